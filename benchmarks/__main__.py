@@ -1,0 +1,13 @@
+"""Run the benchmarks named, or all: `python benchmarks [NAME...]`. Each is a `bench_NAME.py` with a `main(scratch)`."""
+
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+if unknown := set(sys.argv[1:]) - set(known):
+    sys.exit(f"no benchmark {', '.join(unknown)}; choose from {', '.join(known)}")
+for name in sys.argv[1:] or known:
+    with tempfile.TemporaryDirectory() as scratch:
+        importlib.import_module(f"bench_{name}").main(Path(scratch))

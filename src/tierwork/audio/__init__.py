@@ -1,0 +1,1 @@
+"""Audio files, read and written with no outside program."""

@@ -1,0 +1,1 @@
+"""What every layer needs and none owns: findings, errors, safe output and parallel work."""

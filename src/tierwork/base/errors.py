@@ -1,0 +1,46 @@
+"""Exceptions mean that the job cannot go on. There is one for each way that a caller can react."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from tierwork.base.findings import Finding
+
+
+class TierworkError(Exception):
+    """The base of all of tierwork's errors. Its message is meant for the user."""
+
+
+class ReadError(TierworkError):
+    """Nothing can be read from a file. `finding` has the path, the line and the cause."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+
+class WriteError(TierworkError):
+    """Output cannot be written. What was there before is unchanged."""
+
+
+class UsageError(TierworkError, ValueError):
+    """An argument is wrong: it names something that does not exist, or is out of range."""
+
+
+class TierworkWarning(UserWarning):
+    """A finding from a function that has no other way to report it, such as audio that is cut short."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
+    """The error for a name that is not among `known`, with the choices or the nearest of them.
+
+    >>> unknown("channel", "rom", ["headset", "room"])
+    UsageError("there is no channel 'rom'; choose from headset, room")
+    """
+    choices = list(dict.fromkeys(known))
+    if len(choices) <= 12:
+        hint = f"; choose from {', '.join(choices)}" if choices else ""
+    elif near := get_close_matches(name, choices, n=4, cutoff=0.5):
+        hint = f"; the nearest are {', '.join(near)}"
+    else:
+        hint = f"; the first of {len(choices):,} are {', '.join(choices[:4])}"
+    return UsageError(f"there is no {what} {name!r}{hint}")

@@ -1,0 +1,84 @@
+"""Atomic output: a file or folder appears whole or not at all, and replaces nothing unasked."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from tierwork.base.errors import WriteError
+from tierwork.base.findings import StrPath
+
+_ASK = "pass --overwrite (in Python, overwrite=True)"
+
+
+@contextmanager
+def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch path to write, which becomes `path` if the block succeeds. Missing folders are made."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{uuid4().hex[:12]}.partial")
+    with _explained(path):
+        if target.exists() and not target.is_file():
+            raise WriteError(f"{path} is a folder or a device; name a file to write")
+        _keep(target, path, overwrite)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
+            _keep(target, path, overwrite)
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
+
+
+@contextmanager
+def new_folder(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch folder to fill, which becomes `path` if the block succeeds.
+
+    With `overwrite`, the new files replace their namesakes in a folder that exists, and its other files stay.
+    """
+    target = Path(os.path.realpath(path))
+    with _explained(path):
+        exists = target.exists()
+        if exists and not target.is_dir():
+            raise WriteError(f"{path} is a file; name a folder to write")
+        if exists and not overwrite and any(target.iterdir()):
+            raise WriteError(f"{path} is not empty; choose another folder, or {_ASK} to replace files in it")
+        # A folder that exists may be a mount point or the working directory, so it is filled, not replaced.
+        scratch = (target if exists else target.parent) / f".{uuid4().hex[:12]}.partial"
+        scratch.mkdir(parents=True)
+        try:
+            yield scratch
+            if exists:
+                _move_into(scratch, target)
+            else:
+                scratch.rename(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _keep(target: Path, path: StrPath, overwrite: bool) -> None:
+    if not overwrite and target.exists():
+        raise WriteError(f"{path} exists; choose another name, or {_ASK} to replace it")
+
+
+def _move_into(source: Path, target: Path) -> None:
+    # Folders go first, so that a list at the top never names a file that has yet to arrive.
+    for entry in sorted(source.iterdir(), key=Path.is_file):
+        if entry.is_dir() and (target / entry.name).is_dir():
+            _move_into(entry, target / entry.name)
+        else:
+            entry.replace(target / entry.name)
+
+
+@contextmanager
+def _explained(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""From folders to recordings: layouts, finding and pairing files, overlays and roles."""

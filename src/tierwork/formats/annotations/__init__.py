@@ -1,0 +1,1 @@
+"""One module or package for each annotation format. Each defines `FORMAT`, and the registry finds it."""

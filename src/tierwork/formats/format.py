@@ -1,0 +1,32 @@
+"""What a module must supply to add an annotation format."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+
+@dataclass(frozen=True, slots=True)
+class WriteOptions:
+    spread: bool = False
+    """Space untimed items evenly over their window, instead of joining them into one interval."""
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    """The usual ends of file names, the commonest first. They only say which formats to try first."""
+    sniff: Callable[[Source], bool]
+    """Whether the content is in this format, judged by `source.head` or `source.data`. It never raises."""
+    read: Callable[[Source], Iterable[Annotation]]
+    """One annotation for each recording in the file. It reports faults to the source and keeps all that it can,
+    and raises `source.error(...)` only when nothing is left."""
+    write: Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]] | None = None
+    encoding: str = "windows-1252"
+    """What a file of this format is usually in, when it is not Unicode."""
+    vague: bool = False
+    """The content has no sure sign, so the format is tried last, and only for files with one of its suffixes."""

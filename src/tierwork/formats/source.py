@@ -1,0 +1,106 @@
+"""A file on its way through a reader: its bytes, its text, and what the reader found in it."""
+
+import os
+import re
+import stat
+from collections import Counter
+from functools import cached_property
+
+from bs4 import UnicodeDammit
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import TOO_BIG, UNREADABLE, Finding, Rule, StrPath
+
+MAX_BYTES = 256 * 2**20
+MAX_FINDINGS = 20
+"""Of one rule in one file. The rest are counted."""
+
+ASSUMED_ENCODING = Rule(
+    "TEXT001",
+    "assumed-encoding",
+    "note",
+    "The file is not Unicode and nothing declares its encoding, so the usual one for its format was assumed. "
+    "If accented letters look wrong, name the encoding with --encoding or in the layout.",
+)
+GARBLED_TEXT = Rule(
+    "TEXT002",
+    "garbled-text",
+    "warning",
+    "The text holds control characters, so it was probably saved in another encoding than the one it was read in. "
+    "Name the right one with --encoding or in the layout, or save the file as UTF-8.",
+)
+
+_CONTROL = re.compile("[\x80-\x9f\ufffd]")
+
+
+class Source:
+    """One file's content, with a place to report findings.
+
+    `encoding` is the one that the user or a layout declares for text that is not Unicode. Unicode is always tried
+    first, so a file that was recoded reads the same. `usual_encoding` is what its format suggests, failing that.
+    """
+
+    def __init__(self, path: StrPath, data: bytes, *, encoding: str | None = None) -> None:
+        self.path = os.fspath(path)
+        self.data = data
+        self.encoding = encoding
+        self.usual_encoding = "windows-1252"
+        self._findings: list[Finding] = []
+        self._counts: Counter[Rule] | None = None
+
+    @classmethod
+    def open(cls, path: StrPath, *, encoding: str | None = None) -> "Source":
+        """Read a file. Raises `ReadError` if it is missing, is no plain file or is larger than `MAX_BYTES`."""
+        try:
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):
+                raise ReadError(UNREADABLE.finding("this is a folder or a device, not a file", path))
+            if status.st_size > MAX_BYTES:
+                raise ReadError(TOO_BIG.finding(f"a file of text may have {MAX_BYTES >> 20} MB at most", path))
+            with open(path, "rb", buffering=0) as file:
+                return cls(path, file.readall(), encoding=encoding)
+        except OSError as error:
+            raise ReadError(UNREADABLE.finding(f"cannot be read: {error.strerror}", path)) from error
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the file, for telling formats apart: right in its ASCII characters, in any encoding."""
+        return self.data[:4096].translate(None, b"\0\xef\xbb\xbf\xfe\xff").decode("latin-1").replace("\r", "\n")
+
+    @cached_property
+    def text(self) -> str:
+        """The content as text, with line feeds for all line ends."""
+        if not self.data.strip(b"\0\xef\xbb\xbf\xfe\xff"):
+            return ""
+        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", self.encoding or self.usual_encoding, "latin-1"])
+        text, used = decoded.unicode_markup or "", decoded.original_encoding or ""
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if not used.startswith("utf"):
+            if odd := _CONTROL.search(text):
+                message = f"read as {used}, the text holds the control character {odd[0]!r}; is the encoding another?"
+                self.report(GARBLED_TEXT, message, text.count("\n", 0, odd.start()) + 1)
+            elif not self.encoding or self.encoding.lower().startswith("utf"):
+                self.report(ASSUMED_ENCODING, f"the text is not Unicode, and was read as {used}")
+        return text
+
+    def report(self, rule: Rule, message: str, line: int | None = None) -> None:
+        """Note a finding, and read on."""
+        if self._counts is None:
+            self._counts = Counter()
+        self._counts[rule] += 1
+        if self._counts[rule] <= MAX_FINDINGS:
+            self._findings.append(rule.finding(message, self.path, line))
+
+    def error(self, message: str, line: int | None = None, rule: Rule = UNREADABLE) -> ReadError:
+        """The exception to raise when nothing of use can be read."""
+        return ReadError(rule.finding(message, self.path, line))
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        surplus = [
+            rule.finding(f"{number - MAX_FINDINGS:,} more of this kind are not listed", self.path)
+            for rule, number in (self._counts or {}).items()
+            if number > MAX_FINDINGS
+        ]
+        return (*self._findings, *surplus)

@@ -1,0 +1,1 @@
+"""Annotations, tables and lexica as plain frozen values, and the arithmetic of their times."""

@@ -1,0 +1,46 @@
+"""Time arithmetic. Times are float seconds; a file's samples or frames are ticks of a rate.
+
+One division of integers on the way in and rounding to nearest on the way back make the round trip exact,
+and give the same float for the same instant on any grid. Multiplying by a tick's length, truncating,
+and adding a duration to a start all fail at that, so no other module converts times.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+Rate = int | Fraction
+"""Ticks a second."""
+
+Span = tuple[float, float]
+
+EPSILON = 1e-6
+"""Seconds by which two times may differ and still be one boundary, where no grid is known."""
+
+
+def to_seconds(ticks: int | Fraction, rate: Rate) -> float:
+    """The time of a sample or frame number.
+
+    >>> to_seconds(3, Fraction(1000, 3)), 3 * 0.003
+    (0.009, 0.009000000000000001)
+    """
+    return ticks.numerator * rate.denominator / (ticks.denominator * rate.numerator)
+
+
+def all_to_seconds(ticks: Iterable[int], rate: Rate) -> tuple[float, ...]:
+    """`to_seconds` for a column of whole numbers."""
+    per_tick, per_second = rate.denominator, rate.numerator
+    return tuple([tick * per_tick / per_second for tick in ticks])
+
+
+def to_ticks(seconds: float, rate: Rate) -> int:
+    """The nearest sample or frame number.
+
+    >>> to_ticks(1001 / 16000, 16000), int(1001 / 16000 * 16000)
+    (1001, 1000)
+    """
+    return round(seconds * rate.numerator / rate.denominator)
+
+
+def tolerance(*rates: Rate | None) -> float:
+    """How far apart two grids may place one boundary: half a tick of the coarsest, in seconds."""
+    return max([EPSILON, *(0.5 / float(rate) for rate in rates if rate)])

@@ -1,0 +1,58 @@
+"""Which tiers lie below which, and which items below which, by the links that a file states."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tierwork.model.relation import Relation
+
+
+class Step(NamedTuple):
+    """Links from the items of one tier down, or across, to those of `tier`."""
+
+    tier: int
+    uppers: tuple[int, ...]
+    lowers: tuple[int, ...]
+
+
+def steps_down(relations: Sequence[Relation]) -> dict[int, list[Step]]:
+    """By tier position, the links that lead away from it: `covers` downwards, and `same` both ways."""
+    steps: dict[int, list[Step]] = {}
+    for link in relations:
+        if link.kind in ("covers", "same") and link.parents and link.parent != link.child:
+            steps.setdefault(link.parent, []).append(Step(link.child, link.parents, link.children))
+            if link.kind == "same":
+                steps.setdefault(link.child, []).append(Step(link.parent, link.children, link.parents))
+    return steps
+
+
+def tiers_below(steps: dict[int, list[Step]], top: int) -> Iterator[int]:
+    """The tiers that `top` reaches, nearest first, each once whatever cycles there are."""
+    reached = [top]
+    for tier in reached:
+        for step in steps.get(tier, ()):
+            if step.tier not in reached:
+                reached.append(step.tier)
+                yield step.tier
+
+
+def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[int, list[int]] | None:
+    """For each item of tier `upper`, the items of tier `lower` under it, in order. None if no path joins the tiers."""
+    steps = steps_down(relations)
+    below = list(tiers_below(steps, upper))
+    if lower not in below:
+        return None
+    on_path = {lower, *(tier for tier in below if lower in tiers_below(steps, tier))}
+    edges: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for tier in (upper, *on_path - {lower}):
+        for step in (step for step in steps.get(tier, ()) if step.tier in on_path):
+            for above, item in zip(step.uppers, step.lowers, strict=True):
+                edges.setdefault((tier, above), []).append((step.tier, item))
+    found = {}
+    for top in (node for node in edges if node[0] == upper):
+        seen, todo = {top}, [top]
+        while todo:
+            fresh = set(edges.get(todo.pop(), ())) - seen
+            seen |= fresh
+            todo += fresh
+        found[top[1]] = sorted(item for tier, item in seen if tier == lower)
+    return found

@@ -1,0 +1,112 @@
+"""Inherited times and speakers. They are computed when asked for, and never stored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
+
+from tierwork.model.clock import Span
+from tierwork.model.hierarchy import Step, steps_down, tiers_below
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier, Timing
+from tierwork.model.windows import Placement, narrow
+
+Hulls = tuple[list[float], list[float]]
+
+
+def inherit_times(
+    tiers: Sequence[Tier], relations: Sequence[Relation], span: Span | None, prefer: Sequence[str]
+) -> tuple[Tier, ...]:
+    """Give each item its own times, else the hull of the timed items below it, else the tightest window."""
+    untimed = [position for position, tier in enumerate(tiers) if not tier.timings and not tier.is_timed]
+    if not untimed:
+        return tuple(tiers)
+    steps = steps_down(relations)
+    hulls: dict[int, dict[int, Hulls]] = {}
+    placements = {}
+    for position in untimed:
+        starts, ends = _edges(tiers[position])
+        timings: list[Timing] = ["own" if -inf < a and b < inf else "none" for a, b in zip(starts, ends, strict=True)]
+        source = _source(tiers, steps, position, prefer)
+        if source is not None:
+            if source not in hulls:
+                hulls[source] = _hulls(tiers, steps, source)
+            for item, (low, high) in enumerate(zip(*hulls[source][position], strict=True)):
+                if low < inf and timings[item] == "none":
+                    timings[item] = "derived"
+                    starts[item] = low if starts[item] == -inf else starts[item]
+                    ends[item] = high if ends[item] == inf else ends[item]
+        placements[position] = Placement(starts, ends, timings)
+
+    if any("none" in placement.timings for placement in placements.values()):
+        everything = [placements.get(position) or _settled(tier) for position, tier in enumerate(tiers)]
+        narrow(tiers, relations, everything, span)
+    return tuple(placements[n].onto(tier) if n in placements else tier for n, tier in enumerate(tiers))
+
+
+def _edges(tier: Tier) -> Hulls:
+    return [-inf if t is None else t for t in tier.starts], [inf if t is None else t for t in tier.ends]
+
+
+def _settled(tier: Tier) -> Placement:
+    return Placement(*_edges(tier), ["own"] * len(tier))
+
+
+def _has_own_intervals(tier: Tier) -> bool:
+    if tier.kind != "interval":
+        return False
+    return any(tier.timing_at(item) == "own" for item in range(len(tier)))
+
+
+def _source(tiers: Sequence[Tier], steps: dict[int, list[Step]], top: int, prefer: Sequence[str]) -> int | None:
+    """The one tier that times `top`. Two labellings of the same speech are never mixed, and points time nothing."""
+    timed = [tier for tier in tiers_below(steps, top) if _has_own_intervals(tiers[tier])]
+    rank = {name: position for position, name in enumerate(prefer)}
+    return min(timed, key=lambda tier: (rank.get(tiers[tier].name, len(rank)), tier), default=None)
+
+
+def _hulls(tiers: Sequence[Tier], steps: dict[int, list[Step]], source: int) -> dict[int, Hulls]:
+    """For every tier above `source`, the earliest start and latest end of the source's items under each item."""
+    base = tiers[source]
+    hulls = {source: _edges(base)}
+    for item in () if base.is_timed and not base.timings else range(len(base)):
+        if base.timing_at(item) != "own":
+            hulls[source][0][item], hulls[source][1][item] = inf, -inf
+    changed = [source]
+    while changed:  # Hulls only grow, and only to the source's times, so this ends even where links form a cycle.
+        lower = changed.pop(0)
+        lower_lows, lower_highs = hulls[lower]
+        for upper, step in ((u, s) for u, ways in steps.items() for s in ways if s.tier == lower and u != source):
+            grew = upper not in hulls
+            lows, highs = hulls.setdefault(upper, ([inf] * len(tiers[upper]), [-inf] * len(tiers[upper])))
+            for above, below in zip(step.uppers, step.lowers, strict=True):
+                if lower_lows[below] < lows[above]:
+                    lows[above], grew = lower_lows[below], True
+                if lower_highs[below] > highs[above]:
+                    highs[above], grew = lower_highs[below], True
+            if grew and upper not in changed:
+                changed.append(upper)
+    return hulls
+
+
+def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], default: str | None) -> tuple[Tier, ...]:
+    """Give each item its own speaker, else that of an item above it, else its tier's, else `default`."""
+    known = {n: list(tier.item_attrs["speaker"]) for n, tier in enumerate(tiers) if "speaker" in tier.item_attrs}
+    steps = steps_down(relations) if known else {}
+    changed = list(known)
+    while changed:
+        upper = changed.pop(0)
+        for step in steps.get(upper, ()):
+            lower = known.setdefault(step.tier, [None] * len(tiers[step.tier]))
+            for above, below in zip(step.uppers, step.lowers, strict=True):
+                if known[upper][above] and not lower[below]:
+                    lower[below] = known[upper][above]
+                    if step.tier not in changed:
+                        changed.append(step.tier)
+
+    def spoken(position: int, tier: Tier) -> Tier:
+        fallback = tier.attrs.get("speaker") or default
+        if position in known:
+            return replace(tier, speakers=tuple(name or fallback for name in known[position]))
+        return replace(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
+
+    return tuple(spoken(position, tier) for position, tier in enumerate(tiers))

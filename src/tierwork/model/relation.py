@@ -1,0 +1,37 @@
+"""Links between the items of two tiers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+LinkKind = Literal["covers", "same", "after", "before"]
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """The links that a file states from one tier to another, all of one kind.
+
+    `parent` and `child` are positions of tiers; `parents` and `children` are columns of item positions.
+    The parent `covers` the child, or is the `same` stretch; or the child lies `after` or `before` the parent.
+    """
+
+    parent: int
+    child: int
+    kind: LinkKind
+    parents: tuple[int, ...] = ()
+    children: tuple[int, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parents", tuple(self.parents))
+        object.__setattr__(self, "children", tuple(self.children))
+        if len(self.parents) != len(self.children):
+            raise ValueError("a relation needs as many parents as children")
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @property
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """Each link as the positions of its parent and its child."""
+        return zip(self.parents, self.children, strict=True)
