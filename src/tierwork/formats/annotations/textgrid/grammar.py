@@ -1,0 +1,169 @@
+"""The text forms, read value by value. Long and short are one grammar; the chronological form reorders it.
+
+Praat trusts the declared counts. Here the values themselves say where a tier ends, and the counts are checked.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import isnan
+
+from tierwork.base.words import count, excerpt
+from tierwork.formats.annotations.textgrid.parts import DAMAGED, KINDS, TRUNCATED, WRONG_COUNT, Draft, tiers_cut_short
+from tierwork.formats.annotations.textgrid.tokens import LOOSE_SYNTAX, Token, tokens
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import Span
+
+HEADER = re.compile(
+    r'[^"]*+"(?:ooTextFile[^"]*+"[^"]*+"TextGrid(?: \d+)?|(?P<chronological>Praat chronological TextGrid text file))"'
+)
+
+_Record = tuple[list[float], str | None, int]
+"""A run of numbers, the label that ends it unless that is missing, and the line where it starts."""
+
+
+def read(source: Source) -> Annotation:
+    text = source.text
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        source.report(LOOSE_SYNTAX, "NUL characters were dropped; is this UTF-16 without a byte-order mark?", line)
+        text = text.replace("\0", "")
+    header = HEADER.match(text)
+    if header is None:
+        raise source.error("the file does not start like a Praat TextGrid", 1)
+    values = list(tokens(source, text, header.end()))
+    last_line = text.rstrip().count("\n") + 1
+    headings = [at for at in range(len(values) - 2) if _is_heading(values, at)]
+    span, declared, used = _grid_heading(source, values[: headings[0]] if headings else values, last_line)
+    if headings and used < headings[0]:
+        source.report(DAMAGED, "what stands here is no IntervalTier or TextTier, and is left out", values[used].line)
+    elif not headings and len(values) > used + 2:
+        raise source.error("the first tier is neither an IntervalTier nor a TextTier", values[used].line, DAMAGED)
+    blocks = [values[start:end] for start, end in pairwise([*headings, len(values)])]
+    drafts = (_chronological if header["chronological"] else _tier_by_tier)(source, blocks, declared, last_line)
+    return Annotation(tuple(draft.tier() for draft in drafts), span=span)
+
+
+def _is_heading(values: Sequence[Token], at: int) -> bool:
+    """A class, a name and a number. No label can pass for a class, as no label stands before a name."""
+    return values[at].value in KINDS and type(values[at + 1].value) is str and type(values[at + 2].value) is float
+
+
+def _numbers(values: Sequence[Token]) -> list[float]:
+    """The usable numbers that `values` starts with."""
+    numbers = []
+    for value, _ in values:
+        if type(value) is not float or isnan(value):
+            break
+        numbers.append(value)
+    return numbers
+
+
+def _grid_heading(source: Source, values: Sequence[Token], last_line: int) -> tuple[Span, int, int]:
+    """The grid's span, its declared number of tiers, and how many values they took."""
+    span, rest = _numbers(values[:2]), values[2:4]
+    flag = rest[0].value if rest else None
+    if len(span) == 2 and flag is False:
+        return (span[0], span[1]), 0, 3
+    if len(span) == 2 and (size := _numbers(rest[1:] if flag is True else rest[:1])):
+        return (span[0], span[1]), int(size[0]), 4 if flag is True else 3
+    line = values[min(len(span), len(values) - 1)].line if values else last_line
+    raise source.error("the TextGrid's heading lacks its start, its end or its number of tiers", line, DAMAGED)
+
+
+def _draft(block: Sequence[Token]) -> Draft:
+    span = _numbers(block[2:4])
+    return Draft(str(block[1].value), KINDS[str(block[0].value)], (span[0], span[1]) if len(span) == 2 else None)
+
+
+def _records(values: Sequence[Token]) -> Iterator[_Record]:
+    numbers: list[float] = []
+    first = 0
+    for value, line in values:
+        if type(value) is float:
+            first = first if numbers else line
+            numbers.append(value)
+        elif type(value) is not bool:
+            yield numbers, value if isinstance(value, str) else None, first if numbers else line
+            numbers = []
+    if numbers:
+        yield numbers, None, first
+
+
+def _add(source: Source, draft: Draft, numbers: Sequence[float], label: str | None, line: int) -> bool:
+    """Add one item as far as it can be made out. True if it was whole."""
+    times = numbers[-draft.width :]
+    if label is None:
+        fault = "an item has no label in quotes, and is left out"
+    elif len(times) < draft.width or any(map(isnan, times)):
+        fault = f"{excerpt(label)} lacks a usable time, and is left out"
+    else:
+        draft.add(times[0], times[-1], label)
+        draft.lines.append(line)
+        if len(numbers) == draft.width:
+            return True
+        fault = f"{len(numbers):,} numbers stand before {excerpt(label)}, which was given the last {draft.width}"
+    source.report(DAMAGED, f"tier {draft.name!r}: {fault}", line)
+    return False
+
+
+def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
+    drafts = [_draft(block) for block in blocks]
+    cut = False
+    for number, (draft, block) in enumerate(zip(drafts, blocks, strict=True), 1):
+        cut = _read_items(source, draft, block, last_line if number == len(blocks) else None, number < tiers)
+    if len(drafts) < tiers and not cut:
+        source.report(TRUNCATED, tiers_cut_short(drafts, tiers), last_line)
+    elif len(drafts) > (tiers := max(tiers, 0)):
+        message = f"the file declares {count(tiers, 'tier')} and has {len(drafts):,}; further ones with items are kept"
+        source.report(WRONG_COUNT, message, blocks[tiers][0].line)
+        drafts[tiers:] = [draft for draft in drafts[tiers:] if draft.labels]
+    return drafts
+
+
+def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int | None, more_tiers: bool) -> bool:
+    """Fill one tier. `last_line` is given for the tier that ends the file. True if the file is cut inside it."""
+    heading = _numbers(block[2:5])
+    if len(heading) < 3:
+        if last_line and len(block) < 5:
+            source.report(TRUNCATED, f"the file ends in the heading of tier {draft.name!r}", last_line)
+            return True
+        source.report(DAMAGED, f"tier {draft.name!r} lacks its start, its end or its number of items", block[0].line)
+    declared = max(int(heading[2]), 0) if len(heading) == 3 else None
+    records = list(_records(block[5:]))
+    if last_line and declared is not None:
+        # What a cut leaves behind: the start of an item, or the class and name of the next tier.
+        if len(records) <= declared and records and records[-1][1] is None:
+            records.pop()
+        while more_tiers and len(records) > declared and not records[-1][0]:
+            records.pop()
+    whole = all([_add(source, draft, *record) for record in records])  # noqa: C419 (every record must be added)
+    if declared is None or not whole or len(records) == declared:
+        return False
+    if last_line and len(records) < declared:
+        source.report(TRUNCATED, draft.cut_short(declared), last_line)
+        return True
+    message = f"tier {draft.name!r} declares {count(declared, draft.kind)} and has {len(records):,}; all are read"
+    source.report(WRONG_COUNT, message, block[4].line)
+    return False
+
+
+def _chronological(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
+    drafts = [_draft(block) for block in blocks]
+    records = list(_records([value for block in blocks for value in block[4:]]))
+    if len(drafts) < tiers and not any(numbers for numbers, _, _ in records):
+        source.report(TRUNCATED, tiers_cut_short(drafts, tiers), last_line)
+        return drafts
+    if len(drafts) != tiers:
+        source.report(WRONG_COUNT, f"the file declares {count(tiers, 'tier')} and has {len(drafts):,}")
+    by_number = {float(number): draft for number, draft in enumerate(drafts, 1)}
+    for position, (numbers, label, line) in enumerate(records, 1):
+        draft = by_number.get(numbers[0]) if numbers else None
+        if draft is None:
+            source.report(DAMAGED, f"{excerpt(label or '')} has no number of a tier before it, and is left out", line)
+        elif label is None and position == len(records):
+            source.report(TRUNCATED, f"the file ends inside an item of tier {draft.name!r}", last_line)
+        else:
+            _add(source, draft, numbers[1:], label, line)
+    return drafts

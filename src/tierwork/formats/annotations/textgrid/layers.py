@@ -1,0 +1,127 @@
+"""A timed tier as the tiers that Praat can hold: in order, without gaps, and with one item at any time."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import pairwise
+from operator import itemgetter
+
+from tierwork.base.words import count
+from tierwork.model.clock import EPSILON, Span
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Kind, Tier
+
+Row = tuple[float, float, str]
+_start = itemgetter(0)
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    name: str
+    kind: Kind
+    span: Span
+    rows: Sequence[Row]
+
+
+def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[Loss]]:
+    """The tier under its own name, then further ones for what does not fit in it. Their names join `taken`."""
+    given = [(a, b, label) for a, b, label in zip(tier.starts, tier.ends, tier.labels, strict=True)
+             if a is not None and b is not None]  # fmt: skip
+    rows = sorted([(min(a, b), max(a, b), label) for a, b, label in given], key=_start)
+    span = _span(tier.span or grid, rows, grid)
+    reversals = sum(a - b > EPSILON for a, b, _ in given)
+    early = sum(min(a[:2]) - min(b[:2]) > EPSILON for a, b in pairwise(given))
+    changes = [
+        ("reversed", reversals, f"the ends of {count(reversals, 'reversed interval')} were swapped"),
+        ("order", early, f"{count(early, 'item')} out of order had to be sorted by time"),
+    ]
+    if tier.kind == "point":
+        first, *others = _lanes(rows, points=True) or [[]]
+        instants = []
+    else:
+        lasting = [row for row in rows if row[1] - row[0] > EPSILON]
+        instants = _lanes([(a, a, label) for a, b, label in rows if label and b - a <= EPSILON], points=True)
+        first, *others = _lanes([row for row in lasting if row[2]], points=False) or [[]]
+        blanks = [row for row in lasting if not row[2]]
+        fitting = _fitting(blanks, first)
+        first = sorted(first + fitting, key=_start)
+        hidden = len(blanks) - len(fitting)
+        changes.append(("boundaries", hidden, f"{count(hidden, 'empty interval')} that others overlap had to go"))
+
+    def layer(name: str, kind: Kind, lane: list[Row]) -> Layer:
+        return Layer(name, kind, span, lane if kind == "point" else _tiled(lane, span))
+
+    more = [layer(_new_name(f"{tier.name}-{n}", taken), tier.kind, lane) for n, lane in enumerate(others, 2)]
+    stems = (f"{tier.name}-points" + (f"-{n}" if n > 1 else "") for n in range(1, len(instants) + 1))
+    points = [layer(_new_name(stem, taken), "point", lane) for stem, lane in zip(stems, instants, strict=True)]
+    moved, collapsed = sum(map(len, others)), sum(map(len, instants))
+    changes += [
+        ("overlaps", moved, f"{count(moved, f'overlapping {tier.kind}')} went to {_names(more)}"),
+        ("zero-length", collapsed, f"{count(collapsed, 'interval')} of no length went to {_names(points)}"),
+    ]
+    return [layer(tier.name, tier.kind, first), *more, *points], [Loss(tier.name, *c) for c in changes if c[1]]
+
+
+def _span(stated: Span, rows: Sequence[Row], grid: Span) -> Span:
+    start, end = min(*stated, *(row[0] for row in rows[:1])), max(*stated, *(row[1] for row in rows))
+    return (start, end) if end - start > EPSILON else grid
+
+
+def _lanes(rows: Sequence[Row], *, points: bool) -> list[list[Row]]:
+    """Put each of the sorted rows in the first lane that is free when it starts."""
+    lanes: list[list[Row]] = []
+    busy: list[tuple[float, int]] = []
+    free: list[int] = []
+    for row in rows:
+        while busy and (busy[0][0] < row[0] if points else busy[0][0] - row[0] <= EPSILON):
+            heappush(free, heappop(busy)[1])
+        if not free:
+            free.append(len(lanes))
+            lanes.append([])
+        lane = heappop(free)
+        lanes[lane].append(row)
+        heappush(busy, (row[0] if points else row[1], lane))
+    return lanes
+
+
+def _fitting(blanks: Sequence[Row], lane: Sequence[Row]) -> list[Row]:
+    """The empty intervals that lie in the lane's gaps, and do not overlap each other."""
+    kept: list[Row] = []
+    for row in blanks:
+        after = bisect_right(lane, row[0], key=_start)
+        pairs = [(before, row) for before in (*kept[-1:], *lane[max(after - 1, 0) : after])]
+        pairs += [(row, following) for following in lane[after : after + 1]]
+        if all(earlier[1] - later[0] <= EPSILON for earlier, later in pairs):
+            kept.append(row)
+    return kept
+
+
+def _tiled(lane: Sequence[Row], span: Span) -> list[Row]:
+    """The rows with empty intervals in the gaps. Times within `EPSILON` of each other become one boundary."""
+    rows: list[Row] = []
+    reached, last = span
+    for start, end, label in lane:
+        if start - reached > EPSILON:
+            rows.append((reached, start, ""))
+            reached = start
+        rows.append((reached, end, label))
+        reached = end
+    if last - reached > EPSILON or not rows:
+        rows.append((reached, last, ""))
+    else:
+        rows[-1] = (rows[-1][0], last, rows[-1][2])
+    return rows
+
+
+def _new_name(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "+"
+    taken.add(name)
+    return name
+
+
+def _names(further: Sequence[Layer]) -> str:
+    if len(further) == 1:
+        return f"the further tier {further[0].name}"
+    return f"{count(len(further), 'further tier')}, {further[0].name} to {further[-1].name}" if further else ""

@@ -1,0 +1,119 @@
+"""The values in a Praat text file. A word's first character says what it is, and all other words are skipped."""
+
+import re
+from collections.abc import Iterator
+from math import isfinite, nan
+from typing import NamedTuple
+
+from tierwork.base.findings import Rule
+from tierwork.base.words import excerpt
+from tierwork.formats.source import Source
+
+ODD_NUMBER = Rule(
+    "GRID004",
+    "odd-number",
+    "warning",
+    "A number has a decimal comma, no digit before its point, or other characters after it. Praat silently reads "
+    "0,5 as 0 and skips .5; tierwork reads both as 0.5 and, like Praat, ignores other trailing characters. "
+    "Write the number plainly, or convert the file to a new TextGrid.",
+)
+LOOSE_SYNTAX = Rule(
+    "GRID005",
+    "loose-syntax",
+    "warning",
+    "A quote inside a label is not doubled, a value touches its equals sign, or the text holds NUL characters. "
+    "Praat refuses or misreads such a file; tierwork reads what was evidently meant. "
+    "Convert the file to a new TextGrid.",
+)
+
+_TOKEN = re.compile(
+    r"""
+      "(?P<string>(?:[^"]++|"")*+)"(?!\S)(?![ \t][^"!\n]*+(?<=\S)"[ \t]*$)
+    | "(?P<undoubled>.*)"(?=[ \t]*$)
+    | (?P<unclosed>".*)
+    | (?P<number>(?!\+\s)[-+0-9]\S*)
+    | (?:=[ \t]+|^[ \t]*)(?P<point_first>\.[0-9]\S*)(?=[ \t]*$)
+    | (?P<flag><(?:exists|absent)>)
+    | (?P<glued>(?:xmin|xmax|number|time|size|text|mark|name|class)[ \t]*=)(?=[-+.0-9"])
+    | !.* | \S+
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_NUMBER = re.compile(
+    r"(?P<hex>[-+]?0x[0-9a-f]+\.?[0-9a-f]*(?:p[-+]?[0-9]+)?)"
+    r"|(?P<decimal>[-+]?(?:[0-9]+(?:,[0-9]+|\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?)(?P<percent>%)?",
+    re.IGNORECASE,
+)
+
+
+class Token(NamedTuple):
+    """A string, a number (NaN if it is unusable), a flag (True for `<exists>`), or None for a string left open."""
+
+    value: str | float | bool | None
+    line: int
+
+
+def tokens(source: Source, text: str, start: int) -> Iterator[Token]:
+    """The values from the offset `start` on. Each kind of odd spelling is reported once, where it first occurs."""
+    line, counted = 1, 0
+    seen = set()
+
+    def report(rule: Rule, kind: str, word: str) -> None:
+        if kind not in seen:
+            seen.add(kind)
+            source.report(rule, f"{excerpt(word)} {kind}; so may others after it", line)
+
+    for match in _TOKEN.finditer(text, start):
+        if (kind := match.lastgroup) is None:
+            continue
+        line += text.count("\n", counted, match.start())
+        counted, word = match.start(), match[kind]
+        if kind == "string":
+            yield Token(word.replace('""', '"'), line)
+        elif kind == "undoubled":
+            report(LOOSE_SYNTAX, "has a quote that is not doubled", word)
+            yield Token(word, line)
+        elif kind == "glued":
+            report(LOOSE_SYNTAX, "has no blank before its value", word)
+        elif kind == "flag":
+            yield Token(word == "<exists>", line)
+        elif kind == "unclosed":
+            yield Token(None, line)
+        else:
+            value, oddity = number(word)
+            if oddity and isfinite(value):
+                report(ODD_NUMBER, oddity, word)
+            yield Token(value if isfinite(value) else nan, line)
+
+
+def number(word: str) -> tuple[float, str | None]:
+    """The value of a word, NaN if it has none, and what is odd about its spelling.
+
+    >>> [number(word)[0] for word in ("2e0", "1/2", "50%", "0x1.8p1", "0,5", "2.5s")]
+    [2.0, 0.5, 0.5, 3.0, 0.5, 2.5]
+    """
+    above, slash, below = word.partition("/")
+    value, oddity = _plain_number(above)
+    if not slash:
+        return value, oddity
+    divisor, other = _plain_number(below)
+    return value / divisor if divisor else nan, oddity or other
+
+
+def _plain_number(word: str) -> tuple[float, str | None]:
+    match = _NUMBER.match(word)
+    if match is None:
+        return nan, None
+    oddity = "has characters after the number, which are ignored" if match.end() < len(word) else None
+    if match["hex"]:
+        try:
+            return float.fromhex(match["hex"]), oddity
+        except OverflowError:
+            return nan, None
+    digits = match["decimal"]
+    if "," in digits:
+        oddity = "has a comma, which is read as a decimal point"
+    elif digits.lstrip("+-").startswith("."):
+        oddity = "has no digit before its point"
+    value = float(digits.replace(",", "."))
+    return value * 0.01 if match["percent"] else value, oddity
