@@ -1,0 +1,115 @@
+"""Tokens back into text."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from unicodedata import category
+
+from tierwork.base.errors import unknown
+from tierwork.phonetics.markup.marks import is_mark
+from tierwork.phonetics.markup.tokens import Token, flattened
+
+_STOPS = frozenset(".?!…。？！؟۔।॥։።")
+_BREAKS = frozenset(",;:，、；：،؛-–—")
+_DASHES = frozenset("-–—")
+_QUOTES = frozenset("\"'„“”‚‘’«»‹›")
+
+
+class _Piece(NamedTuple):
+    text: str
+    spaced: bool
+    is_word: bool = False
+    opens: bool = False
+    """It is a bracket or a quote that belongs to what follows."""
+
+
+def render(tokens: Iterable[Token], style: str) -> str:
+    """The text of tokens in one of `STYLES`. Raises `UsageError` for any other.
+
+    >>> from tierwork.phonetics.markup import tokenise
+    >>> tokens = tokenise("{breath Ano , %er , +zejtra .", "utf")
+    >>> [render(tokens, style) for style in STYLES]
+    ['Ano, zejtra.', 'ano zejtra', '{breath Ano , %er , +zejtra .']
+    """
+    if style not in _STYLES:
+        raise unknown("text style", style, STYLES)
+    return _STYLES[style](tokens)
+
+
+def _plain(tokens: Iterable[Token]) -> str:
+    pieces: list[_Piece] = []
+    dropped = quoted = attach = False
+    for token in flattened(tokens):
+        if token.spoken:
+            spaced = not attach and (dropped or token.spaced is not False)
+            pieces.append(_Piece(token.text, spaced, is_word=True))
+            dropped = attach = False
+        elif token.type == "punctuation" and token.text:
+            mark = _mark(token, quoted, after_word=dropped or any(not piece.opens for piece in pieces[-1:]))
+            quoted = mark.opens if token.text in _QUOTES else quoted
+            # Where the source sets every mark apart, one before the first word belongs to the utterance before.
+            if (dropped or (not pieces and token.spaced is None)) and _is_left_over(mark, pieces):
+                dropped, attach = True, attach and any(piece.opens for piece in pieces[-1:])
+                continue
+            pieces.append(mark._replace(spaced=not attach and (mark.spaced or (dropped and mark.opens))))
+            dropped, attach = False, mark.opens and token.spaced is None
+        elif token.label:
+            dropped = True
+            attach = attach or (token.spaced is False and any(piece.opens for piece in pieces[-1:]))
+    if not any(piece.is_word for piece in pieces):
+        return ""
+    return "".join([" " + piece.text if piece.spaced else piece.text for piece in pieces]).lstrip()
+
+
+def _mark(token: Token, quoted: bool, after_word: bool) -> _Piece:
+    """A punctuation mark, spaced as it was written or else as such marks are."""
+    text = token.text
+    if text in _QUOTES:
+        opens = not quoted and not (token.spaced is False and after_word)
+    else:
+        opens = category(text[0]) == "Ps" or text[0] in "¿¡"
+    return _Piece(text, opens or text[0] in _DASHES if token.spaced is None else token.spaced, opens=opens)
+
+
+def _is_left_over(mark: _Piece, pieces: list[_Piece]) -> bool:
+    """Whether a mark only went with something that was dropped. Takes from `pieces` what that leaves stray."""
+    if mark.opens:
+        return False
+    parts_words = mark.text[0] in _STOPS or mark.text[0] in _BREAKS
+    if not pieces:
+        return parts_words
+    if pieces[-1].opens:
+        if not parts_words:
+            pieces.pop()
+        return True
+    last = "" if pieces[-1].is_word else pieces[-1].text[-1]
+    if last in _BREAKS and mark.text[0] in _STOPS:
+        pieces.pop()
+        return False
+    return parts_words and (last in _STOPS or last in _BREAKS)
+
+
+def _normalised(tokens: Iterable[Token]) -> str:
+    words = (_bare(token.text) for token in flattened(tokens) if token.spoken)
+    return " ".join(filter(None, words)).lower()
+
+
+def _bare(text: str) -> str:
+    """A word without marks at its ends. An apostrophe there is part of its spelling."""
+    return text if text.isalnum() else text.strip("".join(c for c in text if is_mark(c) and c not in "'’"))
+
+
+def _verbatim(tokens: Iterable[Token]) -> str:
+    pieces: list[str] = []
+    for token in tokens:
+        if label := token.label.strip():
+            pieces += ("" if token.spaced is False else " ", label)
+            pieces += (f" {noise}" for noise in (token.noise or "").split() if noise not in label)
+    return "".join(pieces).lstrip()
+
+
+_STYLES: dict[str, Callable[[Iterable[Token]], str]] = {
+    "plain": _plain,
+    "normalised": _normalised,
+    "verbatim": _verbatim,
+}
+STYLES = tuple(_STYLES)

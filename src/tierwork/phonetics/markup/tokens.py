@@ -1,0 +1,51 @@
+"""A token: one word, noise or mark of a transcript, with what it stands for."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal, get_args
+
+TokenType = Literal[
+    "word",
+    "fragment",
+    "hesitation",
+    "speaker_noise",
+    "background_noise",
+    "mispronounced",
+    "unclear",
+    "punctuation",
+    "pause",
+]
+TYPES: tuple[TokenType, ...] = get_args(TokenType)
+SPOKEN_TYPES: frozenset[TokenType] = frozenset(("word", "fragment", "mispronounced", "unclear"))
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    label: str
+    """As it is written, marks and all."""
+    type: TokenType
+    text: str = ""
+    """What was said, without marks, or the punctuation mark. Empty for noises, pauses and brackets."""
+    noise: str | None = None
+    """The noises heard during the word, as they are written, with blanks between them."""
+    _: KW_ONLY
+    spaced: bool | None = field(default=None, repr=False)
+    """Whether a blank stood before it. None where the convention's spacing says nothing about the text's."""
+    parts: tuple["Token", ...] = field(default=(), repr=False)
+    """The tokens within, where one label of a word tier holds several, such as `"Yes,`."""
+
+    @property
+    def spoken(self) -> bool:
+        """Whether it is a word of the text: whole, broken off, mispronounced or guessed."""
+        return self.type in SPOKEN_TYPES and bool(self.text)
+
+
+def flattened(tokens: Iterable[Token]) -> Iterator[Token]:
+    """The tokens, with each that has parts replaced by them."""
+    for token in tokens:
+        yield from token.parts or (token,)
+
+
+def is_unclear(tokens: Iterable[Token]) -> bool:
+    """Whether some of the speech is missing from the text, or only guessed."""
+    return any(token.type == "unclear" for token in flattened(tokens))
