@@ -1,0 +1,88 @@
+"""A Partitur file into an annotation."""
+
+from fractions import Fraction
+from typing import Any
+
+from tierwork.base.findings import Rule
+from tierwork.base.words import excerpt
+from tierwork.formats.annotations.partitur.scan import BAD_HEADER, Records, scan
+from tierwork.formats.annotations.partitur.timing import parse_rate, tier_times
+from tierwork.formats.annotations.partitur.words import BLANK_WORDS, find_words, link_tier, report_numbering
+from tierwork.formats.latex import decode_labels, split_directions
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+NO_RATE = Rule(
+    "BPF007",
+    "no-sample-rate",
+    "error",
+    "The file counts samples, but no SAM line gives their rate. No rate is guessed, so the items have their labels "
+    "and links but no times. Put the audio's rate in the header, as in `SAM: 16000`.",
+)
+
+
+def read(source: Source) -> list[Annotation]:
+    records = scan(source)
+    blocks = records.blocks
+    if not (blocks or records.header):
+        raise source.error("there is neither a Partitur header nor a tier", 1)
+    rate = _rate(source, records)
+    times = tier_times(source, blocks, rate) if rate else {}
+    words = find_words(source, blocks)
+    word_tier = [*blocks, BLANK_WORDS].index(words.key)
+    numbers = () if words.regular else tuple(words.fields)
+
+    tiers: list[Tier] = []
+    relations: list[Relation] = []
+    for position, (key, block) in enumerate(blocks.items()):
+        kept: dict[str, Any] = {}
+        if not rate:
+            kept = {name: list(map(int, block.columns[name])) for name in block.tier_class.fields if name != "links"}
+        if "links" in block.columns and position != word_tier:
+            linked, dangling = link_tier(source, key, block, words, position, word_tier)
+            relations += linked
+            if dangling:
+                kept["dangling"] = dangling
+        labels, item_attrs = split_directions(key, decode_labels(key, block.columns["label"]))
+        tiers.append(
+            Tier(
+                key,
+                block.tier_class.kind,
+                tuple(labels),
+                *times.get(key, ((), ())),
+                item_attrs=item_attrs,
+                ids=numbers if position == word_tier else (),
+                lines=block.lines,
+                rate=rate if key in times else None,
+                extra={"partitur": kept} if kept else {},
+            )
+        )
+    if words.key == BLANK_WORDS and words.fields:
+        tiers.append(Tier(BLANK_WORDS, "symbol", ("",) * len(words.fields), ids=numbers, attrs={"synthetic": "true"}))
+    report_numbering(source, blocks, words)
+    extra = {"partitur": {"unparsed": [text for _, text in sorted(records.unparsed)]}} if records.unparsed else {}
+    return [Annotation(tuple(tiers), tuple(relations), attrs=records.header, extra=extra)]
+
+
+def _rate(source: Source, records: Records) -> Fraction | None:
+    """The sample rate, with findings for what the header lacks."""
+    stated = records.header.get("SAM")
+    rate = parse_rate(stated or "")
+    if rate and records.closed:
+        return rate
+    header_end = max(records.header_lines.values(), default=1)
+    if records.header and not records.closed:
+        line = min((block.lines[0] for block in records.blocks.values()), default=header_end)
+        source.report(BAD_HEADER, "no LBD line ends the header", line)
+    if not rate:
+        cause = "the header has no SAM line" if records.header else "the file has no header"
+        if stated is not None:
+            cause = f"SAM should be samples a second, but is {excerpt(stated)}"
+        line = records.header_lines.get("SAM", header_end)
+        if timed := [key for key, block in records.blocks.items() if "begin" in block.columns]:
+            source.report(NO_RATE, f"{cause}, so the times of {', '.join(timed)} are unknown", line)
+        else:
+            source.report(BAD_HEADER, cause, line)
+    return rate
