@@ -1,0 +1,204 @@
+"""Pronunciation lexica: on each line a word, then how it is said."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tierwork.base.findings import Rule
+from tierwork.base.words import excerpt
+from tierwork.formats.cells import Row, bare_name, commonest_separator, filled, filled_lines, split_rows
+from tierwork.formats.source import Source
+from tierwork.model.reference import Entry, Lexicon
+
+HALF_ENTRY = Rule(
+    "LEX001",
+    "half-entry",
+    "error",
+    "The line has a word without a pronunciation, or the reverse, so it is left out. "
+    "Write the word, a tab and the pronunciation.",
+)
+SKIPPED_TITLE = Rule(
+    "LEX002",
+    "skipped-title",
+    "note",
+    "A line above the entries was taken for a title and is not in the lexicon. "
+    "If it is an entry, write it like the others. If not, start it with `# ` to make it a comment.",
+)
+UNNAMED_COLUMNS = Rule(
+    "LEX003",
+    "unnamed-columns",
+    "warning",
+    "The lexicon has more than two columns, or seems to have them in reverse, and no header says what they hold. "
+    "The first is read as the word, the second as the pronunciation, and others are kept as attributes. "
+    "Add a header row with `word` and `pronunciation`, and give each variant a line of its own.",
+)
+
+_WORD_NAME = re.compile(r"(head)?words?|wort|slovo|ort(ho.*)?|graphemes?|spelling|entry|token|lemma")
+_PRONUNCIATION_NAME = re.compile(r"pron(s|unciations?)?|phon(es|em.+|etic.*)|x?sampa|ipa|kan|transcription|aussprache")
+_COMMENT_MARKS = ("#", ";;", "//")
+_PROBABILITY = re.compile(r"\d+\.\d+(e-?\d+)?")
+_PHONE = re.compile(r"[^\s|]+")
+_PROSE = re.compile(r"[A-Za-z]{4}|\d{4}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
+# `#` is also SAMPA's compound boundary, so only one that words follow starts a comment.
+_TRAILING_COMMENT = re.compile(r" # (?=[a-z]{3})")
+_VARIANT = re.compile(r"(.+)\((\d+)\)")
+_HEAD = 12
+"""Rows in which a title and a header are sought."""
+
+
+@dataclass(frozen=True)
+class _Habits:
+    """How most lines of a lexicon are written, which tells an odd entry from prose."""
+
+    rows: list[Row]
+    separated: bool
+    """A tab, semicolon or comma follows the word, and not just blanks."""
+
+    @cached_property
+    def _phones(self) -> set[str] | None:
+        """The symbols of the later entries, or None if nothing parts them."""
+        later = self.rows[min(_HEAD, len(self.rows) // 2) :]
+        said = [_PHONE.findall(" ".join(_parts(cells)[1:2])) for _, cells in later[:: len(later) // 2000 + 1]]
+        if 2 * sum(len(phones) > 1 for phones in said) <= len(said):
+            return None
+        return {phone for phones in said for phone in phones}
+
+    def is_prose(self, text: str) -> bool:
+        """Whether what stands in the place of a pronunciation cannot be one."""
+        if self._phones is None:
+            return " " in text and bool(_PROSE.search(text))
+        return any(_PROSE.search(phone) and phone not in self._phones for phone in _PHONE.findall(text))
+
+    def is_comment(self, cells: list[str]) -> bool:
+        """A word may start with `#` too."""
+        if not cells[0].lstrip().startswith(_COMMENT_MARKS):
+            return len(cells) > 3 and not "".join(cells[:3])
+        parts = _parts(cells)
+        unlike = len(filled(cells)) == 1 if self.separated else parts[0] in ("##", ";;", ";;;", "//")
+        return unlike or len(parts) == 1 or " " in parts[0] or self.is_prose(parts[1])
+
+
+def read_lexicon(source: Source) -> Lexicon:
+    """Read a lexicon, with its variants and duplicates in their order and each pronunciation as it is written.
+
+    A tab, blanks, a semicolon or a comma may follow the word. CMUdict's `word(2)` is a variant of `word`, and
+    probabilities and comments become attributes. Raises `ReadError` if the file is binary or has no entry.
+    """
+    lines, hint = filled_lines(source)
+    separator = hint or commonest_separator(lines)
+    rows = split_rows(lines, separator or "\t")
+    habits = _Habits(rows, separated=separator is not None)
+    names, start = _header(rows) or (None, _title_length(source, rows, habits))
+
+    entries = []
+    for number, cells in rows[start:]:
+        if len(cells) == 2 and not names:
+            word, said = cells[0].strip(), cells[1].strip()
+            if word and said and word[0] not in "#;/" and "#" not in said and "." not in said:
+                entries.append(Entry(word, said, {}, number))
+                continue
+        if entry := _entry(source, number, cells, names, habits):
+            entries.append(entry)
+    if not entries and not names:
+        raise source.error("no line has a word and its pronunciation", lines[0][0])
+    if not names:
+        _check_columns(source, entries)
+    if "(" in source.text:
+        entries = _with_variants(entries)
+    return Lexicon(tuple(entries), source.path, source.findings)
+
+
+def _parts(cells: list[str]) -> list[str]:
+    """The filled cells, where blanks stand in for a missing separator."""
+    parts = filled(cells)
+    return parts[0].split(None, 1) if len(parts) == 1 else parts
+
+
+def _header(rows: list[Row]) -> tuple[list[str], int] | None:
+    """The names of the columns, unless they are the usual two, and where the entries start."""
+    for at, (_, cells) in enumerate(rows[:_HEAD]):
+        names = [cell.strip("# ").lower() for cell in (cells if len(cells) > 1 else cells[0].lstrip("# ").split())]
+        word = next((n for n, name in enumerate(names) if _WORD_NAME.fullmatch(bare_name(name))), None)
+        said = next((n for n, name in enumerate(names) if _PRONUNCIATION_NAME.fullmatch(bare_name(name))), None)
+        if word is None or said is None or (len(cells) == 1 and len(names) > 2):
+            continue
+        names[word], names[said] = "word", "pronunciation"
+        return [] if len(cells) == 1 or filled(names) == ["word", "pronunciation"] else names, at + 1
+    return None
+
+
+def _title_length(source: Source, rows: list[Row], habits: _Habits) -> int:
+    """How many rows stand above the entries."""
+    head = [(at, *row) for at, row in enumerate(rows[:_HEAD]) if filled(row[1])]
+    length = 0
+    for (at, number, cells), (_, next_number, _) in zip(head, head[1:], strict=False):
+        if not habits.is_comment(cells):
+            word, *rest = _parts(cells)
+            alone = next_number - number > 1 and (not rest or (habits.separated and len(filled(cells)) == 1))
+            if not (alone or (rest and (word.endswith(":") or _DATE.match(rest[0]) or habits.is_prose(rest[0])))):
+                break
+            source.report(SKIPPED_TITLE, f"{excerpt(' '.join(filled(cells)))} is taken for a title", number)
+        length = at + 1
+    return length
+
+
+def _entry(source: Source, number: int, cells: list[str], names: list[str] | None, habits: _Habits) -> Entry | None:
+    """The entry on a line of any form. None if it has none, with a finding unless it is empty or a comment."""
+    parts = _parts(cells)
+    if not parts or habits.is_comment(cells):
+        return None
+    if names:
+        names = names + [""] * (len(cells) - len(names))
+        pairs = enumerate(zip(names, cells, strict=False), 1)
+        attrs = {name or f"column {n}": cell.strip() for n, (name, cell) in pairs if cell.strip()}
+        word, said = attrs.pop("word", ""), attrs.pop("pronunciation", "")
+    else:
+        word, said, attrs = _by_position(parts)
+        lone = habits.separated and len(filled(cells)) == 1
+        if lone and (len(cells) > 1 or habits.is_prose(said)):
+            word, said = cells[0].strip(), ""
+    if word and said:
+        return Entry(word, said, attrs, number)
+    lacks = "pronunciation" if word else "word"
+    source.report(HALF_ENTRY, f"{excerpt(word or ' '.join(parts))} has no {lacks}", number)
+    return None
+
+
+def _by_position(parts: list[str]) -> tuple[str, str, dict[str, str]]:
+    """Word, pronunciation and attributes. Kaldi and the Montreal Forced Aligner put probabilities between the two."""
+    word, *rest = parts
+    attrs = {}
+    if rest and "." in rest[0] and len(pair := rest[0].split(None, 1)) == 2 and _PROBABILITY.fullmatch(pair[0]):
+        rest[:1] = pair
+    numbers = next((n for n, cell in enumerate(rest) if not _PROBABILITY.fullmatch(cell)), len(rest))
+    if numbers:
+        attrs["probability"] = " ".join(rest[:numbers])
+    said, *more = rest[numbers:] or [""]
+    if "#" in said:
+        said, *comment = _TRAILING_COMMENT.split(said, 1)
+        more += [f"# {text}" for text in comment]
+    for n, cell in enumerate(more, numbers + 3):
+        attrs |= {"comment": cell.lstrip("# ")} if cell.startswith("#") else {f"column {n}": cell}
+    return word, said.rstrip(), attrs
+
+
+def _check_columns(source: Source, entries: list[Entry]) -> None:
+    if wide := next((e for e in entries if e.attrs and e.attrs.keys() - {"comment", "probability"}), None):
+        message = f"more columns follow the pronunciation {excerpt(wide.pronunciation)} of {excerpt(wide.word)}"
+        source.report(UNNAMED_COLUMNS, message, wide.line)
+    head = entries[:100]
+    if 2 * sum(len(_PHONE.findall(e.word)) > 1 == len(_PHONE.findall(e.pronunciation)) for e in head) > len(head):
+        source.report(
+            UNNAMED_COLUMNS, f"{excerpt(head[0].word)} is read as a word; is it a pronunciation?", head[0].line
+        )
+
+
+def _with_variants(entries: list[Entry]) -> list[Entry]:
+    words = {entry.word for entry in entries}
+    return [
+        replace(entry, word=found[1], attrs={**entry.attrs, "variant": found[2]})
+        if entry.word[-1] == ")" and (found := _VARIANT.fullmatch(entry.word)) and found[1] in words
+        else entry
+        for entry in entries
+    ]
