@@ -1,0 +1,109 @@
+"""CSLU "location and label" files: a frame length in milliseconds, then rows of start frame, end frame and label."""
+
+import os
+import re
+from fractions import Fraction
+
+from tierwork.base.findings import Rule
+from tierwork.base.words import excerpt
+from tierwork.formats.format import Format
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_seconds
+from tierwork.model.tier import Tier
+
+NO_FRAME_LENGTH = Rule(
+    "LOLA001",
+    "no-frame-length",
+    "error",
+    "The header has no MillisecondsPerFrame line, or no single positive number there. Frames of 1 ms and of 3 ms both "
+    "occur, even in one corpus, so the unit is not guessed and the file is not read. Restore the line.",
+)
+BAD_ROW = Rule(
+    "LOLA002",
+    "bad-row",
+    "error",
+    "A line does not begin with a start frame and an end frame. It is left out, and the other rows are read.",
+)
+NO_LABEL = Rule(
+    "LOLA003",
+    "no-label",
+    "warning",
+    "A row has two frames and no label, as when the file is cut short. It is read with an empty label. "
+    'If that is meant, write the label as "".',
+)
+NO_END_OF_HEADER = Rule(
+    "LOLA004",
+    "no-end-of-header",
+    "warning",
+    "The line END OF HEADER is missing. The header is taken to end at the first row; add the line there.",
+)
+
+_NUMBER = r"[-+]?(?:[0-9]{1,15}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
+_ROW = re.compile(rf"({_NUMBER})\s+({_NUMBER})(?:\s+(.*))?")
+_UNIT = re.compile(r"MillisecondsPerFrame\b[\s:=]*(.*)", re.IGNORECASE)
+_END = re.compile(r"END\s+OF\s+HEADER", re.IGNORECASE)
+_SIGN = re.compile(r"^[ \t]*(?:MillisecondsPerFrame\b|END[ \t]+OF[ \t]+HEADER[ \t]*$)", re.IGNORECASE | re.MULTILINE)
+_TIER_NAMES = {".phn": "phones", ".ptl": "phones", ".wrd": "words", ".com": "comments"}
+
+_Lines = list[tuple[int, str]]
+
+
+def sniff(source: Source) -> bool:
+    return _SIGN.search(source.head) is not None
+
+
+def read(source: Source) -> list[Annotation]:
+    text = source.text.rstrip("\0\x1a")
+    lines = [(number, line) for number, line in enumerate(map(str.strip, text.split("\n")), 1) if line]
+    size = next((n for n, (_, line) in enumerate(lines) if _END.fullmatch(line) or _ROW.fullmatch(line)), len(lines))
+    header, rows = lines[:size], lines[size:]
+    rate = _rate(source, header)
+    if rows and _END.fullmatch(rows[0][1]):
+        del rows[0]
+    else:
+        source.report(NO_END_OF_HEADER, "the header does not end with END OF HEADER", (rows or header[-1:])[0][0])
+    others = [line for _, line in header if not _UNIT.match(line)]
+    return [Annotation((_tier(source, rows, rate),), extra={"lola": {"header": others}} if others else {})]
+
+
+def _rate(source: Source, header: _Lines) -> Fraction:
+    """Frames a second."""
+    rate = None
+    for number, stated in ((number, unit[1]) for number, line in header if (unit := _UNIT.match(line))):
+        if not re.fullmatch(_NUMBER, stated) or (length := Fraction(_number(stated))) <= 0:
+            message = f"MillisecondsPerFrame must be a positive number, not {excerpt(stated)}"
+            raise source.error(message, number, NO_FRAME_LENGTH)
+        if rate and rate != 1000 / length:
+            raise source.error("MillisecondsPerFrame is given twice, with two values", number, NO_FRAME_LENGTH)
+        rate = 1000 / length
+    if rate is None:
+        raise source.error("the header has no MillisecondsPerFrame, so the times have no unit", 1, NO_FRAME_LENGTH)
+    return rate
+
+
+def _tier(source: Source, rows: _Lines, rate: Fraction) -> Tier:
+    labels, starts, ends, lines = [], [], [], []
+    for number, line in rows:
+        row = _ROW.fullmatch(line)
+        if row is None:
+            source.report(BAD_ROW, f"expected a start frame, an end frame and a label: {excerpt(line)}", number)
+            continue
+        start, end, label = row.groups("")
+        if not label:
+            source.report(NO_LABEL, f"the row {excerpt(line)} has no label", number)
+        labels.append(label[1:-1] if len(label) > 1 and label[0] == label[-1] == '"' else label)
+        starts.append(to_seconds(_number(start), rate))
+        ends.append(to_seconds(_number(end), rate))
+        lines.append(number)
+    name = _TIER_NAMES.get(os.path.splitext(source.path.lower().removesuffix(";1"))[1], "labels")
+    return Tier(
+        name, "interval", tuple(labels), tuple(starts), tuple(ends), lines=lines, rate=rate, attrs={"markup": "cslu"}
+    )
+
+
+def _number(text: str) -> int | Fraction:
+    return int(text) if text.isdigit() else Fraction(text.replace(",", "."))
+
+
+FORMAT = Format("lola", "CSLU lola", (".phn", ".wrd", ".com", ".ptl", ".lola"), sniff, read)

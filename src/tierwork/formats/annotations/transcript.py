@@ -1,0 +1,65 @@
+"""Plain text: what is said in a whole recording, without times."""
+
+import re
+
+from tierwork.formats.format import Format
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.tier import Tier
+
+_SAMPLE_BYTES = 2**14
+_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1b-\x1f]")
+
+_NUMBER = r"-?(?:[0-9]++(?:[.,][0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+_DECIMAL = r"[0-9]++\.[0-9]++"
+_TIMED_ROW = re.compile(
+    rf"""
+      {_NUMBER} \t {_NUMBER} (?:\t|$)               # Audacity
+    | 0 [ ]+ [0-9]{{3,}}+ (?:\s|$)                  # TIMIT and HTK, from the first sample
+    | [0-9]++ \s+ [0-9]{{5,}}+ (?:\s+\S+)?$         # the same from a later one, with one label
+    | 0 \s+ {_DECIMAL} (?:\s|$)
+    | (?:\S++\s++){{0,3}} {_DECIMAL} \s+ {_DECIMAL} (?:\s|$)   # seconds, first or after names as in CTM and STM
+    """,
+    re.VERBOSE,
+)
+_NUMBERED_ROW = re.compile(rf"(?=\S*[0-9.]{{2}}|\S+\s+[0-9.]{{2}}){_NUMBER}[\s,;]+{_NUMBER}(?:[\s,;]|$)|{_DECIMAL}\s")
+"""A sentence may begin like this, but not most lines of a text."""
+_TIMED_FILE = re.compile(
+    rf"^#!MLF!#|^(?:nfields|sep[ae]rator) \S+$|^#\n{_NUMBER}\s|^[0-9:.,]++ --> [0-9]|^\[[0-9:.,]++ --> [0-9]",
+    re.MULTILINE,
+)
+
+
+def sniff(source: Source) -> bool:
+    # `head` would not do: UTF-16 in most scripts has the bytes of control characters.
+    text = Source(source.path, source.data[:_SAMPLE_BYTES]).text
+    return not _is_binary(source, text) and not _is_timed([line for _, line in _lines(text)])
+
+
+def read(source: Source) -> list[Annotation]:
+    if _is_binary(source, source.text):
+        raise source.error("this is binary data, not a transcript; if it is text, save it as UTF-8")
+    lines = _lines(source.text)
+    labels = (" ".join(line for _, line in lines),) if lines else ()
+    first = [number for number, _ in lines[:1]]
+    return [Annotation((Tier("transcript", "symbol", labels, lines=first, attrs={"scope": "recording"}),))]
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    """The lines that are not blank, with their numbers. DOS editors end a file with control-Z."""
+    stripped = map(str.strip, text.rstrip("\0\x1a").split("\n"))
+    return [(number, line) for number, line in enumerate(stripped, 1) if line]
+
+
+def _is_binary(source: Source, text: str) -> bool:
+    return bool(_CONTROL.search(text.rstrip("\0"))) if text else source.data.startswith(b"\0")
+
+
+def _is_timed(lines: list[str]) -> bool:
+    if _TIMED_FILE.search("\n".join(lines)):
+        return True
+    rows = sum(bool(_TIMED_ROW.match(line) or _NUMBERED_ROW.match(line)) for line in lines)
+    return 2 * rows >= len(lines) and (rows > 1 or any(map(_TIMED_ROW.match, lines)))
+
+
+FORMAT = Format("transcript", "plain transcript", (".txt", ".lab"), sniff, read, vague=True)

@@ -1,0 +1,16 @@
+"""NIST's Universal Transcription Format: SGML transcripts of broadcasts and conversations."""
+
+import re
+
+from tierwork.formats.annotations.utf.reader import read
+from tierwork.formats.format import Format
+from tierwork.formats.source import Source
+
+_SIGN = re.compile(r"(?:^|>)[ \t]*<(?:utf|bn_episode_trans|conversation_trans)[\s>]", re.IGNORECASE | re.MULTILINE)
+
+
+def sniff(source: Source) -> bool:
+    return "<" in source.head and _SIGN.search(source.head) is not None
+
+
+FORMAT = Format("utf", "NIST UTF", (".utf",), sniff, read, encoding="iso-8859-2")

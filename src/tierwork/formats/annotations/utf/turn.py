@@ -1,0 +1,147 @@
+"""The inside of a turn: chunks between time marks, their tokens, and the spans over them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tierwork.formats.annotations.utf import tags
+from tierwork.formats.annotations.utf.draft import SPANS, Draft, Row
+from tierwork.formats.annotations.utf.rules import STRAY_MARKUP, UNPAIRED_SPAN
+from tierwork.formats.annotations.utf.sgml import Event
+from tierwork.formats.source import Source
+from tierwork.phonetics.markup import Token, classify
+
+TURN_TAGS = frozenset(("time", "wtime", "contraction", *(f"{side}_{name}" for name in SPANS for side in "be")))
+
+_MAX_DEPTH = 16
+_MAX_WORD = 200
+_NOTHING_HEARD = classify("<b_unclear><e_unclear>", "utf")
+
+
+class Turn:
+    """Adds the content of one turn to a draft, event by event."""
+
+    def __init__(self, source: Source, draft: Draft, row: Row, lines: Mapping[str, tuple[Token, ...]]) -> None:
+        self.source, self.draft, self.row, self.lines = source, draft, row, lines
+        self.spans: dict[str, list[tuple[Row, int]]] = {}
+        """By name, the spans that are open, each with the position of its first token."""
+        self.guess_line: int | None = None
+        """Where the `((` that is open stands."""
+        self.waiting: dict[str, Event] = {}
+        """The tags that describe the next word."""
+        self.word_end: int | None = None
+        """The line on which the last text ended in mid-word, if only span tags have come since."""
+        self._start_chunk(row.start, row.line)
+
+    def text(self, event: Event) -> None:
+        tokens, token_lines = self.draft.tokens, self.draft.token_lines
+        first, line = len(tokens), event.line
+        for line, text in enumerate(event.text.split("\n"), event.line):
+            for token in self.lines[text]:
+                if token.type == "unclear" or self.guess_line or self.spans or self.waiting:
+                    token = self._in_context(token, line)
+                tokens.append(token)
+                token_lines.append(line)
+        if self.word_end == event.line and self.first_token < first < len(tokens) and not event.text[0].isspace():
+            self._rejoin(first)
+        self.word_end = None if event.text[-1].isspace() else line
+
+    def tag(self, event: Event) -> None:
+        if event.name == "time":
+            time = tags.seconds(self.source, event, "sec")
+            if time is not None:
+                self._end_chunk(time)
+                self._start_chunk(time, event.line)
+        elif event.name in ("wtime", "contraction"):
+            self._report_waiting(event.name)
+            self.waiting[event.name], self.word_end = event, None
+        elif event.name.startswith("b_"):
+            self._open(event.name[2:], event)
+        elif event.name[2:] in self.spans:
+            self._close(event.name[2:], event.line)
+        else:
+            self.source.report(UNPAIRED_SPAN, f"<{event.name}> ends a span that did not begin in this turn", event.line)
+
+    def end(self) -> None:
+        if self.guess_line:
+            self.source.report(UNPAIRED_SPAN, "(( is not closed in its turn", self.guess_line)
+        for name, opened in list(self.spans.items()):
+            for row, _ in opened[::-1]:
+                self.source.report(UNPAIRED_SPAN, f"<b_{name}> is not closed in its turn", row.line)
+                self._close(name, row.line)
+        for name in list(self.waiting):
+            self._report_waiting(name)
+        self._end_chunk(self.row.end)
+
+    def _start_chunk(self, time: float | None, line: int) -> None:
+        self.chunk = self.draft.add("chunk", line, start=time)
+        self.first_token = len(self.draft.tokens)
+        self.draft.link("turn", self.row, "chunk", self.chunk)
+
+    def _end_chunk(self, time: float | None) -> None:
+        self.chunk.end = time
+        self.draft.cover("chunk", self.chunk, range(self.first_token, len(self.draft.tokens)))
+
+    def _in_context(self, token: Token, line: int) -> Token:
+        if token.label == "((":
+            if self.guess_line:
+                self.source.report(UNPAIRED_SPAN, "(( is not closed before the next one", self.guess_line)
+            self.guess_line = line
+        elif token.label == "))":
+            if not self.guess_line:
+                self.source.report(UNPAIRED_SPAN, ")) has no (( before it in this turn", line)
+            self.guess_line = None
+        elif token.spoken and (self.guess_line or "unclear" in self.spans):
+            token = replace(token, type="unclear")
+        if self.waiting and token.type != "punctuation" and token.label not in ("((", "))"):
+            self._describe(token, len(self.draft.tokens))
+        return token
+
+    def _describe(self, token: Token, position: int) -> None:
+        if tag := self.waiting.pop("contraction", None):
+            self.draft.expansions[position] = tags.attributes(self.source, tag).get("e_form", "")
+        if tag := self.waiting.pop("wtime", None):
+            times, attrs = tags.span(self.source, tag), tags.attributes(self.source, tag)
+            row = self.draft.add("wtime", tag.line, "", *times, attrs)
+            self.draft.cover("wtime", row, range(position, position + 1))
+            row.label = token.label
+
+    def _report_waiting(self, name: str) -> None:
+        if tag := self.waiting.pop(name, None):
+            self.source.report(STRAY_MARKUP, f"no word follows <{name}>", tag.line)
+
+    def _open(self, name: str, tag: Event) -> None:
+        opened = self.spans.setdefault(name, [])
+        if len(opened) == _MAX_DEPTH:
+            self.source.report(UNPAIRED_SPAN, f"<{tag.name}> is passed over: {_MAX_DEPTH} are open already", tag.line)
+            return
+        timed = name in ("overlap", "noscore")
+        times = tags.span(self.source, tag, required=name == "noscore") if timed else (None, None)
+        row = self.draft.add(name, tag.line, "", *times, tags.attributes(self.source, tag))
+        self.draft.link("turn", self.row, name, row)
+        opened.append((row, len(self.draft.tokens)))
+
+    def _close(self, name: str, line: int) -> None:
+        row, first = self.spans[name].pop()
+        if not self.spans[name]:
+            del self.spans[name]
+        if name == "unclear" and all(token.type != "unclear" for token in self.draft.tokens[first:]):
+            # Without a token, the text would not show that speech is missing here.
+            self.draft.tokens.append(_NOTHING_HEARD)
+            self.draft.token_lines.append(line)
+            self.word_end = None
+        self.draft.cover(name, row, range(first, len(self.draft.tokens)))
+
+    def _rejoin(self, position: int) -> None:
+        """Make one word of the tokens on both sides of a span's tag, as in `Brno<e_enamex>'s`."""
+        tokens = self.draft.tokens
+        left, right = tokens[position - 1 : position + 1]
+        if len(left.label) > _MAX_WORD or self.draft.expansions.get(position) is not None:
+            return
+        whole = classify(left.label + right.label, "utf")
+        if whole.parts or not whole.spoken:
+            return
+        type = "unclear" if "unclear" in (left.type, right.type) else whole.type
+        tokens[position - 1 : position + 1] = [replace(whole, type=type, noise=left.noise or right.noise)]
+        del self.draft.token_lines[position]
+        for opened in self.spans.values():
+            opened[:] = [(row, min(first, position - 1)) for row, first in opened]
