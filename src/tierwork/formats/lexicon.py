@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
@@ -39,6 +40,7 @@ _COMMENT_MARKS = ("#", ";;", "//")
 _PROBABILITY = re.compile(r"\d+\.\d+(e-?\d+)?")
 _PHONE = re.compile(r"[^\s|]+")
 _PROSE = re.compile(r"[A-Za-z]{4}|\d{4}")
+_WORDS = re.compile(r"[A-Z]?[a-z]{4,}( |:|$)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 # `#` is also SAMPA's compound boundary, so only one that words follow starts a comment.
 _TRAILING_COMMENT = re.compile(r" # (?=[a-z]{3})")
@@ -59,7 +61,8 @@ class _Habits:
     def _phones(self) -> set[str] | None:
         """The symbols of the later entries, or None if nothing parts them."""
         later = self.rows[min(_HEAD, len(self.rows) // 2) :]
-        said = [_PHONE.findall(" ".join(_parts(cells)[1:2])) for _, cells in later[:: len(later) // 2000 + 1]]
+        parts = filled if self.separated else _parts
+        said = [_PHONE.findall(cell) for _, cells in later[:: len(later) // 2000 + 1] for cell in parts(cells)[1:2]]
         if 2 * sum(len(phones) > 1 for phones in said) <= len(said):
             return None
         return {phone for phones in said for phone in phones}
@@ -73,10 +76,24 @@ class _Habits:
     def is_comment(self, cells: list[str]) -> bool:
         """A word may start with `#` too."""
         if not cells[0].lstrip().startswith(_COMMENT_MARKS):
+            # The mark `;;;` has been cut into empty cells.
             return len(cells) > 3 and not "".join(cells[:3])
-        parts = _parts(cells)
-        unlike = len(filled(cells)) == 1 if self.separated else parts[0] in ("##", ";;", ";;;", "//")
-        return unlike or len(parts) == 1 or " " in parts[0] or self.is_prose(parts[1])
+        word, *rest = _parts(cells)
+        if self.separated:
+            return len(filled(cells)) == 1 or " " in word
+        return not rest or word in ("##", ";;", ";;;", "//") or self.is_prose(rest[0]) or bool(_WORDS.match(rest[0]))
+
+    def is_title(self, cells: list[str], *, apart: bool) -> bool:
+        """Whether a line at the top is a title or an export's detail. `apart` says that an empty line follows."""
+        word, *rest = _parts(cells)
+        if not rest:
+            return apart
+        if (len(word) > 3 and word.endswith(":")) or _DATE.match(rest[0]):
+            return True
+        # Fillers such as `<unk> NOISE` have symbols of their own.
+        if len(filled(cells)) > 1 or not word[0].isalnum():
+            return False
+        return self.is_prose(rest[0]) or (apart and (self.separated or bool(_WORDS.match(rest[0]))))
 
 
 def read_lexicon(source: Source) -> Lexicon:
@@ -93,8 +110,10 @@ def read_lexicon(source: Source) -> Lexicon:
 
     entries = []
     for number, cells in rows[start:]:
-        if len(cells) == 2 and not names:
-            word, said = cells[0].strip(), cells[1].strip()
+        # The usual line takes a short way.
+        pair = cells if len(cells) > 1 or separator else cells[0].split(None, 1)
+        if len(pair) == 2 and not names:
+            word, said = pair[0].strip(), pair[1].strip()
             if word and said and word[0] not in "#;/" and "#" not in said and "." not in said:
                 entries.append(Entry(word, said, {}, number))
                 continue
@@ -132,11 +151,9 @@ def _title_length(source: Source, rows: list[Row], habits: _Habits) -> int:
     """How many rows stand above the entries."""
     head = [(at, *row) for at, row in enumerate(rows[:_HEAD]) if filled(row[1])]
     length = 0
-    for (at, number, cells), (_, next_number, _) in zip(head, head[1:], strict=False):
+    for (at, number, cells), (_, next_number, _) in pairwise(head):
         if not habits.is_comment(cells):
-            word, *rest = _parts(cells)
-            alone = next_number - number > 1 and (not rest or (habits.separated and len(filled(cells)) == 1))
-            if not (alone or (rest and (word.endswith(":") or _DATE.match(rest[0]) or habits.is_prose(rest[0])))):
+            if not habits.is_title(cells, apart=next_number - number > 1):
                 break
             source.report(SKIPPED_TITLE, f"{excerpt(' '.join(filled(cells)))} is taken for a title", number)
         length = at + 1
@@ -161,7 +178,7 @@ def _entry(source: Source, number: int, cells: list[str], names: list[str] | Non
     if word and said:
         return Entry(word, said, attrs, number)
     lacks = "pronunciation" if word else "word"
-    source.report(HALF_ENTRY, f"{excerpt(word or ' '.join(parts))} has no {lacks}", number)
+    source.report(HALF_ENTRY, f"{excerpt(word or ' '.join(filled(cells)))} has no {lacks}", number)
     return None
 
 

@@ -23,6 +23,7 @@ NO_ID = Rule(
 GAP = "_"
 """Stands for a missing value among those of repeated elements, and for a blank inside one."""
 MAX_COLUMNS = 500
+_TOO_WIDE = f"the records may give {MAX_COLUMNS} columns at most"
 
 _SENTENCE = re.compile(r"s|sent(ence)?|satz|utt(erance)?|record|entry|item|prompt")
 _WORD = re.compile(r"w|word|wort|tok(en)?|t")
@@ -45,6 +46,8 @@ def read_records(source: Source) -> Table:
     repeated = _repeated_tags(records)
     rows = [_row(source, record, repeated) for record in records]
     lines = tuple(record.sourceline or 0 for record in records)
+    if len({column for row in rows for column in row}) > MAX_COLUMNS:
+        raise source.error(_TOO_WIDE, rule=TOO_BIG)
     name = _id_column(rows)
     if name is None:
         source.report(NO_ID, f"nothing in <{_name(records[0].tag)}> seems to hold its number", lines[0])
@@ -79,7 +82,7 @@ def _records(root: "_Element") -> list["_Element"]:
             return best or level
         if _SENTENCE.fullmatch(tag) and (len(below) > len(level) or not best):
             # Some may stand outside the wrappers.
-            return [element for element in root.iter(below[0].tag) if _is_outermost(element)]
+            return [element for element in root.iter(str(below[0].tag)) if _is_outermost(element)]
         # Of two levels that repeat, the inner has the records if it is numbered throughout and stands alone.
         if len(below) > len(level) and (not best or (len(groups) == 1 and _is_numbered(below))):
             best = below
@@ -117,8 +120,8 @@ def _row(source: Source, record: "_Element", repeated: set[str]) -> _Cells:
                 cells[column + "+" * (column in cells)] = text
         for child in element.iterchildren("*"):
             if (tag := _name(child.tag)) in repeated:
-                series[tag].append(own := {})
-                take(child, tag, own)
+                series[tag].append({})
+                take(child, tag, series[tag][-1])
             else:
                 take(child, f"{path}.{tag}".lstrip("."), cells)
 
@@ -126,7 +129,7 @@ def _row(source: Source, record: "_Element", repeated: set[str]) -> _Cells:
     for members in series.values():
         columns = dict.fromkeys(column for cells in members for column in cells)
         if len(row) + len(columns) > MAX_COLUMNS:
-            raise source.error(f"a record may give {MAX_COLUMNS} columns at most", record.sourceline, TOO_BIG)
+            raise source.error(_TOO_WIDE, record.sourceline, TOO_BIG)
         for column in columns:
             row[column + "+" * (column in row)] = " ".join(m.get(column, GAP).replace(" ", GAP) for m in members)
     return row

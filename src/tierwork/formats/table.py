@@ -33,6 +33,9 @@ ODD_COLUMNS = Rule(
 
 _HEAD = 200
 """Lines in which the separator and the header are sought."""
+_VALUE = re.compile(r"-?\d[\d.,/-]*|[fmw]|(fe)?male", re.IGNORECASE)
+"""A cell that is no name of a column."""
+_UNIT = re.compile(r"\(.*\)|\[.*]|[-%]|years?|cm|kg|m?s|min|Hz")
 _RULER = re.compile(r"[-=_+|: ]{3,}")
 _SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", ALIGNED: "runs of blanks", " ": "blanks"}
 
@@ -94,6 +97,8 @@ def read_table(
             wanted = len(names) if len(cells) > len(names) else least
             problem = f"the row has {count(len(cells), 'cell')} between {_named(found)}, not {wanted}"
             source.report(BAD_ROW, f"{problem}: {excerpt(found.join(cells))}", number)
+        elif not columns and _is_aside(cells, last=number == body[-1][0]):
+            source.report(SKIPPED_TEXT, f"{excerpt(found.join(cells))} is taken for totals or units", number)
         elif not shape.is_key(cells[anchor]):
             source.report(BAD_ROW, f"{excerpt(cells[anchor].strip())} is no valid {names[anchor]}", number)
         else:
@@ -111,10 +116,8 @@ def _separator(lines: list[Line], shape: _Shape, usual: str | None) -> str:
 
     def score(separator: str) -> float:
         rows = [cells for _, cells in _rows(lines, separator, shape) if len(cells) > 1]
-        if not shape.columns:
-            rows = [cells for cells in rows if not _is_comment(cells, shape)]
-        rows = [cells for cells in rows if any(map(shape.is_key, cells))]
-        widths = Counter(map(len, rows))
+        rows = [cells for cells in rows if any(map(shape.is_key, cells)) and not _is_comment(cells, shape)]
+        widths = Counter(len(_fitted(cells, len(shape.columns) or len(cells), None, "")) for cells in rows)
         even = widths[len(shape.columns)] if shape.columns else max(widths.values(), default=0)
         # Any prose has single blanks, so they count only where they give even rows.
         return 1.9 * even if separator == " " else len(rows) + even
@@ -153,7 +156,14 @@ def _is_comment(cells: list[str], shape: _Shape) -> bool:
     first = cells[0].strip()
     if not first.startswith(("#", "//")):
         return False
-    return shape.key is not None or " " in first[:3] or len(filled(cells)) == 1 or (first == "#" and len(cells) > 2)
+    return shape.key is not None or " " in first[:3] or len(filled(cells)) == 1
+
+
+def _is_aside(cells: list[str], *, last: bool) -> bool:
+    """Whether a row holds the columns' totals, or their units as in `,,(years),cm`."""
+    if cells[0].strip():
+        return last and bare_name(cells[0]) in ("total", "sum", "mean", "average")
+    return all(_UNIT.fullmatch(cell) for cell in filled(cells))
 
 
 def _declared_header(rows: list[Row], shape: _Shape) -> int | None:
@@ -169,48 +179,33 @@ def _declared_header(rows: list[Row], shape: _Shape) -> int | None:
 
 
 def _own_header(source: Source, rows: list[Row]) -> int:
-    """The first row that is about as wide as the table, after any titles and export details."""
-    head = rows[:_HEAD]
-    if not head:
-        raise source.error("the table has no header and no rows")
-    sizes = [len(filled(cells)) for _, cells in head]
+    """The first row that is as wide as the table, between any titles and the data."""
+    sizes = [len(filled(cells)) for _, cells in rows[:_HEAD]]
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda pair: pair[::-1], default=(1, 0))[0]
-    for at, (number, cells) in enumerate(head):
-        below = head[at + 1][1] if at + 1 < len(head) else []
-        first = cells[0].strip()
-        if sizes[at] < min(2, usual) or first.endswith(":"):
+    above: list[int] = []
+    for at, size in enumerate(sizes):
+        first = rows[at][1][0].strip()
+        if size < min(2, usual) or first.endswith(":"):
             continue
-        # A pandas or R table leaves the name of its first column empty.
-        if sizes[at] + (not first) < usual:
-            continue
-        if first.startswith("#") and below and _all_names(below) and not all(_all_names(c) for _, c in head[at:]):
-            continue
-        ends_block = any(b[0] - a[0] > 1 and _all_names(b[1]) for a, b in zip(head[at:6], head[at + 1 :], strict=False))
-        if not _all_names(cells) and ends_block:
-            continue
-        if 2 * sum(bool(re.fullmatch(r"\D{0,4}[\d.,/-]+", cell)) for cell in filled(cells)) >= sizes[at] and (
-            re.search(r"\d", first) or any(cell.isdigit() for cell in filled(cells))
-        ):
+        if not (_has_digit(first) or any(map(_VALUE.fullmatch, filled(rows[at][1])))):
+            above.append(at)
+        elif size >= usual and not first.startswith("#"):
+            # An empty line parts export details from the header.
+            above = [n for n in above if rows[n][0] - n == rows[above[-1]][0] - above[-1]] if at < 8 else above
             break
-        if _repeats(cells, head[at + 1 :]) or _is_id_like(first, below):
-            break
-        return at
-    raise source.error("the table has no header; name its columns in a first row, such as speaker,sex,age", number)
+    if not above:
+        raise source.error("the table has no header; name its columns in a first row, such as speaker,sex,age", 1)
+
+    def merit(at: int) -> tuple[int, bool]:
+        # pandas and R leave the first column without a name.
+        first = rows[at][1][0].strip()
+        return min(usual, sizes[at] + (not first)), not (first.startswith("#") and sizes[at] != usual)
+
+    return max(above, key=merit)
 
 
-def _all_names(cells: list[str]) -> bool:
-    return not any(character.isdigit() for cell in cells for character in cell)
-
-
-def _repeats(cells: list[str], below: list[Row]) -> bool:
-    """Whether a cell comes again in its column, as data does and a name does not."""
-    others = [row for _, row in below if row != cells]
-    return any(cell.strip() and cell == other for row in others for cell, other in zip(cells, row, strict=False))
-
-
-def _is_id_like(cell: str, below: list[str]) -> bool:
-    """Whether a cell differs from the one below only in its digits."""
-    return bool(below) and not _all_names([cell]) and re.sub(r"\d+", "0", cell) == re.sub(r"\d+", "0", below[0].strip())
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _names(source: Source, header: Row, body: list[Row], shape: _Shape) -> list[str]:
@@ -255,7 +250,7 @@ def _below_titles(source: Source, rows: list[Row], shape: _Shape, separator: str
         if _is_comment(cells, shape):
             return True
         if shape.key:
-            damaged = size >= shape.required and " " not in first and not _all_names([first])
+            damaged = size >= shape.required and " " not in first and _has_digit(first)
             if damaged or shape.is_key(first) or shape.is_key(re.split(r"[\s;,]", first)[0]):
                 return False
         elif size >= min(shape.required, 2) and not first.endswith(":"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
@@ -18,7 +19,7 @@ SKIPPED_TEXT = Rule(
 )
 
 _GAP = re.compile(r"\s{2,}|\t")
-_REMARK = re.compile(r"(?:#+|;;+|//) \S|[-=_]{4,}$")
+_REMARK = re.compile(r"(?:#+|;;+|//) (?!\d+$)\S|[-=_]{4,}$")
 _COUNT_OR_COMMENT = re.compile(r" (?=\d+$|# )")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
@@ -32,18 +33,18 @@ def read_list(source: Source, *, columns: Sequence[str] = ()) -> Table:
     """
     names = (*(columns or ["entry"]), "column 2")[: max(2, len(columns))]
     rows = _rows(*filled_lines(source))
-    symbols = 2 * sum(len(cells[0].split()[0]) <= 3 for _, cells in rows) > len(rows)
+    symbols = sum(len(cells[0].split()[0]) <= 3 for _, cells in rows) > 0.6 * len(rows)
     title = _title_length(rows, names)
     records, numbers = [], []
     for at, (number, cells) in enumerate(rows):
         if _REMARK.match(cells[0]) or (len(cells) > 1 and bare_name(cells[0]) == bare_name(names[0]) and at < title):
             continue
-        if at < title or _is_prose(cells, symbols):
+        if at < title or _is_prose(cells, symbols=symbols, loose=len(columns) > 1):
             if len(columns) < 2:
                 source.report(SKIPPED_TEXT, f"{excerpt(' '.join(cells))} is not taken for an entry", number)
             continue
         if len(cells) == 1:
-            cells = cells[0].split(None, 1) if symbols else _COUNT_OR_COMMENT.split(cells[0], 1)
+            cells = cells[0].split(None, 1) if symbols or len(columns) > 1 else _COUNT_OR_COMMENT.split(cells[0], 1)
         last = len(names) - 1
         records.append(dict(zip(names, filled([*cells[:last], " ".join(cells[last:])]), strict=False)))
         numbers.append(number)
@@ -60,13 +61,14 @@ def _rows(lines: list[Line], hint: str | None) -> list[Row]:
         (number, [part for cell in filled(cells) for part in _GAP.split(cell)])
         for number, cells in split_rows(lines, separator)
     ]
-    return [(number, cells) for number, cells in rows if cells]
+    # A spreadsheet with one column writes an empty row as "".
+    return [(number, cells) for number, cells in rows if cells and cells != ['""']]
 
 
 def _title_length(rows: list[Row], names: Sequence[str]) -> int:
     """How many rows stand above the entries: up to a header, or up to an empty line below some words of title."""
     length = 0
-    for at, ((number, cells), (next_number, following)) in enumerate(zip(rows[:8], rows[1:], strict=False)):
+    for at, ((number, cells), (next_number, following)) in enumerate(pairwise(rows[:9])):
         # In a sorted list of English words, "word" is an entry.
         named = bare_name(cells[0]) in (bare_name(names[0]), bare_name(names[0]) + "s")
         if named and at == length and (len(cells) > 1 or following[0].casefold() < cells[0].casefold()):
@@ -77,8 +79,8 @@ def _title_length(rows: list[Row], names: Sequence[str]) -> int:
     return length
 
 
-def _is_prose(cells: list[str], symbols: bool) -> bool:
-    words = cells[0].split()
-    if symbols:
-        return bool(_WORD.match(words[0])) or (len(words) > 5 and words[-1].endswith((".", ":")))
-    return len(_COUNT_OR_COMMENT.split(cells[0], 1)[0].split()) > 3 or (len(words) > 1 and cells[0].endswith(":"))
+def _is_prose(cells: list[str], *, symbols: bool, loose: bool) -> bool:
+    words = _COUNT_OR_COMMENT.split(cells[0], 1)[0].split()
+    if loose or (symbols and len(words) > 1):
+        return bool(_WORD.match(words[0])) or (len(words) > 4 and words[-1].endswith((".", ":")))
+    return len(words) > 3 or (len(words) > 1 and cells[0].endswith(":"))
