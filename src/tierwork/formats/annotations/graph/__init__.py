@@ -1,0 +1,16 @@
+"""Annotation Graph XML (AGTK, ATLAS level 0): anchors into a signal, and typed arcs between them."""
+
+import re
+
+from tierwork.formats.annotations.graph.reader import read
+from tierwork.formats.format import Format
+from tierwork.formats.source import Source
+
+_ROOT = re.compile(r"<(?:!DOCTYPE\s+)?(?:\w+:)?AGSet[\s>/]")
+
+
+def sniff(source: Source) -> bool:
+    return source.head.lstrip().startswith("<") and bool(_ROOT.search(source.head))
+
+
+FORMAT = Format("annotation-graph", "Annotation Graph XML", (".ags", ".xml", ".ag"), sniff, read)

@@ -1,0 +1,130 @@
+"""The elements of a set of graphs, as plain records."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from tierwork.formats.source import Source
+from tierwork.formats.xml import local_name, parse_xml
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+_PARTITUR_KEY = re.compile("[A-Z][A-Z0-9]{2}")
+
+
+class Declaration(NamedTuple):
+    """An Anchor element. What it leaves out is empty."""
+
+    id: str
+    offset: str
+    unit: str
+    signals: str
+    line: int
+
+
+class Arc(NamedTuple):
+    id: str | None
+    type: str
+    start: str
+    end: str
+    features: dict[str, str]
+    line: int
+
+
+@dataclass(slots=True)
+class Timeline:
+    id: str
+    metadata: dict[str, str] = field(default_factory=dict)
+    signals: list[dict[str, str]] = field(default_factory=list)
+    """Each signal's attributes and metadata."""
+
+
+@dataclass(slots=True)
+class Graph:
+    id: str
+    type: str
+    timeline: str
+    line: int
+    metadata: dict[str, str] = field(default_factory=dict)
+    anchors: list[Declaration] = field(default_factory=list)
+    arcs: list[Arc] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Document:
+    metadata: dict[str, str] = field(default_factory=dict)
+    timelines: list[Timeline] = field(default_factory=list)
+    graphs: list[Graph] = field(default_factory=list)
+
+    @property
+    def from_partitur(self) -> bool:
+        """Whether BAS made it from a Partitur file, whose header and spelling it then has."""
+        signals = [signal for timeline in self.timelines for signal in timeline.signals]
+        return "LHD" in self.metadata or "SAM" in self.metadata or any(map(is_partitur, signals))
+
+
+def is_partitur(signal: dict[str, str]) -> bool:
+    return signal.get("href", "").lower().endswith(".par")
+
+
+def parse(source: Source) -> Document:
+    """Elements are taken in document order at any depth, since an unclosed tag puts all that follows inside it."""
+    root, document = parse_xml(source), Document()
+    if local_name(root.tag) != "AGSet":
+        raise source.error(f"the root element is {local_name(root.tag)}, not AGSet", root.sourceline)
+    names: dict[object, str] = {}
+    metadata = document.metadata
+    graph, timeline = Graph("", "", "", 1), Timeline("")
+    features: dict[str, str] = {}
+    for element in root.iter():
+        name = names.get(element.tag) or names.setdefault(element.tag, local_name(element.tag))
+        get, line = element.get, element.sourceline or 1
+        if name == "Feature":
+            _put(features, get("name", ""), _feature_text(element))
+        elif name == "Annotation":
+            features = {}
+            graph.arcs.append(Arc(get("id"), get("type", ""), get("start", ""), get("end", ""), features, line))
+        elif name == "Anchor":
+            offset, unit = get("offset", "").strip(), get("unit", "").strip()
+            graph.anchors.append(Declaration(get("id", ""), offset, unit, get("signals", ""), line))
+        elif name == "AG":
+            if graph.arcs and not document.graphs:
+                document.graphs.append(graph)
+            graph = Graph(get("id", ""), get("type", ""), get("timeline", ""), line)
+            document.graphs.append(graph)
+            metadata = graph.metadata
+        elif name == "Timeline":
+            timeline = Timeline(get("id", ""))
+            document.timelines.append(timeline)
+            metadata = timeline.metadata
+        elif name == "Signal":
+            metadata = {local_name(key): value for key, value in element.items()}
+            timeline.signals.append(metadata)
+        elif name == "Metadata":
+            _take_metadata(element, document.metadata if element.getparent() is root else metadata)
+    document.graphs = document.graphs or [graph] * bool(graph.arcs)
+    return document
+
+
+def _feature_text(element: "_Element") -> str:
+    text = element.text or ""
+    for child in element:
+        if local_name(child.tag) in ("Feature", "Annotation"):
+            break
+        text += "".join(child.itertext()) + (child.tail or "")
+    # A value on a line of its own is indented for the eye; on the tags' line its blanks are its own.
+    return text.strip() if text.lstrip(" \t").startswith("\n") else text
+
+
+def _take_metadata(parent: "_Element", metadata: dict[str, str]) -> None:
+    for element in parent:
+        text = " ".join("".join(element.itertext()).split())
+        keys = [(str(key), value) for key, value in element.items() if _PARTITUR_KEY.fullmatch(str(key))]
+        for key, value in keys or [(element.get("name") or local_name(element.tag), text)]:
+            _put(metadata, key, value.strip())
+
+
+def _put(values: dict[str, str], name: str, value: str) -> None:
+    """Add a value. A name that is taken gets the value's position as a suffix, so that nothing is lost."""
+    values[f"{name}.{len(values) + 1}" if name in values else name] = value
