@@ -1,0 +1,110 @@
+"""FLAC, MP3, Ogg and the other containers that libsndfile decodes."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tierwork.audio.handle import (
+    BLOCK,
+    CUT_SHORT,
+    END,
+    AudioFile,
+    Samples,
+    length_findings,
+    measured,
+    reading,
+    unreadable,
+)
+from tierwork.base.findings import Finding
+
+_FORMATS = {"WAVEX": "wav", "RF64": "wav"}
+_CODINGS = {
+    "PCM_S8": ("8-bit PCM", "int16", 16),
+    "PCM_U8": ("8-bit PCM", "int16", 16),
+    "PCM_16": ("16-bit PCM", "int16", 16),
+    "PCM_24": ("24-bit PCM", "int32", 24),
+    "PCM_32": ("32-bit PCM", "int32", 32),
+    "FLOAT": ("32-bit float", "float32", 32),
+    "DOUBLE": ("64-bit float", "float64", 64),
+    "ALAW": ("A-law", "int16", 16),
+    "ULAW": ("mu-law", "int16", 16),
+}
+"""The name, exact dtype and bits of the codings in which libsndfile seeks to the very sample."""
+_WIDE = {"ALAC_20": 24, "ALAC_24": 24, "ALAC_32": 32, "DWVW_24": 24}
+_SHORTFALL = re.compile(
+    r"^ *(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)|lacks an end-of-stream|without an End-Of",
+    re.MULTILINE,
+)
+"""libsndfile tells of a file that is cut short only in its log."""
+
+
+def describe(path: str) -> AudioFile:
+    with _open(path) as sound:
+        lossy = sound.format in ("MP3", "OGG")
+        other = (sound.subtype_info, "float32" if lossy or sound.subtype in _WIDE else "int16", 16)
+        coding, dtype, bits = _CODINGS.get(sound.subtype, other)
+        if sound.subtype in _WIDE:
+            dtype, bits = "int32", _WIDE[sound.subtype]
+        findings = ()
+        if any(not cut[1] or int(cut[2]) < int(cut[1]) < 2**31 - 1 for cut in _SHORTFALL.finditer(sound.extra_info)):
+            findings = (CUT_SHORT.finding("the audio is cut short: the file ends before its stream does", path),)
+        format = _FORMATS.get(sound.format, sound.format.lower())
+        file = AudioFile(
+            path, format, coding, sound.samplerate, sound.channels, sound.frames, sound.copy_metadata(), findings
+        )
+        file = replace(file, decoder=_decode, exact_dtype=dtype, bits=bits, seekable=sound.subtype in _CODINGS)
+    return measured(replace(file, seekable=False)) if file.frames >= END else file
+
+
+def _open(path: str) -> Any:
+    import soundfile
+
+    # Given a name, libsndfile would guess at headerless files by their suffix. It closes the descriptor itself.
+    with reading(path) as stream:
+        descriptor = os.dup(stream.fileno())
+    try:
+        sound = soundfile.SoundFile(descriptor)
+    except soundfile.LibsndfileError as error:
+        raise unreadable(path, f"this is not audio of a known kind, or is damaged ({error.error_string})") from error
+    # soundfile seeks after every read of a seekable file, and each seek makes the MP3 decoder drop its state.
+    sound.seekable = lambda: False
+    return sound
+
+
+def _decode(file: AudioFile, first: int, last: int, findings: list[Finding]) -> Iterator[Samples]:
+    import numpy as np
+    import soundfile
+
+    last = min(last, file.frames)
+    if first >= last:
+        return
+    with _open(file.path) as sound:
+        try:
+            done = sound.seek(first) if first and file.seekable else 0
+        except soundfile.LibsndfileError:  # The place is in or past a damaged part, so find where that starts.
+            yield from _decode(replace(file, seekable=False), first, last, findings)
+            return
+        while done < last:
+            block = np.empty((min(BLOCK, last - done), file.channels), file.exact_dtype)
+            try:
+                got, failed = len(sound.read(out=block)), False
+            except soundfile.LibsndfileError:
+                got, failed = _salvaged(sound, done), True
+            yield block[max(first - done, 0) : got]
+            done += got
+            if failed or got < len(block):
+                if not any(finding.code == CUT_SHORT.code for finding in file.findings):
+                    findings += length_findings(file.path, done, file.frames)
+                return
+
+
+def _salvaged(sound: Any, done: int) -> int:
+    """How many frames a read that failed had decoded by then."""
+    import soundfile
+
+    try:
+        return max(int(sound.tell()) - done, 0)
+    except soundfile.LibsndfileError:
+        return 0
