@@ -19,6 +19,8 @@ HEADER = re.compile(
     r'[^"]*+"(?:ooTextFile[^"]*+"[^"]*+"TextGrid(?: \d+)?|(?P<chronological>Praat chronological TextGrid text file))"'
 )
 
+_NO_TIER = "what stands here is no IntervalTier or TextTier, and is left out"
+
 _Record = tuple[list[float], str | None, int]
 """A run of numbers, the label that ends it unless that is missing, and the line where it starts."""
 
@@ -34,10 +36,10 @@ def read(source: Source) -> Annotation:
         raise source.error("the file does not start like a Praat TextGrid", 1)
     values = list(tokens(source, text, header.end()))
     last_line = text.rstrip().count("\n") + 1
-    headings = [at for at in range(len(values) - 2) if _is_heading(values, at)]
+    headings = [at for at in range(len(values) - 2) if values[at].value in KINDS and _opens_tier(values, at)]
     span, declared, used = _grid_heading(source, values[: headings[0]] if headings else values, last_line)
     if headings and used < headings[0]:
-        source.report(DAMAGED, "what stands here is no IntervalTier or TextTier, and is left out", values[used].line)
+        source.report(DAMAGED, _NO_TIER, values[used].line)
     elif not headings and len(values) > used + 2:
         raise source.error("the first tier is neither an IntervalTier nor a TextTier", values[used].line, DAMAGED)
     blocks = [values[start:end] for start, end in pairwise([*headings, len(values)])]
@@ -45,9 +47,9 @@ def read(source: Source) -> Annotation:
     return Annotation(tuple(draft.tier() for draft in drafts), span=span)
 
 
-def _is_heading(values: Sequence[Token], at: int) -> bool:
-    """A class, a name and a number. No label can pass for a class, as no label stands before a name."""
-    return values[at].value in KINDS and type(values[at + 1].value) is str and type(values[at + 2].value) is float
+def _opens_tier(values: Sequence[Token], at: int) -> bool:
+    """Whether a name and a number follow. So no label can pass for a class, as no label stands before a name."""
+    return type(values[at + 1].value) is str and type(values[at + 2].value) is float
 
 
 def _numbers(values: Sequence[Token]) -> list[float]:
@@ -84,7 +86,7 @@ def _records(values: Sequence[Token]) -> Iterator[_Record]:
         if type(value) is float:
             first = first if numbers else line
             numbers.append(value)
-        elif type(value) is not bool:
+        else:
             yield numbers, value if isinstance(value, str) else None, first if numbers else line
             numbers = []
     if numbers:
@@ -132,14 +134,16 @@ def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int
         source.report(DAMAGED, f"tier {draft.name!r} lacks its start, its end or its number of items", block[0].line)
     declared = max(int(heading[2]), 0) if len(heading) == 3 else None
     records = list(_records(block[5:]))
-    if last_line and declared is not None:
-        # What a cut leaves behind: the start of an item, or the class and name of the next tier.
-        if len(records) <= declared and records and records[-1][1] is None:
+    if declared is not None:
+        # A string with no times before it, after the declared items, opens a tier that is unknown or cut short.
+        stray = next((n for n in range(declared, len(records)) if not records[n][0]), len(records))
+        records, rest = records[:stray], records[stray:]
+        if rest and not (last_line and more_tiers and not any(numbers for numbers, _, _ in rest)):
+            source.report(DAMAGED, _NO_TIER, rest[0][2])
+        if last_line and 0 < len(records) <= declared and records[-1][1] is None:
             records.pop()
-        while more_tiers and len(records) > declared and not records[-1][0]:
-            records.pop()
-    whole = all([_add(source, draft, *record) for record in records])  # noqa: C419 (every record must be added)
-    if declared is None or not whole or len(records) == declared:
+    whole = sum(_add(source, draft, *record) for record in records)
+    if declared is None or whole < len(records) or len(records) == declared:
         return False
     if last_line and len(records) < declared:
         source.report(TRUNCATED, draft.cut_short(declared), last_line)

@@ -26,8 +26,8 @@ class Layer:
 
 def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[Loss]]:
     """The tier under its own name, then further ones for what does not fit in it. Their names join `taken`."""
-    given = [(a, b, label) for a, b, label in zip(tier.starts, tier.ends, tier.labels, strict=True)
-             if a is not None and b is not None]  # fmt: skip
+    columns = zip(tier.starts, tier.ends, tier.labels, strict=True)
+    given = [(a, b, label) for a, b, label in columns if a is not None and b is not None]
     rows = sorted([(min(a, b), max(a, b), label) for a, b, label in given], key=_start)
     span = _span(tier.span or grid, rows, grid)
     reversals = sum(a - b > EPSILON for a, b, _ in given)

@@ -21,22 +21,24 @@ LOOSE_SYNTAX = Rule(
     "GRID005",
     "loose-syntax",
     "warning",
-    "A quote inside a label is not doubled, a value touches its equals sign, or the text holds NUL characters. "
-    "Praat refuses or misreads such a file; tierwork reads what was evidently meant. "
+    "A quote inside a label is not doubled, a value touches its equals sign, a flag is unknown, or the text holds "
+    "NUL characters. Praat refuses or misreads such a file; tierwork reads what was evidently meant. "
     "Convert the file to a new TextGrid.",
 )
 
 _TOKEN = re.compile(
     r"""
-      "(?P<string>(?:[^"]++|"")*+)"(?!\S)(?![ \t][^"!\n]*+(?<=\S)"[ \t]*$)
-    | "(?P<undoubled>.*)"(?=[ \t]*$)
-    | (?P<unclosed>".*)
-    | (?P<number>(?!\+\s)[-+0-9]\S*)
-    | (?:=[ \t]+|^[ \t]*)(?P<point_first>\.[0-9]\S*)(?=[ \t]*$)
-    | (?P<flag><(?:exists|absent)>)
-    | (?P<glued>(?:xmin|xmax|number|time|size|text|mark|name|class)[ \t]*=)(?=[-+.0-9"])
-    | !.* | \S+
-    """,
+    (?: \s++ | [a-z]++[ ](?:=|\[[0-9]++\]:)\s )*+                # the usual words to skip, in one stride
+    (?: (?P<plain>[0-9]{1,20}+(?:\.[0-9]++)?+)(?!\S)
+      | "(?P<string>(?:[^"]++|"")*+)"(?!\S)
+        (?![ \t][^"!\n]*+(?<=\S)"[ \t]*$)                        # not the first part of "5" tall"
+      | "(?P<undoubled>.*)"(?=[ \t]*$)
+      | (?P<unclosed>".*)
+      | (?P<number>(?!\+\s)[-+0-9]\S*+ | \.[0-9]\S*+(?=[ \t]*$))
+      | (?P<flag><\S*)
+      | (?P<glued>(?:xmin|xmax|number|time|size|text|mark|name|class)[ \t]*+=)(?=[-+.0-9"])
+      | !.* | \S+ | \Z
+    )""",
     re.VERBOSE | re.MULTILINE,
 )
 _NUMBER = re.compile(
@@ -61,22 +63,26 @@ def tokens(source: Source, text: str, start: int) -> Iterator[Token]:
     def report(rule: Rule, kind: str, word: str) -> None:
         if kind not in seen:
             seen.add(kind)
-            source.report(rule, f"{excerpt(word)} {kind}; so may others after it", line)
+            source.report(rule, f"{excerpt(word)} {kind} (later ones are not listed)", line)
 
     for match in _TOKEN.finditer(text, start):
         if (kind := match.lastgroup) is None:
             continue
-        line += text.count("\n", counted, match.start())
-        counted, word = match.start(), match[kind]
-        if kind == "string":
+        line += text.count("\n", counted, counted := match.start(kind))
+        word = match[kind]
+        if kind == "plain":
+            yield Token(float(word), line)
+        elif kind == "string":
             yield Token(word.replace('""', '"'), line)
         elif kind == "undoubled":
             report(LOOSE_SYNTAX, "has a quote that is not doubled", word)
             yield Token(word, line)
         elif kind == "glued":
             report(LOOSE_SYNTAX, "has no blank before its value", word)
-        elif kind == "flag":
+        elif kind == "flag" and word in ("<exists>", "<absent>"):
             yield Token(word == "<exists>", line)
+        elif kind == "flag":
+            report(LOOSE_SYNTAX, "is no flag that Praat knows, and is skipped", word)
         elif kind == "unclosed":
             yield Token(None, line)
         else:

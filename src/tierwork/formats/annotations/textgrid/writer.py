@@ -29,9 +29,6 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         if odd := len(_UNWRITABLE.findall(" ".join((tier.name, *tier.labels)))):
             message = f"{count(odd, 'character')} that a TextGrid cannot hold had to be replaced"
             losses.append(Loss(tier.name, "characters", odd, message))
-    if not written:
-        written.append(Layer("", "interval", span, [(*span, "")]))
-        losses.append(Loss(None, "tiers", 1, "an empty tier was added, as Praat needs at least one"))
     heading = (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
         f"xmin = {_time(span[0])} \nxmax = {_time(span[1])} \ntiers? <exists> \nsize = {len(written)} \nitem []: \n"
