@@ -31,7 +31,7 @@ def as_dtype(samples: Samples, dtype: str) -> Samples:
 
 
 def quantise(samples: Samples, bits: int) -> tuple[Samples, int]:
-    """The signal in 16, 24 or 32 `bits`, at the top of an int16 or int32, and how many samples lay beyond full scale."""
+    """The signal in 16, 24 or 32 `bits`, at the top of an int16 or int32, and how many samples were clipped."""
     width = 16 if bits == 16 else 32
     target, top = np.dtype(f"int{width}"), 2.0 ** (bits - 1)
     if samples.dtype.kind == "i" and 8 * samples.itemsize <= bits:
