@@ -121,14 +121,14 @@ def read_config(source: Source) -> EmuConfig:
     for level, level_rest in _definitions(source, config.level_definitions, _Level, "level"):
         if level.type.upper() not in KINDS:
             _report(source, level.name, f"level {level.name} has the type {level.type!r}, not {', '.join(KINDS)}")
-        elif level.name in levels:
-            _report(source, level.name, f"level {level.name} is defined twice")
-        else:
-            attributes = tuple(
-                Attribute(each.name, _labels(each.legal_labels), _groups(source, each.label_groups), others)
-                for each, others in _definitions(source, level.attribute_definitions, _Attribute, "attribute")
-            )
-            levels[level.name] = Level(level.name, KINDS[level.type.upper()], attributes, level_rest)
+            continue
+        attributes = tuple(
+            Attribute(each.name, _labels(each.legal_labels), _groups(source, each.label_groups), others)
+            for each, others in _definitions(source, level.attribute_definitions, _Attribute, "attribute")
+        )
+        defined = Level(level.name, KINDS[level.type.upper()], attributes, level_rest)
+        if levels.setdefault(level.name, defined) != defined:
+            _report(source, level.name, f"level {level.name} is defined twice, in different ways")
     links = []
     named = {each.get("name") for each in config.level_definitions if isinstance(each, dict) and _is_named(each)}
     for link, _ in _definitions(source, config.link_definitions, _Link, "link"):

@@ -8,7 +8,7 @@ from tierwork.base.words import excerpt
 from tierwork.formats.source import Source
 
 if TYPE_CHECKING:
-    from lxml.etree import _Element
+    from lxml.etree import _Element, _LogEntry
 
 DAMAGED_XML = Rule(
     "XML001",
@@ -35,9 +35,10 @@ STRAY_BYTE = Rule(
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
 _ENCODING = re.compile(r"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
-_AMPERSAND_IN_CONTEXT = re.compile(
-    rf"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|({_AMPERSAND.pattern}(?:[\w.-]+;)?)", re.DOTALL
-)
+_VERBATIM = r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)"
+_AMPERSAND_IN_CONTEXT = re.compile(rf"{_VERBATIM}|({_AMPERSAND.pattern}(?:[\w.-]+;)?)", re.DOTALL)
+_NUMBERS = {"&amp;": "&#38;", "&lt;": "&#60;", "&gt;": "&#62;", "&quot;": "&#34;", "&apos;": "&#39;"}
+_OWN_ENTITY = re.compile("|".join([_VERBATIM, *_NUMBERS]), re.DOTALL)
 _OVER_LIMIT = re.compile("Excessive depth|XML_PARSE_HUGE|amplification")
 
 
@@ -48,19 +49,11 @@ def parse_xml(source: Source) -> "_Element":
     since old formats leave that to their DTD: match elements by `local_name`. Raises `ReadError` if there is no
     root, or past 256 levels of nesting or 10 MB in one text.
     """
-    from lxml import etree
-
     text = _text(source)
     if declaration := _DECLARATION.match(text):
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
-    parser = etree.XMLParser(
-        recover=True, resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
-    )
-    try:
-        root = etree.fromstring(_without_entities(source, text).encode(errors="replace"), parser)
-    except etree.XMLSyntaxError:
-        root = None
-    faults = [fault for fault in parser.error_log.filter_from_errors() if fault.domain_name != "NAMESPACE"]
+    text = _without_entities(source, text)
+    root, faults = _parse(text)
     for fault in faults:
         if _OVER_LIMIT.search(fault.message):
             raise source.error("XML may have 256 levels of nesting and 10 MB in one text at most", fault.line, TOO_BIG)
@@ -70,6 +63,9 @@ def parse_xml(source: Source) -> "_Element":
         raise source.error(f"this is not XML: {cause}", line)
     if faults:
         source.report(DAMAGED_XML, f"the XML is damaged, and what follows may be incomplete: {cause}", line)
+        # After a fault libxml2 drops even &lt; and its like, but still reads character numbers.
+        numbered, _ = _parse(_OWN_ENTITY.sub(lambda match: _NUMBERS.get(match[0], match[0]), text))
+        return root if numbered is None else numbered
     return root
 
 
@@ -80,6 +76,19 @@ def local_name(name: object) -> str:
     ('href', 'title')
     """
     return str(name).rpartition("}")[2].rpartition(":")[2]
+
+
+def _parse(text: str) -> tuple["_Element | None", list["_LogEntry"]]:
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        recover=True, resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(text.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    return root, [fault for fault in parser.error_log.filter_from_errors() if fault.domain_name != "NAMESPACE"]
 
 
 def _text(source: Source) -> str:
