@@ -22,7 +22,14 @@ _TIMED_ROW = re.compile(
     """,
     re.VERBOSE,
 )
-_NUMBERED_ROW = re.compile(rf"(?=\S*[0-9.]{{2}}|\S+\s+[0-9.]{{2}}){_NUMBER}[\s,;]+{_NUMBER}(?:[\s,;]|$)|{_DECIMAL}\s")
+_NUMBERED_ROW = re.compile(
+    rf"""
+      (?=\S*[0-9.]{{2}}|\S+\s+[0-9.]{{2}}) {_NUMBER} [\s,;]+ {_NUMBER} (?:[\s,;]|$)   # not just spoken digits
+    | {_DECIMAL} \s
+    | (?:\S++\s++){{1,2}} [12AB] \s++ (?:\S++\s++)? {_NUMBER} \s+ {_NUMBER} (?:\s|$)   # after a name and a channel
+    """,
+    re.VERBOSE,
+)
 """A sentence may begin like this, but not most lines of a text."""
 _TIMED_FILE = re.compile(
     rf"^#!MLF!#|^(?:nfields|sep[ae]rator) \S+$|^#\n{_NUMBER}\s|^[0-9:.,]++ --> [0-9]|^\[[0-9:.,]++ --> [0-9]",

@@ -28,7 +28,7 @@ _REPLIES = frozenset(("uh huh", "mm hmm", "huh uh", "uh uh", "nuh uh", "hmm mm",
 
 
 def split(text: str) -> list[Token]:
-    tokens = []
+    tokens: list[Token] = []
     for label in _TOKEN.findall(text):
         if label[:6].lower() == "<nitl:" and label.endswith(">") and label[6:-1].strip():
             # The caller's own words, in another language. The brackets round them add nothing to the text.

@@ -75,7 +75,7 @@ def _bracketed(label: str) -> Token | None:
 def _pieces(piece: str, spaced: bool) -> tuple[Token, ...]:
     if piece in _ALONE:
         return (Token(piece, _ALONE[piece], spaced=spaced),)
-    found = []
+    found: list[Token] = []
     for match in _SHAPE.finditer("".join(map(_shape, piece))):
         label = piece[match.start() : match.end()]
         found.append(Token(label, "word" if match[1] else "punctuation", label, spaced=spaced and not found))

@@ -1,5 +1,6 @@
 """The structure of a UTF file: its episode or conversation, sections and turns."""
 
+from tierwork.base.findings import TOO_BIG
 from tierwork.base.words import excerpt
 from tierwork.formats.annotations.utf import rules, tags
 from tierwork.formats.annotations.utf.draft import Draft, Row
@@ -11,12 +12,16 @@ from tierwork.model.annotation import Annotation
 
 _DEPTHS = {"utf": 0, "bn_episode_trans": 1, "conversation_trans": 1, "section": 2, "turn": 3}
 """The elements that have end tags."""
+_MAX_ATTRIBUTES = 100
+"""Names in one file. Each costs a column, and the DTD has under 30."""
 
 
 def read(source: Source) -> list[Annotation]:
     stream = list(events(source))
     if not any(event.name in _DEPTHS for event in stream):
         raise source.error("the file holds no complete tag of NIST UTF", 1)
+    if len({name for event in stream for name in event.attrs}) > _MAX_ATTRIBUTES:
+        raise source.error(f"the tags have more than {_MAX_ATTRIBUTES} different attributes", rule=TOO_BIG)
     return [_Reader(source, stream).read()]
 
 

@@ -6,7 +6,8 @@ so an XML parser will not do.
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from tierwork.base.words import excerpt
@@ -15,7 +16,7 @@ from tierwork.formats.source import Source
 
 TEXT, COMMENT = "#text", "#comment"
 
-CHOICES = {
+_CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
     "section": {"type": ("report", "filler", "nontrans")},
     "turn": {
         "spkrtype": ("male", "female", "child", "unknown"),
@@ -51,7 +52,7 @@ _MARKUP = re.compile(
         (?P<name>/?[A-Za-z][\w.-]*+)
             (?: (?P<body>(?: [^<>=]++ | =\s*+(?:"[^"\n]*+"|'[^'\n]*+')? ){{0,100}}+)> | (?P<open_body>[^\n]*+) )
       | !-- (?: (?P<comment>(?: [^<-]++ | <(?!!--) | -(?!-\s*+>) )*+)--\s*+> | (?P<open_comment>[^\n]*+) )
-      | [!?][^<>]*+>
+      | [!?][^<>]*+(?:>|\Z)
     )""",
     re.VERBOSE,
 )
@@ -63,7 +64,7 @@ class Event(NamedTuple):
     """A tag's name in lower case, after `/` for an end tag; or `TEXT`, or `COMMENT`."""
     line: int
     text: str = ""
-    attrs: dict[str, str] = {}  # noqa: RUF012
+    attrs: Mapping[str, str] = MappingProxyType({})
     intact: bool = True
     """False for a tag that has been reported as broken, so that what it lacks needs no further finding."""
 
@@ -104,7 +105,7 @@ def unescaped(text: str) -> str:
 
 def _tag(source: Source, name: str, body: str, line: int, *, intact: bool = True) -> Event:
     attrs: dict[str, str] = {}
-    choices = CHOICES.get(name, {})
+    choices = _CHOICES.get(name, {})
     for key, double, single, bare, alone in _ATTRIBUTE.findall(body.removesuffix("/")):
         value = double or single or bare or alone
         key = key.lower() or next((key for key, values in choices.items() if alone.lower() in values), "")

@@ -37,10 +37,12 @@ class Turn:
         first, line = len(tokens), event.line
         for line, text in enumerate(event.text.split("\n"), event.line):
             for token in self.lines[text]:
-                if token.type == "unclear" or self.guess_line or self.spans or self.waiting:
+                if token.type == "unclear" or self.guess_line or self.spans:
                     token = self._in_context(token, line)
                 tokens.append(token)
                 token_lines.append(line)
+                if self.waiting and token.type != "punctuation" and token.label not in ("((", "))"):
+                    self._describe(len(tokens) - 1)
         if self.word_end == event.line and self.first_token < first < len(tokens) and not event.text[0].isspace():
             self._rejoin(first)
         self.word_end = None if event.text[-1].isspace() else line
@@ -53,7 +55,10 @@ class Turn:
                 self._start_chunk(time, event.line)
         elif event.name in ("wtime", "contraction"):
             self._report_waiting(event.name)
-            self.waiting[event.name], self.word_end = event, None
+            self.waiting[event.name] = event
+            if self._follows_untimed_word(event):
+                self._time(self.waiting.pop("wtime"), len(self.draft.tokens) - 1)
+            self.word_end = None
         elif event.name.startswith("b_"):
             self._open(event.name[2:], event)
         elif event.name[2:] in self.spans:
@@ -92,18 +97,24 @@ class Turn:
             self.guess_line = None
         elif token.spoken and (self.guess_line or "unclear" in self.spans):
             token = replace(token, type="unclear")
-        if self.waiting and token.type != "punctuation" and token.label not in ("((", "))"):
-            self._describe(token, len(self.draft.tokens))
         return token
 
-    def _describe(self, token: Token, position: int) -> None:
+    def _describe(self, position: int) -> None:
         if tag := self.waiting.pop("contraction", None):
             self.draft.expansions[position] = tags.attributes(self.source, tag).get("e_form", "")
         if tag := self.waiting.pop("wtime", None):
-            times, attrs = tags.span(self.source, tag), tags.attributes(self.source, tag)
-            row = self.draft.add("wtime", tag.line, "", *times, attrs)
-            self.draft.cover("wtime", row, range(position, position + 1))
-            row.label = token.label
+            self._time(tag, position)
+
+    def _follows_untimed_word(self, tag: Event) -> bool:
+        """As in NIST's utf_filt, a `wtime` belongs to the word that it touches, on either side."""
+        last = len(self.draft.tokens) - 1
+        if tag.name != "wtime" or self.word_end != tag.line or last < self.first_token:
+            return False
+        return self.draft.tokens[last].type != "punctuation" and self.draft.links["wtime", "token"][1][-1:] != [last]
+
+    def _time(self, tag: Event, position: int) -> None:
+        row = self.draft.add("wtime", tag.line, "", *tags.span(self.source, tag), tags.attributes(self.source, tag))
+        self.draft.cover("wtime", row, range(position, position + 1))
 
     def _report_waiting(self, name: str) -> None:
         if tag := self.waiting.pop(name, None):
@@ -135,7 +146,7 @@ class Turn:
         """Make one word of the tokens on both sides of a span's tag, as in `Brno<e_enamex>'s`."""
         tokens = self.draft.tokens
         left, right = tokens[position - 1 : position + 1]
-        if len(left.label) > _MAX_WORD or self.draft.expansions.get(position) is not None:
+        if len(left.label) > _MAX_WORD:
             return
         whole = classify(left.label + right.label, "utf")
         if whole.parts or not whole.spoken:
