@@ -10,7 +10,7 @@ from tierwork.audio.handle import AudioFile, Header, Samples
 from tierwork.audio.samples import resample, resample_blocks
 from tierwork.audio.sphere_header import can_hold
 from tierwork.audio.write import FORMATS, SAMPLE_FIELDS, Tally, Target, choose_target, write_blocks
-from tierwork.base.errors import UsageError
+from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_file
 from tierwork.base.words import count
@@ -45,12 +45,14 @@ def convert_audio(
     start: float | None = None,
     end: float | None = None,
     rate: int | None = None,
+    strict: bool = False,
     overwrite: bool = False,
 ) -> tuple[list[Loss], tuple[Finding, ...]]:
     """Write `source` to `target`, atomically. Returns what the target could not hold, and the source's findings.
 
     The format is `to` or that of the target's suffix; `.al` is A-law. `channel` counts from 0, `start` and `end` are
-    seconds, and a range ends where the audio does. Raises `UsageError`, `ReadError` or `WriteError`.
+    seconds, and a range ends where the audio does. With `strict`, any loss raises `WriteError` and leaves the target
+    as it was. Raises `UsageError`, `ReadError` or `WriteError`.
     """
     if not (format := to or format_for(target)):
         raise UsageError(f"the name {target} gives no audio format; end it in one of {', '.join(_SUFFIXES)}")
@@ -84,7 +86,11 @@ def convert_audio(
     header, dropped = _carry_header(file, plan)
     with new_file(target, overwrite=overwrite) as scratch:
         tally = write_blocks(scratch, blocks, plan, frames=frames, header=header)
-    return list(_losses(file, plan, tally, dropped, floats=floats)), tuple(findings)
+        # Clipping and rounding are known only once every sample has passed.
+        losses = list(_losses(file, plan, tally, dropped, floats=floats))
+        if strict and losses:
+            raise WriteError("\n  ".join([f"{target} is not written, since it would lose:", *map(str, losses)]))
+    return losses, tuple(findings)
 
 
 def _carry_header(file: AudioFile, plan: Target) -> tuple[Header, list[str]]:
@@ -98,16 +104,13 @@ def _carry_header(file: AudioFile, plan: Target) -> tuple[Header, list[str]]:
 
 def _losses(file: AudioFile, plan: Target, tally: Tally, dropped: list[str], *, floats: bool) -> Iterator[Loss]:
     if dropped:
-        fields = count(len(dropped), "header field")
-        yield Loss(None, "header", len(dropped), f"{fields} not written to {plan.format}: {', '.join(dropped)}")
+        yield Loss(None, "header", len(dropped), f"header fields are not written to {plan.format}")
     if plan.format in ("mp3", "ogg"):
         yield Loss(None, "coding", tally.samples, f"{plan.format} is lossy, so the samples are not kept exactly")
     elif plan.coding in _LAWS:
         if tally.rounded:
-            yield Loss(
-                None, "coding", tally.rounded, f"{count(tally.rounded, 'sample')} rounded to {_LAWS[plan.coding]}"
-            )
+            yield Loss(None, "coding", tally.rounded, f"samples are rounded to {_LAWS[plan.coding]}")
     elif plan.bits < file.bits or (floats and plan.coding == "pcm"):
-        yield Loss(None, "bits", tally.samples, f"{file.coding} is rounded to {plan.bits}-bit PCM")
+        yield Loss(None, "bits", tally.samples, f"samples are rounded to {plan.bits}-bit PCM")
     if tally.clipped:
-        yield Loss(None, "clipping", tally.clipped, f"{count(tally.clipped, 'sample')} beyond full scale clipped")
+        yield Loss(None, "clipping", tally.clipped, "samples beyond full scale are clipped")
