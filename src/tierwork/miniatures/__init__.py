@@ -1,0 +1,33 @@
+"""Miniatures of the four corpora, in synthetic speech. scripts/render_demo makes the data that they come from."""
+
+import tarfile
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+
+from tierwork.miniatures.expand import expand
+from tierwork.miniatures.manifest import MANIFEST, SOUNDS, TEXTS, Recording
+
+__all__ = ["lay_out"]
+
+LAYOUTS = ("bits-us", "voa-czech", "taxi", "cslu-stories")
+
+
+def lay_out(folder: Path) -> dict[str, Path]:
+    """Write the four miniatures (about 95 MB) into an empty folder, and return their folders by layout name.
+
+    Raises OSError or WriteError if the folder cannot be written; what was written by then stays.
+    """
+    for name, content in _members(TEXTS).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    sounds = _members(SOUNDS)
+    for recording in msgspec.json.decode(sounds[MANIFEST], type=list[Recording]):
+        expand(recording, sounds[recording.source], folder)
+    return {layout: folder / layout for layout in LAYOUTS}
+
+
+def _members(archive_name: str) -> dict[str, bytes]:
+    with (files(__name__) / "data" / archive_name).open("rb") as stream, tarfile.open(fileobj=stream) as archive:
+        return {member.name: content.read() for member in archive if (content := archive.extractfile(member))}
