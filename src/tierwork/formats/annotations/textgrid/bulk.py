@@ -33,6 +33,7 @@ _LONG_TIER = _lines(r"item ?\[[0-9]+\]:", f"class = {_CLASS}", f"name = {_NAME}"
 _SHORT_GRID = _lines(*_TYPE, _TIME, _TIME, "<exists>", _SIZE)
 _SHORT_TIER = _lines(_CLASS, _NAME, _TIME, _TIME, _SIZE)
 _KEY = re.compile(rb"[ \t]{0,60}(?:[a-z]{1,9} = )?")
+_LABEL = _lines(r'(?:[a-z]+ = )?"((?:[^"]++|"")*+)"')
 _CAPTION = re.compile(rb"([ \t]{0,60}[a-z]{1,9} ?\[)1(\]:? ?\n)")
 
 # JSON's numbers are a subset of Praat's, so one call both checks and converts a column. It refuses infinities.
@@ -61,11 +62,15 @@ def read(text: str) -> Annotation | None:
         at += height + step * int(size)
         if at > len(lines) or (long and not _are_captions(lines[first - 1 : at : step])):
             return None
-        labels = _labels(lines[first + width : at : step])
-        starts = ends = _times(last_times := lines[first + width - 1 : at : step])
-        if ends and kind == "interval":
-            starts = _starts(lines[first:at:step], last_times, ends)
-        if labels is None or starts is None or ends is None:
+        try:
+            labels = tuple(map(_label, lines[first + width : at : step]))
+        except LookupError:
+            return None
+        if kind == "interval":
+            starts, ends = _edges(lines[first:at:step], lines[first + 1 : at : step])
+        else:
+            starts = ends = _times(b"".join(lines[first:at:step]), len(labels))
+        if starts is None or ends is None:
             return None
         places = range(first + 1, at + 1, step)
         tiers.append(Tier(name.decode(), kind, labels, starts, ends, lines=places, span=(float(start), float(end))))
@@ -85,44 +90,31 @@ def _captions(first: bytes, size: int) -> list[bytes]:
     return [b"%b%d%b" % (match[1], number, match[2]) for number in range(1, size + 1)] if match else []
 
 
-def _key(line: bytes) -> bytes:
-    """The indentation and `xmin = ` before a value."""
-    match = _KEY.match(line)
-    return match[0] if match else b""
-
-
-def _times(lines: list[bytes]) -> tuple[float, ...] | None:
-    if not lines:
-        return ()
-    key = _key(lines[0])
-    column = b"".join(lines)[len(key) : -1].replace(b"\n" + key, b",".ljust(len(key) + 1))
+def _times(column: bytes, size: int) -> tuple[float, ...] | None:
+    """The numbers on `size` lines that all start alike, such as with an indentation and `xmin = `."""
+    key = match[0] if (match := _KEY.match(column)) else b""
+    numbers = column[len(key) : -1].replace(b"\n" + key, b",".ljust(len(key) + 1))
     try:
-        times = _decode(b"[%b]" % column)
+        times = _decode(b"[%b]" % numbers)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
-    return times if len(times) == len(lines) and b"\n" not in column else None
+    return times if len(times) == size and b"\n" not in numbers else None
 
 
-def _starts(lines: list[bytes], end_lines: list[bytes], ends: tuple[float, ...]) -> tuple[float, ...] | None:
-    """Where a tier has no gaps, each `xmin` line is the `xmax` line before it but for two letters."""
-    if b"".join(lines[1:]).replace(b"i", b"a").replace(b"n", b"x") != b"".join(end_lines[:-1]):
-        return _times(lines)
-    first = _times(lines[:1])
-    return first and first + ends[:-1]
+def _edges(start_lines: list[bytes], end_lines: list[bytes]) -> tuple[tuple[float, ...] | None, ...]:
+    """The starts and the ends of intervals."""
+    size, starts, ends = len(end_lines), b"".join(start_lines), b"".join(end_lines)
+    # Where there are no gaps, each `xmin` line is the `xmax` line before it but for two letters.
+    shifted = starts.replace(b"i", b"a").replace(b"n", b"x")
+    if size and shifted[len(start_lines[0]) :] == ends[: -len(end_lines[-1])]:
+        edges = _times(shifted + end_lines[-1], size + 1)
+        return (edges[:-1], edges[1:]) if edges else (None, None)
+    return _times(starts, size), _times(ends, size)
 
 
-def _labels(lines: list[bytes]) -> tuple[str, ...] | None:
-    if not lines:
-        return ()
-    before, after = _key(lines[0]).decode() + '"', '" \n' if lines[0].endswith(b" \n") else '"\n'
-    column = b"".join(lines).decode()
-    if not (column.startswith(before) and column.endswith(after, len(before))):
-        return None
-    labels = column[len(before) : -len(after)].split(after + before)
-    if len(labels) != len(lines):
-        return None
-    if '"' in "".join(labels):
-        if '"' in "\n".join(labels).replace('""', ""):
-            return None
-        labels = [label.replace('""', '"') for label in labels]
-    return tuple(labels)
+@lru_cache(maxsize=8192)  # Phones and words repeat from line to line and from file to file.
+def _label(line: bytes) -> str:
+    match = _LABEL.fullmatch(line)
+    if match is None:
+        raise LookupError
+    return match[1].decode().replace('""', '"')
