@@ -1,0 +1,122 @@
+"""What was measured in the hits of a search."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.errors import WriteError
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.words import count
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import listed
+from tierwork.formats.frames import settings_path, write_frame
+from tierwork.measure import require
+from tierwork.measure.channels import channels_of
+from tierwork.measure.request import Listed, Request, request_of
+from tierwork.measure.voices import Ceiling, PitchRange, voices_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SETTINGS_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurements:
+    """Hits with their acoustic values. `Hits.measure` and `Corpus.measure` make them."""
+
+    table: "pl.DataFrame"
+    """The hits' columns, one for each value, and `missing`, which says why any value is null."""
+    settings: dict[str, Any]
+    """All that is needed to get the same values from Praat."""
+    findings: tuple[Finding, ...]
+    """Audio that was absent or damaged, and settings that had to be adapted."""
+    _request: Request
+    _alphabets: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<Measurements: {count(len(self), 'row')} of {', '.join(self._request.columns() or ['duration'])}>"
+
+    def write(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Save the table as `.csv`, `.tsv`, `.json` or `.jsonl` with `PATH.settings.json`, or as one `.parquet`."""
+        write_frame(self.table, path, overwrite=overwrite, metadata=self.settings)
+
+    def plot(self, path: StrPath, *, kind: str | None = None, by: str | None = None, overwrite: bool = False) -> None:
+        """Draw `vowels`, `pitch` or `durations` as `.pdf`, `.svg` or `.png`; by default the first that the table allows.
+
+        `by` names a column whose values are compared, each in its own colour.
+        """
+        from tierwork.measure.plots import plot
+
+        plot(self.table, self._request, self._alphabets, path, kind, by, overwrite=overwrite)
+
+
+def measure_hits(
+    contents: Contents,
+    table: "pl.DataFrame",
+    *,
+    what: str | Sequence[str],
+    at: Listed | None = None,
+    track: bool = False,
+    step: float | None = None,
+    pitch_range: PitchRange = None,
+    formant_ceiling: Ceiling = None,
+    channel: str | int | None = None,
+    f0_channel: str | int | None = None,
+    normalise: str | None = None,
+    query: str | None = None,
+    jobs: int = 1,
+) -> Measurements:
+    """Measure the rows of a table of hits. docs/measure.md describes the options; `query` is only recorded."""
+    from importlib.metadata import version
+
+    from tierwork.measure.table import measure_table
+
+    request = request_of(what, at, track, step, normalise)
+    if request.measures:
+        require("parselmouth", "measuring")
+    channels = channels_of(contents, request.measures, channel, f0_channel)
+    heard_in = table.drop_nulls("recording").unique("speaker", keep="first", maintain_order=True)
+    voices = voices_of(contents, dict(heard_in.select("speaker", "recording").rows()), pitch_range, formant_ceiling)
+    measured, findings, decided = measure_table(contents, table, request, voices, channels, jobs)
+    names = dict(enumerate(contents.layout.channels))
+    settings = {
+        "version": SETTINGS_VERSION,
+        "tierwork": version("tierwork"),
+        "query": query,
+        "what": list(request.measures),
+        "at": None if track else ["mean" if place is None else place for place in request.places],
+        "step": request.step,
+        "normalise": "lobanov" if request.lobanov else None,
+        "channels": {measure: names.get(number, number) for measure, number in channels.items()},
+        "speakers": [{"id": id, **voice._asdict()} for id, voice in voices.items()],
+        **decided,
+    }
+    return Measurements(measured, settings, tuple(findings), request, listed(contents.layout.alphabet))
+
+
+def check_plan(
+    what: Listed,
+    at: Listed | None,
+    track: bool,
+    step: float | None,
+    normalise: str | None,
+    *,
+    output: StrPath | None,
+    plot: StrPath | None,
+    kind: str | None,
+    overwrite: bool,
+) -> None:
+    """Raise now what would otherwise be raised after all has been measured."""
+    request = request_of(what, at, track, step, normalise)
+    if plot:
+        from tierwork.measure.plots import check_plot
+
+        check_plot(plot, kind, request)
+    for path in (output, output and settings_path(output), plot):
+        if path and not overwrite and os.path.exists(path):
+            raise WriteError(f"{path} exists; choose another name, or pass --overwrite to replace it")

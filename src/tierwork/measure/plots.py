@@ -1,0 +1,120 @@
+"""Choosing, preparing and saving a plot."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import StrPath
+from tierwork.base.output import new_file
+from tierwork.measure import require
+from tierwork.measure.request import Request, column_name
+from tierwork.phonetics import alphabet
+
+_FORMATS = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
+"""With the metadata that makes the same plot the same bytes."""
+_NEEDS = {"vowels": "f1 and f2", "pitch": "f0, as a track or at two or more percentages", "durations": "nothing"}
+_MOST_GROUPS = 8
+_PHONETIC_SHARE = 0.9
+
+
+def check_plot(path: StrPath, kind: str | None, request: Request) -> str:
+    """The kind of plot to draw. Raises an error if it cannot be drawn, which is known before anything is measured."""
+    require("matplotlib", "plotting")
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise UsageError(f"cannot tell a plot's format from the name {path}; end it in one of {', '.join(_FORMATS)}")
+    possible = {
+        "vowels": {"f1", "f2"} <= set(request.measures),
+        "pitch": "f0" in request.measures and (request.step is not None or len(_percentages(request)) > 1),
+        "durations": True,
+    }
+    kind = kind.lower() if kind else next(name for name in possible if possible[name])
+    if kind not in possible:
+        raise unknown("kind of plot", kind, possible)
+    if not possible[kind]:
+        raise UsageError(f"a plot of {kind} needs {_NEEDS[kind]}")
+    return kind
+
+
+def plot(
+    table: pl.DataFrame,
+    request: Request,
+    alphabets: Sequence[str],
+    path: StrPath,
+    kind: str | None,
+    by: str | None,
+    *,
+    overwrite: bool,
+) -> None:
+    kind = check_plot(path, kind, request)
+    import matplotlib
+
+    from tierwork.measure import charts
+
+    if by is not None and by not in table.columns:
+        raise unknown("column", by, table.columns)
+    tokens = pl.DataFrame(
+        {
+            "id": table["id"],
+            "speaker": table["speaker"].fill_null(""),
+            "label": _symbols(table, alphabets),
+            "group": table[by].cast(pl.String).fill_null("(unknown)") if by else [""] * len(table),
+        },
+        schema_overrides={"group": pl.String},
+    )
+    values = {"vowels": _formants, "pitch": _contours, "durations": _durations}[kind](tokens, table, request)
+    if (values := values.drop_nulls()).is_empty():
+        raise UsageError(f"there is nothing to plot: no hit has the values for a plot of {kind}")
+    if (groups := values["group"].n_unique()) > _MOST_GROUPS:
+        raise UsageError(f"{by} has {groups:,} values, and a plot can tell {_MOST_GROUPS} apart")
+    suffix = Path(path).suffix.lower()
+    with matplotlib.rc_context(charts.STYLE), new_file(path, overwrite=overwrite) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The plot shows a box for it.
+        if kind == "vowels":
+            figure = charts.vowels(values, by, normalised=request.lobanov)
+        else:
+            figure = (charts.pitch if kind == "pitch" else charts.durations)(values, by)
+        figure.savefig(scratch, format=suffix[1:], metadata=_FORMATS[suffix])
+
+
+def _percentages(request: Request) -> list[float]:
+    return sorted(place for place in request.places if place is not None)
+
+
+def _formants(tokens: pl.DataFrame, table: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """One point a token: at the place nearest its middle, else its mean."""
+    place = min(_percentages(request), key=lambda percent: abs(percent - 50), default=None)
+    f1, f2 = (table[column_name(name, place) + "_z" * request.lobanov] for name in ("f1", "f2"))
+    points = tokens.with_columns(y=f1, x=f2)
+    if request.step:
+        return points[(table["percent"].fill_null(50) - 50).abs().arg_sort()].unique("id", keep="first").sort("id")
+    return points
+
+
+def _contours(tokens: pl.DataFrame, table: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """Rows of f0 by percentage. NaN stands for an unvoiced place, where the line breaks."""
+    if request.step:
+        rows = tokens.with_columns(x=table["percent"], y=table["f0"])
+    else:
+        rows = pl.concat(tokens.with_columns(x=at, y=table[column_name("f0", at)]) for at in _percentages(request))
+    return rows.filter(pl.col("y").count().over("id") > 0).with_columns(pl.col("y").fill_null(float("nan")))
+
+
+def _durations(tokens: pl.DataFrame, table: pl.DataFrame, request: Request) -> pl.DataFrame:
+    rows = tokens.with_columns(x=table["duration"] * 1000)
+    return rows.unique("id", maintain_order=True) if request.step else rows
+
+
+def _symbols(table: pl.DataFrame, alphabets: Sequence[str]) -> pl.Series:
+    """The labels in IPA, where they are phones."""
+    labels = table["label"].fill_null("")
+    if "item.ipa" in table.columns:
+        return table["item.ipa"].fill_null(labels)
+    distinct, spelled = labels.unique().to_list(), []
+    for name in alphabets or alphabet.names():
+        ipa = {label: phone.ipa for label in distinct if (phone := alphabet.load(name).phone(label))}
+        spelled.append(labels.replace_strict(ipa, default=None, return_dtype=pl.String))
+    best = max(spelled, key=pl.Series.count)
+    return best.fill_null(labels) if best.count() >= _PHONETIC_SHARE * len(labels) else labels

@@ -1,0 +1,150 @@
+"""Praat's analyses of one whole sound, and the values that are read from them."""
+
+from collections.abc import Callable
+from functools import partial
+from math import ceil, floor, isfinite
+from typing import Any, NamedTuple
+
+import numpy as np
+import parselmouth
+from numpy.typing import NDArray
+from parselmouth.praat import call
+
+from tierwork.measure.request import BANDWIDTHS, FORMANTS, MOMENTS
+from tierwork.measure.voices import Voice
+
+Value = float | str
+"""A number, or the reason why there is none."""
+
+WINDOW = 0.025
+METHODS = {
+    "pitch": "To Pitch: 0, pitch_floor, pitch_ceiling",
+    "formants": f"To Formant (burg): 0, 5, formant_ceiling, {WINDOW}, 50",
+    "intensity": "To Intensity: pitch_floor, 0, yes",
+    "harmonicity": "To Harmonicity (cc): 0.01, pitch_floor, 0.1, 1",
+    "moments": f"Extract part ({WINDOW} s, or the whole item), Hamming; To Spectrum: yes; power 2",
+}
+KINDS = {
+    "f0": "pitch",
+    "intensity": "intensity",
+    "harmonicity": "harmonicity",
+    **dict.fromkeys((*FORMANTS, *BANDWIDTHS), "formants"),
+    **dict.fromkeys(MOMENTS, "moments"),
+}
+
+OUTSIDE, EDGE, SHORT = "outside the audio", "too near the edge of the audio", "too short"
+_LACKS = {"pitch": "unvoiced", "harmonicity": "unvoiced", "formants": "no such formant"}
+_BLANK = {"harmonicity": -200.0, "intensity": -300.0}
+"""What Praat stores for a frame that has no value. Its interpolation takes these for numbers."""
+_OVERHANG = 0.01
+"""Seconds by which an item may outlast its audio, as aligners' last frames do."""
+
+
+class Reader(NamedTuple):
+    at: Callable[[float], Value]
+    over: Callable[[float, float], Value]
+
+
+def formant_search(ceiling: float, rate: float) -> tuple[float, float]:
+    """The number of formants to look for, and up to where, in audio that may end below the speaker's ceiling.
+
+    >>> formant_search(5500, 16000), formant_search(5000, 8000), formant_search(5500, 8000)
+    ((5, 5500), (4.0, 4000.0), (3.5, 4000.0))
+    """
+    return (5, ceiling) if ceiling <= rate / 2 else (max(1.0, round(5 * rate / ceiling) / 2), rate / 2)
+
+
+class Analyses:
+    """One channel of a recording. Each analysis is made once for each setting, when it is first read."""
+
+    def __init__(self, samples: NDArray[Any], rate: int) -> None:
+        self._sound = parselmouth.Sound(samples, sampling_frequency=rate)
+        self._rate, self._seconds = rate, len(samples) / rate
+        self._made: dict[tuple[object, ...], Any] = {}
+        self._spectra: dict[tuple[float, float], list[float]] = {}
+
+    def reader(self, measure: str, voice: Voice) -> Callable[[float, float], Value]:
+        """A function that gives the mean from one time to another, or the value there if they are equal."""
+        kind = KINDS[measure]
+        if kind == "moments":
+            return partial(self._moment, MOMENTS.index(measure))
+        if (track := self._track(kind, voice)) is None:
+            return lambda start, end: "the audio is too short"
+        at, over = _queries(measure, track)
+        first, last = track.x1 - track.dx / 2, track.x1 + (track.nx - 0.5) * track.dx
+        lack = _LACKS.get(kind, "silent")
+
+        def read(start: float, end: float) -> Value:
+            if self._outside(start, end):
+                return OUTSIDE
+            if end < first or start > last:
+                return EDGE
+            value = at(start) if start == end else over(start, end)
+            return value if isinstance(value, str) or (isfinite(value) and value > _BLANK.get(kind, 0)) else lack
+
+        return read
+
+    def _outside(self, start: float, end: float) -> bool:
+        return start < 0 or start > self._seconds or end > self._seconds + _OVERHANG
+
+    def _track(self, kind: str, voice: Voice) -> Any:
+        sound = self._sound
+        make, *settings = {
+            "pitch": (sound.to_pitch, None, voice.pitch_floor, voice.pitch_ceiling),
+            "formants": (sound.to_formant_burg, None, *formant_search(voice.formant_ceiling, self._rate), WINDOW, 50),
+            "intensity": (sound.to_intensity, voice.pitch_floor),
+            "harmonicity": (sound.to_harmonicity_cc, 0.01, voice.pitch_floor),
+        }[kind]
+        # Praat refuses a sound that is shorter than its window, or in the case of formants may crash on it.
+        periods = {"pitch": 3.0, "intensity": 6.4, "harmonicity": 2.0}.get(kind)
+        if self._seconds <= (periods / voice.pitch_floor if periods else 2 * WINDOW):
+            return None
+        if (key := (kind, *settings)) not in self._made:
+            self._made[key] = make(*settings)
+        return self._made[key]
+
+    def _moment(self, order: int, start: float, end: float) -> Value:
+        if self._outside(start, end):
+            return OUTSIDE
+        if start == end:
+            start, end = start - WINDOW / 2, end + WINDOW / 2
+            if start < 0 or end > self._seconds:
+                return EDGE
+        if (end - start) * self._rate < 4:
+            return SHORT
+        if (start, end) not in self._spectra:
+            spectrum = self._sound.extract_part(start, end, parselmouth.WindowShape.HAMMING).to_spectrum()
+            gets = ("centre_of_gravity", "standard_deviation", "skewness", "kurtosis")
+            self._spectra[start, end] = [getattr(spectrum, f"get_{name}")() for name in gets]
+        return value if isfinite(value := self._spectra[start, end][order]) else "silent"
+
+
+def _queries(measure: str, track: Any) -> Reader:
+    if measure == "f0":
+        return Reader(track.get_value_at_time, lambda start, end: call(track, "Get mean", start, end, "Hertz"))
+    if measure in FORMANTS:
+        n = int(measure[1])
+        return Reader(partial(track.get_value_at_time, n), lambda a, b: call(track, "Get mean", n, a, b, "hertz"))
+    if measure in BANDWIDTHS:
+        at = partial(track.get_bandwidth_at_time, int(measure[1]))
+        return Reader(at, partial(_mean_of_frames, track, at))
+    blank = track.values[0] <= _BLANK[measure]
+
+    def cubic(time: float) -> Value:
+        left = floor((time - track.x1) / track.dx)
+        return np.nan if blank[max(0, left - 1) : left + 3].any() else float(track.get_value(time))
+
+    if measure == "intensity":
+        return Reader(cubic, track.get_average)
+    return Reader(cubic, lambda a, b: call(track, "Get mean", a, b) if _frames(track, a, b) else SHORT)
+
+
+def _frames(track: Any, start: float, end: float) -> range:
+    return range(max(0, ceil((start - track.x1) / track.dx)), min(track.nx, floor((end - track.x1) / track.dx) + 1))
+
+
+def _mean_of_frames(track: Any, at: Callable[[float], float], start: float, end: float) -> Value:
+    """Praat has no command for a mean bandwidth."""
+    values = [at(track.x1 + frame * track.dx) for frame in _frames(track, start, end)]
+    found = [value for value in values if isfinite(value)]
+    return sum(found) / len(found) if found else np.nan if values else SHORT

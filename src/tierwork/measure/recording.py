@@ -1,0 +1,85 @@
+"""Measuring the hits of one recording. This runs in worker processes, and so does without Polars."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from parselmouth import PraatError
+
+from tierwork.audio.excerpt import read_seconds
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import UNREADABLE, Finding, Rule
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.measure.praat import KINDS, Analyses, Value
+from tierwork.measure.request import Place, column_name
+from tierwork.measure.voices import Voice
+
+FAILED = Rule(
+    "MEAS001",
+    "analysis-failed",
+    "error",
+    "The recording could not be analysed, so its hits have no values. The other recordings are measured. "
+    "If memory ran out, try again with --jobs 1.",
+)
+
+
+class Task(NamedTuple):
+    group: Group
+    rows: Sequence[int]
+    """Where in the table the stretches belong."""
+    stretches: Sequence[tuple[float, float, Voice]]
+
+
+@dataclass
+class Result:
+    columns: dict[str, list[Value]] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    formant_rate: int | None = None
+    """The sample rate of the audio in which formants were sought."""
+
+
+def measure_recording(layout: Layout, channels: dict[str, int], places: Sequence[Place], task: Task) -> Result:
+    """Each measure of `channels` from its channel, at each place of each stretch."""
+    loader, result = Loader(task.group, layout), Result()
+    for channel in dict.fromkeys(channels.values()):
+        measures = [measure for measure in channels if channels[measure] == channel]
+        try:
+            _measure_channel(loader, channel, measures, places, task, result)
+            continue
+        except ReadError as error:
+            reason, finding = "no readable audio", error.finding
+        except (PraatError, MemoryError, FloatingPointError) as error:
+            cause = " ".join(str(error).split()) or "out of memory"
+            reason, finding = "the analysis failed", FAILED.finding(f"it cannot be analysed: {cause}")
+        result.findings.append(finding)
+        result.columns |= {column_name(m, place): [reason] * len(task.rows) for m in measures for place in places}
+    result.findings = [replace(finding, recording=task.group.id) for finding in result.findings]
+    return result
+
+
+def _measure_channel(
+    loader: Loader, channel: int, measures: list[str], places: Sequence[Place], task: Task, result: Result
+) -> None:
+    file, column = loader.require(channel)
+    samples, findings = read_seconds(file, None, None, dtype="float64")
+    result.findings += findings
+    if not len(samples):
+        raise ReadError(UNREADABLE.finding("the file holds no samples", file.path))
+    if not np.isfinite(samples[:, column]).all():
+        raise FloatingPointError("some of its samples are not numbers")
+    analyses = Analyses(samples[:, column], file.rate)
+    del samples  # Praat has its own copy.
+    for measure in measures:
+        read = {voice: analyses.reader(measure, voice) for voice in {voice for _, _, voice in task.stretches}}
+        for place in places:
+            values = [read[voice](*_narrowed(start, end, place)) for start, end, voice in task.stretches]
+            result.columns[column_name(measure, place)] = values
+        if KINDS[measure] == "formants":
+            result.formant_rate = file.rate
+
+
+def _narrowed(start: float, end: float, place: Place) -> tuple[float, float]:
+    return (start, end) if place is None else (start + (end - start) * place / 100,) * 2
