@@ -1,0 +1,143 @@
+"""Phone alphabets. Each is a file in `alphabets/` that maps symbols to IPA; classes follow from the IPA."""
+
+import tomllib
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+from tierwork.base.errors import unknown
+from tierwork.phonetics import ipa
+from tierwork.phonetics.ipa import CLASSES
+from tierwork.phonetics.markup import is_phone
+from tierwork.phonetics.notation import Notation, Phone
+
+__all__ = ["CLASSES", "Alphabet", "Phone", "best", "load", "names"]
+
+_FOLDER = Path(__file__).with_name("alphabets")
+_IPA_STRESS = {"primary": "ˈ", "secondary": "ˌ"}
+
+
+class Alphabet:
+    """Reads the labels and pronunciations of one notation.
+
+    >>> phone = load("sampa-de").phone("'E:§")
+    >>> phone.ipa, phone.base, phone.stress, "long" in phone.classes
+    ('ɛː', 'E:', 'primary', True)
+    """
+
+    def __init__(self, name: str, notation: Notation) -> None:
+        self.name, self.notation = name, notation
+        self.phone = lru_cache(maxsize=2**12)(notation.read)
+        """The meaning of a label, or None if it is not one phone of this alphabet."""
+        self._pieces = lru_cache(maxsize=2**12)(self._cut)
+
+    def __repr__(self) -> str:
+        return f"<Alphabet {self.name}>"
+
+    def split(self, pronunciation: str) -> tuple[str, ...]:
+        """One label for each phone, with stress marks moved to their vowels.
+
+        Boundaries and pauses are left out, and unknown symbols are kept.
+
+        >>> load("sampa-en").split("'prA:.b@")
+        ('p', 'r', "'A:", 'b', '@')
+        """
+        notation, labels, mark = self.notation, [], ""
+        for token in self._tokens(pronunciation):
+            for piece in self._pieces(token):
+                if (phone := self.phone(piece)) is not None:
+                    if mark and _is_nucleus(phone):
+                        piece, mark = mark + piece, ""
+                    labels.append(piece)
+                elif piece in notation.marks:
+                    mark = piece
+                elif piece not in notation.boundaries and is_phone(piece, "plain"):
+                    labels.append(mark + piece)
+                    mark = ""
+        return tuple(labels)
+
+    def to_ipa(self, text: str) -> str:
+        """A label or pronunciation in IPA, with blanks where it has separators. Unknown symbols are kept.
+
+        >>> load("sampa-de").to_ipa("Q|'y:|b|6"), load("sampa-de").to_ipa("g'u:t@n")
+        ('ʔ ˈyː b ɐ', 'ɡˈuːtən')
+        """
+        tokens = ("".join(map(self._ipa, self._pieces(token))) for token in self._tokens(text))
+        return unicodedata.normalize("NFC", " ".join(filter(None, tokens)))
+
+    def _ipa(self, piece: str) -> str:
+        if phone := self.phone(piece):
+            return _IPA_STRESS.get(phone.stress or "", "") + phone.ipa
+        if piece in self.notation.marks:
+            return _IPA_STRESS[self.notation.stress[piece]]
+        return "" if piece in self.notation.boundaries and piece != "." else piece
+
+    def _tokens(self, text: str) -> list[str]:
+        if '"' in text and "'" in text and self.notation.stress.get('"') == "primary":
+            text = text.replace('"', "%")
+        return text.replace("|", " ").split()
+
+    def _cut(self, token: str) -> tuple[str, ...]:
+        """What stands between two separators, as phones, stress marks, boundaries and unknown characters."""
+        notation = self.notation
+        bare = token.strip("[]/") if notation.unicode else token
+        mark = next((mark for mark in notation.marks if bare.startswith(mark)), "")
+        if self.phone(bare):
+            return (mark, bare[len(mark) :]) if mark else (bare,)
+        if not is_phone(bare, "plain") and not (bare.startswith(".") and "." in notation.boundaries):
+            return (token,)
+        text, at = notation.normal(bare), 0
+        pieces: list[str] = []
+        while at < len(text):
+            match = notation.unit.match(text, at)
+            piece = match[0] if match else next((m for m in notation.marks if text.startswith(m, at)), text[at])
+            if notation.spaced and not match and piece not in notation.boundaries:
+                return (token,)
+            if match and pieces and _joins(pieces[-1], piece) and self.phone(pieces[-1] + piece):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+            at += len(piece)
+        return tuple(pieces)
+
+
+def _is_nucleus(phone: Phone) -> bool:
+    glides = "monophthong" in phone.classes and any(mark in phone.ipa for mark in ipa.NON_SYLLABIC)
+    return "syllabic" in phone.classes or ("vowel" in phone.classes and not glides)
+
+
+def _joins(first: str, second: str) -> bool:
+    """Whether IPA that is run together marks two letters as one phone, or a diacritic as the next letter's."""
+    return first in ipa.DIACRITICS or first[-1] in ipa.TIES or any(mark in second for mark in ipa.NON_SYLLABIC)
+
+
+@cache
+def _files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
+
+
+@cache
+def names() -> tuple[str, ...]:
+    """All alphabets, in the order of preference where labels fit several."""
+    return tuple(sorted(_files(), key=lambda name: load(name).notation.rank))
+
+
+@cache
+def load(name: str) -> Alphabet:
+    """The alphabet of that name. Raises `UsageError` if there is none."""
+    if name not in _files():
+        raise unknown("alphabet", name, _files())
+    return Alphabet(name, Notation(**tomllib.loads(_files()[name].read_text("utf-8"))))
+
+
+def best(labels: Collection[str], among: Iterable[str]) -> Alphabet:
+    """The alphabet in which most of the labels are phones; of equals, the first. No names means all.
+
+    >>> best({"D", "Q", "t"}, ["sampa-de", "sampa-en"])
+    <Alphabet sampa-en>
+    """
+    choices = [load(name) for name in tuple(among) or names()]
+    if len(choices) == 1:
+        return choices[0]
+    return max(choices, key=lambda choice: sum(map(bool, map(choice.phone, labels))))
