@@ -95,10 +95,11 @@ def convert_audio(
 
 def _carry_header(file: AudioFile, plan: Target) -> tuple[Header, list[str]]:
     """The header for the target, and the names of the source's fields that it cannot hold."""
-    fields = {name: value for name, value in file.header.items() if name not in _TECHNICAL}
+    fields = {name: value for name, value in file.header.items() if file.format == "sphere" or name not in _TECHNICAL}
     kept = {name: value for name, value in fields.items() if plan.format == "sphere" and can_hold(name, value)}
-    if plan.rate != file.rate or plan.coding != "pcm":
-        kept.pop("sample_sig_bits", None)
+    same_numbers = plan.rate == file.rate and plan.coding == "pcm" and file.coding.startswith(f"{plan.bits}-bit PCM")
+    if "sample_sig_bits" in kept and not same_numbers:
+        kept["sample_sig_bits"] = plan.bits if plan.coding == "pcm" else 8
     return kept, [name for name in fields if name not in kept and name not in SAMPLE_FIELDS]
 
 

@@ -32,11 +32,10 @@ _CODINGS = {
     "ULAW": ("mu-law", "int16", 16),
 }
 """The name, exact dtype and bits of the codings in which libsndfile seeks to the very sample."""
+_OGG_PAGE = 65307
+"""The most bytes that a page can have."""
 _WIDE = {"ALAC_20": 24, "ALAC_24": 24, "ALAC_32": 32, "DWVW_24": 24}
-_SHORTFALL = re.compile(
-    r"^ *(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)|lacks an end-of-stream|without an End-Of",
-    re.MULTILINE,
-)
+_SHORTFALL = re.compile(r"^ *(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
 """libsndfile tells of a file that is cut short only in its log."""
 
 
@@ -47,8 +46,9 @@ def describe(path: str) -> AudioFile:
         coding, dtype, bits = _CODINGS.get(sound.subtype, other)
         if sound.subtype in _WIDE:
             dtype, bits = "int32", _WIDE[sound.subtype]
-        findings = ()
-        if any(not cut[1] or int(cut[2]) < int(cut[1]) < 2**31 - 1 for cut in _SHORTFALL.finditer(sound.extra_info)):
+        findings: tuple[Finding, ...] = ()
+        short = any(int(cut[2]) < int(cut[1]) < 2**31 - 1 for cut in _SHORTFALL.finditer(sound.extra_info))
+        if short or (sound.format == "OGG" and not _ogg_is_whole(path)):
             findings = (CUT_SHORT.finding("the audio is cut short: the file ends before its stream does", path),)
         format = _FORMATS.get(sound.format, sound.format.lower())
         file = AudioFile(
@@ -56,6 +56,17 @@ def describe(path: str) -> AudioFile:
         )
         file = replace(file, decoder=_decode, exact_dtype=dtype, bits=bits, seekable=sound.subtype in _CODINGS)
     return measured(replace(file, seekable=False)) if file.frames >= END else file
+
+
+def _ogg_is_whole(path: str) -> bool:
+    """Whether the last page is complete and ends the stream. libsndfile takes half a last page for mere junk."""
+    with reading(path) as stream:
+        stream.seek(max(stream.seek(0, 2) - 2 * _OGG_PAGE, 0))
+        page = b"".join(stream.read().rpartition(b"OggS\0")[1:])
+    if len(page) < 27:
+        return False
+    flags, segments = page[5], page[26]
+    return bool(flags & 4) and len(page) >= 27 + segments + sum(page[27 : 27 + segments])
 
 
 def _open(path: str) -> Any:

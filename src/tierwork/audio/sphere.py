@@ -6,7 +6,7 @@ from typing import BinaryIO
 from tierwork.audio import shorten
 from tierwork.audio.handle import NO_LENGTH, AudioFile, Header, length_findings, measured, refused, unreadable
 from tierwork.audio.packed import Packed, unpack_shortpack
-from tierwork.audio.sphere_header import DOUBTFUL, read_header
+from tierwork.audio.sphere_header import DOUBTFUL, SphereHeader, read_header
 from tierwork.audio.storage import Storage, uncompressed
 from tierwork.base.words import excerpt
 
@@ -16,7 +16,11 @@ _LITTLE, _BIG = ("01", "012", "0123"), ("10", "210", "3210")
 
 
 def describe(path: str, stream: BinaryIO, file_size: int) -> AudioFile:
-    header = read_header(path, stream)
+    return interpret(path, stream, file_size, read_header(path, stream))
+
+
+def interpret(path: str, stream: BinaryIO, file_size: int, header: SphereHeader) -> AudioFile:
+    """The file as `header` describes it, which need not be the header that it has."""
     fields, body = header.fields, file_size - header.size
     rate, channels, count = (_whole(fields, name) for name in ("sample_rate", "channel_count", "sample_count"))
     if not rate:
@@ -30,6 +34,7 @@ def describe(path: str, stream: BinaryIO, file_size: int) -> AudioFile:
     count = None if count == _UNKNOWN_COUNT or (count == 0 and body) else count
 
     coding, order = (str(fields.get(name, "")).strip().lower() for name in ("sample_coding", "sample_byte_format"))
+    stream.seek(header.size)
     shortened = stream.read(4) == shorten.MAGIC
     packing = "shorten" if shortened else "shortpack" if "shortpack" in coding + order else coding.partition(",")[2]
     storage = _storage(fields, coding, order, doubts, packed=bool(packing))

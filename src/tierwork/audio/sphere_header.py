@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -36,16 +37,23 @@ _FIELD = re.compile(rb"[ \t]*(%b)[ \t]+-(?:([ir])(?:[ \t]|$)|s( *)(\d{1,9})(?:[ 
 
 @dataclass(frozen=True, slots=True)
 class SphereHeader:
-    """The fields in order, and the `size` in bytes, which is where the samples start."""
+    """The fields in order, the `lines` that they were read from, and the `size` in bytes, where the samples start."""
 
     fields: Header
     size: int
     findings: tuple[Finding, ...]
+    lines: tuple[bytes, ...]
+
+
+class _Latin1(str):
+    """A string that was not UTF-8. It is written back as the same bytes, whichever encoding they are really in."""
 
 
 def read_header(path: str, stream: BinaryIO) -> SphereHeader:
     """Parse the header at the start of `stream`. Each kind of fault is reported once, at its first line."""
-    start = _START.match(stream.read(64))
+    if not (first := stream.read(64)).startswith(b"NIST_1A"):
+        raise unreadable(path, "this is not a SPHERE file: it does not start with NIST_1A")
+    start = _START.match(first)
     if not start or (size := int(start[1])) < start.end():
         raise unreadable(path, "the second line of the SPHERE header does not give the header's size")
     if size > MAX_SIZE:
@@ -59,7 +67,8 @@ def read_header(path: str, stream: BinaryIO) -> SphereHeader:
         raise unreadable(path, f"the SPHERE header has no end_head line within its {size:,} bytes")
     fields: dict[str, str | int | float] = {}
     faults: list[tuple[Rule, int, str]] = []
-    for number, line in enumerate(text[: end.start()].split(b"\n"), 3):
+    lines = tuple(text[: end.start()].split(b"\n")[:-1])
+    for number, line in enumerate(lines, 3):
         if fault := _add_field(fields, line.rstrip(b"\r")):
             faults.append((fault[0], number, fault[1]))
     findings = []
@@ -67,7 +76,7 @@ def read_header(path: str, stream: BinaryIO) -> SphereHeader:
         if own := [(number, message) for kind, number, message in faults if kind is rule]:
             more = f"; and {len(own) - 3:,} more" if len(own) > 3 else ""
             findings.append(rule.finding("; ".join(message for _, message in own[:3]) + more, path, own[0][0]))
-    return SphereHeader(fields, size, tuple(findings))
+    return SphereHeader(fields, size, tuple(findings), lines)
 
 
 def _add_field(fields: dict[str, str | int | float], line: bytes) -> tuple[Rule, str] | None:
@@ -85,6 +94,8 @@ def _add_field(fields: dict[str, str | int | float], line: bytes) -> tuple[Rule,
     else:
         value = _text(rest.strip())
         fault = SLOPPY, f"{name} declares {length} bytes and has {len(rest.strip())}"
+    if isinstance(value, _Latin1) and not fault:
+        fault = SLOPPY, f"{name} is not UTF-8, and is shown as Latin-1"
     if fields.setdefault(name, value) != value:
         return DOUBTFUL, f"{name} is given twice, and the first value is used"
     return fault
@@ -103,7 +114,10 @@ def _number(text: bytes, *, real: bool) -> str | int | float:
 
 
 def _text(raw: bytes) -> str:
-    return raw.decode("utf-8", "backslashreplace")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return _Latin1(raw, "latin-1")
 
 
 def render_header(fields: Header, *, at_least: int = 0) -> bytes:
@@ -112,7 +126,12 @@ def render_header(fields: Header, *, at_least: int = 0) -> bytes:
     >>> render_header({"sample_rate": 8000, "recording_site": "BAS"}).rstrip()
     b'NIST_1A\\n   1024\\nsample_rate -i 8000\\nrecording_site -s3 BAS\\nend_head'
     """
-    text = b"".join(_line(name, value) for name, value in fields.items()) + b"end_head\n"
+    return join_lines([field_line(name, value) for name, value in fields.items()], at_least=at_least)
+
+
+def join_lines(lines: Iterable[bytes], *, at_least: int) -> bytes:
+    """`render_header` for lines that are ready."""
+    text = b"\n".join([*lines, b"end_head\n"])
     size = -(-max(16 + len(text), at_least) // 1024) * 1024
     if size > MAX_SIZE:
         raise WriteError(f"the SPHERE header would have {size:,} bytes; the limit is {MAX_SIZE:,}")
@@ -122,17 +141,17 @@ def render_header(fields: Header, *, at_least: int = 0) -> bytes:
 def can_hold(name: str, value: str | int | float) -> bool:
     """Whether a field can be written so that it reads back the same."""
     fits = not re.search("[\r\n]", value) if isinstance(value, str) else math.isfinite(value)
-    return fits and name != "end_head" and re.fullmatch(_NAME, name) is not None
+    return fits and not re.match(r"end_head\b", name) and re.fullmatch(_NAME, name) is not None
 
 
-def _line(name: str, value: str | int | float) -> bytes:
+def field_line(name: str, value: str | int | float) -> bytes:
     if not can_hold(name, value):
         raise WriteError(f"a SPHERE header cannot hold the field {excerpt(name)} with the value {excerpt(str(value))}")
     if isinstance(value, str):
-        raw = value.encode("utf-8", "backslashreplace")
-        return b"%b -s%d %b\n" % (name.encode(), len(raw), raw)
+        raw = value.encode("latin-1" if isinstance(value, _Latin1) else "utf-8", "backslashreplace")
+        return b"%b -s%d %b" % (name.encode(), len(raw), raw)
     if isinstance(value, float):
         from numpy import format_float_positional
 
-        return f"{name} -r {format_float_positional(value, trim='0')}\n".encode()
-    return f"{name} -i {value:d}\n".encode()
+        return f"{name} -r {format_float_positional(value, trim='0')}".encode()
+    return f"{name} -i {value:d}".encode()

@@ -43,7 +43,7 @@ class Storage:
             triples = np.frombuffer(data, np.uint8).reshape(-1, 3)
             wide = np.zeros((len(triples), 4), np.uint8)
             wide[:, 1:] = triples if self.order == "<" else triples[:, ::-1]
-            return wide.view("<i4")[:, 0] >> 8
+            return np.asarray(wide.view("<i4")[:, 0] >> 8)
         letter = "u" if self.width == 1 else "f" if self.kind == "float" else "i"
         return np.frombuffer(data, f"{self.order}{letter}{self.width}")
 

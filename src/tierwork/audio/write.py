@@ -141,7 +141,7 @@ def _write_sphere(path: StrPath, blocks: Iterable[Samples], target: Target, head
         "sample_checksum": 0,
     }
     # The header is written last, in room that is left for the longest numbers.
-    room = len(render_header(fields | dict.fromkeys(fields.keys() & SAMPLE_FIELDS, -2 ** 40)))
+    room = len(render_header(fields | dict.fromkeys(fields.keys() & SAMPLE_FIELDS, -(2**40))))
     frames, total, least, most = 0, 0, 2**31, -(2**31)
     with open(path, "wb") as stream:
         stream.seek(room)
