@@ -1,7 +1,7 @@
 # Every target sets up what it needs in .venv; Python 3.11 or later and make are enough.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[measure]"
 
 .PHONY: demo test test-full lint bench
 

@@ -1,5 +1,8 @@
+import json
 import os
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +13,13 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TIERWORK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real files from other projects. `reference` and `cases` lie beside it."""
@@ -17,3 +27,49 @@ def samples():
     if not folder:
         pytest.skip("TIERWORK_SAMPLES is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def cases(samples):
+    return samples.parent / "cases"
+
+
+@pytest.fixture(scope="session")
+def reference(samples):
+    return samples.parent / "reference"
+
+
+@pytest.fixture(scope="session")
+def miniatures(tmp_path_factory):
+    """The demo's four corpora, by layout. Copy one before changing it."""
+    from tierwork.miniatures import lay_out
+
+    return lay_out(tmp_path_factory.mktemp("miniatures"))
+
+
+class Output(NamedTuple):
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run the command in `tmp_path`, and require an exit status."""
+    from tierwork.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TIERWORK_DEBUG", "1")
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["tierwork", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        output = Output(*capsys.readouterr())
+        assert (stop.value.code or 0) == status, output.err
+        return output
+
+    return run

@@ -1,5 +1,79 @@
-"""Open annotated speech corpora as their archives shipped them."""
+"""Open annotated speech corpora as their archives shipped them.
 
-from tierwork.base.errors import TierworkWarning
+What this module exports is public, and keeps working from release to release. Every other module is private.
+"""
 
-__all__ = ["TierworkWarning"]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tierwork.api.corpus import Corpus as Corpus
+    from tierwork.api.corpus import open as open
+    from tierwork.api.demo import demo as demo
+    from tierwork.api.files import convert as convert
+    from tierwork.api.files import read as read
+    from tierwork.api.files import read_all as read_all
+    from tierwork.api.files import read_audio as read_audio
+    from tierwork.api.files import write as write
+    from tierwork.api.header import header as header
+    from tierwork.api.hits import Hits as Hits
+    from tierwork.api.measurements import Measurements as Measurements
+    from tierwork.api.show import show as show
+    from tierwork.base.errors import QueryError as QueryError
+    from tierwork.base.errors import ReadError as ReadError
+    from tierwork.base.errors import TierworkError as TierworkError
+    from tierwork.base.errors import TierworkWarning as TierworkWarning
+    from tierwork.base.errors import UsageError as UsageError
+    from tierwork.base.errors import WriteError as WriteError
+    from tierwork.base.findings import Finding as Finding
+    from tierwork.corpus.recording import Recording as Recording
+    from tierwork.corpus.recording import Signal as Signal
+    from tierwork.model.annotation import Annotation as Annotation
+    from tierwork.model.loss import Loss as Loss
+    from tierwork.model.reference import Entry as Entry
+    from tierwork.model.reference import Lexicon as Lexicon
+    from tierwork.model.reference import Speaker as Speaker
+    from tierwork.model.reference import Table as Table
+    from tierwork.model.relation import Relation as Relation
+    from tierwork.model.report import Report as Report
+    from tierwork.model.tier import Item as Item
+    from tierwork.model.tier import Tier as Tier
+    from tierwork.phonetics.markup import Token as Token
+    from tierwork.phonetics.markup import render as render
+    from tierwork.phonetics.markup import tokenise as tokenise
+
+_NAMES = {
+    "api.corpus": ["Corpus", "open"],
+    "api.demo": ["demo"],
+    "api.files": ["convert", "read", "read_all", "read_audio", "write"],
+    "api.header": ["header"],
+    "api.hits": ["Hits"],
+    "api.measurements": ["Measurements"],
+    "api.show": ["show"],
+    "base.errors": ["QueryError", "ReadError", "TierworkError", "TierworkWarning", "UsageError", "WriteError"],
+    "base.findings": ["Finding"],
+    "corpus.recording": ["Recording", "Signal"],
+    "model.annotation": ["Annotation"],
+    "model.loss": ["Loss"],
+    "model.reference": ["Entry", "Lexicon", "Speaker", "Table"],
+    "model.relation": ["Relation"],
+    "model.report": ["Report"],
+    "model.tier": ["Item", "Tier"],
+    "phonetics.markup": ["Token", "render", "tokenise"],
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    """Import a name on first use, so that `import tierwork` and `tierwork --help` are quick."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tierwork' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"{__name__}.{_HOMES[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return __all__

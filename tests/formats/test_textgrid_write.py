@@ -77,7 +77,7 @@ def test_what_a_textgrid_cannot_hold_is_counted():
 def test_a_format_loses_neither_what_it_holds_nor_its_own_extra():
     holds = ["attributes", "speakers", "tier-attributes", "ids", "item-attributes", "times"]
     assert list(map(str, unheld(rich(), "utf", holds=holds))) == [
-        "chunk: utf has no place for 2 'covers' links to token"
+        "chunk: utf has no place for 'covers' links to token (2)"
     ]
 
 

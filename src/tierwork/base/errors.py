@@ -26,6 +26,19 @@ class UsageError(TierworkError, ValueError):
     """An argument is wrong: it names something that does not exist, or is out of range."""
 
 
+class QueryError(UsageError):
+    """A query cannot be run. `column` counts its characters from 1."""
+
+    def __init__(self, message: str, query: str, at: int) -> None:
+        super().__init__(message, query, at)
+        self.message, self.query, self.column = message, query, at + 1
+
+    def __str__(self) -> str:
+        first = max(0, self.column - 70)
+        shown = "".join(char if char.isprintable() else " " for char in self.query[first : self.column + 40])
+        return f"{self.message} (column {self.column})\n  {shown}\n  {'^':>{self.column - first}}"
+
+
 class TierworkWarning(UserWarning):
     """A finding from a function that has no other way to report it, such as audio that is cut short."""
 

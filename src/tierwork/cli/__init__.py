@@ -1,1 +1,70 @@
-"""The `tierwork` command."""
+"""The `tierwork` command. Each sub-command parses its arguments, calls the public API and prints."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import tierwork
+from tierwork.base.errors import TierworkError
+from tierwork.cli import commands
+from tierwork.cli.terminal import complain
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for name in [module.name for module in pkgutil.iter_modules(commands.__path__)]:
+    command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(no_args_is_help=name != "demo")(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tierwork {tierwork.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Open annotated speech corpora as their archives shipped them.
+
+    Exit status: 0 done; 1 done, with errors found or items that failed; 2 could not do the job.
+
+    \b
+    Example:
+      tierwork demo
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")
+    try:
+        app(prog_name="tierwork")
+    except TierworkError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error.filename or 'input or output'}: {error.strerror}")
+    except MemoryError:
+        complain("out of memory")
+    except Exception as error:
+        if os.environ.get("TIERWORK_DEBUG"):
+            raise
+        complain(f"{error!r}. This is a fault in tierwork; set TIERWORK_DEBUG=1 to see where, and please report it.")
+    sys.exit(2)

@@ -1,10 +1,11 @@
 """What a module must supply to add an annotation format."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
+from tierwork.model.clock import Rate
 from tierwork.model.loss import Loss
 
 
@@ -12,6 +13,10 @@ from tierwork.model.loss import Loss
 class WriteOptions:
     spread: bool = False
     """Space untimed items evenly over their window, instead of joining them into one interval."""
+    rate: Rate | None = None
+    """The sample rate, for formats that count samples, where the annotation has no grid of its own."""
+    name: str = "recording"
+    """What to call the recording, where a format needs a name and the annotation has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +35,5 @@ class Format:
     """What a file of this format is usually in, when it is not Unicode."""
     vague: bool = False
     """The content has no sure sign, so the format is tried last, and only for files with one of its suffixes."""
+    write_all: Callable[[Sequence[Annotation], WriteOptions], tuple[bytes, list[Loss]]] | None = None
+    """For formats whose files can describe many recordings."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal
 
-from tierwork.base.words import count
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -22,7 +21,7 @@ def unheld(annotation: Annotation, format: str, *, holds: Collection[Feature] = 
 
     >>> tier = Tier("words", "interval", ("red",), (0.0,), (1.0,), item_attrs={"pos": ("ADJ",)}, ids=("a1",))
     >>> print(*unheld(Annotation((tier,)), "ctm", holds=["ids"]))
-    words: ctm has no place for 1 value of item attributes (pos)
+    words: ctm has no place for the item attribute pos (1)
     """
     resolved = annotation.resolved()
     found: list[tuple[str | None, _Found]] = [(None, _of_annotation(resolved, format))]
@@ -37,8 +36,7 @@ def unheld(annotation: Annotation, format: str, *, holds: Collection[Feature] = 
 
 
 def _of_annotation(annotation: Annotation, format: str) -> _Found:
-    attrs = annotation.attrs
-    yield "attributes", len(attrs), f"{count(len(attrs), 'attribute')} of the annotation ({_some(attrs)})"
+    yield "attributes", len(annotation.attrs), f"the annotation's attributes {_some(annotation.attrs)}"
     yield from _foreign([annotation.extra, *(link.extra for link in annotation.relations)], format)
 
 
@@ -48,26 +46,25 @@ def _links(annotation: Annotation, parent: int) -> _Found:
         if link.parent == parent:
             totals[link.child, link.kind] += len(link)
     for (child, kind), number in totals.items():
-        yield "links", number, f"{count(number, f'{kind!r} link')} to {annotation.tiers[child].name}"
+        yield "links", number, f"{kind!r} links to {annotation.tiers[child].name}"
 
 
 def _of_tier(tier: Tier, format: str) -> _Found:
-    filled = {key: _filled(column) for key, column in tier.item_attrs.items() if key != "speaker"}
-    values = sum(filled.values())
-    names = _some(key for key in filled if filled[key])
-    yield "item-attributes", values, f"{count(values, 'value')} of item attributes ({names})"
+    for key, column in tier.item_attrs.items():
+        if key != "speaker":
+            yield "item-attributes", _filled(column), f"the item attribute {key}"
 
     speakers = [name for name in map(tier.speaker_at, range(len(tier))) if name]
-    yield "speakers", len(speakers), f"the speaker of {count(len(speakers), 'item')} ({_some(speakers)})"
+    yield "speakers", len(speakers), "the items' speakers"
 
     attrs = [key for key in tier.attrs if key != "speaker" or not len(tier)]
-    yield "tier-attributes", len(attrs), f"{count(len(attrs), 'attribute')} of the tier ({_some(attrs)})"
+    yield "tier-attributes", len(attrs), f"the tier's attributes {_some(attrs)}"
 
     named = len(tier.anchors) or _filled(tier.ids)
-    yield "ids", named, f"the identifiers of {count(named, 'item')}"
+    yield "ids", named, "the items' identifiers"
 
     vague = sum(tier.timing_at(item) in ("bounded", "none") for item in range(len(tier)))
-    yield "times", vague, f"items without times, so the times of {count(vague, 'item')} are approximate"
+    yield "times", vague, "items without times, so theirs are approximate"
     yield from _foreign([tier.extra], format)
 
 

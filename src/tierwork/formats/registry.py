@@ -3,15 +3,15 @@
 import importlib
 import os
 import pkgutil
-from dataclasses import replace
 from functools import cache
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Rule, StrPath
 from tierwork.formats import annotations
-from tierwork.formats.format import Format
+from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss, total
 
 UNKNOWN_FORMAT = Rule(
     "FILE003",
@@ -74,7 +74,12 @@ def read_source(source: Source, format: str | None = None) -> list[Annotation]:
     found = list(chosen.read(source))
     if not found:
         raise source.error(f"the file holds no {chosen.title} annotation")
-    return [replace(each, source=source.path, format=chosen.name, findings=source.findings) for each in found]
+    findings = source.findings
+    for each in found:  # No one else has these yet, and copying them would take a twentieth of a small file's time.
+        object.__setattr__(each, "source", source.path)
+        object.__setattr__(each, "format", chosen.name)
+        object.__setattr__(each, "findings", findings)
+    return found
 
 
 def writer_for(path: StrPath, name: str | None) -> Format:
@@ -85,3 +90,12 @@ def writer_for(path: StrPath, name: str | None) -> Format:
             return format
     what = f"the format {name}" if name else f"a file named {os.path.basename(path)!r}"
     raise UsageError(f"cannot write {what}; the formats that can be written are {', '.join(writable)}")
+
+
+def to_bytes(annotation: Annotation, name: str, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """An annotation as a file of the named format, and what that could not hold."""
+    write = named(name).write
+    if write is None:
+        raise UsageError(f"cannot write the format {name}")
+    data, losses = write(annotation, options)
+    return data, total(losses)

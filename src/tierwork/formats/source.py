@@ -30,6 +30,7 @@ GARBLED_TEXT = Rule(
     "Name the right one with --encoding or in the layout, or save the file as UTF-8.",
 )
 
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _CONTROL = re.compile("[\x80-\x9f\ufffd]")
 
 
@@ -38,18 +39,20 @@ class Source:
 
     `encoding` is the one that the user or a layout declares for text that is not Unicode. Unicode is always tried
     first, so a file that was recoded reads the same. `usual_encoding` is what its format suggests, failing that.
+    `rate` is the sample rate of the audio, where it is known, for formats that count samples and do not state it.
     """
 
-    def __init__(self, path: StrPath, data: bytes, *, encoding: str | None = None) -> None:
+    def __init__(self, path: StrPath, data: bytes, *, encoding: str | None = None, rate: int | None = None) -> None:
         self.path = os.fspath(path)
         self.data = data
         self.encoding = encoding
+        self.rate = rate
         self.usual_encoding = "windows-1252"
         self._findings: list[Finding] = []
         self._counts: Counter[Rule] | None = None
 
     @classmethod
-    def open(cls, path: StrPath, *, encoding: str | None = None) -> "Source":
+    def open(cls, path: StrPath, *, encoding: str | None = None, rate: int | None = None) -> "Source":
         """Read a file. Raises `ReadError` if it is missing, is no plain file or is larger than `MAX_BYTES`."""
         try:
             status = os.stat(path)
@@ -57,8 +60,15 @@ class Source:
                 raise ReadError(UNREADABLE.finding("this is a folder or a device, not a file", path))
             if status.st_size > MAX_BYTES:
                 raise ReadError(TOO_BIG.finding(f"a file of text may have {MAX_BYTES >> 20} MB at most", path))
-            with open(path, "rb", buffering=0) as file:
-                return cls(path, file.readall(), encoding=encoding)
+            # A file object would cost as much again as the reading, for each of a corpus's many small files.
+            descriptor = os.open(path, _READ_BYTES)
+            try:
+                data = os.read(descriptor, status.st_size + 1)
+                while len(data) != status.st_size and (more := os.read(descriptor, MAX_BYTES - len(data) + 1)):
+                    data += more
+            finally:
+                os.close(descriptor)
+            return cls(path, data, encoding=encoding, rate=rate)
         except OSError as error:
             raise ReadError(UNREADABLE.finding(f"cannot be read: {error.strerror}", path)) from error
 
@@ -98,9 +108,11 @@ class Source:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
+        if self._counts is None:
+            return ()
         surplus = [
             rule.finding(f"{number - MAX_FINDINGS:,} more of this kind are not listed", self.path)
-            for rule, number in (self._counts or {}).items()
+            for rule, number in self._counts.items()
             if number > MAX_FINDINGS
         ]
         return (*self._findings, *surplus)

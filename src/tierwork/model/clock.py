@@ -16,6 +16,9 @@ Span = tuple[float, float]
 EPSILON = 1e-6
 """Seconds by which two times may differ and still be one boundary, where no grid is known."""
 
+OVERRUN = 0.05
+"""Seconds by which labels may pass an end of the audio, as rounded times do."""
+
 
 def to_seconds(ticks: int | Fraction, rate: Rate) -> float:
     """The time of a sample or frame number.

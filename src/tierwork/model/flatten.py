@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf, nextafter
 
-from tierwork.base.words import count
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Span
 from tierwork.model.loss import Loss
@@ -72,7 +71,7 @@ def _extent(annotation: Annotation) -> tuple[Span, list[Loss]]:
     if _has_room(annotation.span) or _has_room((max(open_ended, default=first), last)):
         return (first, last), []
     last = max(last + ASSUMED_SECONDS, nextafter(last, inf))
-    return (first, last), [Loss(None, "span", 1, f"the recording's length is unknown, and was taken to be {last:g} s")]
+    return (first, last), [Loss(None, "span", 1, "the recording's length is unknown, so an end was made up")]
 
 
 def _flat_tier(tier: Tier, span: Span | None, whole: Span, spread: bool) -> tuple[Tier, list[Loss]]:
@@ -92,9 +91,9 @@ def _flat_tier(tier: Tier, span: Span | None, whole: Span, spread: bool) -> tupl
         stretches = [part for each in parts for part in each]
     joined = [len(stretch.items) for stretch in stretches if len(stretch.items) > 1]
     changes = (
-        ("joined", sum(joined), f"{count(sum(joined), 'untimed item')} were joined into {count(len(joined), 'label')}"),
-        ("spread", spaced, f"{count(spaced, 'untimed item')} were spaced evenly; these times are not measured"),
-        ("cut", cuts, f"{count(cuts, 'overlap')} of inherited times had to be cut, to keep the labels in order"),
+        ("joined", sum(joined), "untimed items that share a window were joined into one label"),
+        ("spread", spaced, "untimed items were spaced evenly; these times are not measured"),
+        ("cut", cuts, "overlaps of inherited times had to be cut, to keep the labels in order"),
     )
     return _as_tier(tier, stretches), [Loss(tier.name, *change) for change in changes if change[1]]
 

@@ -1,5 +1,7 @@
 """What a format could not hold."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -7,10 +9,10 @@ from dataclasses import dataclass
 class Loss:
     """`count` things of one `kind` (links, attributes, times...) that were dropped or changed on writing.
 
-    `tier` is None for what belongs to the whole annotation.
+    `tier` is None for what belongs to the whole annotation. The message leaves out the count, so that losses add up.
 
-    >>> print(Loss("NOI", "links", 2, "2 between-word links have no TextGrid equivalent"))
-    NOI: 2 between-word links have no TextGrid equivalent
+    >>> print(Loss("NOI", "links", 2, "textgrid has no place for links to ORT"))
+    NOI: textgrid has no place for links to ORT (2)
     """
 
     tier: str | None
@@ -19,4 +21,12 @@ class Loss:
     message: str
 
     def __str__(self) -> str:
-        return self.message if self.tier is None else f"{self.tier}: {self.message}"
+        return f"{'' if self.tier is None else self.tier + ': '}{self.message} ({self.count:,})"
+
+
+def total(losses: Iterable[Loss]) -> list[Loss]:
+    """One loss for all that differ only in their counts."""
+    counts: Counter[tuple[str | None, str, str]] = Counter()
+    for loss in losses:
+        counts[loss.tier, loss.kind, loss.message] += loss.count
+    return [Loss(tier, kind, count, message) for (tier, kind, message), count in counts.items() if count]

@@ -80,14 +80,17 @@ class Tier:
         size = len(self.labels)
         if self.kind not in ("interval", "point", "symbol"):
             raise ValueError(f"tier {self.name!r}: the kind is interval, point or symbol, not {self.kind!r}")
-        object.__setattr__(self, "labels", tuple(self.labels))
-        object.__setattr__(self, "starts", tuple(self.starts) or (None,) * size)
-        object.__setattr__(self, "ends", tuple(self.ends) or (self.starts if self.kind == "point" else (None,) * size))
-        columns = (self.starts, self.ends, self.ids, self.anchors, self.lines, self.timings, self.speakers)
-        if {*map(len, columns)} - {0, size} or {*map(len, self.item_attrs.values())} - {size}:
-            raise ValueError(f"tier {self.name!r}: each column needs {size} values, one for each label")
-        times = self.starts + self.ends
-        if not isfinite(sum(filter(None, times))) and not all(map(isfinite, filter(None, times))):
+        starts = tuple(self.starts) or (None,) * size
+        ends = tuple(self.ends) or (starts if self.kind == "point" else (None,) * size)
+        if type(self.labels) is not tuple or starts is not self.starts or ends is not self.ends:
+            object.__setattr__(self, "labels", tuple(self.labels))
+            object.__setattr__(self, "starts", starts)
+            object.__setattr__(self, "ends", ends)
+        optional = filter(len, (self.ids, self.anchors, self.lines, self.timings, self.speakers))
+        for column in (starts, ends, *optional, *self.item_attrs.values()):
+            if len(column) != size:
+                raise ValueError(f"tier {self.name!r}: each column needs {size} values, one for each label")
+        if not _are_finite(starts, ends):
             raise ValueError(f"tier {self.name!r}: times must be finite")
 
     def __len__(self) -> int:
@@ -123,3 +126,12 @@ class Tier:
             return self.speakers[position]
         own = self.item_attrs.get("speaker")
         return (own[position] if own else None) or self.attrs.get("speaker")
+
+
+def _are_finite(starts: tuple[Any, ...], ends: tuple[Any, ...]) -> bool:
+    """A finite sum settles it at once; only an overflow needs a look at each time."""
+    try:
+        total = sum(ends, sum(starts, 0.0))
+    except TypeError:
+        total = sum(filter(None, starts + ends))
+    return isfinite(total) or all(map(isfinite, filter(None, starts + ends)))

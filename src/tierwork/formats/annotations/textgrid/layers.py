@@ -33,8 +33,8 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[L
     reversals = sum(a - b > EPSILON for a, b, _ in given)
     early = sum(min(a[:2]) - min(b[:2]) > EPSILON for a, b in pairwise(given))
     changes = [
-        ("reversed", reversals, f"the ends of {count(reversals, 'reversed interval')} were swapped"),
-        ("order", early, f"{count(early, 'item')} out of order had to be sorted by time"),
+        ("reversed", reversals, "the ends of reversed intervals were swapped"),
+        ("order", early, "items out of order had to be sorted by time"),
     ]
     if tier.kind == "point":
         first, *others = _lanes(rows, points=True) or [[]]
@@ -47,7 +47,7 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[L
         fitting = _fitting(blanks, first)
         first = sorted(first + fitting, key=_start)
         hidden = len(blanks) - len(fitting)
-        changes.append(("boundaries", hidden, f"{count(hidden, 'empty interval')} that others overlap had to go"))
+        changes.append(("boundaries", hidden, "empty intervals that others overlap had to go"))
 
     def layer(name: str, kind: Kind, lane: list[Row]) -> Layer:
         return Layer(name, kind, span, lane if kind == "point" else _tiled(lane, span))
@@ -57,8 +57,8 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[L
     points = [layer(_new_name(stem, taken), "point", lane) for stem, lane in zip(stems, instants, strict=True)]
     moved, collapsed = sum(map(len, others)), sum(map(len, instants))
     changes += [
-        ("overlaps", moved, f"{count(moved, f'overlapping {tier.kind}')} went to {_names(more)}"),
-        ("zero-length", collapsed, f"{count(collapsed, 'interval')} of no length went to {_names(points)}"),
+        ("overlaps", moved, f"overlapping {tier.kind}s went to {_names(more)}"),
+        ("zero-length", collapsed, f"intervals of no length went to {_names(points)}"),
     ]
     return [layer(tier.name, tier.kind, first), *more, *points], [Loss(tier.name, *c) for c in changes if c[1]]
 

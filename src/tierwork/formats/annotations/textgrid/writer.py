@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from tierwork.base.words import count
 from tierwork.formats.annotations.textgrid.layers import Layer, layers
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.losses import unheld
@@ -27,7 +26,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         written += more
         losses += changes
         if odd := len(_UNWRITABLE.findall(" ".join((tier.name, *tier.labels)))):
-            message = f"{count(odd, 'character')} that a TextGrid cannot hold had to be replaced"
+            message = "characters that a TextGrid cannot hold had to be replaced"
             losses.append(Loss(tier.name, "characters", odd, message))
     heading = (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'

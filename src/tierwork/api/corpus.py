@@ -1,0 +1,151 @@
+"""A whole corpus."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import StrPath
+from tierwork.base.output import new_file
+from tierwork.base.words import count
+from tierwork.corpus.census import Census, speakers_of, take_census
+from tierwork.corpus.contents import Contents, open_contents
+from tierwork.corpus.recording import Loader, Recording
+from tierwork.corpus.template import fold
+from tierwork.model.reference import Lexicon, Speaker, Table
+from tierwork.model.report import Report
+
+if TYPE_CHECKING:
+    from tierwork.api.hits import Hits
+    from tierwork.api.measurements import Measurements
+    from tierwork.query.catalogue import Catalogue
+
+
+def open(
+    *roots: StrPath,
+    layout: StrPath | None = None,
+    overlay: StrPath | Iterable[StrPath] = (),
+    pattern: str | None = None,
+    speakers: StrPath | None = None,
+    encoding: str | None = None,
+) -> "Corpus":
+    """Open folders, or single files, as one corpus. Nothing is written into them.
+
+    - `layout`: a layout's name or a TOML file; by default it is recognised from the files' names.
+    - `overlay`: folders of annotation files, whose tiers replace the corpus's tiers of the same names.
+    - `pattern`: takes attributes from the recordings' names, as in `{speaker}_{word}`.
+    - `speakers`: a table with a header row and one row for each speaker.
+    - `encoding`: that of any text which is not Unicode.
+    """
+    overlays = [overlay] if isinstance(overlay, str | os.PathLike) else overlay
+    return Corpus(
+        open_contents(roots, layout=layout, overlay=overlays, pattern=pattern, speakers=speakers, encoding=encoding)
+    )
+
+
+class Corpus:
+    """The recordings of a corpus, by id or in order of id. `tierwork.open` makes one.
+
+    Methods that read every recording take `jobs`, the number of processes that they may use.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._counted: Census | None = None
+        self._catalogue: Catalogue | None = None
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.layout}: {count(len(self), 'recording')}>"
+
+    def __len__(self) -> int:
+        return len(self._contents.groups)
+
+    def __iter__(self) -> Iterator[Recording]:
+        return (Recording(Loader(group, self._contents.layout)) for group in self._contents.groups.values())
+
+    def __contains__(self, id: object) -> bool:
+        return isinstance(id, str) and fold(id) in self._contents.groups
+
+    def __getitem__(self, id: str) -> Recording:
+        try:
+            return Recording(self._contents.loader(str(id)))
+        except UsageError as error:
+            raise KeyError(str(error)) from None
+
+    @property
+    def layout(self) -> str:
+        """The layout's name."""
+        return self._contents.layout.name
+
+    @cached_property
+    def speakers(self) -> Mapping[str, Speaker]:
+        """The speakers by id. Annotations can name speakers, so the first use reads them all."""
+        return speakers_of(self._contents, self._census(1))
+
+    @cached_property
+    def tables(self) -> Mapping[str, Table]:
+        """The tables and lists, by the names that the layout gives them."""
+        return self._contents.shelf.tables_by_name()
+
+    @property
+    def lexica(self) -> Mapping[str, Lexicon]:
+        return self._contents.shelf.lexica
+
+    def info(self, *, write_layout: StrPath | None = None, overwrite: bool = False, jobs: int = 1) -> dict[str, Any]:
+        """What is here and what was left out, as `tierwork info --json` prints it.
+
+        `write_layout` saves the layout, with what was inferred, as a TOML file to edit.
+        """
+        from tierwork.api.describe import describe_corpus
+        from tierwork.corpus.inferred import inferred_layout
+
+        if write_layout:
+            with new_file(write_layout, overwrite=overwrite) as scratch:
+                scratch.write_bytes(inferred_layout(self._contents, self._census(jobs)))
+        return describe_corpus(self._contents, self._census(jobs))
+
+    def find(self, query: str, *, jobs: int = 1) -> "Hits":
+        """Search in the EMU Query Language. Raises `QueryError`, which points at the column.
+
+        The first search brings the index up to date. Later ones see the files as they were then; open the corpus
+        again to see edits.
+        """
+        from tierwork.api.hits import search
+        from tierwork.corpus.index.refresh import current_index
+        from tierwork.query.catalogue import Catalogue
+        from tierwork.query.syntax import parse
+
+        if self._catalogue is None:
+            parse(query)  # A slip of the pen should not have to wait for the index.
+            self._catalogue = Catalogue(current_index(self._contents, jobs))
+        return search(self._catalogue, query)
+
+    def measure(self, query: str, what: str | Sequence[str], *, jobs: int = 1, **options: Any) -> "Measurements":
+        """`find(query).measure(what, ...)`."""
+        return self.find(query, jobs=jobs).measure(what, jobs=jobs, **options)
+
+    def export(
+        self,
+        output: StrPath,
+        *,
+        to: str,
+        channel: str | int | None = None,
+        text: str = "plain",
+        spread: bool = False,
+        overwrite: bool = False,
+        jobs: int = 1,
+    ) -> Report:
+        """Write the corpus into the folder `output`, for the target `to`: `textgrid` or `huggingface`.
+
+        `text` is `plain`, `normalised` or `verbatim`. `spread` spaces untimed items evenly in a TextGrid.
+        A recording that cannot be exported is a finding in the report, and the rest go on.
+        """
+        from tierwork.export.run import export
+        from tierwork.export.target import Options
+
+        return export(self._contents, output, to, Options(channel, text, spread), overwrite=overwrite, jobs=jobs)
+
+    def _census(self, jobs: int) -> Census:
+        self._counted = self._counted or take_census(self._contents, jobs)
+        return self._counted

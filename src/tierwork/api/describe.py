@@ -1,0 +1,106 @@
+"""Corpora, recordings and files as plain JSON values: what `info` and `show` print."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.census import Census, speakers_of
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import ROLES
+from tierwork.model.annotation import Annotation
+from tierwork.model.reference import Lexicon, Table
+from tierwork.model.tier import Tier
+
+if TYPE_CHECKING:
+    from tierwork.audio.file import AudioFile
+
+Json = dict[str, Any]
+
+_COMMONEST = 10
+
+
+def describe_corpus(contents: Contents, census: Census) -> Json:
+    layout, shelf = contents.layout, contents.shelf
+    left_out = [*contents.listing.left_out, *((finding.path, finding.message) for finding in census.unread)]
+    return {
+        "layout": layout.name,
+        "title": layout.title,
+        "recordings": len(contents.groups),
+        "with_audio": len(census.lengths),
+        "annotated": census.annotated,
+        "seconds": census.seconds,
+        "channels": list(layout.channels),
+        "speakers": [{"id": id, **speaker.attrs} for id, speaker in speakers_of(contents, census).items()],
+        "tiers": [
+            {
+                "name": name,
+                "kind": kind,
+                "items": labels.total(),
+                "labels": len(labels),
+                "commonest": dict(labels.most_common(_COMMONEST)),
+            }
+            for (name, kind), labels in census.labels.items()
+        ],
+        "roles": {role: [tier for its_role, tier in census.roles if its_role == role] for role in ROLES},
+        "tables": [{"name": n, "path": t.source, "rows": len(t)} for n, t in shelf.tables_by_name().items()],
+        "lexica": [{"name": n, "path": x.source, "entries": len(x)} for n, x in shelf.lexica.items()],
+        "known_errors": [{"path": path, "text": text} for path, text in shelf.known_errors],
+        "left_out": [{"path": path, "reason": reason} for path, reason in sorted(left_out, key=str)],
+        "findings": _findings([*contents.listing.findings, *census.findings]),
+    }
+
+
+def describe_recording(loader: Loader) -> Json:
+    return {
+        "id": loader.group.id,
+        "attrs": dict(loader.group.attrs),
+        "signals": [asdict(signal) for signal in loader.signals()],
+        "tiers": [_tier(tier) for tier in loader.annotation.tiers],
+        "findings": _findings(loader.findings()),
+    }
+
+
+def describe_annotations(annotations: Sequence[Annotation]) -> Json:
+    first, many = annotations[0], len(annotations) > 1
+    tiers = [
+        _tier(tier) | ({"recording": annotation.recording} if many else {})
+        for annotation in annotations
+        for tier in annotation.resolved().tiers
+    ]
+    attrs = {} if many else dict(first.attrs)
+    return {"format": first.format, "attrs": attrs, "tiers": tiers, "findings": _findings(first.findings)}
+
+
+def describe_audio(file: "AudioFile") -> Json:
+    facts = {name: getattr(file, name) for name in ("format", "coding", "rate", "channels", "frames", "seconds")}
+    return {**facts, "header": dict(file.header), "findings": _findings(file.findings)}
+
+
+def describe_rows(content: Table | Lexicon) -> Json:
+    if isinstance(content, Table):
+        columns, rows = list(content.columns), [dict(row) for row in content]
+    else:
+        columns = ["word", "pronunciation"]
+        rows = [{"word": entry.word, "pronunciation": entry.pronunciation} for entry in content]
+    return {"columns": columns, "rows": rows, "findings": _findings(content.findings)}
+
+
+def _tier(tier: Tier) -> Json:
+    items = [
+        {
+            "label": item.label,
+            "start": item.start,
+            "end": item.end,
+            "timing": item.timing,
+            "speaker": item.speaker,
+            "attrs": item.attrs,
+        }
+        for item in tier
+    ]
+    return {"name": tier.name, "kind": tier.kind, "items": items}
+
+
+def _findings(findings: Iterable[Finding]) -> list[Json]:
+    return [asdict(finding) for finding in findings]

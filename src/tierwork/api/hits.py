@@ -1,0 +1,130 @@
+"""What a search found."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.words import count
+from tierwork.model.report import Report
+from tierwork.query.catalogue import Catalogue
+from tierwork.query.plan import plan
+from tierwork.query.run import run
+from tierwork.query.spans import Spans
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tierwork.api.measurements import Measurements
+
+
+def search(catalogue: Catalogue, query: str) -> "Hits":
+    planned, hints = plan(query, catalogue)
+    return Hits(catalogue, run(planned, catalogue.dominance), query, hints)
+
+
+class Hits:
+    """The items, or sequences of items, that a query found, by recording and position. `Corpus.find` makes them."""
+
+    def __init__(
+        self, catalogue: Catalogue, spans: Spans, query: str, hints: Sequence[str] = (), columns: Sequence[str] = ()
+    ) -> None:
+        self._catalogue, self._spans, self._columns = catalogue, spans, tuple(columns)
+        self.query = query
+        self.hints = tuple(hints)
+        """Why the query may find less than was meant, such as a label that occurs nowhere."""
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __repr__(self) -> str:
+        return f"<Hits: {count(len(self), 'hit')} of {self.query}>"
+
+    def __getitem__(self, rows: slice) -> "Hits":
+        """Some of the hits: `hits[:10]`."""
+        if not isinstance(rows, slice):
+            raise TypeError("hits take a slice, as in hits[:10]; single rows are in hits.table")
+        return self._changed(self._spans[rows], self._columns)
+
+    @cached_property
+    def table(self) -> "pl.DataFrame":
+        """A row for each hit: id, recording, speaker, tier, label, start, end, timing, duration, and those added."""
+        from tierwork.query.frames import frame_of
+
+        return frame_of(self._catalogue, self._spans, self._columns)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Errors and warnings about the files that were searched. What could not be read cannot be found."""
+        return self._catalogue.index.findings
+
+    def add(self, *columns: str) -> "Hits":
+        """The same hits with more columns in their table: another tier's labels (`words`), a neighbour (`previous`,
+        `next2`), context (`before`, `after`), a property (`item.stress`), or any of these on another tier
+        (`words.item.duration`)."""
+        from tierwork.query.frames import frame_of
+
+        frame_of(self._catalogue, self._spans[:0], columns)  # An unknown name fails here, and not on later use.
+        return self._changed(self._spans, (*self._columns, *columns))
+
+    def count_by(self, *columns: str) -> "pl.DataFrame":
+        """Counts and duration statistics for each value of the columns, which may be any that `add` takes."""
+        from tierwork.query.frames import counted
+
+        names = list(dict.fromkeys(columns or ["label"]))
+        return counted(self.add(*names).table, names)
+
+    def requery_seq(
+        self, offset: int = 0, *, offset_ref: str = "start", length: int = 1, ignore_out_of_bounds: bool = False
+    ) -> "Hits":
+        """For each hit, `length` items that begin `offset` items after its first (`start`) or last (`end`).
+
+        Leaving the recording, or on `phones` crossing a pause, raises `UsageError`, or with `ignore_out_of_bounds`
+        gives a row of nulls.
+        """
+        if offset_ref.lower() not in ("start", "end") or length < 1:
+            raise UsageError("offset_ref is 'start' or 'end', and length is 1 or more")
+        spans = self._spans.shifted(offset, length, from_end=offset_ref.lower() == "end")
+        if not ignore_out_of_bounds and (lost := int((self._spans.found & ~spans.found).sum())):
+            raise UsageError(f"{count(lost, 'hit')} would leave the sequence; ignore_out_of_bounds=True gives nulls")
+        return self._changed(spans)
+
+    def requery_hier(self, level: str, *, collapse: bool = True) -> "Hits":
+        """The items of another tier or role that lie above or below the hits.
+
+        With `collapse`, one row for each hit, from its first such item to its last, or nulls if it has none.
+        Without, one row for each distinct item.
+        """
+        catalogue = self._catalogue
+        return self._changed(self._spans.moved_to(catalogue.view(level), catalogue.dominance, collapse=collapse))
+
+    def write(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Save the table as `.csv`, `.tsv`, `.json`, `.jsonl` or `.parquet`."""
+        from tierwork.formats.frames import write_frame
+
+        write_frame(self.table, path, overwrite=overwrite)
+
+    def clips(
+        self,
+        folder: StrPath,
+        *,
+        padding: float = 0.0,
+        channel: str | int | None = None,
+        overwrite: bool = False,
+        jobs: int = 1,
+    ) -> Report:
+        """Cut each hit's audio, with `padding` seconds on both sides, into a folder with a list `clips.csv`."""
+        from tierwork.export.hit_clips import write_clips
+
+        contents = self._catalogue.index.contents
+        return write_clips(contents, self.table, folder, padding, channel, overwrite=overwrite, jobs=jobs)
+
+    def measure(self, what: str | Sequence[str], **options: Any) -> "Measurements":
+        """Measure each hit with Praat. docs/measure.md lists the options."""
+        from tierwork.api.measurements import measure_hits
+
+        return measure_hits(self._catalogue.index.contents, self.table, what=what, **options)
+
+    def _changed(self, spans: Spans, columns: Sequence[str] = ()) -> "Hits":
+        return Hits(self._catalogue, spans, self.query, self.hints, columns)

@@ -1,0 +1,67 @@
+"""`show`: one annotation, audio header, table or recording."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from tierwork.api import describe
+from tierwork.api.corpus import open
+from tierwork.api.files import is_audio, read, read_all
+from tierwork.base.errors import ReadError, UsageError
+from tierwork.base.findings import StrPath
+from tierwork.base.words import count
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Lexica, Tables
+from tierwork.corpus.matching import Matcher, recognise
+from tierwork.corpus.walk import walk
+
+
+def show(
+    *paths: StrPath,
+    recording: str | None = None,
+    layout: StrPath | None = None,
+    overlay: StrPath | Iterable[StrPath] = (),
+    pattern: str | None = None,
+    speakers: StrPath | None = None,
+    encoding: str | None = None,
+) -> dict[str, Any]:
+    """One file, or one recording of a corpus, as `tierwork show --json` prints it. The options are those of `open`."""
+    is_file = len(paths) == 1 and not os.path.isdir(paths[0])
+    if is_file and not (layout or overlay or _is_reference(paths[0])):
+        return _show_file(paths[0], recording, encoding)
+    corpus = open(*paths, layout=layout, overlay=overlay, pattern=pattern, speakers=speakers, encoding=encoding)
+    contents = corpus._contents
+    if is_file and not contents.groups:
+        return _show_reference(contents)
+    ids = [group.id for group in contents.groups.values()]
+    if recording is None and len(ids) != 1:
+        example = f"; choose one, as in --recording {ids[0]}" if ids else ""
+        raise UsageError(f"the corpus has {count(len(ids), 'recording')}{example}")
+    return describe.describe_recording(contents.loader(ids[0] if recording is None else recording))
+
+
+def _show_file(path: StrPath, recording: str | None, encoding: str | None) -> dict[str, Any]:
+    if is_audio(path):
+        from tierwork.audio.file import open_audio
+
+        return describe.describe_audio(open_audio(path))
+    if recording is None:
+        return describe.describe_annotations(list(read_all(path, encoding=encoding)))
+    return describe.describe_annotations([read(path, recording=recording, encoding=encoding)])
+
+
+def _is_reference(path: StrPath) -> bool:
+    """Whether a shipped layout knows the file's name as that of a table or lexicon."""
+    files = walk([path]).files
+    match = Matcher(recognise(files)).match(files[0])
+    return match is not None and isinstance(match.kind, Tables | Lexica)
+
+
+def _show_reference(contents: Contents) -> dict[str, Any]:
+    for table in contents.shelf.tables_by_name().values():
+        return describe.describe_rows(table)
+    for lexicon in contents.shelf.lexica.values():
+        return describe.describe_rows(lexicon)
+    if contents.listing.findings:
+        raise ReadError(contents.listing.findings[0])
+    raise UsageError(f"the {contents.layout.name} layout has no annotation, audio or table of this name")

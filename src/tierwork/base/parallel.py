@@ -1,0 +1,98 @@
+"""Long work over many recordings: in this process while that is quick, in a pool once that pays."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import TypeVar
+
+from tierwork.base.errors import TierworkError, UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_BATCH_SECONDS = 0.1
+_WORTH_A_POOL_SECONDS = 0.6
+
+
+def cores() -> int:
+    """How many processors this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_each(work: Callable[[T], R], items: Sequence[T], *, jobs: int, doing: str) -> Iterator[R]:
+    """`work(item)` for each item, in order. See `map_batches`."""
+    for results in map_batches(partial(_each, work), items, jobs=jobs, doing=doing):
+        yield from results
+
+
+def map_batches(work: Callable[[Sequence[T]], R], items: Sequence[T], *, jobs: int, doing: str) -> Iterator[R]:
+    """`work(batch)` for consecutive batches of any size, in order, on up to `jobs` processes.
+
+    `work` and the items must pickle. On a terminal, work that takes a while shows a bar that says what it is `doing`.
+    """
+    if jobs < 1:
+        raise UsageError(f"jobs must be 1 or more, not {jobs}")
+    with ExitStack() as stack:
+        advance = _progress(stack, doing, len(items))
+        for size, result in _run(stack, work, items, jobs):
+            advance(size)
+            yield result
+
+
+def _run(stack: ExitStack, work: Callable[[Sequence[T]], R], items: Sequence[T], jobs: int) -> Iterator[tuple[int, R]]:
+    done, size = 0, 1
+    while done < len(items):
+        batch, start = items[done : done + size], time.perf_counter()
+        result = work(batch)
+        each = max(time.perf_counter() - start, 1e-6) / len(batch)
+        yield len(batch), result
+        warm, done = done > 0, done + len(batch)  # The first batch pays for imports, and says nothing of the pace.
+        size = max(1, min(8 * size, round(_BATCH_SECONDS / each)))
+        pace_is_known = warm and each * len(batch) > _BATCH_SECONDS / 4
+        if jobs > 1 and pace_is_known and each * (len(items) - done) > _WORTH_A_POOL_SECONDS:
+            batches = [items[first : first + size] for first in range(done, len(items), size)]
+            yield from zip(map(len, batches), _in_pool(stack, work, batches, jobs), strict=True)
+            return
+
+
+def _in_pool(stack: ExitStack, work: Callable[[T], R], batches: list[T], jobs: int) -> Iterator[R]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_leave_interrupts_to_the_parent)
+    stack.callback(pool.shutdown, cancel_futures=True)
+    try:
+        yield from pool.map(work, batches)
+    except BrokenExecutor as error:
+        raise TierworkError("a worker process died, perhaps for want of memory; try again with --jobs 1") from error
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _each(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:
+    return [work(item) for item in batch]
+
+
+def _progress(stack: ExitStack, doing: str, total: int) -> Callable[[int], None]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return lambda _: None
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    # No refresh thread: forking a process that has threads can deadlock.
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    task, start = bar.add_task(doing, total=total), time.perf_counter()
+
+    def advance(size: int) -> None:
+        if not bar.live.is_started and time.perf_counter() - start > 0.3:
+            stack.enter_context(bar)
+        bar.update(task, advance=size, refresh=bar.live.is_started)
+
+    return advance

@@ -1,0 +1,59 @@
+"""`tierwork demo`."""
+
+import shlex
+import shutil
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import tierwork
+from tierwork.cli import options
+from tierwork.cli.commands.export import amounts
+from tierwork.cli.commands.info import print_summary
+from tierwork.cli.terminal import finish, heading, say, short, table
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write.")] = Path("tierwork-demo"),
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Write miniatures of the four corpora, and export each.
+
+    The speech is synthetic, rendered with eSpeak NG.
+
+    \b
+    Example:
+      tierwork demo
+    """
+    reports = tierwork.demo(folder, overwrite=overwrite)
+    if not json:
+        say(f"Wrote miniatures of four corpora to {folder / 'corpora'}. Their speech is synthetic (eSpeak NG).")
+        for name, by_target in reports.items():
+            say()
+            print_summary(tierwork.open(folder / "corpora" / name).info())
+            table(("", ""), ((report.path, amounts(report)) for report in by_target.values()))
+        _suggest(folder)
+    result = {name: {target: asdict(r) for target, r in by_target.items()} for name, by_target in reports.items()}
+    findings = [f for by_target in result.values() for r in by_target.values() for f in r["findings"]]
+    finish({"exports": result, "findings": [f for f in findings if json or f["severity"] != "note"]}, as_json=json)
+
+
+def _suggest(folder: Path) -> None:
+    def at(path: str) -> str:
+        return shlex.quote(str(folder / path))
+
+    command = (
+        "tierwork" if shutil.which("tierwork") else shlex.quote(short(str(Path(sys.executable).with_name("tierwork"))))
+    )
+    heading("Try next")
+    for line in (
+        f"{command} info {at('corpora/bits-us')}",
+        f"{command} show {at('corpora/bits-us')} --recording US10010001",
+        f"{command} export {at('corpora/voa-czech')} --to huggingface --text verbatim -o {at('verbatim')}",
+        f"praat --open {at('textgrid/bits-us')}/US10010001.*",
+    ):
+        say(f"  {line}")

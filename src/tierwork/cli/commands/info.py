@@ -1,0 +1,106 @@
+"""`tierwork info`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import tierwork
+from tierwork.base.parallel import cores
+from tierwork.base.words import count
+from tierwork.cli import options
+from tierwork.cli.terminal import console, cut, duration, finish, heading, say, short, table
+
+_ROWS = 20
+
+
+@options.opens_corpus
+def info(
+    corpus: "tierwork.Corpus",
+    write_layout: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Save the layout with what was inferred, to edit.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Say what a corpus holds, and why any file is left out.
+
+    \b
+    Examples:
+      tierwork info /media/dvd1 /media/dvd2
+      tierwork info recordings --pattern '{speaker}_{word}' --speakers speakers.csv
+    """
+    result = corpus.info(write_layout=write_layout, overwrite=overwrite, jobs=jobs or cores())
+    if not json:
+        print_summary(result)
+        _print_contents(result)
+        _print_left_out(result["left_out"])
+        # Notes on files left out would only repeat that list.
+        listed = {file["path"] for file in result["left_out"]}
+        result["findings"] = [f for f in result["findings"] if f["severity"] != "note" or f["path"] not in listed]
+    if write_layout:
+        say(f"Wrote {write_layout}. Edit it, and pass it as --layout.", "green", stderr=True)
+    finish(result, as_json=json)
+
+
+def print_summary(result: dict[str, Any]) -> None:
+    say(f"{result['title'] or result['layout']} (layout {result['layout']})", "bold")
+    total = result["recordings"]
+    facts = [count(total, "recording"), f"{duration(result['seconds'])} of audio"]
+    facts += [count(len(result["speakers"]), "speaker")] if result["speakers"] else []
+    facts += [f"channels {', '.join(result['channels'])}"] if result["channels"] else []
+    for key, lack in (("with_audio", "audio"), ("annotated", "annotation")):
+        facts += [f"{total - result[key]:,} without {lack}"] if result[key] < total else []
+    say(" · ".join(facts))
+
+
+def _print_contents(result: dict[str, Any]) -> None:
+    if result["tiers"]:
+        heading("Tiers")
+        roles = {tier: role for role, tiers in result["roles"].items() for tier in tiers}
+        room = max(20, console().width - 48 - max(len(tier["name"]) for tier in result["tiers"]))
+        rows = (
+            (t["name"], t["kind"], roles.get(t["name"]), f"{t['items']:,}", f"{t['labels']:,}", _commonest(t, room))
+            for t in result["tiers"]
+        )
+        table(("name", "kind", "role", "items", "labels", "commonest"), rows, right=("items", "labels"))
+    if speakers := result["speakers"]:
+        heading("Speakers")
+        columns = list(dict.fromkeys(key for speaker in speakers for key in speaker if key != "spkrtype"))
+        if columns == ["id"]:
+            say("  " + cut(", ".join(speaker["id"] for speaker in speakers), 3 * console().width))
+        else:
+            table(columns, ([speaker.get(key) for key in columns] for speaker in speakers[:_ROWS]))
+            _print_rest(len(speakers))
+    shelf = [(t["name"], count(t["rows"], "row"), short(t["path"])) for t in result["tables"]]
+    shelf += [(x["name"], count(x["entries"], "entry", "entries"), short(x["path"])) for x in result["lexica"]]
+    if shelf:
+        heading("Tables and lexica")
+        table(("name", "size", "file"), shelf, right=("size",))
+    for errors in result["known_errors"]:
+        heading(f"Known errors ({short(errors['path'])})")
+        for line in errors["text"].expandtabs().split("\n"):
+            say(f"  {line}")
+
+
+def _commonest(tier: dict[str, Any], room: int) -> str:
+    return cut("  ".join(cut(label, 28) for label in tier["commonest"] if label), room)
+
+
+def _print_left_out(files: list[dict[str, str]]) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for file in files:
+        by_reason.setdefault(short(file["reason"]), []).append(short(file["path"]))
+    if files:
+        heading(f"Left out ({len(files):,})")
+    for reason, paths in by_reason.items():
+        say(f"  {reason}", "dim")
+        for path in paths[:_ROWS]:
+            say(f"    {path}")
+        _print_rest(len(paths))
+
+
+def _print_rest(rows: int) -> None:
+    if rows > _ROWS:
+        say(f"  … and {rows - _ROWS:,} more; --json lists all", "dim")

@@ -1,0 +1,80 @@
+"""The arguments and flags that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import tierwork
+
+Roots = Annotated[
+    list[Path],
+    Argument(metavar="CORPUS...", help="Folders that are one corpus, the folder that holds them, or a file."),
+]
+Layout = Annotated[
+    str | None,
+    Option("--layout", metavar="NAME|FILE.toml", help="How the corpus is laid out, where that is not recognised."),
+]
+Overlay = Annotated[
+    list[Path] | None,
+    Option("--overlay", metavar="DIR", help="Annotations that replace the tiers of their names. Repeatable."),
+]
+Pattern = Annotated[
+    str | None,
+    Option("--pattern", metavar="PATTERN", help="Take attributes from file names, as in '{speaker}_{word}'."),
+]
+Speakers = Annotated[
+    Path | None, Option("--speakers", metavar="FILE", help="A table with a header, and a row for each speaker.")
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="The encoding of text that is not Unicode, such as cp1250.")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", min=1, metavar="N", help="Processes to use; by default, all cores.")
+]
+Spread = Annotated[
+    bool, Option("--spread", help="Space untimed items evenly, instead of joining them in one interval.")
+]
+Query = Annotated[str, Argument(metavar="QUERY", help="A query in the EMU Query Language, in quotes.")]
+With = Annotated[
+    list[str] | None,
+    Option("--with", metavar="COLUMN", help="Add a column: a tier, previous, next, or a property. Repeatable."),
+]
+Channel = Annotated[str | None, Option("--channel", metavar="NAME|N", help="The channel; by default the first.")]
+
+_OPENING = {"layout": Layout, "overlay": Overlay, "pattern": Pattern, "speakers": Speakers, "encoding": Encoding}
+
+
+def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's parameter `corpus` into the argument CORPUS... and the flags of `tierwork.open`."""
+
+    @wraps(command)
+    def opened(corpus: list[Path], **given: Any) -> None:
+        opening = {name: value for name in _OPENING if (value := given.pop(name))}
+        command(corpus=tierwork.open(*corpus, **opening), **given)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        *(
+            p.replace(annotation=Roots) if p.name == "corpus" else p
+            for p in inspect.signature(command).parameters.values()
+        ),
+        *(inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _OPENING.items()),
+    ]
+    opened.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    opened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return opened
+
+
+def names(given: list[str] | None) -> list[str]:
+    """The names in a flag that may be repeated or hold a list.
+
+    >>> names(["words, next", "item.stress"])
+    ['words', 'next', 'item.stress']
+    """
+    return [name.strip() for names in given or () for name in names.split(",") if name.strip()]

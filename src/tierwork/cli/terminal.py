@@ -1,0 +1,153 @@
+"""Printing for people and for programs. Users' text is always printed as text, never as markup or control codes."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import typer
+
+from tierwork.base.findings import Finding, has_errors
+
+if TYPE_CHECKING:
+    import polars as pl
+    from rich.console import Console
+
+    from tierwork.model.report import Report
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+_OF_ONE_KIND = 5
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() or "COLUMNS" in os.environ else 120
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def visible(text: object) -> str:
+    """Text on one line, with its control characters spelled out.
+
+    >>> print(visible("a\\nb\\x1b[0m"))
+    a\\nb\\x1b[0m
+    """
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], "" if text is None else str(text))
+
+
+def short(text: str) -> str:
+    """Text with the paths in it made relative, where they lie below the working directory."""
+    here = os.getcwd()
+    return text if here == os.sep else re.sub(rf"(?<![\w./]){re.escape(here + os.sep)}", "", text)
+
+
+def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+    console(stderr=stderr).print(visible(text), style=style or None, soft_wrap=True)
+
+
+def heading(text: str) -> None:
+    say()
+    say(text, "bold")
+
+
+def complain(message: str) -> None:
+    for line in f"tierwork: {short(message)}".split("\n"):
+        say(line, "red", stderr=True)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, right: Iterable[str] = ()) -> None:
+    """Print aligned columns. Rich's own tables take a second for every 2,000 rows, and a tier may have 50,000."""
+    from rich.cells import cell_len
+
+    cells = [list(columns), *([visible(value) for value in row] for row in rows)]
+    used = [n for n in range(len(columns)) if any(row[n] for row in cells[1:])]
+    widths = {n: min(48, max(cell_len(row[n]) for row in cells)) for n in used}
+    flush_right = {columns.index(name) for name in right}
+
+    def line(row: list[str]) -> str:
+        padded = ((" " * (widths[n] - cell_len(row[n])), row[n], n in flush_right) for n in used)
+        return "  " + "  ".join(pad + text if is_right else text + pad for pad, text, is_right in padded).rstrip()
+
+    if any(columns):
+        say(line(cells[0]), "dim")
+    sys.stdout.writelines(line(row) + "\n" for row in cells[1:])
+
+
+def print_frame(frame: "pl.DataFrame", *, right: Iterable[str] = ()) -> None:
+    """Print a result table, with its numbers rounded for reading."""
+    numeric = [name for name, kind in frame.schema.items() if kind.is_numeric()]
+    rows = ([f"{v:.4f}" if isinstance(v, float) else v for v in row] for row in frame.iter_rows())
+    if len(frame):
+        table(frame.columns, rows, right=[*numeric, *(name for name in right if name in frame.columns)])
+
+
+def seconds(time: float | None, timing: str | None) -> str:
+    """A time in a table; in parentheses if it is only the edge of a window."""
+    if time is None:
+        return ""
+    return f"({time:.4f})" if timing == "bounded" else f"{time:.4f} "
+
+
+def cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def duration(seconds: float) -> str:
+    """A length of time for people.
+
+    >>> duration(2.345), duration(74.0), duration(108_000)
+    ('2.3 s', '1 min 14 s', '30 h 00 min')
+    """
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    if seconds < 3599.5:
+        return "{} min {:02} s".format(*divmod(round(seconds), 60))
+    return "{:,} h {:02} min".format(*divmod(round(seconds / 60), 60))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    """Print the worst first, and a few of each kind, so that one fault in many files does not bury the rest."""
+    from rich.text import Text
+
+    kinds: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: list(_COLOURS).index(finding.severity)):
+        kinds.setdefault(finding.code, []).append(finding)
+    sys.stdout.flush()
+    for code, found in kinds.items():
+        for f in found[:_OF_ONE_KIND]:
+            place = visible(short(f.place) + ": " if f.place else "")
+            text = Text.assemble(place, (f"{f.severity} {code}", _COLOURS[f.severity]), " ", visible(short(f.message)))
+            console(stderr=True).print(text, soft_wrap=True)
+        if len(found) > _OF_ONE_KIND:
+            say(f"… and {len(found) - _OF_ONE_KIND:,} more {code}; --json lists all", "dim", stderr=True)
+
+
+def finish(result: Mapping[str, Any], *, as_json: bool) -> NoReturn:
+    """End a command whose result has `findings`: print it or them, and exit with 1 if any is an error."""
+    findings = [Finding(**finding) for finding in result["findings"]]
+    if as_json:
+        print_json(result)
+    else:
+        print_findings(findings)
+    raise typer.Exit(int(has_errors(findings)))
+
+
+def finish_report(report: "Report", headline: str, *, as_json: bool) -> NoReturn:
+    if not as_json:
+        say(headline, "green")
+        if report.losses:
+            heading("Not carried over")
+            for loss in report.losses:
+                say(f"  {loss}")
+    finish(asdict(report), as_json=as_json)

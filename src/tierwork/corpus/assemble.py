@@ -1,0 +1,152 @@
+"""One annotation for a recording, from all the files that speak of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Finding, Rule
+from tierwork.corpus.layout import Annotations, Layout, listed
+from tierwork.corpus.overlay import lay_over
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.stories import with_stories
+from tierwork.corpus.template import compile_template, fold
+from tierwork.formats import registry
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation, join, select
+from tierwork.model.tier import Tier
+
+FROM_REPEAT = Rule(
+    "REC001",
+    "read-from-repeat",
+    "note",
+    "The recording's main annotation is missing or unreadable, so a file that repeats it in another format "
+    "was read instead. That may hold fewer tiers or links.",
+)
+OTHER_RECORDINGS = Rule(
+    "REC002",
+    "about-other-recordings",
+    "error",
+    "The file describes several recordings, and none has the name of the file. Read it with `tierwork show`.",
+)
+UNUSABLE_ANNOTATED = Rule(
+    "REC003",
+    "unusable-but-annotated",
+    "warning",
+    "The corpus marks the recording as unusable, yet annotates it. The annotation is not used. "
+    "Correct the mark, or remove the annotation.",
+)
+
+
+@dataclass
+class Assembly:
+    """A recording's tiers as its files state them, and where each came from."""
+
+    annotation: Annotation = field(default_factory=Annotation)
+    sources: list[str | None] = field(default_factory=list)
+    """For each tier, its file."""
+    overlaid: set[str] = field(default_factory=set)
+    """The names of the tiers that overlays supplied."""
+    findings: list[Finding] = field(default_factory=list)
+    unread: list[Finding] = field(default_factory=list)
+    """Why each file that gave nothing did so."""
+
+    def add(self, part: Annotation, source: str | None) -> None:
+        self.annotation = join([self.annotation, part]) if self.sources else part
+        self.sources += [source] * len(part.tiers)
+
+    def keep(self, annotation: Annotation, origins: list[int], added: list[str | None]) -> None:
+        sources = self.sources + added
+        self.annotation, self.sources = annotation, [sources[origin] for origin in origins]
+
+
+def assemble(group: Group, layout: Layout) -> Assembly:
+    """Read the group's annotations, skipping repeats; add the tiers from tables; lay the overlays over them."""
+    assembly = Assembly()
+    for part in _read_once(group, layout, assembly):
+        assembly.add(part, part.source)
+    for name, (text, path, line) in group.texts.items():
+        if text:
+            tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
+            assembly.add(Annotation((tier,)), path)
+    if is_unusable(group, layout):
+        for tier, source in zip(assembly.annotation.tiers, assembly.sources, strict=True):
+            if any(tier.labels):
+                message = f"the recording is marked unusable, so its tier {tier.name} is not used"
+                assembly.findings.append(UNUSABLE_ANNOTATED.finding(message, source))
+                break
+        assembly.keep(Annotation(), [], [])
+    for part in _read_overlays(group, layout, assembly):
+        assembly.keep(*lay_over(assembly.annotation, part), [part.source] * len(part.tiers))
+        assembly.overlaid |= {tier.name for tier in part.tiers}
+    if "story" in layout.derive and "story" not in assembly.overlaid:
+        size, told = len(assembly.sources), with_stories(assembly.annotation)
+        order = [*range(size, len(told.tiers)), *range(size)]
+        assembly.keep(select(told, order), order, [None])
+    return assembly
+
+
+def is_unusable(group: Group, layout: Layout) -> bool:
+    return any(fold(group.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
+
+
+def _read_once(group: Group, layout: Layout, assembly: Assembly) -> Iterator[Annotation]:
+    have: set[str] = set()
+    for path, kind in sorted(group.annotations, key=lambda file: file[1].repeats is not None):
+        if kind.repeats in have or not (part := _read(path, kind, group, layout, assembly)):
+            continue
+        if kind.repeats is None:
+            have.add(kind.name)
+            yield part
+        elif any(map(len, part.tiers)):
+            have.add(kind.repeats)
+            assembly.findings.append(FROM_REPEAT.finding(f"read in place of the {kind.repeats} file", path))
+            yield part
+
+
+def _read_overlays(group: Group, layout: Layout, assembly: Assembly) -> Iterator[Annotation]:
+    # Where an overlay corrects a file and its repeats alike, the main file holds the most.
+    mains = {(kind.name, path.rpartition(".")[0]) for path, kind in group.overlays if not kind.repeats}
+    for path, kind in group.overlays:
+        is_repeat = (kind.repeats, path.rpartition(".")[0]) in mains
+        if not is_repeat and (part := _read(path, kind, group, layout, assembly, overlay=True)):
+            yield part
+
+
+def _read(
+    path: str, kind: Annotations, group: Group, layout: Layout, assembly: Assembly, *, overlay: bool = False
+) -> Annotation | None:
+    try:
+        source = Source.open(path, encoding=layout.encoding)
+        parts = registry.read_source(source, None if overlay else kind.format)
+        name = fold(group.id.rpartition("/")[2])
+        own = [part for part in parts if len(parts) == 1 or fold(part.recording or "") == name]
+        if not own:
+            raise source.error(f"it describes {len(parts)} recordings, and not this one", rule=OTHER_RECORDINGS)
+    except ReadError as error:
+        assembly.findings.append(error.finding)
+        assembly.unread.append(error.finding)
+        return None
+    assembly.findings += own[0].findings
+    return _named(own[0], kind, overlay) if kind.tiers or kind.rename or kind.drop else own[0]
+
+
+def _named(annotation: Annotation, kind: Annotations, overlay: bool) -> Annotation:
+    """The file's tiers under the layout's names: by pattern first, and then by position."""
+    annotation = select(annotation, [n for n, tier in enumerate(annotation.tiers) if tier.name not in kind.drop])
+    names: list[str | None] = []
+    for tier in annotation.tiers:
+        fitting = (
+            name
+            for name, patterns in kind.rename.items()
+            if name not in names and any(compile_template(pattern).fullmatch(tier.name) for pattern in listed(patterns))
+        )
+        # An overlay's tier that is named after a role is new, and takes that role.
+        own = tier.name in (*kind.tiers, *(("utterances", "words", "phones") if overlay else ()))
+        names.append(tier.name if own else next(fitting, None))
+    # An overlay may hold any tiers, so there a position says which is which only if the count is right.
+    by_position = not overlay or len(names) == len(kind.tiers)
+    spare = iter([name for name in kind.tiers if name not in names and by_position])
+    tiers = (
+        replace(tier, name=name or next(spare, tier.name)) for name, tier in zip(names, annotation.tiers, strict=True)
+    )
+    return replace(annotation, tiers=tuple(tiers))

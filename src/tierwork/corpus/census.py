@@ -1,0 +1,104 @@
+"""Counting what a corpus holds, in one pass over its recordings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from math import fsum
+
+from tierwork.base.findings import Finding
+from tierwork.base.parallel import map_batches
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import ROLES
+from tierwork.model.reference import Speaker
+from tierwork.model.tier import Tier
+
+_SPEAKER_ATTRS = ("spkrtype", "sex", "gender", "dialect")
+
+
+@dataclass
+class Census:
+    lengths: list[float] = field(default_factory=list)
+    """The seconds of each recording that has audio."""
+    annotated: int = 0
+    labels: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
+    """By tier name and kind, how often each label occurs."""
+    roles: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By role and tier name, in how many recordings the tier plays the role."""
+    speakers: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By id, what the annotations state of each speaker."""
+    appearances: Counter[str] = field(default_factory=Counter)
+    """By speaker, in how many recordings they speak."""
+    findings: list[Finding] = field(default_factory=list)
+    unread: list[Finding] = field(default_factory=list)
+
+    @property
+    def seconds(self) -> float:
+        return fsum(self.lengths)
+
+    def add(self, other: "Census") -> None:
+        self.lengths += other.lengths
+        self.annotated += other.annotated
+        for tier, labels in other.labels.items():
+            self.labels.setdefault(tier, Counter()).update(labels)
+        self.roles.update(other.roles)
+        self.appearances.update(other.appearances)
+        for id, attrs in other.speakers.items():
+            self.speakers[id] = attrs | self.speakers.get(id, {})
+        self.findings += other.findings
+        self.unread += other.unread
+
+
+def take_census(contents: Contents, jobs: int) -> Census:
+    census = Census()
+    groups = list(contents.groups.values())
+    for batch in map_batches(partial(_count, contents.layout), groups, jobs=jobs, doing="Reading"):
+        census.add(batch)
+    for rows in contents.speaker_rows:
+        census.findings += rows.unused(list(census.speakers), "speaker")
+    return census
+
+
+def speakers_of(contents: Contents, census: Census) -> dict[str, Speaker]:
+    return {id: contents.speaker(id, census.speakers[id]) for id in sorted(census.speakers)}
+
+
+def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
+    """The speakers of a recording, with what its annotation states of them."""
+    cast = loader.cast
+    named = (loader.group.attrs.get("speaker"), *(part.speaker for part in cast.utterances + cast.words + cast.phones))
+    found: dict[str, dict[str, str]] = {id: {} for id in named if id}
+    for tier in loader.assembly.annotation.tiers:
+        _note_speakers(tier, found)
+    return found
+
+
+def _note_speakers(tier: Tier, found: dict[str, dict[str, str]]) -> None:
+    if id := tier.attrs.get("speaker"):
+        found.setdefault(id, {})
+    columns = {name: tier.item_attrs[name] for name in _SPEAKER_ATTRS if name in tier.item_attrs}
+    for item, id in enumerate(tier.item_attrs.get("speaker", ())):
+        if id:
+            found[id] = {name: v for name, column in columns.items() if (v := column[item])} | found.get(id, {})
+
+
+def _count(layout: Layout, groups: Sequence[Group]) -> Census:
+    census = Census()
+    for group in groups:
+        loader = Loader(group, layout)
+        tiers = loader.assembly.annotation.tiers
+        census.lengths += [] if loader.seconds is None else [loader.seconds]
+        census.annotated += any(map(len, tiers))
+        for tier in tiers:
+            census.labels.setdefault((tier.name, tier.kind), Counter()).update(tier.labels)
+        for role in ROLES:
+            census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(loader.cast, role))
+        for id, attrs in stated_speakers(loader).items():
+            census.speakers[id] = attrs | census.speakers.get(id, {})
+            census.appearances[id] += 1
+        census.findings += loader.findings()
+        census.unread += loader.unread()
+    return census

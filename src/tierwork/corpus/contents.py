@@ -1,0 +1,103 @@
+"""An opened corpus: its layout, its recordings' files, and its tables."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import StrPath
+from tierwork.corpus import layout_file
+from tierwork.corpus.joins import Rows, describe_recordings, id_column, with_sex
+from tierwork.corpus.layout import Join, Layout, Tables
+from tierwork.corpus.matching import Match, recognise
+from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.pairing import Group, pair
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.shelf import Shelf, read_shelf
+from tierwork.corpus.template import fold
+from tierwork.corpus.walk import Listing, walk
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.model.reference import Speaker
+
+
+@dataclass(frozen=True)
+class Contents:
+    roots: tuple[str, ...]
+    overlays: tuple[str, ...]
+    layout: Layout
+    groups: dict[str, Group]
+    """By folded id, in order."""
+    shelf: Shelf
+    others: list[Match]
+    listing: Listing
+    speaker_rows: list[Rows]
+
+    def loader(self, id: str) -> Loader:
+        """The reader of one recording, whose id may be in any letter case."""
+        if fold(id) not in self.groups:
+            raise unknown("recording", id, (group.id for group in self.groups.values()))
+        return Loader(self.groups[fold(id)], self.layout)
+
+    def speaker(self, id: str, stated: Mapping[str, str]) -> Speaker:
+        """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
+        attrs = dict(stated)
+        for rows in reversed(self.speaker_rows):
+            if row := rows.about(id):
+                attrs |= rows.cells(row)
+        attrs.pop("id", None)
+        return Speaker(id, with_sex(attrs))
+
+    def holds(self, path: StrPath) -> bool:
+        """Whether a path lies in the corpus, links followed."""
+        real = os.path.join(os.path.realpath(path), "")
+        return any(real.startswith(os.path.join(os.path.realpath(root), "")) for root in self.roots)
+
+    def refuse_inside(self, output: StrPath) -> None:
+        if self.holds(output):
+            raise UsageError(f"{output} lies inside the corpus, which is never written to; choose a place outside it")
+
+
+def open_contents(
+    roots: Sequence[StrPath],
+    *,
+    layout: StrPath | None = None,
+    overlay: Iterable[StrPath] = (),
+    pattern: str | None = None,
+    speakers: StrPath | None = None,
+    encoding: str | None = None,
+) -> Contents:
+    """List and pair the files under `roots`, and read the tables. No annotation or audio of a recording is read."""
+    if not roots:
+        raise UsageError("name at least one folder or file to open")
+    overlays = tuple(os.path.abspath(root) for root in overlay)
+    listing = walk(roots)
+    elsewhere = tuple(os.path.join(root, "") for root in overlays)
+    own_files = {os.path.abspath(path) for path in (speakers, layout) if path}
+    listing.files = [f for f in listing.files if f.path not in own_files and not f.path.startswith(elsewhere)]
+
+    chosen = layout_file.load(layout) if layout else recognise(listing.files)
+    if pattern or encoding:
+        chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
+        layout_file.checked(chosen)
+    paired = pair(listing, chosen)
+    shelf = read_shelf(paired.others, paired.layout, listing)
+    find_overlays(overlays, paired.layout, paired.groups, listing)
+
+    speaker_rows = []
+    if speakers:
+        table = read_table(Source.open(speakers, encoding=encoding))
+        kind = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(id_column(table)))
+        listing.findings += table.findings
+        shelf.tables.insert(0, (kind.name, kind, table))
+    for kind in {id(kind): kind for _, kind, _ in shelf.tables}.values():
+        tables = [table for _, its_kind, table in shelf.tables if its_kind is kind]
+        if kind.speakers:
+            speaker_rows.append(Rows(tables, kind.speakers, listing.findings))
+        if kind.recordings:
+            rows = Rows(tables, kind.recordings, listing.findings)
+            listing.findings += describe_recordings(paired.groups.values(), kind, rows)
+    absolute = tuple(os.path.abspath(root) for root in roots)
+    return Contents(absolute, overlays, paired.layout, paired.groups, shelf, paired.others, listing, speaker_rows)

@@ -1,0 +1,123 @@
+"""What the index holds of a recording: its tiers, its roles, and the links among them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import compress
+
+from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.index.columns import Tables
+from tierwork.corpus.index.gather import Gatherer, Place
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.realisation import realisations
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.utterances import Utterance, utterances_of
+from tierwork.model.tier import Tier
+from tierwork.phonetics.markup import is_phone, is_unclear, render, tokens_of
+
+RAW = "tier:"
+"""What the name of a raw tier's layer starts with."""
+
+_OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
+
+
+def index_batch(layout: Layout, batch: Sequence[tuple[int, int, Group]]) -> Tables:
+    """The tables for some recordings, each given with its number and its signature."""
+    gatherer = Gatherer()
+    for number, signature, group in batch:
+        loader = Loader(group, layout)
+        gatherer.begin(number)
+        gatherer.add_row("recordings", id=group.id, signature=signature)
+        _add_recording(gatherer, loader)
+        for id, attrs in stated_speakers(loader).items():
+            gatherer.add_row("speakers", id=id, attrs=json.dumps(attrs))
+        for finding in loader.annotation.findings:
+            if finding.severity != "note":
+                gatherer.add_row("findings", finding=json.dumps(asdict(finding)))
+    return gatherer.finish()
+
+
+def _add_recording(gatherer: Gatherer, loader: Loader) -> None:
+    tiers, cast, markup = loader.annotation.tiers, loader.cast, loader.layout.markup
+    more = realisations(loader)
+    plays = {part.position: role for role in ("tones", "phones") for part in getattr(cast, role)}
+    places = [
+        gatherer.add_tier(RAW + tier.name, tier, plays=plays.get(position), attrs=more.get(position))
+        for position, tier in enumerate(tiers)
+    ]
+    for link in loader.annotation.relations:
+        if link.kind in ("covers", "same"):
+            gatherer.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
+
+    def tie(role: Place, position: int, keep: list[bool]) -> None:
+        kept = list(compress(range(len(keep)), keep))
+        gatherer.add_links("same", role, places[position], range(len(kept)), kept)
+
+    for part in cast.words:
+        tier = part.of(tiers)
+        tokens = tokens_of(tier, markup)
+        keep = [token.spoken for token in tokens]
+        attrs = {"verbatim": tier.labels, **more.get(part.position, {})}
+        texts = [token.text for token in tokens]
+        tie(gatherer.add_tier("words", tier, attrs=attrs, labels=texts, keep=keep), part.position, keep)
+    for part in cast.phones:
+        tier = part.of(tiers)
+        convention = tier.attrs.get("markup", markup)
+        keep = [is_phone(label, convention) for label in tier.labels]
+        attrs, breaks = dict(more.get(part.position, {})), _after_pauses(tier, keep)
+        role = gatherer.add_tier("phones", tier, plays="phones", attrs=attrs, keep=keep, breaks=breaks)
+        tie(role, part.position, keep)
+    _add_utterances(gatherer, loader, places)
+
+
+def _after_pauses(tier: Tier, keep: list[bool]) -> list[int]:
+    """Where among the kept items one follows a pause or noise. One of no length, as aligners write, parts nothing."""
+    breaks = []
+    for dropped, item in enumerate([item for item, kept in enumerate(keep) if not kept]):
+        if tier.starts[item] is None or tier.starts[item] != tier.ends[item]:
+            breaks.append(item - dropped)
+    return breaks
+
+
+def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> None:
+    tiers = loader.annotation.tiers
+    found = [u for u in utterances_of(loader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
+    if not found:
+        return
+    whole = found[0].item is None
+    items = [tiers[u.item[0]][u.item[1]] for u in found if u.item]
+    tier = Tier(
+        "utterances",
+        "interval",
+        tuple(render(utterance.tokens, "plain") for utterance in found),
+        (None if loader.seconds is None else 0.0,) if whole else tuple(item.start for item in items),
+        (loader.seconds,) if whole else tuple(item.end for item in items),
+        item_attrs={"unclear": tuple("true" if is_unclear(utterance.tokens) else "false" for utterance in found)},
+        attrs={"scope": "recording"} if whole else {},
+        timings=tuple(item.timing for item in items),
+        speakers=tuple(utterance.speaker for utterance in found),
+    )
+    role = gatherer.add_tier("utterances", tier)
+    for position in {utterance.item[0] for utterance in found if utterance.item}:
+        pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
+        gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
+    if not loader.cast.words:
+        _add_tokenised_words(gatherer, role, found)
+
+
+def _add_tokenised_words(gatherer: Gatherer, role: Place, found: list[Utterance]) -> None:
+    said = [(n, utterance, token) for n, utterance in enumerate(found) for token in utterance.tokens if token.spoken]
+    if said:
+        owners, utterances, tokens = zip(*said, strict=True)
+        tier = Tier(
+            "words",
+            "symbol",
+            tuple(token.text for token in tokens),
+            tuple(utterance.start for utterance in utterances),
+            tuple(utterance.end for utterance in utterances),
+            item_attrs={name: tuple(getattr(token, field) for token in tokens) for name, field in _OF_TOKENS.items()},
+            timings=tuple("none" if utterance.start is None else "bounded" for utterance in utterances),
+            speakers=tuple(utterance.speaker for utterance in utterances),
+        )
+        gatherer.add_links("covers", role, gatherer.add_tier("words", tier), owners, range(len(said)))

@@ -1,0 +1,135 @@
+"""Columns and tables of the index, and putting tables together."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A column of strings, as codes into its distinct `values`. The code -1 and the value None are both absent."""
+
+    codes: NDArray[np.signedinteger[Any]]
+    values: Sequence[str | None]
+
+    @classmethod
+    def of(cls, strings: Sequence[str | None]) -> "Text":
+        values = [value for value in dict.fromkeys(strings) if value is not None]
+        code: dict[str | None, int] = {None: -1, **{value: number for number, value in enumerate(values)}}
+        return cls(np.fromiter(map(code.__getitem__, strings), _code_type(len(values)), len(strings)), values)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Rows | Mask) -> "Text":
+        return Text(self.codes[rows], self.values)
+
+    def map(self, change: Callable[[str], str | None]) -> "Text":
+        return Text(self.codes, [None if value is None else change(value) for value in self.values])
+
+    def where(self, wanted: Sequence[bool]) -> Mask:
+        """The rows whose value is wanted, given a verdict on each distinct value."""
+        verdicts = np.append(np.asarray(wanted, dtype=bool), False)
+        chosen = np.flatnonzero(verdicts).tolist()
+        if len(chosen) > 6:
+            return np.take(verdicts, self.codes)
+        mask = np.zeros(len(self), dtype=bool)  # A few comparisons are quicker than a look-up for each row.
+        for code in chosen:
+            mask |= self.codes == code
+        return mask
+
+    def tolist(self) -> list[str | None]:
+        values = [*self.values, None]
+        return [values[code] for code in self.codes.tolist()]
+
+
+Column = NDArray[Any] | Text
+Table = dict[str, Column]
+"""Columns by name. Each table has the column `recording`, and its rows are in that order."""
+Key = tuple[str, ...]
+Tables = dict[Key, Table]
+
+
+def numbers(table: Mapping[str, Column], name: str) -> NDArray[Any]:
+    column = table[name]
+    return column.codes if isinstance(column, Text) else column
+
+
+def strings(table: Mapping[str, Column], name: str) -> Text:
+    """A text column, with every value absent if the table does not have it."""
+    column = table.get(name)
+    return column if isinstance(column, Text) else Text(np.full(len(table["recording"]), -1, np.int8), [])
+
+
+def renumbered(tables: Tables, new_numbers: NDArray[np.int32]) -> Tables:
+    """The tables with each recording's number changed, and without the recordings whose new number is -1."""
+    result = {}
+    for key, table in tables.items():
+        recording = new_numbers[numbers(table, "recording")]
+        kept = recording >= 0
+        if kept.all():
+            result[key] = {**table, "recording": recording}
+        elif kept.any():
+            result[key] = {name: column[kept] for name, column in {**table, "recording": recording}.items()}
+    return result
+
+
+def merged(pieces: Iterable[Tables]) -> Tables:
+    """One set of tables from sets about different recordings. The sets are emptied, to save memory."""
+    by_key: dict[Key, list[Table]] = {}
+    for tables in pieces:
+        for key in list(tables):
+            by_key.setdefault(key, []).append(tables.pop(key))
+    return {key: _stacked(by_key.pop(key)) for key in sorted(by_key)}
+
+
+def _stacked(tables: list[Table]) -> Table:
+    stacked: Table = {}
+    for name, column in {name: column for table in tables for name, column in table.items()}.items():
+        if not isinstance(column, Text):
+            stacked[name] = np.concatenate([numbers(table, name) for table in tables])
+        elif (text := _stacked_text([strings(table, name) for table in tables])).values:
+            stacked[name] = text
+    recording = numbers(stacked, "recording")
+    if np.all(recording[:-1] <= recording[1:]):
+        return stacked
+    order = np.argsort(recording, kind="stable")
+    return {name: column[order] for name, column in stacked.items()}
+
+
+def _stacked_text(columns: list[Text]) -> Text:
+    """The columns end to end, with only the values that their rows still use, sorted."""
+    used = [np.zeros(len(column.values) + 1, dtype=bool) for column in columns]
+    for column, marks in zip(columns, used, strict=True):
+        marks[column.codes] = True
+    kept = (
+        v for column, marks in zip(columns, used, strict=True) for v, m in zip(column.values, marks, strict=False) if m
+    )
+    values = sorted({value for value in kept if value is not None})
+    code: dict[str | None, int] = {value: number for number, value in enumerate(values)}
+    dtype = _code_type(len(values))
+    parts = [
+        np.array([code.get(value, -1) for value in (*column.values, None)], dtype)[column.codes] for column in columns
+    ]
+    return Text(np.concatenate(parts), values)
+
+
+def _code_type(values: int) -> type[np.signedinteger[Any]]:
+    return np.int8 if values < 2**7 else np.int16 if values < 2**15 else np.int32
+
+
+def spread(starts: Rows, stops: Rows) -> tuple[Rows, Rows]:
+    """Every number in each half-open range, and which range it is from.
+
+    >>> spread(np.array([5, 0]), np.array([7, 1]))
+    (array([0, 0, 1]), array([5, 6, 0]))
+    """
+    sizes = np.maximum(stops - starts, 0)
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) + (starts - (np.cumsum(sizes) - sizes))[owners]

@@ -1,0 +1,127 @@
+"""Reading the index: layers of items, and the links between them."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.index.build import RAW
+from tierwork.corpus.index.columns import Mask, Rows, Table, Tables, Text, numbers, strings
+from tierwork.corpus.roles import ROLES
+from tierwork.model.clock import EPSILON
+from tierwork.model.reference import Speaker
+
+_NO_ITEMS: Table = {
+    **{name: np.zeros(0, dtype) for name, dtype in (("recording", "i4"), ("timing", "i1"), ("joined", "?"))},
+    **{name: np.zeros(0) for name in ("start", "end", "tolerance")},
+    "whole": np.zeros(0, bool),
+}
+
+
+class Layer:
+    """All items of the tiers of one name, or of one role, by recording and then in their tier's order."""
+
+    def __init__(self, key: str, tables: Tables, recordings: int) -> None:
+        self.key = key
+        self._items = tables.get(("items", key), _NO_ITEMS)
+        self._parts = tables.get(("parts", key), _NO_ITEMS)
+        self._recordings = recordings
+        self.recording: NDArray[np.int32] = numbers(self._items, "recording")
+        self.start: NDArray[np.float64] = numbers(self._items, "start")
+        self.end: NDArray[np.float64] = numbers(self._items, "end")
+        self.timing: NDArray[np.int8] = numbers(self._items, "timing")
+        self.joined: Mask = numbers(self._items, "joined")
+        self.attributes = [name[1:] for name in self._items if name.startswith("@")]
+
+    def __len__(self) -> int:
+        return len(self.recording)
+
+    @property
+    def name(self) -> str:
+        """What a query calls it."""
+        name = self.key.removeprefix(RAW)
+        return self.key if name in ROLES else name
+
+    def text(self, attribute: str | None = None) -> Text:
+        """The labels, or an attribute's values."""
+        return strings(self._items, "label" if attribute is None else f"@{attribute}")
+
+    @cached_property
+    def speaker(self) -> Text:
+        return strings(self._items, "speaker")
+
+    @cached_property
+    def first_rows(self) -> Rows:
+        """For each recording, and for the one after the last, the row at which its items begin."""
+        return np.searchsorted(self.recording, np.arange(self._recordings + 1, dtype=np.int32))
+
+    @cached_property
+    def runs(self) -> Rows:
+        """For each row, a number that it shares with the rows that a sequence can reach from it."""
+        return np.cumsum(~self.joined)
+
+    @cached_property
+    def tolerance(self) -> NDArray[np.float64]:
+        """For each recording, the seconds by which its boundaries may be off: half a tick of their grid."""
+        return self._by_recording("tolerance", EPSILON)
+
+    @cached_property
+    def whole(self) -> Mask:
+        """For each recording, whether the layer describes all of it."""
+        return self._by_recording("whole", False)
+
+    def plays(self, role: str) -> bool:
+        return role in strings(self._parts, "plays").values
+
+    def _by_recording(self, name: str, default: Any) -> NDArray[Any]:
+        values = np.full(self._recordings, default)
+        np.maximum.at(values, numbers(self._parts, "recording"), numbers(self._parts, name))
+        return values
+
+
+class Index:
+    def __init__(self, contents: Contents, tables: Tables, findings: list[Finding]) -> None:
+        self.contents = contents
+        self.groups = list(contents.groups.values())
+        self._tables, self._findings = tables, findings
+        keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
+        self.layers = {key: Layer(key, tables, len(self.groups)) for key in keys}
+        self.links: list[tuple[str, str, str]] = [(key[1], key[2], key[3]) for key in tables if key[0] == "links"]
+        """The upper layer, the lower layer and the kind of each set of links."""
+
+    def pairs(self, upper: str, lower: str, kind: str) -> tuple[Rows, Rows]:
+        """The rows that the links join; none for links that no recording has."""
+        table = self._tables.get(("links", upper, lower, kind))
+        if table is None:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+        recording = numbers(table, "recording")
+        return (
+            self.layers[upper].first_rows[recording] + numbers(table, "upper"),
+            self.layers[lower].first_rows[recording] + numbers(table, "lower"),
+        )
+
+    def having(self, upper: str, lower: str, kind: str) -> Mask:
+        """For each recording, whether it has such links."""
+        has = np.zeros(len(self.groups), dtype=bool)
+        has[numbers(self._tables["links", upper, lower, kind], "recording")] = True
+        return has
+
+    @cached_property
+    def speakers(self) -> dict[str, Speaker]:
+        stated: dict[str, dict[str, str]] = {}
+        if table := self._tables.get(("speakers",)):
+            for id, attrs in dict.fromkeys(zip(*(strings(table, n).tolist() for n in ("id", "attrs")), strict=True)):
+                stated[id] = json.loads(attrs) | stated.get(id, {})
+        return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The errors and warnings of the files that were searched, which may make a result incomplete."""
+        table = self._tables.get(("findings",))
+        stored = [Finding(**json.loads(text or "")) for text in strings(table, "finding").tolist()] if table else []
+        listed = (finding for finding in self.contents.listing.findings if finding.severity != "note")
+        return (*listed, *stored, *self._findings)

@@ -1,0 +1,38 @@
+"""A corpus's layout with what was inferred written out, for the user to edit."""
+
+import json
+import os
+
+import msgspec
+from msgspec.structs import replace
+
+from tierwork.corpus.census import Census
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Roles, listed
+from tierwork.corpus.matching import GENERAL
+from tierwork.corpus.roles import ROLES
+from tierwork.corpus.template import compile_template
+
+
+def inferred_layout(contents: Contents, census: Census) -> bytes:
+    layout = contents.layout
+    notes = ["A tierwork layout. Edit it, then open the corpus with --layout and this file's name."]
+    if layout.name in (GENERAL, "emudb"):
+        layout = replace(layout, roles=_roles_in_use(layout.roles, census))
+        names = ", ".join(json.dumps(name, ensure_ascii=False) for name in dict.fromkeys(n for n, _ in census.labels))
+        notes.append(f"Under [roles], `utterances`, `words` and `phones` each name a tier. The tiers here: {names}")
+    for _, kind, table in contents.shelf.tables:
+        if kind not in layout.tables:
+            if table.source and contents.holds(table.source):
+                layout = replace(layout, tables=(replace(kind, match=os.path.basename(table.source)), *layout.tables))
+            else:
+                notes.append("The speaker table lies outside the corpus, so it still needs --speakers.")
+    return "".join(f"# {note}\n" for note in notes).encode() + b"\n" + msgspec.toml.encode(layout)
+
+
+def _roles_in_use(roles: Roles, census: Census) -> Roles:
+    def used(role: str) -> tuple[str, ...]:
+        tiers = [tier for its_role, tier in census.roles if its_role == role]
+        return tuple(t for t in listed(getattr(roles, role)) if any(map(compile_template(t).fullmatch, tiers)))
+
+    return replace(roles, **{role: used(role) for role in ROLES})

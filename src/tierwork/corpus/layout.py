@@ -1,0 +1,134 @@
+"""What a layout file may say. docs/layouts.md explains each key."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import msgspec
+
+VERSION = 1
+
+Names = str | tuple[str, ...]
+
+
+def listed(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
+
+
+class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of the layout file."""
+
+
+class Field(Part, frozen=True):
+    pattern: str
+    case: Literal["upper", "lower"] | None = None
+
+
+class Lookup(Part, frozen=True):
+    """An attribute that follows from another."""
+
+    of: str
+    values: dict[str, str]
+
+
+class Roles(Part, frozen=True):
+    utterances: Names = ()
+    words: Names = ()
+    phones: Names = ()
+    transcript: Names = "transcript"
+    canonical: Names = "KAN"
+    tones: Names = ("PRM", "PRB", "tones", "Tone")
+
+
+class Folders(Part, frozen=True):
+    """What the folders in `{path}` mean. What is left out is inferred."""
+
+    kinds: tuple[str, ...] | None = None
+    speaker_level: Annotated[int, msgspec.Meta(ge=0)] | None = None
+
+
+class Join(Part, frozen=True):
+    """Which speakers or recordings a table's row is about."""
+
+    column: str
+    attribute: str = "id"
+    on: str | None = None
+
+
+class Files(Part, frozen=True):
+    """A kind of file."""
+
+    match: Names
+
+
+class Signals(Files, frozen=True):
+    pass
+
+
+class Annotations(Files, frozen=True):
+    name: str = ""
+    format: str | None = None
+    repeats: str | None = None
+    needs_audio: bool = False
+    tiers: tuple[str, ...] = ()
+    rename: dict[str, Names] = {}
+    drop: tuple[str, ...] = ()
+
+
+class Tables(Files, frozen=True):
+    name: str
+    form: Literal["rows", "list", "xml"] = "rows"
+    columns: tuple[str, ...] = ()
+    separator: str | None = None
+    free: str | None = None
+    required: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    key: str | None = None
+    speakers: Join | None = None
+    recordings: Join | None = None
+    tiers: tuple[str, ...] = ()
+
+
+class Lexica(Files, frozen=True):
+    name: str
+
+
+class Documents(Files, frozen=True):
+    holds: Literal["documentation", "known-errors", "emudb-configuration"] = "documentation"
+
+
+class Ignored(Files, frozen=True):
+    reason: str
+
+
+class Layout(Part, frozen=True):
+    version: int
+    name: str
+    id: str
+    title: str = ""
+    marker: str | None = None
+    encoding: str | None = None
+    markup: str = "plain"
+    alphabet: Names = ()
+    channels: tuple[str, ...] = ()
+    pattern: str | None = None
+    stand_in_speaker: str | None = None
+    derive: tuple[Literal["story"], ...] = ()
+    unusable: dict[str, str] = {}
+    fields: dict[str, str | Field] = {}
+    attributes: dict[str, str | Lookup] = {}
+    folders: Folders = Folders()
+    roles: Roles = Roles()
+    signals: tuple[Signals, ...] = ()
+    annotations: tuple[Annotations, ...] = ()
+    tables: tuple[Tables, ...] = ()
+    lexica: tuple[Lexica, ...] = ()
+    documents: tuple[Documents, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
+
+    def kinds_of_file(self) -> Iterator[Files]:
+        """Every kind of file, in the order in which a file is tried against them."""
+        for kinds in (self.tables, self.lexica, self.signals, self.annotations, self.documents, self.ignored):
+            yield from kinds
+
+    def field_patterns(self) -> tuple[tuple[str, str], ...]:
+        given = {name: field if isinstance(field, str) else field.pattern for name, field in self.fields.items()}
+        return tuple({"path": ".+", **given}.items())

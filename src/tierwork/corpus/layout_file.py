@@ -1,0 +1,106 @@
+"""Loading and saving layouts, the shipped ones and users' own."""
+
+import codecs
+import os
+import re
+import tomllib
+from functools import cache
+from importlib import resources
+
+import msgspec
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import StrPath
+from tierwork.corpus.layout import VERSION, Layout, listed
+from tierwork.corpus.template import compile_template, fields_in
+from tierwork.formats import registry
+from tierwork.formats.source import Source
+from tierwork.phonetics.markup import CONVENTIONS
+
+
+@cache
+def shipped() -> dict[str, Layout]:
+    """The layouts that come with tierwork, by name."""
+    files = sorted(resources.files("tierwork.corpus").joinpath("layouts").iterdir(), key=str)
+    layouts = (msgspec.toml.decode(file.read_bytes(), type=Layout) for file in files if file.name.endswith(".toml"))
+    return {layout.name: layout for layout in layouts}
+
+
+def load(name: StrPath) -> Layout:
+    """A shipped layout by its name, or a user's by its path."""
+    text = os.fspath(name)
+    if text.lower() in shipped():
+        return shipped()[text.lower()]
+    if not text.lower().endswith(".toml") and not os.path.isfile(text):
+        raise unknown("layout", text, shipped())
+    source = Source.open(text)
+    try:
+        content = tomllib.loads(source.text)
+        if "version" not in content:
+            raise UsageError(f"the layout needs the line `version = {VERSION}` at its top")
+        if isinstance(content["version"], int) and content["version"] != VERSION:
+            raise UsageError(f"this tierwork reads layouts of version {VERSION}, not {content['version']}")
+        return checked(msgspec.convert(content, Layout))
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise source.error(f"this is not valid TOML: {error}", int(line[1]) if line else None) from error
+    except (msgspec.ValidationError, UsageError) as error:
+        raise source.error(str(error).replace("`$.", "`")) from error
+    except RecursionError as error:
+        raise source.error("the values are nested too deeply for a layout") from error
+
+
+def checked(layout: Layout) -> Layout:
+    """The layout, if its parts fit together. Raises `UsageError` otherwise."""
+    if not layout.signals and not layout.annotations:
+        raise UsageError("the layout has neither [[signals]] nor [[annotations]]")
+    if layout.markup not in CONVENTIONS:
+        raise unknown("markup", layout.markup, CONVENTIONS)
+    check_encoding(layout.encoding)
+    _check_patterns(layout)
+    names = [kind.name for kind in layout.annotations if kind.name and not kind.repeats]
+    for kind in layout.annotations:
+        if kind.format:
+            registry.named(kind.format)
+        if kind.repeats and kind.repeats not in names:
+            raise unknown("annotation to repeat named", kind.repeats, names)
+    for table in layout.tables:
+        joins = (join.column for join in (table.speakers, table.recordings) if join)
+        for column in (*table.tiers, *joins, *filter(None, [table.free])):
+            if table.columns and column not in table.columns:
+                raise unknown(f"column of the table {table.name!r} named", column, table.columns)
+    return layout
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(codecs.lookup(encoding or "utf-8").name)
+    except LookupError:
+        raise UsageError(f"there is no encoding {encoding!r}; names are like utf-8, iso-8859-2 or cp1250") from None
+
+
+def _check_patterns(layout: Layout) -> None:
+    patterns = layout.field_patterns()
+    for template in (
+        layout.pattern,
+        layout.marker,
+        *(t for kind in layout.kinds_of_file() for t in listed(kind.match)),
+    ):
+        compile_template(template or "", patterns)
+    for template in (t for role in msgspec.structs.astuple(layout.roles) for t in listed(role)):
+        compile_template(template)
+    to_fill = (layout.id, layout.stand_in_speaker, *layout.attributes.values())
+    for template in (t for t in to_fill if isinstance(t, str)):
+        if not re.fullmatch(r"(?:[^{}]|\{[^\W\d]\w*\})*", template):
+            raise UsageError(f"{template!r} may hold only text and {{field}} names")
+    if not fields_in(layout.id):
+        raise UsageError(f"the id {layout.id!r} has no {{field}}, so all files would be one recording")
+    for template in (t for kind in (*layout.signals, *layout.annotations) for t in listed(kind.match)):
+        if missing := set(fields_in(layout.id)) - set(fields_in(template)):
+            raise UsageError(f"the id needs {{{min(missing)}}}, which the pattern {template!r} does not have")
+    for table in layout.tables:
+        for expression in (table.key, *(join.on for join in (table.speakers, table.recordings) if join)):
+            try:
+                re.compile(expression or "")
+            except re.error as error:
+                raise UsageError(f"{expression!r} is not a regular expression: {error.msg}") from error

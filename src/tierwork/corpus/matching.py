@@ -1,0 +1,104 @@
+"""Telling what kind of file each is under a layout, and which layout a corpus has."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tierwork.corpus.layout import Annotations, Field, Files, Layout, Signals, listed
+from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.template import compile_template, suffixes_of
+from tierwork.corpus.walk import File, tidy
+
+GENERAL = "folder"
+"""The layout of whatever has no other."""
+
+_SAMPLE = 500
+
+
+class Match(NamedTuple):
+    file: File
+    kind: Files
+    fields: dict[str, str]
+
+
+class _Pattern(NamedTuple):
+    kind: Files
+    expression: re.Pattern[str]
+    names: int
+    """How many names of the path's end it matches; 0 for the whole path from the root."""
+    suffixes: list[str] | None
+
+
+class Matcher:
+    """Matches files by the end of their path, since manuals leave folders open and discs get copied in odd ways."""
+
+    def __init__(self, layout: Layout) -> None:
+        patterns = layout.field_patterns()
+        self._patterns = [
+            _pattern(kind, template, patterns) for kind in layout.kinds_of_file() for template in listed(kind.match)
+        ]
+        self._by_suffix: dict[str, list[_Pattern]] = {}
+        self._cases = {name: f.case for name, f in layout.fields.items() if isinstance(f, Field) and f.case}
+
+    def match(self, file: File) -> Match | None:
+        base = file.name.rpartition("/")[2]
+        suffix = base.rpartition(".")[2].lower()
+        if suffix not in self._by_suffix:
+            self._by_suffix[suffix] = [p for p in self._patterns if p.suffixes is None or suffix in p.suffixes]
+        for kind, expression, names, _ in self._by_suffix[suffix]:
+            if found := expression.fullmatch(base if names == 1 else _tail(file, names)):
+                fields = found.groupdict("")
+                for name, case in self._cases.items():
+                    if name in fields:
+                        fields[name] = fields[name].upper() if case == "upper" else fields[name].lower()
+                return Match(file, kind, fields)
+        return None
+
+
+def _pattern(kind: Files, template: str, patterns: tuple[tuple[str, str], ...]) -> _Pattern:
+    expression, names = compile_template(template, patterns), template.count("/") + 1
+    if "**" in template:
+        expression, names = re.compile(f"(?:.*/)?{expression.pattern}", expression.flags), 0
+    return _Pattern(kind, expression, 0 if "{path}" in template else names, suffixes_of(template))
+
+
+def _tail(file: File, names: int) -> str:
+    if not names:
+        return file.name
+    return "/".join([*map(tidy, file.root.split(os.sep)[-names:]), *file.name.split("/")][-names:])
+
+
+def recognise(files: Sequence[File]) -> Layout:
+    """The shipped layout that the files follow: every root has its marker, or half or more of the audio fits it,
+    and of the annotations."""
+    layouts = shipped()
+    on_top, roots = [file for file in files if "/" not in file.name], {file.root for file in files}
+    for layout in layouts.values():
+        marker = compile_template(layout.marker or "")
+        if roots and roots == {file.root for file in on_top if marker.fullmatch(file.name)}:
+            return layout
+    # Every file of a small corpus; of a large one, a sample whose stride shares no factor with its file groups.
+    sample = files if len(files) <= _SAMPLE else [files[n * 1_000_003 % len(files)] for n in range(_SAMPLE)]
+    general = list(map(Matcher(layouts[GENERAL]).match, sample))
+    scores = {name: _score(layout, sample, general) for name, layout in layouts.items() if name != GENERAL}
+    best = max(scores, key=scores.__getitem__)
+    return layouts[best if scores[best] else GENERAL]
+
+
+def _score(layout: Layout, sample: Sequence[File], general: list[Match | None]) -> int:
+    matches = list(map(Matcher(layout).match, sample))
+    ours = [match is not None and isinstance(match.kind, Signals | Annotations) for match in matches]
+    for kind in (Signals, Annotations):
+        # Plain text may be anything, so it counts only where this layout takes it for an annotation.
+        votes = [
+            own
+            for own, match in zip(ours, general, strict=True)
+            if match and isinstance(match.kind, kind) and (own or not getattr(match.kind, "needs_audio", False))
+        ]
+        if 2 * sum(votes) < len(votes):
+            return 0
+    if any(ours):
+        return sum(ours) + len(sample)
+    # Lexica and tables alone are enough where nothing else is there, as in a folder of documentation.
+    return sum(match is not None and hasattr(match.kind, "name") for match in matches)

@@ -1,0 +1,123 @@
+"""Laying corrections, or an aligner's output, over a corpus."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from tierwork.base.findings import Rule, StrPath
+from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.matching import Matcher
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.template import fold
+from tierwork.corpus.walk import File, LeftOut, Listing, walk
+from tierwork.formats import registry
+from tierwork.model.annotation import Annotation, join, select
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+ORPHAN = Rule(
+    "FILE008",
+    "overlay-without-recording",
+    "warning",
+    "A file in an overlay is named after no recording of the corpus, or after several, so it is not read. "
+    "Name it as the recording's id, with the id's folders.",
+)
+
+_ANY = Annotations(match="*")
+
+
+def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+    """Add each annotation file under the roots to the recording that it is named after."""
+    found = walk(roots)
+    listing.left_out += found.left_out
+    listing.findings += found.findings
+    matcher = Matcher(layout)
+    by_name: dict[str, list[Group]] = {}
+    for key, group in groups.items() if found.files else ():
+        by_name.setdefault(key.rpartition("/")[2], []).append(group)
+
+    def place(file: File) -> tuple[list[Group], Annotations | None]:
+        match = matcher.match(file)
+        kind = match.kind if match and isinstance(match.kind, Annotations) else None
+        if match and kind and (group := groups.get(fold(layout.id.format_map(match.fields)))):
+            return [group], kind
+        if (match and not kind) or not registry.by_suffix(file.name):
+            return [], None
+        stem = fold(os.path.splitext(file.name)[0])
+        if stem in groups:
+            return [groups[stem]], _ANY
+        # Folders may be missing from the overlay or added to it, but another speaker's folder is another recording.
+        near = by_name.get(stem.rpartition("/")[2], [])
+        return [g for g in near if f"/{fold(g.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(g.id)}")], _ANY
+
+    for file in found.files:
+        named, kind = place(file)
+        if kind is None:
+            listing.left_out.append(LeftOut(file.path, "an overlay supplies annotations only"))
+        elif len(named) == 1:
+            named[0].overlays.append((file.path, kind))
+        else:
+            which = "several recordings" if named else "no recording"
+            listing.leave_out(ORPHAN.finding(f"this overlay file is named after {which} of the corpus", file.path))
+
+
+def lay_over(base: Annotation, top: Annotation) -> tuple[Annotation, list[int]]:
+    """`base` with the tiers of `top` in place of their namesakes, and where each came from in the two joined.
+
+    A replaced tier's links to the tiers that stay pass to the items that took its items' places.
+    """
+    both, shift = join([base, top]), len(base.tiers)
+    names = {tier.name for tier in top.tiers}
+    waiting = list(range(shift, len(both.tiers)))
+    order, heirs = [], {}
+    for old, tier in enumerate(base.tiers):
+        if tier.name not in names:
+            order.append(old)
+        elif (new := next((n for n in waiting if both.tiers[n].name == tier.name), None)) is not None:
+            waiting.remove(new)
+            order.append(new)
+            heirs[old] = new
+    times = base.resolved().tiers if heirs and base.relations else base.tiers
+    passed_on = []
+    for link in base.relations:
+        old, on_top = (link.parent, True) if link.parent in heirs else (link.child, False)
+        if (link.parent in heirs) != (link.child in heirs):
+            passed_on.append(_relinked(link, on_top, heirs[old], _successors(times[old], both.tiers[heirs[old]])))
+    order += waiting
+    return select(replace(both, relations=(*both.relations, *passed_on)), order), order
+
+
+def _relinked(link: Relation, on_top: bool, tier: int, successors: Sequence[list[int]]) -> Relation:
+    if on_top:
+        pairs = [(new, child) for parent, child in link.pairs for new in successors[parent]]
+    else:
+        pairs = [(parent, new) for parent, child in link.pairs for new in successors[child]]
+    parents, children = tuple(parent for parent, _ in pairs), tuple(child for _, child in pairs)
+    ends = {"parent": tier} if on_top else {"child": tier}
+    return replace(link, **ends, parents=parents, children=children)  # type: ignore[arg-type]
+
+
+def _successors(old: Tier, new: Tier) -> list[list[int]]:
+    """For each old item, the new ones in its place: by the order of labels, and by time where the count changed."""
+    before = [item for item, label in enumerate(old.labels) if label]
+    after = [item for item, label in enumerate(new.labels) if label]
+    matcher = SequenceMatcher(None, [old.labels[n] for n in before], [new.labels[n] for n in after], autojunk=False)
+    timed = [(start, item) for item in before if (start := old.starts[item]) is not None]
+    timed.sort()
+    successors: list[list[int]] = [[] for _ in old.labels]
+    for _, first, last, new_first, new_last in matcher.get_opcodes():
+        olds, news = before[first:last], after[new_first:new_last]
+        for offset, item in enumerate(news):
+            start, end = new.starts[item], new.ends[item]
+            if len(olds) == len(news):
+                successors[olds[offset]].append(item)
+            elif timed and start is not None and end is not None:
+                middle = (start + end) / 2
+                nearest = timed[max(0, bisect_right(timed, (middle, len(old))) - 1)][1]
+                if (old.starts[nearest] or 0) <= middle <= (old.ends[nearest] or 0):
+                    successors[nearest].append(item)
+            elif olds:
+                successors[olds[offset * len(olds) // len(news)]].append(item)
+    return successors

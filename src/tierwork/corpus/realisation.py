@@ -1,0 +1,65 @@
+"""Canonical against realised phones, word by word, as attributes of the phones and the words."""
+
+from tierwork.corpus.layout import listed
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import Part
+from tierwork.corpus.utterances import covered
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.canonical import align
+from tierwork.phonetics.markup import is_phone
+
+Attributes = dict[str, list[str | None]]
+
+_COUNTS = ("substitutions", "insertions", "deletions")
+
+
+def realisations(loader: Loader) -> dict[int, Attributes]:
+    """By tier position, columns to add: `canonical`, `stress` and `edit` for phones, and for words their
+    `canonical` form, the phones `deleted` from it, and counts of `substitutions`, `insertions` and `deletions`."""
+    cast, found = loader.cast, {}
+    for words in cast.words:
+        canonical = next((part for part in cast.canonical if part.speaker == words.speaker), None)
+        phones = next((part for part in cast.phones if part.speaker == words.speaker), None)
+        if canonical:
+            forms = _forms(loader, words, canonical)
+            found[words.position] = {"canonical": forms}
+            if phones:
+                of_words, found[phones.position] = _compare(loader, words, phones, forms)
+                found[words.position] |= of_words
+    return found
+
+
+def _forms(loader: Loader, words: Part, canonical: Part) -> list[str | None]:
+    annotation = loader.annotation
+    labels = canonical.of(annotation.tiers).labels
+    if canonical.position == words.position:
+        return [label or None for label in labels]
+    forms: list[str | None] = [None] * len(annotation.tiers[words.position])
+    for word, items in covered(annotation, words.position, canonical.position).items():
+        forms[word] = " ".join([labels[item] for item in items]).strip() or None
+    return forms
+
+
+def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None]) -> tuple[Attributes, Attributes]:
+    tier = phones.of(loader.annotation.tiers)
+    labels, convention = tier.labels, tier.attrs.get("markup", loader.layout.markup)
+    spoken = {label for label in set(labels) if is_phone(label, convention)}
+    named = loader.group.attrs.get("alphabet") or loader.layout.alphabet
+    name = alphabet.best(spoken, listed(named) or alphabet.names()).name
+
+    of_words: Attributes = {key: [None] * len(forms) for key in ("deleted", *_COUNTS)}
+    canonical: list[str | None] = [None] * len(labels)
+    stress, edit = canonical.copy(), canonical.copy()
+    below = covered(loader.annotation, words.position, phones.position)
+    for word, form in enumerate(forms):
+        items = below.get(word, [])
+        realised = [item for item in items if labels[item] in spoken]
+        if form and (realised or not items):  # A word that is labelled as a noise was not compared by its labeller.
+            result = align(form, tuple([labels[item] for item in realised]), name)
+            for item, *values in zip(realised, result.canonical, result.stress, result.edit, strict=True):
+                canonical[item], stress[item], edit[item] = values
+            of_words["deleted"][word] = " ".join(result.deleted)
+            counts = result.edit.count("substitution"), result.edit.count("insertion"), len(result.deleted)
+            for key, number in zip(_COUNTS, counts, strict=True):
+                of_words[key][word] = str(number)
+    return of_words, {"canonical": canonical, "stress": stress, "edit": edit}

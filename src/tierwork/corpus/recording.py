@@ -1,0 +1,221 @@
+"""One recording of a corpus: its audio on one clock, and all that is said about it."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.errors import ReadError, TierworkWarning, unknown
+from tierwork.base.findings import Finding, Rule, has_errors
+from tierwork.corpus.assemble import Assembly, assemble
+from tierwork.corpus.layout import Layout, listed
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.roles import Cast, cast
+from tierwork.model.annotation import Annotation
+from tierwork.model.tier import Tier
+from tierwork.phonetics.markup import tokens_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from tierwork.audio.file import AudioFile
+
+NO_AUDIO = Rule(
+    "REC004",
+    "no-audio",
+    "warning",
+    "No readable file supplies the channel that was asked for. Another channel is never taken in its place.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """An audio file of a recording. It supplies `channels` channels, from the one numbered `channel`."""
+
+    path: str
+    rate: int
+    channels: int
+    frames: int
+    channel: int
+    name: str | None
+    """The layout's name for its first channel."""
+
+
+class Loader:
+    """Reads a recording's files, each once and only when it is needed."""
+
+    def __init__(self, group: Group, layout: Layout) -> None:
+        self.group, self.layout = group, layout
+        self._opened: dict[str, AudioFile | Finding] = {}
+
+    @cached_property
+    def assembly(self) -> Assembly:
+        return assemble(self.group, self.layout)
+
+    @cached_property
+    def cast(self) -> Cast:
+        return cast(self.assembly.annotation.tiers, self.layout.roles, self.assembly.overlaid)
+
+    @cached_property
+    def annotation(self) -> Annotation:
+        """All tiers, with typed words and with inherited times and speakers."""
+        stated, tiers = self.assembly.annotation, list(self.assembly.annotation.tiers)
+        for part in (*self.cast.utterances, *self.cast.words, *self.cast.phones):
+            if part.speaker:
+                tier = tiers[part.position]
+                tiers[part.position] = replace(tier, attrs={**tier.attrs, "speaker": part.speaker})
+        for part in self.cast.words:
+            tier = tiers[part.position]
+            if "type" not in tier.item_attrs:
+                types = tuple(token.type for token in tokens_of(part.of(tiers), self.layout.markup))
+                tiers[part.position] = replace(tier, item_attrs={**tier.item_attrs, "type": types})
+        typed = Annotation(
+            tuple(tiers),
+            stated.relations,
+            attrs=stated.attrs,
+            span=stated.span if self.seconds is None else (0.0, self.seconds),
+            recording=self.group.id,
+            extra=stated.extra,
+            findings=self._own(self.assembly.findings),
+        )
+        prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
+        return typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
+
+    @cached_property
+    def seconds(self) -> float | None:
+        for channel in sorted({channel for _, channel in self.group.signals}):
+            if found := self.supplier(channel):
+                return found[0].seconds
+        return None
+
+    def signals(self) -> tuple[Signal, ...]:
+        names = dict(enumerate(self.layout.channels))
+        return tuple(
+            Signal(path, file.rate, file.channels, file.frames, channel, names.get(channel))
+            for path, channel in self.group.signals
+            if not isinstance(file := self._open(path), Finding)
+        )
+
+    def findings(self, *, all_signals: bool = True) -> tuple[Finding, ...]:
+        """What reading found, in the annotations and in the audio headers: all, or those opened so far."""
+        opened = [self._open(path) for path, _ in self.group.signals if all_signals or path in self._opened]
+        in_audio = [f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)]
+        return self._own([*self.assembly.findings, *in_audio])
+
+    def unread(self) -> list[Finding]:
+        """Why each file that gave nothing did so."""
+        return [*self.assembly.unread, *(file for file in self._opened.values() if isinstance(file, Finding))]
+
+    def channel_number(self, channel: str | int | None) -> int:
+        names = [name.lower() for name in self.layout.channels]
+        text = str(channel or 0).lower()
+        if text in names:
+            return names.index(text)
+        if not text.isdecimal() or (names and int(text) >= len(names)):
+            raise unknown("channel", str(channel), names or ["0", "1", "..."])
+        return int(text)
+
+    def supplier(self, channel: int) -> "tuple[AudioFile, int] | None":
+        """The file to play a channel from, and its column there: the first that is sound, else the first."""
+        damaged = None
+        for path, first in self.group.signals:
+            if first > channel or isinstance(file := self._open(path), Finding) or channel >= first + file.channels:
+                continue
+            if not has_errors(file.findings):
+                return file, channel - first
+            damaged = damaged or (file, channel - first)
+        return damaged
+
+    def require(self, channel: int) -> "tuple[AudioFile, int]":
+        """The `supplier`, or a `ReadError` that says why there is none."""
+        if found := self.supplier(channel):
+            return found
+        for path, first in self.group.signals:
+            if first == channel and isinstance(failure := self._open(path), Finding):
+                raise ReadError(self._own([failure])[0])
+        name = self.layout.channels[channel] if channel < len(self.layout.channels) else channel
+        lack = f"no audio for channel {name}" if self.group.signals else "no audio"
+        raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.group.id))
+
+    def _open(self, path: str) -> "AudioFile | Finding":
+        from tierwork.audio.file import open_audio
+
+        if path not in self._opened:
+            try:
+                self._opened[path] = open_audio(path)
+            except ReadError as error:
+                self._opened[path] = error.finding
+        return self._opened[path]
+
+    def _own(self, findings: list[Finding]) -> tuple[Finding, ...]:
+        return tuple(replace(finding, recording=self.group.id) for finding in findings)
+
+
+class Recording:
+    """A recording of a corpus. Its files are read when first needed."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.id}>"
+
+    @property
+    def id(self) -> str:
+        return self._loader.group.id
+
+    @property
+    def speaker(self) -> str | None:
+        """The id of the recording's one speaker, where the corpus names one."""
+        return self._loader.group.attrs.get("speaker")
+
+    @property
+    def attrs(self) -> Mapping[str, str]:
+        """What the file names and the corpus's tables say of the recording."""
+        return dict(self._loader.group.attrs)
+
+    @property
+    def seconds(self) -> float | None:
+        """The length of the audio, or None without any."""
+        return self._loader.seconds
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        """The audio files that can be opened."""
+        return self._loader.signals()
+
+    @property
+    def annotation(self) -> Annotation:
+        """The tiers of all its files, with inherited times and speakers filled in."""
+        return self._loader.annotation
+
+    @property
+    def tiers(self) -> tuple[Tier, ...]:
+        return self.annotation.tiers
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What reading its annotations and audio headers found."""
+        return self._loader.findings()
+
+    def audio(
+        self,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        channel: str | int | None = None,
+        dtype: str = "float32",
+    ) -> "tuple[NDArray[Any], int]":
+        """The samples of one channel from `start` to `end` seconds, and their rate.
+
+        `channel` is a name or a number from 0; the default is the first. A range ends where the audio does.
+        Raises `ReadError` if no file supplies the channel, and warns of a file that is damaged.
+        """
+        from tierwork.audio.excerpt import read_seconds
+
+        file, column = self._loader.require(self._loader.channel_number(channel))
+        samples, findings = read_seconds(file, start, end, dtype=dtype)
+        for finding in findings:
+            warnings.warn(str(finding), TierworkWarning, stacklevel=2)
+        return samples[:, column], file.rate

@@ -1,0 +1,118 @@
+"""Reading what a corpus has beside its recordings: tables, lexica and documents."""
+
+import filecmp
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Rule
+from tierwork.corpus.layout import Documents, Layout, Lexica, Tables
+from tierwork.corpus.matching import Match
+from tierwork.corpus.template import fill
+from tierwork.corpus.walk import Listing
+from tierwork.formats.emudb_config import EmuConfig, read_config
+from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.records import read_records
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_list, read_table
+from tierwork.model.reference import Lexicon, Table
+
+T = TypeVar("T")
+
+COPIES_DIFFER = Rule(
+    "FILE007",
+    "copies-differ",
+    "note",
+    "Two volumes have different versions of one table or lexicon. What the second adds is read too.",
+)
+
+
+@dataclass
+class Shelf:
+    tables: list[tuple[str, Tables, Table]] = field(default_factory=list)
+    """Each distinct file, with its name and its kind."""
+    lexica: dict[str, Lexicon] = field(default_factory=dict)
+    known_errors: list[tuple[str, str]] = field(default_factory=list)
+    """Each distinct list of known errors, as its path and its text."""
+    configurations: list[EmuConfig] = field(default_factory=list)
+
+    def tables_by_name(self) -> dict[str, Table]:
+        """The tables, with the rows that a second volume's version adds."""
+        merged: dict[str, Table] = {}
+        for name, _, table in self.tables:
+            if first := merged.get(name):
+                known = {tuple(row.items()) for row in first}
+                rows = first.rows + tuple(row for row in table if tuple(row.items()) not in known)
+                table = Table(tuple(dict.fromkeys(first.columns + table.columns)), rows, source=first.source)
+            merged[name] = table
+        return merged
+
+
+def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Shelf:
+    """Read each distinct file once; every volume of a corpus may carry a copy. Findings go to the listing."""
+    shelf = Shelf()
+
+    def read(path: str, reader: Callable[[Source], T]) -> Iterator[T]:
+        try:
+            source = Source.open(path, encoding=layout.encoding)
+            content = reader(source)
+        except ReadError as error:
+            listing.leave_out(error.finding)
+        else:
+            listing.findings += source.findings
+            yield content
+
+    for name, (file, kind, _) in _distinct(matches, listing):
+        if isinstance(kind, Tables):
+            shelf.tables += [(name, kind, table) for table in read(file.path, partial(_read_table, kind))]
+        elif isinstance(kind, Lexica):
+            for lexicon in read(file.path, read_lexicon):
+                shelf.lexica[name] = _extended(shelf.lexica[name], lexicon) if name in shelf.lexica else lexicon
+        elif name == "known-errors":
+            shelf.known_errors += [(file.path, text) for text in read(file.path, lambda source: source.text.strip())]
+        else:
+            shelf.configurations += read(file.path, read_config)
+    return shelf
+
+
+def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str, Match]]:
+    seen: dict[tuple[type, str], list[str]] = {}
+    for match in matches:
+        file, kind, fields = match
+        if isinstance(kind, Tables | Lexica):
+            name = fill(kind.name, fields) or kind.name
+        elif isinstance(kind, Documents) and kind.holds != "documentation":
+            name = kind.holds
+        else:
+            continue
+        earlier = seen.setdefault((type(kind), name), [])
+        if any(_same_bytes(path, file.path) for path in earlier):
+            continue
+        if earlier and not isinstance(kind, Documents):
+            listing.findings.append(COPIES_DIFFER.finding(f"it differs from {earlier[0]}", file.path))
+        earlier.append(file.path)
+        yield name, match
+
+
+def _same_bytes(one: str, other: str) -> bool:
+    return os.access(one, os.R_OK) and os.access(other, os.R_OK) and filecmp.cmp(one, other, shallow=False)
+
+
+def _read_table(kind: Tables, source: Source) -> Table:
+    if kind.form == "xml":
+        return read_records(source)
+    if kind.form == "list":
+        return read_list(source, columns=kind.columns)
+    key = re.compile(kind.key, re.IGNORECASE) if kind.key else None
+    return read_table(
+        source, columns=kind.columns, separator=kind.separator, free=kind.free, required=kind.required, key=key
+    )
+
+
+def _extended(first: Lexicon, second: Lexicon) -> Lexicon:
+    new = tuple(entry for entry in second if entry.pronunciation not in first.lookup(entry.word))
+    return replace(first, entries=first.entries + new)

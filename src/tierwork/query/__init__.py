@@ -1,0 +1,1 @@
+"""The EMU Query Language: parsed, planned against an index, and run."""

@@ -1,0 +1,146 @@
+"""What the names in a query mean in one corpus: tiers, roles, properties and groups of labels."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.corpus.index.build import RAW
+from tierwork.corpus.index.columns import Column, Mask, Text
+from tierwork.corpus.index.gather import TIMINGS
+from tierwork.corpus.index.layers import Index, Layer
+from tierwork.corpus.roles import ROLES
+from tierwork.phonetics.alphabet import Phone
+from tierwork.phonetics.tones import Tone
+from tierwork.query.dominance import Dominance
+from tierwork.query.sounds import Sounds, sounds_of
+
+_OF_EVERY_ITEM = ("label", "start", "end", "duration", "timing")
+_OF_SOUNDS: dict[str, Callable[[Phone | Tone], str | None]] = {
+    "base": lambda sound: sound.base,
+    "ipa": lambda sound: sound.ipa if isinstance(sound, Phone) else None,
+    "stress": lambda sound: sound.stress if isinstance(sound, Phone) else None,
+    "type": lambda sound: sound.type if isinstance(sound, Tone) else None,
+    "uncertain": lambda sound: str(sound.uncertain).lower() if isinstance(sound, Tone) else None,
+}
+
+
+class View(NamedTuple):
+    """A layer, read through its labels or through one of its attributes."""
+
+    layer: Layer
+    attribute: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.attribute or self.layer.name
+
+    @property
+    def labels(self) -> Text:
+        return self.layer.text(self.attribute)
+
+
+class Catalogue:
+    """An index with what queries have worked out from it so far. Unknown names raise `UsageError`."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._sounds: dict[View, Sounds | None] = {}
+        self._properties: dict[tuple[View, str], Column] = {}
+
+    @cached_property
+    def dominance(self) -> Dominance:
+        return Dominance(self.index)
+
+    def view(self, name: str) -> View:
+        """A role, else a tier, else an attribute that only one tier has, as emuDB levels do."""
+        layers = self.index.layers
+        for key in (name, RAW + name):
+            if key in layers:
+                return View(layers[key])
+        having = [layer for key, layer in layers.items() if key not in ROLES and name in layer.attributes]
+        if len(having) > 1:
+            tiers = " and ".join(layer.name for layer in having)
+            raise UsageError(f"{name!r} is an attribute of {tiers}; name one, and add `& item.{name} == ...`")
+        if not having:
+            attributes = (name for level in self._levels() for name in level)
+            raise unknown("tier or role", name, [*(layer.name for layer in layers.values()), *attributes])
+        return View(having[0], name)
+
+    def sounds(self, view: View) -> Sounds | None:
+        if view not in self._sounds:
+            self._sounds[view] = sounds_of(self.index, *view)
+        return self._sounds[view]
+
+    def groups(self, view: View) -> dict[str, tuple[str, ...]]:
+        """The label groups that an emuDB defines for this view: its own, and then the database's."""
+        played_by = (lower for upper, lower, kind in self.index.links if upper == view.layer.key and kind == "same")
+        tiers = [*played_by] if view.layer.key in ROLES else [view.layer.key]
+        names = [view.attribute] if view.attribute else [tier.removeprefix(RAW) for tier in tiers]
+        found: dict[str, tuple[str, ...]] = {}
+        for configuration in self.index.contents.shelf.configurations:
+            found |= configuration.label_groups
+            for attribute in (a for level in configuration.levels for a in level.attributes if a.name in names):
+                found |= attribute.label_groups
+        return found
+
+    def in_class(self, view: View, name: str) -> Mask | None:
+        """The rows of a phone or tone class; None if the view has no such class."""
+        sounds = self.sounds(view)
+        if sounds is None or name not in sounds.classes:
+            return None
+        return sounds.codes.where([sound is not None and name in sound.classes for sound in sounds.meanings])
+
+    def property(self, view: View, name: str) -> Column:
+        """The value of `item.…`, `speaker.…` or `recording.…` for each row."""
+        if (view, name) not in self._properties:
+            owner, _, key = name.partition(".")
+            read = {"item": self._of_item, "speaker": self._of_speaker, "recording": self._of_recording}[owner]
+            column = read(view, key)
+            if column is None:
+                raise unknown(f"property of {view.name} named", name, self._property_names(view, owner))
+            self._properties[view, name] = column
+        return self._properties[view, name]
+
+    def _of_item(self, view: View, key: str) -> Column | None:
+        layer = view.layer
+        if key in ("start", "end"):
+            return layer.start if key == "start" else layer.end
+        if key == "duration":
+            # Rounding makes a duration of 800 samples at 8 kHz equal 0.1 wherever in the file it lies.
+            return np.where(layer.timing < TIMINGS.index("bounded"), np.round(layer.end - layer.start, 9), np.nan)
+        if key in ("label", "timing"):
+            return view.labels if key == "label" else Text(layer.timing, TIMINGS)
+        own = layer.text(key)
+        sounds = self.sounds(View(layer)) if key in _OF_SOUNDS and (own.codes < 0).any() else None
+        if sounds and any((implied := sounds.column(_OF_SOUNDS[key])).values):
+            fallback = np.where(implied.codes < 0, -1, implied.codes.astype(np.int64) + len(own.values))
+            return Text(np.where(own.codes < 0, fallback, own.codes), [*own.values, *implied.values])
+        return own if own.values or not len(layer) else None
+
+    def _of_speaker(self, view: View, key: str) -> Column | None:
+        speakers = self.index.speakers
+        if key == "id":
+            return view.layer.speaker
+        if not any(key in speaker.attrs for speaker in speakers.values()):
+            return None
+        return view.layer.speaker.map(lambda id: speakers[id].attrs.get(key) if id in speakers else None)
+
+    def _of_recording(self, view: View, key: str) -> Column | None:
+        text = Text.of([group.id if key == "id" else group.attrs.get(key) for group in self.index.groups])
+        return Text(text.codes[view.layer.recording], text.values) if text.values or key == "id" else None
+
+    def _property_names(self, view: View, owner: str) -> list[str]:
+        if owner == "item":
+            implied = (key for key in _OF_SOUNDS if self._of_item(view, key) is not None)
+            keys = [*_OF_EVERY_ITEM, *view.layer.attributes, *implied]
+        else:
+            owners = self.index.speakers.values() if owner == "speaker" else self.index.groups
+            keys = ["id", *(key for each in owners for key in each.attrs)]
+        return [f"{owner}.{key}" for key in keys]
+
+    def _levels(self) -> Iterator[list[str]]:
+        for configuration in self.index.contents.shelf.configurations:
+            yield from ([attribute.name for attribute in level.attributes] for level in configuration.levels)

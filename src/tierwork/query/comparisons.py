@@ -1,0 +1,156 @@
+"""Planning one comparison: its labels are judged once for each distinct value, and never for each row."""
+
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+
+from tierwork.base.errors import UsageError
+from tierwork.corpus.index.columns import Column, Mask, Text
+from tierwork.phonetics import alphabet, tones
+from tierwork.query.catalogue import Catalogue, View
+from tierwork.query.syntax import ORDERINGS, Test, Word
+
+Select = Callable[[], Mask]
+
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_NOT_LINEAR = {"look-around": r"\(\?<?[=!]", "back-references": r"\\[1-9k]|\(\?P="}
+
+
+class BadLabelError(UsageError):
+    """A label of the query cannot be used."""
+
+    def __init__(self, message: str, label: Word) -> None:
+        super().__init__(message)
+        self.at = label.at
+
+
+def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[str]) -> Select:
+    """A test of a tier's labels. A bare label may name an emuDB's label group, or else a phone or tone class."""
+    labels = view.labels
+    if test.operator not in ("==", "!="):
+        return plan_comparison(labels, test, hints)
+    groups = catalogue.groups(view)
+    literals: list[str] = []
+    classes: list[Mask] = []
+    # A word is found without its markup, and as it is written.
+    columns = [labels, view.layer.text("verbatim")] if view.layer.key == "words" else [labels]
+    known = {_composed(value) for column in columns for value in column.values}
+    for label in test.labels:
+        may_be_class = not label.quoted and (label.text in alphabet.CLASSES or label.text in tones.CLASSES)
+        if not label.quoted and label.text in groups:
+            literals += groups[label.text]
+        elif may_be_class and (members := catalogue.in_class(view, label.text)) is not None:
+            classes.append(members)
+        else:
+            literals.append(label.text)
+            if _composed(label.text) not in known:
+                sounds = catalogue.sounds(view)
+                hints.append(
+                    _no_such(view.name, label.text, labels.values, [*groups, *(sounds.classes if sounds else ())])
+                )
+    wanted = set(map(_composed, literals))
+    verdicts = [[_composed(value) in wanted for value in column.values] for column in columns]
+
+    def select() -> Mask:
+        mask: Mask = np.logical_or.reduce([*map(Text.where, columns, verdicts), *classes])
+        return mask if test.operator == "==" else ~mask & (labels.codes >= 0)
+
+    return select
+
+
+def plan_comparison(column: Column, test: Test, hints: list[str]) -> Select:
+    """A test of text or numbers. A row without a value passes no test."""
+    if not isinstance(column, Text):
+        if "~" in test.operator:
+            raise BadLabelError(f"{test.name.text} is a number; compare it with ==, <, <=, > or >=", test.labels[0])
+        bounds = [_bound(label) for label in test.labels]
+        return lambda: _compared(column, test.operator, bounds)
+    values = column.values
+    if test.operator in ORDERINGS:
+        bounds = [_bound(label) for label in test.labels]
+        verdicts = _compared(np.array([_number(value) for value in values]), test.operator, bounds).tolist()
+        if values and all(isnan(_number(value)) for value in values):
+            hints.append(f"no value of {test.name.text} is a number; {test.operator} compares numbers only")
+    else:
+        found = np.zeros(len(values), dtype=bool)
+        for label in test.labels:
+            found |= _matching(values, label) if "~" in test.operator else _equal(values, label, test.name.text, hints)
+        wanted = test.operator in ("==", "=~")
+        verdicts = [value is not None and is_found == wanted for value, is_found in zip(values, found, strict=True)]
+    return lambda: column.where(verdicts)
+
+
+def _composed(text: str | None) -> str | None:
+    """Accents are equal however they are typed."""
+    return text if text is None or text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def _number(text: str | None) -> float:
+    return float(text.replace(",", ".")) if text and len(text) < 40 and _NUMBER.fullmatch(text) else nan
+
+
+def _bound(label: Word) -> float:
+    if isnan(number := _number(label.text)):
+        raise BadLabelError(f"expected a number, such as 0.1 for 100 ms, but found {label.text!r}", label)
+    return number
+
+
+def _compared(numbers: Any, comparison: str, bounds: list[float]) -> Mask:
+    combine = np.logical_and if comparison == "!=" else np.logical_or
+    mask: Mask = combine.reduce([COMPARE[comparison](numbers, bound) for bound in bounds]) & ~np.isnan(numbers)
+    return mask
+
+
+def _equal(values: Sequence[str | None], label: Word, name: str, hints: list[str]) -> Mask:
+    """A bare number equals any spelling of it, so that `recording.session == 40` finds `0040`."""
+    text, number = _composed(label.text), nan if label.quoted else _number(label.text)
+    found = [_composed(value) == text or (not isnan(number) and _number(value) == number) for value in values]
+    if not any(found):
+        hints.append(_no_such(name, label.text, values, ()))
+    return np.array(found, dtype=bool)
+
+
+def _matching(values: Sequence[str | None], pattern: Word) -> Mask:
+    """Polars' regular expressions run in linear time, so that none can hang a search."""
+    if pattern.text == ".*":
+        return np.ones(len(values), dtype=bool)
+    import polars as pl
+
+    try:
+        texts = pl.Series([*map(_composed, values), ""], dtype=pl.String)
+        return texts.str.contains(_composed(pattern.text) or "").fill_null(False).to_numpy()[:-1]
+    except pl.exceptions.ComputeError as error:
+        for feature, sign in _NOT_LINEAR.items():
+            if re.search(sign, pattern.text):
+                raise BadLabelError(
+                    f"regular expressions here have no {feature}, which could hang a search", pattern
+                ) from None
+        cause = re.findall(r"error: (.*)", str(error)) or [str(error)]
+        message = f"this is not a regular expression: {cause[-1]}; to find the label as it is, use =="
+        raise BadLabelError(message, pattern) from None
+
+
+def _no_such(name: str, label: str, values: Iterable[str | None], classes: Sequence[str]) -> str:
+    known = {value.casefold(): value for value in reversed(list(values)) if value}
+    near = [known[match] for match in get_close_matches(label.casefold()[:80], known, n=5, cutoff=0.5)]
+    hint = f"{name} has no label {label!r}"
+    if near or 0 < len(known) <= 8:
+        hint += f"; the nearest are {', '.join(map(repr, near or sorted(known.values())))}"
+    if near := get_close_matches(label.casefold()[:80], classes, n=3):
+        hint += f"; the nearest classes are {', '.join(dict.fromkeys(near))} (without quotes)"
+    return hint

@@ -1,0 +1,72 @@
+"""Dominance by time, for layers that no links join."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierwork.corpus.index.columns import Mask, Rows, Text, spread
+from tierwork.corpus.index.gather import TIMINGS
+from tierwork.corpus.index.layers import Layer
+from tierwork.phonetics.tones import tone
+
+_BOUNDED = TIMINGS.index("bounded")
+
+
+def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[Rows, Rows]:
+    """The rows of `lower` that lie within rows of `upper`, in the given recordings.
+
+    Boundaries may differ by half a tick of the coarser grid. An item with only a window lies within whatever holds
+    the window, but holds nothing itself. No item holds one of another known speaker or channel.
+    """
+    if not recordings.any():
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    tops = np.flatnonzero(recordings[upper.recording] & (upper.timing < _BOUNDED))
+    bottoms = np.flatnonzero(recordings[lower.recording] & (lower.end >= lower.start))
+    keys = _keys(lower.recording[bottoms], lower.start[bottoms])
+    if np.any(keys[:-1] > keys[1:]):
+        order = np.argsort(keys, kind="stable")
+        bottoms, keys = bottoms[order], keys[order]
+
+    recording = upper.recording[tops]
+    slack = np.maximum(upper.tolerance, lower.tolerance)[recording]
+    start, end = upper.start[tops], upper.end[tops]
+    firsts = np.searchsorted(keys, _keys(recording, start - slack))
+    owners, at = spread(firsts, np.searchsorted(keys, _keys(recording, end + slack), side="right"))
+    inside = lower.end[bottoms[at]] <= (end + slack)[owners]
+    owners, below = owners[inside], bottoms[at[inside]]
+    for ours, theirs in ((upper.speaker, lower.speaker), (upper.text("channel"), lower.text("channel"))):
+        if ours.values and theirs.values:
+            alike = _may_be_the_same(ours[tops[owners]], theirs[below])
+            owners, below = owners[alike], below[alike]
+
+    # An instant on a boundary belongs to the item that starts there, if there is one; a boundary tone to the item
+    # that it ends.
+    time = lower.start[below]
+    is_instant = time == lower.end[below]
+    if is_instant.any():
+        at_start, at_end = time <= (start + slack)[owners], time >= (end - slack)[owners]
+        second_best = is_instant & np.where(_closes(lower)[below], at_start & ~at_end, at_end & ~at_start)
+        has_best = np.zeros(len(lower), dtype=bool)
+        has_best[below[~second_best]] = True
+        kept = ~(second_best & has_best[below])
+        owners, below = owners[kept], below[kept]
+    return tops[owners], below
+
+
+def _keys(recording: NDArray[np.int32], time: NDArray[np.float64]) -> NDArray[np.complex128]:
+    """NumPy orders complex numbers by their real part first, which makes an exact key of two numbers."""
+    keys = np.empty(len(time), np.complex128)
+    keys.real, keys.imag = recording, time
+    return keys
+
+
+def _may_be_the_same(ours: Text, theirs: Text) -> Mask:
+    code = {value: number for number, value in enumerate(ours.values)}
+    translated = np.array([*(code.get(value, -2) for value in theirs.values), -1])[theirs.codes]
+    same: Mask = (ours.codes == translated) | (ours.codes == -1) | (translated == -1)
+    return same
+
+
+def _closes(layer: Layer) -> Mask:
+    labels = layer.text()
+    tones = (tone(label) if label and layer.plays("tones") else None for label in labels.values)
+    return labels.where([found is not None and found.type == "boundary" for found in tones])

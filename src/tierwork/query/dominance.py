@@ -1,0 +1,132 @@
+"""Which items lie under which: by links where a path of them joins two layers, and otherwise by time."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from tierwork.base.errors import UsageError
+from tierwork.corpus.index.build import RAW
+from tierwork.corpus.index.columns import Mask, Rows, spread
+from tierwork.corpus.index.layers import Index, Layer
+from tierwork.query.containment import contained
+
+Pairs = tuple[Rows, Rows]
+
+MAX_STEPS = 100_000
+"""Of the search for paths between two layers."""
+
+
+class _Step(NamedTuple):
+    to: str
+    links: tuple[str, str, str]
+    present: Mask
+    """For each recording, whether it has these links."""
+
+
+class Dominance:
+    """Pairs of rows for pairs of layers, each worked out once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._under: dict[tuple[str, str], Pairs] = {}
+        present = {links: index.having(*links) for links in index.links}
+        # A link that an emuDB declares holds in every bundle, also in one that makes no use of it.
+        for upper, lower in declared_links(index):
+            if RAW + upper in index.layers and RAW + lower in index.layers:
+                present[RAW + upper, RAW + lower, "covers"] = np.ones(len(index.groups), dtype=bool)
+        self._steps: dict[str, list[_Step]] = {}
+        for (upper, lower, kind), mask in present.items():
+            self._steps.setdefault(upper, []).append(_Step(lower, (upper, lower, kind), mask))
+            if kind == "same":
+                self._steps.setdefault(lower, []).append(_Step(upper, (upper, lower, kind), mask))
+
+    def under(self, upper: Layer, lower: Layer) -> Pairs:
+        """Each row of `upper` with each row of `lower` under it, sorted, without repeats."""
+        if (upper.key, lower.key) not in self._under:
+            paths = list(self._paths(upper.key, lower.key))
+            settled = upper.whole | lower.whole | self._linked(paths)
+            settled |= self._linked(list(self._paths(lower.key, upper.key)))
+            found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, ~settled)]
+            self._under[upper.key, lower.key] = distinct(found, len(lower))
+        return self._under[upper.key, lower.key]
+
+    def related(self, one: Layer, other: Layer) -> Pairs:
+        """Each row of `one` with each row of `other` that is under it or above it."""
+        return distinct([self.under(one, other), self.under(other, one)[::-1]], len(other))
+
+    def same(self, one: Layer, other: Layer) -> Pairs:
+        """The rows that are one item under two names: a role's and its tier's, or a word and its pronunciation."""
+        paths = (path for path in self._paths(one.key, other.key) if all(step.links[2] == "same" for step in path))
+        return distinct([self._follow(path) for path in paths], len(other))
+
+    def is_upside_down(self, upper: Layer, lower: Layer) -> bool:
+        """Whether links put `upper` below `lower`, and never above."""
+        return any(self._paths(lower.key, upper.key)) and not any(self._paths(upper.key, lower.key))
+
+    def _linked(self, paths: list[list[_Step]]) -> Mask:
+        linked = np.zeros(len(self._index.groups), dtype=bool)
+        for path in paths:
+            linked |= reduce(np.logical_and, (step.present for step in path))
+        return linked
+
+    def _paths(self, top: str, bottom: str) -> Iterator[list[_Step]]:
+        """The paths that visit no layer twice, and that some recording has whole."""
+        everywhere = np.ones(len(self._index.groups), dtype=bool)
+        todo: list[tuple[list[str], list[_Step], Mask]] = [([top], [], everywhere)]
+        for _ in range(MAX_STEPS):
+            if not todo:
+                return
+            visited, path, present = todo.pop()
+            if visited[-1] == bottom:
+                yield path
+                continue
+            todo += (
+                ([*visited, step.to], [*path, step], still)
+                for step in self._steps.get(visited[-1], ())
+                if step.to not in visited and (still := present & step.present).any()
+            )
+        raise UsageError(f"the tiers below {top.removeprefix(RAW)} are linked in too many ways to follow")
+
+    def _follow(self, path: list[_Step]) -> Pairs:
+        def pairs(step: _Step) -> Pairs:
+            uppers, lowers = self._index.pairs(*step.links)
+            return (uppers, lowers) if step.to == step.links[1] else (lowers, uppers)
+
+        return reduce(compose, map(pairs, path))
+
+
+def declared_links(index: Index) -> Iterator[tuple[str, str]]:
+    for configuration in index.contents.shelf.configurations:
+        yield from ((link.parent, link.child) for link in configuration.links)
+
+
+def compose(first: Pairs, second: Pairs) -> Pairs:
+    """The pairs (a, c) for each (a, b) of the first and (b, c) of the second."""
+    (tops, middles), (keys, bottoms) = first, second
+    if np.any(keys[:-1] > keys[1:]):
+        order = np.argsort(keys, kind="stable")
+        keys, bottoms = keys[order], bottoms[order]
+    sizes = np.bincount(keys, minlength=middles.max(initial=0) + 1)
+    stops = np.cumsum(sizes)[middles]
+    owners, at = spread(stops - sizes[middles], stops)
+    return tops[owners], bottoms[at]
+
+
+def distinct(found: list[Pairs], bound: int) -> Pairs:
+    """The pairs of all the lists, sorted, without repeats. Their second rows are below `bound`."""
+    firsts, seconds = (np.concatenate([np.zeros(0, np.int64), *(pairs[n] for pairs in found)]) for n in (0, 1))
+    keys = firsts * bound + seconds
+    if np.all(keys[:-1] < keys[1:]):
+        return firsts, seconds
+    keys.sort(kind="stable")
+    return np.divmod(keys[np.append(True, keys[1:] != keys[:-1])], bound)
+
+
+def _everything(upper: Layer, lower: Layer) -> Pairs:
+    """An item that describes its whole recording covers every item there."""
+    rows = np.flatnonzero(upper.whole[upper.recording]) if upper.whole.any() else np.zeros(0, np.int64)
+    recording = upper.recording[rows]
+    owners, below = spread(lower.first_rows[recording], lower.first_rows[recording + 1])
+    return rows[owners], below

@@ -1,0 +1,136 @@
+"""Planning a query: every name is looked up and every mistake is found, before any row is searched."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tierwork.base.errors import QueryError, UsageError
+from tierwork.corpus.index.layers import Layer
+from tierwork.query import syntax
+from tierwork.query.catalogue import Catalogue, View
+from tierwork.query.comparisons import BadLabelError, Select, plan_comparison, plan_label_test
+from tierwork.query.syntax import Word
+
+
+@dataclass(frozen=True)
+class Test:
+    layer: Layer
+    select: Select
+
+
+@dataclass(frozen=True)
+class Position:
+    layer: Layer
+    upper: Layer
+    where: str
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Count:
+    layer: Layer
+    lower: Layer
+    operator: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Items:
+    """The items of a view that meet every condition."""
+
+    view: View
+    conditions: tuple[Test | Position | Count, ...]
+    marked: View | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A sequence or a dominance, which matches on the layer of its left side."""
+
+    operator: str
+    left: "Plan"
+    right: "Plan"
+
+    @property
+    def view(self) -> View:
+        return self.left.view
+
+
+Plan = Items | Pair
+
+
+def plan(query: str, catalogue: Catalogue) -> tuple[Plan, list[str]]:
+    """The plan, and hints on why it may find less than the user expects. Raises `QueryError`."""
+    planner = _Planner(query, catalogue)
+    return planner.plan(syntax.parse(query)), list(dict.fromkeys(planner.hints))
+
+
+class _Planner:
+    def __init__(self, query: str, catalogue: Catalogue) -> None:
+        self.query, self.catalogue = query, catalogue
+        self.hints: list[str] = []
+
+    def plan(self, node: syntax.Query) -> Plan:
+        if isinstance(node, syntax.Conjunction):
+            return self.items(node)
+        left, right = self.plan(node.left), self.plan(node.right)
+        one, other = left.view, right.view
+        if node.operator == "->" and one.layer is not other.layer:
+            raise QueryError(
+                f"a sequence stays on one tier, but this goes from {one.name} to {other.name}", self.query, node.at
+            )
+        if node.operator == "^" and one.layer is other.layer:
+            raise QueryError(
+                f"`^` relates two tiers, but both sides are on {one.layer.name}; use `&`", self.query, node.at
+            )
+        return Pair(node.operator, left, right)
+
+    def items(self, node: syntax.Conjunction) -> Items:
+        properties = [term for term in node.terms if isinstance(term, syntax.Test) and term.is_property]
+        planned = [(term, *self.term(term)) for term in node.terms if term not in properties]
+        if not planned:
+            name = properties[0].name
+            message = f"{name.text} needs a tier to go with, as in `words =~ .* & {name.text} ...`"
+            raise QueryError(message, self.query, name.at)
+        view = planned[0][1]
+        conditions = [condition for *_, condition in planned]
+        marked = [its_view for term, its_view, _ in planned if isinstance(term, syntax.Test) and term.marked]
+        for term in properties:
+            with self.pointing_at(term.name):
+                column = self.catalogue.property(view, term.name.text)
+                conditions.append(Test(view.layer, plan_comparison(column, term, self.hints)))
+            marked += [view] if term.marked else []
+        for _, other, _ in planned:
+            if other.layer is not view.layer and not len(self.catalogue.dominance.same(view.layer, other.layer)[0]):
+                self.hints.append(f"`&` tests one item, and none is on both {view.name} and {other.name}; try `^`")
+        return Items(view, tuple(conditions), marked[0] if marked else None)
+
+    def term(self, term: syntax.Term) -> tuple[View, Test | Position | Count]:
+        if isinstance(term, syntax.Test):
+            view = self.view(term.name)
+            with self.pointing_at(term.name):
+                return view, Test(view.layer, plan_label_test(self.catalogue, view, term, self.hints))
+        upper, lower = self.view(term.upper), self.view(term.lower)
+        if upper.layer is lower.layer or self.catalogue.dominance.is_upside_down(upper.layer, lower.layer):
+            raise QueryError(
+                f"the upper tier comes first, and {upper.name} is not above {lower.name}", self.query, term.upper.at
+            )
+        if isinstance(term, syntax.Count):
+            return upper, Count(upper.layer, lower.layer, term.operator, term.number)
+        return View(lower.layer), Position(lower.layer, upper.layer, term.where, term.holds)
+
+    def view(self, name: Word) -> View:
+        with self.pointing_at(name):
+            view = self.catalogue.view(name.text)
+        if not len(view.layer):
+            self.hints.append(f"no recording has items on {view.name}; `tierwork info` shows the tiers and their roles")
+        return view
+
+    @contextmanager
+    def pointing_at(self, word: Word) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            raise QueryError(
+                str(error), self.query, error.at if isinstance(error, BadLabelError) else word.at
+            ) from None

@@ -1,0 +1,56 @@
+import pytest
+from kit import put
+
+from tierwork import WriteError
+from tierwork.base.output import new_file, new_folder
+
+
+def tree(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
+
+
+def write(path, text, **options):
+    with new_file(path, **options) as scratch:
+        scratch.write_text(text)
+        if text == "fails":
+            raise OSError(28, "No space left on device")
+
+
+def fill(path, text, **options):
+    with new_folder(path, **options) as scratch:
+        put(scratch / "sub/a", text)
+        if text == "fails":
+            raise KeyboardInterrupt
+
+
+def test_a_file_is_replaced_only_on_request_and_only_whole(tmp_path):
+    write(tmp_path / "sub/a", "one")
+    with pytest.raises(WriteError, match="--overwrite"):
+        write(tmp_path / "sub/a", "two")
+    with pytest.raises(WriteError, match="No space left"):
+        write(tmp_path / "sub/a", "fails", overwrite=True)
+    assert tree(tmp_path) == {"sub/a": "one"}
+    write(tmp_path / "sub/a", "two", overwrite=True)
+    assert tree(tmp_path) == {"sub/a": "two"}
+
+
+def test_an_interrupted_folder_leaves_nothing(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        fill(tmp_path / "out", "fails")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_overwriting_a_folder_keeps_the_users_other_files(tmp_path):
+    put(tmp_path / "sub/a", "old")
+    put(tmp_path / "sub/notes", "mine")
+    with pytest.raises(WriteError, match="not empty"):
+        fill(tmp_path, "new")
+    fill(tmp_path, "new", overwrite=True)
+    assert tree(tmp_path) == {"sub/a": "new", "sub/notes": "mine"}
+
+
+def test_files_and_folders_are_not_mistaken_for_each_other(tmp_path):
+    with pytest.raises(WriteError, match="is a folder"):
+        write(tmp_path, "x", overwrite=True)
+    with pytest.raises(WriteError, match="is a file"):
+        fill(put(tmp_path / "a", ""), "x", overwrite=True)

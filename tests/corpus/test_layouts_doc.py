@@ -1,0 +1,96 @@
+"""docs/layouts.md has every key of a layout, and its example opens a fifth corpus with no code."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from kit import grid, put, wav
+from msgspec import structs
+
+import tierwork
+from tierwork.corpus import layout
+
+PAGE = (Path(__file__).parents[2] / "docs" / "layouts.md").read_text("utf-8")
+BLOCKS = dict(re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE))
+SECTIONS = dict(re.findall(r"^### ([^\n]+)\n(.*?)(?=^#|\Z)", PAGE, re.DOTALL | re.MULTILINE))
+PARTS = {
+    "Top level": layout.Layout,
+    "`[fields]`": layout.Field,
+    "`[attributes]`": layout.Lookup,
+    "`[folders]`": layout.Folders,
+    "`[roles]`": layout.Roles,
+    "Joins": layout.Join,
+    **{f"`[[{kind.__name__.lower()}]]`": kind for kind in layout.Files.__subclasses__()},
+}
+
+
+def choices(kind):
+    """The values of every `Literal` in a type."""
+    return [kind] if isinstance(kind, str) else [choice for part in get_args(kind) for choice in choices(part)]
+
+
+def test_each_part_of_a_layout_has_a_section():
+    assert set(PARTS.values()) == {*layout.Part.__subclasses__(), *layout.Files.__subclasses__()} - {layout.Files}
+    assert SECTIONS.keys() == PARTS.keys()
+    assert f"describes version {layout.VERSION}." in PAGE
+
+
+@pytest.mark.parametrize("heading", PARTS)
+def test_a_section_lists_just_its_keys_with_their_choices(heading):
+    rows = [line.split("|")[1:4] for line in SECTIONS[heading].splitlines() if line.startswith("| `")]
+    listed = {key: (default, meaning) for keys, default, meaning in rows for key in re.findall(r"`(\w+)`", keys)}
+    fields = structs.fields(PARTS[heading])
+    assert listed.keys() == {field.name for field in fields}
+    for field in fields:
+        default, meaning = listed[field.name]
+        assert (default.strip() == "Required") == field.required, field.name
+        assert all(f"`{choice}`" in meaning for choice in choices(field.type)), field.name
+
+
+@pytest.fixture
+def coast(tmp_path):
+    for name in BLOCKS["text"].split():
+        path = tmp_path / "coast" / name
+        if path.suffix == ".wav":
+            wav(path, offset=100 * ("far" in name))
+        elif path.suffix == ".TextGrid":
+            words, phones = [(0, 0.5, "ja"), (0.5, 1, "nein")], [(0, 0.2, "j"), (0.2, 0.5, "a:"), (0.5, 1, "n")]
+            grid(path, {"Wort": words, "Laut": phones, "scratch": [(0, 1, "listen again")]})
+        else:
+            texts = {".csv": "code,sex,age\nN01,F,31\nS02,M,58\n", ".tsv": BLOCKS["tsv"], ".dict": "ja\tj a:\n"}
+            put(path, texts.get(path.suffix, "No data.\n"))
+    put(tmp_path / "coast.toml", BLOCKS["toml"])
+    return tmp_path
+
+
+def test_the_example_opens(coast):
+    corpus = tierwork.open(coast / "coast", layout=coast / "coast.toml")
+    assert {recording.id: [tier.name for tier in recording.tiers] for recording in corpus} == {
+        "N01_s001": ["words", "phones", "text"],
+        "S02_s001": ["text"],
+        "S02_s002": [],
+    }
+    assert [recording.attrs["region"] for recording in corpus] == ["north", "south", "south"]
+    assert [corpus["N01_s001"].audio(channel=name, dtype="int16")[0][0] for name in ("close", "far")] == [0, 100]
+    assert {id: speaker.attrs["sex"] for id, speaker in corpus.speakers.items()} == {"N01": "female", "S02": "male"}
+    assert list(corpus.lexica["words"].lookup("ja")) == ["j a:"]
+    info = corpus.info()
+    assert [(Path(file["path"]).name, file["reason"]) for file in info["left_out"]] == [
+        ("record.py", "recording software")
+    ]
+    assert info["findings"] == []
+
+
+def test_the_example_commands_give_a_training_set(coast):
+    for line in BLOCKS["sh"].splitlines():
+        subprocess.run([sys.executable, "-m", *shlex.split(line)], cwd=coast, check=True, capture_output=True)
+    rows = map(json.loads, (coast / "coast-set" / "metadata.jsonl").read_text("utf-8").splitlines())
+    assert [(row["recording"], row["speaker"], row["language"], row["text"]) for row in rows] == [
+        ("N01_s001", "N01", "de", "ja nein"),
+        ("S02_s001", "S02", "de", "ja nein"),
+    ]
