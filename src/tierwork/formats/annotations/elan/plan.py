@@ -1,0 +1,194 @@
+"""Any tiers as ELAN has them: a tree, each tier with one speaker and no overlaps, its times in milliseconds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+
+from tierwork.formats.annotations.elan import schema
+from tierwork.formats.format import WriteOptions
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.clock import EPSILON, to_seconds, to_ticks
+from tierwork.model.flatten import flatten
+from tierwork.model.loss import Loss
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+Ticks = tuple[int | None, int | None]
+
+
+@dataclass(slots=True, eq=False)
+class Lane:
+    """One tier of the file."""
+
+    above: "Lane | None"
+    speaker: str | None
+    items: list[int] = field(default_factory=list)
+    name: str = ""
+
+
+@dataclass(slots=True)
+class Plan:
+    """How one tier is written. `ticks` is empty where its items refer to their parents."""
+
+    tier: Tier
+    ticks: list[Ticks]
+    losses: list[Loss] = field(default_factory=list)
+    link: Relation | None = None
+    stereotype: str | None = None
+    parents: Mapping[int, int] = field(default_factory=dict)
+    lanes: list[Lane] = field(default_factory=list)
+
+
+def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, origin: int) -> list[Plan]:
+    """A plan for each tier. It goes under the first tier whose links to it ELAN can state."""
+    declared = schema.stereotypes(annotation.extra.get("elan", {}).get("nodes", ()))
+    done: dict[int, Plan] = {}
+    waiting = list(range(len(annotation.tiers)))
+    links = [link for link in annotation.relations if link.kind in ("covers", "same") and link.parent != link.child]
+    uppers: dict[int, list[Relation]] = {position: [] for position in waiting}
+    for link in links:
+        uppers[link.child].append(link)
+    while waiting:
+        position = next((n for n in waiting if all(link.parent in done for link in uppers[n])), waiting[0])
+        waiting.remove(position)
+        tier, heir = annotation.tiers[position], resolved.tiers[position]
+        # Joining untimed items renumbers them, which leaves nothing to link to.
+        usable = [
+            link
+            for link in uppers[position]
+            if link.parent in done and len(done[link.parent].tier) == len(annotation.tiers[link.parent])
+        ]
+        stated = declared.get(tier.extra.get("elan", {}).get("LINGUISTIC_TYPE_REF"))
+        plan = _referring(tier, heir, usable, stated)
+        if plan is None:
+            plan = _aligned(tier, select(resolved, [position]), options, origin)
+            _include(plan, usable if len(plan.tier) == len(tier) else [], done, stated)
+        _divide(plan, done[plan.link.parent] if plan.link else None)
+        done[position] = plan
+    ordered = [done[position] for position in range(len(done))]
+    _name(ordered)
+    return ordered
+
+
+def is_native(tier: Tier) -> bool:
+    """Whether the tier came from ELAN with its time slots, and so is written as it is."""
+    return "elan" in tier.extra and len(tier.anchors) == len(tier)
+
+
+def _parents(link: Relation) -> dict[int, int] | None:
+    found = dict(zip(link.children, link.parents, strict=True))
+    return found if len(found) == len(link) else None
+
+
+def _referring(tier: Tier, heir: Tier, links: list[Relation], stated: str | None) -> Plan | None:
+    if tier.kind != "symbol" or any(time is not None for time in tier.starts + tier.ends):
+        return None
+    for link in links:
+        parents = _parents(link)
+        if parents is None or len(parents) < len(tier):
+            continue
+        if link.kind == "same" and len(set(link.parents)) == len(link):
+            return Plan(heir, [], [], link, schema.ASSOCIATION, parents)
+        # Times that come from a tier below are worth more than the link.
+        if link.kind == "covers" and (stated or set(heir.timings) != {"derived"}):
+            return Plan(heir, [], [], link, schema.SYMBOLIC_SUBDIVISION, parents)
+    return None
+
+
+def _aligned(tier: Tier, alone: Annotation, options: WriteOptions, origin: int) -> Plan:
+    native, heir = is_native(tier), alone.tiers[0]
+    losses: list[Loss] = []
+    if not native:
+        flat, losses = flatten(alone, spread=options.spread)
+        vague = sum(timing in ("bounded", "none") for timing in heir.timings)
+        losses = losses if vague else [loss for loss in losses if loss.kind != "span"]
+        losses.append(Loss(tier.name, "times", vague, "items without times or a parent got approximate times"))
+        tier = flat.tiers[0]
+
+    def note(kind: str, message: str) -> None:
+        losses.append(Loss(tier.name, kind, 1, message))
+
+    def tick(time: float | None) -> int | None:
+        if time is None:
+            return None
+        ticks = to_ticks(time, schema.RATE)
+        if ticks < origin:
+            note("negative-times", "times before the start of ELAN's clock were moved to it")
+        elif abs(to_seconds(ticks, schema.RATE) - time) > EPSILON:
+            note("rounded", "times were rounded to milliseconds")
+        return max(ticks - origin, 0)
+
+    ticks: list[Ticks] = []
+    for start, end in zip(map(tick, tier.starts), map(tick, tier.ends), strict=True):
+        if not native and start is not None and end is not None and start >= end:
+            if start > end:
+                note("reversed", "the ends of reversed intervals were swapped")
+            else:
+                note("zero-length", "points and intervals of no length were made 1 ms long")
+            start, end = min(start, end), max(start, end) + (start == end)
+        ticks.append((start, end))
+    return Plan(tier, ticks, losses)
+
+
+def _include(plan: Plan, links: list[Relation], done: Mapping[int, Plan], stated: str | None) -> None:
+    for link in links:
+        parents, above = _parents(link), done[link.parent]
+        if parents is None or link.kind != "covers" or above.stereotype in schema.SYMBOLIC:
+            continue
+        if is_native(plan.tier) and stated in (schema.TIME_SUBDIVISION, schema.INCLUDED_IN) and len(above.lanes) == 1:
+            plan.link, plan.stereotype, plan.parents = link, stated, parents
+            return
+        if len(parents) == len(plan.tier) and all(_holds(above.ticks[p], plan.ticks[c]) for c, p in parents.items()):
+            plan.link, plan.stereotype, plan.parents = link, schema.INCLUDED_IN, parents
+            return
+
+
+def _holds(outer: Ticks, inner: Ticks) -> bool:
+    times = [time for time in (outer[0], *inner, outer[1]) if time is not None]
+    return len(times) == 4 and times == sorted(times)
+
+
+def _divide(plan: Plan, above: Plan | None) -> None:
+    """One lane for each parent lane and speaker, and further ones where items overlap."""
+    tier, first = plan.tier, above.lanes[0] if above else None
+    homes = {item: lane for lane in above.lanes for item in lane.items} if above else {}
+    groups: dict[tuple[Lane | None, str | None], list[int]] = {}
+    for item in range(len(tier)):
+        groups.setdefault((homes.get(plan.parents.get(item, -1), first), tier.speaker_at(item)), []).append(item)
+    for key, items in (groups or {(first, tier.attrs.get("speaker")): []}).items():
+        if not plan.ticks or is_native(tier):
+            plan.lanes.append(Lane(*key, items))
+            continue
+        lanes: list[Lane] = []
+        busy: list[tuple[int, int]] = []
+        free: list[int] = []
+        for item in sorted(items, key=lambda item: plan.ticks[item][0] or 0):
+            start, end = (time or 0 for time in plan.ticks[item])
+            while busy and busy[0][0] <= start:
+                heappush(free, heappop(busy)[1])
+            if not free:
+                free.append(len(lanes))
+                lanes.append(Lane(*key))
+            heappush(busy, (end, free[0]))
+            lanes[heappop(free)].items.append(item)
+        plan.lanes += lanes
+        moved = len(items) - len(lanes[0].items)
+        plan.losses.append(Loss(tier.name, "overlaps", moved, "overlapping items went to further tiers"))
+    if len(groups) > 1:
+        message = "an ELAN tier has one speaker and one parent tier, so this became several"
+        plan.losses.append(Loss(tier.name, "split", len(groups), message))
+
+
+def _name(plans: list[Plan]) -> None:
+    own, taken = {plan.tier.name for plan in plans}, set[str]()
+    for plan in plans:
+        several = len({lane.speaker for lane in plan.lanes}) > 1
+        for lane in plan.lanes:
+            stem = (plan.tier.name or "tier") + (f"@{lane.speaker}" if several and lane.speaker else "")
+            lane.name, number = stem, 1
+            while lane.name in taken or (lane.name in own and lane.name != plan.tier.name):
+                number += 1
+                lane.name = f"{stem}-{number}"
+            taken.add(lane.name)
+        if not several and plan.lanes[0].name != plan.tier.name:
+            plan.losses.append(Loss(plan.tier.name, "tier-names", 1, "a tier whose name is empty or taken was renamed"))

@@ -1,0 +1,32 @@
+"""The names of the ELAN Annotation Format that both the reader and the writer need."""
+
+from collections.abc import Iterable
+
+from tierwork.formats.xml_writer import Node
+
+RATE = 1000
+TIME_SUBDIVISION, INCLUDED_IN = "Time_Subdivision", "Included_In"
+SYMBOLIC_SUBDIVISION, ASSOCIATION = "Symbolic_Subdivision", "Symbolic_Association"
+SYMBOLIC = (SYMBOLIC_SUBDIVISION, ASSOCIATION)
+
+TIER_ATTRS = {"PARTICIPANT": "speaker", "ANNOTATOR": "annotator"}
+ITEM_ATTRS = ("cve_ref", "ext_ref", "lang_ref", "svg_ref")
+
+
+def stereotypes(nodes: Iterable[Node]) -> dict[str, str | None]:
+    """The constraint of each linguistic type."""
+    types = (node.get("attrs", {}) for node in nodes if node["tag"] == "LINGUISTIC_TYPE")
+    return {attrs.get("LINGUISTIC_TYPE_ID", ""): attrs.get("CONSTRAINTS") for attrs in types}
+
+
+def stated_origin(nodes: Iterable[Node]) -> str:
+    """The milliseconds into the first audio file, or else the first video, at which ELAN's clock starts."""
+    inside = (child for node in nodes if node["tag"] == "HEADER" for child in node.get("children", ()))
+    media = [child.get("attrs", {}) for child in inside if child["tag"] == "MEDIA_DESCRIPTOR"]
+    audio = [attrs for attrs in media if attrs.get("MIME_TYPE", "").startswith("audio")]
+    return str((audio or media or [{}])[0].get("TIME_ORIGIN") or "0")
+
+
+def whole_number(text: str) -> int | None:
+    digits = text.strip().removesuffix(".0")
+    return int(digits) if len(digits) < 16 and digits.removeprefix("-").isdecimal() else None

@@ -1,0 +1,177 @@
+"""An ELAN document in UTF-8. What came from ELAN keeps its ids, time slots, types, vocabularies and media."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+
+from tierwork.formats.annotations.elan import schema
+from tierwork.formats.annotations.elan.plan import Lane, Plan, plans
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.losses import unheld
+from tierwork.formats.xml_writer import Node, document, escaped, node_lines, tag
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss, total
+from tierwork.model.tier import Tier
+
+_ROOT = {"AUTHOR": "", "DATE": "1970-01-01T00:00:00Z", "FORMAT": "3.0", "VERSION": "3.0"}
+"""The date is required. A fixed one makes equal annotations equal files."""
+_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_BEFORE_TIERS = ("LICENSE", "HEADER")
+_BEFORE_VOCABULARIES = (*_BEFORE_TIERS, "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
+
+
+class _Names:
+    """Identifiers that are valid and unique in the document. A wanted one is granted once."""
+
+    def __init__(self, prefix: str, reserved: set[str | None]) -> None:
+        self.fresh = (name for number in count(1) if (name := f"{prefix}{number}") not in reserved)
+        self.given: set[str] = set()
+
+    def take(self, wanted: str | None) -> str:
+        name = wanted if wanted and wanted not in self.given and _ID.fullmatch(wanted) else next(self.fresh)
+        self.given.add(name)
+        return name
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    kept = annotation.extra.get("elan", {})
+    resolved = annotation.resolved()
+    origin = schema.whole_number(schema.stated_origin(kept.get("nodes", ()))) or 0
+    planned = plans(annotation, resolved, options, origin)
+    ids = _ids(planned)
+    slots, slot_lines = _slots(planned, kept.get("slots", ()))
+    nodes = list(kept.get("nodes", ()))
+    if not any(node["tag"] == "HEADER" for node in nodes):
+        nodes.append(_header(annotation.recording or options.name, sum(map(len, ids))))
+    types = [_type(plan, nodes) for plan in planned]
+
+    root = {**_ROOT, **kept.get("root", {})}
+    root["xmlns:xsi"] = "http://www.w3.org/2001/XMLSchema-instance"
+    root["xsi:noNamespaceSchemaLocation"] = f"http://www.mpi.nl/tools/elan/EAFv{root['VERSION']}.xsd"
+    lines = [tag("ANNOTATION_DOCUMENT", root)]
+    lines += [line for node in nodes if node["tag"] in _BEFORE_TIERS for line in node_lines(node, 1)]
+    lines += ["    <TIME_ORDER>", *slot_lines, "    </TIME_ORDER>"]
+    for position, plan in enumerate(planned):
+        for lane in plan.lanes:
+            lines.append("    " + tag("TIER", _tier_attrs(plan.tier, lane, types[position])))
+            lines += _items(plan, lane, ids[position], ids[plan.link.parent] if plan.link else (), slots[position])
+            lines.append("    </TIER>")
+    lines += [line for node in nodes if node["tag"] not in _BEFORE_TIERS for line in node_lines(node, 1)]
+    data, losses = document([*lines, "</ANNOTATION_DOCUMENT>"])
+    return data, total([*_unheld(resolved, planned, ids), *(loss for p in planned for loss in p.losses), *losses])
+
+
+def _ids(planned: Sequence[Plan]) -> list[list[str]]:
+    wanted = [(p.tier.ids if "elan" in p.tier.extra else ()) or (None,) * len(p.tier) for p in planned]
+    names = _Names("a", {name for column in wanted for name in column})
+    return [list(map(names.take, column)) for column in wanted]
+
+
+def _slots(planned: Sequence[Plan], order: Sequence[str]) -> tuple[list[list[list[str]]], list[str]]:
+    """The two slots of every aligned item, and the lines that define them."""
+    anchors = [plan.tier.anchors if "elan" in plan.tier.extra else () for plan in planned]
+    names = _Names("ts", {name for column in anchors for pair in column for name in pair})
+    # An edit may have parted two boundaries that shared a slot, so the time is part of the key.
+    keys: dict[tuple[Any, int | None], int] = {}
+    pairs = []
+    for position, plan in enumerate(planned):
+        reached, column = 0, []
+        for item, ticks in enumerate(plan.ticks):
+            own = anchors[position][item] if anchors[position] else ((position, item, 0), (position, item, 1))
+            column.append(list(zip(own, ticks, strict=True)))
+            for key in column[-1]:
+                reached = keys.setdefault(key, reached if key[1] is None else key[1])
+        pairs.append(column)
+    rank = {name: place for place, name in enumerate(order)}
+    place = (lambda key: rank[key[0]]) if all(key[0] in rank for key in keys) else keys.__getitem__
+    named = {key: names.take(key[0] if isinstance(key[0], str) else None) for key in sorted(keys, key=place)}
+    lines = [
+        f'        <TIME_SLOT TIME_SLOT_ID="{name}"' + ("/>" if time is None else f' TIME_VALUE="{time}"/>')
+        for (_, time), name in named.items()
+    ]
+    return [[[named[key] for key in pair] for pair in column] for column in pairs], lines
+
+
+def _header(name: str, last_id: int) -> Node:
+    media = {"MEDIA_URL": f"{quote(name, errors='replace')}.wav", "MIME_TYPE": "audio/x-wav"}
+    children = [
+        {"tag": "MEDIA_DESCRIPTOR", "attrs": {**media, "RELATIVE_MEDIA_URL": f"./{name}.wav"}},
+        {"tag": "PROPERTY", "attrs": {"NAME": "lastUsedAnnotationId"}, "text": str(last_id)},
+    ]
+    return {"tag": "HEADER", "attrs": {"MEDIA_FILE": "", "TIME_UNITS": "milliseconds"}, "children": children}
+
+
+def _type(plan: Plan, nodes: list[Node]) -> str:
+    """The name of a linguistic type with the plan's stereotype. One is added to `nodes` if need be."""
+    declared, stereotype = schema.stereotypes(nodes), plan.stereotype
+    name = plan.tier.extra.get("elan", {}).get("LINGUISTIC_TYPE_REF")
+    if name not in declared or declared[name] != stereotype:
+        name = (stereotype or "default-lt").lower()
+        while declared.get(name, stereotype) != stereotype:
+            name += "+"
+    if name not in declared:
+        alignable = str(stereotype not in schema.SYMBOLIC).lower()
+        attrs = {"LINGUISTIC_TYPE_ID": name, "TIME_ALIGNABLE": alignable, "CONSTRAINTS": stereotype}
+        at = sum(node["tag"] in (*_BEFORE_TIERS, "LINGUISTIC_TYPE") for node in nodes)
+        nodes.insert(at, {"tag": "LINGUISTIC_TYPE", "attrs": attrs})
+        if stereotype and not any(node.get("attrs", {}).get("STEREOTYPE") == stereotype for node in nodes):
+            attrs = {"STEREOTYPE": stereotype, "DESCRIPTION": stereotype.replace("_", " ")}
+            at = sum(node["tag"] in _BEFORE_VOCABULARIES for node in nodes)
+            nodes.insert(at, {"tag": "CONSTRAINT", "attrs": attrs})
+    return str(name)
+
+
+def _tier_attrs(tier: Tier, lane: Lane, type: str) -> Mapping[str, str | None]:
+    return {
+        "TIER_ID": lane.name,
+        **tier.extra.get("elan", {}),
+        "LINGUISTIC_TYPE_REF": type,
+        "PARENT_REF": lane.above.name if lane.above else None,
+        "PARTICIPANT": lane.speaker,
+        "ANNOTATOR": tier.attrs.get("annotator"),
+    }
+
+
+def _items(
+    plan: Plan, lane: Lane, ids: Sequence[str], parent_ids: Sequence[str], slots: Sequence[Sequence[str]]
+) -> Iterator[str]:
+    columns = {key.upper(): plan.tier.item_attrs[key] for key in _item_attrs(plan.tier)}
+    previous: dict[int, str] = {}
+    for item in lane.items:
+        attrs: dict[str, str | None] = {"ANNOTATION_ID": ids[item]}
+        if plan.ticks:
+            name = "ALIGNABLE_ANNOTATION"
+            attrs["TIME_SLOT_REF1"], attrs["TIME_SLOT_REF2"] = slots[item]
+        else:
+            name, parent = "REF_ANNOTATION", plan.parents[item]
+            attrs["ANNOTATION_REF"], attrs["PREVIOUS_ANNOTATION"] = parent_ids[parent], previous.get(parent)
+            previous[parent] = ids[item]
+        attrs |= {key: column[item] for key, column in columns.items()}
+        yield (
+            f"        <ANNOTATION>\n            {tag(name, attrs)}\n"
+            f"                <ANNOTATION_VALUE>{escaped(plan.tier.labels[item])}</ANNOTATION_VALUE>\n"
+            f"            </{name}>\n        </ANNOTATION>"
+        )
+
+
+def _item_attrs(tier: Tier) -> list[str]:
+    """They refer to vocabularies and the like, which only a document from ELAN has."""
+    return [key for key in schema.ITEM_ATTRS if key in tier.item_attrs and "elan" in tier.extra]
+
+
+def _unheld(resolved: Annotation, planned: Sequence[Plan], ids: Sequence[Sequence[str]]) -> list[Loss]:
+    def rest(tier: Tier, written: Sequence[str]) -> Tier:
+        held = _item_attrs(tier)
+        tier = replace(
+            tier,
+            item_attrs={key: column for key, column in tier.item_attrs.items() if key not in held},
+            attrs={key: value for key, value in tier.attrs.items() if key not in schema.TIER_ATTRS.values()},
+        )
+        return replace(tier, ids=(), anchors=()) if tier.ids == tuple(written) and "elan" in tier.extra else tier
+
+    links = tuple(link for link in resolved.relations if planned[link.child].link is not link)
+    left = replace(resolved, tiers=tuple(map(rest, resolved.tiers, ids)), relations=links)
+    return unheld(left, "elan", holds=["speakers", "times"])
