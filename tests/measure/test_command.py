@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from kit import bits
 
 import tierwork
-from kit import bits
 
 pytest.importorskip("parselmouth")
 pytest.importorskip("matplotlib")

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 import soundfile
+from kit import bits, codes, grid, put
 
 import tierwork
-from kit import bits, codes, grid, put
 from tierwork.api.measurements import measure_hits
 from tierwork.corpus.contents import open_contents
 

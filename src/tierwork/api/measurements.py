@@ -46,7 +46,7 @@ class Measurements:
         write_frame(self.table, path, overwrite=overwrite, metadata=self.settings)
 
     def plot(self, path: StrPath, *, kind: str | None = None, by: str | None = None, overwrite: bool = False) -> None:
-        """Draw `vowels`, `pitch` or `durations` as `.pdf`, `.svg` or `.png`; by default the first that the table allows.
+        """Draw `vowels`, `pitch` or `durations` as `.pdf`, `.svg` or `.png`; by default the first that is possible.
 
         `by` names a column whose values are compared, each in its own colour.
         """

@@ -17,6 +17,10 @@ class WriteOptions:
     """The sample rate, for formats that count samples, where the annotation has no grid of its own."""
     name: str = "recording"
     """What to call the recording, where a format needs a name and the annotation has none."""
+    tiers: tuple[str, ...] = ()
+    """The tiers to take, for formats that hold one. By default each takes the tier that it is usually made for."""
+    suffix: str = ""
+    """The end of the target's name, in lower case, for formats whose tier is known by it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ TEXT_TIERS = frozenset({"ORT", "WOR", "TRL", "TR2", "TRS", "TRW", "TRO", "TLN", 
 
 _LETTERS = dict(zip("aouAOUs", "äöüÄÖÜß", strict=True))
 _QUOTE = re.compile('"')
+_LIKE_ESCAPE = re.compile('"(?=[aouAOUs])')
 _DIRECTION = re.compile(r"(?:([A-Za-z]{2,3}>[A-Za-z]{2,3})(?:\s+|$))?(.*)", re.DOTALL)
 _FOREIGN_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
 
@@ -33,6 +34,20 @@ def decode_labels(tier: str, labels: Sequence[str]) -> Sequence[str]:
     if text.count("\0") < len(labels):
         return list(pieces)
     return ["\0".join([next(pieces) for _ in label.split("\0")]) for label in labels]
+
+
+def encode_labels(tier: str, labels: Sequence[str]) -> tuple[list[str], int]:
+    r"""Labels that `decode_labels` gives back, and the number that had to be changed for that.
+
+    Letters are spelled directly, since emuR decodes nothing. LaTeX has no way to keep a `"` or `\S` literal.
+
+    >>> encode_labels("ORT", ["über", '"Out"']), encode_labels("ORT", ['x"ax', "ja"])
+    ((['über', '"Out"'], 0), (['x”ax', 'ja'], 1))
+    """
+    safe = [label.replace("\\S", "\\ S") for label in labels]
+    if list(decode_labels(tier, safe)) != safe:
+        safe = [_LIKE_ESCAPE.sub("”", label) for label in safe]
+    return safe, sum(old != new for old, new in zip(labels, safe, strict=True))
 
 
 def split_directions(tier: str, labels: Sequence[str]) -> tuple[Sequence[str], dict[str, tuple[str | None, ...]]]:

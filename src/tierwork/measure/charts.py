@@ -34,7 +34,7 @@ STYLE: Any = {
 
 # Okabe and Ito's colours, with an indigo for their yellow, and dashes for print in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#332288", "#56B4E9", "#000000")
-_DASHES = ("-", "--", ":", "-.") * 2
+_DASHES: Any = ("-", "--", ":", "-.") * 2
 _MOST_PANELS, _MOST_LABELS, _MOST_TRACKS, _MOST_VECTORS = 12, 40, 300, 3000
 
 
@@ -49,7 +49,8 @@ def vowels(rows: pl.DataFrame, by: str | None, *, normalised: bool) -> Figure:
             colour = _COLOURS[(n if by else labels.index(label)) % len(_COLOURS)]
             points = tokens.select("x", "y").to_numpy()
             many = len(part) > _MOST_VECTORS
-            axes.scatter(*points.T, s=5, color=colour, alpha=0.08 if many else 0.3, linewidths=0, rasterized=many)
+            alpha = 0.08 if many else 0.3
+            axes.scatter(points[:, 0], points[:, 1], s=5, color=colour, alpha=alpha, linewidths=0, rasterized=many)
             if len(points) >= 5:
                 axes.add_patch(_ellipse(points, edgecolor=colour, linestyle=_DASHES[n], linewidth=0.7, fill=False))
             x, y = points.mean(axis=0)

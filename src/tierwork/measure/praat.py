@@ -89,12 +89,13 @@ class Analyses:
 
     def _track(self, kind: str, voice: Voice) -> Any:
         sound = self._sound
-        make, *settings = {
+        recipes: dict[str, tuple[Any, ...]] = {
             "pitch": (sound.to_pitch, None, voice.pitch_floor, voice.pitch_ceiling),
             "formants": (sound.to_formant_burg, None, *formant_search(voice.formant_ceiling, self._rate), WINDOW, 50),
             "intensity": (sound.to_intensity, voice.pitch_floor),
             "harmonicity": (sound.to_harmonicity_cc, 0.01, voice.pitch_floor),
-        }[kind]
+        }
+        make, *settings = recipes[kind]
         # Praat refuses a sound that is shorter than its window, or in the case of formants may crash on it.
         periods = {"pitch": 3.0, "intensity": 6.4, "harmonicity": 2.0}.get(kind)
         if self._seconds <= (periods / voice.pitch_floor if periods else 2 * WINDOW):

@@ -133,7 +133,7 @@ def _tracked(hits: pl.DataFrame, step: float) -> pl.DataFrame:
 
 
 def _lobanov(columns: Mapping[str, Any], speakers: pl.Series, reasons: Reasons) -> dict[str, Any]:
-    """One formant as z-scores within each speaker. All its places share one scale, so that movements keep their shape."""
+    """One formant as z-scores within each speaker. Its places share one scale, so movements keep their shape."""
     pooled = pl.DataFrame(
         {
             "speaker": pl.concat([speakers] * len(columns)),

@@ -83,8 +83,7 @@ def _sound(label: str, name: str) -> _Sound:
     mark = next((mark for mark in notation.marks if label.startswith(mark)), "")
     bare = label.removeprefix(mark)
     if phone is None:
-        is_modifier = bare in notation.modifiers
-        return _Sound(bare, notation.stress.get(mark, "none"), (), frozenset(), is_tail=is_modifier)
+        return _Sound(bare, notation.stress.get(mark, "none"), (), frozenset(), is_tail=bare in notation.modifiers)
     if phone.stress and not mark:
         bare = "".join(char for char in bare if char not in notation.stress)
     base = ipa.decomposed((alphabet.phone(phone.base) or phone).ipa)
@@ -149,11 +148,13 @@ def _steps(wanted: Sequence[_Sound], said: Sequence[_Sound]) -> list[_Step]:
 def _search(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> list[_Step]:
     n, m = len(wanted), len(said)
     best: dict[tuple[int, int], tuple[float, _Step]] = {(n, m): (0, (0, 0, ()))}
+    rests = [said[j : j + 3] for j in range(m + 1)]
     for i in range(n, -1, -1):
+        ahead = wanted[i : i + 3]
         low, high = ((i - 1) * m // n - _BAND, (i + 1) * m // n + _BAND) if n else (0, m)
         for j in range(min(high, m), max(low, 0) - 1, -1):
             least = inf
-            for cost, step in _moves(wanted[i : i + 3], said[j : j + 3]):
+            for cost, step in _moves(ahead, rests[j]):
                 rest = best.get((i + step[0], j + step[1]))
                 if rest and cost + rest[0] < least - 1e-9:
                     least = cost + rest[0]
@@ -183,7 +184,8 @@ def _moves(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> Iterator[tup
 def _regrouped(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> Iterator[tuple[float, _Step]]:
     """A diphthong or affricate on one side against its parts on the other."""
     for taken, given in ((1, 2), (2, 1), (1, 3), (3, 1)):
-        if taken > len(wanted) or given > len(said) or not all(each.parts for each in wanted[:taken] + said[:given]):
+        whole, pieces = (wanted[0], said[:given]) if taken == 1 else (said[0], wanted[:taken])
+        if not len(whole.parts) >= len(pieces) == max(taken, given) or not all(piece.parts for piece in pieces):
             continue
         parts = [part for sound in wanted[:taken] for part in sound.parts]
         heard = [(part, at) for at, sound in enumerate(said[:given]) for part in sound.parts]

@@ -105,6 +105,10 @@ class Notation:
             classes = classes - {"plosive", "stop", "affricate", "sibilant"} | {"closure"}
         elif "short" in classes and sound[0] in self.long:
             classes = classes - {"short"} | {"long"}
+        if self.any_case:
+            base = base.lower() if label.lstrip()[0].islower() else base.upper()
+        elif self.unicode:
+            base = unicodedata.normalize("NFC", base)
         return Phone(unicodedata.normalize("NFC", sound), classes, stress, base) if classes else None
 
     def _modified(self, symbol: str, suffixes: list[str]) -> tuple[str, str]:

@@ -2,14 +2,18 @@
 
 import os
 import re
+from decimal import Decimal
 from fractions import Fraction
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
-from tierwork.formats.format import Format
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.narrow import left_behind, main_tiers
 from tierwork.formats.source import Source
-from tierwork.model.annotation import Annotation
-from tierwork.model.clock import to_seconds
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.clock import EPSILON, to_seconds, to_ticks
+from tierwork.model.flatten import flatten
+from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier
 
 NO_FRAME_LENGTH = Rule(
@@ -45,6 +49,8 @@ _UNIT = re.compile(r"MillisecondsPerFrame\b[\s:=]*(.*)", re.IGNORECASE)
 _END = re.compile(r"END\s+OF\s+HEADER", re.IGNORECASE)
 _SIGN = re.compile(r"^[ \t]*(?:MillisecondsPerFrame\b|END[ \t]+OF[ \t]+HEADER[ \t]*$)", re.IGNORECASE | re.MULTILINE)
 _TIER_NAMES = {".phn": "phones", ".ptl": "phones", ".wrd": "words", ".com": "comments"}
+_PREFERRED = ("phones", "phone", "phonetic", "sap", "mau", "words", "word", "ort")
+_UNWRITABLE = re.compile("\r\n|[\r\n\0\x1a\ud800-\udfff]")
 
 _Lines = list[tuple[int, str]]
 
@@ -106,4 +112,52 @@ def _number(text: str) -> int | Fraction:
     return int(text) if text.isdigit() else Fraction(text.replace(",", "."))
 
 
-FORMAT = Format("lola", "CSLU lola", (".phn", ".wrd", ".com", ".ptl", ".lola"), sniff, read)
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """One tier, in frames of its own grid if a decimal gives their length exactly, and else in milliseconds."""
+    resolved = annotation.resolved()
+    chosen = main_tiers(resolved, _PREFERRED)[:1]
+    flat, changes = flatten(select(resolved, chosen), spread=options.spread)
+    tier = flat.tiers[0] if chosen else Tier("labels", "interval")
+    losses = left_behind(resolved, "lola", dict.fromkeys(chosen, ()), markup="cslu")
+    losses += [loss for loss in changes if loss.kind != "span" or (chosen and not resolved.tiers[chosen[0]].is_timed)]
+    rate = tier.rate if tier.rate and Fraction(_decimal(1000 / tier.rate, 30)) * tier.rate == 1000 else Fraction(1000)
+    own = rate == tier.rate and tier.attrs.get("markup") == "cslu"
+
+    def note(kind: str, message: str, number: int = 1) -> None:
+        losses.append(Loss(tier.name, kind, number, message))
+
+    def frame(time: float | None) -> str:
+        """Only a file that had fractions of frames gets them again."""
+        for places in range(31 if own else 1):
+            frames = Fraction(to_ticks(time or 0.0, rate * 10**places), 10**places)
+            if to_seconds(frames, rate) == time:
+                break
+        if abs(to_seconds(frames, rate) - (time or 0.0)) > EPSILON:
+            note("rounded", "times were rounded to whole frames")
+        return _decimal(frames, places)
+
+    length = _decimal(1000 / rate, 30)
+    header = annotation.extra.get("lola", {}).get("header", ())
+    lines = [f"MillisecondsPerFrame: {length}{'' if '.' in length else '.0'}", *header, "END OF HEADER"]
+    for start, end, label in zip(tier.starts, tier.ends, tier.labels, strict=True):
+        text, replaced = _UNWRITABLE.subn(" ", label)
+        note("characters", "line breaks and control characters in labels became blanks", replaced)
+        if not text or text != text.strip() or text[0] == text[-1] == '"':
+            text = f'"{text}"'
+        first, last = frame(start), frame(end)
+        if first == last and start != end:
+            note("zero-length", "intervals shorter than a frame have no length left")
+        lines.append(f"{first} {last} {text}")
+    if tier.kind == "point":
+        note("points", "points became intervals of no length", len(tier))
+    if tier.name not in (*_TIER_NAMES.values(), "labels"):
+        note("tier-names", "lola has no place for the tier's name")
+    return "\n".join([*lines, ""]).encode(), total(losses)
+
+
+def _decimal(number: Fraction, places: int) -> str:
+    text = format(Decimal(f"{round(number * 10**places)}e-{places}"), "f")
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+FORMAT = Format("lola", "CSLU lola", (".phn", ".wrd", ".com", ".ptl", ".lola"), sniff, read, write)

@@ -2,13 +2,17 @@
 
 import re
 
-from tierwork.formats.format import Format
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.narrow import TEXT_TIERS, left_behind, main_tiers
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier
 
 _SAMPLE_BYTES = 2**14
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1b-\x1f]")
+_UNWRITABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff]|^\ufeff")
+_LINE_END = re.compile(r"\s*[\r\n]\s*")
 
 _NUMBER = r"-?(?:[0-9]++(?:[.,][0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _DECIMAL = r"[0-9]++\.[0-9]++"
@@ -69,4 +73,27 @@ def _is_timed(lines: list[str]) -> bool:
     return 2 * rows >= len(lines) and (rows > 1 or any(map(_TIMED_ROW.match, lines)))
 
 
-FORMAT = Format("transcript", "plain transcript", (".txt", ".lab"), sniff, read, vague=True)
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """The labels of the tier that holds the text, on one line. Several speakers' tiers are merged by time."""
+    resolved = annotation.resolved()
+    chosen = main_tiers(resolved, TEXT_TIERS)
+    losses = left_behind(resolved, "transcript", dict.fromkeys(chosen, ()), holds=["times"])
+    said = []
+    for tier in (resolved.tiers[position] for position in chosen):
+        labels = [_LINE_END.sub(" ", _UNWRITABLE.sub("\ufffd", label).strip()) for label in tier.labels]
+        changed = sum(new != old for new, old in zip(labels, tier.labels, strict=True))
+        timed = sum(timing in ("own", "derived") for timing in map(tier.timing_at, range(len(tier))))
+        losses += [
+            Loss(tier.name, "characters", changed, "labels lost line breaks, padding or control characters"),
+            Loss(tier.name, "times", timed, "transcript has no place for times"),
+            Loss(tier.name, "joined", len(tier) * (len(tier) > 1 or len(chosen) > 1), "items were joined into one text"),
+            Loss(tier.name, "tier-names", tier.name != "transcript", "transcript has no place for the tier's name"),
+        ]
+        said += [(start or 0.0, label) for start, label in zip(tier.starts, labels, strict=True) if label]
+    text = " ".join(label for _, label in (sorted(said, key=lambda pair: pair[0]) if len(chosen) > 1 else said))
+    if _is_timed([text]):
+        losses.append(Loss(None, "format", 1, "the text begins like a row of times, and is read only as a named format"))
+    return (text + "\n" * bool(text)).encode(), total(losses)
+
+
+FORMAT = Format("transcript", "plain transcript", (".txt", ".lab"), sniff, read, write, vague=True)

@@ -3,6 +3,7 @@
 import re
 
 from tierwork.formats.annotations.graph.reader import read
+from tierwork.formats.annotations.graph.writer import write, write_all
 from tierwork.formats.format import Format
 from tierwork.formats.source import Source
 
@@ -13,4 +14,6 @@ def sniff(source: Source) -> bool:
     return source.head.lstrip().startswith("<") and bool(_ROOT.search(source.head))
 
 
-FORMAT = Format("annotation-graph", "Annotation Graph XML", (".ags", ".xml", ".ag"), sniff, read)
+FORMAT = Format(
+    "annotation-graph", "Annotation Graph XML", (".ags", ".xml", ".ag"), sniff, read, write, write_all=write_all
+)

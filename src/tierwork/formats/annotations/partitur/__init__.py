@@ -4,6 +4,7 @@ import re
 
 from tierwork.formats.annotations.partitur.keys import TIERS
 from tierwork.formats.annotations.partitur.reader import read
+from tierwork.formats.annotations.partitur.writer import write
 from tierwork.formats.format import Format
 from tierwork.formats.source import Source
 
@@ -20,4 +21,4 @@ def sniff(source: Source) -> bool:
     return bool(_SIGN.search(head)) and 2 * len(_RECORD.findall(head)) > len(_FILLED.findall(head))
 
 
-FORMAT = Format("partitur", "BAS Partitur", (".par", ".bpf"), sniff, read)
+FORMAT = Format("partitur", "BAS Partitur", (".par", ".bpf"), sniff, read, write)

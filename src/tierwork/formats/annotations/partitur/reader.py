@@ -6,7 +6,7 @@ from typing import Any
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
 from tierwork.formats.annotations.partitur.scan import BAD_HEADER, Records, scan
-from tierwork.formats.annotations.partitur.timing import parse_rate, tier_times
+from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM, parse_rate, tier_times
 from tierwork.formats.annotations.partitur.words import BLANK_WORDS, find_words, link_tier, report_numbering
 from tierwork.formats.latex import decode_labels, split_directions
 from tierwork.formats.source import Source
@@ -29,7 +29,7 @@ def read(source: Source) -> list[Annotation]:
     if not (blocks or records.header):
         raise source.error("there is neither a Partitur header nor a tier", 1)
     rate = _rate(source, records)
-    times = tier_times(source, blocks, rate) if rate else {}
+    times = tier_times(source, blocks, rate, standard=records.header.get("SYS") == OUR_SYSTEM) if rate else {}
     words = find_words(source, blocks)
     word_tier = [*blocks, BLANK_WORDS].index(words.key)
     numbers = () if words.regular else tuple(words.fields)

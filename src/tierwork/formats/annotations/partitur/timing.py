@@ -20,6 +20,9 @@ FULL_LENGTHS = Rule(
     "full lengths, so they were read as such. Other programs may see overlaps of one sample.",
 )
 
+OUR_SYSTEM = "tierwork"
+"""The value of SYS in a file that tierwork arranged, whose durations follow the standard even where none meet."""
+
 # 48.000 is refused: it is more likely 48 kHz with a separator than 48 Hz.
 _RATE = re.compile(r"(?!\d{1,3}\.\d{3}(?!\d))([0-9]{1,9}(?:\.[0-9]{1,9})?)(?:\s*Hz)?", re.IGNORECASE)
 
@@ -31,8 +34,10 @@ def parse_rate(text: str) -> Fraction | None:
     return (Fraction(match[1]) or None) if match else None
 
 
-def tier_times(source: Source, blocks: Mapping[str, Block], rate: Fraction) -> dict[str, tuple[Times, Times]]:
-    """The starts and ends of the timed tiers, half-open."""
+def tier_times(
+    source: Source, blocks: Mapping[str, Block], rate: Fraction, *, standard: bool
+) -> dict[str, tuple[Times, Times]]:
+    """The starts and ends of the timed tiers, half-open. With `standard`, only a tier's own segments count."""
     begins = {key: list(map(int, block.columns["begin"])) for key, block in blocks.items() if "begin" in block.columns}
     sums = {
         key: list(map(add, begins[key], map(int, block.columns["duration"])))
@@ -45,7 +50,7 @@ def tier_times(source: Source, blocks: Mapping[str, Block], rate: Fraction) -> d
     for key in begins:
         ends = starts = all_to_seconds(begins[key], rate)
         if key in sums:
-            short = int((votes[key] or _others_vote(key, begins, sums, votes)) >= 0)
+            short = int((votes[key] or standard or _others_vote(key, begins, sums, votes)) >= 0)
             if not short:
                 message = f"the durations of {key} are full lengths, not lengths minus one"
                 source.report(FULL_LENGTHS, message, blocks[key].lines[0])

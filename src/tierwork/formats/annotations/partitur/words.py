@@ -68,7 +68,7 @@ def find_words(source: Source, blocks: Mapping[str, Block]) -> Words:
         return Words(key, fields, positions, True, len(fields) - 1)
     positions = {}
     for position, text in enumerate(fields):
-        for number in (number for how, number in _targets(text) if how == "on"):
+        for number in (number for how, number in link_targets(text) if how == "on"):
             positions.setdefault(number, position)
     regular = list(positions.items()) == list(_counting(len(fields)).items())
     return Words(key, fields, positions, regular, max(map(int, positions), default=-1))
@@ -81,9 +81,9 @@ def _counting(size: int) -> dict[str, int]:
 
 def _linked_numbers(source: Source, blocks: Mapping[str, Block]) -> list[str]:
     linked = [block for block in blocks.values() if "links" in block.columns]
-    targets = {target for block in linked for text in set(block.columns["links"]) for target in _targets(text)}
-    last = max((int(number) for how, number in targets if how != "before"), default=-1)
-    numbers = {number for _, number in targets}
+    found = {target for block in linked for text in set(block.columns["links"]) for target in link_targets(text)}
+    last = max((int(number) for how, number in found if how != "before"), default=-1)
+    numbers = {number for _, number in found}
     if all(int(number) <= last + 1 for number in numbers):
         numbers.discard(str(last + 1))
     if numbers:
@@ -91,7 +91,7 @@ def _linked_numbers(source: Source, blocks: Mapping[str, Block]) -> list[str]:
     return sorted(numbers, key=int)
 
 
-def _targets(text: str) -> Iterator[tuple[str, str]]:
+def link_targets(text: str) -> Iterator[tuple[str, str]]:
     """A link field as word numbers that the item is `on`, `after` or `before`."""
     if ";" in text:
         pairs = list(zip(("after", "before"), text.split(";"), strict=True))
@@ -132,7 +132,7 @@ def _link_each(
 ) -> dict[str, tuple[tuple[int, ...], tuple[int, ...]]]:
     links: dict[str, tuple[list[int], list[int]]] = {how: ([], []) for how in ("on", "after", "before")}
     for item, (text, line) in enumerate(zip(block.columns["links"], block.lines, strict=True)):
-        targets = list(_targets(text))
+        targets = list(link_targets(text))
         if len(set(targets)) < len(targets):
             source.report(REPEATED_WORD, f"the list {excerpt(text)} names a word twice", line)
         for how, number in dict.fromkeys(targets):
@@ -191,7 +191,7 @@ def _report_pronunciations(source: Source, kan: Block, ort: Block, words: Words)
     seen: dict[str, int] = {}
     repeated = False
     for text, line in zip(kan.columns["links"], kan.lines, strict=True):
-        for number in (number for how, number in _targets(text) if how == "on"):
+        for number in (number for how, number in link_targets(text) if how == "on"):
             if seen.setdefault(number, line) != line:
                 source.report(REPEATED_WORD, f"KAN has word {number} already, in line {seen[number]}", line)
                 repeated = True

@@ -3,6 +3,7 @@
 import re
 
 from tierwork.formats.annotations.utf.reader import read
+from tierwork.formats.annotations.utf.writer import write
 from tierwork.formats.format import Format
 from tierwork.formats.source import Source
 
@@ -13,4 +14,4 @@ def sniff(source: Source) -> bool:
     return "<" in source.head and _SIGN.search(source.head) is not None
 
 
-FORMAT = Format("utf", "NIST UTF", (".utf",), sniff, read, encoding="iso-8859-2")
+FORMAT = Format("utf", "NIST UTF", (".utf",), sniff, read, write, encoding="iso-8859-2")

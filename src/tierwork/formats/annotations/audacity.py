@@ -1,0 +1,58 @@
+"""Audacity labels: start, end and label between tabs, in seconds. Blanks for tabs are read too."""
+
+import re
+
+from tierwork.formats import timed, units
+from tierwork.formats.choice import choose, role_named
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.sheet import as_bytes, take
+from tierwork.formats.source import Source
+from tierwork.formats.timed import GAP, NUMBER
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+_BAND = re.compile(rf"\\{GAP}({NUMBER}){GAP}({NUMBER})")
+"""The frequencies of a selection in the spectrogram, on a line below its label."""
+_EDGES = ("low frequency", "high frequency")
+_EXPECTED = "a start, an end and a label"
+
+
+def sniff(source: Source) -> bool:
+    return units.unit_of(source) == "seconds"
+
+
+def read(source: Source) -> list[Annotation]:
+    rows: list[timed.Row] = []
+    for number, line in timed.numbered_lines(source):
+        if row := units.ROW.fullmatch(line):
+            rows.append(timed.Row(timed.seconds(row[1]), timed.seconds(row[2]), row[3] or "", number))
+        elif rows and (band := _BAND.fullmatch(line)):
+            rows[-1] = rows[-1]._replace(attrs=dict(zip(_EDGES, band.groups(), strict=True)))
+        else:
+            timed.bad_row(source, number, line, _EXPECTED)
+    if not rows:
+        raise timed.nothing_read(source, _EXPECTED)
+    name = timed.tier_name(timed.suffix_of(source.path))
+    return [Annotation((timed.tier_of(name, rows, "point" if all(r.start == r.end for r in rows) else "interval"),))]
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    name = timed.tier_name(options.suffix)
+    positions = choose(annotation.tiers, options.tiers, role_named(name))
+    sheet = take(annotation, positions, "audacity", options, name=name, attrs=_EDGES, points=True)
+    sheet.on_one_line()
+    if not sheet.native:
+        sheet.relabel(lambda label: label.replace("\t", " "), "tabs became blanks")
+    sheet.drop_empty()
+    lines = []
+    for entry in sheet.entries:
+        lines.append(f"{timed.decimal(entry.start)}\t{timed.decimal(entry.end)}\t{entry.label}")
+        band = "\t".join(["\\", *(entry.attrs.get(key, "") for key in _EDGES)])
+        if _BAND.fullmatch(band):
+            lines.append(band)
+        elif band != "\\\t\t":
+            sheet.lose(entry, "item-attributes", "audacity has no place for frequencies that are not two numbers")
+    return as_bytes(lines), sheet.losses
+
+
+FORMAT = Format("audacity", "Audacity labels", (".txt",), sniff, read, write)

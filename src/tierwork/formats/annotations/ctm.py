@@ -1,0 +1,102 @@
+"""NIST CTM, a word on each line: `file channel start duration word [confidence [type speaker]]`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tierwork.formats import nist
+from tierwork.formats.choice import choose
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.nist import FIELD
+from tierwork.formats.sheet import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.source import Source
+from tierwork.formats.timed import CUT_SHORT, GAP, NUMBER, Row, bad_row, decimal, duration_of, end_of, fields, seconds, tier_of
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+_ROW = re.compile(
+    rf"(?P<file>{FIELD}){GAP}(?P<channel>{FIELD}){GAP}"
+    rf"(?:(?P<start>{NUMBER}){GAP}(?P<duration>{NUMBER}){GAP}(?P<word>{FIELD})"
+    rf"|\*{GAP}\*{GAP}(?P<mark>(?i:<ALT(?:_BEGIN|_END)?>)))(?:{GAP}(?P<rest>.*))?"
+)
+_SURE = re.compile(
+    r"(?![0-9.]+\s+[0-9]{2})\S+\s+(?:[A-Z]|[a-z]?[0-9]+)\s+[0-9]+\.[0-9]+\s+[0-9]+\.[0-9]+\s+\S+(?:\s+(?:NA|[-0-9.]+)\b.*)?"
+)
+_COLUMNS = ("confidence", "type", "speaker", "more")
+_BRANCH = re.compile(r"[0-9]+\.[0-9]+")
+
+
+def sniff(source: Source) -> bool:
+    return nist.looks_like(source, "ctm", _ROW, _SURE)
+
+
+def read(source: Source) -> Iterator[Annotation]:
+    recordings, comments = nist.by_recording(source, _ROW, "a file, a channel, a start, a duration and a word")
+    for name, matches in recordings.items():
+        extra = {"ctm": {"comments": comments}} if comments else {}
+        yield Annotation((tier_of("words", list(_words(source, matches))),), recording=name, extra=extra)
+
+
+def _words(source: Source, matches: nist.Rows) -> Iterator[Row]:
+    """Words between the marks of alternatives get the attribute `alternative`: 2.1 is the second set's first."""
+    group = branch = 0
+    for number, match in matches:
+        mark = (match["mark"] or "").upper()
+        if not mark:
+            attrs = {"channel": match["channel"], **dict(zip(_COLUMNS, fields(match["rest"], 3), strict=False))}
+            attrs |= {"alternative": f"{group}.{branch}"} if branch else {}
+            yield Row(seconds(match["start"]), end_of(match["start"], match["duration"]), match["word"], number, attrs)
+        elif (mark == "<ALT_BEGIN>") == bool(branch):
+            bad_row(source, number, match[0], "<ALT_END> first" if branch else "<ALT_BEGIN> first")
+        else:
+            group += mark == "<ALT_BEGIN>"
+            branch = 0 if mark == "<ALT_END>" else branch + 1
+    if branch:
+        source.report(CUT_SHORT, "the last alternatives have no <ALT_END>", matches[-1][0])
+
+
+def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    return nist.write_recordings(annotations, options, "ctm", _lines)
+
+
+def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
+    positions = choose(annotation.tiers, options.tiers, "words")
+    attrs = ("channel", "alternative", *_COLUMNS)
+    sheet = take(annotation, positions, "ctm", options, name="words", attrs=attrs, holds=["speakers"])
+    sheet.in_one_word()
+    sheet.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")
+    if not sheet.native:
+        sheet.from_zero()
+    nist.name_channels(sheet)
+    opening: dict[str, float] = {}
+    for entry in sheet.entries:
+        entry.attrs["alternative"] = sheet.attr(entry, "alternative", lambda text: text * bool(_BRANCH.fullmatch(text)))
+        opening.setdefault(_group(entry), entry.start)
+    sheet.in_order(lambda entry: (entry.attrs["channel"], opening[_group(entry)] if _group(entry) else entry.start))
+    lines = []
+    for (channel, group), entries in groupby(sheet.entries, lambda entry: (entry.attrs["channel"], _group(entry))):
+        for n, (_, branch) in enumerate(groupby(entries, lambda entry: entry.attrs["alternative"])):
+            lines += [f"{name} {channel} * * <ALT{'' if n else '_BEGIN'}>"] * bool(group)
+            lines += [f"{name} {channel} {_word(sheet, entry)}" for entry in branch]
+        lines += [f"{name} {channel} * * <ALT_END>"] * bool(group)
+    return lines, sheet.losses
+
+
+def _group(entry: Entry) -> str:
+    return entry.attrs["alternative"].partition(".")[0]
+
+
+def _word(sheet: Sheet, entry: Entry) -> str:
+    parts = [decimal(entry.start), duration_of(entry.start, entry.end), entry.label]
+    for place, key in enumerate(_COLUMNS, len(parts)):
+        if len(parts) == place:
+            parts += filter(None, [sheet.attr(entry, key, one_line if key == "more" else one_word)])
+        elif key in entry.attrs:
+            kind = "speakers" if key == "speaker" else "item-attributes"
+            sheet.lose(entry, kind, f"ctm has no place for an item's {key}, without the columns before it")
+    return " ".join(parts)
+
+
+FORMAT = Format(
+    "ctm", "NIST CTM", (".ctm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
+)

@@ -1,0 +1,149 @@
+"""Any annotation into the shape that emuR and the EMU-webApp demand of a bundle."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from tierwork.formats.fitting import Row, Tally, in_samples, lanes, unique
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.clock import all_to_seconds
+from tierwork.model.hierarchy import steps_down, tiers_below
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+HEADER_LEVEL = "bundle"
+"""As in emuR's import of Partitur files, one item of this level has the annotation's attributes as its labels."""
+
+Places = dict[tuple[int, int], tuple[int, int]]
+"""From the positions of a tier and an item to those of its level and its item there."""
+
+
+def arrange(annotation: Annotation, rate: int, tally: Tally) -> Annotation:
+    """Levels with unique names, ordered segments that meet, a label for every attribute, and links without cycles.
+
+    All the items of interval and point tiers must have times.
+    """
+    taken: set[str] = {HEADER_LEVEL} if annotation.attrs else set()
+    names = [_named(tier.name, tier.name, "the tier", taken, tally) for tier in annotation.tiers]
+    columns = [_columns(tier, name, taken, tally) for tier, name in zip(annotation.tiers, names, strict=True)]
+    kept = list(range(len(names)))
+    for link in annotation.relations:
+        if link.parent in kept and _folds(annotation, link):
+            child, items = annotation.tiers[link.child], dict(link.pairs)
+            for key, column in {names[link.child]: child.labels, **columns[link.child]}.items():
+                size = len(annotation.tiers[link.parent])
+                columns[link.parent][key] = [column[items[n]] if n in items else None for n in range(size)]
+            kept.remove(link.child)
+            tally.add(child.name, "folded", len(child), f"the tier became an attribute of {names[link.parent]}")
+    rest = select(annotation, kept)
+
+    levels: list[Tier] = []
+    places: Places = {}
+    for position, (old, tier) in enumerate(zip(kept, rest.tiers, strict=True)):
+        absent = sum(column.count(None) for column in columns[old].values())
+        tally.add(tier.name, "filled", absent, "attributes that an item lacks were written as empty labels")
+        for lane, rows in enumerate(_rows(tier, rate, tally)):
+            name = unique(names[old], taken) if lane else names[old]
+            own = {unique(key, taken) if lane else key: column for key, column in columns[old].items()}
+            places |= {(position, row.item): (len(levels), n) for n, row in enumerate(rows) if row.item >= 0}
+            levels.append(_level(tier, name, own, rows, rate))
+    relations = _relations(rest, places, tally)
+    if not annotation.attrs:
+        return Annotation(tuple(levels), tuple(relations))
+    header = {_named(key, None, f"the attribute {key}", taken, tally): (v,) for key, v in annotation.attrs.items()}
+    return _under_header(Tier(HEADER_LEVEL, "symbol", ("",), item_attrs=header), levels, relations)
+
+
+def _named(wanted: str, tier: str | None, what: str, taken: set[str], tally: Tally) -> str:
+    """emuR's queries name an attribute without its level, and cannot quote a name."""
+    name = unique(re.sub(r"\W+", "_", wanted) or "level", taken)
+    tally.add(tier, "renamed", name != wanted, f"{what} is named {name} in emudb")
+    return name
+
+
+def _columns(tier: Tier, name: str, taken: set[str], tally: Tally) -> dict[str, Sequence[str | None]]:
+    """Attributes always bear their level's name, so that all bundles agree, whatever other levels they have."""
+    columns: dict[str, Sequence[str | None]] = dict(tier.item_attrs)
+    if any(speakers := [tier.speaker_at(item) for item in range(len(tier))]):
+        columns["speaker"] = speakers
+    named = {unique(re.sub(r"\W+", "_", f"{name}_{key}"), taken): key for key in columns}
+    for new, key in named.items():
+        tally.add(tier.name, "renamed", 1, f"the item attribute {key} is named {new} in emudb")
+    return {new: columns[key] for new, key in named.items()}
+
+
+def _folds(annotation: Annotation, link: Relation) -> bool:
+    """Whether the child tier only gives a second label to items of the parent, as KAN does to ORT."""
+    child = annotation.tiers[link.child]
+    alone = sum(link.child in (other.parent, other.child) for other in annotation.relations) == 1
+    one_to_one = len(set(link.parents)) == len(set(link.children)) == len(link) == len(child)
+    return link.kind == "same" and child.kind == "symbol" and link.parent != link.child and alone and one_to_one
+
+
+def _rows(tier: Tier, rate: int, tally: Tally) -> list[list[Row]]:
+    """The rows of each level that the tier becomes. A filler's item is -1."""
+    if tier.kind == "symbol":
+        timed = sum(times != (None, None) for times in zip(tier.starts, tier.ends, strict=True))
+        tally.add(tier.name, "times", timed, "emudb has no place for the times of symbols")
+        return [[Row(0, 0, item) for item in range(len(tier))]]
+    found = lanes(tier, in_samples(tier, rate, tally), tally)
+    for rows in found if tier.kind == "interval" else ():
+        gaps = [Row(a.end, b.start, -1) for a, b in zip(rows, rows[1:], strict=False) if a.end < b.start]
+        tally.add(tier.name, "gaps", len(gaps), "gaps were filled with blank segments")
+        rows[:] = sorted(rows + gaps)
+    return found
+
+
+def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows: list[Row], rate: int) -> Tier:
+    def picked(column: Sequence[str | None]) -> tuple[str, ...]:
+        return tuple([column[row.item] or "" if row.item >= 0 else "" for row in rows])
+
+    timed = rows if tier.kind != "symbol" else []
+    return Tier(
+        name,
+        tier.kind,
+        picked(tier.labels),
+        all_to_seconds([row.start for row in timed], rate),
+        all_to_seconds([row.end for row in timed], rate),
+        item_attrs={key: picked(column) for key, column in columns.items()},
+        rate=Fraction(rate),
+    )
+
+
+def _relations(annotation: Annotation, places: Places, tally: Tally) -> list[Relation]:
+    accepted: list[Relation] = []
+    pairs: dict[tuple[int, int], dict[tuple[int, int], None]] = {}
+    for link in annotation.relations:
+        upper, lower = annotation.tiers[link.parent], annotation.tiers[link.child]
+        what = f"{link.kind!r} links to {lower.name}"
+        circular = link.parent in (link.child, *tiers_below(steps_down(accepted), link.child))
+        if link.kind in ("after", "before") or circular or upper.kind == "point":
+            tally.add(upper.name, "links", len(link), f"emudb has no place for {what}")
+            continue
+        accepted.append(replace(link, kind="covers"))
+        tally.add(upper.name, "links", len(link) * (link.kind == "same"), f"{what} became 'covers' links")
+        gone = 0
+        for parent, child in link.pairs:
+            above, below = places.get((link.parent, parent)), places.get((link.child, child))
+            if above and below:
+                pairs.setdefault((above[0], below[0]), {})[above[1], below[1]] = None
+            else:
+                gone += 1
+        tally.add(upper.name, "links", gone, f"{what} were dropped with their items")
+    return [
+        Relation(*levels, "covers", tuple([a for a, _ in found]), tuple([b for _, b in found]))
+        for levels, found in pairs.items()
+    ]
+
+
+def _under_header(header: Tier, levels: list[Tier], relations: list[Relation]) -> Annotation:
+    """The header covers the topmost levels, and the words as well, since some may be in no turn."""
+    lower = {link.child for link in relations}
+    links = [
+        Relation(0, position + 1, "covers", (0,) * len(level), tuple(range(len(level))))
+        for position, level in enumerate(levels)
+        if position not in lower or level.name == "ORT"
+    ]
+    moved = [replace(link, parent=link.parent + 1, child=link.child + 1) for link in relations]
+    return Annotation((header, *levels), (*links, *moved))

@@ -1,0 +1,123 @@
+"""An annotation as a bundle's `_annot.json`."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from tierwork.formats.annotations.emudb.arrange import arrange
+from tierwork.formats.emudb_config import TYPES, dump_json
+from tierwork.formats.fitting import Tally, decimal, leftover_losses, leftovers, sample_rate, span_losses, with_times
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.losses import unheld
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+_ID = re.compile("0|-?[1-9][0-9]{0,18}")
+
+
+class _BundleRest(msgspec.Struct, rename="camel"):
+    keys: dict[str, Any] = {}
+    annotates: str | None = None
+    sample_rate: int | float | str | None = None
+    levels: list[Any] = []
+    links: list[Any] = []
+
+
+class _LevelRest(msgspec.Struct):
+    keys: dict[str, Any] = {}
+    item_keys: dict[str, dict[str, Any]] = {}
+    unparsed: list[Any] = []
+    starts: list[float | None] = []
+    ends: list[float | None] = []
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """A bundle is written back as it was, faults included. Anything else is arranged as emuR demands."""
+    tally = Tally([*span_losses(annotation, "emudb")])
+    is_bundle = _is_bundle(annotation, options)
+    held: Any = ("links", "item-attributes", "speakers", "attributes", "times", *(("ids",) if is_bundle else ()))
+    tally.losses += unheld(annotation, "emudb", holds=held)
+    if is_bundle:
+        rate = next((tier.rate for tier in annotation.tiers), None) or (options.rate and Fraction(options.rate))
+        ids = [[None if each is None else int(each) for each in tier.ids] for tier in annotation.tiers]
+    else:
+        rate = Fraction(sample_rate(annotation, options, tally))
+        tally.losses += leftover_losses(annotation, "emudb")
+        arranged = arrange(with_times(annotation, options, tally), int(rate), tally)
+        annotation = Annotation(arranged.tiers, arranged.relations, recording=annotation.recording)
+        fresh = count(1)
+        ids = [[next(fresh) for _ in tier.labels] for tier in annotation.tiers]
+    rest = leftovers(annotation.extra, "emudb", _BundleRest)
+    name = annotation.recording or options.name
+    levels = [_level(tier, numbers) for tier, numbers in zip(annotation.tiers, ids, strict=True)]
+    links = [
+        {"fromID": ids[link.parent][parent], "toID": ids[link.child][child]}
+        for link in annotation.relations
+        for parent, child in link.pairs
+    ]
+    bundle = {
+        "name": name,
+        "annotates": rest.annotates or f"{name}.wav",
+        "sampleRate": decimal(rate) if rate else rest.sample_rate,
+        "levels": levels + rest.levels,
+        "links": links + rest.links,
+    }
+    data, replaced = dump_json(bundle | rest.keys)
+    tally.add(None, "characters", replaced, "characters that R cannot hold were replaced")
+    return data, tally.losses
+
+
+def _is_bundle(annotation: Annotation, options: WriteOptions) -> bool:
+    """Whether the annotation has the shape that the reader gives: one grid, whole numbers as ids, plain links."""
+    rates = {tier.rate for tier in annotation.tiers}
+    was_read = annotation.format == "emudb" or "emudb" in annotation.extra
+    if len(rates) > 1 or not (was_read or any(rates)) or annotation.attrs:
+        return False
+    if options.rate and any(rates) and rates != {options.rate}:
+        return False
+    ids = [each for tier in annotation.tiers for each in tier.ids]
+    return (
+        all(len(tier.ids) == len(tier) and not tier.attrs and not tier.timings for tier in annotation.tiers)
+        and all(was_read if each is None else _ID.fullmatch(each) for each in ids)
+        and (was_read or len(set(ids)) == len(ids))
+        and all(link.kind == "covers" for link in annotation.relations)
+    )
+
+
+def _level(tier: Tier, ids: list[int | None]) -> dict[str, Any]:
+    rest = leftovers(tier.extra, "emudb", _LevelRest)
+    items = []
+    for position, (start, end) in enumerate(_samples(tier, rest)):
+        item: dict[str, Any] = {"id": ids[position]}
+        if tier.kind == "point":
+            item["samplePoint"] = start
+        elif tier.kind == "interval":
+            item |= {"sampleStart": start, "sampleDur": None if start is None or end is None else end - start - 1}
+        values = ((tier.name, tier.labels[position]), *((key, each[position]) for key, each in tier.item_attrs.items()))
+        item["labels"] = [{"name": name, "value": value} for name, value in values if value is not None]
+        items.append({key: v for key, v in item.items() if v is not None} | rest.item_keys.get(str(position), {}))
+    return {"name": tier.name, "type": TYPES[tier.kind], "items": items + rest.unparsed} | rest.keys
+
+
+def _samples(tier: Tier, rest: _LevelRest) -> Iterator[tuple[float | None, float | None]]:
+    rate = tier.rate
+    if not rate and len(rest.starts) == len(rest.ends) == len(tier):
+        return zip(map(_whole, rest.starts), map(_whole, rest.ends), strict=True)
+
+    def sample(time: float | None) -> float | None:
+        if time is None or not rate:
+            return None
+        nearest = to_ticks(time, rate)
+        return nearest if to_seconds(nearest, rate) == time else float(Fraction(time) * rate)
+
+    return zip(map(sample, tier.starts), map(sample, tier.ends), strict=True)
+
+
+def _whole(number: float | None) -> float | None:
+    return int(number) if number is not None and number.is_integer() else number

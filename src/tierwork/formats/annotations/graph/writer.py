@@ -1,0 +1,192 @@
+"""Annotations as a set of graphs, with a timeline for each recording."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+import msgspec
+
+from tierwork.formats.annotations.graph.arrange import NAME, arrange, graph_numbers, new_id
+from tierwork.formats.annotations.graph.plan import Offset, Plan, as_read
+from tierwork.formats.annotations.graph.reader import read
+from tierwork.formats.fitting import Tally, leftovers, span_losses, unique
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.latex import encode_labels
+from tierwork.formats.losses import unheld
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+_IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+_SIGNAL = {key: key for key in ("id", "mimeClass", "mimeType", "encoding", "unit", "track")}
+_SIGNAL |= {"type": "xlink:type", "href": "xlink:href"}
+_SET = {"version": "1.0", "xmlns": "http://www.ldc.upenn.edu/atlas/ag/", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
+
+
+class _SetRest(msgspec.Struct):
+    signals: list[dict[str, str]] = []
+    offsets: dict[str, tuple[float | None, str]] = {}
+    anchor_signals: dict[str, str] = {}
+
+
+class _TierRest(msgspec.Struct):
+    label: str | None = None
+    graph_type: str | None = None
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    return write_all([annotation], options)
+
+
+def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """A graph is written back with its ids and anchors, faults included. Anything else is valid against ag.dtd."""
+    tally = Tally()
+    first = annotations[0].attrs if annotations else {}
+    common = {key: value for key, value in first.items() if all(each.attrs.get(key) == value for each in annotations)}
+    from_partitur = "LHD" in common or "SAM" in common
+    plans = [_as_read(each, from_partitur) for each in annotations]
+    taken = {name for each, plan in zip(annotations, plans, strict=True) if plan for name in _ids(each, plan)}
+    timelines, graphs, names = list[str](), list[str](), set[str]()
+    rearranged: dict[int, Annotation] = {}
+    for number, (annotation, plan) in enumerate(zip(annotations, plans, strict=True)):
+        name = unique(annotation.recording or options.name, names)
+        held = (
+            "links",
+            "item-attributes",
+            "speakers",
+            "tier-attributes",
+            "attributes",
+            *(("ids", "times") if plan else ()),
+        )
+        tally.losses += [*unheld(annotation, NAME, holds=held), *span_losses(annotation, NAME)]  # type: ignore[arg-type]
+        if not plan:
+            annotation, plan = arrange(annotation, name, taken, tally, from_partitur=from_partitur)
+            rearranged[number] = annotation
+        rest = leftovers(annotation.extra, NAME, _SetRest)
+        # Without a signal's file, only the timeline's id can name the recording.
+        timeline = unique(name, taken) if annotation.recording and not rest.signals else new_id("Timeline", taken)
+        own = {key: value for key, value in annotation.attrs.items() if key not in common}
+        timelines += [f"<Timeline{_attributes({'id': timeline})}>", *(_metadata(own, None, tally) if own else ())]
+        timelines += [*(_signal(signal, tally) for signal in rest.signals), "</Timeline>"]
+        graphs += _graphs(annotation, plan, timeline, taken, tally, from_partitur)
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE AGSet SYSTEM "ag.dtd">',
+        f"<AGSet{_attributes({'id': new_id('AGSet', taken)} | _SET)}>",
+        *_metadata(common, None, tally),
+        *timelines,
+        *graphs,
+        "</AGSet>\n",
+    ]
+    text, odd = _NOT_XML.subn("\ufffd", "\n".join(lines))
+    tally.add(None, "characters", odd, "characters that XML cannot hold were replaced")
+    data = text.encode()
+    if any(annotation.relations for annotation in rearranged.values()):
+        # A graph states no links: shared anchors imply them. So the reader is asked which ones are left.
+        for number, result in enumerate(read(Source("", data))):
+            if number in rearranged:
+                _report_links(rearranged[number], result, tally)
+    return data, tally.losses
+
+
+def _as_read(annotation: Annotation, from_partitur: bool) -> Plan | None:
+    tiers = annotation.tiers
+    has_leftovers = any(NAME in each.extra for each in (annotation, *tiers))
+    if not (annotation.format == NAME or has_leftovers or (from_partitur and tiers)):
+        return None
+    if not all(tier.anchors and tier.ids and not tier.timings for tier in tiers):
+        return None
+    if len({(tier.name, frozenset(tier.attrs.items())) for tier in tiers}) < len(tiers):
+        return None
+    stored = leftovers(annotation.extra, NAME, _SetRest).offsets
+    kept = {name: Offset("" if n is None else repr(n).removesuffix(".0"), unit) for name, (n, unit) in stored.items()}
+    return as_read(annotation, kept, from_partitur=from_partitur)
+
+
+def _ids(annotation: Annotation, plan: Plan) -> Iterator[str]:
+    yield from plan.offsets
+    yield from (each for tier in annotation.tiers for each in tier.ids if each)
+    yield from (signal.get("id", "") for signal in leftovers(annotation.extra, NAME, _SetRest).signals)
+
+
+def _attributes(values: Mapping[str, str | None]) -> str:
+    return "".join(f' {name}="{value.translate(_IN_VALUE)}"' for name, value in values.items() if value is not None)
+
+
+def _metadata(values: Mapping[str, str], tier: str | None, tally: Tally) -> Iterator[str]:
+    yield "<Metadata>"
+    for name, value in values.items():
+        plain = " ".join(value.split())
+        tally.add(tier, "characters", plain != value, "line breaks and runs of blanks in metadata became one blank")
+        yield f"  <MetadataElement{_attributes({'name': name})}>{plain.translate(_IN_TEXT)}</MetadataElement>"
+    yield "</Metadata>"
+
+
+def _signal(signal: Mapping[str, str], tally: Tally) -> str:
+    others = {key: value for key, value in signal.items() if key not in _SIGNAL}
+    inside = "\n".join(_metadata(others, None, tally)) if others else ""
+    return f"  <Signal{_attributes({name: signal.get(key) for key, name in _SIGNAL.items()})}>{inside}</Signal>"
+
+
+def _graphs(
+    annotation: Annotation, plan: Plan, timeline: str, taken: set[str], tally: Tally, from_partitur: bool
+) -> Iterator[str]:
+    """Each anchor is declared in the first graph that uses it, and unused ones in the first of all."""
+    tiers, signals = annotation.tiers, leftovers(annotation.extra, NAME, _SetRest).anchor_signals
+    rests = [leftovers(tier.extra, NAME, _TierRest) for tier in tiers]
+    runs = [list(run) for _, run in groupby(range(len(tiers)), graph_numbers(tiers).__getitem__)]
+    used = {name for arcs in plan.arcs for arc in arcs for name in arc}
+    pending = {name: offset for name, offset in plan.offsets.items() if name or name not in used}
+    for run in runs or [[]] * bool(pending):
+        graph_type = rests[run[0]].graph_type if run else None
+        yield f"<AG{_attributes({'id': unique('AG', taken), 'type': graph_type, 'timeline': timeline})}>"
+        if run and tiers[run[0]].attrs:
+            yield from _metadata(tiers[run[0]].attrs, tiers[run[0]].name, tally)
+        unused = [name for name in pending if name not in used] if not run or not run[0] else []
+        for name in [*(name for position in run for arc in plan.arcs[position] for name in arc), *unused]:
+            if (offset := pending.pop(name, None)) is not None:
+                values = {"offset": offset.value or None, "unit": offset.unit or None, "signals": signals.get(name)}
+                yield f"  <Anchor{_attributes({'id': name} | values)}/>"
+        for position in run:
+            yield from _arcs(tiers[position], plan.arcs[position], rests[position].label, tally, from_partitur)
+        yield "</AG>"
+
+
+def _arcs(
+    tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: Tally, from_partitur: bool
+) -> Iterator[str]:
+    def trimmed(column: Sequence[str | None], always: bool = False) -> list[str | None]:
+        """Readers take a value that starts on a new line to be indented."""
+        new = [each and (each.strip() if always or each.lstrip(" \t")[:1] == "\n" else each) for each in column]
+        changed = sum(a != b for a, b in zip(column, new, strict=True))
+        tally.add(tier.name, "characters", changed, "values lost the blanks or line breaks around them")
+        return new
+
+    labels = [label or "" for label in trimmed(tier.labels, from_partitur)]
+    columns = {key: trimmed(column) for key, column in tier.item_attrs.items()}
+    if from_partitur:
+        labels, changed = encode_labels(tier.name, labels)
+        tally.add(tier.name, "characters", changed, 'labels were changed where " or \\S would be read as an escape')
+    main = main if main is not None else tier.name.lower() if from_partitur else "label"
+    features = [(_attributes({"name": key}), column) for key, column in ((main, labels), *columns.items())]
+    for item, (start, end) in enumerate(arcs):
+        values = ((name, column[item]) for name, column in features)
+        inside = "".join(
+            f"<Feature{n}>{value.translate(_IN_TEXT)}</Feature>" for n, value in values if value is not None
+        )
+        heading = _attributes({"id": tier.ids[item], "type": tier.name, "start": start or None, "end": end or None})
+        yield f"  <Annotation{heading}>{inside}</Annotation>"
+
+
+def _report_links(annotation: Annotation, result: Annotation, tally: Tally) -> None:
+    def stated(link: Relation) -> list[object]:
+        ends = (((link.parent, parent), (link.child, child)) for parent, child in link.pairs)
+        return [(link.kind, each) if link.kind in ("after", "before") else frozenset(each) for each in ends]
+
+    left = {each for link in result.relations for each in stated(link)}
+    for link in annotation.relations:
+        message = f"{NAME} has no place for {link.kind!r} links to {annotation.tiers[link.child].name}"
+        tally.add(annotation.tiers[link.parent].name, "links", sum(each not in left for each in stated(link)), message)

@@ -1,0 +1,30 @@
+"""HTK label files: `start end label`, in units of 100 ns."""
+
+from tierwork.formats import timed, units
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.htk_lines import read_lines, write_lines
+from tierwork.formats.sheet import as_bytes
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+
+def sniff(source: Source) -> bool:
+    return units.unit_of(source) == "100 ns"
+
+
+def read(source: Source) -> list[Annotation]:
+    units.report_unusual(source, "100 ns")
+    name = timed.tier_name(timed.suffix_of(source.path))
+    annotation = read_lines(source, timed.numbered_lines(source), name, timed=True)
+    if not annotation.tiers[0].labels:
+        raise timed.nothing_read(source, "a start, an end and a label")
+    return [annotation]
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    lines, losses = write_lines(annotation, "htk", options)
+    return as_bytes(lines), losses
+
+
+FORMAT = Format("htk", "HTK labels", (".lab", ".rec"), sniff, read, write)

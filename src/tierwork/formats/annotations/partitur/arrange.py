@@ -1,0 +1,139 @@
+"""An annotation of another format as Partitur tiers: known keys, links to one tier of words, and no overlaps."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from tierwork.formats.annotations.partitur.choose import free_key, own_key, word_tier
+from tierwork.formats.annotations.partitur.keys import CLASSES, TIERS, Place
+from tierwork.formats.annotations.partitur.lines import Links, tier_lines
+from tierwork.formats.fitting import Row, Tally, in_samples, lanes
+from tierwork.model.annotation import Annotation
+from tierwork.model.hierarchy import items_below
+from tierwork.model.link import link_by_time, mean_duration
+from tierwork.model.tier import Tier
+
+_LINKED = {each.kind: each for each in CLASSES if "links" in each.fields}
+
+
+def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[str]]:
+    """The lines of each key. All the items of interval and point tiers must have times."""
+    tiers, words = annotation.tiers, word_tier(annotation.tiers)
+    labelled = [[item for item, label in enumerate(tier.labels) if label.strip()] for tier in tiers]
+    numbers = {} if words is None else {item: number for number, item in enumerate(labelled[words])}
+    own = {own_key(tier): position for position, tier in reversed(list(enumerate(tiers))) if position != words}
+    blocks: dict[str, list[str]] = {}
+    taken = {key for key in own if key} | {"ORT"}
+    if words is not None:
+        key = "KAN" if tiers[words].name == "KAN" else "ORT"
+        taken.add(key)
+        own.pop(key, None)
+        fields = [str(numbers.get(item, -1)) for item in range(len(tiers[words]))]
+        rows = [Row(0, 0, item) for item in numbers]
+        blocks[key] = tier_lines(key, TIERS[key], tiers[words], rows, fields, tally)
+        tally.add(tiers[words].name, "renamed", tiers[words].name != key, f"the tier has the key {key}")
+    else:
+        taken.add("KAN")  # It would define word numbers.
+        own.pop("KAN", None)
+
+    written: dict[int, dict[int, Links]] = {}
+    for position, tier in enumerate(tiers):
+        blank = len(tier) - len(labelled[position])
+        tally.add(tier.name, "blank", blank, "items with blank labels were left out")
+        tally.add(tier.name, "tiers", not len(tier), "partitur has no place for a tier without items")
+        if not labelled[position] or (position == words and tier.kind == "symbol"):
+            continue
+        links, place, straddling = _links(annotation, position, words, numbers)
+        fields = [links[item].text(len(numbers) - 1) if item in links else "-1" for item in range(len(tier))]
+        for lane, rows in enumerate(filter(None, _rows(tier, labelled[position], rate, tally))):
+            if position == words and "WOR" not in taken:
+                taken.add(key := "WOR")
+            elif not lane and own.get(own_key(tier)) == position and own_key(tier):
+                key = tier.name.upper()
+            else:
+                key = free_key(tier, place, taken)
+            tier_class = TIERS.get(key) or _LINKED[tier.kind]
+            # The words' labels are reported with ORT.
+            blocks[key] = tier_lines(key, tier_class, tier, rows, fields, Tally() if position == words else tally)
+            strange = "" if key in TIERS else f", which other programs must be told is of class {tier_class.number}"
+            what = "the times of the words have" if position == words else "the tier has"
+            tally.add(tier.name, "renamed", key != tier.name, f"{what} the key {key}{strange}")
+            if "links" in tier_class.fields:
+                written.setdefault(position, {}).update(
+                    {row.item: links[row.item] for row in rows if row.item in links}
+                )
+            if key != "TLN":
+                _report_directions(tier, rows, tally)
+        if written.get(position) and position != words and straddling is not None:
+            tally.add(tier.name, "linked", len(written[position]), "items were linked to the words by their times")
+            tally.add(tier.name, "straddling", straddling, "items that straddle a boundary got no link")
+    _report_links(annotation, words, numbers, written, tally)
+    if words is not None and tiers[words].kind == "symbol":
+        _report_directions(tiers[words], [Row(0, 0, item) for item in numbers], tally)
+    return blocks
+
+
+def _report_directions(tier: Tier, rows: list[Row], tally: Tally) -> None:
+    column = tier.item_attrs.get("direction")
+    lost = sum(column[row.item] is not None for row in rows) if column else 0
+    tally.add(tier.name, "item-attributes", lost, "partitur has no place for the item attribute direction")
+
+
+def _rows(tier: Tier, items: list[int], rate: int, tally: Tally) -> list[list[Row]]:
+    if tier.kind == "symbol":
+        return [[Row(0, 0, item) for item in items]]
+    part = Tier(
+        tier.name, tier.kind, *(tuple([column[n] for n in items]) for column in (tier.labels, tier.starts, tier.ends))
+    )  # type: ignore[arg-type]
+    return lanes(tier, [row._replace(item=items[row.item]) for row in in_samples(part, rate, tally)], tally)
+
+
+def _links(
+    annotation: Annotation, position: int, words: int | None, numbers: dict[int, int]
+) -> tuple[dict[int, Links], Place | None, int | None]:
+    """Each item's word numbers, where the tier stands to the words, and, if times decided, how many items straddle."""
+    if words is None:
+        return {}, None, None
+    if position == words:
+        return {item: Links([number]) for item, number in numbers.items()}, "below", None
+    links: dict[int, Links] = defaultdict(Links)
+    for link in annotation.relations:
+        if (link.parent, link.child) == (words, position) and link.kind in ("after", "before"):
+            for word, item in link.pairs:
+                setattr(links[item], link.kind, numbers.get(word))
+    relations, straddling = annotation.relations, None
+    if not links and items_below(relations, words, position) is None is items_below(relations, position, words):
+        resolved = annotation.resolved()
+        longer = mean_duration(resolved.tiers[position]) > mean_duration(resolved.tiers[words])
+        pair = (position, words) if longer else (words, position)
+        linked, losses = link_by_time(replace(resolved, relations=()), [pair])
+        relations, straddling = linked.relations, sum(loss.count for loss in losses)
+    below, above = items_below(relations, words, position), items_below(relations, position, words)
+    pairs = {(item, word) for word, items in (below or {}).items() for item in items}
+    pairs |= {(item, word) for item, found in (above or {}).items() for word in found}
+    for item, word in sorted(pairs):
+        if word in numbers:
+            links[item].on.append(numbers[word])
+    place: Place | None = "above" if above and not below else "below" if links else None
+    return dict(links), place, straddling
+
+
+def _report_links(
+    annotation: Annotation,
+    words: int | None,
+    numbers: dict[int, int],
+    written: dict[int, dict[int, Links]],
+    tally: Tally,
+) -> None:
+    """Count the links that no word number states."""
+    on = {(tier, item, word) for tier, items in written.items() for item, links in items.items() for word in links.on}
+    for link in annotation.relations:
+        held = 0
+        if link.kind in ("after", "before") and link.parent == words:
+            found = ((numbers.get(word, -1), written.get(link.child, {}).get(item)) for word, item in link.pairs)
+            held = sum(bool(links and not links.on and getattr(links, link.kind) == word) for word, links in found)
+        elif link.kind in ("covers", "same") and link.parent == words != link.child:
+            held = sum((link.child, item, numbers.get(word)) in on for word, item in link.pairs)
+        elif link.kind in ("covers", "same") and link.child == words != link.parent:
+            held = sum((link.parent, item, numbers.get(word)) in on for item, word in link.pairs)
+        message = f"partitur has no place for {link.kind!r} links to {annotation.tiers[link.child].name}"
+        tally.add(annotation.tiers[link.parent].name, "links", len(link) - held, message)

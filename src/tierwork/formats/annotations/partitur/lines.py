@@ -1,0 +1,59 @@
+"""The lines of one tier."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tierwork.formats.annotations.partitur.fields import split_fields
+from tierwork.formats.annotations.partitur.keys import SYMBOLS, TierClass
+from tierwork.formats.fitting import Row, Tally
+from tierwork.formats.latex import encode_labels
+from tierwork.model.tier import Tier
+
+_BREAK = re.compile("\r\n?|[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]|[\x1a\ufeff]$")
+
+
+@dataclass(slots=True)
+class Links:
+    """The word numbers of one item."""
+
+    on: list[int] = field(default_factory=list)
+    after: int | None = None
+    before: int | None = None
+
+    def text(self, last: int | None) -> str:
+        if self.on or (self.after is None and self.before is None):
+            return ",".join(map(str, dict.fromkeys(self.on))) or "-1"
+        after = -1 if self.after is None else self.after
+        return f"{after};{self.before if self.before is not None else after + 1 if after == last else -1}"
+
+
+def one_line(text: str) -> str:
+    return _UNWRITABLE.sub("\ufffd", _BREAK.sub(" ", text).strip())
+
+
+def tier_lines(
+    key: str, tier_class: TierClass, tier: Tier, rows: Iterable[Row], links: Sequence[str], tally: Tally
+) -> list[str]:
+    """What follows the key in each line. `links` has a field for each item of the tier."""
+    rows = list(rows)
+    given = [tier.labels[row.item] for row in rows]
+    labels = [one_line(label) for label in given]
+    if "links" in tier_class.fields:  # A label such as ",1" would be read as one more word number.
+        labels = [f"_{each}" if each[:1] in ",;" and _runs_on(each) else each for each in labels]
+    changed = sum(old != new for old, new in zip(given, labels, strict=True))
+    tally.add(tier.name, "characters", changed, "labels lost line breaks or outer blanks, or had a character replaced")
+    labels, changed = encode_labels(key, labels)
+    tally.add(tier.name, "characters", changed, 'labels were changed where " or \\S would be read as an escape')
+    directions = tier.item_attrs.get("direction") if key == "TLN" else None
+    lines = []
+    for row, label in zip(rows, labels, strict=True):
+        values = {"begin": row.start, "duration": row.end - row.start - 1, "links": links[row.item]}
+        direction = one_line(directions[row.item] or "") if directions else ""
+        lines.append("\t".join([*(str(values[name]) for name in tier_class.fields), *filter(None, (direction, label))]))
+    return lines
+
+
+def _runs_on(label: str) -> bool:
+    return bool(label) and split_fields(SYMBOLS, f"0 {label}") != ("0", label)

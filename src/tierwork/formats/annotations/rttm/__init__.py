@@ -1,0 +1,9 @@
+"""NIST RTTM, for diarisation: `type file channel start duration word subtype speaker confidence [lookahead]`."""
+
+from tierwork.formats.annotations.rttm.reader import read, sniff
+from tierwork.formats.annotations.rttm.writer import write_all
+from tierwork.formats.format import Format
+
+FORMAT = Format(
+    "rttm", "NIST RTTM", (".rttm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
+)

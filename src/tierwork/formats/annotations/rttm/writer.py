@@ -1,0 +1,117 @@
+"""Tiers that are named for a type of record become such records. Any annotation gives who speaks when."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tierwork.formats import nist
+from tierwork.formats.annotations.rttm.reader import NA, POINTS, TIERS
+from tierwork.formats.choice import choose, playing
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.sheet import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.timed import decimal, duration_of
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+_TYPES = {name: type for type, name in TIERS.items()}
+_ATTRS = ("channel", "subtype", "confidence", "lookahead", "estimated", "word")
+_CHANNELS = {"1": "1", "2": "2", "A": "1", "B": "2"}
+
+
+def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    return nist.write_recordings(annotations, options, "rttm", _lines)
+
+
+def _types(annotation: Annotation, options: WriteOptions) -> dict[int, str]:
+    """The type of record for each tier that is taken, by its position."""
+    tiers = annotation.tiers
+    words = dict.fromkeys(playing(tiers, "words"), "LEXEME")
+    named = words | {at: _TYPES[tier.name] for at, tier in enumerate(tiers) if tier.name in _TYPES}
+    if options.tiers:
+        return {at: named.get(at, "SPEAKER") for at in choose(tiers, options.tiers, None)}
+    if "SPEAKER" in named.values():
+        return named
+    turns = playing(tiers, "utterances") or ([] if named else choose(tiers, (), None))
+    return dict.fromkeys(turns, "SPEAKER") | named
+
+
+def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
+    taken = _types(annotation, options)
+    types = {annotation.tiers[at].name: type for at, type in taken.items()}
+    sheet = take(annotation, sorted(taken), "rttm", options, name=None, attrs=_ATTRS, holds=["speakers"], points=True)
+    for at, type in taken.items():
+        tier = annotation.tiers[at]
+        sheet.losses.append(Loss(tier.name, "tier-name", tier.name != TIERS[type], f"the tier became {type} records"))
+        if (tier.kind == "point") != (type in POINTS):
+            sheet.losses.append(Loss(tier.name, "points", len(tier), f"the items changed kind, to be {type} records"))
+    if not sheet.native:
+        sheet.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
+        sheet.from_zero()
+    _name_speakers(sheet, types)
+    nist.name_channels(sheet, lambda channel: _CHANNELS.get(channel, ""))
+    sheet.in_one_word()
+    sheet.in_order()
+    if not sheet.native:
+        _make_turns(sheet, types)
+    stored = annotation.extra.get("rttm", {}).get("speakers", [])
+    known = {(channel, speaker) for channel, _, speaker, _ in stored}
+    heard = {(entry.attrs["channel"], speaker): 0 for entry in sheet.entries if (speaker := entry.attrs.get("speaker"))}
+    declared = [*stored, *([channel, "unknown", who, NA] for channel, who in heard if (channel, who) not in known)]
+    lines = [f"SPKR-INFO {name} {channel} {NA} {NA} {NA} {' '.join(rest)} {NA}" for channel, *rest in declared]
+    return lines + [_record(sheet, entry, types[entry.tier], name) for entry in sheet.entries], sheet.losses
+
+
+def _name_speakers(sheet: Sheet, types: dict[str, str]) -> None:
+    several = list(types.values()).count("SPEAKER") > 1
+    for entry in sheet.entries:
+        if entry.tier == "speakers" and entry.label:
+            entry.attrs.setdefault("speaker", entry.label)
+        elif " - " in entry.tier or (several and types[entry.tier] == "SPEAKER"):
+            entry.attrs.setdefault("speaker", entry.tier.rpartition(" - ")[0] or entry.tier)
+    needed = () if sheet.native else ("SPEAKER", "LEXEME")
+    spoken = [entry for entry in sheet.entries if "speaker" in entry.attrs or types[entry.tier] in needed]
+    nist.name_speakers(replace(sheet, entries=spoken))
+    for entry in spoken:
+        if types[entry.tier] == "SPEAKER" and entry.label != entry.attrs["speaker"]:
+            sheet.lose(entry, "labels", "a SPEAKER record has no place for a label, but for the speaker's name")
+            entry.label = entry.attrs["speaker"]
+
+
+def _make_turns(sheet: Sheet, types: dict[str, str]) -> None:
+    """NIST's tools want every word inside a turn, and no speaker's turns to overlap."""
+    from_words = "SPEAKER" not in types.values()
+    latest: dict[tuple[str, str], Entry] = {}
+    entries = []
+    for entry in sheet.entries:
+        if types[entry.tier] == ("LEXEME" if from_words else "SPEAKER"):
+            channel, speaker = entry.attrs["channel"], entry.attrs["speaker"]
+            turn = latest.get((channel, speaker))
+            if turn and (entry.start <= turn.end if from_words else entry.start < turn.end):
+                turn.end = max(turn.end, entry.end)
+                if not from_words:
+                    sheet.lose(entry, "overlaps", "a speaker's overlapping turns were joined")
+                    continue
+            elif from_words:
+                turn = Entry("speakers", entry.start, entry.end, speaker, {"channel": channel, "speaker": speaker})
+                latest[channel, speaker] = turn
+                entries.append(turn)
+                sheet.lose(entry, "added", "SPEAKER records were added around the words")
+            else:
+                latest[channel, speaker] = entry
+        entries.append(entry)
+    types["speakers"] = "SPEAKER"
+    sheet.entries = entries
+
+
+def _record(sheet: Sheet, entry: Entry, type: str, name: str) -> str:
+    subtype = sheet.attr(entry, "subtype", one_word) or ("lex" if type == "LEXEME" and not sheet.native else "")
+    word = sheet.attr(entry, "word", one_word if type == "SPEAKER" else lambda _: "")
+    if type == "LEXEME" or (type != "SPEAKER" and entry.label != subtype):
+        word = entry.label
+        if word.upper() == NA or (subtype and not word and type != "LEXEME"):
+            sheet.lose(entry, "labels", f"rttm cannot tell an empty label from {NA}")
+    estimated = entry.attrs.get("estimated", "").split()
+    start = decimal(entry.start) + "*" * ("start" in estimated)
+    duration = NA if type in POINTS else duration_of(entry.start, entry.end) + "*" * ("duration" in estimated)
+    last = (sheet.attr(entry, "confidence", one_word), sheet.attr(entry, "lookahead", one_line))
+    parts = (type, name, entry.attrs["channel"], start, duration, word, subtype, entry.attrs.get("speaker"), *last)
+    return " ".join(part or NA for part in parts)

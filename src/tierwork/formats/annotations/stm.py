@@ -1,0 +1,67 @@
+"""NIST STM, the reference for scoring: `file channel speaker start end [<conditions>] words`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tierwork.formats import nist
+from tierwork.formats.choice import choose
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.nist import FIELD
+from tierwork.formats.sheet import one_word, take
+from tierwork.formats.source import Source
+from tierwork.formats.timed import GAP, NUMBER, Row, decimal, seconds, tier_of
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+_ROW = re.compile(
+    rf"(?P<file>{FIELD}){GAP}({FIELD}){GAP}({FIELD}){GAP}({NUMBER}){GAP}({NUMBER})"
+    rf"(?:{GAP}<([^ \t]*)>)?(?:{GAP}(.*))?"
+)
+_SURE = re.compile(r"\S+\s+(?:[A-Z]|[a-z]?[0-9]+)\s+(?![0-9]+\.[0-9]+\s)\S+\s+[0-9]+\.[0-9]+\s+[0-9]+\.[0-9]+(?:\s.*)?")
+
+
+def sniff(source: Source) -> bool:
+    return nist.looks_like(source, "stm", _ROW, _SURE)
+
+
+def read(source: Source) -> Iterator[Annotation]:
+    recordings, comments = nist.by_recording(source, _ROW, "a file, a channel, a speaker, a start and an end")
+    for name, matches in recordings.items():
+        rows = []
+        for number, match in matches:
+            _, channel, speaker, start, end, conditions, words = match.groups("")
+            attrs = {"speaker": speaker, "channel": channel, "conditions": conditions or None}
+            rows.append(Row(seconds(start), seconds(end), words, number, attrs))
+        extra = {"stm": {"comments": comments}} if comments else {}
+        yield Annotation((tier_of("utterances", rows),), recording=name, extra=extra)
+
+
+def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    return nist.write_recordings(annotations, options, "stm", _lines)
+
+
+def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
+    positions = choose(annotation.tiers, options.tiers, "utterances")
+    attrs = ("channel", "conditions")
+    sheet = take(annotation, positions, "stm", options, name="utterances", attrs=attrs, holds=["speakers"])
+    sheet.on_one_line()
+    if not sheet.native:
+        # A segment without words says that its speaker is silent; a gap between a TextGrid's intervals does not.
+        sheet.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
+        sheet.from_zero()
+    nist.name_speakers(sheet)
+    nist.name_channels(sheet)
+    sheet.in_order(lambda entry: (entry.attrs["channel"], entry.start))
+    lines = []
+    for entry in sheet.entries:
+        conditions = sheet.attr(entry, "conditions", one_word)
+        # A first word such as <unk> would pass for the conditions.
+        field = f"<{conditions}>" if conditions or entry.label.startswith("<") else ""
+        who = (name, entry.attrs["channel"], entry.attrs["speaker"])
+        lines.append(" ".join(filter(None, (*who, decimal(entry.start), decimal(entry.end), field, entry.label))))
+    return lines, sheet.losses
+
+
+FORMAT = Format(
+    "stm", "NIST STM", (".stm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
+)

@@ -1,0 +1,77 @@
+"""TIMIT labels: `start end label`, in samples of a rate that the file does not state."""
+
+from fractions import Fraction
+
+from tierwork.base.findings import Rule
+from tierwork.base.words import excerpt
+from tierwork.formats import timed, units
+from tierwork.formats.beside import rate_beside
+from tierwork.formats.choice import choose, role_named
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.sheet import as_bytes, take
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_seconds
+from tierwork.model.loss import Loss
+
+ASSUMED_RATE = Rule(
+    "ROW004",
+    "assumed-rate",
+    "warning",
+    "The file counts samples, and no audio file of the same name lies beside it to give their rate. "
+    "TIMIT's 16 kHz was assumed. If the audio has another rate, give it with --rate.",
+)
+
+_USUAL_RATE = 16_000
+_LOWEST_RATE = 4000
+"""A coarser grid counts frames, not samples."""
+_EXPECTED = "a first sample, an end sample and a label"
+
+
+def sniff(source: Source) -> bool:
+    return units.unit_of(source) == "samples"
+
+
+def read(source: Source) -> list[Annotation]:
+    rate = source.rate or rate_beside(source.path)
+    if not rate:
+        rate = _USUAL_RATE
+        source.report(ASSUMED_RATE, "nothing gives the sample rate, so it is taken to be 16 kHz")
+    units.report_unusual(source, "samples")
+    rows = []
+    lines = timed.numbered_lines(source)
+    for number, line in lines:
+        row = units.ROW.fullmatch(line)
+        if not row or not (row[1].isdigit() and row[2].isdigit()):
+            timed.bad_row(source, number, line, _EXPECTED)
+            continue
+        if not row[3] and number == lines[-1][0] and not source.text.endswith("\n"):
+            source.report(timed.CUT_SHORT, f"the row {excerpt(line)} has no label", number)
+        rows.append(timed.Row(to_seconds(int(row[1]), rate), to_seconds(int(row[2]), rate), row[3] or "", number))
+    if not rows:
+        raise timed.nothing_read(source, _EXPECTED)
+    return [Annotation((timed.tier_of(_tier_name(timed.suffix_of(source.path)), rows, rate=Fraction(rate)),))]
+
+
+def _tier_name(suffix: str) -> str:
+    return "utterances" if suffix == ".txt" else timed.tier_name(suffix)
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    name = _tier_name(options.suffix)
+    positions = choose(annotation.tiers, options.tiers, role_named(name) or "phones")
+    sheet = take(annotation, positions, "timit", options, name=name)
+    grids = (tier.rate for tier in annotation.tiers if tier.rate and tier.rate >= _LOWEST_RATE)
+    rate = options.rate or next(grids, None)
+    if not rate:
+        rate = _USUAL_RATE
+        sheet.losses.append(Loss(None, "rate", 1, "the sample rate is unknown, and was taken as 16 kHz; give --rate"))
+    sheet.on_one_line()
+    sheet.drop_empty()
+    sheet.from_zero()
+    sheet.in_order()
+    lines = ["{} {} {}".format(*sheet.ticks(entry, rate, "samples"), entry.label) for entry in sheet.entries]
+    return as_bytes(lines), sheet.losses
+
+
+FORMAT = Format("timit", "TIMIT labels", (".phn", ".wrd", ".txt"), sniff, read, write)

@@ -1,0 +1,190 @@
+"""A Transcriber file in UTF-8, valid against `trans-14.dtd`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import count
+
+from tierwork.formats.annotations.transcriber.schema import AND, INSIDE, OF_SPEAKER
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.narrow import left_behind, one_line
+from tierwork.formats.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Part, decimal, outline, without_gaps
+from tierwork.formats.xml_writer import document, escaped, tag
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss, total
+from tierwork.model.tier import Item
+
+_TRANS = ("audio_filename", "scribe", "language", "version", "version_date", "elapsed_time")
+_EPISODE = ("program", "air_date")
+_TURN: Allowed = {**CONDITIONS, "bandwidth": ("telephone", "studio")}
+_SOLOIST: Allowed = {"spkrtype": SPEAKER_TYPES, "dialect": ("native", "nonnative")}
+_SPEAKER: Allowed = {
+    **dict.fromkeys(("id", "name")),
+    "check": ("yes", "no"),
+    "type": SPEAKER_TYPES,
+    "dialect": _SOLOIST["dialect"],
+    "accent": None,
+    "scope": ("local", "global"),
+}
+_EVENT: Allowed = {
+    "type": ("noise", "lexical", "pronounce", "language", "entities"),
+    "extent": ("begin", "end", "previous", "next", "instantaneous"),
+}
+_HELD: Mapping[str, Collection[str]] = {
+    "section": ("topic",),
+    "turn": (*_TURN, *_SOLOIST),
+    "chunk": (),
+    "event": ("after", *_EVENT),
+    "vocal": ("after",),
+    "comment": ("after",),
+    "background": ("after", "level"),
+}
+_TOKEN = re.compile(r"[A-Za-z0-9_.:-]+")
+_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    writer = _Writer(annotation, options)
+    data, replaced = document(writer.lines(annotation.recording or options.name))
+    found = writer.outline
+    kept = {found.tiers[name]: keys for name, keys in _HELD.items() if name in found.tiers}
+    kept |= dict.fromkeys(found.sources, ())
+    losses = left_behind(
+        annotation.resolved(),
+        "transcriber",
+        kept,
+        attrs=(*_TRANS, *_EPISODE),
+        holds=["speakers", "links", "times"] if found.tiers else ["speakers"],
+    )
+    return data, total([*losses, *found.losses, *replaced])
+
+
+class _Writer:
+    def __init__(self, annotation: Annotation, options: WriteOptions) -> None:
+        self.outline = outline(annotation, options)
+        kept = annotation.extra.get("transcriber", {})
+        self.speakers = {speaker["name"]: dict(speaker) for speaker in kept.get("speakers", ())}
+        self.topics: dict[str, str] = dict(kept.get("topics", {}))
+        self.topic_ids = {name: id for id, name in self.topics.items() if _ID.fullmatch(id)}
+        self.taken = {*self.topics, *(speaker.get("id") for speaker in self.speakers.values())}
+        self.numbers = {"spk": count(1), "to": count(1)}
+        for speaker in self.speakers.values():
+            if not _ID.fullmatch(speaker.get("id", "")):
+                speaker["id"] = self._fresh("spk")
+        self.inside: dict[int | None, list[tuple[int, str]]] = defaultdict(list)
+        for element, name in INSIDE.items():
+            homes = self.outline.parents("chunk", name)
+            for position, item in enumerate(self.outline.tier(name)):
+                after = item.attrs.get("after", "")
+                if position in homes and (text := self._element(element, item)):
+                    self.inside[homes[position]].append((int(after[:9]) if after.isdecimal() else 0, text))
+                else:
+                    self._lose(name, "items", "items outside any chunk, or without a valid time and type, were dropped")
+
+    def lines(self, name: str) -> Iterator[str]:
+        attrs = self.outline.annotation.attrs
+        body = [line for section in self.outline.sections for line in self._section(section)]
+        root = {key: attrs[key] for key in _TRANS if key in attrs}
+        for key in ("language", "version"):
+            if key in root and not _TOKEN.fullmatch(root[key]):
+                del root[key]
+                self._lose(None, "values", f"a {key} that is not one word in ASCII was not written")
+        if not self.outline.tiers:
+            root.setdefault("audio_filename", name)
+        yield '<!DOCTYPE Trans SYSTEM "trans-14.dtd">'
+        yield tag("Trans", {"xml:lang" if key == "language" else key: value for key, value in root.items()})
+        topics = [{"id": id, "desc": desc} for id, desc in self.topics.items() if _ID.fullmatch(id)]
+        speakers = [self.outline.fitted(None, speaker, _SPEAKER) for speaker in self.speakers.values()]
+        for element, entries in (("Topic", topics), ("Speaker", speakers)):
+            if entries:
+                yield from (f"<{element}s>", *(tag(element, entry, empty=True) for entry in entries), f"</{element}s>")
+        yield from (tag("Episode", {key: attrs.get(key) for key in _EPISODE}), *body, "</Episode>", "</Trans>")
+
+    def _lose(self, tier: str | None, kind: str, message: str) -> None:
+        self.outline.losses.append(Loss(tier, kind, 1, message))
+
+    def _fresh(self, prefix: str) -> str:
+        return next(id for number in self.numbers[prefix] if (id := f"{prefix}{number}") not in self.taken)
+
+    def _element(self, element: str, item: Item) -> str | None:
+        if element != "Background":
+            details = self.outline.fitted("event", item.attrs, _EVENT) if element == "Event" else {}
+            return tag(element, {"desc": item.label, **details}, empty=True)
+        level = item.attrs.get("level")
+        values = (item.label, "off" if level is None else level)
+        if item.start is None or not all(_TOKEN.fullmatch(value.replace(" ", "")) for value in values):
+            return None
+        return tag(element, {"time": decimal(item.start), "type": item.label, "level": level}, empty=True)
+
+    def _section(self, section: Part) -> Iterator[str]:
+        topic = section.attrs.get("topic")
+        if topic is not None and topic not in self.topic_ids:
+            self.topic_ids[topic] = self._fresh("to")
+            self.topics[self.topic_ids[topic]] = topic
+        attrs = {"type": self.outline.section_type(section), "topic": None if topic is None else self.topic_ids[topic]}
+        yield tag("Section", {**attrs, **section.times})
+        for turn in section.parts:
+            yield from self._turn(turn)
+        yield "</Section>"
+
+    def _names(self, turn: Part) -> list[str]:
+        """A shared turn has its speakers in its label, and a name may hold the sign that joins them."""
+        names = [turn.speaker] if turn.speaker else []
+        pending = list[str]()
+        for piece in turn.label.split(AND) if turn.label and not names else ():
+            pending.append(piece)
+            if AND.join(pending) in self.speakers:
+                names, pending = [*names, AND.join(pending)], []
+        if turn.speaker and turn.label != turn.speaker:
+            self._lose("turn", "labels", "a turn's label gave way to its speaker")
+        names += filter(None, pending)
+        return names + list(dict.fromkeys(c.speaker for c in turn.parts if c.speaker and c.speaker not in names))
+
+    def _turn(self, turn: Part) -> Iterator[str]:
+        names = self._names(turn)
+        for name in names:
+            if name not in self.speakers:
+                self.speakers[name] = {"id": self._fresh("spk"), "name": name}
+        details = self.outline.fitted("turn", turn.attrs, _SOLOIST)
+        for key, ours in OF_SPEAKER.items():
+            if ours in details and not (names and self.speakers[names[0]].setdefault(key, details[ours]) == details[ours]):
+                self._lose("turn", "values", f"{ours} belongs to a speaker, and cannot differ between turns")
+        attrs = self.outline.fitted("turn", turn.attrs, _TURN)
+        ids = " ".join(self.speakers[name]["id"] for name in names) or None
+        channel = attrs.pop("bandwidth", None)
+        yield tag("Turn", {"speaker": ids, **turn.times, **attrs, "channel": channel})
+        before = None
+        for together in _simultaneous(turn):
+            if before and before.end > together[0].start:
+                self._lose("chunk", "overlaps", "a chunk now ends where the next one starts")
+            yield tag("Sync", {"time": decimal(together[0].start)}, empty=True)
+            for chunk in together:
+                if chunk.speaker:
+                    yield tag("Who", {"nb": str(names.index(chunk.speaker) + 1)}, empty=True)
+                yield from self._words(chunk)
+            before = together[0]
+        if before and before.end > turn.end:
+            self._lose("chunk", "overlaps", "a chunk now ends where its turn does")
+        yield "</Turn>"
+
+    def _words(self, chunk: Part) -> Iterator[str]:
+        """Transcriber drops the line ends round an element, so a blank has to part the words."""
+        words, done = one_line(chunk.label, self.outline.text_tier, self.outline.losses).split(), 0
+        for after, element in sorted(self.inside.get(chunk.position, ()), key=lambda pair: pair[0]):
+            if words[done:after]:
+                yield " " * bool(done) + escaped(" ".join(words[done:after]))
+            yield element
+            done = after
+        yield " " * bool(done and words[done:]) + escaped(" ".join(words[done:]))
+
+
+def _simultaneous(turn: Part) -> list[list[Part]]:
+    """The chunks that follow each Sync. A first Sync needs no chunk before it."""
+    groups: list[list[Part]] = []
+    for chunk in without_gaps(turn.parts, turn.parts[0].start if turn.parts else turn.start, turn.end):
+        last = groups[-1][-1] if groups else None
+        if last and chunk.speaker and (last.speaker or last.label) and (last.start, last.end) == (chunk.start, chunk.end):
+            groups[-1].append(chunk)
+        else:
+            groups.append([chunk])
+    return groups

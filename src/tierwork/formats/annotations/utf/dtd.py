@@ -1,0 +1,87 @@
+"""What `utf-1.2.dtd` allows: attributes, their values, and characters."""
+
+import re
+from collections.abc import Mapping
+
+from tierwork.formats.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Outline
+from tierwork.model.loss import Loss
+
+ENCODING = "iso-8859-2"
+
+_ENTITY: Allowed = {"type": None, "status": ("opt",), "alt": None}
+ATTRIBUTES: Mapping[str, Allowed] = {
+    "utf": {
+        "dtd_version": ("utf-1.0", "utf-1.1", "utf-1.2"),
+        **dict.fromkeys(("audio_filename", "language", "scribe", "version", "version_date")),
+    },
+    "bn_episode_trans": dict.fromkeys(("program", "air_date")),
+    "conversation_trans": {"recording_date": None},
+    "section": dict.fromkeys(("id", "topic")),
+    "turn": {"speaker": None, "spkrtype": SPEAKER_TYPES, "dialect": None, **CONDITIONS, "channel": None},
+    "recording_change": {"date": None},
+    "background": {"level": ("off", "low", "high")},
+    "wtime": dict.fromkeys(("clust", "conf")),
+    "foreign": {"language": None},
+    "noscore": {"reason": None},
+    **dict.fromkeys(("unclear", "overlap", "aside", "comment"), {}),
+    **dict.fromkeys(("enamex", "timex", "numex"), _ENTITY),
+    "nomex": {"type": None, "status": ("opt",), "min": None},
+}
+"""By element or tier, without times and what is the label."""
+REQUIRED: Mapping[str, Mapping[str, str]] = {
+    "utf": {"dtd_version": "utf-1.2", "language": "unknown"},
+    "bn_episode_trans": {"program": "unknown"},
+    "turn": {"speaker": "unknown", "spkrtype": "unknown"},
+    "recording_change": {"date": "unknown"},
+    "background": {"level": "low"},
+    "foreign": {"language": "unknown"},
+    **dict.fromkeys(("enamex", "timex", "numex", "nomex"), {"type": "unknown"}),
+}
+"""What is written where the annotation does not say."""
+BACKGROUNDS = ("music", "speech", "other")
+
+_ILLEGAL = re.compile("[^\t\n\r -~\xa0-\ud7ff\ue000-\ufffd]")
+_IN_TEXT = re.compile("&|<(?!fragment>|hyphen>)|(?<=])]")
+_IN_VALUE = re.compile('[&"\t\n\r\xa0]')
+
+
+def attributes(found: Outline, name: str, stated: Mapping[str, str]) -> dict[str, str]:
+    attrs = found.fitted(name if name in found.tiers else None, stated, ATTRIBUTES[name])
+    return attrs | {key: value for key, value in REQUIRED.get(name, {}).items() if key not in attrs}
+
+
+def start_tag(name: str, attrs: Mapping[str, str]) -> str:
+    return f"<{name}" + "".join([f' {key}="{_IN_VALUE.sub(_reference, value)}"' for key, value in attrs.items()]) + ">"
+
+
+def text(label: str) -> str:
+    """Angle brackets that are no part of a word's markup become character references.
+
+    >>> text("bo<fragment> <p:> AT&T")
+    'bo<fragment> &#60;p:> AT&#38;T'
+    """
+    return _IN_TEXT.sub(_reference, label)
+
+
+def comment(label: str, losses: list[Loss]) -> str:
+    """No reference is decoded in a comment, and two hyphens would end it."""
+    safe = re.sub("-(?=-)", "- ", label.replace("\xa0", " ").replace("\r", "\n").strip())
+    safe = safe.encode(ENCODING, "replace").decode(ENCODING)
+    if safe != label:
+        losses.append(Loss("comment", "characters", 1, "comments lost padding, double hyphens or rare letters"))
+    return f"<!-- {safe} -->"
+
+
+def encoded(document: str, losses: list[Loss]) -> bytes:
+    """The DTD forbids bytes that UTF-8 needs. So this is ISO 8859-2, with references for all other letters."""
+    document, replaced = _ILLEGAL.subn("\ufffd", document)
+    losses.append(Loss(None, "characters", replaced, "control characters and those past U+FFFD became U+FFFD"))
+    data = document.encode(ENCODING, "xmlcharrefreplace")
+    if data.isascii() or "\ufffd" in data.decode(errors="replace"):
+        return data
+    # By chance the bytes are valid UTF-8 too, which readers try first. An instruction that all ignore settles it.
+    return data + "<?encoding ISO 8859-2 ř>\n".encode(ENCODING)
+
+
+def _reference(found: re.Match[str]) -> str:
+    return f"&#{ord(found[0])};"

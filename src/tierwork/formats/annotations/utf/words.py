@@ -1,0 +1,101 @@
+"""The text of chunks: tokens one to a line with the tags round them, or else the chunks' labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tierwork.formats.annotations.utf import dtd
+from tierwork.formats.annotations.utf.draft import SPANS
+from tierwork.formats.narrow import one_line
+from tierwork.formats.outline import Outline, Part, decimal
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Item
+from tierwork.phonetics.markup import tokenise
+
+_NOTHING_HEARD = "<b_unclear><e_unclear>"
+_MARK = re.compile(r"[%{\[+@*^_]|\(\(|\)\)|<fragment>|<hyphen>")
+
+
+class Words:
+    """`tokenised` says whether the tier `token` is written. It is not if an edit has left the chunks saying more."""
+
+    def __init__(self, found: Outline) -> None:
+        self.found, self.tokens = found, found.tier("token")
+        self.of_chunk = self._tokens_of("chunk")
+        labels = self.tokens.labels
+        self.tokenised = self.tokens.attrs.get("markup") == "utf" and all(
+            label == " ".join([labels[token] for token in self.of_chunk.get(position, ())])
+            for position, label in enumerate(found.tier("chunk").labels)
+        )
+        self.before: dict[int, list[str]] = defaultdict(list)
+        self.after: dict[int, list[str]] = defaultdict(list)
+        self.ending: dict[int | None, list[str]] = defaultdict(list)
+        """By turn, the spans without tokens that no other follows."""
+        self.implied: set[int] = set()
+        self.times: dict[int, str] = {}
+        if self.tokenised:
+            for name in SPANS:
+                self._place_spans(name)
+            for position, token in found.links("wtime", "token"):
+                self.times[token] = self._opening("wtime", found.tier("wtime")[position]) or ""
+
+    def lines(self, chunk: Part) -> Iterator[tuple[int | None, str]]:
+        """Each line, with the number of the line that it was read from."""
+        if not self.tokenised:
+            if chunk.label:
+                yield None, " " + self._running(chunk.label)
+            return
+        tokens = self.tokens
+        noises, forms = tokens.item_attrs.get("noise"), tokens.item_attrs.get("e_form")
+        for token in () if chunk.position is None else self.of_chunk.get(chunk.position, ()):
+            line, label = tokens.lines[token] if tokens.lines else None, tokens.labels[token]
+            text = label if label == _NOTHING_HEARD else dtd.text(label)
+            if forms and (form := forms[token]) is not None:
+                text = dtd.start_tag("contraction", {"e_form": form}) + text
+            if noises and (noise := noises[token]):
+                text += " " + dtd.text(noise)
+            own = [] if token in self.implied else [" " * (label[:1] not in "[{") + self.times.get(token, "") + text]
+            for each in (*self.before.get(token, ()), *own, *self.after.get(token, ())):
+                yield line, each
+
+    def _running(self, label: str) -> str:
+        tier, losses = self.found.text_tier, self.found.losses
+        text = one_line(label, tier, losses)
+        if _MARK.search(text) and self.found.tier("chunk").attrs.get("markup") != "utf":
+            losses.append(Loss(tier, "markup", 1, "labels hold signs such as % { [ + @ * ^ _, which are marks in UTF"))
+        if " ".join([token.label for token in tokenise(text, "utf")]) != text:
+            losses.append(Loss(tier, "tokens", 1, "UTF parts punctuation and marks from the words that they touch"))
+        return dtd.text(text)
+
+    def _tokens_of(self, name: str) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for parent, token in self.found.links(name, "token"):
+            found.setdefault(parent, []).append(token)
+        return found
+
+    def _opening(self, name: str, item: Item) -> str | None:
+        stated = (("startTime", item.start), ("endTime", item.end))
+        times = {key: decimal(time) for key, time in stated if time is not None}
+        if name in ("noscore", "wtime") and len(times) < 2:
+            self.found.losses.append(Loss(name, "items", 1, "items without the times that UTF requires were dropped"))
+            return None
+        attrs = (times if name in ("noscore", "wtime", "overlap") else {}) | dtd.attributes(self.found, name, item.attrs)
+        return dtd.start_tag(name if name == "wtime" else f"b_{name}", attrs)
+
+    def _place_spans(self, name: str) -> None:
+        covered, turns = self._tokens_of(name), self.found.parents("turn", name)
+        empty: dict[int | None, list[str]] = defaultdict(list)
+        for position, item in enumerate(self.found.tier(name)):
+            if (opening := self._opening(name, item)) is None:
+                continue
+            if tokens := covered.get(position):
+                self.before[tokens[0]] += [*empty.pop(turns.get(position), ()), opening]
+                self.after[tokens[-1]].insert(0, f"<e_{name}>")
+                if name == "unclear" and self.tokens.labels[tokens[-1]] == _NOTHING_HEARD:
+                    self.implied.add(tokens[-1])
+            elif position in turns:
+                empty[turns[position]] += [opening, f"<e_{name}>"]
+            else:
+                self.found.losses.append(Loss(name, "items", 1, "items without a turn or tokens were dropped"))
+        for turn, tags in empty.items():
+            self.ending[turn] += tags

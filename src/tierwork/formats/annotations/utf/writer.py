@@ -1,0 +1,152 @@
+"""A UTF file that is valid against `utf-1.2.dtd`."""
+
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tierwork.formats.annotations.utf import dtd
+from tierwork.formats.annotations.utf.draft import SPANS
+from tierwork.formats.annotations.utf.words import Words
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.narrow import left_behind
+from tierwork.formats.outline import Part, decimal, outline, without_gaps
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss, total
+from tierwork.model.tier import Item
+
+_FLOATING = ("comment", "background", "recording_change")
+_Home = tuple[str, int | None]
+_TOP: _Home = ("", None)
+
+
+class _Float(NamedTuple):
+    """A comment or a tag that may stand in a chunk, in a section or above both."""
+
+    home: _Home
+    line: int | None
+    text: str
+
+
+def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    writer = _Writer(annotation, options)
+    found = writer.found
+    data = dtd.encoded("\n".join([*writer.lines(annotation.recording or options.name), ""]), found.losses)
+    names = ["section", "turn", "chunk", *_FLOATING, *(("token", "wtime", *SPANS) if writer.words.tokenised else ())]
+    kept: dict[int, Collection[str]] = dict.fromkeys(found.sources, ())
+    for name in filter(found.tiers.__contains__, names):
+        kept[found.tiers[name]] = ("type", "noise", "e_form") if name == "token" else dtd.ATTRIBUTES.get(name, ())
+    losses = left_behind(
+        annotation.resolved(),
+        "utf",
+        kept,
+        attrs=[*dtd.ATTRIBUTES["utf"], *dtd.ATTRIBUTES[writer.body]],
+        markup="utf",
+        holds=["speakers", "links", "times"] if found.tiers else ["speakers"],
+    )
+    return data, total([*losses, *found.losses])
+
+
+class _Writer:
+    def __init__(self, annotation: Annotation, options: WriteOptions) -> None:
+        self.found = found = outline(annotation, options)
+        self.words = Words(found)
+        self.broadcast = bool(len(found.tier("section")) or len(found.tier("recording_change")))
+        self.body = "bn_episode_trans" if self.broadcast else "conversation_trans"
+        self.floats = {name: deque(self._floats(name)) for name in _FLOATING}
+
+    def lines(self, name: str) -> Iterator[str]:
+        found, stated = self.found, self.found.annotation.attrs
+        attrs = dtd.attributes(found, "utf", {"audio_filename": name, **stated})
+        if not ((version := attrs.get("version", "1")).isdecimal() and version.isascii()):
+            del attrs["version"]
+            self._lose(None, "values", "a version that is no whole number was not written")
+        yield dtd.start_tag("utf", attrs)
+        yield dtd.start_tag(self.body, dtd.attributes(found, self.body, stated))
+        for section in found.sections:
+            yield from self._section(section)
+        yield from self._due(_TOP, None)
+        yield from (f"</{self.body}>", "</utf>")
+        for tier, left in self.floats.items():
+            found.losses.append(Loss(tier, "items", len(left), "items out of order with their chunks were dropped"))
+
+    def _lose(self, tier: str | None, kind: str, message: str) -> None:
+        self.found.losses.append(Loss(tier, kind, 1, message))
+
+    def _floats(self, name: str) -> Iterator[_Float]:
+        homes: dict[int, _Home] = {
+            child: (upper, parent)
+            for upper in (("section", "chunk") if name != "recording_change" else ())
+            for parent, child in self.found.links(upper, name)
+        }
+        for position, item in enumerate(self.found.tier(name)):
+            if text := self._floating_tag(name, item):
+                yield _Float(homes.get(position, _TOP), item.line, text)
+            else:
+                self._lose(name, "items", "items without the time that UTF requires were dropped")
+
+    def _floating_tag(self, name: str, item: Item) -> str | None:
+        if name == "comment":
+            return dtd.comment(item.label, self.found.losses)
+        if item.start is None:
+            return None
+        attrs = dtd.attributes(self.found, name, item.attrs)
+        if name == "recording_change":
+            return dtd.start_tag(name, {"show": item.label, **attrs, "sec": decimal(item.start)})
+        type = self.found.fitted(name, {"type": item.label}, {"type": dtd.BACKGROUNDS}).get("type", "other")
+        return dtd.start_tag(name, {"startTime": decimal(item.start), "type": type, **attrs})
+
+    def _due(self, home: _Home, line: int | None) -> Iterator[str]:
+        """What comes next in its tier and belongs here, unless it was read below `line`."""
+        for waiting in self.floats.values():
+            while waiting and waiting[0].home == home and not (line and (waiting[0].line or 0) > line):
+                yield waiting.popleft().text
+
+    def _section(self, section: Part) -> Iterator[str]:
+        home = ("section", section.position) if self.broadcast else _TOP
+        if self.broadcast:
+            yield from self._due(_TOP, section.line)
+            attrs = {"type": self.found.section_type(section), **section.times}
+            yield dtd.start_tag("section", attrs | dtd.attributes(self.found, "section", section.attrs))
+        for turn in section.parts:
+            yield from self._due(home, turn.line)
+            for voice in self._voices(turn):
+                yield from self._turn(voice)
+        if self.broadcast:
+            yield from self._due(home, None)
+            yield "</section>"
+
+    def _voices(self, turn: Part) -> list[Part]:
+        """A turn has one speaker, so a shared one becomes several at the same time."""
+        chunks: dict[str, list[Part]] = {}
+        for chunk in turn.parts:
+            chunks.setdefault(chunk.speaker or turn.speaker or turn.label, []).append(chunk)
+        if len(chunks) > 1:
+            self._lose("turn", "split", "a turn of several speakers became one turn for each")
+        elif turn.speaker and turn.label != turn.speaker:
+            self._lose("turn", "labels", "a turn's label gave way to its speaker")
+        voices = chunks or {turn.speaker or turn.label: []}
+        return [replace(turn, speaker=speaker, parts=parts) for speaker, parts in voices.items()]
+
+    def _turn(self, turn: Part) -> Iterator[str]:
+        stated = {**turn.attrs, "speaker": turn.speaker} if turn.speaker else turn.attrs
+        if "speaker" not in stated:
+            self._lose(self.found.text_tier, "speakers", "UTF requires a speaker, so one called unknown was written")
+        yield dtd.start_tag("turn", dtd.attributes(self.found, "turn", stated) | turn.times)
+        reached, empty = turn.start, True
+        for number, chunk in enumerate(without_gaps(turn.parts, turn.start, turn.end)):
+            if chunk.start != reached:
+                self._lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
+            if number:
+                yield f'<time sec="{decimal(chunk.start)}">'
+            home = ("chunk", chunk.position)
+            for line, text in self.words.lines(chunk):
+                yield from self._due(home, line)
+                yield text
+                empty = False
+            yield from self._due(home, None)
+            reached = chunk.end
+        if reached != turn.end:
+            self._lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
+        yield from self.words.ending.pop(turn.position, ())
+        yield "<separator></turn>" if empty else "</turn>"  # The DTD forbids an empty turn.

@@ -1,0 +1,153 @@
+"""What the writers of linked formats share: a sample grid, tiers without overlaps, unique names, and a tally."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from tierwork.base.errors import WriteError
+from tierwork.formats.format import WriteOptions
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import Rate, to_seconds, to_ticks
+from tierwork.model.flatten import flatten
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+DEFAULT_RATE = 16000
+_AUDIO_RATES = range(4000, 768001)
+"""A grid outside these counts frames or HTK's 100 ns, and says nothing about the audio."""
+_NOISE = 1e-9
+_LAST_SAMPLE = 10**15 - 1
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Tally:
+    losses: list[Loss] = field(default_factory=list)
+
+    def add(self, tier: str | None, kind: str, number: int, message: str) -> None:
+        if number:
+            self.losses.append(Loss(tier, kind, int(number), message))
+
+
+class Row(NamedTuple):
+    """An item in samples, half-open."""
+
+    start: int
+    end: int
+    item: int
+
+
+def sample_rate(annotation: Annotation, options: WriteOptions, tally: Tally) -> int:
+    """The caller's rate, else that of a Partitur header, else the finest grid that may be audio's, else the default."""
+    stated = annotation.attrs.get("SAM", "")
+    grids = [int(tier.rate) for tier in annotation.tiers if tier.rate and tier.rate.denominator == 1]
+    header = int(stated) if stated.isascii() and stated.isdigit() and len(stated) < 10 else 0
+    rate = round(options.rate or 0) or header or max(filter(_AUDIO_RATES.__contains__, grids), default=0)
+    message = f"no sample rate is known, so {DEFAULT_RATE} Hz was assumed; it must be that of the audio"
+    tally.add(None, "rate", not rate, message)
+    return rate or DEFAULT_RATE
+
+
+def with_times(annotation: Annotation, options: WriteOptions, tally: Tally) -> Annotation:
+    """Times for all the items of interval and point tiers. A tier whose items had to be joined loses its links."""
+    partial = {n for n, tier in enumerate(annotation.tiers) if tier.kind != "symbol" and not tier.is_timed}
+    if not partial:
+        return annotation
+    flat, changes = flatten(annotation, spread=options.spread)
+    names = {annotation.tiers[position].name for position in partial}
+    tally.losses += [loss for loss in changes if loss.tier is None or loss.tier in names]
+    tiers = list(annotation.tiers)
+    for position in sorted(partial):
+        old, tiers[position] = tiers[position], flat.tiers[position]
+        untimed = sum(None in times for times in zip(old.starts, old.ends, strict=True))
+        tally.add(old.name, "times", untimed, "items without times of their own were given approximate ones")
+    merged = {position for position in partial if len(tiers[position]) != len(annotation.tiers[position])}
+    relations = []
+    for link in annotation.relations:
+        if merged.isdisjoint((link.parent, link.child)):
+            relations.append(link)
+        else:
+            tally.add(tiers[link.parent].name, "links", len(link), "links of joined items were dropped")
+    return replace(annotation, tiers=tuple(tiers), relations=tuple(relations))
+
+
+def in_samples(tier: Tier, rate: Rate, tally: Tally) -> list[Row]:
+    """The items that have times, each boundary on its nearest sample."""
+    rows, moved = [], 0
+    for item, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
+        if start is not None and end is not None:
+            if max(abs(start), abs(end)) * float(rate) > _LAST_SAMPLE:
+                raise WriteError(f"tier {tier.name!r} has a time that is too large to count in samples")
+            row = Row(to_ticks(start, rate), to_ticks(end, rate), item)
+            moved += max(abs(to_seconds(row.start, rate) - start), abs(to_seconds(row.end, rate) - end)) > _NOISE
+            rows.append(row)
+    tally.add(tier.name, "rounded", moved, "times were moved to the nearest sample")
+    return rows
+
+
+def lanes(tier: Tier, rows: list[Row], tally: Tally) -> list[list[Row]]:
+    """Rows in order, from sample 0 on, in as few lists as leave none with an overlap or two points on one sample."""
+    points = tier.kind == "point"
+    lasting = [row for row in rows if points or row.end > row.start]
+    message = "intervals that are reversed, or have no length in samples, were dropped"
+    tally.add(tier.name, "collapsed", len(rows) - len(lasting), message)
+    tally.add(tier.name, "negative", sum(row.start < 0 for row in lasting), "what lies before time 0 was cut off")
+    kept = [row._replace(start=max(row.start, 0)) for row in lasting if row.end + points > 0]
+    ordered = sorted(kept, key=lambda row: row.start)
+    tally.add(tier.name, "order", sum(a != b for a, b in zip(kept, ordered, strict=True)), "items were sorted by time")
+    found: list[list[Row]] = [[]]
+    free, busy = [0], list[tuple[int, int]]()
+    for row in ordered:
+        while busy and busy[0][0] <= row.start:
+            heappush(free, heappop(busy)[1])
+        lane = heappop(free) if free else len(found)
+        if lane == len(found):
+            found.append([])
+        found[lane].append(row)
+        heappush(busy, (row.start + 1 if points else row.end, lane))
+    tally.add(tier.name, "overlaps", len(kept) - len(found[0]), "items that overlap others were moved to further tiers")
+    return found
+
+
+def unique(name: str, taken: set[str]) -> str:
+    """The name, with a number if it is taken. The result is taken from then on.
+
+    >>> taken = {"word"}
+    >>> unique("word", taken), unique("word", taken), unique("phone", taken)
+    ('word_2', 'word_3', 'phone')
+    """
+    free = name if name not in taken else next(each for n in count(2) if (each := f"{name}_{n}") not in taken)
+    taken.add(free)
+    return free
+
+
+def leftovers(extra: Mapping[str, Any], format: str, shape: type[T]) -> T:
+    """What a format's reader set aside, as a msgspec struct. It may have come through JSON that someone edited."""
+    try:
+        return msgspec.convert(extra.get(format, {}), shape)
+    except msgspec.ValidationError as error:
+        raise WriteError(f"the details kept for {format} (extra) are damaged: {error}") from None
+
+
+def span_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
+    """The stated extents that the items' own times do not show."""
+    times = [time for tier in annotation.tiers for time in (*tier.starts, *tier.ends) if time is not None]
+    spans = {annotation.span, *(tier.span for tier in annotation.tiers)}
+    if spans - {None, (min(times, default=0.0), max(times, default=0.0))}:
+        yield Loss(None, "span", 1, f"{format} has no place for the start and end of the recording")
+
+
+def leftover_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
+    """For an annotation that has to be rearranged, so that what its reader set aside fits no longer."""
+    if number := sum(bool(each.extra.get(format)) for each in (annotation, *annotation.tiers)):
+        yield Loss(None, "extra", number, f"what was set aside on reading {format} was dropped")
+
+
+def decimal(rate: Fraction) -> int | float:
+    return rate.numerator if rate.denominator == 1 else float(rate)

@@ -1,0 +1,173 @@
+"""HTK's label lines, `[start [end]] name [score] [word [score]]`, alone in a file or in a master label file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+
+from tierwork.base.words import excerpt
+from tierwork.formats.choice import choose, role_named
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.sheet import Entry, Sheet, one_line, printable, take
+from tierwork.formats.source import Source
+from tierwork.formats.timed import CUT_SHORT, NUMBER, Row, bad_row, seconds, tier_name, tier_of
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_seconds
+from tierwork.model.loss import Loss
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+RATE = 10**7
+
+_ATTRS = ("score", "word", "word score", "higher levels", "alternative")
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.){0,9999}+"(?![^ \t])|'(?:[^' \t\\]|\\.)*+'(?![^ \t])|[^ \t]+""")
+# Any other backslash is kept: files that HTK did not write have SAMPA's r\ as it is.
+_ESCAPE = re.compile(rb"""\\([0-3][0-7][0-7]|[\\"' ])""")
+_IS_NUMBER = re.compile(NUMBER).fullmatch
+_NEEDS_QUOTES = re.compile(r"""^["']|[ \t\n\v\f\r\\]|^(?:\.|///|#!MLF!#)?\Z""")
+_TO_ESCAPE = re.compile(r'["\\\t\n\v\f\r]')
+
+
+def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, timed: bool = False) -> Annotation:
+    """One transcription. With `timed`, a line without times is a fault."""
+    rows: list[Row] = []
+    alternative = 1
+    for number, line in lines:
+        if line == "///":
+            alternative += 1
+            continue
+        tokens = _TOKEN.findall(line)
+        size = 0 if len(tokens) < 2 or not _IS_NUMBER(tokens[0]) else 2 if _IS_NUMBER(tokens[1]) else 1
+        if size < 2 and (timed or (rows and rows[-1].end is not None and alternative == 1)):
+            bad_row(source, number, line, "a start, an end and a label")
+            continue
+        start, end = [*map(_seconds, tokens[:size]), None, None][:2]
+        if size == len(tokens):
+            source.report(CUT_SHORT, f"the row {excerpt(line)} has no label", number)
+        label, *rest = tokens[size:] or [""]
+        attrs = _levels(rest) | {"alternative": str(alternative) if alternative > 1 else None}
+        rows.append(Row(start, end, unquoted(label), number, attrs))
+    untimed = bool(rows) and all(row.start is None for row in rows)
+    return _unfolded(tier_of(name, rows, "symbol" if untimed else "interval"))
+
+
+def _seconds(ticks: str) -> float:
+    return to_seconds(int(ticks), RATE) if ticks.isdigit() else seconds(ticks) / RATE
+
+
+def _levels(rest: list[str]) -> dict[str, str | None]:
+    if not rest:
+        return {}
+    score = rest.pop(0) if _IS_NUMBER(rest[0]) else None
+    word = unquoted(rest.pop(0)) if rest else None
+    word_score = rest.pop(0) if rest and _IS_NUMBER(rest[0]) else None
+    return {"score": score, "word": word, "word score": word_score, "higher levels": " ".join(rest) or None}
+
+
+def _unfolded(tier: Tier) -> Annotation:
+    """A second name on a line starts a word, which lasts until the next."""
+    words = tier.item_attrs.get("word")
+    if not words or not tier.is_timed or "alternative" in tier.item_attrs:
+        return Annotation((tier,))
+    edges = list(pairwise([*(at for at, word in enumerate(words) if word is not None), len(tier)]))
+    scores = tier.item_attrs.get("word score") or (None,) * len(tier)
+    rows = [
+        Row(tier.starts[a], tier.ends[b - 1], words[a] or "", tier.lines[a] if tier.lines else 0, {"score": scores[a]})
+        for a, b in edges
+    ]
+    own = {key: column for key, column in tier.item_attrs.items() if key not in ("word", "word score")}
+    parents = tuple(word for word, (a, b) in enumerate(edges) for _ in range(a, b))
+    link = Relation(1, 0, "covers", parents, tuple(range(edges[0][0], len(tier))))
+    return Annotation((replace(tier, name="phones", item_attrs=own), tier_of("words", rows)), (link,))
+
+
+def _folded(annotation: Annotation, name: str) -> Annotation:
+    """The reverse of `_unfolded`, where that gives the same tiers and links back."""
+    if len(annotation.tiers) != 2 or [(link.parent, link.child) for link in annotation.relations] != [(1, 0)]:
+        return annotation
+    phones, words = annotation.tiers
+    opening = {child: parent for parent, child in dict(sorted(annotation.relations[0].pairs, reverse=True)).items()}
+    columns = {"word": words.labels, "word score": words.item_attrs.get("score")}
+    added = {
+        key: tuple(column[opening[at]] if at in opening else None for at in range(len(phones)))
+        for key, column in columns.items()
+        if column and opening
+    }
+    tier = replace(phones, name=name, item_attrs={**phones.item_attrs, **added})
+    same = _unfolded(tier) == Annotation(annotation.tiers, annotation.relations)
+    return replace(annotation, tiers=(tier,), relations=()) if same else annotation
+
+
+def write_lines(annotation: Annotation, format: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
+    name = tier_name(options.suffix)
+    if not options.tiers:
+        annotation = _folded(annotation, name)
+    positions = choose(annotation.tiers, options.tiers, role_named(name) or "phones")
+    # A master label file may list bare words, as for training. A label file like that would be a plain transcript.
+    bare = format == "mlf" and len(positions) == 1 and not options.spread
+    if bare := bare and set(annotation.resolved().tiers[positions[0]].timings or ["none"]) == {"none"}:
+        tier = annotation.tiers[positions[0]]
+        if bare := tier.kind == "symbol" and {*tier.starts, *tier.ends} == {None}:
+            zeros = (0.0,) * len(tier)
+            tiers = [replace(t, kind="interval", starts=zeros, ends=zeros) if t is tier else t for t in annotation.tiers]
+            annotation = replace(annotation, tiers=tuple(tiers))
+    sheet = take(annotation, positions, format, options, name=name, attrs=_ATTRS)
+    sheet.relabel(printable, "control characters had to be replaced")
+    sheet.drop_empty()
+    sheet.from_zero()
+    sheet.in_order(lambda entry: (_alternative(entry), entry.start))
+    lines, alternative = [], 1
+    for entry in sheet.entries:
+        lines += ["///"] * (_alternative(entry) - alternative)
+        alternative = max(alternative, _alternative(entry))
+        times = () if bare else sheet.ticks(entry, RATE, "100 ns")
+        lines.append(" ".join([*map(str, times), quoted(entry.label, number=bare), *_tail(sheet, entry)]))
+    return lines, sheet.losses
+
+
+def _alternative(entry: Entry) -> int:
+    value = entry.attrs.get("alternative", "")
+    return int(value) if re.fullmatch("[1-9][0-9]{0,3}", value) else 1
+
+
+def _tail(sheet: Sheet, entry: Entry) -> Iterable[str]:
+    def number(text: str) -> str:
+        return text if _IS_NUMBER(text) else ""
+
+    has_word = "word" in entry.attrs
+    sheet.attr(entry, "alternative", lambda _: str(_alternative(entry)))
+    parts = (
+        sheet.attr(entry, "score", number),
+        quoted(sheet.attr(entry, "word", printable), number=True) if has_word else "",
+        sheet.attr(entry, "word score", lambda text: number(text) * has_word),
+        sheet.attr(entry, "higher levels", lambda text: one_line(text) * has_word),
+    )
+    return filter(None, parts)
+
+
+def quoted(text: str, *, number: bool = False, always: bool = False) -> str:
+    """A string as HTK reads it. With `number`, one that would pass for a time or a score is quoted too.
+
+    >>> print(quoted("red"), quoted("red kite"), quoted("'em"), quoted("7", number=True))
+    red "red kite" "'em" "7"
+    """
+    if not (always or _NEEDS_QUOTES.search(text) or (number and _IS_NUMBER(text))):
+        return text
+    return '"' + _TO_ESCAPE.sub(lambda m: f"\\{m[0]}" if m[0] in '"\\' else f"\\{ord(m[0]):03o}", text) + '"'
+
+
+def unquoted(token: str) -> str:
+    r"""HTK writes bytes beyond ASCII in octal.
+
+    >>> unquoted(r"gr\303\274n"), unquoted(r"gr\374n"), unquoted(r"\'em")
+    ('grün', 'grün', "'em")
+    """
+    if len(token) > 1 and token[0] == token[-1] and token[0] in "\"'":
+        token = token[1:-1]
+    if "\\" not in token:
+        return token
+    data = _ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if len(m[1]) == 3 else m[1], token.encode(errors="replace"))
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")

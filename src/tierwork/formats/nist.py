@@ -1,0 +1,84 @@
+"""What STM, CTM and RTTM share: comments, names without blanks, and many recordings in one file."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.sheet import Sheet, as_bytes, distinct, one_line, one_word, recording_names
+from tierwork.formats.source import Source
+from tierwork.formats.timed import bad_row, first_lines, mostly, nothing_read, numbered_lines, suffix_of
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+
+FIELD = r"[^ \t]++"
+NOBODY = "unknown"
+"""Stands where a speaker must be named and none is known."""
+
+_CHANNEL = re.compile("[A-Za-z]?[0-9]+|[A-Za-z]")
+
+Rows = list[tuple[int, re.Match[str]]]
+
+
+def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Pattern[str]) -> bool:
+    """Under the format's own suffix one `row` will do, or comments alone. Elsewhere most lines must be `sure` ones."""
+    lines = first_lines(source)
+    body = [line for line in lines if not line.startswith(";;")]
+    if suffix_of(source.path) == f".{format}":
+        return any(map(row.fullmatch, body)) if body else bool(lines)
+    return mostly(sure, body)
+
+
+def by_recording(source: Source, row: re.Pattern[str], expected: str) -> tuple[dict[str, Rows], list[str]]:
+    """The rows under their group `file`, and the comments."""
+    recordings: dict[str, Rows] = {}
+    comments = []
+    for number, line in numbered_lines(source):
+        if line.startswith(";;"):
+            comments.append(line)
+        elif match := row.fullmatch(line):
+            recordings.setdefault(match["file"], []).append((number, match))
+        else:
+            bad_row(source, number, line, expected)
+    if not recordings:
+        raise nothing_read(source, expected)
+    return recordings, comments
+
+
+def name_speakers(sheet: Sheet) -> None:
+    """Give every entry a speaker of one word. Different speakers stay different."""
+    given = list({speaker: 0 for entry in sheet.entries if (speaker := entry.attrs.get("speaker"))})
+    names = dict(zip(given, distinct(given, lambda name: one_word(name) or NOBODY), strict=True))
+    for entry in sheet.entries:
+        entry.attrs["speaker"] = sheet.attr(entry, "speaker", names.__getitem__) or NOBODY
+
+
+def name_channels(sheet: Sheet, change: Callable[[str], str] | None = None) -> None:
+    """Give every entry a channel. Elsewhere the word may mean a recording condition, such as `telephone`."""
+    valid = one_word if sheet.native else change or (lambda name: name if _CHANNEL.fullmatch(name) else "")
+    for entry in sheet.entries:
+        entry.attrs["channel"] = sheet.attr(entry, "channel", valid) or "1"
+
+
+def write_recordings(
+    annotations: Sequence[Annotation],
+    options: WriteOptions,
+    format: str,
+    lines_of: Callable[[Annotation, str, WriteOptions], tuple[list[str], list[Loss]]],
+) -> tuple[bytes, list[Loss]]:
+    """The comments, and then each recording's lines, in the order that the scoring tools demand."""
+    names, losses = recording_names(annotations, options, lambda name: one_word(name).lstrip(";"))
+    named = list(zip(names, annotations, strict=True))
+    if any(annotation.format != format for annotation in annotations):
+        named.sort(key=lambda pair: pair[0])
+    lines = list(_comments(annotations, format))
+    for name, annotation in named:
+        rows, lost = lines_of(annotation, name, options)
+        lines += rows
+        losses += [*lost, Loss(None, "recordings", not rows, f"{format} has no place for recordings without items")]
+    return as_bytes(lines), losses
+
+
+def _comments(annotations: Sequence[Annotation], format: str) -> Iterator[str]:
+    """Every recording of a file has all its comments, since they declare what any row may use."""
+    blocks = {tuple(annotation.extra.get(format, {}).get("comments", ())): 0 for annotation in annotations}
+    return (one_line(line) for block in blocks for line in block if line.startswith(";;"))

@@ -1,0 +1,120 @@
+"""Links made from times, for the formats that know a hierarchy by its links alone."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import tolerance
+from tierwork.model.hierarchy import steps_down, tiers_below
+from tierwork.model.loss import Loss
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+NESTED = 0.9
+"""The share of the items that touch another tier's which must lie inside them, for that tier to count as above."""
+
+
+class _Placed(NamedTuple):
+    start: float
+    end: float
+    item: int
+
+
+def link_by_time(
+    annotation: Annotation, pairs: Iterable[tuple[int, int]] | None = None
+) -> tuple[Annotation, list[Loss]]:
+    """The annotation with `covers` links from intervals to the items inside them, and the items that straddle.
+
+    `pairs` are positions of parent and child tiers. Without them, each tier is put below the nearest tiers of longer
+    items that it nests in. Tiers that links join already are left alone. Blank items, and those that only have a
+    window, get no links, and no link crosses known, different speakers or channels.
+
+    >>> words = Tier("words", "interval", ("at", "", "it"), (0.0, 0.2, 0.3), (0.2, 0.3, 0.5))
+    >>> phones = Tier("phones", "interval", ("a", "t", "i"), (0.0, 0.1, 0.3), (0.1, 0.2, 0.4))
+    >>> linked, straddling = link_by_time(Annotation((words, phones)))
+    >>> list(linked.relations[0].pairs), straddling
+    ([(0, 0), (0, 1), (2, 2)], [])
+    """
+    tiers = annotation.resolved().tiers
+    placed = [_placed(tier) for tier in tiers]
+    relations, losses = list(annotation.relations), []
+    for parent, child in _candidates(tiers) if pairs is None else pairs:
+        if parent == child or joined(relations, parent, child):
+            continue
+        links, straddling = _inside(tiers[parent], placed[parent], tiers[child], placed[child])
+        inside = len({item for _, item in links})
+        if pairs is None and (not inside or inside < NESTED * (inside + straddling)):
+            continue
+        if links:
+            relations.append(Relation(parent, child, "covers", *map(tuple, zip(*links, strict=True))))  # type: ignore[arg-type]
+        if straddling:
+            message = f"items that straddle a boundary of {tiers[parent].name} are not linked to it"
+            losses.append(Loss(tiers[child].name, "straddling", straddling, message))
+    return replace(annotation, relations=tuple(relations)), losses
+
+
+def joined(relations: Sequence[Relation], one: int, other: int) -> bool:
+    """Whether a path of links leads down from either tier to the other."""
+    steps = steps_down(relations)
+    return other in tiers_below(steps, one) or one in tiers_below(steps, other)
+
+
+def mean_duration(tier: Tier) -> float:
+    """Of the items that can be linked by time; 0 if there are none."""
+    placed = _placed(tier)
+    return sum(each.end - each.start for each in placed) / max(len(placed), 1)
+
+
+def _candidates(tiers: Sequence[Tier]) -> list[tuple[int, int]]:
+    """From the top down, and the nearest parent first, so that no link repeats what a path says."""
+    lengths = [round(mean_duration(tier), 6) for tier in tiers]
+    order = sorted(range(len(tiers)), key=lambda position: -lengths[position])
+    return [(parent, child) for rank, child in enumerate(order) for parent in reversed(order[:rank]) if lengths[parent]]
+
+
+def _placed(tier: Tier) -> list[_Placed]:
+    return sorted(
+        _Placed(start, end, item)
+        for item, (label, start, end) in enumerate(zip(tier.labels, tier.starts, tier.ends, strict=True))
+        if start is not None and end is not None and start <= end and label.strip()
+        if tier.timing_at(item) != "bounded"
+    )
+
+
+def _inside(
+    upper: Tier, parents: list[_Placed], lower: Tier, children: list[_Placed]
+) -> tuple[list[tuple[int, int]], int]:
+    """The pairs of an item and one inside it, and the number of items that only overlap others."""
+    slack = tolerance(upper.rate, lower.rate)
+    starts = [parent.start for parent in parents]
+    reach = list(accumulate((parent.end for parent in parents), max))
+    links, straddling = [], 0
+    for start, end, item in children:
+        near = []
+        at = bisect_right(starts, end + slack) - 1
+        while at >= 0 and reach[at] >= start - slack:
+            if parents[at].end >= start - slack and _one_voice(upper, parents[at].item, lower, item):
+                near.append(parents[at])
+            at -= 1
+        around = [parent for parent in near if parent.start - slack <= start and end <= parent.end + slack]
+        if end - start <= slack and len(around) > 1:
+            # On a boundary: the later interval has it, but a boundary tone belongs to the one that it ends.
+            ending = lower.labels[item].rstrip().endswith(("%", "-"))
+            fitting = [p for p in around if (p.start < start - slack if ending else p.end > end + slack)]
+            around = fitting or around[:1]
+        links += [(parent.item, item) for parent in around]
+        straddling += not around and any(min(p.end, end) - max(p.start, start) > slack for p in near)
+    return sorted(links), straddling
+
+
+def _one_voice(upper: Tier, parent: int, lower: Tier, child: int) -> bool:
+    sides = (upper.speaker_at(parent), lower.speaker_at(child)), (_channel(upper, parent), _channel(lower, child))
+    return all(not one or not other or one == other for one, other in sides)
+
+
+def _channel(tier: Tier, item: int) -> str | None:
+    own = tier.item_attrs.get("channel")
+    return (own[item] if own else None) or tier.attrs.get("channel")

@@ -1,0 +1,93 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+from kit import codes, grid, put
+
+import tierwork
+from tierwork.corpus.index import refresh
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TIERWORK_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """The ids of the recordings that are read for the index."""
+    ids, index_batch = [], refresh.index_batch
+
+    def spy(layout, batch):
+        ids.extend(group.id for *_, group in batch)
+        return index_batch(layout, batch)
+
+    monkeypatch.setattr(refresh, "index_batch", spy)
+    return ids
+
+
+def save(folder, name, label):
+    os.utime(grid(folder / f"{name}.TextGrid", {"x": [(0, 1, label)]}), (1e9, 1e9))
+
+
+def found(folder):
+    return dict(tierwork.open(folder).find("x =~ .*").table.select("recording", "label").rows())
+
+
+def test_only_what_changed_is_read_again(tmp_path, cache, indexed):
+    folder = tmp_path / "in"
+    for name in "bdf":
+        save(folder, name, name)
+    assert found(folder) == found(folder) == {"b": "b", "d": "d", "f": "f"}
+    assert indexed == ["b", "d", "f"]
+    save(folder, "d", "e")  # The same size and the same date, as a careful copy leaves them.
+    save(folder, "a", "new")
+    (folder / "b.TextGrid").unlink()
+    assert found(folder) == {"a": "new", "d": "e", "f": "f"}
+    assert indexed[3:] == ["a", "d"]
+    assert sorted(path.name for path in folder.iterdir()) == ["a.TextGrid", "d.TextGrid", "f.TextGrid"]
+
+
+def test_any_series_of_edits_is_followed(tmp_path, cache):
+    rng, truth = random.Random(1), {"z": "z"}
+    save(tmp_path / "in", "z", "z")
+    for _ in range(30):
+        name = rng.choice("abcde")
+        if name in truth and rng.random() < 0.4:
+            (tmp_path / f"in/{name}.TextGrid").unlink()
+            del truth[name]
+        else:
+            truth[name] = str(rng.randint(0, 999))
+            save(tmp_path / "in", name, truth[name])
+        assert found(tmp_path / "in") == truth
+
+
+def test_a_damaged_index_is_never_believed(tmp_path, cache):
+    save(tmp_path / "in", "a", "right")
+    found(tmp_path / "in")
+    (index,) = cache.iterdir()
+    whole = index.read_bytes()
+    for damaged in (b"", whole[:20], whole[:-1], whole.replace(b"right", b"wrong")):
+        assert damaged != whole
+        index.write_bytes(damaged)
+        assert found(tmp_path / "in") == {"a": "right"}
+
+
+def test_a_search_works_without_a_cache(tmp_path, cache):
+    save(tmp_path / "in", "a", "a")
+    put(cache, "a file in the folder's place")
+    hits = tierwork.open(tmp_path / "in").find("x == a")
+    assert (len(hits), codes(hits)) == (1, ["INDEX001"])
+
+
+@pytest.mark.full
+def test_commands_may_run_at_once(tmp_path, cache):
+    for number in range(300):
+        save(tmp_path / "in", f"r{number}", "a")
+    command = [sys.executable, "-m", "tierwork", "find", "x == a", tmp_path / "in", "--limit", "0"]
+    running = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    assert [process.communicate()[0].split(";")[0] for process in running] == ["300 hits"] * 3
+    assert len(list(cache.iterdir())) == 1
