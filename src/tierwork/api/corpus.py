@@ -125,26 +125,50 @@ class Corpus:
         """`find(query).measure(what, ...)`."""
         return self.find(query, jobs=jobs).measure(what, jobs=jobs, **options)
 
-    def export(
-        self,
-        output: StrPath,
-        *,
-        to: str,
-        channel: str | int | None = None,
-        text: str = "plain",
-        spread: bool = False,
-        overwrite: bool = False,
-        jobs: int = 1,
-    ) -> Report:
+    def export(self, output: StrPath, *, to: str, **options: Any) -> Report:
         """Write the corpus into the folder `output`, for the target `to`: `textgrid` or `huggingface`.
 
         `text` is `plain`, `normalised` or `verbatim`. `spread` spaces untimed items evenly in a TextGrid.
         A recording that cannot be exported is a finding in the report, and the rest go on.
         """
-        from tierwork.export.run import export
-        from tierwork.export.target import Options
+        from tierwork.api.export import export_corpus
 
-        return export(self._contents, output, to, Options(channel, text, spread), overwrite=overwrite, jobs=jobs)
+        return export_corpus(self._contents, output, to=to, **options)
+
+    def check(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.check import check_corpus
+
+        return check_corpus(self._contents, *arguments, **options)
+
+    def align(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.align import align_corpus
+
+        return align_corpus(self._contents, *arguments, **options)
+
+    def lexicon_words(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.lexicon import lexicon_words
+
+        return lexicon_words(self._contents, *arguments, **options)
+
+    def lexicon_build(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.lexicon import lexicon_build
+
+        return lexicon_build(self._contents, *arguments, **options)
+
+    def lexicon_stats(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.lexicon import lexicon_stats
+
+        return lexicon_stats(self._contents, *arguments, **options)
+
+    def edit(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.edit import edit_corpus
+
+        return edit_corpus(self._contents, *arguments, **options)
+
+    def voice_build(self, *arguments: Any, **options: Any) -> Any:
+        from tierwork.api.voice import voice_build
+
+        return voice_build(self._contents, *arguments, **options)
 
     def _census(self, jobs: int) -> Census:
         self._counted = self._counted or take_census(self._contents, jobs)

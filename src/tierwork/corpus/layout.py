@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from tierwork.corpus.expectations import Expectations
+
 VERSION = 1
 
 Names = str | tuple[str, ...]
@@ -54,10 +56,14 @@ class Join(Part, frozen=True):
     on: str | None = None
 
 
-class Files(Part, frozen=True):
+class Files(Part, frozen=True, kw_only=True):
     """A kind of file."""
 
     match: Names
+    path: str | None = None
+    """Where such a file belongs, from the corpus's root, with the fields of `match`."""
+    optional: bool = False
+    """Whether some recordings may be without it."""
 
 
 class Signals(Files, frozen=True):
@@ -123,6 +129,7 @@ class Layout(Part, frozen=True):
     lexica: tuple[Lexica, ...] = ()
     documents: tuple[Documents, ...] = ()
     ignored: tuple[Ignored, ...] = ()
+    check: Expectations = Expectations()
 
     def kinds_of_file(self) -> Iterator[Files]:
         """Every kind of file, in the order in which a file is tried against them."""
