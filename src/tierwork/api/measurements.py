@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import WriteError
+from tierwork.base.extras import require
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.layout import listed
 from tierwork.formats.frames import settings_path, write_frame
-from tierwork.measure import require
 from tierwork.measure.channels import channels_of
 from tierwork.measure.request import Listed, Request, request_of
 from tierwork.measure.voices import Ceiling, PitchRange, voices_of
@@ -78,7 +78,7 @@ def measure_hits(
 
     request = request_of(what, at, track, step, normalise)
     if request.measures:
-        require("parselmouth", "measuring")
+        require("parselmouth", "measure", "measuring")
     channels = channels_of(contents, request.measures, channel, f0_channel)
     heard_in = table.drop_nulls("recording").unique("speaker", keep="first", maintain_order=True)
     voices = voices_of(contents, dict(heard_in.select("speaker", "recording").rows()), pitch_range, formant_ceiling)

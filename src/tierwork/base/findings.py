@@ -22,6 +22,9 @@ class Finding:
     path: str | None = None
     line: int | None = None
     recording: str | None = None
+    start: float | None = None
+    """With `end`, the seconds of the recording that it is about."""
+    end: float | None = None
 
     @property
     def place(self) -> str:
@@ -50,9 +53,17 @@ class Rule:
             raise ValueError(f"{self.code} already names the rule {RULES[self.code].name}")
 
     def finding(
-        self, message: str, path: StrPath | None = None, line: int | None = None, recording: str | None = None
+        self,
+        message: str,
+        path: StrPath | None = None,
+        line: int | None = None,
+        recording: str | None = None,
+        *,
+        start: float | None = None,
+        end: float | None = None,
     ) -> Finding:
-        return Finding(self.code, self.severity, message, None if path is None else fspath(path), line, recording)
+        file = None if path is None else fspath(path)
+        return Finding(self.code, self.severity, message, file, line, recording, start, end)
 
 
 RULES: dict[str, Rule] = {}

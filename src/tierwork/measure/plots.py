@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from tierwork.base.errors import UsageError, unknown
+from tierwork.base.extras import require
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
-from tierwork.measure import require
 from tierwork.measure.request import Request, column_name
 from tierwork.phonetics import alphabet
 
@@ -22,7 +22,7 @@ _PHONETIC_SHARE = 0.9
 
 def check_plot(path: StrPath, kind: str | None, request: Request) -> str:
     """The kind of plot to draw. Raises an error if it cannot be drawn, which is known before anything is measured."""
-    require("matplotlib", "plotting")
+    require("matplotlib", "measure", "plotting")
     if Path(path).suffix.lower() not in _FORMATS:
         raise UsageError(f"cannot tell a plot's format from the name {path}; end it in one of {', '.join(_FORMATS)}")
     possible = {
