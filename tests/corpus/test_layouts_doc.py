@@ -24,6 +24,7 @@ PARTS = {
     "`[attributes]`": layout.Lookup,
     "`[folders]`": layout.Folders,
     "`[roles]`": layout.Roles,
+    "Every kind of file": layout.Files,
     "Joins": layout.Join,
     **{f"`[[{kind.__name__.lower()}]]`": kind for kind in layout.Files.__subclasses__()},
 }
@@ -35,7 +36,7 @@ def choices(kind):
 
 
 def test_each_part_of_a_layout_has_a_section():
-    assert set(PARTS.values()) == {*layout.Part.__subclasses__(), *layout.Files.__subclasses__()} - {layout.Files}
+    assert set(PARTS.values()) == {*layout.Part.__subclasses__(), *layout.Files.__subclasses__()}
     assert SECTIONS.keys() == PARTS.keys()
     assert f"describes version {layout.VERSION}." in PAGE
 
@@ -45,6 +46,8 @@ def test_a_section_lists_just_its_keys_with_their_choices(heading):
     rows = [line.split("|")[1:4] for line in SECTIONS[heading].splitlines() if line.startswith("| `")]
     listed = {key: (default, meaning) for keys, default, meaning in rows for key in re.findall(r"`(\w+)`", keys)}
     fields = structs.fields(PARTS[heading])
+    if issubclass(PARTS[heading], layout.Files):  # Each kind lists its own `match`; what they share is listed once.
+        fields = [f for f in fields if (f.name in ("path", "optional")) == (PARTS[heading] is layout.Files)]
     assert listed.keys() == {field.name for field in fields}
     for field in fields:
         default, meaning = listed[field.name]

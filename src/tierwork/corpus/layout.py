@@ -1,5 +1,6 @@
 """What a layout file may say. docs/layouts.md explains each key."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -61,7 +62,7 @@ class Files(Part, frozen=True, kw_only=True):
 
     match: Names
     path: str | None = None
-    """Where such a file belongs, from the corpus's root, with the fields of `match`."""
+    """Where such a file belongs, from the root of its volume. `template.fill_path` fills it in."""
     optional: bool = False
     """Whether some recordings may be without it."""
 
@@ -82,7 +83,7 @@ class Annotations(Files, frozen=True):
 
 class Tables(Files, frozen=True):
     name: str
-    form: Literal["rows", "list", "xml"] = "rows"
+    form: Literal["rows", "list", "xml", "prompts"] = "rows"
     columns: tuple[str, ...] = ()
     separator: str | None = None
     free: str | None = None
@@ -111,12 +112,16 @@ class Layout(Part, frozen=True):
     id: str
     title: str = ""
     marker: str | None = None
+    needs: str | None = None
+    volume: str | None = None
+    language: str | None = None
     encoding: str | None = None
     markup: str = "plain"
     alphabet: Names = ()
     channels: tuple[str, ...] = ()
     pattern: str | None = None
     stand_in_speaker: str | None = None
+    local_speakers: str | None = None
     derive: tuple[Literal["story"], ...] = ()
     unusable: dict[str, str] = {}
     fields: dict[str, str | Field] = {}
@@ -135,6 +140,10 @@ class Layout(Part, frozen=True):
         """Every kind of file, in the order in which a file is tried against them."""
         for kinds in (self.tables, self.lexica, self.signals, self.annotations, self.documents, self.ignored):
             yield from kinds
+
+    def is_local_speaker(self, id: str) -> bool:
+        """Whether a speaker's id holds only within one recording."""
+        return bool(self.local_speakers and re.fullmatch(self.local_speakers, id, re.IGNORECASE))
 
     def field_patterns(self) -> tuple[tuple[str, str], ...]:
         given = {name: field if isinstance(field, str) else field.pattern for name, field in self.fields.items()}

@@ -12,9 +12,10 @@ import msgspec
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.layout import VERSION, Layout, listed
-from tierwork.corpus.template import compile_template, fields_in
+from tierwork.corpus.template import compile_template, fields_in, path_fields
 from tierwork.formats import registry
 from tierwork.formats.source import Source
+from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import CONVENTIONS
 
 
@@ -57,7 +58,11 @@ def checked(layout: Layout) -> Layout:
     if layout.markup not in CONVENTIONS:
         raise unknown("markup", layout.markup, CONVENTIONS)
     check_encoding(layout.encoding)
+    for name in listed(layout.alphabet):
+        if name not in alphabet.names():
+            raise unknown("alphabet", name, alphabet.names())
     _check_patterns(layout)
+    _check_paths(layout)
     names = [kind.name for kind in layout.annotations if kind.name and not kind.repeats]
     for kind in layout.annotations:
         if kind.format:
@@ -65,6 +70,8 @@ def checked(layout: Layout) -> Layout:
         if kind.repeats and kind.repeats not in names:
             raise unknown("annotation to repeat named", kind.repeats, names)
     for table in layout.tables:
+        if table.form == "prompts" and len(table.columns) not in (0, 2):
+            raise UsageError(f"the table {table.name!r} holds prompts, so it has two columns: an id and a text")
         joins = (join.column for join in (table.speakers, table.recordings) if join)
         for column in (*table.tiers, *joins, *filter(None, [table.free])):
             if table.columns and column not in table.columns:
@@ -84,6 +91,7 @@ def _check_patterns(layout: Layout) -> None:
     for template in (
         layout.pattern,
         layout.marker,
+        layout.needs,
         *(t for kind in layout.kinds_of_file() for t in listed(kind.match)),
     ):
         compile_template(template or "", patterns)
@@ -98,9 +106,20 @@ def _check_patterns(layout: Layout) -> None:
     for template in (t for kind in (*layout.signals, *layout.annotations) for t in listed(kind.match)):
         if missing := set(fields_in(layout.id)) - set(fields_in(template)):
             raise UsageError(f"the id needs {{{min(missing)}}}, which the pattern {template!r} does not have")
-    for table in layout.tables:
-        for expression in (table.key, *(join.on for join in (table.speakers, table.recordings) if join)):
-            try:
-                re.compile(expression or "")
-            except re.error as error:
-                raise UsageError(f"{expression!r} is not a regular expression: {error.msg}") from error
+    joins = (join for table in layout.tables for join in (table.speakers, table.recordings) if join)
+    for expression in (layout.local_speakers, *(table.key for table in layout.tables), *(join.on for join in joins)):
+        try:
+            re.compile(expression or "")
+        except re.error as error:
+            raise UsageError(f"{expression!r} is not a regular expression: {error.msg}") from error
+
+
+def _check_paths(layout: Layout) -> None:
+    templates = [layout.pattern or "", *(t for kind in layout.kinds_of_file() for t in listed(kind.match))]
+    known = {"language", *layout.attributes, *(name for template in templates for name in fields_in(template))}
+    for path in filter(None, (layout.volume, *(kind.path for kind in layout.kinds_of_file()))):
+        if strange := set(path_fields(path)) - known:
+            raise unknown(f"field for the path {path!r} named", min(strange), sorted(known))
+    for kind in (*layout.signals, *layout.annotations):
+        if kind.path and (missing := set(fields_in(layout.id)) - set(path_fields(kind.path))):
+            raise UsageError(f"the path {kind.path!r} lacks {{{min(missing)}}}, so recordings would share a file")

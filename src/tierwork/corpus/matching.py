@@ -81,9 +81,15 @@ def recognise(files: Sequence[File]) -> Layout:
     # Every file of a small corpus; of a large one, a sample whose stride shares no factor with its file groups.
     sample = files if len(files) <= _SAMPLE else [files[n * 1_000_003 % len(files)] for n in range(_SAMPLE)]
     general = list(map(Matcher(layouts[GENERAL]).match, sample))
-    scores = {name: _score(layout, sample, general) for name, layout in layouts.items() if name != GENERAL}
+    possible = (layout for name, layout in layouts.items() if name != GENERAL and _has(files, layout.needs))
+    scores = {layout.name: _score(layout, sample, general) for layout in possible}
     best = max(scores, key=scores.__getitem__)
     return layouts[best if scores[best] else GENERAL]
+
+
+def _has(files: Sequence[File], template: str | None) -> bool:
+    fits = compile_template(template or "").fullmatch
+    return not template or any(fits(file.name.rpartition("/")[2]) for file in files)
 
 
 def _score(layout: Layout, sample: Sequence[File], general: list[Match | None]) -> int:

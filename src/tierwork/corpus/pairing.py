@@ -179,6 +179,8 @@ def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> Non
             else:
                 message = f"{tail!r} does not fit the pattern {layout.pattern!r}"
                 listing.findings.append(OFF_PATTERN.finding(message, path, recording=group.id))
+        if layout.language:
+            group.attrs.setdefault("language", layout.language)
         for name, how in layout.attributes.items():
             value = how.values.get(group.attrs.get(how.of, "")) if isinstance(how, Lookup) else fill(how, group.attrs)
             if value is not None:

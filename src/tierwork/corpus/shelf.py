@@ -16,6 +16,7 @@ from tierwork.corpus.template import fill
 from tierwork.corpus.walk import Listing
 from tierwork.formats.emudb_config import EmuConfig, read_config
 from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.prompts import read_prompts
 from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_list, read_table
@@ -105,6 +106,8 @@ def _same_bytes(one: str, other: str) -> bool:
 def _read_table(kind: Tables, source: Source) -> Table:
     if kind.form == "xml":
         return read_records(source)
+    if kind.form == "prompts":
+        return read_prompts(source, kind.columns)
     if kind.form == "list":
         return read_list(source, columns=kind.columns)
     key = re.compile(kind.key, re.IGNORECASE) if kind.key else None

@@ -9,6 +9,7 @@ from tierwork.base.errors import UsageError
 
 _PIECE = re.compile(r"\{([^{}]*)\}|(\*\*?)|([^{}*]+)|(.)", re.DOTALL)
 _FIELD = re.compile(r"\{(\w+)\}")
+_PATH_FIELD = re.compile(r"\{(\w+)(?:(//|%)([1-9][0-9]{0,8}))?\}")
 
 
 def fold(name: str) -> str:
@@ -30,6 +31,40 @@ def fill(template: str, values: Mapping[str, str]) -> str | None:
         return template.format_map(values)
     except KeyError:
         return None
+
+
+def path_fields(template: str) -> list[str]:
+    """The fields of a `path` or `volume`. Raises `UsageError` unless it names one place below the corpus's root."""
+    plain = _PATH_FIELD.sub("x", template)
+    if re.search(r"[{}*\\:]", plain):
+        raise UsageError(f"the path {template!r} may hold only text, {{field}}, {{field//10}} and {{field%10}}")
+    if not _stays_inside(plain):
+        raise UsageError(f"the path {template!r} must lead down from the corpus's root")
+    return [found[1] for found in _PATH_FIELD.finditer(template)]
+
+
+def fill_path(template: str, values: Mapping[str, str]) -> str | None:
+    """Where a file belongs: a `path` or `volume`, filled with a recording's attributes and the file's `channel`.
+
+    None if a value is missing, is no number where one is divided, or would lead out of the corpus.
+
+    >>> fill_path("speech/{call//10}/{call}.wav", {"call": "103"}), fill_path("DVD{speaker%1000}", {"speaker": "1002"})
+    ('speech/10/103.wav', 'DVD2')
+    """
+
+    def value(found: re.Match[str]) -> str:
+        name, sign, divisor = found.groups()
+        return str(divmod(int(values[name]), int(divisor))[sign == "%"]) if sign else values[name]
+
+    try:
+        path = _PATH_FIELD.sub(value, template)
+    except (KeyError, ValueError):
+        return None
+    return path if _stays_inside(path) else None
+
+
+def _stays_inside(path: str) -> bool:
+    return not {"", ".", ".."} & set(re.split(r"[/\\]", path))
 
 
 @cache
