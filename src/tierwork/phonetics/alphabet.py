@@ -12,7 +12,7 @@ from tierwork.phonetics.ipa import CLASSES
 from tierwork.phonetics.markup import is_phone
 from tierwork.phonetics.notation import Notation, Phone
 
-__all__ = ["CLASSES", "Alphabet", "Phone", "best", "load", "names"]
+__all__ = ["CLASSES", "Alphabet", "Phone", "best", "is_nucleus", "load", "names"]
 
 _FOLDER = Path(__file__).with_name("alphabets")
 _IPA_STRESS = {"primary": "ˈ", "secondary": "ˌ"}
@@ -47,7 +47,7 @@ class Alphabet:
         for token in self._tokens(pronunciation):
             for piece in self._pieces(token):
                 if (phone := self.phone(piece)) is not None:
-                    if mark and _is_nucleus(phone):
+                    if mark and is_nucleus(phone):
                         piece, mark = mark + piece, ""
                     labels.append(piece)
                 elif piece in notation.marks:
@@ -102,7 +102,8 @@ class Alphabet:
         return tuple(pieces)
 
 
-def _is_nucleus(phone: Phone) -> bool:
+def is_nucleus(phone: Phone) -> bool:
+    """Whether a phone can carry a syllable, and so its stress."""
     glides = "monophthong" in phone.classes and any(mark in phone.ipa for mark in ipa.NON_SYLLABIC)
     return "syllabic" in phone.classes or ("vowel" in phone.classes and not glides)
 

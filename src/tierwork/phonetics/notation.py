@@ -45,6 +45,12 @@ class Notation:
     any_case: bool = False
     unicode: bool = False
     """Whether every letter and diacritic of the IPA stands for itself."""
+    language: str = ""
+    """The language, and perhaps the accent, that it was made for."""
+    rare: str = ""
+    """Symbols that lexica do without, so that a conversion does not write them unasked."""
+    substitutes: dict[str, str] = field(default_factory=dict)
+    """What is customarily written for sounds that lexica have no symbol for, from IPA to IPA."""
 
     def __post_init__(self) -> None:
         if self.unicode:

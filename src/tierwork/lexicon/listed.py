@@ -1,0 +1,110 @@
+"""A lexicon made ready for look-up, with its alphabet recognised."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tierwork.model.reference import Entry, Lexicon
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import is_phone
+
+_SAMPLE = 3000
+"""Entries from which a lexicon's habits are judged."""
+_RECOGNISED = 0.97
+"""The share of a lexicon's phones that must be an alphabet's; `_EXPECTED` if the layout names that alphabet."""
+_EXPECTED = 0.85
+_TOKEN = re.compile(r"[^\s|]+")
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    entries: dict[str, tuple[str, ...]]
+    """By headword, its pronunciations as they are written, likeliest first."""
+    alphabet: str | None
+    """None if it is none of ours. Its symbols are then taken as they are."""
+    spaced: bool
+    """Whether blanks or bars part the phones."""
+
+    def find(self, word: str) -> tuple[str, ...]:
+        """The pronunciations of a word as it is spelled, or else in any letter case."""
+        return self.entries.get(word) or self._folded.get(folded(word), ())
+
+    def labels(self, pronunciation: str) -> tuple[str, ...]:
+        return labels_of(pronunciation, self.alphabet, spaced=self.spaced)
+
+    @cached_property
+    def used(self) -> Counter[str]:
+        """How often each label occurs in a sample of the entries."""
+        said = _sample([variant for variants in self.entries.values() for variant in variants])
+        return Counter(label for pronunciation in said for label in self.labels(pronunciation))
+
+    @cached_property
+    def _folded(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for word in sorted(self.entries, key=str.islower, reverse=True):
+            found[key] = found.get(key := folded(word), ()) + self.entries[word]
+        return found
+
+
+def folded(word: str) -> str:
+    """A spelling without what varies between typists: case, the form of accents, and the kind of apostrophe."""
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).lower().replace("’", "'")
+
+
+def listed(name: str, lexicon: Lexicon, expected: Sequence[str] = (), language: str | None = None) -> Listed:
+    """Index a lexicon. Of alphabets that fit equally, it is in one that is `expected`, or else in the language's."""
+    entries: dict[str, tuple[str, ...]] = {}
+    for entry in sorted(lexicon, key=_improbability):
+        if entry.pronunciation not in (earlier := entries.get(entry.word, ())):
+            entries[entry.word] = (*earlier, entry.pronunciation)
+    said = _sample([entry.pronunciation for entry in lexicon])
+    spaced = 4 * sum(len(_TOKEN.findall(text)) > 1 for text in said) > len(said)
+    return Listed(name, entries, _recognise(said, spaced, expected, language), spaced)
+
+
+def labels_of(pronunciation: str, name: str | None, *, spaced: bool) -> tuple[str, ...]:
+    """One label for each phone, with its stress. Where phones are `spaced`, none is cut in two."""
+    tokens = tuple(token for token in _TOKEN.findall(pronunciation) if is_phone(token, "plain"))
+    if name is None:
+        return tokens if spaced else tuple("".join(tokens))
+    labels = alphabet.load(name).split(pronunciation)
+    return tokens if spaced and len(labels) > len(tokens) > 1 else labels
+
+
+def same_language(one: str | None, other: str | None) -> bool:
+    """Whether two codes are of one language, as `en` and `en-us` are."""
+    return bool(one and other and one.partition("-")[0] == other.partition("-")[0])
+
+
+def _improbability(entry: Entry) -> float:
+    """Kaldi's and the Montreal Forced Aligner's lexica may say how likely each variant is."""
+    try:
+        return -float(entry.attrs["probability"].split()[0]) if "probability" in entry.attrs else -1
+    except ValueError:
+        return -1
+
+
+def _sample(items: list[str]) -> list[str]:
+    return items[:: len(items) // _SAMPLE + 1]
+
+
+def _recognise(said: list[str], spaced: bool, expected: Sequence[str], language: str | None) -> str | None:
+    few = said[:: len(said) // 400 + 1]
+
+    def merit(name: str) -> tuple[float, bool, bool]:
+        choice = alphabet.load(name)
+        counts = Counter(label for text in few for label in labels_of(text, name, spaced=spaced))
+        share = sum(n for label, n in counts.items() if choice.phone(label)) / max(1, counts.total())
+        return share, name in expected, same_language(language, choice.notation.language)
+
+    merits = {name: merit(name) for name in alphabet.names()}
+    best = max(merits, key=merits.__getitem__)
+    if merits[best][0] >= _RECOGNISED:
+        near = [name for name in expected if merits[name][0] >= merits[best][0] - 0.01]
+        return max(near, key=merits.__getitem__, default=best)
+    fair = [name for name in expected if merits[name][0] >= _EXPECTED]
+    return max(fair, key=merits.__getitem__, default=None)
