@@ -61,9 +61,14 @@ def test_a_header_orders_the_columns_and_names_attributes():
     assert (entry.word, entry.pronunciation, entry.attrs, entry.line) == ("den", "d e n", {"count": "12"}, 2)
 
 
-@pytest.mark.parametrize("text", ["den\td\te\tn\n", "d e n\tden\nn o c\tnoc\n"])
-def test_doubtful_columns_give_a_warning(text):
-    assert faults(read(text)) == [("LEX003", 1)]
+def test_further_columns_give_a_warning():
+    assert faults(read("den\td\te\tn\n")) == [("LEX003", 1)]
+
+
+@pytest.mark.parametrize("said", [("d e n", "n o c"), ("d|'e|n", "n|'o|c"), ("de:n", "nO:ts"), ("dɛn", "nɔts")])
+def test_reversed_columns_are_turned_round_with_a_warning(said):
+    lexicon = read(f"{said[0]}\tden\n{said[1]}\tnoc\n")
+    assert (pairs(lexicon), faults(lexicon)) == ([("den", said[0]), ("noc", said[1])], [("LEX003", 1)])
 
 
 def test_variant_numbers_probabilities_and_comments_are_attributes():

@@ -1,19 +1,16 @@
-"""An emuDB's `_DBconfig.json`, and the JSON handling that it shares with the bundles."""
+"""An emuDB's `_DBconfig.json`: what a database declares."""
 
-import json
-import re
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import msgspec
 
-from tierwork.base.findings import TOO_BIG, Finding, Rule
+from tierwork.base.findings import Finding, Rule
+from tierwork.formats.json_text import convert, line_of, load_json
 from tierwork.formats.source import Source
-from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Kind
 
-MAX_DEPTH = 64
 KINDS: dict[str, Kind] = {"ITEM": "symbol", "SEGMENT": "interval", "EVENT": "point"}
 TYPES = {kind: name for name, kind in KINDS.items()}
 CARDINALITIES = ("ONE_TO_ONE", "ONE_TO_MANY", "MANY_TO_MANY")
@@ -175,183 +172,3 @@ def _labels(value: tuple[str, ...] | str | None) -> tuple[str, ...]:
 
 def _report(source: Source, value: str | None, message: str) -> None:
     source.report(BAD_DEFINITION, message, None if value is None else line_of(source, value))
-
-
-def config_of(bundle: bytes) -> EmuConfig:
-    """The least that a database must declare to hold this `_annot.json`, which the `emudb` writer made."""
-    content = msgspec.json.decode(bundle)
-    levels, owners = [], {}
-    for level in content["levels"]:
-        names = [level["name"], *(label["name"] for item in level["items"] for label in item["labels"])]
-        levels.append(Level(level["name"], KINDS[level["type"]], tuple(map(Attribute, dict.fromkeys(names)))))
-        owners |= {item.get("id"): level["name"] for item in level["items"]}
-    pairs: dict[tuple[str, str], set[tuple[int, int]]] = {}
-    for link in content["links"]:
-        if link["fromID"] in owners and link["toID"] in owners:
-            pairs.setdefault((owners[link["fromID"]], owners[link["toID"]]), set()).add((link["fromID"], link["toID"]))
-    links = []
-    for ends, found in pairs.items():
-        parents, children = (len(set(side)) for side in zip(*found, strict=True))
-        links.append(LinkDefinition(*ends, CARDINALITIES[2 if children < len(found) else parents < len(found)]))
-    return EmuConfig(content["name"], tuple(levels), tuple(links))
-
-
-def merge_configs(name: str, configs: Iterable[EmuConfig]) -> EmuConfig:
-    """A configuration for the bundles of all these, with the loosest cardinality that any link needs.
-
-    The first that defines a name settles what it is. Levels of another type, attributes whose name is taken and links
-    that would close a cycle are left out, and `conform` reports them for each bundle.
-    """
-    levels: dict[str, Level] = {}
-    owners: dict[str, str] = {}
-    links: dict[tuple[str, str], str] = {}
-    merged = EmuConfig(name)
-    for config in configs:
-        fitting = set()
-        for level in config.levels:
-            if owners.setdefault(level.name, level.name) != level.name:
-                continue
-            known = levels.setdefault(level.name, replace(level, attributes=()))
-            if known.kind == level.kind:
-                fitting.add(level.name)
-                have = {each.name for each in known.attributes}
-                new = [a for a in level.attributes if a.name not in have and a.name not in owners.keys() - {level.name}]
-                owners |= {each.name: level.name for each in new}
-                levels[level.name] = replace(known, attributes=(*known.attributes, *new))
-        for link in config.links:
-            ends = link.parent, link.child
-            if fitting.issuperset(ends) and (ends in links or not _leads(links, link.child, link.parent)):
-                links[ends] = max(links.get(ends, link.cardinality), link.cardinality, key=CARDINALITIES.index)
-        groups, rest = {**config.label_groups, **merged.label_groups}, {**config.rest, **merged.rest}
-        merged = replace(merged, label_groups=groups, rest=rest)
-    definitions = tuple(LinkDefinition(*ends, cardinality) for ends, cardinality in links.items())
-    return replace(merged, levels=tuple(levels.values()), links=definitions)
-
-
-def _leads(links: Iterable[tuple[str, str]], top: str, bottom: str) -> bool:
-    reached = [top]
-    for level in reached:
-        reached += [child for parent, child in links if parent == level and child not in reached]
-    return bottom in reached
-
-
-def conform(bundle: bytes, config: EmuConfig) -> tuple[bytes, list[Loss]]:
-    """A bundle with exactly the levels, labels and kinds of link that its database declares, and what had to go."""
-    content, losses = msgspec.json.decode(bundle), []
-    own = {(level["name"], level["type"]): level for level in reversed(content["levels"])}
-    levels, owners = [], {}
-    for defined in config.levels:
-        key = defined.name, TYPES[defined.kind]
-        level = own.pop(key, {"name": key[0], "type": key[1], "items": []})
-        for item in level["items"]:
-            values = {label["name"]: label["value"] for label in item["labels"]}
-            item["labels"] = [{"name": each.name, "value": values.pop(each.name, "")} for each in defined.attributes]
-            message = "the attribute {} was dropped, since another level has its name"
-            losses += [Loss(defined.name, "item-attributes", 1, message.format(name)) for name in values]
-            owners[item.get("id")] = defined.name
-        levels.append(level)
-    message = "the level was dropped, since other bundles use its name for something else"
-    losses += [Loss(name, "tiers", len(level["items"]), message) for (name, _), level in own.items()]
-    declared = {(link.parent, link.child) for link in config.links}
-    links = [link for link in content["links"] if (owners.get(link["fromID"]), owners.get(link["toID"])) in declared]
-    losses.append(Loss(None, "links", len(content["links"]) - len(links), "links that fit no definition were dropped"))
-    return dump_json(content | {"levels": levels, "links": links})[0], total(losses)
-
-
-def write_config(config: EmuConfig) -> bytes:
-    """The text of `NAME_DBconfig.json`. Where `rest` has none, it gets a new UUID and emuR's display settings."""
-    from uuid import uuid4
-
-    def groups(found: LabelGroups) -> dict[str, Any]:
-        return {"labelGroups": [{"name": name, "values": labels} for name, labels in found.items()]} if found else {}
-
-    def attribute(each: Attribute) -> dict[str, Any]:
-        legal = {"legalLabels": each.legal_labels} if each.legal_labels else {}
-        return {"name": each.name, "type": "STRING", **legal, **groups(each.label_groups), **each.rest}
-
-    perspective = {
-        "name": "default",
-        "signalCanvases": {"order": ["OSCI", "SPEC"], "assign": [], "contourLims": []},
-        "levelCanvases": {"order": [level.name for level in config.levels if level.kind != "symbol"]},
-        "twoDimCanvases": {"order": []},
-    }
-    content = {
-        "name": config.name,
-        "UUID": str(uuid4()),
-        "mediafileExtension": config.media_suffix[1:],
-        "ssffTrackDefinitions": [
-            {"name": each.name, "columnName": each.column, "fileExtension": each.suffix[1:], **each.rest}
-            for each in config.tracks
-        ],
-        "levelDefinitions": [
-            {"name": each.name, "type": TYPES[each.kind], "attributeDefinitions": [*map(attribute, each.attributes)]}
-            | dict(each.rest)
-            for each in config.levels
-        ],
-        "linkDefinitions": [
-            {"type": each.cardinality, "superlevelName": each.parent, "sublevelName": each.child}
-            for each in config.links
-        ],
-        **groups(config.label_groups),
-        "EMUwebAppConfig": {
-            "perspectives": [perspective],
-            "activeButtons": {"saveBundle": True, "showHierarchy": True},
-        },
-    }
-    return dump_json(content | dict(config.rest))[0]
-
-
-def dump_json(content: Mapping[str, Any]) -> tuple[bytes, int]:
-    """Indented JSON, and the number of characters replaced: R's strings hold neither NUL nor half a surrogate pair."""
-    text, replaced = json.dumps(content, ensure_ascii=False), 0
-    if "\\u0000" in text:
-        pieces = text.split("\\\\")
-        replaced = sum(piece.count("\\u0000") for piece in pieces)
-        text = "\\\\".join(piece.replace("\\u0000", "\ufffd") for piece in pieces)
-    text, halves = re.subn("[\ud800-\udfff]", "\ufffd", text)
-    return msgspec.json.format(text.encode(), indent=2) + b"\n", replaced + halves
-
-
-def line_of(source: Source, string: str) -> int | None:
-    """The line in which a key or a string value first stands."""
-    place = source.text.find(f'"{string}"')
-    return source.text.count("\n", 0, place) + 1 if place >= 0 else None
-
-
-def load_json(source: Source, shape: type[T], what: str) -> tuple[T, dict[str, Any]]:
-    """A file as a msgspec struct, and its other keys. Raises `ReadError` if it is not JSON of that shape."""
-    data = source.text.encode(errors="replace")
-    try:
-        return convert(source, msgspec.json.decode(data), shape)
-    except msgspec.ValidationError as error:
-        key = re.search(r"`\$\.(\w+)", str(error))
-        raise source.error(f"this is not {what}: {error}", line_of(source, key[1]) if key else 1) from None
-    except msgspec.DecodeError as error:
-        cause, _, place = str(error).partition(" (byte ")
-        offset = int(place.rstrip(")")) if place else len(data.rstrip())
-        message = cause if place else "the JSON is cut short" if data.strip() else "the file is empty"
-        raise source.error(message, data.count(b"\n", 0, offset) + 1) from None
-    except RecursionError:
-        raise _too_deep(source) from None
-
-
-def convert(source: Source, raw: Any, shape: type[T]) -> tuple[T, dict[str, Any]]:
-    """Decoded JSON as a msgspec struct, and its other keys. Numbers may be quoted. Raises `ValidationError`."""
-    value = msgspec.convert(raw, shape, strict=False)
-    return value, other_keys(source, raw, shape.__struct_encode_fields__)  # type: ignore[attr-defined]
-
-
-def other_keys(source: Source, raw: dict[str, Any], known: Container[str]) -> dict[str, Any]:
-    """The part of a JSON object that is kept unread. Raises `ReadError` if it nests deeper than `MAX_DEPTH`."""
-    rest = {key: value for key, value in raw.items() if key not in known}
-    layer: list[Any] = list(rest.values())
-    for _ in range(MAX_DEPTH):
-        nested = [each.values() if isinstance(each, dict) else each for each in layer if isinstance(each, dict | list)]
-        if not nested:
-            return rest
-        layer = [value for values in nested for value in values]
-    raise _too_deep(source)
-
-
-def _too_deep(source: Source) -> Exception:
-    return source.error(f"JSON may have {MAX_DEPTH} levels of nesting at most", rule=TOO_BIG)

@@ -30,7 +30,8 @@ UNNAMED_COLUMNS = Rule(
     "unnamed-columns",
     "warning",
     "The lexicon has more than two columns, or seems to have them in reverse, and no header says what they hold. "
-    "The first is read as the word, the second as the pronunciation, and others are kept as attributes. "
+    "Of the first two, the second is read as the pronunciation unless only the first looks like phones. "
+    "Others are kept as attributes. "
     "Add a header row with `word` and `pronunciation`, and give each variant a line of its own.",
 )
 
@@ -39,6 +40,7 @@ _PRONUNCIATION_NAME = re.compile(r"pron(s|unciations?)?|phon(es|em.+|etic.*)|x?s
 _COMMENT_MARKS = ("#", ";;", "//")
 _PROBABILITY = re.compile(r"\d+\.\d+(e-?\d+)?")
 _PHONE = re.compile(r"[^\s|]+")
+_PHONETIC = re.compile(r"\w[:@]|[\u0250-\u02b8\u02c8-\u02d1]")
 _PROSE = re.compile(r"[A-Za-z]{4}|\d{4}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{4,}( |:|$)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
@@ -122,7 +124,7 @@ def read_lexicon(source: Source) -> Lexicon:
     if not entries and not names:
         raise source.error("no line has a word and its pronunciation", lines[0][0])
     if not names:
-        _check_columns(source, entries)
+        entries = _in_order(source, entries)
     if "(" in source.text:
         entries = _with_variants(entries)
     return Lexicon(tuple(entries), source.path, source.findings)
@@ -200,15 +202,31 @@ def _by_position(parts: list[str]) -> tuple[str, str, dict[str, str]]:
     return word, said.rstrip(), attrs
 
 
-def _check_columns(source: Source, entries: list[Entry]) -> None:
+def _in_order(source: Source, entries: list[Entry]) -> list[Entry]:
+    """The entries of a lexicon without a header, turned round if only the first column looks like phones."""
     if wide := next((e for e in entries if e.attrs and e.attrs.keys() - {"comment", "probability"}), None):
         message = f"more columns follow the pronunciation {excerpt(wide.pronunciation)} of {excerpt(wide.word)}"
         source.report(UNNAMED_COLUMNS, message, wide.line)
-    head = entries[:100]
-    if 2 * sum(len(_PHONE.findall(e.word)) > 1 == len(_PHONE.findall(e.pronunciation)) for e in head) > len(head):
-        source.report(
-            UNNAMED_COLUMNS, f"{excerpt(head[0].word)} is read as a word; is it a pronunciation?", head[0].line
-        )
+    sample = entries[:: len(entries) // 200 + 1]
+    backwards = [e for e in sample if _is_spelling(e.pronunciation) and _is_phones(e.word)]
+    if len(backwards) < 2 or 2 * len(backwards) <= len(sample):
+        return entries
+    first = backwards[0]
+    message = (
+        f"the columns seem reversed: {excerpt(first.word)} is read as the phones of {excerpt(first.pronunciation)}"
+    )
+    source.report(UNNAMED_COLUMNS, message, first.line)
+    return [replace(entry, word=entry.pronunciation, pronunciation=entry.word) for entry in entries]
+
+
+def _is_spelling(text: str) -> bool:
+    return text.isalpha() and (text[1:].islower() or text.isupper()) and not _PHONETIC.search(text)
+
+
+def _is_phones(text: str) -> bool:
+    """Short symbols that are parted, or signs of SAMPA or the IPA among letters."""
+    symbols = _PHONE.findall(text)
+    return 1 < len(symbols) >= len("".join(symbols)) / 2.5 or (len(symbols) == 1 and bool(_PHONETIC.search(text)))
 
 
 def _with_variants(entries: list[Entry]) -> list[Entry]:

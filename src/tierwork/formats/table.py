@@ -77,12 +77,13 @@ def read_table(
     at = _declared_header(rows, shape) if columns else _own_header(source, rows)
     if at is None:
         header, body = None, _below_titles(source, rows, shape, found)
-        names = _widened(source, body, shape)
+        names = list(columns) if _free_is_cut(body, shape, free) else _widened(source, body, shape)
     else:
         header, body = rows[at][1], rows[at + 1 :]
         names = _names(source, rows[at], body, shape)
     # A spreadsheet that opened the raw file has cut the free column at the usual separator.
-    glue = separator if separator and found == "\t" else found
+    from_sheet = found == "\t" or (len({len(cells) for _, cells in body}) == 1 and not all(row[-1] for _, row in body))
+    glue = separator if separator and from_sheet else found
     spare = names.index(free) if free in names and found not in (" ", ALIGNED) else None
     anchor = names.index(columns[0]) if columns else 0
     needed = columns[: shape.required] or names[: shape.required]
@@ -265,6 +266,15 @@ def _below_titles(source: Source, rows: list[Row], shape: _Shape, separator: str
         wanted = f"no row has the columns {', '.join(shape.columns)} in this order, and no header names them"
         raise source.error(f"{wanted}; found {excerpt(separator.join(cells))}", number)
     return body
+
+
+def _free_is_cut(body: list[Row], shape: _Shape, free: str | None) -> bool:
+    """Whether surplus cells are pieces of the free column: as in prose, a blank follows just that separator."""
+    if free not in shape.columns:
+        return False
+    after = shape.columns.index(free) + 1
+    wide = [cells for _, cells in body if len(cells) > len(shape.columns)]
+    return any(cells[after][:1] == " " != cells[after - 1][:1] for cells in wide) or len(set(map(len, wide))) > 1
 
 
 def _widened(source: Source, body: list[Row], shape: _Shape) -> list[str]:

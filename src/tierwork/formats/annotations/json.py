@@ -10,8 +10,8 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from tierwork.base.findings import TOO_BIG, Rule
-from tierwork.formats.emudb_config import line_of, load_json, other_keys
 from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.json_text import line_of, load_json, other_keys
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss

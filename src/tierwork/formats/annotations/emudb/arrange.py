@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from tierwork.formats.fitting import Row, Tally, in_samples, lanes, unique
 from tierwork.model.annotation import Annotation, select
@@ -89,7 +90,7 @@ def _rows(tier: Tier, rate: int, tally: Tally) -> list[list[Row]]:
         return [[Row(0, 0, item) for item in range(len(tier))]]
     found = lanes(tier, in_samples(tier, rate, tally), tally)
     for rows in found if tier.kind == "interval" else ():
-        gaps = [Row(a.end, b.start, -1) for a, b in zip(rows, rows[1:], strict=False) if a.end < b.start]
+        gaps = [Row(a.end, b.start, -1) for a, b in pairwise(rows) if a.end < b.start]
         tally.add(tier.name, "gaps", len(gaps), "gaps were filled with blank segments")
         rows[:] = sorted(rows + gaps)
     return found

@@ -11,7 +11,8 @@ import msgspec
 
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.base.words import count
-from tierwork.formats.emudb_config import KINDS, convert, line_of, other_keys
+from tierwork.formats.emudb_config import KINDS
+from tierwork.formats.json_text import convert, line_of, other_keys
 from tierwork.formats.source import Source
 from tierwork.model.clock import to_seconds
 from tierwork.model.tier import Kind, Tier, Times

@@ -9,9 +9,10 @@ from typing import Any
 import msgspec
 
 from tierwork.formats.annotations.emudb.arrange import arrange
-from tierwork.formats.emudb_config import TYPES, dump_json
+from tierwork.formats.emudb_config import TYPES
 from tierwork.formats.fitting import Tally, decimal, leftover_losses, leftovers, sample_rate, span_losses, with_times
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.json_text import dump_json
 from tierwork.formats.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds, to_ticks

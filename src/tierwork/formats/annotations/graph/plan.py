@@ -58,11 +58,8 @@ def as_read(annotation: Annotation, kept: dict[str, Offset], *, from_partitur: b
 
 def _edges(tier: Tier, last_samples: bool) -> Iterator[tuple[str, float | None, Fraction | None]]:
     """With `last_samples`, the ends of segments that meet without sharing anchors go back to where BAS has them."""
-    shared = Counter(
-        a[1] == b[0]
-        for a, b, end, start in zip(tier.anchors, tier.anchors[1:], tier.ends, tier.starts[1:])
-        if end == start  # noqa: B905
-    )
+    neighbours = zip(tier.anchors, tier.anchors[1:], tier.ends, tier.starts[1:], strict=False)
+    shared = Counter(a[1] == b[0] for a, b, end, start in neighbours if end == start)
     rate = tier.rate
     for (first, last), start, end in zip(tier.anchors, tier.starts, tier.ends, strict=True):
         if last_samples and rate and end is not None and tier.kind == "interval" and shared[False] > shared[True]:

@@ -147,7 +147,9 @@ class _Writer:
                 self.speakers[name] = {"id": self._fresh("spk"), "name": name}
         details = self.outline.fitted("turn", turn.attrs, _SOLOIST)
         for key, ours in OF_SPEAKER.items():
-            if ours in details and not (names and self.speakers[names[0]].setdefault(key, details[ours]) == details[ours]):
+            if ours in details and not (
+                names and self.speakers[names[0]].setdefault(key, details[ours]) == details[ours]
+            ):
                 self._lose("turn", "values", f"{ours} belongs to a speaker, and cannot differ between turns")
         attrs = self.outline.fitted("turn", turn.attrs, _TURN)
         ids = " ".join(self.speakers[name]["id"] for name in names) or None
@@ -183,7 +185,12 @@ def _simultaneous(turn: Part) -> list[list[Part]]:
     groups: list[list[Part]] = []
     for chunk in without_gaps(turn.parts, turn.parts[0].start if turn.parts else turn.start, turn.end):
         last = groups[-1][-1] if groups else None
-        if last and chunk.speaker and (last.speaker or last.label) and (last.start, last.end) == (chunk.start, chunk.end):
+        if (
+            last
+            and chunk.speaker
+            and (last.speaker or last.label)
+            and (last.start, last.end) == (chunk.start, chunk.end)
+        ):
             groups[-1].append(chunk)
         else:
             groups.append([chunk])

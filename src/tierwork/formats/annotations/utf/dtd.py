@@ -23,7 +23,7 @@ ATTRIBUTES: Mapping[str, Allowed] = {
     "wtime": dict.fromkeys(("clust", "conf")),
     "foreign": {"language": None},
     "noscore": {"reason": None},
-    **dict.fromkeys(("unclear", "overlap", "aside", "comment"), {}),
+    **{name: {} for name in ("unclear", "overlap", "aside", "comment")},
     **dict.fromkeys(("enamex", "timex", "numex"), _ENTITY),
     "nomex": {"type": None, "status": ("opt",), "min": None},
 }
@@ -35,7 +35,7 @@ REQUIRED: Mapping[str, Mapping[str, str]] = {
     "recording_change": {"date": "unknown"},
     "background": {"level": "low"},
     "foreign": {"language": "unknown"},
-    **dict.fromkeys(("enamex", "timex", "numex", "nomex"), {"type": "unknown"}),
+    **{name: {"type": "unknown"} for name in ("enamex", "timex", "numex", "nomex")},
 }
 """What is written where the annotation does not say."""
 BACKGROUNDS = ("music", "speech", "other")

@@ -79,7 +79,9 @@ class Words:
         if name in ("noscore", "wtime") and len(times) < 2:
             self.found.losses.append(Loss(name, "items", 1, "items without the times that UTF requires were dropped"))
             return None
-        attrs = (times if name in ("noscore", "wtime", "overlap") else {}) | dtd.attributes(self.found, name, item.attrs)
+        attrs = (times if name in ("noscore", "wtime", "overlap") else {}) | dtd.attributes(
+            self.found, name, item.attrs
+        )
         return dtd.start_tag(name if name == "wtime" else f"b_{name}", attrs)
 
     def _place_spans(self, name: str) -> None:

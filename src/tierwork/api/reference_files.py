@@ -1,0 +1,115 @@
+"""Single tables and lexica: telling them by their names, and converting them."""
+
+import os
+import re
+from typing import NamedTuple
+
+from tierwork.base.errors import UsageError, WriteError
+from tierwork.base.findings import StrPath
+from tierwork.base.output import new_file
+from tierwork.corpus.layout import Layout, Lexica, Tables, listed
+from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.template import compile_template
+from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.lexicon_writer import FORMS, as_table, phone_separator, write_lexicon
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.formats.table_forms import read_as, write_as
+from tierwork.formats.table_writer import Written, write_sheet
+from tierwork.model.reference import Lexicon, Table
+from tierwork.model.report import Report
+from tierwork.phonetics import alphabet
+
+_SHEETS = {"csv": ",", "tsv": "\t"}
+_LEXICON_NAMES = {r".*\.dict?": "cmu", r"lexicon\.txt": "kaldi", r"lexiconp\.txt": "kaldi-p", r".*\.lex": None}
+"""The names of lexica that belong to no layout, each with the form that it stands for."""
+
+
+class _Named(NamedTuple):
+    """What a file's name says."""
+
+    kind: Tables | Lexica | None = None
+    layout: Layout | None = None
+    form: str | None = None
+
+    @property
+    def encoding(self) -> str | None:
+        return self.layout.encoding if self.layout else None
+
+
+def is_reference(path: StrPath, output: StrPath, to: str | None = None) -> bool:
+    """Whether a conversion is one of a table or a lexicon: `to` is a form of lexicon, or either name says so."""
+    return (to or "").lower() in FORMS or any(_named(each).kind for each in (path, output))
+
+
+def convert_reference(
+    path: StrPath,
+    output: StrPath,
+    *,
+    to: str | None = None,
+    strict: bool = False,
+    overwrite: bool = False,
+    encoding: str | None = None,
+) -> Report:
+    """Convert a table or a lexicon into the form `to`, or the one that the output's name stands for."""
+    origin, target = _named(path), _named(output)
+    form = (to or target.form or "").lower()
+    source = Source.open(path, encoding=encoding or origin.encoding)
+    if isinstance(origin.kind, Lexica) or (origin.kind is None and (form in FORMS or isinstance(target.kind, Lexica))):
+        lexicon = read_lexicon(source)
+        data, losses = _lexicon(lexicon, form, origin.layout)
+        counts = {"entries": len(lexicon)}
+    else:
+        table = _table(source, origin, target)
+        if form in _SHEETS:
+            data, losses = write_sheet(table, separator=_SHEETS[form])
+        elif not to and isinstance(target.kind, Tables):
+            data, losses = write_as(target.kind, table, encoding=target.encoding)
+        else:
+            raise UsageError(f"{path} is a table; write it as csv or tsv, or under a layout's name such as TRANS.TXT")
+        counts = {"rows": len(table)}
+    if strict and losses:
+        raise WriteError("\n  ".join([f"{output} is not written, since it would lose:", *map(str, losses)]))
+    with new_file(output, overwrite=overwrite) as scratch:
+        scratch.write_bytes(data)
+    return Report(os.fspath(output), counts, tuple(losses), source.findings)
+
+
+def _table(source: Source, origin: _Named, target: _Named) -> Table:
+    """A file of any other name is expected to have the columns of the table that it is to become."""
+    if isinstance(origin.kind, Tables):
+        return read_as(origin.kind, source)
+    if isinstance(target.kind, Tables) and target.kind.form != "xml":
+        return read_as(target.kind, source)
+    return read_table(source)
+
+
+def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> Written:
+    if form in _SHEETS:
+        return write_sheet(as_table(lexicon), separator=_SHEETS[form])
+    if form not in FORMS:
+        raise UsageError(f"{lexicon.source} is a lexicon; choose its form with --to: {', '.join([*FORMS, *_SHEETS])}")
+    if phone_separator(lexicon):
+        return write_lexicon(lexicon, form)
+    sample = [entry.pronunciation for entry in lexicon.entries[:: len(lexicon) // 500 + 1]]
+
+    def strangers(candidate: alphabet.Alphabet) -> int:
+        return sum(candidate.phone(label) is None for said in sample for label in candidate.split(said))
+
+    # Without a layout nothing says whether `aI` or `ts` is one phone, so the phones are not parted by a guess.
+    candidates = map(alphabet.load, listed(layout.alphabet) if layout else ())
+    return write_lexicon(lexicon, form, alphabet=min(candidates, key=strangers, default=None))
+
+
+def _named(path: StrPath) -> _Named:
+    name = os.path.basename(path).removesuffix(";1")
+    for layout in shipped().values():
+        for kind in (*layout.tables, *layout.lexica):
+            if any(compile_template(each, layout.field_patterns()).fullmatch(name) for each in listed(kind.match)):
+                family = layout.name.partition("-")[0]
+                return _Named(kind, layout, family if isinstance(kind, Lexica) and family in FORMS else None)
+    for pattern, form in _LEXICON_NAMES.items():
+        if re.fullmatch(pattern, name, re.IGNORECASE):
+            return _Named(Lexica(match=name, name=name), form=form)
+    suffix = name.rpartition(".")[2].lower()
+    return _Named(form=suffix if suffix in _SHEETS else None)

@@ -1,0 +1,51 @@
+"""Reading and writing a table in the form that a layout gives it."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from tierwork.formats.records import read_records
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.formats.table_writer import Written, write_list, write_records, write_table
+from tierwork.formats.wordlist import read_list
+from tierwork.model.reference import Table
+
+
+class TableForm(Protocol):
+    """The part of a layout's `[[tables]]` that describes the file."""
+
+    @property
+    def form(self) -> str: ...
+    @property
+    def columns(self) -> Sequence[str]: ...
+    @property
+    def separator(self) -> str | None: ...
+    @property
+    def free(self) -> str | None: ...
+    @property
+    def required(self) -> int | None: ...
+    @property
+    def key(self) -> str | None: ...
+
+
+def read_as(kind: TableForm, source: Source) -> Table:
+    if kind.form == "xml":
+        return read_records(source)
+    if kind.form == "list":
+        return read_list(source, columns=kind.columns)
+    return read_table(source, **_shape(kind))
+
+
+def write_as(kind: TableForm, table: Table, *, encoding: str | None = None) -> Written:
+    """The file that `read_as` reads, and what it could not hold. XML is always UTF-8, as it declares."""
+    if kind.form == "xml":
+        return write_records(table)
+    if kind.form == "list":
+        return write_list(table, columns=kind.columns, encoding=encoding)
+    return write_table(table, **_shape(kind), encoding=encoding)
+
+
+def _shape(kind: TableForm) -> dict[str, Any]:
+    key = re.compile(kind.key, re.IGNORECASE) if kind.key else None
+    return {name: getattr(kind, name) for name in ("columns", "separator", "free", "required")} | {"key": key}
