@@ -2,16 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from tierwork.base.errors import TierworkWarning, UsageError, WriteError, unknown
+from tierwork.api.conversion import Request, load, save, save_audio
+from tierwork.base.errors import TierworkWarning, UsageError
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_file
 from tierwork.base.words import count
 from tierwork.formats import registry
-from tierwork.formats.format import WriteOptions
-from tierwork.formats.source import Source
+from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.report import Report
@@ -21,50 +20,55 @@ if TYPE_CHECKING:
 
 
 def read(
-    path: StrPath, *, recording: str | None = None, format: str | None = None, encoding: str | None = None
+    path: StrPath,
+    *,
+    recording: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    rate: int | None = None,
 ) -> Annotation:
     """Read an annotation file, whose content decides its format.
 
     Faults that leave something to read are in the result's `findings`; otherwise `ReadError` is raised.
-    A file about several recordings needs `recording`. `encoding` is for text that is not Unicode.
+    A file about several recordings needs `recording`. `encoding` is for text that is not Unicode, and `rate` for
+    files that count samples without stating their rate.
     """
-    found = registry.read_source(Source.open(path, encoding=encoding), format)
-    if len(found) == 1 and (recording is None or found[0].recording is None):
-        return found[0]
-    names = [annotation.recording or "" for annotation in found]
-    if recording is None:
-        choice = f"choose one with --recording (in Python, recording= or read_all), such as {names[0]!r}"
+    found = load(Source.open(path, encoding=encoding, rate=rate), format, recording)
+    if len(found) > 1:
+        choice = f"choose one with --recording (in Python, recording= or read_all), such as {found[0].recording!r}"
         raise UsageError(f"{path} describes {count(len(found), 'recording')}; {choice}")
-    if recording not in names:
-        raise unknown("recording", recording, names)
-    return found[names.index(recording)]
+    return found[0]
 
 
-def read_all(path: StrPath, *, format: str | None = None, encoding: str | None = None) -> Iterator[Annotation]:
+def read_all(
+    path: StrPath, *, format: str | None = None, encoding: str | None = None, rate: int | None = None
+) -> Iterator[Annotation]:
     """One annotation for each recording that the file describes. Its `recording` says which."""
-    return iter(registry.read_source(Source.open(path, encoding=encoding), format))
+    return iter(load(Source.open(path, encoding=encoding, rate=rate), format, None))
 
 
 def write(
-    annotation: Annotation,
+    annotation: Annotation | Iterable[Annotation],
     path: StrPath,
     *,
     to: str | None = None,
+    tier: str | Iterable[str] = (),
+    rate: int | None = None,
     spread: bool = False,
     strict: bool = False,
     overwrite: bool = False,
 ) -> list[Loss]:
     """Write an annotation in the format `to`, or that of the suffix, and return what the format could not hold.
 
-    `spread` spaces untimed items evenly where a format needs times. With `strict`, any loss raises `WriteError`
-    before the target is touched.
+    Formats for many recordings take several annotations. `tier` names the only tiers to write. `rate` is for formats
+    that count samples. `spread` spaces untimed items evenly where a format needs times. With `strict`, any loss
+    raises `WriteError` before the target is touched.
     """
-    data, losses = registry.to_bytes(annotation, registry.writer_for(path, to).name, WriteOptions(spread=spread))
-    if strict and losses:
-        raise WriteError("\n  ".join([f"{path} is not written, since it would lose:", *map(str, losses)]))
-    with new_file(path, overwrite=overwrite) as scratch:
-        scratch.write_bytes(data)
-    return losses
+    annotations = [annotation] if isinstance(annotation, Annotation) else list(annotation)
+    if not annotations:
+        raise UsageError(f"there is no annotation to write to {path}")
+    request = Request(to=to, tiers=_names(tier), rate=rate, spread=spread, strict=strict, overwrite=overwrite)
+    return list(save(annotations, path, request).losses)
 
 
 def read_audio(
@@ -90,37 +94,62 @@ def convert(
     output: StrPath,
     *,
     to: str | None = None,
+    from_: str | None = None,
     strict: bool = False,
     overwrite: bool = False,
+    tier: str | Iterable[str] = (),
     recording: str | None = None,
     encoding: str | None = None,
     spread: bool = False,
+    rate: int | None = None,
     coding: str | None = None,
     channel: int | None = None,
     start: float | None = None,
     end: float | None = None,
-    rate: int | None = None,
+    jobs: int = 1,
 ) -> Report:
-    """Convert an annotation or an audio file into the format `to`, or that of the output's suffix.
+    """Convert an annotation, an audio file or a folder of them into the format `to`, or that of the output's suffix.
 
-    `recording`, `encoding` and `spread` are as in `read` and `write`. The rest are for audio: `coding` is `pcm`,
-    `alaw` or `ulaw`; `channel` counts from 0; `start` and `end` are seconds; `rate` is in hertz.
+    `from_` is the source's format; in a folder, only files with its suffixes are taken. `tier`, `recording`,
+    `encoding` and `spread` are as in `read` and `write`. `rate` is the one that an annotation counts samples in, or
+    that audio is resampled to. The rest are for audio: `coding` is `pcm`, `alaw` or `ulaw`; `channel` counts from 0;
+    `start` and `end` are seconds. With `strict`, any loss, or any part that cannot be read, raises `WriteError`.
     """
-    for_audio = {"coding": coding, "channel": channel, "start": start, "end": end, "rate": rate}
-    if is_audio(path):
-        from tierwork.audio.convert import convert_audio
+    from tierwork.api.convert_folder import convert_folder, split_file
 
-        losses, findings = convert_audio(path, output, to=to, strict=strict, overwrite=overwrite, **for_audio)  # type: ignore[arg-type]
-        return Report(os.fspath(output), losses=tuple(losses), findings=findings)
-    annotation = read(path, recording=recording, encoding=encoding)
-    if given := [name for name, value in for_audio.items() if value is not None]:
-        raise UsageError(f"--{given[0]} is for audio, and {path} is an annotation")
-    losses = write(annotation, output, to=to, spread=spread, strict=strict, overwrite=overwrite)
-    return Report(os.fspath(output), losses=tuple(losses), findings=annotation.findings)
+    request = Request(
+        to=to,
+        from_=from_,
+        tiers=_names(tier),
+        recording=recording,
+        encoding=encoding,
+        spread=spread,
+        rate=rate,
+        coding=coding,
+        channel=channel,
+        start=start,
+        end=end,
+        strict=strict,
+        overwrite=overwrite,
+    )
+    if os.path.isdir(path):
+        return convert_folder(path, output, request, jobs)
+    request.check(audio=(audio := is_audio(path)))
+    if audio:
+        return save_audio(path, output, request)
+    found = load(Source.open(path, encoding=encoding, rate=rate), from_, recording)
+    about_many = recording is None and registry.named(found[0].format or "").write_all
+    if os.path.isdir(output) or (about_many and to and not split_name(output)[1]):
+        return split_file(found, output, request)
+    return save(found, output, request, found[0].findings)
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def is_audio(path: StrPath) -> bool:
-    """Whether to open a file as audio: its content says so, or it is named so and holds no annotation."""
+    """Whether to open a file as audio: its content or its name says so."""
     from tierwork.audio.file import AUDIO_SUFFIXES, looks_like_audio
 
     if looks_like_audio(path):

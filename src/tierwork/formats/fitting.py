@@ -49,7 +49,7 @@ def sample_rate(annotation: Annotation, options: WriteOptions, tally: Tally) -> 
     grids = [int(tier.rate) for tier in annotation.tiers if tier.rate and tier.rate.denominator == 1]
     header = int(stated) if stated.isascii() and stated.isdigit() and len(stated) < 10 else 0
     rate = round(options.rate or 0) or header or max(filter(_AUDIO_RATES.__contains__, grids), default=0)
-    message = f"no sample rate is known, so {DEFAULT_RATE} Hz was assumed; it must be that of the audio"
+    message = f"no sample rate is known, so {DEFAULT_RATE} Hz was assumed; give the audio's with --rate"
     tally.add(None, "rate", not rate, message)
     return rate or DEFAULT_RATE
 

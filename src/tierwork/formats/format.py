@@ -18,9 +18,13 @@ class WriteOptions:
     name: str = "recording"
     """What to call the recording, where a format needs a name and the annotation has none."""
     tiers: tuple[str, ...] = ()
-    """The tiers to take, for formats that hold one. By default each takes the tier that it is usually made for."""
+    """The only tiers to write. By default, a format that holds one tier takes the one that it is usually made for."""
     suffix: str = ""
     """The end of the target's name, in lower case, for formats whose tier is known by it."""
+
+
+Write = Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]]
+WriteAll = Callable[[Sequence[Annotation], WriteOptions], tuple[bytes, list[Loss]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +38,15 @@ class Format:
     read: Callable[[Source], Iterable[Annotation]]
     """One annotation for each recording in the file. It reports faults to the source and keeps all that it can,
     and raises `source.error(...)` only when nothing is left."""
-    write: Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]] | None = None
+    write: Write | None = None
     encoding: str = "windows-1252"
     """What a file of this format is usually in, when it is not Unicode."""
     vague: bool = False
     """The content has no sure sign, so the format is tried last, and only for files with one of its suffixes."""
-    write_all: Callable[[Sequence[Annotation], WriteOptions], tuple[bytes, list[Loss]]] | None = None
+    write_all: WriteAll | None = None
     """For formats whose files can describe many recordings."""
+
+
+def singly(write_all: WriteAll) -> Write:
+    """The `write` of a format that has a `write_all`."""
+    return lambda annotation, options: write_all([annotation], options)

@@ -6,11 +6,28 @@ from dataclasses import replace
 from tierwork.formats.losses import Feature, unheld
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
 
 TEXT_TIERS = (
     *("chunk", "transcript", "utterance", "utterances", "utt", "sentence", "segment", "segments", "text"),
     *("ort", "words", "word"),
 )
+
+
+def speaker_of(tier: Tier) -> str | None:
+    """Whose tier it is. The Montreal Forced Aligner says so in its name, as in `Ann - words`."""
+    return tier.attrs.get("speaker") or tier.name.rpartition(" - ")[0] or None
+
+
+def plain_name(tier: Tier) -> str:
+    """In lower case and without the speaker.
+
+    >>> plain_name(Tier("Ann - words", "interval")), plain_name(Tier("Words@Ann", "interval"))
+    ('words', 'words')
+    """
+    name = tier.name.rpartition(" - ")[2].partition("@")[0]
+    speaker = tier.attrs.get("speaker", "")
+    return name.removeprefix(speaker).removesuffix(speaker).strip(" -_").lower() or name.lower()
 
 
 def main_tiers(annotation: Annotation, names: Sequence[str]) -> list[int]:
@@ -21,12 +38,12 @@ def main_tiers(annotation: Annotation, names: Sequence[str]) -> list[int]:
 
     def rank(position: int) -> tuple[bool, int, bool]:
         tier = annotation.tiers[position]
-        name = tier.name.lower().partition("@")[0]
+        name = plain_name(tier)
         return not any(tier.labels), names.index(name) if name in names else len(names), tier.kind == "point"
 
     best: dict[str | None, int] = {}
     for position in sorted(range(len(annotation.tiers)), key=rank):
-        speaker = annotation.tiers[position].attrs.get("speaker")
+        speaker = speaker_of(annotation.tiers[position])
         if not best or (speaker and None not in best):
             best.setdefault(speaker, position)
     return list(best.values())

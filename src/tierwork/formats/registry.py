@@ -3,14 +3,16 @@
 import importlib
 import os
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Rule, StrPath
+from tierwork.base.words import count
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.source import Source
-from tierwork.model.annotation import Annotation
+from tierwork.formats.source import Source, split_name
+from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss, total
 
 UNKNOWN_FORMAT = Rule(
@@ -22,6 +24,8 @@ UNKNOWN_FORMAT = Rule(
 )
 
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
+_USUAL = {".lab": "htk", ".phn": "timit", ".wrd": "timit", ".txt": "audacity"}
+"""What to write under a suffix that several formats share, where nothing else decides."""
 
 
 @cache
@@ -82,20 +86,64 @@ def read_source(source: Source, format: str | None = None) -> list[Annotation]:
     return found
 
 
-def writer_for(path: StrPath, name: str | None) -> Format:
-    """The format to write: the one named, or else the one that the suffix stands for."""
-    writable = [format.name for format in formats().values() if format.write]
-    for format in [named(name)] if name else by_suffix(path):
-        if format.write:
-            return format
-    what = f"the format {name}" if name else f"a file named {os.path.basename(path)!r}"
-    raise UsageError(f"cannot write {what}; the formats that can be written are {', '.join(writable)}")
+def writer_for(path: StrPath, name: str | None, like: Annotation | None = None) -> Format:
+    """The format to write: the one that `name` or else the path's suffix stands for.
+
+    `name` may be a suffix too, as `vtt` is. Where several formats share a suffix, that of `like` is kept.
+    """
+    if name and (name.lower() in formats() or not by_suffix(suffix_named(name))):
+        return named(name)
+    suffix = suffix_named(name) if name else split_name(path)[1]
+    sharing = sharing_suffix(suffix)
+    if (
+        like
+        and like.format
+        and (named(like.format) in sharing or (suffix and suffix == split_name(like.source or "")[1]))
+    ):
+        return named(like.format)
+    if not sharing:
+        raise UsageError(f"the name {path} gives no annotation format; choose with --to from {', '.join(formats())}")
+    return named(_USUAL[suffix]) if suffix in _USUAL else sharing[0]
+
+
+def suffix_named(name: str) -> str:
+    return "." + name.lower().lstrip(".")
+
+
+def sharing_suffix(suffix: str) -> list[Format]:
+    """The formats that have just this suffix, which is in lower case."""
+    return [format for suffixes, format in _suffixes() if suffix in suffixes]
 
 
 def to_bytes(annotation: Annotation, name: str, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """An annotation as a file of the named format, and what that could not hold."""
-    write = named(name).write
-    if write is None:
-        raise UsageError(f"cannot write the format {name}")
-    data, losses = write(annotation, options)
+    return all_to_bytes([annotation], name, options)
+
+
+def all_to_bytes(annotations: Sequence[Annotation], name: str, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """The same for several recordings in one file. Raises `UsageError` if the format holds only one."""
+    format = named(name)
+    annotations = with_tiers(annotations, options.tiers)
+    if format.write and len(annotations) == 1:
+        data, losses = format.write(annotations[0], options)
+    elif format.write_all:
+        data, losses = format.write_all(annotations, options)
+    else:
+        raise UsageError(f"cannot write {count(len(annotations), 'recording')} to one file of the format {name}")
     return data, total(losses)
+
+
+def with_tiers(annotations: Sequence[Annotation], names: Sequence[str]) -> Sequence[Annotation]:
+    """Only the tiers of these names, if any are given. Raises `UsageError` for a name that no annotation has."""
+    known = [tier.name for annotation in annotations for tier in annotation.tiers] if names else []
+    for name in names:
+        if name not in known:
+            raise unknown("tier", name, known)
+    return [_only(annotation, names) for annotation in annotations] if names else annotations
+
+
+def _only(annotation: Annotation, names: Sequence[str]) -> Annotation:
+    """The tiers keep the times and speakers that they had from the others."""
+    positions = [position for position, tier in enumerate(annotation.tiers) if tier.name in names]
+    plain, resolved = select(annotation, positions), select(annotation.resolved(), positions)
+    return plain if plain.resolved() == resolved else resolved

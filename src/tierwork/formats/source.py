@@ -31,7 +31,19 @@ GARBLED_TEXT = Rule(
 )
 
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_BUNDLE = "_annot.json"
 _CONTROL = re.compile("[\x80-\x9f\ufffd]")
+
+
+def split_name(path: StrPath) -> tuple[str, str]:
+    """A file's name without its folder and its suffix, and the suffix in lower case.
+
+    >>> split_name("DR1/SA1.PHN;1"), split_name("take_annot.json")
+    (('SA1', '.phn'), ('take', '_annot.json'))
+    """
+    name = os.path.basename(path).removesuffix(";1")
+    at = len(name) - len(_BUNDLE) if name.lower().endswith(_BUNDLE) else len(os.path.splitext(name)[0])
+    return name[:at], name[at:].lower()
 
 
 class Source:
@@ -71,6 +83,10 @@ class Source:
             return cls(path, data, encoding=encoding, rate=rate)
         except OSError as error:
             raise ReadError(UNREADABLE.finding(f"cannot be read: {error.strerror}", path)) from error
+
+    @property
+    def suffix(self) -> str:
+        return split_name(self.path)[1]
 
     @cached_property
     def head(self) -> str:

@@ -6,46 +6,70 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tierwork
+from tierwork.base.parallel import cores
+from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import finish_report
 
 
 def convert(
-    file: Annotated[Path, Argument(metavar="FILE", help="An audio or annotation file.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")],
-    to: Annotated[str | None, Option(metavar="FORMAT", help="The format, where the suffix does not say.")] = None,
+    path: Annotated[Path, Argument(metavar="FILE|FOLDER", help="An audio or annotation file, or a folder of them.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE|FOLDER", help="Where to write.")],
+    to: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="The format or suffix to write, where the output's name does not say."),
+    ] = None,
+    from_: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help="The format to read; in a folder, the only one to take.")
+    ] = None,
     strict: Annotated[bool, Option("--strict", help="Write nothing if anything would be lost.")] = False,
+    tier: Annotated[list[str] | None, Option(metavar="NAME", help="Write only this tier. Repeatable.")] = None,
+    recording: Annotated[str | None, Option(metavar="ID", help="One of the recordings that a file describes.")] = None,
+    rate: Annotated[
+        int | None, Option(metavar="HZ", help="The rate that labels count samples in, or to resample audio to.")
+    ] = None,
     coding: Annotated[str | None, Option(metavar="pcm|alaw|ulaw", help="Audio: the coding to write.")] = None,
     channel: Annotated[int | None, Option(metavar="N", help="Audio: one channel, counted from 0.")] = None,
     start: Annotated[float | None, Option(metavar="SECONDS", help="Audio: where to begin.")] = None,
     end: Annotated[float | None, Option(metavar="SECONDS", help="Audio: where to stop.")] = None,
-    rate: Annotated[int | None, Option(metavar="HZ", help="Audio: resample to this rate.")] = None,
-    recording: Annotated[str | None, Option(metavar="ID", help="One of the recordings that a file describes.")] = None,
     spread: options.Spread = False,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
-    """Convert an audio or annotation file, and say what is lost.
+    """Convert audio or annotation files, and say what is lost.
 
     \b
     Examples:
       tierwork convert call.sph -o call.wav
       tierwork convert take.par -o take.TextGrid
+      tierwork convert takes -o labels --to htk --tier phones
+      tierwork convert takes -o all.ctm
     """
     report = tierwork.convert(
-        file,
+        path,
         output,
         to=to,
+        from_=from_,
         strict=strict,
         overwrite=overwrite,
+        tier=tier or (),
         recording=recording,
         encoding=encoding,
         spread=spread,
+        rate=rate,
         coding=coding,
         channel=channel,
         start=start,
         end=end,
-        rate=rate,
+        jobs=jobs or cores(),
     )
-    finish_report(report, f"Wrote {report.path}", as_json=json)
+    number = {key: int(report.counts.get(key, 0)) for key in ("files", "recordings", "failed", "passed_over")}
+    details = [
+        count(number["files"], "file") * output.is_dir(),
+        count(number["recordings"], "recording") * (number["recordings"] > 1),
+        f"{number['failed']:,} failed" * bool(number["failed"]),
+        f"{count(number['passed_over'], 'other file')} passed over" * bool(number["passed_over"]),
+    ]
+    finish_report(report, f"Wrote {report.path}: {', '.join(filter(None, details))}".removesuffix(": "), as_json=json)

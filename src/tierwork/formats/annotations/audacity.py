@@ -2,12 +2,12 @@
 
 import re
 
-from tierwork.formats import timed, units
-from tierwork.formats.choice import choose, role_named
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.sheet import as_bytes, take
+from tierwork.formats.lines import timed, units
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.sheet import as_bytes, take
+from tierwork.formats.lines.timed import GAP, NUMBER
 from tierwork.formats.source import Source
-from tierwork.formats.timed import GAP, NUMBER
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -32,13 +32,13 @@ def read(source: Source) -> list[Annotation]:
             timed.bad_row(source, number, line, _EXPECTED)
     if not rows:
         raise timed.nothing_read(source, _EXPECTED)
-    name = timed.tier_name(timed.suffix_of(source.path))
+    name = timed.tier_name(source.suffix)
     return [Annotation((timed.tier_of(name, rows, "point" if all(r.start == r.end for r in rows) else "interval"),))]
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = timed.tier_name(options.suffix)
-    positions = choose(annotation.tiers, options.tiers, role_named(name))
+    positions = choose(annotation, options, name, "words", "utterances", "phones")
     sheet = take(annotation, positions, "audacity", options, name=name, attrs=_EDGES, points=True)
     sheet.on_one_line()
     if not sheet.native:

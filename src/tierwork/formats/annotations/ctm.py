@@ -4,13 +4,25 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tierwork.formats import nist
-from tierwork.formats.choice import choose
-from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.nist import FIELD
-from tierwork.formats.sheet import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.format import Format, WriteOptions, singly
+from tierwork.formats.lines import nist
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.nist import FIELD
+from tierwork.formats.lines.sheet import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.lines.timed import (
+    CUT_SHORT,
+    GAP,
+    NUMBER,
+    Row,
+    bad_row,
+    decimal,
+    duration_of,
+    end_of,
+    fields,
+    seconds,
+    tier_of,
+)
 from tierwork.formats.source import Source
-from tierwork.formats.timed import CUT_SHORT, GAP, NUMBER, Row, bad_row, decimal, duration_of, end_of, fields, seconds, tier_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -20,7 +32,8 @@ _ROW = re.compile(
     rf"|\*{GAP}\*{GAP}(?P<mark>(?i:<ALT(?:_BEGIN|_END)?>)))(?:{GAP}(?P<rest>.*))?"
 )
 _SURE = re.compile(
-    r"(?![0-9.]+\s+[0-9]{2})\S+\s+(?:[A-Z]|[a-z]?[0-9]+)\s+[0-9]+\.[0-9]+\s+[0-9]+\.[0-9]+\s+\S+(?:\s+(?:NA|[-0-9.]+)\b.*)?"
+    r"(?![0-9.]+\s+[0-9]{2})\S+\s+(?:[A-Z]|[a-z]?[0-9]+)"
+    r"\s+[0-9]+\.[0-9]+\s+[0-9]+\.[0-9]+\s+\S+(?:\s+(?:NA|[-0-9.]+)\b.*)?"
 )
 _COLUMNS = ("confidence", "type", "speaker", "more")
 _BRANCH = re.compile(r"[0-9]+\.[0-9]+")
@@ -60,7 +73,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 
 
 def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
-    positions = choose(annotation.tiers, options.tiers, "words")
+    positions = choose(annotation, options, "words")
     attrs = ("channel", "alternative", *_COLUMNS)
     sheet = take(annotation, positions, "ctm", options, name="words", attrs=attrs, holds=["speakers"])
     sheet.in_one_word()
@@ -97,6 +110,4 @@ def _word(sheet: Sheet, entry: Entry) -> str:
     return " ".join(parts)
 
 
-FORMAT = Format(
-    "ctm", "NIST CTM", (".ctm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
-)
+FORMAT = Format("ctm", "NIST CTM", (".ctm",), sniff, read, singly(write_all), write_all=write_all)

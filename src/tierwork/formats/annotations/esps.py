@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from tierwork.formats import timed
-from tierwork.formats.choice import choose, role_named
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.sheet import Entry, Sheet, as_bytes, one_line, take
+from tierwork.formats.lines import timed
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.sheet import Entry, Sheet, as_bytes, one_line, take
+from tierwork.formats.lines.timed import GAP, NUMBER, Row
 from tierwork.formats.source import Source
-from tierwork.formats.timed import GAP, NUMBER, Row
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Kind
@@ -37,7 +37,7 @@ def read(source: Source) -> list[Annotation]:
     if size is None:
         raise source.error("no line with a lone # ends the header", 1)
     header = [line for _, line in lines[:size]]
-    suffix = timed.suffix_of(source.path)
+    suffix = source.suffix
     kind = next((_KINDS[line] for line in header if line in _KINDS), _usual_kind(suffix))
     rows, reached = [], 0.0
     for number, line in lines[size + 1 :]:
@@ -61,7 +61,7 @@ def _usual_kind(suffix: str) -> Kind:
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = timed.tier_name(options.suffix)
-    positions = choose(annotation.tiers, options.tiers, role_named(name) or "phones")
+    positions = choose(annotation, options, name, "phones", "words")
     sheet = take(annotation, positions, "esps", options, name=name, attrs=["colour"], points=True)
     sheet.on_one_line()
     sheet.in_order()

@@ -1,9 +1,9 @@
 """HTK label files: `start end label`, in units of 100 ns."""
 
-from tierwork.formats import timed, units
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.htk_lines import read_lines, write_lines
-from tierwork.formats.sheet import as_bytes
+from tierwork.formats.lines import timed, units
+from tierwork.formats.lines.htk_lines import read_lines, write_lines
+from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -15,7 +15,7 @@ def sniff(source: Source) -> bool:
 
 def read(source: Source) -> list[Annotation]:
     units.report_unusual(source, "100 ns")
-    name = timed.tier_name(timed.suffix_of(source.path))
+    name = timed.tier_name(source.suffix)
     annotation = read_lines(source, timed.numbered_lines(source), name, timed=True)
     if not annotation.tiers[0].labels:
         raise timed.nothing_read(source, "a start, an end and a label")

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tierwork.formats import timed
-from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.htk_lines import quoted, read_lines, unquoted, write_lines
-from tierwork.formats.sheet import as_bytes, one_line, recording_names
+from tierwork.formats.format import Format, WriteOptions, singly
+from tierwork.formats.lines import timed
+from tierwork.formats.lines.htk_lines import quoted, read_lines, unquoted, write_lines
+from tierwork.formats.lines.sheet import as_bytes, one_line, recording_names
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -16,6 +16,8 @@ from tierwork.model.loss import Loss
 _MARK = "#!MLF!#"
 _USUAL = {"before": "*/", "after": ".lab"}
 _PATTERN = re.compile(r'"[^"]*\.(?:lab|rec)"', re.IGNORECASE)
+_ELSEWHERE = re.compile(" [-=]> ")
+"""Such an entry names a folder to look in, and has no labels."""
 _PARTS = re.compile(r"(.*[/\\]|\*|)(.*?)(\.[^./\\]*|)", re.DOTALL)
 
 _Entry = tuple[str, list[tuple[int, str]]]
@@ -48,7 +50,7 @@ def _entries(source: Source) -> list[_Entry]:
             is_open = False
         elif is_open and not _PATTERN.fullmatch(line):
             entries[-1][1].append((number, line))
-        elif line[0] == line[-1] == '"' and " -> " not in line and " => " not in line or " " not in line:
+        elif " " not in line or (line[0] == line[-1] == '"' and not _ELSEWHERE.search(line)):
             if is_open:
                 source.report(timed.CUT_SHORT, "the labels above do not end with a full stop", number)
             entries.append((unquoted(line), []))
@@ -73,6 +75,4 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
     return as_bytes(lines), losses
 
 
-FORMAT = Format(
-    "mlf", "HTK master label file", (".mlf",), sniff, read, lambda one, how: write_all([one], how), write_all=write_all
-)
+FORMAT = Format("mlf", "HTK master label file", (".mlf",), sniff, read, singly(write_all), write_all=write_all)

@@ -1,8 +1,8 @@
 """SubRip subtitles: a number, `00:00:01,000 --> 00:00:02,500`, and lines of text."""
 
-from tierwork.formats import cues, timed
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.sheet import as_bytes
+from tierwork.formats.lines import cues, timed
+from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -11,7 +11,7 @@ _EXPECTED = "times such as 00:00:01,000 --> 00:00:02,500"
 
 
 def sniff(source: Source) -> bool:
-    lines = timed.first_lines(source)[: 40 if timed.suffix_of(source.path) == ".srt" else 2]
+    lines = timed.first_lines(source)[: 40 if source.suffix == ".srt" else 2]
     return any(map(cues.TIMING.fullmatch, lines)) and not lines[0].upper().startswith("WEBVTT")
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tierwork.formats import nist
-from tierwork.formats.choice import choose
-from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.nist import FIELD
-from tierwork.formats.sheet import one_word, take
+from tierwork.formats.format import Format, WriteOptions, singly
+from tierwork.formats.lines import nist
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.nist import FIELD
+from tierwork.formats.lines.sheet import one_word, take
+from tierwork.formats.lines.timed import GAP, NUMBER, Row, decimal, seconds, tier_of
 from tierwork.formats.source import Source
-from tierwork.formats.timed import GAP, NUMBER, Row, decimal, seconds, tier_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -41,7 +41,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 
 
 def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
-    positions = choose(annotation.tiers, options.tiers, "utterances")
+    positions = choose(annotation, options, "utterances")
     attrs = ("channel", "conditions")
     sheet = take(annotation, positions, "stm", options, name="utterances", attrs=attrs, holds=["speakers"])
     sheet.on_one_line()
@@ -62,6 +62,4 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
     return lines, sheet.losses
 
 
-FORMAT = Format(
-    "stm", "NIST STM", (".stm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
-)
+FORMAT = Format("stm", "NIST STM", (".stm",), sniff, read, singly(write_all), write_all=write_all)

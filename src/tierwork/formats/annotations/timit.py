@@ -4,11 +4,12 @@ from fractions import Fraction
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
-from tierwork.formats import timed, units
 from tierwork.formats.beside import rate_beside
-from tierwork.formats.choice import choose, role_named
+from tierwork.formats.fitting import DEFAULT_RATE, Tally, sample_rate
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.sheet import as_bytes, take
+from tierwork.formats.lines import timed, units
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.sheet import as_bytes, take
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
@@ -19,12 +20,9 @@ ASSUMED_RATE = Rule(
     "assumed-rate",
     "warning",
     "The file counts samples, and no audio file of the same name lies beside it to give their rate. "
-    "TIMIT's 16 kHz was assumed. If the audio has another rate, give it with --rate.",
+    "TIMIT's 16 kHz was assumed. If the audio has another rate, give it to convert with --rate.",
 )
 
-_USUAL_RATE = 16_000
-_LOWEST_RATE = 4000
-"""A coarser grid counts frames, not samples."""
 _EXPECTED = "a first sample, an end sample and a label"
 
 
@@ -35,7 +33,7 @@ def sniff(source: Source) -> bool:
 def read(source: Source) -> list[Annotation]:
     rate = source.rate or rate_beside(source.path)
     if not rate:
-        rate = _USUAL_RATE
+        rate = DEFAULT_RATE
         source.report(ASSUMED_RATE, "nothing gives the sample rate, so it is taken to be 16 kHz")
     units.report_unusual(source, "samples")
     rows = []
@@ -50,7 +48,7 @@ def read(source: Source) -> list[Annotation]:
         rows.append(timed.Row(to_seconds(int(row[1]), rate), to_seconds(int(row[2]), rate), row[3] or "", number))
     if not rows:
         raise timed.nothing_read(source, _EXPECTED)
-    return [Annotation((timed.tier_of(_tier_name(timed.suffix_of(source.path)), rows, rate=Fraction(rate)),))]
+    return [Annotation((timed.tier_of(_tier_name(source.suffix), rows, rate=Fraction(rate)),))]
 
 
 def _tier_name(suffix: str) -> str:
@@ -59,13 +57,9 @@ def _tier_name(suffix: str) -> str:
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = _tier_name(options.suffix)
-    positions = choose(annotation.tiers, options.tiers, role_named(name) or "phones")
+    positions = choose(annotation, options, name, "phones", "words")
     sheet = take(annotation, positions, "timit", options, name=name)
-    grids = (tier.rate for tier in annotation.tiers if tier.rate and tier.rate >= _LOWEST_RATE)
-    rate = options.rate or next(grids, None)
-    if not rate:
-        rate = _USUAL_RATE
-        sheet.losses.append(Loss(None, "rate", 1, "the sample rate is unknown, and was taken as 16 kHz; give --rate"))
+    rate = sample_rate(annotation, options, Tally(sheet.losses))
     sheet.on_one_line()
     sheet.drop_empty()
     sheet.from_zero()

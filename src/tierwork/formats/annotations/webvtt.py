@@ -3,9 +3,10 @@
 import html
 import re
 
-from tierwork.formats import cues, timed
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.sheet import Entry, Sheet, as_bytes, one_line
+from tierwork.formats.lines import cues, timed
+from tierwork.formats.lines.sheet import Entry, Sheet, as_bytes, one_line
+from tierwork.formats.losses import Feature
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -27,8 +28,8 @@ def read(source: Source) -> list[Annotation]:
     for at, cue in enumerate(cues.blocks(source)):
         if isinstance(cue, cues.Cue):
             speaker, label = _understood(cue.text)
-            styled = cue.text if _TAG.search(cue.text) and cue.text.removesuffix("</v>") != _text(speaker, label) else None
-            attrs = {"speaker": speaker, "settings": cue.settings, "styled": styled}
+            is_styled = _TAG.search(cue.text) and cue.text.removesuffix("</v>") != _text(speaker, label)
+            attrs = {"speaker": speaker, "settings": cue.settings, "styled": cue.text if is_styled else None}
             rows.append(timed.Row(cue.start, cue.end, label, cue.line, attrs, cue.id))
         elif not at and cue.text.upper().startswith(_MARK):
             extra |= {"header": [cue.text[len(_MARK) :]]} if cue.text[len(_MARK) :] else {}
@@ -57,7 +58,7 @@ def _text(speaker: str | None, label: str) -> str:
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     anchored = any(tier.anchors for tier in annotation.tiers)
-    holds = ("speakers",) if anchored else ("speakers", "ids")
+    holds: list[Feature] = ["speakers"] if anchored else ["speakers", "ids"]
     sheet = cues.cue_sheet(annotation, "webvtt", options, ("settings", "styled"), holds)
     extra = annotation.extra.get("webvtt", {})
     blocks = [_MARK + "".join(extra.get("header", ())), *extra.get("blocks", ())]

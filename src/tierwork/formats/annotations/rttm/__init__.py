@@ -2,8 +2,6 @@
 
 from tierwork.formats.annotations.rttm.reader import read, sniff
 from tierwork.formats.annotations.rttm.writer import write_all
-from tierwork.formats.format import Format
+from tierwork.formats.format import Format, singly
 
-FORMAT = Format(
-    "rttm", "NIST RTTM", (".rttm",), sniff, read, lambda one, options: write_all([one], options), write_all=write_all
-)
+FORMAT = Format("rttm", "NIST RTTM", (".rttm",), sniff, read, singly(write_all), write_all=write_all)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from tierwork.formats import nist
-from tierwork.formats.nist import FIELD
+from tierwork.formats.lines import nist
+from tierwork.formats.lines.nist import FIELD
+from tierwork.formats.lines.timed import GAP, NUMBER, Row, bad_row, end_of, seconds, tier_of
 from tierwork.formats.source import Source
-from tierwork.formats.timed import GAP, NUMBER, Row, bad_row, end_of, seconds, tier_of
 from tierwork.model.annotation import Annotation
 
 NA = "<NA>"

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tierwork.formats import nist
 from tierwork.formats.annotations.rttm.reader import NA, POINTS, TIERS
-from tierwork.formats.choice import choose, playing
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.sheet import Entry, Sheet, one_line, one_word, take
-from tierwork.formats.timed import decimal, duration_of
+from tierwork.formats.lines import nist
+from tierwork.formats.lines.choice import choose, playing
+from tierwork.formats.lines.sheet import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.lines.timed import decimal, duration_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -24,13 +24,13 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 def _types(annotation: Annotation, options: WriteOptions) -> dict[int, str]:
     """The type of record for each tier that is taken, by its position."""
     tiers = annotation.tiers
-    words = dict.fromkeys(playing(tiers, "words"), "LEXEME")
+    words = dict.fromkeys(playing(annotation, "words"), "LEXEME")
     named = words | {at: _TYPES[tier.name] for at, tier in enumerate(tiers) if tier.name in _TYPES}
     if options.tiers:
-        return {at: named.get(at, "SPEAKER") for at in choose(tiers, options.tiers, None)}
+        return {at: named.get(at, "SPEAKER") for at in choose(annotation, options)}
     if "SPEAKER" in named.values():
         return named
-    turns = playing(tiers, "utterances") or ([] if named else choose(tiers, (), None))
+    turns = playing(annotation, "utterances") or ([] if named else choose(annotation, options))
     return dict.fromkeys(turns, "SPEAKER") | named
 
 
@@ -65,8 +65,8 @@ def _name_speakers(sheet: Sheet, types: dict[str, str]) -> None:
     for entry in sheet.entries:
         if entry.tier == "speakers" and entry.label:
             entry.attrs.setdefault("speaker", entry.label)
-        elif " - " in entry.tier or (several and types[entry.tier] == "SPEAKER"):
-            entry.attrs.setdefault("speaker", entry.tier.rpartition(" - ")[0] or entry.tier)
+        elif several and types[entry.tier] == "SPEAKER":
+            entry.attrs.setdefault("speaker", entry.tier)
     needed = () if sheet.native else ("SPEAKER", "LEXEME")
     spoken = [entry for entry in sheet.entries if "speaker" in entry.attrs or types[entry.tier] in needed]
     nist.name_speakers(replace(sheet, entries=spoken))

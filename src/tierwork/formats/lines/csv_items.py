@@ -9,12 +9,12 @@ from functools import partial
 
 from tierwork.base.words import excerpt
 from tierwork.formats.cells import bare_name
-from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.format import Format, WriteOptions, singly
+from tierwork.formats.lines.sheet import MAX_SECONDS, distinct, one_line, recording_names
+from tierwork.formats.lines.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, Row, decimal, end_of, first_lines, tier_of
 from tierwork.formats.losses import unheld
-from tierwork.formats.sheet import MAX_SECONDS, distinct, one_line, recording_names
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
-from tierwork.formats.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, Row, decimal, end_of, first_lines, tier_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -177,4 +177,4 @@ def table_format(name: str, separator: str, suffixes: tuple[str, ...]) -> Format
     many = partial(write_all, format=name, separator=separator)
     reader = partial(read, separator=separator)
     title = f"{name.upper()} table"
-    return Format(name, title, suffixes, sniff, reader, lambda one, how: many([one], how), vague=True, write_all=many)
+    return Format(name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many)

@@ -1,6 +1,5 @@
 """Reading files that have a row of times and a label on each line."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal
@@ -32,7 +31,7 @@ ASSUMED_UNIT = Rule(
     "assumed-unit",
     "warning",
     "The file does not state the unit of its times, and their size speaks against the one that its name suggests. "
-    "If the times look wrong, name the format with --from, or put the unit in the header of a table.",
+    "If the times look wrong, convert the file with --from FORMAT, or put the unit in the header of a table.",
 )
 
 NUMBER = r"[-+]?(?:[0-9]{1,20}+(?:[.,][0-9]{0,400}+)?|[.,][0-9]{1,400}+)(?:[eE][-+]?[0-9]{1,2})?"
@@ -70,10 +69,6 @@ def tier_of(name: str, rows: Sequence[Row], kind: Kind = "interval", *, rate: Fr
     columns = {key: tuple(each.get(key) for each in attrs) for key in {key: 0 for each in attrs for key in each}}
     used = {key: column for key, column in columns.items() if column.count(None) < len(column)}
     return Tier(name, kind, labels, starts, ends, item_attrs=used, ids=ids if any(ids) else (), lines=lines, rate=rate)
-
-
-def suffix_of(path: str) -> str:
-    return os.path.splitext(path.lower().removesuffix(";1"))[1]
 
 
 def tier_name(suffix: str) -> str:

@@ -1,15 +1,15 @@
 """What SRT and WebVTT share: blocks of a timing line and its text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from tierwork.formats.choice import choose
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.sheet import Entry, Sheet, one_line, take
+from tierwork.formats.lines.timed import CUT_SHORT, all_lines
 from tierwork.formats.losses import Feature
-from tierwork.formats.sheet import Entry, Sheet, one_line, take
 from tierwork.formats.source import Source
-from tierwork.formats.timed import CUT_SHORT, all_lines
 from tierwork.model.annotation import Annotation
 
 TIER = "utterances"
@@ -67,9 +67,9 @@ def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
 
 
 def cue_sheet(
-    annotation: Annotation, format: str, options: WriteOptions, attrs: tuple[str, ...], holds: tuple[Feature, ...] = ()
+    annotation: Annotation, format: str, options: WriteOptions, attrs: tuple[str, ...], holds: Collection[Feature] = ()
 ) -> Sheet:
-    positions = choose(annotation.tiers, options.tiers, TIER)
+    positions = choose(annotation, options, TIER)
     sheet = take(annotation, positions, format, options, name=TIER, attrs=attrs, holds=holds)
     sheet.relabel(filled_lines, "empty lines, control characters or blanks at a line's edge had to be replaced")
     sheet.drop_empty()

@@ -8,6 +8,7 @@ from typing import Any
 
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.losses import Feature, unheld
+from tierwork.formats.narrow import speaker_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Rate, to_seconds, to_ticks
 from tierwork.model.flatten import flatten
@@ -132,19 +133,20 @@ def take(
     if not all(annotation.tiers[position].is_timed for position in positions):
         losses += changes
     sheet = Sheet(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
-    took = ", ".join(tier.name for tier in taken)
     for position, tier in enumerate(annotation.tiers):
         if position not in positions:
-            message = f"left out: {format} took {took}; choose with --tier"
+            message = f"{format} has no place for this tier beside another; choose with --tier"
             sheet.losses.append(Loss(tier.name, "tiers", len(tier) or 1, message))
     for tier in taken:
         if name not in (None, tier.name):
             sheet.losses.append(Loss(tier.name, "tier-name", 1, f"{format} has no place for the tier's name"))
         if tier.kind == "point" and not points:
             sheet.losses.append(Loss(tier.name, "points", len(tier), "points became intervals of no length"))
+        # Where tiers are merged, only a speaker tells their items apart.
+        owner = speaker_of(tier) or (tier.name if name and len(taken) > 1 else None)
         for item in tier:
             own = {key: value for key, value in item.attrs.items() if key in attrs}
-            if speaker := item.speaker or (len(taken) > 1 and name and (tier.name.rpartition(" - ")[0] or tier.name)):
+            if speaker := item.speaker or owner:
                 own["speaker"] = speaker
             sheet.entries.append(Entry(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
     sheet.drop(lambda entry: max(abs(entry.start), abs(entry.end)) > MAX_SECONDS, "times", "times beyond 30 years")

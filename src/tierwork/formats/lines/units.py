@@ -5,8 +5,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
+from tierwork.formats.lines.timed import ASSUMED_UNIT, GAP, NUMBER, first_lines, seconds
 from tierwork.formats.source import Source
-from tierwork.formats.timed import ASSUMED_UNIT, GAP, NUMBER, first_lines, seconds, suffix_of
 
 Unit = Literal["seconds", "samples", "100 ns"]
 
@@ -24,7 +24,7 @@ def unit_of(source: Source) -> Unit | None:
     if not lines or not ROW.fullmatch(lines[0]):
         return None
     rows = [row for line in lines if (row := ROW.fullmatch(line))]
-    suffix = suffix_of(source.path)
+    suffix = source.suffix
     if 2 * len(rows) < len(lines) + (suffix not in _NEVER_PROSE):
         return None
     times = [(seconds(row[1]), seconds(row[2])) for row in rows]
@@ -50,6 +50,5 @@ def unit_of(source: Source) -> Unit | None:
 
 
 def report_unusual(source: Source, unit: Unit) -> None:
-    suffix = suffix_of(source.path)
-    if _USUAL.get(suffix, "samples") != unit == unit_of(source):
+    if _USUAL.get(source.suffix, "samples") != unit == unit_of(source):
         source.report(ASSUMED_UNIT, f"by their size, the times are taken to count {unit}")

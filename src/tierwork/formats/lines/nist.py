@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.sheet import Sheet, as_bytes, distinct, one_line, one_word, recording_names
+from tierwork.formats.lines.sheet import Sheet, as_bytes, distinct, one_line, one_word, recording_names
+from tierwork.formats.lines.timed import bad_row, first_lines, mostly, nothing_read, numbered_lines
 from tierwork.formats.source import Source
-from tierwork.formats.timed import bad_row, first_lines, mostly, nothing_read, numbered_lines, suffix_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -23,7 +23,7 @@ def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Patte
     """Under the format's own suffix one `row` will do, or comments alone. Elsewhere most lines must be `sure` ones."""
     lines = first_lines(source)
     body = [line for line in lines if not line.startswith(";;")]
-    if suffix_of(source.path) == f".{format}":
+    if source.suffix == f".{format}":
         return any(map(row.fullmatch, body)) if body else bool(lines)
     return mostly(sure, body)
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tierwork.base.words import excerpt
-from tierwork.formats.choice import choose, role_named
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.sheet import Entry, Sheet, one_line, printable, take
+from tierwork.formats.lines.choice import choose
+from tierwork.formats.lines.sheet import Entry, Sheet, one_line, printable, take
+from tierwork.formats.lines.timed import CUT_SHORT, NUMBER, Row, bad_row, seconds, tier_name, tier_of
 from tierwork.formats.source import Source
-from tierwork.formats.timed import CUT_SHORT, NUMBER, Row, bad_row, seconds, tier_name, tier_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
 from tierwork.model.loss import Loss
@@ -100,17 +100,12 @@ def _folded(annotation: Annotation, name: str) -> Annotation:
 
 def write_lines(annotation: Annotation, format: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
     name = tier_name(options.suffix)
-    if not options.tiers:
-        annotation = _folded(annotation, name)
-    positions = choose(annotation.tiers, options.tiers, role_named(name) or "phones")
+    annotation = _folded(annotation, name)
+    positions = [0] if len(annotation.tiers) == 1 else choose(annotation, options, name, "phones", "words")
     # A master label file may list bare words, as for training. A label file like that would be a plain transcript.
-    bare = format == "mlf" and len(positions) == 1 and not options.spread
-    if bare := bare and set(annotation.resolved().tiers[positions[0]].timings or ["none"]) == {"none"}:
-        tier = annotation.tiers[positions[0]]
-        if bare := tier.kind == "symbol" and {*tier.starts, *tier.ends} == {None}:
-            zeros = (0.0,) * len(tier)
-            tiers = [replace(t, kind="interval", starts=zeros, ends=zeros) if t is tier else t for t in annotation.tiers]
-            annotation = replace(annotation, tiers=tuple(tiers))
+    bare = format == "mlf" and len(positions) == 1 and not options.spread and _is_untimed(annotation, positions[0])
+    if bare:
+        annotation = _at_zero(annotation, positions[0])
     sheet = take(annotation, positions, format, options, name=name, attrs=_ATTRS)
     sheet.relabel(printable, "control characters had to be replaced")
     sheet.drop_empty()
@@ -123,6 +118,19 @@ def write_lines(annotation: Annotation, format: str, options: WriteOptions) -> t
         times = () if bare else sheet.ticks(entry, RATE, "100 ns")
         lines.append(" ".join([*map(str, times), quoted(entry.label, number=bare), *_tail(sheet, entry)]))
     return lines, sheet.losses
+
+
+def _is_untimed(annotation: Annotation, position: int) -> bool:
+    tier = annotation.resolved().tiers[position]
+    return tier.kind == "symbol" and {*tier.starts, *tier.ends} == {None}
+
+
+def _at_zero(annotation: Annotation, position: int) -> Annotation:
+    """With stand-in times for one tier, so that its items are not joined."""
+    tiers = list(annotation.tiers)
+    zeros = (0.0,) * len(tiers[position])
+    tiers[position] = replace(tiers[position], kind="interval", starts=zeros, ends=zeros, timings=())
+    return replace(annotation, tiers=tuple(tiers))
 
 
 def _alternative(entry: Entry) -> int:
