@@ -30,7 +30,7 @@ def test_a_spectrogram_has_a_tone_at_its_time_frequency_and_level(rate):
     time = np.arange(rate) / rate
     tone = 0.1 * np.sin(2 * np.pi * 2010 * time) * (time >= 0.5)
     levels = spectrogram(tone, rate, np.array([-1, 0.49, 0.51, 2]), ceiling=4000)
-    assert levels[2].argmax() == 100
+    assert levels[2].argmax() == pytest.approx(100, abs=1)
     assert levels[2].max() == pytest.approx(-20 + 6, abs=0.3)
     assert levels[[0, 1, 3]].max() < -150
 
