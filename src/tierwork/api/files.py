@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from tierwork.api.conversion import Request, load, save, save_audio
+from tierwork.api.conversion.file import Request, load, save, save_audio
 from tierwork.base.errors import TierworkWarning, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.words import count
@@ -115,7 +115,8 @@ def convert(
     that audio is resampled to. The rest are for audio: `coding` is `pcm`, `alaw` or `ulaw`; `channel` counts from 0;
     `start` and `end` are seconds. With `strict`, any loss, or any part that cannot be read, raises `WriteError`.
     """
-    from tierwork.api.convert_folder import convert_folder, split_file
+    from tierwork.api.conversion.folder import convert_folder, split_file
+    from tierwork.api.reference_files import convert_reference, is_reference
 
     request = Request(
         to=to,
@@ -137,6 +138,8 @@ def convert(
     request.check(audio=(audio := is_audio(path)))
     if audio:
         return save_audio(path, output, request)
+    if not from_ and is_reference(path, output, to):
+        return convert_reference(path, output, to=to, strict=strict, overwrite=overwrite, encoding=encoding)
     found = load(Source.open(path, encoding=encoding, rate=rate), from_, recording)
     about_many = recording is None and registry.named(found[0].format or "").write_all
     if os.path.isdir(output) or (about_many and to and not split_name(output)[1]):

@@ -95,12 +95,10 @@ def writer_for(path: StrPath, name: str | None, like: Annotation | None = None) 
         return named(name)
     suffix = suffix_named(name) if name else split_name(path)[1]
     sharing = sharing_suffix(suffix)
-    if (
-        like
-        and like.format
-        and (named(like.format) in sharing or (suffix and suffix == split_name(like.source or "")[1]))
-    ):
-        return named(like.format)
+    if like and like.format:
+        same_suffix = suffix and suffix == split_name(like.source or "")[1]
+        if same_suffix or named(like.format) in sharing:
+            return named(like.format)
     if not sharing:
         raise UsageError(f"the name {path} gives no annotation format; choose with --to from {', '.join(formats())}")
     return named(_USUAL[suffix]) if suffix in _USUAL else sharing[0]

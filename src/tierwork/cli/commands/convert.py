@@ -17,7 +17,7 @@ def convert(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE|FOLDER", help="Where to write.")],
     to: Annotated[
         str | None,
-        Option(metavar="FORMAT", help="The format or suffix to write, where the output's name does not say."),
+        Option(metavar="FORMAT", help="A format or a suffix, where the output's name does not say."),
     ] = None,
     from_: Annotated[
         str | None, Option("--from", metavar="FORMAT", help="The format to read; in a folder, the only one to take.")

@@ -1,0 +1,1 @@
+"""`convert`, of one file and of many."""
