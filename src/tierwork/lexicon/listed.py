@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tierwork.base.findings import Finding
+from tierwork.lexicon.languages import same_language
 from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
@@ -28,6 +30,8 @@ class Listed:
     """None if it is none of ours. Its symbols are then taken as they are."""
     spaced: bool
     """Whether blanks or bars part the phones."""
+    path: str | None = None
+    findings: tuple[Finding, ...] = ()
 
     def find(self, word: str) -> tuple[str, ...]:
         """The pronunciations of a word as it is spelled, or else in any letter case."""
@@ -63,7 +67,7 @@ def listed(name: str, lexicon: Lexicon, expected: Sequence[str] = (), language: 
             entries[entry.word] = (*earlier, entry.pronunciation)
     said = _sample([entry.pronunciation for entry in lexicon])
     spaced = 4 * sum(len(_TOKEN.findall(text)) > 1 for text in said) > len(said)
-    return Listed(name, entries, _recognise(said, spaced, expected, language), spaced)
+    return Listed(name, entries, _recognise(said, spaced, expected, language), spaced, lexicon.source, lexicon.findings)
 
 
 def labels_of(pronunciation: str, name: str | None, *, spaced: bool) -> tuple[str, ...]:
@@ -73,11 +77,6 @@ def labels_of(pronunciation: str, name: str | None, *, spaced: bool) -> tuple[st
         return tokens if spaced else tuple("".join(tokens))
     labels = alphabet.load(name).split(pronunciation)
     return tokens if spaced and len(labels) > len(tokens) > 1 else labels
-
-
-def same_language(one: str | None, other: str | None) -> bool:
-    """Whether two codes are of one language, as `en` and `en-us` are."""
-    return bool(one and other and one.partition("-")[0] == other.partition("-")[0])
 
 
 def _improbability(entry: Entry) -> float:

@@ -1,25 +1,26 @@
 """How the words of a transcript are said: by the user's lexica, then the corpus's own, then by rule."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from os.path import commonprefix
 
 from tierwork.base.findings import Finding, StrPath
-from tierwork.corpus import layout
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Lexica
-from tierwork.corpus.template import fill
-from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.source import Source
-from tierwork.lexicon.listed import Listed, labels_of, listed, same_language
-from tierwork.phonetics import espeak
+from tierwork.lexicon.languages import language_code, languages_of, same_language
+from tierwork.lexicon.listed import Listed, labels_of
+from tierwork.lexicon.sources import alphabets_of, is_for, own_lexica, unconverted, users_lexicon
+from tierwork.phonetics import czech, espeak
 from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.markup import classify
-from tierwork.phonetics.phoneset import PhoneSet, Sound, sounds_of, unstressed
+from tierwork.phonetics.phoneset import PhoneSet, sounds_of, unstressed
 
+LONGEST_WORD = 200
+"""The letters of a word that is still pronounced by rule."""
+
+_PILSEN = PhoneSet("pilsen")
 _JOINTS = re.compile(r"[\s_‐‑-]+")
 
 
@@ -46,23 +47,35 @@ class Pronouncer:
     alphabet: str | None
     """None where the lexica use symbols of their own. No word is then pronounced by rule."""
     markup: str = "plain"
+    rules: bool = True
+    """Whether words that no lexicon has are pronounced by rule."""
+    assimilate: bool = True
+    """Whether Czech words get, as their last variants, the forms that the next word's voicing gives them."""
     others: Mapping[str, "Pronouncer"] = field(default_factory=dict)
     """For the corpus's other languages."""
     findings: tuple[Finding, ...] = ()
     """What reading the user's lexica found."""
 
     def pronounce(self, word: str) -> tuple[Pronunciation, ...]:
-        """The variants of a word as a transcript has it, with any marks, likeliest first. None if it is unknown."""
+        """The variants of a word as a transcript has it, with any marks, likeliest first; none if it is unknown."""
         if word not in self._known:
-            self._known[word] = tuple(found for found in self.look_up(word) or self._derived(word) if found.phones)
+            self._known[word] = tuple(found for found in self.entries(word) if found.phones)
         return self._known[word]
 
+    def entries(self, word: str) -> tuple[Pronunciation, ...]:
+        """The same with fillers such as `<unk> spn`, which have labels but no phones."""
+        found = [each for each in self.look_up(word) or self._derived(word) if each.labels]
+        variants: dict[tuple[str, ...], Pronunciation] = {}
+        for each in (*found, *(form for each in found for form in self.in_context(each))):
+            variants.setdefault(each.labels, each)
+        return tuple(variants.values())
+
     def look_up(self, word: str) -> tuple[Pronunciation, ...]:
-        """What the first lexicon that has the word says. A filler such as `<unk> spn` has labels but no phones."""
+        """What the first lexicon that has the word says."""
         for spelling in dict.fromkeys((word.strip(), self._bare(word))):
             for lexicon in self.lexica:
                 if found := lexicon.find(spelling):
-                    return tuple(dict.fromkeys(self._converted(text, lexicon) for text in found))
+                    return tuple(dict.fromkeys(self.converted(text, lexicon) for text in found))
         return ()
 
     def read(self, text: str, source: str = "KAN") -> Pronunciation:
@@ -72,10 +85,48 @@ class Pronouncer:
     def speaking(self, language: str | None, words: Sequence[str] = ()) -> "Pronouncer":
         """The pronouncer for a recording's language; if it states none, the one whose lexica have most of its words."""
         if language:
-            return self.others.get(language.lower(), self)
+            return self.others.get(language_code(language) or "", self)
         if not self.others:
             return self
         return max((self, *self.others.values()), key=lambda each: sum(map(bool, map(each.look_up, words))))
+
+    def converted(self, text: str, lexicon: Listed) -> Pronunciation:
+        """One of a lexicon's pronunciations, in this alphabet."""
+        labels = lexicon.labels(text)
+        if not labels:
+            return Pronunciation((), (), tuple(text.split()), lexicon.name)
+        if lexicon.alphabet and lexicon.alphabet != self.alphabet and self._phones:
+            labels = self._phones.convert(labels, lexicon.alphabet)
+        return self._made(labels, lexicon.name)
+
+    def in_context(self, said: Pronunciation) -> list[Pronunciation]:
+        """The other forms that the next word can give a pronunciation."""
+        if not (self.assimilate and self._is_czech and self.alphabet and self._phones and said.phones):
+            return []
+        pilsen = said.labels if self.alphabet == "pilsen" else _PILSEN.convert(said.labels, self.alphabet)
+        forms = []
+        for form in czech.before_words(pilsen):
+            changed = len(form) - len(commonprefix([form, pilsen]))
+            forms.append(self._made(said.labels[:-changed] + self._phones.convert(form[-changed:], "pilsen"), "rules"))
+        return forms
+
+    def lack_of_rules(self) -> str | None:
+        """Why words that no lexicon has stay unknown, unless rules are there for them."""
+        if not self.rules:
+            return "rules are turned off"
+        if not self.alphabet:
+            return "the lexicon's symbols are of no known alphabet, so rules cannot write them"
+        if not self.language:
+            return "name the language with --language to pronounce them by rule"
+        if self._is_czech:
+            return None
+        if not espeak.is_installed():
+            return "rules for this language need the optional extra 'espeak': pip install 'tierwork[espeak]'"
+        return None if espeak.speaks(self.language) else f"eSpeak NG has no language {self.language!r}"
+
+    @cached_property
+    def _is_czech(self) -> bool:
+        return same_language(self.language, "cs")
 
     @cached_property
     def _known(self) -> dict[str, tuple[Pronunciation, ...]]:
@@ -91,14 +142,6 @@ class Pronouncer:
         token = classify(word, self.markup)
         return classify(token.text, "plain").text if token.spoken else ""
 
-    def _converted(self, text: str, lexicon: Listed) -> Pronunciation:
-        labels = lexicon.labels(text)
-        if not labels:
-            return Pronunciation((), (), tuple(text.split()), lexicon.name)
-        if lexicon.alphabet and lexicon.alphabet != self.alphabet and self._phones:
-            labels = self._phones.write(filter(None, sounds_of(labels, load(lexicon.alphabet))))
-        return self._made(labels, lexicon.name)
-
     def _made(self, labels: tuple[str, ...], source: str) -> Pronunciation:
         if self.alphabet is None:
             return Pronunciation(labels, (None,) * len(labels), labels, source)
@@ -107,17 +150,17 @@ class Pronouncer:
         return Pronunciation(tuple(unstressed(label, alphabet) for label in labels), stress, labels, source)
 
     def _derived(self, word: str) -> tuple[Pronunciation, ...]:
+        """A compound from the lexica's entries for its parts, or else the word by rule."""
         bare = self._bare(word)
         if len(parts := _JOINTS.split(bare)) > 1 and all(found := [self.look_up(part) for part in parts]):
             return (self._made(tuple(label for each in found for label in each[0].labels), found[0][0].source),)
-        if not (bare and self._phones and self.language):
+        if not (self.rules and self._phones and self.language) or not 0 < len(bare) <= LONGEST_WORD:
             return ()
-        source, variants = _by_rule(bare, self.language)
-        return tuple(dict.fromkeys(self._made(self._phones.write(sounds), source) for sounds in variants))
-
-
-def _by_rule(word: str, language: str) -> tuple[str, list[list[Sound]]]:
-    return "espeak", [espeak.pronounce(word, language)] if espeak.is_installed() else []
+        if self._is_czech and not any(map(str.isdigit, bare)):
+            return tuple(self._made(self._phones.convert(said, "pilsen"), "rules") for said in czech.pronounce(bare))
+        if espeak.is_installed():
+            return (self._made(self._phones.write(espeak.pronounce(bare, self.language)), "espeak"),)
+        return ()
 
 
 def pronouncer_for(
@@ -126,37 +169,38 @@ def pronouncer_for(
     language: str | None = None,
     *,
     alphabet: str | None = None,
+    rules: bool = True,
+    assimilate: bool = True,
+    encoding: str | None = None,
 ) -> Pronouncer:
     """The pronouncer for a corpus, or for loose words, with the user's lexica before the corpus's own.
 
-    Unless one is named, the alphabet is that of the corpus's lexicon, the user's first lexicon, the layout, or IPA.
+    Unless one is named, the alphabet is that of the corpus's lexicon, the user's first lexicon, the layout, or IPA;
+    and the language is the corpus's commonest, or that for which the alphabet was made.
     """
-    spoken = Counter(
-        g.attrs["language"].lower() for g in (contents.groups.values() if contents else ()) if g.attrs.get("language")
-    )
-    languages: list[str | None] = [language.lower()] if language else [*(name for name, _ in spoken.most_common())]
-    expected = layout.listed(contents.layout.alphabet) if contents else ()
-    read = [(path, read_lexicon(Source.open(path, encoding=contents and contents.layout.encoding))) for path in lexica]
-    users = [listed(os.path.basename(path), lexicon, expected, language) for path, lexicon in read]
-    made = []
+    stated, language = languages_of(contents) if contents else [], language_code(language)
+    languages = [language] if language else stated
+    sole = languages[0] if len(languages) == 1 else None
+    users = [users_lexicon(path, contents, sole, encoding) for path in lexica]
+    markup = contents.layout.markup if contents else "plain"
+    findings = [finding for lexicon in users for finding in lexicon.findings]
+    made = {}
     for each in languages or [None]:
-        native = [name for name in expected if same_language(each, load(name).notation.language)] or expected
-        own = (
-            [listed(name, contents.shelf.lexica[name], native, each) for name in _own(contents, each)]
-            if contents
-            else []
-        )
-        target = alphabet or next((lexicon.alphabet for lexicon in (*own, *users)), (*native, "ipa")[0])
-        each = each or (load(target).notation.language or None if target else None)
-        made.append(Pronouncer((*users, *own), each, target, contents.layout.markup if contents else "plain"))
-    findings = tuple(finding for _, lexicon in read for finding in lexicon.findings)
-    return replace(made[0], others={each.language or "": each for each in made[1:]}, findings=findings)
+        given = [lexicon for lexicon in users if sole or is_for(lexicon, each, stated)]
+        own = own_lexica(contents, each) if contents else []
+        usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(contents, each), "ipa")
+        target = load(alphabet).name if alphabet else usual[0]
+        if len({target, *(lexicon.alphabet for lexicon in (*given, *own))}) > 1:
+            findings += [unconverted(lexicon, target) for lexicon in (*given, *own) if not lexicon.alphabet]
+        accent = _accent(each, [target, *usual])
+        made[each or ""] = Pronouncer((*given, *own), accent, target, markup, rules, assimilate)
+    first = made.pop(next(iter(made)))
+    return replace(first, others=made, findings=tuple(dict.fromkeys(findings)))
 
 
-def _own(contents: Contents, language: str | None) -> list[str]:
-    stated = {
-        fill(kind.name, fields) or kind.name: fields.get("language")
-        for _, kind, fields in contents.others
-        if isinstance(kind, Lexica)
-    }
-    return [name for name in contents.shelf.lexica if not stated[name] or same_language(stated[name], language)]
+def _accent(language: str | None, alphabets: Iterable[str | None]) -> str | None:
+    """The language, or what the alphabets say of it: ARPAbet is for American English."""
+    implied = [its for name in alphabets if name and (its := load(name).notation.language)]
+    if not language:
+        return implied[0] if implied else None
+    return next((its for its in implied if same_language(its, language) and "-" not in language), language)

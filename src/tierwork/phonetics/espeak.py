@@ -2,20 +2,31 @@
 
 import ctypes
 import re
+import tomllib
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from pathlib import Path
 from threading import Lock
 
 from tierwork.base.errors import TierworkError
-from tierwork.base.extras import require
 from tierwork.phonetics.alphabet import is_nucleus, load
+from tierwork.phonetics.ipa import LETTERS
 from tierwork.phonetics.phoneset import Sound
 
 _SYNCHRONOUS, _DO_NOT_EXIT, _UTF8, _IPA_WITH_BLANKS = 2, 0x8000, 1, 2 | ord(" ") << 8
 _STRESS = {"ˈ": "primary", "ˌ": "secondary"}
-_SWITCH = re.compile(r"\([a-z-]+\)")
+_SWITCH = re.compile(r" ?\([a-z-]+\)")
 _LOCK = Lock()
 """The library has one voice and one buffer for the whole process."""
+
+
+class _Voice(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_char_p) for name in ("name", "languages", "identifier")),
+        *((name, ctypes.c_ubyte) for name in ("gender", "age", "variant", "xx1")),
+        ("score", ctypes.c_int),
+        ("spare", ctypes.c_void_p),
+    )
 
 
 def is_installed() -> bool:
@@ -23,19 +34,22 @@ def is_installed() -> bool:
 
 
 def speaks(language: str) -> bool:
-    """Whether eSpeak NG has a voice for the language. Raises `TierworkError` without the extra."""
+    """Whether eSpeak NG has a voice for the language."""
     with _LOCK:
         return _select(language)
 
 
 def pronounce(word: str, language: str) -> list[Sound]:
-    """The sounds of a word said alone, in a language that eSpeak NG `speaks`."""
+    """The sounds of a word said alone, or none in a language that eSpeak NG does not speak."""
     text, said = ctypes.c_char_p(word.encode(errors="replace")), ""
     with _LOCK:
         while text.value and _select(language):
             said += " " + _library().espeak_TextToPhonemes(ctypes.byref(text), _UTF8, _IPA_WITH_BLANKS).decode()
+    said = _SWITCH.sub("", said) + " "
+    for pattern, instead in _corrections(language):
+        said = pattern.sub(instead, said)
     sounds, stress, ipa = [], "none", load("ipa")
-    for token in _SWITCH.sub(" ", said).split():
+    for token in said.split():
         stress = _STRESS.get(token[0], stress)
         bare = token.lstrip("ˈˌ")
         for phone in filter(None, map(ipa.phone, ipa.split(bare))):
@@ -45,8 +59,15 @@ def pronounce(word: str, language: str) -> list[Sound]:
 
 
 @cache
+def _corrections(language: str) -> list[tuple[re.Pattern[str], str]]:
+    voices = tomllib.loads(Path(__file__).with_name("espeak.toml").read_text("utf-8"))
+    vowel = f"[ˈˌ]?[{''.join(letter for letter in LETTERS if 'vowel' in LETTERS[letter].classes)}]"
+    table = voices.get(language) or voices.get(language.partition("-")[0], {})
+    return [(re.compile(pattern.replace("V", vowel)), instead) for pattern, instead in table.items()]
+
+
+@cache
 def _library() -> ctypes.CDLL:
-    require("espeakng_loader", "espeak", "pronouncing a language other than Czech")
     import espeakng_loader
 
     library = ctypes.CDLL(espeakng_loader.get_library_path())
@@ -58,4 +79,6 @@ def _library() -> ctypes.CDLL:
 
 @lru_cache(maxsize=1)
 def _select(language: str) -> bool:
-    return bool(re.fullmatch("[a-z0-9-]{2,30}", language)) and not _library().espeak_SetVoiceByName(language.encode())
+    if not re.fullmatch("[a-z]{2,3}(-[a-z0-9-]{1,24})?", language):
+        return False
+    return not _library().espeak_SetVoiceByProperties(ctypes.byref(_Voice(languages=language.encode())))

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
@@ -60,6 +61,19 @@ class PhoneSet:
                 self._written[sound] = self._stressed(self._nearest(sound.ipa), sound.stress)
             labels += self._written[sound]
         return tuple(labels)
+
+    def convert(self, labels: Sequence[str], source: str) -> tuple[str, ...]:
+        """The same for labels of the alphabet named `source`. What is no phone of that stays as it is.
+
+        >>> PhoneSet("sampa-en").convert(["DH", "EH1", "R", "spn"], "arpabet")
+        ('D', "'e", 'r', 'spn')
+        """
+        converted: list[str] = []
+        pairs = zip(labels, sounds_of(labels, load(source)), strict=True)
+        for known, run in groupby(pairs, key=lambda pair: pair[1] is not None):
+            written, sounds = zip(*run, strict=True)
+            converted += self.write(sounds) if known else written
+        return tuple(converted)
 
     @cached_property
     def _written(self) -> dict[Sound, list[str]]:
@@ -126,6 +140,8 @@ class PhoneSet:
             return [self._symbols[sound]]
         if (usual := alphabet.notation.substitutes.get(sound)) is not None:
             return [label for each in usual.split() for label in self._nearest(each)]
+        if sound == "ʔ":  # No other consonant can stand for it.
+            return []
         parts = ipa.parts(sound)
         whole = self._closest(parts)
         if len(parts) > 1:

@@ -1,0 +1,29 @@
+"""Language codes as people and corpora write them."""
+
+from collections import Counter
+
+from tierwork.corpus.contents import Contents
+
+_NAMES = {"cs": "ces cze cz czech", "de": "deu ger german", "en": "eng english"}
+_CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
+
+
+def language_code(name: str | None) -> str | None:
+    """The code in the form that eSpeak NG takes.
+
+    >>> language_code("en_US"), language_code("Czech")
+    ('en-us', 'cs')
+    """
+    language, dash, accent = (name or "").strip().lower().replace("_", "-").partition("-")
+    return _CODES.get(language, language) + dash + accent or None
+
+
+def same_language(one: str | None, other: str | None) -> bool:
+    """Whether two codes are of one language, as `en` and `en-us` are."""
+    return bool(one and other and one.partition("-")[0] == other.partition("-")[0])
+
+
+def languages_of(contents: Contents) -> list[str]:
+    """The languages that a corpus's recordings state, commonest first."""
+    stated = Counter(language_code(group.attrs.get("language")) for group in contents.groups.values())
+    return [code for code, _ in stated.most_common() if code]

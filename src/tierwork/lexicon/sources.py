@@ -1,0 +1,71 @@
+"""The lexica that apply to a corpus: those that the user names, and its own."""
+
+import os
+from collections.abc import Sequence
+
+from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.base.words import excerpt
+from tierwork.corpus import layout
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.template import fill
+from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.source import Source
+from tierwork.lexicon.languages import language_code, same_language
+from tierwork.lexicon.listed import Listed, listed
+from tierwork.phonetics.alphabet import load
+
+OWN_SYMBOLS = Rule(
+    "LEX011",
+    "own-symbols",
+    "warning",
+    "The lexicon's symbols are of no alphabet that tierwork knows, so they cannot be converted and stay as they are. "
+    "Beside pronunciations from elsewhere, one sound then has two symbols. Use this lexicon alone, or rewrite it in IPA.",
+)
+
+
+def open_text(path: StrPath, language: str | None, encoding: str | None) -> Source:
+    """A lexicon or a word list."""
+    source = Source.open(path, encoding=encoding)
+    if same_language(language, "cs"):
+        source.usual_encoding = "iso-8859-2"
+    return source
+
+
+def alphabets_of(contents: Contents | None, language: str | None) -> Sequence[str]:
+    """The alphabets that the layout names; of several, those of the language."""
+    named = layout.listed(contents.layout.alphabet) if contents else ()
+    return [name for name in named if same_language(language, load(name).notation.language)] or named
+
+
+def users_lexicon(path: StrPath, contents: Contents | None, language: str | None, encoding: str | None) -> Listed:
+    lexicon = read_lexicon(open_text(path, language, encoding or (contents.layout.encoding if contents else None)))
+    return listed(os.path.basename(path), lexicon, alphabets_of(contents, language), language)
+
+
+def own_lexica(contents: Contents, language: str | None) -> list[Listed]:
+    """The corpus's lexica for a language, in the layout's order. Without a language, all."""
+    stated = {
+        fill(kind.name, fields) or kind.name: language_code(fields.get("language"))
+        for wanted in contents.layout.lexica
+        for _, kind, fields in contents.others
+        if isinstance(kind, layout.Lexica) and kind == wanted
+    }
+    return [
+        listed(name, contents.shelf.lexica[name], alphabets_of(contents, its or language), its or language)
+        for name, its in stated.items()
+        if name in contents.shelf.lexica and (not its or not language or same_language(its, language))
+    ]
+
+
+def is_for(lexicon: Listed, language: str | None, languages: Sequence[str]) -> bool:
+    """Whether a user's lexicon is for one of a corpus's languages: it is, unless its alphabet is another's of them."""
+    its = load(lexicon.alphabet).notation.language if lexicon.alphabet else None
+    return same_language(its, language) or not any(same_language(its, other) for other in languages)
+
+
+def unconverted(lexicon: Listed, alphabet: str | None) -> Finding:
+    some = excerpt(" ".join(label for label, _ in lexicon.used.most_common(12)))
+    target = f"converted to {alphabet}" if alphabet else "joined by any other's"
+    return OWN_SYMBOLS.finding(
+        f"its symbols, such as {some}, are of no known alphabet and cannot be {target}", lexicon.path
+    )
