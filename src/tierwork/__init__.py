@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tierwork.api.corpus import Corpus as Corpus
     from tierwork.api.corpus import open as open
     from tierwork.api.demo import demo as demo
+    from tierwork.api.edit import Draft as Draft
     from tierwork.api.files import convert as convert
     from tierwork.api.files import read as read
     from tierwork.api.files import read_all as read_all
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tierwork.api.hits import Hits as Hits
     from tierwork.api.measurements import Measurements as Measurements
     from tierwork.api.show import show as show
+    from tierwork.base.errors import ConflictError as ConflictError
     from tierwork.base.errors import QueryError as QueryError
     from tierwork.base.errors import ReadError as ReadError
     from tierwork.base.errors import TierworkError as TierworkError
@@ -45,12 +47,13 @@ if TYPE_CHECKING:
 _NAMES = {
     "api.corpus": ["Corpus", "open"],
     "api.demo": ["demo"],
+    "api.edit": ["Draft"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
     "api.hits": ["Hits"],
     "api.measurements": ["Measurements"],
     "api.show": ["show"],
-    "base.errors": ["QueryError", "ReadError", "TierworkError", "TierworkWarning", "UsageError", "WriteError"],
+    "base.errors": ["ConflictError", "QueryError", "ReadError", "TierworkError", "TierworkWarning", "UsageError", "WriteError"],
     "base.findings": ["Finding"],
     "corpus.recording": ["Recording", "Signal"],
     "model.annotation": ["Annotation"],

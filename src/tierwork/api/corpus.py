@@ -17,6 +17,9 @@ from tierwork.model.reference import Lexicon, Speaker, Table
 from tierwork.model.report import Report
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from tierwork.api.edit import Draft
     from tierwork.api.hits import Hits
     from tierwork.api.measurements import Measurements
     from tierwork.query.catalogue import Catalogue
@@ -108,8 +111,8 @@ class Corpus:
     def find(self, query: str, *, jobs: int = 1) -> "Hits":
         """Search in the EMU Query Language. Raises `QueryError`, which points at the column.
 
-        The first search brings the index up to date. Later ones see the files as they were then; open the corpus
-        again to see edits.
+        The first search brings the index up to date. Later ones see what was saved through `edit`; open the corpus
+        again to see what other programs have changed.
         """
         from tierwork.api.hits import search
         from tierwork.corpus.index.refresh import current_index
@@ -160,15 +163,35 @@ class Corpus:
 
         return lexicon_stats(self._contents, *arguments, **options)
 
-    def edit(self, *arguments: Any, **options: Any) -> Any:
-        from tierwork.api.edit import edit_corpus
+    def edit(self, id: str, *, in_place: bool = False, author: str | None = None) -> "Draft":
+        """Start correcting a recording. Saves go to the last overlay, or with `in_place` to the files themselves.
 
-        return edit_corpus(self._contents, *arguments, **options)
+        `author` is the name for the journal; by default, the user's login name.
+        """
+        from tierwork.api.edit import Draft
+
+        return Draft(self._contents, id, in_place=in_place, author=author, on_save=self._forget)
+
+    def journal(self) -> "pl.DataFrame":
+        """Who changed what, oldest first, from the journals of the corpus and its overlays."""
+        from tierwork.api.edit import journal_table
+
+        return journal_table(self._contents)
+
+    def stale(self, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
+        """The rows of a table of hits or measurements, or of its file, whose items have been edited since."""
+        from tierwork.api.edit import stale_rows
+
+        return stale_rows(self._contents, table)
 
     def voice_build(self, *arguments: Any, **options: Any) -> Any:
         from tierwork.api.voice import voice_build
 
         return voice_build(self._contents, *arguments, **options)
+
+    def _forget(self) -> None:
+        self._counted = self._catalogue = None
+        vars(self).pop("speakers", None)
 
     def _census(self, jobs: int) -> Census:
         self._counted = self._counted or take_census(self._contents, jobs)

@@ -22,6 +22,10 @@ class WriteError(TierworkError):
     """Output cannot be written. What was there before is unchanged."""
 
 
+class ConflictError(WriteError):
+    """Edits are not saved, because another program changed a file after it was read. The edits are still at hand."""
+
+
 class UsageError(TierworkError, ValueError):
     """An argument is wrong: it names something that does not exist, or is out of range."""
 

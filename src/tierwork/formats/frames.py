@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,6 +60,25 @@ def write_frame(
             _inert(frame).write_csv(file, quote_style="non_numeric")
         if scratch and note:
             scratch.write_text(note, encoding="utf-8")
+
+
+def read_frame(path: StrPath) -> "pl.DataFrame":
+    """A table of hits again. From CSV or TSV, which a spreadsheet may have saved since, only its times are numbers."""
+    import polars as pl
+
+    suffix, source = check_suffix(path), Source.open(path)
+    try:
+        if suffix not in (".csv", ".tsv"):
+            read = {".parquet": pl.read_parquet, ".json": pl.read_json, ".jsonl": pl.read_ndjson}[suffix]
+            return read(source.data)  # type: ignore[no-any-return, operator]
+        table = read_table(source)
+        frame = pl.DataFrame(
+            [pl.Series(name.lower(), [r.get(name) for r in table], pl.String) for name in table.columns]
+        )
+        times = pl.col("^(start|end)$")
+        return frame.with_columns(times.replace("", None).str.replace(",", ".").cast(pl.Float64))
+    except pl.exceptions.PolarsError as error:
+        raise source.error(f"this is no table of hits: {str(error).splitlines()[0]}") from error
 
 
 def _inert(frame: "pl.DataFrame") -> "pl.DataFrame":

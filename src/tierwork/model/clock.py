@@ -44,6 +44,11 @@ def to_ticks(seconds: float, rate: Rate) -> int:
     return round(seconds * rate.numerator / rate.denominator)
 
 
+def on_grid(seconds: float, rate: Rate | None) -> float:
+    """The time of the nearest sample or frame, where there is a grid."""
+    return to_seconds(to_ticks(seconds, rate), rate) if rate else seconds
+
+
 def tolerance(*rates: Rate | None) -> float:
     """How far apart two grids may place one boundary: half a tick of the coarsest, in seconds."""
     return max([EPSILON, *(0.5 / float(rate) for rate in rates if rate)])

@@ -1,0 +1,203 @@
+"""Correcting a recording's annotation."""
+
+import getpass
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf, isfinite
+from typing import TYPE_CHECKING
+
+from tierwork.api.files import read
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import Finding, StrPath
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.recording import Loader
+from tierwork.edit import items, journal
+from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
+from tierwork.edit.labels import relabelled
+from tierwork.edit.praat import merged
+from tierwork.edit.save import Store, journal_folders
+from tierwork.edit.snap import Snap, snapped
+from tierwork.formats.frames import read_frame
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import OVERRUN, Span
+from tierwork.model.report import Report
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Draft:
+    """A recording's annotation while it is being corrected. `Corpus.edit` makes one; `save` writes it.
+
+    A tier is given by name or position, and an item by position, as in `annotation`. Each method is one step to
+    undo. One that cannot be done raises `UsageError`, and changes nothing.
+    """
+
+    def __init__(
+        self, contents: Contents, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
+    ) -> None:
+        self._loader = contents.loader(id)
+        self._store = Store(contents, self._loader.group, in_place=in_place)  # First, so that no change is missed.
+        self._author, self._on_save = author, on_save
+        self._sources = list(self._loader.assembly.sources)
+        self._stated = self._saved = self._loader.assembly.annotation
+        self._shown = self._loader.annotation
+        self._done: list[Annotation] = []
+        self._undone: list[Annotation] = []
+
+    def __repr__(self) -> str:
+        return f"<Draft of {self._loader.group.id}: {'unsaved edits' if self.changed else 'as saved'}>"
+
+    @property
+    def annotation(self) -> Annotation:
+        """The tiers as they are now, with inherited times filled in."""
+        return self._shown
+
+    @property
+    def changed(self) -> bool:
+        """Whether there is anything to save."""
+        return self._stated != self._saved
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def limits(self, tier: str | int, item: int, edge: Side = "start", *, alone: bool = False) -> Span:
+        """The earliest and the latest time that `move` accepts."""
+        return self._boundary(tier, item, edge, alone).limits
+
+    def move(
+        self, tier: str | int, item: int, edge: Side, time: float, *, snap: Snap = "sample", alone: bool = False
+    ) -> None:
+        """Move an item's `start` or `end`, or a point, with every edge at that time; or `alone`, within its tier.
+
+        `snap` is `sample`, `zero` for the nearest positive zero crossing, or None.
+        """
+        boundary = self._boundary(tier, item, edge, alone)
+        self._step(moved(self._stated, boundary, snapped(self._loader, self._time(time), snap, boundary.limits)))
+
+    def insert(
+        self, tier: str | int, time: float, label: str = "", *, end: float | None = None, snap: Snap = "sample"
+    ) -> None:
+        """Add a point, or a boundary after which the interval has `label`. With `end`, add an interval in a gap."""
+        start, stop = (None if t is None else snapped(self._loader, self._time(t), snap, (0, inf)) for t in (time, end))
+        stated = replace(self._stated, span=self._shown.span)
+        edited = items.inserted(stated, self._position(tier), start or 0.0, stop, label)
+        self._step(replace(edited, span=self._stated.span))
+
+    def delete(self, tier: str | int, item: int, edge: Side | None = None) -> None:
+        """Delete a point or an item; or with `edge`, that boundary, which joins the item with its neighbour."""
+        at = self._edge(tier, item, edge or "start")
+        self._step(items.joined(self._stated, at) if edge else items.deleted(self._stated, at.tier, at.item))
+
+    def relabel(self, tier: str | int, item: int, label: str) -> None:
+        at = self._edge(tier, item, "start")
+        self._step(relabelled(self._stated, at.tier, at.item, label))
+
+    def merge(self, path: StrPath) -> list[Finding]:
+        """Take in a TextGrid that was exported and then corrected, keeping the links. Returns what did not fit."""
+        edited, findings = merged(self._stated, self._shown, read(path))
+        self._step(edited)
+        return findings
+
+    def undo(self) -> None:
+        """Take back the last step, if there is one. That works after saving too."""
+        if self._done:
+            self._undone.append(self._stated)
+            self._show(self._done.pop())
+
+    def redo(self) -> None:
+        if self._undone:
+            self._done.append(self._stated)
+            self._show(self._undone.pop())
+
+    def save(self) -> Report:
+        """Write the edits in each file's own format, with its repeats, and note them in the journal.
+
+        Raises `ConflictError` if another program has changed a file, and `WriteError` if a format cannot hold an
+        edit. Then nothing is written, and the draft stays as it is.
+        """
+        before, loader = self._resolved(self._saved), self._loader
+        pairs = enumerate(zip(self._saved.tiers, self._stated.tiers, strict=True))
+        edited = {n for n, (old, new) in pairs if old != new}
+        edited |= {link.child for link in self._stated.relations if link not in self._saved.relations}
+        if not (changed := sorted(n for n in edited if self._sources[n])):
+            return Report("", {"files": 0, "changes": 0})
+        shown = [new for old, new in zip(before.tiers, self._shown.tiers, strict=True) if old != new]
+        rate = found[0].rate if (found := loader.supplier(0)) else None
+        plan = self._store.plan(self._stated, self._sources, changed, shown, rate)
+        changes = list(journal.changes(before, self._shown, loader.group.id, self._author or getpass.getuser()))
+        folder = self._store.write(plan, changes)
+        self._saved, self._sources = self._stated, [plan.sources.get(n, was) for n, was in enumerate(self._sources)]
+        self._on_save()
+        counts = {"files": len(plan.files), "changes": len(changes)}
+        return Report(os.fspath(folder), counts, tuple(plan.losses), tuple(plan.findings))
+
+    def _step(self, edited: Annotation) -> None:
+        if edited != self._stated:
+            self._done.append(self._stated)
+            self._undone.clear()
+            self._show(edited)
+
+    def _show(self, stated: Annotation) -> None:
+        self._stated, self._shown = stated, self._resolved(stated)
+
+    def _resolved(self, stated: Annotation) -> Annotation:
+        loader = Loader(self._loader.group, self._loader.layout)
+        loader.assembly, loader.seconds = replace(self._loader.assembly, annotation=stated), self._loader.seconds
+        return loader.annotation
+
+    def _position(self, tier: str | int) -> int:
+        names = [each.name for each in self._stated.tiers]
+        if tier not in (*names, *range(len(names))):
+            raise unknown("tier", str(tier), names)
+        position = names.index(tier) if isinstance(tier, str) else tier
+        if self._sources[position] is None:
+            raise UsageError(f"{names[position]} is worked out from other tiers; edit those")
+        return position
+
+    def _edge(self, tier: str | int, item: int, side: Side) -> Edge:
+        position = self._position(tier)
+        name, size = self._stated.tiers[position].name, len(self._stated.tiers[position])
+        if not -size <= item < size:
+            raise UsageError(f"{name} has no item {item}; it has {size:,}, counted from 0")
+        if side not in ("start", "end"):
+            raise unknown("edge", side, ["start", "end"])
+        return Edge(position, item % size, side)
+
+    def _boundary(self, tier: str | int, item: int, side: Side, alone: bool) -> Boundary:
+        return boundary_at(self._stated, self._shown, self._edge(tier, item, side), alone=alone)
+
+    def _time(self, time: float) -> float:
+        if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):
+            raise UsageError(f"{time} s lies outside the recording")
+        return time
+
+
+def journal_table(contents: Contents) -> "pl.DataFrame":
+    import polars as pl
+
+    def row(change: journal.Change) -> tuple[object, ...]:
+        times = [t for state in change.after or change.before for t in (state.start, state.end) if t is not None]
+        before, after = (" ".join(state.label for state in states) for states in (change.before, change.after))
+        place = min(times, default=None), max(times, default=None)
+        return change.time, change.author, change.recording, change.tier, *place, before, after
+
+    texts = dict.fromkeys(("author", "recording", "tier"), pl.String)
+    schema = {"time": pl.Datetime("ms", "UTC"), **texts, "start": pl.Float64, "end": pl.Float64}
+    rows = map(row, journal.read(journal_folders(contents)))
+    return pl.DataFrame(list(rows), schema | {"before": pl.String, "after": pl.String}, orient="row")  # type: ignore[arg-type]
+
+
+def stale_rows(contents: Contents, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
+    frame = read_frame(table) if isinstance(table, str | os.PathLike) else table
+    columns = ["recording", "label", "start", "end"]
+    if missing := [name for name in columns if name not in frame.columns]:
+        raise UsageError(f"the table has no column {missing[0]}; give one that `find` or `measure` wrote")
+    rows = frame.select(columns).iter_rows()
+    return frame.filter(journal.stale(journal.read(journal_folders(contents)), rows)) if len(frame) else frame

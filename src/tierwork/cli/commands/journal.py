@@ -1,0 +1,35 @@
+"""`tierwork journal`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import tierwork
+from tierwork.base.words import count
+from tierwork.cli import options
+from tierwork.cli.terminal import print_frame, say
+
+
+@options.opens_corpus
+def journal(
+    corpus: "tierwork.Corpus",
+    stale: Annotated[
+        Path | None, Option(metavar="TABLE", help="List the rows of this saved table whose items were edited since.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """List who changed what, or which earlier measurements those changes made stale.
+
+    \b
+    Examples:
+      tierwork journal /media/dvd1 --overlay fixes
+      tierwork journal /media/dvd1 --overlay fixes --stale vowels.csv
+    """
+    frame = corpus.stale(stale) if stale else corpus.journal()
+    if json:
+        sys.stdout.write(frame.write_json() + "\n")
+    else:
+        print_frame(frame)
+        say(count(len(frame), "stale row" if stale else "change"), "bold")

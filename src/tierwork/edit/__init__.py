@@ -1,0 +1,1 @@
+"""Correcting a recording's annotation: operations on the model, and saving the result into its files."""

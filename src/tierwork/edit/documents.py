@@ -1,0 +1,97 @@
+"""An annotation file as it stands, and the same file with a recording's edits in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tierwork.base.errors import ReadError, WriteError
+from tierwork.corpus.assemble import _named
+from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.overlay import lay_over
+from tierwork.edit.rows import refilled, with_tier
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.source import Source, split_name
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.clock import tolerance
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What a file states, with the names that the layout gives its tiers."""
+
+    annotation: Annotation
+    own_names: tuple[str, ...]
+    """What the file itself calls each tier."""
+    encoding: str | None
+    rate: int | None
+
+    @classmethod
+    def read(
+        cls, path: str, kind: Annotations, layout: Layout, rate: int | None, *, overlay: bool
+    ) -> "Document | None":
+        """None for a file about several recordings."""
+        source = Source.open(path, encoding=layout.encoding, rate=rate)
+        stated, *others = registry.read_source(source, None if overlay else kind.format)
+        names = (tier.name for tier in _named(stated, kind, overlay).tiers)
+        tiers = tuple(tier if tier.name in kind.drop else replace(tier, name=next(names)) for tier in stated.tiers)
+        own_names = tuple(tier.name for tier in stated.tiers)
+        return None if others else cls(replace(stated, tiers=tiers), own_names, layout.encoding, rate)
+
+    @property
+    def names(self) -> list[str]:
+        return [tier.name for tier in self.annotation.tiers]
+
+    def holding(self, edited: Annotation, positions: Sequence[int]) -> "Document":
+        """With these tiers, and the links among them, in place of their namesakes."""
+        laid, _ = lay_over(self.annotation, select(edited, positions))
+        own_names = (*self.own_names, *(tier.name for tier in laid.tiers[len(self.own_names) :]))
+        annotation = replace(self.annotation, tiers=laid.tiers, relations=laid.relations)
+        return replace(self, annotation=annotation, own_names=own_names)
+
+    def repeating(self, changed: Sequence[Tier]) -> "Document":
+        """With the labels and times of these resolved tiers, in the shape that the file has for them."""
+        annotation = self.annotation
+        for new in changed:
+            if new.name in self.names:
+                annotation = refilled(annotation, self.names.index(new.name), new)
+        for new in changed:
+            for position, tier in enumerate(annotation.tiers):
+                if new.name in tier.item_attrs and len(new) == len(tier):  # As an emuDB holds KAN.
+                    columns = {**tier.item_attrs, new.name: new.labels}
+                    annotation = with_tier(annotation, position, replace(tier, item_attrs=columns))
+        return replace(self, annotation=annotation)
+
+    def to_bytes(self, path: str) -> tuple[bytes, list[Loss]]:
+        """The file, in its own format. Raises `WriteError` unless it reads back with the same labels and times."""
+        tiers = tuple(
+            replace(tier, name=name) for tier, name in zip(self.annotation.tiers, self.own_names, strict=True)
+        )
+        format, (name, suffix) = self.annotation.format or "json", split_name(path)
+        options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
+        data, losses = registry.to_bytes(replace(self.annotation, tiers=tiers), format, options)
+        try:
+            back = registry.read_source(Source(path, data, encoding=self.encoding, rate=self.rate), format)[0].tiers
+        except ReadError:
+            back = ()
+        for tier in tiers:
+            if any(tier.labels) and not any(_same(tier, other) for other in back):
+                causes = "".join(f"\n  {loss}" for loss in losses)
+                raise WriteError(
+                    f"{path} is not saved: the format {format} cannot hold {tier.name} as it is now{causes}"
+                )
+        return data, losses
+
+
+def _same(wanted: Tier, found: Tier) -> bool:
+    ours, theirs = ([item for item in tier if item.label] for tier in (wanted, found))
+    slack = tolerance(wanted.rate, found.rate)
+    return len(ours) == len(theirs) and all(
+        one.label == other.label
+        and all(
+            a is None or (b is not None and abs(a - b) <= slack)
+            for a, b in ((one.start, other.start), (one.end, other.end))
+        )
+        for one, other in zip(ours, theirs, strict=True)
+    )

@@ -1,0 +1,119 @@
+"""Inserting and deleting boundaries, points and items."""
+
+from dataclasses import replace
+
+from tierwork.base.errors import UsageError
+from tierwork.edit.boundaries import Edge
+from tierwork.edit.labels import relabelled, respelled, spelt_by
+from tierwork.edit.rows import Row, row_of, splice, with_pairs
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import on_grid, tolerance
+from tierwork.model.tier import Tier
+
+
+def inserted(stated: Annotation, position: int, time: float, end: float | None, label: str) -> Annotation:
+    """A new point; a new boundary, after which the interval has `label`; or with `end`, a new interval."""
+    tier = stated.tiers[position]
+    if tier.kind == "symbol":
+        raise UsageError(f"{tier.name} has no times of its own, so it takes no boundaries")
+    time = on_grid(time, tier.rate)
+    later = sum(start is not None and start <= time for start in tier.starts)
+    around = _around(tier, time)
+    if tier.kind == "point":
+        if time in tier.starts:
+            raise UsageError(f"{tier.name} has a point at {time:.6f} s already")
+        return _added(stated, position, later, Row(label, time, time))
+    if end is not None:
+        return _carved(stated, position, later, Row(label, time, on_grid(end, tier.rate)))
+    if _has_edge(tier, time):
+        raise UsageError(f"{tier.name} has a boundary at {time:.6f} s already")
+    if around is None:
+        following = [start for start in tier.starts if start is not None and start > time]
+        if not following and not stated.span:
+            raise UsageError(f"{tier.name} has nothing after {time:.6f} s, so the new interval needs an end")
+        stop = min(following) if following else on_grid((stated.span or (0, 0))[1], tier.rate)
+        return _carved(stated, position, later, Row(label, time, stop))
+    whole = row_of(tier, around)
+    parts = [replace(whole, end=time), replace(whole, start=time)]
+    split = _shared_out(splice(stated, position, around, around + 1, parts), position, around, time)
+    return relabelled(split, position, around + 1, label)
+
+
+def joined(stated: Annotation, edge: Edge) -> Annotation:
+    """Without the boundary between two intervals. Their labels run together, as in Praat, unless they are text."""
+    tier, first = stated.tiers[edge.tier], edge.item - (edge.side == "start")
+    if tier.kind != "interval":
+        raise UsageError(f"{tier.name} holds no intervals, so it has no boundaries to delete")
+    if not 0 <= first < len(tier) - 1 or abs((tier.ends[first] or 0) - (tier.starts[first + 1] or 0)) > tolerance():
+        raise UsageError(f"no interval of {tier.name} lies on the other side of this boundary")
+    labels = [label for label in tier.labels[first : first + 2] if label]
+    is_text = spelt_by(stated, edge.tier) is not None or any(" " in label for label in labels)
+    is_name = "speaker" in tier.item_attrs and labels[:1] == [tier.item_attrs["speaker"][first]]
+    label = labels[0] if is_name else (" " if is_text else "").join(labels)
+    row = Row(label, tier.starts[first], tier.ends[first + 1], (first, first + 1))
+    return splice(stated, edge.tier, first, first + 2, [row])
+
+
+def deleted(stated: Annotation, position: int, item: int) -> Annotation:
+    """Without an item, its words if it is a text, and the symbols that are the same stretch, such as its KAN."""
+    edited = relabelled(stated, position, item, "") if spelt_by(stated, position) is not None else stated
+    doomed = {(position, item)}
+    for link in stated.relations:
+        for pair in link.pairs if link.kind == "same" else ():
+            both = {(link.parent, pair[0]), (link.child, pair[1])}
+            doomed |= {end for end in both if (position, item) in both and stated.tiers[end[0]].kind == "symbol"}
+    for tier, each in sorted(doomed, reverse=True):
+        edited = splice(edited, tier, each, each + 1, [])
+    return respelled(stated, edited)
+
+
+def _around(tier: Tier, time: float) -> int | None:
+    return next((n for n, item in enumerate(tier) if (item.start or 0) <= time < (item.end or 0)), None)
+
+
+def _has_edge(tier: Tier, time: float) -> bool:
+    return any(at is not None and abs(at - time) <= tolerance() for at in (*tier.starts, *tier.ends))
+
+
+def _carved(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
+    """With an interval in a gap, or in a blank interval."""
+    tier, start, end = stated.tiers[position], row.start or 0.0, row.end or 0.0
+    if end <= start:
+        raise UsageError(f"an interval must end after its start at {start:.6f} s")
+    met = [n for n, item in enumerate(tier) if (item.start or 0) < end and (item.end or 0) > start]
+    if not met:
+        return _added(stated, position, at, row)
+    if taken := [tier.labels[n] for n in met if tier.labels[n]]:
+        raise UsageError(f"the interval would overlap {taken[0]!r} in {tier.name}")
+    parts = replace(row_of(tier, met[0]), end=start), replace(row_of(tier, met[-1]), start=end)
+    before, after = ([part] if (part.start or 0) < (part.end or 0) else [] for part in parts)
+    return _added(splice(stated, position, met[0], met[-1] + 1, before + after), position, met[0] + len(before), row)
+
+
+def _added(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
+    """With a new item, linked to what covers it in the tiers that cover its tier."""
+    middle, resolved = ((row.start or 0) + (row.end or 0)) / 2, stated.resolved()
+    edited = splice(stated, position, at, at, [replace(row, label="")])
+    relations = []
+    for link in edited.relations:
+        above = _around(resolved.tiers[link.parent], middle)
+        if link.child == position and link.kind == "covers" and above is not None:
+            link = with_pairs(link, sorted([*link.pairs, (above, at)]))
+        relations.append(link)
+    return relabelled(replace(edited, relations=tuple(relations)), position, at, row.label)
+
+
+def _shared_out(split: Annotation, position: int, first: int, time: float) -> Annotation:
+    """Each child of a split interval goes to the part that it lies in; one without times goes to the first."""
+    resolved, relations = split.resolved(), []
+    for link in split.relations:
+        if link.parent == position and link.kind in ("covers", "same"):
+            below = resolved.tiers[link.child]
+
+            def part(child: int, below: Tier = below) -> int:
+                item = below[child]
+                return first + (item.duration is not None and (item.start or 0) + item.duration / 2 >= time)
+
+            link = with_pairs(link, [(p, c) for p, c in link.pairs if p not in (first, first + 1) or p == part(c)])
+        relations.append(link)
+    return respelled(split, replace(split, relations=tuple(relations)))

@@ -1,0 +1,97 @@
+"""The journal: who changed what, as one line of JSON for each run of changed items."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import msgspec
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import UNREADABLE
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.tier import Tier
+
+VERSION = 1
+NAME = ".tierwork-journal.jsonl"
+
+
+class State(msgspec.Struct, frozen=True):
+    """An item as it was, or as it became. Without times of its own or from below, it has none here."""
+
+    label: str
+    start: float | None
+    end: float | None
+
+
+class Change(msgspec.Struct, frozen=True):
+    version: int
+    time: datetime
+    author: str
+    recording: str
+    tier: str
+    before: list[State]
+    after: list[State]
+
+
+def changes(old: Annotation, new: Annotation, recording: str, author: str) -> Iterator[Change]:
+    """What differs between two resolved annotations with the same tiers."""
+    now = datetime.now(UTC).replace(microsecond=0)
+    for was, tier in zip(old.tiers, new.tiers, strict=True):
+        before, after = _states(was), _states(tier)
+        runs = SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if before != after else []
+        for kind, first, stop, new_first, new_stop in runs:
+            if kind != "equal":
+                yield Change(VERSION, now, author, recording, tier.name, before[first:stop], after[new_first:new_stop])
+
+
+def append(folder: Path, entries: Iterable[Change]) -> None:
+    lines = msgspec.json.Encoder().encode_lines(entries)
+    with (folder / NAME).open("a+b", buffering=0) as file:
+        is_torn = file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) and file.read(1) != b"\n"
+        file.write(b"\n" + lines if is_torn else lines)
+        os.fsync(file.fileno())
+
+
+def read(folders: Iterable[Path]) -> list[Change]:
+    """The changes in these folders' journals, oldest first."""
+    found = [change for folder in folders if (folder / NAME).exists() for change in _entries(folder / NAME)]
+    return sorted(found, key=lambda change: change.time)
+
+
+def stale(journal: Sequence[Change], rows: Iterable[tuple[str, str, float | None, float | None]]) -> list[bool]:
+    """For each recording, label, start and end: whether it names an item that was changed and not changed back."""
+    retired: set[tuple[str, ...]] = set()
+    current: set[tuple[str, ...]] = set()
+    for change in journal:
+        for states, joins, leaves in ((change.before, retired, current), (change.after, current, retired)):
+            keys = {_key(change.recording, state.label, state.start, state.end) for state in states}
+            joins.update(keys)
+            leaves.difference_update(keys)
+    places = {key[:-1] for key in retired}
+    return [row[2] is not None and (key := _key(*row))[:-1] in places and key not in current for row in rows]
+
+
+def _key(recording: str, label: str, start: float | None, end: float | None) -> tuple[str, ...]:
+    """A spreadsheet may have rounded the times, and a label in a CSV file may start with a guarding apostrophe."""
+    return recording, f"{start or 0:.6f}", f"{end or 0:.6f}", label.lstrip("'")
+
+
+def _states(tier: Tier) -> list[State]:
+    return [State(i.label, *((None, None) if i.duration is None else (i.start, i.end))) for i in tier]
+
+
+def _entries(path: Path) -> Iterator[Change]:
+    for number, line in enumerate(Source.open(path).data.splitlines(), 1):
+        try:
+            fields = msgspec.json.decode(line)
+        except msgspec.DecodeError:
+            continue  # A line that a crash tore off. The files that it speaks of were not yet written.
+        try:
+            if msgspec.convert(fields, dict[str, object]).get("version") != VERSION:
+                raise msgspec.ValidationError(f"this tierwork reads version {VERSION}; a newer one may read this")
+            yield msgspec.convert(fields, Change)
+        except msgspec.ValidationError as error:
+            raise ReadError(UNREADABLE.finding(f"this is no entry of a journal: {error}", path, number)) from error

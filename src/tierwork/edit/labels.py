@@ -1,0 +1,72 @@
+"""Changing labels. Where a tier of text spells out a tier of tokens, as UTF's chunks do, each follows the other."""
+
+from collections import defaultdict
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from tierwork.edit.rows import Row, row_of, splice, with_pairs, with_tier
+from tierwork.model.annotation import Annotation
+from tierwork.model.relation import Relation
+from tierwork.phonetics.markup import classify, tokenise
+
+
+def relabelled(stated: Annotation, position: int, item: int, label: str) -> Annotation:
+    tier = stated.tiers[position]
+    if (spelling := spelt_by(stated, position)) is not None:
+        return respelled(stated, _retokenised(stated, spelling, item, label))
+    attrs: dict[str, str | None] = {}
+    if tier.item_attrs.get("speaker", (None,) * len(tier))[item] == tier.labels[item] and label:
+        attrs["speaker"] = label
+    if "type" in tier.item_attrs and "markup" in tier.attrs:
+        attrs["type"] = classify(label, tier.attrs["markup"]).type
+    row = replace(row_of(tier, item), label=label, attrs=attrs)
+    return respelled(stated, splice(stated, position, item, item + 1, [row]))
+
+
+def spelt_by(stated: Annotation, position: int) -> int | None:
+    """The number of the relation that leads from a tier of marked-up text to its tokens, if there is one."""
+    for number, link in enumerate(stated.relations):
+        upper, lower = stated.tiers[link.parent], stated.tiers[link.child]
+        are_tokens = lower.kind == "symbol" and "type" in lower.item_attrs and "markup" in lower.attrs
+        if (link.parent, link.kind) == (position, "covers") and are_tokens and "markup" in upper.attrs:
+            return number
+    return None
+
+
+def respelled(before: Annotation, after: Annotation) -> Annotation:
+    """`after`, with the texts spelt again whose tokens have changed since `before`."""
+    for position, tier in enumerate(after.tiers):
+        if (number := spelt_by(after, position)) is not None:
+            link = after.relations[number]
+            if link != before.relations[number] or after.tiers[link.child] != before.tiers[link.child]:
+                tokens, labels = _children(link), after.tiers[link.child].labels
+                texts = tuple(" ".join(labels[token] for token in tokens[item]) for item in range(len(tier)))
+                after = with_tier(after, position, replace(tier, labels=texts))
+    return after
+
+
+def _children(link: Relation) -> dict[int, list[int]]:
+    children = defaultdict(list)
+    for parent, child in sorted(link.pairs):
+        children[parent].append(child)
+    return children
+
+
+def _retokenised(stated: Annotation, number: int, item: int, text: str) -> Annotation:
+    """With the tokens of `text` under the item. Those that stay keep their attributes and links."""
+    link = stated.relations[number]
+    tier, old = stated.tiers[link.child], _children(link)[item]
+    first = old[0] if old else max((child + 1 for parent, child in link.pairs if parent < item), default=0)
+    tokens = tokenise(text, tier.attrs["markup"])
+    rows = [
+        Row(token.label, attrs={"type": token.type} | ({"noise": token.noise} if token.noise else {}))
+        for token in tokens
+    ]
+    matcher = SequenceMatcher(None, [tier.labels[n] for n in old], [row.label for row in rows], autojunk=False)
+    for was, now, size in matcher.get_matching_blocks():
+        for offset in range(size):
+            rows[now + offset] = replace(rows[now + offset], origins=(old[was + offset],))
+    edited = splice(stated, link.child, first, first + len(old), rows)
+    pairs = sorted([*edited.relations[number].pairs, *((item, first + n) for n in range(len(rows)))])
+    relations = (*edited.relations[:number], with_pairs(link, pairs), *edited.relations[number + 1 :])
+    return replace(edited, relations=relations)

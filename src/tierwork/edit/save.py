@@ -1,0 +1,179 @@
+"""Where a recording's edits go, and writing them there together with their journal."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+
+from tierwork.base.errors import ConflictError, ReadError, UsageError, WriteError
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.output import new_file
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Annotations
+from tierwork.corpus.pairing import Group
+from tierwork.edit import journal
+from tierwork.edit.documents import Document
+from tierwork.formats.source import split_name
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+OUT_OF_STEP = Rule(
+    "EDIT002",
+    "repeat-out-of-step",
+    "warning",
+    "The edits were saved, but not to this file, which repeats the annotation in another format. It is damaged, or "
+    "cannot hold them. Write it anew with `tierwork convert`.",
+)
+
+_OURS = Annotations(match="*")
+_USE_OVERLAY = "save to an overlay instead"
+
+
+@dataclass
+class Plan:
+    """The files to write."""
+
+    files: dict[str, tuple[bytes, Annotations]] = field(default_factory=dict)
+    sources: dict[int, str] = field(default_factory=dict)
+    """By position, the file that each tier is in afterwards."""
+    losses: list[Loss] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+class Store:
+    """A recording's annotation files as they were when it was read, and the place for its edits."""
+
+    def __init__(self, contents: Contents, group: Group, *, in_place: bool) -> None:
+        if not (in_place or contents.overlays):
+            raise UsageError(
+                "edits need a place: name a folder with --overlay DIR, or change the originals with --in-place"
+            )
+        self._contents, self._group, self._in_place = contents, group, in_place
+        self._digests = {path: _digest(path) for path in self._kinds()}
+
+    def plan(
+        self,
+        edited: Annotation,
+        sources: Sequence[str | None],
+        changed: Sequence[int],
+        shown: Sequence[Tier],
+        rate: int | None,
+    ) -> Plan:
+        """`changed` are the positions of the edited tiers, and `shown` the resolved tiers that the edits affect."""
+        self._refuse_outside_changes(self._digests)
+        plan = Plan()
+        for source in dict.fromkeys(sources[position] for position in changed):
+            path, kind, document = self._destination(source, rate)
+            # The file must hold the current form of each of its tiers, since it will lie over all other files.
+            ours = [
+                n
+                for n in range(len(sources))
+                if sources[n] in (source, path) and (n in changed or edited.tiers[n].name in document.names)
+            ]
+            names = {edited.tiers[n].name for n in ours}
+            ours += [
+                n
+                for n, tier in enumerate(edited.tiers)
+                if tier.name in {*document.names} - names and not self._in_place
+            ]
+            ours += [n for n, file in plan.sources.items() if file == path and n not in ours]
+            data, losses = document.holding(edited, sorted(ours)).to_bytes(path)
+            if path in self._digests and losses:
+                raise WriteError("\n  ".join([f"{path} is not saved, since it would lose:", *map(str, losses)]))
+            plan.files[path] = data, kind
+            plan.sources |= dict.fromkeys(ours, path)
+            plan.losses += losses
+            self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self._group.overlays))
+        return plan
+
+    def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
+        """Write every file beside its place, note the changes, and only then put the files in their places."""
+        self._refuse_outside_changes(plan.files)
+        folder = Path(self._home(next(iter(plan.files))))
+        with ExitStack() as stack:
+            for path, (data, _) in plan.files.items():
+                stack.enter_context(new_file(path, overwrite=True)).write_bytes(data)
+            journal.append(folder, changes)
+        for path, (data, kind) in plan.files.items():
+            if path not in self._digests:
+                self._group.overlays.append((path, kind))
+            self._digests[path] = blake2b(data).digest()
+        return folder
+
+    def _kinds(self) -> dict[str, Annotations]:
+        return dict([*self._group.annotations, *self._group.overlays])
+
+    def _refuse_outside_changes(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if _digest(path) != self._digests.get(path):
+                raise ConflictError(f"{path} was changed by another program after it was read, so nothing is saved")
+
+    def _read(self, path: str, rate: int | None) -> Document | None:
+        overlay = path in dict(self._group.overlays)
+        return Document.read(path, self._kinds()[path], self._contents.layout, rate, overlay=overlay)
+
+    def _destination(self, source: str | None, rate: int | None) -> tuple[str, Annotations, Document]:
+        """The file that takes a source's tiers, its kind, and what it is to hold besides them."""
+        kinds = self._kinds()
+        document = self._read(source, rate) if source in kinds else None
+        if source and document:
+            path, kind = self._place(source), kinds[source]
+        elif self._in_place:
+            raise WriteError(f"{source} is about many recordings, and is not changed in place; {_USE_OVERLAY}")
+        else:
+            path, kind = os.path.join(self._contents.overlays[-1], f"{self._group.id}.json"), _OURS
+        if path in kinds:
+            document = document if path == source else self._read(path, rate)
+            if errors := [f for f in (document.annotation.findings if document else ()) if f.severity == "error"]:
+                raise WriteError(f"{path} is damaged, and saving could lose what was not read: {errors[0]}")
+        return path, kind, document or Document(Annotation(), (), None, rate)
+
+    def _plan_repeats(
+        self, plan: Plan, kind: Annotations, shown: Sequence[Tier], rate: int | None, *, of_original: bool
+    ) -> None:
+        group = self._group
+        files = group.overlays if self._in_place and not of_original else [*group.annotations, *group.overlays]
+        for path, (source, its_kind) in {
+            self._place(p): (p, k) for p, k in files if k.repeats and k.repeats == kind.name
+        }.items():
+            try:
+                if (document := self._read(source, rate)) and (updated := document.repeating(shown)) != document:
+                    plan.files[path] = updated.to_bytes(path)[0], its_kind
+            except (ReadError, WriteError) as error:
+                plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=group.id))
+
+    def _place(self, source: str) -> str:
+        """Where a file's edits go: into itself, or into the last overlay under a name that pairs as it does."""
+        if self._in_place or _inside(source, overlay := self._contents.overlays[-1]):
+            return source
+        if "{path}" in self._contents.layout.id:
+            name, own = os.path.basename(source), self._group.id.rpartition("/")[2]
+            tail = name[len(own) :] if name.startswith(own) else split_name(source)[1]
+            return os.path.normpath(os.path.join(overlay, self._group.id + tail))
+        return os.path.join(overlay, os.path.relpath(source, self._home(source)))
+
+    def _home(self, path: str) -> str:
+        """The root or overlay that holds a file."""
+        return next(
+            (str(folder) for folder in journal_folders(self._contents) if _inside(path, folder)), os.path.dirname(path)
+        )
+
+
+def journal_folders(contents: Contents) -> Iterator[Path]:
+    """The folders that can hold a journal, the last overlay first."""
+    folders = (Path(root) for root in (*reversed(contents.overlays), *contents.roots))
+    return iter(dict.fromkeys(folder if folder.is_dir() else folder.parent for folder in folders))
+
+
+def _inside(path: str, folder: str | Path) -> bool:
+    return Path(path).is_relative_to(folder)
+
+
+def _digest(path: str) -> bytes | None:
+    try:
+        return blake2b(Path(path).read_bytes()).digest()
+    except OSError:
+        return None

@@ -1,0 +1,199 @@
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import tierwork
+from tierwork import Annotation, ConflictError, Tier, UsageError, WriteError
+
+BITS = "US10010001"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def rows(tier):
+    return [(item.label, item.start, item.end) for item in tier if item.label]
+
+
+def test_edits_need_a_place(miniatures):
+    with pytest.raises(UsageError, match=r"--overlay.*--in-place"):
+        tierwork.open(miniatures["bits-us"]).edit(BITS)
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_repeats_stay_in_step_and_the_next_search_sees_the_edit(copy, fixes, in_place):
+    root = copy("bits-us", BITS)
+    before, corpus = contents(root), tierwork.open(root, overlay=[] if in_place else fixes)
+    assert not len(corpus.find("SAP == ZZ"))
+    draft = corpus.edit(BITS, in_place=in_place)
+    draft.insert("SAP", draft.annotation.tier("SAP")[5].start + 0.01, "ZZ")
+    draft.relabel("ORT", 1, "späten")
+    draft.delete("PRM", 0)
+    assert draft.save().counts["files"] == 3
+    assert len(corpus.find("[SAP == ZZ ^ ORT == späten]")) == 1
+    assert (contents(root) == before) != in_place
+    read = {path.suffix: tierwork.read(path) for path in (root if in_place else fixes).rglob(f"{BITS}.*")}
+    assert [tier.name for tier in read[".TextGrid"].tiers] == ["phonemes", "prosody"]
+    for name, own in (("SAP", "phonemes"), ("PRM", "prosody")):
+        assert rows(read[".par"].tier(name)) == rows(read[".TextGrid"].tier(own)) == rows(read[".ags"].tier(name))
+    assert read[".ags"].tier("ORT").labels[1] == "späten"
+
+
+def test_a_bundle_follows_its_partitur_and_a_table_s_tier_goes_to_json(over, fixes):
+    draft = over("taxi").edit("0011CL02")
+    draft.relabel("ORT", 1, "evening")
+    draft.relabel("KAN", 1, "i:vnIN")
+    draft.relabel("translation", 0, "guten Abend")
+    draft.save()
+    word = tierwork.read(next(fixes.rglob("*_annot.json"))).tier("ORT")[1]
+    assert (word.label, word.attrs["KAN"]) == ("evening", "i:vnIN")
+    assert over("taxi")["0011CL02"].annotation.tier("translation").labels == ("guten Abend",)
+
+
+def test_an_overlay_s_own_file_keeps_its_tiers(tmp_path, fixes):
+    def tier(name):
+        return Tier(name, "interval", ("a",), (0.0,), (1.0,))
+
+    tierwork.write(Annotation([tier("notes"), tier("words")]), tmp_path / "own" / "anna" / "take.TextGrid")
+    tierwork.write(Annotation([replace(tier("words"), labels=("b",))]), fixes / "anna" / "take.TextGrid")
+    draft = tierwork.open(tmp_path / "own", overlay=fixes).edit("anna/take")
+    draft.relabel("notes", 0, "c")
+    draft.save()
+    tiers = tierwork.open(tmp_path / "own", overlay=fixes)["anna/take"].tiers
+    assert {tier.name: tier.labels for tier in tiers} == {"notes": ("c",), "words": ("b",)}
+
+
+def test_a_file_that_changed_outside_is_never_overwritten(copy):
+    root = copy("bits-us", BITS)
+    draft = tierwork.open(root).edit(BITS, in_place=True)
+    draft.relabel("SAP", 2, "a:")
+    repeat = next(root.rglob("*.TextGrid"))
+    repeat.write_bytes(repeat.read_bytes() + b"\n")
+    before = contents(root)
+    with pytest.raises(ConflictError, match=repeat.name):
+        draft.save()
+    assert contents(root) == before
+    assert draft.annotation.tier("SAP").labels[2] == "a:"
+
+
+def test_the_second_of_two_drafts_does_not_replace_the_first_s_save(over):
+    one, other = over("bits-us").edit(BITS), over("bits-us").edit(BITS)
+    one.relabel("SAP", 2, "a:")
+    other.relabel("SAP", 3, "n")
+    one.save()
+    with pytest.raises(ConflictError):
+        other.save()
+
+
+def test_what_the_format_cannot_hold_is_refused(over, fixes):
+    draft = over("bits-us").edit(BITS)
+    draft.relabel("SAP", 2, "two\nlines")
+    with pytest.raises(WriteError, match="partitur cannot hold SAP"):
+        draft.save()
+    assert not contents(fixes)
+
+
+def test_a_failed_write_leaves_every_file_as_it_was(copy, monkeypatch):
+    root = copy("bits-us", BITS)
+    draft, before = tierwork.open(root).edit(BITS, in_place=True), contents(root)
+    draft.relabel("SAP", 2, "a:")
+    write = Path.write_bytes
+
+    def full_disk(path, data):
+        if b"ooTextFile" in data:
+            raise OSError(28, "No space left on device")
+        return write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    with pytest.raises(WriteError, match="No space"):
+        draft.save()
+    assert contents(root) == before
+
+
+def test_the_journal_says_who_changed_what_and_which_rows_are_stale(over, miniatures, fixes, run):
+    corpus = over("bits-us")
+    run(
+        "find",
+        "phones =~ .* & recording.sentence == 0001 & speaker.id == 1001",
+        miniatures["bits-us"],
+        "-o",
+        "hits.csv",
+    )
+    draft = corpus.edit(BITS, author="second pass")
+    phones = draft.annotation.tier("SAP")
+    draft.move("SAP", 5, "end", phones.ends[5] + 0.005)
+    draft.relabel("SAP", 10, "ZZ")
+    draft.save()
+    journal = corpus.journal().select("author", "tier", "before", "after").rows()
+    assert journal[1] == ("second pass", "SAP", phones.labels[10], "ZZ")
+    stale = run("journal", miniatures["bits-us"], "--overlay", fixes, "--stale", "hits.csv", "--json").json
+    assert [row["start"] for row in stale] == [phones.starts[n] for n in (5, 6, 10)]
+    assert not len(corpus.stale(corpus.find("phones =~ .*").table))
+    draft.undo()
+    draft.save()
+    assert len(corpus.stale("hits.csv")) == 2
+    assert "3 changes" in run("journal", miniatures["bits-us"], "--overlay", fixes).out
+
+
+def test_a_journal_of_version_1_opens_and_a_torn_line_hides_nothing(over, fixes):
+    journal = Path(shutil.copy(Path(__file__).parents[1] / "stored/journal-1.jsonl", fixes / ".tierwork-journal.jsonl"))
+    journal.write_bytes(journal.read_bytes() + b'{"version":1,"ti')
+    draft = over("bits-us").edit(BITS)
+    draft.relabel("SAP", 2, "ZZ")
+    draft.save()
+    assert over("bits-us").journal()["after"].to_list() == ["a:", "ZZ"]
+    journal.write_text('{"version": 2}\n')
+    with pytest.raises(tierwork.ReadError, match="newer"):
+        over("bits-us").journal()
+
+
+def test_corrections_made_in_praat_come_back_with_their_links(copy, fixes, tmp_path):
+    parselmouth = pytest.importorskip("parselmouth")
+    corpus = tierwork.open(copy("bits-us", BITS), overlay=fixes)
+    corpus.export(tmp_path / "out", to="textgrid")
+    draft, path = corpus.edit(BITS), str(tmp_path / "out" / f"{BITS}.TextGrid")
+    assert draft.merge(path) == []
+    assert not draft.changed
+    words, phones = draft.annotation.tier("ORT"), draft.annotation.tier("SAP")
+    grid, call, later = parselmouth.read(path), parselmouth.praat.call, phones.ends[phones.starts.index(words.ends[0])]
+    call(grid, "Insert boundary", 3, words.ends[2] - 0.01)
+    call(grid, "Set interval text", 3, phones.ends.index(words.ends[2]) + 2, "h")
+    call(grid, "Remove boundary at time", 1, words.ends[0])
+    call(grid, "Insert boundary", 1, later)
+    for number, label in ((2, "im"), (3, words.labels[1])):
+        call(grid, "Set interval text", 1, number, label)
+    call(grid, "Insert point tier", 5, "remarks")
+    grid.save_as_binary_file(path)
+    assert [finding.message for finding in draft.merge(path)] == ["the recording has no tier remarks"]
+    draft.save()
+    assert len(corpus.find(f"[SAP == h ^ ORT == {words.labels[2]}]")) == 1
+    saved = corpus[BITS].annotation.tier("ORT")
+    assert rows(saved)[:2] == [("im", words.starts[0], later), (words.labels[1], later, words.ends[1])]
+    assert rows(saved)[2:] == rows(words)[2:]
+
+
+def test_the_ae_database_keeps_its_links_in_place(samples, tmp_path):
+    root = shutil.copytree(next((samples / "emudb/emuR-ae").rglob("*_DBconfig.json")).parent, tmp_path / "ae")
+    for path in [root, *root.rglob("*")]:
+        path.chmod(0o755)
+    corpus = tierwork.open(root)
+    id = next(iter(corpus)).id
+    draft, words = corpus.edit(id, in_place=True), rows(corpus[id].annotation.tier("Word"))
+    draft.insert("Phonetic", words[0][2] - 0.01, "H")
+    draft.save()
+    again = tierwork.open(root)[id]
+    assert rows(again.annotation.tier("Word")) == words
+    assert rows(again.annotation.tier("Phonetic")) == rows(draft.annotation.tier("Phonetic"))
+    assert not again.findings
+
+
+def test_the_manual_s_examples_run(copy, run, tmp_path):
+    (tmp_path / "demo").mkdir()
+    copy("bits-us", "US1001000").rename(tmp_path / "demo/bits-us")
+    page = (Path(__file__).parents[2] / "docs/editing.md").read_text(encoding="utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert tierwork.open("demo/bits-us", overlay="fixes").journal()["author"].unique().to_list() == ["first pass"]
