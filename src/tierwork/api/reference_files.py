@@ -103,13 +103,12 @@ def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> Written:
 
 def _named(path: StrPath) -> _Named:
     name = os.path.basename(path).removesuffix(";1")
+    forms = [form for pattern, form in _LEXICON_NAMES.items() if re.fullmatch(pattern, name, re.IGNORECASE)]
+    suffix = name.rpartition(".")[2].lower()
+    form = forms[0] if forms else suffix if suffix in _SHEETS else None
     for layout in shipped().values():
         for kind in (*layout.tables, *layout.lexica):
             if any(compile_template(each, layout.field_patterns()).fullmatch(name) for each in listed(kind.match)):
-                family = layout.name.partition("-")[0]
-                return _Named(kind, layout, family if isinstance(kind, Lexica) and family in FORMS else None)
-    for pattern, form in _LEXICON_NAMES.items():
-        if re.fullmatch(pattern, name, re.IGNORECASE):
-            return _Named(Lexica(match=name, name=name), form=form)
-    suffix = name.rpartition(".")[2].lower()
-    return _Named(form=suffix if suffix in _SHEETS else None)
+                own = layout.name.partition("-")[0]
+                return _Named(kind, layout, own if isinstance(kind, Lexica) and own in FORMS else form)
+    return _Named(Lexica(match=name, name=name) if forms else None, form=form)

@@ -7,6 +7,8 @@ TEXT_TIERS = frozenset({"ORT", "WOR", "TRL", "TR2", "TRS", "TRW", "TRO", "TLN", 
 """The tiers in ordinary spelling. In the others, `"` is SAM-PA's secondary stress."""
 
 _LETTERS = dict(zip("aouAOUs", "äöüÄÖÜß", strict=True))
+_SECTION = str.maketrans({"§": "\\S"})
+_ESCAPES = _SECTION | str.maketrans({letter: f'"{plain}' for plain, letter in _LETTERS.items()})
 _QUOTE = re.compile('"')
 _LIKE_ESCAPE = re.compile('"(?=[aouAOUs])')
 _DIRECTION = re.compile(r"(?:([A-Za-z]{2,3}>[A-Za-z]{2,3})(?:\s+|$))?(.*)", re.DOTALL)
@@ -39,15 +41,21 @@ def decode_labels(tier: str, labels: Sequence[str]) -> Sequence[str]:
 def encode_labels(tier: str, labels: Sequence[str]) -> tuple[list[str], int]:
     r"""Labels that `decode_labels` gives back, and the number that had to be changed for that.
 
-    Letters are spelled directly, since emuR decodes nothing. LaTeX has no way to keep a `"` or `\S` literal.
+    Letters are escaped if that makes the whole tier ASCII and leaves no `"` in doubt; otherwise they are spelled
+    directly. LaTeX has no way to keep a `"` or `\S` literal.
 
-    >>> encode_labels("ORT", ["über", '"Out"']), encode_labels("ORT", ['x"ax', "ja"])
-    ((['über', '"Out"'], 0), (['x”ax', 'ja'], 1))
+    >>> encode_labels("ORT", ["grün", "ja§"]), encode_labels("ORT", ["über", "Dvořák"])
+    ((['gr"un', 'ja\\S'], 0), (['über', 'Dvořák'], 0))
+    >>> encode_labels("ORT", ['x"ax', "ja"])
+    (['x”ax', 'ja'], 1)
     """
     safe = [label.replace("\\S", "\\ S") for label in labels]
-    if list(decode_labels(tier, safe)) != safe:
-        safe = [_LIKE_ESCAPE.sub("”", label) for label in safe]
-    return safe, sum(old != new for old, new in zip(labels, safe, strict=True))
+    escaped = [label.translate(_ESCAPES if tier in TEXT_TIERS else _SECTION) for label in safe]
+    if not all(map(str.isascii, escaped)) or list(decode_labels(tier, escaped)) != safe:
+        if list(decode_labels(tier, safe)) != safe:
+            safe = [_LIKE_ESCAPE.sub("”", label) for label in safe]
+        escaped = [label.translate(_SECTION) for label in safe]
+    return escaped, sum(old != new for old, new in zip(labels, safe, strict=True))
 
 
 def split_directions(tier: str, labels: Sequence[str]) -> tuple[Sequence[str], dict[str, tuple[str | None, ...]]]:

@@ -1,12 +1,14 @@
 """Any annotation as sections, turns and chunks, which is how UTF and Transcriber lay out a transcript."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import pairwise
 from operator import attrgetter
 
+from tierwork.formats.fitting import span_losses
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.narrow import TEXT_TIERS, main_tiers
+from tierwork.formats.narrow import TEXT_TIERS, left_behind, main_tiers
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.flatten import flatten
 from tierwork.model.loss import Loss
@@ -31,6 +33,8 @@ class Part:
     speaker: str | None = None
     attrs: Mapping[str, str] = field(default_factory=dict)
     line: int | None = None
+    tier: str = "chunk"
+    """The name of the tier that it comes from, for losses."""
     parts: list["Part"] = field(default_factory=list)
 
     @property
@@ -51,16 +55,16 @@ class Outline:
     sources: list[int] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
 
-    @property
-    def text_tier(self) -> str:
-        return self.annotation.tiers[self.sources[0]].name if self.sources else "chunk"
+    def lose(self, tier: str | None, kind: str, message: str, number: int = 1) -> None:
+        self.losses.append(Loss(tier, kind, int(number), message))
 
     def tier(self, name: str) -> Tier:
         return self.annotation.tiers[self.tiers[name]] if name in self.tiers else Tier(name, "symbol")
 
     def links(self, upper: str, lower: str) -> list[tuple[int, int]]:
         ends = self.tiers.get(upper), self.tiers.get(lower)
-        return [pair for link in self.annotation.relations if (link.parent, link.child) == ends for pair in link.pairs]
+        stated = (link for link in self.annotation.relations if link.kind in ("covers", "same"))
+        return [pair for link in stated if (link.parent, link.child) == ends for pair in link.pairs]
 
     def parents(self, upper: str, lower: str) -> dict[int, int]:
         return {child: parent for parent, child in self.links(upper, lower)}
@@ -72,7 +76,7 @@ class Outline:
             if key in attrs and (values is None or attrs[key] in values):
                 found[key] = attrs[key]
             elif key in attrs:
-                self.losses.append(Loss(tier, "values", 1, f"values of {key} that the DTD forbids were not written"))
+                self.lose(tier, "values", f"values of {key} that the DTD forbids were not written")
         return found
 
     def section_type(self, section: Part) -> str:
@@ -104,6 +108,47 @@ def outline(annotation: Annotation, options: WriteOptions) -> Outline:
     return found
 
 
+@dataclass(frozen=True, slots=True)
+class Capacity:
+    """What a format holds of an annotation that has its structure."""
+
+    format: str
+    tiers: Mapping[str, Collection[str]]
+    """Each with its item attributes."""
+    timed: Collection[str]
+    links: Collection[tuple[str, str]]
+    """Upper and lower tiers. An item has one parent in each."""
+    attrs: Collection[str]
+    markup: str | None = None
+
+
+def all_losses(found: Outline, held: Capacity) -> list[Loss]:
+    """Those met while writing, and what the format has no place for."""
+    resolved, names = found.annotation.resolved(), [name for name in held.tiers if name in found.tiers]
+    stated = {(found.tiers.get(upper), found.tiers.get(lower)) for upper, lower in held.links}
+    unstated = []
+    for link in resolved.relations:
+        if (link.parent, link.child) not in stated or link.kind not in ("covers", "same"):
+            unstated.append(link)
+        elif resolved.tiers[link.child].name != "token":  # Spans of one kind may nest.
+            message = f"{held.format} gives each item of {resolved.tiers[link.child].name} one parent"
+            found.lose(resolved.tiers[link.parent].name, "links", message, len(link) - len(set(link.children)))
+    for tier in (found.tier(name) for name in names if name not in held.timed):
+        own = sum(tier.timing_at(item) == "own" for item in range(len(tier)))
+        found.lose(tier.name, "times", f"{held.format} has no place for the times of this tier", own)
+    for tier in (resolved.tiers[position] for position in found.sources):
+        found.lose(tier.name, "tier-names", f"the tier is called chunk in {held.format}", tier.name != "chunk")
+    left = left_behind(
+        replace(resolved, relations=tuple(unstated)),
+        held.format,
+        {found.tiers[name]: held.tiers[name] for name in names} | dict.fromkeys(found.sources, ()),
+        attrs=held.attrs,
+        markup=held.markup,
+        holds=["speakers", "times"] if found.tiers else ["speakers"],
+    )
+    return [*left, *span_losses(resolved, held.format), *found.losses]
+
+
 def without_gaps(chunks: Sequence[Part], start: float, end: float) -> Iterator[Part]:
     """The chunks, and empty ones where time passes before, between or after them."""
     for chunk in chunks:
@@ -129,11 +174,11 @@ def _parts(found: Outline, name: str) -> list[Part]:
     parts, reached = [], 0.0
     for position, item in enumerate(found.tier(name)):
         if item.start is None or item.end is None:
-            found.losses.append(Loss(name, "times", 1, "a missing time was taken from the boundary before it"))
+            found.lose(name, "times", "a missing time was taken from the boundary before it")
         start = reached if item.start is None else item.start
         reached = start if item.end is None else item.end
         attrs = {**item.attrs, "id": item.id} if item.id else item.attrs
-        parts.append(Part(position, start, reached, item.label, item.speaker, attrs, item.line))
+        parts.append(Part(position, start, reached, item.label, item.speaker, attrs, item.line, name))
     return parts
 
 
@@ -142,12 +187,14 @@ def _turns(found: Outline, options: WriteOptions) -> list[Part]:
     chunks = []
     for tier in flat.tiers:
         if tier.kind == "point":
-            found.losses.append(Loss(tier.name, "points", len(tier), "points became chunks of no length"))
+            found.lose(tier.name, "points", "points became chunks of no length", len(tier))
+        early = sum((b or 0.0) < (a or 0.0) for a, b in pairwise(tier.starts))
+        found.lose(tier.name, "order", "items were sorted by time", early)
         for item in tier:
             start, end = item.start or 0.0, item.end or 0.0
             if start > end:
-                found.losses.append(Loss(tier.name, "reversed", 1, "the ends of reversed intervals were swapped"))
-            chunks.append(Part(None, min(start, end), max(start, end), item.label, item.speaker))
+                found.lose(tier.name, "reversed", "the ends of reversed intervals were swapped")
+            chunks.append(Part(None, min(start, end), max(start, end), item.label, item.speaker, tier=tier.name))
     turns: list[Part] = []
     for chunk in sorted(chunks, key=attrgetter("start", "end")):
         if not turns or turns[-1].speaker != chunk.speaker or turns[-1].end > chunk.start:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
 
 from tierwork.formats.xml import local_name
 from tierwork.model.loss import Loss
@@ -12,10 +14,20 @@ if TYPE_CHECKING:
 
 Node = dict[str, Any]
 """An element as JSON: `tag`, and `attrs`, `text` and `children` where it has them."""
+Name = Annotated[str, msgspec.Meta(pattern=r"^[^\W\d][\w.-]*\Z")]
 
 _ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+
+
+class NodeShape(msgspec.Struct):
+    """For checking a `Node` that has come through JSON."""
+
+    tag: Name
+    attrs: dict[Name, str] = {}
+    text: str = ""
+    children: "list[NodeShape]" = []
 
 
 def plain_attributes(element: "_Element") -> dict[str, str]:

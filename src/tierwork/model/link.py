@@ -49,7 +49,8 @@ def link_by_time(
         if pairs is None and (not inside or inside < NESTED * (inside + straddling)):
             continue
         if links:
-            relations.append(Relation(parent, child, "covers", *map(tuple, zip(*links, strict=True))))  # type: ignore[arg-type]
+            parents, children = zip(*links, strict=True)
+            relations.append(Relation(parent, child, "covers", parents, children))
         if straddling:
             message = f"items that straddle a boundary of {tiers[parent].name} are not linked to it"
             losses.append(Loss(tiers[child].name, "straddling", straddling, message))

@@ -1,15 +1,15 @@
 """CSLU "location and label" files: a frame length in milliseconds, then rows of start frame, end frame and label."""
 
-import os
 import re
 from decimal import Decimal
 from fractions import Fraction
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
+from tierwork.formats.fitting import leftovers, span_losses
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.narrow import left_behind, main_tiers
-from tierwork.formats.source import Source
+from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import EPSILON, to_seconds, to_ticks
 from tierwork.model.flatten import flatten
@@ -49,7 +49,11 @@ _UNIT = re.compile(r"MillisecondsPerFrame\b[\s:=]*(.*)", re.IGNORECASE)
 _END = re.compile(r"END\s+OF\s+HEADER", re.IGNORECASE)
 _SIGN = re.compile(r"^[ \t]*(?:MillisecondsPerFrame\b|END[ \t]+OF[ \t]+HEADER[ \t]*$)", re.IGNORECASE | re.MULTILINE)
 _TIER_NAMES = {".phn": "phones", ".ptl": "phones", ".wrd": "words", ".com": "comments"}
-_PREFERRED = ("phones", "phone", "phonetic", "sap", "mau", "words", "word", "ort")
+_PREFERRED = {
+    "phones": ("phones", "phone", "phonetic", "sap", "mau"),
+    "words": ("words", "word", "ort"),
+    "comments": ("comments", "comment"),
+}
 _UNWRITABLE = re.compile("\r\n|[\r\n\0\x1a\ud800-\udfff]")
 
 _Lines = list[tuple[int, str]]
@@ -102,7 +106,7 @@ def _tier(source: Source, rows: _Lines, rate: Fraction) -> Tier:
         starts.append(to_seconds(_number(start), rate))
         ends.append(to_seconds(_number(end), rate))
         lines.append(number)
-    name = _TIER_NAMES.get(os.path.splitext(source.path.lower().removesuffix(";1"))[1], "labels")
+    name = _TIER_NAMES.get(split_name(source.path)[1], "labels")
     return Tier(
         name, "interval", tuple(labels), tuple(starts), tuple(ends), lines=lines, rate=rate, attrs={"markup": "cslu"}
     )
@@ -115,10 +119,12 @@ def _number(text: str) -> int | Fraction:
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """One tier, in frames of its own grid if a decimal gives their length exactly, and else in milliseconds."""
     resolved = annotation.resolved()
-    chosen = main_tiers(resolved, _PREFERRED)[:1]
+    name = _TIER_NAMES.get(options.suffix)
+    chosen = main_tiers(resolved, (*_PREFERRED.get(name or "", ()), *_PREFERRED["phones"], *_PREFERRED["words"]))[:1]
     flat, changes = flatten(select(resolved, chosen), spread=options.spread)
     tier = flat.tiers[0] if chosen else Tier("labels", "interval")
     losses = left_behind(resolved, "lola", dict.fromkeys(chosen, ()), markup="cslu")
+    losses += span_losses(select(resolved, chosen), "lola")
     losses += [loss for loss in changes if loss.kind != "span" or (chosen and not resolved.tiers[chosen[0]].is_timed)]
     rate = tier.rate if tier.rate and Fraction(_decimal(1000 / tier.rate, 30)) * tier.rate == 1000 else Fraction(1000)
     own = rate == tier.rate and tier.attrs.get("markup") == "cslu"
@@ -137,7 +143,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         return _decimal(frames, places)
 
     length = _decimal(1000 / rate, 30)
-    header = annotation.extra.get("lola", {}).get("header", ())
+    header = leftovers(annotation.extra, "lola", dict[str, list[str]]).get("header", [])
     lines = [f"MillisecondsPerFrame: {length}{'' if '.' in length else '.0'}", *header, "END OF HEADER"]
     for start, end, label in zip(tier.starts, tier.ends, tier.labels, strict=True):
         text, replaced = _UNWRITABLE.subn(" ", label)
@@ -150,7 +156,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         lines.append(f"{first} {last} {text}")
     if tier.kind == "point":
         note("points", "points became intervals of no length", len(tier))
-    if tier.name not in (*_TIER_NAMES.values(), "labels"):
+    if tier.name not in ([name or "labels"] if options.suffix else [*_PREFERRED, "labels"]):
         note("tier-names", "lola has no place for the tier's name")
     return "\n".join([*lines, ""]).encode(), total(losses)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
+from itertools import pairwise
 
 from tierwork.formats.annotations.elan import schema
 from tierwork.formats.format import WriteOptions
@@ -159,6 +160,8 @@ def _divide(plan: Plan, above: Plan | None) -> None:
         if not plan.ticks or is_native(tier):
             plan.lanes.append(Lane(*key, items))
             continue
+        early = sum((plan.ticks[b][0] or 0) < (plan.ticks[a][0] or 0) for a, b in pairwise(items))
+        plan.losses.append(Loss(tier.name, "order", early, "items were sorted by time"))
         lanes: list[Lane] = []
         busy: list[tuple[int, int]] = []
         free: list[int] = []

@@ -7,11 +7,14 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
+import msgspec
+
 from tierwork.formats.annotations.elan import schema
 from tierwork.formats.annotations.elan.plan import Lane, Plan, plans
+from tierwork.formats.fitting import leftovers, span_losses
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.losses import unheld
-from tierwork.formats.xml_writer import Node, document, escaped, node_lines, tag
+from tierwork.formats.xml_writer import Name, Node, NodeShape, document, escaped, node_lines, tag
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier
@@ -21,6 +24,12 @@ _ROOT = {"AUTHOR": "", "DATE": "1970-01-01T00:00:00Z", "FORMAT": "3.0", "VERSION
 _ID = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _BEFORE_TIERS = ("LICENSE", "HEADER")
 _BEFORE_VOCABULARIES = (*_BEFORE_TIERS, "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
+
+
+class _Rest(msgspec.Struct):
+    root: dict[Name, str] = {}
+    nodes: list[NodeShape] = []
+    slots: list[str] = []
 
 
 class _Names:
@@ -37,6 +46,7 @@ class _Names:
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    _check_leftovers(annotation)
     kept = annotation.extra.get("elan", {})
     resolved = annotation.resolved()
     origin = schema.whole_number(schema.stated_origin(kept.get("nodes", ()))) or 0
@@ -62,6 +72,12 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     lines += [line for node in nodes if node["tag"] not in _BEFORE_TIERS for line in node_lines(node, 1)]
     data, losses = document([*lines, "</ANNOTATION_DOCUMENT>"])
     return data, total([*_unheld(resolved, planned, ids), *(loss for p in planned for loss in p.losses), *losses])
+
+
+def _check_leftovers(annotation: Annotation) -> None:
+    leftovers(annotation.extra, "elan", _Rest)
+    for tier in annotation.tiers:
+        leftovers(tier.extra, "elan", dict[Name, str])
 
 
 def _ids(planned: Sequence[Plan]) -> list[list[str]]:
@@ -174,4 +190,4 @@ def _unheld(resolved: Annotation, planned: Sequence[Plan], ids: Sequence[Sequenc
 
     links = tuple(link for link in resolved.relations if planned[link.child].link is not link)
     left = replace(resolved, tiers=tuple(map(rest, resolved.tiers, ids)), relations=links)
-    return unheld(left, "elan", holds=["speakers", "times"])
+    return [*unheld(left, "elan", holds=["speakers", "times"]), *span_losses(resolved, "elan")]

@@ -1,7 +1,7 @@
 """An annotation as a bundle's `_annot.json`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -10,15 +10,25 @@ import msgspec
 
 from tierwork.formats.annotations.emudb.arrange import arrange
 from tierwork.formats.emudb_config import TYPES
-from tierwork.formats.fitting import Tally, decimal, leftover_losses, leftovers, sample_rate, span_losses, with_times
+from tierwork.formats.fitting import (
+    Tally,
+    decimal,
+    in_samples,
+    leftover_losses,
+    leftovers,
+    sample_rate,
+    span_losses,
+    with_times,
+)
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.json_text import dump_json
-from tierwork.formats.losses import unheld
+from tierwork.formats.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
-from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.model.clock import to_ticks
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
+_HELD: tuple[Feature, ...] = ("links", "item-attributes", "speakers", "attributes", "times")
 _ID = re.compile("0|-?[1-9][0-9]{0,18}")
 
 
@@ -42,8 +52,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     """A bundle is written back as it was, faults included. Anything else is arranged as emuR demands."""
     tally = Tally([*span_losses(annotation, "emudb")])
     is_bundle = _is_bundle(annotation, options)
-    held: Any = ("links", "item-attributes", "speakers", "attributes", "times", *(("ids",) if is_bundle else ()))
-    tally.losses += unheld(annotation, "emudb", holds=held)
+    tally.losses += unheld(annotation, "emudb", holds=(*_HELD, "ids") if is_bundle else _HELD)
     if is_bundle:
         rate = next((tier.rate for tier in annotation.tiers), None) or (options.rate and Fraction(options.rate))
         ids = [[None if each is None else int(each) for each in tier.ids] for tier in annotation.tiers]
@@ -56,7 +65,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         ids = [[next(fresh) for _ in tier.labels] for tier in annotation.tiers]
     rest = leftovers(annotation.extra, "emudb", _BundleRest)
     name = annotation.recording or options.name
-    levels = [_level(tier, numbers) for tier, numbers in zip(annotation.tiers, ids, strict=True)]
+    levels = [_level(tier, numbers, tally) for tier, numbers in zip(annotation.tiers, ids, strict=True)]
     links = [
         {"fromID": ids[link.parent][parent], "toID": ids[link.child][child]}
         for link in annotation.relations
@@ -87,14 +96,21 @@ def _is_bundle(annotation: Annotation, options: WriteOptions) -> bool:
         all(len(tier.ids) == len(tier) and not tier.attrs and not tier.timings for tier in annotation.tiers)
         and all(was_read if each is None else _ID.fullmatch(each) for each in ids)
         and (was_read or len(set(ids)) == len(ids))
+        and all(map(_has_storable_times, annotation.tiers))
         and all(link.kind == "covers" for link in annotation.relations)
     )
 
 
-def _level(tier: Tier, ids: list[int | None]) -> dict[str, Any]:
+def _has_storable_times(tier: Tier) -> bool:
+    if tier.kind == "symbol" or not tier.rate:
+        return {*tier.starts, *tier.ends} <= {None}
+    return all(start is not None or end is None for start, end in zip(tier.starts, tier.ends, strict=True))
+
+
+def _level(tier: Tier, ids: list[int | None], tally: Tally) -> dict[str, Any]:
     rest = leftovers(tier.extra, "emudb", _LevelRest)
     items = []
-    for position, (start, end) in enumerate(_samples(tier, rest)):
+    for position, (start, end) in enumerate(_samples(tier, rest, tally)):
         item: dict[str, Any] = {"id": ids[position]}
         if tier.kind == "point":
             item["samplePoint"] = start
@@ -106,18 +122,13 @@ def _level(tier: Tier, ids: list[int | None]) -> dict[str, Any]:
     return {"name": tier.name, "type": TYPES[tier.kind], "items": items + rest.unparsed} | rest.keys
 
 
-def _samples(tier: Tier, rest: _LevelRest) -> Iterator[tuple[float | None, float | None]]:
+def _samples(tier: Tier, rest: _LevelRest, tally: Tally) -> Iterable[tuple[float | None, float | None]]:
     rate = tier.rate
     if not rate and len(rest.starts) == len(rest.ends) == len(tier):
         return zip(map(_whole, rest.starts), map(_whole, rest.ends), strict=True)
-
-    def sample(time: float | None) -> float | None:
-        if time is None or not rate:
-            return None
-        nearest = to_ticks(time, rate)
-        return nearest if to_seconds(nearest, rate) == time else float(Fraction(time) * rate)
-
-    return zip(map(sample, tier.starts), map(sample, tier.ends), strict=True)
+    rows = {row.item: (row.start, row.end) for row in in_samples(tier, rate, tally)} if rate else {}
+    lone = (None if start is None or not rate else to_ticks(start, rate) for start in tier.starts)
+    return [rows.get(item, (start, None)) for item, start in enumerate(lone)]
 
 
 def _whole(number: float | None) -> float | None:

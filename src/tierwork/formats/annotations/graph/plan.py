@@ -72,7 +72,8 @@ def _implied_words(annotation: Annotation, kept: dict[str, Offset], from_partitu
     """The tier whose anchors count words from 0. The reader does not keep those offsets, since order shows them."""
     relations = annotation.relations
     beyond_anchors = any(link.kind != "same" or link.parent > link.child for link in relations)
-    if not (from_partitur or beyond_anchors or any(offset.unit.startswith("word") for offset in kept.values())):
+    counted = any(offset.unit.startswith("word") for offset in kept.values())
+    if not (from_partitur or beyond_anchors or counted):
         return None
     fitting = []
     for position, tier in enumerate(annotation.tiers):
@@ -80,7 +81,8 @@ def _implied_words(annotation: Annotation, kept: dict[str, Offset], from_partitu
         names = {name for name, _ in places}
         if tier.kind == "symbol" and len(names) == len(places) and names.isdisjoint(kept) and "" not in names:
             links = sum(position in (link.parent, link.child) for link in relations)
-            fitting.append(((links, tier.name == "ORT", tier.name == "KAN", len(tier), -position), tier))
+            if links or not counted:
+                fitting.append(((links, tier.name == "ORT", tier.name == "KAN", len(tier), -position), tier))
     return max(fitting, key=lambda each: each[0])[1] if fitting else None
 
 

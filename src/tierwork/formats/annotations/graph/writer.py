@@ -1,7 +1,7 @@
 """Annotations as a set of graphs, with a timeline for each recording."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import msgspec
@@ -12,16 +12,15 @@ from tierwork.formats.annotations.graph.reader import read
 from tierwork.formats.fitting import Tally, leftovers, span_losses, unique
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.latex import encode_labels
-from tierwork.formats.losses import unheld
+from tierwork.formats.losses import Feature, unheld
 from tierwork.formats.source import Source
+from tierwork.formats.xml_writer import document, escaped, tag
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
-_IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+_HELD: tuple[Feature, ...] = ("links", "item-attributes", "speakers", "tier-attributes", "attributes")
 _SIGNAL = {key: key for key in ("id", "mimeClass", "mimeType", "encoding", "unit", "track")}
 _SIGNAL |= {"type": "xlink:type", "href": "xlink:href"}
 _SET = {"version": "1.0", "xmlns": "http://www.ldc.upenn.edu/atlas/ag/", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
@@ -51,45 +50,30 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
     plans = [_as_read(each, from_partitur) for each in annotations]
     taken = {name for each, plan in zip(annotations, plans, strict=True) if plan for name in _ids(each, plan)}
     timelines, graphs, names = list[str](), list[str](), set[str]()
-    rearranged: dict[int, Annotation] = {}
-    for number, (annotation, plan) in enumerate(zip(annotations, plans, strict=True)):
-        name = unique(annotation.recording or options.name, names)
-        held = (
-            "links",
-            "item-attributes",
-            "speakers",
-            "tier-attributes",
-            "attributes",
-            *(("ids", "times") if plan else ()),
-        )
-        tally.losses += [*unheld(annotation, NAME, holds=held), *span_losses(annotation, NAME)]  # type: ignore[arg-type]
+    written, renamed = [], dict[str | None, str]()
+    for given, plan in zip(annotations, plans, strict=True):
+        annotation, name = given, unique(given.recording or options.name, names)
+        tally.losses += unheld(given, NAME, holds=(*_HELD, "ids", "times") if plan else _HELD)
+        tally.losses += span_losses(given, NAME)
         if not plan:
-            annotation, plan = arrange(annotation, name, taken, tally, from_partitur=from_partitur)
-            rearranged[number] = annotation
+            annotation, plan = arrange(given, name, taken, tally, from_partitur=from_partitur)
+            renamed |= {new.name: old.name for new, old in zip(annotation.tiers, filter(len, given.tiers), strict=True)}
+        written.append(annotation)
         rest = leftovers(annotation.extra, NAME, _SetRest)
         # Without a signal's file, only the timeline's id can name the recording.
         timeline = unique(name, taken) if annotation.recording and not rest.signals else new_id("Timeline", taken)
         own = {key: value for key, value in annotation.attrs.items() if key not in common}
-        timelines += [f"<Timeline{_attributes({'id': timeline})}>", *(_metadata(own, None, tally) if own else ())]
+        timelines += [tag("Timeline", {"id": timeline}), *(_metadata(own, None, tally) if own else ())]
         timelines += [*(_signal(signal, tally) for signal in rest.signals), "</Timeline>"]
         graphs += _graphs(annotation, plan, timeline, taken, tally, from_partitur)
-    lines = [
-        '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE AGSet SYSTEM "ag.dtd">',
-        f"<AGSet{_attributes({'id': new_id('AGSet', taken)} | _SET)}>",
-        *_metadata(common, None, tally),
-        *timelines,
-        *graphs,
-        "</AGSet>\n",
-    ]
-    text, odd = _NOT_XML.subn("\ufffd", "\n".join(lines))
-    tally.add(None, "characters", odd, "characters that XML cannot hold were replaced")
-    data = text.encode()
-    if any(annotation.relations for annotation in rearranged.values()):
+    root = tag("AGSet", {"id": new_id("AGSet", taken)} | _SET)
+    heading = ['<!DOCTYPE AGSet SYSTEM "ag.dtd">', root, *_metadata(common, None, tally)]
+    data, replaced = document([*heading, *timelines, *graphs, "</AGSet>"])
+    if any(annotation.relations for annotation in written):
         # A graph states no links: shared anchors imply them. So the reader is asked which ones are left.
-        for number, result in enumerate(read(Source("", data))):
-            if number in rearranged:
-                _report_links(rearranged[number], result, tally)
-    return data, tally.losses
+        for annotation, result in zip(written, read(Source("", data)), strict=False):
+            _report_links(annotation, result, tally)
+    return data, [replace(loss, tier=renamed.get(loss.tier, loss.tier)) for loss in tally.losses] + replaced
 
 
 def _as_read(annotation: Annotation, from_partitur: bool) -> Plan | None:
@@ -112,23 +96,19 @@ def _ids(annotation: Annotation, plan: Plan) -> Iterator[str]:
     yield from (signal.get("id", "") for signal in leftovers(annotation.extra, NAME, _SetRest).signals)
 
 
-def _attributes(values: Mapping[str, str | None]) -> str:
-    return "".join(f' {name}="{value.translate(_IN_VALUE)}"' for name, value in values.items() if value is not None)
-
-
 def _metadata(values: Mapping[str, str], tier: str | None, tally: Tally) -> Iterator[str]:
     yield "<Metadata>"
     for name, value in values.items():
         plain = " ".join(value.split())
         tally.add(tier, "characters", plain != value, "line breaks and runs of blanks in metadata became one blank")
-        yield f"  <MetadataElement{_attributes({'name': name})}>{plain.translate(_IN_TEXT)}</MetadataElement>"
+        yield f"  {tag('MetadataElement', {'name': name})}{escaped(plain)}</MetadataElement>"
     yield "</Metadata>"
 
 
 def _signal(signal: Mapping[str, str], tally: Tally) -> str:
     others = {key: value for key, value in signal.items() if key not in _SIGNAL}
     inside = "\n".join(_metadata(others, None, tally)) if others else ""
-    return f"  <Signal{_attributes({name: signal.get(key) for key, name in _SIGNAL.items()})}>{inside}</Signal>"
+    return f"  {tag('Signal', {name: signal.get(key) for key, name in _SIGNAL.items()})}{inside}</Signal>"
 
 
 def _graphs(
@@ -142,14 +122,14 @@ def _graphs(
     pending = {name: offset for name, offset in plan.offsets.items() if name or name not in used}
     for run in runs or [[]] * bool(pending):
         graph_type = rests[run[0]].graph_type if run else None
-        yield f"<AG{_attributes({'id': unique('AG', taken), 'type': graph_type, 'timeline': timeline})}>"
+        yield tag("AG", {"id": unique("AG", taken), "type": graph_type, "timeline": timeline})
         if run and tiers[run[0]].attrs:
             yield from _metadata(tiers[run[0]].attrs, tiers[run[0]].name, tally)
         unused = [name for name in pending if name not in used] if not run or not run[0] else []
         for name in [*(name for position in run for arc in plan.arcs[position] for name in arc), *unused]:
             if (offset := pending.pop(name, None)) is not None:
                 values = {"offset": offset.value or None, "unit": offset.unit or None, "signals": signals.get(name)}
-                yield f"  <Anchor{_attributes({'id': name} | values)}/>"
+                yield "  " + tag("Anchor", {"id": name, **values}, empty=True)
         for position in run:
             yield from _arcs(tiers[position], plan.arcs[position], rests[position].label, tally, from_partitur)
         yield "</AG>"
@@ -171,14 +151,12 @@ def _arcs(
         labels, changed = encode_labels(tier.name, labels)
         tally.add(tier.name, "characters", changed, 'labels were changed where " or \\S would be read as an escape')
     main = main if main is not None else tier.name.lower() if from_partitur else "label"
-    features = [(_attributes({"name": key}), column) for key, column in ((main, labels), *columns.items())]
+    features = [(tag("Feature", {"name": key}), column) for key, column in ((main, labels), *columns.items())]
     for item, (start, end) in enumerate(arcs):
         values = ((name, column[item]) for name, column in features)
-        inside = "".join(
-            f"<Feature{n}>{value.translate(_IN_TEXT)}</Feature>" for n, value in values if value is not None
-        )
-        heading = _attributes({"id": tier.ids[item], "type": tier.name, "start": start or None, "end": end or None})
-        yield f"  <Annotation{heading}>{inside}</Annotation>"
+        inside = "".join(f"{n}{escaped(value)}</Feature>" for n, value in values if value is not None)
+        attrs = {"id": tier.ids[item], "type": tier.name, "start": start or None, "end": end or None}
+        yield f"  {tag('Annotation', attrs)}{inside}</Annotation>"
 
 
 def _report_links(annotation: Annotation, result: Annotation, tally: Tally) -> None:

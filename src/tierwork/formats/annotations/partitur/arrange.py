@@ -81,9 +81,8 @@ def _report_directions(tier: Tier, rows: list[Row], tally: Tally) -> None:
 def _rows(tier: Tier, items: list[int], rate: int, tally: Tally) -> list[list[Row]]:
     if tier.kind == "symbol":
         return [[Row(0, 0, item) for item in items]]
-    part = Tier(
-        tier.name, tier.kind, *(tuple([column[n] for n in items]) for column in (tier.labels, tier.starts, tier.ends))
-    )  # type: ignore[arg-type]
+    starts, ends = (tuple([times[item] for item in items]) for times in (tier.starts, tier.ends))
+    part = Tier(tier.name, tier.kind, ("",) * len(items), starts, ends)
     return lanes(tier, [row._replace(item=items[row.item]) for row in in_samples(part, rate, tally)], tally)
 
 

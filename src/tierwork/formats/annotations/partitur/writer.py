@@ -24,7 +24,7 @@ from tierwork.formats.fitting import (
     with_times,
 )
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.losses import unheld
+from tierwork.formats.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -60,9 +60,10 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         timed = (tier for tier in rest if tier.kind == "symbol" and {*tier.starts, *tier.ends} - {None})
         tally.losses += [Loss(t.name, "times", len(t), "partitur has no place for the times of symbols") for t in timed]
     rest = [replace(t, item_attrs={k: v for k, v in t.item_attrs.items() if k != "direction"}) for t in rest]
-    one_speaker = ["speakers"] * (_speakers(annotation) <= {header.get("SPN")})
-    held = ("links", "attributes", "times", *one_speaker)
-    tally.losses += unheld(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)  # type: ignore[arg-type]
+    held: list[Feature] = ["links", "attributes", "times"]
+    if _speakers(annotation) <= {header.get("SPN")}:
+        held.append("speakers")
+    tally.losses += unheld(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)
     changed = sum(one_line(value) != value for value in header.values())
     tally.add(None, "characters", changed, "header values lost line breaks or outer blanks")
     lines = [

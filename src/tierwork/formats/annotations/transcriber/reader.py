@@ -81,7 +81,8 @@ class _Reader:
         self.soloists: set[str] = set()
         names = set()
         for element in root.iter("Speaker"):
-            speaker = _attributes(element)
+            # Some converters write every attribute, though the DTD allows only the accent to be empty.
+            speaker = {key: value for key, value in _attributes(element).items() if value or key == "accent"}
             name = speaker["name"] = speaker.get("name") or speaker.get("id", "")
             if name in names:
                 source.report(BAD_REFERENCE, f"two speakers are called {excerpt(name)}", element.sourceline)

@@ -5,10 +5,23 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import count
 
+import msgspec
+
 from tierwork.formats.annotations.transcriber.schema import AND, INSIDE, OF_SPEAKER
+from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.narrow import left_behind, one_line
-from tierwork.formats.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Part, decimal, outline, without_gaps
+from tierwork.formats.narrow import one_line
+from tierwork.formats.outline import (
+    CONDITIONS,
+    SPEAKER_TYPES,
+    Allowed,
+    Capacity,
+    Part,
+    all_losses,
+    decimal,
+    outline,
+    without_gaps,
+)
 from tierwork.formats.xml_writer import document, escaped, tag
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
@@ -39,32 +52,29 @@ _HELD: Mapping[str, Collection[str]] = {
     "comment": ("after",),
     "background": ("after", "level"),
 }
+_LINKS = [("section", "turn"), ("turn", "chunk"), *(("chunk", name) for name in INSIDE.values())]
+_CAPACITY = Capacity("transcriber", _HELD, ("section", "turn", "chunk", "background"), _LINKS, (*_TRANS, *_EPISODE))
 _TOKEN = re.compile(r"[A-Za-z0-9_.:-]+")
 _ID = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+
+
+class _Rest(msgspec.Struct):
+    speakers: list[dict[str, str]] = []
+    topics: dict[str, str] = {}
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     writer = _Writer(annotation, options)
     data, replaced = document(writer.lines(annotation.recording or options.name))
-    found = writer.outline
-    kept = {found.tiers[name]: keys for name, keys in _HELD.items() if name in found.tiers}
-    kept |= dict.fromkeys(found.sources, ())
-    losses = left_behind(
-        annotation.resolved(),
-        "transcriber",
-        kept,
-        attrs=(*_TRANS, *_EPISODE),
-        holds=["speakers", "links", "times"] if found.tiers else ["speakers"],
-    )
-    return data, total([*losses, *found.losses, *replaced])
+    return data, total([*all_losses(writer.outline, _CAPACITY), *replaced])
 
 
 class _Writer:
     def __init__(self, annotation: Annotation, options: WriteOptions) -> None:
         self.outline = outline(annotation, options)
-        kept = annotation.extra.get("transcriber", {})
-        self.speakers = {speaker["name"]: dict(speaker) for speaker in kept.get("speakers", ())}
-        self.topics: dict[str, str] = dict(kept.get("topics", {}))
+        kept = leftovers(annotation.extra, "transcriber", _Rest)
+        self.speakers = {speaker["name"]: dict(speaker) for speaker in kept.speakers if "name" in speaker}
+        self.topics = dict(kept.topics)
         self.topic_ids = {name: id for id, name in self.topics.items() if _ID.fullmatch(id)}
         self.taken = {*self.topics, *(speaker.get("id") for speaker in self.speakers.values())}
         self.numbers = {"spk": count(1), "to": count(1)}
@@ -79,7 +89,7 @@ class _Writer:
                 if position in homes and (text := self._element(element, item)):
                     self.inside[homes[position]].append((int(after[:9]) if after.isdecimal() else 0, text))
                 else:
-                    self._lose(name, "items", "items outside any chunk, or without a valid time and type, were dropped")
+                    self.outline.lose(name, "items", "items that lack a chunk, a valid time or a type were dropped")
 
     def lines(self, name: str) -> Iterator[str]:
         attrs = self.outline.annotation.attrs
@@ -88,7 +98,7 @@ class _Writer:
         for key in ("language", "version"):
             if key in root and not _TOKEN.fullmatch(root[key]):
                 del root[key]
-                self._lose(None, "values", f"a {key} that is not one word in ASCII was not written")
+                self.outline.lose(None, "values", f"a {key} that is not one word in ASCII was not written")
         if not self.outline.tiers:
             root.setdefault("audio_filename", name)
         yield '<!DOCTYPE Trans SYSTEM "trans-14.dtd">'
@@ -99,9 +109,6 @@ class _Writer:
             if entries:
                 yield from (f"<{element}s>", *(tag(element, entry, empty=True) for entry in entries), f"</{element}s>")
         yield from (tag("Episode", {key: attrs.get(key) for key in _EPISODE}), *body, "</Episode>", "</Trans>")
-
-    def _lose(self, tier: str | None, kind: str, message: str) -> None:
-        self.outline.losses.append(Loss(tier, kind, 1, message))
 
     def _fresh(self, prefix: str) -> str:
         return next(id for number in self.numbers[prefix] if (id := f"{prefix}{number}") not in self.taken)
@@ -136,7 +143,7 @@ class _Writer:
             if AND.join(pending) in self.speakers:
                 names, pending = [*names, AND.join(pending)], []
         if turn.speaker and turn.label != turn.speaker:
-            self._lose("turn", "labels", "a turn's label gave way to its speaker")
+            self.outline.lose("turn", "labels", "a turn's label gave way to its speaker")
         names += filter(None, pending)
         return names + list(dict.fromkeys(c.speaker for c in turn.parts if c.speaker and c.speaker not in names))
 
@@ -150,7 +157,7 @@ class _Writer:
             if ours in details and not (
                 names and self.speakers[names[0]].setdefault(key, details[ours]) == details[ours]
             ):
-                self._lose("turn", "values", f"{ours} belongs to a speaker, and cannot differ between turns")
+                self.outline.lose("turn", "values", f"{ours} belongs to a speaker, and cannot differ between turns")
         attrs = self.outline.fitted("turn", turn.attrs, _TURN)
         ids = " ".join(self.speakers[name]["id"] for name in names) or None
         channel = attrs.pop("bandwidth", None)
@@ -158,7 +165,7 @@ class _Writer:
         before = None
         for together in _simultaneous(turn):
             if before and before.end > together[0].start:
-                self._lose("chunk", "overlaps", "a chunk now ends where the next one starts")
+                self.outline.lose("chunk", "overlaps", "a chunk now ends where the next one starts")
             yield tag("Sync", {"time": decimal(together[0].start)}, empty=True)
             for chunk in together:
                 if chunk.speaker:
@@ -166,12 +173,12 @@ class _Writer:
                 yield from self._words(chunk)
             before = together[0]
         if before and before.end > turn.end:
-            self._lose("chunk", "overlaps", "a chunk now ends where its turn does")
+            self.outline.lose("chunk", "overlaps", "a chunk now ends where its turn does")
         yield "</Turn>"
 
     def _words(self, chunk: Part) -> Iterator[str]:
         """Transcriber drops the line ends round an element, so a blank has to part the words."""
-        words, done = one_line(chunk.label, self.outline.text_tier, self.outline.losses).split(), 0
+        words, done = one_line(chunk.label, chunk.tier, self.outline.losses).split(), 0
         for after, element in sorted(self.inside.get(chunk.position, ()), key=lambda pair: pair[0]):
             if words[done:after]:
                 yield " " * bool(done) + escaped(" ".join(words[done:after]))

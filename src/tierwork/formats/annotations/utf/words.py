@@ -1,14 +1,14 @@
 """The text of chunks: tokens one to a line with the tags round them, or else the chunks' labels."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import SPANS
 from tierwork.formats.narrow import one_line
 from tierwork.formats.outline import Outline, Part, decimal
-from tierwork.model.loss import Loss
 from tierwork.model.tier import Item
 from tierwork.phonetics.markup import tokenise
 
@@ -34,6 +34,7 @@ class Words:
         self.implied: set[int] = set()
         self.times: dict[int, str] = {}
         if self.tokenised:
+            self._report_tokens()
             for name in SPANS:
                 self._place_spans(name)
             for position, token in found.links("wtime", "token"):
@@ -43,7 +44,7 @@ class Words:
         """Each line, with the number of the line that it was read from."""
         if not self.tokenised:
             if chunk.label:
-                yield None, " " + self._running(chunk.label)
+                yield None, " " + self._running(chunk.label, chunk.tier)
             return
         tokens = self.tokens
         noises, forms = tokens.item_attrs.get("noise"), tokens.item_attrs.get("e_form")
@@ -58,13 +59,19 @@ class Words:
             for each in (*self.before.get(token, ()), *own, *self.after.get(token, ())):
                 yield line, each
 
-    def _running(self, label: str) -> str:
-        tier, losses = self.found.text_tier, self.found.losses
-        text = one_line(label, tier, losses)
+    def _report_tokens(self) -> None:
+        placed = Counter(self.tokens.labels[token] for token in set(chain(*self.of_chunk.values())))
+        self.found.lose("token", "items", "tokens outside any chunk were dropped", len(self.tokens) - placed.total())
+        for label in placed.keys() - {_NOTHING_HEARD}:
+            if [token.label for token in tokenise(label, "utf")] != [label]:
+                self.found.lose("token", "tokens", "labels that are not one token in UTF were parted", placed[label])
+
+    def _running(self, label: str, tier: str) -> str:
+        text = one_line(label, tier, self.found.losses)
         if _MARK.search(text) and self.found.tier("chunk").attrs.get("markup") != "utf":
-            losses.append(Loss(tier, "markup", 1, "labels hold signs such as % { [ + @ * ^ _, which are marks in UTF"))
+            self.found.lose(tier, "markup", "labels hold signs such as % { [ + @ * ^ _, which are marks in UTF")
         if " ".join([token.label for token in tokenise(text, "utf")]) != text:
-            losses.append(Loss(tier, "tokens", 1, "UTF parts punctuation and marks from the words that they touch"))
+            self.found.lose(tier, "tokens", "UTF parts punctuation and marks from the words that they touch")
         return dtd.text(text)
 
     def _tokens_of(self, name: str) -> dict[int, list[int]]:
@@ -77,7 +84,7 @@ class Words:
         stated = (("startTime", item.start), ("endTime", item.end))
         times = {key: decimal(time) for key, time in stated if time is not None}
         if name in ("noscore", "wtime") and len(times) < 2:
-            self.found.losses.append(Loss(name, "items", 1, "items without the times that UTF requires were dropped"))
+            self.found.lose(name, "items", "items without the times that UTF requires were dropped")
             return None
         attrs = (times if name in ("noscore", "wtime", "overlap") else {}) | dtd.attributes(
             self.found, name, item.attrs
@@ -98,6 +105,6 @@ class Words:
             elif position in turns:
                 empty[turns[position]] += [opening, f"<e_{name}>"]
             else:
-                self.found.losses.append(Loss(name, "items", 1, "items without a turn or tokens were dropped"))
+                self.found.lose(name, "items", "items without a turn or tokens were dropped")
         for turn, tags in empty.items():
             self.ending[turn] += tags

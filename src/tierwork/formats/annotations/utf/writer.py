@@ -3,19 +3,26 @@
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import SPANS
 from tierwork.formats.annotations.utf.words import Words
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.narrow import left_behind
-from tierwork.formats.outline import Part, decimal, outline, without_gaps
+from tierwork.formats.outline import Capacity, Part, all_losses, decimal, outline, without_gaps
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Item
 
 _FLOATING = ("comment", "background", "recording_change")
+_TIMED = ("section", "turn", "chunk", "overlap", "noscore", "wtime", "background", "recording_change")
+_LINKS = [
+    ("section", "turn"),
+    *(("turn", name) for name in ("chunk", *SPANS)),
+    *((name, "token") for name in ("chunk", "wtime", *SPANS)),
+    *product(("section", "chunk"), ("comment", "background")),
+]
 _Home = tuple[str, int | None]
 _TOP: _Home = ("", None)
 
@@ -32,19 +39,12 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     writer = _Writer(annotation, options)
     found = writer.found
     data = dtd.encoded("\n".join([*writer.lines(annotation.recording or options.name), ""]), found.losses)
-    names = ["section", "turn", "chunk", *_FLOATING, *(("token", "wtime", *SPANS) if writer.words.tokenised else ())]
-    kept: dict[int, Collection[str]] = dict.fromkeys(found.sources, ())
-    for name in filter(found.tiers.__contains__, names):
-        kept[found.tiers[name]] = ("type", "noise", "e_form") if name == "token" else dtd.ATTRIBUTES.get(name, ())
-    losses = left_behind(
-        annotation.resolved(),
-        "utf",
-        kept,
-        attrs=[*dtd.ATTRIBUTES["utf"], *dtd.ATTRIBUTES[writer.body]],
-        markup="utf",
-        holds=["speakers", "links", "times"] if found.tiers else ["speakers"],
-    )
-    return data, total([*losses, *found.losses])
+    names = ["section", "turn", "chunk", *_FLOATING, *(("wtime", *SPANS) if writer.words.tokenised else ())]
+    tiers: dict[str, Collection[str]] = {name: dtd.ATTRIBUTES.get(name, ()) for name in names}
+    if writer.words.tokenised:
+        tiers["token"] = ("type", "noise", "e_form")
+    attrs = [*dtd.ATTRIBUTES["utf"], *dtd.ATTRIBUTES[writer.body]]
+    return data, total(all_losses(found, Capacity("utf", tiers, _TIMED, _LINKS, attrs, markup="utf")))
 
 
 class _Writer:
@@ -60,7 +60,7 @@ class _Writer:
         attrs = dtd.attributes(found, "utf", {"audio_filename": name, **stated})
         if not ((version := attrs.get("version", "1")).isdecimal() and version.isascii()):
             del attrs["version"]
-            self._lose(None, "values", "a version that is no whole number was not written")
+            self.found.lose(None, "values", "a version that is no whole number was not written")
         yield dtd.start_tag("utf", attrs)
         yield dtd.start_tag(self.body, dtd.attributes(found, self.body, stated))
         for section in found.sections:
@@ -68,10 +68,7 @@ class _Writer:
         yield from self._due(_TOP, None)
         yield from (f"</{self.body}>", "</utf>")
         for tier, left in self.floats.items():
-            found.losses.append(Loss(tier, "items", len(left), "items out of order with their chunks were dropped"))
-
-    def _lose(self, tier: str | None, kind: str, message: str) -> None:
-        self.found.losses.append(Loss(tier, kind, 1, message))
+            found.lose(tier, "items", "items out of order with their chunks were dropped", len(left))
 
     def _floats(self, name: str) -> Iterator[_Float]:
         homes: dict[int, _Home] = {
@@ -83,7 +80,7 @@ class _Writer:
             if text := self._floating_tag(name, item):
                 yield _Float(homes.get(position, _TOP), item.line, text)
             else:
-                self._lose(name, "items", "items without the time that UTF requires were dropped")
+                self.found.lose(name, "items", "items without the time that UTF requires were dropped")
 
     def _floating_tag(self, name: str, item: Item) -> str | None:
         if name == "comment":
@@ -122,21 +119,21 @@ class _Writer:
         for chunk in turn.parts:
             chunks.setdefault(chunk.speaker or turn.speaker or turn.label, []).append(chunk)
         if len(chunks) > 1:
-            self._lose("turn", "split", "a turn of several speakers became one turn for each")
+            self.found.lose("turn", "split", "a turn of several speakers became one turn for each")
         elif turn.speaker and turn.label != turn.speaker:
-            self._lose("turn", "labels", "a turn's label gave way to its speaker")
+            self.found.lose("turn", "labels", "a turn's label gave way to its speaker")
         voices = chunks or {turn.speaker or turn.label: []}
         return [replace(turn, speaker=speaker, parts=parts) for speaker, parts in voices.items()]
 
     def _turn(self, turn: Part) -> Iterator[str]:
         stated = {**turn.attrs, "speaker": turn.speaker} if turn.speaker else turn.attrs
         if "speaker" not in stated:
-            self._lose(self.found.text_tier, "speakers", "UTF requires a speaker, so one called unknown was written")
+            self.found.lose(turn.tier, "speakers", "UTF requires a speaker, so one called unknown was written")
         yield dtd.start_tag("turn", dtd.attributes(self.found, "turn", stated) | turn.times)
         reached, empty = turn.start, True
         for number, chunk in enumerate(without_gaps(turn.parts, turn.start, turn.end)):
             if chunk.start != reached:
-                self._lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
+                self.found.lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
             if number:
                 yield f'<time sec="{decimal(chunk.start)}">'
             home = ("chunk", chunk.position)
@@ -147,6 +144,6 @@ class _Writer:
             yield from self._due(home, None)
             reached = chunk.end
         if reached != turn.end:
-            self._lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
+            self.found.lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
         yield from self.words.ending.pop(turn.position, ())
         yield "<separator></turn>" if empty else "</turn>"  # The DTD forbids an empty turn.
