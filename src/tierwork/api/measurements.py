@@ -1,13 +1,12 @@
 """What was measured in the hits of a search."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tierwork.base.errors import WriteError
 from tierwork.base.extras import require
 from tierwork.base.findings import Finding, StrPath
+from tierwork.base.output import refuse_existing
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.layout import listed
@@ -118,5 +117,5 @@ def check_plan(
 
         check_plot(plot, kind, request)
     for path in (output, output and settings_path(output), plot):
-        if path and not overwrite and os.path.exists(path):
-            raise WriteError(f"{path} exists; choose another name, or pass --overwrite to replace it")
+        if path:
+            refuse_existing(path, overwrite=overwrite)

@@ -21,13 +21,13 @@ def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
     with _explained(path):
         if target.exists() and not target.is_file():
             raise WriteError(f"{path} is a folder or a device; name a file to write")
-        _keep(target, path, overwrite)
+        refuse_existing(path, overwrite=overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
             with scratch.open("r+b") as file:
                 os.fsync(file.fileno())
-            _keep(target, path, overwrite)
+            refuse_existing(path, overwrite=overwrite)
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)
@@ -62,8 +62,8 @@ def new_folder(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _keep(target: Path, path: StrPath, overwrite: bool) -> None:
-    if not overwrite and target.exists():
+def refuse_existing(path: StrPath, *, overwrite: bool) -> None:
+    if not overwrite and os.path.exists(path):
         raise WriteError(f"{path} exists; choose another name, or {_ASK} to replace it")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_file
+from tierwork.base.output import new_file, refuse_existing
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
 
@@ -27,6 +27,12 @@ def check_suffix(path: StrPath) -> str:
     if suffix not in SUFFIXES:
         raise UsageError(f"cannot tell a table's format from the name {path}; end it in one of {', '.join(SUFFIXES)}")
     return suffix
+
+
+def check_output(path: StrPath, *, overwrite: bool) -> None:
+    """Raise now what writing a table there would raise after all the work."""
+    check_suffix(path)
+    refuse_existing(path, overwrite=overwrite)
 
 
 def settings_path(path: StrPath) -> Path | None:

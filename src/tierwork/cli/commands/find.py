@@ -50,6 +50,10 @@ def find(
       tierwork find 'phones == vowel' /media/dvd1 --count-by label,speaker.sex
       tierwork find 'words == Haus' /media/dvd1 -o hits.csv --clips haus --padding 0.1
     """
+    from tierwork.formats.frames import check_output, write_frame
+
+    if output:
+        check_output(output, overwrite=overwrite)
     everything = corpus.find(query, jobs=jobs or cores()).add(*options.names(with_))
     hits = everything if count_by else everything[:limit]
     for_people = not (json or output or count_by)
@@ -59,8 +63,6 @@ def find(
         frame = hits.count_by(*options.names(count_by))[:limit] if count_by else hits.table
     findings = list(hits.findings)
     if output:
-        from tierwork.formats.frames import write_frame
-
         write_frame(frame, output, overwrite=overwrite)
         say(f"Wrote {count(len(frame), 'row')} to {output}", "green", stderr=True)
     if json:

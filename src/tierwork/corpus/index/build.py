@@ -103,10 +103,10 @@ def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> 
         pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
         gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
     if not loader.cast.words:
-        _add_tokenised_words(gatherer, role, found)
+        _add_tokenised_words(gatherer, role, tier, found)
 
 
-def _add_tokenised_words(gatherer: Gatherer, role: Place, found: list[Utterance]) -> None:
+def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: list[Utterance]) -> None:
     said = [(n, utterance, token) for n, utterance in enumerate(found) for token in utterance.tokens if token.spoken]
     if said:
         owners, utterances, tokens = zip(*said, strict=True)
@@ -114,10 +114,10 @@ def _add_tokenised_words(gatherer: Gatherer, role: Place, found: list[Utterance]
             "words",
             "symbol",
             tuple(token.text for token in tokens),
-            tuple(utterance.start for utterance in utterances),
-            tuple(utterance.end for utterance in utterances),
+            tuple(windows.starts[n] for n in owners),
+            tuple(windows.ends[n] for n in owners),
             item_attrs={name: tuple(getattr(token, field) for token in tokens) for name, field in _OF_TOKENS.items()},
-            timings=tuple("none" if utterance.start is None else "bounded" for utterance in utterances),
+            timings=tuple("none" if windows.starts[n] is None else "bounded" for n in owners),
             speakers=tuple(utterance.speaker for utterance in utterances),
         )
         gatherer.add_links("covers", role, gatherer.add_tier("words", tier), owners, range(len(said)))
