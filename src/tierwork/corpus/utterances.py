@@ -8,6 +8,7 @@ from math import inf
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.model.annotation import Annotation
+from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Token, tokenise, tokens_of
@@ -27,6 +28,8 @@ class Utterance:
     """Reading it met an error, so words may be missing or its times a guess."""
     item: tuple[int, int] | None = None
     """The positions of its tier and its item; None for a whole recording."""
+    spans: tuple[Span | None, ...] = ()
+    """The times of each token that has its own. Empty where the tokens come from running text."""
 
     @property
     def has_words(self) -> bool:
@@ -48,10 +51,17 @@ def utterances_of(loader: Loader) -> list[Utterance]:
     return sorted(found, key=lambda utterance: (utterance.start, utterance.end))
 
 
-def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> int:
-    """How many of the recording's spoken words are in none of these utterances."""
-    said = sum(token.spoken for part in loader.cast.words for token in _tokens(loader, part))
-    return max(0, said - sum(token.spoken for utterance in utterances for token in utterance.tokens))
+def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> tuple[int, list[Span]]:
+    """How many of the recording's spoken words are in none of these utterances, and where, if they have times."""
+    said = [
+        span
+        for part in loader.cast.words
+        for token, span in zip(_tokens(loader, part), _spans(loader.annotation.tiers[part.position]), strict=True)
+        if token.spoken
+    ]
+    number = max(0, len(said) - sum(token.spoken for utterance in utterances for token in utterance.tokens))
+    inside = {span for utterance in utterances for span in utterance.spans}
+    return number, [span for span in said if span and span not in inside]
 
 
 def transcript_tokens(loader: Loader) -> list[Token]:
@@ -71,39 +81,53 @@ def _is_placed(tier: Tier) -> bool:
 
 def _whole(loader: Loader) -> Utterance:
     tiers, words = loader.annotation.tiers, loader.cast.words
+    spans: list[Span | None] = []
     if words:
         timed = [
-            (start or 0.0, token)
+            (start or 0.0, token, span)
             for part in words
-            for start, token in zip(tiers[part.position].starts, _tokens(loader, part), strict=True)
+            for tier in (tiers[part.position],)
+            for start, token, span in zip(tier.starts, _tokens(loader, part), _spans(tier), strict=True)
         ]
-        tokens = [token for _, token in (sorted(timed, key=lambda pair: pair[0]) if len(words) > 1 else timed)]
+        if len(words) > 1:
+            timed.sort(key=lambda row: row[0])
+        tokens, spans = [token for _, token, _ in timed], [span for *_, span in timed]
     else:
         tokens = transcript_tokens(loader)
     parts = words or loader.cast.transcript
     speakers = {tiers[part.position].speaker_at(0) for part in parts} or {loader.group.attrs.get("speaker")}
     damaged = any(_error_lines(loader, part) for part in parts)
-    return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged)
+    return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged, spans=tuple(spans))
 
 
 def _tokens(loader: Loader, part: Part) -> list[Token]:
     return tokens_of(part.of(loader.annotation.tiers), loader.layout.markup)
 
 
+def _spans(tier: Tier) -> list[Span | None]:
+    timings = tier.timings or ("own",) * len(tier)
+    return [
+        None if timing == "bounded" or start is None or end is None else (start, end)
+        for start, end, timing in zip(tier.starts, tier.ends, timings, strict=True)
+    ]
+
+
 def _cut(loader: Loader, part: Part) -> list[Utterance]:
     annotation = loader.annotation
     tier = part.of(annotation.tiers)
     tokens: list[list[Token]] = [[] for _ in tier.labels]
+    spans: list[list[Span | None]] = [[] for _ in tier.labels]
     for words in loader.cast.words:
-        said = _tokens(loader, words)
+        said, times = _tokens(loader, words), _spans(annotation.tiers[words.position])
         for item, below in covered(annotation, part.position, words.position).items():
-            tokens[item] += (said[word] for word in below)
+            tokens[item] += [said[word] for word in below]
+            spans[item] += [times[word] for word in below]
     if not loader.cast.words:
         tokens = [tokenise(label, tier.attrs.get("markup", loader.layout.markup)) for label in tier.labels]
     damaged = _damaged(tier, _error_lines(loader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     return [
-        Utterance(tuple(tokens[n]), item.speaker, item.start, item.end, n in damaged, (part.position, n))
+        Utterance(tuple(tokens[n]), item.speaker, item.start, item.end, n in damaged, (part.position, n), (*spans[n],))
         for n, item in enumerate(tier)
         if item.start is not None and item.end is not None
     ]

@@ -1,29 +1,34 @@
-"""Running an export: every recording through a target, into a folder that appears whole."""
+"""Running an export: survey the recordings, choose, name, write, and account for it all."""
 
 import importlib
+import json
 import os
 import pkgutil
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cache, partial
 from math import fsum
-from pathlib import Path
 
-from tierwork.base.errors import TierworkError, unknown
+from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
-from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
+from tierwork.export import splits
 from tierwork.export import targets as target_modules
-from tierwork.export.target import Options, Piece, Target
+from tierwork.export.ids import give_ids
+from tierwork.export.job import Piece
+from tierwork.export.ledger import ledger_of
+from tierwork.export.options import Options
+from tierwork.export.plan import Plan
+from tierwork.export.selection import select, speakers_in
+from tierwork.export.stage import refuse_occupied, staged
+from tierwork.export.survey import Hits, survey
+from tierwork.export.target import Export, Target, Written
+from tierwork.export.writing import write_all
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
-from tierwork.phonetics.markup import STYLES
 
 STAND_IN_SPEAKERS = Rule(
     "EXP001",
@@ -32,6 +37,15 @@ STAND_IN_SPEAKERS = Rule(
     "The corpus marks no speakers and the target needs them, so they are made from what the layout names. "
     "One person may then have several ids.",
 )
+LEFTOVERS = Rule(
+    "EXP006",
+    "files-of-an-earlier-export",
+    "warning",
+    "An export replaced an earlier one, which had files that this one has not. Nothing is ever deleted, so a program "
+    "that takes every file in the folder gets both. Export into an empty folder instead.",
+)
+
+LEDGER, LEDGER_VERSION = "ledger.json", 1
 
 
 @cache
@@ -40,46 +54,104 @@ def targets() -> dict[str, Target]:
     return {target.name: target for target in (importlib.import_module(name).TARGET for name in names)}
 
 
-def export(contents: Contents, output: StrPath, to: str, options: Options, *, overwrite: bool, jobs: int) -> Report:
-    if to.lower() not in targets():
-        raise unknown("export target", to, targets())
-    if options.text not in STYLES:
-        raise unknown("text rendering", options.text, STYLES)
+def target_named(name: str) -> Target:
+    if name.lower() not in targets():
+        raise unknown("export target", name, targets())
+    return targets()[name.lower()]
+
+
+def refuse(contents: Contents, output: StrPath, target: Target, options: Options, *, overwrite: bool) -> None:
+    """Raise for all that can be known to be wrong before any recording is read."""
+    if options.audio_format not in (None, *target.audio_formats):
+        raise UsageError(
+            f"{target.name} takes audio as {' or '.join(target.audio_formats)}, not {options.audio_format}"
+        )
+    if options.window and target.whole:
+        raise UsageError(f"{target.name} takes whole recordings, which cannot be cut into windows")
+    if not os.path.realpath(output).isprintable():
+        raise UsageError(f"the lists cannot name files in {os.fspath(output)!r}; choose a printable path")
     contents.refuse_inside(output)
-    target, layout, groups = targets()[to.lower()], contents.layout, list(contents.groups.values())
-    if not groups:
+    if not contents.groups:
         raise TierworkError("there are no recordings to export; `tierwork info` lists the files left out")
-    Loader(groups[0], layout).channel_number(options.channel)
-
-    with new_folder(output, overwrite=overwrite) as folder:
-        work = partial(_write, target.name, layout, folder, options)
-        pieces = list(map_each(work, groups, jobs=jobs, doing="Exporting"))
-        counts: Counter[str] = Counter()
-        for piece in pieces:
-            counts.update(piece.counts)
-        findings = [finding for piece in pieces for finding in piece.findings]
-        losses = total(loss for piece in pieces for loss in piece.losses)
-        if not counts["recordings"]:
-            raise TierworkError(_why_nothing(len(groups), findings, losses))
-        if target.finish:
-            target.finish([row for piece in pieces for row in piece.rows], folder)
-
-    findings[:0] = (finding for finding in contents.listing.findings if finding.severity != "note")
-    if target.needs_speakers and layout.stand_in_speaker:
-        message = f"the corpus marks no speakers, so {layout.stand_in_speaker} stands in for them"
-        findings.append(STAND_IN_SPEAKERS.finding(message))
-    amounts = {**counts, "seconds": fsum(piece.seconds for piece in pieces)}
-    return Report(os.fspath(output), amounts, tuple(losses), tuple(findings))
+    Loader(next(iter(contents.groups.values())), contents.layout).channel_number(options.channel)
+    refuse_occupied(output, overwrite=overwrite)
 
 
-def _write(target: str, layout: Layout, folder: Path, options: Options, group: Group) -> Piece:
-    loader = Loader(group, layout)
-    piece = targets()[target].write(loader, folder, options)
-    found = (*loader.findings(all_signals=False), *(replace(f, recording=group.id) for f in piece.findings))
-    piece.findings = list(dict.fromkeys(found))
-    return piece
+def export(
+    contents: Contents, output: StrPath, target: Target, options: Options, hits: Mapping[str, Hits] | None, jobs: int
+) -> Report:
+    """Export what `refuse` has let pass. `hits` are the query's, by recording."""
+    layout = contents.layout
+    tasks = [(group, None if hits is None else hits.get(group.id, frozenset())) for group in contents.groups.values()]
+    plans = list(map_each(partial(survey, layout, options, target.whole), tasks, jobs=jobs, doing="Reading"))
+    select(plans, speakers_in(contents, plans), options, whole=target.whole)
+    remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
+    _need_some(plans)
+    splits.tell_local_speakers_apart(plans, layout)
+    if options.split:
+        remarks += splits.doubts(plans, layout)
+        splits.assign(plans, options.split, options.seed)
+    speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
+
+    with staged(output) as stage:
+        chosen = [plan for plan in plans if plan.kept]
+        pieces, resumed = write_all(chosen, target, layout, options, stage, jobs)
+        if not any(plan.kept for plan in chosen):
+            stage.journal.unlink()
+            _need_some(plans)
+        written = Export(contents, options, stage.folder, stage.home, _by_split(chosen, pieces, options), speakers)
+        remarks += (target.finish and target.finish(written)) or ()
+        ledger = ledger_of(plans)
+        record = {"version": LEDGER_VERSION, "target": target.name, "layout": layout.name, "options": asdict(options)}
+        record |= {"milliseconds": asdict(ledger), "renamed": renamed}
+        (stage.folder / LEDGER).write_bytes(json.dumps(record, ensure_ascii=False, indent=2).encode(errors="replace"))
+        had_export = (stage.home / LEDGER).exists()
+        if (old := stage.publish()) and had_export:
+            message = f"{count(len(old), 'file')} from before, such as {old[0]}, are no part of this export"
+            remarks.append(LEFTOVERS.finding(message, output))
+
+    remarks += _remarks(plans, contents, target, renamed)
+    kept = [segment for plan in plans for segment in plan.kept]
+    counts = {
+        "recordings": sum(bool(plan.kept) for plan in plans),
+        **({} if target.whole else {"utterances": len(kept)}),
+        **({"resumed": resumed} if resumed else {}),
+        "seconds": fsum(segment.end - segment.start for segment in kept),
+    }
+    losses = total(each for each in remarks if isinstance(each, Loss))
+    findings = dict.fromkeys(each for each in remarks if isinstance(each, Finding))
+    return Report(os.fspath(output), counts, tuple(losses), tuple(findings), ledger)
 
 
-def _why_nothing(recordings: int, findings: list[Finding], losses: Iterable[Loss]) -> str:
-    causes = [*map(str, losses), *(str(finding) for finding in findings if finding.severity != "note")]
-    return "\n  ".join([f"nothing could be exported from {count(recordings, 'recording')}:", *causes[:5]])
+def _by_split(plans: Sequence[Plan], pieces: Sequence[Piece], options: Options) -> dict[str, list[Written]]:
+    found: dict[str, list[Written]] = {name: [] for name in options.split or [""]}
+    for plan, piece in zip(plans, pieces, strict=True):
+        for name, written in found.items():
+            if segments := [segment for segment in plan.kept if segment.split == name]:
+                written.append(Written(plan, piece, segments))
+    return {name: written for name, written in found.items() if written}
+
+
+def _remarks(
+    plans: Sequence[Plan], contents: Contents, target: Target, renamed: Mapping[str, Mapping[str, str]]
+) -> Iterator[Loss | Finding]:
+    for plan in plans:
+        yield from plan.losses
+        yield from (replace(finding, recording=plan.group.id) for finding in plan.findings)
+    if target.speaker_ids:
+        for what, ids in renamed.items():
+            yield Loss(None, "names", len(ids), f"{what} have new ids, which {LEDGER} lists")
+    if not target.translations:
+        translated = sum(bool(segment.translation) for plan in plans for segment in plan.kept)
+        yield Loss(None, "translations", translated, f"{target.name} has no place for translations")
+    if not target.whole and (stand_in := contents.layout.stand_in_speaker):
+        yield STAND_IN_SPEAKERS.finding(f"the corpus marks no speakers, so {stand_in} stands in for them")
+
+
+def _need_some(plans: Sequence[Plan]) -> None:
+    if any(plan.kept for plan in plans):
+        return
+    dropped = (f"{reason}: {amount / 1000:.1f} s" for reason, amount in ledger_of(plans).dropped.items())
+    faults = dict.fromkeys(str(finding) for plan in plans for finding in plan.findings if finding.severity != "note")
+    causes = [*dropped, *list(faults)[:5]]
+    raise TierworkError("\n  ".join([f"nothing could be exported from {count(len(plans), 'recording')}:", *causes]))

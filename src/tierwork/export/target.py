@@ -1,39 +1,107 @@
-"""What a module must supply to add an export target."""
+"""What a module must supply to add an export target, and what it is given."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.pairing import Group
+from tierwork.export.job import Job, Piece
+from tierwork.export.names import safe_id
+from tierwork.export.options import Options
+from tierwork.export.plan import Plan, Segment
+from tierwork.export.selection import Speakers
+from tierwork.formats.lines.sheet import printable
+from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss
 
 
+class Written(NamedTuple):
+    """A recording, with its segments in one split."""
+
+    plan: Plan
+    piece: Piece
+    segments: Sequence[Segment]
+
+    def times(self, segment: Segment) -> Span:
+        """A segment's times on the samples of the whole audio as it was written."""
+        rate, frames = self.piece.rate, self.piece.frames
+        first, last = (min(to_ticks(time, rate), frames) for time in (segment.start, segment.end))
+        return to_seconds(first, rate), to_seconds(last, rate)
+
+
 @dataclass(frozen=True, slots=True)
-class Options:
-    channel: str | int | None = None
-    text: str = "plain"
-    spread: bool = False
+class Export:
+    """All the recordings, once their files are written."""
 
+    contents: Contents
+    options: Options
+    folder: Path
+    """Where the files are now."""
+    home: Path
+    """Where they will be, as an absolute path."""
+    splits: Mapping[str, Sequence[Written]]
+    """Without splits, all are under the empty name."""
+    speakers: Speakers
 
-@dataclass(slots=True)
-class Piece:
-    """What one recording adds to an export."""
+    def file(self, *path: str) -> Path:
+        place = self.folder.joinpath(*path)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return place
 
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
-    seconds: float = 0.0
-    losses: list[Loss] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    def path(self, audio: str) -> str:
+        """How a list names a file: absolutely, unless the user asked otherwise."""
+        return audio if self.options.relative else str(self.home / audio)
+
+    def sex(self, segment: Segment) -> str | None:
+        return self.speakers.get(segment.speaker or "", {}).get("sex")
+
+    def segments(self, split: str | None = None) -> Iterator[tuple[Written, Segment]]:
+        """Those of one split, or of all."""
+        for name, recordings in self.splits.items():
+            if split in (None, name):
+                yield from ((written, segment) for written in recordings for segment in written.segments)
+
+    def rows(self, split: str) -> Iterator[tuple[Segment, dict[str, Any]]]:
+        """The columns of the targets that have a row for each clip. Every row of every split has the same."""
+        translated = any(segment.translation for _, segment in self.segments())
+        for (plan, _, _), segment in self.segments(split):
+            row: dict[str, Any] = {
+                "id": segment.name,
+                "text": segment.text,
+                "speaker": printable(segment.speaker or ""),
+                "recording": printable(plan.group.id),
+                "start": segment.start,
+                "end": segment.end,
+                "unclear": segment.unclear,
+                "language": printable(plan.group.attrs.get("language", "")),
+            }
+            if translated:
+                row |= {"translation": segment.translation or "", "translation_language": plan.translated_into or ""}
+            if self.options.window:
+                row["segments"] = [
+                    {"start": round(start - segment.start, 9), "end": round(end - segment.start, 9), "text": text}
+                    for start, end, text in segment.parts
+                ]
+            yield segment, row
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
     name: str
-    write: Callable[[Loader, Path, Options], Piece]
-    """Write one recording's files into the folder. It runs in a worker."""
-    finish: Callable[[Sequence[dict[str, Any]], Path], None] | None = None
-    """Write the lists, given the rows of all recordings."""
-    needs_speakers: bool = False
+    write: Callable[[Job], None]
+    """Write one recording's files. It runs in a worker."""
+    finish: Callable[[Export], Iterable[Loss | Finding] | None] | None = None
+    """Write the lists, and say what they could not hold."""
+    whole: bool = False
+    """It takes recordings with all their tiers, and not utterances."""
+    audio_formats: tuple[str, ...] = ("wav", "flac")
+    text: str = "plain"
+    """The rendering, unless the user chooses."""
+    naming: Callable[[Group], str] = lambda group: safe_id(group.id)
+    """A recording's id in the export. Those that clash are numbered."""
+    speaker_ids: bool = False
+    """Every segment needs a speaker, whose id is of letters, digits and `_`."""
+    translations: bool = True

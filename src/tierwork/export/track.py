@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from tierwork.audio.write import write_audio
 from tierwork.base.findings import Finding, has_errors
 from tierwork.corpus.recording import Loader
-from tierwork.model.loss import Loss
 
 
 class Track:
@@ -18,8 +17,6 @@ class Track:
         self.file, self._column = loader.require(loader.channel_number(channel))
         self.rate, self.frames = self.file.rate, self.file.frames
         self.findings: list[Finding] = []
-        others = Loss(None, "channels", self.file.channels - 1, "a file's other channels are left out; see --channel")
-        self.losses = [others] if others.count and channel is None else []
         self._decoded: NDArray[Any] | None = None
         if not self.file.seekable:
             self._decoded = self._read(0, None)

@@ -9,39 +9,111 @@ import tierwork
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import duration, finish_report
+from tierwork.cli.terminal import duration, finish_report, say, table
 
 if TYPE_CHECKING:
     from tierwork import Report
+    from tierwork.model.report import Ledger
+
+_TARGETS = "textgrid, huggingface, parquet, lhotse, kaldi, nemo, mfa, emudb or stm."
 
 
 @options.opens_corpus
 def export(
     corpus: "tierwork.Corpus",
-    to: Annotated[str, Option(metavar="TARGET", help="textgrid or huggingface.")],
+    to: Annotated[str, Option(metavar="TARGET", help=_TARGETS)],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    query: Annotated[
+        str | None, Option("--query", metavar="QUERY", help="Only the utterances that have a hit, or lie in one.")
+    ] = None,
+    speaker: Annotated[list[str] | None, Option(metavar="ID", help="Only this speaker. Repeatable.")] = None,
+    attribute: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only such recordings or speakers. Repeatable.")
+    ] = None,
+    min_duration: Annotated[float | None, Option(metavar="SECONDS", help="Drop what is shorter.")] = None,
+    max_duration: Annotated[float | None, Option(metavar="SECONDS", help="Drop what is longer.")] = None,
+    unclear: Annotated[str, Option(metavar="keep|drop", help="Utterances with missing or guessed words.")] = "keep",
+    window: Annotated[
+        float | None, Option(metavar="SECONDS", help="Join and cut utterances to at most this; 30 for Whisper.")
+    ] = None,
+    split: Annotated[
+        str | None, Option(metavar="TRAIN,DEV,TEST", help="Percentages of sets that share no speaker.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another number gives other splits.")] = 0,
+    text: Annotated[
+        str | None, Option(metavar="plain|normalised|verbatim", help="By default plain; for stm, normalised.")
+    ] = None,
     channel: options.Channel = None,
-    text: Annotated[str, Option(metavar="plain|normalised|verbatim", help="How to render the text.")] = "plain",
+    rate: Annotated[int | None, Option(metavar="HZ", help="Resample the audio.")] = None,
+    audio_format: Annotated[str | None, Option(metavar="wav|flac|mp3|ogg", help="By default wav.")] = None,
+    relative: Annotated[
+        bool, Option("--relative", help="For lhotse, kaldi and nemo: all audio in DIR, named by relative paths.")
+    ] = False,
     spread: options.Spread = False,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
-    """Write a corpus as TextGrids for Praat, or as a training set.
+    """Write a corpus for Praat, emuR, an aligner or a training toolkit.
+
+    If it is interrupted, the same command goes on where it stopped.
 
     \b
     Examples:
       tierwork export /media/dvd1 --to textgrid -o grids
-      tierwork export LDC2000S89 LDC2000T53 --to huggingface -o voa --text normalised
+      tierwork export LDC2000S89 LDC2000T53 --to huggingface -o voa --window 30 --split 90,5,5
+      tierwork export taxi --to kaldi -o data/de --attribute language=de --text normalised
     """
     report = corpus.export(
-        output, to=to, channel=channel, text=text, spread=spread, overwrite=overwrite, jobs=jobs or cores()
+        output,
+        to=to,
+        query=query,
+        speaker=speaker or (),
+        attribute=attribute or (),
+        min_duration=min_duration,
+        max_duration=max_duration,
+        unclear=unclear,
+        window=window,
+        split=split,
+        seed=seed,
+        text=text,
+        channel=channel,
+        rate=rate,
+        audio_format=audio_format,
+        relative=relative,
+        spread=spread,
+        overwrite=overwrite,
+        jobs=jobs or cores(),
     )
-    finish_report(report, f"Wrote {amounts(report)} to {report.path}", as_json=json)
+    if report.ledger and not json:
+        _print_ledger(report.ledger)
+    headline = f"Wrote {amounts(report, 'window' if window else 'utterance')} to {report.path}"
+    if resumed := int(report.counts.get("resumed", 0)):
+        headline += f", going on after {count(resumed, 'recording')} from an interrupted run"
+    finish_report(report, headline, as_json=json)
 
 
-def amounts(report: "Report") -> str:
+def amounts(report: "Report", unit: str = "utterance") -> str:
     recordings = count(int(report.counts["recordings"]), "recording")
     if "utterances" in report.counts:
-        recordings = f"{count(int(report.counts['utterances']), 'utterance')} from {recordings}"
+        recordings = f"{count(int(report.counts['utterances']), unit)} from {recordings}"
     return f"{recordings} ({duration(report.counts['seconds'])})"
+
+
+def _print_ledger(ledger: "Ledger") -> None:
+    def row(name: str, milliseconds: int, of: int) -> tuple[str, str, str]:
+        minutes, rest = divmod(milliseconds, 60_000)
+        return name, f"{minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}", f"{milliseconds / (of or 1):.1%}"
+
+    rows = [
+        row("in", ledger.total, ledger.total),
+        row("out", ledger.exported, ledger.total),
+        *(row(f"  {name}", amount, sum(ledger.splits.values())) for name, amount in ledger.splits.items()),
+        row("dropped", sum(ledger.dropped.values()), ledger.total),
+        *(row(f"  {reason}", amount, ledger.total) for reason, amount in ledger.dropped.items()),
+    ]
+    say("Ledger", "bold")
+    table(("audio", "h:min:s", "share"), rows, right=("h:min:s", "share"))
+    if ledger.unmeasured:
+        say(f"  Not counted: {count(ledger.unmeasured, 'recording')} without readable audio")
+    say()

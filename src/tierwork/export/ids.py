@@ -1,0 +1,41 @@
+"""The ids that recordings, segments and speakers have in an export."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tierwork.export.names import safe_id, unique
+from tierwork.export.plan import Plan
+from tierwork.export.selection import Speakers
+from tierwork.export.target import Target
+
+
+def give_ids(plans: Sequence[Plan], speakers: Speakers, target: Target) -> tuple[Speakers, dict[str, dict[str, str]]]:
+    """Give out the ids. Returns the speakers under theirs, and the originals of those that had to change.
+
+    All recordings and speakers take part, so that an id does not depend on the filters.
+    """
+    ids = [plan.group.id for plan in plans]
+    for plan, name in zip(plans, unique([target.naming(plan.group) for plan in plans], ids), strict=True):
+        plan.name = name
+    people: dict[str, str] = {}
+    if target.speaker_ids:
+        given = sorted({each.speaker for plan in plans for each in plan.segments if each.speaker})
+        # Where no speaker is known, the recording stands in.
+        unnamed = [plan for plan in plans if any(not each.speaker for each in plan.kept)]
+        new = unique([safe_id(id, also="") for id in (*given, *(plan.name for plan in unnamed))], given)
+        people = dict(zip(given, new, strict=False))
+        nobody = {plan.name: id for plan, id in zip(unnamed, new[len(given) :], strict=True)}
+        for plan in plans:
+            plan.segments = [
+                replace(each, speaker=people[each.speaker] if each.speaker else nobody.get(plan.name))
+                for each in plan.segments
+            ]
+        speakers = {people[id]: attrs for id, attrs in speakers.items() if id in people}
+    names = iter(unique([f"{p.name}-{each.number}" if each.number else p.name for p in plans for each in p.kept]))
+    for plan in plans:
+        plan.segments = [each if each.dropped else replace(each, name=next(names)) for each in plan.segments]
+    speaking = {each.speaker for plan in plans for each in plan.kept}
+    return speakers, {
+        "recordings": {plan.name: plan.group.id for plan in plans if plan.kept and plan.name != plan.group.id},
+        "speakers": {new: old for old, new in people.items() if new != old and new in speaking},
+    }

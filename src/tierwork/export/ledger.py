@@ -1,0 +1,58 @@
+"""Accounting for every sample of the exported channel."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, pairwise
+
+from tierwork.export.options import SPLITS
+from tierwork.export.plan import Plan, Reason
+from tierwork.model.clock import to_ticks
+from tierwork.model.report import Ledger
+
+_FATES: tuple[Reason | None, ...] = (None, *Reason)
+"""None is to be exported, which comes before any reason to be dropped."""
+
+
+def ledger_of(plans: Sequence[Plan]) -> Ledger:
+    frames: Counter[tuple[Reason | str | None, int]] = Counter()
+    for plan in (plan for plan in plans if plan.rate):
+        for fate, number in _stretches(plan):
+            frames[fate, plan.rate] += number
+        for each in plan.kept:
+            frames[each.split, plan.rate] += to_ticks(each.end, plan.rate) - to_ticks(each.start, plan.rate)
+
+    def milliseconds(keys: Sequence[Reason | str | None]) -> list[int]:
+        """Rounding the running total, and not each part, keeps the sum right."""
+        exact = (sum(Fraction(1000 * n, rate) for (its, rate), n in frames.items() if its == key) for key in keys)
+        return [after - before for before, after in pairwise(map(round, accumulate(exact, initial=Fraction())))]
+
+    exported, *by_reason = milliseconds(_FATES)
+    dropped = sorted(zip(Reason, by_reason, strict=True), key=lambda pair: -pair[1])
+    used = [name for name in SPLITS if any(key == name for key, _ in frames)]
+    return Ledger(
+        round(sum(Fraction(1000 * plan.frames, plan.rate) for plan in plans if plan.rate)),
+        exported,
+        {reason.value: amount for reason, amount in dropped if amount},
+        dict(zip(used, milliseconds(used), strict=True)),
+        sum(not plan.rate for plan in plans),
+    )
+
+
+def _stretches(plan: Plan) -> Iterator[tuple[Reason | None, int]]:
+    """The recording from edge to edge of its segments, as the fate and the frames of each stretch."""
+    spans = [
+        *((segment.dropped, segment.start, segment.end) for segment in plan.segments),
+        *((Reason.NOT_TRANSCRIBED, *span) for span in plan.nontrans),
+        (plan.rest, 0.0, plan.seconds),
+    ]
+    edges = sorted(
+        (to_ticks(time, plan.rate), _FATES.index(fate), step)
+        for fate, start, end in spans
+        for time, step in ((start, 1), (end, -1))
+    )
+    depths = [0] * len(_FATES)
+    for (frame, rank, step), (following, *_) in pairwise(edges):
+        depths[rank] += step
+        if following > frame:
+            yield next(fate for fate, depth in zip(_FATES, depths, strict=True) if depth), following - frame

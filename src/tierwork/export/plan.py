@@ -1,0 +1,85 @@
+"""What an export will take from each recording: small rows, with neither tokens nor samples."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.pairing import Group
+from tierwork.model.clock import Span, to_seconds
+from tierwork.model.loss import Loss
+
+
+class Reason(StrEnum):
+    """Why audio is dropped. Where several hold for one instant, the ledger counts the first."""
+
+    QUERY = "no hit of the query"
+    SPEAKER = "other speakers"
+    ATTRIBUTE = "other attributes"
+    DAMAGED = "damaged"
+    UNCLEAR = "unclear speech"
+    STRADDLING = "across a nontrans section"
+    OVER_WINDOW = "longer than the window"
+    TOO_SHORT = "too short"
+    TOO_LONG = "too long"
+    NOT_TRANSCRIBED = "nontrans sections"
+    UNUSABLE = "marked unusable"
+    NO_WORDS = "recordings without words"
+    BETWEEN = "between utterances"
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """An utterance, a part of one, a window of several, or a whole recording. Its times lie on the audio's samples."""
+
+    start: float
+    end: float
+    text: str = ""
+    speaker: str | None = None
+    unclear: bool = False
+    translation: str | None = None
+    number: str = ""
+    """What tells it from the recording's other segments; empty for the whole recording."""
+    hit: bool = True
+    """Whether it passes the query."""
+    fault: str | None = None
+    """Why its text may not match its audio."""
+    dropped: Reason | None = None
+    parts: tuple[tuple[float, float, str], ...] = ()
+    """The times and texts of a window's utterances."""
+    name: str = ""
+    """Its id in the export."""
+    split: str = ""
+
+    @property
+    def seconds(self) -> float:
+        return round(self.end - self.start, 9)
+
+
+@dataclass(slots=True)
+class Plan:
+    group: Group
+    rate: int = 0
+    """Of the channel that is exported; 0 if it cannot be opened."""
+    frames: int = 0
+    segments: list[Segment] = field(default_factory=list)
+    """In order of time, the dropped ones too."""
+    speakers: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By id, what the annotation states of each."""
+    nontrans: list[Span] = field(default_factory=list)
+    breaks: list[Span] = field(default_factory=list)
+    """Other stretches that no window may grow into: interruptions, and words outside every utterance."""
+    rest: Reason = Reason.BETWEEN
+    """Why the audio that is in no segment is dropped."""
+    translated_into: str | None = None
+    name: str = ""
+    """The recording's id in the export."""
+    findings: list[Finding] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+
+    @property
+    def seconds(self) -> float:
+        return to_seconds(self.frames, self.rate or 1)
+
+    @property
+    def kept(self) -> list[Segment]:
+        return [segment for segment in self.segments if not segment.dropped]

@@ -1,0 +1,140 @@
+"""The first pass of an export: one recording's annotation and audio header, read into a plan."""
+
+from collections.abc import Iterator, Sequence
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import has_errors
+from tierwork.corpus.assemble import is_unusable
+from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.template import fill
+from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
+from tierwork.export.options import Options
+from tierwork.export.plan import Plan, Reason, Segment
+from tierwork.export.windows import cut_at_words
+from tierwork.formats.lines.sheet import printable
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import OVERRUN, Span, to_seconds, to_ticks
+from tierwork.model.loss import Loss
+from tierwork.phonetics.markup import is_unclear, render, tokenise
+
+Hits = frozenset[tuple[float | None, float | None, str | None]]
+"""The start, end and speaker of each utterance of a recording that a query touches."""
+
+_TRANSLATIONS = ("translation", "tln")
+
+
+def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hits | None]) -> Plan:
+    """With `whole`, the plan has the recording as its one segment. Nothing is dropped yet."""
+    group, hits = task
+    loader, plan, broken = Loader(group, layout), Plan(group), False
+    try:
+        file, _ = loader.require(loader.channel_number(options.channel))
+    except ReadError as error:
+        plan.findings.append(error.finding)
+    else:
+        plan.rate, plan.frames, broken = file.rate, file.frames, has_errors(file.findings)
+        if options.channel is None:
+            message = "a file's other channels are left out; see --channel"
+            plan.losses.append(Loss(None, "channels", file.channels - 1, message))
+    stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
+    # A whole recording is read again when it is written, so here only if the choice depends on what is said in it.
+    if not whole or options.speaker or options.attribute or options.split or options.unclear == "drop":
+        plan.speakers = stated_speakers(loader) or ({stand_in: {}} if stand_in else {})
+        plan.findings += loader.findings(all_signals=False)
+    if whole:
+        unclear = options.unclear == "drop" and any(is_unclear(each.tokens) for each in utterances_of(loader))
+        plan.segments = [Segment(0.0, plan.seconds, unclear=unclear, hit=hits is None or bool(hits))]
+    elif is_unusable(group, layout):
+        plan.rest = Reason.UNUSABLE
+    else:
+        _add_utterances(plan, loader, options, hits, broken=broken, stand_in=stand_in)
+    if plan.rest != Reason.BETWEEN:
+        plan.losses = [Loss(None, "recordings", 1, "recordings without words are left out")]
+    return plan
+
+
+def _add_utterances(
+    plan: Plan, loader: Loader, options: Options, hits: Hits | None, *, broken: bool, stand_in: str | None
+) -> None:
+    utterances = utterances_of(loader)
+    if not any(utterance.has_words for utterance in utterances):
+        plan.rest = Reason.DAMAGED if has_errors(loader.assembly.findings) else Reason.NO_WORDS
+    if not plan.rate or plan.rest != Reason.BETWEEN:
+        return
+    annotation = loader.annotation
+    stray, plan.breaks = words_outside(loader, utterances)
+    plan.losses.append(Loss(None, "words", stray, "words outside every utterance are left out"))
+    plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
+    plan.breaks += [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
+    plan.translated_into = _direction(annotation)
+    for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
+        if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
+            continue
+        key = utterance.start, utterance.end, utterance.speaker
+        hit = hits is None or (key in hits if utterance.item else bool(hits))
+        fault = _fault(utterance, plan, broken)
+        pieces = cut_at_words(utterance, plan.seconds, options.window) if options.window and not fault else [utterance]
+        if translation and len(pieces) > 1:
+            plan.losses.append(Loss(None, "translations", 1, "an utterance that is cut up loses its translation"))
+            translation = None
+        for part, piece in enumerate(pieces, 1):
+            start, end = _on_samples(plan, piece.start, piece.end)
+            segment = Segment(
+                start,
+                end,
+                printable(render(piece.tokens, options.text)) if piece.has_words else "",
+                piece.speaker or stand_in,
+                is_unclear(piece.tokens),
+                translation and printable(render(tokenise(translation, loader.layout.markup), options.text)),
+                f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",
+                hit,
+                fault or (None if start < end else "it has no length"),
+            )
+            plan.segments.append(segment)
+    plan.segments.sort(key=lambda segment: (segment.start, segment.end))
+
+
+def _on_samples(plan: Plan, start: float | None, end: float | None) -> Span:
+    start = min(max(0.0, start or 0.0), plan.seconds)
+    end = plan.seconds if end is None else min(max(start, end), plan.seconds)
+    return to_seconds(to_ticks(start, plan.rate), plan.rate), to_seconds(to_ticks(end, plan.rate), plan.rate)
+
+
+def _fault(utterance: Utterance, plan: Plan, broken: bool) -> str | None:
+    if utterance.damaged:
+        return "its annotation is damaged"
+    if broken and (utterance.end is None or utterance.end > plan.seconds):
+        return "its audio is damaged"
+    if (utterance.start or 0) < -OVERRUN or (utterance.end or 0) > plan.seconds + OVERRUN:
+        return f"it ends at {utterance.end} s, and the audio lasts from 0 to {plan.seconds} s"
+    return None
+
+
+def _items(annotation: Annotation, name: str) -> Iterator[tuple[str, Span]]:
+    for tier in annotation.tiers:
+        if tier.name == name:
+            for label, start, end in zip(tier.labels, tier.starts, tier.ends, strict=True):
+                if start is not None and end is not None:
+                    yield " ".join(label.lower().split()), (start, end)
+
+
+def _translated(loader: Loader, utterances: Sequence[Utterance]) -> list[str | None]:
+    """For each utterance, what a tier of translations has within it."""
+    annotation = loader.annotation
+    names = [tier.name.strip().lower() for tier in annotation.tiers]
+    position = next((names.index(name) for name in _TRANSLATIONS if name in names), None)
+    if position is None:
+        return [None] * len(utterances)
+    labels = annotation.tiers[position].labels
+    below = {tier: covered(annotation, tier, position) for tier in {each.item[0] for each in utterances if each.item}}
+    found = (below[each.item[0]].get(each.item[1], []) if each.item else range(len(labels)) for each in utterances)
+    return [" ".join(labels[item] for item in items).strip() or None for items in found]
+
+
+def _direction(annotation: Annotation) -> str | None:
+    """The language of the translation, which a Partitur file gives as in `DE>EN`."""
+    stated = {each for tier in annotation.tiers for each in tier.item_attrs.get("direction", ()) if each}
+    return stated.pop().partition(">")[2].lower() or None if len(stated) == 1 else None

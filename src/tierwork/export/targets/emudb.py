@@ -1,0 +1,85 @@
+"""For emuR: a database whose bundles have all the tiers, with the links that they state or that their times imply."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import chain, pairwise, product
+from uuid import UUID
+
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.export.job import Job
+from tierwork.export.names import safe_id
+from tierwork.export.stage import WORK
+from tierwork.export.target import Export, Target
+from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
+from tierwork.formats.format import WriteOptions
+from tierwork.model.annotation import Annotation
+from tierwork.model.link import link_by_time
+from tierwork.model.loss import Loss
+
+
+def naming(group: Group) -> str:
+    folder, _, bundle = group.id.rpartition("/")
+    return f"{safe_id(folder or group.attrs.get('session') or group.attrs.get('speaker') or '0000')}/{safe_id(bundle)}"
+
+
+def write(job: Job) -> None:
+    name = job.plan.name
+    if not job.write_beside_annotation(*_bundle(job.plan.kept[0].split, name)):
+        return
+    annotation, losses = _linked(job.loader)
+    job.piece.losses += losses
+    # The bundle must name its own audio, not that of the file which it was read from.
+    rest = {key: value for key, value in annotation.extra.get("emudb", {}).items() if key != "annotates"}
+    extra = {**annotation.extra, "emudb": rest} if "emudb" in annotation.extra else annotation.extra
+    annotation = replace(annotation, recording=name.partition("/")[2], extra=extra, span=None)
+    if data := job.render(annotation, "emudb", WriteOptions(job.options.spread, job.rate or None)):
+        job.file(WORK, f"{name}.json").write_bytes(data)
+
+
+def finish(export: Export) -> Iterator[Loss]:
+    """Every bundle must have every level, so they are made to conform once all are known."""
+    drafts = {written.plan.name: export.folder / WORK / f"{written.plan.name}.json" for written, _ in export.segments()}
+    declared = export.contents.shelf.configurations
+    tracks = sum(len(config.tracks) for config in declared)
+    yield Loss(None, "tracks", tracks, "signal tracks are left out, with the display settings; emuR can make them anew")
+    own = [replace(config, rest={}) if tracks else config for config in declared]
+    merged = merge_configs("", chain(own, (config_of(draft.read_bytes()) for draft in drafts.values())))
+    for split, recordings in export.splits.items():
+        digest = blake2b(digest_size=16)
+        for written in recordings:
+            data, losses = conform(drafts[written.plan.name].read_bytes(), merged)
+            *folders, stem = _bundle(split, written.plan.name)
+            export.file(*folders, f"{stem}_annot.json").write_bytes(data)
+            digest.update(data)
+            yield from losses
+        name = split or export.home.name.removesuffix("_emuDB")
+        config = replace(merged, name=name, rest={**merged.rest, "UUID": str(UUID(bytes=digest.digest(), version=4))})
+        export.file(split and f"{split}_emuDB", f"{name}_DBconfig.json").write_bytes(write_config(config))
+
+
+def _bundle(split: str, name: str) -> tuple[str, ...]:
+    session, _, bundle = name.partition("/")
+    return split and f"{split}_emuDB", f"{session}_ses", f"{bundle}_bndl", bundle
+
+
+def _linked(loader: Loader) -> tuple[Annotation, list[Loss]]:
+    """What the files state. Outside an emuDB, tiers that nest are linked, and the recording's attributes added."""
+    annotation, cast = loader.assembly.annotation, loader.cast
+    if not loader.assembly.overlaid and all(kind.format == "emudb" for _, kind in loader.group.annotations):
+        return annotation, []
+    annotation, losses = link_by_time(replace(annotation, attrs={**annotation.attrs, **loader.group.attrs}))
+    # Roles nest by definition, however many of their items straddle.
+    roles = [role for role in (cast.utterances, cast.words, cast.phones) if role]
+    pairs = [
+        (upper.position, lower.position)
+        for uppers, lowers in pairwise(roles)
+        for upper, lower in product(uppers, lowers)
+        if upper.speaker == lower.speaker or None in (upper.speaker, lower.speaker)
+    ]
+    annotation, more = link_by_time(annotation, pairs)
+    return annotation, list(dict.fromkeys(losses + more))
+
+
+TARGET = Target("emudb", write, finish, whole=True, audio_formats=("wav",), naming=naming)

@@ -1,0 +1,72 @@
+"""For Kaldi and ESPnet: a data directory for each split, with audio that needs no pipe."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from tierwork.base.findings import Finding, Rule
+from tierwork.export.job import Job
+from tierwork.export.target import Export, Target
+from tierwork.formats.lines.sheet import as_bytes
+from tierwork.formats.lines.timed import decimal
+from tierwork.model.clock import to_seconds
+from tierwork.model.loss import Loss
+
+MIXED_RATES = Rule(
+    "EXP007",
+    "mixed-rates",
+    "warning",
+    "Kaldi computes features at one sample rate, and the recordings have several. Export again with --rate.",
+)
+
+_RESERVED = re.compile(r"(?<!\w)(</?s>|#0)(?!\w)")
+
+
+def write(job: Job) -> None:
+    job.refer_or_write(lambda file: (file.format, file.coding) == ("wav", "16-bit PCM"), max_bits=16)
+
+
+def finish(export: Export) -> Iterator[Loss | Finding]:
+    for split in export.splits:
+        for name, table in _tables(export, split).items():
+            # Strings sort as their UTF-8 bytes do, which is Kaldi's order.
+            export.file(split, name).write_bytes(as_bytes(f"{key} {table[key]}" for key in sorted(table)))
+    changed = sum(_words(segment.text) != " ".join(segment.text.split()) for _, segment in export.segments())
+    yield Loss(None, "text", changed, "texts lost what Kaldi refuses: <s>, </s>, #0 or unprintable characters")
+    if len(rates := sorted({written.piece.rate for written, _ in export.segments()})) > 1:
+        yield MIXED_RATES.finding(f"the recordings have the rates {', '.join(map(str, rates))}; choose one with --rate")
+
+
+def _tables(export: Export, split: str) -> Mapping[str, Mapping[str, str]]:
+    # No speaker's id holds a sign as low as the hyphen, so utterances sort the same by id and by speaker.
+    rows = {f"{segment.speaker}-{segment.name}": (written, segment) for written, segment in export.segments(split)}
+    times = {id: written.times(segment) for id, (written, segment) in rows.items()}
+    pieces = {written.plan.name: written.piece for written in export.splits[split]}
+    said: dict[str, list[str]] = {}
+    for id, (_, segment) in rows.items():
+        said.setdefault(segment.speaker or "", []).append(id)
+    tables = {
+        "wav.scp": {name: export.path(piece.audio) for name, piece in pieces.items()},
+        "reco2dur": {name: decimal(to_seconds(piece.frames, piece.rate)) for name, piece in pieces.items()},
+        "segments": {id: " ".join([rows[id][0].plan.name, *map(decimal, span)]) for id, span in times.items()},
+        "utt2dur": {id: decimal(round(end - start, 9)) for id, (start, end) in times.items()},
+        "text": {id: _words(segment.text) for id, (_, segment) in rows.items()},
+        "utt2spk": {id: speaker for speaker, ids in said.items() for id in ids},
+        "spk2utt": {speaker: " ".join(sorted(ids)) for speaker, ids in said.items()},
+    }
+    genders = {segment.speaker or "": (export.sex(segment) or "")[:1] for _, segment in rows.values()}
+    languages = {id: "_".join(each.plan.group.attrs.get("language", "").split()) for id, (each, _) in rows.items()}
+    translations = {id: _words(segment.translation) for id, (_, segment) in rows.items() if segment.translation}
+    return {
+        **tables,
+        **({"spk2gender": genders} if set(genders.values()) <= {"f", "m"} else {}),
+        **({"utt2lang": languages} if all(languages.values()) else {}),
+        **({"translation": translations} if translations else {}),
+    }
+
+
+def _words(text: str) -> str:
+    kept = "".join(char for char in " ".join(text.split()) if char.isprintable() or char in "\u200c\u200d")
+    return " ".join(_RESERVED.sub(" ", kept).split())
+
+
+TARGET = Target("kaldi", write, finish, audio_formats=("wav",), speaker_ids=True)

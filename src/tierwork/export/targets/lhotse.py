@@ -1,0 +1,58 @@
+"""For Lhotse: manifests of recordings and of the supervisions within them."""
+
+import gzip
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tierwork.export.job import Job
+from tierwork.export.target import Export, Target, Written
+from tierwork.model.clock import to_seconds
+
+_OWN = ("id", "text", "speaker", "language")
+_CUSTOM = ("unclear", "translation", "translation_language", "segments")
+
+
+def write(job: Job) -> None:
+    job.refer_or_write(lambda file: file.format in ("wav", "flac") and "PCM" in file.coding)
+
+
+def finish(export: Export) -> None:
+    for split, recordings in export.splits.items():
+        _save(export.file(split, "recordings.jsonl.gz"), (_recording(export, written) for written in recordings))
+        _save(export.file(split, "supervisions.jsonl.gz"), _supervisions(export, split))
+
+
+def _recording(export: Export, written: Written) -> dict[str, Any]:
+    return {
+        "id": written.plan.name,
+        "sources": [{"type": "file", "channels": [0], "source": export.path(written.piece.audio)}],
+        "sampling_rate": written.piece.rate,
+        "num_samples": written.piece.frames,
+        "duration": to_seconds(written.piece.frames, written.piece.rate),
+        "channel_ids": [0],
+    }
+
+
+def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
+    for (written, segment), (_, row) in zip(export.segments(split), export.rows(split), strict=True):
+        start, end = written.times(segment)
+        optional = {**{key: row[key] for key in _OWN}, "gender": export.sex(segment)}
+        yield {
+            **{key: value for key, value in optional.items() if value},
+            "recording_id": written.plan.name,
+            "start": start,
+            "duration": round(end - start, 9),
+            "channel": 0,
+            "custom": {key: row[key] for key in _CUSTOM if key in row},
+        }
+
+
+def _save(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as file:
+        file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+
+
+TARGET = Target("lhotse", write, finish)

@@ -1,0 +1,22 @@
+"""For NVIDIA NeMo: a clip for each utterance, and a manifest of JSON lines for each split."""
+
+import msgspec
+
+from tierwork.export.job import Job, audio_name
+from tierwork.export.target import Export, Target
+
+
+def write(job: Job) -> None:
+    job.write_clips(lambda segment: ("audio", audio_name(segment.name, job.options)))
+
+
+def finish(export: Export) -> None:
+    # NeMo looks for a relative path beside the manifest, so all manifests lie at the top.
+    for split in export.splits:
+        with export.file(f"{split}_manifest.json".lstrip("_")).open("wb") as file:
+            for segment, row in export.rows(split):
+                path = export.path(audio_name(f"audio/{segment.name}", export.options))
+                file.write(msgspec.json.encode({"audio_filepath": path, "duration": segment.seconds, **row}) + b"\n")
+
+
+TARGET = Target("nemo", write, finish)

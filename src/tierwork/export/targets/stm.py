@@ -1,0 +1,43 @@
+"""For scoring with sclite: `reference.stm`, and the audio to recognise under the names that it uses."""
+
+from collections.abc import Iterator
+
+from tierwork.export.job import Job
+from tierwork.export.target import Export, Target, Written
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_seconds
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+_IGNORED = ("IGNORE_TIME_SEGMENT_IN_SCORING", "excluded_region")
+
+
+def write(job: Job) -> None:
+    job.write_whole("audio", job.plan.name)
+
+
+def finish(export: Export) -> Iterator[Loss]:
+    for split, recordings in export.splits.items():
+        with export.file(split, "reference.stm").open("wb") as file:
+            for written in sorted(recordings, key=lambda written: written.plan.name):
+                data, losses = registry.to_bytes(_reference(written), "stm", WriteOptions())
+                file.write(data)
+                yield from losses
+
+
+def _reference(written: Written) -> Annotation:
+    """The recogniser hears the whole recording, so what it says outside the segments must not count against it."""
+    rows, reach = [], 0.0
+    for segment in written.segments:
+        start, end = written.times(segment)
+        rows += [(reach, start, *_IGNORED)] * (start > reach) + [(start, end, segment.text, segment.speaker or "")]
+        reach = max(reach, end)
+    last = to_seconds(written.piece.frames, written.piece.rate)
+    starts, ends, labels, speakers = zip(*rows, *[(reach, last, *_IGNORED)] * (last > reach), strict=True)
+    tier = Tier("utterances", "interval", labels, starts, ends, item_attrs={"speaker": speakers})
+    return Annotation((tier,), recording=written.plan.name)
+
+
+TARGET = Target("stm", write, finish, text="normalised", speaker_ids=True, translations=False)
