@@ -1,0 +1,60 @@
+"""What the model hears: cepstra and their slopes, every 10 ms."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierwork.align.tape import RATE, Tape
+from tierwork.audio.mel import Frames, cepstra, mel_power, slopes
+
+HOP = 160
+FRAME_RATE = RATE // HOP
+CEPSTRA = 13
+SIZE = 3 * CEPSTRA
+
+_BLOCK = 3000
+_FLOOR = 1e-4
+"""Of the mean power. What is quieter than this says more of the room than of the speech."""
+_DIGITAL_SILENCE = 1e-9
+
+
+class Heard(NamedTuple):
+    features: Frames
+    change: NDArray[np.float32]
+    """How much the spectrum changes at the start of each frame."""
+
+
+def band_power(tape: Tape, first: int, frames: int, top: float, *, hop: int, window: int, bands: int) -> Frames:
+    """The mel spectra of `frames` hops from the sample `first`."""
+    margin, pieces = window // hop + 1, []
+    for done in range(0, frames, _BLOCK):
+        samples = tape.cut(first + (done - margin) * hop, first + (min(frames, done + _BLOCK) + margin) * hop)
+        pieces.append(mel_power(samples - samples.mean(), RATE, hop=hop, window=window, bands=bands, top=top))
+    return np.vstack([piece[margin:-margin] for piece in pieces])
+
+
+def log_power(power: Frames) -> Frames | None:
+    """Logarithms that do not depend on the level, or None if there is no sound.
+
+    Digital silence is filled with the background of the rest, so that it is one more pause.
+    """
+    energy = power.mean(axis=1)
+    live = energy > _DIGITAL_SILENCE
+    if not live.any():
+        return None
+    if not live.all():
+        power = np.where(live[:, None], power, power[live & (energy <= np.quantile(energy[live], 0.05))].mean(axis=0))
+    level = energy[energy >= np.quantile(energy[live], 0.5)].mean()
+    return np.asarray(np.log(power / level + _FLOOR / 2), np.float32)
+
+
+def hear(tape: Tape, first: int, frames: int, top: float) -> Heard | None:
+    spectra = log_power(band_power(tape, first, frames, top, hop=HOP, window=2 * HOP, bands=26))
+    if spectra is None:
+        return None
+    static = cepstra(spectra, CEPSTRA)
+    moving = slopes(static, 2)
+    shape = np.pad(static[:, :8], ((2, 1), (0, 0)), "edge")
+    step = (shape[3:] + shape[2:-1] - shape[1:-2] - shape[:-3]) / 2
+    return Heard(np.hstack([static, moving, slopes(moving, 2)]), np.linalg.norm(step, axis=1))

@@ -1,0 +1,69 @@
+"""A trained aligner, and its file."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from tierwork.align.acoustics import CLASSES, STATES, Acoustics
+from tierwork.align.features import SIZE
+from tierwork.base.findings import StrPath
+from tierwork.formats.source import Source
+
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    acoustics: Acoustics
+    top: int
+    """The highest frequency that it listens to, in Hz."""
+
+
+class _Head(msgspec.Struct):
+    format: Literal["tierwork-aligner"]
+    version: int
+
+
+class _File(_Head):
+    top: int
+    units: tuple[str, ...]
+    arrays: dict[str, tuple[tuple[int, ...], bytes]]
+    """By name, the shape, and the numbers as little-endian 32-bit floats."""
+
+
+def to_bytes(model: Model) -> bytes:
+    acoustics = model.acoustics
+    arrays = {"means": acoustics.means, "variance": acoustics.variance, "class_means": acoustics.class_means}
+    packed = {name: (array.shape, array.astype("<f4").tobytes()) for name, array in arrays.items()}
+    return msgspec.json.encode(_File("tierwork-aligner", VERSION, model.top, acoustics.units, packed)) + b"\n"
+
+
+def from_bytes(data: bytes) -> Model:
+    """Raises `ValueError` for anything but a whole model of this version or an earlier one."""
+    if (version := msgspec.json.decode(data, type=_Head).version) > VERSION:
+        raise ValueError(f"it has version {version}, and this tierwork reads up to {VERSION}; upgrade tierwork")
+    file = msgspec.json.decode(data, type=_File)
+
+    def array(name: str, *shape: int) -> NDArray[Any]:
+        stated, numbers = file.arrays.get(name, ((), b""))
+        if stated != shape or len(numbers) != 4 * prod(shape) or not np.isfinite(np.frombuffer(numbers, "<f4")).all():
+            raise ValueError(f"the array {name} is missing or damaged")
+        return np.frombuffer(numbers, "<f4").reshape(shape)
+
+    means, variance = array("means", 1 + STATES * len(file.units), SIZE), array("variance", SIZE)
+    if not (variance > 0).all() or not 1000 <= file.top <= 8000:
+        raise ValueError("its variance or its band is out of range")
+    class_means = array("class_means", CLASSES, SIZE)
+    return Model(Acoustics(file.units, *(each.astype(float) for each in (means, variance, class_means))), file.top)
+
+
+def load_model(path: StrPath) -> Model:
+    source = Source.open(path)
+    try:
+        return from_bytes(source.data)
+    except (ValueError, msgspec.DecodeError) as error:
+        raise source.error(f"this cannot be read as a model from `tierwork align --save-model`: {error}") from error

@@ -1,0 +1,49 @@
+"""Placing the phones of one stretch of speech."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tierwork.align.acoustics import Acoustics, Voice
+from tierwork.align.features import Heard
+from tierwork.align.graph import Step, chain, word_graph
+from tierwork.align.kernels import Floats
+from tierwork.align.script import Word
+
+_SCALE = 0.15
+_PULL_OF_CHANGE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    steps: tuple[Step, ...]
+    onsets: Floats
+    """For each step but the first, the probability that it begins at each frame."""
+    fits: Floats
+    """For each step, the mean over its frames of how far its score falls short of the best."""
+    hurried: bool
+    """There was no time for three frames a phone."""
+
+    def edges(self) -> Floats:
+        """The expected frame of each boundary."""
+        return np.asarray(self.onsets @ np.arange(self.onsets.shape[1]))
+
+
+def place(heard: Heard, words: Sequence[Word], acoustics: Acoustics, voice: Voice) -> Placed | None:
+    """The likeliest forms and pauses, and where they lie. None if there are more phones than frames."""
+    for columns in (acoustics.columns, acoustics.hurried_columns):
+        if (graph := word_graph(words, columns)).fits(len(heard.features)):
+            break
+    else:
+        return None
+    scores = acoustics.scores(heard.features, voice, _SCALE)
+    steps = tuple(graph.steps[step] for step in np.unique(graph.best_steps(scores)))
+    graph = chain(steps, columns)
+    shares = graph.shares(scores)
+    firsts = np.searchsorted(graph.step_of, np.arange(len(steps)))
+    within = np.add.reduceat(shares, firsts, axis=1)
+    begun = np.cumsum(within[:, :0:-1], axis=1)[:, ::-1]
+    onsets = np.maximum(np.diff(begun, axis=0, prepend=0), 0).T * (heard.change + 0.5) ** _PULL_OF_CHANGE
+    fits = np.add.reduceat((shares * scores[:, graph.columns]).sum(axis=0), firsts) / within.sum(axis=0)
+    return Placed(steps, onsets / onsets.sum(axis=1, keepdims=True), fits, columns != acoustics.columns)

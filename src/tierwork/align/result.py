@@ -1,0 +1,40 @@
+"""The words and phones of a recording, with their times."""
+
+from dataclasses import dataclass
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.utterances import Utterance
+from tierwork.lexicon.pronouncer import Pronunciation
+from tierwork.phonetics.markup import Token
+
+
+@dataclass(frozen=True, slots=True)
+class AlignedWord:
+    """A word, or a noise or hesitation. What has no pronunciation is the one phone `spn`, from the source `garbage`."""
+
+    token: Token
+    position: int
+    """Of the token, among those of its utterance."""
+    said: Pronunciation
+    edges: tuple[float, ...]
+    """In seconds of the recording, the start of each phone and the end of the last. Pauses lie between words."""
+    confidence: float
+    """From 0 to 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class AlignedUtterance:
+    utterance: Utterance
+    words: tuple[AlignedWord, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Aligned:
+    """One recording. Utterances that could not be aligned are left out, and `findings` say why."""
+
+    id: str
+    rate: int
+    seconds: float
+    utterances: tuple[AlignedUtterance, ...]
+    confidence: float
+    findings: tuple[Finding, ...]

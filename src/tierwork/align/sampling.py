@@ -1,0 +1,48 @@
+"""Choosing the speech to train on, so that training takes bounded time and memory and hears every speaker."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from zlib import crc32
+
+from tierwork.align.listen import Listener
+from tierwork.align.script import Script
+from tierwork.align.train import Sample
+from tierwork.base.errors import ReadError
+from tierwork.base.parallel import map_each
+
+_MOST_SECONDS = 3600
+
+
+def gather(scripts: Sequence[Script], listener: Listener, jobs: int) -> list[Sample]:
+    heard = map_each(partial(_samples, listener), choose(scripts), jobs=jobs, doing="Listening")
+    return [sample for samples in heard for sample in samples]
+
+
+def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Script]:
+    """The scripts, with only as many passages as last so long: taken all over the corpus, the speakers by turns."""
+    places = [(n, m) for n, script in enumerate(scripts) for m in range(len(script.passages))]
+    so_far: dict[str, float] = Counter()
+    turns = []
+    for n, m in sorted(places, key=lambda place: crc32(f"{scripts[place[0]].group.id} {place[1]}".encode())):
+        voice, (start, end) = scripts[n].voice(scripts[n].passages[m]), scripts[n].span(scripts[n].passages[m])
+        turns.append((so_far[voice], max(0, end - start), n, m))
+        so_far[voice] += max(0, end - start)
+    chosen: dict[int, list[int]] = {}
+    for _, length, n, m in sorted(turns, key=lambda turn: turn[0]):
+        if seconds > 0:
+            chosen.setdefault(n, []).append(m)
+            seconds -= length
+    return [
+        replace(scripts[n], passages=tuple(scripts[n].passages[m] for m in sorted(chosen[n]))) for n in sorted(chosen)
+    ]
+
+
+def _samples(listener: Listener, script: Script) -> list[Sample]:
+    try:
+        with listener.tape(script) as tape:
+            heard = [(passage, listener.hear(tape, script, passage)) for passage in script.passages]
+    except ReadError:  # It is reported when the recording's turn comes to be aligned.
+        return []
+    return [Sample(sound.features, passage.words, script.voice(passage)) for passage, sound in heard if sound]

@@ -1,0 +1,43 @@
+"""The sounds that a model tells apart. A unit is named by its IPA, so that one model serves several alphabets."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tierwork.phonetics.alphabet import load
+from tierwork.phonetics.ipa import classes_of
+
+PAUSE, GARBAGE = "", "<garbage>"
+
+BROAD = (
+    ("vowel",),
+    ("nasal",),
+    ("plosive", "voiceless"),
+    ("plosive",),
+    ("affricate",),
+    ("sibilant",),
+    ("fricative", "voiceless"),
+    ("fricative",),
+    ("sonorant",),
+    (),
+)
+"""The first of these that a unit has all of is its broad class. They are numbered from 1, after the pause."""
+
+
+def units_of(labels: Sequence[str], alphabet: str | None) -> tuple[str, ...]:
+    return tuple([_unit(label, alphabet) for label in labels])
+
+
+@lru_cache(maxsize=2**12)
+def _unit(label: str, alphabet: str | None) -> str:
+    phone = load(alphabet).phone(label) if alphabet else None
+    return phone.ipa if phone else f"/{label}/"
+
+
+@lru_cache(maxsize=2**12)
+def broad_class(unit: str) -> int:
+    """
+    >>> [broad_class(unit) for unit in (PAUSE, "aɪ", "t", "d", "/x7/")]
+    [0, 1, 3, 4, 10]
+    """
+    classes = classes_of(unit)
+    return 0 if unit == PAUSE else next(n for n, wanted in enumerate(BROAD, 1) if classes.issuperset(wanted))
