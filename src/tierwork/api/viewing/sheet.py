@@ -1,0 +1,161 @@
+"""A recording as the signal view shows it: its channels, its tiers and their links."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import cached_property
+
+from tierwork.api.describe import Json
+from tierwork.api.viewing.strip import Strip
+from tierwork.base.errors import ReadError, UsageError
+from tierwork.corpus.layout import listed
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import ROLES, Part
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import is_phone
+
+Node = tuple[int, int]
+"""The positions of a tier and of an item in it."""
+
+_FINDINGS = 50
+_PHONETIC_SHARE = 0.9
+
+
+class Sheet:
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
+
+    @cached_property
+    def seconds(self) -> float:
+        """The length of the time axis: that of the audio, or further if the labels go on."""
+        ends = (max(filter(None, tier.ends), default=0) for tier in self.loader.annotation.tiers)
+        return max([self.loader.seconds or 0, *ends]) or 1.0
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Each tier, read through the attribute that holds its text where a role does so."""
+        cast = self.loader.cast
+        playing = {part.position: part for role in ROLES for part in getattr(cast, role)}
+        return [playing.get(n, Part(n)) for n in range(len(self.loader.annotation.tiers))]
+
+    @cached_property
+    def strips(self) -> list[Strip]:
+        tiers = self.loader.annotation.tiers
+        return [Strip(part.of(tiers), self.seconds, self._to_ipa(part)) for part in self.parts]
+
+    def describe(self) -> Json:
+        loader = self.loader
+        plays = {part.position: role for role in ROLES for part in getattr(loader.cast, role)}
+        tiers = [
+            {
+                "name": strip.tier.name,
+                "kind": strip.tier.kind,
+                "attribute": part.attribute,
+                "role": plays.get(part.position),
+                "items": len(strip.tier),
+                "rows": int(strip.rows.max(initial=0)) + 1,
+                "ipa": strip.to_ipa is not None,
+            }
+            for part, strip in zip(self.parts, self.strips, strict=True)
+        ]
+        return {
+            "id": loader.group.id,
+            "attrs": loader.group.attrs,
+            "seconds": self.seconds,
+            "channels": self._channels(),
+            "tiers": tiers,
+            "findings": [asdict(f) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
+        }
+
+    def view(self, start: float, end: float) -> list[Json]:
+        return [strip.view(start, end) for strip in self.strips]
+
+    def strip(self, tier: int) -> Strip:
+        if not 0 <= tier < len(self.strips):
+            raise UsageError(f"the recording has no tier number {tier}")
+        return self.strips[tier]
+
+    def item(self, tier: int, n: int) -> Json:
+        """All about one item. `linked` has, for each tier, runs of the items that lie above, below or beside it."""
+        strip = self.strip(tier)
+        if not 0 <= n < len(strip.tier):
+            raise UsageError(f"tier {strip.tier.name!r} has no item number {n}")
+        item, attribute = self.loader.annotation.tiers[tier][n], self.parts[tier].attribute
+        attrs = {name: value for name, value in item.attrs.items() if name not in (attribute, "speaker")}
+        linked: dict[int, set[int]] = defaultdict(set)
+        down, up, beside = self._links
+        for its_tier, position in (*_reached((tier, n), down), *_reached((tier, n), up), *beside.get((tier, n), ())):
+            linked[its_tier].add(position)
+        return strip.item(n) | {
+            "tier": tier,
+            "label": strip.tier.labels[n],
+            "start": item.start,
+            "end": item.end,
+            "timing": item.timing,
+            "speaker": item.speaker,
+            "attrs": ({"label": item.label} if attribute else {}) | attrs,
+            "linked": [runs(linked[other] if other != tier else ()) for other in range(len(self.strips))],
+        }
+
+    @cached_property
+    def _links(self) -> tuple[dict[Node, list[Node]], ...]:
+        down, up, beside = found = tuple(defaultdict[Node, list[Node]](list) for _ in range(3))
+        for link in self.loader.annotation.relations:
+            ways = {"covers": [(down, up)], "same": [(down, up), (up, down)]}.get(link.kind, [(beside, beside)])
+            for forwards, backwards in ways:
+                for parent, child in link.pairs:
+                    forwards[link.parent, parent].append((link.child, child))
+                    backwards[link.child, child].append((link.parent, parent))
+        return found
+
+    def _channels(self) -> list[Json]:
+        """Each channel that the layout names or a file supplies, with the reason if it cannot be heard."""
+        loader, found = self.loader, []
+        names = dict(enumerate(loader.layout.channels))
+        supplied = {signal.channel + n for signal in loader.signals() for n in range(signal.channels)}
+        for number in sorted({0, *names, *supplied}):
+            channel: Json = {"number": number, "name": names.get(number, f"channel {number}")}
+            try:
+                file, _ = loader.require(number)
+                found.append(channel | {"rate": file.rate, "seconds": file.seconds, "coding": file.coding})
+            except ReadError as error:
+                found.append(channel | {"missing": error.finding.message})
+        return found
+
+    def _to_ipa(self, part: Part) -> Callable[[str], str] | None:
+        """For phones, pronunciations, and any other tier whose labels are nearly all phones."""
+        loader, cast = self.loader, self.loader.cast
+        if part in (*cast.words, *cast.utterances, *cast.transcript, *cast.tones):
+            return None
+        tier = part.of(loader.annotation.tiers)
+        markup = tier.attrs.get("markup", loader.layout.markup)
+        spoken = {label for label in set(tier.labels) if len(label) < 100 and is_phone(label, markup)}
+        best = alphabet.best(spoken, listed(loader.group.attrs.get("alphabet") or loader.layout.alphabet))
+        is_phonetic = len(spoken) > 5 and sum(map(bool, map(best.phone, spoken))) >= _PHONETIC_SHARE * len(spoken)
+        if is_phonetic or part in (*cast.phones, *cast.canonical):
+            return lambda label: best.to_ipa(label) if label in spoken else label
+        return None
+
+
+def runs(numbers: Iterable[int]) -> list[list[int]]:
+    """The first and the last of each run of consecutive numbers.
+
+    >>> runs({7, 1, 2, 3})
+    [[1, 3], [7, 7]]
+    """
+    found: list[list[int]] = []
+    for number in sorted(numbers):
+        if found and found[-1][1] == number - 1:
+            found[-1][1] = number
+        else:
+            found.append([number, number])
+    return found
+
+
+def _reached(start: Node, edges: dict[Node, list[Node]]) -> set[Node]:
+    seen, todo = {start}, [start]
+    while todo:
+        fresh = set(edges.get(todo.pop(), ())) - seen
+        seen |= fresh
+        todo += fresh
+    return seen

@@ -1,0 +1,79 @@
+"""One tier laid out along the time axis, and the part of it that a view needs."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+import numpy as np
+
+from tierwork.api.describe import Json
+from tierwork.model.tier import Tier
+
+MOST = 600
+"""Items of one tier that are sent singly. More could not be told apart, and go as a density."""
+
+_BINS = 400
+_ROWS = 4
+_LONGEST_LABEL = 400
+_TOUCHING = 1e-4
+
+
+class Strip:
+    """`lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share."""
+
+    def __init__(self, tier: Tier, seconds: float, to_ipa: Callable[[str], str] | None) -> None:
+        self.tier, self.to_ipa = tier, to_ipa
+        starts, ends = np.array(tier.starts, float), np.array(tier.ends, float)
+        starts, ends = np.where(np.isnan(starts), 0, starts), np.where(np.isnan(ends), seconds, ends)
+        self.lefts, self.rights = np.minimum(starts, ends), np.maximum(starts, ends)
+        if not set(tier.timings) <= {"own", "derived"}:
+            self._share_windows()
+        self.rows = self._stack()
+
+    def view(self, start: float, end: float) -> Json:
+        """The items that touch a stretch, or if they are too many, how densely they lie."""
+        inside = np.flatnonzero((self.rights >= start) & (self.lefts <= end))
+        if len(inside) <= MOST:
+            return {"items": [self.item(n) for n in inside.tolist()]}
+        counts, _ = np.histogram((self.lefts[inside] + self.rights[inside]) / 2, _BINS, (start, end))
+        return {"count": len(inside), "density": counts.tolist()}
+
+    def item(self, n: int) -> Json:
+        tier = self.tier
+        label = tier.labels[n][:_LONGEST_LABEL]
+        found = {"n": n, "label": label, "left": self.lefts.item(n), "right": self.rights.item(n)}
+        if (timing := tier.timing_at(n)) != "own":
+            found |= {"timing": timing, "start": tier.starts[n], "end": tier.ends[n]}
+        if self.to_ipa:
+            found["ipa"] = self.to_ipa(label)
+        if (types := tier.item_attrs.get("type")) and types[n] != "word":
+            found["type"] = types[n]
+        return found | ({"row": self.rows.item(n)} if self.rows[n] else {})
+
+    def nearest(self, time: float) -> int | None:
+        """The item at a time, or else the nearest. Of two that meet there, the later."""
+        if not len(self.tier):
+            return None
+        distances = np.maximum(0, np.maximum(self.lefts - time, time - self.rights))
+        return int(np.flatnonzero(distances == distances.min())[-1])
+
+    def _share_windows(self) -> None:
+        tier = self.tier
+        for (timing, left, right), run in groupby(
+            range(len(tier)), lambda n: (tier.timing_at(n), self.lefts.item(n), self.rights.item(n))
+        ):
+            if timing in ("bounded", "none"):
+                items = list(run)
+                edges = np.cumsum([0, *(len(tier.labels[n]) + 3 for n in items)])
+                edges = left + (right - left) * edges / edges[-1]
+                self.lefts[items], self.rights[items] = edges[:-1], edges[1:]
+
+    def _stack(self) -> "np.ndarray[tuple[int], np.dtype[np.int8]]":
+        """A row for each item, so that those which overlap, as turns may, do not hide each other."""
+        rows = np.zeros(len(self.tier), np.int8)
+        if np.all(self.lefts[1:] >= self.rights[:-1] - _TOUCHING):
+            return rows
+        free = [-np.inf] * _ROWS
+        for n in np.argsort(self.lefts, kind="stable").tolist():
+            rows[n] = row = next((row for row in range(_ROWS) if free[row] <= self.lefts[n] + _TOUCHING), 0)
+            free[row] = max(free[row], self.rights[n])
+        return rows

@@ -1,0 +1,88 @@
+"""The whole corpus at a glance. It comes from the index, so only the first visit reads every annotation."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from math import fsum
+
+import numpy as np
+
+from tierwork.api.describe import Json
+from tierwork.api.viewing.examples import examples, quoted
+from tierwork.base.parallel import map_each
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.index.build import RAW
+from tierwork.corpus.index.layers import Index, Layer
+from tierwork.corpus.index.refresh import current_index
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.query.catalogue import Catalogue
+
+_TEXT = 200
+"""Characters of a recording's text that its row holds."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    summary: Json
+    inventories: dict[str, Counter[str]]
+    """By the name that queries give a tier, how often each label occurs."""
+    seconds: list[float | None]
+    """This and the other lists have a value for each recording."""
+    speakers: list[str]
+    texts: list[str]
+
+    def labels(self, tier: str, limit: int) -> list[Json]:
+        """A tier's commonest labels, each with the query that finds it."""
+        return [
+            {"label": label, "count": number, "query": f"{quoted(tier)} == {quoted(label)}"}
+            for label, number in self.inventories.get(tier, Counter()).most_common(limit)
+        ]
+
+
+def survey(contents: Contents, jobs: int) -> Survey:
+    index = current_index(contents, jobs)
+    seconds = list(map_each(partial(_seconds, contents.layout), index.groups, jobs=jobs, doing="Reading headers"))
+    tiers = [layer for key, layer in index.layers.items() if key.startswith(RAW)]
+    inventories = {layer.name: _inventory(layer) for layer in index.layers.values()}
+    voices = _voices(index, tiers)
+    appearances = Counter(id for ids in voices for id in ids)
+    summary = {
+        "seconds": fsum(filter(None, seconds)),
+        "speakers": [
+            {"id": id, "recordings": appearances[id], "attrs": dict(speaker.attrs)}
+            for id, speaker in sorted(index.speakers.items())
+        ],
+        "tiers": [{"name": t.name, "items": len(t), "labels": len(inventories[t.name])} for t in tiers],
+        "examples": examples(Catalogue(index), inventories),
+    }
+    return Survey(summary, inventories, seconds, [", ".join(ids) for ids in voices], _texts(index))
+
+
+def _seconds(layout: Layout, group: Group) -> float | None:
+    return Loader(group, layout).seconds
+
+
+def _inventory(layer: Layer) -> Counter[str]:
+    labels = layer.text()
+    counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.values)).tolist()
+    return Counter({label: n for label, n in zip(labels.values, counts, strict=True) if label and n})
+
+
+def _voices(index: Index, tiers: list[Layer]) -> list[list[str]]:
+    found = [{group.attrs.get("speaker")} for group in index.groups]
+    for layer in tiers:
+        codes, recording = layer.speaker.codes, layer.recording
+        changes = np.flatnonzero((np.diff(codes, prepend=-2) != 0) | (np.diff(recording, prepend=-1) != 0))
+        for number, id in zip(recording[changes].tolist(), layer.speaker[changes].tolist(), strict=True):
+            found[number].add(id)
+    return [sorted(filter(None, ids)) for ids in found]
+
+
+def _texts(index: Index) -> list[str]:
+    layer, texts = index.layers["utterances"], [""] * len(index.groups)
+    for number, text in zip(layer.recording.tolist(), layer.text().tolist(), strict=True):
+        if text and len(texts[number]) < _TEXT:
+            texts[number] = f"{texts[number]} {text}".lstrip()[:_TEXT]
+    return texts

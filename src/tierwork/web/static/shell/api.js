@@ -1,0 +1,57 @@
+// Talking to the server. Addresses are relative, so that a tunnel may forward any port.
+
+/** Something that the user should be told, as opposed to a fault in the page. */
+export class Refusal extends Error {}
+
+export function query(params = {}) {
+  const text = new URLSearchParams(Object.entries(params).filter(([, value]) => value != null)).toString();
+  return text && `?${text}`;
+}
+
+async function request(path, options, read) {
+  let response;
+  try {
+    response = await fetch(`api/${path}`, options);
+    if (response.ok) return await response[read]();
+  } catch {
+    throw new Refusal("The server does not answer. Is tierwork still running, and the tunnel open?");
+  }
+  const { error } = await response.json().catch(() => ({}));
+  throw new Refusal(error ?? `The server failed (${response.status}); its terminal says why.`);
+}
+
+export const get = (path, params) => request(path + query(params), {}, "json");
+export const getBytes = (path, params) => request(path + query(params), {}, "arrayBuffer");
+export const post = (path, body = {}) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }, "json");
+
+/** `work`, one call at a time. Calls made meanwhile become a single one afterwards, so a slow line never backs up. */
+export function coalesced(work) {
+  let [busy, again] = [false, false];
+  return async function call() {
+    if (busy) return void (again = true);
+    busy = true;
+    try {
+      await work();
+    } finally {
+      busy = false;
+      if (again) (again = false), call();
+    }
+  };
+}
+
+/** A function that runs the tasks given to it in order, each when the last has ended. */
+export function inTurn() {
+  let last = Promise.resolve();
+  return (task) => (last = last.then(task, task));
+}
+
+/** Ask until the answer is no longer `pending`. Once the page is left, it never resolves. */
+export async function whenReady(path, left) {
+  for (let wait = 40; ; wait = Math.min(1.5 * wait, 1500)) {
+    const answer = await get(path);
+    if (left.aborted) return new Promise(() => {});
+    if (!answer.pending) return answer;
+    await new Promise((resume) => setTimeout(resume, wait));
+  }
+}

@@ -1,0 +1,46 @@
+// Drawing in CSS pixels, with the colours of tokens.css.
+
+const colours = new Map();
+addEventListener("themechange", () => colours.clear());
+
+/** The colour of a token, such as "wave", in the present theme. */
+export function colour(token) {
+  if (!colours.has(token)) {
+    const probe = document.body.appendChild(document.createElement("i"));
+    probe.style.color = `var(--${token})`;
+    colours.set(token, getComputedStyle(probe).color);
+    probe.remove();
+  }
+  return colours.get(token);
+}
+
+/** Clear a canvas, fit it to its place on this screen, and give its context with `width` and `height`. */
+export function surface(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const [columns, rows] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.textBaseline = "middle";
+  return Object.assign(pen, { width, height, family: getComputedStyle(canvas).fontFamily });
+}
+
+export function box(pen, token, x, y, width, height) {
+  pen.fillStyle = colour(token);
+  pen.fillRect(x, y, width, height);
+}
+
+/** Small text that can be read on any ground. */
+export function caption(pen, text, x, y, align = "left", token = "dim") {
+  Object.assign(pen, { font: `10px ${pen.family}`, textAlign: align, lineWidth: 3, lineJoin: "round" });
+  Object.assign(pen, { strokeStyle: colour("sunken"), fillStyle: colour(token) });
+  pen.strokeText(text, x, y);
+  pen.fillText(text, x, y);
+}
+
+/** The first of 1, 2, 5, 10, 20... times a power of ten that is at least `least`. */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => step >= least);
+}

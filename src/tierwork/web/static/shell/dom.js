@@ -1,0 +1,70 @@
+// Building elements. Strings only ever become text nodes, so no label or file name can turn into markup.
+
+/** h("a.row.head", {href, onclick}, "text", child, [more]). Children and attributes that are absent are left out. */
+export function h(name, ...rest) {
+  const [tag, ...classes] = name.split(".");
+  const node = document.createElement(tag);
+  if (classes.length) node.className = classes.join(" ");
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
+    else if (key === "style") Object.entries(value).forEach((pair) => node.style.setProperty(...pair));
+    else if (value != null) node.setAttribute(key, value);
+  }
+  return fill(node, rest);
+}
+
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+
+const ICONS = {
+  play: "M4.5 2.8v10.4L13 8z",
+  stop: "M4 4h8v8H4z",
+  loop: "M2.5 8V7a3 3 0 0 1 3-3H13l-2-2m2.5 6v1a3 3 0 0 1-3 3H3l2 2",
+  plus: "M3.5 8h9M8 3.5v9",
+  minus: "M3.5 8h9",
+  all: "M2 3.5v9m12-9v9M4.5 8h7M6 6.2 4.2 8 6 9.8m4-3.6L11.8 8 10 9.8",
+  fit: "M5.5 3h-3v10h3m5-10h3v10h-3",
+  previous: "M10 3.5 5.5 8l4.5 4.5",
+  next: "M6 3.5 10.5 8 6 12.5",
+  accept: "m3 8.5 3.2 3.2L13 4.5",
+  flag: "M4 14V2.5h8.5l-2 3 2 3H4",
+  undo: "M5.5 3 2.5 6l3 3M3 6h7a3.5 3.5 0 0 1 0 7H7",
+  redo: "m10.5 3 3 3-3 3M13 6H6a3.5 3.5 0 0 0 0 7h3",
+  download: "M8 2.5v8m-3-3 3 3 3-3M3 13.5h10",
+  theme: "M13.5 9.5A5.8 5.8 0 0 1 6.5 2.5a5.8 5.8 0 1 0 7 7z",
+  wave: "M2 7v2m3-4.5v7M8 2.5v11M11 5v6m3-4v2",
+};
+
+export function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("viewBox", "0 0 16 16");
+  path.setAttribute("d", ICONS[name]);
+  svg.append(path);
+  return svg;
+}
+
+/** A button for a command of keys.js. A click leaves the focus where it was, so that Space still plays. */
+export function button({ does, keys, run }, ...content) {
+  const title = keys ? `${does} (${keys[0]})` : does;
+  const onmousedown = (event) => event.preventDefault();
+  const shown = content.map((part) => (typeof part === "string" ? h("span", part) : part));
+  return h("button", { type: "button", title, "aria-label": does, onclick: () => run(), onmousedown }, shown);
+}
+
+export function toast(message, tone = "error") {
+  const node = h(`div.toast.notice.${tone}`, { role: "alert" }, message);
+  document.querySelector(".toast")?.remove();
+  document.body.append(node);
+  setTimeout(() => node.remove(), 2000 + 50 * message.length);
+}
+
+export function dialog(title, ...content) {
+  const node = h("dialog", { "aria-label": title, tabindex: -1, onclose: () => node.remove() }, h("h1", title), content);
+  document.body.append(node);
+  node.showModal();
+  return node;
+}

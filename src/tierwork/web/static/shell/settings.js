@@ -1,0 +1,13 @@
+// Preferences that the browser keeps from visit to visit.
+
+export function setting(name, usual) {
+  const key = `tierwork.${name}`;
+  return {
+    get value() {
+      return JSON.parse(localStorage.getItem(key)) ?? usual;
+    },
+    set value(value) {
+      localStorage.setItem(key, JSON.stringify(value));
+    },
+  };
+}
