@@ -1,0 +1,1 @@
+"""The rules. Each module here is imported, and registers its own."""
