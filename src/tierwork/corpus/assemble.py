@@ -1,7 +1,9 @@
 """One annotation for a recording, from all the files that speak of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
@@ -14,6 +16,12 @@ from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation, join, select
 from tierwork.model.tier import Tier
+
+if TYPE_CHECKING:
+    from tierwork.audio.file import AudioFile
+
+_Reader = Callable[[str, Annotations, bool], Annotation | None]
+"""Takes a path, its kind and whether it is an overlay."""
 
 FROM_REPEAT = Rule(
     "REC001",
@@ -59,11 +67,19 @@ class Assembly:
         self.annotation, self.sources = annotation, [sources[origin] for origin in origins]
 
 
-def assemble(group: Group, layout: Layout) -> Assembly:
-    """Read the group's annotations, skipping repeats; add the tiers from tables; lay the overlays over them."""
-    assembly = Assembly()
-    for part in _read_once(group, layout, assembly):
+def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> Assembly:
+    """Read the group's annotations, skipping repeats; add the tiers from tables; lay the overlays over them.
+
+    `audio` gives the rate to formats that count samples, and its end to a manifest's utterances that last until then.
+    """
+    assembly = Assembly(findings=list(group.findings))
+    read = partial(_read, group, layout, assembly, audio.rate if audio else None)
+    for part in _read_once(group, read, assembly):
         assembly.add(part, part.source)
+    for path, share in group.shares.items():
+        if all(path != overlay for overlay, _ in group.overlays):
+            assembly.add(_to_the_end(share, audio.seconds) if audio and layout.manifests else share, path)
+            assembly.findings += share.findings
     for name, (text, path, line) in group.texts.items():
         if text:
             tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
@@ -75,7 +91,7 @@ def assemble(group: Group, layout: Layout) -> Assembly:
                 assembly.findings.append(UNUSABLE_ANNOTATED.finding(message, source))
                 break
         assembly.keep(Annotation(), [], [])
-    for part in _read_overlays(group, layout, assembly):
+    for part in _read_overlays(group, read):
         assembly.keep(*lay_over(assembly.annotation, part), [part.source] * len(part.tiers))
         assembly.overlaid |= {tier.name for tier in part.tiers}
     if "story" in layout.derive and "story" not in assembly.overlaid:
@@ -89,10 +105,18 @@ def is_unusable(group: Group, layout: Layout) -> bool:
     return any(fold(group.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
 
 
-def _read_once(group: Group, layout: Layout, assembly: Assembly) -> Iterator[Annotation]:
+def _to_the_end(share: Annotation, seconds: float) -> Annotation:
+    utterances, *rest = share.tiers
+    if None not in utterances.ends:
+        return share
+    ends = tuple(seconds if end is None else end for end in utterances.ends)
+    return replace(share, tiers=(replace(utterances, ends=ends), *rest))
+
+
+def _read_once(group: Group, read: _Reader, assembly: Assembly) -> Iterator[Annotation]:
     have: set[str] = set()
     for path, kind in sorted(group.annotations, key=lambda file: file[1].repeats is not None):
-        if kind.repeats in have or not (part := _read(path, kind, group, layout, assembly)):
+        if kind.repeats in have or not (part := read(path, kind, False)):
             continue
         if kind.repeats is None:
             have.add(kind.name)
@@ -103,20 +127,23 @@ def _read_once(group: Group, layout: Layout, assembly: Assembly) -> Iterator[Ann
             yield part
 
 
-def _read_overlays(group: Group, layout: Layout, assembly: Assembly) -> Iterator[Annotation]:
+def _read_overlays(group: Group, read: _Reader) -> Iterator[Annotation]:
     # Where an overlay corrects a file and its repeats alike, the main file holds the most.
     mains = {(kind.name, path.rpartition(".")[0]) for path, kind in group.overlays if not kind.repeats}
     for path, kind in group.overlays:
         is_repeat = (kind.repeats, path.rpartition(".")[0]) in mains
-        if not is_repeat and (part := _read(path, kind, group, layout, assembly, overlay=True)):
+        if not is_repeat and (part := read(path, kind, True)):
             yield part
 
 
 def _read(
-    path: str, kind: Annotations, group: Group, layout: Layout, assembly: Assembly, *, overlay: bool = False
+    group: Group, layout: Layout, assembly: Assembly, rate: int | None, path: str, kind: Annotations, overlay: bool
 ) -> Annotation | None:
+    if share := group.shares.get(path):
+        assembly.findings += share.findings
+        return share
     try:
-        source = Source.open(path, encoding=layout.encoding)
+        source = Source.open(path, encoding=layout.encoding, rate=rate)
         parts = registry.read_source(source, None if overlay else kind.format)
         name = fold(group.id.rpartition("/")[2])
         own = [part for part in parts if len(parts) == 1 or fold(part.recording or "") == name]

@@ -73,6 +73,9 @@ def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {id: {} for id in named if id}
     for tier in loader.assembly.annotation.tiers:
         _note_speakers(tier, found)
+    attrs = loader.group.attrs
+    if id := attrs.get("speaker"):
+        found[id] |= {name: attrs[name] for name in loader.layout.speaker_attributes if name in attrs}
     return found
 
 

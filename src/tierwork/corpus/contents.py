@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus import layout_file
-from tierwork.corpus.joins import Rows, describe_recordings, id_column, with_sex
+from tierwork.corpus.joins import Rows, by_nearest, describe_recordings, id_column, with_sex
 from tierwork.corpus.layout import Join, Layout, Tables
 from tierwork.corpus.matching import Match, recognise
 from tierwork.corpus.overlay import find_overlays
@@ -97,7 +97,9 @@ def open_contents(
         if kind.speakers:
             speaker_rows.append(Rows(tables, kind.speakers, listing.findings))
         if kind.recordings:
-            rows = Rows(tables, kind.recordings, listing.findings)
-            listing.findings += describe_recordings(paired.groups.values(), kind, rows)
+            everyone = list(paired.groups.values())
+            for groups, theirs in by_nearest(everyone, tables) if kind.nearest else [(everyone, tables)]:
+                rows = Rows(theirs, kind.recordings, listing.findings)
+                listing.findings += describe_recordings(groups, kind, rows)
     absolute = tuple(os.path.abspath(root) for root in roots)
     return Contents(absolute, overlays, paired.layout, paired.groups, shelf, paired.others, listing, speaker_rows)

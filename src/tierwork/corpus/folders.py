@@ -3,10 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
+from pathlib import PurePath
 
 from tierwork.corpus.layout import Signals
 from tierwork.corpus.matching import Match
 from tierwork.corpus.template import fold
+from tierwork.corpus.walk import tidy
+
+_NO_SPEAKERS = ("wav", "wavs", "audio", "flac", "sph")
 
 
 def kind_folders(matches: Sequence[Match]) -> tuple[str, ...]:
@@ -58,4 +62,15 @@ def speaker_level(ids: Iterable[str]) -> int:
     for level, names in enumerate(zip(*folders, strict=False), 1):
         if len(set(names)) > 1:
             return level
-    return min(map(len, folders), default=0)
+    last = min(folders, key=len, default=())
+    return 0 if last and last[-1] in _NO_SPEAKERS else len(last)
+
+
+def above(path: str, kinds: Iterable[str]) -> str | None:
+    """The name of the nearest folder above a file that is none of `kinds`.
+
+    >>> above("/voices/slt/WAV/a.wav", ["wav"])
+    'slt'
+    """
+    dropped = set(map(fold, kinds))
+    return next((tidy(folder.name) for folder in PurePath(path).parents if fold(folder.name) not in dropped), None)

@@ -1,7 +1,9 @@
 """Giving speakers and recordings the rows that tables have about them."""
 
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePath
 
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count
@@ -89,6 +91,21 @@ def describe_recordings(groups: Iterable[Group], kind: Tables, rows: Rows) -> li
                     group.attrs.setdefault(name, value)
     # One turn or one sentence without a row is common, and says nothing about the table.
     return rows.unused(values, "recording") if len(values) > 3 else []
+
+
+def by_nearest(groups: Iterable[Group], tables: Iterable[Table]) -> Iterator[tuple[list[Group], list[Table]]]:
+    """Recordings with the tables that are about them: a table's are in the nearest folder above it that has any."""
+    by_folder: dict[str, list[Group]] = {}
+    for group in groups:
+        by_folder.setdefault(os.path.dirname(group.path or ""), []).append(group)
+    above = {folder: (PurePath(folder), *PurePath(folder).parents) for folder in by_folder}
+    inhabited = {folder for folders in above.values() for folder in folders}
+    homes: dict[PurePath | None, list[Table]] = {}
+    for table in tables:
+        home = next((folder for folder in PurePath(table.source or "").parents if folder in inhabited), None)
+        homes.setdefault(home, []).append(table)
+    for folder, its_groups in by_folder.items():
+        yield its_groups, next((homes[home] for home in above[folder] if home in homes), [])
 
 
 def id_column(table: Table) -> str:

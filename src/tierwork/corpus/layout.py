@@ -31,6 +31,7 @@ class Lookup(Part, frozen=True):
 
     of: str
     values: dict[str, str]
+    on: str | None = None
 
 
 class Roles(Part, frozen=True):
@@ -47,6 +48,7 @@ class Folders(Part, frozen=True):
 
     kinds: tuple[str, ...] | None = None
     speaker_level: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    speaker_above: bool = False
 
 
 class Join(Part, frozen=True):
@@ -76,14 +78,19 @@ class Annotations(Files, frozen=True):
     format: str | None = None
     repeats: str | None = None
     needs_audio: bool = False
+    many: bool = False
     tiers: tuple[str, ...] = ()
     rename: dict[str, Names] = {}
     drop: tuple[str, ...] = ()
 
 
+class Manifests(Files, frozen=True):
+    format: Literal["kaldi", "lhotse"]
+
+
 class Tables(Files, frozen=True):
     name: str
-    form: Literal["rows", "list", "xml", "prompts"] = "rows"
+    form: Literal["rows", "list", "xml", "prompts", "timit"] = "rows"
     columns: tuple[str, ...] = ()
     separator: str | None = None
     free: str | None = None
@@ -91,11 +98,13 @@ class Tables(Files, frozen=True):
     key: str | None = None
     speakers: Join | None = None
     recordings: Join | None = None
+    nearest: bool = False
     tiers: tuple[str, ...] = ()
 
 
 class Lexica(Files, frozen=True):
     name: str
+    form: Literal["rows", "timit"] = "rows"
 
 
 class Documents(Files, frozen=True):
@@ -122,6 +131,7 @@ class Layout(Part, frozen=True):
     pattern: str | None = None
     stand_in_speaker: str | None = None
     local_speakers: str | None = None
+    speaker_attributes: tuple[str, ...] = ()
     derive: tuple[Literal["story"], ...] = ()
     unusable: dict[str, str] = {}
     fields: dict[str, str | Field] = {}
@@ -130,6 +140,7 @@ class Layout(Part, frozen=True):
     roles: Roles = Roles()
     signals: tuple[Signals, ...] = ()
     annotations: tuple[Annotations, ...] = ()
+    manifests: tuple[Manifests, ...] = ()
     tables: tuple[Tables, ...] = ()
     lexica: tuple[Lexica, ...] = ()
     documents: tuple[Documents, ...] = ()
@@ -138,8 +149,8 @@ class Layout(Part, frozen=True):
 
     def kinds_of_file(self) -> Iterator[Files]:
         """Every kind of file, in the order in which a file is tried against them."""
-        for kinds in (self.tables, self.lexica, self.signals, self.annotations, self.documents, self.ignored):
-            yield from kinds
+        yield from (*self.tables, *self.lexica, *self.signals, *self.annotations)
+        yield from (*self.manifests, *self.documents, *self.ignored)
 
     def is_local_speaker(self, id: str) -> bool:
         """Whether a speaker's id holds only within one recording."""

@@ -11,7 +11,7 @@ import msgspec
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.layout import VERSION, Layout, listed
+from tierwork.corpus.layout import VERSION, Layout, Lookup, listed
 from tierwork.corpus.template import compile_template, fields_in, path_fields
 from tierwork.formats import registry
 from tierwork.formats.source import Source
@@ -53,8 +53,8 @@ def load(name: StrPath) -> Layout:
 
 def checked(layout: Layout) -> Layout:
     """The layout, if its parts fit together. Raises `UsageError` otherwise."""
-    if not layout.signals and not layout.annotations:
-        raise UsageError("the layout has neither [[signals]] nor [[annotations]]")
+    if not (layout.signals or layout.annotations or layout.manifests):
+        raise UsageError("the layout has neither [[signals]] nor [[annotations]] nor [[manifests]]")
     if layout.markup not in CONVENTIONS:
         raise unknown("markup", layout.markup, CONVENTIONS)
     check_encoding(layout.encoding)
@@ -103,11 +103,14 @@ def _check_patterns(layout: Layout) -> None:
             raise UsageError(f"{template!r} may hold only text and {{field}} names")
     if not fields_in(layout.id):
         raise UsageError(f"the id {layout.id!r} has no {{field}}, so all files would be one recording")
-    for template in (t for kind in (*layout.signals, *layout.annotations) for t in listed(kind.match)):
+    own_files = (*layout.signals, *(kind for kind in layout.annotations if not kind.many))
+    for template in (t for kind in own_files for t in listed(kind.match)):
         if missing := set(fields_in(layout.id)) - set(fields_in(template)):
             raise UsageError(f"the id needs {{{min(missing)}}}, which the pattern {template!r} does not have")
     joins = (join for table in layout.tables for join in (table.speakers, table.recordings) if join)
-    for expression in (layout.local_speakers, *(table.key for table in layout.tables), *(join.on for join in joins)):
+    lookups = (how for how in layout.attributes.values() if isinstance(how, Lookup))
+    parts = (*(join.on for join in joins), *(lookup.on for lookup in lookups))
+    for expression in (layout.local_speakers, *(table.key for table in layout.tables), *parts):
         try:
             re.compile(expression or "")
         except re.error as error:

@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from tierwork.corpus.layout import Annotations, Field, Files, Layout, Signals, listed
+from tierwork.corpus.layout import Annotations, Field, Files, Ignored, Layout, Manifests, Signals, listed
 from tierwork.corpus.layout_file import shipped
 from tierwork.corpus.template import compile_template, suffixes_of
 from tierwork.corpus.walk import File, tidy
+from tierwork.formats.lhotse import is_manifest
 
 GENERAL = "folder"
 """The layout of whatever has no other."""
 
 _SAMPLE = 500
+_MANIFESTS_TRIED = 20
 
 
 class Match(NamedTuple):
@@ -71,7 +74,7 @@ def _tail(file: File, names: int) -> str:
 
 def recognise(files: Sequence[File]) -> Layout:
     """The shipped layout that the files follow: every root has its marker, or half or more of the audio fits it,
-    and of the annotations."""
+    and of the annotations. Failing that, the layout of the manifests, if they lie on top or nothing is annotated."""
     layouts = shipped()
     on_top, roots = [file for file in files if "/" not in file.name], {file.root for file in files}
     for layout in layouts.values():
@@ -81,10 +84,24 @@ def recognise(files: Sequence[File]) -> Layout:
     # Every file of a small corpus; of a large one, a sample whose stride shares no factor with its file groups.
     sample = files if len(files) <= _SAMPLE else [files[n * 1_000_003 % len(files)] for n in range(_SAMPLE)]
     general = list(map(Matcher(layouts[GENERAL]).match, sample))
-    possible = (layout for name, layout in layouts.items() if name != GENERAL and _has(files, layout.needs))
-    scores = {layout.name: _score(layout, sample, general) for layout in possible}
+    possible = [layout for name, layout in layouts.items() if name != GENERAL and _has(files, layout.needs)]
+    scores = {layout.name: _score(layout, sample, general) for layout in possible if not layout.manifests}
     best = max(scores, key=scores.__getitem__)
+    if scores[best] <= len(sample):
+        annotated = any(
+            m and isinstance(m.kind, Annotations) and not (m.kind.needs_audio or m.kind.many) for m in general
+        )
+        for candidates in (on_top, () if annotated else files):
+            for layout in possible:
+                if layout.manifests and _has(candidates, layout.needs) and _has_manifest(candidates, layout):
+                    return layout
     return layouts[best if scores[best] else GENERAL]
+
+
+def _has_manifest(files: Sequence[File], layout: Layout) -> bool:
+    matches = map(Matcher(layout).match, files)
+    named = ((match.file, match.kind) for match in matches if match and isinstance(match.kind, Manifests))
+    return any(kind.format == "kaldi" or is_manifest(file.path) for file, kind in islice(named, _MANIFESTS_TRIED))
 
 
 def _has(files: Sequence[File], template: str | None) -> bool:
@@ -95,6 +112,8 @@ def _has(files: Sequence[File], template: str | None) -> bool:
 def _score(layout: Layout, sample: Sequence[File], general: list[Match | None]) -> int:
     matches = list(map(Matcher(layout).match, sample))
     ours = [match is not None and isinstance(match.kind, Signals | Annotations) for match in matches]
+    ignored = [match is not None and isinstance(match.kind, Ignored) for match in matches]
+    general = [None if skip else match for skip, match in zip(ignored, general, strict=True)]
     for kind in (Signals, Annotations):
         # Plain text may be anything, so it counts only where this layout takes it for an annotation.
         votes = [

@@ -1,14 +1,17 @@
 """Laying corrections, or an aligner's output, over a corpus."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
 from tierwork.base.findings import Rule, StrPath
+from tierwork.corpus import sharing
 from tierwork.corpus.layout import Annotations, Layout
-from tierwork.corpus.matching import Matcher
+from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.matching import GENERAL, Matcher
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import File, LeftOut, Listing, walk
@@ -33,9 +36,11 @@ def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Gr
     found = walk(roots)
     listing.left_out += found.left_out
     listing.findings += found.findings
-    matcher = Matcher(layout)
+    if not found.files:
+        return
+    matcher, general, names = Matcher(layout), Matcher(shipped()[GENERAL]), sharing.Names(groups.values())
     by_name: dict[str, list[Group]] = {}
-    for key, group in groups.items() if found.files else ():
+    for key, group in groups.items():
         by_name.setdefault(key.rpartition("/")[2], []).append(group)
 
     def place(file: File) -> tuple[list[Group], Annotations | None]:
@@ -43,9 +48,9 @@ def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Gr
         kind = match.kind if match and isinstance(match.kind, Annotations) else None
         if match and kind and (group := groups.get(fold(layout.id.format_map(match.fields)))):
             return [group], kind
-        if (match and not kind) or not registry.by_suffix(file.name):
+        if (match and not kind and not layout.manifests) or not registry.by_suffix(file.name):
             return [], None
-        stem = fold(os.path.splitext(file.name)[0])
+        stem = fold(os.path.splitext(re.sub(r"(?i)_annot(?=\.json$)", "", file.name))[0])
         if stem in groups:
             return [groups[stem]], _ANY
         # Folders may be missing from the overlay or added to it, but another speaker's folder is another recording.
@@ -53,6 +58,9 @@ def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Gr
         return [g for g in near if f"/{fold(g.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(g.id)}")], _ANY
 
     for file in found.files:
+        if (match := general.match(file)) and isinstance(match.kind, Annotations) and match.kind.many:
+            _share(file.path, match.fields["path"], names, layout, listing)
+            continue
         named, kind = place(file)
         if kind is None:
             listing.left_out.append(LeftOut(file.path, "an overlay supplies annotations only"))
@@ -61,6 +69,15 @@ def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Gr
         else:
             which = "several recordings" if named else "no recording"
             listing.leave_out(ORPHAN.finding(f"this overlay file is named after {which} of the corpus", file.path))
+
+
+def _share(path: str, stem: str, names: sharing.Names, layout: Layout, listing: Listing) -> None:
+    for _, found, part in sharing.shares_of(path, stem, names, layout.encoding, listing):
+        if len(found) != 1:
+            listing.findings.append(sharing.unplaced(part, found))
+            continue
+        found[0].overlays += [] if path in found[0].shares else [(path, _ANY)]
+        sharing.give(found[0], path, part)
 
 
 def lay_over(base: Annotation, top: Annotation) -> tuple[Annotation, list[int]]:

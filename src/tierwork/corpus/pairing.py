@@ -1,15 +1,19 @@
 """Sorting a corpus's files by kind, and grouping them into recordings."""
 
 import os
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
-from tierwork.corpus import folders
-from tierwork.corpus.layout import Annotations, Folders, Ignored, Layout, Lookup, Signals
+from tierwork.corpus import folders, sharing
+from tierwork.corpus.group import Group as Group
+from tierwork.corpus.group import safe_id
+from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
+from tierwork.corpus.manifests import add_recordings
 from tierwork.corpus.matching import Match, Matcher
 from tierwork.corpus.template import compile_template, fill, fold
 from tierwork.corpus.walk import LeftOut, Listing, tidy
@@ -36,19 +40,8 @@ OFF_PATTERN = Rule(
     "A recording's name does not fit the --pattern, so it has none of the pattern's attributes.",
 )
 
-
-@dataclass(slots=True)
-class Group:
-    """The files of one recording, in the layout's order of kinds, and what their names say."""
-
-    id: str
-    attrs: dict[str, str]
-    signals: list[tuple[str, int]] = field(default_factory=list)
-    """Each audio file, with the first channel that it supplies."""
-    annotations: list[tuple[str, Annotations]] = field(default_factory=list)
-    overlays: list[tuple[str, Annotations]] = field(default_factory=list)
-    texts: dict[str, tuple[str, str | None, int | None]] = field(default_factory=dict)
-    """By tier name, text that a table has about the whole recording, with its file and line."""
+_DATA_SUFFIXES = (".csv", ".tsv", ".json")
+"""Beside audio, such a file is as likely to hold a pitch track or a recorder's settings as an annotation."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,7 @@ class Paired:
     groups: dict[str, Group]
     """By folded id, in order."""
     others: list[Match]
-    """Tables, lexica and documents."""
+    """Tables, lexica, manifests and documents."""
 
 
 def pair(listing: Listing, layout: Layout) -> Paired:
@@ -66,12 +59,13 @@ def pair(listing: Listing, layout: Layout) -> Paired:
     matcher = Matcher(layout)
     members: list[Match] = []
     others: list[Match] = []
+    unused: list[tuple[str, Ignored | None]] = []
     for file in listing.files:
         match = matcher.match(file)
         if match is None:
-            listing.leave_out(STRAY.finding(f"its name fits no kind of file in the {layout.name} layout", file.path))
+            unused.append((file.path, None))
         elif isinstance(match.kind, Ignored):
-            listing.left_out.append(LeftOut(file.path, match.kind.reason))
+            unused.append((file.path, match.kind))
         else:
             (members if isinstance(match.kind, Signals | Annotations) else others).append(match)
     rank = {id(kind): position for position, kind in enumerate(layout.kinds_of_file())}
@@ -80,11 +74,48 @@ def pair(listing: Listing, layout: Layout) -> Paired:
     by_path = "{path}" in layout.id
     if by_path:
         layout = _shorten_paths(members, layout)
-    groups = dict(sorted(_group(members, layout, listing, by_path).items()))
+    groups = _group([match for match in members if not _is_about_many(match)], layout, listing, by_path)
+    add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
+    _share([match for match in members if _is_about_many(match)], layout, groups, listing)
+    groups = dict(sorted(groups.items()))
+    _leave_out(unused, layout, groups, listing)
     if by_path:
         layout = _speakers_from_folders(groups, layout)
     _describe(groups, layout, listing)
     return Paired(layout, groups, others)
+
+
+def _leave_out(
+    files: list[tuple[str, Ignored | None]], layout: Layout, groups: dict[str, Group], listing: Listing
+) -> None:
+    named = {path for group in groups.values() for path, _ in group.signals} if layout.manifests else set()
+    for path, kind in files:
+        if named and (path in named or os.path.realpath(path) in named):
+            continue
+        if kind:
+            listing.left_out.append(LeftOut(path, kind.reason))
+        else:
+            listing.leave_out(STRAY.finding(f"its name fits no kind of file in the {layout.name} layout", path))
+
+
+def _is_about_many(match: Match) -> bool:
+    return isinstance(match.kind, Annotations) and match.kind.many
+
+
+def _share(matches: list[Match], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+    """Where ids are paths, a name that fits no recording makes one without audio, as an annotation file does."""
+    names = sharing.Names(groups.values() if matches else ())
+    for file, _, fields in matches:
+        stem = fields.get("path") or os.path.splitext(file.name)[0]
+        for name, found, part in sharing.shares_of(file.path, stem, names, layout.encoding, listing):
+            if not found and layout.id == "{path}":
+                id = safe_id(name)
+                found = [groups.setdefault(fold(id), Group(id, {"path": id}))]
+                names.add(found[0])
+            if len(found) == 1:
+                sharing.give(found[0], file.path, part)
+            else:
+                listing.findings.append(sharing.unplaced(part, found))
 
 
 def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
@@ -99,7 +130,7 @@ def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
     kinds = folders.kind_folders(members) if layout.folders.kinds is None else layout.folders.kinds
     for match, path in zip(members, folders.without(kinds, (m.fields["path"] for m in members)), strict=True):
         match.fields["path"] = path
-    return replace(layout, folders=Folders(kinds, layout.folders.speaker_level))
+    return replace(layout, folders=replace(layout.folders, kinds=kinds))
 
 
 def _speaks_for_itself(match: Match) -> bool:
@@ -121,7 +152,7 @@ def _group(members: list[Match], layout: Layout, listing: Listing, by_path: bool
             listing.leave_out(STRAY.finding(f"the layout has no channel {channel!r}", path))
             continue
         has_audio = group is not None and bool(group.signals)
-        if isinstance(kind, Annotations) and not has_audio and not _stands_alone(path, kind, by_path, listing):
+        if isinstance(kind, Annotations) and not _counts(path, kind, has_audio, by_path, listing):
             continue
         first = taken.setdefault((key, id(kind), name.rpartition(".")[2].lower(), number if is_signal else 0), path)
         if first != path:
@@ -138,18 +169,23 @@ def _group(members: list[Match], layout: Layout, listing: Listing, by_path: bool
     return groups
 
 
-def _stands_alone(path: str, kind: Annotations, by_path: bool, listing: Listing) -> bool:
-    """Whether a file without audio makes a recording. Where its name proves nothing, its content must."""
-    if not (by_path or kind.needs_audio):
+def _counts(path: str, kind: Annotations, has_audio: bool, by_path: bool, listing: Listing) -> bool:
+    """Whether a file is an annotation. Where its name proves nothing, its content must."""
+    is_data = kind.needs_audio and path.lower().endswith(_DATA_SUFFIXES)
+    if not is_data and (has_audio or not (by_path or kind.needs_audio)):
         return True
     try:
         source = Source.open(path)
         format = registry.identify(source)
+        if format and is_data and not has_audio and len(registry.read_source(source)) > 1:
+            listing.leave_out(STRAY.finding("it is a table of many recordings, as a search writes one", path))
+            return False
         if format and not (kind.needs_audio and format.vague):
             return True
         if not kind.needs_audio:
             registry.read_source(source)  # for its error, which says best what the file is
-        listing.leave_out(STRAY.finding("no audio file has its name, and it holds no annotation with tiers", path))
+        lack = "" if has_audio else "no audio file has its name, and "
+        listing.leave_out(STRAY.finding(f"{lack}it holds no annotation with tiers", path))
     except ReadError as error:
         listing.leave_out(error.finding)
     return False
@@ -161,18 +197,20 @@ def _speakers_from_folders(groups: dict[str, Group], layout: Layout) -> Layout:
         level = folders.speaker_level(groups)
     spellings: dict[str, str] = {}
     for group in groups.values():
-        names = group.attrs.pop("path").split("/")[:-1]
+        names = group.attrs.pop("path", "").split("/")[:-1]
         if 0 < level <= len(names):
             group.attrs.setdefault("speaker", spellings.setdefault(fold(names[level - 1]), names[level - 1]))
-    return replace(layout, folders=Folders(layout.folders.kinds, level))
+        elif layout.folders.speaker_above and (name := folders.above(group.path or "", layout.folders.kinds or ())):
+            group.attrs.setdefault("speaker", name)
+    return replace(layout, folders=replace(layout.folders, speaker_level=level))
 
 
 def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> None:
     """Add the attributes of the name pattern, and those that follow from others."""
     pattern = layout.pattern and compile_template(layout.pattern, layout.field_patterns())
     for group in groups.values():
-        path = (group.signals or group.annotations)[0][0]
         if layout.pattern and pattern:
+            path = group.path or ""
             tail = "/".join(group.id.split("/")[-layout.pattern.count("/") - 1 :])
             if found := pattern.fullmatch(tail) or pattern.fullmatch(tail + os.path.splitext(path)[1]):
                 group.attrs |= found.groupdict("")
@@ -182,6 +220,11 @@ def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> Non
         if layout.language:
             group.attrs.setdefault("language", layout.language)
         for name, how in layout.attributes.items():
-            value = how.values.get(group.attrs.get(how.of, "")) if isinstance(how, Lookup) else fill(how, group.attrs)
+            value = _looked_up(how, group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
             if value is not None:
                 group.attrs[name] = value
+
+
+def _looked_up(lookup: Lookup, attrs: dict[str, str]) -> str | None:
+    part = re.search(lookup.on or "(?s).*", attrs.get(lookup.of, ""))
+    return lookup.values.get(part[0]) if part else None

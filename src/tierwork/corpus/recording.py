@@ -51,7 +51,7 @@ class Loader:
 
     @cached_property
     def assembly(self) -> Assembly:
-        return assemble(self.group, self.layout)
+        return assemble(self.group, self.layout, self._clock)
 
     @cached_property
     def cast(self) -> Cast:
@@ -82,26 +82,44 @@ class Loader:
         prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
         return typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
 
-    @cached_property
+    @property
     def seconds(self) -> float | None:
+        return self._clock.seconds if self._clock else None
+
+    @cached_property
+    def _clock(self) -> "AudioFile | None":
+        """The file of the first channel that has one."""
         for channel in sorted({channel for _, channel in self.group.signals}):
             if found := self.supplier(channel):
-                return found[0].seconds
+                return found[0]
         return None
 
     def signals(self) -> tuple[Signal, ...]:
-        names = dict(enumerate(self.layout.channels))
+        names, columns = dict(enumerate(self.layout.channels)), self.group.columns
         return tuple(
-            Signal(path, file.rate, file.channels, file.frames, channel, names.get(channel))
+            Signal(
+                path, file.rate, 1 if channel in columns else file.channels, file.frames, channel, names.get(channel)
+            )
             for path, channel in self.group.signals
             if not isinstance(file := self._open(path), Finding)
         )
 
     def findings(self, *, all_signals: bool = True) -> tuple[Finding, ...]:
         """What reading found, in the annotations and in the audio headers: all, or those opened so far."""
-        opened = [self._open(path) for path, _ in self.group.signals if all_signals or path in self._opened]
-        in_audio = [f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)]
+        opened = [self._open(path) for path in dict(self.group.signals) if all_signals or path in self._opened]
+        in_audio = self._absent_channels() + [
+            f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)
+        ]
         return self._own([*self.assembly.findings, *in_audio])
+
+    def _absent_channels(self) -> list[Finding]:
+        return [
+            NO_AUDIO.finding(f"the manifest takes channel {column + 1} of a file that has {file.channels}", path)
+            for path, first in self.group.signals
+            if (column := self.group.columns.get(first))
+            and not isinstance(file := self._open(path), Finding)
+            and column >= file.channels
+        ]
 
     def unread(self) -> list[Finding]:
         """Why each file that gave nothing did so."""
@@ -120,11 +138,14 @@ class Loader:
         """The file to play a channel from, and its column there: the first that is sound, else the first."""
         damaged = None
         for path, first in self.group.signals:
-            if first > channel or isinstance(file := self._open(path), Finding) or channel >= first + file.channels:
+            if first > channel or (first < channel and first in self.group.columns):
+                continue
+            column = self.group.columns.get(first, channel - first)
+            if isinstance(file := self._open(path), Finding) or column >= file.channels:
                 continue
             if not has_errors(file.findings):
-                return file, channel - first
-            damaged = damaged or (file, channel - first)
+                return file, column
+            damaged = damaged or (file, column)
         return damaged
 
     def require(self, channel: int) -> "tuple[AudioFile, int]":
@@ -134,6 +155,8 @@ class Loader:
         for path, first in self.group.signals:
             if first == channel and isinstance(failure := self._open(path), Finding):
                 raise ReadError(self._own([failure])[0])
+        if self.group.findings and not self.group.signals:
+            raise ReadError(self._own(self.group.findings)[0])
         name = self.layout.channels[channel] if channel < len(self.layout.channels) else channel
         lack = f"no audio for channel {name}" if self.group.signals else "no audio"
         raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.group.id))

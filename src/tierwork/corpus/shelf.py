@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
-from tierwork.corpus.layout import Documents, Layout, Lexica, Tables
+from tierwork.corpus.layout import Documents, Layout, Lexica, Tables, listed
 from tierwork.corpus.matching import Match
 from tierwork.corpus.template import fill
 from tierwork.corpus.walk import Listing
@@ -20,6 +20,7 @@ from tierwork.formats.prompts import read_prompts
 from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_list, read_table
+from tierwork.formats.timit_doc import read_dictionary, read_speakers
 from tierwork.model.reference import Lexicon, Table
 
 T = TypeVar("T")
@@ -29,6 +30,13 @@ COPIES_DIFFER = Rule(
     "copies-differ",
     "note",
     "Two volumes have different versions of one table or lexicon. What the second adds is read too.",
+)
+NOT_FOUND = Rule(
+    "FILE010",
+    "named-file-missing",
+    "warning",
+    "The layout names a table, lexicon or manifest that the corpus does not have. Correct its `match`, "
+    "or add `optional = true`.",
 )
 
 
@@ -71,12 +79,17 @@ def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Sh
         if isinstance(kind, Tables):
             shelf.tables += [(name, kind, table) for table in read(file.path, partial(_read_table, kind))]
         elif isinstance(kind, Lexica):
-            for lexicon in read(file.path, read_lexicon):
+            for lexicon in read(file.path, read_dictionary if kind.form == "timit" else read_lexicon):
                 shelf.lexica[name] = _extended(shelf.lexica[name], lexicon) if name in shelf.lexica else lexicon
         elif name == "known-errors":
             shelf.known_errors += [(file.path, text) for text in read(file.path, lambda source: source.text.strip())]
         else:
             shelf.configurations += read(file.path, read_config)
+    present = {id(match.kind) for match in matches}
+    for kind in (*layout.tables, *layout.lexica, *layout.manifests):
+        # With a `path`, `check` says where the file belongs.
+        if not (kind.optional or kind.path or id(kind) in present):
+            listing.findings.append(NOT_FOUND.finding(f"no file fits {' or '.join(listed(kind.match))}"))
     return shelf
 
 
@@ -90,7 +103,7 @@ def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str,
             name = kind.holds
         else:
             continue
-        earlier = seen.setdefault((type(kind), name), [])
+        earlier = [] if isinstance(kind, Tables) and kind.nearest else seen.setdefault((type(kind), name), [])
         if any(_same_bytes(path, file.path) for path in earlier):
             continue
         if earlier and not isinstance(kind, Documents):
@@ -106,6 +119,8 @@ def _same_bytes(one: str, other: str) -> bool:
 def _read_table(kind: Tables, source: Source) -> Table:
     if kind.form == "xml":
         return read_records(source)
+    if kind.form == "timit":
+        return read_speakers(source)
     if kind.form == "prompts":
         return read_prompts(source, kind.columns)
     if kind.form == "list":

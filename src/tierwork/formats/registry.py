@@ -11,8 +11,9 @@ from tierwork.base.findings import Rule, StrPath
 from tierwork.base.words import count
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.selection import with_tiers
 from tierwork.formats.source import Source, split_name
-from tierwork.model.annotation import Annotation, select
+from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 
 UNKNOWN_FORMAT = Rule(
@@ -121,7 +122,7 @@ def to_bytes(annotation: Annotation, name: str, options: WriteOptions) -> tuple[
 def all_to_bytes(annotations: Sequence[Annotation], name: str, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """The same for several recordings in one file. Raises `UsageError` if the format holds only one."""
     format = named(name)
-    annotations = with_tiers(annotations, options.tiers)
+    annotations = with_tiers(annotations, options.tiers, format.name)
     if format.write and len(annotations) == 1:
         data, losses = format.write(annotations[0], options)
     elif format.write_all:
@@ -129,19 +130,3 @@ def all_to_bytes(annotations: Sequence[Annotation], name: str, options: WriteOpt
     else:
         raise UsageError(f"cannot write {count(len(annotations), 'recording')} to one file of the format {name}")
     return data, total(losses)
-
-
-def with_tiers(annotations: Sequence[Annotation], names: Sequence[str]) -> Sequence[Annotation]:
-    """Only the tiers of these names, if any are given. Raises `UsageError` for a name that no annotation has."""
-    known = [tier.name for annotation in annotations for tier in annotation.tiers] if names else []
-    for name in names:
-        if name not in known:
-            raise unknown("tier", name, known)
-    return [_only(annotation, names) for annotation in annotations] if names else annotations
-
-
-def _only(annotation: Annotation, names: Sequence[str]) -> Annotation:
-    """The tiers keep the times and speakers that they had from the others."""
-    positions = [position for position, tier in enumerate(annotation.tiers) if tier.name in names]
-    plain, resolved = select(annotation, positions), select(annotation.resolved(), positions)
-    return plain if plain.resolved() == resolved else resolved

@@ -17,6 +17,7 @@ from tierwork.base.parallel import map_each
 from tierwork.corpus.walk import File, walk
 from tierwork.formats import registry
 from tierwork.formats.format import Format
+from tierwork.formats.selection import require_tiers
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, join
 from tierwork.model.report import Report
@@ -65,7 +66,7 @@ def split_file(annotations: Sequence[Annotation], output: StrPath, request: Requ
     """A file for each recording, in a folder."""
     if not request.to:
         raise UsageError(f"to write into the folder {output}, say which format, as in --to textgrid")
-    registry.with_tiers(annotations, request.tiers)
+    require_tiers(annotations, request.tiers)
     first = annotations[0]
     outcome, target = Outcome(findings=list(first.findings)), _target(first, request)
     for annotation in annotations:

@@ -16,6 +16,9 @@ NOBODY = "unknown"
 
 _CHANNEL = re.compile("[A-Za-z]?[0-9]+|[A-Za-z]")
 
+_LOOKALIKE = re.compile(r"[A-Z]{3}:.*|.*\s<NA>\s.*")
+"""Lines of Partitur and RTTM files, which may have the shape of an STM or CTM row."""
+
 Rows = list[tuple[int, re.Match[str]]]
 
 
@@ -23,7 +26,7 @@ def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Patte
     """Under the format's own suffix one `row` will do, or comments alone. Elsewhere most lines must be `sure` ones."""
     lines = first_lines(source)
     body = [line for line in lines if not line.startswith(";;")]
-    if source.suffix == f".{format}":
+    if source.suffix == f".{format}" and not mostly(_LOOKALIKE, body):
         return any(map(row.fullmatch, body)) if body else bool(lines)
     return mostly(sure, body)
 

@@ -1,0 +1,45 @@
+"""What the toolkits' manifests say: where each recording's audio is, and what is said in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tierwork.base.findings import Finding
+from tierwork.formats.timed import Row
+
+
+class Reference(NamedTuple):
+    """Audio as a manifest names it."""
+
+    kind: str
+    """`file`, `command`, or in words whatever else it is."""
+    text: str
+    channels: tuple[int, ...] = (0,)
+    """The recording's numbers for its channels, in order."""
+
+
+class Audio(NamedTuple):
+    recording: str
+    references: tuple[Reference, ...]
+    path: str
+    line: int
+    """Where the manifest says so."""
+
+
+class Segment(NamedTuple):
+    """An utterance. Its times count from the start of the recording, and an end of None is the recording's."""
+
+    recording: str
+    row: Row
+    path: str
+    channels: tuple[int, ...] = (0,)
+    alignments: Mapping[str, list[Row]] | None = None
+
+
+@dataclass
+class Manifest:
+    audio: list[Audio] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
+    attrs: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By recording, what else is said of it."""
+    findings: list[Finding] = field(default_factory=list)

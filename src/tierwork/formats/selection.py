@@ -1,0 +1,44 @@
+"""Only the tiers that the user asks for. What is left out on purpose is no loss."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tierwork.base.errors import unknown
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.tier import Tier
+
+
+def require_tiers(annotations: Sequence[Annotation], names: Sequence[str]) -> None:
+    """Raise `UsageError` for a name that no annotation has."""
+    known = [tier.name for annotation in annotations for tier in annotation.tiers]
+    for name in names:
+        if name not in known:
+            raise unknown("tier", name, known)
+
+
+def with_tiers(annotations: Sequence[Annotation], names: Sequence[str], format: str) -> Sequence[Annotation]:
+    """With no names, all tiers. On the way to another `format`, tiers keep the times and speakers they inherited."""
+    if not names:
+        return annotations
+    require_tiers(annotations, names)
+    return [_only(annotation, names, format) for annotation in annotations]
+
+
+def _only(annotation: Annotation, names: Sequence[str], format: str) -> Annotation:
+    positions = [position for position, tier in enumerate(annotation.tiers) if tier.name in names]
+    rest = select(annotation, positions)
+    if annotation.format == format:
+        return rest
+    tiers = zip(rest.tiers, rest.resolved().tiers, select(annotation.resolved(), positions).tiers, strict=True)
+    return replace(rest, tiers=tuple(tier if now == before else _settled(before) for tier, now, before in tiers))
+
+
+def _settled(tier: Tier) -> Tier:
+    """A resolved tier whose derived times are its own. A mere window never becomes a time."""
+    if "derived" not in tier.timings:
+        return tier
+    starts, ends = (
+        tuple(None if timing == "bounded" else time for time, timing in zip(times, tier.timings, strict=True))
+        for times in (tier.starts, tier.ends)
+    )
+    return replace(tier, kind="point" if tier.kind == "point" else "interval", starts=starts, ends=ends, timings=())

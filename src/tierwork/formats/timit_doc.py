@@ -1,0 +1,42 @@
+"""Two files of TIMIT's `DOC` folder: the speakers and the dictionary. In both, a `;` starts a comment line."""
+
+import re
+from collections.abc import Iterator
+
+from tierwork.formats.source import Source
+from tierwork.formats.timed import bad_row, nothing_read, numbered_lines
+from tierwork.model.reference import Entry, Lexicon, Table
+
+_COLUMNS = ("id", "sex", "region", "use", "recorded", "born", "height", "race", "education", "comments")
+_SPEAKER = re.compile(r"([A-Z]{3}\d)\s+([FM])\s+([1-8])" + r"\s+(\S+)" * 6 + r"(?:\s+(.+))?", re.IGNORECASE)
+_ENTRY = re.compile(r"([^\s~]+)(?:~(\S+))?\s+/([^/]+)/")
+
+
+def read_speakers(source: Source) -> Table:
+    """`SPKRINFO.TXT`. An id gets the letter of the speaker's sex in front, as it has in the folders' names."""
+    rows, numbers = [], []
+    for number, match in _rows(source, _SPEAKER, "an id, a sex, a region and six more fields"):
+        cells = zip(_COLUMNS, ((match[2] + match[1]).upper(), *match.groups("")[1:]), strict=True)
+        rows.append({name: cell for name, cell in cells if cell.strip("?/")})
+        numbers.append(number)
+    return Table(_COLUMNS, tuple(rows), tuple(numbers), source.path, source.findings)
+
+
+def read_dictionary(source: Source) -> Lexicon:
+    """`TIMITDIC.TXT`, in which `read~v_past  /r eh1 d/` is a pronunciation of `read`, with a part of speech."""
+    entries = tuple(
+        Entry(match[1], match[3].strip(), {"part of speech": match[2]} if match[2] else {}, number)
+        for number, match in _rows(source, _ENTRY, "a word and its phones between slashes")
+    )
+    return Lexicon(entries, source.path, source.findings)
+
+
+def _rows(source: Source, row: re.Pattern[str], expected: str) -> Iterator[tuple[int, re.Match[str]]]:
+    lines = [(number, line, row.fullmatch(line)) for number, line in numbered_lines(source) if line[0] != ";"]
+    if not any(match for _, _, match in lines):
+        raise nothing_read(source, expected)
+    for number, line, match in lines:
+        if match:
+            yield number, match
+        else:
+            bad_row(source, number, line, expected)
