@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -73,3 +75,29 @@ def run(tmp_path, monkeypatch, capsys):
         return output
 
     return run
+
+
+@pytest.fixture
+def manual(run, tmp_path, miniatures):
+    """Run a page of the docs in `tmp_path`, beside the demo's corpora: its `sh` and `python` blocks, in order.
+
+    A command that should not exit 0 ends in `# exit N`. Returns each command's output.
+    """
+    (tmp_path / "tierwork-demo").mkdir(exist_ok=True)
+    (tmp_path / "tierwork-demo/corpora").symlink_to(miniatures["bits-us"].parent)
+
+    def follow(page):
+        outputs, names = [], {}
+        text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+        for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+            if language == "python":
+                exec(code, names)
+                continue
+            for line in code.replace("\\\n", "").splitlines():
+                if words := shlex.split(line, comments=True):
+                    assert words[0] == "tierwork", f"{page} has a command that is not run: {line}"
+                    status = re.search(r"# exit (\d)$", line)
+                    outputs.append(run(*words[1:], status=int(status[1]) if status else 0))
+        return outputs
+
+    return follow

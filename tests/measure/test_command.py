@@ -1,6 +1,4 @@
 import json
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +13,6 @@ pytest.importorskip("matplotlib")
 
 from tierwork.measure import charts
 
-MANUAL = (Path(__file__).parents[2] / "docs/measure.md").read_text(encoding="utf-8")
 VOWELS = ("measure", "phones == vowel", "disc")
 
 
@@ -26,12 +23,8 @@ def disc(tmp_path, monkeypatch):
 
 
 @pytest.mark.full
-def test_the_manual_runs_as_written(run, tmp_path, miniatures):
-    (tmp_path / "tierwork-demo").mkdir()
-    (tmp_path / "tierwork-demo/corpora").symlink_to(miniatures["bits-us"].parent)
-    for command in re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL):
-        run(*shlex.split(command.replace("\\\n", ""))[1:])
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
+def test_the_manual_runs_as_written(manual):
+    manual("measure.md")
     vowels = pl.read_csv("vowels.csv")
     assert vowels["id"].is_unique().all()
     assert {"primary", "none"} <= set(vowels["item.stress"])
