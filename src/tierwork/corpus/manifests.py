@@ -16,9 +16,9 @@ from tierwork.corpus.segments import annotation_of, common_attrs
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import LeftOut, Listing, tidy
 from tierwork.formats import kaldi, lhotse
+from tierwork.formats.lines.timed import all_lines
 from tierwork.formats.manifest import Audio, Manifest, Segment
 from tierwork.formats.source import Source
-from tierwork.formats.timed import all_lines
 
 RENAMED = Rule(
     "MAN008",

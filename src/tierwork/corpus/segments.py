@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tierwork.formats.lines.timed import Row, tier_of
 from tierwork.formats.manifest import Segment
-from tierwork.formats.timed import Row, tier_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
+from tierwork.formats.lines.timed import GAP, NUMBER, Row, bad_row, fields, numbered_lines, seconds
 from tierwork.formats.manifest import Audio, Manifest, Reference, Segment
 from tierwork.formats.source import Source
-from tierwork.formats.timed import GAP, NUMBER, Row, bad_row, fields, numbered_lines, seconds
 
 ID_TWICE = Rule(
     "MAN001",

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import msgspec
 
 from tierwork.base.findings import TOO_BIG, Rule
+from tierwork.formats.lines.timed import BAD_ROW, CUT_SHORT, Row
 from tierwork.formats.manifest import Audio, Manifest, Reference, Segment
 from tierwork.formats.source import Source
-from tierwork.formats.timed import BAD_ROW, CUT_SHORT, Row
 
 MAX_UNPACKED = 2**30
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.formats.timed import Row
+from tierwork.formats.lines.timed import Row
 
 
 class Reference(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tierwork.formats.lines.timed import bad_row, nothing_read, numbered_lines
 from tierwork.formats.source import Source
-from tierwork.formats.timed import bad_row, nothing_read, numbered_lines
 from tierwork.model.reference import Entry, Lexicon, Table
 
 _COLUMNS = ("id", "sex", "region", "use", "recorded", "born", "height", "race", "education", "comments")
