@@ -13,7 +13,7 @@ from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
-from tierwork.corpus.realisation import _forms as canonical_forms
+from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
@@ -86,7 +86,7 @@ def read_draft(layout: Layout, channel: str | int | None, group: Group) -> Draft
     loader = Loader(group, layout)
     utterances = tuple(utterance for utterance in utterances_of(loader) if utterance.has_words)
     faults, rate, seconds = [], 0, 0.0
-    if left := words_outside(loader, utterances):
+    if left := words_outside(loader, utterances)[0]:
         faults.append(NO_WORDS.finding(f"{count(left, 'word')} in no utterance cannot be aligned", recording=group.id))
     elif not utterances and not is_unusable(group, layout):
         faults.append(NO_WORDS.finding("there are no words to align", recording=group.id))

@@ -9,7 +9,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, has_errors
 from tierwork.check.registry import Place
 from tierwork.check.scan import Scan, scan
-from tierwork.corpus.assemble import Assembly, _read, is_unusable
+from tierwork.corpus.assemble import Assembly, is_unusable
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.pairing import Group
@@ -128,14 +128,14 @@ class Case:
         assembly, reading = self.loader.assembly, Assembly()
         read = {*assembly.sources, *(finding.path for finding in assembly.unread)}
         files = [(path, kind) for path, kind in self.group.annotations if kind.repeats and path not in read]
-        parts = [(path, kind, _read(path, kind, self.group, self.layout, reading)) for path, kind in files]
+        parts = [(path, kind, self.loader.read_alone(path, kind, reading)) for path, kind in files]
         self.met += reading.findings
         return [Repeat(path, kind, part) for path, kind, part in parts if part is not None]
 
     @cached_property
     def audio(self) -> list[tuple[AudioFile, int]]:
         """The audio files that open, each with the first channel that it supplies."""
-        opened = ((self.loader._open(path), channel) for path, channel in self.group.signals)
+        opened = ((self.loader.open_signal(path), channel) for path, channel in self.group.signals)
         return [(file, channel) for file, channel in opened if not isinstance(file, Finding)]
 
     @cached_property

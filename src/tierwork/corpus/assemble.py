@@ -73,7 +73,7 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
     `audio` gives the rate to formats that count samples, and its end to a manifest's utterances that last until then.
     """
     assembly = Assembly(findings=list(group.findings))
-    read = partial(_read, group, layout, assembly, audio.rate if audio else None)
+    read = partial(read_file, group, layout, assembly, audio.rate if audio else None)
     for part in _read_once(group, read, assembly):
         assembly.add(part, part.source)
     for path, share in group.shares.items():
@@ -136,7 +136,7 @@ def _read_overlays(group: Group, read: _Reader) -> Iterator[Annotation]:
             yield part
 
 
-def _read(
+def read_file(
     group: Group, layout: Layout, assembly: Assembly, rate: int | None, path: str, kind: Annotations, overlay: bool
 ) -> Annotation | None:
     if share := group.shares.get(path):
@@ -154,10 +154,10 @@ def _read(
         assembly.unread.append(error.finding)
         return None
     assembly.findings += own[0].findings
-    return _named(own[0], kind, overlay) if kind.tiers or kind.rename or kind.drop else own[0]
+    return with_layout_names(own[0], kind, overlay) if kind.tiers or kind.rename or kind.drop else own[0]
 
 
-def _named(annotation: Annotation, kind: Annotations, overlay: bool) -> Annotation:
+def with_layout_names(annotation: Annotation, kind: Annotations, overlay: bool) -> Annotation:
     """The file's tiers under the layout's names: by pattern first, and then by position."""
     annotation = select(annotation, [n for n, tier in enumerate(annotation.tiers) if tier.name not in kind.drop])
     names: list[str | None] = []

@@ -101,7 +101,7 @@ def lay_over(base: Annotation, top: Annotation) -> tuple[Annotation, list[int]]:
     for link in base.relations:
         old, on_top = (link.parent, True) if link.parent in heirs else (link.child, False)
         if (link.parent in heirs) != (link.child in heirs):
-            passed_on.append(_relinked(link, on_top, heirs[old], _successors(times[old], both.tiers[heirs[old]])))
+            passed_on.append(_relinked(link, on_top, heirs[old], successors_of(times[old], both.tiers[heirs[old]])))
     order += waiting
     return select(replace(both, relations=(*both.relations, *passed_on)), order), order
 
@@ -116,7 +116,7 @@ def _relinked(link: Relation, on_top: bool, tier: int, successors: Sequence[list
     return replace(link, **ends, parents=parents, children=children)  # type: ignore[arg-type]
 
 
-def _successors(old: Tier, new: Tier) -> list[list[int]]:
+def successors_of(old: Tier, new: Tier) -> list[list[int]]:
     """For each old item, the new ones in its place: by the order of labels, and by time where the count changed."""
     before = [item for item, label in enumerate(old.labels) if label]
     after = [item for item, label in enumerate(new.labels) if label]

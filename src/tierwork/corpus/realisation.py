@@ -21,7 +21,7 @@ def realisations(loader: Loader) -> dict[int, Attributes]:
         canonical = next((part for part in cast.canonical if part.speaker == words.speaker), None)
         phones = next((part for part in cast.phones if part.speaker == words.speaker), None)
         if canonical:
-            forms = _forms(loader, words, canonical)
+            forms = canonical_forms(loader, words, canonical)
             found[words.position] = {"canonical": forms}
             if phones:
                 of_words, found[phones.position] = _compare(loader, words, phones, forms)
@@ -29,7 +29,7 @@ def realisations(loader: Loader) -> dict[int, Attributes]:
     return found
 
 
-def _forms(loader: Loader, words: Part, canonical: Part) -> list[str | None]:
+def canonical_forms(loader: Loader, words: Part, canonical: Part) -> list[str | None]:
     annotation = loader.annotation
     labels = canonical.of(annotation.tiers).labels
     if canonical.position == words.position:

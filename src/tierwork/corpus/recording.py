@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import ReadError, TierworkWarning, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
-from tierwork.corpus.assemble import Assembly, assemble
-from tierwork.corpus.layout import Layout, listed
+from tierwork.corpus.assemble import Assembly, assemble, read_file
+from tierwork.corpus.layout import Annotations, Layout, listed
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation
@@ -82,9 +82,13 @@ class Loader:
         prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
         return typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
 
-    @property
+    @cached_property
     def seconds(self) -> float | None:
         return self._clock.seconds if self._clock else None
+
+    def read_alone(self, path: str, kind: Annotations, into: Assembly) -> Annotation | None:
+        """One annotation file by itself, or None if it gives nothing. Its findings go `into` the assembly."""
+        return read_file(self.group, self.layout, into, self._clock.rate if self._clock else None, path, kind, False)
 
     @cached_property
     def _clock(self) -> "AudioFile | None":
@@ -101,12 +105,12 @@ class Loader:
                 path, file.rate, 1 if channel in columns else file.channels, file.frames, channel, names.get(channel)
             )
             for path, channel in self.group.signals
-            if not isinstance(file := self._open(path), Finding)
+            if not isinstance(file := self.open_signal(path), Finding)
         )
 
     def findings(self, *, all_signals: bool = True) -> tuple[Finding, ...]:
         """What reading found, in the annotations and in the audio headers: all, or those opened so far."""
-        opened = [self._open(path) for path in dict(self.group.signals) if all_signals or path in self._opened]
+        opened = [self.open_signal(path) for path in dict(self.group.signals) if all_signals or path in self._opened]
         in_audio = self._absent_channels() + [
             f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)
         ]
@@ -117,7 +121,7 @@ class Loader:
             NO_AUDIO.finding(f"the manifest takes channel {column + 1} of a file that has {file.channels}", path)
             for path, first in self.group.signals
             if (column := self.group.columns.get(first))
-            and not isinstance(file := self._open(path), Finding)
+            and not isinstance(file := self.open_signal(path), Finding)
             and column >= file.channels
         ]
 
@@ -141,7 +145,7 @@ class Loader:
             if first > channel or (first < channel and first in self.group.columns):
                 continue
             column = self.group.columns.get(first, channel - first)
-            if isinstance(file := self._open(path), Finding) or column >= file.channels:
+            if isinstance(file := self.open_signal(path), Finding) or column >= file.channels:
                 continue
             if not has_errors(file.findings):
                 return file, column
@@ -153,7 +157,7 @@ class Loader:
         if found := self.supplier(channel):
             return found
         for path, first in self.group.signals:
-            if first == channel and isinstance(failure := self._open(path), Finding):
+            if first == channel and isinstance(failure := self.open_signal(path), Finding):
                 raise ReadError(self._own([failure])[0])
         if self.group.findings and not self.group.signals:
             raise ReadError(self._own(self.group.findings)[0])
@@ -161,7 +165,8 @@ class Loader:
         lack = f"no audio for channel {name}" if self.group.signals else "no audio"
         raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.group.id))
 
-    def _open(self, path: str) -> "AudioFile | Finding":
+    def open_signal(self, path: str) -> "AudioFile | Finding":
+        """An audio file, or why it cannot be opened."""
         from tierwork.audio.file import open_audio
 
         if path not in self._opened:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tierwork.base.errors import ReadError, WriteError
-from tierwork.corpus.assemble import _named
+from tierwork.corpus.assemble import with_layout_names
 from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.overlay import lay_over
 from tierwork.edit.rows import refilled, with_tier
@@ -34,7 +34,7 @@ class Document:
         """None for a file about several recordings."""
         source = Source.open(path, encoding=layout.encoding, rate=rate)
         stated, *others = registry.read_source(source, None if overlay else kind.format)
-        names = (tier.name for tier in _named(stated, kind, overlay).tiers)
+        names = (tier.name for tier in with_layout_names(stated, kind, overlay).tiers)
         tiers = tuple(tier if tier.name in kind.drop else replace(tier, name=next(names)) for tier in stated.tiers)
         own_names = tuple(tier.name for tier in stated.tiers)
         return None if others else cls(replace(stated, tiers=tiers), own_names, layout.encoding, rate)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from uuid import uuid4
 
-from tierwork.corpus.overlay import _successors
+from tierwork.corpus.overlay import successors_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid
 from tierwork.model.relation import Relation
@@ -71,7 +71,7 @@ def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
     """With the labels and times of `new` in a tier, whose links and attributes pass to the items in their places."""
     old = annotation.resolved().tiers[position]
     origins: list[tuple[int, ...]] = [() for _ in new.labels]
-    for item, heirs in enumerate(_successors(old, new)):
+    for item, heirs in enumerate(successors_of(old, new)):
         for heir in heirs:
             origins[heir] += (item,)
     timed = old.kind != "symbol"
