@@ -1,0 +1,136 @@
+"""Telephone keys (DTMF) in audio: two steady tones, one for the key's row and one for its column."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tierwork.audio.handle import BLOCK, Samples
+from tierwork.audio.samples import as_dtype, resample
+
+RATE = 8000
+KEYS = "123A456B789C*0#D"
+ROWS = (697, 770, 852, 941)
+COLUMNS = (1209, 1336, 1477, 1633)
+
+_FRAME, _HOP, _FFT = 160, 40, 256
+_WINDOW = np.hanning(_FRAME + 2)[1:-1].astype(np.float32)
+_BIN = RATE / _FFT
+_BAND = slice(round(200 / _BIN), round(3600 / _BIN))
+_LOBE = np.arange(-2, 3)
+_DRIFT = 0.025
+"""Receivers must take tones that are 1.5% off, and refuse those that are 3.5% off."""
+_FAINTEST = 10 ** (-54 / 20)
+_TWIST = 10 ** (13 / 20)
+"""How many times stronger one tone may be than the other."""
+_BRIDGED = 5
+"""Hops from one frame of a key to its next: a drop-out of 10 ms is within a press, and a pause of 40 ms parts two."""
+_EVIDENCE = ((6, 0.85, 4.0), (10, 0.7, 1.5), (18, 0.45, 1.5))
+"""A key has so many frames, with this share of the power, and wavers by at most so many Hz.
+
+The later rows are for a key under speech or noise. A voice can put two harmonics on a key, but cannot hold them still.
+"""
+
+
+class Press(NamedTuple):
+    """A key, and the seconds that hold all of its tones. They reach up to 20 ms beyond them on either side."""
+
+    key: str
+    start: float
+    end: float
+
+
+@dataclass(slots=True)
+class _Run:
+    """Frames that look like one key."""
+
+    key: int
+    first: int
+    last: int
+    measures: list[list[float]] = field(default_factory=list)
+    """For each frame the tones' amplitude, their share of the power, and their two frequencies."""
+
+    def is_press(self) -> bool:
+        if len(self.measures) < _EVIDENCE[0][0]:
+            return False
+        measures = np.array(self.measures)
+        measures = measures[measures[:, 0] > 0.6 * np.median(measures[:, 0])]
+        share, pitches = np.median(measures[:, 1]), measures[:, 2:]
+        wavering = np.median(np.abs(pitches - np.median(pitches, axis=0)), axis=0).max()
+        return any(len(measures) >= frames and share >= least and wavering <= most for frames, least, most in _EVIDENCE)
+
+
+class Detector:
+    """Finds the keys in one channel at `RATE`. How the signal is cut into blocks makes no difference."""
+
+    def __init__(self) -> None:
+        self._rest = np.empty(0, np.float32)
+        self._frames = 0
+        self._run: _Run | None = None
+
+    def feed(self, samples: Samples) -> list[Press]:
+        """The presses that are over by the end of these samples."""
+        self._rest = np.concatenate([self._rest, np.nan_to_num(as_dtype(samples, "float32")).clip(-8, 8)])
+        if len(self._rest) < _FRAME:
+            return []
+        frames = sliding_window_view(self._rest, _FRAME)[::_HOP]
+        presses = []
+        for at, key, measures in zip(*_candidates(frames), strict=True):
+            frame = self._frames + at
+            if self._run and (key != self._run.key or frame - self._run.last > _BRIDGED):
+                presses += self.finish()
+            self._run = self._run or _Run(key, frame, frame)
+            self._run.last = frame
+            self._run.measures.append(measures)
+        self._frames += len(frames)
+        self._rest = self._rest[len(frames) * _HOP :]
+        if self._run and self._frames - self._run.last > _BRIDGED:
+            presses += self.finish()
+        return presses
+
+    def finish(self) -> list[Press]:
+        """The press that the signal ends in, if any."""
+        run, self._run = self._run, None
+        if not (run and run.is_press()):
+            return []
+        first, last = max(0, (run.first - 1) * _HOP), (run.last + 1) * _HOP + _FRAME
+        return [Press(KEYS[run.key], first / RATE, min(last, self._frames * _HOP + len(self._rest)) / RATE)]
+
+
+def find_keys(samples: Samples, rate: int) -> list[Press]:
+    """The keys in one channel of any rate and dtype, in order.
+
+    >>> turns = 2 * np.pi * np.arange(800) / 8000
+    >>> find_keys(np.pad(0.2 * np.sin(770 * turns) + 0.2 * np.sin(1336 * turns), 4000), 8000)
+    [Press(key='5', start=0.485, end=0.615)]
+    """
+    if rate < 2 * COLUMNS[-1]:
+        return []
+    signal, detector = resample(samples, rate, RATE), Detector()
+    presses = [press for first in range(0, len(signal), BLOCK) for press in detector.feed(signal[first:][:BLOCK])]
+    return presses + detector.finish()
+
+
+def _candidates(frames: Samples) -> tuple[list[int], list[int], list[list[float]]]:
+    """The frames that look like a key: their positions, their keys, and their measures."""
+    spectrum = np.fft.rfft(frames * _WINDOW, _FFT)
+    power = spectrum.real**2 + spectrum.imag**2 + 1e-20
+    row, low, low_power = _strongest(power, ROWS)
+    column, high, high_power = _strongest(power, COLUMNS)
+    share = (low_power + high_power) / power[:, _BAND].sum(axis=1)
+    weaker, stronger = np.sqrt(np.sort([low_power, high_power], axis=0) * 4 / (_FFT * (_WINDOW**2).sum()))
+    fits = (row >= 0) & (column >= 0) & (share >= 0.3) & (weaker >= _FAINTEST) & (stronger <= _TWIST * weaker)
+    at = np.flatnonzero(fits)
+    return at.tolist(), (4 * row + column)[at].tolist(), np.stack([stronger, share, low, high], axis=1)[at].tolist()
+
+
+def _strongest(power: Samples, tones: tuple[int, ...]) -> tuple[Samples, Samples, Samples]:
+    """For each frame's highest peak near the `tones`: which of them it is or -1, its frequency, and its power."""
+    first, last = int(0.96 * tones[0] / _BIN), int(1.04 * tones[-1] / _BIN) + 1
+    peak = first + power[:, first : last + 1].argmax(axis=1)
+    lobe = np.take_along_axis(power, peak[:, None] + _LOBE, axis=1)
+    before, top, after = np.log(lobe[:, 1:4]).T
+    hertz = _BIN * (peak + 0.5 * (before - after) / np.minimum(before - 2 * top + after, -1e-6))
+    drifts = np.abs(hertz[:, None] / np.array(tones) - 1)
+    return np.where(drifts.min(axis=1) <= _DRIFT, drifts.argmin(axis=1), -1), hertz, lobe.sum(axis=1)
