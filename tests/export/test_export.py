@@ -101,7 +101,7 @@ def test_a_second_channel_is_not_dropped_in_silence(tmp_path):
 def test_transcripts_alone_give_textgrids_and_no_training_set(voa, tmp_path):
     (voa / "voa_cze_19990209.sph").unlink()
     tierwork.open(voa).export(tmp_path / "grids", to="textgrid")
-    assert [path.name for path in (tmp_path / "grids").iterdir()] == ["voa_cze_19990209.TextGrid"]
+    assert {path.name for path in (tmp_path / "grids").iterdir()} == {"voa_cze_19990209.TextGrid", "ledger.json"}
     with pytest.raises(tierwork.TierworkError, match="has no audio"):
         training_set(voa, tmp_path / "out")
     assert not (tmp_path / "out").exists()

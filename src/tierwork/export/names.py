@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 from tierwork.corpus.template import fold
 
@@ -20,6 +21,13 @@ def safe_path(id: str) -> str:
     '%2E./žena 1/a%3Ab'
     """
     return "/".join(_UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name) or "%" for name in id.split("/"))
+
+
+def file_for(folder: Path, id: str, ending: str) -> Path:
+    """The place for a recording's file, with its folders made."""
+    path = folder / (safe_path(id) + ending)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def safe_id(id: str, also: str = ".-") -> str:
