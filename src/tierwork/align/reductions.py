@@ -12,7 +12,7 @@ from tierwork.align.units import units_of
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.formats.source import Source
-from tierwork.lexicon.listed import same_language
+from tierwork.lexicon.languages import same_language
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.phonetics.ipa import CLASSES, classes_of
 from tierwork.phonetics.phoneset import PhoneSet, Sound

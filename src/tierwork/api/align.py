@@ -9,7 +9,7 @@ from tierwork.align.tiers import as_confidences, as_grid
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_folder
 from tierwork.corpus.contents import Contents
-from tierwork.export.names import file_for
+from tierwork.export.names import safe_path
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.pronouncer import pronouncer_for
@@ -36,5 +36,7 @@ def align_corpus(
                 seconds.append(aligned.seconds)
                 for annotation, name in ((as_grid(aligned), "TextGrid"), (as_confidences(aligned), "tsv")):
                     data, _ = registry.to_bytes(annotation, name.lower(), WriteOptions())
-                    file_for(folder, aligned.id, f".{name}").write_bytes(data)
+                    path = folder / f"{safe_path(aligned.id)}.{name}"
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(data)
     return Report(os.fspath(output), {"recordings": len(seconds), "seconds": fsum(seconds)}, (), tuple(findings))
