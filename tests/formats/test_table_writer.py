@@ -13,7 +13,7 @@ from tierwork.formats.table_forms import read_as, write_as
 from tierwork.formats.table_writer import write_sheet, write_table
 from tierwork.model.reference import Table
 
-KINDS = {kind.name: kind for layout in shipped().values() for kind in layout.tables}
+KINDS = {kind.name: kind for layout in ("bits-us", "taxi") for kind in shipped()[layout].tables}
 FILES = {
     "sentences": ("BITS-US.TBL", "0001;j|'a:;\"Ja\", sagt sie; er nickt.;ja sagt sie er nickt\n0002;Q|'O;Oh!;oh\n"),
     "transcripts": ("TRANS.TXT", "0040DP05;usable;[spk] [fil] nur bar;cash only\n0040CL06;garbage;;\n"),

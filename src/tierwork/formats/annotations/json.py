@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
+from tierwork.base.errors import ReadError
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.json_text import line_of, load_json, other_keys
@@ -103,10 +105,23 @@ def read(source: Source) -> list[Annotation]:
     for key in rest:
         raise source.error(f"the key {key!r} is unknown", line_of(source, key))
     try:
-        return [_annotation(source, each) for each in msgspec.convert(envelope.annotations, list[_Annotation])]
+        stored = msgspec.convert(envelope.annotations, list[_Annotation])
     except ValueError as error:
-        cause = str(error).replace("`$", "`$.annotations")
-        raise source.error(f"this is not valid tierwork JSON: {cause}", _line_at(source, cause)) from None
+        raise _invalid(source, str(error).replace("`$", "`$.annotations")) from None
+    return [_annotation(source, each, f"$.annotations[{n}]") for n, each in enumerate(stored)]
+
+
+def _invalid(source: Source, cause: str) -> ReadError:
+    return source.error(f"this is not valid tierwork JSON: {cause}", _line_at(source, cause))
+
+
+@contextmanager
+def _at(source: Source, path: str) -> Iterator[None]:
+    """Give what the model refuses its place in the file."""
+    try:
+        yield
+    except ValueError as error:
+        raise _invalid(source, f"{error} - at `{path}`") from None
 
 
 def _line_at(source: Source, cause: str) -> int:
@@ -130,19 +145,23 @@ def _line_at(source: Source, cause: str) -> int:
     return text.count("\n", 0, place) + 1
 
 
-def _annotation(source: Source, stored: _Annotation) -> Annotation:
-    relations = []
+def _annotation(source: Source, stored: _Annotation, path: str) -> Annotation:
+    tiers, relations = [], []
+    for n, tier in enumerate(stored.tiers):
+        with _at(source, f"{path}.tiers[{n}]"):
+            tiers.append(_tier(source, tier))
     for link in stored.relations:
         parents, children = tuple([a for a, _ in link.pairs]), tuple([b for _, b in link.pairs])
         relations.append(Relation(link.parent, link.child, link.kind, parents, children, _extra(source, link.extra)))
-    return Annotation(
-        tuple([_tier(source, tier) for tier in stored.tiers]),
-        tuple(relations),
-        attrs=stored.attrs,
-        span=stored.span,
-        recording=stored.recording,
-        extra=_extra(source, stored.extra),
-    )
+    with _at(source, f"{path}.relations"):
+        return Annotation(
+            tuple(tiers),
+            tuple(relations),
+            attrs=stored.attrs,
+            span=stored.span,
+            recording=stored.recording,
+            extra=_extra(source, stored.extra),
+        )
 
 
 def _extra(source: Source, extra: dict[str, Any]) -> dict[str, Any]:
@@ -154,6 +173,9 @@ def _tier(source: Source, stored: _Tier) -> Tier:
     keys = dict.fromkeys([*stored.item_attrs, *(key for item in items for key in item.attrs)])
     if len(keys) > MAX_ATTRIBUTES:
         raise source.error(f"a tier may have {MAX_ATTRIBUTES} item attributes at most", rule=TOO_BIG)
+    for key in ("anchors", "timing"):
+        if len({getattr(item, key) is None for item in items}) > 1:
+            raise ValueError(f"either all the items of a tier have {key}, or none does")
     is_point = stored.kind == "point"
     return Tier(
         stored.name,
