@@ -1,6 +1,8 @@
 """Timing and printing that the benchmarks share."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +23,11 @@ def compare(what: str, ours: float, peers: dict[str, float]) -> None:
     print(f"{what}\n  {'tierwork':<28}{ours:9.4f} s")
     for name, seconds in peers.items():
         print(f"  {name:<28}{seconds:9.4f} s  {seconds / ours:8.2f} x ours")
+
+
+def command(*arguments: object) -> None:
+    """Run tierwork as a user would, start-up included."""
+    subprocess.run([sys.executable, "-m", "tierwork", *map(str, arguments)], check=True, capture_output=True)
 
 
 def samples() -> Path | None:

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+
+@pytest.mark.full
+def test_the_guide_runs_as_written_and_every_query_finds_something(manual):
+    outputs = manual("search.md")
+    assert not [output for output in outputs if output.out.splitlines()[-1:] == ["0 hits"]]
+    shown = (Path(__file__).parents[2] / "docs/search.md").read_text(encoding="utf-8").split("```text\n")[1]
+    assert shown.splitlines()[1].split() == outputs[0].out.splitlines()[1].split()
+    assert len(list(Path("plosives").rglob("*.wav"))) == len(pl.read_csv("plosives/clips.csv")) > 5
+    assert len(pl.read_csv("the.csv")) > 10
+    assert pl.read_parquet("words.parquet")["id"].is_unique().all()
