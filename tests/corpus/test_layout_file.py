@@ -94,3 +94,9 @@ def test_a_faulty_layout_names_its_fault(tmp_path, old, new, message):
 def test_an_unknown_layout_lists_the_shipped_ones(tmp_path):
     with pytest.raises(tierwork.UsageError, match="choose from bits-us"):
         tierwork.open(tmp_path, layout="bits")
+
+
+def test_an_unknown_alphabet_is_refused_with_the_known_ones(tmp_path):
+    text = 'version = 1\nname = "x"\nid = "{path}"\nalphabet = "sampa-dee"\n[[signals]]\nmatch = "{path}.wav"\n'
+    with pytest.raises(tierwork.ReadError, match=r"mine\.toml.*alphabet.*sampa-dee.*sampa-de\b"):
+        tierwork.open(tmp_path, layout=put(tmp_path / "mine.toml", text))

@@ -17,7 +17,7 @@ from tierwork.corpus.pairing import Group, pair
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.shelf import Shelf, read_shelf
 from tierwork.corpus.template import fold
-from tierwork.corpus.walk import Listing, walk
+from tierwork.corpus.walk import Bounds, Listing, walk
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
 from tierwork.model.reference import Speaker
@@ -52,8 +52,7 @@ class Contents:
 
     def holds(self, path: StrPath) -> bool:
         """Whether a path lies in the corpus, links followed."""
-        real = os.path.join(os.path.realpath(path), "")
-        return any(real.startswith(os.path.join(os.path.realpath(root), "")) for root in self.roots)
+        return path in Bounds(self.roots)
 
     def refuse_inside(self, output: StrPath) -> None:
         if self.holds(output):
@@ -73,12 +72,13 @@ def open_contents(
     if not roots:
         raise UsageError("name at least one folder or file to open")
     overlays = tuple(os.path.abspath(root) for root in overlay)
-    listing = walk(roots)
+    given = layout_file.load(layout) if layout else None
+    listing = walk(roots, follow_links=bool(given and given.follow_links))
     elsewhere = tuple(os.path.join(root, "") for root in overlays)
     own_files = {os.path.abspath(path) for path in (speakers, layout) if path}
     listing.files = [f for f in listing.files if f.path not in own_files and not f.path.startswith(elsewhere)]
 
-    chosen = layout_file.load(layout) if layout else recognise(listing.files)
+    chosen = given or recognise(listing.files)
     if pattern or encoding:
         chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
         layout_file.checked(chosen)

@@ -125,6 +125,7 @@ class Layout(Part, frozen=True):
     volume: str | None = None
     language: str | None = None
     encoding: str | None = None
+    follow_links: bool = False
     markup: str = "plain"
     alphabet: Names = ()
     channels: tuple[str, ...] = ()

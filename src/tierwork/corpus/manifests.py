@@ -14,7 +14,7 @@ from tierwork.corpus.matching import Match
 from tierwork.corpus.references import Located, Locator
 from tierwork.corpus.segments import annotation_of, common_attrs
 from tierwork.corpus.template import fold
-from tierwork.corpus.walk import LeftOut, Listing, tidy
+from tierwork.corpus.walk import Bounds, LeftOut, Listing, tidy
 from tierwork.formats import kaldi, lhotse
 from tierwork.formats.lines.timed import all_lines
 from tierwork.formats.manifest import Audio, Manifest, Segment
@@ -42,7 +42,8 @@ class _Recording:
 
 def add_recordings(matches: Sequence[Match], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
     """Add what the manifests describe. Subsets and copies repeat recordings and utterances, which count once."""
-    locator, manifests = Locator(), list(_read(matches, layout, listing))
+    locator = Locator(Bounds({file.root for file in listing.files} if matches else ()))
+    manifests = list(_read(matches, layout, listing))
     by_id: dict[str, list[_Recording]] = defaultdict(list)
     by_place: dict[tuple[str, str], _Recording] = {}
     for folder, manifest in manifests:
@@ -72,18 +73,20 @@ def add_recordings(matches: Sequence[Match], layout: Layout, groups: dict[str, G
 def _read(matches: Sequence[Match], layout: Layout, listing: Listing) -> Iterator[tuple[str, Manifest]]:
     directories: dict[str, dict[str, Source]] = defaultdict(dict)
     for file, kind, _ in matches:
-        folder = os.path.dirname(file.path)
+        folder, name = os.path.dirname(file.path), file.name.rpartition("/")[2].lower()
         try:
             source = Source.open(file.path, encoding=layout.encoding)
             if isinstance(kind, Manifests) and kind.format == "kaldi":
                 all_lines(source)  # for its error, if the file is no text
-                directories[folder][file.name.rpartition("/")[2].lower()] = source
+                directories[folder][name] = source
             elif lhotse.is_manifest(file.path):
                 yield folder, lhotse.read_manifest(source)
             else:
                 listing.left_out.append(LeftOut(file.path, "it holds no Lhotse recordings, supervisions or cuts"))
         except ReadError as error:
             listing.leave_out(error.finding)
+            if name == "segments":  # Without one, each utterance would pass for a whole recording.
+                directories[folder][name] = Source(file.path, b"")
     for folder, sources in directories.items():
         if sources.keys() & {"wav.scp", "utt2spk"}:
             yield folder, kaldi.read_directory(sources)
@@ -139,6 +142,12 @@ def _groups(recording: _Recording) -> Iterator[Group]:
 
 def _add_signal(group: Group, file: Located, side: int | None) -> None:
     path, channels, column = file
+    if not channels:
+        if column is None or not side:
+            group.signals.append((path, 0))
+        if (taken := side if column is None else column) is not None:
+            group.columns[0] = taken
+        return
     if side is None and column is None and channels == tuple(range(channels[0], channels[0] + len(channels))):
         group.signals.append((path, channels[0]))
         return

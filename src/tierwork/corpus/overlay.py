@@ -33,7 +33,7 @@ _ANY = Annotations(match="*")
 
 def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
     """Add each annotation file under the roots to the recording that it is named after."""
-    found = walk(roots)
+    found = walk(roots, follow_links=layout.follow_links)
     listing.left_out += found.left_out
     listing.findings += found.findings
     if not found.files:

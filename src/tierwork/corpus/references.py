@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import NamedTuple
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count, excerpt
+from tierwork.corpus.walk import Bounds
 from tierwork.formats.manifest import Audio, Reference
 from tierwork.formats.pipes import Decoded, NotPlain, decoded_by
 
@@ -39,6 +40,13 @@ NOT_RESAMPLED = Rule(
     "note",
     "The manifest's commands name a sample rate. The files are read at their own, which leaves all times right.",
 )
+OUTSIDE = Rule(
+    "MAN009",
+    "audio-outside",
+    "note",
+    "The manifest names audio outside the folders that were opened. It is read as audio and never written to. "
+    "A copy of the corpus's folder will lack it.",
+)
 
 
 class Located(NamedTuple):
@@ -51,7 +59,9 @@ class Located(NamedTuple):
 class Locator:
     """Looks for each path as the toolkits' users mean it, and keeps count of what it had to assume."""
 
-    def __init__(self) -> None:
+    def __init__(self, bounds: Bounds) -> None:
+        self._bounds = bounds
+        self._outside: dict[str, list[str]] = defaultdict(list)
         self._moved: dict[str, tuple[str, Audio]] = {}
         """By file found, the path that was given, and where."""
         self._resampled: Counter[str] = Counter()
@@ -70,6 +80,8 @@ class Locator:
             return fault(MISSING, f"there is no audio file {named.path[-300:]!r}")
         if named.mixed and _has_several_channels(path):
             return fault(NOT_A_FILE, f"the command {excerpt(reference.text)} is not run: it mixes the file's channels")
+        if path not in self._bounds:
+            self._outside[audio.path].append(path)
         self._resampled[audio.path] += named.resampled
         return Located(path, reference.channels, named.column)
 
@@ -97,6 +109,9 @@ class Locator:
                 found.append(MOVED.finding(f"{path} is read for {given!r}{others}", audio.path, audio.line or None))
         for path, total in (+self._resampled).items():
             found.append(NOT_RESAMPLED.finding(f"the rate is not changed as in {count(total, 'command')}", path))
+        for path, files in self._outside.items():
+            message = f"it names {count(len(set(files)), 'audio file')} outside the corpus, such as {files[0]}"
+            found.append(OUTSIDE.finding(message, path))
         return found
 
 

@@ -1,13 +1,23 @@
 """Listing the files under a corpus's roots."""
 
+import errno
 import os
 import unicodedata
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tierwork.base.errors import ReadError
-from tierwork.base.findings import UNREADABLE, Finding, StrPath
+from tierwork.base.findings import UNREADABLE, Finding, Rule, StrPath
+
+LINK_OUT = Rule(
+    "FILE011",
+    "link-leads-out",
+    "warning",
+    "A symbolic link leads out of the folders that were opened, so it is not followed. If you trust the corpus's "
+    "links, open it with a layout file that says `follow_links = true`, or open the link's target too.",
+)
 
 
 class File(NamedTuple):
@@ -26,7 +36,7 @@ class LeftOut(NamedTuple):
 
 @dataclass
 class Listing:
-    """The files under some roots, in order of root and name, and those passed over."""
+    """The files under some roots, root by root, and those passed over."""
 
     files: list[File] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -37,14 +47,28 @@ class Listing:
         self.findings.append(finding)
 
 
-def walk(roots: Iterable[StrPath]) -> Listing:
-    """List the roots, which are folders or single files. Links are followed, but no folder is entered twice."""
-    listing = Listing()
+class Bounds:
+    """Tells what lies in some folders, once all links are followed."""
+
+    def __init__(self, roots: Iterable[StrPath]) -> None:
+        self._prefixes = tuple(os.path.join(os.path.realpath(root), "") for root in roots)
+
+    def __contains__(self, path: StrPath) -> bool:
+        return os.path.join(os.path.realpath(path), "").startswith(self._prefixes)
+
+
+def walk(roots: Iterable[StrPath], *, follow_links: bool = False) -> Listing:
+    """List the roots, which are folders or single files. No folder is entered twice.
+
+    A link is followed if it stays within the roots, or with `follow_links` wherever it leads.
+    """
+    listing, roots = Listing(), list(roots)
+    bounds = None if follow_links else Bounds(roots)
     entered: dict[tuple[int, int], str] = {}
     for given in roots:
         root = os.path.abspath(given)
         if os.path.isdir(root):
-            _descend(root, listing, entered)
+            _descend(root, bounds, listing, entered)
         elif os.path.isfile(root):
             listing.files.append(File(root, tidy(os.path.basename(root)), os.path.dirname(root)))
         else:
@@ -59,33 +83,52 @@ def tidy(name: str) -> str:
     return name[:-2].removesuffix(".") if name.endswith(";1") else name
 
 
-def _descend(root: str, listing: Listing, entered: dict[tuple[int, int], str]) -> None:
-    folders = [(root, "")]
+def _descend(root: str, bounds: Bounds | None, listing: Listing, entered: dict[tuple[int, int], str]) -> None:
+    folders = deque([(root, "")])
     while folders:
         folder, prefix = folders.pop()
-        try:
-            status = os.stat(folder)
-            if status.st_ino and (first := entered.get((status.st_dev, status.st_ino))):
-                if first != folder:
-                    listing.left_out.append(LeftOut(folder, f"the same folder as {first}, which is read once"))
-                continue
-            entered[status.st_dev, status.st_ino] = folder
-            with os.scandir(folder) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
-        except OSError as error:
-            listing.leave_out(UNREADABLE.finding(f"the folder cannot be listed: {error.strerror}", folder))
-            continue
         below = []
-        for entry in entries:
+        for entry in _entries(folder, listing, entered):
             name = entry.name
             if name[0] == "." or name == "__MACOSX":
                 side_file = name.startswith(("._", ".DS_Store", "__"))
                 listing.left_out.append(LeftOut(entry.path, "macOS side file" if side_file else "hidden"))
-            elif os.path.isfile(entry.path) if entry.is_symlink() else entry.is_file():
+            elif entry.is_symlink() and (fault := _fault_of_link(entry.path, bounds)):
+                listing.leave_out(fault)
+            elif entry.is_file():
                 listing.files.append(File(entry.path, prefix + tidy(name), root))
-            elif os.path.isdir(entry.path):
-                below.append((entry.path, f"{prefix}{tidy(name)}/"))
+            elif not entry.is_dir():
+                listing.leave_out(UNREADABLE.finding("this is a device or pipe", entry.path))
+            elif entry.is_symlink():  # These come last, so that a folder is known by its own name.
+                folders.appendleft((entry.path, f"{prefix}{tidy(name)}/"))
             else:
-                what = "a link that leads nowhere" if entry.is_symlink() else "a device or pipe"
-                listing.leave_out(UNREADABLE.finding(f"this is {what}", entry.path))
+                below.append((entry.path, f"{prefix}{tidy(name)}/"))
         folders += reversed(below)
+
+
+def _entries(folder: str, listing: Listing, entered: dict[tuple[int, int], str]) -> list[os.DirEntry[str]]:
+    try:
+        status = os.stat(folder)
+        if status.st_ino and (first := entered.get((status.st_dev, status.st_ino))):
+            if first != folder:
+                listing.left_out.append(LeftOut(folder, f"the same folder as {first}, which is read once"))
+            return []
+        entered[status.st_dev, status.st_ino] = folder
+        with os.scandir(folder) as scan:
+            return sorted(scan, key=lambda entry: entry.name)
+    except OSError as error:
+        listing.leave_out(UNREADABLE.finding(f"the folder cannot be listed: {error.strerror}", folder))
+        return []
+
+
+def _fault_of_link(path: str, bounds: Bounds | None) -> Finding | None:
+    try:
+        os.stat(path)
+    except OSError as error:
+        known = {errno.ENOENT: "leads nowhere", errno.ELOOP: "leads round in a loop"}
+        fault = known.get(error.errno or 0, f"cannot be followed: {error.strerror}")
+        return UNREADABLE.finding(f"this is a link that {fault}", path)
+    if bounds is not None and path not in bounds:
+        message = "this link leads out of the corpus and is not followed; a layout with `follow_links = true` reads it"
+        return LINK_OUT.finding(message, path)
+    return None

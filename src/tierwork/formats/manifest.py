@@ -14,8 +14,8 @@ class Reference(NamedTuple):
     kind: str
     """`file`, `command`, or in words whatever else it is."""
     text: str
-    channels: tuple[int, ...] = (0,)
-    """The recording's numbers for its channels, in order."""
+    channels: tuple[int, ...] = ()
+    """The recording's numbers for its channels, in order. Without any, they are the file's own."""
 
 
 class Audio(NamedTuple):
