@@ -110,3 +110,32 @@ def test_a_table_is_no_lexicon(tmp_path):
     with pytest.raises(UsageError, match="is a table"):
         convert_reference(tmp_path / "TRANS.TXT", tmp_path / "out", to="kaldi")
     assert not is_reference("take.par", "take.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("txt.done.data", '( a01 "Say \\"a\\\\b\\"; now." )\n'), ("PROMPTS.TXT", 'Say "a\\b"; now. (a01)\n')],
+)
+def test_prompts_go_to_a_spreadsheet_and_back(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    convert_reference(tmp_path / name, tmp_path / "edit.csv")
+    assert list(csv.reader((tmp_path / "edit.csv").read_text().splitlines()))[1:] == [["a01", 'Say "a\\b"; now.']]
+    assert convert_reference(tmp_path / "edit.csv", tmp_path / "new" / name).losses == ()
+    assert (tmp_path / "new" / name).read_text() == text
+
+
+def test_timits_own_forms_are_read_but_not_written(tmp_path):
+    (tmp_path / "TIMITDIC.TXT").write_text("; a comment\nread~v_past  /r eh1 d/\n")
+    convert_reference(tmp_path / "TIMITDIC.TXT", tmp_path / "lexicon.txt")
+    assert (tmp_path / "lexicon.txt").read_text() == "read r eh1 d\n"
+    (tmp_path / "SPKRINFO.TXT").write_text("ABC0  M  6  TRN  03/03/86  06/17/60  5'11\"  WHT  BS\n")
+    convert_reference(tmp_path / "SPKRINFO.TXT", tmp_path / "edit.tsv")
+    assert (tmp_path / "edit.tsv").read_text().splitlines()[1].startswith("MABC0\tM\t6\t")
+    with pytest.raises(UsageError, match="only read"):
+        convert_reference(tmp_path / "edit.tsv", tmp_path / "new/SPKRINFO.TXT")
+
+
+def test_an_annotation_is_no_lexicon(tmp_path):
+    (tmp_path / "take.par").write_text("LHD: Partitur 1.3\nSAM: 16000\nLBD:\nORT: 0 ja\n")
+    with pytest.raises(UsageError, match="is an annotation"):
+        convert_reference(tmp_path / "take.par", tmp_path / "out", to="kaldi")

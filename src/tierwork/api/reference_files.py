@@ -10,12 +10,14 @@ from tierwork.base.output import new_file
 from tierwork.corpus.layout import Layout, Lexica, Tables, listed
 from tierwork.corpus.layout_file import shipped
 from tierwork.corpus.template import compile_template
+from tierwork.formats import registry
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.lexicon_writer import FORMS, as_table, phone_separator, write_lexicon
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
 from tierwork.formats.table_forms import read_as, write_as
 from tierwork.formats.table_writer import Written, write_sheet
+from tierwork.formats.timit_doc import read_dictionary
 from tierwork.model.reference import Lexicon, Table
 from tierwork.model.report import Report
 from tierwork.phonetics import alphabet
@@ -55,8 +57,11 @@ def convert_reference(
     origin, target = _named(path), _named(output)
     form = (to or target.form or "").lower()
     source = Source.open(path, encoding=encoding or origin.encoding)
+    if origin.kind is None and (found := registry.identify(source)) and not found.vague:
+        hint = f"; to write a corpus for {form}, use tierwork export" if to and form in ("kaldi", "mfa") else ""
+        raise UsageError(f"{path} is an annotation ({found.title}), and cannot become a table or a lexicon{hint}")
     if isinstance(origin.kind, Lexica) or (origin.kind is None and (form in FORMS or isinstance(target.kind, Lexica))):
-        lexicon = read_lexicon(source)
+        lexicon = read_dictionary(source) if origin.kind and origin.kind.form == "timit" else read_lexicon(source)
         data, losses = _lexicon(lexicon, form, origin.layout)
         counts = {"entries": len(lexicon)}
     else:
@@ -64,7 +69,7 @@ def convert_reference(
         if form in _SHEETS:
             data, losses = write_sheet(table, separator=_SHEETS[form])
         elif not to and isinstance(target.kind, Tables):
-            data, losses = write_as(target.kind, table, encoding=target.encoding)
+            data, losses = write_as(target.kind, table, encoding=target.encoding, name=os.path.basename(output))
         else:
             raise UsageError(f"{path} is a table; write it as csv or tsv, or under a layout's name such as TRANS.TXT")
         counts = {"rows": len(table)}
@@ -79,8 +84,10 @@ def _table(source: Source, origin: _Named, target: _Named) -> Table:
     """A file of any other name is expected to have the columns of the table that it is to become."""
     if isinstance(origin.kind, Tables):
         return read_as(origin.kind, source)
-    if isinstance(target.kind, Tables) and target.kind.form != "xml":
+    if isinstance(target.kind, Tables) and target.kind.form in ("rows", "list"):
         return read_as(target.kind, source)
+    if isinstance(target.kind, Tables) and target.kind.form == "prompts":
+        return read_table(source, columns=target.kind.columns or ("id", "text"))
     return read_table(source)
 
 
@@ -107,8 +114,12 @@ def _named(path: StrPath) -> _Named:
     suffix = name.rpartition(".")[2].lower()
     form = forms[0] if forms else suffix if suffix in _SHEETS else None
     for layout in shipped().values():
-        for kind in (*layout.tables, *layout.lexica):
+        kinds: list[Tables | Lexica] = [*layout.tables, *layout.lexica]
+        for kind in kinds:
             if any(compile_template(each, layout.field_patterns()).fullmatch(name) for each in listed(kind.match)):
                 own = layout.name.partition("-")[0]
-                return _Named(kind, layout, own if isinstance(kind, Lexica) and own in FORMS else form)
+                if isinstance(kind, Lexica) and own in FORMS:
+                    return _Named(kind, layout, own)
+                if not forms:  # A common name, such as lexicon.txt, says nothing of a corpus's alphabet.
+                    return _Named(kind, layout, form)
     return _Named(Lexica(match=name, name=name) if forms else None, form=form)

@@ -25,7 +25,7 @@ from tierwork.model.loss import Loss, total
 def config_of(bundle: bytes) -> EmuConfig:
     """The least that a database must declare to hold this `_annot.json`, which the `emudb` writer made."""
     content = msgspec.json.decode(bundle)
-    levels, owners = [], {}
+    levels, owners = [], dict[int, str]()
     for level in content["levels"]:
         names = [level["name"], *(label["name"] for item in level["items"] for label in item["labels"])]
         levels.append(Level(level["name"], KINDS[level["type"]], tuple(map(Attribute, dict.fromkeys(names)))))

@@ -145,7 +145,8 @@ def span_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
 
 def leftover_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
     """For an annotation that has to be rearranged, so that what its reader set aside fits no longer."""
-    if number := sum(bool(each.extra.get(format)) for each in (annotation, *annotation.tiers)):
+    extras = [annotation.extra, *(tier.extra for tier in annotation.tiers)]
+    if number := sum(bool(extra.get(format)) for extra in extras):
         yield Loss(None, "extra", number, f"what was set aside on reading {format} was dropped")
 
 

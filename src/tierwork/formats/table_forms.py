@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from tierwork.base.errors import UsageError
+from tierwork.formats.prompts import read_prompts
 from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
-from tierwork.formats.table_writer import Written, write_list, write_records, write_table
+from tierwork.formats.table_writer import Written, write_list, write_prompts, write_records, write_table
+from tierwork.formats.timit_doc import read_speakers
 from tierwork.formats.wordlist import read_list
 from tierwork.model.reference import Table
 
@@ -32,13 +35,24 @@ class TableForm(Protocol):
 def read_as(kind: TableForm, source: Source) -> Table:
     if kind.form == "xml":
         return read_records(source)
+    if kind.form == "timit":
+        return read_speakers(source)
+    if kind.form == "prompts":
+        return read_prompts(source, kind.columns)
     if kind.form == "list":
         return read_list(source, columns=kind.columns)
     return read_table(source, **_shape(kind))
 
 
-def write_as(kind: TableForm, table: Table, *, encoding: str | None = None) -> Written:
-    """The file that `read_as` reads, and what it could not hold. XML is always UTF-8, as it declares."""
+def write_as(kind: TableForm, table: Table, *, encoding: str | None = None, name: str = "") -> Written:
+    """The file that `read_as` reads, and what it could not hold.
+
+    XML is always UTF-8, as it declares. Prompts are in TIMIT's form if the file's `name` ends in `.txt`.
+    """
+    if kind.form == "timit":
+        raise UsageError(f"{name} is only read; write the table as csv or tsv")
+    if kind.form == "prompts":
+        return write_prompts(table, columns=kind.columns, festival=not name.lower().endswith(".txt"), encoding=encoding)
     if kind.form == "xml":
         return write_records(table)
     if kind.form == "list":

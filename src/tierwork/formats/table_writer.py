@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from tierwork.base.errors import ReadError
 from tierwork.formats.fitting import Tally, unique
+from tierwork.formats.prompts import read_prompts
 from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
@@ -19,6 +20,7 @@ from tierwork.model.reference import Table
 Written = tuple[bytes, list[Loss]]
 
 _BREAK = re.compile("\r\n|[\0-\x1f\x85\u2028\u2029]")
+_IN_SCHEME = str.maketrans({'"': '\\"', "\\": "\\\\"})
 _FORMULA = re.compile(r"[-=+@]")
 
 
@@ -71,6 +73,21 @@ def write_list(table: Table, *, columns: Sequence[str] = (), encoding: str | Non
     return data, total(tally.losses)
 
 
+def write_prompts(table: Table, *, columns: Sequence[str], festival: bool, encoding: str | None = None) -> Written:
+    """The two `columns`, an id and a text, as Festival's `( id "text" )` or else as TIMIT's `text (id)`."""
+    tally, names = Tally(), columns or ("id", "text")
+    rows = _rows(table, names, tally, lambda name: " " if name == names[0] else "", encoding)
+    pairs = [_cells(row, names) for row in rows]
+    lines = [f'( {id} "{text.translate(_IN_SCHEME)}" )' if festival else f"{text} ({id})" for id, text in pairs]
+    data = lines_to_bytes(lines, encoding)
+
+    def read(source: Source) -> Iterable[Hashable]:
+        return [_cells(row, names) for row in read_prompts(source, names)]
+
+    report_misread(pairs, Source("", data, encoding=encoding), read, tally)
+    return data, total(tally.losses)
+
+
 def write_sheet(table: Table, *, separator: str = ",") -> Written:
     """CSV or TSV in UTF-8, with a header. A cell that a spreadsheet would compute gets an apostrophe in front."""
     tally, out = Tally(), io.StringIO()
@@ -81,8 +98,7 @@ def write_sheet(table: Table, *, separator: str = ",") -> Written:
         return "'" * guarded + _encodable(text, column, tally, None)
 
     # Some spreadsheets also split a comma-separated file at a bare semicolon.
-    quoting = csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL
-    writer = csv.writer(out, delimiter=separator, quoting=quoting)
+    writer = csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL)
     writer.writerow([inert(name, None) for name in table.columns])
     writer.writerows([inert(row.get(name, ""), name) for name in table.columns] for row in table)
     return out.getvalue().encode(), total(tally.losses)

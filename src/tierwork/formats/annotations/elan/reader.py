@@ -81,7 +81,7 @@ def read(source: Source) -> list[Annotation]:
 
 
 def _origin(source: Source, nodes: list[Node]) -> int:
-    header = next((node.get("attrs", {}) for node in nodes if node["tag"] == "HEADER"), {})
+    header: Mapping[str, str] = next((node.get("attrs", {}) for node in nodes if node["tag"] == "HEADER"), {})
     if (unit := header.get("TIME_UNITS", "milliseconds")).lower() != "milliseconds":
         raise source.error(f"TIME_UNITS is {excerpt(unit)}; only milliseconds are read", rule=BAD_TIME)
     stated = schema.stated_origin(nodes)

@@ -78,7 +78,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 
 def _as_read(annotation: Annotation, from_partitur: bool) -> Plan | None:
     tiers = annotation.tiers
-    has_leftovers = any(NAME in each.extra for each in (annotation, *tiers))
+    has_leftovers = NAME in annotation.extra or any(NAME in tier.extra for tier in tiers)
     if not (annotation.format == NAME or has_leftovers or (from_partitur and tiers)):
         return None
     if not all(tier.anchors and tier.ids and not tier.timings for tier in tiers):
@@ -151,7 +151,8 @@ def _arcs(
         labels, changed = encode_labels(tier.name, labels)
         tally.add(tier.name, "characters", changed, 'labels were changed where " or \\S would be read as an escape')
     main = main if main is not None else tier.name.lower() if from_partitur else "label"
-    features = [(tag("Feature", {"name": key}), column) for key, column in ((main, labels), *columns.items())]
+    named: list[tuple[str, Sequence[str | None]]] = [(main, labels), *columns.items()]
+    features = [(tag("Feature", {"name": key}), column) for key, column in named]
     for item, (start, end) in enumerate(arcs):
         values = ((name, column[item]) for name, column in features)
         inside = "".join(f"{n}{escaped(value)}</Feature>" for n, value in values if value is not None)
