@@ -1,19 +1,21 @@
 """The second pass of an export: writing one recording's files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import gcd
 from pathlib import Path
 
+import numpy as np
+
 from tierwork.audio.handle import AudioFile, Samples
 from tierwork.audio.samples import resample_blocks
-from tierwork.audio.write import choose_target, write_blocks
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.recording import Loader
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Segment
+from tierwork.export.sound import save, save_clip
 from tierwork.export.track import Track
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
@@ -99,12 +101,15 @@ class Job:
             if origin + len(samples) < last or (track.is_damaged and not segment.number):
                 self.piece.lost.append(segment.name)
                 continue
-            blocks: Iterable[Samples] = [samples]
             if margin:
                 shift = origin * rate // track.rate
-                wanted = (to_ticks(time, rate) - shift for time in (segment.start, segment.end))
-                blocks = _sliced(resample_blocks(blocks, track.rate, rate, 1), *wanted)
-            self._save(track.file, blocks, self.file(*path_of(segment)), last - first)
+                start, end = (to_ticks(time, rate) - shift for time in (segment.start, segment.end))
+                samples = np.concatenate(list(resample_blocks([samples], track.rate, rate, 1)))[start:end]
+            if len(samples):
+                path = self.file(*path_of(segment))
+                self.piece.losses += save_clip(path, samples, track.file, rate, self.options.format)
+            else:
+                self.piece.lost.append(segment.name)
         self.piece.findings += track.findings
 
     def write_whole(self, *stem: str, max_bits: int = 64) -> None:
@@ -121,7 +126,9 @@ class Job:
 
         blocks = channel() if self.rate == file.rate else resample_blocks(channel(), file.rate, self.rate, 1)
         path = self.file(*stem[:-1], audio_name(stem[-1], self.options))
-        self.piece.frames = self._save(file, blocks, path, file.frames, max_bits)
+        about = file.frames * self.rate // file.rate
+        self.piece.frames, losses = save(path, blocks, file, self.rate, self.options.format, about, max_bits)
+        self.piece.losses += losses
         self.piece.audio, self.piece.rate = path.relative_to(self.folder).as_posix(), self.rate
         self.piece.findings += findings
         if read < self.plan.frames:
@@ -157,7 +164,8 @@ class Job:
         as_asked = file.rate == self.rate and self.options.audio_format in (None, file.format)
         is_plain = file.channels == 1 and not file.findings and file.path.lower().endswith(f".{file.format}")
         is_one_field = file.path.isprintable() and " " not in file.path
-        if as_asked and is_plain and is_one_field and decodes(file) and not self.options.relative:
+        fits = as_asked and is_plain and is_one_field and decodes(file)
+        if fits and not self.options.relative and _reads_to_its_end(file):
             self.piece.audio, self.piece.rate, self.piece.frames = os.path.abspath(file.path), file.rate, file.frames
         else:
             self.write_whole("audio", self.plan.name, max_bits=max_bits)
@@ -165,25 +173,12 @@ class Job:
     def _source(self) -> tuple[AudioFile, int]:
         return self.loader.require(self.loader.channel_number(self.options.channel))
 
-    def _save(self, source: AudioFile, blocks: Iterable[Samples], path: Path, frames: int, max_bits: int = 64) -> int:
-        floats = source.exact_dtype.startswith("float") and source.bits > 16
-        format, bits = self.options.audio_format or "wav", min(source.bits, max_bits)
-        target = choose_target(format, None, self.rate, 1, bits=bits, floats=floats and bits == source.bits)
-        tally = write_blocks(path, blocks, target, frames=frames * self.rate // source.rate, header={})
-        if format in ("mp3", "ogg"):
-            self.piece.losses.append(Loss(None, "coding", 1, f"files are coded as {format}, which is lossy"))
-        elif target.bits < source.bits:
-            self.piece.losses.append(Loss(None, "bits", 1, f"files are rounded to {target.bits}-bit PCM"))
-        if tally.clipped:
-            self.piece.losses.append(Loss(None, "clipping", tally.clipped, "samples beyond full scale are clipped"))
-        return tally.samples
-
 
 def audio_name(stem: str, options: Options) -> str:
-    return f"{stem}.{options.audio_format or 'wav'}"
+    return f"{stem}.{options.format}"
 
 
-def _sliced(blocks: Iterable[Samples], first: int, last: int) -> Iterator[Samples]:
-    for block in blocks:
-        yield block[max(0, first) : max(0, last)]
-        first, last = first - len(block), last - len(block)
+def _reads_to_its_end(file: AudioFile) -> bool:
+    """A compressed file that is cut short has a sound header."""
+    last, findings = file.read(max(0, file.frames - 1))
+    return len(last) == 1 and not findings

@@ -47,6 +47,11 @@ class Options:
         if self.min_duration is not None and not (isfinite(self.min_duration) and 0 <= self.min_duration <= longest):
             raise UsageError(f"the shortest duration is seconds from 0 to the longest, not {self.min_duration}")
 
+    @property
+    def format(self) -> str:
+        """That of the audio which is written."""
+        return self.audio_format or "wav"
+
 
 def shares(split: str | Sequence[float] | None) -> dict[str, float]:
     """The share of each split that has one.

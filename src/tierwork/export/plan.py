@@ -17,7 +17,7 @@ class Reason(StrEnum):
     ATTRIBUTE = "other attributes"
     DAMAGED = "damaged"
     UNCLEAR = "unclear speech"
-    STRADDLING = "across a nontrans section"
+    STRADDLING = "across an interruption"
     OVER_WINDOW = "longer than the window"
     TOO_SHORT = "too short"
     TOO_LONG = "too long"
@@ -66,8 +66,10 @@ class Plan:
     speakers: dict[str, dict[str, str]] = field(default_factory=dict)
     """By id, what the annotation states of each."""
     nontrans: list[Span] = field(default_factory=list)
-    breaks: list[Span] = field(default_factory=list)
-    """Other stretches that no window may grow into: interruptions, and words outside every utterance."""
+    interruptions: list[Span] = field(default_factory=list)
+    """Stretches somewhere in which the signal drops out."""
+    strays: list[Span] = field(default_factory=list)
+    """The words outside every utterance."""
     rest: Reason = Reason.BETWEEN
     """Why the audio that is in no segment is dropped."""
     translated_into: str | None = None

@@ -104,10 +104,11 @@ def export(
         ledger = ledger_of(plans)
         record = {"version": LEDGER_VERSION, "target": target.name, "layout": layout.name, "options": asdict(options)}
         record |= {"milliseconds": asdict(ledger), "renamed": renamed}
-        (stage.folder / LEDGER).write_bytes(json.dumps(record, ensure_ascii=False, indent=2).encode(errors="replace"))
+        text = json.dumps(record, ensure_ascii=False, indent=2) + "\n"
+        (stage.folder / LEDGER).write_bytes(text.encode(errors="replace"))
         had_export = (stage.home / LEDGER).exists()
         if (old := stage.publish()) and had_export:
-            message = f"{count(len(old), 'file')} from before, such as {old[0]}, are no part of this export"
+            message = f"the folder still has {count(len(old), 'file')} that this export did not write, such as {old[0]}"
             remarks.append(LEFTOVERS.finding(message, output))
 
     remarks += _remarks(plans, contents, target, renamed)
@@ -144,8 +145,8 @@ def _remarks(
     if not target.translations:
         translated = sum(bool(segment.translation) for plan in plans for segment in plan.kept)
         yield Loss(None, "translations", translated, f"{target.name} has no place for translations")
-    if not target.whole and (stand_in := contents.layout.stand_in_speaker):
-        yield STAND_IN_SPEAKERS.finding(f"the corpus marks no speakers, so {stand_in} stands in for them")
+    if not target.whole and (made_of := splits.stand_in_parts(contents.layout)):
+        yield STAND_IN_SPEAKERS.finding(f"the corpus marks no speakers, so their ids are made from {made_of}")
 
 
 def _need_some(plans: Sequence[Plan]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from string import Formatter
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
@@ -84,12 +85,17 @@ def doubts(plans: Sequence[Plan], layout: Layout) -> Iterator[Finding]:
     if local := [id for id in ids if layout.is_local_speaker(id.rpartition("/")[2])]:
         some = f"{len(local):,} of {count(len(ids), 'speaker')}, such as {local[0]},"
         yield UNKNOWN_IDENTITY.finding(f"{some} are known within one recording only, {ending}")
-    if layout.stand_in_speaker:
-        message = f"the corpus marks no speakers, and the splits go by {layout.stand_in_speaker}, {ending}"
-        yield UNKNOWN_IDENTITY.finding(message)
+    if made_of := stand_in_parts(layout):
+        yield UNKNOWN_IDENTITY.finding(f"the corpus marks no speakers, and the splits go by {made_of}, {ending}")
     if unnamed := len(voices) - len(ids):
         message = f"no speaker is known in {count(unnamed, 'recording')}, and each counts as one speaker, {ending}"
         yield UNKNOWN_IDENTITY.finding(message)
+
+
+def stand_in_parts(layout: Layout) -> str:
+    """In words, what makes a speaker's id where the corpus marks none, such as `session and role`."""
+    template = layout.stand_in_speaker or ""
+    return " and ".join(name for _, name, _, _ in Formatter().parse(template) if name) or template
 
 
 def _voices(plan: Plan, segment: Segment) -> list[Voice]:

@@ -65,10 +65,10 @@ def _add_utterances(
     if not plan.rate or plan.rest != Reason.BETWEEN:
         return
     annotation = loader.annotation
-    stray, plan.breaks = words_outside(loader, utterances)
+    stray, plan.strays = words_outside(loader, utterances)
     plan.losses.append(Loss(None, "words", stray, "words outside every utterance are left out"))
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
-    plan.breaks += [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
+    plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
     plan.translated_into = _direction(annotation)
     for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):

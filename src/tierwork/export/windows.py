@@ -49,7 +49,8 @@ def cut_at_words(utterance: Utterance, audio_seconds: float, limit: float) -> li
 
 def joined(plan: Plan, limit: float) -> list[Segment]:
     """The plan's segments, with those that are kept packed into windows or dropped as unfit for one."""
-    crosses, blocked = _meets(plan.nontrans), _meets([*plan.nontrans, *plan.breaks])
+    breaks = [*plan.nontrans, *plan.interruptions]
+    crosses, blocked = _meets(breaks), _meets([*breaks, *plan.strays])
     runs: list[list[Segment]] = []
     others = -inf  # How far the segments before the last run reach.
     for segment in plan.segments:

@@ -45,7 +45,7 @@ def export(
     ] = None,
     channel: options.Channel = None,
     rate: Annotated[int | None, Option(metavar="HZ", help="Resample the audio.")] = None,
-    audio_format: Annotated[str | None, Option(metavar="wav|flac|mp3|ogg", help="By default wav.")] = None,
+    audio_format: Annotated[str | None, Option(metavar="wav|flac|mp3", help="By default wav.")] = None,
     relative: Annotated[
         bool, Option("--relative", help="For lhotse, kaldi and nemo: all audio in DIR, named by relative paths.")
     ] = False,

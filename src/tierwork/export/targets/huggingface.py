@@ -28,4 +28,4 @@ def _clip(segment: Segment, options: Options) -> str:
     return audio_name("audio/" + _SPLIT_WORD.sub(lambda word: word[0].upper(), segment.name), options)
 
 
-TARGET = Target("huggingface", write, finish, audio_formats=("wav", "flac", "mp3", "ogg"))
+TARGET = Target("huggingface", write, finish, audio_formats=("wav", "flac", "mp3"))

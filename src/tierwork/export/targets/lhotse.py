@@ -12,7 +12,7 @@ from tierwork.export.target import Export, Target, Written
 from tierwork.model.clock import to_seconds
 
 _OWN = ("id", "text", "speaker", "language")
-_CUSTOM = ("unclear", "translation", "translation_language", "segments")
+_CUSTOM = ("unclear", "segments")
 
 
 def write(job: Job) -> None:
@@ -40,13 +40,16 @@ def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
     for (written, segment), (_, row) in zip(export.segments(split), export.rows(split), strict=True):
         start, end = written.times(segment)
         optional = {**{key: row[key] for key in _OWN}, "gender": export.sex(segment)}
+        custom = {key: row[key] for key in _CUSTOM if key in row}
+        if segment.translation:  # As Lhotse's recipes for speech translation have it.
+            custom["translated_text"] = {written.plan.translated_into or "und": segment.translation}
         yield {
             **{key: value for key, value in optional.items() if value},
             "recording_id": written.plan.name,
             "start": start,
             "duration": round(end - start, 9),
             "channel": 0,
-            "custom": {key: row[key] for key in _CUSTOM if key in row},
+            "custom": custom,
         }
 
 

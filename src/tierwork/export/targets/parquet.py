@@ -61,4 +61,4 @@ def _as_parquet(rows: list[dict[str, Any]]) -> memoryview:
     return data
 
 
-TARGET = Target("parquet", write, finish, audio_formats=("wav", "flac", "mp3", "ogg"))
+TARGET = Target("parquet", write, finish, audio_formats=("wav", "flac", "mp3"))

@@ -1,5 +1,6 @@
 """For scoring with sclite: `reference.stm`, and the audio to recognise under the names that it uses."""
 
+import re
 from collections.abc import Iterator
 
 from tierwork.export.job import Job
@@ -12,6 +13,8 @@ from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
 _IGNORED = ("IGNORE_TIME_SEGMENT_IN_SCORING", "excluded_region")
+_SYNTAX = re.compile(r"[(){}]")
+"""sclite reads these as optional words and alternatives."""
 
 
 def write(job: Job) -> None:
@@ -25,6 +28,8 @@ def finish(export: Export) -> Iterator[Loss]:
                 data, losses = registry.to_bytes(_reference(written), "stm", WriteOptions())
                 file.write(data)
                 yield from losses
+    changed = sum(bool(_SYNTAX.search(segment.text)) for _, segment in export.segments())
+    yield Loss(None, "text", changed, "texts lost the brackets and braces that are commands to sclite")
 
 
 def _reference(written: Written) -> Annotation:
@@ -32,10 +37,13 @@ def _reference(written: Written) -> Annotation:
     rows, reach = [], 0.0
     for segment in written.segments:
         start, end = written.times(segment)
-        rows += [(reach, start, *_IGNORED)] * (start > reach) + [(start, end, segment.text, segment.speaker or "")]
+        if start > reach:
+            rows.append((reach, start, *_IGNORED))
+        rows.append((start, end, " ".join(_SYNTAX.sub("", segment.text).split()), segment.speaker or ""))
         reach = max(reach, end)
-    last = to_seconds(written.piece.frames, written.piece.rate)
-    starts, ends, labels, speakers = zip(*rows, *[(reach, last, *_IGNORED)] * (last > reach), strict=True)
+    if (last := to_seconds(written.piece.frames, written.piece.rate)) > reach:
+        rows.append((reach, last, *_IGNORED))
+    starts, ends, labels, speakers = zip(*rows, strict=True)
     tier = Tier("utterances", "interval", labels, starts, ends, item_attrs={"speaker": speakers})
     return Annotation((tier,), recording=written.plan.name)
 
