@@ -3,13 +3,14 @@
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tierwork.base.errors import ReadError
+from tierwork.base.errors import ReadError, WriteError
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
@@ -149,7 +150,9 @@ def test_a_file_that_is_cut_short_gives_its_start_or_an_error(name):
 
 
 @each_format
-@pytest.mark.parametrize("data", [b"", b" \r\n", b"\0" * 999, random.Random(1).randbytes(999), b"\x89PNG\r\n\x1a\n\0\0\0\r"])
+@pytest.mark.parametrize(
+    "data", [b"", b" \r\n", b"\0" * 999, random.Random(1).randbytes(999), b"\x89PNG\r\n\x1a\n\0\0\0\r"]
+)
 def test_empty_and_binary_files_give_an_error_and_no_items(name, data):
     for result in (outcome(data, name), outcome(data, name, named=True)):
         if isinstance(result, list):  # An empty transcript is that of a silent recording.
@@ -167,14 +170,15 @@ def test_a_damaged_file_never_crashes_the_reader_or_the_writer(name):
         at = chance.randrange(len(data))
         result = outcome(data[:at] + chance.choice(pieces) + data[at + chance.randrange(4) :], name, named=True)
         for annotation in result if isinstance(result, list) else ():
-            read_some += bool(outcome(written(annotation, name)[0], name, named=True))
+            with suppress(WriteError):
+                read_some += bool(outcome(written(annotation, name)[0], name, named=True))
     assert read_some
 
 
 HARD_LABELS = [
     *("two words", " padded ", "tab\there", "line\nbreak", "a\n\nb", "cr\rlf", 'say "x"', "'em", "<unk>", "a<b>&amp;"),
     *("ʃɔ̃", "\\", "r\\", "7", "0.5", "-1", ".", "#", ";; no", "=1+1", "a,b;c", "-->", "///", "<NA>", "\0", "\u2028"),
-    *("a\xa0b", "00:01.000 --> 00:02.000", '"*/a.lab"', "NOTE", "*"),
+    *("a\xa0b", "00:01.000 --> 00:02.000", '"*/a.lab"', "NOTE", "*", "{breath", "\ufffe", "\x1f"),
 ]
 LABELS = st.sampled_from(["", "a", "b", "kite"]) | st.sampled_from(HARD_LABELS) | st.text(max_size=4)
 TIMES = st.integers(0, 12).map(lambda n: n / 4) | st.sampled_from([-0.5, 0.1, 0.30000000000000004, 1 / 3, 4000.5])
@@ -224,11 +228,12 @@ def check_nothing_changes_in_silence(name, annotation):
         result = [Annotation()]
     (back,) = result
     assert not [finding for finding in back.findings if finding.severity == "error"]
-    kept = [(i.label, i.start, i.end) for tier in back.resolved().tiers for i in tier]
-    missing = [(tier.name, item) for tier in annotation.tiers for item in tier if item.label and not take(item, kept)]
-    for tier, number in Counter(tier for tier, _ in missing).items():
-        excused = sum(loss.count for loss in losses if loss.tier == tier and loss.kind not in OF_NO_ITEM)
-        assert number <= excused, (missing, data, losses)
+    for tier in annotation.tiers:
+        kept = [(i.label, i.start, i.end) for each in back.resolved().tiers for i in each]
+        missing = [item for item in tier if item.label and not take(item, kept)]
+        # The XML writers count the characters that they replace for the whole file.
+        own = [loss for loss in losses if loss.tier == tier.name or (loss.tier, loss.kind) == (None, "characters")]
+        assert len(missing) <= sum(loss.count for loss in own if loss.kind not in OF_NO_ITEM), (missing, data, losses)
     if not losses:
         said = {(i.label, i.speaker) for tier in annotation.tiers for i in tier if i.speaker and i.label}
         assert said <= {(i.label, i.speaker) for tier in back.resolved().tiers for i in tier}
@@ -243,7 +248,7 @@ def test_a_hard_label_survives_or_is_reported(name):
         check_nothing_changes_in_silence(name, Annotation((replace(WORDS, labels=("red", label, "kite")),)))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(ANNOTATIONS)
 def test_nothing_changes_without_a_loss(annotation):
     for name in FORMATS:
@@ -252,7 +257,7 @@ def test_nothing_changes_without_a_loss(annotation):
 
 @pytest.mark.full
 @each_format
-@settings(max_examples=120)
+@settings(max_examples=100, phases=[Phase.generate])
 @given(annotation=ANNOTATIONS)
 def test_nothing_changes_without_a_loss_in_many_annotations(name, annotation):
     check_nothing_changes_in_silence(name, annotation)

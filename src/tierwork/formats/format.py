@@ -45,6 +45,8 @@ class Format:
     """The content has no sure sign, so the format is tried last, and only for files with one of its suffixes."""
     write_all: WriteAll | None = None
     """For formats whose files can describe many recordings."""
+    sign: str = ""
+    """What `sniff` looks for, to tell a user whose file has the suffix and lacks that."""
 
 
 def singly(write_all: WriteAll) -> Write:

@@ -72,9 +72,11 @@ def read_source(source: Source, format: str | None = None) -> list[Annotation]:
     if chosen is None:
         if not source.head.strip():
             raise source.error("the file is empty")
-        likely = " or ".join(format.title for format in by_suffix(source.path))
-        message = f"it is named like {likely}, but does not start like it" if likely else "unknown kind of file"
-        raise source.error(f"{message}; tierwork reads {', '.join(formats())}", 1, UNKNOWN_FORMAT)
+        likely = by_suffix(source.path)
+        titles = " or ".join(format.title for format in likely)
+        message = f"it is named like {titles}, but does not start like it" if likely else "unknown kind of file"
+        advice = [format.sign for format in likely if format.sign] or [f"tierwork reads {', '.join(formats())}"]
+        raise source.error("; ".join([message, *advice]), 1, UNKNOWN_FORMAT)
     source.usual_encoding = chosen.encoding
     found = list(chosen.read(source))
     if not found:

@@ -1,5 +1,6 @@
 """A file on its way through a reader: its bytes, its text, and what the reader found in it."""
 
+import codecs
 import os
 import re
 import stat
@@ -8,7 +9,7 @@ from functools import cached_property
 
 from bs4 import UnicodeDammit
 
-from tierwork.base.errors import ReadError
+from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.findings import TOO_BIG, UNREADABLE, Finding, Rule, StrPath
 
 MAX_BYTES = 256 * 2**20
@@ -26,7 +27,7 @@ GARBLED_TEXT = Rule(
     "TEXT002",
     "garbled-text",
     "warning",
-    "The text holds control characters, so it was probably saved in another encoding than the one it was read in. "
+    "The text holds control characters, or bytes that the named encoding lacks, so it was probably saved in another. "
     "Name the right one with --encoding or in the layout, or save the file as UTF-8.",
 )
 
@@ -46,6 +47,15 @@ def split_name(path: StrPath) -> tuple[str, str]:
     return name[:at], name[at:].lower()
 
 
+def known_encoding(name: str) -> str:
+    """The name, or `UsageError` if it is that of no text encoding."""
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"there is no encoding {name!r}; name one such as windows-1252 or iso-8859-2") from None
+    return name
+
+
 class Source:
     """One file's content, with a place to report findings.
 
@@ -57,7 +67,7 @@ class Source:
     def __init__(self, path: StrPath, data: bytes, *, encoding: str | None = None, rate: int | None = None) -> None:
         self.path = os.fspath(path)
         self.data = data
-        self.encoding = encoding
+        self.encoding = encoding and known_encoding(encoding)
         self.rate = rate
         self.usual_encoding = "windows-1252"
         self._findings: list[Finding] = []
@@ -108,6 +118,8 @@ class Source:
                 self.report(GARBLED_TEXT, message, text.count("\n", 0, odd.start()) + 1)
             elif not self.encoding or self.encoding.lower().startswith("utf"):
                 self.report(ASSUMED_ENCODING, f"the text is not Unicode, and was read as {used}")
+            elif codecs.lookup(used).name != codecs.lookup(self.encoding).name:
+                self.report(GARBLED_TEXT, f"the text is not valid {self.encoding}, and was read as {used}")
         return text
 
     def report(self, rule: Rule, message: str, line: int | None = None) -> None:

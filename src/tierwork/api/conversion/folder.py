@@ -29,6 +29,14 @@ PASSED_OVER = Rule(
     "Neither the name nor the content of this file is that of an annotation, so it is not converted.",
 )
 
+NAMESAKES = Rule(
+    "CONV004",
+    "namesakes",
+    "note",
+    "Files that differ only in their suffixes have tiers of one name, so each is converted apart, and keeps its suffix "
+    "in its new name. To take the files of one format only, name it with --from.",
+)
+
 _GENERIC = ("", ".txt", ".csv", ".tsv", ".json", ".xml")
 """Suffixes that do not promise an annotation."""
 
@@ -133,14 +141,17 @@ def _read(request: Request, group: list[File]) -> tuple[dict[File, list[Annotati
     return read, outcome
 
 
-def _together(read: dict[File, list[Annotation]]) -> dict[str, list[Annotation]]:
+def _together(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str, list[Annotation]]:
     """By name without a suffix. Files of one name that have different tiers, as TIMIT's have, become one."""
-    if len(read) == 1:
+    if len(read) < 2:
         return {_stem(file): found for file, found in read.items()}
     parts = [annotation for found in read.values() for annotation in found]
     names = [name for part in parts for name in {tier.name for tier in part.tiers}]
-    if len(parts) == len(read) > 1 and len(names) == len(set(names)):
+    if len(parts) == len(read) and len(names) == len(set(names)):
         return {_stem(next(iter(read))): [replace(join(parts), source=parts[0].source)]}
+    first, *others = read
+    message = f"converted apart from {', '.join(file.name for file in others)}; --from takes one format only"
+    outcome.findings.append(NAMESAKES.finding(message, first.path))
     return {file.name: found for file, found in read.items()}
 
 
@@ -150,7 +161,7 @@ def _annotations(request: Request, group: list[File]) -> Outcome:
     for file, found in read.items():
         by_target.setdefault(_target(found[0], request), {})[file] = found
     for target, namesakes in by_target.items():
-        for stem, found in _together(namesakes).items():
+        for stem, found in _together(namesakes, outcome).items():
             if len(found) > 1 and not target[0].write_all:
                 for annotation in found:
                     outcome.encode([annotation], target, request, stem, annotation.recording)
@@ -176,7 +187,7 @@ def _merge(groups: list[list[File]], output: StrPath, request: Request, outcome:
         raise UsageError(f"a file of the format {format.name} holds one recording; use -o FOLDER --to {format.name}")
     named: list[tuple[str, Annotation]] = []
     for read, result in map_each(partial(_read, request), groups, jobs=jobs, doing="Reading"):
-        named += [(stem, annotation) for stem, found in _together(read).items() for annotation in found]
+        named += [(stem, annotation) for stem, found in _together(read, result).items() for annotation in found]
         outcome.add(result)
     if not named:
         raise outcome.in_vain()

@@ -3,7 +3,7 @@
 import re
 
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.lines import timed, units
+from tierwork.formats.lines import csv_items, timed, units
 from tierwork.formats.lines.choice import choose
 from tierwork.formats.lines.sheet import as_bytes, take
 from tierwork.formats.lines.timed import GAP, NUMBER
@@ -13,12 +13,17 @@ from tierwork.model.loss import Loss
 
 _BAND = re.compile(rf"\\{GAP}({NUMBER}){GAP}({NUMBER})")
 """The frequencies of a selection in the spectrogram, on a line below its label."""
+_EXACT = re.compile(r"[0-9]+[.,][0-9]{6}\t[0-9]+[.,][0-9]{6}(?:\t.*)?")
 _EDGES = ("low frequency", "high frequency")
 _EXPECTED = "a start, an end and a label"
+_SIGN = "labels need a start, an end and a text between tabs on each line"
 
 
 def sniff(source: Source) -> bool:
-    return units.unit_of(source) == "seconds"
+    if units.unit_of(source) == "seconds":
+        return True
+    # Below a title or a bad first row, only rows just as Audacity writes them count.
+    return source.suffix == ".txt" and timed.mostly(_EXACT, timed.first_lines(source)) and not csv_items.sniff(source)
 
 
 def read(source: Source) -> list[Annotation]:
@@ -55,4 +60,4 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     return as_bytes(lines), sheet.losses
 
 
-FORMAT = Format("audacity", "Audacity labels", (".txt",), sniff, read, write)
+FORMAT = Format("audacity", "Audacity labels", (".txt",), sniff, read, write, sign=_SIGN)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from tierwork.formats.format import Format, WriteOptions, singly
@@ -75,6 +76,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
     positions = choose(annotation, options, "words")
     attrs = ("channel", "alternative", *_COLUMNS)
+    options = replace(options, spread=True)  # A row holds one word, so those that share a window cannot be joined.
     sheet = take(annotation, positions, "ctm", options, name="words", attrs=attrs, holds=["speakers"])
     sheet.in_one_word()
     sheet.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")

@@ -49,6 +49,7 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
         # A segment without words says that its speaker is silent; a gap between a TextGrid's intervals does not.
         sheet.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
         sheet.from_zero()
+        sheet.relabel(_without_lone_braces, "braces that pair with none, which sclite misreads, became square brackets")
     nist.name_speakers(sheet)
     nist.name_channels(sheet)
     sheet.in_order(lambda entry: (entry.attrs["channel"], entry.start))
@@ -60,6 +61,11 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
         who = (name, entry.attrs["channel"], entry.attrs["speaker"])
         lines.append(" ".join(filter(None, (*who, decimal(entry.start), decimal(entry.end), field, entry.label))))
     return lines, sheet.losses
+
+
+def _without_lone_braces(label: str) -> str:
+    """In pairs they enclose alternatives, as in `{ um / uh }`."""
+    return label if label.count("{") == label.count("}") else label.replace("{", "[").replace("}", "]")
 
 
 FORMAT = Format("stm", "NIST STM", (".stm",), sniff, read, singly(write_all), write_all=write_all)

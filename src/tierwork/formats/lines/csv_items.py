@@ -28,8 +28,10 @@ _ALIASES = {
     "recording": "recording recordingid file filename",
 }
 """What each column may be called, the surest name first."""
+_TIMES = ("start", "end", "duration")
 _UNIT = re.compile(r"(?:[ _(\[-]+(?:in )?(?:(ms|msec|milliseconds)|s|secs?|seconds|ss\.msec|hh:mm:ss\.ms)[)\]]?)?$")
 _TIME = re.compile(rf"(?:(?:([0-9]{{1,6}}):)?([0-9]{{1,6}}):(?=[0-9]))?({NUMBER})")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _FORMULA = re.compile(r"'*[-=+@]")
 """A spreadsheet would compute such a cell, so it gets an apostrophe in front."""
 _DEFAULT_TIER = "labels"
@@ -61,11 +63,15 @@ def read(source: Source, separator: str) -> list[Annotation]:
     if tuple(table.columns) == ("start", "end", "text") and _is_whispers(table.rows):
         source.report(ASSUMED_UNIT, "the times are taken for milliseconds, as Whisper writes; else name them start (s)")
         scales = dict.fromkeys(scales, 1000)
+    doubtful = _doubtful(table.rows, {columns[key]: scales[key] for key in _TIMES if key in columns})
     recordings: dict[str | None, dict[str, list[Row]]] = {}
     for record, number in zip(table.rows, table.lines, strict=True):
         attrs = {key: text[1:] if text[0] == "'" and _FORMULA.match(text) else text for key, text in record.items()}
         known = {key: attrs.pop(name) for key, name in columns.items() if name in attrs}
-        times = {key: _time(known[key], scales[key]) for key in ("start", "end", "duration") if key in known}
+        times = {key: _time(known[key], scales[key]) for key in _TIMES if key in known}
+        if unclear := [key for key in times if known[key] in doubtful]:
+            message = f"the {unclear[0]} {known[unclear[0]]} may have a thousands separator; save the times without one"
+            raise source.error(message, number)
         if wrong := [key for key, time in times.items() if not time]:
             message = f"the {wrong[0]} is {excerpt(known[wrong[0]])}, and not a time such as 62.5 or 1:02.5"
             source.report(BAD_ROW, message, number)
@@ -86,6 +92,14 @@ def read(source: Source, separator: str) -> list[Annotation]:
 def _is_whispers(rows: Sequence[Mapping[str, str]]) -> bool:
     whole = all(row.get(key, "").isdecimal() and len(row[key]) < 12 for row in rows for key in ("start", "end"))
     return whole and sum(int(row["end"]) - int(row["start"]) for row in rows) > 100 * len(rows)
+
+
+def _doubtful(rows: Sequence[Mapping[str, str]], scales: Mapping[str, int]) -> set[str]:
+    """Times such as 1,125 whose mark no other time shows to be decimal: in milliseconds, or beside the other mark."""
+    cells = {row[name] for row in rows for name in scales if name in row}
+    grouped = {cell: match[1] for cell in cells if (match := _GROUPED.fullmatch(cell))}
+    marks = {mark for cell in cells - grouped.keys() for mark in ".," if mark in cell and _TIME.fullmatch(cell)}
+    return {cell for cell, mark in grouped.items() if mark not in marks and (marks or max(scales.values()) > 1)}
 
 
 def _time(text: str, scale: int) -> str:
@@ -114,9 +128,7 @@ def write_all(
     headings = dict(zip(keys, distinct([*fixed, *keys], _heading)[len(fixed) :], strict=True))
     records = []
     for name, annotation in zip(names, annotations, strict=True):
-        losses += [
-            loss for loss in unheld(annotation, format, holds=("item-attributes", "speakers", "times")) if loss.count
-        ]
+        losses += unheld(annotation, format, holds=("item-attributes", "speakers", "times"))
         losses.append(Loss(None, "span", bool(annotation.span), f"{format} has no place for the recording's length"))
         tiers = annotation.resolved().tiers
         titles = distinct([tier.name for tier in tiers], lambda title: _cell(title) or _DEFAULT_TIER)
@@ -177,4 +189,5 @@ def table_format(name: str, separator: str, suffixes: tuple[str, ...]) -> Format
     many = partial(write_all, format=name, separator=separator)
     reader = partial(read, separator=separator)
     title = f"{name.upper()} table"
-    return Format(name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many)
+    sign = "a table needs a header such as start,end,label"
+    return Format(name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many, sign=sign)

@@ -130,7 +130,7 @@ def take(
         for tier in resolved.tiers
     ]
     losses = unheld(replace(resolved, tiers=tuple(rest)), format, holds=holds)
-    if not all(annotation.tiers[position].is_timed for position in positions):
+    if any(not tier.is_timed or "bounded" in tier.timings for tier in (annotation.tiers[at] for at in positions)):
         losses += changes
     sheet = Sheet(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
     for position, tier in enumerate(annotation.tiers):

@@ -37,6 +37,7 @@ def _types(annotation: Annotation, options: WriteOptions) -> dict[int, str]:
 def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
     taken = _types(annotation, options)
     types = {annotation.tiers[at].name: type for at, type in taken.items()}
+    options = replace(options, spread=options.spread or "LEXEME" in types.values())  # A record holds one word.
     sheet = take(annotation, sorted(taken), "rttm", options, name=None, attrs=_ATTRS, holds=["speakers"], points=True)
     for at, type in taken.items():
         tier = annotation.tiers[at]
