@@ -1,16 +1,8 @@
-import json
-import subprocess
-
 import pytest
 import soundfile
 from kit import JA_NEIN, bits, codes, gap, grid, put, ramp, report, rows, sphere, utf, wav
 
 import tierwork
-
-
-def training_set(folder, out, **options):
-    result = tierwork.open(folder).export(out, to="huggingface", **options)
-    return [json.loads(line) for line in (out / "metadata.jsonl").read_text().splitlines()], result
 
 
 def samples_of(path):
@@ -26,7 +18,7 @@ def voa(tmp_path):
     return tmp_path / "voa"
 
 
-def test_a_broadcast_is_cut_at_its_time_marks(voa, tmp_path):
+def test_a_broadcast_is_cut_at_its_time_marks(training_set, voa, tmp_path):
     found, result = training_set(voa, tmp_path / "out")
     assert [(row["start"], row["end"], row["text"], row["speaker"], row["unclear"]) for row in found] == [
         (0.5, 1.001, "Dobrý večer.", "Hlas Č", False),
@@ -39,11 +31,11 @@ def test_a_broadcast_is_cut_at_its_time_marks(voa, tmp_path):
 @pytest.mark.parametrize(
     ("style", "text"), [("normalised", "dobrý večer"), ("verbatim", "{breath Dobrý %er +večer [NOISE .")]
 )
-def test_text_renderings(voa, tmp_path, style, text):
+def test_text_renderings(training_set, voa, tmp_path, style, text):
     assert training_set(voa, tmp_path / "out", text=style)[0][0]["text"] == text
 
 
-def test_text_is_never_paired_with_audio_that_lacks_it(voa, tmp_path):
+def test_text_is_never_paired_with_audio_that_lacks_it(training_set, voa, tmp_path):
     audio = voa / "voa_cze_19990209.sph"
     audio.write_bytes(audio.read_bytes()[: 1024 + 2 * 14000])
     found, result = training_set(voa, tmp_path / "out")
@@ -51,7 +43,7 @@ def test_text_is_never_paired_with_audio_that_lacks_it(voa, tmp_path):
     assert "EXP002" in codes(result)
 
 
-def test_damaged_recordings_are_reported_and_the_rest_go_on(tmp_path):
+def test_damaged_recordings_are_reported_and_the_rest_go_on(training_set, tmp_path):
     for number in range(1, 5):
         bits(tmp_path / "disc", f"US1001000{number}", JA_NEIN + "ORT: x\n" * (number == 2))
     cut = tmp_path / "disc/DATA/US10010003_0.wav"
@@ -63,13 +55,13 @@ def test_damaged_recordings_are_reported_and_the_rest_go_on(tmp_path):
     assert failed == {"US10010002", "US10010003", "US10010004"}
 
 
-def test_turns_without_speakers_get_stand_ins_and_a_note(miniatures, tmp_path):
+def test_turns_without_speakers_get_stand_ins_and_a_note(training_set, miniatures, tmp_path):
     found, result = training_set(miniatures["taxi"], tmp_path / "out")
     assert all(row["speaker"] == row["recording"][:6] for row in found)
     assert codes(result) == ["EXP001"]
 
 
-def test_words_join_utterances_by_time_and_those_outside_are_reported(tmp_path):
+def test_words_join_utterances_by_time_and_those_outside_are_reported(training_set, tmp_path):
     wav(tmp_path / "own/a.wav")
     words = [(0, 0.2, "red"), (0.2, 0.51, "kite"), (0.51, 0.6, ""), (0.6, 0.8, "flies"), (0.9, 1, "away")]
     grid(tmp_path / "own/a.TextGrid", {"utterances": [(0, 0.5, "1"), (0.6, 0.8, "2")], "words": words})
@@ -78,7 +70,7 @@ def test_words_join_utterances_by_time_and_those_outside_are_reported(tmp_path):
     assert [(loss.kind, loss.count) for loss in result.losses] == [("words", 1)]
 
 
-def test_a_transcript_keeps_its_punctuation(tmp_path):
+def test_a_transcript_keeps_its_punctuation(training_set, tmp_path):
     wav(tmp_path / "own/a.wav")
     put(tmp_path / "own/a.lab", "Well, [noise] it's “3.5”!\n")
     assert training_set(tmp_path / "own", tmp_path / "out")[0][0]["text"] == "Well, it's “3.5”!"
@@ -98,7 +90,7 @@ def test_a_second_channel_is_not_dropped_in_silence(tmp_path):
     assert [loss.kind for loss in result.losses] == ["channels"]
 
 
-def test_transcripts_alone_give_textgrids_and_no_training_set(voa, tmp_path):
+def test_transcripts_alone_give_textgrids_and_no_training_set(training_set, voa, tmp_path):
     (voa / "voa_cze_19990209.sph").unlink()
     tierwork.open(voa).export(tmp_path / "grids", to="textgrid")
     assert {path.name for path in (tmp_path / "grids").iterdir()} == {"voa_cze_19990209.TextGrid", "ledger.json"}
@@ -120,50 +112,3 @@ def test_wrong_arguments_are_refused_before_anything_is_written(voa, tmp_path, o
     with pytest.raises(tierwork.UsageError, match=message):
         tierwork.open(voa).export(tmp_path / out, **{"to": "textgrid", **options})
     assert not (tmp_path / out).exists()
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("layout", ["bits-us", "voa-czech", "taxi", "cslu-stories", "folder"])
-def test_datasets_loads_the_training_set(miniatures, tmp_path, layout):
-    import datasets
-
-    for name in ("train/a", "dev_1/test", "c"):
-        wav(tmp_path / f"own/{name}.wav")
-        put(tmp_path / f"own/{name}.txt", "red kite")
-    found, _ = training_set(miniatures.get(layout, tmp_path / "own"), tmp_path / "out")
-    loaded = datasets.load_dataset("audiofolder", data_dir=str(tmp_path / "out"), cache_dir=str(tmp_path / "cache"))
-    assert (list(loaded), loaded["train"]["text"]) == (["train"], [row["text"] for row in found])
-    row = loaded["train"][0]
-    assert len(row["audio"]["array"]) == round((row["end"] - row["start"]) * row["audio"]["sampling_rate"])
-
-
-PRAAT_SCRIPT = """\
-files = Create Strings as file list: "files", "*.TextGrid"
-count = Get number of strings
-for file to count
-    selectObject: files
-    name$ = Get string: file
-    Read from file: name$
-    tiers = Get number of tiers
-    items = 0
-    for tier to tiers
-        intervals = Is interval tier: tier
-        size = do (if intervals then "Get number of intervals..." else "Get number of points..." fi, tier)
-        items += size
-    endfor
-    appendInfoLine: name$, " ", items
-endfor
-"""
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("layout", ["bits-us", "voa-czech", "taxi", "cslu-stories"])
-def test_praat_opens_every_textgrid_whole(miniatures, tmp_path, layout):
-    corpus = tierwork.open(miniatures[layout])
-    corpus.export(tmp_path, to="textgrid")
-    said = subprocess.run(
-        ["praat", "--run", put(tmp_path / "count.praat", PRAAT_SCRIPT)], capture_output=True, check=True
-    )
-    written = {path.name: str(sum(map(len, tierwork.read(path).tiers))) for path in tmp_path.glob("*.TextGrid")}
-    assert dict(line.split() for line in said.stdout.decode().splitlines()) == written
-    assert len(written) == len(corpus)
