@@ -1,12 +1,13 @@
 """Kaldi data directories as corpora."""
 
+import os
 import random
 
 import pytest
 from kit import codes, put, rows, wav
 
 import tierwork
-from tierwork.formats.pipes import Decoded, NotPlain, decoded_by
+from tierwork.formats.pipes import Decoded, NotPlainError, decoded_by
 
 FILES = {
     "wav.scp": "r1 a.wav\nr2 sox b.wav -t wav - remix 2 |\n",
@@ -134,7 +135,7 @@ def test_a_decoder_stands_for_its_file(command, expected):
     ],
 )
 def test_a_command_that_may_change_the_sound_stands_for_no_file(command):
-    with pytest.raises(NotPlain):
+    with pytest.raises(NotPlainError):
         decoded_by(command)
 
 
@@ -144,7 +145,7 @@ def test_any_command_is_a_file_of_its_own_words_or_refused():
     for _ in range(3000):
         try:
             found.add(decoded_by(" ".join([draw.choice(words[:5]), *draw.choices(words, k=draw.randrange(6))])).path)
-        except NotPlain:
+        except NotPlainError:
             found.add(None)
     assert {None, "a.wav"} <= found
 
@@ -180,6 +181,23 @@ def test_ids_cannot_lead_an_export_out_of_its_folder(tmp_path):
     assert first_samples(corpus) == {"_/up": 0, "R": 0, "r~2": 5}
     corpus.export(tmp_path / "out", to="textgrid")
     assert [path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*.TextGrid")] == ["out"] * 3
+
+
+@pytest.mark.parametrize("folder", [".", "train"])
+def test_the_manifest_decides_where_the_audio_is_named_as_in_another_corpus(tmp_path, folder):
+    audio = wav(tmp_path / "audio/US10010001_0.wav")
+    put(tmp_path / folder / "wav.scp", f"r1 {audio}\n")
+    put(tmp_path / "ledger.json", "{}")
+    corpus = tierwork.open(tmp_path)
+    assert (corpus.layout, first_samples(corpus), corpus.info()["left_out"]) == ("kaldi", {"r1": 0}, [])
+
+
+def test_a_search_sees_a_changed_text(tmp_path):
+    for path in make(tmp_path).iterdir():
+        os.utime(path, (1, 1))
+    assert len(tierwork.open(tmp_path).find("utterances =~ .*kite")) == 1
+    put(tmp_path / "text", "u1 red kite\nu2 black kite\nu3\n")
+    assert len(tierwork.open(tmp_path).find("utterances =~ .*kite")) == 2
 
 
 def test_an_overlay_corrects_the_utterances(tmp_path):

@@ -34,11 +34,18 @@ def test_supervisions_with_their_alignments_and_custom_fields(tmp_path):
     assert (corpus.info()["findings"], corpus.info()["left_out"]) == ([], [])
 
 
-@pytest.mark.parametrize("entry", [{"id": "u2"}, SAID | {"start": "soon"}, SAID | {"channel": []}, [1]])
+@pytest.mark.parametrize(
+    "entry", [{"id": "u2"}, SAID | {"start": "soon"}, SAID | {"start": "nan"}, SAID | {"channel": []}, [1]]
+)
 def test_a_bad_entry_is_named_with_its_line(tmp_path, entry):
     corpus = tierwork.open(make(tmp_path, SAID, entry))
     assert [(finding["code"], finding["line"]) for finding in corpus.info()["findings"]] == [("ROW001", 2)]
     assert rows(corpus["r1"].tiers[0]) == [(0.1, 0.8, "red kite")]
+
+
+def test_numbers_as_a_table_library_writes_them(tmp_path):
+    corpus = tierwork.open(make(tmp_path, SAID | {"start": "0.1", "channel": 0.0}))
+    assert (rows(corpus["r1"].tiers[0]), codes(corpus.info())) == ([(0.1, 0.8, "red kite")], [])
 
 
 def test_a_packed_file_that_is_cut_short_gives_what_it_has(tmp_path):

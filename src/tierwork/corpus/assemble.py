@@ -80,10 +80,10 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
         if all(path != overlay for overlay, _ in group.overlays):
             assembly.add(_to_the_end(share, audio.seconds) if audio and layout.manifests else share, path)
             assembly.findings += share.findings
-    for name, (text, path, line) in group.texts.items():
+    for name, (text, table, line) in group.texts.items():
         if text:
             tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
-            assembly.add(Annotation((tier,)), path)
+            assembly.add(Annotation((tier,)), table)
     if is_unusable(group, layout):
         for tier, source in zip(assembly.annotation.tiers, assembly.sources, strict=True):
             if any(tier.labels):

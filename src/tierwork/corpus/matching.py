@@ -73,8 +73,8 @@ def _tail(file: File, names: int) -> str:
 
 
 def recognise(files: Sequence[File]) -> Layout:
-    """The shipped layout that the files follow: every root has its marker, or half or more of the audio fits it,
-    and of the annotations. Failing that, the layout of the manifests, if they lie on top or nothing is annotated."""
+    """The shipped layout that the files follow: every root has its marker; or its manifests lie on top, or anywhere
+    if nothing is annotated; or half or more of the audio fits it, and of the annotations."""
     layouts = shipped()
     on_top, roots = [file for file in files if "/" not in file.name], {file.root for file in files}
     for layout in layouts.values():
@@ -85,16 +85,13 @@ def recognise(files: Sequence[File]) -> Layout:
     sample = files if len(files) <= _SAMPLE else [files[n * 1_000_003 % len(files)] for n in range(_SAMPLE)]
     general = list(map(Matcher(layouts[GENERAL]).match, sample))
     possible = [layout for name, layout in layouts.items() if name != GENERAL and _has(files, layout.needs)]
+    annotated = any(m and isinstance(m.kind, Annotations) and not (m.kind.needs_audio or m.kind.many) for m in general)
+    for candidates in (on_top, () if annotated else files):
+        for layout in possible:
+            if layout.manifests and _has(candidates, layout.needs) and _has_manifest(candidates, layout):
+                return layout
     scores = {layout.name: _score(layout, sample, general) for layout in possible if not layout.manifests}
     best = max(scores, key=scores.__getitem__)
-    if scores[best] <= len(sample):
-        annotated = any(
-            m and isinstance(m.kind, Annotations) and not (m.kind.needs_audio or m.kind.many) for m in general
-        )
-        for candidates in (on_top, () if annotated else files):
-            for layout in possible:
-                if layout.manifests and _has(candidates, layout.needs) and _has_manifest(candidates, layout):
-                    return layout
     return layouts[best if scores[best] else GENERAL]
 
 

@@ -1,24 +1,19 @@
 """One recording of a corpus: its audio on one clock, and all that is said about it."""
 
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tierwork.base.errors import ReadError, TierworkWarning, unknown
+from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.assemble import Assembly, assemble, read_file
 from tierwork.corpus.layout import Annotations, Layout, listed
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation
-from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokens_of
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from tierwork.audio.file import AudioFile
 
 NO_AUDIO = Rule(
@@ -178,72 +173,3 @@ class Loader:
 
     def _own(self, findings: list[Finding]) -> tuple[Finding, ...]:
         return tuple(replace(finding, recording=self.group.id) for finding in findings)
-
-
-class Recording:
-    """A recording of a corpus. Its files are read when first needed."""
-
-    def __init__(self, loader: Loader) -> None:
-        self._loader = loader
-
-    def __repr__(self) -> str:
-        return f"<Recording {self.id}>"
-
-    @property
-    def id(self) -> str:
-        return self._loader.group.id
-
-    @property
-    def speaker(self) -> str | None:
-        """The id of the recording's one speaker, where the corpus names one."""
-        return self._loader.group.attrs.get("speaker")
-
-    @property
-    def attrs(self) -> Mapping[str, str]:
-        """What the file names and the corpus's tables say of the recording."""
-        return dict(self._loader.group.attrs)
-
-    @property
-    def seconds(self) -> float | None:
-        """The length of the audio, or None without any."""
-        return self._loader.seconds
-
-    @property
-    def signals(self) -> tuple[Signal, ...]:
-        """The audio files that can be opened."""
-        return self._loader.signals()
-
-    @property
-    def annotation(self) -> Annotation:
-        """The tiers of all its files, with inherited times and speakers filled in."""
-        return self._loader.annotation
-
-    @property
-    def tiers(self) -> tuple[Tier, ...]:
-        return self.annotation.tiers
-
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        """What reading its annotations and audio headers found."""
-        return self._loader.findings()
-
-    def audio(
-        self,
-        start: float | None = None,
-        end: float | None = None,
-        *,
-        channel: str | int | None = None,
-        dtype: str = "float32",
-    ) -> "tuple[NDArray[Any], int]":
-        """The samples of one channel from `start` to `end` seconds, and their rate.
-
-        `channel` is a name or a number from 0; the default is the first. A range ends where the audio does.
-        Raises `ReadError` if no file supplies the channel, and warns of a file that is damaged.
-        """
-        from tierwork.audio.excerpt import read_seconds
-
-        file, column = self._loader.require(self._loader.channel_number(channel))
-        samples, findings = read_seconds(file, start, end, dtype=dtype)
-        for finding in findings:
-            warnings.warn(str(finding), TierworkWarning, stacklevel=2)
-        return samples[:, column], file.rate

@@ -11,7 +11,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count, excerpt
 from tierwork.corpus.walk import Bounds
 from tierwork.formats.manifest import Audio, Reference
-from tierwork.formats.pipes import Decoded, NotPlain, decoded_by
+from tierwork.formats.pipes import Decoded, NotPlainError, decoded_by
 
 NOT_A_FILE = Rule(
     "MAN004",
@@ -74,7 +74,7 @@ class Locator:
             return fault(NOT_A_FILE, f"the audio {excerpt(reference.text)} is {reference.kind}")
         try:
             named = decoded_by(reference.text) if reference.kind == "command" else Decoded(reference.text)
-        except NotPlain as reason:
+        except NotPlainError as reason:
             return fault(NOT_A_FILE, f"the command {excerpt(reference.text)} is not run, and names no file: {reason}")
         if not (path := self._find(named.path, audio)):
             return fault(MISSING, f"there is no audio file {named.path[-300:]!r}")
@@ -90,7 +90,7 @@ class Locator:
         folder, text = os.path.dirname(audio.path), os.path.expanduser(given) if given[:2] == "~/" else given
         if os.path.isfile(path := os.path.join(folder, text)):
             return os.path.abspath(path) if ".." not in path else os.path.realpath(path)
-        for start in () if os.path.isabs(text) else (*PurePath(folder).parents, os.getcwd()):
+        for start in () if os.path.isabs(text) else (*map(str, PurePath(folder).parents), os.getcwd()):
             if os.path.isfile(path := os.path.join(start, text)):
                 return os.path.realpath(path)
         names = [name for name in re.split(r"[/\\]", text[-1000:]) if name not in ("", ".", "..")]

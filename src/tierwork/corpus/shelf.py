@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,11 +15,9 @@ from tierwork.corpus.template import fill
 from tierwork.corpus.walk import Listing
 from tierwork.formats.emudb_config import EmuConfig, read_config
 from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.prompts import read_prompts
-from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
-from tierwork.formats.table import read_list, read_table
-from tierwork.formats.timit_doc import read_dictionary, read_speakers
+from tierwork.formats.table_forms import read_as
+from tierwork.formats.timit_doc import read_dictionary
 from tierwork.model.reference import Lexicon, Table
 
 T = TypeVar("T")
@@ -77,7 +74,7 @@ def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Sh
 
     for name, (file, kind, _) in _distinct(matches, listing):
         if isinstance(kind, Tables):
-            shelf.tables += [(name, kind, table) for table in read(file.path, partial(_read_table, kind))]
+            shelf.tables += [(name, kind, table) for table in read(file.path, partial(read_as, kind))]
         elif isinstance(kind, Lexica):
             for lexicon in read(file.path, read_dictionary if kind.form == "timit" else read_lexicon):
                 shelf.lexica[name] = _extended(shelf.lexica[name], lexicon) if name in shelf.lexica else lexicon
@@ -114,21 +111,6 @@ def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str,
 
 def _same_bytes(one: str, other: str) -> bool:
     return os.access(one, os.R_OK) and os.access(other, os.R_OK) and filecmp.cmp(one, other, shallow=False)
-
-
-def _read_table(kind: Tables, source: Source) -> Table:
-    if kind.form == "xml":
-        return read_records(source)
-    if kind.form == "timit":
-        return read_speakers(source)
-    if kind.form == "prompts":
-        return read_prompts(source, kind.columns)
-    if kind.form == "list":
-        return read_list(source, columns=kind.columns)
-    key = re.compile(kind.key, re.IGNORECASE) if kind.key else None
-    return read_table(
-        source, columns=kind.columns, separator=kind.separator, free=kind.free, required=kind.required, key=key
-    )
 
 
 def _extended(first: Lexicon, second: Lexicon) -> Lexicon:

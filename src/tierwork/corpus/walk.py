@@ -4,8 +4,9 @@ import errno
 import os
 import unicodedata
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from tierwork.base.errors import ReadError
@@ -52,9 +53,13 @@ class Bounds:
 
     def __init__(self, roots: Iterable[StrPath]) -> None:
         self._prefixes = tuple(os.path.join(os.path.realpath(root), "") for root in roots)
+        self._real_folder: Callable[[str], str] = cache(os.path.realpath)
 
     def __contains__(self, path: StrPath) -> bool:
-        return os.path.join(os.path.realpath(path), "").startswith(self._prefixes)
+        folder, name = os.path.split(path)
+        is_plain = name not in ("", ".", "..") and not os.path.islink(path)
+        real = os.path.join(self._real_folder(folder), name) if is_plain else os.path.realpath(path)
+        return os.path.join(real, "").startswith(self._prefixes)
 
 
 def walk(roots: Iterable[StrPath], *, follow_links: bool = False) -> Listing:

@@ -142,11 +142,11 @@ def _entries(source: Source) -> Iterator[tuple[int, str, str | msgspec.Raw]]:
 
 def _add(manifest: Manifest, entry: dict[str, Any], source: Source, line: int) -> None:
     if "sources" in entry:
-        manifest.audio.append(_audio(msgspec.convert(entry, _Recording), source.path, line))
+        manifest.audio.append(_audio(msgspec.convert(entry, _Recording, strict=False), source.path, line))
     elif "supervisions" in entry or "tracks" in entry:
-        _add_cut(manifest, msgspec.convert(entry, _Cut), source, line)
+        _add_cut(manifest, msgspec.convert(entry, _Cut, strict=False), source, line)
     elif entry.get("type") != "PaddingCut":
-        manifest.segments.append(_segment(msgspec.convert(entry, _Supervision), source.path, line))
+        manifest.segments.append(_segment(msgspec.convert(entry, _Supervision, strict=False), source.path, line))
 
 
 def _add_cut(manifest: Manifest, cut: _Cut, source: Source, line: int) -> None:
@@ -190,7 +190,7 @@ def _segment(said: _Supervision, path: str, line: int, cut: _Cut | None = None) 
 def _aligned(item: list[Any] | dict[str, Any], line: int) -> Row:
     """Before Lhotse 1.8, the items were objects."""
     named = item if isinstance(item, dict) else dict(zip(_Aligned.__struct_fields__, item, strict=False))
-    found = msgspec.convert(named, _Aligned)
+    found = msgspec.convert(named, _Aligned, strict=False)
     attrs = {} if found.score is None else {"score": repr(found.score)}
     return Row(found.start, _end(found.start, found.duration), found.symbol, line, attrs)
 

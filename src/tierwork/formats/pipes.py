@@ -24,30 +24,30 @@ class Decoded(NamedTuple):
     resampled: bool = False
 
 
-class NotPlain(ValueError):
+class NotPlainError(ValueError):
     """The command does more than decode a file. The message says what."""
 
 
 def decoded_by(command: str) -> Decoded:
-    """The file that a pipeline of sph2pipe, sox, flac, ffmpeg and cat reads. Raises `NotPlain` for any other.
+    """The file that a pipeline of sph2pipe, sox, flac, ffmpeg and cat reads. Raises `NotPlainError` for any other.
 
     >>> decoded_by("/opt/sph2pipe -f wav -p -c 2 'my calls/a.sph' | sox -t wav - -r 16000 -t wav -")
     Decoded(path='my calls/a.sph', column=1, mixed=False, resampled=True)
     """
     if len(command) > MAX_LENGTH:
-        raise NotPlain(f"it is longer than {MAX_LENGTH:,} characters")
+        raise NotPlainError(f"it is longer than {MAX_LENGTH:,} characters")
     command = _SILENCED.sub("", command)
     if sign := _SHELL.search(_QUOTED.sub("_", command)):
-        raise NotPlain(f"only a shell can tell what {sign[0]!r} does")
+        raise NotPlainError(f"only a shell can tell what {sign[0]!r} does")
     stages = [_stage(text) for text in _STAGE.findall(command) if text.strip()]
     if not stages or stages[0].path in _STREAM or any(stage.path not in _STREAM for stage in stages[1:]):
-        raise NotPlain("it does not read exactly one file")
+        raise NotPlainError("it does not read exactly one file")
     whole = stages[0]
     for stage in stages[1:]:
         if whole.column is None and not whole.mixed:
             whole = whole._replace(column=stage.column, mixed=stage.mixed)
         elif stage.column:
-            raise NotPlain("it takes a channel that is no longer there")
+            raise NotPlainError("it takes a channel that is no longer there")
     return whole._replace(resampled=any(stage.resampled for stage in stages))
 
 
@@ -55,10 +55,10 @@ def _stage(text: str) -> Decoded:
     try:
         program, *words = shlex.split(text) if re.search(r"""['"\\]""", text) else text.split()
     except ValueError:
-        raise NotPlain("a quote is not closed") from None
+        raise NotPlainError("a quote is not closed") from None
     name = program.rpartition("/")[2].removesuffix(".exe")
     if name not in _PROGRAMS:
-        raise NotPlain(f"{name!r} is none of {', '.join(_PROGRAMS)}")
+        raise NotPlainError(f"{name!r} is none of {', '.join(_PROGRAMS)}")
     return _PROGRAMS[name](words)
 
 
@@ -75,26 +75,26 @@ def _parsed(words: list[str], flags: str, valued: str = "(?!)") -> list[tuple[st
         elif joined := re.fullmatch(rf"({valued})=?([0-9]\w*)", word):
             found.append((joined[1], joined[2]))
         else:
-            raise NotPlain(f"its option {word} may change the sound")
+            raise NotPlainError(f"its option {word} may change the sound")
     return found
 
 
 def _only_file(options: list[tuple[str, str]]) -> str:
     files = [value for option, value in options if not option] or ["-"]
     if len(files) > 1:
-        raise NotPlain("it does not read exactly one file")
+        raise NotPlainError("it does not read exactly one file")
     return files[0]
 
 
 def _column(text: str, first: int) -> int:
     if not re.fullmatch("[0-9]{1,4}", text) or int(text) < first:
-        raise NotPlain(f"{text!r} is not one channel")
+        raise NotPlainError(f"{text!r} is not one channel")
     return int(text) - first
 
 
 def _is_mixed(channels: str | None) -> bool:
     if channels not in (None, "1"):
-        raise NotPlain(f"it makes {channels} channels")
+        raise NotPlainError(f"it makes {channels} channels")
     return channels == "1"
 
 
@@ -119,10 +119,10 @@ def _sox(words: list[str]) -> Decoded:
     options = [(option[1:3] if option.startswith("--") else option, value) for option, value in options]
     places = [place for place, (option, _) in enumerate(options) if not option]
     if len(places) < 2 or options[places[1]][1] not in _STREAM:
-        raise NotPlain("it does not turn exactly one file into a stream")
+        raise NotPlainError("it does not turn exactly one file into a stream")
     before, after = dict(options[: places[0]]), dict(options[places[0] : places[1]])
     if before.keys() & {"-r", "-c"} or _HEADERLESS.fullmatch(before.get("-t", "")):
-        raise NotPlain("it overrides what the file's header says")
+        raise NotPlainError("it overrides what the file's header says")
     column, effects = None, iter(value for _, value in options[places[1] + 1 :])
     for effect in effects:
         if effect == "remix" and column is None and "channels" not in after:
@@ -130,7 +130,7 @@ def _sox(words: list[str]) -> Decoded:
         elif effect in ("rate", "channels"):
             after[effect] = next(effects, "")
         else:
-            raise NotPlain(f"the effect {effect!r} changes the sound")
+            raise NotPlainError(f"the effect {effect!r} changes the sound")
     mixed = _is_mixed(after.get("channels", after.get("-c"))) and column is None
     return Decoded(options[places[0]][1], column, mixed, bool(after.keys() & {"-r", "rate"}))
 
@@ -140,10 +140,10 @@ def _ffmpeg(words: list[str]) -> Decoded:
     options = _parsed(words, "-(?:y|vn|nostdin|nostats|hide_banner|bitexact)", valued)
     inputs = [place for place, (option, _) in enumerate(options) if option == "-i"]
     if len(inputs) != 1 or _only_file(options) not in _STREAM:
-        raise NotPlain("it does not turn exactly one file into a stream")
+        raise NotPlainError("it does not turn exactly one file into a stream")
     before, after = dict(options[: inputs[0]]), dict(options[inputs[0] :])
     if before.keys() & {"-ar", "-ac"} or _HEADERLESS.fullmatch(before.get("-f", "")):
-        raise NotPlain("it overrides what the file's header says")
+        raise NotPlainError("it overrides what the file's header says")
     taken = ",".join(value.removeprefix("0.0.") for option, value in options if option == "-map_channel")
     column = _column(taken, 0) if taken else None
     return Decoded(after["-i"], column, _is_mixed(after.get("-ac")) and column is None, "-ar" in after)
