@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from tierwork.api.header import header as header
     from tierwork.api.hits import Hits as Hits
     from tierwork.api.measurements import Measurements as Measurements
+    from tierwork.api.picture import Picture as Picture
+    from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
+    from tierwork.base.cluster import cluster as cluster
     from tierwork.base.errors import ConflictError as ConflictError
     from tierwork.base.errors import QueryError as QueryError
     from tierwork.base.errors import ReadError as ReadError
@@ -28,7 +31,6 @@ if TYPE_CHECKING:
     from tierwork.base.errors import UsageError as UsageError
     from tierwork.base.errors import WriteError as WriteError
     from tierwork.base.findings import Finding as Finding
-    from tierwork.corpus.recording import Recording as Recording
     from tierwork.corpus.recording import Signal as Signal
     from tierwork.model.annotation import Annotation as Annotation
     from tierwork.model.loss import Loss as Loss
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from tierwork.model.reference import Speaker as Speaker
     from tierwork.model.reference import Table as Table
     from tierwork.model.relation import Relation as Relation
+    from tierwork.model.report import Ledger as Ledger
     from tierwork.model.report import Report as Report
     from tierwork.model.tier import Item as Item
     from tierwork.model.tier import Tier as Tier
@@ -52,15 +55,26 @@ _NAMES = {
     "api.header": ["header"],
     "api.hits": ["Hits"],
     "api.measurements": ["Measurements"],
+    "api.picture": ["Picture"],
+    "api.recording": ["Recording"],
     "api.show": ["show"],
-    "base.errors": ["ConflictError", "QueryError", "ReadError", "TierworkError", "TierworkWarning", "UsageError", "WriteError"],
+    "base.cluster": ["cluster"],
+    "base.errors": [
+        "ConflictError",
+        "QueryError",
+        "ReadError",
+        "TierworkError",
+        "TierworkWarning",
+        "UsageError",
+        "WriteError",
+    ],
     "base.findings": ["Finding"],
-    "corpus.recording": ["Recording", "Signal"],
+    "corpus.recording": ["Signal"],
     "model.annotation": ["Annotation"],
     "model.loss": ["Loss"],
     "model.reference": ["Entry", "Lexicon", "Speaker", "Table"],
     "model.relation": ["Relation"],
-    "model.report": ["Report"],
+    "model.report": ["Ledger", "Report"],
     "model.tier": ["Item", "Tier"],
     "phonetics.markup": ["Token", "render", "tokenise"],
 }

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from tierwork.api.recording import Recording
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
 from tierwork.base.words import count
 from tierwork.corpus.census import Census, speakers_of, take_census
 from tierwork.corpus.contents import Contents, open_contents
-from tierwork.corpus.recording import Loader, Recording
+from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fold
 from tierwork.model.reference import Lexicon, Speaker, Table
 from tierwork.model.report import Report
@@ -128,15 +129,68 @@ class Corpus:
         """`find(query).measure(what, ...)`."""
         return self.find(query, jobs=jobs).measure(what, jobs=jobs, **options)
 
-    def export(self, output: StrPath, *, to: str, **options: Any) -> Report:
-        """Write the corpus into the folder `output`, for the target `to`: `textgrid` or `huggingface`.
+    def export(
+        self,
+        output: StrPath,
+        *,
+        to: str,
+        query: str | None = None,
+        speaker: str | Iterable[str] = (),
+        attribute: str | Iterable[str] | Mapping[str, object] = (),
+        min_duration: float | None = None,
+        max_duration: float | None = None,
+        unclear: str = "keep",
+        window: float | None = None,
+        split: str | Sequence[float] | None = None,
+        seed: int = 0,
+        text: str | None = None,
+        channel: str | int | None = None,
+        rate: int | None = None,
+        audio_format: str | None = None,
+        relative: bool = False,
+        spread: bool = False,
+        overwrite: bool = False,
+        jobs: int = 1,
+    ) -> Report:
+        """Write the corpus into the folder `output`. After an interruption, the same call goes on where it stopped.
 
-        `text` is `plain`, `normalised` or `verbatim`. `spread` spaces untimed items evenly in a TextGrid.
-        A recording that cannot be exported is a finding in the report, and the rest go on.
+        - `to`: `huggingface`, `parquet`, `lhotse`, `kaldi`, `nemo`, `mfa`, `stm`, `textgrid` or `emudb`.
+        - `query`, `speaker`, `attribute` (`{"sex": "female"}`), `min_duration`, `max_duration`, `unclear="drop"`:
+          filters, all of which an utterance must pass.
+        - `window`: join and cut utterances to at most so many seconds; 30 for Whisper.
+        - `split`, `seed`: percentages of train, dev and test sets that share no speaker, as in `(80, 10, 10)`.
+        - `text`: `plain`, `normalised` or `verbatim`.
+        - `channel`, `rate`, `audio_format`: by default the first channel, at its own rate, as WAV.
+        - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
+        - `spread`: space untimed items evenly, where they would be joined into one label.
+
+        A recording that cannot be exported is a finding in the report, and the rest go on. The report's `ledger`
+        accounts for all the audio.
         """
         from tierwork.api.export import export_corpus
 
-        return export_corpus(self._contents, output, to=to, **options)
+        return export_corpus(
+            self._contents,
+            output,
+            to=to,
+            query=query,
+            speaker=speaker,
+            attribute=attribute,
+            min_duration=min_duration,
+            max_duration=max_duration,
+            unclear=unclear,
+            window=window,
+            split=split,
+            seed=seed,
+            text=text,
+            channel=channel,
+            rate=rate,
+            audio_format=audio_format,
+            relative=relative,
+            spread=spread,
+            overwrite=overwrite,
+            jobs=jobs,
+        )
 
     def check(self, *arguments: Any, **options: Any) -> Any:
         from tierwork.api.check import check_corpus

@@ -1,10 +1,12 @@
 """What a search found."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, Any
 
-from tierwork.base.errors import UsageError
+from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.words import count
 from tierwork.model.report import Report
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from tierwork.api.measurements import Measurements
+    from tierwork.api.picture import Picture
 
 
 def search(catalogue: Catalogue, query: str) -> "Hits":
@@ -124,7 +127,25 @@ class Hits:
         """Measure each hit with Praat. docs/measure.md lists the options."""
         from tierwork.api.measurements import measure_hits
 
-        return measure_hits(self._catalogue.index.contents, self.table, what=what, **options)
+        return measure_hits(self._catalogue.index.contents, self.table, what=what, **{"query": self.query, **options})
+
+    def picture(self, row: int = 0, *, padding: float = 0.3, **options: Any) -> "Picture":
+        """A figure of one hit, shaded, with `padding` seconds on both sides. Takes `Recording.picture`'s options."""
+        from tierwork.api.picture import Picture
+
+        if not -len(self) <= row < len(self):
+            raise UsageError(f"there is no row {row} among {count(len(self), 'hit')}")
+        recording, start, end = self[row:][:1].table.select("recording", "start", "end").row(0)
+        if start is None or end is None:
+            raise UsageError(f"row {row} has no times")
+        loader = self._catalogue.index.contents.loader(recording)
+        return Picture(loader, max(0, start - padding), end + padding, marked=(start, end), **options)
+
+    def _repr_html_(self) -> str:
+        html = f"<p>{escape(repr(self)[1:-1])}</p>{self[:10].table._repr_html_()}"
+        with suppress(TierworkError):  # The table is worth showing without a picture.
+            html += self.picture()._repr_html_()
+        return html
 
     def _changed(self, spans: Spans, columns: Sequence[str] = ()) -> "Hits":
         return Hits(self._catalogue, spans, self.query, self.hints, columns)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from tierwork.api import describe
-from tierwork.api.corpus import open
+from tierwork.api.corpus import Corpus, open
 from tierwork.api.files import is_audio, read, read_all
+from tierwork.api.recording import Recording
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.words import count
@@ -33,11 +34,16 @@ def show(
     contents = corpus._contents
     if is_file and not contents.groups:
         return _show_reference(contents)
-    ids = [group.id for group in contents.groups.values()]
-    if recording is None and len(ids) != 1:
+    return describe.describe_recording(chosen(corpus, recording)._loader)
+
+
+def chosen(corpus: Corpus, id: str | None) -> Recording:
+    """The recording named, or else the only one."""
+    ids = [group.id for group in corpus._contents.groups.values()]
+    if id is None and len(ids) != 1:
         example = f"; choose one, as in --recording {ids[0]}" if ids else ""
         raise UsageError(f"the corpus has {count(len(ids), 'recording')}{example}")
-    return describe.describe_recording(contents.loader(ids[0] if recording is None else recording))
+    return Recording(corpus._contents.loader(ids[0] if id is None else id))
 
 
 def _show_file(path: StrPath, recording: str | None, encoding: str | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Long work over many recordings: in this process while that is quick, in a pool once that pays."""
+"""Long work over many recordings: in this process while that is quick, in a pool once that pays, or on a cluster."""
 
 import os
 import signal
@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
+from tierwork.base.cluster import CLIENT, on_cluster
 from tierwork.base.errors import TierworkError, UsageError
 
 T = TypeVar("T")
@@ -54,16 +55,18 @@ def _run(stack: ExitStack, work: Callable[[Sequence[T]], R], items: Sequence[T],
         warm, done = done > 0, done + len(batch)  # The first batch pays for imports, and says nothing of the pace.
         size = max(1, min(8 * size, round(_BATCH_SECONDS / each)))
         pace_is_known = warm and each * len(batch) > _BATCH_SECONDS / 4
-        if jobs > 1 and pace_is_known and each * (len(items) - done) > _WORTH_A_POOL_SECONDS:
+        pays = CLIENT.get() or (jobs > 1 and each * (len(items) - done) > _WORTH_A_POOL_SECONDS)
+        if pace_is_known and pays and done < len(items):
             batches = [items[first : first + size] for first in range(done, len(items), size)]
-            yield from zip(map(len, batches), _in_pool(stack, work, batches, jobs), strict=True)
+            results = on_cluster(work, batches) if CLIENT.get() else _in_pool(stack, work, batches, jobs)
+            yield from zip(map(len, batches), results, strict=True)
             return
 
 
 def _in_pool(stack: ExitStack, work: Callable[[T], R], batches: list[T], jobs: int) -> Iterator[R]:
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_leave_interrupts_to_the_parent)
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_follow_the_parent)
     stack.callback(pool.shutdown, cancel_futures=True)
     try:
         yield from pool.map(work, batches)
@@ -71,8 +74,18 @@ def _in_pool(stack: ExitStack, work: Callable[[T], R], batches: list[T], jobs: i
         raise TierworkError("a worker process died, perhaps for want of memory; try again with --jobs 1") from error
 
 
-def _leave_interrupts_to_the_parent() -> None:
+def _follow_the_parent() -> None:
+    """Leave Ctrl-C to the parent, and stop if it is killed, so that no orphan writes into the next run's output."""
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
 
 
 def _each(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:

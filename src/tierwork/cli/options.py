@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -37,6 +38,9 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", min=1, metavar="N", help="Processes to use; by default, all cores.")
 ]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+]
 Spread = Annotated[
     bool, Option("--spread", help="Space untimed items evenly, instead of joining them in one interval.")
 ]
@@ -51,20 +55,23 @@ _OPENING = {"layout": Layout, "overlay": Overlay, "pattern": Pattern, "speakers"
 
 
 def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a command's parameter `corpus` into the argument CORPUS... and the flags of `tierwork.open`."""
+    """Turn a command's parameter `corpus` into the argument CORPUS... and the flags of `tierwork.open`.
+
+    A command that has `--jobs` gets `--cluster` too.
+    """
 
     @wraps(command)
     def opened(corpus: list[Path], **given: Any) -> None:
         opening = {name: value for name in _OPENING if (value := given.pop(name))}
-        command(corpus=tierwork.open(*corpus, **opening), **given)
+        with tierwork.cluster(address) if (address := given.pop("cluster", None)) else nullcontext():
+            command(corpus=tierwork.open(*corpus, **opening), **given)
 
+    own = inspect.signature(command).parameters
+    added = ({"cluster": Cluster} if "jobs" in own else {}) | _OPENING
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [
-        *(
-            p.replace(annotation=Roots) if p.name == "corpus" else p
-            for p in inspect.signature(command).parameters.values()
-        ),
-        *(inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in _OPENING.items()),
+        *(p.replace(annotation=Roots) if p.name == "corpus" else p for p in own.values()),
+        *(inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in added.items()),
     ]
     opened.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     opened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -16,22 +16,6 @@ from numpy.typing import NDArray
 
 from tierwork.base.words import count
 
-STYLE: Any = {
-    "font.family": "DejaVu Sans",  # It comes with Matplotlib, and has all of the IPA.
-    "font.size": 8,
-    "text.parse_math": False,
-    "text.usetex": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "axes.titlesize": 9,
-    "figure.labelsize": 9,
-    "legend.frameon": False,
-    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
-    "svg.hashsalt": "tierwork",
-    "savefig.dpi": 300,
-}
-
 # Okabe and Ito's colours, with an indigo for their yellow, and dashes for print in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#332288", "#56B4E9", "#000000")
 _DASHES: Any = ("-", "--", ":", "-.") * 2

@@ -1,20 +1,15 @@
 """Choosing, preparing and saving a plot."""
 
-import warnings
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.base.extras import require
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_file
+from tierwork.measure.figures import check_figure, save_figure, styled
 from tierwork.measure.request import Request, column_name
 from tierwork.phonetics import alphabet
 
-_FORMATS = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
-"""With the metadata that makes the same plot the same bytes."""
 _NEEDS = {"vowels": "f1 and f2", "pitch": "f0, as a track or at two or more percentages", "durations": "nothing"}
 _MOST_GROUPS = 8
 _PHONETIC_SHARE = 0.9
@@ -22,9 +17,7 @@ _PHONETIC_SHARE = 0.9
 
 def check_plot(path: StrPath, kind: str | None, request: Request) -> str:
     """The kind of plot to draw. Raises an error if it cannot be drawn, which is known before anything is measured."""
-    require("matplotlib", "measure", "plotting")
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise UsageError(f"cannot tell a plot's format from the name {path}; end it in one of {', '.join(_FORMATS)}")
+    check_figure(path)
     possible = {
         "vowels": {"f1", "f2"} <= set(request.measures),
         "pitch": "f0" in request.measures and (request.step is not None or len(_percentages(request)) > 1),
@@ -49,8 +42,6 @@ def plot(
     overwrite: bool,
 ) -> None:
     kind = check_plot(path, kind, request)
-    import matplotlib
-
     from tierwork.measure import charts
 
     if by is not None and by not in table.columns:
@@ -69,14 +60,12 @@ def plot(
         raise UsageError(f"there is nothing to plot: no hit has the values for a plot of {kind}")
     if (groups := values["group"].n_unique()) > _MOST_GROUPS:
         raise UsageError(f"{by} has {groups:,} values, and a plot can tell {_MOST_GROUPS} apart")
-    suffix = Path(path).suffix.lower()
-    with matplotlib.rc_context(charts.STYLE), new_file(path, overwrite=overwrite) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The plot shows a box for it.
+    with styled():
         if kind == "vowels":
             figure = charts.vowels(values, by, normalised=request.lobanov)
         else:
             figure = (charts.pitch if kind == "pitch" else charts.durations)(values, by)
-        figure.savefig(scratch, format=suffix[1:], metadata=_FORMATS[suffix])
+        save_figure(figure, path, overwrite=overwrite)
 
 
 def _percentages(request: Request) -> list[float]:

@@ -1,5 +1,6 @@
 """`tierwork show`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,15 @@ from tierwork.cli.terminal import duration, finish, heading, say, seconds, short
 def show(
     paths: Annotated[list[Path], Argument(metavar="FILE|CORPUS...", help="A file, or a corpus with --recording.")],
     recording: Annotated[str | None, Option(metavar="ID", help="The recording to show.")] = None,
+    picture: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the recording as a .pdf, .svg or .png instead.")
+    ] = None,
+    start: Annotated[float | None, Option(metavar="SECONDS", help="Where the picture starts.")] = None,
+    end: Annotated[float | None, Option(metavar="SECONDS", help="Where the picture ends.")] = None,
+    tier: Annotated[list[str] | None, Option(metavar="NAME", help="A tier or role to draw. Repeatable.")] = None,
+    ipa: Annotated[bool, Option("--ipa", help="Draw phones in IPA.")] = False,
+    channel: options.Channel = None,
+    overwrite: options.Overwrite = False,
     layout: options.Layout = None,
     overlay: options.Overlay = None,
     pattern: options.Pattern = None,
@@ -29,16 +39,26 @@ def show(
     Examples:
       tierwork show take.par
       tierwork show /media/dvd1 --recording US10010001
+      tierwork show /media/dvd1 --recording US10010001 --picture figure.pdf --end 1.5 --ipa
     """
-    result = tierwork.show(
-        *paths,
-        recording=recording,
-        layout=layout,
-        overlay=overlay or (),
-        pattern=pattern,
-        speakers=speakers,
-        encoding=encoding,
-    )
+    opening: dict[str, Any] = {
+        "layout": layout,
+        "overlay": overlay or (),
+        "pattern": pattern,
+        "speakers": speakers,
+        "encoding": encoding,
+    }
+    if picture:
+        from tierwork.api.show import chosen
+
+        tiers = options.names(tier) or None
+        drawn = chosen(tierwork.open(*paths, **opening), recording)
+        drawn.picture(start, end, channel=channel, tiers=tiers, ipa=ipa).save(picture, overwrite=overwrite)
+        say(f"Wrote {picture}", "green", stderr=True)
+        finish({"path": str(picture), "findings": list(map(asdict, drawn.findings))}, as_json=json)
+    if tier or ipa or channel or start is not None or end is not None:
+        raise tierwork.UsageError("--start, --end, --tier, --ipa and --channel go with --picture")
+    result = tierwork.show(*paths, recording=recording, **opening)
     if not json:
         say(result.get("id") or f"{paths[0]} ({result.get('format', 'table')})", "bold")
         if "header" in result:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from functools import cache, partial
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from platformdirs import user_cache_dir
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import Rule
 from tierwork.base.parallel import map_batches
+from tierwork.base.stamp import code_stamp
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.index import store
 from tierwork.corpus.index.build import index_batch
@@ -45,7 +46,7 @@ def current_index(contents: Contents, jobs: int) -> Index:
     identity = repr((contents.roots, contents.overlays)).encode() + msgspec.json.encode(contents.layout)
     path = cache_folder() / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
 
-    old = store.load(path, _code_stamp()) or {}
+    old = store.load(path, code_stamp()) or {}
     known = old.get(("recordings",))
     had = list(zip(strings(known, "id").tolist(), numbers(known, "signature").tolist(), strict=True)) if known else []
     wanted = {(group.id, signature): n for n, (group, signature) in enumerate(zip(groups, signatures, strict=True))}
@@ -57,7 +58,7 @@ def current_index(contents: Contents, jobs: int) -> Index:
     fresh = map_batches(partial(index_batch, contents.layout), stale, jobs=jobs, doing="Indexing")
     tables = merged([renumbered(old, np.array(kept, np.int32)), *fresh])
     try:
-        store.save(tables, path, _code_stamp())
+        store.save(tables, path, code_stamp())
     except WriteError as error:
         return Index(contents, tables, [NOT_CACHED.finding(f"the index is not kept: {error}")])
     return Index(contents, tables, [])
@@ -77,13 +78,3 @@ def _signature(group: Group, now: int) -> int:
             return _UNSETTLED
         facts += path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return int.from_bytes(blake2b(repr(facts).encode(), digest_size=8).digest()) or 1
-
-
-@cache
-def _code_stamp() -> str:
-    """Changes with tierwork's own files, since any reader, alphabet or rule may shape the index."""
-    digest = blake2b(digest_size=16)
-    for path in sorted(Path(__file__).parents[2].rglob("*.*")):
-        if path.suffix in (".py", ".toml"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -1,0 +1,106 @@
+"""One recording of a corpus."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tierwork.base.errors import TierworkWarning
+from tierwork.base.findings import Finding
+from tierwork.corpus.recording import Loader, Signal
+from tierwork.model.annotation import Annotation
+from tierwork.model.tier import Tier
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from tierwork.api.picture import Picture
+
+
+class Recording:
+    """A recording of a corpus. Its files are read when first needed."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+
+    def __repr__(self) -> str:
+        return f"<Recording {self.id}>"
+
+    @property
+    def id(self) -> str:
+        return self._loader.group.id
+
+    @property
+    def speaker(self) -> str | None:
+        """The id of the recording's one speaker, where the corpus names one."""
+        return self._loader.group.attrs.get("speaker")
+
+    @property
+    def attrs(self) -> Mapping[str, str]:
+        """What the file names and the corpus's tables say of the recording."""
+        return dict(self._loader.group.attrs)
+
+    @property
+    def seconds(self) -> float | None:
+        """The length of the audio, or None without any."""
+        return self._loader.seconds
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        """The audio files that can be opened."""
+        return self._loader.signals()
+
+    @property
+    def annotation(self) -> Annotation:
+        """The tiers of all its files, with inherited times and speakers filled in."""
+        return self._loader.annotation
+
+    @property
+    def tiers(self) -> tuple[Tier, ...]:
+        return self.annotation.tiers
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What reading its annotations and audio headers found."""
+        return self._loader.findings()
+
+    def audio(
+        self,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        channel: str | int | None = None,
+        dtype: str = "float32",
+    ) -> "tuple[NDArray[Any], int]":
+        """The samples of one channel from `start` to `end` seconds, and their rate.
+
+        `channel` is a name or a number from 0; the default is the first. A range ends where the audio does.
+        Raises `ReadError` if no file supplies the channel, and warns of a file that is damaged.
+        """
+        from tierwork.audio.excerpt import read_seconds
+
+        file, column = self._loader.require(self._loader.channel_number(channel))
+        samples, findings = read_seconds(file, start, end, dtype=dtype)
+        for finding in findings:
+            warnings.warn(str(finding), TierworkWarning, stacklevel=2)
+        return samples[:, column], file.rate
+
+    def picture(
+        self,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        channel: str | int | None = None,
+        tiers: str | Sequence[str] | None = None,
+        ipa: bool = False,
+        ceiling: float = 5000.0,
+    ) -> "Picture":
+        """A figure of the stretch from `start` to `end` seconds; without `end`, of 15 seconds at most.
+
+        `tiers` are names or roles, from the top. `ceiling` is the spectrogram's highest frequency.
+        """
+        from tierwork.api.picture import Picture
+
+        return Picture(self._loader, start, end, channel=channel, tiers=tiers, ipa=ipa, ceiling=ceiling)
+
+    def _repr_html_(self) -> str:
+        return self.picture()._repr_html_()

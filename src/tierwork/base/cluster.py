@@ -1,0 +1,82 @@
+"""Running batches of work on a Dask cluster that shares this machine's files."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Lock
+from typing import Any, TypeVar
+
+from tierwork.base.errors import TierworkError
+from tierwork.base.extras import require
+from tierwork.base.stamp import code_stamp
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CLIENT: ContextVar[Any] = ContextVar("client", default=None)
+
+_CONNECT_SECONDS = 10
+_IN_FLIGHT = 4096
+_ONE_AT_A_TIME = Lock()
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    """Within this block, indexing, checking, exporting, measuring and aligning run on the Dask scheduler at `address`.
+
+    Its workers need the same tierwork, and must see the corpus and the output under the same paths.
+    """
+    require("distributed", "cluster", "a cluster")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TierworkError(f"no Dask scheduler answers at {address}: {error}") from error
+    token = CLIENT.set(client)
+    try:
+        yield
+    finally:
+        CLIENT.reset(token)
+        client.close()
+
+
+def on_cluster(work: Callable[[T], R], batches: Sequence[T]) -> Iterator[R]:
+    """The results in order. Dask repeats the batches of a worker that dies."""
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    client, context = CLIENT.get(), (code_stamp(), os.getcwd())
+    try:
+        for first in range(0, len(batches), _IN_FLIGHT):
+            # In closures, since Dask would search plain arguments for tasks, and rebuild the tuples among them.
+            tasks = [_task(work, batch, *context) for batch in batches[first : first + _IN_FLIGHT]]
+            futures = client.map(_call, tasks, pure=False)[::-1]
+            while futures:
+                yield futures.pop().result()
+    except KilledWorker as error:
+        raise TierworkError("one batch has killed several workers, perhaps for want of memory") from error
+    except CancelledError as error:
+        raise TierworkError("the cluster's scheduler has gone; run the command again") from error
+
+
+def _task(work: Callable[[T], R], batch: T, stamp: str, folder: str) -> Callable[[], R]:
+    return lambda: _as_at_home(work, batch, stamp, folder)
+
+
+def _call(task: Callable[[], R]) -> R:
+    return task()
+
+
+def _as_at_home(work: Callable[[T], R], batch: T, stamp: str, folder: str) -> R:
+    if code_stamp() != stamp:
+        raise TierworkError("a worker of the cluster has another version of tierwork; install the same one there")
+    # Neither Praat nor the working directory can be shared among a worker's threads.
+    with _ONE_AT_A_TIME:
+        try:
+            os.chdir(folder)
+        except OSError as error:
+            raise TierworkError(f"a worker cannot see {folder}; a cluster needs a shared file system") from error
+        return work(batch)
