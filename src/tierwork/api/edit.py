@@ -12,9 +12,10 @@ from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import Part
 from tierwork.edit import items, journal
 from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
-from tierwork.edit.labels import relabelled
+from tierwork.edit.labels import relabelled, with_attribute
 from tierwork.edit.praat import merged
 from tierwork.edit.save import Store, journal_folders
 from tierwork.edit.snap import Snap, snapped
@@ -43,6 +44,7 @@ class Draft:
         self._sources = list(self._loader.assembly.sources)
         self._stated = self._saved = self._loader.assembly.annotation
         self._shown = self._loader.annotation
+        self._attributes: set[Part] = set()
         self._done: list[Annotation] = []
         self._undone: list[Annotation] = []
 
@@ -95,9 +97,14 @@ class Draft:
         at = self._edge(tier, item, edge or "start")
         self._step(items.joined(self._stated, at) if edge else items.deleted(self._stated, at.tier, at.item))
 
-    def relabel(self, tier: str | int, item: int, label: str) -> None:
+    def relabel(self, tier: str | int, item: int, label: str, *, attribute: str | None = None) -> None:
+        """Change an item's label, or with `attribute` one of its other texts, such as an emuDB word's `Text`."""
         at = self._edge(tier, item, "start")
-        self._step(relabelled(self._stated, at.tier, at.item, label))
+        if attribute is None:
+            self._step(relabelled(self._stated, at.tier, at.item, label))
+        else:
+            self._step(with_attribute(self._stated, at.tier, at.item, attribute, label))
+            self._attributes.add(Part(at.tier, attribute))
 
     def merge(self, path: StrPath) -> list[Finding]:
         """Take in a TextGrid that was exported and then corrected, keeping the links. Returns what did not fit."""
@@ -131,12 +138,18 @@ class Draft:
         shown = [new for old, new in zip(before.tiers, self._shown.tiers, strict=True) if old != new]
         rate = found[0].rate if (found := loader.supplier(0)) else None
         plan = self._store.plan(self._stated, self._sources, changed, shown, rate)
-        changes = list(journal.changes(before, self._shown, loader.group.id, self._author or getpass.getuser()))
+        was, now = map(self._with_attribute_tiers, (before, self._shown))
+        changes = list(journal.changes(was, now, loader.group.id, self._author or getpass.getuser()))
         folder = self._store.write(plan, changes)
         self._saved, self._sources = self._stated, [plan.sources.get(n, was) for n, was in enumerate(self._sources)]
         self._on_save()
         counts = {"files": len(plan.files), "changes": len(changes)}
         return Report(os.fspath(folder), counts, tuple(plan.losses), tuple(plan.findings))
+
+    def _with_attribute_tiers(self, annotation: Annotation) -> Annotation:
+        """The journal names an edited attribute as queries do, like a tier."""
+        added = (replace(part.of(annotation.tiers), name=part.attribute or "") for part in sorted(self._attributes))
+        return replace(annotation, tiers=(*annotation.tiers, *added))
 
     def _step(self, edited: Annotation) -> None:
         if edited != self._stated:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from tierwork.base.errors import unknown
 from tierwork.edit.rows import Row, row_of, splice, with_pairs, with_tier
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
@@ -21,6 +22,13 @@ def relabelled(stated: Annotation, position: int, item: int, label: str) -> Anno
         attrs["type"] = classify(label, tier.attrs["markup"]).type
     row = replace(row_of(tier, item), label=label, attrs=attrs)
     return respelled(stated, splice(stated, position, item, item + 1, [row]))
+
+
+def with_attribute(stated: Annotation, position: int, item: int, name: str, value: str) -> Annotation:
+    tier = stated.tiers[position]
+    if name not in tier.item_attrs:
+        raise unknown(f"attribute of {tier.name} named", name, tier.item_attrs)
+    return splice(stated, position, item, item + 1, [replace(row_of(tier, item), attrs={name: value})])
 
 
 def spelt_by(stated: Annotation, position: int) -> int | None:

@@ -47,10 +47,7 @@ class Store:
     """A recording's annotation files as they were when it was read, and the place for its edits."""
 
     def __init__(self, contents: Contents, group: Group, *, in_place: bool) -> None:
-        if not (in_place or contents.overlays):
-            raise UsageError(
-                "edits need a place: name a folder with --overlay DIR, or change the originals with --in-place"
-            )
+        require_place(contents, in_place=in_place)
         self._contents, self._group, self._in_place = contents, group, in_place
         self._digests = {path: _digest(path) for path in self._kinds()}
 
@@ -159,6 +156,13 @@ class Store:
         """The root or overlay that holds a file."""
         return next(
             (str(folder) for folder in journal_folders(self._contents) if _inside(path, folder)), os.path.dirname(path)
+        )
+
+
+def require_place(contents: Contents, *, in_place: bool) -> None:
+    if not (in_place or contents.overlays):
+        raise UsageError(
+            "edits need a place: name a folder with --overlay DIR, or change the originals with --in-place"
         )
 
 

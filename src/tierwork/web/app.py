@@ -3,6 +3,7 @@
 import json
 import mimetypes
 from pathlib import Path
+from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -39,3 +40,8 @@ def new_app(name: str) -> FastAPI:
 def as_json(value: object, status: int = 200) -> Response:
     """Plain values need none of FastAPI's slow conversion. ASCII escapes also carry file names that are not UTF-8."""
     return Response(json.dumps(value, separators=(",", ":"), allow_nan=False), status, media_type="application/json")
+
+
+def as_download(data: bytes, name: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})

@@ -1,12 +1,13 @@
 """Serving an app on loopback until it is interrupted."""
 
 import os
+import signal
 import socket
 import sys
 import webbrowser
-from collections.abc import Callable
-from contextlib import suppress
-from threading import Thread
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from threading import Thread, current_thread, main_thread
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -24,8 +25,17 @@ def serve(app: ASGIApp, *, port: int | None, browser: bool, ready: Callable[[str
         if browser and _has_screen():
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2))
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), _unwinding_when_terminated():
             server.run([listener])
+
+
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """Uvicorn passes on the signal that stopped it, and SIGTERM would then skip the caller's clearing up."""
+    with ExitStack() as stack:
+        if current_thread() is main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+        yield
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -35,7 +35,7 @@ def place_of_hit(contents: Contents, hit: str) -> Json:
         raise UsageError(f"{hit} is not there: {layer.name} now has {len(layer):,} items in this recording")
     start, end = layer.start.item(first), layer.end.item(last)
     times = {"start": start, "end": end} if start <= end else {}
-    return {"recording": loader.group.id, **times, **_item_of(index, layer, first, loader)}
+    return {"recording": loader.group.id, "sequence": last > first, **times, **_item_of(index, layer, first, loader)}
 
 
 def _item_of(index: Index, layer: Layer, row: int, loader: Loader) -> Json:

@@ -54,13 +54,13 @@ class _Stored(_Versioned):
 class Reviews:
     """The file is read afresh for each change, so that two viewers of one corpus keep each other's verdicts."""
 
-    def __init__(self, contents: Contents, path: StrPath | None) -> None:
+    def __init__(self, contents: Contents, path: StrPath | None, author: str | None) -> None:
         if path:
             contents.refuse_inside(path)
         folder = os.environ.get("TIERWORK_CACHE") or user_data_dir("tierwork", appauthor=False)
         name = blake2b(repr(sorted(contents.roots)).encode(), digest_size=8).hexdigest()
         self.path = Path(path or Path(folder, "reviews", f"{name}.json")).absolute()
-        self._lock = Lock()
+        self._author, self._lock = author, Lock()
 
     def read(self) -> dict[str, Queue]:
         """Raises `ReadError` for a file that is damaged or newer, which is therefore never replaced."""
@@ -84,7 +84,6 @@ class Reviews:
             with new_file(self.path, overwrite=True) as scratch:
                 scratch.write_bytes(msgspec.json.format(msgspec.json.encode(_Stored(VERSION, queues))) + b"\n")
 
-
-def signature() -> tuple[str, str]:
-    """Who gives a verdict, and when."""
-    return getpass.getuser(), datetime.now(UTC).isoformat(timespec="seconds")
+    def signature(self) -> tuple[str, str]:
+        """Who gives a verdict, and when."""
+        return self._author or getpass.getuser(), datetime.now(UTC).isoformat(timespec="seconds")

@@ -10,7 +10,7 @@ import polars as pl
 
 from tierwork.api.describe import Json
 from tierwork.api.hits import Hits
-from tierwork.api.viewing.review import Mark, Queue, Reviews, Verdict, signature
+from tierwork.api.viewing.review import Mark, Queue, Reviews, Verdict
 from tierwork.base.errors import UsageError
 from tierwork.base.words import count
 from tierwork.formats.frames import write_frame
@@ -45,18 +45,19 @@ class Search:
 
     def go(self, n: int) -> None:
         """Note the hit at which the review is to resume."""
-        self._hit(n)
+        self.hit(n)
         with self._reviews.changing(self._hits.query) as queue:
             queue.hits, queue.position = len(self._hits), n
 
     def judge(self, n: int, verdict: Verdict | None) -> None:
         """Give a verdict, or with None take it back. The review will resume at the next hit."""
-        hit = self._hit(n)
+        hit = self.hit(n)
         with self._reviews.changing(self._hits.query) as queue:
             self._marks(queue)
             queue.marks = [mark for mark in queue.marks if self._rows[mark] != n]
             if verdict:
-                mark = Mark(hit["id"], hit["recording"], hit["label"], hit["start"], hit["end"], verdict, *signature())
+                where = hit["id"], hit["recording"], hit["label"], hit["start"], hit["end"]
+                mark = Mark(*where, verdict, *self._reviews.signature())
                 queue.marks.append(mark)
                 self._rows[mark] = n
             queue.hits, queue.position = len(self._hits), n + bool(verdict)
@@ -70,13 +71,15 @@ class Search:
             for name in ("verdict", "by", "at")
         )
         frame = table.with_columns(*added, found=True)
-        if gone := [msgspec.structs.asdict(mark) | {"found": False} for mark in queue.marks if self._rows[mark] is None]:
+        if gone := [
+            msgspec.structs.asdict(mark) | {"found": False} for mark in queue.marks if self._rows[mark] is None
+        ]:
             frame = pl.concat([frame, pl.DataFrame(gone, infer_schema_length=None)], how="diagonal_relaxed")
         with TemporaryDirectory() as folder:
             write_frame(frame, path := Path(folder, "queue.csv"))
             return path.read_bytes()
 
-    def _hit(self, n: int) -> Json:
+    def hit(self, n: int) -> Json:
         if not 0 <= n < len(self._hits):
             raise UsageError(f"there is no hit number {n + 1}; the query has {count(len(self._hits), 'hit')}")
         return self._hits[n : n + 1].table.row(0, named=True)

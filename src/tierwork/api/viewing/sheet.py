@@ -54,6 +54,8 @@ class Sheet:
                 "role": plays.get(part.position),
                 "items": len(strip.tier),
                 "rows": int(strip.rows.max(initial=0)) + 1,
+                "inventory": plays[part.position] if part.attribute else strip.tier.name,
+                "editable": loader.assembly.sources[part.position] is not None,
                 "ipa": strip.to_ipa is not None,
             }
             for part, strip in zip(self.parts, self.strips, strict=True)

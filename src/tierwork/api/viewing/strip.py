@@ -56,6 +56,14 @@ class Strip:
         distances = np.maximum(0, np.maximum(self.lefts - time, time - self.rights))
         return int(np.flatnonzero(distances == distances.min())[-1])
 
+    def successor(self, place: Json) -> int | None:
+        """The item that was number `item`, from `start` to `end`, before edits moved or renumbered it."""
+        n, tier = place["item"], self.tier
+        was = place["start"] if place.get("sequence") else (place["start"] + place["end"]) / 2
+        if n < len(tier) and (tier.starts[n] or 0) <= was <= (tier.ends[n] or np.inf):
+            return int(n)
+        return self.nearest(was)
+
     def _share_windows(self) -> None:
         tier = self.tier
         for (timing, left, right), run in groupby(

@@ -22,8 +22,12 @@ async function request(path, options, read) {
 
 export const get = (path, params) => request(path + query(params), {}, "json");
 export const getBytes = (path, params) => request(path + query(params), {}, "arrayBuffer");
-export const post = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }, "json");
+
+/** `body` is a plain value, or a file. */
+export function post(path, body = {}) {
+  const [type, sent] = body instanceof Blob ? ["octet-stream", body] : ["json", JSON.stringify(body)];
+  return request(path, { method: "POST", headers: { "Content-Type": `application/${type}` }, body: sent }, "json");
+}
 
 /** `work`, one call at a time. Calls made meanwhile become a single one afterwards, so a slow line never backs up. */
 export function coalesced(work) {
@@ -43,7 +47,11 @@ export function coalesced(work) {
 /** A function that runs the tasks given to it in order, each when the last has ended. */
 export function inTurn() {
   let last = Promise.resolve();
-  return (task) => (last = last.then(task, task));
+  return async (task) => {
+    const result = last.then(task);
+    last = result.catch(() => {});
+    return result;
+  };
 }
 
 /** Ask until the answer is no longer `pending`. Once the page is left, it never resolves. */

@@ -10,9 +10,11 @@ import { dispatch, showHelp } from "./keys.js";
 import { setting } from "./settings.js";
 
 export const link = (page, params) => `#/${page}${query(params)}`;
-export const go = (page, params) => (location.hash = link(page, params));
-/** Go without leaving a step in the browser's history. */
-export const goInstead = (page, params) => location.replace(link(page, params));
+/** Show a page, afresh if it is shown already. */
+export function go(page, params) {
+  if (location.hash === link(page, params)) dispatchEvent(new HashChangeEvent("hashchange", { oldURL: location.href }));
+  else location.hash = link(page, params);
+}
 /** Keep the address true to what the page shows now. */
 export const remember = (page, params) => history.replaceState(null, "", link(page, params));
 
@@ -31,8 +33,9 @@ export function start({ name, pages, keys = {}, extras = [] }) {
   const main = h("main");
   let [page, leaving, visit] = [{}, new AbortController(), 0];
 
-  const groups = () => ({ ...page.keys, ...keys, Everywhere: everywhere });
+  const groups = () => ({ ...page.keys, Everywhere: everywhere });
   const everywhere = {
+    ...keys,
     tabs: {
       keys: tabs.map((_, n) => String(n + 1)),
       does: "Go to a page",
@@ -56,7 +59,11 @@ export function start({ name, pages, keys = {}, extras = [] }) {
     if (document.activeElement.matches("a")) document.activeElement.blur();
     document.title = [page.title, name, "tierwork"].filter(Boolean).join(" · ");
     fill(main, page.node);
-    page.shown?.();
+    try {
+      await page.shown?.();
+    } catch (error) {
+      if (ours === visit) fill(main, failure(error).node);
+    }
   }
 
   // A tab leads back to where the user left its page.

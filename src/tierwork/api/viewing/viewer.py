@@ -1,0 +1,157 @@
+"""All that the viewer knows of one corpus."""
+
+import os
+from bisect import bisect_left
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import asdict
+from functools import lru_cache, partial
+from threading import Lock
+from typing import Any
+
+from tierwork.api.corpus import Corpus
+from tierwork.api.describe import Json
+from tierwork.api.hits import search
+from tierwork.api.viewing.background import Background
+from tierwork.api.viewing.desk import Desk
+from tierwork.api.viewing.findings import Findings, check
+from tierwork.api.viewing.places import place_of_finding, place_of_hit
+from tierwork.api.viewing.reading import reading
+from tierwork.api.viewing.review import Reviews
+from tierwork.api.viewing.roster import Roster
+from tierwork.api.viewing.search import Search
+from tierwork.api.viewing.sound import Track, stamp
+from tierwork.api.viewing.survey import Survey, survey
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import StrPath
+from tierwork.corpus.index.refresh import current_index
+from tierwork.corpus.template import fold
+from tierwork.edit.save import require_place
+from tierwork.query.catalogue import Catalogue
+from tierwork.query.syntax import parse
+
+_SEARCHES = 8
+
+
+class Viewer:
+    """It answers at once, and surveys and checks the corpus meanwhile. Several threads may use it; `close` it after."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        *,
+        edit: bool = False,
+        in_place: bool = False,
+        author: str | None = None,
+        review: StrPath | None = None,
+        jobs: int = 1,
+    ) -> None:
+        self.corpus = corpus
+        self.contents = contents = corpus._contents
+        if edit:
+            require_place(contents, in_place=in_place)
+        elif in_place:
+            raise UsageError("--in-place says where edits go, so it needs --edit")
+        self.saves_to = None if not edit else "the originals" if in_place else contents.overlays[-1]
+        self.desk = Desk(contents, partial(corpus.edit, in_place=in_place, author=author) if edit else None)
+        self._reviews = Reviews(contents, review, author)
+        self._reviews.read()
+        self._ids = [group.id for group in contents.groups.values()]
+        self._searches: dict[str, Search] = {}
+        self._searching, self._decoding = Lock(), Lock()
+        self._tracks, self._rosters = lru_cache(12)(self._new_track), lru_cache(1)(self._new_roster)
+        steps = {"survey": partial(survey, contents, jobs), "findings": partial(check, contents, jobs)}
+        self._background = Background(steps, apart=jobs > 1)
+
+    def close(self) -> None:
+        self._background.stop()
+
+    def describe(self) -> Json:
+        contents = self.contents
+        return {
+            "name": " + ".join(os.path.basename(root) or root for root in contents.roots),
+            "title": contents.layout.title,
+            "layout": contents.layout.name,
+            "roots": contents.roots,
+            "overlays": contents.overlays,
+            "recordings": len(contents.groups),
+            "saves_to": self.saves_to,
+            "unsaved": self.desk.unsaved(),
+        }
+
+    @property
+    def survey(self) -> Survey | None:
+        """None until it is ready. Raises `TierworkError` if it has failed, and `findings` likewise."""
+        return self._ready("survey")  # type: ignore[no-any-return]
+
+    @property
+    def findings(self) -> Findings | None:
+        return self._ready("findings")  # type: ignore[no-any-return]
+
+    @property
+    def roster(self) -> Roster:
+        future = self._background.results["survey"]
+        return self._rosters(future.done() and not future.exception())
+
+    def neighbours(self, id: str) -> Json:
+        """The ids of the recordings before and after one."""
+        n = bisect_left(self._ids, fold(id), key=fold)
+        return {"previous": self._ids[n - 1] if n else None, "next": next(iter(self._ids[n + 1 : n + 2]), None)}
+
+    def reading(self, id: str) -> Json:
+        return reading(self.contents, self.desk.sheet(id).loader)
+
+    def track(self, id: str, channel: int) -> Track:
+        file, _ = self.desk.sheet(id).loader.require(channel)
+        with self._decoding:
+            return self._tracks(id, channel, stamp(file.path))
+
+    def search(self, query: str, *, afresh: bool = False) -> Search:
+        """The hits as they were first found, or `afresh` in the files as they are now."""
+        with self._searching:
+            found = self._searches.pop(query, None)
+            if found is None or afresh:
+                parse(query)  # A slip of the pen should not have to wait for the index.
+                wait([self._background.results["survey"]])  # It is building the same index.
+                found = Search(search(Catalogue(current_index(self.contents, 1)), query), self._reviews)
+            self._searches = dict([*self._searches.items(), (query, found)][-_SEARCHES:])
+            return found
+
+    def queues(self) -> list[Json]:
+        """The reviews that can be resumed, the latest first."""
+        return [
+            {"query": query, "hits": queue.hits, "judged": len(queue.marks)}
+            for query, queue in reversed(self._reviews.read().items())
+            if queue.marks
+        ]
+
+    def place_of_hit(self, id: str) -> Json:
+        return place_of_hit(self.contents, id)
+
+    def place_in_queue(self, query: str, n: int) -> Json:
+        """Edits may have renumbered the items since the search, so the hit's time has the last word."""
+        hit = self.search(query).hit(n)
+        place = {name: hit[name] for name in ("recording", "start", "end") if hit[name] is not None}
+        with suppress(UsageError):
+            place = self.place_of_hit(hit["id"]) | place
+        if {"item", "start", "end"} <= place.keys():
+            place["item"] = self.desk.sheet(hit["recording"]).strip(place["tier"]).successor(place)
+        return place
+
+    def place_of_finding(self, n: int) -> Json:
+        if (findings := self.findings) is None:
+            return {"pending": True}
+        finding = findings[n]
+        if finding.recording is None:
+            raise UsageError(f"this finding is about no one recording: {finding}")
+        return place_of_finding(finding, self.desk.sheet(finding.recording).loader) | {"finding": asdict(finding)}
+
+    def _ready(self, name: str) -> Any:
+        future = self._background.results[name]
+        return future.result() if future.done() else None
+
+    def _new_roster(self, surveyed: bool) -> Roster:
+        return Roster(self.contents, self.survey if surveyed else None)
+
+    def _new_track(self, id: str, channel: int, _: tuple[int, ...]) -> Track:
+        return Track(*self.contents.loader(id).require(channel))

@@ -1,0 +1,53 @@
+"""`tierwork view`."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+import tierwork
+from tierwork.base.parallel import cores
+from tierwork.cli import options
+from tierwork.cli.terminal import complain
+from tierwork.web.view import view as show_in_browser
+
+
+def _makes_overlay(command: Callable[..., None]) -> Callable[..., None]:
+    """The folder for edits must be there before the corpus is opened."""
+
+    @wraps(command)
+    def made(**given: Any) -> None:
+        if given["edit"] and given["overlay"] and not given["in_place"] and all(map(Path.exists, given["corpus"])):
+            given["overlay"][-1].mkdir(parents=True, exist_ok=True)
+        command(**given)
+
+    return made
+
+
+@_makes_overlay
+@options.opens_corpus
+def view(
+    corpus: "tierwork.Corpus",
+    port: Annotated[int | None, Option(metavar="N", help="By default 8450, or any that is free.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    edit: Annotated[bool, Option("--edit", help="Allow corrections, which go to the last --overlay.")] = False,
+    in_place: Annotated[bool, Option("--in-place", help="Save corrections to the original files.")] = False,
+    author: Annotated[
+        str | None, Option(metavar="NAME", help="For the journal and for verdicts; by default, your login name.")
+    ] = None,
+    review: Annotated[Path | None, Option(metavar="FILE", help="Keep the review queues in this JSON file.")] = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Browse, search, listen and correct in the browser.
+
+    \b
+    Examples:
+      tierwork view /media/dvd1
+      tierwork view /media/dvd1 --edit --overlay fixes
+    """
+    choices: dict[str, Any] = {"edit": edit, "in_place": in_place, "author": author, "review": review}
+    if unsaved := show_in_browser(corpus, port=port, browser=not no_browser, jobs=jobs or cores(), **choices):
+        complain(f"the last edits to {', '.join(unsaved)} were not saved")
+        raise Exit(1)

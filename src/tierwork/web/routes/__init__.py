@@ -1,0 +1,30 @@
+"""The viewer's addresses under /api. Each module here has a `router`, and is found by its presence."""
+
+import pkgutil
+from importlib import import_module
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Query, Request
+
+from tierwork.api.viewing.viewer import Viewer
+from tierwork.web.app import new_app
+
+
+async def _viewer(request: Request) -> Viewer:
+    return request.app.state.viewer  # type: ignore[no-any-return]
+
+
+Viewing = Annotated[Viewer, Depends(_viewer)]
+Seconds = Annotated[float, Query(ge=0, le=1e7)]
+Number = Annotated[int, Query(ge=0, le=10**9)]
+Size = Annotated[int, Query(ge=1, le=4096)]
+
+PENDING = {"pending": True}
+
+
+def viewer_app(viewer: Viewer) -> FastAPI:
+    app = new_app("viewer")
+    app.state.viewer = viewer
+    for module in pkgutil.iter_modules(__path__):
+        app.include_router(import_module(f"{__name__}.{module.name}").router, prefix="/api")
+    return app

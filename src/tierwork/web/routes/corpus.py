@@ -1,0 +1,45 @@
+"""The corpus as a whole: its survey, its recordings and its findings."""
+
+from fastapi import APIRouter, Response
+
+from tierwork.web.app import as_json
+from tierwork.web.routes import PENDING, Number, Size, Viewing
+
+router = APIRouter()
+
+
+@router.get("/corpus")
+def corpus(viewer: Viewing) -> Response:
+    return as_json(viewer.describe())
+
+
+@router.get("/survey")
+def survey(viewer: Viewing) -> Response:
+    return as_json(found.summary if (found := viewer.survey) else PENDING)
+
+
+@router.get("/labels")
+def labels(viewer: Viewing, tier: str, size: Size = 200) -> Response:
+    return as_json(found.labels(tier, size) if (found := viewer.survey) else [])
+
+
+@router.get("/recordings")
+def recordings(
+    viewer: Viewing, filter: str = "", sort: str = "id", descending: bool = False, first: Number = 0, size: Size = 200
+) -> Response:
+    return as_json(viewer.roster.rows(filter, sort, descending, first, size))
+
+
+@router.get("/findings/kinds")
+def kinds(viewer: Viewing) -> Response:
+    return as_json(found.kinds() if (found := viewer.findings) else PENDING)
+
+
+@router.get("/findings")
+def findings(viewer: Viewing, code: str = "", first: Number = 0, size: Size = 200) -> Response:
+    return as_json(found.rows(code, first, size) if (found := viewer.findings) else PENDING)
+
+
+@router.get("/findings/place")
+def place(viewer: Viewing, n: Number) -> Response:
+    return as_json(viewer.place_of_finding(n))

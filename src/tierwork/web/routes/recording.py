@@ -1,0 +1,81 @@
+"""One recording, by id: its tiers, its text, and its channels as pictures and as sound."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from tierwork.api.viewing.sound import Track
+from tierwork.base.errors import UsageError
+from tierwork.web.app import as_download, as_json
+from tierwork.web.routes import Number, Seconds, Size, Viewing
+
+router = APIRouter()
+
+
+def _track(viewer: Viewing, recording: str, channel: Number = 0) -> Track:
+    return viewer.track(recording, channel)
+
+
+async def _stretch(start: Seconds, end: Seconds) -> tuple[float, float]:
+    if end <= start:
+        raise UsageError("a stretch must end after its start")
+    return start, end
+
+
+Channel = Annotated[Track, Depends(_track)]
+Stretch = Annotated[tuple[float, float], Depends(_stretch)]
+
+
+@router.get("/recording")
+def describe(viewer: Viewing, recording: str) -> Response:
+    return as_json(viewer.desk.describe(recording) | viewer.neighbours(recording))
+
+
+@router.get("/tiers")
+def tiers(viewer: Viewing, recording: str, stretch: Stretch) -> Response:
+    return as_json(viewer.desk.view(recording, *stretch))
+
+
+@router.get("/item")
+def item(viewer: Viewing, recording: str, tier: Number, n: Number | None = None, time: Seconds = 0) -> Response:
+    """By its number, or else the one nearest to a time. An empty tier gives null."""
+    sheet = viewer.desk.sheet(recording)
+    number = sheet.strip(tier).nearest(time) if n is None else n
+    return as_json(None if number is None else sheet.item(tier, number))
+
+
+@router.get("/reading")
+def reading(viewer: Viewing, recording: str) -> Response:
+    return as_json(viewer.reading(recording))
+
+
+@router.get("/textgrid")
+def textgrid(viewer: Viewing, recording: str) -> Response:
+    return as_download(viewer.desk.textgrid(recording), f"{recording.rpartition('/')[2]}.TextGrid")
+
+
+@router.get("/wave")
+def wave(track: Channel, stretch: Stretch, columns: Size) -> Response:
+    return as_json(track.wave(*stretch, columns) | {"findings": [asdict(finding) for finding in track.findings]})
+
+
+@router.get("/spectrogram")
+def spectrogram(
+    track: Channel,
+    stretch: Stretch,
+    columns: Size,
+    ceiling: Annotated[float, Query(ge=500, le=96000)],
+    window: Annotated[float, Query(ge=0.001, le=0.1)],
+) -> Response:
+    return Response(track.spectrogram(*stretch, columns, ceiling, window), media_type="application/octet-stream")
+
+
+@router.get("/pitch")
+def pitch(track: Channel, stretch: Stretch) -> Response:
+    return as_json(track.pitch(*stretch))
+
+
+@router.get("/audio")
+def audio(track: Channel, stretch: Stretch) -> Response:
+    return Response(track.wav(*stretch), media_type="audio/wav")

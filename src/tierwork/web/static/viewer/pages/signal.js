@@ -1,0 +1,43 @@
+// One recording. The address names it by `recording`, `hit` or `finding`, and then follows what is shown.
+
+import { get, whenReady } from "../../shell/api.js";
+import { button, h, icon } from "../../shell/dom.js";
+import { go, remember } from "../../shell/shell.js";
+import { signalPanel } from "../signal/panel.js";
+
+export default async function ({ params, left }) {
+  const numbers = Object.fromEntries(Object.entries(params).filter(([, text]) => text && isFinite(text)).map(([name, text]) => [name, Number(text)]));
+  const place = await placeOf(params, numbers, left);
+  const lead = h("span.lead");
+  const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel: numbers.channel });
+  const { id, attrs, previous, next, tiers } = scene.sheet;
+
+  const turn = (key, does, recording) => ({ keys: [key], does, run: () => recording && go("signal", { recording }) });
+  const Recordings = { previous: turn("p", "Previous recording", previous), next: turn("n", "Next recording", next) };
+  const arrows = Object.entries({ previous, next }).map(([way, to]) => Object.assign(button(Recordings[way], icon(way)), { disabled: !to }));
+  const title = Object.entries(attrs).map(([name, value]) => `${name}: ${value}`).join("\n");
+  lead.append(h("span.joined", arrows), h("b.cut", { title }, id));
+
+  if (place.finding) notify([place.finding], { first: true });
+  await scene.visit(place.item < tiers[place.tier]?.items ? place : { ...place, item: null });
+  if (numbers.end > numbers.start) scene.show(numbers.start, numbers.end);
+
+  let timer;
+  scene.on("view choice", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => left.aborted || remember("signal", address(scene)), 150);
+  });
+  return { node, title: id, keys: { ...keys, Recordings } };
+}
+
+function placeOf({ hit, finding, recording }, { tier, item, from, to }, left) {
+  if (hit) return get("hit", { id: hit });
+  if (finding) return whenReady(`findings/place?n=${encodeURIComponent(finding)}`, left);
+  return { recording, tier, item, start: from, end: to ?? from, sequence: true };
+}
+
+function address({ recording, start, end, selection, item, channel }) {
+  const times = { start, end, ...(selection.to > 0 && selection) };
+  const rounded = Object.entries(times).map(([name, time]) => [name, Number(time.toFixed(6))]);
+  return { recording, ...Object.fromEntries(rounded), tier: item?.tier, item: item?.n, channel: channel.number || null };
+}

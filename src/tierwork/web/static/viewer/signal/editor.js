@@ -1,0 +1,131 @@
+// Correcting. Each step is taken by the server's draft, and the scene then shows what came of it.
+
+import { Refusal, post, query } from "../../shell/api.js";
+import { h, toast } from "../../shell/dom.js";
+import { clamp, count, duration } from "../../shell/format.js";
+import { setting } from "../../shell/settings.js";
+import { afterEdits, showUnsaved } from "../saving.js";
+import { askForLabel } from "./labels.js";
+import { follow } from "./pointer.js";
+
+export const snap = setting("snap", "sample");
+
+export class Editor {
+  /** `stage` is set once there is one. */
+  constructor(scene) {
+    this.scene = scene;
+  }
+
+  canEdit(tier) {
+    return this.scene.sheet.tiers[tier]?.editable;
+  }
+
+  /** With Alt, the other tiers stay where they are. */
+  drag(down, tier, item, edge) {
+    const { scene, stage } = this;
+    const boundary = { tier, item: item.n, edge, alone: down.altKey };
+    const was = edge === "start" ? item.left : item.right;
+    const ghost = h("div.ghost", h("span"));
+    let limits = { low: 0, high: Infinity };
+    const chosen = scene.choose(tier, { n: item.n }, edge);
+    const known = scene.get("limits", boundary).then((answer) => (limits = answer));
+    const time = (x) => clamp(was + ((x - down.offsetX) / down.target.clientWidth) * scene.length, limits.low, limits.high);
+    follow(down, {
+      moved(x) {
+        ghost.firstChild.textContent = `${time(x) < was ? "−" : "+"}${duration(Math.abs(time(x) - was))}`;
+        stage.over.append(ghost);
+        stage.place(ghost, time(x));
+      },
+      ended: (dragged, x) =>
+        afterEdits(async () => {
+          await Promise.all([chosen, known]);
+          if (dragged && (await this.#take({ step: "move", ...boundary, time: time(x), snap: snap.value }))) {
+            await scene.choose(tier, { n: item.n }, edge);
+          }
+        }).finally(() => ghost.remove()),
+    });
+  }
+
+  nudge(by) {
+    return afterEdits(async () => {
+      const { tier, item, edge } = this.scene;
+      if (edge && (await this.#take({ step: "nudge", tier, item: item.n, edge, by, snap: snap.value }))) {
+        await this.scene.choose(tier, { n: item.n }, edge);
+      }
+    });
+  }
+
+  insert() {
+    return afterEdits(async () => {
+      const { tier, selection: { from, to } } = this.scene;
+      if (!(await this.#take({ step: "insert", tier, time: from, end: to > from ? to : null, snap: snap.value }))) return;
+      const item = await this.scene.get("item", { tier, time: (from + to) / 2 });
+      // Snapping may have put the new boundary after the cursor.
+      const isBefore = to === from && Math.abs(item.right - from) < Math.abs(item.left - from);
+      await this.scene.choose(tier, { n: item.n + isBefore });
+      this.relabel();
+    });
+  }
+
+  remove() {
+    return afterEdits(async () => {
+      const { tier, item, edge, sheet, selection } = this.scene;
+      if (!item) throw new Refusal("Choose a boundary or an item to delete.");
+      const step = { step: "delete", tier, item: item.n, edge: sheet.tiers[tier].kind === "interval" ? edge : null };
+      if (await this.#take(step)) this.scene.select(selection.from);
+    });
+  }
+
+  async relabel() {
+    const { scene } = this;
+    const { tier, item } = await afterEdits(() => ({ tier: scene.tier, item: scene.item }));
+    if (!item) throw new Refusal("Choose an item to label.");
+    const { name, attribute } = scene.sheet.tiers[tier];
+    if (!this.canEdit(tier)) throw new Refusal(`${name} is worked out from other tiers; edit those.`);
+    const { left, top, width } = this.stage.tierLanes[tier].canvas.getBoundingClientRect();
+    const x = left + clamp(scene.x((item.left + item.right) / 2, width), 0, width);
+    const label = await askForLabel(scene.sheet.tiers[tier].inventory, item.label, x, top);
+    if (label === null || label === item.label) return;
+    await afterEdits(async () => {
+      if (await this.#take({ step: "relabel", tier, item: item.n, label, attribute })) await scene.choose(tier, { n: item.n });
+    });
+  }
+
+  /** `step` is "undo" or "redo". */
+  retrace(step) {
+    return afterEdits(async () => {
+      const { tier, item, edge, sheet, selection } = this.scene;
+      if (!sheet[step] || !(await this.#take({ step }))) return;
+      if (item && this.scene.sheet.tiers[tier].items === sheet.tiers[tier].items) await this.scene.choose(tier, { n: item.n }, edge);
+      else this.scene.select(selection.from, selection.to);
+    });
+  }
+
+  /** Ask for a TextGrid that was corrected in Praat, and take it in. */
+  merge() {
+    const take = async (file) => {
+      const { findings } = await post(`merge${query({ recording: this.scene.recording })}`, file);
+      await this.#refresh();
+      this.scene.select(this.scene.selection.from);
+      const misfits = findings.slice(0, 3).map(({ message }) => message).join("; ");
+      toast(misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`, misfits ? "warning" : "accepted");
+    };
+    h("input", { type: "file", accept: ".TextGrid", onchange: ({ target }) => afterEdits(() => take(target.files[0])) }).click();
+  }
+
+  async #take(step) {
+    const { recording, sheet, selection } = this.scene;
+    const { outdated } = await post(`edit${query({ recording, revision: sheet.revision })}`, step);
+    await this.#refresh();
+    if (outdated) {
+      this.scene.select(selection.from, selection.to);
+      toast("The recording was changed elsewhere, so that step was not taken. This is how it stands now.", "warning");
+    }
+    return !outdated;
+  }
+
+  async #refresh() {
+    await this.scene.refresh();
+    showUnsaved(this.scene.sheet.unsaved);
+  }
+}

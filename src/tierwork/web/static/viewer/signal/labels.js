@@ -1,0 +1,54 @@
+// A box for typing a label, which offers those that the tier has elsewhere in the corpus.
+
+import { get } from "../../shell/api.js";
+import { fill, h } from "../../shell/dom.js";
+import { clamp } from "../../shell/format.js";
+
+const OFFERED = 48;
+
+/** Gives the label, or null if the user backs out. The box stands above the point `x`, `y` of the window. */
+export function askForLabel(tier, label, x, y) {
+  const { promise, resolve } = Promise.withResolvers();
+  const [offers, remark] = [h("div.chips"), h("span.badge.warning", { hidden: "" }, "new label")];
+  const input = h("input", { "aria-label": "Label", value: label, spellcheck: false, autocomplete: "off", oninput: () => offer(input.value), onkeydown });
+  const width = label.length > 30 ? 720 : 340;
+  const style = { left: `${clamp(x - width / 2, 8, innerWidth - width - 8)}px`, bottom: `${innerHeight - y + 4}px`, width: `${width}px` };
+  const node = h("div.labelling.card", { style }, offers, h("div.entry", input, remark));
+  let [known, offered] = [[], []];
+
+  function offer(typed) {
+    offered = known.filter((each) => each.startsWith(typed)).slice(0, OFFERED);
+    show();
+  }
+
+  function show() {
+    remark.hidden = !known.length || !input.value || known.includes(input.value);
+    offers.hidden = !offered.length;
+    const chip = (each) => h("button.chip", { tabindex: -1, "aria-pressed": each === input.value, onmousedown: (event) => (event.preventDefault(), end(each)) }, each);
+    fill(offers, offered.map(chip));
+  }
+
+  function onkeydown(event) {
+    const step = { ArrowDown: 1, ArrowUp: -1, Tab: event.shiftKey ? -1 : 1 }[event.key];
+    if (event.isComposing || !(step || ["Enter", "Escape"].includes(event.key))) return;
+    event.preventDefault();
+    if (!step) return end(event.key === "Enter" ? input.value : null);
+    if (offered.length) input.value = offered.at((offered.indexOf(input.value) + step) % offered.length);
+    show();
+  }
+
+  function end(result) {
+    resolve(result);
+    input.blur();
+  }
+
+  document.body.append(node);
+  input.addEventListener("blur", () => (resolve(null), node.remove()), { once: true });
+  input.focus();
+  input.select();
+  get("labels", { tier, size: 4096 }).then((labels) => {
+    known = labels.map((each) => each.label).filter((each) => each.length < 30);
+    offer(input.value === label ? "" : input.value);
+  });
+  return promise;
+}

@@ -1,0 +1,95 @@
+// The signal view of one recording, for any page to hold: toolbar, notices, lanes and status line.
+
+import { get, getBytes, query } from "../../shell/api.js";
+import { button, fill, h, icon } from "../../shell/dom.js";
+import { count } from "../../shell/format.js";
+import { Player } from "../../shell/player.js";
+import { go, link } from "../../shell/shell.js";
+import { corpus, shortPath } from "../corpus.js";
+import { afterEdits } from "../saving.js";
+import { choosing, editing, listening, moving, showing } from "./commands.js";
+import { Editor } from "./editor.js";
+import { Scene } from "./scene.js";
+import { Stage } from "./stage.js";
+import { statusLine } from "./status.js";
+
+/** Gives {node, scene, keys, play, notify}. `lead` stands first in the toolbar. */
+export async function signalPanel(recording, { left, lead, channel }) {
+  const scene = new Scene(await get("recording", { recording }));
+  scene.channel = scene.sheet.channels.find(({ number }) => number === channel) ?? scene.channel;
+  const [player, editor] = [new Player(left), corpus.saves_to && new Editor(scene)];
+  const [bar, notices] = [h("div.bar"), noticeBoard(scene)];
+  const fetchAudio = (start, end) => getBytes("audio", { recording, channel: scene.channel.number, start, end });
+  const play = (from, to, options) => player.play(fetchAudio, from, to, options);
+  const opened = () => (editor?.canEdit(scene.tier) ? editor.relabel() : keys.Listen.play.run());
+  const stage = new Stage(scene, { player, editor, left, opened, damaged: notices.add });
+  if (editor) editor.stage = stage;
+
+  const reading = { keys: ["r"], does: "Read as text", run: () => go("reading", { recording, at: scene.selection.from || scene.start }) };
+  const keys = {
+    Listen: listening(scene, player, play),
+    Choose: choosing(scene, editor),
+    Move: moving(scene),
+    Show: { ...showing(scene, () => (stage.layOutSounds(), showBar())), reading },
+    ...(editor && { Edit: editing(editor, showBar) }),
+  };
+
+  function showBar() {
+    fill(bar, lead, toolbar(scene, player, keys));
+  }
+
+  // Another tab, or another program, has changed the recording.
+  const catchUp = () => afterEdits(async () => {
+    const { revision } = scene.sheet;
+    await scene.refresh();
+    if (revision !== scene.sheet.revision) scene.select(scene.selection.from, scene.selection.to);
+  });
+  scene.on("outdated", catchUp);
+  for (const name of ["discarded", "focus"]) addEventListener(name, catchUp, { signal: left });
+  scene.on("sheet", showBar);
+  player.addEventListener("change", showBar);
+  showBar();
+  notices.add(scene.sheet.findings);
+  return { node: h("section.signal", bar, notices.node, stage.node, statusLine(scene)), scene, keys, play, notify: notices.add };
+}
+
+function toolbar(scene, player, { Listen, Move, Show, Edit }) {
+  const { channels, tiers, undo, redo } = scene.sheet;
+  const tool = (command, content, state = {}) => Object.assign(button(command, content), { ariaPressed: command.isOn?.() }, state);
+  const joined = (...tools) => h("span.joined", tools);
+  const channel = ({ number, name }) =>
+    tool({ keys: Show.channel.keys, does: `Hear ${name}`, run: () => Show.channel.run(number) }, name, { ariaPressed: number === scene.channel.number });
+  const textgrid = { href: `api/textgrid${query({ recording: scene.recording })}`, download: "", title: "Download as a TextGrid" };
+  return [
+    joined(tool(Listen.play, icon(player.playing ? "stop" : "play"), { className: "primary" }), tool(Listen.loop, icon("loop"))),
+    joined(tool(Move.out, icon("minus")), tool(Move.in, icon("plus")), tool(Move.fit, icon("fit")), tool(Move.all, icon("all"))),
+    Edit && joined(tool(Edit.undo, icon("undo"), { disabled: !undo }), tool(Edit.redo, icon("redo"), { disabled: !redo })),
+    Edit && joined(tool(Edit.insert, icon("insert")), tool(Edit.remove, icon("delete")), tool(Edit.relabel, icon("label")), tool(Edit.snap, icon("snap"))),
+    h("span.spacer"),
+    channels.length > 1 && joined(channels.map(channel), tool(Show.stack, icon("stack"))),
+    joined(tiers.some(({ ipa }) => ipa) && tool(Show.ipa, "IPA"), tool(Show.pitch, "Pitch"), tool(Show.narrow, "Narrow")),
+    joined(tool(Show.reading, icon("text")), h("a.button", textgrid, icon("download")), Edit && tool(Edit.merge, icon("upload"))),
+  ];
+}
+
+/** What is wrong with the recording: the first finding, and the others folded under it. */
+function noticeBoard(scene) {
+  const [node, shown] = [h("div.notices"), new Map()];
+  const line = ({ code, message, path, line, start, end }) => [
+    h("b", code), " ", message, " ",
+    path && h("span.dim", shortPath(path) + (line ? `:${line}` : "")),
+    start != null && h("a.more", { href: link("signal", { recording: scene.recording, from: start, to: end ?? start }) }, "Go there"),
+  ];
+
+  function add(findings, { first = false } = {}) {
+    const key = ({ code, message }) => code + message;
+    if (!first && findings.every((finding) => shown.has(key(finding)))) return;
+    const all = first ? [...findings, ...shown.values()] : [...shown.values(), ...findings];
+    shown.clear();
+    all.forEach((finding) => shown.set(key(finding), finding));
+    const [top, ...rest] = shown.values();
+    const summary = h("summary", line(top), h("span.more", `${count(rest.length, "more finding")}`));
+    fill(node, rest.length ? h(`details.notice.${top.severity}`, summary, rest.map((each) => h("p", line(each)))) : h(`p.notice.${top.severity}`, line(top)));
+  }
+  return { node, add };
+}

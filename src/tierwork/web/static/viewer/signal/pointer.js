@@ -1,0 +1,53 @@
+// The mouse, the wheel and the trackpad.
+
+/** After a `pointerdown`, tell where the pointer goes on its element. A slip of a pixel or two is no drag. */
+export function follow(down, { moved, ended }) {
+  const [target, done] = [down.currentTarget, new AbortController()];
+  const place = (event) => event.clientX - target.getBoundingClientRect().left;
+  const listen = (name, listener) => target.addEventListener(name, listener, { signal: done.signal });
+  let dragged = false;
+  target.setPointerCapture(down.pointerId);
+  listen("pointermove", (event) => (dragged ||= Math.abs(event.clientX - down.clientX) > 2) && moved(place(event)));
+  listen("pointerup", (event) => (done.abort(), ended?.(dragged, place(event))));
+  listen("pointercancel", () => (done.abort(), ended?.(false)));
+}
+
+/** A click places the cursor, a drag selects, and Shift extends the selection. `clicked` replaces the first. */
+export function select(scene, down, clicked) {
+  const time = (x) => scene.timeAt(x, down.target.clientWidth);
+  const [here, { from, to }] = [time(down.offsetX), scene.selection];
+  const anchor = !down.shiftKey ? here : here < (from + to) / 2 ? to : from;
+  if (clicked && !down.shiftKey) clicked();
+  else scene.select(anchor, here);
+  follow(down, { moved: (x) => scene.select(anchor, time(x)) });
+}
+
+export function onTier(scene, strip, editor) {
+  const { canvas, position } = strip;
+  const canDrag = (edge) => edge && editor?.canEdit(position);
+  canvas.addEventListener("pointermove", ({ offsetX, offsetY, buttons }) => {
+    if (buttons) return;
+    const { item, edge } = strip.at(offsetX, offsetY);
+    canvas.style.cursor = canDrag(edge) ? "col-resize" : item ? "pointer" : "";
+    canvas.title = item?.label ?? "";
+  });
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button) return;
+    const { item, edge } = strip.at(event.offsetX, event.offsetY);
+    scene.tier = position;
+    if (canDrag(edge) && !event.shiftKey) editor.drag(event, position, item, edge);
+    else select(scene, event, item && (() => scene.choose(position, { n: item.n }, edge)));
+  });
+}
+
+/** The wheel zooms, and sideways it scrolls. Over tiers that do not all fit, it is left to scroll those. */
+export function onWheel(scene, area, tiers, ruler) {
+  area.addEventListener("wheel", (event) => {
+    const { left, width } = ruler.getBoundingClientRect();
+    const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
+    if (event.shiftKey || Math.abs(across) > Math.abs(down)) scene.pan(((across || down) / width) * scene.length);
+    else if (!event.ctrlKey && tiers.contains(event.target) && tiers.scrollHeight > tiers.clientHeight) return;
+    else scene.zoom(Math.exp(Math.sign(down) * Math.min(0.4, Math.abs(down) / (event.ctrlKey ? 100 : 400))), scene.timeAt(event.clientX - left, width));
+    event.preventDefault();
+  }, { passive: false });
+}

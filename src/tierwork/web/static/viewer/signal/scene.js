@@ -1,0 +1,127 @@
+// What the signal view shows of a recording: the stretch in sight, and what is selected in it.
+
+import { get } from "../../shell/api.js";
+import { clamp } from "../../shell/format.js";
+
+const [FEWEST_SAMPLES, FIRST_SIGHT] = [12, 12];
+
+/** Fires `view` when the stretch changes, `choice` when the selection does, and `sheet` when the tiers do. */
+export class Scene extends EventTarget {
+  start = 0;
+  end = 1;
+  /** Seconds `from` and `to`, which are equal for a cursor. */
+  selection = { from: 0, to: 0 };
+  /** The tier that keys act on, the chosen item in it, and which of its edges is chosen. */
+  tier = 0;
+  item = null;
+  edge = null;
+  #choices = 0;
+
+  constructor(sheet) {
+    super();
+    this.sheet = sheet;
+    this.recording = sheet.id;
+    this.channel = sheet.channels.find(({ missing }) => !missing) ?? sheet.channels[0];
+    this.tier = Math.max(0, sheet.tiers.findIndex(({ role }) => role === "phones"));
+    this.end = sheet.seconds > 2 * FIRST_SIGHT ? FIRST_SIGHT : sheet.seconds;
+  }
+
+  get length() {
+    return this.end - this.start;
+  }
+
+  on(events, listener) {
+    events.split(" ").forEach((name) => this.addEventListener(name, listener));
+  }
+
+  fire(name) {
+    this.dispatchEvent(new Event(name));
+  }
+
+  /** Ask the server about this recording. */
+  get(path, params) {
+    return get(path, { recording: this.recording, ...params });
+  }
+
+  x(time, width) {
+    return ((time - this.start) / this.length) * width;
+  }
+
+  timeAt(x, width) {
+    return clamp(this.start + (x / width) * this.length, 0, this.sheet.seconds);
+  }
+
+  /** The stretch in sight with `share` of it added on both sides. */
+  widened(share) {
+    return { start: Math.max(0, this.start - share * this.length), end: this.end + share * this.length };
+  }
+
+  show(start, end) {
+    const length = this.#allowed(end - start);
+    this.start = clamp((start + end - length) / 2, 0, this.sheet.seconds - length);
+    this.end = this.start + length;
+    this.fire("view");
+  }
+
+  pan(seconds) {
+    this.show(this.start + seconds, this.end + seconds);
+  }
+
+  /** About a time, which stays where it is on the screen; by default the selection, if that is in sight. */
+  zoom(factor, about) {
+    const middle = (this.selection.from + this.selection.to) / 2;
+    about ??= middle > this.start && middle < this.end ? middle : this.start + this.length / 2;
+    const length = this.#allowed(this.length * factor);
+    const start = about - ((about - this.start) / this.length) * length;
+    this.show(start, start + length);
+  }
+
+  /** Show a stretch with enough around it to judge it by. */
+  frame(from, to) {
+    const margin = Math.max(0.45, (to - from) * 0.25);
+    this.show(from - margin, to + margin);
+  }
+
+  /** Scroll, if a stretch is not in sight. */
+  reveal(from, to) {
+    const fits = to - from < this.length;
+    if (fits ? from < this.start || to > this.end : to <= this.start || from >= this.end) {
+      this.pan(fits ? (from + to - this.start - this.end) / 2 : from - this.start - this.length / 10);
+    }
+  }
+
+  select(from, to = from, { item = null, edge = null } = {}) {
+    this.#choices++;
+    Object.assign(this, { selection: { from: Math.min(from, to), to: Math.max(from, to) }, item, edge });
+    this.fire("choice");
+  }
+
+  /** Choose the item of a tier with the number `n`, or nearest to a `time`; with `edge`, just that boundary of it. */
+  async choose(tier, which, edge = null) {
+    const ours = ++this.#choices;
+    const item = await this.get("item", { tier, ...which });
+    if (ours !== this.#choices) return null;
+    this.tier = tier;
+    if (!item) this.select(this.selection.from, this.selection.to);
+    else if (edge) this.select(item[edge], item[edge], { item, edge });
+    else this.select(item.start ?? item.left, item.end ?? item.right, { item });
+    return item;
+  }
+
+  /** Go to a place that the server found for a hit or a finding. */
+  async visit({ tier, item, start, end, sequence }) {
+    const chosen = item == null ? null : await this.choose(tier, { n: item });
+    if (start != null && (sequence || !chosen)) this.select(start, end, { item: chosen });
+    if (start != null || chosen) this.frame(this.selection.from, this.selection.to);
+  }
+
+  /** Fetch the tiers again, after they have changed. */
+  async refresh() {
+    this.sheet = await this.get("recording");
+    this.fire("sheet");
+  }
+
+  #allowed(length) {
+    return Math.min(Math.max(length, FEWEST_SAMPLES / (this.channel.rate ?? 16000)), this.sheet.seconds);
+  }
+}

@@ -1,0 +1,97 @@
+// A channel as a waveform, and as a spectrogram with the pitch over it.
+
+import { getBytes } from "../../shell/api.js";
+import { caption, colour } from "../../shell/canvas.js";
+import { h } from "../../shell/dom.js";
+import { number } from "../../shell/format.js";
+import { setting } from "../../shell/settings.js";
+import { drawWave } from "../../shell/waveform.js";
+import { lane } from "./lane.js";
+
+export const [narrow, ceiling, pitch] = [setting("narrow", false), setting("ceiling", 8000), setting("pitch", true)];
+
+/** Seconds up to which a spectrogram tells anything. The server sends no more. */
+const LONGEST = 60;
+const [LOWEST_F0, HIGHEST_F0] = [50, 600];
+
+export function waveLane(scene, channel, damaged) {
+  const about = channel.missing ? "missing" : `${number(channel.rate / 1000)} kHz`;
+  const kind = channel === scene.channel ? "wave.heard" : "wave";
+  return lane(kind, [h("b.cut", { title: channel.coding }, channel.name), h("small", about)], {
+    async load(width) {
+      if (channel.missing) return {};
+      const columns = Math.min(4096, Math.round(1.4 * width * devicePixelRatio));
+      const wave = await scene.get("wave", { channel: channel.number, ...scene.widened(0.2), columns });
+      damaged(wave.findings);
+      return wave;
+    },
+    paint(pen, wave) {
+      if (channel.missing) return caption(pen, channel.missing, pen.width / 2, pen.height / 2, "center");
+      const [left, right] = [scene.x(wave.start, pen.width), scene.x(wave.end, pen.width)];
+      // A pause stays small: the scale follows the view only as far as it is near the recording's own level.
+      const least = Math.max(1e-4, wave.peak / (scene.length < 0.1 ? 100 : 8));
+      if (right > left) caption(pen, `${(20 * Math.log10(drawWave(pen, wave, left, right, { least }))).toFixed(0)} dB`, 6, 10);
+    },
+  });
+}
+
+export function spectrumLane(scene) {
+  const { number: channel, rate } = scene.channel;
+  const top = Math.min(ceiling.value, rate / 2);
+  const name = [h("b", "spectrum"), h("small", narrow.value ? "narrow band" : "wide band"), pitch.value && h("small.f0", "pitch")];
+  return lane("spectrum", name, {
+    async load(width) {
+      if (scene.length > LONGEST) return {};
+      const [stretch, columns] = [{ channel, start: scene.start, end: scene.end }, Math.min(width, 1400)];
+      const analysis = { columns, ceiling: top, window: narrow.value ? 0.03 : 0.005 };
+      const [bytes, track] = await Promise.all([
+        getBytes("spectrogram", { recording: scene.recording, ...stretch, ...analysis }),
+        pitch.value && scene.get("pitch", stretch),
+      ]);
+      return { ...stretch, columns, levels: new Uint8Array(bytes), track };
+    },
+    paint(pen, data) {
+      if (scene.length > LONGEST || !data.levels) {
+        return caption(pen, "Zoom in to a minute or less to see the spectrogram", pen.width / 2, pen.height / 2, "center");
+      }
+      const left = scene.x(data.start, pen.width);
+      pen.imageSmoothingQuality = "high";
+      pen.drawImage(picture(data), left, 0, scene.x(data.end, pen.width) - left, pen.height);
+      const step = 1000 * Math.ceil((top / 1000) * (26 / pen.height));
+      for (let hertz = step; hertz < top * (1 - 8 / pen.height); hertz += step) {
+        caption(pen, `${hertz / 1000} kHz`, 6, pen.height * (1 - hertz / top));
+      }
+      if (data.track) drawPitch(pen, scene, data.track);
+    },
+  });
+}
+
+/** The levels in the theme's colours. */
+function picture(data) {
+  const stops = [0, 1, 2, 3, 4].map((n) => colour(`spectrum-${n}`));
+  if (data.stops === String(stops)) return data.picture;
+  const ramp = new OffscreenCanvas(256, 1).getContext("2d");
+  ramp.fillStyle = ramp.createLinearGradient(0, 0, 256, 0);
+  stops.forEach((stop, n) => ramp.fillStyle.addColorStop(n / 4, stop));
+  ramp.fillRect(0, 0, 256, 1);
+  const palette = new Uint32Array(ramp.getImageData(0, 0, 256, 1).data.buffer);
+  const image = new ImageData(data.columns, data.levels.length / data.columns);
+  const pixels = new Uint32Array(image.data.buffer);
+  data.levels.forEach((level, n) => (pixels[n] = palette[level]));
+  Object.assign(data, { stops: String(stops), picture: new OffscreenCanvas(image.width, image.height) });
+  data.picture.getContext("2d").putImageData(image, 0, 0);
+  return data.picture;
+}
+
+function drawPitch(pen, scene, { start, step, f0 }) {
+  const y = (hertz) => pen.height * (1 - Math.log(hertz / LOWEST_F0) / Math.log(HIGHEST_F0 / LOWEST_F0));
+  pen.beginPath();
+  f0.forEach((hertz, n) => {
+    const joins = f0[n - 1] && Math.abs(Math.log2(hertz / f0[n - 1])) < 0.3;
+    if (hertz) pen[joins ? "lineTo" : "moveTo"](scene.x(start + n * step, pen.width), y(hertz));
+  });
+  for (const [token, lineWidth] of [["spectrum-0", 4], ["pitch", 2]]) {
+    Object.assign(pen, { strokeStyle: colour(token), lineWidth, lineCap: "round", lineJoin: "round" }).stroke();
+  }
+  for (const hertz of [100, 200, 400]) caption(pen, `${hertz} Hz`, pen.width - 6, y(hertz), "right", "pitch");
+}

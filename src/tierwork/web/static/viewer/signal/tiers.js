@@ -1,0 +1,118 @@
+// The tiers. Untimed items stand side by side in their window, parted by dashes, since no one knows where they meet.
+
+import { box, caption, colour } from "../../shell/canvas.js";
+import { h } from "../../shell/dom.js";
+import { count } from "../../shell/format.js";
+import { setting } from "../../shell/settings.js";
+import { lane } from "./lane.js";
+
+export const ipa = setting("ipa", false);
+
+const GRIP = 5;
+const SPOKEN = [undefined, "fragment", "mispronounced", "unclear"];
+
+export const isTimed = (item) => !["bounded", "none"].includes(item.timing);
+
+export function tierLanes(scene) {
+  // One request serves them all.
+  let asked = {};
+  function load() {
+    const stretch = scene.widened(0.2);
+    const key = [stretch.start, stretch.end, scene.sheet.revision].join();
+    if (key !== asked.key) asked = { key, answer: fetchTiers(scene, stretch) };
+    return asked.answer;
+  }
+  return scene.sheet.tiers.map((tier, position) => tierLane(scene, tier, position, load));
+}
+
+async function fetchTiers(scene, stretch) {
+  const { revision, tiers } = await scene.get("tiers", stretch);
+  if (revision !== scene.sheet.revision) scene.fire("outdated");
+  return tiers.map((tier) => ({ ...tier, ...stretch }));
+}
+
+function tierLane(scene, tier, position, load) {
+  let items = [];
+  const about = tier.attribute ?? (tier.role !== tier.name && tier.role);
+  const strip = lane("tier", [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small", about)], {
+    load: async () => (await load())[position],
+    paint(pen, data) {
+      items = data.items ?? [];
+      strip.node.classList.toggle("active", scene.tier === position);
+      if (data.density) return drawDensity(pen, scene, data);
+      const linked = scene.item?.linked[position] ?? [];
+      const lit = (n) => {
+        if (scene.item?.tier === position && scene.item.n === n) return scene.edge ? "linked" : "chosen";
+        return linked.some(([first, last]) => first <= n && n <= last) ? "linked" : null;
+      };
+      const draw = tier.kind === "point" ? drawPoint : drawInterval;
+      for (const [n, item] of items.entries()) {
+        const [left, right] = [item.left, item.right].map((time) => scene.x(time, pen.width));
+        const height = pen.height / tier.rows;
+        const room = Math.min(...[items[n - 1], items[n + 1]].map((near) => (near ? Math.abs(scene.x(near.left, pen.width) - left) : 200)));
+        draw(pen, item, { left, right, top: (item.row ?? 0) * height, height, room, lit: lit(item.n) });
+      }
+    },
+  });
+  strip.node.style.setProperty("--rows", tier.rows);
+
+  /** The item at a place on the canvas, and its edge if the place is on that. */
+  function at(x, y) {
+    const { clientWidth: width, clientHeight: height } = strip.canvas;
+    const row = items.filter((item) => (item.row ?? 0) === Math.floor((y / height) * tier.rows));
+    const edges = row.filter(isTimed).flatMap((item) => [
+      { item, edge: "start", distance: Math.abs(scene.x(item.left, width) - x) },
+      { item, edge: "end", distance: Math.abs(scene.x(item.right, width) - x) + 1e-3 },
+    ]);
+    const nearest = edges.reduce((best, each) => (each.distance < best.distance ? each : best), { distance: Infinity });
+    const item = row.find(({ left, right }) => scene.x(left, width) <= x && x < scene.x(right, width));
+    const grip = tier.kind === "point" ? 3 * GRIP : Math.min(GRIP, item ? (scene.x(item.right, width) - scene.x(item.left, width)) / 4 : GRIP);
+    return nearest.distance <= grip ? nearest : { item };
+  }
+  return { ...strip, position, at };
+}
+
+function drawInterval(pen, item, { left, right, top, height, lit }) {
+  const [from, to] = [Math.max(left, -2), Math.min(right, pen.width + 2)].map(Math.round);
+  if (to < from) return;
+  const spoken = item.label && SPOKEN.includes(item.type);
+  box(pen, lit ?? (spoken ? "panel" : "sunken"), from, top, to - from, height);
+  if (top) box(pen, "line", from, top, to - from, 1);
+  for (const [x, time, window] of [[from, item.left, item.start], [to, item.right, item.end]]) {
+    if (!isTimed(item) && !(Math.abs(time - window) < 1e-7)) for (let y = 3; y < height; y += 6) box(pen, "line", x, top + y, 1, 3);
+    else box(pen, to - from < 4 ? "line" : item.timing ? "faint" : "edge", x, top, 1, height);
+  }
+  const [start, end] = [Math.max(from, 0), Math.min(to, pen.width)];
+  label(pen, item, (start + end) / 2, top + height / 2, end - start - 3);
+}
+
+function drawPoint(pen, item, { left, top, height, room, lit }) {
+  const x = Math.round(left);
+  if (lit) box(pen, lit, x - Math.min(room, 44) / 2, top, Math.min(room, 44), height);
+  const tall = label(pen, item, x, top + height / 2, room) ? height / 2 - 8 : height / 2;
+  for (const y of [top, top + height - tall]) box(pen, "accent", x, y, 1, tall);
+}
+
+/** Gives whether there was room for any of it. */
+function label(pen, item, x, y, room) {
+  let text = (ipa.value && item.ipa) || item.label;
+  if (!text || room < 5) return false;
+  const slant = SPOKEN.includes(item.type) ? "" : "italic ";
+  Object.assign(pen, { font: `${slant}13px ${pen.family}`, textAlign: "center", fillStyle: colour(slant ? "dim" : "ink") });
+  if (pen.measureText(text).width > room) pen.font = `${slant}11px ${pen.family}`;
+  const share = room / pen.measureText(text).width;
+  if (share < 0.8) {
+    const kept = [...text].slice(0, Math.max(0, Math.floor(text.length * share) - 1));
+    if (kept.length < 2) return false;
+    text = `${kept.join("")}…`;
+  }
+  pen.fillText(text, x, y + 0.5, room);
+  return true;
+}
+
+function drawDensity(pen, scene, { density, start, end }) {
+  const [left, right] = [start, end].map((time) => scene.x(time, pen.width));
+  const [most, width] = [Math.max(...density), (right - left) / density.length];
+  density.forEach((n, bin) => box(pen, "line", left + bin * width, pen.height, width + 0.5, (-n / most) * (pen.height - 4)));
+  caption(pen, "Zoom in to see the labels", pen.width / 2, pen.height / 2, "center");
+}

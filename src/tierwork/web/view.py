@@ -1,0 +1,42 @@
+"""Starting the viewer."""
+
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from tierwork.base.extras import require
+from tierwork.base.findings import StrPath
+
+if TYPE_CHECKING:
+    from tierwork.api.corpus import Corpus
+
+
+def view(
+    corpus: "Corpus",
+    *,
+    port: int | None = None,
+    browser: bool = True,
+    edit: bool = False,
+    in_place: bool = False,
+    author: str | None = None,
+    review: StrPath | None = None,
+    jobs: int = 1,
+) -> list[str]:
+    """Show a corpus in the browser until interrupted. Returns the ids of the recordings whose edits were not saved.
+
+    With `edit`, saves go to the corpus's last overlay, or with `in_place` to the files themselves. `author` is the
+    name for the journal and for verdicts, and `review` the file that keeps the verdicts.
+    """
+    for package in ("fastapi", "uvicorn"):
+        require(package, "view", "the viewer")
+    from tierwork.api.viewing.viewer import Viewer
+    from tierwork.web.routes import viewer_app
+    from tierwork.web.server import serve
+
+    def announce(url: str) -> None:
+        saving = [f"Edits are saved to {viewer.saves_to}"] if edit else []
+        print(f"The viewer is at {url}", *saving, "Ctrl+C stops it", sep="\n", file=sys.stderr, flush=True)
+
+    with closing(Viewer(corpus, edit=edit, in_place=in_place, author=author, review=review, jobs=jobs)) as viewer:
+        serve(viewer_app(viewer), port=port, browser=browser, ready=announce)
+        return viewer.desk.unsaved()
