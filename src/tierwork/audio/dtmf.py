@@ -26,7 +26,7 @@ _TWIST = 10 ** (13 / 20)
 """How many times stronger one tone may be than the other."""
 _BRIDGED = 5
 """Hops from one frame of a key to its next: a drop-out of 10 ms is within a press, and a pause of 40 ms parts two."""
-_EVIDENCE = ((6, 0.85, 4.0), (10, 0.7, 1.5), (18, 0.45, 1.5))
+_EVIDENCE = ((6, 0.85, 4.0), (10, 0.7, 1.5), (18, 0.45, 1.5), (24, 0.45, 4.0))
 """A key has so many frames, with this share of the power, and wavers by at most so many Hz.
 
 The later rows are for a key under speech or noise. A voice can put two harmonics on a key, but cannot hold them still.

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tierwork.base.findings import Finding
@@ -32,6 +32,10 @@ class Listed:
     """Whether blanks or bars part the phones."""
     path: str | None = None
     findings: tuple[Finding, ...] = ()
+    probabilities: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By folded headword and pronunciation, where the lexicon states any."""
+    repeated: int = 0
+    """How many of its lines say what an earlier one does."""
 
     def find(self, word: str) -> tuple[str, ...]:
         """The pronunciations of a word as it is spelled, or else in any letter case."""
@@ -50,7 +54,7 @@ class Listed:
     def _folded(self) -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
         for word in sorted(self.entries, key=str.islower, reverse=True):
-            found[key] = found.get(key := folded(word), ()) + self.entries[word]
+            found[folded(word)] = found.get(folded(word), ()) + self.entries[word]
         return found
 
 
@@ -67,7 +71,10 @@ def listed(name: str, lexicon: Lexicon, expected: Sequence[str] = (), language: 
             entries[entry.word] = (*earlier, entry.pronunciation)
     said = _sample([entry.pronunciation for entry in lexicon])
     spaced = 4 * sum(len(_TOKEN.findall(text)) > 1 for text in said) > len(said)
-    return Listed(name, entries, _recognise(said, spaced, expected, language), spaced, lexicon.source, lexicon.findings)
+    its_alphabet = _recognise(said, spaced, expected, language)
+    weights = {(folded(e.word), e.pronunciation): e.attrs["probability"] for e in lexicon if "probability" in e.attrs}
+    repeated = len(lexicon) - sum(map(len, entries.values()))
+    return Listed(name, entries, its_alphabet, spaced, lexicon.source, lexicon.findings, weights, repeated)
 
 
 def labels_of(pronunciation: str, name: str | None, *, spaced: bool) -> tuple[str, ...]:

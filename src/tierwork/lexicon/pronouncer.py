@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from os.path import commonprefix
 
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
 from tierwork.lexicon.languages import language_code, languages_of, same_language
-from tierwork.lexicon.listed import Listed, labels_of
+from tierwork.lexicon.listed import Listed, folded, labels_of
 from tierwork.lexicon.sources import alphabets_of, is_for, own_lexica, unconverted, users_lexicon
 from tierwork.phonetics import czech, espeak
 from tierwork.phonetics.alphabet import load
@@ -36,6 +35,9 @@ class Pronunciation:
     """The phones with their stress, as the alphabet writes it."""
     source: str
     """A lexicon's name, `rules` or `espeak`."""
+    written: str = field(default="", compare=False)
+    """The lexicon's own text, unless it was converted."""
+    probability: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -66,17 +68,21 @@ class Pronouncer:
         """The same with fillers such as `<unk> spn`, which have labels but no phones."""
         found = [each for each in self.look_up(word) or self._derived(word) if each.labels]
         variants: dict[tuple[str, ...], Pronunciation] = {}
-        for each in (*found, *(form for each in found for form in self.in_context(each))):
+        for each in (*found, *(form for said in found for form in self.in_context(said))):
             variants.setdefault(each.labels, each)
         return tuple(variants.values())
 
     def look_up(self, word: str) -> tuple[Pronunciation, ...]:
         """What the first lexicon that has the word says."""
-        for spelling in dict.fromkeys((word.strip(), self._bare(word))):
+        for spelling in self.spellings(word):
             for lexicon in self.lexica:
                 if found := lexicon.find(spelling):
-                    return tuple(dict.fromkeys(self.converted(text, lexicon) for text in found))
+                    return tuple(dict.fromkeys(self._converted(spelling, text, lexicon) for text in found))
         return ()
+
+    def spellings(self, word: str) -> tuple[str, ...]:
+        """The headwords under which a word is sought: as it stands, then without its marks."""
+        return tuple(dict.fromkeys((word.strip(), self._bare(word))))
 
     def read(self, text: str, source: str = "KAN") -> Pronunciation:
         """A pronunciation that is written in this alphabet, such as the label of a `KAN` tier."""
@@ -90,15 +96,6 @@ class Pronouncer:
             return self
         return max((self, *self.others.values()), key=lambda each: sum(map(bool, map(each.look_up, words))))
 
-    def converted(self, text: str, lexicon: Listed) -> Pronunciation:
-        """One of a lexicon's pronunciations, in this alphabet."""
-        labels = lexicon.labels(text)
-        if not labels:
-            return Pronunciation((), (), tuple(text.split()), lexicon.name)
-        if lexicon.alphabet and lexicon.alphabet != self.alphabet and self._phones:
-            labels = self._phones.convert(labels, lexicon.alphabet)
-        return self._made(labels, lexicon.name)
-
     def in_context(self, said: Pronunciation) -> list[Pronunciation]:
         """The other forms that the next word can give a pronunciation."""
         if not (self.assimilate and self._is_czech and self.alphabet and self._phones and said.phones):
@@ -106,7 +103,7 @@ class Pronouncer:
         pilsen = said.labels if self.alphabet == "pilsen" else _PILSEN.convert(said.labels, self.alphabet)
         forms = []
         for form in czech.before_words(pilsen):
-            changed = len(form) - len(commonprefix([form, pilsen]))
+            changed = len(form) - next(at for at, phone in enumerate(form) if phone != pilsen[at])
             forms.append(self._made(said.labels[:-changed] + self._phones.convert(form[-changed:], "pilsen"), "rules"))
         return forms
 
@@ -140,7 +137,20 @@ class Pronouncer:
     def _bare(self, word: str) -> str:
         """A spoken word without markup and the punctuation around it. Nothing, for any other token."""
         token = classify(word, self.markup)
+        if token.spoken and token.text.isalpha():
+            return token.text
+        if token.type == "pause" and word.isalpha() and self._is_czech:  # An aligner's `sil` is also a Czech word.
+            return word
         return classify(token.text, "plain").text if token.spoken else ""
+
+    def _converted(self, word: str, text: str, lexicon: Listed) -> Pronunciation:
+        """One of a lexicon's pronunciations, in this alphabet."""
+        labels, weight = lexicon.labels(text), lexicon.probabilities.get((folded(word), text))
+        if not labels:
+            return Pronunciation((), (), tuple(text.split()), lexicon.name, text, weight)
+        if lexicon.alphabet and lexicon.alphabet != self.alphabet and self._phones:
+            labels, text = self._phones.convert(labels, lexicon.alphabet), ""
+        return replace(self._made(labels, lexicon.name), written=text, probability=weight)
 
     def _made(self, labels: tuple[str, ...], source: str) -> Pronunciation:
         if self.alphabet is None:
@@ -185,7 +195,7 @@ def pronouncer_for(
     markup = contents.layout.markup if contents else "plain"
     findings = [finding for lexicon in users for finding in lexicon.findings]
     made = {}
-    for each in languages or [None]:
+    for each in [*languages] or [None]:
         given = [lexicon for lexicon in users if sole or is_for(lexicon, each, stated)]
         own = own_lexica(contents, each) if contents else []
         usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(contents, each), "ipa")

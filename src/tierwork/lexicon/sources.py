@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import BinaryIO
 
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.words import excerpt
@@ -19,13 +20,13 @@ OWN_SYMBOLS = Rule(
     "own-symbols",
     "warning",
     "The lexicon's symbols are of no alphabet that tierwork knows, so they cannot be converted and stay as they are. "
-    "Beside pronunciations from elsewhere, one sound then has two symbols. Use this lexicon alone, or rewrite it in IPA.",
+    "Beside pronunciations from elsewhere, one sound then has two symbols. Use this lexicon alone, or rewrite it.",
 )
 
 
-def open_text(path: StrPath, language: str | None, encoding: str | None) -> Source:
-    """A lexicon or a word list."""
-    source = Source.open(path, encoding=encoding)
+def open_text(path: StrPath, language: str | None, encoding: str | None, piped: BinaryIO | None = None) -> Source:
+    """A lexicon or a word list, from its file or from a pipe."""
+    source = Source(path, piped.read(), encoding=encoding) if piped else Source.open(path, encoding=encoding)
     if same_language(language, "cs"):
         source.usual_encoding = "iso-8859-2"
     return source

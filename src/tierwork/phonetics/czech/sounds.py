@@ -11,12 +11,14 @@ Phones = tuple[str, ...]
 
 _MOST = 8
 """Variants of one word."""
+_SPELLINGS = """
+á=aa é=ee í=ii ó=oo ú=uu ů=uu y=i ý=ii ě=e ou=ow au=aw eu=ew
+č=ch ď=dj ň=nj ř=rzh š=sh ť=tj ž=zh w=v q=k+v qu=k+v x=k+s ch=x dz=dz dž=dzh
+bě=b+j+e pě=p+j+e vě=v+j+e fě=f+j+e mě=m+nj+e
+"""
 _LETTERS = {
-    **{letter: letter for letter in "abcdefghijklmnoprstuvz"},
-    **{"á": "aa", "é": "ee", "í": "ii", "ó": "oo", "ú": "uu", "ů": "uu", "y": "i", "ý": "ii", "ě": "e"},
-    **{"č": "ch", "ď": "dj", "ň": "nj", "ř": "rzh", "š": "sh", "ť": "tj", "ž": "zh", "w": "v", "q": "k v", "x": "k s"},
-    **{"ch": "x", "dz": "dz", "dž": "dzh", "ou": "ow", "au": "aw", "eu": "ew", "qu": "k v", "|": "|"},
-    **{"bě": "b j e", "pě": "p j e", "vě": "v j e", "fě": "f j e", "mě": "m nj e"},
+    **{letter: letter for letter in "abcdefghijklmnoprstuvz|"},
+    **{letters: phones.replace("+", " ") for letters, phones in (pair.split("=") for pair in _SPELLINGS.split())},
     **{
         f"{stop}{letter}": f"{stop}j {vowel}"
         for stop in "dtn"
@@ -24,7 +26,7 @@ _LETTERS = {
     },
 }
 _LETTER = re.compile("|".join(map(re.escape, sorted(_LETTERS, key=len, reverse=True))) + "|.")
-_VOWELS = frozenset("a aa e ee i ii o oo u uu ow aw ew".split())
+_VOWELS = frozenset(["a", "aa", "e", "ee", "i", "ii", "o", "oo", "u", "uu", "ow", "aw", "ew"])
 
 # What may be said otherwise, on phones with a blank on either side.
 _OPTIONS = [

@@ -16,13 +16,16 @@ _FOREIGN_LETTERS = str.maketrans(
 _CZECH = frozenset("áčďéěíňóřšťúůýž")
 _JOINT = re.compile(r"[\s_‐‑–-]+")
 _SPELLED = re.compile("[BCČDĎFGHJKMNŇPQŘSŠTŤVWXZŽLR]{2,5}")
-_NAMES = dict(
-    zip(
-        "bcčdďfghjklmnňpqrřsštťvwxzž",
-        "bé cé čé dé ďé ef gé há jé ká el em en eň pé kvé er eř es eš té ťé vé vé iks zet žet".split(),
-        strict=True,
-    )
-)
+_NAMES = {
+    **{letter: f"{letter}é" for letter in "bcčdďgjptťvw"},
+    **{letter: f"e{letter}" for letter in "flmnňrřsš"},
+    "h": "há",
+    "k": "ká",
+    "q": "kvé",
+    "x": "iks",
+    "z": "zet",
+    "ž": "žet",
+}
 _MOST = 4
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-_VOICED = dict(zip("p t tj k f s sh x c ch rsh".split(), "b d dj g v z zh h dz dzh rzh".split(), strict=True))
+_PAIRS = "p-b t-d tj-dj k-g f-v s-z sh-zh x-h c-dz ch-dzh rsh-rzh"
+_VOICED = dict(pair.split("-") for pair in _PAIRS.split())
 _VOICELESS = {voiced: voiceless for voiceless, voiced in _VOICED.items()}
 _PASSIVE = ("v", "rzh")
 """These lose their voice like the others, but give it to none."""

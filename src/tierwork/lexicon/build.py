@@ -1,0 +1,77 @@
+"""A lexicon for a list of words, with the source of each entry and the words that remain."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.words import excerpt
+from tierwork.lexicon.languages import same_language
+from tierwork.lexicon.pronouncer import LONGEST_WORD, Pronouncer, Pronunciation
+from tierwork.model.reference import Entry, Lexicon
+from tierwork.phonetics.markup import classify
+from tierwork.phonetics.phoneset import PhoneSet, Sound
+
+UNPRONOUNCED = Rule(
+    "LEX012",
+    "unpronounced-word",
+    "error",
+    "No lexicon has the word and no rule can pronounce it, so the new lexicon lacks it. "
+    "Write its pronunciation in a lexicon of your own, and name that with --lexicon.",
+)
+
+_HESITATIONS = {"de": ("ʔ", "ɛː"), "en": ("ʌ",)}
+
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    lexicon: Lexicon
+    """With any probabilities that the entries came with."""
+    sources: tuple[str, ...]
+    """For each entry."""
+    missing: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    def by_source(self) -> dict[str, int]:
+        """How many words have their first pronunciation from each source."""
+        first: dict[str, str] = {}
+        for entry, source in zip(self.lexicon, self.sources, strict=True):
+            first.setdefault(entry.word, source)
+        return dict(Counter(first.values()).most_common())
+
+
+def build_lexicon(words: Iterable[str], pronouncer: Pronouncer, between: str = " ") -> Built:
+    """Every variant of each word, in the words' order, with `between` between the phones."""
+    entries, sources, missing = [], [], []
+    for word in words:
+        variants = pronouncer.entries(word) or _filler(word, pronouncer)
+        entries += [_entry(word, said, between) for said in variants]
+        sources += [said.source for said in variants]
+        if not variants:
+            missing.append(word)
+    lack = pronouncer.lack_of_rules() if missing else None
+    findings = [UNPRONOUNCED.finding(f"{excerpt(word)} is in no lexicon; {lack or _why(word)}") for word in missing]
+    return Built(Lexicon(tuple(entries)), tuple(sources), tuple(missing), (*pronouncer.findings, *findings))
+
+
+def _entry(word: str, said: Pronunciation, between: str) -> Entry:
+    """An entry that needs no conversion is copied, and so keeps its boundary marks and the places of its stress."""
+    parted = next((mark for mark in "| " if mark in said.written), "")
+    is_ready = said.written and (parted == between or len(said.labels) == 1)
+    attrs = {"probability": said.probability} if said.probability else {}
+    return Entry(word, said.written if is_ready else between.join(said.labels), attrs)
+
+
+def _filler(word: str, pronouncer: Pronouncer) -> tuple[Pronunciation, ...]:
+    """A filled pause or unintelligible speech, as the Bavarian Archive's lexica have them."""
+    token = classify(word, pronouncer.markup)
+    if token.type == "unclear" and not token.text:
+        return (Pronunciation((), (), ("usb" if pronouncer.markup == "speechdat" else "spn",), "filler"),)
+    if token.type == "hesitation" and pronouncer.alphabet:
+        sounds = next((said for code, said in _HESITATIONS.items() if same_language(code, pronouncer.language)), "ə")
+        return (Pronunciation((), (), PhoneSet(pronouncer.alphabet).write(map(Sound, sounds)), "filler"),)
+    return ()
+
+
+def _why(word: str) -> str:
+    return f"rules take up to {LONGEST_WORD} letters" if len(word) > LONGEST_WORD else "the rules cannot read it"

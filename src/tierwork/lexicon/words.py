@@ -1,0 +1,85 @@
+"""The words of a corpus, spelled as its own word lists and lexica spell them."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from tierwork.base.findings import Finding
+from tierwork.base.parallel import map_batches
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.utterances import transcript_tokens
+from tierwork.lexicon.languages import language_code, languages_of
+from tierwork.phonetics.markup import Token, tokenise, tokens_of
+from tierwork.phonetics.markup.tokens import flattened
+
+_TRANSLATIONS = ("translation", "TLN")
+
+
+class _Spelling(NamedTuple):
+    marked: bool = False
+    """Whether a headword keeps its marks, as `*Minuten` and `bo<fragment>` do."""
+    lower: bool = False
+    fillers: tuple[str, ...] = ()
+    """The types of token that are listed though they are no words."""
+
+
+_SPELLINGS = {"speechdat": _Spelling(marked=True, fillers=("hesitation", "unclear")), "utf": _Spelling(True, True)}
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    counts: dict[str | None, Counter[str]]
+    """By language, commonest first; under None if the corpus states none."""
+    findings: tuple[Finding, ...]
+    """The errors met in reading, through which words may be missing."""
+
+
+def count_words(contents: Contents, *, lower: bool = False, jobs: int = 1) -> Vocabulary:
+    """Count the headwords of every recording. In a corpus of two languages, a translation counts for the other."""
+    languages = languages_of(contents)
+    counts: dict[str | None, Counter[str]] = {language: Counter() for language in languages} or {None: Counter()}
+    findings: list[Finding] = []
+    work = partial(_count, contents.layout, languages, lower)
+    for part in map_batches(work, list(contents.groups.values()), jobs=jobs, doing="Counting words"):
+        findings += part.findings
+        for language, words in part.counts.items():
+            counts[language].update(words)
+    return Vocabulary(counts, tuple(findings))
+
+
+def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> Iterator[str]:
+    """The tokens that a word list holds, as it spells them.
+
+    >>> list(headwords(tokenise("[spk] [fil] fünf *Minuten", "speechdat"), "speechdat"))
+    ['[fil]', 'fünf', '*Minuten']
+    >>> list(headwords(tokenise("Pan {breath +Smlouvili bo<fragment> .", "utf"), "utf"))
+    ['pan', '+smlouvili', 'bo<fragment>']
+    """
+    spelling = _SPELLINGS.get(markup, _Spelling())
+    for token in flattened(tokens):
+        if token.spoken or token.type in spelling.fillers:
+            word = unicodedata.normalize("NFC", token.label.strip() if spelling.marked else token.text)
+            yield word.lower() if lower or spelling.lower else word
+
+
+def _count(layout: Layout, languages: Sequence[str], lower: bool, groups: Sequence[Group]) -> Vocabulary:
+    counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+    findings: list[Finding] = []
+    for group in groups:
+        loader = Loader(group, layout)
+        tiers = loader.annotation.tiers
+        language = language_code(group.attrs.get("language")) or next(iter(languages), None)
+        said = [token for part in loader.cast.words for token in tokens_of(part.of(tiers), layout.markup)]
+        counts[language].update(headwords(said or transcript_tokens(loader), layout.markup, lower=lower))
+        if len(languages) == 2:
+            texts = next((tier.labels for name in _TRANSLATIONS for tier in tiers if tier.name == name), ())
+            translated = tokenise(" ".join(texts), layout.markup)
+            counts[languages[language == languages[0]]].update(headwords(translated, layout.markup, lower=lower))
+        findings += [finding for finding in loader.annotation.findings if finding.severity == "error"]
+    return Vocabulary(dict(counts), tuple(findings))

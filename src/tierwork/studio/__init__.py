@@ -1,0 +1,1 @@
+"""Making a new corpus: prompts, recordings and telephone dialogues."""

@@ -1,0 +1,1 @@
+"""Telephone dialogues, cut into turns at their key presses as those of TAXI were."""

@@ -1,0 +1,50 @@
+"""Any audio as a telephone line carries it: one channel of A-law's levels at 8 kHz."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from tierwork.audio.bytecodes import compand, levels
+from tierwork.audio.dtmf import RATE
+from tierwork.audio.file import AudioFile
+from tierwork.audio.handle import Samples
+from tierwork.audio.samples import as_dtype, quantise, resample_blocks
+from tierwork.base.errors import unknown
+from tierwork.model.loss import Loss, total
+
+
+class Line:
+    """One `channel` of a file, or all of them mixed."""
+
+    def __init__(self, file: AudioFile, channel: int | None) -> None:
+        if channel is not None and not 0 <= channel < file.channels:
+            raise unknown("channel", str(channel), map(str, range(file.channels)))
+        self._rate, self._channel = file.rate, channel or 0
+        self._mixed = file.channels if channel is None and file.channels > 1 else 0
+        self._changed = Counter[str]()
+
+    def carry(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+        """The signal as int16. A-law at 8 kHz passes unchanged."""
+        mono = map(self._mono, blocks)
+        for block in mono if self._rate == RATE else resample_blocks(mono, self._rate, RATE, 1):
+            exact, clipped = quantise(block[:, 0], 16)
+            rounded = levels("alaw")[compand(exact, "alaw")]
+            self._changed.update(clipped=clipped, rounded=int(np.count_nonzero(rounded != exact)))
+            yield rounded
+
+    def losses(self) -> list[Loss]:
+        """What the blocks so far have lost."""
+        return total(
+            [
+                Loss(None, "channels", self._mixed, "the channels were mixed into one"),
+                Loss(None, "rate", int(self._rate != RATE), f"the call was resampled from {self._rate} to {RATE} Hz"),
+                Loss(None, "clipped", self._changed["clipped"], "samples beyond full scale were clipped"),
+                Loss(None, "precision", self._changed["rounded"], "samples were rounded to A-law's levels"),
+            ]
+        )
+
+    def _mono(self, block: Samples) -> Samples:
+        if self._mixed:
+            return np.asarray(as_dtype(block, "float64").mean(axis=1, keepdims=True))
+        return block[:, self._channel, None]
