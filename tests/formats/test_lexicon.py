@@ -65,10 +65,18 @@ def test_further_columns_give_a_warning():
     assert faults(read("den\td\te\tn\n")) == [("LEX003", 1)]
 
 
-@pytest.mark.parametrize("said", [("d e n", "n o c"), ("d|'e|n", "n|'o|c"), ("de:n", "nO:ts"), ("dɛn", "nɔts")])
+@pytest.mark.parametrize(
+    "said", [("d e n", "n o c"), ("d|'e|n", "n|'o|c"), ("de:n", "nO:ts"), ("dɛn", "nɔts"), ("d'En", "n'Ots")]
+)
 def test_reversed_columns_are_turned_round_with_a_warning(said):
     lexicon = read(f"{said[0]}\tden\n{said[1]}\tnoc\n")
     assert (pairs(lexicon), faults(lexicon)) == ([("den", said[0]), ("noc", said[1])], [("LEX003", 1)])
+
+
+def test_words_with_apostrophes_are_not_taken_for_phones():
+    entries = [("l'eau", "l o"), ("d'or", "d O R"), ("l'an", "la~")]
+    lexicon = read("\n".join(map("\t".join, entries)))
+    assert (pairs(lexicon), lexicon.findings) == (entries, ())
 
 
 def test_variant_numbers_probabilities_and_comments_are_attributes():
@@ -93,6 +101,7 @@ def test_what_the_csv_module_writes_comes_back(entries, separator, quoting):
     assert pairs(read(out.getvalue())) == entries
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "name",
     ["lexicon/wikipron/ces_latn_narrow.tsv", "lexicon/wikipron/deu_latn_broad.tsv", "speech/timit/lexicon.txt"],

@@ -85,6 +85,7 @@ def test_any_word_survives_or_is_reported(word, form):
     assert read(data, form).lookup(word) or {loss.kind for loss in losses} - {"phones", "filled"}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("name", "form"),
     [("cmudict/cmudict-excerpt.dict", "cmu"), ("wikipron/ces_latn_narrow.tsv", "mfa")],

@@ -86,6 +86,14 @@ def test_a_prompt_keeps_its_semicolons(prompts):
     assert (read_as(KINDS["sentences"], Source("", data)), losses) == (rows, [])
 
 
+def test_a_further_column_is_told_from_a_prompts_semicolon():
+    text = b"0001;a;Ja.;ja;good\n0002;a;Komm; geh.;komm geh;slow\n0003;a;Oh.;oh;good\n"
+    rows = read_as(KINDS["sentences"], Source("", text))
+    found = [(row["prompt"], row["orthography"], row["column 5"]) for row in rows]
+    assert found == [("Ja.", "ja", "good"), ("Komm; geh.", "komm geh", "slow"), ("Oh.", "oh", "good")]
+    assert [finding.code for finding in rows.findings] == ["TAB002"]
+
+
 def test_a_prompt_that_a_spreadsheet_cut_is_put_together():
     saved = b"0001,a|b,Komm, geh.,komm geh\n0002,a,Ja.,ja,\n"
     assert [row["prompt"] for row in read_as(KINDS["sentences"], Source("", saved))] == ["Komm; geh.", "Ja."]

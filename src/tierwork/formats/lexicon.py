@@ -40,7 +40,8 @@ _PRONUNCIATION_NAME = re.compile(r"pron(s|unciations?)?|phon(es|em.+|etic.*)|x?s
 _COMMENT_MARKS = ("#", ";;", "//")
 _PROBABILITY = re.compile(r"\d+\.\d+(e-?\d+)?")
 _PHONE = re.compile(r"[^\s|]+")
-_PHONETIC = re.compile(r"\w[:@]|[\u0250-\u02b8\u02c8-\u02d1]")
+_PHONETIC = re.compile(r"""\w[:@]|['"][aeiouyAEIOUYQV{2369]|[\u0250-\u02b8\u02c8-\u02d1]""")
+"""SAMPA's length, schwa and stress, and the IPA's letters."""
 _PROSE = re.compile(r"[A-Za-z]{4}|\d{4}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{4,}( |:|$)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")

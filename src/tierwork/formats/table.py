@@ -274,6 +274,9 @@ def _free_is_cut(body: list[Row], shape: _Shape, free: str | None) -> bool:
         return False
     after = shape.columns.index(free) + 1
     wide = [cells for _, cells in body if len(cells) > len(shape.columns)]
+    if len(wide) == len(body) > 2:  # A further column would widen every row, and show in the narrowest.
+        narrowest = min(map(len, wide))
+        wide = [cells for cells in wide if len(cells) == narrowest]
     return any(cells[after][:1] == " " != cells[after - 1][:1] for cells in wide) or len(set(map(len, wide))) > 1
 
 

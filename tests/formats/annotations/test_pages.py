@@ -29,6 +29,7 @@ def test_the_command_writes_the_pages_format(name, run):
         assert "red kite" in [" ".join(tier.labels) for tier in written.tiers]
 
 
+@pytest.mark.full
 def test_tables_and_lexica_are_converted(run, miniatures):
     Path("tierwork-demo/corpora").mkdir(parents=True)
     taxi = Path("tierwork-demo/corpora/taxi")

@@ -100,6 +100,7 @@ def plainly(data):
     ]
 
 
+@pytest.mark.full
 def test_real_files_and_our_copies_have_the_same_turns_marks_and_words(samples):
     paths = sorted(samples.glob("trs/**/*.trs"))
     assert paths

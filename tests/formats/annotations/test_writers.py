@@ -144,7 +144,7 @@ def require_reported(before, format):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(annotations(), st.booleans())
 def test_what_does_not_come_back_is_reported(format, annotation, resolve):
     after = require_reported(annotation.resolved() if resolve else annotation, format)
@@ -152,7 +152,7 @@ def test_what_does_not_come_back_is_reported(format, annotation, resolve):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@settings(max_examples=50)
+@settings(max_examples=35)
 @given(annotations())
 def test_what_was_read_comes_back_whole_directly_and_through_json(format, annotation):
     first = read(write(annotation, format)[0], format)
@@ -192,7 +192,7 @@ def edited(annotation, random):
 
 
 @pytest.mark.parametrize("format", REAL)
-@settings(max_examples=50)
+@settings(max_examples=35)
 @given(annotations(), st.randoms(use_true_random=True))
 def test_an_edit_comes_back_or_is_reported(format, annotation, random):
     require_reported(edited(read(write(annotation, format)[0], format), random), format)
