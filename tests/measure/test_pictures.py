@@ -69,4 +69,4 @@ def test_mistakes_are_named(run, corpus, flags, message):
 def test_the_manual_runs_as_written(manual):
     manual("pictures.md")
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
-    assert "<!-- aɪ -->" in Path("diphthong.svg").read_text(encoding="utf-8")
+    assert "<!-- SAP -->" in Path("diphthong.svg").read_text(encoding="utf-8")

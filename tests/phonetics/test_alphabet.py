@@ -72,7 +72,7 @@ def test_every_symbol_is_the_same_phone_in_ipa(name):
         ),
         ("sampa-de", "Q'aIn#f\"ax", "Q 'aI n f \"a x"),
         ("sampa-de", "b'o:tSaft6", "b 'o: t S a f t 6"),
-        ("sampa-de", "<p:> da$s", "d a $ s"),
+        ("sampa-de", "<p:> da!s", "d a ! s"),
         ("sampa-en", "\"Vnd@'st{nd", "%V n d @ s t '{ n d"),
         ("sampa-en", "tS3:tS", "tS 3: tS"),
         ("ipa", "/ˈt͡saɪ̯.tʊŋ/", "t͡s ˈaɪ̯ t ʊ ŋ"),

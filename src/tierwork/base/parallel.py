@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 _BATCH_SECONDS = 0.1
 _WORTH_A_POOL_SECONDS = 0.6
+_IMPORT_SECONDS = 1.5
 
 
 def cores() -> int:
@@ -52,7 +53,8 @@ def _run(stack: ExitStack, work: Callable[[Sequence[T]], R], items: Sequence[T],
         result = work(batch)
         each = max(time.perf_counter() - start, 1e-6) / len(batch)
         yield len(batch), result
-        warm, done = done > 0, done + len(batch)  # The first batch pays for imports, and says nothing of the pace.
+        # The first batch pays for imports, and says nothing of the pace unless it takes much longer than they do.
+        warm, done = done > 0 or each > _IMPORT_SECONDS, done + len(batch)
         size = max(1, min(8 * size, round(_BATCH_SECONDS / each)))
         pace_is_known = warm and each * len(batch) > _BATCH_SECONDS / 4
         pays = CLIENT.get() or (jobs > 1 and each * (len(items) - done) > _WORTH_A_POOL_SECONDS)

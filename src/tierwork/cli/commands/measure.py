@@ -85,7 +85,6 @@ def measure(
         normalise=normalise,
         jobs=jobs or cores(),
     )
-    result.settings["query"] = query
     if output:
         result.write(output, overwrite=overwrite)
         say(f"Wrote {count(len(result), 'row')} and the settings to {output}.", "green", stderr=True)
