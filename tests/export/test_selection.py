@@ -196,3 +196,21 @@ def test_the_ledger_is_printed_and_saved(run, news, tmp_path):
     assert ["unclear", "speech", "0:00:01.000", "5.0%"] in [line.split() for line in shown.splitlines()]
     stored = tmp_path.joinpath("out/ledger.json").read_bytes()
     assert json.loads(stored) == json.loads((STORED / "ledger-1.json").read_bytes())
+
+
+def test_a_window_has_a_translation_only_of_all_its_text(training_set, tmp_path):
+    wav(tmp_path / "own/a.wav", 4)
+    said = [(0, 1, "ja"), (1, 2, "nein"), (2, 3, "doch"), (3, 4, "gut")]
+    grid(
+        tmp_path / "own/a.TextGrid",
+        {"utterances": said, "translation": [(0, 1, "yes"), (1, 2, "no"), (3, 4, "good")]},
+        4,
+    )
+    found, result = training_set(tmp_path / "own", window=2)
+    assert [(row["text"], row["translation"]) for row in found] == [("ja nein", "yes no"), ("doch gut", "")]
+    assert [(loss.kind, loss.count) for loss in result.losses] == [("translations", 1)]
+
+
+def test_a_query_tells_overlapping_speakers_apart(training_set, awkward):
+    found, _ = training_set(awkward, query="words == kite")
+    assert [(row["speaker"], row["text"]) for row in found] == [("Bob", "kite")]

@@ -190,3 +190,10 @@ def test_an_emudb_keeps_its_items_and_links(samples, tmp_path):
         (ours,) = tmp_path.rglob(path.name)
         assert emudb_links(ours) == emudb_links(path)
         assert json.loads(ours.read_bytes())["levels"] == json.loads(path.read_bytes())["levels"]
+
+
+def test_names_too_long_for_a_textgrid_are_shortened_and_kept_apart(tmp_path):
+    for number in (1, 2):
+        wav(tmp_path / f"own/{'ž' * 124}{number}.wav")
+    export(tmp_path / "own", tmp_path / "out", "textgrid")
+    assert {path.stem for path in tmp_path.glob("out/*.TextGrid")} == {"ž" * 115, "ž" * 115 + "_2"}

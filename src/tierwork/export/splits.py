@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from string import Formatter
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count
 from tierwork.corpus.layout import Layout
+from tierwork.corpus.template import fields_in
 from tierwork.export.plan import Plan, Segment
 
 UNKNOWN_IDENTITY = Rule(
@@ -95,7 +95,7 @@ def doubts(plans: Sequence[Plan], layout: Layout) -> Iterator[Finding]:
 def stand_in_parts(layout: Layout) -> str:
     """In words, what makes a speaker's id where the corpus marks none, such as `session and role`."""
     template = layout.stand_in_speaker or ""
-    return " and ".join(name for _, name, _, _ in Formatter().parse(template) if name) or template
+    return " and ".join(fields_in(template)) or template
 
 
 def _voices(plan: Plan, segment: Segment) -> list[Voice]:

@@ -9,6 +9,7 @@ from math import inf
 from tierwork.corpus.utterances import Utterance
 from tierwork.export.plan import Plan, Reason, Segment
 from tierwork.model.clock import EPSILON, OVERRUN, Span
+from tierwork.model.loss import Loss
 
 MAX_PAUSE = 2.0
 """Seconds between two utterances of one window. A longer gap may hold speech that no one transcribed."""
@@ -72,6 +73,8 @@ def joined(plan: Plan, limit: float) -> list[Segment]:
         else:
             others = max([others, *(each.end for each in run or ())])
             runs.append([segment])
+    partial = sum(len({bool(each.translation) for each in run}) > 1 for run in runs)
+    plan.losses.append(Loss(None, "translations", partial, "a window that is translated in part has no translation"))
     return [run[0] if run[0].dropped else _window(run) for run in runs]
 
 
