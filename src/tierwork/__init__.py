@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tierwork.api.corpus import Corpus as Corpus
     from tierwork.api.corpus import open as open
     from tierwork.api.demo import demo as demo
+    from tierwork.api.dialogue import dialogue_split as dialogue_split
     from tierwork.api.edit import Draft as Draft
     from tierwork.api.files import convert as convert
     from tierwork.api.files import read as read
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from tierwork.api.files import write as write
     from tierwork.api.header import header as header
     from tierwork.api.hits import Hits as Hits
+    from tierwork.api.lexicon import lexicon_pronounce as lexicon_pronounce
+    from tierwork.api.lexicon import lexicon_stats as lexicon_stats
     from tierwork.api.measurements import Measurements as Measurements
     from tierwork.api.picture import Picture as Picture
     from tierwork.api.recording import Recording as Recording
@@ -50,10 +53,12 @@ if TYPE_CHECKING:
 _NAMES = {
     "api.corpus": ["Corpus", "open"],
     "api.demo": ["demo"],
+    "api.dialogue": ["dialogue_split"],
     "api.edit": ["Draft"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
     "api.hits": ["Hits"],
+    "api.lexicon": ["lexicon_pronounce", "lexicon_stats"],
     "api.measurements": ["Measurements"],
     "api.picture": ["Picture"],
     "api.recording": ["Recording"],

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -99,12 +100,15 @@ def test_a_closed_pipe_is_no_error_message(tmp_path):
     assert subprocess.run(command, shell=True, capture_output=True).stderr == b""
 
 
+@pytest.mark.full
 def test_the_demo_runs_the_main_job_and_its_suggestions_work(run, tmp_path):
     text = run("demo").out
     assert "synthetic" in text
+    assert "(0 hits)" not in text
+    assert (tmp_path / "tierwork-demo/vowels.png").stat().st_size > 10_000
     assert json.loads((tmp_path / "tierwork-demo/huggingface/taxi/metadata.jsonl").read_text().splitlines()[0])["text"]
-    suggested = [line.split() for line in text.partition("Try next")[2].strip().splitlines()]
-    ours = [words[1:] for words in suggested if os.path.basename(words[0]) == "tierwork"]
+    suggested = [shlex.split(line) for line in text.partition("Try next")[2].strip().splitlines()]
+    ours = [words[1:] for words in suggested if os.path.basename(words[0]) == "tierwork" and words[1] != "view"]
     assert len(ours) >= 3
     for arguments in ours:
         run(*arguments)

@@ -197,25 +197,32 @@ class Corpus:
 
         return check_corpus(self._contents, *arguments, **options)
 
-    def align(self, *arguments: Any, **options: Any) -> Any:
+    def align(self, output: StrPath, **options: Any) -> Report:
+        """Find the boundaries of words and phones, and write them to the folder `output` as an overlay.
+
+        The options are those of `tierwork align`; see docs/align.md.
+        """
         from tierwork.api.align import align_corpus
 
-        return align_corpus(self._contents, *arguments, **options)
+        return align_corpus(self._contents, output, **options)
 
-    def lexicon_words(self, *arguments: Any, **options: Any) -> Any:
+    def lexicon_words(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
+        """The words with their counts, as `tierwork lexicon words --json` prints them; see docs/lexicon.md."""
         from tierwork.api.lexicon import lexicon_words
 
-        return lexicon_words(self._contents, *arguments, **options)
+        return lexicon_words(self._contents, output, **options)
 
-    def lexicon_build(self, *arguments: Any, **options: Any) -> Any:
+    def lexicon_build(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
+        """A lexicon for the words, as `tierwork lexicon build --json` prints it; see docs/lexicon.md."""
         from tierwork.api.lexicon import lexicon_build
 
-        return lexicon_build(self._contents, *arguments, **options)
+        return lexicon_build(self._contents, output, **options)
 
-    def lexicon_stats(self, *arguments: Any, **options: Any) -> Any:
+    def lexicon_stats(self, **options: Any) -> dict[str, Any]:
+        """The lexica's sizes and coverage, as `tierwork lexicon stats --json` prints them; see docs/lexicon.md."""
         from tierwork.api.lexicon import lexicon_stats
 
-        return lexicon_stats(self._contents, *arguments, **options)
+        return lexicon_stats(self._contents, **options)
 
     def edit(self, id: str, *, in_place: bool = False, author: str | None = None) -> "Draft":
         """Start correcting a recording. Saves go to the last overlay, or with `in_place` to the files themselves.

@@ -10,10 +10,15 @@ from typing import Annotated
 from typer import Argument
 
 import tierwork
+from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.commands.export import amounts
+from tierwork.cli.commands.find import print_hits
 from tierwork.cli.commands.info import print_summary
 from tierwork.cli.terminal import finish, heading, say, short, table
+
+_STRESSED = "[#phones == vowel & item.stress == primary & speaker.sex == female -> phones == nasal]"
+_SYLLABIC = "[[phones == consonant -> #phones == r] -> phones == consonant]"
 
 
 def demo(
@@ -21,7 +26,7 @@ def demo(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Write miniatures of the four corpora, and export each.
+    """Write miniatures of the four corpora, then export, search and align them.
 
     The speech is synthetic, rendered with eSpeak NG.
 
@@ -35,11 +40,25 @@ def demo(
         for name, by_target in reports.items():
             say()
             print_summary(tierwork.open(folder / "corpora" / name).info())
-            table(("", ""), ((report.path, amounts(report)) for report in by_target.values()))
+            table(("", ""), ((report.path, _amounts(report)) for report in by_target.values()))
+        _search(folder / "corpora/bits-us", _STRESSED, "BITS-US: women's stressed vowels before a nasal")
+        aligned = reports["voa-czech"]["aligned"].path
+        _search(folder / "corpora/voa-czech", _SYLLABIC, "VOA, which ships no phones: r between consonants", aligned)
         _suggest(folder)
     result = {name: {target: asdict(r) for target, r in by_target.items()} for name, by_target in reports.items()}
     findings = [f for by_target in result.values() for r in by_target.values() for f in r["findings"]]
     finish({"exports": result, "findings": [f for f in findings if json or f["severity"] != "note"]}, as_json=json)
+
+
+def _amounts(report: "tierwork.Report") -> str:
+    return amounts(report) if "recordings" in report.counts else count(int(report.counts["vowels"]), "vowel")
+
+
+def _search(corpus: Path, query: str, title: str, *overlay: str) -> None:
+    hits = tierwork.open(corpus, overlay=overlay).find(query)
+    heading(f"{title} ({count(len(hits), 'hit')})")
+    say(f"  {query}", "cyan")
+    print_hits(hits[:4])
 
 
 def _suggest(folder: Path) -> None:
@@ -51,7 +70,9 @@ def _suggest(folder: Path) -> None:
     )
     heading("Try next")
     for line in (
-        f"{command} info {at('corpora/bits-us')}",
+        f"{command} view {at('corpora/bits-us')}",
+        f"{command} check {at('corpora/taxi')}",
+        f"{command} find 'phones == vowel' {at('corpora/cslu-stories')} --count-by item.ipa",
         f"{command} show {at('corpora/bits-us')} --recording US10010001",
         f"{command} export {at('corpora/voa-czech')} --to huggingface --text verbatim -o {at('verbatim')}",
         f"praat --open {at('textgrid/bits-us')}/US10010001.*",

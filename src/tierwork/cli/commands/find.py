@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SHOWN = 50
+_FLUSH_RIGHT = ("start", "end", "before")
 
 
 @options.opens_corpus
@@ -68,7 +69,7 @@ def find(
     if json:
         sys.stdout.write(frame.write_json() + "\n")
     elif not output:
-        print_frame(frame, right=("start", "end", "before"))
+        print_frame(frame, right=_FLUSH_RIGHT)
         more = for_people and len(frame) < len(everything)
         rest = f"; the first {len(frame):,} are shown, and -o or --json gives all" if more else ""
         say(count(len(everything), "hit") + rest, "bold")
@@ -81,6 +82,10 @@ def find(
         say(hint, "yellow", stderr=True)
     print_findings(findings)
     raise Exit(int(has_errors(findings)))
+
+
+def print_hits(hits: "tierwork.Hits") -> None:
+    print_frame(_in_context(hits), right=_FLUSH_RIGHT)
 
 
 def _in_context(hits: "tierwork.Hits") -> "pl.DataFrame":

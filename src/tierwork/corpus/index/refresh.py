@@ -66,7 +66,7 @@ def current_index(contents: Contents, jobs: int) -> Index:
 
 def _signature(group: Group, now: int) -> int:
     """A number that changes with anything that the recording's rows depend on."""
-    facts: list[object] = [group.attrs, group.texts]
+    facts = group.facts()
     for path, _ in (*group.annotations, *group.overlays, *group.signals):
         try:
             status = os.stat(path)
