@@ -36,7 +36,7 @@ def _candidates(inventories: Mapping[str, Counter[str]]) -> Iterator[tuple[str, 
     words = [word for word, _ in inventories["words"].most_common(500) if word.isalpha()]
     if word := next((word for word in words if len(word) > 3), None):
         yield f"words == {word}", "One word"
-        yield f"words =~ '{word[:2]}.*'", "Words that fit a regular expression"
+        yield f"words =~ '^{word[:2]}'", "Words that fit a regular expression"
         yield f"[phones == vowel ^ words == {word}]", "The vowels of a word"
         yield f"[words == {words[0]} -> #words =~ '.*']", "What follows a word"
     yield "[#phones == vowel -> phones == nasal]", "Vowels before a nasal"

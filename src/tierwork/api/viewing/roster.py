@@ -58,9 +58,9 @@ class Roster:
 
 
 def _tells(values: list[str | None]) -> bool:
-    """Whether an attribute is short enough for a column, and tells recordings apart."""
+    """Whether an attribute is short enough for a column, and sorts the recordings into groups."""
     distinct = set(values)
-    return len(distinct) > 1 and all(len(value or "") <= _LONGEST_ATTRIBUTE for value in distinct)
+    return 1 < len(distinct) < len(values) and all(len(value or "") <= _LONGEST_ATTRIBUTE for value in distinct)
 
 
 def _key(value: str | float) -> tuple[bool, float | str]:

@@ -8,7 +8,9 @@ from functools import cached_property
 from tierwork.api.describe import Json
 from tierwork.api.viewing.strip import Strip
 from tierwork.base.errors import ReadError, UsageError
+from tierwork.corpus.index.build import RAW
 from tierwork.corpus.layout import listed
+from tierwork.corpus.matching import GENERAL
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES, Part
 from tierwork.phonetics import alphabet
@@ -40,8 +42,7 @@ class Sheet:
 
     @cached_property
     def strips(self) -> list[Strip]:
-        tiers = self.loader.annotation.tiers
-        return [Strip(part.of(tiers), self.seconds, self._to_ipa(part)) for part in self.parts]
+        return [self._strip(part) for part in self.parts]
 
     def describe(self) -> Json:
         loader = self.loader
@@ -54,7 +55,7 @@ class Sheet:
                 "role": plays.get(part.position),
                 "items": len(strip.tier),
                 "rows": int(strip.rows.max(initial=0)) + 1,
-                "inventory": plays[part.position] if part.attribute else strip.tier.name,
+                "inventory": plays[part.position] if part.attribute else _in_queries(strip.tier.name),
                 "editable": loader.assembly.sources[part.position] is not None,
                 "ipa": strip.to_ipa is not None,
             }
@@ -66,6 +67,7 @@ class Sheet:
             "seconds": self.seconds,
             "channels": self._channels(),
             "tiers": tiers,
+            "order": self._order(),
             "findings": [asdict(f) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
         }
 
@@ -110,6 +112,20 @@ class Sheet:
                     backwards[link.child, child].append((link.parent, parent))
         return found
 
+    def _strip(self, part: Part) -> Strip:
+        tiers = self.loader.annotation.tiers
+        tier, words = part.of(tiers), (each.of(tiers) for each in self.loader.cast.words)
+        beside = next((each for each in words if (each.starts, each.ends) == (tier.starts, tier.ends)), tier)
+        return Strip(tier, self.seconds, self._to_ipa(part), beside.labels)
+
+    def _order(self) -> list[int]:
+        """People's own files keep their order. Otherwise the finest tier lies next to the signal, and points last."""
+        tiers = self.loader.assembly.annotation.tiers
+        if self.loader.layout.name == GENERAL:
+            return list(range(len(tiers)))
+        phones = {part.position for part in self.loader.cast.phones}
+        return sorted(range(len(tiers)), key=lambda n: (n not in phones, tiers[n].kind == "point", -len(tiers[n])))
+
     def _channels(self) -> list[Json]:
         """Each channel that the layout names or a file supplies, with the reason if it cannot be heard."""
         loader, found = self.loader, []
@@ -152,6 +168,10 @@ def runs(numbers: Iterable[int]) -> list[list[int]]:
         else:
             found.append([number, number])
     return found
+
+
+def _in_queries(tier: str) -> str:
+    return RAW + tier if tier in ROLES else tier
 
 
 def _reached(start: Node, edges: dict[Node, list[Node]]) -> set[Node]:

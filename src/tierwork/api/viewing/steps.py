@@ -27,7 +27,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Nudge:
-    """A move `by` some seconds, but at least to the next place where the boundary may lie, and no further than it can."""
+    """A move `by` some seconds, but at least to the next sample or crossing, and no further than there is room."""
 
     step: Literal["nudge"]
     tier: int

@@ -1,9 +1,10 @@
 """One tier laid out along the time axis, and the part of it that a view needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tierwork.api.describe import Json
 from tierwork.model.tier import Tier
@@ -18,16 +19,21 @@ _TOUCHING = 1e-4
 
 
 class Strip:
-    """`lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share."""
+    """`lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share.
 
-    def __init__(self, tier: Tier, seconds: float, to_ipa: Callable[[str], str] | None) -> None:
+    There, each gets room for its label in `spelling`: the tier's own, or those of the words that it runs beside.
+    """
+
+    def __init__(
+        self, tier: Tier, seconds: float, to_ipa: Callable[[str], str] | None, spelling: Sequence[str]
+    ) -> None:
         self.tier, self.to_ipa = tier, to_ipa
         starts, ends = np.array(tier.starts, float), np.array(tier.ends, float)
         starts, ends = np.where(np.isnan(starts), 0, starts), np.where(np.isnan(ends), seconds, ends)
         self.lefts, self.rights = np.minimum(starts, ends), np.maximum(starts, ends)
         if not set(tier.timings) <= {"own", "derived"}:
-            self._share_windows()
-        self.rows = self._stack()
+            self._share_windows(spelling)
+        self.rows, self.depths = self._stack()
 
     def view(self, start: float, end: float) -> Json:
         """The items that touch a stretch, or if they are too many, how densely they lie."""
@@ -47,7 +53,7 @@ class Strip:
             found["ipa"] = self.to_ipa(label)
         if (types := tier.item_attrs.get("type")) and types[n] != "word":
             found["type"] = types[n]
-        return found | ({"row": self.rows.item(n)} if self.rows[n] else {})
+        return found | ({"row": self.rows.item(n), "rows": self.depths.item(n)} if self.depths[n] > 1 else {})
 
     def nearest(self, time: float) -> int | None:
         """The item at a time, or else the nearest. Of two that meet there, the later."""
@@ -64,24 +70,29 @@ class Strip:
             return int(n)
         return self.nearest(was)
 
-    def _share_windows(self) -> None:
+    def _share_windows(self, spelling: Sequence[str]) -> None:
         tier = self.tier
         for (timing, left, right), run in groupby(
             range(len(tier)), lambda n: (tier.timing_at(n), self.lefts.item(n), self.rights.item(n))
         ):
             if timing in ("bounded", "none"):
                 items = list(run)
-                edges = np.cumsum([0, *(len(tier.labels[n]) + 3 for n in items)])
+                edges = np.cumsum([0, *(len(spelling[n]) + 3 for n in items)])
                 edges = left + (right - left) * edges / edges[-1]
                 self.lefts[items], self.rights[items] = edges[:-1], edges[1:]
 
-    def _stack(self) -> "np.ndarray[tuple[int], np.dtype[np.int8]]":
-        """A row for each item, so that those which overlap, as turns may, do not hide each other."""
-        rows = np.zeros(len(self.tier), np.int8)
+    def _stack(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """Items that overlap, as turns may, share the tier's height: the row of each, and the rows in its huddle."""
+        rows, depths = np.zeros(len(self.tier), np.int8), np.ones(len(self.tier), np.int8)
         if np.all(self.lefts[1:] >= self.rights[:-1] - _TOUCHING):
-            return rows
-        free = [-np.inf] * _ROWS
+            return rows, depths
+        free, huddles = [-np.inf] * _ROWS, list[list[int]]()
         for n in np.argsort(self.lefts, kind="stable").tolist():
-            rows[n] = row = next((row for row in range(_ROWS) if free[row] <= self.lefts[n] + _TOUCHING), 0)
+            left = self.lefts[n] + _TOUCHING
+            huddles += [[]] if max(free) <= left else []
+            huddles[-1].append(n)
+            rows[n] = row = next((row for row in range(_ROWS) if free[row] <= left), 0)
             free[row] = max(free[row], self.rights[n])
-        return rows
+        for huddle in huddles:
+            depths[huddle] = rows[huddle].max() + 1
+        return rows, depths

@@ -44,7 +44,7 @@ class Survey:
 def survey(contents: Contents, jobs: int) -> Survey:
     index = current_index(contents, jobs)
     seconds = list(map_each(partial(_seconds, contents.layout), index.groups, jobs=jobs, doing="Reading headers"))
-    tiers = [layer for key, layer in index.layers.items() if key.startswith(RAW)]
+    tiers = sorted((layer for key, layer in index.layers.items() if key.startswith(RAW)), key=len, reverse=True)
     inventories = {layer.name: _inventory(layer) for layer in index.layers.values()}
     voices = _voices(index, tiers)
     appearances = Counter(id for ids in voices for id in ids)

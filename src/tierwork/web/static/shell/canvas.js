@@ -33,10 +33,13 @@ export function box(pen, token, x, y, width, height) {
 
 /** Small text that can be read on any ground. */
 export function caption(pen, text, x, y, align = "left", token = "dim") {
-  Object.assign(pen, { font: `10px ${pen.family}`, textAlign: align, lineWidth: 3, lineJoin: "round" });
-  Object.assign(pen, { strokeStyle: colour("sunken"), fillStyle: colour(token) });
-  pen.strokeText(text, x, y);
-  pen.fillText(text, x, y);
+  const font = `${align === "center" ? 12 : 10}px ${pen.family}`;
+  Object.assign(pen, { font, textAlign: align, fillStyle: colour("panel"), globalAlpha: 0.8 });
+  const { width } = pen.measureText(text);
+  pen.beginPath();
+  pen.roundRect(x - width * { left: 0, center: 0.5, right: 1 }[align] - 3, y - 7, width + 6, 14, 3);
+  pen.fill();
+  Object.assign(pen, { fillStyle: colour(token), globalAlpha: 1 }).fillText(text, x, y);
 }
 
 /** The first of 1, 2, 5, 10, 20... times a power of ten that is at least `least`. */

@@ -6,7 +6,7 @@ import { count, duration, number } from "../../shell/format.js";
 import { link } from "../../shell/shell.js";
 import { corpus } from "../corpus.js";
 
-const [LABELS, SPEAKERS, KINDS] = [60, 200, 8];
+const [LABELS, SPEAKERS, KINDS] = [120, 200, 8];
 
 export default function ({ left }) {
   const [figures, tiers, speakers, findings] = [h("div.figures"), h("div.card"), h("div.card.speakers"), h("div.card.kinds")];
@@ -37,7 +37,7 @@ export default function ({ left }) {
   waiting(findings, "Checking the corpus…", whenReady("findings/kinds", left).then((kinds) => fill(findings, kindRows(kinds))));
 
   const section = (title, card) => h("section", h("h2", title), card);
-  const heading = h("header", h("h1", corpus.title || corpus.name), h("p.dim", h("span.badge", corpus.layout), " ", corpus.roots.join(", ")));
+  const heading = h("header", h("h1", corpus.name), h("p.dim", h("span.badge", { title: "Layout" }, corpus.layout), " ", [corpus.title, ...corpus.roots].filter(Boolean).join(" · ")));
   const columns = h("div.columns", section("Tiers and their labels", tiers), h("div", section("Findings", findings), section("Speakers", speakers)));
   return { node: h("div.scrolls", h("div.page.overview", heading, figures, columns)) };
 }
@@ -51,9 +51,9 @@ async function inventory({ name, items, labels }, position) {
     fill(chips, found.map(chip), more);
   }
   // An inventory is worth seeing whole; of words and sentences, the commonest are.
-  const size = labels <= LABELS && items > 2 * labels ? LABELS : 12;
+  const size = labels <= LABELS && items > 3 * labels ? LABELS : items > 1.2 * labels ? 16 : 5;
   const about = h("span.dim", `${count(items, "item")} · ${count(labels, "label")}`);
-  const node = h("details.inventory", { open: position < 12 ? "" : null }, h("summary", h("b.cut", name), about), chips);
+  const node = h("details.inventory", { open: position < 12 ? "" : null }, h("summary", h("b.cut", name.replace(/^tier:/, "")), about), chips);
   if (node.open) await show(size);
   else node.addEventListener("toggle", () => show(size), { once: true });
   return node;

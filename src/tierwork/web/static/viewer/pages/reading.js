@@ -42,12 +42,11 @@ export default async function ({ params: { recording, at = 0 }, left }) {
 
   function turnOf(turn) {
     if (turn.comment) return h("p.comment", turn.comment);
-    const side = dialogue ? turn.language ?? turn.speaker : turn.speaker;
-    if (!voices.includes(side)) voices.push(side);
-    const [{ start, end }] = turn.lines;
+    const [{ start, end, tokens }] = turn.lines;
+    if (tokens.length && !voices.includes(turn.speaker)) voices.push(turn.speaker);
     const when = dialogue ? [turn.recording, end && duration(end)].filter(Boolean).join(" · ") : clock(start);
     return h(
-      `div.turn.voice-${voices.indexOf(side) % 6}`,
+      tokens.length ? `div.turn.voice-${voices.indexOf(turn.speaker) % 6}` : "div.turn.silent",
       h("div.who", h("b", turn.speaker), h("span.dim", when)),
       h("div.said", h("p", { lang: turn.language }, turn.lines.map((line) => lineOf(turn, line))), turn.translation && h("p.translation", turn.translation)),
     );

@@ -46,7 +46,7 @@ export default function ({ params, left }) {
   const input = h("input", {
     value: state.filter,
     "aria-label": "Filter",
-    placeholder: "Filter by any word, or as in speaker=1001",
+    placeholder: "Filter by any words, or by column=value",
     oninput: () => change({ filter: input.value }),
     onkeydown: ({ key }) => ["Enter", "ArrowDown"].includes(key) && list.node.focus(),
   });

@@ -64,6 +64,7 @@ class Queue {
   #inTurn = inTurn();
   #panel = null;
   #row = null;
+  #letters = 3;
 
   /** `offer` is told the keys, which change with the recording that is shown. */
   constructor(query, summary, left, offer) {
@@ -71,7 +72,7 @@ class Queue {
     this.list = new List({
       label: "Hits",
       left,
-      fetch: (first, size) => get("hits", { query, first, size }),
+      fetch: (first, size) => this.#fetch(first, size),
       cells,
       moved: (row) => ((this.#row = row), this.#visit()),
       open: () => {},
@@ -99,6 +100,13 @@ class Queue {
     this.node = h("div.queue", h("div.listing", bar, this.list.node), this.#holder);
     left.addEventListener("abort", () => this.#leaving.abort());
     offer({ Review: this.keys });
+  }
+
+  async #fetch(first, size) {
+    const answer = await get("hits", { query: this.query, first, size });
+    this.#letters = Math.min(32, Math.max(this.#letters, ...answer.rows.map(({ label }) => label?.length ?? 0)));
+    this.node.style.setProperty("--letters", this.#letters);
+    return answer;
   }
 
   #visit = coalesced(async () => {

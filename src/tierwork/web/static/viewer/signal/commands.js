@@ -62,7 +62,7 @@ export function choosing(scene, editor) {
   }
 
   function changeTier(key) {
-    const tier = clamp(scene.tier + (key === "↑" ? -1 : 1), 0, scene.sheet.tiers.length - 1);
+    const tier = scene.order[scene.order.indexOf(scene.tier) + (key === "↑" ? -1 : 1)] ?? scene.tier;
     if (scene.item) return scene.choose(tier, { time: middle() });
     scene.tier = tier;
     scene.fire("choice");
@@ -73,8 +73,8 @@ export function choosing(scene, editor) {
     extend: { keys: ["Shift+←", "Shift+→"], does: "Extend", run: inTurn((key) => step(key === "Shift+←" ? -1 : 1, true)) },
     tiers: { keys: ["↑", "↓"], does: "Tier above or below", run: inTurn(changeTier) },
     edges: { keys: ["[", "]"], does: "The item's start or end", run: inTurn(takeEdge) },
-    shift: { keys: [",", ".", "<", ">"], does: editor ? "Move that, or the cursor" : "Move the cursor", run: (key) => afterEdits(() => {}).then(() => shift(key)) },
-    none: { keys: ["Esc"], does: "Select nothing", run: () => scene.select(0) },
+    shift: { keys: [",", ".", "<", ">"], does: editor ? "Move that, or the cursor" : "Move the cursor", run: (key) => afterEdits(() => shift(key)) },
+    none: { keys: ["Esc"], does: "Select nothing", run: () => afterEdits(() => scene.select(0)) },
   };
 }
 
@@ -83,13 +83,14 @@ export function moving(scene) {
     const margin = to > from ? (to - from) / 10 : 0.02;
     scene.show(from - margin, to + margin);
   }
+  const command = (keys, does, run) => ({ keys, does, run: (key) => afterEdits(() => run(key)) });
   return {
-    in: { keys: ["+", "="], does: "Zoom in", run: () => scene.zoom(0.5) },
-    out: { keys: ["-"], does: "Zoom out", run: () => scene.zoom(2) },
-    fit: { keys: ["z"], does: "Zoom to the selection", run: () => fit() },
-    all: { keys: ["0"], does: "Show the whole recording", run: () => scene.show(0, scene.sheet.seconds) },
-    pan: { keys: ["PageUp", "PageDown"], does: "Scroll", run: (key) => scene.pan((key === "PageUp" ? -0.8 : 0.8) * scene.length) },
-    ends: { keys: ["Home", "End"], does: "Start or end", run: (key) => scene.pan(key === "Home" ? -scene.start : scene.sheet.seconds - scene.end) },
+    in: command(["+", "="], "Zoom in", () => scene.zoom(0.5)),
+    out: command(["-"], "Zoom out", () => scene.zoom(2)),
+    fit: command(["z"], "Zoom to the selection", () => fit()),
+    all: command(["0"], "Show the whole recording", () => scene.show(0, scene.sheet.seconds)),
+    pan: command(["PageUp", "PageDown"], "Scroll", (key) => scene.pan((key === "PageUp" ? -0.8 : 0.8) * scene.length)),
+    ends: command(["Home", "End"], "Start or end", (key) => scene.pan((key === "Home" ? -1 : 1) * scene.sheet.seconds)),
   };
 }
 

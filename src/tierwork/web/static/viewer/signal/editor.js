@@ -46,13 +46,12 @@ export class Editor {
     });
   }
 
-  nudge(by) {
-    return afterEdits(async () => {
-      const { tier, item, edge } = this.scene;
-      if (edge && (await this.#take({ step: "nudge", tier, item: item.n, edge, by, snap: snap.value }))) {
-        await this.scene.choose(tier, { n: item.n }, edge);
-      }
-    });
+  /** Move the chosen boundary. The caller has waited its turn. */
+  async nudge(by) {
+    const { tier, item, edge } = this.scene;
+    if (await this.#take({ step: "nudge", tier, item: item.n, edge, by, snap: snap.value })) {
+      await this.scene.choose(tier, { n: item.n }, edge);
+    }
   }
 
   insert() {

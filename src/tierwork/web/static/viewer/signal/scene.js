@@ -3,7 +3,7 @@
 import { get } from "../../shell/api.js";
 import { clamp } from "../../shell/format.js";
 
-const [FEWEST_SAMPLES, FIRST_SIGHT] = [12, 12];
+const [FEWEST_SAMPLES, FIRST_SIGHT] = [12, 8];
 
 /** Fires `view` when the stretch changes, `choice` when the selection does, and `sheet` when the tiers do. */
 export class Scene extends EventTarget {
@@ -22,7 +22,8 @@ export class Scene extends EventTarget {
     this.sheet = sheet;
     this.recording = sheet.id;
     this.channel = sheet.channels.find(({ missing }) => !missing) ?? sheet.channels[0];
-    this.tier = Math.max(0, sheet.tiers.findIndex(({ role }) => role === "phones"));
+    this.order = sheet.order;
+    this.tier = this.order[0] ?? 0;
     this.end = sheet.seconds > 2 * FIRST_SIGHT ? FIRST_SIGHT : sheet.seconds;
   }
 

@@ -57,11 +57,11 @@ export function spectrumLane(scene) {
       const left = scene.x(data.start, pen.width);
       pen.imageSmoothingQuality = "high";
       pen.drawImage(picture(data), left, 0, scene.x(data.end, pen.width) - left, pen.height);
+      if (data.track) drawPitch(pen, scene, data.track);
       const step = 1000 * Math.ceil((top / 1000) * (26 / pen.height));
       for (let hertz = step; hertz < top * (1 - 8 / pen.height); hertz += step) {
         caption(pen, `${hertz / 1000} kHz`, 6, pen.height * (1 - hertz / top));
       }
-      if (data.track) drawPitch(pen, scene, data.track);
     },
   });
 }

@@ -75,12 +75,13 @@ export class Stage {
     const shape = JSON.stringify(scene.sheet.tiers.map(({ name, kind, rows }) => [name, kind, rows]));
     if (shape !== this.shape) {
       Object.assign(this, { shape, tierLanes: tierLanes(scene) });
+      scene.order = scene.sheet.order;
       for (const lane of this.tierLanes) {
         onTier(scene, lane, this.editor);
         lane.canvas.addEventListener("dblclick", () => this.opened());
       }
       const none = !this.tierLanes.length && h("p.unlabelled", "This recording has no annotation.");
-      fill(this.#tiers, this.tierLanes.map(({ node }) => node), none);
+      fill(this.#tiers, scene.order.map((n) => this.tierLanes[n].node), none);
     }
     this.tierLanes.forEach((lane) => lane.update());
   }

@@ -34,7 +34,7 @@ async function fetchTiers(scene, stretch) {
 function tierLane(scene, tier, position, load) {
   let items = [];
   const about = tier.attribute ?? (tier.role !== tier.name && tier.role);
-  const strip = lane("tier", [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small", about)], {
+  const strip = lane("tier", [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small.cut", about)], {
     load: async () => (await load())[position],
     paint(pen, data) {
       items = data.items ?? [];
@@ -48,7 +48,7 @@ function tierLane(scene, tier, position, load) {
       const draw = tier.kind === "point" ? drawPoint : drawInterval;
       for (const [n, item] of items.entries()) {
         const [left, right] = [item.left, item.right].map((time) => scene.x(time, pen.width));
-        const height = pen.height / tier.rows;
+        const height = pen.height / (item.rows ?? 1);
         const room = Math.min(...[items[n - 1], items[n + 1]].map((near) => (near ? Math.abs(scene.x(near.left, pen.width) - left) : 200)));
         draw(pen, item, { left, right, top: (item.row ?? 0) * height, height, room, lit: lit(item.n) });
       }
@@ -59,7 +59,7 @@ function tierLane(scene, tier, position, load) {
   /** The item at a place on the canvas, and its edge if the place is on that. */
   function at(x, y) {
     const { clientWidth: width, clientHeight: height } = strip.canvas;
-    const row = items.filter((item) => (item.row ?? 0) === Math.floor((y / height) * tier.rows));
+    const row = items.filter((item) => (item.row ?? 0) === Math.floor((y / height) * (item.rows ?? 1)));
     const edges = row.filter(isTimed).flatMap((item) => [
       { item, edge: "start", distance: Math.abs(scene.x(item.left, width) - x) },
       { item, edge: "end", distance: Math.abs(scene.x(item.right, width) - x) + 1e-3 },
@@ -79,7 +79,7 @@ function drawInterval(pen, item, { left, right, top, height, lit }) {
   box(pen, lit ?? (spoken ? "panel" : "sunken"), from, top, to - from, height);
   if (top) box(pen, "line", from, top, to - from, 1);
   for (const [x, time, window] of [[from, item.left, item.start], [to, item.right, item.end]]) {
-    if (!isTimed(item) && !(Math.abs(time - window) < 1e-7)) for (let y = 3; y < height; y += 6) box(pen, "line", x, top + y, 1, 3);
+    if (!isTimed(item) && !(Math.abs(time - window) < 1e-7)) for (let y = 3; y < height; y += 6) box(pen, "faint", x, top + y, 1, 3);
     else box(pen, to - from < 4 ? "line" : item.timing ? "faint" : "edge", x, top, 1, height);
   }
   const [start, end] = [Math.max(from, 0), Math.min(to, pen.width)];
