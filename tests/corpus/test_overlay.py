@@ -51,3 +51,13 @@ def test_files_that_fit_no_one_recording_are_reported(tmp_path):
     corpus = tierwork.open(tmp_path / "corpus", overlay=tmp_path / "corpus/fixes")
     assert {r.id: [tier.name for tier in r.tiers] for r in corpus} == {"f1/a": ["f1/a"], "m1/a": [], "m1/b": ["b"]}
     assert (codes(corpus.info()), len(corpus.info()["left_out"])) == (["FILE008"] * 2, 3)
+
+
+def test_an_aligners_tiers_get_the_speaker_who_alone_is_speaking(tmp_path):
+    sections = report(0, 2, ["ano"], "A") + report(1.5, 3, ["ne"], "B")
+    utf(tmp_path / "voa/voa_cze_19990209.utf", sections)
+    phones = [(0.1, 0.2, "a"), (1.6, 1.7, "o"), (2.5, 2.6, "e"), (3.5, 3.6, "n")]
+    grid(tmp_path / "aligned/voa_cze_19990209.TextGrid", {"phones": phones}, end=4)
+    corpus = tierwork.open(tmp_path / "voa", overlay=tmp_path / "aligned")
+    assert corpus.find("phones =~ .").table["speaker"].to_list() == ["A", None, "B", None]
+    assert len(corpus.find("phones == vowel & speaker.sex == female")) == 2

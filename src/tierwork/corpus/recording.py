@@ -11,6 +11,7 @@ from tierwork.corpus.layout import Annotations, Layout, listed
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation
+from tierwork.model.inherit import speakers_by_time
 from tierwork.phonetics.markup import tokens_of
 
 if TYPE_CHECKING:
@@ -75,7 +76,13 @@ class Loader:
             findings=self._own(self.assembly.findings),
         )
         prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
-        return typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
+        resolved = typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
+        if not (overlaid := self.assembly.overlaid):
+            return resolved
+        # No link ties an aligner's tiers to the turns, so they learn their speakers by time.
+        turns = [resolved.tiers[part.position] for part in self.cast.utterances]
+        tiers = [speakers_by_time(tier, turns) if tier.name in overlaid else tier for tier in resolved.tiers]
+        return replace(resolved, tiers=tuple(tiers))
 
     @cached_property
     def seconds(self) -> float | None:
