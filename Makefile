@@ -1,7 +1,7 @@
 # Every target sets up what it needs in .venv; Python 3.11 or later and make are enough.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[measure]"
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[all]"
 
 .PHONY: demo test test-full lint bench
 
@@ -11,8 +11,8 @@ demo: .venv/core.done
 test: .venv/test.done
 	$(BIN)/pytest -q -n auto
 
-test-full: .venv/full.done
-	$(BIN)/pytest -q -n auto -m ""
+test-full: .venv/full.done .venv/lhotse.done
+	$(BIN)/pytest -q -n auto -m "$(ONLY)"
 
 lint: .venv/lint.done
 	$(BIN)/ruff check .
@@ -20,8 +20,8 @@ lint: .venv/lint.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/bench.done
-	$(BIN)/python benchmarks
+bench: .venv/bench.done .venv/lhotse.done
+	$(BIN)/python benchmarks $(ONLY)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -29,6 +29,11 @@ $(BIN)/uv:
 
 .venv/core.done: pyproject.toml | $(BIN)/uv
 	$(INSTALL)
+	@touch $@
+
+# Lhotse reads what we export. It needs urllib3 without saying so. pip, unlike uv, heeds a local CPU build of torch.
+.venv/lhotse.done: | $(BIN)/uv
+	$(BIN)/python -m pip install --quiet torch==2.13.0 lhotse urllib3
 	@touch $@
 
 .venv/%.done: pyproject.toml | $(BIN)/uv
