@@ -144,6 +144,13 @@ def test_links_of_another_format_become_dependent_tiers():
     assert (read(data).relations, losses) == (links, [])
 
 
+def test_a_word_that_was_moved_out_of_its_parent_is_a_loss():
+    take = read(TAKE)
+    moved = replace(take.tier("words"), starts=(1.0, None, 3.0), ends=(None, 1.6, 3.5))
+    _, losses = write(replace(take, tiers=tuple(moved if tier.name == "words" else tier for tier in take.tiers)))
+    assert ("utt", "links", 1) in [(loss.tier, loss.kind, loss.count) for loss in losses]
+
+
 def test_speakers_and_overlaps_get_tiers_of_their_own():
     speakers = {"speaker": ("Ann", "Bo", "Ann")}
     turns = Tier("turn", "interval", ("a", "b", "c"), (0.0, 0.5, 0.75), (1.0, 2.0, 3.0), item_attrs=speakers)

@@ -198,6 +198,17 @@ def test_an_edit_comes_back_or_is_reported(format, annotation, random):
     require_reported(edited(read(write(annotation, format)[0], format), random), format)
 
 
+def test_partitur_without_a_rate_comes_back_through_json():
+    first = read(b"LHD: Partitur 1.3\nLBD:\nORT: 0 ja\nMAU: 0 799 0 j\nMAU: 800 799 0 a:\n", "partitur")
+    assert write(read(write(first, "json")[0], "json"), "partitur") == write(first, "partitur")
+
+
+def test_an_attribute_of_partiturs_words_is_reported():
+    first = read(b"SAM: 16000\nLBD:\nORT: 0 ja\n", "partitur")
+    noted = replace(first, tiers=(replace(first.tiers[0], attrs={"note": "checked"}),))
+    assert [(loss.tier, loss.kind) for loss in write(noted, "partitur")[1]] == [("ORT", "tier-attributes")]
+
+
 @given(annotations(), st.booleans())
 def test_json_holds_everything(annotation, resolve):
     annotation = replace(annotation.resolved(), recording="a/b") if resolve else annotation

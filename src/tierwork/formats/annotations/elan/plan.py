@@ -138,6 +138,9 @@ def _include(plan: Plan, links: list[Relation], done: Mapping[int, Plan], stated
             continue
         if is_native(plan.tier) and stated in (schema.TIME_SUBDIVISION, schema.INCLUDED_IN) and len(above.lanes) == 1:
             plan.link, plan.stereotype, plan.parents = link, stated, parents
+            astray = sum(_sticks_out(above.ticks[p], plan.ticks[c]) for c, p in parents.items())
+            message = f"items of {plan.tier.name} that lie outside their parents lose their links"
+            plan.losses.append(Loss(above.tier.name, "links", astray, message))
             return
         if len(parents) == len(plan.tier) and all(_holds(above.ticks[p], plan.ticks[c]) for c, p in parents.items()):
             plan.link, plan.stereotype, plan.parents = link, schema.INCLUDED_IN, parents
@@ -145,8 +148,12 @@ def _include(plan: Plan, links: list[Relation], done: Mapping[int, Plan], stated
 
 
 def _holds(outer: Ticks, inner: Ticks) -> bool:
+    return None not in (*outer, *inner) and not _sticks_out(outer, inner)
+
+
+def _sticks_out(outer: Ticks, inner: Ticks) -> bool:
     times = [time for time in (outer[0], *inner, outer[1]) if time is not None]
-    return len(times) == 4 and times == sorted(times)
+    return times != sorted(times)
 
 
 def _divide(plan: Plan, above: Plan | None) -> None:

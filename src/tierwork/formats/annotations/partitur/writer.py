@@ -51,7 +51,10 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     if _is_partitur(annotation, words, options):
         header, blocks = dict(annotation.attrs), _as_read(annotation, words, tally)
         unparsed = leftovers(annotation.extra, "partitur", _FileRest).unparsed
-        rest = [replace(t, ids=(), attrs={}) if n == words else t for n, t in enumerate(annotation.tiers)]
+        rest = list(annotation.tiers)
+        if words is not None:
+            attrs = {key: value for key, value in rest[words].attrs.items() if key != "synthetic"}
+            rest[words] = replace(rest[words], ids=(), attrs=attrs)
     else:
         rate = sample_rate(annotation, options, tally)
         header, unparsed = _header(annotation, rate, tally), []
@@ -101,7 +104,8 @@ def _is_partitur(annotation: Annotation, words: int | None, options: WriteOption
     """Whether the annotation has the shape that the reader gives."""
     attrs, tiers = annotation.attrs, annotation.tiers
     rate = parse_rate(attrs.get("SAM", ""))
-    if not ("SAM" in attrs or annotation.format == "partitur") or (options.rate and options.rate != rate):
+    was_read = annotation.format == "partitur" or any("partitur" in tier.extra for tier in tiers)
+    if not (was_read or "SAM" in attrs or "LHD" in attrs) or (options.rate and options.rate != rate):
         return False
 
     def fits(position: int, tier: Tier) -> bool:
