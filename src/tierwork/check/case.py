@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tierwork.audio.handle import AudioFile
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, has_errors
+from tierwork.base.words import excerpt
 from tierwork.check.registry import Place
 from tierwork.check.scan import Scan, scan
 from tierwork.corpus.assemble import Assembly, is_unusable
@@ -19,10 +20,23 @@ from tierwork.formats.emudb_config import EmuConfig
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_ticks
 from tierwork.model.tier import Tier
-from tierwork.phonetics.markup import is_phone
+from tierwork.phonetics.markup import Token, is_phone, tokenise, tokens_of
 
 AROUND = (-2, -1, 0, 1)
 """The samples that are read around a boundary, which lies before the sample 0."""
+
+
+def clock(time: float | None) -> str:
+    """Seconds, fine enough to tell two samples apart.
+
+    >>> clock(0.6), clock(1 / 48000), clock(1799.0)
+    ('0.6', '0.00002', '1799')
+    """
+    return "?" if time is None else f"{time:.5f}".rstrip("0").rstrip(".")
+
+
+def when(start: float | None, end: float | None) -> str:
+    return f"at {clock(start)} s" if start == end else f"from {clock(start)} to {clock(end)} s"
 
 
 class Channel(NamedTuple):
@@ -30,6 +44,7 @@ class Channel(NamedTuple):
 
     file: AudioFile
     number: int
+    column: int
     scan: Scan
 
 
@@ -113,6 +128,40 @@ class Case:
     def utterances(self) -> list[Utterance]:
         return utterances_of(self.loader)
 
+    @cached_property
+    def tokens(self) -> dict[int, list[tuple[int, Token]]]:
+        """By tier position, the tokens of each tier of words or text, each with its item."""
+        cast, text = self.loader.cast, self.facts.text
+        found = {p.position: list(enumerate(tokens_of(p.of(self.tiers), self.layout.markup))) for p in cast.words}
+        running = [(p.position, p.of(self.tiers)) for p in cast.transcript or (() if found else cast.utterances)]
+        for position, tier in (*running, *self.named(text.tiers + text.translations)):
+            if position not in found:
+                markup = self.markup(tier)
+                found[position] = [(n, t) for n, label in enumerate(tier.labels) for t in tokenise(label, markup)]
+        return found
+
+    @cached_property
+    def words(self) -> dict[int, list[int]]:
+        """By tier position, the items of the word tiers that are spoken words."""
+        return {p.position: [n for n, token in self.tokens[p.position] if token.spoken] for p in self.loader.cast.words}
+
+    @cached_property
+    def speech(self) -> list[tuple[float, float, int, int]]:
+        """The phones, or else the words, that have times of their own: start, end, tier and item."""
+        for items in (self.phones, self.words):
+            chosen = {position: set(its) for position, its in items.items()}
+            rows = [(a, b, at, n) for at in items for a, b, n in self.timed.get(at, ()) if n in chosen[at]]
+            if rows:
+                return sorted(rows)
+        return []
+
+    def describe(self, position: int, item: int) -> str:
+        """An item in a message, with its tier and its own times."""
+        tier = self.tiers[position]
+        start, end = tier.starts[item], tier.ends[item]
+        timed = start is not None and end is not None and tier.timing_at(item) != "bounded"
+        return f"{tier.name} {excerpt(tier.labels[item], 30)}" + (f" {when(start, end)}" if timed else "")
+
     def markup(self, tier: Tier) -> str:
         return tier.attrs.get("markup", self.layout.markup)
 
@@ -166,13 +215,15 @@ class Case:
         """Every channel of every file that decodes. This is the one pass over the samples."""
         found = []
         for file, first in self.audio:
+            is_played = file is self.played
             try:
-                scans, findings = scan(file, self.probes if file is self.played else ())
+                scans, findings = scan(file, self.probes if is_played else (), keys=is_played and self.facts.sound.dtmf)
             except ReadError as error:
                 self.met.append(error.finding)
             else:
                 self.met += findings
-                found += [Channel(file, first + column, each) for column, each in enumerate(scans)]
+                columns = [self.group.columns[first]] if first in self.group.columns else range(len(scans))
+                found += [Channel(file, first + n, at, scans[at]) for n, at in enumerate(columns) if at < len(scans)]
         return found
 
     @cached_property
@@ -186,3 +237,7 @@ class Case:
 
     def channel_name(self, number: int) -> str:
         return self.layout.channels[number] if number < len(self.layout.channels) else str(number)
+
+    def called(self, channel: Channel) -> str:
+        """The subject of a message about a channel, beside the name of its file."""
+        return f"channel {channel.number}" if channel.file.channels > 1 else "the audio"

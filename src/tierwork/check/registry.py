@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
-from tierwork.base.errors import unknown
+from tierwork.base.errors import TierworkError, unknown
 from tierwork.base.findings import RULES, Finding, Rule, Severity
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Check:
     scope: Literal["recording", "corpus"]
     find: Callable[[Any], Faults]
     after: tuple[str, ...] = ()
-    """Codes whose findings, in the same file, explain this rule's."""
+    """Codes or families whose findings explain this rule's, in the same file and at the same time."""
     after_any: tuple[str, ...] = ()
     """The same for any file of the recording."""
     replaces: tuple[str, ...] = ()
@@ -95,7 +95,7 @@ def all_rules() -> dict[str, Rule]:
     for file in sorted(package.rglob("*.py")):
         if b"= Rule(" in file.read_bytes():
             name = ".".join(file.relative_to(package.parent).with_suffix("").parts)
-            with suppress(ImportError):  # It needs an extra that is not installed, so it cannot report either.
+            with suppress(ImportError, TierworkError):  # Without its extra, it cannot report either.
                 import_module(name.removesuffix(".__init__"))
     return dict(sorted(RULES.items()))
 
@@ -108,11 +108,13 @@ def codes_named(names: Iterable[str]) -> frozenset[str]:
     """The codes that codes, rule names or families such as `TIM` stand for, in any letter case.
 
     >>> sorted(codes_named(["reversed-interval", "copy"]))
-    ['COPY001', 'COPY002', 'COPY003', 'COPY004', 'TIM001']
+    ['COPY001', 'COPY002', 'COPY003', 'TIM001']
     """
     found: set[str] = set()
     for name in names:
-        rules = all_rules().values()
+        # Importing every module with a rule takes a while, and most names are known without it.
+        is_at_hand = any(family(name.upper()) == family(code) for code in checks()) or name.upper() in RULES
+        rules = (RULES if is_at_hand else all_rules()).values()
         codes = {r.code for r in rules if name.upper() in (r.code, family(r.code), r.name.upper())}
         if not codes:
             raise unknown("rule", name, [*(r.code for r in rules), *(r.name for r in rules)])

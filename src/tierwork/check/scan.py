@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from math import log10, log2
+from math import log2, log10
 
 import numpy as np
 
+from tierwork.audio import dtmf
 from tierwork.audio.handle import BLOCK, AudioFile, Samples
 from tierwork.base.findings import Finding
 from tierwork.model.clock import Span, to_seconds
@@ -15,6 +16,7 @@ MIN_SILENCE = 0.08
 """Seconds. Shorter stretches of one value are not kept."""
 FLOOR_DB = -120
 
+_SILENT_DB = -60
 _MAX_SILENCES = 2000
 _LOUD = 0.1
 """The share of full scale below which a peak is not examined for clipping."""
@@ -53,12 +55,18 @@ class Scan:
     """Equal for equal samples of one type, however they are stored."""
     probed: tuple[float, ...]
     """The samples that were asked for."""
+    keys: tuple[dtmf.Press, ...]
+    """The telephone keys, if they were asked for and the rate is a telephone's."""
+
+    @property
+    def is_silent(self) -> bool:
+        return self.loudest_db < _SILENT_DB
 
 
-def scan(file: AudioFile, probes: Sequence[int] = ()) -> tuple[list[Scan], list[Finding]]:
+def scan(file: AudioFile, probes: Sequence[int] = (), *, keys: bool = False) -> tuple[list[Scan], list[Finding]]:
     """A scan for each channel, and what decoding found. `probes` are the numbers of frames to keep, in order."""
     findings: list[Finding] = []
-    meters = [_Meter(file, probes) for _ in range(file.channels)]
+    meters = [_Meter(file, probes, keys) for _ in range(file.channels)]
     for block in even_blocks(file.blocks(0, None, findings)):
         for column, meter in enumerate(meters):
             meter.add(np.ascontiguousarray(block[:, column]))
@@ -80,7 +88,7 @@ def even_blocks(blocks: Iterable[Samples]) -> Iterator[Samples]:
 
 
 class _Meter:
-    def __init__(self, file: AudioFile, probes: Sequence[int]) -> None:
+    def __init__(self, file: AudioFile, probes: Sequence[int], keys: bool) -> None:
         kind = np.dtype(file.exact_dtype)
         self.rate, self.scale = file.rate, 2.0 ** (8 * kind.itemsize - 1) if kind.kind == "i" else 1.0
         self.window = min(BLOCK, 2 ** max(4, round(log2(file.rate / 50))))
@@ -90,6 +98,8 @@ class _Meter:
         self.silences: list[list[int]] = []
         self.digest = blake2b(digest_size=16)
         self.probes, self.probed = np.array(probes, np.int64), np.zeros(len(probes))
+        self.detector = dtmf.Detector() if keys and file.rate == dtmf.RATE else None
+        self.keys: list[dtmf.Press] = []
 
     def add(self, block: Samples) -> None:
         self._fingerprint(block)
@@ -108,6 +118,8 @@ class _Meter:
         if len(self.probes):
             first, last = self.probes.searchsorted((self.done, self.done + len(block)))
             self.probed[first:last] = block[self.probes[first:last] - self.done]
+        if self.detector:
+            self.keys += self.detector.feed(block)
         self.done += len(block)
 
     def _fingerprint(self, block: Samples) -> None:
@@ -144,7 +156,9 @@ class _Meter:
             self._note_silences(still)
         floor = self.scale**2 * 10 ** (FLOOR_DB / 10)
         decibels = 10 * np.log10(np.maximum(powers, floor)) + (0.5 - 10 * log10(floor))
-        self.levels += np.bincount(np.minimum(decibels, len(self.levels) - 1).astype(np.intp), minlength=len(self.levels))
+        self.levels += np.bincount(
+            np.minimum(decibels, len(self.levels) - 1).astype(np.intp), minlength=len(self.levels)
+        )
 
     def _note_silences(self, still: Samples) -> None:
         for run in np.split(still, np.flatnonzero(np.diff(still) > 1) + 1) if len(still) else ():
@@ -170,5 +184,5 @@ class _Meter:
         mean, probed = self.total / self.scale / max(1, self.done), tuple((self.probed / self.scale).tolist())
         return Scan(
             self.done, mean, self.top, self.bottom, loudest, speech, noise, silences, self.not_numbers,
-            self.digest.digest(), probed,
+            self.digest.digest(), probed, (*self.keys, *(self.detector.finish() if self.detector else ())),
         )  # fmt: skip

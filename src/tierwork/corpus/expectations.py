@@ -40,7 +40,6 @@ class FileFacts(Facts, frozen=True):
     rate: int | None = None
     channels: int | None = None
     coding: str | None = None
-    format: str | None = None
     header: Where = {}
     encoding: Literal["ascii", "utf-8", "8-bit"] | None = None
     tiers: tuple[str, ...] = ()
@@ -76,7 +75,7 @@ class Sound(Facts, frozen=True):
     max_offset: float = 0.02
     not_speech: tuple[str, ...] = ()
     speechless: Where = {}
-    dtmf: bool = True
+    dtmf: bool = False
     dropouts: Dropouts | None = None
 
     def __post_init__(self) -> None:
@@ -98,6 +97,8 @@ class Timing(Facts, frozen=True):
     loose: tuple[str, ...] = ()
     zero_crossings: tuple[str, ...] = ()
     holds: tuple[Holds, ...] = ()
+    max_phone: float = 1.5
+    max_word: float = 5.0
 
 
 class Text(Facts, frozen=True):
@@ -122,7 +123,7 @@ class LexiconFacts(Facts, frozen=True):
     word_list: str | None = None
     mapping: str | None = None
     extends: str | None = None
-    lower_case: bool = False
+    case: Literal["exact", "lower", "any"] = "exact"
     also: tuple[str, ...] = ()
 
 
@@ -139,6 +140,7 @@ class Numbering(Facts, frozen=True):
 
     within: str
     number: str
+    shared: bool = False
     each_has: tuple[Where, ...] = ()
 
     def __post_init__(self) -> None:
@@ -156,11 +158,12 @@ class Figure(Facts, frozen=True):
     stated: tuple[float, ...] = ()
     of: str = ""
     where: Where = {}
+    or_where: Where | None = None
     tolerance: Annotated[float, msgspec.Meta(ge=0)] = 0.0
     histogram: dict[Annotated[str, msgspec.Meta(pattern="^[0-9]{1,6}$")], tuple[int, ...]] = {}
 
     def __post_init__(self) -> None:
-        _compile(*self.where.values())
+        _compile(*self.where.values(), *(self.or_where or {}).values())
         if not (self.stated or self.histogram):
             raise ValueError("a figure needs `stated` or `histogram`")
         if self.count in ("values", "rows", "entries", "headwords") and not self.of:
@@ -189,7 +192,7 @@ class Expectations(Facts, frozen=True):
     figures: tuple[Figure, ...] = ()
 
     def __post_init__(self) -> None:
-        _compile(*self.values.values())
+        _compile(*self.values.values(), *self.header.values(), self.local_speakers)
 
     def about(self, path: str) -> FileFacts:
         """The facts for one file: the first whose suffixes fit, or none."""

@@ -1,0 +1,129 @@
+"""Checking a corpus against itself and its manual."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, Rule, StrPath, has_errors
+from tierwork.base.output import new_file, refuse_existing
+from tierwork.base.words import count
+from tierwork.check.figures import Figure, figures_of
+from tierwork.check.registry import all_rules, codes_named
+from tierwork.check.run import run_checks
+from tierwork.check.sample import Drawn, draw, parse_size
+from tierwork.check.survey import Survey
+from tierwork.check.waivers import Waived, Waivers, known_errors_text
+from tierwork.corpus.contents import Contents
+
+Names = str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """What `Corpus.check` found. `findings` has the worst first, and not those that are `waived`."""
+
+    layout: str
+    recordings: int
+    seconds: float
+    findings: tuple[Finding, ...]
+    waived: tuple[Waived, ...]
+    figures: tuple[Figure, ...]
+    """The manual's numbers, beside those found."""
+    sample: tuple[Drawn, ...]
+    _survey: Survey = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<CheckResult {self.layout}: {self.summary}>"
+
+    @property
+    def ok(self) -> bool:
+        """Whether no finding is an error."""
+        return not has_errors(self.findings)
+
+    @property
+    def summary(self) -> str:
+        totals = Counter(finding.severity for finding in self.findings)
+        waived = [f"{len(self.waived):,} waived"] if self.waived else []
+        return ", ".join([*(count(totals[name], name) for name in ("error", "warning", "note")), *waived])
+
+    def as_json(self) -> dict[str, Any]:
+        """What `tierwork check --json` prints."""
+        return {
+            "layout": self.layout,
+            "recordings": self.recordings,
+            "seconds": self.seconds,
+            "findings": [asdict(finding) for finding in self.findings],
+            "waived": [asdict(each.finding) | {"reason": each.reason} for each in self.waived],
+            "figures": [asdict(figure) for figure in self.figures],
+            "sample": [asdict(drawn) for drawn in self.sample],
+        }
+
+
+def check_corpus(
+    contents: Contents,
+    *,
+    select: Names = (),
+    ignore: Names = (),
+    waivers: StrPath | None = None,
+    known_errors: StrPath | None = None,
+    sample: int | str | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> CheckResult:
+    """Find every fault in one run. The corpus is never changed.
+
+    - `select`, `ignore`: codes, names or families of rules, such as `TIM002`, `overlap` or `TIM`.
+    - `waivers`: a TOML file of findings to accept; `known_errors` is where to write those out as text.
+    - `sample`: how many utterances to draw with `seed`, for checking by ear: a number, `"5%"` or `"auto"`.
+    """
+    wanted = _chosen(contents, _names(select), _names(ignore))
+    accepted = Waivers(waivers) if waivers else None
+    size = None if sample is None else parse_size(sample)
+    if known_errors:
+        if not accepted:
+            raise UsageError("known errors are the findings that are waived, so name a file with --waivers too")
+        contents.refuse_inside(known_errors)
+        refuse_existing(known_errors, overwrite=overwrite)
+
+    findings, survey = run_checks(contents, wanted, jobs)
+    waived: list[Waived] = []
+    if accepted:
+        findings, waived = accepted.apply([f for f in findings if f.path != accepted.path], wanted)
+        findings.sort(key=lambda finding: ("error", "warning", "note").index(finding.severity))
+    if known_errors:
+        with new_file(known_errors, overwrite=overwrite) as scratch:
+            scratch.write_bytes(known_errors_text(waived, contents.roots).encode(errors="backslashreplace"))
+    drawn = () if sample is None else tuple(draw(contents, size, seed, jobs))
+    figures = tuple(figures_of(survey))
+    return CheckResult(
+        contents.layout.name, len(survey.groups), survey.seconds, tuple(findings), tuple(waived), figures, drawn, survey
+    )
+
+
+def explain(name: str = "all") -> list[Rule]:
+    """The rules that a code, a name or a family stands for, or `all`. Each has its `explanation`.
+
+    >>> [rule.name for rule in explain("tim001")]
+    ['reversed-interval']
+    """
+    return [all_rules()[code] for code in sorted(all_rules() if name.lower() == "all" else codes_named(_names(name)))]
+
+
+def _names(given: Names) -> list[str]:
+    return [name for text in ([given] if isinstance(given, str) else given) for name in text.replace(",", " ").split()]
+
+
+def _chosen(contents: Contents, select: list[str], ignore: list[str]) -> Callable[[str], bool]:
+    """What is selected is run even if the layout ignores it."""
+    facts = contents.layout.check
+    try:
+        off = codes_named(facts.ignore)
+        if odd := [code for code in facts.severity if codes_named([code]) != {code}]:
+            raise UsageError(f"`severity` takes codes such as TIM002, not {odd[0]!r}")
+    except UsageError as error:
+        raise UsageError(f"in the layout's [check] table: {error}") from error
+    selected, ignored = codes_named(select), codes_named(ignore)
+    return lambda code: code not in ignored and (code in selected if select else code not in off)

@@ -1,0 +1,107 @@
+"""The numbers of a corpus's manual, beside those that were found."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from tierwork.check.survey import Survey
+from tierwork.check.vocabulary import vocabularies
+from tierwork.corpus import expectations
+from tierwork.corpus.expectations import Where, fits
+
+Verdict = Literal["agrees", "below", "above", "differs", "unknown"]
+_NO_TOTALS = ("mean-seconds", "rate", "spare")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """`stated` has each reading of the manual. `found` is None where the corpus lacks what would be counted.
+
+    A total is `below` or `above` the manual's; any other figure `differs`.
+    """
+
+    what: str
+    stated: tuple[float, ...]
+    found: float | None
+    verdict: Verdict
+
+    @property
+    def cells(self) -> tuple[str, str]:
+        """The stated and the found value, for people."""
+        return " or ".join(map(_shown, self.stated)), "" if self.found is None else _shown(self.found)
+
+
+def _shown(number: float) -> str:
+    return f"{number:,.2f}".rstrip("0").rstrip(".")
+
+
+@lru_cache(maxsize=1)
+def figures_of(survey: Survey) -> list[Figure]:
+    return [row for figure in survey.facts.figures for row in _rows(survey, figure)]
+
+
+def _rows(survey: Survey, figure: expectations.Figure) -> Iterator[Figure]:
+    if figure.stated:
+        is_total = figure.count not in _NO_TOTALS
+        readings = [
+            _judged(figure.what, figure.stated, _count(survey, figure, where), figure.tolerance, is_total)
+            for where in (figure.where, figure.or_where)
+            if where is not None
+        ]
+        yield min(readings, key=lambda reading: (reading.verdict != "agrees", reading.verdict == "above"))
+    if figure.histogram:
+        lexicon = survey.contents.shelf.lexica.get(figure.of)
+        found = Counter(Counter(entry.word for entry in lexicon or ()).values())
+        stated = {int(variants): numbers for variants, numbers in figure.histogram.items()}
+        for variants in sorted({*stated, *found}):
+            what = f"{figure.what} with {variants} pronunciation{'s' * (variants > 1)}"
+            yield _judged(what, stated.get(variants, (0,)), found[variants] if lexicon else None, 0, False)
+
+
+def _judged(what: str, stated: tuple[float, ...], found: float | None, tolerance: float, is_total: bool) -> Figure:
+    verdict: Verdict
+    if found is None:
+        verdict = "unknown"
+    elif any(abs(found - each) <= tolerance for each in stated):
+        verdict = "agrees"
+    else:
+        verdict = "differs" if not is_total else "above" if found > max(stated) else "below"
+    return Figure(what, stated, found, verdict)
+
+
+def _count(survey: Survey, figure: expectations.Figure, where: Where) -> float | None:
+    chosen = [(group, summary) for group, summary in survey.recordings() if fits(group.attrs, where)]
+    lengths = [summary.seconds for _, summary in chosen if summary.seconds is not None]
+    lexicon, table = survey.contents.shelf.lexica.get(figure.of), survey.tables.get(figure.of)
+    match figure.count:
+        case "recordings":
+            return len(chosen)
+        case "values":
+            return len({group.attrs[figure.of] for group, _ in chosen if figure.of in group.attrs})
+        case "speakers":
+            return sum(fits(speaker.attrs, where) for speaker in survey.speakers.values())
+        case "minutes" | "hours" | "mean-seconds":
+            unit = {"minutes": 60, "hours": 3600}.get(figure.count, len(lengths))
+            return sum(lengths) / unit if lengths else None
+        case "rate":
+            rates = Counter(rate for _, summary in chosen for _, rate, _ in summary.formats)
+            return next((rate for rate, _ in rates.most_common(1)), None)
+        case "rows":
+            return None if table is None else sum(fits(row, where) for row in table)
+        case "entries":
+            return None if lexicon is None else len(lexicon)
+        case "headwords":
+            return None if lexicon is None else len({entry.word for entry in lexicon})
+        case "spare":
+            return _spare(survey)
+
+
+def _spare(survey: Survey) -> int | None:
+    """Headwords that the tier of words does not have, in all lexica."""
+    lexica = [vocabulary for vocabulary in vocabularies(survey) if vocabulary.lexicon]
+    said = [{vocabulary.key(word) for word, _, _ in vocabulary.forms()} for vocabulary in lexica]
+    return (
+        sum(len(each.entries.keys() - words) for each, words in zip(lexica, said, strict=True)) if any(said) else None
+    )

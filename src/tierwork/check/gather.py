@@ -1,0 +1,131 @@
+"""Taking from one recording what the rules about the whole corpus need."""
+
+import re
+from collections.abc import Container, Iterator
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import has_errors
+from tierwork.check.case import Case
+from tierwork.check.survey import Key, Level, Summary, TextForm, Topic, Use, Uses
+from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.joins import with_sex
+from tierwork.corpus.layout import listed
+from tierwork.formats.source import Source
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup.tokens import flattened
+
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_Seen = Iterator[tuple[Key, int, int | None]]
+"""A key, with the tier and the item that use it."""
+
+
+def text_form(path: str) -> TextForm | None:
+    """None for a file that is no text, or cannot be read."""
+    try:
+        data = Source.open(path).data
+    except ReadError:
+        return None
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not is_wide and b"\0" in data:
+        return None
+    plain = data.replace(b"\0", b"") if is_wide else data
+    both = plain.count(b"\r\n")
+    ends = {"LF": plain.count(b"\n") - both, "CRLF": both, "CR": plain.count(b"\r") - both}
+    ends = {name: number for name, number in ends.items() if number}
+    if is_wide:
+        return TextForm(path, "utf-16", None, {})
+    if not (first := None if data.isascii() else _NOT_ASCII.search(data)):
+        return TextForm(path, "ascii", None, ends)
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return TextForm(path, "8-bit", data.count(b"\n", 0, error.start) + 1, ends)
+    return TextForm(path, "utf-8", data.count(b"\n", 0, first.start()) + 1, ends)
+
+
+def describe_files(case: Case, summary: Summary) -> None:
+    summary.texts = [form for path, _ in case.group.annotations if (form := text_form(path))]
+    summary.holds_speech, summary.seconds = case.holds_speech, case.loader.seconds
+    summary.formats = [(file.path, file.rate, file.bits) for file, _ in case.audio]
+    supplied = (first + n for file, first in case.audio for n in range(file.channels))
+    summary.channels = frozenset((*supplied, *(channel for _, channel in case.group.signals)))
+    summary.tiers = frozenset(tier.name for _, tier in case.stated)
+    summary.damaged = has_errors(case.loader.assembly.findings)
+
+
+def describe_sound(case: Case, summary: Summary) -> None:
+    for file, number, _, scan in case.heard:
+        peak, snr = max(scan.top.value, -scan.bottom.value), scan.speech_db - scan.noise_db
+        summary.levels.append(
+            Level(file.path, number, peak, snr, scan.mean, None if scan.is_silent else scan.fingerprint)
+        )
+
+
+def gather(case: Case, misspelled: Container[tuple[str | None, int | None]], uses: Uses) -> None:
+    """Note the recording's labels. Words in the `misspelled` files and lines are in no lexicon, as is known by now."""
+    topics: dict[Topic, _Seen] = {
+        "tier": (((tier.name,), position, None) for position, tier in case.stated),
+        "phone": _phones(case),
+        "label": _closed_labels(case),
+        "word": _words(case),
+        "form": (((case.group.attrs.get("language", ""), word, form), at, n) for at, n, word, form in case.pronounced),
+        "speaker": _speakers(case),
+    }
+    for topic, seen in topics.items():
+        known = uses[topic]
+        for key, position, item in seen:
+            if use := known.get(key):
+                use.times += 1
+            elif (place := case.at(position, item))[:2] not in misspelled or topic not in ("word", "form"):
+                known[key] = Use(place)
+    for id, attrs in stated_speakers(case.loader).items():
+        uses["speaker"].setdefault((id, with_sex(attrs).get("sex", "")), Use(case.file(case.group.path)))
+
+
+def _phones(case: Case) -> _Seen:
+    """The alphabet, or nothing where the layout names none, and the label."""
+    names = listed(case.group.attrs.get("alphabet") or case.layout.alphabet)
+    for part in case.loader.cast.phones:
+        labels, items = part.of(case.tiers).labels, case.phones[part.position]
+        name = alphabet.best({labels[item] for item in items}, names).name if names else ""
+        if case.tiers[part.position].name not in case.loader.assembly.overlaid:
+            yield from (((name, labels[item].strip()), part.position, item) for item in items)
+
+
+def _closed_labels(case: Case) -> _Seen:
+    """The tier or attribute whose labels are listed somewhere, and the label."""
+    names = {*case.facts.labels, *legal_labels(case)}
+    for position, tier in case.stated:
+        for name, labels in {**tier.item_attrs, tier.name: tier.labels}.items():
+            if name in names:
+                yield from (((name, label.strip()), position, n) for n, label in enumerate(labels) if label)
+
+
+def legal_labels(case: Case) -> set[str]:
+    levels = (level for configuration in case.configurations for level in configuration.levels)
+    return {attribute.name for level in levels for attribute in level.attributes if attribute.legal_labels}
+
+
+def _words(case: Case) -> _Seen:
+    """The language, and the word as a lexicon would list it. Of tiers that say the same, only the first counts."""
+    facts, language = case.facts, case.group.attrs.get("language", "")
+    also = {label for lexicon in facts.lexica for label in lexicon.also}
+    translated = [at for name in facts.text.translations for at, _ in case.named([name])]
+    spoken = list(case.words) or [at for at in case.tokens if at not in translated]
+    for positions, its in ((spoken, language), (translated[:1], facts.translated_into.get(language, ""))):
+        for position in positions:
+            is_plain = case.markup(case.tiers[position]) in ("plain", "cslu")
+            for item, whole in case.tokens[position]:
+                for token in flattened([whole]):
+                    if token.spoken or token.label in also:
+                        yield (its, token.text if is_plain and token.spoken else token.label.strip()), position, item
+
+
+def _speakers(case: Case) -> _Seen:
+    """The id, and the sex if the item states one."""
+    for position, tier in case.stated:
+        columns = {name: tier.item_attrs[name] for name in ("sex", "gender", "spkrtype") if name in tier.item_attrs}
+        for item, id in enumerate(tier.item_attrs.get("speaker", ())):
+            if id:
+                stated = with_sex({name: column[item] or "" for name, column in columns.items()})
+                yield (id, stated.get("sex", "")), position, item

@@ -1,0 +1,200 @@
+"""Files that say the same thing twice."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+import numpy as np
+
+from tierwork.audio.handle import AudioFile
+from tierwork.audio.samples import as_dtype
+from tierwork.base.words import count, excerpt
+from tierwork.check.case import Case, Channel, Repeat, when
+from tierwork.check.registry import DAMAGE, Faults, Place, recording_rule
+from tierwork.check.scan import even_blocks
+from tierwork.check.survey import some, suffix
+from tierwork.model.clock import to_seconds
+from tierwork.model.tier import Tier
+from tierwork.phonetics.markup import tokenise
+
+_SLIPS = ("TIM001", "TIM002", "TIM003", "TIM004", "TIM005", "TIM007", "TIM009", "TIM010")
+_BAD_LABELS = ("LAB001", "LAB003", "LAB004", "LAB005", "LAB006", "LAB007", "LAB011", "LAB012", "LAB013")
+_LOSSY = (".mp3", ".ogg", ".opus")
+_ALIGNED = 2000
+"""Longer sequences are compared only by where they first and last differ."""
+_ATTRIBUTE = "recording."
+
+
+def _differences(one: Sequence[str], other: Sequence[str]) -> list[tuple[range, range]]:
+    """The stretches of each that differ."""
+    if one == other:
+        return []
+    shortest = min(len(one), len(other))
+    head = next((n for n in range(shortest) if one[n] != other[n]), shortest)
+    tail = next((n for n in range(shortest - head) if one[~n] != other[~n]), shortest - head)
+    ours, theirs = range(head, len(one) - tail), range(head, len(other) - tail)
+    if len(ours) + len(theirs) > _ALIGNED:
+        return [(ours, theirs)]
+    steps = SequenceMatcher(None, [one[n] for n in ours], [other[n] for n in theirs], autojunk=False).get_opcodes()
+    return [(ours[a:b], theirs[c:d]) for step, a, b, c, d in steps if step != "equal"]
+
+
+def _quoted(labels: Sequence[str], stretch: range) -> str:
+    return excerpt(" ".join(labels[stretch.start : min(stretch.stop, stretch.start + 30)])) if stretch else "nothing"
+
+
+@recording_rule("COPY001", "error", after_any=(DAMAGE, "SET004", *_SLIPS, *_BAD_LABELS))
+def annotations_differ(case: Case) -> Faults:
+    """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
+    TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
+    other, the finding is at the main file. Correct the one that is wrong."""
+    faults: dict[tuple[int, int | None, str, str], list[tuple[Repeat, int | None]]] = {}
+    holders: Counter[int] = Counter()
+    for repeat in case.repeats:
+        for position, tier in case.stated:
+            if tier.name in case.loader.assembly.overlaid or (theirs := _counterpart(repeat, tier.name)) is None:
+                continue
+            holders[position] += 1
+            for item, line, ours, its in _compared(case, position, theirs):
+                faults.setdefault((position, item, ours, its), []).append((repeat, line))
+        if not case.holds_speech and any(any(tier.labels) for tier in repeat.annotation.tiers):
+            yield case.file(repeat.path), "it has labels, and the recording is marked as holding no usable speech"
+    for (position, item, ours, its), where in faults.items():
+        place, name = case.at(position, item), case.tiers[position].name
+        if len(where) == holders[position] > 1:
+            others = some([_name(repeat.path) for repeat, _ in where])
+            yield place, f"{name} has {ours}, where {others} have {its}"
+        else:
+            for repeat, line in where:
+                main_file = _name(place.path) + f":{place.line}" * bool(place.line)
+                yield place._replace(path=repeat.path, line=line), f"{name} has {its}, where {main_file} has {ours}"
+
+
+def _name(path: str | None) -> str:
+    return re.split(r"[/\\]", path or "")[-1]
+
+
+def _counterpart(repeat: Repeat, name: str) -> Tier | None:
+    """The repeat's tier of a name, which an emuDB may keep as an attribute of another level."""
+    tiers = repeat.annotation.tiers
+    if named := [tier for tier in tiers if tier.name == name]:
+        return named[0]
+    for tier in tiers:
+        if name in tier.item_attrs:
+            return Tier(name, "symbol", tuple(label or "" for label in tier.item_attrs[name]), lines=tier.lines)
+    return None
+
+
+def _compared(case: Case, position: int, theirs: Tier) -> Iterator[tuple[int | None, int | None, str, str]]:
+    """Each difference: our item, their line, and what each side has."""
+    ours = case.loader.assembly.annotation.tiers[position]
+    mine, its = ([n for n, label in enumerate(tier.labels) if label.strip()] for tier in (ours, theirs))
+    one, other = [ours.labels[n].strip() for n in mine], [theirs.labels[n].strip() for n in its]
+
+    def line(at: int) -> int | None:
+        return theirs.lines[its[min(at, len(its) - 1)]] if theirs.lines and its else None
+
+    differences = _differences(one, other)
+    for here, there in differences:
+        item = mine[min(here.start, len(mine) - 1)] if mine else None
+        yield item, line(there.start), _quoted(one, here), _quoted(other, there)
+    if differences or "symbol" in (ours.kind, theirs.kind):
+        return
+    slack = max(1.5 / float(ours.rate or theirs.rate or 16000), 1e-5)
+    last = -2
+    for at, (a, b) in enumerate(zip(mine, its, strict=True)):
+        start, end, their_start, their_end = ours.starts[a], ours.ends[a], theirs.starts[b], theirs.ends[b]
+        if start is None or end is None or their_start is None or their_end is None:
+            continue
+        if ours.kind == theirs.kind:
+            differs = abs(start - their_start) > slack or abs(end - their_end) > slack
+        else:  # A point stands for an interval that holds it, or the reverse.
+            differs = max(start, their_start) - min(end, their_end) > slack
+        # A moved boundary changes both its neighbours, and a shifted tier every item.
+        if differs and at > last + 1:
+            yield a, line(at), f"{one[at]!r} {when(start, end)}", f"{one[at]!r} {when(their_start, their_end)}"
+        last = at if differs else last
+
+
+@recording_rule("COPY002", "error", listens=True, after_any=("AUD001", "AUD002", "SIG001", "SET004"))
+def audio_copies_differ(case: Case) -> Faults:
+    """Two files of one channel decode to different samples, as when TAXI's PCM is not its expanded A-law. The finding
+    is at the copy that disagrees with most others, or else with the first. Make it again from the original."""
+    copies: dict[int, list[Channel]] = {}
+    for channel in case.channels:
+        if suffix(channel.file.path) not in _LOSSY:
+            copies.setdefault(channel.number, []).append(channel)
+    for channels in copies.values():
+        kinds = Counter((channel.scan.fingerprint, channel.file.rate) for channel in channels)
+        model = max(channels, key=lambda channel: kinds[channel.scan.fingerprint, channel.file.rate])
+        for channel in channels:
+            place, theirs = case.file(channel.file.path), _name(model.file.path)
+            if (channel.file.rate, channel.scan.frames) != (model.file.rate, model.scan.frames):
+                ours = f"{count(channel.scan.frames, 'frame')} at {channel.file.rate} Hz"
+                yield place, f"it has {ours}, and {theirs} {model.scan.frames:,} at {model.file.rate} Hz"
+            elif channel.scan.fingerprint != model.scan.fingerprint:
+                number, start, end = _unequal(channel, model)
+                if number:
+                    yield (
+                        place.during(start, end),
+                        f"it differs from {theirs} in {count(number, 'sample')} {when(start, end)}",
+                    )
+
+
+def _unequal(one: Channel, other: Channel) -> tuple[int, float, float]:
+    """How many samples differ, and from when to when."""
+
+    def blocks(file: AudioFile, column: int) -> Iterator[np.ndarray]:
+        return (as_dtype(block[:, column], "float64") for block in even_blocks(file.blocks(0, None, [])))
+
+    done = number = first = last = 0
+    for ours, theirs in zip_longest(
+        blocks(one.file, one.column), blocks(other.file, other.column), fillvalue=np.empty(0)
+    ):
+        if len(at := np.flatnonzero(ours != theirs)):
+            first, last, number = first if number else done + int(at[0]), done + int(at[-1]) + 1, number + len(at)
+        done += len(ours)
+    return number, to_seconds(first, one.file.rate), to_seconds(last, one.file.rate)
+
+
+@recording_rule("COPY003", "error", pooled=True, after_any=(DAMAGE, "COPY001", "SET004", "LAB012", *_BAD_LABELS[2:]))
+def texts_differ(case: Case) -> Faults:
+    """Two places that the layout lists in `same` give different words: TAXI's TRANS.TXT against ORT, NOI and TLN,
+    BITS's sentence list against ORT and KAN, or a Stories transcript against its timed words. Correct one."""
+    for same in case.facts.same:
+        (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
+        is_absent = one is None or other is None
+        # A file without noises has no tier for them.
+        if one is None or (is_absent and not (same.compare == "noises" and case.words)):
+            continue
+        ours, theirs = [text for text, _ in one], [text for text, _ in other or ()]
+        for here, there in _differences(ours, theirs):
+            at = one[min(here.start, len(one) - 1)][1] if one else place
+            other_name = same.other.replace(_ATTRIBUTE, "the table's ")
+            yield at, f"{same.one} has {_quoted(ours, here)}, where {other_name} has {_quoted(theirs, there)}"
+
+
+def _said(case: Case, name: str, compare: str) -> tuple[Place, list[tuple[str, Place]] | None]:
+    """What a tier or an attribute says, word by word. None if the recording has no such thing."""
+    place = case.file(case.group.path)
+    if name.startswith(_ATTRIBUTE):
+        text = case.group.attrs.get(name.removeprefix(_ATTRIBUTE))
+        labels = [(text, place)] if text else []
+    elif found := [at for at, tier in case.named([name]) if tier.name not in case.loader.assembly.overlaid]:
+        labels = [(label, case.at(found[0], item)) for item, label in enumerate(case.tiers[found[0]].labels)]
+    else:
+        labels = []
+    if not labels:
+        return place, None
+    if compare == "phones":
+        # A table parts words by blanks. In a tier, blanks can only part phones.
+        words = [(w, at) for text, at in labels for w in (text.split() if name.startswith(_ATTRIBUTE) else [text])]
+        return place, [(re.sub("[| ]", "", word), at) for word, at in words]
+    tokens = [(token, at) for text, at in labels for token in tokenise(text, case.layout.markup)]
+    if compare == "noises":
+        return place, [(t.label.strip("[]<>").lower(), at) for t, at in tokens if t.type.endswith("noise")]
+    if compare == "spoken":
+        return place, [(t.text.lower(), at) for t, at in tokens if t.text and t.type != "punctuation"]
+    return place, [(t.label, at) for t, at in tokens if not t.type.endswith("noise")]

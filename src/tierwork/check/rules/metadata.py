@@ -1,0 +1,199 @@
+"""What tables, headers and names say of speakers and recordings."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from tierwork.base.words import count, excerpt
+from tierwork.check.case import Case
+from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
+from tierwork.check.survey import Survey, some
+from tierwork.corpus.expectations import fits
+from tierwork.corpus.group import Group
+from tierwork.corpus.joins import Rows
+from tierwork.corpus.layout import Tables
+from tierwork.corpus.template import fill_path
+
+
+def _joined(survey: Survey) -> Iterator[tuple[Tables, Rows, list[str | None]]]:
+    """Each kind of table that is about recordings, with its rows and the value that each recording is found by."""
+    shelved = survey.contents.shelf.tables
+    for kind in {id(kind): kind for _, kind, _ in shelved}.values():
+        if join := kind.recordings:
+            values = [g.id if join.attribute == "id" else g.attrs.get(join.attribute) for g in survey.groups]
+            yield kind, Rows([table for _, its, table in shelved if its is kind], join, []), values
+
+
+def _bad_rows(survey: Survey) -> str:
+    """The messages about rows that were left out. They quote the rows, and so explain who has none."""
+    return " ".join(f.message for f in survey.contents.listing.findings if f.code == "TAB001")
+
+
+@corpus_rule("META001", "warning")
+def speaker_without_row(survey: Survey) -> Faults:
+    """The speaker table has no row for a speaker, who then has no sex or age and drops out of searches that ask for
+    one. Add the row, or correct the id."""
+    tables = survey.contents.speaker_rows
+    lacking = {id: use for (id, _), use in survey.uses["speaker"].items() if not any(t.about(id) for t in tables)}
+    # A table that describes nobody is one fault, and `JOIN002`.
+    if len(lacking) < len(survey.speakers):
+        yield from ((use.place, f"the speaker table has no row for {id}") for id, use in lacking.items())
+
+
+@corpus_rule("META002", "error")
+def two_sexes(survey: Survey) -> Faults:
+    """One speaker is female in one place and male in another, among the annotations and the speaker table. One mark is
+    wrong, or two people share an id. The finding is at the rarer mark."""
+    uses = survey.uses["speaker"]
+    for id, speaker in survey.speakers.items():
+        stated = {sex: uses[id, sex] for sex in ("female", "male") if (id, sex) in uses}
+        if len(stated) == 2:
+            rare, usual = sorted(stated, key=lambda sex: stated[sex].times)
+            there = stated[usual].place
+            yield (
+                stated[rare].place,
+                f"{id} is {rare} here, and {usual} in {there.path}" + f":{there.line}" * bool(there.line),
+            )
+        elif stated and (listed := speaker.attrs.get("sex")) in ("female", "male") and listed not in stated:
+            sex, use = stated.popitem()
+            yield use.place, f"{id} is {sex} here, and {listed} in the speaker table"
+
+
+@corpus_rule("META003", "warning")
+def recording_without_row(survey: Survey) -> Faults:
+    """A table that lists the recordings, such as TRANS.TXT or the sentence list, has no row for one, which so lacks
+    its text. Add the row. A layout says with `needs` which recordings have rows."""
+    left_out = _bad_rows(survey)
+    for kind, rows, values in _joined(survey):
+        wheres = [needs.where for needs in survey.facts.needs if kind.name in needs.rows] or [{}] * (not kind.optional)
+        lacking: dict[str, list[Group]] = {}
+        for group, value in zip(survey.groups, values, strict=True):
+            if value and value not in left_out and not rows.about(value) and any(fits(group.attrs, w) for w in wheres):
+                lacking.setdefault(value, []).append(group)
+        for value, groups in lacking.items() if not rows.unused(values, "") or len(values) <= 3 else ():
+            ids = f" ({some([group.id for group in groups])})" * (value != groups[0].id)
+            yield Place(groups[0].path, None, groups[0].id), f"the table of {kind.name} has no row for {value}{ids}"
+
+
+def _spare_rows(survey: Survey) -> Iterator[tuple[bool, list[tuple[str, Place]]]]:
+    """For each table, the rows about nothing in the corpus, and whether they are few enough to be losses."""
+    joined = [(rows, values, kind) for kind, rows, values in _joined(survey) if not kind.optional]
+    speakers = [kind for _, kind, _ in survey.contents.shelf.tables if kind.speakers]
+    joined += [(rows, [*survey.speakers], speakers[0]) for rows in survey.contents.speaker_rows[:1]]
+    for rows, values, kind in joined:
+        met = {row[0][rows.join.column] for value in values if (row := rows.about(value))}
+        tables = [table for _, its, table in survey.contents.shelf.tables if its is kind]
+        cells = [
+            (row.get(rows.join.column), Place(t.source, n)) for t in tables for row, n in zip(t, t.lines, strict=True)
+        ]
+        spare = {key: place for key, place in reversed(cells) if key and key not in met}
+        if spare and met:
+            yield kind.recordings is not None and 4 * len(spare) <= len(met), list(reversed(spare.items()))
+
+
+@corpus_rule("META004", "warning")
+def row_without_recording(survey: Survey) -> Faults:
+    """A table lists a recording of which the corpus has no file, though it has most of the others. Restore the files,
+    or remove the row."""
+    for are_losses, rows in _spare_rows(survey):
+        yield from (
+            (place._replace(recording=key), f"no recording belongs to the row {key}")
+            for key, place in rows
+            if are_losses
+        )
+
+
+@corpus_rule("META005", "note")
+def partial_corpus(survey: Survey) -> Faults:
+    """A table lists speakers who are not here, or more than a fifth of its recordings are not. This is to be expected
+    in a part of a corpus."""
+    for are_losses, rows in _spare_rows(survey):
+        if not are_losses:
+            yield rows[0][1], f"nothing here belongs to {count(len(rows), 'row')}: {some([key for key, _ in rows])}"
+
+
+@corpus_rule("META006", "error")
+def unexpected_value(survey: Survey) -> Faults:
+    """A cell of a table, or a field of a file's name, does not fit the layout's `values`: a validation that is neither
+    `usable` nor `garbage`, say, or a date that there never was. Correct it."""
+    patterns, columns = survey.facts.values, set[str]()
+    for _, _, table in survey.contents.shelf.tables:
+        columns.update(table.columns)
+        for row, line in zip(table, table.lines, strict=True):
+            for name in (name for name in patterns if name in row and not fits(row, {name: patterns[name]})):
+                message = f"{next(iter(row.values()))} has the {name} {excerpt(row[name])}, not {patterns[name]}"
+                yield Place(table.source, line), message
+    for group in survey.groups:
+        for name in patterns.keys() & group.attrs.keys() - columns:
+            if not fits(group.attrs, {name: patterns[name]}):
+                yield (
+                    Place(group.path, None, group.id),
+                    f"the {name} {group.attrs[name]!r} does not fit {patterns[name]}",
+                )
+
+
+@recording_rule("META007", "warning")
+def header_against_name(case: Case) -> Faults:
+    """An annotation's header names another speaker or recording than the file's name does, by the layout's `header`; or
+    a speaker's id that holds within one recording is that of another. The file was copied or renamed. Correct one."""
+    values = {**case.group.attrs, "id": case.group.id}
+    main = next((path for path in case.loader.assembly.sources if path), None)
+    for path, annotation in ((main, case.loader.assembly.annotation), *((r.path, r.annotation) for r in case.repeats)):
+        for key, template in case.facts.header.items():
+            value, pattern = annotation.attrs.get(key), fill_path(template, values)
+            if value and pattern and not re.fullmatch(pattern, value.strip()):
+                yield case.file(path), f"its header has {key} {excerpt(value)}, which does not fit {case.group.id}"
+    if pattern := fill_path(case.facts.local_speakers or "", values):
+        for position, tier in case.stated:
+            ids = tier.item_attrs.get("speaker", ())
+            for id in dict.fromkeys(ids):
+                if id and case.layout.is_local_speaker(id) and not re.fullmatch(pattern, id):
+                    yield case.at(position, ids.index(id)), f"the speaker {id} is named after another recording"
+
+
+@corpus_rule("META008", "warning")
+def irregular_numbering(survey: Survey) -> Faults:
+    """Recordings that the layout's `numbering` counts through have a gap or a number twice, or lack a part that each
+    set has: a TAXI dialogue without one of its turns, or a BITS speaker without a sentence that all others read. All
+    files of a recording are lost or misnamed."""
+    if not (numbering := survey.facts.numbering):
+        return
+    sets: dict[str, list[Group]] = {}
+    for group in survey.groups:
+        if group.attrs.get(numbering.number, "").isdecimal() and numbering.within in group.attrs:
+            sets.setdefault(group.attrs[numbering.within], []).append(group)
+    numbers = {name: Counter(int(g.attrs[numbering.number]) for g in groups) for name, groups in sets.items()}
+    holders = Counter(number for its in numbers.values() for number in its)
+    listed = {key for are_losses, rows in _spare_rows(survey) if are_losses for key, _ in rows}
+    for name, groups in sets.items():
+        own, width = numbers[name], len(groups[0].attrs[numbering.number])
+        if numbering.shared:
+            lost = [n for n, held in holders.items() if held == len(sets) - 1 > 1 and n not in own]
+        else:
+            lost = [n for n in range(min(own), min(max(own), min(own) + 10_000)) if n not in own]
+        faults = []
+        for number in sorted(lost):
+            attrs = {**groups[0].attrs, numbering.number: f"{number:0{width}}"}
+            if numbering.shared:
+                faults.append(f"no {survey.layout.id.format_map(attrs)}")
+            elif not any(key.startswith(name) and key.endswith(attrs[numbering.number]) for key in listed):
+                faults.append(f"no {numbering.number} {attrs[numbering.number]}")
+        faults += [f"{numbering.number} {n:0{width}} twice" for n, times in own.items() if times > 1]
+        for where in numbering.each_has:
+            others = any(fits(group.attrs, where) for group in survey.groups)
+            if others and not any(fits(group.attrs, where) for group in groups):
+                faults.append("no " + " ".join(f"{key} {value}" for key, value in where.items()))
+        if faults:
+            yield Place(groups[0].path), f"{numbering.within} {name} has {some(faults)}"
+
+
+@corpus_rule("META009", "warning")
+def similar_speaker_ids(survey: Survey) -> Faults:
+    """Two speakers' ids differ only in letter case, accents or blanks. They are probably one person, who then counts
+    twice and may land on both sides of a split. Spell them alike."""
+    first: dict[str, str] = {}
+    for (id, _), use in sorted(survey.uses["speaker"].items(), key=lambda pair: -pair[1].times):
+        key = re.sub(r"[\u0300-\u036f\s]", "", unicodedata.normalize("NFD", id.casefold()))
+        if (usual := first.setdefault(key, id)) != id:
+            yield use.place, f"the speaker {id!r} is elsewhere spelled {usual!r}"

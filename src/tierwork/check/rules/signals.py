@@ -1,0 +1,231 @@
+"""Audio: its headers against the layout, and its samples."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from math import log10
+
+from tierwork.base.words import count
+from tierwork.check.case import Case, Channel, clock, when
+from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
+from tierwork.check.survey import Survey
+from tierwork.corpus.expectations import Dropouts
+from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.model.hierarchy import items_below
+
+_RATES = (8000, 11025, 16000, 22050, 32000, 44100, 48000)
+_BITS = (8, 16, 24)
+_FULL_SCALE = 0.975
+"""Mu-law reaches 0.98 of the 16-bit range, and A-law 0.984."""
+_LOST_SPEECH = 0.15
+"""Seconds. A synthesiser's closures are digital silence too, but shorter."""
+_SILENCES_HEARD = 10
+
+
+def _voices(case: Case) -> list[Channel]:
+    """The channels that should hold speech."""
+    others = case.facts.sound.not_speech
+    return [each for each in case.heard if case.holds_speech and case.channel_name(each.number) not in others]
+
+
+@recording_rule("SIG001", "error")
+def unexpected_format(case: Case) -> Faults:
+    """An audio file has another rate, number of channels, coding or header field than the layout's `files` state.
+    It was converted, comes from elsewhere, or its header is wrong."""
+    for file, _ in case.audio:
+        facts = case.facts.about(file.path)
+        pairs = [("rate", file.rate, facts.rate), ("channels", file.channels, facts.channels)]
+        wrong = [f"{name} {found}, not {stated}" for name, found, stated in pairs if stated and found != stated]
+        if facts.coding and facts.coding != (coding := _coding(file.coding, file.bits)):
+            wrong.append(f"coding {coding}, not {facts.coding}")
+        for key, pattern in facts.header.items():
+            if key in file.header and not re.fullmatch(pattern, str(file.header[key]), re.IGNORECASE):
+                wrong.append(f"{key} {file.header[key]!r}, not {pattern}")
+        if wrong:
+            yield case.file(file.path), f"the header has {'; '.join(wrong)}"
+
+
+def _coding(name: str, bits: int) -> str:
+    """`alaw`, `ulaw`, `float` or `pcm16` and its like, whatever the container and its compression."""
+    return next((kind for kind in ("alaw", "ulaw", "float") if kind in name.lower().replace("-", "")), f"pcm{bits}")
+
+
+@corpus_rule("SIG002", "note")
+def unusual_format(survey: Survey) -> Faults:
+    """Audio has a rate other than 8, 11.025, 16, 22.05, 32, 44.1 and 48 kHz, or a depth other than 8, 16 and 24 bits.
+    Archives ask for the documentation to say so."""
+    found: dict[str, list[Place]] = {}
+    for group, summary in survey.recordings():
+        for path, rate, bits in summary.formats:
+            for what in [f"a rate of {rate} Hz"] * (rate not in _RATES) + [f"{bits} bits"] * (bits not in _BITS):
+                found.setdefault(what, []).append(Place(path, None, group.id))
+    for what, places in found.items():
+        yield places[0], f"the audio has {what}, which is unusual ({count(len(places), 'file')})"
+
+
+@recording_rule("SIG003", "warning", listens=True, after=("SIG010",))
+def clipping(case: Case) -> Faults:
+    """The waveform is cut off flat, at full scale or, if it was scaled afterwards, below. Spectra and voice quality
+    are wrong there. Record it again, or allow a share of the samples with `sound.max_clipped`."""
+    for channel in case.heard:
+        scan = channel.scan
+        flat = [
+            side
+            for side in (scan.top, scan.bottom)
+            if ((side.flat or side.samples >= 10) and abs(side.value) >= _FULL_SCALE)
+            or (side.flat >= 10 and case.channel_name(channel.number) not in case.facts.sound.not_speech)
+        ]
+        samples = sum(side.samples for side in flat)
+        if samples > case.facts.sound.max_clipped * scan.frames and not scan.is_silent:
+            frames = min(side.first for side in flat), max(side.last for side in flat) + 1
+            start, end = (to_seconds(frame, channel.file.rate) for frame in frames)
+            amount = f"{count(samples, 'sample')} ({samples / scan.frames:.3%})"
+            message = f"{case.called(channel)} is clipped in {amount} {when(start, end)}"
+            yield case.file(channel.file.path).during(start, end), message
+
+
+@recording_rule("SIG004", "warning", listens=True, after=("SIG003", "SIG005"))
+def dc_offset(case: Case) -> Faults:
+    """The mean of the samples is further from zero than `sound.max_offset`, by default 2% of full scale. That biases
+    intensity and zero crossings, and cuts click. Subtract the mean."""
+    for channel in case.heard:
+        if abs(mean := channel.scan.mean) > case.facts.sound.max_offset:
+            yield case.file(channel.file.path), f"{case.called(channel)} has a mean of {mean:+.1%} of full scale"
+
+
+@recording_rule("SIG005", "error", listens=True, after=("SIG010",))
+def silent_audio(case: Case) -> Faults:
+    """A channel never reaches 60 dB below full scale, in a recording that should hold speech. A microphone was off,
+    or the file was filled with zeros."""
+    for channel in case.heard if case.holds_speech else ():
+        if channel.scan.is_silent and channel.file.seconds >= 0.1:
+            yield case.file(channel.file.path), f"{case.called(channel)} is silent throughout"
+
+
+@recording_rule("SIG006", "warning", listens=True, after=("SIG003", "SIG005", "SIG001", DAMAGE))
+def low_snr(case: Case) -> Faults:
+    """The loudest 2% of a channel lie less than `sound.min_snr` dB, by default 12, above its quietest 5%. It is noisy,
+    holds no speech, or is read in the wrong byte order or coding. Recordings under a second, which may have no
+    pause, are not judged."""
+    for channel in _voices(case):
+        snr = channel.scan.speech_db - channel.scan.noise_db
+        if snr < case.facts.sound.min_snr and channel.file.seconds >= 1:
+            yield case.file(channel.file.path), f"{case.called(channel)} has a signal-to-noise ratio of about {snr} dB"
+
+
+@recording_rule("SIG007", "error", after_any=("AUD001", "AUD002", "SIG001", "SET004"))
+def unequal_channels(case: Case) -> Faults:
+    """The files of one recording's channels differ in length or rate, so one clock cannot hold for all. One was cut or
+    belongs to another take."""
+    files = {first: file for file, first in reversed(case.audio)}
+    shapes = Counter((files[first].frames, files[first].rate) for first in sorted(files))
+    if len(shapes) > 1:
+        frames, rate = shapes.most_common(1)[0][0]
+        for file in files.values():
+            if (file.frames, file.rate) != (frames, rate):
+                ours = f"{count(file.frames, 'frame')} at {file.rate} Hz"
+                yield case.file(file.path), f"it has {ours}, and another channel {frames:,} at {rate} Hz"
+
+
+@recording_rule("SIG008", "warning", listens=True, after=("SIG003", "SIG005", "SIG010"), after_any=("TIM007",))
+def unmarked_dropout(case: Case) -> Faults:
+    """The signal is lost for 80 ms or more: every sample has one value, under labelled speech or between two loud
+    stretches. Where the layout has `sound.dropouts`, as VOA does, any such silence must lie in a section that marks
+    it. Mark it, or restore the audio."""
+    marks, ends = case.facts.sound.dropouts, sorted(row[1] for row in case.speech)
+    for channel in _voices(case):
+        for number, (start, end) in enumerate(channel.scan.silences):
+            if marks and any(case.named([marks.tier])):
+                fault = _unmarked(case, marks, start, end)
+            elif marks:
+                fault = None
+            elif case.speech and (channel.file.channels == 1 or len(case.heard) == 1):
+                near = case.speech[max(0, bisect_left(ends, start) - 1) : bisect_left(case.speech, (end,))]
+                lost = sum(max(0.0, min(end, row[1]) - max(start, row[0])) for row in near)
+                fault = "under labelled speech" if lost >= _LOST_SPEECH else None
+            else:
+                fault = "amid speech" if number < _SILENCES_HEARD and _is_abrupt(channel, start, end) else None
+            if fault:
+                message = f"{case.called(channel)} drops out {when(start, end)}, {fault}"
+                yield case.file(channel.file.path).during(start, end), message
+
+
+def _unmarked(case: Case, marks: Dropouts, start: float, end: float) -> str | None:
+    position, tier = next(case.named([marks.tier]))
+    rows = [row for row in case.timed.get(position, ()) if row[0] < end and row[1] > start]
+    speech = sum(min(end, b) - max(start, a) for a, b, item in rows if tier.labels[item].lower() != marks.label)
+    if speech >= min(_LOST_SPEECH, 0.9 * (end - start)):
+        return f"and no {marks.label} {marks.tier} marks it"
+    comments = [
+        items_below(case.loader.annotation.relations, position, at) for at, _ in case.named([marks.comment or ""])
+    ]
+    for first, last, item in rows if marks.comment else ():
+        # A short section that is all silence, between two others, is no break in the programme.
+        is_break = last - first > 2 or end - start < 0.8 * (last - first) or item in (0, len(tier) - 1)
+        if tier.labels[item].lower() == marks.label and not is_break and not any((c or {}).get(item) for c in comments):
+            return f"and its {marks.tier} of {clock(last - first)} s has no {marks.comment} that says so"
+    return None
+
+
+def _is_abrupt(channel: Channel, start: float, end: float) -> bool:
+    """Whether the 40 ms on either side are within 15 dB of the speech."""
+    file, reach = channel.file, round(0.04 * channel.file.rate)
+    for first in (to_ticks(start, file.rate) - reach, to_ticks(end, file.rate)):
+        if not 0 <= first <= file.frames - reach:
+            return False
+        power = float(file.read(first, first + reach)[0][:, channel.column].var())
+        if not power or 10 * log10(power) < channel.scan.speech_db - 15:
+            return False
+    return True
+
+
+@recording_rule("SIG009", "warning", listens=True)
+def key_tones(case: Case) -> Faults:
+    """The tones of a telephone key (DTMF) sound in 8 kHz audio, where the layout's `sound.dtmf` forbids them. The turn
+    was cut too late or too early. Cut the call again with `tierwork dialogue split`."""
+    for channel in case.channels:
+        for key, start, end in channel.scan.keys:
+            yield case.file(channel.file.path).during(start, end), f"the DTMF key {key} sounds {when(start, end)}"
+
+
+@recording_rule("SIG010", "error", listens=True)
+def not_a_number(case: Case) -> Faults:
+    """Floating-point audio holds samples that are not numbers or are infinite, which spoil every analysis and any
+    model trained on them. The program that wrote the file failed; make it again."""
+    for channel in case.heard:
+        if number := channel.scan.not_numbers:
+            yield (
+                case.file(channel.file.path),
+                f"{case.called(channel)} has {count(number, 'sample')} of no finite value",
+            )
+
+
+@recording_rule("SIG011", "warning", listens=True, after=(DAMAGE, "SPH003", "AUD002", "SIG003"))
+def header_against_samples(case: Case) -> Faults:
+    """A SPHERE header's `sample_max` or `sample_min` is passed by the samples. They were changed after the header was
+    written, or are read in the wrong byte order."""
+    for file, _, _, scan in case.channels:
+        for key, found, sign in (("sample_max", scan.top.value, 1), ("sample_min", scan.bottom.value, -1)):
+            stated, value = file.header.get(key), round(found * 2**15)
+            if (
+                isinstance(stated, int)
+                and _coding(file.coding, file.bits) == "pcm16"
+                and sign * (value - stated) > 0 != value
+            ):
+                yield case.file(file.path), f"the header has {key} {stated}, and a sample is {value}"
+                break
+
+
+@corpus_rule("SIG012", "warning")
+def odd_sample_rate(survey: Survey) -> Faults:
+    """Nine in ten audio files or more have one rate, and this one has another. Its spectral measures do not compare
+    with theirs, and some toolkits refuse the mixture. Resample it, or export with `--rate`."""
+    files = [(path, rate, group.id) for group, summary in survey.recordings() for path, rate, _ in summary.formats]
+    files = [file for file in files if not survey.facts.about(file[0]).rate]
+    for usual, number in Counter(rate for _, rate, _ in files).most_common(1):
+        for path, rate, id in files if number >= 0.9 * len(files) else ():
+            if rate != usual:
+                yield (
+                    Place(path, None, id),
+                    f"its rate is {rate} Hz, and that of {count(number, 'other file')} {usual} Hz",
+                )

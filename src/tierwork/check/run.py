@@ -1,0 +1,99 @@
+"""Running the rules over a corpus: first over each recording, then over the whole."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.parallel import map_batches
+from tierwork.check import gather
+from tierwork.check.case import Case
+from tierwork.check.causes import condensed
+from tierwork.check.registry import Place, checks
+from tierwork.check.survey import Summary, Survey, Uses
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Layout
+from tierwork.formats.emudb_config import EmuConfig
+
+RULE_FAILED = Rule(
+    "CHK001",
+    "rule-failed",
+    "error",
+    "A rule could not finish, so faults of its kind may have gone unseen here. The other rules and recordings were "
+    "checked. The file is probably odd in a way that tierwork does not expect; please report it.",
+)
+
+_MISSPELLINGS = ("LAB004", "LAB005", "LAB006", "LAB007", "LAB011")
+_FOUND_BY_DECODING = ("AUD001", "SPH003", "FILE001")
+
+
+@dataclass
+class _Batch:
+    findings: list[Finding] = field(default_factory=list)
+    summaries: list[Summary] = field(default_factory=list)
+    uses: Uses = field(default_factory=Uses)
+
+
+def run_checks(contents: Contents, wanted: Callable[[str], bool], jobs: int) -> tuple[list[Finding], Survey]:
+    """The findings whose codes are `wanted`, readers' and rules' alike, and what was learnt on the way."""
+    survey, findings = Survey(contents), list(contents.listing.findings)
+    active = [check for code, check in checks().items() if wanted(code)]
+    listens = any(check.listens for check in active) or any(map(wanted, _FOUND_BY_DECODING))
+    codes = [check.rule.code for check in active if check.scope == "recording"]
+    examine = partial(_examine, contents.layout, contents.shelf.configurations, codes, listens)
+    for batch in map_batches(examine, survey.groups, jobs=jobs, doing="Checking"):
+        findings += batch.findings
+        survey.summaries += batch.summaries
+        survey.uses.add(batch.uses)
+    for rows in contents.speaker_rows:
+        findings += rows.unused(list(survey.speakers), "speaker")
+    for check in active:
+        if check.scope == "corpus":
+            with _guarded(f"the rule {check.rule.code}", Place(), findings):
+                findings.extend(check.findings(survey))
+    severities = contents.layout.check.severity
+    kept = (replace(f, severity=severities[f.code]) if f.code in severities else f for f in findings)
+    return condensed([f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code]), survey
+
+
+def _examine(
+    layout: Layout, configurations: Sequence[EmuConfig], codes: list[str], listens: bool, groups: Sequence[Group]
+) -> _Batch:
+    batch = _Batch()
+    for group in groups:
+        case, summary, uses = Case(group, layout, configurations), Summary(), Uses()
+        found: list[Finding] = []
+        guarded = partial(_guarded, place=case.file(group.path), findings=found)
+        with guarded("reading"):
+            gather.describe_files(case, summary)
+            found += case.loader.findings()
+            case.repeats  # noqa: B018  Reading them is a check in itself.
+        if listens:
+            with guarded("decoding"):
+                gather.describe_sound(case, summary)
+        for code in codes:
+            with guarded(f"the rule {code}"):
+                found.extend(checks()[code].findings(case))
+        with guarded("collecting labels"):
+            gather.gather(case, {(f.path, f.line) for f in found if f.line and f.code in _MISSPELLINGS}, uses)
+        batch.findings += (*found, *_of(group, case.met))
+        batch.summaries.append(summary)
+        batch.uses.add(uses)
+    return batch
+
+
+def _of(group: Group, findings: Iterable[Finding]) -> list[Finding]:
+    return [replace(finding, recording=group.id) for finding in findings]
+
+
+@contextmanager
+def _guarded(doing: str, place: Place, findings: list[Finding]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = f" failed: {error!r}"[:300]
+        # What many rules need fails for each of them alike.
+        if not any(f.code == RULE_FAILED.code and f.message.endswith(cause) for f in findings):
+            findings.append(RULE_FAILED.finding(doing + cause, place.path, None, place.recording))

@@ -1,0 +1,78 @@
+"""A random sample of utterances, to be checked by ear."""
+
+import heapq
+import re
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+from math import ceil
+
+from tierwork.base.errors import UsageError
+from tierwork.base.parallel import map_each
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.utterances import utterances_of
+from tierwork.phonetics.markup import render
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """An utterance to listen to. `text` has the transcript's markup."""
+
+    recording: str
+    speaker: str | None
+    start: float
+    end: float | None
+    text: str
+
+
+def parse_size(size: int | str) -> int | float | None:
+    """A number of utterances, a share of them, or None for `auto`.
+
+    >>> parse_size("20"), parse_size("2,5 %"), parse_size("auto")
+    (20, 0.025, None)
+    """
+    text = str(size).strip().lower()
+    if text == "auto":
+        return None
+    if re.fullmatch(r"0*[1-9][0-9]{0,11}", text):
+        return int(text)
+    if (found := re.fullmatch(r"([0-9]+(?:[.,][0-9]+)?) ?%", text)) and 0 < (
+        share := float(found[1].replace(",", "."))
+    ) <= 100:
+        return share / 100
+    raise UsageError(f"the size of a sample is a number, a share such as 5%, or auto; not {size!r}")
+
+
+def draw(contents: Contents, size: int | float | None, seed: int, jobs: int) -> list[Drawn]:
+    """Each utterance's lot depends on it and the seed alone, so a larger sample holds a smaller one."""
+    groups = list(contents.groups.values())
+    pool = [
+        each for its in map_each(partial(_of, contents.layout), groups, jobs=jobs, doing="Sampling") for each in its
+    ]
+    if size is None:
+        size = max(min(len(pool), 50), min(ceil(0.1 * len(pool)), max(5000, ceil(0.02 * len(pool)))))
+    number = size if isinstance(size, int) else ceil(round(size * len(pool), 6))
+
+    def lot(position: int) -> bytes:
+        each = pool[position]
+        return blake2b(ascii((seed, each.recording, each.speaker, each.start)).encode(), digest_size=8).digest()
+
+    return [pool[position] for position in sorted(heapq.nsmallest(number, range(len(pool)), key=lot))]
+
+
+def _of(layout: Layout, group: Group) -> list[Drawn]:
+    loader = Loader(group, layout)
+    return [
+        Drawn(
+            group.id,
+            u.speaker,
+            u.start or 0.0,
+            loader.seconds if u.end is None else u.end,
+            render(u.tokens, "verbatim"),
+        )
+        for u in utterances_of(loader)
+        if u.has_words or (u.item is None and any(map(len, loader.annotation.tiers)))
+    ]

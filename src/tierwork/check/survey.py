@@ -1,0 +1,150 @@
+"""What the rules about a whole corpus know of it: a little of each recording, and where each label is first used."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from tierwork.base.words import count
+from tierwork.check.registry import Place
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Documents, Ignored, Manifests
+from tierwork.model.reference import Speaker, Table
+
+Topic = Literal["tier", "phone", "label", "word", "form", "speaker"]
+Key = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Use:
+    """Where something is first used, and how often in all."""
+
+    place: Place
+    times: int = 1
+    recordings: int = 1
+
+    @property
+    def spread(self) -> str:
+        """The end of a message about it."""
+        return f" ({self.times:,} times in {count(self.recordings, 'recording')})" if self.times > 1 else ""
+
+
+class Uses:
+    """By topic and key, the uses in some recordings. `gather.py` says what each topic's keys are."""
+
+    def __init__(self) -> None:
+        self._topics: dict[Topic, dict[Key, Use]] = {}
+
+    def __getitem__(self, topic: Topic) -> dict[Key, Use]:
+        return self._topics.setdefault(topic, {})
+
+    def add(self, other: "Uses") -> None:
+        for topic, theirs in other._topics.items():
+            ours = self[topic]
+            for key, use in theirs.items():
+                if (known := ours.setdefault(key, use)) is not use:
+                    known.times += use.times
+                    known.recordings += use.recordings
+
+
+class TextForm(NamedTuple):
+    """How a file of text is stored."""
+
+    path: str
+    encoding: Literal["ascii", "utf-8", "utf-16", "8-bit"]
+    line: int | None
+    """The first that shows the encoding."""
+    ends: dict[str, int]
+    """How many lines end in each of `LF`, `CRLF` and `CR`."""
+
+
+class Level(NamedTuple):
+    """What was measured of one channel."""
+
+    path: str
+    channel: int
+    peak: float
+    snr_db: int
+    offset: float
+    fingerprint: bytes | None
+    """None for silence, which two recordings may share by chance."""
+
+
+@dataclass(slots=True)
+class Summary:
+    """One recording."""
+
+    seconds: float | None = None
+    holds_speech: bool = True
+    damaged: bool = False
+    """Whether an annotation file could not be read in full."""
+    formats: list[tuple[str, int, int]] = field(default_factory=list)
+    """Each audio file's path, rate and bits."""
+    channels: frozenset[int] = frozenset()
+    tiers: frozenset[str] = frozenset()
+    texts: list[TextForm] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
+
+
+class Survey:
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.layout, self.facts = contents, contents.layout, contents.layout.check
+        self.groups = list(contents.groups.values())
+        self.summaries: list[Summary] = []
+        """One for each of `groups`."""
+        self.uses = Uses()
+
+    def recordings(self) -> Iterator[tuple[Group, Summary]]:
+        return zip(self.groups, self.summaries, strict=True)
+
+    @property
+    def seconds(self) -> float:
+        return sum(summary.seconds or 0.0 for summary in self.summaries)
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return self.contents.shelf.tables_by_name()
+
+    def column(self, table: str | None) -> dict[str, Place] | None:
+        """The first column of a table, with the place of each value. None if there is no such table."""
+        found = [each for name, _, each in self.contents.shelf.tables if name == table]
+        rows = [(row, each, line) for each in found for row, line in zip(each.rows, each.lines, strict=True)]
+        return {row.get(each.columns[0], ""): Place(each.source, line) for row, each, line in rows} if found else None
+
+    @cached_property
+    def speakers(self) -> dict[str, Speaker]:
+        stated: dict[str, dict[str, str]] = {}
+        for id, sex in self.uses["speaker"]:
+            stated[id] = ({"sex": sex} if sex else {}) | stated.get(id, {})
+        return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+
+    @cached_property
+    def texts(self) -> list[tuple[str, TextForm, str | None]]:
+        """Each file of text: the kind of file that it is to be compared with, its form, and its recording."""
+        from tierwork.check.gather import text_form
+
+        shelved = [m.file.path for m in self.contents.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
+        return [
+            *((suffix(form.path), form, group.id) for group, summary in self.recordings() for form in summary.texts),
+            *(("table", form, None) for form in map(text_form, shelved) if form),
+        ]
+
+
+def suffix(path: str) -> str:
+    return os.path.splitext(path.removesuffix(";1"))[1].lower()
+
+
+def usual(counts: Counter[str]) -> str:
+    return counts.most_common(1)[0][0]
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    """The first few of some names.
+
+    >>> some(["a", "b", "c"], 2), some(["a"])
+    ('a, b and 1 more', 'a')
+    """
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

@@ -1,0 +1,106 @@
+"""Known errors: findings that a curator accepts, each with the reason."""
+
+import os
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+import msgspec
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.check.registry import codes_named
+from tierwork.formats.source import Source
+
+VERSION = 1
+
+STALE_WAIVER = Rule(
+    "CHK002",
+    "stale-waiver",
+    "warning",
+    "A waiver fits no finding. The fault was repaired, or the file was renamed. Remove the waiver, so that it does not "
+    "hide a new fault.",
+)
+
+_Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+
+
+class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    code: _Text
+    reason: _Text
+    path: _Text | None = None
+    recording: _Text | None = None
+    message: _Text | None = None
+
+    def fits(self, finding: Finding) -> bool:
+        path = (finding.path or "").replace(os.sep, "/")
+        return (
+            (self.path is None or _fits(f"/{path}", "*/", self.path.replace("\\", "/").removeprefix("./")))
+            and (self.recording is None or _fits(finding.recording or "", "", self.recording))
+            and (self.message is None or self.message in finding.message)
+        )
+
+
+def _fits(text: str, prefix: str, pattern: str) -> bool:
+    """Only `*` and `?` are special, since names may hold brackets."""
+    return fnmatchcase(text.lower(), prefix + pattern.lower().replace("[", "[[]"))
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    version: int
+    waivers: list[Waiver] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Waived:
+    finding: Finding
+    reason: str
+
+
+class Waivers:
+    def __init__(self, path: StrPath) -> None:
+        """Raises `ReadError` or `UsageError` if the file cannot be used."""
+        self.path = os.path.abspath(path)
+        try:
+            content = tomllib.loads(Source.open(path).text)
+            if content.get("version") != VERSION:
+                raise UsageError(f"it must start with `version = {VERSION}`, the only one that this release reads")
+            self.waivers = [
+                (each, codes_named([each.code.strip()])) for each in msgspec.convert(content, _File).waivers
+            ]
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, UsageError, RecursionError) as error:
+            raise UsageError(f"{path} is no file of waivers: {error}") from error
+
+    def apply(self, findings: Sequence[Finding], wanted: Callable[[str], bool]) -> tuple[list[Finding], list[Waived]]:
+        """The findings that remain, with one for each stale waiver whose rule was run, and those that are waived."""
+        by_code: dict[str, list[Waiver]] = {}
+        for waiver, codes in self.waivers:
+            for code in codes:
+                by_code.setdefault(code, []).append(waiver)
+        kept, waived, used = [], [], set()
+        for finding in findings:
+            if fitting := [waiver for waiver in by_code.get(finding.code, ()) if waiver.fits(finding)]:
+                used.update(fitting)
+                waived.append(Waived(finding, fitting[0].reason))
+            else:
+                kept.append(finding)
+        for number, (waiver, codes) in enumerate(self.waivers, 1):
+            if waiver not in used and all(map(wanted, codes)) and wanted(STALE_WAIVER.code):
+                about = " ".join(filter(None, (waiver.code, waiver.path, waiver.recording, waiver.message)))
+                kept.append(STALE_WAIVER.finding(f"waiver {number} ({about}) fits no finding", self.path))
+        return kept, waived
+
+
+def known_errors_text(waived: Sequence[Waived], roots: Sequence[str]) -> str:
+    """A KNOWN-ERRORS file: each reason, and under it the findings, with paths from the corpus's root."""
+    top = os.path.commonpath([root if os.path.isdir(root) else os.path.dirname(root) for root in roots])
+    reasons: dict[str, list[str]] = {}
+    for each in waived:
+        line = (
+            str(each.finding).replace(os.path.join(top, ""), "") if os.path.dirname(top) != top else str(each.finding)
+        )
+        reasons.setdefault(each.reason.strip(), []).append("  " + " ".join(line.splitlines()))
+    blocks = ["\n".join([reason, *lines]) for reason, lines in reasons.items()]
+    return "\n\n".join(["Known errors\n------------", *(blocks or ["None known."])]) + "\n"

@@ -1,0 +1,125 @@
+"""`tierwork check`."""
+
+import textwrap
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+import tierwork
+from tierwork.base.findings import RULES
+from tierwork.base.parallel import cores
+from tierwork.base.words import count
+from tierwork.cli import options
+from tierwork.cli.terminal import console, duration, heading, print_json, say, short, table
+
+if TYPE_CHECKING:
+    from tierwork.api.check import CheckResult
+
+_COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_OF_ONE_KIND = 5
+
+
+def _explain(name: str | None) -> None:
+    if name is None:
+        return
+    from tierwork.api.check import explain
+
+    rules = explain(name)
+    if name.lower() == "all":
+        table(("code", "name", "severity"), ((rule.code, rule.name, rule.severity) for rule in rules))
+        raise typer.Exit
+    for number, rule in enumerate(rules):
+        if number:
+            say()
+        say(f"{rule.code} {rule.name} ({rule.severity})", _COLOURS[rule.severity])
+        for line in textwrap.wrap(rule.explanation, min(100, console().width - 2)):
+            say(f"  {line}")
+    raise typer.Exit
+
+
+@options.opens_corpus
+def check(
+    corpus: "tierwork.Corpus",
+    select: Annotated[
+        list[str] | None, Option(metavar="RULES", help="Only these codes, names or families, as in TIM,SIG003.")
+    ] = None,
+    ignore: Annotated[list[str] | None, Option(metavar="RULES", help="All but these.")] = None,
+    explain: Annotated[
+        str | None,
+        Option(metavar="RULE", callback=_explain, is_eager=True, help="Say what a rule finds; 'all' lists them."),
+    ] = None,
+    show_all: Annotated[bool, Option("--all", help="Print every finding, not the first five of each rule.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit with 1 after warnings too.")] = False,
+    waivers: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Findings to accept, each with its reason.")
+    ] = None,
+    known_errors: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the waived findings as a KNOWN-ERRORS file.")
+    ] = None,
+    sample: Annotated[
+        str | None, Option(metavar="N|P%|auto", help="Draw utterances at random, to check by ear.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same seed draws the same sample.")] = 0,
+    overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Check a corpus against itself and its manual, and report every fault in one run.
+
+    \b
+    Examples:
+      tierwork check /media/taxi
+      tierwork check recordings --ignore SIG --waivers waivers.toml
+      tierwork check --explain TIM002
+    """
+    result = corpus.check(
+        select=select or (),
+        ignore=ignore or (),
+        waivers=waivers,
+        known_errors=known_errors,
+        sample=sample,
+        seed=seed,
+        overwrite=overwrite,
+        jobs=jobs or cores(),
+    )
+    if json:
+        print_json(result.as_json())
+    else:
+        _print(result, show_all)
+    failing = ("error", "warning") if strict else ("error",)
+    raise typer.Exit(int(any(finding.severity in failing for finding in result.findings)))
+
+
+def _print(result: "CheckResult", show_all: bool) -> None:
+    say(
+        f"{count(result.recordings, 'recording')} · {duration(result.seconds)} of audio · layout {result.layout}",
+        "bold",
+    )
+    if result.figures:
+        heading("The manual's figures")
+        rows = [(f.what, *f.cells, f.verdict) for f in result.figures]
+        table(("figure", "manual", "found", "verdict"), rows, right=("manual", "found"))
+    if result.sample:
+        heading(f"Sample to check by ear ({len(result.sample):,})")
+        cells = [(d.recording, d.speaker, f"{d.start:.3f}", d.end and f"{d.end:.3f}", d.text) for d in result.sample]
+        table(("recording", "speaker", "start", "end", "text"), cells, right=("start", "end"))
+    _print_findings(result, show_all)
+    say()
+    say(result.summary, "bold green" if result.ok else "bold red")
+
+
+def _print_findings(result: "CheckResult", show_all: bool) -> None:
+    from tierwork.api.check import explain
+
+    for (severity, code), found in groupby(result.findings, lambda finding: (finding.severity, finding.code)):
+        findings, rule = list(found), RULES.get(code) or explain(code)[0]
+        say()
+        say(f"{severity} {code} {rule.name} ({len(findings):,})", _COLOURS[severity])
+        shown = findings if show_all or len(findings) == _OF_ONE_KIND + 1 else findings[:_OF_ONE_KIND]
+        for finding in shown:
+            say(short(str(finding)))
+        if len(shown) < len(findings):
+            say(f"… and {len(findings) - len(shown):,} more; --all or --json lists them", "dim")
