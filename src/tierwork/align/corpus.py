@@ -1,25 +1,33 @@
 """Getting ready to align a corpus: reading and pronouncing its words, and training on a sample of its speech."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tierwork.align import model as stored
-from tierwork.align.listen import Listener
+from tierwork.align.bootstrap import bootstrap, cut_short
+from tierwork.align.features import FRAME_RATE
+from tierwork.align.findings import BY_RULE, LITTLE_AUDIO, MIXED_RATES, OTHER_MODEL, UNKNOWN_WORDS
+from tierwork.align.learn import MOST_SECONDS, learn
 from tierwork.align.model import Model
-from tierwork.align.pieces import LONGEST
 from tierwork.align.recording import Aligner, Task
 from tierwork.align.reductions import Reduction
 from tierwork.align.result import Aligned
-from tierwork.align.sampling import gather
-from tierwork.align.script import Scribe, read_draft
+from tierwork.align.sampling import choose, gather
+from tierwork.align.script import Draft, Scribe, Script, read_corrected, read_draft
 from tierwork.align.tape import RATE
-from tierwork.align.train import enrol, flat_start, plain_voices, train
+from tierwork.align.train import Sample, Voices, enrol, plain_voices
+from tierwork.align.units import GARBAGE
+from tierwork.base.errors import UsageError
+from tierwork.base.extras import require
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_each
+from tierwork.base.words import count, excerpt
 from tierwork.corpus.contents import Contents
 from tierwork.lexicon.pronouncer import Pronouncer
+
+_LEAST_SECONDS, _ENOUGH_SECONDS = 2, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +39,8 @@ class Plan:
     by_rule: Counter[str]
     unknown: Counter[str]
     findings: tuple[Finding, ...]
+    learnt: int = 0
+    """The number of corrected boundaries that the refiner was taught with."""
 
     def run(self, *, jobs: int = 1) -> Iterator[Aligned]:
         """Each recording that has words and audio, in the corpus's order."""
@@ -42,30 +52,113 @@ def plan_alignment(
     pronouncer: Pronouncer,
     *,
     model: Model | None = None,
+    teachers: Sequence[Contents] = (),
     reductions: Sequence[Reduction] = (),
     channel: str | int | None = None,
     snap: bool = False,
     jobs: int = 1,
 ) -> Plan:
-    """Train on the corpus, unless a `model` is given. No file is written.
+    """Train on the corpus, unless a `model` is given, and learn from the phones of `teachers`. Nothing is written.
 
     `for aligned in plan_alignment(contents, pronouncer).run()` gives the words and phones of each recording.
+    Raises `UsageError` if there is nothing to align, or too little to train on.
     """
-    groups, scribe = list(contents.groups.values()), Scribe(pronouncer, reductions)
-    scripts, findings = [], list(pronouncer.findings)
-    for draft in map_each(partial(read_draft, contents.layout, channel), groups, jobs=jobs, doing="Reading"):
-        findings += draft.findings
-        if draft.utterances:
-            scripts.append(scribe.script(draft))
-    top = model.top if model else min(RATE, *(script.rate for script in scripts)) // 2
-    listener = Listener(contents.layout, channel, top)
-    samples = gather(scripts, listener, jobs)
+    if teachers:
+        require("sklearn", "learn", "learning from corrected labels")
+    scribe, findings = Scribe(pronouncer, reductions), list(pronouncer.findings)
+    read = partial(read_draft, contents.layout, channel)
+    scripts = _scripts(map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"), scribe, 0, findings)
+    if not scripts:
+        raise UsageError(f"no recording has both words and audio that can be read{_first_cause(findings)}")
+    findings += _about_words(scripts, scribe, pronouncer)
+    taught: list[Script] = []
+    for source, teacher in enumerate(teachers, 1):
+        its_channel = channel if teacher.layout.name == contents.layout.name else None
+        read = partial(read_corrected, teacher.layout, its_channel, pronouncer.alphabet)
+        drafts = map_each(read, list(teacher.groups.values()), jobs=jobs, doing="Reading")
+        if not (found := _scripts(drafts, Scribe(pronouncer, reductions), source, findings)):
+            place = (teacher.overlays or teacher.roots)[-1]
+            raise UsageError(f"{place} has no timed phones with audio to learn from; name their tier 'phones'")
+        taught += found
+    taught = choose(taught, MOST_SECONDS)
+
+    rates = {min(RATE, script.file.rate) for script in (*scripts, *taught)}
+    units = {unit for script in (*scripts, *taught) for unit in script.units()}
+    top = model.top if model else min(rates) // 2
+    own, paths = gather(choose(scripts), top, jobs), {script.file.path for script in scripts}
+    borrowed = gather([script for script in taught if script.file.path not in paths], top, jobs)
+    samples = [*own, *borrowed, *gather([script for script in taught if script.file.path in paths], top, jobs)]
     voices = plain_voices(samples)
-    short = [sample for sample in samples if len(sample.features) <= LONGEST]
     if model is None:
-        acoustics = train(short, voices, flat_start(samples, voices, scribe.units))
-        model = stored.from_bytes(stored.to_bytes(Model(acoustics, top)))
-    model = replace(model, acoustics=model.acoustics.extended(scribe.units))
-    voices = enrol(short, voices, model.acoustics)
-    tasks = (Task(s, {name: voices[name] for name in map(s.voice, s.passages) if name in voices}) for s in scripts)
-    return Plan(Aligner(model, listener, snap), tuple(tasks), scribe.by_rule, scribe.unknown, tuple(findings))
+        findings += _about_audio([*own, *borrowed], rates)
+        # What is saved must align as this does, so both have the file's precision.
+        model = stored.from_bytes(stored.to_bytes(Model(bootstrap([*own, *borrowed], voices, units), top)))
+    else:
+        findings += _about_model(model, rates, units)
+    extended = replace(model, acoustics=model.acoustics.extended(units))
+    voices = enrol(cut_short(samples, voices, extended.acoustics), voices, extended.acoustics)
+    aligner, learnt = Aligner(extended, snap), 0
+    if taught:
+        refiner, learnt = learn(aligner, _tasks(taught, voices), jobs)
+        aligner = Aligner(replace(extended, refiner=refiner), snap)
+    return Plan(aligner, _tasks(scripts, voices), scribe.by_rule, scribe.unknown, (*dict.fromkeys(findings),), learnt)
+
+
+def _scripts(drafts: Iterable[Draft], scribe: Scribe, source: int, findings: list[Finding]) -> list[Script]:
+    scripts = []
+    for draft in drafts:
+        findings += draft.findings
+        if script := scribe.script(draft, source):
+            scripts.append(script)
+    return scripts
+
+
+def _tasks(scripts: Sequence[Script], voices: Voices) -> tuple[Task, ...]:
+    return tuple(Task(s, {name: voices[name] for name in map(s.voice, s.passages) if name in voices}) for s in scripts)
+
+
+def _first_cause(findings: Sequence[Finding]) -> str:
+    return f"; first, {min(findings, key=lambda finding: finding.severity != 'error')}" if findings else ""
+
+
+def _about_words(scripts: Sequence[Script], scribe: Scribe, pronouncer: Pronouncer) -> Iterator[Finding]:
+    why = pronouncer.lack_of_rules()
+    if all(script.units() <= {GARBAGE} for script in scripts):
+        raise UsageError(
+            f"none of the words has a pronunciation; give a lexicon with --lexicon{f', or {why}' * bool(why)}"
+        )
+    if scribe.unknown:
+        yield UNKNOWN_WORDS.finding(f"aligned as spn: {_listed(scribe.unknown)}{f'; {why}' if why else ''}")
+    if scribe.by_rule:
+        yield BY_RULE.finding(f"pronounced by rule: {_listed(scribe.by_rule)}")
+
+
+def _listed(words: Counter[str]) -> str:
+    """
+    >>> print(_listed(Counter("a b a".split())))
+    2 words, said 3 times: 'a' (2), 'b' (1)
+    """
+    some = ", ".join(f"{excerpt(word, 30)} ({times:,})" for word, times in words.most_common(8))
+    return f"{count(len(words), 'word')}, said {count(words.total(), 'time')}: {some}{', …' * (len(words) > 8)}"
+
+
+def _about_audio(samples: Sequence[Sample], rates: set[int]) -> Iterator[Finding]:
+    seconds = sum(len(sample.features) for sample in samples) / FRAME_RATE
+    amount = f"there is only {seconds:.1f} s of transcribed audio to train on"
+    if seconds < _LEAST_SECONDS:
+        raise UsageError(f"{amount}, digital silence aside; align more recordings together, or give a saved --model")
+    if seconds < _ENOUGH_SECONDS:
+        yield LITTLE_AUDIO.finding(f"{amount}, so the boundaries are rough")
+    if len(rates) > 1:
+        yield MIXED_RATES.finding(
+            f"the lowest sample rate is {min(rates):,} Hz, so all audio is heard as if at that rate"
+        )
+
+
+def _about_model(model: Model, rates: set[int], units: set[str]) -> Iterator[Finding]:
+    if min(rates) // 2 < model.top:
+        yield OTHER_MODEL.finding(
+            f"the model listens up to {model.top:,} Hz, and some audio ends at {min(rates) // 2:,}"
+        )
+    if new := sorted(units - {*model.acoustics.units, GARBAGE}):
+        yield OTHER_MODEL.finding(f"the model has never heard {count(len(new), 'phone')}: {excerpt(' '.join(new), 80)}")

@@ -14,7 +14,7 @@ CEPSTRA = 13
 SIZE = 3 * CEPSTRA
 
 _BLOCK = 3000
-_FLOOR = 1e-4
+_FLOOR = 5e-5
 """Of the mean power. What is quieter than this says more of the room than of the speech."""
 _DIGITAL_SILENCE = 1e-9
 
@@ -34,7 +34,7 @@ def band_power(tape: Tape, first: int, frames: int, top: float, *, hop: int, win
     return np.vstack([piece[margin:-margin] for piece in pieces])
 
 
-def log_power(power: Frames) -> Frames | None:
+def log_power(power: Frames, floor: float = _FLOOR) -> Frames | None:
     """Logarithms that do not depend on the level, or None if there is no sound.
 
     Digital silence is filled with the background of the rest, so that it is one more pause.
@@ -46,11 +46,12 @@ def log_power(power: Frames) -> Frames | None:
     if not live.all():
         power = np.where(live[:, None], power, power[live & (energy <= np.quantile(energy[live], 0.05))].mean(axis=0))
     level = energy[energy >= np.quantile(energy[live], 0.5)].mean()
-    return np.asarray(np.log(power / level + _FLOOR / 2), np.float32)
+    return np.asarray(np.log(power / level + floor), np.float32)
 
 
 def hear(tape: Tape, first: int, frames: int, top: float) -> Heard | None:
-    spectra = log_power(band_power(tape, first, frames, top, hop=HOP, window=2 * HOP, bands=26))
+    """None if there is no sound."""
+    spectra = log_power(band_power(tape, first, frames, top, hop=HOP, window=2 * HOP, bands=26)) if frames else None
     if spectra is None:
         return None
     static = cepstra(spectra, CEPSTRA)

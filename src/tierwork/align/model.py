@@ -1,6 +1,7 @@
 """A trained aligner, and its file."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from math import prod
 from typing import Any, Literal
 
@@ -9,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.align.acoustics import CLASSES, STATES, Acoustics
+from tierwork.align.cues import CUES
 from tierwork.align.features import SIZE
+from tierwork.align.refiner import Refiner
 from tierwork.base.findings import StrPath
 from tierwork.formats.source import Source
 
@@ -21,6 +24,7 @@ class Model:
     acoustics: Acoustics
     top: int
     """The highest frequency that it listens to, in Hz."""
+    refiner: Refiner | None = None
 
 
 class _Head(msgspec.Struct):
@@ -33,13 +37,20 @@ class _File(_Head):
     units: tuple[str, ...]
     arrays: dict[str, tuple[tuple[int, ...], bytes]]
     """By name, the shape, and the numbers as little-endian 32-bit floats."""
+    networks: tuple[tuple[int, ...], ...] = ()
+    """For each network of the refiner, the widths of its hidden layers."""
 
 
 def to_bytes(model: Model) -> bytes:
     acoustics = model.acoustics
-    arrays = {"means": acoustics.means, "variance": acoustics.variance, "class_means": acoustics.class_means}
+    arrays: dict[str, NDArray[Any]] = {name: getattr(acoustics, name) for name in ("means", "variance", "class_means")}
+    networks = model.refiner.networks if model.refiner else ()
+    for n, network in enumerate(networks):
+        for m, (weights, biases) in enumerate(network):
+            arrays |= {f"weights_{n}_{m}": weights, f"biases_{n}_{m}": biases}
+    widths = tuple(tuple(len(biases) for _, biases in network[:-1]) for network in networks)
     packed = {name: (array.shape, array.astype("<f4").tobytes()) for name, array in arrays.items()}
-    return msgspec.json.encode(_File("tierwork-aligner", VERSION, model.top, acoustics.units, packed)) + b"\n"
+    return msgspec.json.encode(_File("tierwork-aligner", VERSION, model.top, acoustics.units, packed, widths)) + b"\n"
 
 
 def from_bytes(data: bytes) -> Model:
@@ -58,7 +69,15 @@ def from_bytes(data: bytes) -> Model:
     if not (variance > 0).all() or not 1000 <= file.top <= 8000:
         raise ValueError("its variance or its band is out of range")
     class_means = array("class_means", CLASSES, SIZE)
-    return Model(Acoustics(file.units, *(each.astype(float) for each in (means, variance, class_means))), file.top)
+    acoustics = Acoustics(file.units, *(each.astype(float) for each in (means, variance, class_means)))
+    networks = tuple(
+        tuple(
+            (array(f"weights_{n}_{m}", inputs, outputs), array(f"biases_{n}_{m}", outputs))
+            for m, (inputs, outputs) in enumerate(pairwise((CUES, *widths, 1)))
+        )
+        for n, widths in enumerate(file.networks)
+    )
+    return Model(acoustics, file.top, Refiner(networks) if networks else None)
 
 
 def load_model(path: StrPath) -> Model:

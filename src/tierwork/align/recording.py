@@ -3,39 +3,28 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from tierwork.align.acoustics import Voice
-from tierwork.align.features import HOP, Heard
+from tierwork.align.cues import fine_spectra
+from tierwork.align.features import HOP, Heard, hear
+from tierwork.align.findings import HURRIED, NOT_ALIGNED
 from tierwork.align.kernels import Floats
-from tierwork.align.listen import Listener, extent
 from tierwork.align.model import Model
 from tierwork.align.pieces import pieces
 from tierwork.align.place import Placed, place
 from tierwork.align.result import Aligned, AlignedUtterance, AlignedWord
 from tierwork.align.script import Passage, Script, Word
 from tierwork.align.snap import snapped
-from tierwork.align.tape import RATE, Tape
+from tierwork.align.tape import RATE, Tape, open_tape
+from tierwork.audio.mel import Frames
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count, excerpt
 from tierwork.model.clock import to_seconds, to_ticks
 
-NOT_ALIGNED = Rule(
-    "ALI002",
-    "not-aligned",
-    "error",
-    "The words cannot be placed: their audio is digital silence, or has fewer 10 ms frames than they have phones. "
-    "They are left out of the output. Check that the transcript, its times and the channel belong to this audio.",
-)
-HURRIED = Rule(
-    "ALI003",
-    "too-many-phones",
-    "warning",
-    "The audio has less than 30 ms for each phone of the transcript, which is faster than people speak. "
-    "The words are placed, but their times mean little. Check that the transcript and its times are right.",
-)
 _LEAST_PHONE = 0.005
 
 
@@ -47,56 +36,80 @@ class Task:
     voices: Mapping[str, Voice]
 
 
+class Stretch(NamedTuple):
+    """Words that were placed together: an utterance, or a piece of a long one."""
+
+    words: Sequence[Word]
+    placed: Placed
+    first: int
+    """The sample of the tape at which its first frame begins."""
+    opens: float
+    closes: float
+
+    def seconds(self, frames: Floats) -> Floats:
+        return (self.first + frames * HOP) / RATE
+
+
 @dataclass(frozen=True, slots=True)
 class Aligner:
     model: Model
-    listener: Listener
     snap: bool = False
 
     def align(self, task: Task) -> Aligned:
-        script = task.script
+        script, file = task.script, task.script.file
         findings: list[Finding] = []
         try:
-            with self.listener.tape(script) as tape:
+            with open_tape(file, script.column) as tape:
                 said = [self._utterance(tape, task, passage, findings) for passage in script.passages]
                 findings += tape.findings
             utterances = tuple(each for each in said if each.words)
             if self.snap:
-                utterances = snapped(utterances, *self.listener.file(script))
+                utterances = snapped(utterances, file, script.column)
         except ReadError as error:
             utterances, findings = (), [error.finding]
         words = [word for utterance in utterances for word in utterance.words]
-        own = tuple(replace(finding, recording=script.group.id) for finding in findings)
-        return Aligned(script.group.id, script.rate, script.seconds, utterances, _confidence(words), own)
+        own = tuple(replace(finding, recording=script.id) for finding in findings)
+        return Aligned(script.id, file.rate, file.seconds, utterances, _confidence(words), own)
 
-    def _utterance(self, tape: Tape, task: Task, passage: Passage, findings: list[Finding]) -> AlignedUtterance:
+    def stretches(self, tape: Tape, task: Task, passage: Passage, findings: list[Finding]) -> Iterator[Stretch]:
+        """What the HMM makes of a passage. Words that it cannot place are left out, and added to `findings`."""
         script, acoustics = task.script, self.model.acoustics
-        (start, end), (first, frames) = script.span(passage), extent(tape, script, passage)
+        (start, end), (first, frames) = script.span(passage), script.extent(tape, passage)
 
-        def report(rule: Rule, words: Sequence[Word], fault: str) -> None:
+        def report(rule: Rule, words: Sequence[Word], opens: float, closes: float, fault: str) -> None:
             text = excerpt(" ".join(word.token.label for word in words[:12]), 30)
-            message = f"{count(len(words), 'word')} ({text}) between {start:.2f} and {max(start, end):.2f} s: {fault}"
-            findings.append(replace(rule.finding(message), start=start, end=max(start, end)))
+            message = f"{count(len(words), 'word')} ({text}) between {opens:.2f} and {closes:.2f} s: {fault}"
+            findings.append(rule.finding(message, start=opens, end=closes))
 
-        heard = self.listener.hear(tape, script, passage)
+        heard = hear(tape, first, frames, self.model.top)
         if heard is None:
-            report(NOT_ALIGNED, passage.words, "the audio is digital silence" if frames else "there is no audio there")
-            return AlignedUtterance(passage.utterance, ())
+            fault = "the audio is digital silence" if frames else "there is no audio there"
+            report(NOT_ALIGNED, passage.words, start, max(start, end), fault)
+            return
         voice = task.voices.get(script.voice(passage)) or Voice.of([heard.features])
-        aligned: list[AlignedWord] = []
         for piece, text in pieces(heard.features, passage.words, acoustics, voice):
             words, offset = passage.words[text], first + piece.start * HOP
-            placed = place(Heard(heard.features[piece], heard.change[piece]), words, acoustics, voice)
-            if placed is None:
-                report(NOT_ALIGNED, words, "there are more phones than frames of audio")
-                continue
-            if placed.hurried:
-                report(HURRIED, words, "there is less than 30 ms for each phone")
             opens = to_seconds(offset, RATE) if piece.start else start
             closes = to_seconds(first + piece.stop * HOP, RATE) if piece.stop < frames else end
-            inner = _ordered((offset + placed.edges() * HOP) / RATE, opens, closes)
-            edges = [opens, *(to_seconds(to_ticks(time, script.rate), script.rate) for time in inner.tolist()), closes]
-            aligned += _words(placed, words, edges)
+            placed = place(Heard(heard.features[piece], heard.change[piece]), words, acoustics, voice)
+            if placed is None:
+                report(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio")
+                continue
+            if placed.hurried:
+                report(HURRIED, words, opens, closes, "there is less than 30 ms for each phone")
+            yield Stretch(words, placed, offset, opens, closes)
+
+    def spectra(self, tape: Tape, stretch: Stretch) -> Frames:
+        return fine_spectra(tape, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
+
+    def _utterance(self, tape: Tape, task: Task, passage: Passage, findings: list[Finding]) -> AlignedUtterance:
+        refiner, rate = self.model.refiner, task.script.file.rate
+        aligned: list[AlignedWord] = []
+        for stretch in self.stretches(tape, task, passage, findings):
+            frames = refiner.edges(stretch.placed, self.spectra(tape, stretch)) if refiner else stretch.placed.edges()
+            inner = _ordered(stretch.seconds(frames), stretch.opens, stretch.closes).tolist()
+            edges = [stretch.opens, *(to_seconds(to_ticks(time, rate), rate) for time in inner), stretch.closes]
+            aligned += _words(stretch.placed, stretch.words, edges)
         return AlignedUtterance(passage.utterance, tuple(aligned))
 
 
@@ -113,8 +126,8 @@ def _words(placed: Placed, words: Sequence[Word], edges: Sequence[float]) -> Ite
             (first, step), *others = run
             word, last = words[owner], first + 1 + len(others)
             confidence = float(np.exp(placed.fits[first:last].mean()))
-            said = word.forms[step.form].said
-            yield AlignedWord(word.token, word.position, said, tuple(edges[first : last + 1]), confidence)
+            said, canonical = word.forms[step.form].said, word.forms[0].said
+            yield AlignedWord(word.token, word.position, said, tuple(edges[first : last + 1]), confidence, canonical)
 
 
 def _confidence(words: Sequence[AlignedWord]) -> float:

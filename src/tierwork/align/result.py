@@ -20,6 +20,8 @@ class AlignedWord:
     """In seconds of the recording, the start of each phone and the end of the last. Pauses lie between words."""
     confidence: float
     """From 0 to 1."""
+    canonical: Pronunciation
+    """Its first pronunciation, which need not be the one that was `said`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +40,7 @@ class Aligned:
     utterances: tuple[AlignedUtterance, ...]
     confidence: float
     findings: tuple[Finding, ...]
+
+    @property
+    def words(self) -> list[AlignedWord]:
+        return [word for utterance in self.utterances for word in utterance.words]

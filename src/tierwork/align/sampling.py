@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 from zlib import crc32
 
-from tierwork.align.listen import Listener
+from tierwork.align.features import hear
 from tierwork.align.script import Script
+from tierwork.align.tape import open_tape
 from tierwork.align.train import Sample
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
@@ -15,8 +16,8 @@ from tierwork.base.parallel import map_each
 _MOST_SECONDS = 3600
 
 
-def gather(scripts: Sequence[Script], listener: Listener, jobs: int) -> list[Sample]:
-    heard = map_each(partial(_samples, listener), choose(scripts), jobs=jobs, doing="Listening")
+def gather(scripts: Sequence[Script], top: int, jobs: int) -> list[Sample]:
+    heard = map_each(partial(_samples, top), scripts, jobs=jobs, doing="Listening")
     return [sample for samples in heard for sample in samples]
 
 
@@ -25,7 +26,7 @@ def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Sc
     places = [(n, m) for n, script in enumerate(scripts) for m in range(len(script.passages))]
     so_far: dict[str, float] = Counter()
     turns = []
-    for n, m in sorted(places, key=lambda place: crc32(f"{scripts[place[0]].group.id} {place[1]}".encode())):
+    for n, m in sorted(places, key=lambda place: crc32(f"{scripts[place[0]].id} {place[1]}".encode())):
         voice, (start, end) = scripts[n].voice(scripts[n].passages[m]), scripts[n].span(scripts[n].passages[m])
         turns.append((so_far[voice], max(0, end - start), n, m))
         so_far[voice] += max(0, end - start)
@@ -39,10 +40,10 @@ def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Sc
     ]
 
 
-def _samples(listener: Listener, script: Script) -> list[Sample]:
+def _samples(top: int, script: Script) -> list[Sample]:
     try:
-        with listener.tape(script) as tape:
-            heard = [(passage, listener.hear(tape, script, passage)) for passage in script.passages]
+        with open_tape(script.file, script.column) as tape:
+            heard = [(passage, hear(tape, *script.extent(tape, passage), top)) for passage in script.passages]
     except ReadError:  # It is reported when the recording's turn comes to be aligned.
         return []
     return [Sample(sound.features, passage.words, script.voice(passage)) for passage, sound in heard if sound]

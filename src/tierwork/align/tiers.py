@@ -15,16 +15,16 @@ def as_grid(aligned: Aligned) -> Annotation:
     """Tiers `words` and `phones`. Speech that overlaps another's goes to `SPEAKER - words` and `SPEAKER - phones`."""
     tiers = []
     for prefix, words in _lanes(aligned).items():
-        rows = [(_label(word), word.edges[0], word.edges[-1]) for word in words]
-        phones = [phone for word in words for phone in _phones(word)]
+        rows = [(word_label(word), word.edges[0], word.edges[-1]) for word in words]
+        phones = [phone for word in words for phone in phone_rows(word)]
         tiers += [_tier(f"{prefix}words", _filled(rows, aligned)), _tier(f"{prefix}phones", _filled(phones, aligned))]
     return Annotation(tuple(tiers), span=(0.0, aligned.seconds))
 
 
 def as_confidences(aligned: Aligned) -> Annotation:
-    words = [word for utterance in aligned.utterances for word in utterance.words]
+    words = aligned.words
     each = _tier("confidence", [(f"{word.confidence:.3f}", word.edges[0], word.edges[-1]) for word in words])
-    each = replace(each, item_attrs={"text": tuple(map(_label, words))})
+    each = replace(each, item_attrs={"text": tuple(map(word_label, words))})
     return Annotation((_tier("recording_confidence", [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)]), each))
 
 
@@ -38,12 +38,12 @@ def _lanes(aligned: Aligned) -> dict[str, list[AlignedWord]]:
     return lanes
 
 
-def _label(word: AlignedWord) -> str:
+def word_label(word: AlignedWord) -> str:
     """A plain word loses the punctuation around it. Any other keeps the marks that say what it is."""
     return word.token.text if word.token.type == "word" else word.token.label
 
 
-def _phones(word: AlignedWord) -> Iterator[_Row]:
+def phone_rows(word: AlignedWord) -> Iterator[_Row]:
     """Stress digits stay, as in the Montreal Forced Aligner; stress marks go, as in MAUS."""
     for phone, label, (start, end) in zip(word.said.phones, word.said.labels, pairwise(word.edges), strict=True):
         yield label if label.startswith(phone) else phone, start, end

@@ -11,6 +11,7 @@ from tierwork.align.features import SIZE
 from tierwork.align.graph import Graph, word_graph
 from tierwork.align.kernels import Floats, Ints
 from tierwork.align.script import Word
+from tierwork.align.units import BROAD
 from tierwork.audio.mel import Frames
 
 Voices = dict[str, Voice]
@@ -56,12 +57,13 @@ def plain_voices(samples: Iterable[Sample]) -> Voices:
 
 
 def flat_start(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) -> Acoustics:
-    """A model in which all phones sound alike, and a pause is what is quietest."""
-    frames = np.vstack([voices[sample.voice].normalised(sample.features) for sample in samples], dtype=np.float32)
-    quiet = frames[:, 0] <= np.quantile(frames[:, 0], 0.15)
-    class_means = np.zeros((CLASSES, SIZE))
-    class_means[0] = frames[quiet].mean(axis=0)
-    class_means[1:] = -class_means[0] * 0.15 / 0.85
+    """A model in which a pause is what is quietest, and phones differ only in the level and tilt of their class."""
+    frames = np.vstack([voices[sample.voice].normalised(sample.features[::3]) for sample in samples])
+    low, high = np.quantile(frames[:, 0], [0.1, 0.95])
+    speech = frames[frames[:, 0] >= low + 0.2 * (high - low)]
+    class_means = np.tile(speech.mean(axis=0), (CLASSES, 1))
+    class_means[0] = frames[frames[:, 0] <= low].mean(axis=0)
+    class_means[1:, :2] += np.array([*BROAD.values()]) * speech[:, :2].std(axis=0)
     return Acoustics((), class_means[:1], np.ones(SIZE), class_means).extended(units)
 
 

@@ -8,19 +8,22 @@ from tierwork.phonetics.ipa import classes_of
 
 PAUSE, GARBAGE = "", "<garbage>"
 
-BROAD = (
-    ("vowel",),
-    ("nasal",),
-    ("plosive", "voiceless"),
-    ("plosive",),
-    ("affricate",),
-    ("sibilant",),
-    ("fricative", "voiceless"),
-    ("fricative",),
-    ("sonorant",),
-    (),
-)
-"""The first of these that a unit has all of is its broad class. They are numbered from 1, after the pause."""
+BROAD = {
+    ("vowel",): (0.7, 0.3),
+    ("nasal",): (-0.2, 0.8),
+    ("plosive", "voiceless"): (-1.0, -0.6),
+    ("plosive",): (-1.0, 0.1),
+    ("affricate",): (-0.3, -1.3),
+    ("sibilant",): (0.0, -1.7),
+    ("fricative", "voiceless"): (-0.9, -0.7),
+    ("fricative",): (-0.7, 0.1),
+    ("sonorant",): (0.4, 0.6),
+    (): (0.0, 0.0),
+}
+"""The first of these that a unit has all of is its broad class. They are numbered from 1, after the pause.
+
+Each has a first guess at its level and at how its spectrum leans to low frequencies, in standard deviations of speech.
+"""
 
 
 def units_of(labels: Sequence[str], alphabet: str | None) -> tuple[str, ...]:

@@ -2,41 +2,128 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from math import fsum
+from pathlib import Path
 
 from tierwork.align.corpus import plan_alignment
+from tierwork.align.model import load_model, to_bytes
+from tierwork.align.partitur import as_partitur
+from tierwork.align.reductions import load_reductions
+from tierwork.align.result import Aligned
 from tierwork.align.tiers import as_confidences, as_grid
+from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_folder
-from tierwork.corpus.contents import Contents
+from tierwork.base.output import new_file, new_folder, refuse_existing
+from tierwork.corpus.contents import Contents, open_contents
+from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.walk import Listing
 from tierwork.export.names import safe_path
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.pronouncer import pronouncer_for
+from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
+
+_SUFFIXES = {"textgrid": "TextGrid", "partitur": "par", "tsv": "tsv"}
+_TARGETS = ("textgrid", "partitur")
+
+
+@dataclass(frozen=True, slots=True)
+class AlignmentReport(Report):
+    """`counts` has `recordings`, `seconds`, `words`, `phones`, and the corrected boundaries that were `learnt_from`."""
+
+    confidence: dict[str, float] = field(default_factory=dict)
+    """By recording, from 0 to 1, the lowest first."""
+    unknown: dict[str, int] = field(default_factory=dict)
+    """The words that were aligned as `spn`, with their counts, the commonest first."""
+    by_rule: dict[str, int] = field(default_factory=dict)
+    """The same for the words that were pronounced by rule."""
 
 
 def align_corpus(
     contents: Contents,
     output: StrPath,
     *,
-    lexicon: Sequence[StrPath] = (),
+    lexicon: StrPath | Sequence[StrPath] = (),
     language: str | None = None,
+    learn_from: StrPath | Sequence[StrPath] = (),
+    model: StrPath | None = None,
+    save_model: StrPath | None = None,
+    reductions: StrPath | None = None,
+    to: str = "textgrid",
+    channel: str | int | None = None,
     snap: bool = False,
     overwrite: bool = False,
     jobs: int = 1,
-) -> Report:
+) -> AlignmentReport:
+    if (to := to.lower()) not in _TARGETS:
+        raise unknown("format for an alignment", to, _TARGETS)
     contents.refuse_inside(output)
+    if save_model:
+        contents.refuse_inside(save_model)
+        refuse_existing(save_model, overwrite=overwrite)
+    if any(Path(output).resolve() == Path(folder).resolve() for folder in _several(learn_from)):
+        raise UsageError(f"{output} holds the corrections to learn from; write the new alignment to another folder")
     with new_folder(output, overwrite=overwrite) as folder:
-        plan = plan_alignment(contents, pronouncer_for(contents, lexicon, language), snap=snap, jobs=jobs)
-        findings, seconds = list(plan.findings), []
+        plan = plan_alignment(
+            contents,
+            pronouncer_for(contents, _several(lexicon), language),
+            model=load_model(model) if model else None,
+            teachers=[_teacher(contents, path) for path in _several(learn_from)],
+            reductions=load_reductions(reductions) if reductions else (),
+            channel=channel,
+            snap=snap,
+            jobs=jobs,
+        )
+        findings, losses, seconds, confidence, words, phones = list(plan.findings), [], [], {}, 0, 0
         for aligned in plan.run(jobs=jobs):
             findings += aligned.findings
             if aligned.utterances:
+                losses += _write(aligned, contents, folder, to)
                 seconds.append(aligned.seconds)
-                for annotation, name in ((as_grid(aligned), "TextGrid"), (as_confidences(aligned), "tsv")):
-                    data, _ = registry.to_bytes(annotation, name.lower(), WriteOptions())
-                    path = folder / f"{safe_path(aligned.id)}.{name}"
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(data)
-    return Report(os.fspath(output), {"recordings": len(seconds), "seconds": fsum(seconds)}, (), tuple(findings))
+                confidence[aligned.id] = round(aligned.confidence, 3)
+                words += sum(word.token.spoken for word in aligned.words)
+                phones += sum(len(word.said.phones) for word in aligned.words)
+    if save_model:
+        with new_file(save_model, overwrite=overwrite) as scratch:
+            scratch.write_bytes(to_bytes(plan.aligner.model))
+    counts = {"recordings": len(seconds), "seconds": fsum(seconds), "words": words, "phones": phones}
+    return AlignmentReport(
+        os.fspath(output),
+        counts | {"learnt_from": plan.learnt},
+        tuple(total(losses)),
+        tuple(dict.fromkeys(findings)),
+        confidence=dict(sorted(confidence.items(), key=lambda pair: pair[1])),
+        unknown=dict(plan.unknown.most_common()),
+        by_rule=dict(plan.by_rule.most_common()),
+    )
+
+
+def _several(paths: StrPath | Sequence[StrPath]) -> Sequence[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def _teacher(contents: Contents, path: StrPath) -> Contents:
+    """A corpus with audio of its own, or else the recordings of `contents` that this overlay corrects."""
+    own = open_contents([path])
+    if any(group.signals for group in own.groups.values()):
+        return own
+    groups = {
+        key: replace(group, overlays=list(group.overlays), shares=dict(group.shares))
+        for key, group in contents.groups.items()
+    }
+    find_overlays([os.path.abspath(path)], contents.layout, groups, Listing())
+    corrected = {key: group for key, group in groups.items() if group.overlays != contents.groups[key].overlays}
+    return replace(contents, groups=corrected, overlays=(*contents.overlays, os.fspath(path)))
+
+
+def _write(aligned: Aligned, contents: Contents, folder: Path, to: str) -> list[Loss]:
+    """Returns what the alignment's own file could not hold."""
+    main = as_grid(aligned) if to == "textgrid" else as_partitur(aligned, contents.loader(aligned.id))
+    for name, annotation in (("tsv", as_confidences(aligned)), (to, main)):
+        data, losses = registry.to_bytes(annotation, name, WriteOptions())
+        path = folder / f"{safe_path(aligned.id)}.{_SUFFIXES[name]}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return losses

@@ -1,5 +1,6 @@
 """`tierwork align`."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import tierwork
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import duration, finish_report
+from tierwork.cli.terminal import duration, finish_report, say, table
 
 
 @options.opens_corpus
@@ -20,14 +21,49 @@ def align(
     language: Annotated[
         str | None, Option(metavar="CODE", help="For words that no lexicon has, such as en-us.")
     ] = None,
+    learn_from: Annotated[
+        list[Path] | None,
+        Option(metavar="CORPUS", help="A corpus, or an overlay of this one, with corrected phones. Repeatable."),
+    ] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="Use a saved model, instead of training.")] = None,
+    save_model: Annotated[Path | None, Option(metavar="FILE", help="Save the model for other recordings.")] = None,
+    reductions: Annotated[
+        str | None, Option(metavar="de|FILE.toml", help="Rules that add the reduced forms of running speech.")
+    ] = None,
+    to: Annotated[str, Option(metavar="FORMAT", help="textgrid, or partitur with a MAU tier.")] = "textgrid",
+    channel: options.Channel = None,
     snap: Annotated[bool, Option("--snap", help="Move boundaries to positive zero crossings.")] = False,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
-    """Find the boundaries of words and phones from transcripts."""
+    """Find the boundaries of words and phones from transcripts.
+
+    The aligner is trained on the corpus itself. Its output is an overlay, with a confidence for each word.
+
+    \b
+    Examples:
+      tierwork align recordings --lexicon words.dict -o aligned
+      tierwork find 'confidence < 0.3' recordings --overlay aligned
+      tierwork align recordings --lexicon words.dict --learn-from corrected -o better
+    """
     report = corpus.align(
-        output, lexicon=lexicon or (), language=language, snap=snap, overwrite=overwrite, jobs=jobs or cores()
+        output,
+        lexicon=lexicon or (),
+        language=language,
+        learn_from=learn_from or (),
+        model=model,
+        save_model=save_model,
+        reductions=reductions,
+        to=to,
+        channel=channel,
+        snap=snap,
+        overwrite=overwrite,
+        jobs=jobs or cores(),
     )
+    if not json and len(report.confidence) > 1:
+        say("Least confident, to check first", "bold")
+        table(["", ""], ((f"{value:.3f}", id) for id, value in islice(report.confidence.items(), 5)))
     amount = f"{count(int(report.counts['recordings']), 'recording')} ({duration(report.counts['seconds'])})"
-    finish_report(report, f"Aligned {amount} into {report.path}", as_json=json)
+    taught = f", taught by {learnt:,} corrected boundaries" if (learnt := report.counts["learnt_from"]) else ""
+    finish_report(report, f"Aligned {amount} into {report.path}{taught}", as_json=json)

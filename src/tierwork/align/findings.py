@@ -1,0 +1,61 @@
+"""What aligning reports."""
+
+from tierwork.base.findings import Rule
+
+NO_WORDS = Rule(
+    "ALI001",
+    "nothing-to-align",
+    "warning",
+    "The recording has no transcript, or one without words, or some of its words lie in no utterance. "
+    "Those are not aligned. Transcribe it, or move the utterance's boundaries.",
+)
+NOT_ALIGNED = Rule(
+    "ALI002",
+    "not-aligned",
+    "error",
+    "The words cannot be placed: their audio is digital silence, is sampled at under 4 kHz, or has fewer 10 ms frames "
+    "than they have phones. They are left out of the output. Check that the transcript, its times and the channel "
+    "belong to this audio.",
+)
+HURRIED = Rule(
+    "ALI003",
+    "too-many-phones",
+    "warning",
+    "The audio has less than 30 ms for each phone of the transcript, which is faster than people speak. "
+    "The words are placed, but their times mean little. Check that the transcript and its times are right.",
+)
+UNKNOWN_WORDS = Rule(
+    "ALI004",
+    "words-without-pronunciation",
+    "warning",
+    "No lexicon has these words and no rule pronounces them. Each is aligned as the one phone spn, which fits any "
+    "sound, so its edges are less exact. Add them to a lexicon, or name the language.",
+)
+BY_RULE = Rule(
+    "ALI005",
+    "words-pronounced-by-rule",
+    "note",
+    "No lexicon has these words, so they are pronounced by rule. Rules often miss names and loan words: "
+    "`tierwork lexicon build` shows what they gave, in a lexicon that can be corrected and passed with --lexicon.",
+)
+LITTLE_AUDIO = Rule(
+    "ALI006",
+    "little-to-train-on",
+    "warning",
+    "The aligner learns its phones from the corpus, and there is under a minute of transcribed audio. The boundaries "
+    "are rough. Align more recordings together, or use a model that --save-model saved from a larger corpus.",
+)
+MIXED_RATES = Rule(
+    "ALI007",
+    "mixed-sample-rates",
+    "note",
+    "Some recordings are sampled at under 16 kHz and lower than others. One model serves them all, so it listens only "
+    "to the band that all have. Times are on each recording's own samples. Align each kind apart to use its band.",
+)
+OTHER_MODEL = Rule(
+    "ALI008",
+    "model-does-not-fit",
+    "warning",
+    "The saved model listens to frequencies that some recordings lack, or has never heard some of the phones, which it "
+    "takes for the mean of their class. Those boundaries are rough. Leave out --model to train on this corpus.",
+)

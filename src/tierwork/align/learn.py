@@ -1,0 +1,82 @@
+"""Teaching the refiner from corrected labels, with scikit-learn."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from tierwork.align.cues import CUES, FINE, MOVES, cues
+from tierwork.align.features import FRAME_RATE
+from tierwork.align.labels import Boundary, partner
+from tierwork.align.recording import Aligner, Task
+from tierwork.align.refiner import Layer, Refiner
+from tierwork.align.tape import open_tape
+from tierwork.audio.mel import Frames
+from tierwork.base.errors import ReadError, UsageError
+from tierwork.base.parallel import map_each
+from tierwork.base.words import count
+
+LEAST_BOUNDARIES = 300
+MOST_SECONDS = 1200
+"""Of corrected speech, as much is used."""
+
+_MOST_BOUNDARIES = 15_000
+_NETWORKS, _HIDDEN = 3, (96, 32)
+_SHOWINGS = 120_000
+"""How many boundaries a network is shown in all, unless that is more than 40 passes over them."""
+_SPREAD = 1.5
+"""Labellers are not exact, so a place this many moves from theirs is still often taught as right."""
+_WRONG_PLACES_SHOWN, _CUES_HIDDEN = 0.2, 0.2
+
+
+def learn(aligner: Aligner, tasks: Sequence[Task], jobs: int) -> tuple[Refiner, int]:
+    """A refiner that corrects this aligner as the tasks' labels do, and the number of boundaries that taught it."""
+    found = [
+        each for rows in map_each(partial(_examples, aligner), tasks, jobs=jobs, doing="Comparing") for each in rows
+    ]
+    if len(found) < LEAST_BOUNDARIES:
+        raise UsageError(
+            f"only {count(len(found), 'corrected boundary', 'corrected boundaries')} could be paired with the "
+            f"aligner's, and learning takes {LEAST_BOUNDARIES}, about ten sentences; correct more, and check that "
+            "the labels belong to this audio and language"
+        )
+    seen, misses = map(np.array, zip(*found[:_MOST_BOUNDARIES], strict=True))
+    return Refiner(tuple(_network(seen, misses, seed) for seed in range(_NETWORKS))), len(seen)
+
+
+def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
+    """For each boundary that has a corrected partner, the cues of its places and how far each is from the partner."""
+    found = []
+    try:
+        with open_tape(task.script.file, task.script.column) as tape:
+            for passage in task.script.passages:
+                for stretch in aligner.stretches(tape, task, passage, []):
+                    if len(steps := stretch.placed.steps) < 2:
+                        continue
+                    places, seen = cues(stretch.placed, aligner.spectra(tape, stretch))
+                    for n, time in enumerate(stretch.seconds(stretch.placed.edges()).tolist()):
+                        placed = Boundary(time, steps[n].units[-1], steps[n + 1].units[0])
+                        if (truth := partner(placed, task.script.corrected)) is not None:
+                            misses = (stretch.seconds(places[n] / FINE) - truth) * FINE * FRAME_RATE
+                            found.append((seen[n].astype(np.float16), misses))
+    except ReadError:  # Reading the audio's header has reported it.
+        return []
+    return found
+
+
+def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:
+    """The mean of the weights over the later passes, which is steadier than the last."""
+    from sklearn.neural_network import MLPClassifier
+
+    rows, rightness = seen.reshape(-1, CUES), np.exp(-((misses.ravel() / _SPREAD) ** 2) / 2)
+    random, passes = np.random.default_rng(seed), min(40, _SHOWINGS * len(MOVES) // len(rows))
+    network = MLPClassifier(_HIDDEN, alpha=0.03, batch_size=256, learning_rate_init=0.002, random_state=seed)
+    states = []
+    for _ in range(passes):
+        right = random.random(len(rows)) < rightness
+        shown = right | (random.random(len(rows)) < _WRONG_PLACES_SHOWN)
+        visible = random.random((shown.sum(), CUES), np.float32) > _CUES_HIDDEN
+        network.partial_fit(rows[shown] / np.float32(1 - _CUES_HIDDEN) * visible, right[shown], classes=[False, True])
+        states.append([array.copy() for array in (*network.coefs_, *network.intercepts_)])
+    means = [np.mean(arrays, axis=0, dtype=np.float32) for arrays in zip(*states[passes // 2 :], strict=True)]
+    return tuple(zip(means[: len(means) // 2], means[len(means) // 2 :], strict=True))

@@ -1,0 +1,65 @@
+"""An alignment as the tiers of a Partitur file, as MAUS writes them."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from tierwork.align.result import Aligned, AlignedWord
+from tierwork.align.script import NOISE
+from tierwork.align.tiers import phone_rows, word_label
+from tierwork.corpus.realisation import canonical_forms
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.utterances import covered
+from tierwork.model.annotation import Annotation
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+_PAUSE, _NOISE = "<p:>", "<usb>"
+
+
+def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
+    """ORT, KAN, and MAU linked to them. Where the recording has its own ORT and KAN, they stay, with their numbers."""
+    labels, canonical, numbered = _own_words(aligned, loader) or _new_words(aligned)
+    rows: list[tuple[str, float, float]] = []
+    owners, linked, done = [], [], 0.0
+    for number, word in sorted(numbered, key=lambda each: each[1].edges[0]):
+        rows += [(_PAUSE, done, word.edges[0])] if done < word.edges[0] else []
+        for label, start, end in phone_rows(word):
+            owners.append(number)
+            linked.append(len(rows))
+            rows.append((_NOISE if word.said == NOISE else label, start, end))
+        done = max(done, word.edges[-1])
+    rows += [(_PAUSE, done, aligned.seconds)] if done < aligned.seconds else []
+    phones, starts, ends = zip(*rows, strict=True)
+    tiers = [Tier("ORT", "symbol", labels), Tier("MAU", "interval", phones, starts, ends, rate=Fraction(aligned.rate))]
+    relations = [Relation(0, 1, "covers", tuple(owners), tuple(linked))]
+    if canonical:
+        tiers.append(Tier("KAN", "symbol", tuple(canonical.values())))
+        relations.append(Relation(0, 2, "same", tuple(canonical), tuple(range(len(canonical)))))
+    return Annotation(tuple(tiers), tuple(relations))
+
+
+_Words = tuple[tuple[str, ...], dict[int, str], list[tuple[int, AlignedWord]]]
+"""The labels of ORT, those of KAN by word number, and each aligned word with its number."""
+
+
+def _new_words(aligned: Aligned) -> _Words:
+    numbered = list(enumerate(aligned.words))
+    canonical = {n: _NOISE if word.canonical == NOISE else " ".join(word.canonical.labels) for n, word in numbered}
+    return tuple(word_label(word) for _, word in numbered), canonical, numbered
+
+
+def _own_words(aligned: Aligned, loader: Loader) -> _Words | None:
+    annotation, words = loader.annotation, loader.cast.words
+    if [annotation.tiers[part.position].name for part in words] != ["ORT"]:
+        return None
+    position = words[0].position
+
+    def numbered() -> Iterator[tuple[int, AlignedWord]]:
+        tiers = {each.utterance.item[0] for each in aligned.utterances if each.utterance.item}
+        below = {tier: covered(annotation, tier, position) for tier in tiers}
+        for each in aligned.utterances:
+            item = each.utterance.item
+            yield from ((below[item[0]][item[1]][w.position] if item else w.position, w) for w in each.words)
+
+    forms = canonical_forms(loader, words[0], loader.cast.canonical[0]) if loader.cast.canonical else []
+    return annotation.tiers[position].labels, {n: form for n, form in enumerate(forms) if form}, list(numbered())
