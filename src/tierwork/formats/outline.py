@@ -126,13 +126,15 @@ def all_losses(found: Outline, held: Capacity) -> list[Loss]:
     """Those met while writing, and what the format has no place for."""
     resolved, names = found.annotation.resolved(), [name for name in held.tiers if name in found.tiers]
     stated = {(found.tiers.get(upper), found.tiers.get(lower)) for upper, lower in held.links}
-    unstated = []
-    for link in resolved.relations:
-        if (link.parent, link.child) not in stated or link.kind not in ("covers", "same"):
-            unstated.append(link)
-        elif resolved.tiers[link.child].name != "token":  # Spans of one kind may nest.
-            message = f"{held.format} gives each item of {resolved.tiers[link.child].name} one parent"
-            found.lose(resolved.tiers[link.parent].name, "links", message, len(link) - len(set(link.children)))
+    unstated = [
+        link
+        for link in resolved.relations
+        if (link.parent, link.child) not in stated or link.kind not in ("covers", "same")
+    ]
+    for upper, lower in held.links:
+        if lower != "token":  # Spans of one kind may nest.
+            surplus = len(found.links(upper, lower)) - len(found.parents(upper, lower))
+            found.lose(upper, "links", f"{held.format} gives each item of {lower} one parent", surplus)
     for tier in (found.tier(name) for name in names if name not in held.timed):
         own = sum(tier.timing_at(item) == "own" for item in range(len(tier)))
         found.lose(tier.name, "times", f"{held.format} has no place for the times of this tier", own)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -6,6 +7,7 @@ from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
+from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
 NEWS = """\
@@ -83,6 +85,12 @@ def test_the_speakers_tiers_of_another_format_become_turns():
     back = read(write(Annotation((bo, ann)))[0])
     assert chunks(back) == [(0, 0.5, "Ann", "so"), (0.5, 1, "Ann", ""), (1, 2, "Ann", "well"), (2, 3, "Bo", "a < b")]
     assert back.tier("turn").labels == ("Ann", "Bo")
+
+
+def test_a_second_parent_is_a_loss():
+    news = read(NEWS)
+    _, losses = write(replace(news, relations=(Relation(1, 2, "covers", (1,), (0,)), *news.relations)))
+    assert [(loss.tier, loss.kind, loss.count) for loss in losses] == [("turn", "links", 1)]
 
 
 def plainly(data):
