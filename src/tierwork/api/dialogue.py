@@ -102,7 +102,7 @@ def _listen(
     elif os.fspath(call) == "-":
         pipe = sys.stdin.buffer
     elif os.path.exists(call) and not os.path.isdir(call) and (raw or not os.path.isfile(call)):
-        pipe = stack.enter_context(Path(call).open("rb"))
+        pipe = stack.enter_context(open(call, "rb"))  # noqa: SIM115
     else:
         file = open_audio(call)
         findings += file.findings

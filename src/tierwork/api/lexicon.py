@@ -148,7 +148,7 @@ def lexicon_stats(
         alone = pronouncer_for(None, [contents], language, encoding=encoding)
         return {"lexica": [describe_lexicon(alone.lexica[0])], "coverage": [], **_found(alone.findings)}
     given = _paths(lexicon)
-    stated = [chosen_language(contents, language)] if language else [*languages_of(contents)] or [None]
+    stated = [chosen_language(contents, language)] if language else languages_of(contents) or (None,)
     first = pronouncer_for(contents, given, language, encoding=encoding)
     if not any(each.lexica for each in (first, *first.others.values())):
         raise UsageError("the corpus has no lexicon; name one with --lexicon, or make one with `lexicon build`")

@@ -26,11 +26,24 @@ _TWIST = 10 ** (13 / 20)
 """How many times stronger one tone may be than the other."""
 _BRIDGED = 5
 """Hops from one frame of a key to its next: a drop-out of 10 ms is within a press, and a pause of 40 ms parts two."""
-_EVIDENCE = ((6, 0.85, 4.0), (10, 0.7, 1.5), (18, 0.45, 1.5), (24, 0.45, 4.0))
-"""A key has so many frames, with this share of the power, and wavers by at most so many Hz.
 
-The later rows are for a key under speech or noise. A voice can put two harmonics on a key, but cannot hold them still.
-"""
+
+class _Evidence(NamedTuple):
+    """What makes a key. A voice can put two harmonics on its tones, but has others too, and cannot hold them still."""
+
+    frames: int
+    share: float
+    """Of the power."""
+    wavering: float
+    """In Hz."""
+    rival: float
+    """The power of the highest other peak, over that of the weaker tone."""
+
+
+_CLEAN = _Evidence(6, 0.85, 4, 0.25)
+_IN_NOISE = _Evidence(12, 0.5, 6, 0.15)
+_UNDER_SPEECH = _Evidence(18, 0.55, 2, np.inf)
+_HELD_LONG = _Evidence(24, 0.45, 5, 1)
 
 
 class Press(NamedTuple):
@@ -49,16 +62,19 @@ class _Run:
     first: int
     last: int
     measures: list[list[float]] = field(default_factory=list)
-    """For each frame the tones' amplitude, their share of the power, and their two frequencies."""
+    """For each frame the tones' amplitude, their share of the power, their rival, and their two frequencies."""
 
     def is_press(self) -> bool:
-        if len(self.measures) < _EVIDENCE[0][0]:
+        if len(self.measures) < _CLEAN.frames:
             return False
         measures = np.array(self.measures)
         measures = measures[measures[:, 0] > 0.6 * np.median(measures[:, 0])]
-        share, pitches = np.median(measures[:, 1]), measures[:, 2:]
+        (share, rival), pitches = np.median(measures[:, 1:3], axis=0), measures[:, 3:]
         wavering = np.median(np.abs(pitches - np.median(pitches, axis=0)), axis=0).max()
-        return any(len(measures) >= frames and share >= least and wavering <= most for frames, least, most in _EVIDENCE)
+        return any(
+            len(measures) >= due.frames and share >= due.share and wavering <= due.wavering and rival <= due.rival
+            for due in (_CLEAN, _IN_NOISE, _UNDER_SPEECH, _HELD_LONG)
+        )
 
 
 class Detector:
@@ -122,7 +138,15 @@ def _candidates(frames: Samples) -> tuple[list[int], list[int], list[list[float]
     weaker, stronger = np.sqrt(np.sort([low_power, high_power], axis=0) * 4 / (_FFT * (_WINDOW**2).sum()))
     fits = (row >= 0) & (column >= 0) & (share >= 0.3) & (weaker >= _FAINTEST) & (stronger <= _TWIST * weaker)
     at = np.flatnonzero(fits)
-    return at.tolist(), (4 * row + column)[at].tolist(), np.stack([stronger, share, low, high], axis=1)[at].tolist()
+    measures = stronger[at], share[at], _rival(power[at], low[at], high[at]), low[at], high[at]
+    return at.tolist(), (4 * row + column)[at].tolist(), np.stack(measures, axis=1).tolist()
+
+
+def _rival(power: Samples, low: Samples, high: Samples) -> Samples:
+    hertz = _BIN * np.arange(_BAND.start, _BAND.stop)
+    near = [np.abs(hertz - tone[:, None]) < 3 * _BIN for tone in (low, high)]
+    first, second, other = ((power[:, _BAND] * part).max(axis=1) for part in (*near, ~(near[0] | near[1])))
+    return np.asarray(other / np.minimum(first, second))
 
 
 def _strongest(power: Samples, tones: tuple[int, ...]) -> tuple[Samples, Samples, Samples]:

@@ -195,7 +195,7 @@ def pronouncer_for(
     markup = contents.layout.markup if contents else "plain"
     findings = [finding for lexicon in users for finding in lexicon.findings]
     made = {}
-    for each in [*languages] or [None]:
+    for each in languages or (None,):
         given = [lexicon for lexicon in users if sole or is_for(lexicon, each, stated)]
         own = own_lexica(contents, each) if contents else []
         usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(contents, each), "ipa")

@@ -8,7 +8,7 @@ import numpy as np
 from tierwork.audio.dtmf import RATE, Detector, Press
 from tierwork.audio.handle import Samples
 from tierwork.base.findings import Finding, Rule
-from tierwork.model.clock import to_ticks, to_seconds
+from tierwork.model.clock import to_seconds, to_ticks
 
 OUT_OF_ORDER = Rule(
     "DIA001",
