@@ -1,6 +1,7 @@
 """What the writers of linked formats share: a sample grid, tiers without overlaps, unique names, and a tally."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -125,6 +126,18 @@ def unique(name: str, taken: set[str]) -> str:
     free = name if name not in taken else next(each for n in count(2) if (each := f"{name}_{n}") not in taken)
     taken.add(free)
     return free
+
+
+def legible(text: str, illegal: re.Pattern[str], tiers: Iterable[Tier], message: str) -> tuple[str, list[Loss]]:
+    """A file's text with U+FFFD for what it may not hold. The `tiers` are those whose labels are in it."""
+    text, left = illegal.subn("\ufffd", text)
+    tally = Tally()
+    for tier in tiers if left else ():
+        own = min(left, len(illegal.findall("".join(tier.labels))))
+        tally.add(tier.name, "characters", own, message)
+        left -= own
+    tally.add(None, "characters", left, message)
+    return text, tally.losses
 
 
 def leftovers(extra: Mapping[str, Any], format: str, shape: type[T]) -> T:

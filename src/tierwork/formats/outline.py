@@ -61,6 +61,11 @@ class Outline:
     def tier(self, name: str) -> Tier:
         return self.annotation.tiers[self.tiers[name]] if name in self.tiers else Tier(name, "symbol")
 
+    @property
+    def text_tiers(self) -> list[Tier]:
+        """Those that the chunks' labels come from."""
+        return [self.annotation.tiers[position] for position in self.sources] or [self.tier("chunk")]
+
     def links(self, upper: str, lower: str) -> list[tuple[int, int]]:
         ends = self.tiers.get(upper), self.tiers.get(lower)
         stated = (link for link in self.annotation.relations if link.kind in ("covers", "same"))

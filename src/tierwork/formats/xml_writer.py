@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
+from tierwork.formats.fitting import legible
 from tierwork.formats.xml import local_name
 from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -64,8 +66,8 @@ def escaped(text: str) -> str:
     return text.translate(_IN_TEXT)
 
 
-def document(lines: Iterable[str]) -> tuple[bytes, list[Loss]]:
-    """The lines under a declaration, in UTF-8."""
-    text, replaced = _ILLEGAL.subn("\ufffd", "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""]))
-    loss = Loss(None, "characters", replaced, "control characters, which XML cannot hold, became U+FFFD")
-    return text.encode(), [loss] if replaced else []
+def document(lines: Iterable[str], tiers: Iterable[Tier] = ()) -> tuple[bytes, list[Loss]]:
+    """The lines under a declaration, in UTF-8. The `tiers` are those whose labels are in them."""
+    text = "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
+    text, losses = legible(text, _ILLEGAL, tiers, "control characters, which XML cannot hold, became U+FFFD")
+    return text.encode(), losses

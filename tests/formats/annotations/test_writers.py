@@ -198,6 +198,15 @@ def test_an_edit_comes_back_or_is_reported(format, annotation, random):
     require_reported(edited(read(write(annotation, format)[0], format), random), format)
 
 
+@pytest.mark.parametrize(
+    ("format", "sign"), [("elan", "\1"), ("transcriber", "\1"), ("annotation-graph", "\1"), ("utf", "\ufdd0")]
+)
+def test_a_forbidden_character_is_its_tiers_loss(format, sign):
+    data, losses = write(Annotation((Tier("words", "interval", (f"a{sign}b",), (0.0,), (0.5,)),)), format)
+    assert [(loss.tier, loss.count) for loss in losses if loss.kind == "characters"] == [("words", 1)]
+    assert ("a\ufffdb",) in [tier.labels for tier in read(data, format).tiers]
+
+
 def test_partitur_without_a_rate_comes_back_through_json():
     first = read(b"LHD: Partitur 1.3\nLBD:\nORT: 0 ja\nMAU: 0 799 0 j\nMAU: 800 799 0 a:\n", "partitur")
     assert write(read(write(first, "json")[0], "json"), "partitur") == write(first, "partitur")

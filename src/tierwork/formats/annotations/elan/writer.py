@@ -70,7 +70,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
             lines += _items(plan, lane, ids[position], ids[plan.link.parent] if plan.link else (), slots[position])
             lines.append("    </TIER>")
     lines += [line for node in nodes if node["tag"] not in _BEFORE_TIERS for line in node_lines(node, 1)]
-    data, losses = document([*lines, "</ANNOTATION_DOCUMENT>"])
+    data, losses = document([*lines, "</ANNOTATION_DOCUMENT>"], annotation.tiers)
     return data, total([*_unheld(resolved, planned, ids), *(loss for p in planned for loss in p.losses), *losses])
 
 

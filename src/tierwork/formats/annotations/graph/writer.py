@@ -68,7 +68,8 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
         graphs += _graphs(annotation, plan, timeline, taken, tally, from_partitur)
     root = tag("AGSet", {"id": new_id("AGSet", taken)} | _SET)
     heading = ['<!DOCTYPE AGSet SYSTEM "ag.dtd">', root, *_metadata(common, None, tally)]
-    data, replaced = document([*heading, *timelines, *graphs, "</AGSet>"])
+    tiers = (tier for each in annotations for tier in each.tiers)
+    data, replaced = document([*heading, *timelines, *graphs, "</AGSet>"], tiers)
     if any(annotation.relations for annotation in written):
         # A graph states no links: shared anchors imply them. So the reader is asked which ones are left.
         for annotation, result in zip(written, read(Source("", data)), strict=False):

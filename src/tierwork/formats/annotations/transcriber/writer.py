@@ -65,7 +65,7 @@ class _Rest(msgspec.Struct):
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     writer = _Writer(annotation, options)
-    data, replaced = document(writer.lines(annotation.recording or options.name))
+    data, replaced = document(writer.lines(annotation.recording or options.name), writer.outline.text_tiers)
     return data, total([*all_losses(writer.outline, _CAPACITY), *replaced])
 
 

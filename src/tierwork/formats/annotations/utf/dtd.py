@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from tierwork.formats.fitting import legible
 from tierwork.formats.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Outline
 from tierwork.model.loss import Loss
 
@@ -40,7 +41,7 @@ REQUIRED: Mapping[str, Mapping[str, str]] = {
 """What is written where the annotation does not say."""
 BACKGROUNDS = ("music", "speech", "other")
 
-_ILLEGAL = re.compile("[^\t\n\r -~\xa0-\ud7ff\ue000-\ufffd]")
+_ILLEGAL = re.compile("[^\t\n\r -~\xa0-\ud7ff\ue000-\ufdcf\ufdf0-\ufffd]")
 _IN_TEXT = re.compile("&|<(?!fragment>|hyphen>)|(?<=])]")
 _IN_VALUE = re.compile('[&"\t\n\r\xa0]')
 
@@ -72,10 +73,11 @@ def comment(label: str, losses: list[Loss]) -> str:
     return f"<!-- {safe} -->"
 
 
-def encoded(document: str, losses: list[Loss]) -> bytes:
+def encoded(document: str, found: Outline) -> bytes:
     """The DTD forbids bytes that UTF-8 needs. So this is ISO 8859-2, with references for all other letters."""
-    document, replaced = _ILLEGAL.subn("\ufffd", document)
-    losses.append(Loss(None, "characters", replaced, "control characters and those past U+FFFD became U+FFFD"))
+    message = "control characters, non-characters and those past U+FFFD became U+FFFD"
+    document, losses = legible(document, _ILLEGAL, found.text_tiers, message)
+    found.losses += losses
     data = document.encode(ENCODING, "xmlcharrefreplace")
     if data.isascii() or "\ufffd" in data.decode(errors="replace"):
         return data

@@ -38,7 +38,7 @@ class _Float(NamedTuple):
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     writer = _Writer(annotation, options)
     found = writer.found
-    data = dtd.encoded("\n".join([*writer.lines(annotation.recording or options.name), ""]), found.losses)
+    data = dtd.encoded("\n".join([*writer.lines(annotation.recording or options.name), ""]), found)
     names = ["section", "turn", "chunk", *_FLOATING, *(("wtime", *SPANS) if writer.words.tokenised else ())]
     tiers: dict[str, Collection[str]] = {name: dtd.ATTRIBUTES.get(name, ()) for name in names}
     if writer.words.tokenised:
