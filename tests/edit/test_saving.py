@@ -192,8 +192,10 @@ def test_the_ae_database_keeps_its_links_in_place(samples, tmp_path):
 
 
 def test_the_manual_s_examples_run(copy, run, tmp_path):
-    (tmp_path / "demo").mkdir()
-    copy("bits-us", "US1001000").rename(tmp_path / "demo/bits-us")
+    (tmp_path / "tierwork-demo/corpora").mkdir(parents=True)
+    copy("bits-us", "US1001000").rename(tmp_path / "tierwork-demo/corpora/bits-us")
     page = (Path(__file__).parents[2] / "docs/editing.md").read_text(encoding="utf-8")
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    assert tierwork.open("demo/bits-us", overlay="fixes").journal()["author"].unique().to_list() == ["first pass"]
+    assert tierwork.open("tierwork-demo/corpora/bits-us", overlay="fixes").journal()["author"].unique().to_list() == [
+        "first pass"
+    ]

@@ -109,7 +109,9 @@ export class Editor {
       const misfits = findings.slice(0, 3).map(({ message }) => message).join("; ");
       toast(misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`, misfits ? "warning" : "accepted");
     };
-    h("input", { type: "file", accept: ".TextGrid", onchange: ({ target }) => afterEdits(() => take(target.files[0])) }).click();
+    // The input is kept, since a browser may collect one that nothing refers to while its dialog is open.
+    this.chooser = h("input", { type: "file", accept: ".TextGrid", onchange: ({ target }) => afterEdits(() => take(target.files[0])) });
+    this.chooser.click();
   }
 
   async #take(step) {
