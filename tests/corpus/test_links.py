@@ -28,6 +28,10 @@ def test_a_link_that_leads_out_is_reported_and_not_followed(linked):
     assert (ids(corpus), corpus["a"].tiers, codes(corpus.info())) == (["a"], (), ["FILE011"] * 2)
 
 
+def test_a_flag_can_allow_it(run, linked):
+    assert run("info", linked, "--follow-links", "--json").json["recordings"] == 2
+
+
 def test_a_layout_can_allow_it(linked, tmp_path):
     layout = tmp_path / "mine.toml"
     tierwork.open(linked).info(write_layout=layout)

@@ -33,6 +33,7 @@ def open(
     pattern: str | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
+    follow_links: bool = False,
 ) -> "Corpus":
     """Open folders, or single files, as one corpus. Nothing is written into them.
 
@@ -41,10 +42,19 @@ def open(
     - `pattern`: takes attributes from the recordings' names, as in `{speaker}_{word}`.
     - `speakers`: a table with a header row and one row for each speaker.
     - `encoding`: that of any text which is not Unicode.
+    - `follow_links`: also read what symbolic links lead to outside the roots.
     """
     overlays = [overlay] if isinstance(overlay, str | os.PathLike) else overlay
     return Corpus(
-        open_contents(roots, layout=layout, overlay=overlays, pattern=pattern, speakers=speakers, encoding=encoding)
+        open_contents(
+            roots,
+            layout=layout,
+            overlay=overlays,
+            pattern=pattern,
+            speakers=speakers,
+            encoding=encoding,
+            follow_links=follow_links,
+        )
     )
 
 

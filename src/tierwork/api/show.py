@@ -25,12 +25,21 @@ def show(
     pattern: str | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
+    follow_links: bool = False,
 ) -> dict[str, Any]:
     """One file, or one recording of a corpus, as `tierwork show --json` prints it. The options are those of `open`."""
     is_file = len(paths) == 1 and not os.path.isdir(paths[0])
     if is_file and not (layout or overlay or _is_reference(paths[0])):
         return _show_file(paths[0], recording, encoding)
-    corpus = open(*paths, layout=layout, overlay=overlay, pattern=pattern, speakers=speakers, encoding=encoding)
+    corpus = open(
+        *paths,
+        layout=layout,
+        overlay=overlay,
+        pattern=pattern,
+        speakers=speakers,
+        encoding=encoding,
+        follow_links=follow_links,
+    )
     contents = corpus._contents
     if is_file and not contents.groups:
         return _show_reference(contents)

@@ -33,6 +33,9 @@ Speakers = Annotated[
 Encoding = Annotated[
     str | None, Option("--encoding", metavar="NAME", help="The encoding of text that is not Unicode, such as cp1250.")
 ]
+FollowLinks = Annotated[
+    bool | None, Option("--follow-links", help="Also read what symbolic links lead to outside the corpus.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 Jobs = Annotated[
@@ -51,7 +54,14 @@ With = Annotated[
 ]
 Channel = Annotated[str | None, Option("--channel", metavar="NAME|N", help="The channel; by default the first.")]
 
-_OPENING = {"layout": Layout, "overlay": Overlay, "pattern": Pattern, "speakers": Speakers, "encoding": Encoding}
+_OPENING = {
+    "layout": Layout,
+    "overlay": Overlay,
+    "pattern": Pattern,
+    "speakers": Speakers,
+    "encoding": Encoding,
+    "follow_links": FollowLinks,
+}
 
 
 def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:

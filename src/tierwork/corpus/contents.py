@@ -67,13 +67,14 @@ def open_contents(
     pattern: str | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
+    follow_links: bool = False,
 ) -> Contents:
     """List and pair the files under `roots`, and read the tables. No annotation or audio of a recording is read."""
     if not roots:
         raise UsageError("name at least one folder or file to open")
     overlays = tuple(os.path.abspath(root) for root in overlay)
     given = layout_file.load(layout) if layout else None
-    listing = walk(roots, follow_links=bool(given and given.follow_links))
+    listing = walk(roots, follow_links=follow_links or bool(given and given.follow_links))
     elsewhere = tuple(os.path.join(root, "") for root in overlays)
     own_files = {os.path.abspath(path) for path in (speakers, layout) if path}
     listing.files = [f for f in listing.files if f.path not in own_files and not f.path.startswith(elsewhere)]
@@ -82,7 +83,7 @@ def open_contents(
     if pattern or encoding:
         chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
         layout_file.checked(chosen)
-    paired = pair(listing, chosen)
+    paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen)
     shelf = read_shelf(paired.others, paired.layout, listing)
     find_overlays(overlays, paired.layout, paired.groups, listing)
 

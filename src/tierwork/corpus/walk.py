@@ -17,7 +17,7 @@ LINK_OUT = Rule(
     "link-leads-out",
     "warning",
     "A symbolic link leads out of the folders that were opened, so it is not followed. If you trust the corpus's "
-    "links, open it with a layout file that says `follow_links = true`, or open the link's target too.",
+    "links, pass --follow-links, or open the link's target too.",
 )
 
 
@@ -134,6 +134,6 @@ def _fault_of_link(path: str, bounds: Bounds | None) -> Finding | None:
         fault = known.get(error.errno or 0, f"cannot be followed: {error.strerror}")
         return UNREADABLE.finding(f"this is a link that {fault}", path)
     if bounds is not None and path not in bounds:
-        message = "this link leads out of the corpus and is not followed; a layout with `follow_links = true` reads it"
+        message = "this link leads out of the corpus and is not followed; --follow-links reads it"
         return LINK_OUT.finding(message, path)
     return None

@@ -29,6 +29,7 @@ def show(
     pattern: options.Pattern = None,
     speakers: options.Speakers = None,
     encoding: options.Encoding = None,
+    follow_links: options.FollowLinks = None,
     json: options.Json = False,
 ) -> None:
     """Show one annotation, audio header, table or recording.
@@ -47,6 +48,7 @@ def show(
         "pattern": pattern,
         "speakers": speakers,
         "encoding": encoding,
+        "follow_links": bool(follow_links),
     }
     if picture:
         from tierwork.api.show import chosen
