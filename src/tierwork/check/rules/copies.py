@@ -45,7 +45,7 @@ def _quoted(labels: Sequence[str], stretch: range) -> str:
     return excerpt(" ".join(labels[stretch.start : min(stretch.stop, stretch.start + 30)])) if stretch else "nothing"
 
 
-@recording_rule("COPY001", "error", after_any=(DAMAGE, "SET004", *_SLIPS, *_BAD_LABELS))
+@recording_rule("COPY001", "error", after_any=(DAMAGE, "REC003", "SET004", *_SLIPS, *_BAD_LABELS))
 def annotations_differ(case: Case) -> Faults:
     """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
     TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
@@ -165,9 +165,9 @@ def texts_differ(case: Case) -> Faults:
     BITS's sentence list against ORT and KAN, or a Stories transcript against its timed words. Correct one."""
     for same in case.facts.same:
         (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
-        is_absent = one is None or other is None
-        # A file without noises has no tier for them.
-        if one is None or (is_absent and not (same.compare == "noises" and case.words)):
+        # A file without noises has no tier for them, but neither has one that is read in its place.
+        is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in case.group.annotations)
+        if one is None or (other is None and not is_quiet):
             continue
         ours, theirs = [text for text, _ in one], [text for text, _ in other or ()]
         for here, there in _differences(ours, theirs):

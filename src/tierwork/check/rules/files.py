@@ -57,10 +57,10 @@ def _slots(survey: Survey, group: Group, summary: Summary, common: set[str]) -> 
                 yield _Slot(f"{suffix(kind.path or '')} audio", filled, _belongs(kind, group))
     needed = {name for needs in survey.facts.needs if fits(group.attrs, needs.where) for name in needs.files}
     named = [kind for kind in layout.annotations if kind.name or kind.repeats]
-    for kind in named:
-        if not kind.optional or kind.name in needed:
-            filled = any(its == kind for _, its in group.annotations)
-            yield _Slot(f"{_title(kind)} file", filled, _belongs(kind, group))
+    for wanted in named:
+        if not wanted.optional or wanted.name in needed:
+            filled = any(its == wanted for _, its in group.annotations)
+            yield _Slot(f"{_title(wanted)} file", filled, _belongs(wanted, group))
     if not named and layout.annotations:
         annotated = bool(group.annotations or group.shares or group.texts or group.overlays)
         yield _Slot("annotation", annotated)

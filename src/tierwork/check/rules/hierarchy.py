@@ -105,7 +105,8 @@ def word_cuts_phone(case: Case) -> Faults:
         if links is not None or not sounds or not rows:
             continue
         starts, edges = [row[0] for row in sounds], Counter(time for row in rows for time in row[:2])
-        cuts, shared = [], []
+        cuts: list[tuple[int, str]] = []
+        shared: list[tuple[int, str]] = []
         for start, end, word in rows:
             last = sounds[max(0, bisect_right(starts, end - 0.001) - 1)]
             if last[1] <= start or last[0] >= end:

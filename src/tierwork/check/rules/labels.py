@@ -76,7 +76,9 @@ def unknown_label(survey: Survey) -> Faults:
 def _tokens(case: Case) -> Iterator[tuple[int, int, Token]]:
     """The tokens of the tiers whose conventions the layout states."""
     for position, _ in case.named(case.facts.text.tiers + case.facts.text.translations):
-        yield from ((position, item, token) for item, token in case.tokens[position])
+        yield from (
+            (position, item, token) for item, whole in case.tokens[position] for token in whole.parts or (whole,)
+        )
 
 
 @recording_rule("LAB004", "warning", after=("UTF005", "UTF008"))
@@ -86,6 +88,9 @@ def malformed_markup(case: Case) -> Faults:
     text = case.facts.text
     for position, item, token in _tokens(case) if text.markup else ():
         label, name = token.label.strip(), case.tiers[position].name
+        for noise in (token.noise or "").split() if case.markup(case.tiers[position]) == "utf" else ():
+            if not re.fullmatch(text.markup or "", noise):
+                yield case.at(position, item), f"{name} has the noise {excerpt(noise)}, which this corpus does not know"
         is_plain = (label == token.text or not label) and _BRACKETS.isdisjoint(label) and label[:1] not in ("%", "+")
         if is_plain or (token.type == "punctuation" and not token.text):
             continue
@@ -233,7 +238,7 @@ def missing_tier(case: Case) -> Faults:
     for needs in case.facts.needs:
         for name in needs.tiers if fits(case.group.attrs, needs.where) else ():
             if name not in everything:
-                _, file, line = case.group.texts.get(name, (None, case.group.path, None))
+                _, file, line = next(iter(case.group.texts.values()), (None, case.group.path, None))
                 yield case.file(file, line), f"{case.group.id} has no {name}"
 
 

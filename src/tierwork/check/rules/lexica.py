@@ -128,7 +128,9 @@ def repeated_entry(survey: Survey) -> Faults:
 def capital_in_headword(survey: Survey) -> Faults:
     """A headword has a capital, where the layout says that the lexicon's `case` is `lower`. A look-up that follows the
     manual misses it. Write it in lower case."""
+    first: dict[str, Place] = {}
     for vocabulary in vocabularies(survey):
-        for entry in vocabulary.lexicon or () if vocabulary.facts.case == "lower" else ():
-            if entry.word != entry.word.lower():
-                yield vocabulary.place(entry), f"the headword {excerpt(entry.word)} is not in lower case"
+        for entry in vocabulary.lexicon or ():
+            if vocabulary.facts.case == "lower" and entry.word != entry.word.lower():
+                first.setdefault(entry.word, vocabulary.place(entry))
+    return [(place, f"the headword {excerpt(word)} is not in lower case") for word, place in first.items()]

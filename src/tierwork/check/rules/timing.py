@@ -1,11 +1,12 @@
 """Times: of items by themselves, beside their neighbours, and against the audio."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tierwork.check.case import AROUND, Case, clock, when
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
 from tierwork.check.survey import suffix
+from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, OVERRUN, to_seconds, tolerance
 
 _Row = tuple[float, float, int]
@@ -53,10 +54,13 @@ def overlap(case: Case) -> Faults:
     """Two items of one tier and one speaker claim the same time. Move the boundary between them. Two words that
     share exactly one phone, as in TIMIT, are no fault. A layout exempts a tier with `timing.loose`."""
     phones = {(start, end) for start, end, position, _ in case.speech if position in case.phones}
+    reported = set()  # A misplaced boundary is often one of several tiers.
     for position, rows in _lanes(case):
         for (_, reach, earlier), (start, end, item) in _neighbours(rows):
-            shared = start, min(reach, end)
-            if reach - start > EPSILON and not (position in case.words and shared in phones):
+            if reach - start <= EPSILON or (position in case.words and (start, min(reach, end)) in phones):
+                continue
+            if (fault := (case.at(position).path, start, reach)) not in reported:
+                reported.add(fault)
                 message = f"{case.describe(position, item)} overlaps {case.describe(position, earlier)}"
                 yield case.at(position, item).during(start, max(reach, end)), message
 
@@ -108,7 +112,7 @@ def wrong_sample_rate(case: Case) -> Faults:
         return
     stated: dict[str | None, float] = {}
     main = case.loader.assembly
-    files = [
+    files: list[tuple[Annotation, Sequence[str | None]]] = [
         (main.annotation, main.sources),
         *((r.annotation, [r.path] * len(r.annotation.tiers)) for r in case.repeats),
     ]
