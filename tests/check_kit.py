@@ -88,7 +88,8 @@ def sound(name, signal, rate=8000, subtype="PCM_16"):
         import soundfile
 
         (root / name).unlink(missing_ok=True)
-        soundfile.write(root / name, signal, rate, subtype)
+        whole = subtype == "PCM_16"  # libsndfile rounds floats differently for WAV and FLAC.
+        soundfile.write(root / name, (signal * 32767).astype("int16") if whole else signal, rate, subtype)
 
     return write
 

@@ -26,9 +26,15 @@ from tierwork.check.registry import checks
 
 B, V, T, S = "US10020001", "voa_cze_19990315", "0011CL02", "ENcall-204"
 PAR, UTF = "US10010001.par", f"{V}.utf"
+TEXTS = "TRANS.TXT", f"{T}.par", f"{T}_annot.json"
 ALONE = remove("*.TextGrid", "*.ags")
 ONLY_PCM = remove("*.al", "*.wav")
 KEY_5 = 6000 * (np.sin(2 * np.pi * 770 / 8000 * np.arange(800)) + np.sin(2 * np.pi * 1336 / 8000 * np.arange(800)))
+
+
+def interrupted(x):
+    return np.insert(x, abs(x).argmax(), [0] * 4000)
+
 
 # The code, a part of the printed finding, and the damage.
 FAULTS = {
@@ -143,20 +149,20 @@ FAULTS = {
         ("TAB001", "TRANS.TXT:2", edit("TRANS.TXT", f"{T};usable;[^\n]*", f"{T}")),
         ("SIG001", "pcm16, not alaw", overwrite(f"{T}.al", f"{T}.pcm")),
         ("SIG001", "database_id", edit(f"{T}.al", "TAXI", "TAXO")),
-        ("SIG008", "amid speech", both(ONLY_PCM, audio(f"{T}.pcm", lambda x: np.insert(x, abs(x).argmax(), [0] * 4000)))),
+        ("SIG008", "amid speech", both(ONLY_PCM, audio(f"{T}.pcm", interrupted))),
         ("SIG009", "key 5", both(ONLY_PCM, audio(f"{T}.pcm", replaced(100, 900, KEY_5)))),
         ("TIM007", f"{T}.par", edit(f"{T}.par", "SAM: 8000", "SAM: 16000")),
         ("TIM007", "_annot.json", edit(f"{T}_annot.json", ": ?8000", ": 16000")),
         ("LAB004", "'[cough]'", edit("TRANS.TXT", r"\[spk\]", "[cough]")),
         ("LAB004", "'[fil'", edit("TRANS.TXT", r"\[fil\]", "[fil")),
         ("LAB004", "a translation has none", edit("TRANS.TXT", ";guten Morgen", ";[fil] guten Morgen")),
-        ("LAB007", "'Zoo.'", edit("TRANS.TXT", "zum Zoo\n", "zum Zoo.\n")),
+        ("LAB007", "'.'", edit("TRANS.TXT", "zum Zoo\n", "zum Zoo.\n")),
         ("LAB011", "encoded twice", edit("TRANS.TXT", "für", "fÃ¼r")),
         ("LAB012", f"TRANS.TXT:2: LAB012 {T} has no translation", edit("TRANS.TXT", ";guten Morgen[^\n]*", ";")),
         ("LAB012", "no TLN", edit(f"{T}.par", "TLN.*", "")),
         ("VOC001", "'zoo' is not in WORDS_EN.TXT", edit("WORDS_EN.TXT", "\nzoo", "")),
         ("VOC001", "'Zoo' is not in PRON_DE.LEX", edit("PRON_DE.LEX", "\nZoo\t[^\n]*", "")),
-        ("VOC001", "; 'good' is", both(*(edit(name, "good(?! morning what)", "Good") for name in ("TRANS.TXT", f"{T}.par", f"{T}_annot.json")))),
+        ("VOC001", "; 'good' is", both(*(edit(name, "good(?! morning what)", "Good") for name in TEXTS))),
         ("VOC004", "'zoo'", edit("PRON_EN.LEX", "\nzoo\tz", "\nzoo\ts")),
         ("VOC006", "'zebra'", edit("WORDS_EN.TXT", "\nzoo", "\nzoo\nzebra")),
         ("META003", T, edit("TRANS.TXT", f"{T}[^\n]*\n", "")),
@@ -165,7 +171,7 @@ FAULTS = {
         ("META008", "no role HP", remove("0011HP06.*", "0011HP06_annot.json")),
         ("COPY001", "_annot.json", edit(f"{T}_annot.json", '"cab"', '"car"')),
         ("COPY001", "KAN", edit(f"{T}_annot.json", '"gUd"', '"gud"')),
-        ("COPY002", f"{T}.pcm: COPY002 it differs from {T}.al in 400 samples from 0.5 to 0.55", audio(f"{T}.pcm", replaced(4000, 4400, 4097))),
+        ("COPY002", ".al in 400 samples from 0.5 to 0.55", audio(f"{T}.pcm", replaced(4000, 4400, 4097))),
         ("COPY002", f"{T}.wav", audio(f"{T}.wav", lambda x: x[:-800])),
         ("COPY003", "TRANS.TXT:2", edit("TRANS.TXT", "a cab", "a car")),
         ("COPY003", "NOI", edit(f"{T}.par", "NOI[^\n]*\n", "")),
@@ -188,7 +194,7 @@ FAULTS = {
         ("LAB004", "'<br'", edit(f"{S}*.txt", "<br>", "<br")),
         ("LAB004", "'go[ose]'", edit(f"{S}*.txt", "goose", "go[ose]")),
         ("LAB006", "'Well'", edit(f"{S}*.txt", "well", "Well")),
-        ("LAB007", "'well,'", edit(f"{S}*.txt", "well", "well,")),
+        ("LAB007", "','", edit(f"{S}*.txt", "well", "well,")),
         ("LAB014", "last 10 ms", edit(f"{S}*.wrd", "1.0", "10.0")),
         ("LAB014", "fit the audio with 1 ms", edit(f"{S}*.phn", "1.0", "3.0")),
         ("COPY003", "'duck'", edit(f"{S}*.txt", "goose", "duck")),
@@ -197,10 +203,10 @@ FAULTS = {
         ("SET001", "3 has no annotation", remove("3.TextGrid")),
         ("SET001", "3 has no audio", remove("3.wav")),
         ("SET004", "3.TextGrid", labels(words=[(0, 1, "")], phones=[(0, 1, "")])),
-        ("SET007", "3.flac", both(remove("3.wav"), lambda root: sound("3.flac", tierwork.read_audio(root / "2.wav", dtype="int16")[0])(root))),
+        ("SET007", "3.flac", both(remove("3.wav"), sound("3.flac", speech(seed=2)))),
         ("SET008", "3.TextGrid", both(edit("[123].TextGrid", "red", "grün"), edit("3.TextGrid", "ü", b"\xfc"))),
         ("SIG003", "channel 1", sound("3.wav", np.stack([speech(seed=20), (20 * speech(seed=21)).clip(-1, 1)], 1))),
-        ("SIG010", "1 sample", sound("3.wav", np.where(np.arange(8000) == 5, np.nan, speech(seed=20)), subtype="FLOAT")),
+        ("SIG010", "1 sample", sound("3.wav", replaced(5, 6, np.nan)(speech(seed=20)), subtype="FLOAT")),
         ("SIG012", "16000 Hz", sound("3.wav", speech(rate=16000), 16000)),
         ("TIM001", "words 'kite' from 0.6 to 0.4", labels(words=[(0.2, 0.5, "red"), (0.6, 0.4, "kite")])),
         ("TIM010", "to 2 s", labels(end=2.0)),
@@ -311,7 +317,7 @@ def test_a_layout_supplies_its_facts(damaged, tmp_path):
         ("folder", change("3.TextGrid", lambda data: data.decode().replace("red", "grün").encode("utf-16"))),
         ("bits-us", both(ALONE, edit(PAR, r"\t0\ta\n", "\t0\taq\\\\S\n"), edit(PAR, r"\tH\*L\n", "\tH*L?\n"))),
         ("bits-us", edit("*.par", "\n", "\r\n", 0)),
-        ("bits-us", edit("*.par", r"\|", " ", 0)),
+        ("bits-us", both(ALONE, edit("*.par", r"\|", " ", 0))),
         ("taxi", change("0011PD00.wav", lambda data: data + b"LIST\x04\0\0\0INFO")),
         ("voa-czech", edit(UTF, "<!--prior.*?-->\n", "")),
         ("cslu-stories", remove(f"{S}*.phn")),

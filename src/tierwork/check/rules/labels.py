@@ -126,7 +126,7 @@ def punctuation(case: Case) -> Faults:
     for position, item, token in () if allowed is None else _tokens(case):
         free = f"{allowed}" if token.type == "punctuation" else f"{allowed}-'’_"
         if not token.text.isalpha() and any(is_mark(sign) and sign not in free for sign in token.text):
-            yield case.at(position, item), f"{case.tiers[position].name} has punctuation in {excerpt(token.label)}"
+            yield case.at(position, item), f"{case.describe(position, item)} has the punctuation {excerpt(token.label)}"
 
 
 @corpus_rule("LAB008", "warning")
