@@ -72,8 +72,8 @@ def test_a_press_holds_its_tones_and_little_more_in_blocks_of_any_size(key, befo
     signal = np.concatenate([rng.normal(0, noise, before), tone(key, length / 8000), rng.normal(0, noise, 500)])
     (press,) = find_keys(signal, 8000)
     assert press.key == key
-    assert 0 <= before - round(press.start * 8000) <= 160
-    assert 0 <= round(press.end * 8000) - (before + length) <= 160
+    assert 0 <= before - round(press.start * 8000) <= 200
+    assert 0 <= round(press.end * 8000) - (before + length) <= 200
     detector, size = Detector(), max(size, 30)
     fed = [found for first in range(0, len(signal), size) for found in detector.feed(signal[first : first + size])]
     assert fed + detector.finish() == [press]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from kit import codes, put
 
 import tierwork
-from tierwork.api.dialogue import dialogue_split
+from tierwork import dialogue_split
 from tierwork.audio.dtmf import find_keys
 from tierwork.base.findings import RULES
 from tierwork.studio.dialogue import protocol
@@ -99,7 +99,7 @@ def test_whatever_is_pressed_only_the_tones_are_lost(script, size):
         kept[round(press.start * 8000) : round(press.end * 8000)] = False
     assert np.array_equal(np.concatenate([samples[:0], *(turn.samples for turn in turns)]), samples[kept])
     keys = sum(isinstance(part, str) for part in script)
-    assert 0 <= len(samples) - kept.sum() - 800 * keys <= 320 * keys
+    assert 0 <= len(samples) - kept.sum() - 800 * keys <= 400 * keys
     assert len({turn.id for turn in turns}) == len(turns)
     assert [turn.id for turn in turns if find_keys(turn.samples, 8000)] == []
 

@@ -66,6 +66,12 @@ def test_a_users_lexicon_goes_before_the_corpuss_own(tmp_path):
     assert lines(tmp_path / "out") == ["ja\tj|'a:", "nein\tn|'e:"]
 
 
+def test_canonical_tiers_stand_in_for_a_lexicon(tmp_path):
+    partitur(tmp_path / "c/a.par", "ORT: 0 ja\nORT: 1 ja\nORT: 2 ja\nKAN: 0 j'a\nKAN: 1 j'a:\nKAN: 2 j'a:\n")
+    entries = tierwork.open(tmp_path / "c").lexicon_build(language="de")["entries"]
+    assert [tuple(entry.values()) for entry in entries] == [("ja", "j 'a:", "KAN"), ("ja", "j 'a", "KAN")]
+
+
 def test_the_words_that_remain_are_errors_and_in_the_table_of_sources(run, speech):
     options = ["--lexicon", "cmu.dict", "--lower", "--no-rules", "--to", "cmu", "--sources", "sources.tsv"]
     out, err = run("lexicon", "build", "speech", "-o", "out", *options, status=1)
@@ -121,6 +127,7 @@ def test_what_cannot_be_done_is_said_and_writes_nothing(run, speech, miniatures,
     assert not Path("out").exists()
 
 
+@pytest.mark.full
 def test_the_manual(manual):
     assert all(output.out for output in manual("lexicon.md"))
     assert len(lines("vocab_assim.tbl", "iso-8859-2")) > len(lines("vocabulary.tbl", "iso-8859-2"))

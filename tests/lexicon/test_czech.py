@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.api.lexicon import lexicon_pronounce
+from tierwork import lexicon_pronounce
 from tierwork.phonetics import czech
 from tierwork.phonetics.alphabet import load
 

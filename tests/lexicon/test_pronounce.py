@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from kit import codes, put
 
-from tierwork.api.lexicon import lexicon_pronounce, lexicon_stats
+from tierwork import lexicon_pronounce, lexicon_stats
 from tierwork.phonetics import espeak
 
 CMU = "cat K AE1 T\nread R EH1 D\nread(2) R IY1 D\nwell W EH1 L\nabout AH0 B AW1 T\n"
@@ -60,6 +60,26 @@ def test_each_form_reads_back(tmp_path, form):
         lexicon_pronounce(lexicon=tmp_path / "out")
     )
     assert len(written["entries"]) == 5
+
+
+def test_a_table_reads_back_without_its_guard_against_formulas(tmp_path):
+    table = tmp_path / "out.csv"
+    written = pairs(lexicon_pronounce(["+zase"], table, language="cs", alphabet="pilsen"))
+    assert "'+zase" in table.read_text("utf-8")
+    assert pairs(lexicon_pronounce(table, lexicon=table, rules=False)) == written == [("+zase", "z a s e")]
+
+
+def test_a_schwa_at_the_start_of_a_cell_comes_back_unstressed(tmp_path):
+    written = pairs(
+        lexicon_pronounce(None, tmp_path / "out.csv", lexicon=put(tmp_path / "in", CMU), alphabet="sampa-en")
+    )
+    assert written[-1] == ("about", "@ b 'aU t")
+    assert pairs(lexicon_pronounce(lexicon=tmp_path / "out.csv")) == written
+
+
+def test_the_marks_of_any_corpus_are_not_pronounced():
+    words = ["+sil", "bo<fragment>", "<fragment>bo", "*bo", "bo~", "(bo),"]
+    assert [said for _, said in pairs(lexicon_pronounce(words, language="cs"))] == ["s ɪ l", *["b o"] * 5]
 
 
 def test_probabilities_order_the_variants_and_are_kept(tmp_path):

@@ -7,11 +7,10 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from tierwork.audio.dtmf import RATE
-from tierwork.audio.file import AudioFile, open_audio
+from tierwork.audio.file import AudioFile, looks_like_audio, open_audio
 from tierwork.audio.handle import Samples, unreadable
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding, StrPath
@@ -101,12 +100,11 @@ def _listen(
         pipe = call
     elif os.fspath(call) == "-":
         pipe = sys.stdin.buffer
-    elif os.path.exists(call) and not os.path.isdir(call) and (raw or not os.path.isfile(call)):
+    elif os.path.exists(call) and not os.path.isdir(call) and (raw or not looks_like_audio(call)):
         pipe = stack.enter_context(open(call, "rb"))  # noqa: SIM115
     else:
         file = open_audio(call)
         findings += file.findings
         return file, file.blocks(0, None, findings)
-    spool = Path(stack.enter_context(TemporaryDirectory()), "call")
-    stream = Stream(_name_of(call), pipe, stack.enter_context(spool.open("wb")), raw, rate)
+    stream = Stream(_name_of(call), pipe, raw, rate, stack)
     return stream.file, stream.blocks(findings)

@@ -80,14 +80,14 @@ def lexicon_build(
     """
     _refuse(contents, [output, sources], overwrite)
     stated, form = chosen_language(contents, language), form_for(output, to, contents.layout)
-    given = _paths(lexicon)
+    given, vocabulary = _paths(lexicon), _vocabulary(contents, lower, jobs)
+    canonical = vocabulary.canonical(stated)
     pronouncer = pronouncer_for(
-        contents, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate
+        contents, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate, canonical=canonical
     )
     if not own:
         pronouncer = replace(pronouncer, lexica=pronouncer.lexica[: len(given)])
     _require_a_source(pronouncer)
-    vocabulary = _vocabulary(contents, lower, jobs)
     counts = vocabulary.counts[stated]
     built = build_lexicon(sorted(counts), pronouncer, between_phones(form))
     result = _result(built, pronouncer, counts, output, form, overwrite, vocabulary.findings)
@@ -155,7 +155,7 @@ def lexicon_stats(
     vocabulary, markup = _vocabulary(contents, False, jobs), contents.layout.markup
     described, covered, findings = [], [], [*vocabulary.findings]
     for its in stated:
-        lexica = [each for each in first.speaking(its).lexica if not given or each.path in given]
+        lexica = [each for each in first.speaking(its).lexica if not given or each.path in given][: len(given) or None]
         described += [{"language": its, **describe_lexicon(each)} for each in lexica]
         findings += [finding for each in lexica for finding in each.findings]
         names = [each.name for each in lexica]

@@ -44,10 +44,11 @@ _CLEAN = _Evidence(6, 0.85, 4, 0.25)
 _IN_NOISE = _Evidence(12, 0.5, 6, 0.15)
 _UNDER_SPEECH = _Evidence(18, 0.55, 2, np.inf)
 _HELD_LONG = _Evidence(24, 0.45, 5, 1)
+_DISTORTED = _Evidence(40, 0.45, 2, np.inf)
 
 
 class Press(NamedTuple):
-    """A key, and the seconds that hold all of its tones. They reach up to 20 ms beyond them on either side."""
+    """A key, and the seconds that hold all of its tones. They reach up to 25 ms beyond them on either side."""
 
     key: str
     start: float
@@ -73,7 +74,7 @@ class _Run:
         wavering = np.median(np.abs(pitches - np.median(pitches, axis=0)), axis=0).max()
         return any(
             len(measures) >= due.frames and share >= due.share and wavering <= due.wavering and rival <= due.rival
-            for due in (_CLEAN, _IN_NOISE, _UNDER_SPEECH, _HELD_LONG)
+            for due in (_CLEAN, _IN_NOISE, _UNDER_SPEECH, _HELD_LONG, _DISTORTED)
         )
 
 
@@ -83,7 +84,8 @@ class Detector:
     def __init__(self) -> None:
         self._rest = np.empty(0, np.float32)
         self._frames = 0
-        self._run: _Run | None = None
+        self._runs: dict[int, _Run] = {}
+        """By key, in the order of their last frames. A frame that is taken for another key ends no run."""
 
     def feed(self, samples: Samples) -> list[Press]:
         """The presses that are over by the end of these samples."""
@@ -94,24 +96,27 @@ class Detector:
         presses = []
         for at, key, measures in zip(*_candidates(frames), strict=True):
             frame = self._frames + at
-            if self._run and (key != self._run.key or frame - self._run.last > _BRIDGED):
-                presses += self.finish()
-            self._run = self._run or _Run(key, frame, frame)
-            self._run.last = frame
-            self._run.measures.append(measures)
+            presses += self._over(frame)
+            run = self._runs.pop(key, None) or _Run(key, frame, frame)
+            run.last, self._runs[key] = frame, run
+            run.measures.append(measures)
         self._frames += len(frames)
         self._rest = self._rest[len(frames) * _HOP :]
-        if self._run and self._frames - self._run.last > _BRIDGED:
-            presses += self.finish()
-        return presses
+        return presses + self._over(self._frames)
 
     def finish(self) -> list[Press]:
         """The press that the signal ends in, if any."""
-        run, self._run = self._run, None
-        if not (run and run.is_press()):
-            return []
-        first, last = max(0, (run.first - 1) * _HOP), (run.last + 1) * _HOP + _FRAME
-        return [Press(KEYS[run.key], first / RATE, min(last, self._frames * _HOP + len(self._rest)) / RATE)]
+        end = (self._frames * _HOP + len(self._rest)) / RATE
+        return [press._replace(end=min(press.end, end)) for press in self._over(self._frames + _BRIDGED)]
+
+    def _over(self, frame: int) -> list[Press]:
+        """Close the runs that can no longer go on at a frame."""
+        over = [self._runs.pop(run.key) for run in list(self._runs.values()) if frame - run.last > _BRIDGED]
+        return [
+            Press(KEYS[run.key], max(0, run.first - 1) * _HOP / RATE, ((run.last + 1) * _HOP + _FRAME) / RATE)
+            for run in over
+            if run.is_press()
+        ]
 
 
 def find_keys(samples: Samples, rate: int) -> list[Press]:

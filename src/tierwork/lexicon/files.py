@@ -12,7 +12,7 @@ from tierwork.formats.source import split_name
 from tierwork.formats.table_writer import Written, write_sheet
 from tierwork.formats.wordlist import read_list
 from tierwork.lexicon.build import Built
-from tierwork.lexicon.sources import open_text
+from tierwork.lexicon.sources import as_typed, open_text
 from tierwork.model.reference import Table
 
 SHEETS = {"csv": ",", "tsv": "\t"}
@@ -26,7 +26,7 @@ def read_words(path: StrPath, language: str | None, encoding: str | None) -> tup
     """The first cell of each line of a file or, for `-`, of standard input."""
     piped = sys.stdin.buffer if os.fspath(path) == "-" else None
     table = read_list(open_text(path, language, encoding, piped), columns=["word"])
-    return [row["word"] for row in table], table.findings
+    return [as_typed(row["word"]) for row in table], table.findings
 
 
 def form_for(output: StrPath | None, to: str | None, layout: Layout | None) -> str:
@@ -51,8 +51,13 @@ def write_built(built: Built, form: str, counts: Mapping[str, int]) -> Written:
     """A table also has each entry's source and its word's count, and a row for each word that remains."""
     if form not in SHEETS:
         return write_lexicon(built.lexicon, form)
-    rows = [(e.word, e.pronunciation, source) for e, source in zip(built.lexicon, built.sources, strict=True)]
+    rows = [(e.word, _inert(e.pronunciation), source) for e, source in zip(built.lexicon, built.sources, strict=True)]
     rows += [(word, "", "") for word in built.missing]
     columns = ("word", "pronunciation", "source", "count")
     cells = tuple(dict(zip(columns, (*row, str(counts[row[0]])), strict=True)) for row in rows)
     return write_sheet(Table(columns, cells), separator=SHEETS[form])
+
+
+def _inert(pronunciation: str) -> str:
+    """A spreadsheet would compute SAMPA's `@ b`, and the usual apostrophe before it would read as stress."""
+    return "|" * pronunciation.startswith(("=", "+", "-", "@")) + pronunciation

@@ -9,8 +9,9 @@ from functools import cached_property
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
 from tierwork.lexicon.languages import language_code, languages_of, same_language
-from tierwork.lexicon.listed import Listed, folded, labels_of
+from tierwork.lexicon.listed import Listed, folded, labels_of, listed
 from tierwork.lexicon.sources import alphabets_of, is_for, own_lexica, unconverted, users_lexicon
+from tierwork.model.reference import Lexicon
 from tierwork.phonetics import czech, espeak
 from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.markup import classify
@@ -137,11 +138,10 @@ class Pronouncer:
     def _bare(self, word: str) -> str:
         """A spoken word without markup and the punctuation around it. Nothing, for any other token."""
         token = classify(word, self.markup)
-        if token.spoken and token.text.isalpha():
-            return token.text
         if token.type == "pause" and word.isalpha() and self._is_czech:  # An aligner's `sil` is also a Czech word.
             return word
-        return classify(token.text, "plain").text if token.spoken else ""
+        text = token.text.lstrip("+").strip("~") if token.spoken else ""  # A word list may be of any corpus.
+        return text if text.isalpha() else classify(text, "plain").text
 
     def _converted(self, word: str, text: str, lexicon: Listed) -> Pronunciation:
         """One of a lexicon's pronunciations, in this alphabet."""
@@ -182,11 +182,13 @@ def pronouncer_for(
     rules: bool = True,
     assimilate: bool = True,
     encoding: str | None = None,
+    canonical: Lexicon | None = None,
 ) -> Pronouncer:
     """The pronouncer for a corpus, or for loose words, with the user's lexica before the corpus's own.
 
     Unless one is named, the alphabet is that of the corpus's lexicon, the user's first lexicon, the layout, or IPA;
-    and the language is the corpus's commonest, or that for which the alphabet was made.
+    and the language is the corpus's commonest, or that for which the alphabet was made. `canonical` holds the forms
+    of its `KAN` tiers, to use after its lexica.
     """
     stated, language = languages_of(contents) if contents else [], language_code(language)
     languages = [language] if language else stated
@@ -198,6 +200,7 @@ def pronouncer_for(
     for each in languages or (None,):
         given = [lexicon for lexicon in users if sole or is_for(lexicon, each, stated)]
         own = own_lexica(contents, each) if contents else []
+        own += [listed("KAN", canonical, alphabets_of(contents, each), each)] if canonical else []
         usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(contents, each), "ipa")
         target = load(alphabet).name if alphabet else usual[0]
         if len({target, *(lexicon.alphabet for lexicon in (*given, *own))}) > 1:

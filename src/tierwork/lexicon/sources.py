@@ -1,7 +1,9 @@
 """The lexica that apply to a corpus: those that the user names, and its own."""
 
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 from tierwork.base.findings import Finding, Rule, StrPath
@@ -23,6 +25,13 @@ OWN_SYMBOLS = Rule(
     "Beside pronunciations from elsewhere, one sound then has two symbols. Use this lexicon alone, or rewrite it.",
 )
 
+_GUARD = re.compile(r"'(?=[=+@-])")
+
+
+def as_typed(word: str) -> str:
+    """A word without the apostrophe that keeps a spreadsheet from computing it, as in `'+smlouvili`."""
+    return word[1:] if _GUARD.match(word) else word
+
 
 def open_text(path: StrPath, language: str | None, encoding: str | None, piped: BinaryIO | None = None) -> Source:
     """A lexicon or a word list, from its file or from a pipe."""
@@ -40,6 +49,8 @@ def alphabets_of(contents: Contents | None, language: str | None) -> Sequence[st
 
 def users_lexicon(path: StrPath, contents: Contents | None, language: str | None, encoding: str | None) -> Listed:
     lexicon = read_lexicon(open_text(path, language, encoding or (contents.layout.encoding if contents else None)))
+    if any(_GUARD.match(entry.word) for entry in lexicon):
+        lexicon = replace(lexicon, entries=tuple(replace(entry, word=as_typed(entry.word)) for entry in lexicon))
     return listed(os.path.basename(path), lexicon, alphabets_of(contents, language), language)
 
 

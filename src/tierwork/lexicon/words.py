@@ -12,9 +12,11 @@ from tierwork.base.parallel import map_batches
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
+from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import transcript_tokens
 from tierwork.lexicon.languages import language_code, languages_of
+from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics.markup import Token, tokenise, tokens_of
 from tierwork.phonetics.markup.tokens import flattened
 
@@ -38,6 +40,12 @@ class Vocabulary:
     """By language, commonest first; under None if the corpus states none."""
     findings: tuple[Finding, ...]
     """The errors met in reading, through which words may be missing."""
+    forms: Counter[tuple[str | None, str, str]]
+    """By language, word and pronunciation: what the recordings' canonical tiers say."""
+
+    def canonical(self, language: str | None) -> Lexicon:
+        """The `forms` as a lexicon, commonest first."""
+        return Lexicon(tuple(Entry(word, form) for (its, word, form), _ in self.forms.most_common() if its == language))
 
 
 def count_words(contents: Contents, *, lower: bool = False, jobs: int = 1) -> Vocabulary:
@@ -45,12 +53,14 @@ def count_words(contents: Contents, *, lower: bool = False, jobs: int = 1) -> Vo
     languages = languages_of(contents)
     counts: dict[str | None, Counter[str]] = {language: Counter() for language in languages} or {None: Counter()}
     findings: list[Finding] = []
+    forms = Counter[tuple[str | None, str, str]]()
     work = partial(_count, contents.layout, languages, lower)
     for part in map_batches(work, list(contents.groups.values()), jobs=jobs, doing="Counting words"):
         findings += part.findings
+        forms.update(part.forms)
         for language, words in part.counts.items():
             counts[language].update(words)
-    return Vocabulary(counts, tuple(findings))
+    return Vocabulary(counts, tuple(findings), forms)
 
 
 def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> Iterator[str]:
@@ -71,15 +81,27 @@ def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> I
 def _count(layout: Layout, languages: Sequence[str], lower: bool, groups: Sequence[Group]) -> Vocabulary:
     counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     findings: list[Finding] = []
+    forms = Counter[tuple[str | None, str, str]]()
     for group in groups:
         loader = Loader(group, layout)
         tiers = loader.annotation.tiers
         language = language_code(group.attrs.get("language")) or next(iter(languages), None)
         said = [token for part in loader.cast.words for token in tokens_of(part.of(tiers), layout.markup)]
         counts[language].update(headwords(said or transcript_tokens(loader), layout.markup, lower=lower))
+        for token, form in _pronounced(loader):
+            if len(spelled := list(headwords([token], layout.markup, lower=lower))) == 1:
+                forms[language, spelled[0], form] += 1
         if len(languages) == 2:
             texts = next((tier.labels for name in _TRANSLATIONS for tier in tiers if tier.name == name), ())
             translated = tokenise(" ".join(texts), layout.markup)
             counts[languages[language == languages[0]]].update(headwords(translated, layout.markup, lower=lower))
         findings += [finding for finding in loader.annotation.findings if finding.severity == "error"]
-    return Vocabulary(dict(counts), tuple(findings))
+    return Vocabulary(dict(counts), tuple(findings), forms)
+
+
+def _pronounced(loader: Loader) -> Iterator[tuple[Token, str]]:
+    for words in loader.cast.words:
+        if canonical := next((part for part in loader.cast.canonical if part.speaker == words.speaker), None):
+            tokens = tokens_of(words.of(loader.annotation.tiers), loader.layout.markup)
+            forms = canonical_forms(loader, words, canonical)
+            yield from ((token, form) for token, form in zip(tokens, forms, strict=True) if form)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+import tierwork
 from tierwork.base.errors import UsageError
 from tierwork.base.words import count
 from tierwork.cli import options
@@ -47,8 +48,6 @@ def split(
       tierwork dialogue split call.wav -o calls --session 1
       arecord -f A_LAW -r 8000 -t raw | tierwork dialogue split - --raw alaw -o calls --session 2
     """
-    from tierwork.api.dialogue import dialogue_split
-
     if lone := [field for field in set or () if "=" not in field]:
         raise UsageError(f"--set takes KEY=VALUE, not {lone[0]!r}")
     if str(call) == "-" and sys.stdin.isatty():
@@ -56,7 +55,7 @@ def split(
     # A server that is told to stop ends its call as Ctrl-C does, and keeps the last turn.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        result = dialogue_split(
+        result = tierwork.dialogue_split(
             call,
             output,
             session=session,

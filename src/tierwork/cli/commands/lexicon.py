@@ -81,7 +81,7 @@ def build(
     sources: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a table of each entry's source and of what remains.")
     ] = None,
-    own: Annotated[bool, Option("--own/--no-own", help="Use the corpus's own lexica after yours.")] = True,
+    own: Annotated[bool, Option("--own/--no-own", help="Use the corpus's lexica and KAN after yours.")] = True,
     rules: Rules = True,
     assimilate: Assimilate = False,
     lower: Lower = False,
@@ -136,9 +136,7 @@ def pronounce(
       tierwork lexicon pronounce words.txt --language cs --alphabet ipa
       tierwork lexicon pronounce --lexicon vocabulary.tbl --language cs --assimilate --to voa -o vocab_assim.tbl
     """
-    from tierwork.api.lexicon import lexicon_pronounce
-
-    result = lexicon_pronounce(
+    result = tierwork.lexicon_pronounce(
         wordlist,
         output,
         lexicon=lexicon or (),
@@ -171,10 +169,8 @@ def stats(
       tierwork lexicon stats cmudict.dict
       tierwork lexicon stats speech --lexicon cmudict.dict
     """
-    from tierwork.api.lexicon import lexicon_stats
-
     if len(paths) == 1 and paths[0].is_file() and not lexicon:
-        result = lexicon_stats(paths[0], language=language, encoding=encoding)
+        result = tierwork.lexicon_stats(paths[0], language=language, encoding=encoding)
     else:
         corpus = tierwork.open(*paths, layout=layout, overlay=overlay or (), encoding=encoding)
         result = corpus.lexicon_stats(lexicon=lexicon or (), language=language, jobs=jobs or cores())
@@ -227,7 +223,7 @@ def _print_coverage(covered: Mapping[str, Any]) -> None:
         # Rounded down, so that 100% means all.
         say(f"  {part:,} of {whole:,} {unit} ({1000 * part // whole / 10 if whole else 100:.1f}%)")
     say(f"  {count(covered['spare'], 'headword')} not in the corpus")
-    missing = covered["missing"]
-    table(["missing", "count"], ([row["word"], f"{row['count']:,}"] for row in missing[:_SHOWN]), right=["count"])
+    if missing := covered["missing"]:
+        table(["missing", "count"], ([row["word"], f"{row['count']:,}"] for row in missing[:_SHOWN]), right=["count"])
     if len(missing) > _SHOWN:
         say(f"  … and {len(missing) - _SHOWN:,} more; --json lists all", "dim")

@@ -1,9 +1,13 @@
 """Audio that arrives through a pipe. It is spooled to a file, so the readers of files can decode it as it grows."""
 
 import re
+import signal
+import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from tierwork.audio.file import AudioFile, looks_like_audio, open_audio
@@ -21,13 +25,18 @@ _SIGNATURE = 12
 class Stream:
     """Uncompressed SPHERE and WAV, and `raw` samples, are read as they come; other audio once it has all come.
 
-    Ctrl-C while it waits ends the stream, as hanging up does.
+    Until `stack` is closed, a signal that would raise `KeyboardInterrupt` ends the stream, as hanging up does.
     """
 
-    def __init__(self, name: str, pipe: BinaryIO, spool: BinaryIO, raw: str | None, rate: int) -> None:
+    def __init__(self, name: str, pipe: BinaryIO, raw: str | None, rate: int, stack: ExitStack) -> None:
         if raw is not None and raw not in RAW_WIDTHS:
             raise unknown("coding", raw, RAW_WIDTHS)
-        self._name, self._spool, self._ended = name, spool, False
+        self._name, self._waiting, self._ended = name, False, False
+        spool = Path(stack.enter_context(TemporaryDirectory()), "call")
+        self._spool = stack.enter_context(spool.open("wb"))
+        for number in (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) is signal.default_int_handler:
+                stack.callback(signal.signal, number, signal.signal(number, self._hang_up))
         self._read = getattr(pipe, "read1", pipe.read)
         start = b""
         while len(start) < _SIGNATURE and (more := self._next()):
@@ -37,7 +46,7 @@ class Stream:
         if raw and start.startswith((b"NIST_1A", b"RIFF")):
             raise UsageError(f"{name} starts with a header, which says what it holds; leave out --raw")
         self._keep((_raw_header(raw, rate) if raw else b"") + start)
-        if not looks_like_audio(spool.name):
+        if not looks_like_audio(spool):
             raise unreadable(name, "it starts with no header of audio; for bare samples, name their coding with --raw")
         self.file = self._await_header()
 
@@ -48,7 +57,7 @@ class Stream:
             for block in file.blocks(done, None, found):
                 done += len(block)
                 yield block
-            if self._ended or not self._keep(self._next()):
+            if not self._keep(self._next()):
                 break
             file = self._open()
         # That a stream does not know its length is no news.
@@ -77,9 +86,20 @@ class Stream:
     def _next(self) -> bytes:
         data = b""
         with suppress(KeyboardInterrupt, ConnectionError):
-            data = b"" if self._ended else self._read(BLOCK)
-        self._ended = not data
+            self._waiting = True
+            try:
+                data = b"" if self._ended else self._read(BLOCK)
+            finally:
+                self._waiting = False
+        if not data:
+            self._ended = True
         return data
+
+    def _hang_up(self, *_: object) -> None:
+        """Only the wait is broken off, never the writing of a turn."""
+        waiting, self._waiting, self._ended = self._waiting, False, True
+        if waiting:
+            raise KeyboardInterrupt
 
     def _keep(self, data: bytes) -> bool:
         self._spool.write(data)
