@@ -32,7 +32,7 @@ def test_the_examples_run_as_shown(run, miniatures, tmp_path, monkeypatch):
     for layout, folder in miniatures.items():
         shutil.copytree(folder, tmp_path / "tierwork-demo/corpora" / layout)
     for example in "".join(blocks("console")).split("$ tierwork ")[1:]:
-        command, _, shown = example.partition("\n")
+        command, _, shown = example.replace("\\\n", "").partition("\n")
         output = run(*shlex.split(command))
         assert not shown or output.out + output.err == shown
     names = {}
