@@ -65,15 +65,18 @@ class Acoustics:
         means = self.class_means[[broad_class(unit) for unit in new for _ in range(STATES)]]
         return replace(self, units=(*self.units, *new), means=np.vstack([self.means, means]))
 
-    def scores(self, features: Frames, voice: Voice, scale: float) -> Floats:
-        """Log likelihoods times `scale`, up to a constant for each frame. The last column is garbage: any state at all.
+    def scores(self, features: Frames, voice: Voice, scale: float, *, garbage: bool = True) -> Floats:
+        """Log likelihoods times `scale`, less the best of each frame. The last column is garbage: any state at all.
 
         Frames overlap and their features repeat each other, so a frame is worth much less than its likelihood says.
         """
         means = self.means + voice.offsets[self.classes]
         weighted = means * (scale / self.variance)
-        scores = np.empty((len(features), len(means) + 1))
-        scores[:, :-1] = voice.normalised(features) @ weighted.T - (means * weighted).sum(axis=1) / 2
-        scores[:, :-1] -= scores[:, :-1].max(axis=1, keepdims=True)
-        scores[:, -1] = np.log(np.exp(scores[:, :-1], dtype=np.float32).mean(axis=1))
+        slopes = weighted / voice.spread
+        scores = np.zeros((len(features), len(means) + 1))
+        states = np.matmul(features, slopes.T, out=scores[:, :-1])
+        states -= (means * weighted).sum(axis=1) / 2 + slopes @ voice.mean
+        states -= states.max(axis=1, keepdims=True)
+        if garbage:
+            scores[:, -1] = np.log(np.exp(states, dtype=np.float32).mean(axis=1))
         return scores

@@ -27,7 +27,7 @@ from tierwork.base.words import count, excerpt
 from tierwork.corpus.contents import Contents
 from tierwork.lexicon.pronouncer import Pronouncer
 
-_LEAST_SECONDS, _ENOUGH_SECONDS = 2, 60
+_LEAST_SECONDS, _ENOUGH_SECONDS = 1, 60
 
 
 @dataclass(frozen=True, slots=True)

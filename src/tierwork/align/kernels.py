@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.audio.compiled import kernel
+from tierwork.audio.mel import Frames
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -19,7 +20,7 @@ _NEGLIGIBLE = 1e-250
 
 @kernel
 def occupy(
-    scores: Floats, columns: Ints, sources: Ints, targets: Ints, weights: Floats, needs: Ints, shares: Floats
+    scores: Frames, columns: Ints, sources: Ints, targets: Ints, weights: Floats, needs: Ints, shares: Floats
 ) -> None:
     """Fill `shares`, which is zero, with the probability of each state before the first frame and at each frame.
 

@@ -59,11 +59,14 @@ def _releases(unit: str, before: str) -> bool:
 
 
 def boundaries(labels: Sequence[Label]) -> Iterator[Boundary]:
-    for one, other in pairwise([Label(PAUSE, -inf, -inf), *labels, Label(PAUSE, inf, inf)]):
+    """Those between the labels, and at either side of each pause. There is one label or more."""
+    yield Boundary(labels[0].start, PAUSE, labels[0].unit)
+    for one, other in pairwise(labels):
         if other.start - one.end < 0.001:
             yield Boundary(other.start, one.unit, other.unit)
         else:
             yield from (Boundary(one.end, one.unit, PAUSE), Boundary(other.start, PAUSE, other.unit))
+    yield Boundary(labels[-1].end, labels[-1].unit, PAUSE)
 
 
 def partner(placed: Boundary, corrected: Sequence[Boundary]) -> float | None:

@@ -161,8 +161,11 @@ class Scribe:
             Passage(utterance, tuple(self._words(pronouncer, utterance.tokens, given)))
             for utterance, given in zip(draft.utterances, draft.canonical, strict=True)
         )
+        unknown = [word.forms[0].said == NOISE for passage in passages for word in passage.words if word.token.spoken]
+        if draft.labels and 2 * sum(unknown) >= len(unknown):
+            passages = tuple(map(_spelled, draft.labels))
         corrected = tuple(sorted(each for labels in draft.labels for each in boundaries(labels)))
-        return Script(draft.group.id, *draft.audio, passages or tuple(map(_spelled, draft.labels)), corrected, source)
+        return Script(draft.group.id, *draft.audio, passages, corrected, source)
 
     def _words(self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]) -> Iterator[Word]:
         for position, token in enumerate(tokens):
@@ -196,7 +199,7 @@ class Scribe:
 
 
 def _spelled(labels: Sequence[Label]) -> Passage:
-    """Phones that come without words, with each run between two pauses as a word, or as several if it is long."""
+    """Phones whose words are missing or unknown, with each run between two pauses as a word, or as several."""
     runs: list[list[str]] = []
     for n, label in enumerate(labels):
         if not n or label.start > labels[n - 1].end or len(runs[-1]) == 20:

@@ -19,6 +19,8 @@ Tying = Literal["class", "phone", "state"]
 
 SCALE = 0.2
 _PASSES: tuple[Tying, ...] = ("class",) * 3 + ("phone",) * 8 + ("state",) * 5
+_ENOUGH_FOR_PHONES = 30_000
+"""Frames. Only the last passes, which tell the states of a phone apart, gain from more."""
 # How many frames of evidence weigh as much as what is assumed without any.
 _PHONE_PRIOR, _STATE_PRIOR, _VOICE_PRIOR = 5, 30, 30
 
@@ -69,8 +71,9 @@ def flat_start(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) 
 
 def train(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> Acoustics:
     lessons = _lessons(samples, acoustics)
+    few = lessons[:: max(1, sum(len(sample.features) for sample in samples) // _ENOUGH_FOR_PHONES)]
     for tying, scale in zip(_PASSES, np.linspace(SCALE / 2, SCALE, len(_PASSES)), strict=True):
-        counts = _count(lessons, voices, acoustics, scale)
+        counts = _count(lessons if tying == "state" else few, voices, acoustics, scale)
         acoustics = _estimate(acoustics, counts.values(), tying)
         if tying == "state":
             voices = _adapted(voices, counts, acoustics)
@@ -97,8 +100,9 @@ def _count(
     found: dict[str, _Counts] = {}
     for sample, graph in lessons:
         voice = voices[sample.voice]
-        shares = graph.shares(acoustics.scores(sample.features, voice, scale))
-        shares[:, graph.columns == states] = 0  # Garbage has nothing to learn.
+        garbage = graph.columns == states
+        shares = graph.shares(acoustics.scores(sample.features, voice, scale, garbage=bool(garbage.any())))
+        shares[:, garbage] = 0  # It has nothing to learn.
         features, columns = voice.normalised(sample.features), graph.columns % states
         counts = found.get(sample.voice) or found.setdefault(sample.voice, _Counts.none(states))
         counts.frames += np.bincount(columns, shares.sum(axis=0), states)
