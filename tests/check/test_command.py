@@ -14,8 +14,9 @@ from kit import codes, put
 
 import tierwork
 from tierwork.api.check import explain
-from tierwork.check import gather, registry
+from tierwork.check import registry
 from tierwork.check.pages import rules_page
+from tierwork.check.text_form import text_form
 from tierwork.corpus import expectations
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -70,7 +71,7 @@ def test_a_cause_that_is_not_shown_hides_nothing(damaged):
 
 
 def test_an_unknown_rule_is_refused(run, faulty):
-    assert "TIM001" in run("check", faulty, "--ignore", "TIM01", status=2).err
+    assert "TIM001" in run("check", faulty, "--ignore", "TIM0001", status=2).err
 
 
 def test_explain_needs_no_corpus(run):
@@ -202,7 +203,7 @@ def test_labels_and_names_stay_text(run, damaged):
 
 
 def test_line_ends_are_counted(tmp_path):
-    form = gather.text_form(str(put(tmp_path / "a", b"a\r\nb\nc\xe4\r")))
+    form = text_form(str(put(tmp_path / "a", b"a\r\nb\nc\xe4\r")))
     assert form[1:] == ("8-bit", 3, {"LF": 1, "CRLF": 1, "CR": 1})
 
 

@@ -168,6 +168,8 @@ FAULTS = {
         ("META003", T, edit("TRANS.TXT", f"{T}[^\n]*\n", "")),
         ("META004", T, remove(f"{T}.*", f"{T}_annot.json")),
         ("META006", "'useable'", edit("TRANS.TXT", "usable", "useable")),
+        ("META010", f"'{T}' repeats line 2", edit("TRANS.TXT", f"({T}[^\n]*\n)", r"\1\1")),
+        ("SET013", "0011PD00.par", copy(f"{T}.par", "0011PD00.par")),
         ("META008", "no role HP", remove("0011HP06.*", "0011HP06_annot.json")),
         ("COPY001", "_annot.json", edit(f"{T}_annot.json", '"cab"', '"car"')),
         ("COPY001", "KAN", edit(f"{T}_annot.json", '"gUd"', '"gud"')),
@@ -333,6 +335,12 @@ def test_two_faults_in_one_file_are_both_found(damaged):
         "voa-czech", edit(UTF, 'sec="6.683"', 'sec="1.0"'), edit(UTF, 'startTime="46.708"', 'startTime="46"')
     )
     assert [finding.code for finding in serious(root)] == ["TIM001", "TIM002"]
+
+
+def test_damaged_audio_hides_no_fault_of_the_labels(damaged):
+    cut = change("US10010001_0.wav", lambda data: data[:-50000])
+    root = damaged("bits-us", cut, edit("US10010001.TextGrid", '"y:"', '"i:"'))
+    assert [finding.code for finding in serious(root)] == ["AUD001", "COPY001"]
 
 
 @pytest.mark.full

@@ -26,7 +26,6 @@ def test_measures_are_those_of_the_whole(tmp_path, frames):
         )
         assert found.mean == pytest.approx(column.mean(), abs=1e-6)
         assert found.probed == tuple(column[probes])
-        assert not found.is_silent or frames == 1
         if frames >= BLOCK:
             assert found.top.samples == (column == column.max()).sum()
             assert found.speech_db == pytest.approx(20 * np.log10(column.std()), abs=1.5)

@@ -9,7 +9,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule, StrPath, has_errors
 from tierwork.base.output import new_file, refuse_existing
 from tierwork.base.words import count
-from tierwork.check.figures import Figure, figures_of
+from tierwork.check.figures import Figure
 from tierwork.check.registry import all_rules, codes_named
 from tierwork.check.run import run_checks
 from tierwork.check.sample import Drawn, draw, parse_size
@@ -97,7 +97,7 @@ def check_corpus(
         with new_file(known_errors, overwrite=overwrite) as scratch:
             scratch.write_bytes(known_errors_text(waived, contents.roots).encode(errors="backslashreplace"))
     drawn = () if sample is None else tuple(draw(contents, size, seed, jobs))
-    figures = tuple(figures_of(survey))
+    figures = survey.figures
     return CheckResult(
         contents.layout.name, len(survey.groups), survey.seconds, tuple(findings), tuple(waived), figures, drawn, survey
     )

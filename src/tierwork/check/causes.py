@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from math import inf
 
-from tierwork.base.findings import Finding
+from tierwork.base.findings import UNREADABLE, Finding
 from tierwork.check.registry import DAMAGE, Check, checks, family
 from tierwork.check.survey import some
 
@@ -45,7 +45,9 @@ def _unexplained(findings: list[Finding]) -> Iterable[Finding]:
 
 
 def _explains(cause: Finding, check: Check, path: str | None) -> bool:
-    is_damage = cause.severity == "error" and cause.code not in checks()
+    # Audio that is cut short, or a file that gave nothing, does not change what another file says.
+    is_felt = cause.path == path or (family(cause.code) != "AUD" and cause.code != UNREADABLE.code)
+    is_damage = cause.severity == "error" and cause.code not in checks() and is_felt
     names = {cause.code, family(cause.code), *[DAMAGE] * is_damage}
     named = check.after_any + (check.after if cause.path == path else ())
     return cause.code != check.rule.code and not names.isdisjoint(named)

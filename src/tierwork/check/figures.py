@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
-from tierwork.check.survey import Survey
+from tierwork.check.survey import Survey, once
 from tierwork.check.vocabulary import vocabularies
 from tierwork.corpus import expectations
 from tierwork.corpus.expectations import Where, fits
@@ -37,7 +36,7 @@ def _shown(number: float) -> str:
     return f"{number:,.2f}".rstrip("0").rstrip(".")
 
 
-@lru_cache(maxsize=1)
+@once
 def figures_of(survey: Survey) -> list[Figure]:
     return [row for figure in survey.facts.figures for row in _rows(survey, figure)]
 

@@ -1,56 +1,27 @@
 """Taking from one recording what the rules about the whole corpus need."""
 
-import re
 from collections.abc import Container, Iterator
 
-from tierwork.base.errors import ReadError
-from tierwork.base.findings import has_errors
 from tierwork.check.case import Case
-from tierwork.check.survey import Key, Level, Summary, TextForm, Topic, Use, Uses
+from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
+from tierwork.check.text_form import text_form
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.joins import with_sex
 from tierwork.corpus.layout import listed
-from tierwork.formats.source import Source
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.tokens import flattened
 
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _Seen = Iterator[tuple[Key, int, int | None]]
 """A key, with the tier and the item that use it."""
 
 
-def text_form(path: str) -> TextForm | None:
-    """None for a file that is no text, or cannot be read."""
-    try:
-        data = Source.open(path).data
-    except ReadError:
-        return None
-    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    if not is_wide and b"\0" in data:
-        return None
-    plain = data.replace(b"\0", b"") if is_wide else data
-    both = plain.count(b"\r\n")
-    ends = {"LF": plain.count(b"\n") - both, "CRLF": both, "CR": plain.count(b"\r") - both}
-    ends = {name: number for name, number in ends.items() if number}
-    if is_wide:
-        return TextForm(path, "utf-16", None, {})
-    if not (first := None if data.isascii() else _NOT_ASCII.search(data)):
-        return TextForm(path, "ascii", None, ends)
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        return TextForm(path, "8-bit", data.count(b"\n", 0, error.start) + 1, ends)
-    return TextForm(path, "utf-8", data.count(b"\n", 0, first.start()) + 1, ends)
-
-
 def describe_files(case: Case, summary: Summary) -> None:
     summary.texts = [form for path, _ in case.group.annotations if (form := text_form(path))]
-    summary.holds_speech, summary.seconds = case.holds_speech, case.loader.seconds
+    summary.seconds = case.loader.seconds
     summary.formats = [(file.path, file.rate, file.bits) for file, _ in case.audio]
     supplied = (first + n for file, first in case.audio for n in range(file.channels))
     summary.channels = frozenset((*supplied, *(channel for _, channel in case.group.signals)))
     summary.tiers = frozenset(tier.name for _, tier in case.stated)
-    summary.damaged = has_errors(case.loader.assembly.findings)
 
 
 def describe_sound(case: Case, summary: Summary) -> None:
@@ -111,7 +82,8 @@ def _words(case: Case) -> _Seen:
     facts, language = case.facts, case.group.attrs.get("language", "")
     also = {label for lexicon in facts.lexica for label in lexicon.also}
     translated = [at for name in facts.text.translations for at, _ in case.named([name])]
-    spoken = list(case.words) or [at for at in case.tokens if at not in translated]
+    stated = [at for name in facts.text.tiers for at, _ in case.named([name])]
+    spoken = stated[:1] or list(case.words) or [at for at in case.tokens if at not in translated]
     for positions, its in ((spoken, language), (translated[:1], facts.translated_into.get(language, ""))):
         for position in positions:
             is_plain = case.markup(case.tiers[position]) in ("plain", "cslu")

@@ -10,6 +10,7 @@ from tierwork.base.parallel import map_batches
 from tierwork.check import gather
 from tierwork.check.case import Case
 from tierwork.check.causes import condensed
+from tierwork.check.figures import figures_of
 from tierwork.check.registry import Place, checks
 from tierwork.check.survey import Summary, Survey, Uses
 from tierwork.corpus.contents import Contents
@@ -53,6 +54,9 @@ def run_checks(contents: Contents, wanted: Callable[[str], bool], jobs: int) -> 
         if check.scope == "corpus":
             with _guarded(f"the rule {check.rule.code}", Place(), findings):
                 findings.extend(check.findings(survey))
+    if wanted("FIG001") or wanted("FIG002"):
+        with _guarded("counting", Place(), findings):
+            survey.figures = tuple(figures_of(survey))
     severities = contents.layout.check.severity
     kept = (replace(f, severity=severities[f.code]) if f.code in severities else f for f in findings)
     return condensed([f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code]), survey
@@ -95,5 +99,6 @@ def _guarded(doing: str, place: Place, findings: list[Finding]) -> Iterator[None
     except Exception as error:
         cause = f" failed: {error!r}"[:300]
         # What many rules need fails for each of them alike.
-        if not any(f.code == RULE_FAILED.code and f.message.endswith(cause) for f in findings):
+        earlier = (f for f in findings if f.code == RULE_FAILED.code and f.recording == place.recording)
+        if not any(f.message.endswith(cause) for f in earlier):
             findings.append(RULE_FAILED.finding(doing + cause, place.path, None, place.recording))

@@ -65,6 +65,10 @@ def draw(contents: Contents, size: int | float | None, seed: int, jobs: int) -> 
 
 def _of(layout: Layout, group: Group) -> list[Drawn]:
     loader = Loader(group, layout)
+    try:
+        utterances = utterances_of(loader)
+    except Exception:  # The check has met the same failure, and has reported it.
+        return []
     return [
         Drawn(
             group.id,
@@ -73,6 +77,6 @@ def _of(layout: Layout, group: Group) -> list[Drawn]:
             loader.seconds if u.end is None else u.end,
             render(u.tokens, "verbatim"),
         )
-        for u in utterances_of(loader)
+        for u in utterances
         if u.has_words or (u.item is None and any(map(len, loader.annotation.tiers)))
     ]

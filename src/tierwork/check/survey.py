@@ -1,19 +1,23 @@
 """What the rules about a whole corpus know of it: a little of each recording, and where each label is first used."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from tierwork.base.words import count
 from tierwork.check.registry import Place
+from tierwork.check.text_form import TextForm, text_form
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Documents, Ignored, Manifests
 from tierwork.model.reference import Speaker, Table
 
+if TYPE_CHECKING:
+    from tierwork.check.figures import Figure
+
+T = TypeVar("T")
 Topic = Literal["tier", "phone", "label", "word", "form", "speaker"]
 Key = tuple[str, ...]
 
@@ -50,17 +54,6 @@ class Uses:
                     known.recordings += use.recordings
 
 
-class TextForm(NamedTuple):
-    """How a file of text is stored."""
-
-    path: str
-    encoding: Literal["ascii", "utf-8", "utf-16", "8-bit"]
-    line: int | None
-    """The first that shows the encoding."""
-    ends: dict[str, int]
-    """How many lines end in each of `LF`, `CRLF` and `CR`."""
-
-
 class Level(NamedTuple):
     """What was measured of one channel."""
 
@@ -78,9 +71,6 @@ class Summary:
     """One recording."""
 
     seconds: float | None = None
-    holds_speech: bool = True
-    damaged: bool = False
-    """Whether an annotation file could not be read in full."""
     formats: list[tuple[str, int, int]] = field(default_factory=list)
     """Each audio file's path, rate and bits."""
     channels: frozenset[int] = frozenset()
@@ -96,6 +86,8 @@ class Survey:
         self.summaries: list[Summary] = []
         """One for each of `groups`."""
         self.uses = Uses()
+        self.figures: tuple[Figure, ...] = ()
+        self.memo: dict[str, Any] = {}
 
     def recordings(self) -> Iterator[tuple[Group, Summary]]:
         return zip(self.groups, self.summaries, strict=True)
@@ -124,8 +116,6 @@ class Survey:
     @cached_property
     def texts(self) -> list[tuple[str, TextForm, str | None]]:
         """Each file of text: the kind of file that it is to be compared with, its form, and its recording."""
-        from tierwork.check.gather import text_form
-
         shelved = [m.file.path for m in self.contents.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
         return [
             *((suffix(form.path), form, group.id) for group, summary in self.recordings() for form in summary.texts),
@@ -133,12 +123,19 @@ class Survey:
         ]
 
 
+def once(work: Callable[[Survey], T]) -> Callable[[Survey], T]:
+    """Keep with the survey what several rules need."""
+
+    def remembered(survey: Survey) -> T:
+        if (name := f"{work.__module__}.{work.__name__}") not in survey.memo:
+            survey.memo[name] = work(survey)
+        return cast(T, survey.memo[name])
+
+    return remembered
+
+
 def suffix(path: str) -> str:
     return os.path.splitext(path.removesuffix(";1"))[1].lower()
-
-
-def usual(counts: Counter[str]) -> str:
-    return counts.most_common(1)[0][0]
 
 
 def some(names: list[str], limit: int = 5) -> str:

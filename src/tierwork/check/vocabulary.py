@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from tierwork.check.registry import Place
-from tierwork.check.survey import Survey, Use
+from tierwork.check.survey import Survey, Use, once
 from tierwork.corpus.expectations import LexiconFacts
 from tierwork.model.reference import Entry, Lexicon
 
@@ -77,7 +77,7 @@ class Vocabulary:
                 yield word, form, use
 
 
-@lru_cache(maxsize=1)
+@once
 def vocabularies(survey: Survey) -> list[Vocabulary]:
     """Those that the layout describes, or else each lexicon of the corpus, in any letter case."""
     lexica = survey.contents.shelf.lexica

@@ -45,7 +45,7 @@ def _quoted(labels: Sequence[str], stretch: range) -> str:
     return excerpt(" ".join(labels[stretch.start : min(stretch.stop, stretch.start + 30)])) if stretch else "nothing"
 
 
-@recording_rule("COPY001", "error", after_any=(DAMAGE, "REC003", "SET004", *_SLIPS, *_BAD_LABELS))
+@recording_rule("COPY001", "error", after_any=(DAMAGE, "SET013", "SET004", *_SLIPS, *_BAD_LABELS))
 def annotations_differ(case: Case) -> Faults:
     """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
     TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
@@ -59,8 +59,6 @@ def annotations_differ(case: Case) -> Faults:
             holders[position] += 1
             for item, line, ours, its in _compared(case, position, theirs):
                 faults.setdefault((position, item, ours, its), []).append((repeat, line))
-        if not case.holds_speech and any(any(tier.labels) for tier in repeat.annotation.tiers):
-            yield case.file(repeat.path), "it has labels, and the recording is marked as holding no usable speech"
     for (position, item, ours, its), where in faults.items():
         place, name = case.at(position, item), case.tiers[position].name
         if len(where) == holders[position] > 1:

@@ -4,13 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import lru_cache
 from typing import NamedTuple
 
 from tierwork.base.words import count
 from tierwork.check.case import Case
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Summary, Survey, some, suffix
+from tierwork.check.survey import Summary, Survey, once, some, suffix
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Documents, Files, Lexica, Tables, listed
@@ -68,7 +67,7 @@ def _slots(survey: Survey, group: Group, summary: Summary, common: set[str]) -> 
         yield from (_Slot(f"{each} file", each in own) for each in sorted(common) if annotated)
 
 
-@lru_cache(maxsize=1)
+@once
 def _lacks(survey: Survey) -> tuple[dict[Place, list[_Slot]], list[str]]:
     """What each recording lacks that others have, and the kinds that all lack."""
     suffixes = Counter(each for group in survey.groups for each in {suffix(path) for path, _ in group.annotations})
@@ -138,13 +137,8 @@ def empty_file(case: Case) -> Faults:
         return
     yield from ((case.file(file.path), "the audio has no samples") for file, _ in case.audio if not file.frames)
     labelled = {case.at(position).path for position, tier in case.stated if any(map(str.strip, tier.labels))}
-    needed = {name for needs in case.facts.needs if fits(case.group.attrs, needs.where) for name in needs.files}
     for path, kind in () if case.loader.assembly.overlaid else case.group.annotations:
-        if (
-            path not in labelled
-            and not kind.repeats
-            and (not kind.optional or kind.name in needed or kind.tiers in (("words",), ("phones",)))
-        ):
+        if path not in labelled and not kind.repeats and set(kind.tiers).isdisjoint(case.facts.timing.loose):
             yield case.file(path), "the annotation has no labels"
 
 
@@ -218,7 +212,7 @@ def wrong_encoding(survey: Survey) -> Faults:
             yield place, f"the text is {form.encoding}, unlike {count(others, 'other file')} of its kind"
 
 
-@lru_cache(maxsize=1)
+@once
 def _recoded(survey: Survey) -> str | None:
     """The encoding that the layout states, if several files should show it and all have one other."""
     forms = [(survey.facts.about(f.path).encoding, f.encoding) for _, f, _ in survey.texts if f.encoding != "ascii"]
@@ -273,3 +267,16 @@ def incomplete_volume(survey: Survey) -> Faults:
     for folder, its in held.items():
         if lacking := [name for kind, name in everything.items() if kind not in its]:
             yield Place(folder), f"it lacks {some(lacking)}, which another volume has"
+
+
+@recording_rule("SET013", "warning", after_any=("REC003",))
+def unexpected_annotation(case: Case) -> Faults:
+    """A recording has labels, though the layout's `sound.speechless` says that its kind has none, as TAXI's pre-dialogue
+    and hang-up parts. The file is misnamed or left over."""
+    if not case.holds_speech:
+        own = [(case.at(position).path, tier) for position, tier in case.stated]
+        repeated = [(repeat.path, tier) for repeat in case.repeats for tier in repeat.annotation.tiers]
+        for path in [
+            path for path, tier in own + repeated if any(tier.labels) and path in dict(case.group.annotations)
+        ][:1]:
+            yield case.file(path), f"{case.group.id} should have no annotation"

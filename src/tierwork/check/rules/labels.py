@@ -10,7 +10,7 @@ from tierwork.base.words import count, excerpt
 from tierwork.check.case import Case, clock
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey, Use, some
+from tierwork.check.survey import Survey, Use, some, suffix
 from tierwork.corpus.expectations import fits
 from tierwork.phonetics.markup import Token, is_phone
 from tierwork.phonetics.markup.marks import is_mark
@@ -19,6 +19,7 @@ _BRACKETS = frozenset("[]<>{}")
 _UNSEEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffd]")
 _MOJIBAKE = re.compile("[ÃÂÅÄ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 _WRONG_TIMES = ("TIM001", "TIM002", "TIM005", "TIM007", "TIM009", "TIM013", "LAB014")
+_DECLARE_TIERS = (".textgrid", ".eaf", ".json")
 _MAX_TIER_NAMES = 300
 
 
@@ -173,7 +174,7 @@ def implausible_duration(case: Case) -> Faults:
                     yield case.at(position, item), f"{case.describe(position, item)} lasts {clock(end - start)} s"
 
 
-@recording_rule("LAB010", "warning", after_any=(*_WRONG_TIMES, DAMAGE, "SET004", "SIG001", "COPY003"))
+@recording_rule("LAB010", "warning", after_any=(*_WRONG_TIMES, DAMAGE, "AUD001", "SET004", "SIG001", "COPY003"))
 def implausible_rate(case: Case) -> Faults:
     """An utterance of five words or more has over 40 letters a second, which is twice a fast speaker's rate; or one of
     over 20 s without timed words has less than one. Text and audio do not belong together, or one of them is cut."""
@@ -248,7 +249,7 @@ def empty_label(case: Case) -> Faults:
     one. Label it."""
     for position, tier in case.named([*case.facts.timing.gapless, *case.facts.labels]):
         for item, label in enumerate(tier.labels):
-            if not label.strip() and not (case.at(position).path or "").lower().endswith(".textgrid"):
+            if not label.strip() and suffix(case.at(position).path or "") != ".textgrid":
                 yield case.at(position, item), f"{case.describe(position, item)} has no label"
 
 
@@ -275,10 +276,14 @@ def wrong_frame_length(case: Case) -> Faults:
 def tier_missing_in_few(survey: Survey) -> Faults:
     """Nine in ten annotated recordings or more have a tier that this one lacks, so it drops out of searches unseen.
     Its annotation is probably unfinished."""
-    if survey.facts.files:
-        return
     meant = _misspelled_tiers(survey)
-    held = [(group, {meant.get(name, name) for name in s.tiers}) for group, s in survey.recordings() if s.tiers]
+    # Other formats have a tier only where they have an item for it, and a layout with repeats lists its tiers.
+    held = [
+        (group, {meant.get(name, name) for name in summary.tiers})
+        for group, summary in survey.recordings()
+        if summary.tiers
+        and any(suffix(path) in _DECLARE_TIERS and not kind.repeats for path, kind in group.annotations)
+    ]
     totals = Counter(name for _, names in held for name in names)
     usual = [name for name, number in totals.items() if number >= 0.9 * len(held)]
     for group, names in held:

@@ -197,3 +197,16 @@ def similar_speaker_ids(survey: Survey) -> Faults:
         key = re.sub(r"[\u0300-\u036f\s]", "", unicodedata.normalize("NFD", id.casefold()))
         if (usual := first.setdefault(key, id)) != id:
             yield use.place, f"the speaker {id!r} is elsewhere spelled {usual!r}"
+
+
+@corpus_rule("META010", "warning")
+def repeated_row(survey: Survey) -> Faults:
+    """A table or list has one row twice, so a script that counts or joins its rows goes wrong. Remove one."""
+    for _, _, table in survey.contents.shelf.tables:
+        first: dict[tuple[str, ...], int] = {}
+        for row, line in zip(table, table.lines, strict=True):
+            if (earlier := first.setdefault(tuple(row.values()), line)) != line:
+                yield (
+                    Place(table.source, line),
+                    f"the row for {excerpt(next(iter(row.values())))} repeats line {earlier}",
+                )
