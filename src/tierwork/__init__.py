@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from tierwork.phonetics.markup import Token as Token
     from tierwork.phonetics.markup import render as render
     from tierwork.phonetics.markup import tokenise as tokenise
+    from tierwork.web.view import view as view
 
 _NAMES = {
     "api.corpus": ["Corpus", "open"],
@@ -82,6 +83,7 @@ _NAMES = {
     "model.report": ["Ledger", "Report"],
     "model.tier": ["Item", "Tier"],
     "phonetics.markup": ["Token", "render", "tokenise"],
+    "web.view": ["view"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
