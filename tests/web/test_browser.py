@@ -146,6 +146,21 @@ def test_the_keyboard_is_enough_and_a_conflict_keeps_the_edits(view, disc):
     assert "US10010001 were not saved" in page.server.stderr.read()
 
 
+def test_keys_pressed_ahead_of_the_server_keep_their_meaning(view, disc):
+    page = view(*command(disc, "--edit", "--in-place"))
+    page.goto(f"{page.url}#/search?query=phones == j")
+    expect(page.locator(".status")).to_contain_text("from0.1000")
+    held = []
+    page.route("**/api/queue/visit", lambda route: held.append(route), times=1)
+    press(page, "n", "Enter", "a", "f", "Enter")
+    page.wait_for_timeout(200)
+    held[0].continue_()
+    expect(page.locator(".status b")).to_have_text("af")
+    expect(page.locator(".tally")).to_have_text("2 of 2 hits")
+    press(page, "Control+s")
+    expect(page.get_by_role("alert")).to_have_text("Saved US10020001")
+
+
 def test_labels_and_names_stay_text(view, tmp_path):
     text = "<img src=x>&amp;"
     wav(tmp_path / f"own/{text} #1?.wav")

@@ -7,6 +7,7 @@ import { List } from "../../shell/list.js";
 import { setting } from "../../shell/settings.js";
 import { go, link, remember } from "../../shell/shell.js";
 import { afterEdits } from "../saving.js";
+import { typeAhead } from "../signal/labels.js";
 import { signalPanel } from "../signal/panel.js";
 
 const autoplay = setting("autoplay", false);
@@ -64,6 +65,7 @@ class Queue {
   #inTurn = inTurn();
   #panel = null;
   #row = null;
+  #arrival = null;
   #letters = 3;
 
   /** `offer` is told the keys, which change with the recording that is shown. */
@@ -74,7 +76,11 @@ class Queue {
       left,
       fetch: (first, size) => this.#fetch(first, size),
       cells,
-      moved: (row) => ((this.#row = row), this.#visit()),
+      moved: (row) => {
+        this.#row = row;
+        this.#arrival ??= Promise.withResolvers();
+        this.#visit();
+      },
       open: () => {},
     });
     const step = (by) => () => this.#inTurn(() => this.list.move(this.list.current + by));
@@ -115,7 +121,6 @@ class Queue {
     if (left.aborted) return;
     this.#count();
     remember("search", { query, n: n + 1 });
-    // Keys that act on the hit wait until it is there.
     await afterEdits(async () => {
       const place = await post("queue/visit", { query, n });
       const isNew = place.recording !== this.#panel?.scene.recording;
@@ -123,6 +128,8 @@ class Queue {
       await this.#panel.scene.visit(place);
       if (isNew) fill(this.#holder, this.#panel.node);
       fill(this.#lead, h("a.cut", { href: link("signal", { hit: id }), title: "Open this hit on a page of its own" }, h("b", place.recording)));
+    }).finally(() => {
+      if (n === this.#row.n) this.#arrival?.resolve(), (this.#arrival = null);
     });
     const { from, to } = this.#panel.scene.selection;
     if (autoplay.value && !left.aborted && n === this.#row.n) this.#panel.play(from, to);
@@ -134,7 +141,18 @@ class Queue {
     this.#leaving.abort();
     this.#leaving = leaving;
     if (this.left.aborted) leaving.abort();
-    this.offer({ Review: this.keys, ...this.#panel.keys });
+    const mapped = (object, change) => Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
+    const waiting = (commands, group) => mapped(commands, (command, name) => ({ ...command, run: (key) => this.#atHit(group, name, key) }));
+    this.offer({ Review: this.keys, ...mapped(this.#panel.keys, waiting) });
+  }
+
+  /** A key that is pressed on the way to a hit is meant for that hit, which may lie in another recording. */
+  #atHit(group, name, key) {
+    const ahead = this.#panel.keys[group][name].types && typeAhead();
+    return this.#inTurn(async () => {
+      await this.list.withRow(() => this.#arrival?.promise);
+      this.#panel.keys[group][name].run(key, ahead);
+    });
   }
 
   async #judge(verdict) {

@@ -43,7 +43,7 @@ export function choosing(scene, editor) {
     const chosen = await scene.choose(tier, item ? { n: clamp(item.n + onward, 0, scene.sheet.tiers[tier].items - 1) } : { time: middle() });
     if (!chosen) return;
     scene.reveal(chosen.left, chosen.right);
-    if (extend && item) scene.select(Math.min(selection.from, chosen.left), Math.max(selection.to, chosen.right), { item: chosen });
+    if (extend && item) scene.select(Math.min(selection.from, scene.selection.from), Math.max(selection.to, scene.selection.to), { item: chosen });
   }
 
   async function takeEdge(key) {
@@ -112,10 +112,11 @@ export function showing(scene, changed) {
   };
 }
 
+/** A command that `types` ends in the label box, and takes what was typed ahead of it. */
 export function editing(editor, changed) {
   return {
-    relabel: { keys: ["Enter"], does: "Change the label", run: () => editor.relabel() },
-    insert: { keys: ["b"], does: "Insert at the cursor", run: () => editor.insert() },
+    relabel: { keys: ["Enter"], does: "Change the label", types: true, run: (key, ahead) => editor.relabel(ahead) },
+    insert: { keys: ["b"], does: "Insert at the cursor", types: true, run: (key, ahead) => editor.insert(ahead) },
     remove: { keys: ["Delete", "Backspace"], does: "Delete", run: () => editor.remove() },
     snap: {
       keys: ["s"],

@@ -5,7 +5,7 @@ import { h, toast } from "../../shell/dom.js";
 import { clamp, count, duration } from "../../shell/format.js";
 import { setting } from "../../shell/settings.js";
 import { afterEdits, showUnsaved } from "../saving.js";
-import { askForLabel } from "./labels.js";
+import { askForLabel, typeAhead } from "./labels.js";
 import { follow } from "./pointer.js";
 
 export const snap = setting("snap", "sample");
@@ -54,15 +54,14 @@ export class Editor {
     }
   }
 
-  insert() {
-    return afterEdits(async () => {
+  insert(ahead) {
+    return this.#labelAfter(ahead, async () => {
       const { tier, selection: { from, to } } = this.scene;
-      if (!(await this.#take({ step: "insert", tier, time: from, end: to > from ? to : null, snap: snap.value }))) return;
+      if (!(await this.#take({ step: "insert", tier, time: from, end: to > from ? to : null, snap: snap.value }))) return null;
       const item = await this.scene.get("item", { tier, time: (from + to) / 2 });
       // Snapping may have put the new boundary after the cursor.
       const isBefore = to === from && Math.abs(item.right - from) < Math.abs(item.left - from);
-      await this.scene.choose(tier, { n: item.n + isBefore });
-      this.relabel();
+      return this.scene.choose(tier, { n: item.n + isBefore });
     });
   }
 
@@ -75,18 +74,12 @@ export class Editor {
     });
   }
 
-  async relabel() {
-    const { scene } = this;
-    const { tier, item } = await afterEdits(() => ({ tier: scene.tier, item: scene.item }));
-    if (!item) throw new Refusal("Choose an item to label.");
-    const { name, attribute } = scene.sheet.tiers[tier];
-    if (!this.canEdit(tier)) throw new Refusal(`${name} is worked out from other tiers; edit those.`);
-    const { left, top, width } = this.stage.tierLanes[tier].canvas.getBoundingClientRect();
-    const x = left + clamp(scene.x((item.left + item.right) / 2, width), 0, width);
-    const label = await askForLabel(scene.sheet.tiers[tier].inventory, item.label, x, top);
-    if (label === null || label === item.label) return;
-    await afterEdits(async () => {
-      if (await this.#take({ step: "relabel", tier, item: item.n, label, attribute })) await scene.choose(tier, { n: item.n });
+  relabel(ahead) {
+    return this.#labelAfter(ahead, () => {
+      const { tier, item, sheet } = this.scene;
+      if (!item) throw new Refusal("Choose an item to label.");
+      if (!this.canEdit(tier)) throw new Refusal(`${sheet.tiers[tier].name} is worked out from other tiers; edit those.`);
+      return item;
     });
   }
 
@@ -112,6 +105,22 @@ export class Editor {
     // The input is kept, since a browser may collect one that nothing refers to while its dialog is open.
     this.chooser = h("input", { type: "file", accept: ".TextGrid", onchange: ({ target }) => afterEdits(() => take(target.files[0])) });
     this.chooser.click();
+  }
+
+  /** Ask for the label of the item that `find` gives. */
+  #labelAfter(ahead = typeAhead(), find) {
+    const { scene } = this;
+    return afterEdits(async () => {
+      const item = await Promise.resolve().then(find).finally(ahead.stop);
+      if (!item) return;
+      const { tier, n } = item;
+      const { inventory, attribute } = scene.sheet.tiers[tier];
+      const { left, top, width } = this.stage.tierLanes[tier].canvas.getBoundingClientRect();
+      const x = left + clamp(scene.x((item.left + item.right) / 2, width), 0, width);
+      const label = await askForLabel(inventory, item.label, x, top, ahead);
+      if (label === null || label === item.label) return;
+      if (await this.#take({ step: "relabel", tier, item: n, label, attribute })) await scene.choose(tier, { n });
+    });
   }
 
   async #take(step) {

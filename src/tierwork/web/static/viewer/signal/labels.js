@@ -6,11 +6,28 @@ import { clamp } from "../../shell/format.js";
 
 const OFFERED = 48;
 
+/** Over a slow line, a label is typed before its box is there. Until `stop`, keys go to `text`, and run no command. */
+export function typeAhead() {
+  const done = new AbortController();
+  const ahead = { text: "", ending: null, stop: () => done.abort() };
+  function keep(event) {
+    event.stopPropagation();
+    event.preventDefault();
+    if (["Enter", "Escape"].includes(event.key)) (ahead.ending = event.key), ahead.stop();
+    else if (event.key === "Backspace") ahead.text = ahead.text.slice(0, -1);
+    else if (event.key.length === 1 && !event.metaKey && (event.altKey || !event.ctrlKey)) ahead.text += event.key;
+  }
+  addEventListener("keydown", keep, { capture: true, signal: done.signal });
+  addEventListener("hashchange", ahead.stop, { signal: done.signal });
+  return ahead;
+}
+
 /** Gives the label, or null if the user backs out. The box stands above the point `x`, `y` of the window. */
-export function askForLabel(tier, label, x, y) {
+export function askForLabel(tier, label, x, y, ahead) {
+  if (ahead.ending) return (ahead.ending === "Enter" && ahead.text) || null;
   const { promise, resolve } = Promise.withResolvers();
   const [offers, remark] = [h("div.chips"), h("span.badge.warning", { hidden: "" }, "new label")];
-  const input = h("input", { "aria-label": "Label", value: label, spellcheck: false, autocomplete: "off", oninput: () => offer(input.value), onkeydown });
+  const input = h("input", { "aria-label": "Label", value: ahead.text || label, spellcheck: false, autocomplete: "off", oninput: () => offer(input.value), onkeydown });
   const width = label.length > 30 ? 720 : 340;
   const style = { left: `${clamp(x - width / 2, 8, innerWidth - width - 8)}px`, bottom: `${innerHeight - y + 4}px`, width: `${width}px` };
   const node = h("div.labelling.card", { style }, offers, h("div.entry", input, remark));
@@ -45,7 +62,7 @@ export function askForLabel(tier, label, x, y) {
   document.body.append(node);
   input.addEventListener("blur", () => (resolve(null), node.remove()), { once: true });
   input.focus();
-  input.select();
+  input.setSelectionRange(ahead.text.length, input.value.length);
   get("labels", { tier, size: 4096 }).then((labels) => {
     known = labels.map((each) => each.label).filter((each) => each.length < 30);
     offer(input.value === label ? "" : input.value);

@@ -105,7 +105,7 @@ export class Scene extends EventTarget {
     this.tier = tier;
     if (!item) this.select(this.selection.from, this.selection.to);
     else if (edge) this.select(item[edge], item[edge], { item, edge });
-    else this.select(item.start ?? item.left, item.end ?? item.right, { item });
+    else this.select(item.start ?? 0, item.end ?? this.sheet.seconds, { item });
     return item;
   }
 

@@ -33,7 +33,7 @@ async function fetchTiers(scene, stretch) {
 
 function tierLane(scene, tier, position, load) {
   let items = [];
-  const about = tier.attribute ?? (tier.role !== tier.name && tier.role);
+  const about = tier.attribute ?? (!tier.role?.startsWith(tier.name.toLowerCase()) && tier.role);
   const strip = lane("tier", [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small.cut", about)], {
     load: async () => (await load())[position],
     paint(pen, data) {
