@@ -83,3 +83,15 @@ def test_read_audio_takes_seconds_and_warns_of_a_cut(saved):
     assert_array_equal(samples, X[4000:6000, 0] / 32768)
     with pytest.warns(tierwork.TierworkWarning, match="cut short"):
         assert len(tierwork.read_audio(saved(data[:3024]))[0]) == 1000
+
+
+@pytest.mark.parametrize("loud_first", [True, False])
+def test_an_mp3_without_its_length_is_read_to_its_end(decode, loud_first):
+    noise = np.random.default_rng(1).uniform(-0.5, 0.5, 16000)
+    parts = [noise, np.zeros(80000)]
+    soundfile.write(stream := io.BytesIO(), np.concatenate(parts if loud_first else parts[::-1]), 16000, format="MP3")
+    data = stream.getvalue()
+    streamed = data[data.index(data[:2], data.index(b"Xing") + 150) :]  # As if written to a pipe.
+    samples, codes = decode(streamed)
+    assert codes == ["AUD004"]
+    assert 96000 <= len(samples) < 96000 + 3 * 576

@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from tierwork.audio import mp3
 from tierwork.audio.handle import (
     BLOCK,
     CUT_SHORT,
@@ -55,6 +58,8 @@ def describe(path: str) -> AudioFile:
             path, format, coding, sound.samplerate, sound.channels, sound.frames, sound.copy_metadata(), findings
         )
         file = replace(file, decoder=_decode, exact_dtype=dtype, bits=bits, seekable=sound.subtype in _CODINGS)
+    if format == "mp3" and not mp3.states_length(path):
+        return measured(replace(file, frames=END, decoder=partial(_decode, unbounded=True)))
     return measured(replace(file, seekable=False)) if file.frames >= END else file
 
 
@@ -69,29 +74,35 @@ def _ogg_is_whole(path: str) -> bool:
     return bool(flags & 4) and len(page) >= 27 + segments + sum(page[27 : 27 + segments])
 
 
-def _open(path: str) -> Any:
+@contextmanager
+def _open(path: str, *, unbounded: bool = False) -> Iterator[Any]:
     import soundfile
 
     # Given a name, libsndfile would guess at headerless files by their suffix. It closes the descriptor itself.
     with reading(path) as stream:
         descriptor = os.dup(stream.fileno())
-    try:
-        sound = soundfile.SoundFile(descriptor)
-    except soundfile.LibsndfileError as error:
-        raise unreadable(path, f"this is not audio of a known kind, or is damaged ({error.error_string})") from error
-    # soundfile seeks after every read of a seekable file, and each seek makes the MP3 decoder drop its state.
-    sound.seekable = lambda: False
-    return sound
+    with mp3.Overstated(descriptor) if unbounded else nullcontext(descriptor) as source:
+        try:
+            sound = soundfile.SoundFile(source)
+        except soundfile.LibsndfileError as error:
+            why = f"this is not audio of a known kind, or is damaged ({error.error_string})"
+            raise unreadable(path, why) from error
+        # soundfile seeks after every read of a seekable file, and each seek makes the MP3 decoder drop its state.
+        sound.seekable = lambda: False
+        with sound:
+            yield sound
 
 
-def _decode(file: AudioFile, first: int, last: int, findings: list[Finding]) -> Iterator[Samples]:
+def _decode(
+    file: AudioFile, first: int, last: int, findings: list[Finding], *, unbounded: bool = False
+) -> Iterator[Samples]:
     import numpy as np
     import soundfile
 
     last = min(last, file.frames)
     if first >= last:
         return
-    with _open(file.path) as sound:
+    with _open(file.path, unbounded=unbounded) as sound:
         try:
             done = sound.seek(first) if first and file.seekable else 0
         except soundfile.LibsndfileError:  # The place is in or past a damaged part, so find where that starts.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from unicodedata import normalize
 
 from tierwork.base.findings import Finding
 
@@ -58,12 +59,12 @@ class Lexicon:
         return iter(self.entries)
 
     def lookup(self, word: str) -> tuple[str, ...]:
-        """The pronunciations of a word, spelled exactly so; none if it is not listed."""
-        return tuple(self._by_word.get(word, ()))
+        """The pronunciations of a word, spelled so in any Unicode normal form; none if it is not listed."""
+        return tuple(self._by_word.get(normalize("NFC", word), ()))
 
     @cached_property
     def _by_word(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for entry in self.entries:
-            found.setdefault(entry.word, []).append(entry.pronunciation)
+            found.setdefault(normalize("NFC", entry.word), []).append(entry.pronunciation)
         return found
