@@ -72,7 +72,8 @@ def plan_alignment(
         raise UsageError(f"no recording has both words and audio that can be read{_first_cause(findings)}")
     findings += _about_words(scripts, scribe, pronouncer)
     taught: list[Script] = []
-    for source, teacher in enumerate(teachers, 1):
+    for number, teacher in enumerate(teachers, 1):
+        source = 0 if teacher.roots == contents.roots else number
         its_channel = channel if teacher.layout.name == contents.layout.name else None
         read = partial(read_corrected, teacher.layout, its_channel, pronouncer.alphabet)
         drafts = map_each(read, list(teacher.groups.values()), jobs=jobs, doing="Reading")
@@ -85,14 +86,12 @@ def plan_alignment(
     rates = {min(RATE, script.file.rate) for script in (*scripts, *taught)}
     units = {unit for script in (*scripts, *taught) for unit in script.units()}
     top = model.top if model else min(rates) // 2
-    own, paths = gather(choose(scripts), top, jobs), {script.file.path for script in scripts}
-    borrowed = gather([script for script in taught if script.file.path not in paths], top, jobs)
-    samples = [*own, *borrowed, *gather([script for script in taught if script.file.path in paths], top, jobs)]
+    samples = gather([*choose(scripts), *(script for script in taught if script.source)], top, jobs)
     voices = plain_voices(samples)
     if model is None:
-        findings += _about_audio([*own, *borrowed], rates)
+        findings += _about_audio(samples, rates)
         # What is saved must align as this does, so both have the file's precision.
-        model = stored.from_bytes(stored.to_bytes(Model(bootstrap([*own, *borrowed], voices, units), top)))
+        model = stored.from_bytes(stored.to_bytes(Model(bootstrap(samples, voices, units), top)))
     else:
         findings += _about_model(model, rates, units)
     extended = replace(model, acoustics=model.acoustics.extended(units))

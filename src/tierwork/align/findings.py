@@ -1,6 +1,9 @@
 """What aligning reports."""
 
-from tierwork.base.findings import Rule
+from collections.abc import Iterator, Mapping
+from statistics import median
+
+from tierwork.base.findings import Finding, Rule
 
 NO_WORDS = Rule(
     "ALI001",
@@ -59,3 +62,24 @@ OTHER_MODEL = Rule(
     "The saved model listens to frequencies that some recordings lack, or has never heard some of the phones, which it "
     "takes for the mean of their class. Those boundaries are rough. Leave out --model to train on this corpus.",
 )
+DOUBTFUL = Rule(
+    "ALI009",
+    "doubtful-transcript",
+    "warning",
+    "The recording's words fit its audio much worse than is usual in this corpus. It is aligned all the same. "
+    "Listen to it: the transcript may belong to another recording or leave speech out, or the audio may be poor.",
+)
+
+_DOUBTFUL_SHARE, _LEAST_TO_COMPARE = 0.65, 5
+
+
+def doubtful(confidences: Mapping[str, float]) -> Iterator[Finding]:
+    """
+    >>> [finding.recording for finding in doubtful({"a": 0.2, "b": 0.5, "c": 0.6, "d": 0.6, "e": 0.7})]
+    ['a']
+    """
+    usual = median(confidences.values()) if len(confidences) >= _LEAST_TO_COMPARE else 0
+    for id, confidence in confidences.items():
+        if confidence < _DOUBTFUL_SHARE * usual:
+            message = f"the transcript may be wrong: its confidence is {confidence:.2f}, and the median {usual:.2f}"
+            yield DOUBTFUL.finding(message, recording=id)

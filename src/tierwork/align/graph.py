@@ -49,7 +49,7 @@ class Graph:
         return replace(self, needs=np.zeros_like(self.needs))
 
     def shares(self, scores: Floats) -> Floats:
-        """The probability of each state at each frame, given log scores of 0 or less for frames that the graph `fits`."""
+        """The probability of each state at each frame, given log scores up to 0 for frames that the graph `fits`."""
         likelihoods = np.exp(np.maximum(scores, _WORST_SCORE), dtype=np.float32)
         shares = np.zeros((len(scores) + 1, len(self.columns)))
         kernels.occupy(likelihoods, self.columns, self.sources, self.targets, self.weights, self.needs, shares)

@@ -16,6 +16,7 @@ from tierwork.phonetics.markup import is_phone
 _KINDS = ("vowel", "nasal", "plosive", "affricate", "fricative", "tap", "sonorant")
 _AKIN = ({"plosive", "affricate"}, {"plosive", "tap"})
 _REACH = 0.06
+_UNRELEASED = "\u031a"
 
 
 class Label(NamedTuple):
@@ -55,7 +56,7 @@ def read_labels(loader: Loader, preferred: str | None) -> list[list[Label]]:
 
 
 def _releases(unit: str, before: str) -> bool:
-    return "closure" in classes_of(before) and "closure" not in classes_of(unit) and unit[0] == before[0]
+    return _UNRELEASED in before and _UNRELEASED not in unit and unit[0] == before[0]
 
 
 def boundaries(labels: Sequence[Label]) -> Iterator[Boundary]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,12 +22,14 @@ MOST_SECONDS = 1200
 """Of corrected speech, as much is used."""
 
 _MOST_BOUNDARIES = 15_000
+_UNTOUCHED = 0.001
+"""Seconds."""
 _NETWORKS, _HIDDEN = 3, (96, 32)
 _SHOWINGS = 120_000
 """How many boundaries a network is shown in all, unless that is more than 40 passes over them."""
 _SPREAD = 1.5
 """Labellers are not exact, so a place this many moves from theirs is still often taught as right."""
-_WRONG_PLACES_SHOWN, _CUES_HIDDEN = 0.2, 0.2
+_WRONG_PLACES_SHOWN, _CUES_HIDDEN = 0.2, 0.25
 
 
 def learn(aligner: Aligner, tasks: Sequence[Task], jobs: int) -> tuple[Refiner, int]:
@@ -46,22 +49,23 @@ def learn(aligner: Aligner, tasks: Sequence[Task], jobs: int) -> tuple[Refiner, 
 
 def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
     """For each boundary that has a corrected partner, the cues of its places and how far each is from the partner."""
-    found = []
+    found, moved = [], 0.0
     try:
         with open_tape(task.script.file, task.script.column) as tape:
-            for passage in task.script.passages:
-                for stretch in aligner.stretches(tape, task, passage, []):
-                    if len(steps := stretch.placed.steps) < 2:
-                        continue
-                    places, seen = cues(stretch.placed, aligner.spectra(tape, stretch))
-                    for n, time in enumerate(stretch.seconds(stretch.placed.edges()).tolist()):
-                        placed = Boundary(time, steps[n].units[-1], steps[n + 1].units[0])
-                        if (truth := partner(placed, task.script.corrected)) is not None:
-                            misses = (stretch.seconds(places[n] / FINE) - truth) * FINE * FRAME_RATE
-                            found.append((seen[n].astype(np.float16), misses))
+            stretches = (each for part in task.script.passages for each in aligner.stretches(tape, task, part, []))
+            for stretch in (each for each in stretches if len(each.placed.steps) > 1):
+                places, seen = cues(stretch.placed, aligner.spectra(tape, stretch))
+                times = stretch.seconds(stretch.placed.edges()).tolist()
+                for n, (one, other) in enumerate(pairwise(stretch.placed.steps)):
+                    truth = partner(Boundary(times[n], one.units[-1], other.units[0]), task.script.corrected)
+                    if truth is not None:
+                        misses = (stretch.seconds(places[n] / FINE) - truth) * FINE * FRAME_RATE
+                        found.append((seen[n].astype(np.float16), misses.astype(np.float32)))
+                        moved = max(moved, abs(truth - times[n]))
     except ReadError:  # Reading the audio's header has reported it.
         return []
-    return found
+    # The aligner's own output, left among the corrections, would teach it that it is right.
+    return found if moved > _UNTOUCHED else []
 
 
 def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:

@@ -76,7 +76,7 @@ class Script:
     corrected: tuple[Boundary, ...] = ()
     """The boundaries to learn from, in order of time."""
     source: int = 0
-    """0 for the corpus to align. Those to learn from count on, since their speakers' names are their own."""
+    """0 for the corpus to align. Other corpora to learn from count on, since their speakers' names are their own."""
 
     def voice(self, passage: Passage) -> str:
         """The name under which a passage is normalised with others: one speaker at one sample rate.

@@ -24,7 +24,7 @@ def as_grid(aligned: Aligned) -> Annotation:
 def as_confidences(aligned: Aligned) -> Annotation:
     words = aligned.words
     each = _tier("confidence", [(f"{word.confidence:.3f}", word.edges[0], word.edges[-1]) for word in words])
-    each = replace(each, item_attrs={"text": tuple(map(word_label, words))})
+    each = replace(each, item_attrs={"spelling": tuple(map(word_label, words))})
     return Annotation((_tier("recording_confidence", [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)]), each))
 
 

@@ -7,6 +7,7 @@ from math import fsum
 from pathlib import Path
 
 from tierwork.align.corpus import plan_alignment
+from tierwork.align.findings import doubtful
 from tierwork.align.model import load_model, to_bytes
 from tierwork.align.partitur import as_partitur
 from tierwork.align.reductions import load_reductions
@@ -88,13 +89,14 @@ def align_corpus(
     if save_model:
         with new_file(save_model, overwrite=overwrite) as scratch:
             scratch.write_bytes(to_bytes(plan.aligner.model))
+    ranked = dict(sorted(confidence.items(), key=lambda pair: pair[1]))
     counts = {"recordings": len(seconds), "seconds": fsum(seconds), "words": words, "phones": phones}
     return AlignmentReport(
         os.fspath(output),
         counts | {"learnt_from": plan.learnt},
         tuple(total(losses)),
-        tuple(dict.fromkeys(findings)),
-        confidence=dict(sorted(confidence.items(), key=lambda pair: pair[1])),
+        (*dict.fromkeys(findings), *doubtful(ranked)),
+        confidence=ranked,
         unknown=dict(plan.unknown.most_common()),
         by_rule=dict(plan.by_rule.most_common()),
     )
