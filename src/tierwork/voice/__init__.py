@@ -1,0 +1,1 @@
+"""Unit-selection synthesis: building a voice from a corpus, and speaking with it."""

@@ -1,0 +1,103 @@
+"""One speaker's takes, from the corpus's phone labels or else from aligning its transcripts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from tierwork.align.corpus import plan_alignment
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.parallel import map_each
+from tierwork.base.words import count
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import listed
+from tierwork.corpus.recording import Loader
+from tierwork.lexicon.languages import chosen_language, language_code
+from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import is_phone
+from tierwork.voice.labelled import read_session
+from tierwork.voice.language import with_weak_forms
+from tierwork.voice.takes import Session, aligned_words, takes_of
+
+
+class Gathered(NamedTuple):
+    sessions: list[Session]
+    speaker: str | None
+    pronouncer: Pronouncer
+    aligned: set[str]
+    """The recordings that had no phone labels."""
+    has_larynx: bool
+    findings: list[Finding]
+
+
+def gather(
+    contents: Contents,
+    speaker: str | None,
+    lexica: Sequence[StrPath],
+    language: str | None,
+    channel: str | int | None,
+    jobs: int,
+) -> Gathered:
+    contents = _narrowed(contents, speaker, chosen_language(contents, language))
+    pronouncer = pronouncer_for(contents, lexica, language)
+    if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(contents)):
+        pronouncer = pronouncer_for(contents, lexica, language, alphabet=labelled_in)
+    pronouncer, findings, sessions = with_weak_forms(pronouncer), list(pronouncer.findings), {}
+    read = partial(read_session, contents.layout, channel, pronouncer)
+    for session, found in map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"):
+        findings += found
+        if session:
+            sessions[session.id] = session
+    if not sessions:
+        cause = f"; first, {findings[0]}" if findings else ""
+        raise UsageError(f"no recording has both audio and words or timed phones{cause}")
+    speaker = _chosen(speaker, {name for session in sessions.values() for name in session.speakers})
+    sessions = {id: session for id, session in sessions.items() if speaker is None or speaker in session.speakers}
+    if bare := {id for id, session in sessions.items() if not session.takes}:
+        groups = {key: group for key, group in contents.groups.items() if group.id in sessions}
+        plan = plan_alignment(replace(contents, groups=groups), pronouncer, channel=channel, jobs=jobs)
+        findings += plan.findings
+        for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in bare)).run(jobs=jobs):
+            findings += aligned.findings
+            session, takes = sessions[aligned.id], []
+            for each in aligned.utterances:
+                takes += takes_of(list(aligned_words(each, pronouncer.alphabet)), each.utterance, session)
+            sessions[aligned.id] = replace(session, takes=tuple(takes))
+    own = [replace(s, takes=tuple(take for take in s.takes if take.speaker == speaker)) for s in sessions.values()]
+    has_larynx = any(session.larynx for session in own)
+    return Gathered([session for session in own if session.takes], speaker, pronouncer, bare, has_larynx, findings)
+
+
+def _narrowed(contents: Contents, speaker: str | None, language: str | None) -> Contents:
+    """Without the recordings whose names already tell that they are of another speaker or language."""
+    groups = {
+        key: group
+        for key, group in contents.groups.items()
+        if language_code(group.attrs.get("language")) in (language, None)
+    }
+    named = {name for group in groups.values() if (name := group.attrs.get("speaker"))}
+    if speaker in named or (speaker is None and named):
+        speaker = _chosen(speaker, named)
+        groups = {key: group for key, group in groups.items() if group.attrs.get("speaker", speaker) == speaker}
+    return replace(contents, groups=groups)
+
+
+def _chosen(speaker: str | None, speakers: Collection[str]) -> str | None:
+    if speaker is not None and speaker not in speakers:
+        raise unknown("speaker", speaker, sorted(speakers))
+    if speaker is None and len(speakers) > 1:
+        some = ", ".join(sorted(speakers)[:12]) + ", …" * (len(speakers) > 12)
+        raise UsageError(f"the corpus has {count(len(speakers), 'speaker')} ({some}); choose one with --speaker")
+    return speaker or next(iter(speakers), None)
+
+
+def _alphabet_of_labels(contents: Contents) -> str | None:
+    """Judged from a few recordings, so that rules write the phones that the labellers did."""
+    groups, labels = list(contents.groups.values()), set[str]()
+    for group in groups[:: len(groups) // 12 + 1]:
+        loader = Loader(group, contents.layout)
+        labels.update(label for part in loader.cast.phones for label in part.of(loader.annotation.tiers).labels)
+    phones = {label.strip() for label in labels if is_phone(label, contents.layout.markup)}
+    return alphabet.best(phones, listed(contents.layout.alphabet)).name if phones else None

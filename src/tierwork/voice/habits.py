@@ -1,0 +1,68 @@
+"""How the speaker said words and whole sentences, looked up in the voice's own units."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from tierwork.voice import context as column
+from tierwork.voice.phones import PAUSE, is_syllabic
+from tierwork.voice.store import Stored
+from tierwork.voice.words import Ending, Phone
+
+Form = tuple[Phone, ...]
+
+_NOTHING = -2
+
+
+class Habits:
+    def __init__(self, stored: Stored) -> None:
+        self._context, self._phones = stored.arrays.context, stored.manifest.phones
+        self._faults = stored.arrays.faults
+        spoken = self._context[:, column.PHONE] > 0
+        self._starts = np.flatnonzero(spoken & (self._context[:, column.WORD_START] > 0))
+        self._ends = np.flatnonzero(spoken & (self._context[:, column.WORD_END] > 0)) + 1
+        self._words = np.append(self._context[self._starts, column.WORD], _NOTHING)
+        self._forms: dict[int, list[tuple[Form, str]]] = {}
+
+    def usual(self, word: int, following: str, listed: Form) -> Form:
+        """The form that the speaker mostly gave a word before such a phone. Said only once, it yields to `listed`."""
+        said = self._said(word) if word >= 0 else []
+        for forms in ([form for form, kind in said if kind == _kind(following)], [form for form, _ in said]):
+            counts = Counter(forms)
+            if counts and (best := counts.most_common(1)[0])[1] > max(bool(listed), counts[listed]):
+                return best[0]
+            if counts[listed] > 1:
+                break
+        return listed
+
+    def quotation(self, words: Sequence[int], rises: bool) -> list[range] | None:
+        """Where the speaker said these very words as a sentence: the rows of each word."""
+        found = np.flatnonzero(self._words == words[0]) if min(words) >= 0 else np.empty(0, int)
+        for n, word in enumerate(words[1:], 1):
+            found = found[self._words[found + n] == word]
+        for first in found:
+            start, end = self._starts[first], self._ends[first + len(words) - 1]
+            names = self._context[start - 1 : end + 1, column.PHONE]
+            its_rise = self._context[end - 1, column.ENDING] == Ending.RISE
+            if not (names[0] or names[-1]) and (names[:-1] + names[1:]).all() and its_rise == rises:
+                return [range(self._starts[n], self._ends[n]) for n in range(first, first + len(words))]
+        return None
+
+    def form(self, rows: range) -> Form:
+        values = self._context[rows.start : rows.stop, [column.PHONE, column.STRESS, column.ROLE]].tolist()
+        return tuple(Phone(self._phones[name], stress * (role == column.NUCLEUS)) for name, stress, role in values)
+
+    def _said(self, word: int) -> list[tuple[Form, str]]:
+        if word not in self._forms:
+            spans = [range(self._starts[n], self._ends[n]) for n in np.flatnonzero(self._words == word)[:400]]
+            self._forms[word] = [
+                (self.form(rows), _kind(self._phones[self._context[rows.stop, column.PHONE]]))
+                for rows in spans
+                if not self._faults[rows.start : rows.stop].any()
+            ]
+        return self._forms[word]
+
+
+def _kind(phone: str) -> str:
+    return "pause" if phone == PAUSE else "vowel" if is_syllabic(phone) else "consonant"

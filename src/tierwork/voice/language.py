@@ -1,0 +1,92 @@
+"""What a language's writing leaves unsaid: abbreviations, signs, dates and weak forms. The data is in `languages/`."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from tierwork.lexicon.listed import Listed
+from tierwork.lexicon.pronouncer import Pronouncer
+
+_ORDINAL = re.compile(r"<(\d+)>")
+
+
+class Language(msgspec.Struct, frozen=True):
+    weak: dict[str, tuple[str, ...]] = {}
+    """In IPA, the forms of words in running speech, where rules give only the form said alone."""
+    short: dict[str, str] = {}
+    """Abbreviations and signs."""
+    rules: dict[str, str] = {}
+    """Patterns and what replaces them, in order. `<3>` is the third of `ordinals`, and MONTH any of `months`."""
+    ordinals: str = ""
+    months: str = ""
+
+
+@cache
+def _language(code: str | None) -> Language:
+    files = {path.stem: path for path in Path(__file__).with_name("languages").glob("*.toml")}
+    path = files.get((code or "").partition("-")[0])
+    return msgspec.convert(tomllib.loads(path.read_text("utf-8")), Language) if path else Language()
+
+
+def with_weak_forms(pronouncer: Pronouncer) -> Pronouncer:
+    weak = _language(pronouncer.language).weak if pronouncer.alphabet else None
+    return (
+        replace(pronouncer, lexica=(*pronouncer.lexica, Listed("weak forms", weak, "ipa", True)))
+        if weak
+        else pronouncer
+    )
+
+
+class Speller:
+    """Spells out a text: by the corpus's own table, and then by the language's. Plain numbers stay, for eSpeak NG.
+
+    >>> Speller("de", {"km": "Kilometer"}).spell("Am 3. Mai z. B. 5 km für 2 €.")
+    'Am dritten Mai zum Beispiel 5 Kilometer für 2 Euro.'
+    """
+
+    def __init__(self, language: str | None, mapping: Mapping[str, str]) -> None:
+        its = _language(language)
+        self._ordinals = its.ordinals.split()
+        month = f"(?:{'|'.join(its.months.split())})"
+        self._rules = [(re.compile(pattern.replace("MONTH", month)), words) for pattern, words in its.rules.items()]
+        capitals = {short[0].upper() + short[1:]: words for short, words in its.short.items() if short[-1] == "."}
+        self._own, self._usual = _Table(mapping), _Table(capitals | its.short)
+
+    def spell(self, text: str) -> str:
+        text = self._own.apply(text)
+        for pattern, words in self._rules:
+            text = pattern.sub(lambda found, words=words: self._expanded(found, words), text)  # type: ignore[misc]
+        return self._usual.apply(text)
+
+    def _expanded(self, found: re.Match[str], words: str) -> str:
+        return _ORDINAL.sub(lambda number: self._ordinals[int(number[1]) - 1], found.expand(words))
+
+
+class _Table:
+    """Replaces whole words and signs. A number is left alone within a longer one, and where it may be an ordinal."""
+
+    def __init__(self, table: Mapping[str, str]) -> None:
+        self._table = {"".join(short.split()): words for short, words in table.items() if short.strip()}
+        choices = [_pattern(short.strip()) for short in sorted(table, key=len, reverse=True) if short.strip()]
+        self._pattern = re.compile("|".join(choices) or "(?!)")
+
+    def apply(self, text: str) -> str:
+        return self._pattern.sub(self._words, text)
+
+    def _words(self, found: re.Match[str]) -> str:
+        before, after = (
+            found.string[max(0, found.start() - 1) : found.start()],
+            found.string[found.end() : found.end() + 1],
+        )
+        return " " * before.isalnum() + self._table["".join(found[0].split())] + " " * after.isalnum()
+
+
+def _pattern(short: str) -> str:
+    body = r"\s*".join(map(re.escape, short.split()))
+    start = r"(?<![\w$£€])(?<!\d[.,:])" if short[0].isdigit() else r"(?<![^\W\d])(?<!\w['’.])" * short[0].isalpha()
+    return start + body + (r"(?!\w|[.,:]\d|\.\s+\w)" if short[-1].isdigit() else r"(?!\w|['’]\w)" * short[-1].isalpha())

@@ -1,0 +1,133 @@
+"""A voice's folder: `voice.json`, its audio as bare samples, and NumPy arrays, which are mapped into memory."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from tierwork.audio.handle import Samples, unreadable
+from tierwork.base.findings import StrPath
+from tierwork.phonetics import alphabet
+from tierwork.voice import context as column
+from tierwork.voice.analysis import DURATION, PITCH
+from tierwork.voice.targets import terms
+from tierwork.voice.words import Accent
+
+VERSION = 1
+AUDIO, MANIFEST, GAPS = "audio.pcm", "voice.json", "missing-diphones.txt"
+
+
+class Dictionary(msgspec.Struct, frozen=True):
+    name: str
+    alphabet: str | None
+    spaced: bool
+    entries: dict[str, tuple[str, ...]]
+
+
+class Versioned(msgspec.Struct, frozen=True):
+    version: int
+
+
+class Manifest(Versioned, frozen=True):
+    rate: int
+    speaker: str | None
+    language: str | None
+    alphabet: str | None
+    phones: list[str]
+    """In IPA. The first is the pause."""
+    words: list[str]
+    takes: list[tuple[str, int, int]]
+    """The recording of each, its first sample there, and its first sample in the voice's audio."""
+    accents: dict[str, int]
+    mapping: dict[str, str]
+    lexica: list[Dictionary]
+
+
+@dataclass(frozen=True, slots=True)
+class Arrays:
+    """Phone n is the units 2n and 2n + 1."""
+
+    context: Samples
+    faults: Samples
+    """By phone, 0 or why it is left out."""
+    vagueness: Samples
+    sounds: Samples
+    """By phone, half and figure."""
+    cuts: Samples
+    """Where each unit starts in the audio, and where the last ends."""
+    edges: Samples
+    """The sound at each cut."""
+    marks: Samples
+    voiced: Samples
+    weights: Samples
+    spreads: Samples
+    unlikeness: Samples
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    manifest: Manifest
+    arrays: Arrays
+    audio: Samples
+
+
+def save(folder: Path, manifest: Manifest, arrays: Arrays) -> None:
+    """All but the audio, which is written as it is measured."""
+    for name, (dtype, _) in _forms(arrays, manifest).items():
+        np.save(folder / f"{name}.npy", np.ascontiguousarray(getattr(arrays, name), dtype), allow_pickle=False)
+    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+
+
+def load(path: StrPath) -> Stored:
+    """Raises `ReadError` for what is no voice, a damaged one, or one of a later version."""
+    folder = Path(path)
+    if not (folder / MANIFEST).is_file():
+        why = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
+        raise unreadable(str(path), f"this is not a voice: {why}; make one with 'tierwork voice build'")
+    try:
+        data = (folder / MANIFEST).read_bytes()
+        if (version := msgspec.json.decode(data, type=Versioned).version) != VERSION:
+            raise unreadable(str(path), f"the voice is of version {version}, and this tierwork reads only {VERSION}")
+        mapped = (np.load(folder / f"{field.name}.npy", mmap_mode="r", allow_pickle=False) for field in fields(Arrays))
+        audio = np.asarray(np.memmap(folder / AUDIO, "<i2", "r"))
+        stored = Stored(msgspec.json.decode(data, type=Manifest), Arrays(*map(np.asarray, mapped)), audio)
+        _check(stored)
+    except (OSError, ValueError, EOFError, TypeError, msgspec.DecodeError) as error:
+        raise unreadable(str(path), f"the voice is damaged ({error}); copy or build it again") from error
+    return stored
+
+
+def _forms(arrays: Arrays, manifest: Manifest) -> dict[str, tuple[str, tuple[int, ...]]]:
+    rows, marks, phones, figures = len(arrays.context), len(arrays.marks), len(manifest.phones), DURATION + 1
+    return {
+        "context": ("<i4", (rows, column.COLUMNS)),
+        "faults": ("u1", (rows,)),
+        "vagueness": ("<f4", (rows,)),
+        "sounds": ("<f4", (rows, 2, figures)),
+        "cuts": ("<i8", (2 * rows + 1,)),
+        "edges": ("<f4", (2 * rows + 1, PITCH + 1)),
+        "marks": ("<i8", (marks,)),
+        "voiced": ("?", (marks,)),
+        "weights": ("<f4", (phones, terms(phones), 2, figures)),
+        "spreads": ("<f4", (figures,)),
+        "unlikeness": ("<f4", (3, phones, phones)),
+    }
+
+
+def _check(stored: Stored) -> None:
+    """Compiled code does not check its indexes, so everything that serves as one is checked here."""
+    manifest, arrays = stored.manifest, stored.arrays
+    for name, form in _forms(arrays, manifest).items():
+        if (getattr(arrays, name).dtype, getattr(arrays, name).shape) != form:
+            raise ValueError(f"{name}.npy does not fit the other files")
+    for positions in (arrays.cuts, arrays.marks):
+        if len(positions) < 3 or positions[0] or positions[-1] != len(stored.audio) or np.diff(positions).min() < 0:
+            raise ValueError(f"{AUDIO} does not fit the other files")
+    lowest, limits = [0] * column.WORD + [-1], [len(manifest.phones)] * column.WORD + [len(manifest.words)]
+    lowest, limits = lowest + [0] * len(column.SIZES), [*limits, *column.SIZES.values()]
+    if (arrays.context.min(axis=0) < lowest).any() or (arrays.context.max(axis=0) >= limits).any():
+        raise ValueError("context.npy has values out of range")
+    alphabets = {manifest.alphabet, *(lexicon.alphabet for lexicon in manifest.lexica)} - {None, *alphabet.names()}
+    if alphabets or manifest.rate < 1000 or not manifest.takes or {*manifest.accents.values()} - {*Accent}:
+        raise ValueError(f"{MANIFEST} has values out of range")
