@@ -39,7 +39,7 @@ export function coalesced(work) {
       await work();
     } finally {
       busy = false;
-      if (again) (again = false), call();
+      if (again) ((again = false), call());
     }
   };
 }

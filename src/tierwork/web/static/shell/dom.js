@@ -71,7 +71,13 @@ export function toast(message, tone = "error") {
 }
 
 export function dialog(title, ...content) {
-  const node = h("dialog", { "aria-label": title, tabindex: -1, onclose: () => node.remove() }, h("h1", title), content);
+  const node = h(
+    "dialog",
+    { "aria-label": title, tabindex: -1, onclose: () => node.remove() },
+    h("h1", title),
+    content,
+  );
+  document.querySelector(".toast")?.remove();
   document.body.append(node);
   node.showModal();
   return node;

@@ -7,7 +7,8 @@ export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export function duration(seconds) {
   if (seconds < 1) return `${(seconds * 1000).toFixed(seconds < 0.001 ? 3 : 1)} ms`;
   if (seconds < 59.995) return `${seconds.toFixed(2)} s`;
-  const [whole, large, small] = seconds < 3599.5 ? [Math.round(seconds), "min", "s"] : [Math.round(seconds / 60), "h", "min"];
+  const [whole, large, small] =
+    seconds < 3599.5 ? [Math.round(seconds), "min", "s"] : [Math.round(seconds / 60), "h", "min"];
   return `${number(Math.floor(whole / 60))} ${large} ${String(whole % 60).padStart(2, "0")} ${small}`;
 }
 

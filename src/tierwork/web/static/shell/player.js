@@ -6,7 +6,8 @@ const contexts = new Map();
 
 /** At the recording's own rate, pieces join without a click, and the browser resamples them as one stream. */
 function contextFor(rate) {
-  if (!contexts.has(rate)) contexts.set(rate, new AudioContext(rate >= 8000 && rate <= 96000 ? { sampleRate: rate } : {}));
+  if (!contexts.has(rate))
+    contexts.set(rate, new AudioContext(rate >= 8000 && rate <= 96000 ? { sampleRate: rate } : {}));
   return contexts.get(rate);
 }
 
@@ -14,7 +15,10 @@ function decode(wav) {
   const samples = new Int16Array(wav, WAV_HEADER);
   if (!samples.length) return null;
   const buffer = new AudioBuffer({ length: samples.length, sampleRate: new DataView(wav).getUint32(24, true) });
-  buffer.copyToChannel(Float32Array.from(samples, (sample) => sample / 32768), 0);
+  buffer.copyToChannel(
+    Float32Array.from(samples, (sample) => sample / 32768),
+    0,
+  );
   return buffer;
 }
 
@@ -45,7 +49,7 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("change"));
     this.#tick(run);
     try {
-      for (let from = start; from < end && run === this.#run; ) {
+      for (let from = start; from < end && run === this.#run;) {
         const buffer = decode(await fetch(from, Math.min(end, from + PIECE)));
         if (!buffer || run !== this.#run) break;
         this.#schedule(run, buffer, from, loop && end - start <= PIECE);

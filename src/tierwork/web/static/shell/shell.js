@@ -52,7 +52,10 @@ export function start({ name, pages, keys = {}, extras = [] }) {
     leaving.abort();
     page = {};
     const { signal: left } = (leaving = new AbortController());
-    const next = await pages[shown].load().then((module) => module.default({ params, left })).catch(failure);
+    const next = await pages[shown]
+      .load()
+      .then((module) => module.default({ params, left }))
+      .catch(failure);
     if (ours !== visit || !next) return;
     page = next;
     for (const [tab, anchor] of anchors) anchor.ariaCurrent = tab === shown ? "page" : null;
@@ -74,7 +77,7 @@ export function start({ name, pages, keys = {}, extras = [] }) {
   });
   addEventListener("keydown", (event) => dispatch(event, groups()));
   addEventListener("unhandledrejection", (event) => {
-    if (event.reason instanceof Refusal) event.preventDefault(), toast(event.reason.message);
+    if (event.reason instanceof Refusal) (event.preventDefault(), toast(event.reason.message));
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => dispatchEvent(new Event("themechange")));
 

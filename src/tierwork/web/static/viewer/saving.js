@@ -24,7 +24,12 @@ export function showUnsaved(ids) {
 async function save() {
   const { saved, failed, remarks, unsaved } = await post("save");
   showUnsaved(unsaved);
-  if (failed.length) dialog("Not saved", h("div.failures", failed.map(failure)), h("form", { method: "dialog" }, h("button.primary", { autofocus: "" }, "Keep editing")));
+  if (failed.length)
+    dialog(
+      "Not saved",
+      h("div.failures", failed.map(failure)),
+      h("form", { method: "dialog" }, h("button.primary", { autofocus: "" }, "Keep editing")),
+    );
   else if (remarks.length) toast(`Saved. ${remarks.join(" ")}`, "warning");
   else if (saved.length) toast(`Saved ${saved.length > 1 ? count(saved.length, "recording") : saved[0]}`, "accepted");
 }
@@ -47,7 +52,12 @@ function failure({ recording, why, conflict }) {
     h("p", advice),
     h(
       "div.choices",
-      h("a.button", { href: `api/textgrid${query({ recording })}`, download: "" }, icon("download"), "Download my edits"),
+      h(
+        "a.button",
+        { href: `api/textgrid${query({ recording })}`, download: "" },
+        icon("download"),
+        "Download my edits",
+      ),
       h("button", { onclick: discard }, "Discard them, and take what is on disk"),
     ),
   );

@@ -16,17 +16,39 @@ export default function ({ params: { code = "" }, left }) {
     label: "Findings",
     left,
     fetch: (first, size) => get("findings", { code, first, size }),
-    cells: (row) => [h("span", h(`span.badge.${row.severity}`, row.code)), h("b", row.recording), h("span", row.message), h("span.dim.before", h("span", place(row)))],
-    open: (row) => (row.recording ? go("signal", { finding: row.n }) : toast("This finding is about no one recording.", "note")),
+    cells: (row) => [
+      h("span", h(`span.badge.${row.severity}`, row.code)),
+      h("b", row.recording),
+      h("span", row.message),
+      h("span.dim.before", h("span", place(row))),
+    ],
+    open: (row) =>
+      row.recording ? go("signal", { finding: row.n }) : toast("This finding is about no one recording.", "note"),
   });
 
   async function shown() {
     const kinds = await whenReady("findings/kinds", left);
-    if (!kinds.length) return fill(node, h("div.empty", h("h1", "No findings"), h("p", "The checker found nothing wrong with this corpus.")));
-    const all = h("a.row", { href: link("findings") }, h("b", "All"), h("span"), h("span.dim.number", number(kinds.reduce((sum, { count }) => sum + count, 0))));
+    if (!kinds.length)
+      return fill(
+        node,
+        h("div.empty", h("h1", "No findings"), h("p", "The checker found nothing wrong with this corpus.")),
+      );
+    const all = h(
+      "a.row",
+      { href: link("findings") },
+      h("b", "All"),
+      h("span"),
+      h("span.dim.number", number(kinds.reduce((sum, { count }) => sum + count, 0))),
+    );
     const rows = [all, ...kinds.map(kindRow)];
     rows[kinds.findIndex((kind) => kind.code === code) + 1].ariaCurrent = "true";
-    list.moved = (row) => fill(detail, h("b", row.message), h("code.dim", place(row)), h("p", kinds.find((kind) => kind.code === row.code).explanation));
+    list.moved = (row) =>
+      fill(
+        detail,
+        h("b", row.message),
+        h("code.dim", place(row)),
+        h("p", kinds.find((kind) => kind.code === row.code).explanation),
+      );
     fill(node, h("nav.kinds", rows), h("div.listing", list.node, detail));
     await list.load();
   }

@@ -48,12 +48,30 @@ export default async function ({ params: { recording, at = 0 }, left }) {
     return h(
       tokens.length ? `div.turn.voice-${voices.indexOf(turn.speaker) % 6}` : "div.turn.silent",
       h("div.who", h("b", turn.speaker), h("span.dim", when)),
-      h("div.said", h("p", { lang: turn.language }, turn.lines.map((line) => lineOf(turn, line))), turn.translation && h("p.translation", turn.translation)),
+      h(
+        "div.said",
+        h(
+          "p",
+          { lang: turn.language },
+          turn.lines.map((line) => lineOf(turn, line)),
+        ),
+        turn.translation && h("p.translation", turn.translation),
+      ),
     );
   }
 
   const partOf = ({ heading, note, start, end, turns }) =>
-    h("section", heading && h("header", h("h2", heading), note && h("span.badge.warning", note), h("span.dim", `${clock(start)} – ${clock(end)}`)), turns.map(turnOf));
+    h(
+      "section",
+      heading &&
+        h(
+          "header",
+          h("h2", heading),
+          note && h("span.badge.warning", note),
+          h("span.dim", `${clock(start)} – ${clock(end)}`),
+        ),
+      turns.map(turnOf),
+    );
   const text = h(dialogue ? "article.dialogue" : "article", parts.map(partOf));
   if (!lines.length) text.append(h("p.empty", "This recording has no words to read."));
 
@@ -75,14 +93,32 @@ export default async function ({ params: { recording, at = 0 }, left }) {
   start.className = "primary";
   player.addEventListener("change", () => start.replaceChildren(icon(player.playing ? "stop" : "play")));
   showMarkup(verbatim.value);
-  const bar = h("div.bar", h("b.title", title), h("span.joined", start, button(keys.onward, "Play on")), h("span.spacer"), marks, button(keys.signal, icon("wave"), "Signal"));
-  const first = Math.max(0, lines.findIndex((line) => line.recording === recording && !(line.end <= at)));
-  return { node: h("div.reading", bar, h("div.scrolls", text)), title, keys: { Read: keys }, shown: () => moveTo(first, "center") };
+  const bar = h(
+    "div.bar",
+    h("b.title", title),
+    h("span.joined", start, button(keys.onward, "Play on")),
+    h("span.spacer"),
+    marks,
+    button(keys.signal, icon("wave"), "Signal"),
+  );
+  const first = Math.max(
+    0,
+    lines.findIndex((line) => line.recording === recording && !(line.end <= at)),
+  );
+  return {
+    node: h("div.reading", bar, h("div.scrolls", text)),
+    title,
+    keys: { Read: keys },
+    shown: () => moveTo(first, "center"),
+  };
 }
 
 function tokenOf({ text, label, type, noise, attached }, n) {
-  const title = type === "word" && !noise ? null : [type.replace("_", " "), noise && `during ${noise}`].filter(Boolean).join(", ");
-  const shown = ["speaker_noise", "background_noise", "hesitation"].includes(type) ? text.replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "") || text : text;
+  const title =
+    type === "word" && !noise ? null : [type.replace("_", " "), noise && `during ${noise}`].filter(Boolean).join(", ");
+  const shown = ["speaker_noise", "background_noise", "hesitation"].includes(type)
+    ? text.replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "") || text
+    : text;
   const forms = shown === label ? shown : [h("span.plain", shown), h("span.written", label)];
   return [n > 0 && !attached && " ", h(`span.token.${type}${noise ? ".noisy" : ""}`, { title }, forms)];
 }

@@ -13,7 +13,9 @@ export default function ({ params, left }) {
   const state = { filter: params.filter ?? "", sort: params.sort ?? "id", descending: params.descending === "true" };
   const [head, total] = [h("div.row.head"), h("span.dim")];
   const cell = ([name, value]) =>
-    name === "seconds" ? h("span.dim.number", value != null && duration(value)) : h(name === "id" ? "b" : name === "text" ? "span" : "span.dim", value);
+    name === "seconds"
+      ? h("span.dim.number", value != null && duration(value))
+      : h(name === "id" ? "b" : name === "text" ? "span" : "span.dim", value);
   const list = new List({
     label: "Recordings",
     left,
@@ -40,7 +42,12 @@ export default function ({ params, left }) {
   function heading(name) {
     const sorted = state.sort === name;
     const onclick = () => change({ sort: name, descending: sorted && !state.descending });
-    return h(name === "seconds" ? "button.number" : "button", { onclick }, HEADINGS[name] ?? name, sorted && (state.descending ? " ↓" : " ↑"));
+    return h(
+      name === "seconds" ? "button.number" : "button",
+      { onclick },
+      HEADINGS[name] ?? name,
+      sorted && (state.descending ? " ↓" : " ↑"),
+    );
   }
 
   const input = h("input", {

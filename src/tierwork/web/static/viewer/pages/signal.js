@@ -6,7 +6,11 @@ import { go, remember } from "../../shell/shell.js";
 import { signalPanel } from "../signal/panel.js";
 
 export default async function ({ params, left }) {
-  const numbers = Object.fromEntries(Object.entries(params).filter(([, text]) => text && isFinite(text)).map(([name, text]) => [name, Number(text)]));
+  const numbers = Object.fromEntries(
+    Object.entries(params)
+      .filter(([, text]) => text && isFinite(text))
+      .map(([name, text]) => [name, Number(text)]),
+  );
   const place = await placeOf(params, numbers, left);
   const lead = h("span.lead");
   const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel: numbers.channel });
@@ -14,8 +18,12 @@ export default async function ({ params, left }) {
 
   const turn = (key, does, recording) => ({ keys: [key], does, run: () => recording && go("signal", { recording }) });
   const Recordings = { previous: turn("p", "Previous recording", previous), next: turn("n", "Next recording", next) };
-  const arrows = Object.entries({ previous, next }).map(([way, to]) => Object.assign(button(Recordings[way], icon(way)), { disabled: !to }));
-  const title = Object.entries(attrs).map(([name, value]) => `${name}: ${value}`).join("\n");
+  const arrows = Object.entries({ previous, next }).map(([way, to]) =>
+    Object.assign(button(Recordings[way], icon(way)), { disabled: !to }),
+  );
+  const title = Object.entries(attrs)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join("\n");
   lead.append(h("span.joined", arrows), h("b.cut", { title }, id));
 
   if (place.finding) notify([place.finding], { first: true });
@@ -39,5 +47,11 @@ function placeOf({ hit, finding, recording }, { tier, item, from, to }, left) {
 function address({ recording, start, end, selection, item, channel }) {
   const times = { start, end, ...(selection.to > 0 && selection) };
   const rounded = Object.entries(times).map(([name, time]) => [name, Number(time.toFixed(6))]);
-  return { recording, ...Object.fromEntries(rounded), tier: item?.tier, item: item?.n, channel: channel.number || null };
+  return {
+    recording,
+    ...Object.fromEntries(rounded),
+    tier: item?.tier,
+    item: item?.n,
+    channel: channel.number || null,
+  };
 }

@@ -10,7 +10,12 @@ export function mapLane(scene) {
   let fetched = {};
   const whole = lane("map", duration(scene.sheet.seconds), {
     async load(width) {
-      const params = { channel: scene.channel.number, start: 0, end: scene.sheet.seconds, columns: Math.min(width, 4096) };
+      const params = {
+        channel: scene.channel.number,
+        start: 0,
+        end: scene.sheet.seconds,
+        columns: Math.min(width, 4096),
+      };
       const key = JSON.stringify(params);
       if (key !== fetched.key) fetched = { key, wave: scene.channel.missing ? null : await scene.get("wave", params) };
       return fetched;
@@ -25,7 +30,8 @@ export function mapLane(scene) {
       for (const y of [0, pen.height - 1]) box(pen, "accent", left, y, width, 1);
     },
   });
-  const centre = (x) => scene.pan((x / whole.canvas.clientWidth) * scene.sheet.seconds - scene.start - scene.length / 2);
+  const centre = (x) =>
+    scene.pan((x / whole.canvas.clientWidth) * scene.sheet.seconds - scene.start - scene.length / 2);
   whole.canvas.addEventListener("pointerdown", (event) => (centre(event.offsetX), follow(event, { moved: centre })));
   return whole;
 }
@@ -34,7 +40,10 @@ export function rulerLane(scene) {
   return lane("ruler", "", {
     paint(pen) {
       const least = (scene.length * 90) / pen.width;
-      const step = least > 10 ? [15, 30, 60, 120, 300, 600].find((step) => step >= least) ?? 600 * roundStep(least / 600) : roundStep(least);
+      const step =
+        least > 10
+          ? ([15, 30, 60, 120, 300, 600].find((step) => step >= least) ?? 600 * roundStep(least / 600))
+          : roundStep(least);
       const digits = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
       for (let n = Math.floor(scene.start / step) * 5; (n * step) / 5 <= scene.end; n++) {
         const [time, tall] = [(n * step) / 5, n % 5 ? 3 : 14];

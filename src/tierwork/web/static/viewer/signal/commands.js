@@ -18,7 +18,8 @@ export function listening(scene, player, play) {
     return to > from ? [from, to] : [from >= scene.start && from < scene.end ? from : scene.start, scene.sheet.seconds];
   };
   // Keys that were pressed before may still be choosing what to play.
-  const toggle = (options) => afterEdits(() => {}).then(() => (player.playing ? player.stop() : play(...selected(), options)));
+  const toggle = (options) =>
+    afterEdits(() => {}).then(() => (player.playing ? player.stop() : play(...selected(), options)));
   return {
     play: { keys: ["Space"], does: "Play the selection, or stop", run: () => toggle() },
     loop: { keys: ["l"], does: "Loop the selection", run: () => toggle({ loop: true }) },
@@ -34,22 +35,33 @@ export function listening(scene, player, play) {
 }
 
 export function choosing(scene, editor) {
-  const middle = () => (scene.item && !scene.edge ? (scene.item.left + scene.item.right) / 2 : clamp(scene.selection.from, scene.start, scene.end));
+  const middle = () =>
+    scene.item && !scene.edge
+      ? (scene.item.left + scene.item.right) / 2
+      : clamp(scene.selection.from, scene.start, scene.end);
   const inTurn = (run) => (key) => scene.sheet.tiers.length && afterEdits(() => run(key));
 
   async function step(by, extend) {
     const { item, tier, selection, edge } = scene;
     const onward = edge === (by > 0 ? "start" : "end") ? 0 : by;
-    const chosen = await scene.choose(tier, item ? { n: clamp(item.n + onward, 0, scene.sheet.tiers[tier].items - 1) } : { time: middle() });
+    const chosen = await scene.choose(
+      tier,
+      item ? { n: clamp(item.n + onward, 0, scene.sheet.tiers[tier].items - 1) } : { time: middle() },
+    );
     if (!chosen) return;
     scene.reveal(chosen.left, chosen.right);
-    if (extend && item) scene.select(Math.min(selection.from, scene.selection.from), Math.max(selection.to, scene.selection.to), { item: chosen });
+    if (extend && item)
+      scene.select(Math.min(selection.from, scene.selection.from), Math.max(selection.to, scene.selection.to), {
+        item: chosen,
+      });
   }
 
   async function takeEdge(key) {
     const [edge, by] = key === "[" ? ["start", -1] : ["end", 1];
     const { item, tier } = scene;
-    const which = item ? { n: clamp(item.n + (scene.edge === edge ? by : 0), 0, scene.sheet.tiers[tier].items - 1) } : { time: middle() };
+    const which = item
+      ? { n: clamp(item.n + (scene.edge === edge ? by : 0), 0, scene.sheet.tiers[tier].items - 1) }
+      : { time: middle() };
     const chosen = await scene.choose(tier, which);
     if (chosen && isTimed(chosen)) scene.select(chosen[edge], chosen[edge], { item: chosen, edge });
     scene.reveal(scene.selection.from, scene.selection.to);
@@ -70,10 +82,18 @@ export function choosing(scene, editor) {
 
   return {
     items: { keys: ["←", "→"], does: "Previous or next item", run: inTurn((key) => step(key === "←" ? -1 : 1)) },
-    extend: { keys: ["Shift+←", "Shift+→"], does: "Extend", run: inTurn((key) => step(key === "Shift+←" ? -1 : 1, true)) },
+    extend: {
+      keys: ["Shift+←", "Shift+→"],
+      does: "Extend",
+      run: inTurn((key) => step(key === "Shift+←" ? -1 : 1, true)),
+    },
     tiers: { keys: ["↑", "↓"], does: "Tier above or below", run: inTurn(changeTier) },
     edges: { keys: ["[", "]"], does: "The item's start or end", run: inTurn(takeEdge) },
-    shift: { keys: [",", ".", "<", ">"], does: editor ? "Move that, or the cursor" : "Move the cursor", run: (key) => afterEdits(() => shift(key)) },
+    shift: {
+      keys: [",", ".", "<", ">"],
+      does: editor ? "Move that, or the cursor" : "Move the cursor",
+      run: (key) => afterEdits(() => shift(key)),
+    },
     none: { keys: ["Esc"], does: "Select nothing", run: () => afterEdits(() => scene.select(0)) },
   };
 }
@@ -96,7 +116,12 @@ export function moving(scene) {
 
 /** `changed` is called after each. */
 export function showing(scene, changed) {
-  const toggle = (key, does, choice) => ({ keys: [key], does, isOn: () => choice.value, run: () => changed((choice.value = !choice.value)) });
+  const toggle = (key, does, choice) => ({
+    keys: [key],
+    does,
+    isOn: () => choice.value,
+    run: () => changed((choice.value = !choice.value)),
+  });
   function turnTo(number) {
     const { channels } = scene.sheet;
     const present = channels.find((each) => each.number === scene.channel.number);
@@ -108,7 +133,11 @@ export function showing(scene, changed) {
     ipa: toggle("i", "Labels in IPA", ipa),
     pitch: toggle("o", "Pitch over the spectrogram", pitch),
     narrow: toggle("w", "Narrow band, for harmonics", narrow),
-    ceiling: { keys: ["h"], does: "Highest frequency", run: () => changed((ceiling.value = after(CEILINGS, ceiling.value))) },
+    ceiling: {
+      keys: ["h"],
+      does: "Highest frequency",
+      run: () => changed((ceiling.value = after(CEILINGS, ceiling.value))),
+    },
   };
 }
 

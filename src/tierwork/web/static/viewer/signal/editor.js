@@ -29,7 +29,8 @@ export class Editor {
     let limits = { low: 0, high: Infinity };
     const chosen = scene.choose(tier, { n: item.n }, edge);
     const known = scene.get("limits", boundary).then((answer) => (limits = answer));
-    const time = (x) => clamp(was + ((x - down.offsetX) / down.target.clientWidth) * scene.length, limits.low, limits.high);
+    const time = (x) =>
+      clamp(was + ((x - down.offsetX) / down.target.clientWidth) * scene.length, limits.low, limits.high);
     follow(down, {
       moved(x) {
         ghost.firstChild.textContent = `${time(x) < was ? "−" : "+"}${duration(Math.abs(time(x) - was))}`;
@@ -56,8 +57,12 @@ export class Editor {
 
   insert(ahead) {
     return this.#labelAfter(ahead, async () => {
-      const { tier, selection: { from, to } } = this.scene;
-      if (!(await this.#take({ step: "insert", tier, time: from, end: to > from ? to : null, snap: snap.value }))) return null;
+      const {
+        tier,
+        selection: { from, to },
+      } = this.scene;
+      if (!(await this.#take({ step: "insert", tier, time: from, end: to > from ? to : null, snap: snap.value })))
+        return null;
       const item = await this.scene.get("item", { tier, time: (from + to) / 2 });
       // Snapping may have put the new boundary after the cursor.
       const isBefore = to === from && Math.abs(item.right - from) < Math.abs(item.left - from);
@@ -78,7 +83,8 @@ export class Editor {
     return this.#labelAfter(ahead, () => {
       const { tier, item, sheet } = this.scene;
       if (!item) throw new Refusal("Choose an item to label.");
-      if (!this.canEdit(tier)) throw new Refusal(`${sheet.tiers[tier].name} is worked out from other tiers; edit those.`);
+      if (!this.canEdit(tier))
+        throw new Refusal(`${sheet.tiers[tier].name} is worked out from other tiers; edit those.`);
       return item;
     });
   }
@@ -88,7 +94,8 @@ export class Editor {
     return afterEdits(async () => {
       const { tier, item, edge, sheet, selection } = this.scene;
       if (!sheet[step] || !(await this.#take({ step }))) return;
-      if (item && this.scene.sheet.tiers[tier].items === sheet.tiers[tier].items) await this.scene.choose(tier, { n: item.n }, edge);
+      if (item && this.scene.sheet.tiers[tier].items === sheet.tiers[tier].items)
+        await this.scene.choose(tier, { n: item.n }, edge);
       else this.scene.select(selection.from, selection.to);
     });
   }
@@ -99,11 +106,21 @@ export class Editor {
       const { findings } = await post(`merge${query({ recording: this.scene.recording })}`, file);
       await this.#refresh();
       this.scene.select(this.scene.selection.from);
-      const misfits = findings.slice(0, 3).map(({ message }) => message).join("; ");
-      toast(misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`, misfits ? "warning" : "accepted");
+      const misfits = findings
+        .slice(0, 3)
+        .map(({ message }) => message)
+        .join("; ");
+      toast(
+        misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`,
+        misfits ? "warning" : "accepted",
+      );
     };
     // The input is kept, since a browser may collect one that nothing refers to while its dialog is open.
-    this.chooser = h("input", { type: "file", accept: ".TextGrid", onchange: ({ target }) => afterEdits(() => take(target.files[0])) });
+    this.chooser = h("input", {
+      type: "file",
+      accept: ".TextGrid",
+      onchange: ({ target }) => afterEdits(() => take(target.files[0])),
+    });
     this.chooser.click();
   }
 

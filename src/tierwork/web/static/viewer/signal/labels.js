@@ -13,7 +13,7 @@ export function typeAhead() {
   function keep(event) {
     event.stopPropagation();
     event.preventDefault();
-    if (["Enter", "Escape"].includes(event.key)) (ahead.ending = event.key), ahead.stop();
+    if (["Enter", "Escape"].includes(event.key)) ((ahead.ending = event.key), ahead.stop());
     else if (event.key === "Backspace") ahead.text = ahead.text.slice(0, -1);
     else if (event.key.length === 1 && !event.metaKey && (event.altKey || !event.ctrlKey)) ahead.text += event.key;
   }
@@ -27,9 +27,20 @@ export function askForLabel(tier, label, x, y, ahead) {
   if (ahead.ending) return (ahead.ending === "Enter" && ahead.text) || null;
   const { promise, resolve } = Promise.withResolvers();
   const [offers, remark] = [h("div.chips"), h("span.badge.warning", { hidden: "" }, "new label")];
-  const input = h("input", { "aria-label": "Label", value: ahead.text || label, spellcheck: false, autocomplete: "off", oninput: () => offer(input.value), onkeydown });
+  const input = h("input", {
+    "aria-label": "Label",
+    value: ahead.text || label,
+    spellcheck: false,
+    autocomplete: "off",
+    oninput: () => offer(input.value),
+    onkeydown,
+  });
   const width = label.length > 30 ? 720 : 340;
-  const style = { left: `${clamp(x - width / 2, 8, innerWidth - width - 8)}px`, bottom: `${innerHeight - y + 4}px`, width: `${width}px` };
+  const style = {
+    left: `${clamp(x - width / 2, 8, innerWidth - width - 8)}px`,
+    bottom: `${innerHeight - y + 4}px`,
+    width: `${width}px`,
+  };
   const node = h("div.labelling.card", { style }, offers, h("div.entry", input, remark));
   let [known, offered] = [[], []];
 
@@ -41,7 +52,16 @@ export function askForLabel(tier, label, x, y, ahead) {
   function show() {
     remark.hidden = !known.length || !input.value || known.includes(input.value);
     offers.hidden = !offered.length;
-    const chip = (each) => h("button.chip", { tabindex: -1, "aria-pressed": each === input.value, onmousedown: (event) => (event.preventDefault(), end(each)) }, each);
+    const chip = (each) =>
+      h(
+        "button.chip",
+        {
+          tabindex: -1,
+          "aria-pressed": each === input.value,
+          onmousedown: (event) => (event.preventDefault(), end(each)),
+        },
+        each,
+      );
     fill(offers, offered.map(chip));
   }
 

@@ -25,7 +25,11 @@ export async function signalPanel(recording, { left, lead, channel }) {
   const stage = new Stage(scene, { player, editor, left, opened, damaged: notices.add });
   if (editor) editor.stage = stage;
 
-  const reading = { keys: ["r"], does: "Read as text", run: () => go("reading", { recording, at: scene.selection.from || scene.start }) };
+  const reading = {
+    keys: ["r"],
+    does: "Read as text",
+    run: () => go("reading", { recording, at: scene.selection.from || scene.start }),
+  };
   const keys = {
     Listen: listening(scene, player, play),
     Choose: choosing(scene, editor),
@@ -39,36 +43,73 @@ export async function signalPanel(recording, { left, lead, channel }) {
   }
 
   // Another tab, or another program, has changed the recording.
-  const catchUp = () => afterEdits(async () => {
-    const { revision } = scene.sheet;
-    await scene.refresh();
-    if (revision !== scene.sheet.revision) scene.select(scene.selection.from, scene.selection.to);
-  });
+  const catchUp = () =>
+    afterEdits(async () => {
+      const { revision } = scene.sheet;
+      await scene.refresh();
+      if (revision !== scene.sheet.revision) scene.select(scene.selection.from, scene.selection.to);
+    });
   scene.on("outdated", catchUp);
   for (const name of ["discarded", "focus"]) addEventListener(name, catchUp, { signal: left });
   scene.on("sheet", showBar);
   player.addEventListener("change", showBar);
   showBar();
   notices.add(scene.sheet.findings);
-  return { node: h("section.signal", bar, notices.node, stage.node, statusLine(scene)), scene, keys, play, notify: notices.add };
+  return {
+    node: h("section.signal", bar, notices.node, stage.node, statusLine(scene)),
+    scene,
+    keys,
+    play,
+    notify: notices.add,
+  };
 }
 
 function toolbar(scene, player, { Listen, Move, Show, Edit }) {
   const { channels, tiers, undo, redo } = scene.sheet;
-  const tool = (command, content, state = {}) => Object.assign(button(command, content), { ariaPressed: command.isOn?.() }, state);
+  const tool = (command, content, state = {}) =>
+    Object.assign(button(command, content), { ariaPressed: command.isOn?.() }, state);
   const joined = (...tools) => h("span.joined", tools);
   const channel = ({ number, name }) =>
-    tool({ keys: Show.channel.keys, does: `Hear ${name}`, run: () => Show.channel.run(number) }, name, { ariaPressed: number === scene.channel.number });
-  const textgrid = { href: `api/textgrid${query({ recording: scene.recording })}`, download: "", title: "Download as a TextGrid" };
+    tool({ keys: Show.channel.keys, does: `Hear ${name}`, run: () => Show.channel.run(number) }, name, {
+      ariaPressed: number === scene.channel.number,
+    });
+  const textgrid = {
+    href: `api/textgrid${query({ recording: scene.recording })}`,
+    download: "",
+    title: "Download as a TextGrid",
+  };
   return [
-    joined(tool(Listen.play, icon(player.playing ? "stop" : "play"), { className: "primary" }), tool(Listen.loop, icon("loop"))),
-    joined(tool(Move.out, icon("minus")), tool(Move.in, icon("plus")), tool(Move.fit, icon("fit")), tool(Move.all, icon("all"))),
-    Edit && joined(tool(Edit.undo, icon("undo"), { disabled: !undo }), tool(Edit.redo, icon("redo"), { disabled: !redo })),
-    Edit && joined(tool(Edit.insert, icon("insert")), tool(Edit.remove, icon("delete")), tool(Edit.relabel, icon("label")), tool(Edit.snap, icon("snap"))),
+    joined(
+      tool(Listen.play, icon(player.playing ? "stop" : "play"), { className: "primary" }),
+      tool(Listen.loop, icon("loop")),
+    ),
+    joined(
+      tool(Move.out, icon("minus")),
+      tool(Move.in, icon("plus")),
+      tool(Move.fit, icon("fit")),
+      tool(Move.all, icon("all")),
+    ),
+    Edit &&
+      joined(tool(Edit.undo, icon("undo"), { disabled: !undo }), tool(Edit.redo, icon("redo"), { disabled: !redo })),
+    Edit &&
+      joined(
+        tool(Edit.insert, icon("insert")),
+        tool(Edit.remove, icon("delete")),
+        tool(Edit.relabel, icon("label")),
+        tool(Edit.snap, icon("snap")),
+      ),
     h("span.spacer"),
     channels.length > 1 && joined(channels.map(channel), tool(Show.stack, icon("stack"))),
-    joined(tiers.some(({ ipa }) => ipa) && tool(Show.ipa, "IPA"), tool(Show.pitch, "Pitch"), tool(Show.narrow, "Narrow")),
-    joined(tool(Show.reading, icon("text")), h("a.button", textgrid, icon("download")), Edit && tool(Edit.merge, icon("upload"))),
+    joined(
+      tiers.some(({ ipa }) => ipa) && tool(Show.ipa, "IPA"),
+      tool(Show.pitch, "Pitch"),
+      tool(Show.narrow, "Narrow"),
+    ),
+    joined(
+      tool(Show.reading, icon("text")),
+      h("a.button", textgrid, icon("download")),
+      Edit && tool(Edit.merge, icon("upload")),
+    ),
   ];
 }
 
@@ -76,9 +117,13 @@ function toolbar(scene, player, { Listen, Move, Show, Edit }) {
 function noticeBoard(scene) {
   const [node, shown] = [h("div.notices"), new Map()];
   const line = ({ code, message, path, line, start, end }) => [
-    h("b", code), " ", message, " ",
+    h("b", code),
+    " ",
+    message,
+    " ",
     path && h("span.dim", shortPath(path) + (line ? `:${line}` : "")),
-    start != null && h("a.more", { href: link("signal", { recording: scene.recording, from: start, to: end ?? start }) }, "Go there"),
+    start != null &&
+      h("a.more", { href: link("signal", { recording: scene.recording, from: start, to: end ?? start }) }, "Go there"),
   ];
 
   function add(findings, { first = false } = {}) {
@@ -89,7 +134,16 @@ function noticeBoard(scene) {
     all.forEach((finding) => shown.set(key(finding), finding));
     const [top, ...rest] = shown.values();
     const summary = h("summary", line(top), h("span.more", `${count(rest.length, "more finding")}`));
-    fill(node, rest.length ? h(`details.notice.${top.severity}`, summary, rest.map((each) => h("p", line(each)))) : h(`p.notice.${top.severity}`, line(top)));
+    fill(
+      node,
+      rest.length
+        ? h(
+            `details.notice.${top.severity}`,
+            summary,
+            rest.map((each) => h("p", line(each))),
+          )
+        : h(`p.notice.${top.severity}`, line(top)),
+    );
   }
   return { node, add };
 }

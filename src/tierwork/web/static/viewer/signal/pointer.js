@@ -42,12 +42,20 @@ export function onTier(scene, strip, editor) {
 
 /** The wheel zooms, and sideways it scrolls. Over tiers that do not all fit, it is left to scroll those. */
 export function onWheel(scene, area, tiers, ruler) {
-  area.addEventListener("wheel", (event) => {
-    const { left, width } = ruler.getBoundingClientRect();
-    const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
-    if (event.shiftKey || Math.abs(across) > Math.abs(down)) scene.pan(((across || down) / width) * scene.length);
-    else if (!event.ctrlKey && tiers.contains(event.target) && tiers.scrollHeight > tiers.clientHeight) return;
-    else scene.zoom(Math.exp(Math.sign(down) * Math.min(0.4, Math.abs(down) / (event.ctrlKey ? 100 : 400))), scene.timeAt(event.clientX - left, width));
-    event.preventDefault();
-  }, { passive: false });
+  area.addEventListener(
+    "wheel",
+    (event) => {
+      const { left, width } = ruler.getBoundingClientRect();
+      const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
+      if (event.shiftKey || Math.abs(across) > Math.abs(down)) scene.pan(((across || down) / width) * scene.length);
+      else if (!event.ctrlKey && tiers.contains(event.target) && tiers.scrollHeight > tiers.clientHeight) return;
+      else
+        scene.zoom(
+          Math.exp(Math.sign(down) * Math.min(0.4, Math.abs(down) / (event.ctrlKey ? 100 : 400))),
+          scene.timeAt(event.clientX - left, width),
+        );
+      event.preventDefault();
+    },
+    { passive: false },
+  );
 }

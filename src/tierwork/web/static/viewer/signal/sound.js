@@ -30,7 +30,8 @@ export function waveLane(scene, channel, damaged) {
       const [left, right] = [scene.x(wave.start, pen.width), scene.x(wave.end, pen.width)];
       // A pause stays small: the scale follows the view only as far as it is near the recording's own level.
       const least = Math.max(1e-4, wave.peak / (scene.length < 0.1 ? 100 : 8));
-      if (right > left) caption(pen, `${(20 * Math.log10(drawWave(pen, wave, left, right, { least }))).toFixed(0)} dB`, 6, 10);
+      if (right > left)
+        caption(pen, `${(20 * Math.log10(drawWave(pen, wave, left, right, { least }))).toFixed(0)} dB`, 6, 10);
     },
   });
 }
@@ -38,7 +39,11 @@ export function waveLane(scene, channel, damaged) {
 export function spectrumLane(scene) {
   const { number: channel, rate } = scene.channel;
   const top = Math.min(ceiling.value, rate / 2);
-  const name = [h("b", "spectrum"), h("small", narrow.value ? "narrow band" : "wide band"), pitch.value && h("small.f0", "pitch")];
+  const name = [
+    h("b", "spectrum"),
+    h("small", narrow.value ? "narrow band" : "wide band"),
+    pitch.value && h("small.f0", "pitch"),
+  ];
   return lane("spectrum", name, {
     async load(width) {
       if (scene.length > LONGEST) return {};
@@ -52,7 +57,13 @@ export function spectrumLane(scene) {
     },
     paint(pen, data) {
       if (scene.length > LONGEST || !data.levels) {
-        return caption(pen, "Zoom in to a minute or less to see the spectrogram", pen.width / 2, pen.height / 2, "center");
+        return caption(
+          pen,
+          "Zoom in to a minute or less to see the spectrogram",
+          pen.width / 2,
+          pen.height / 2,
+          "center",
+        );
       }
       const left = scene.x(data.start, pen.width);
       pen.imageSmoothingQuality = "high";
@@ -90,7 +101,10 @@ function drawPitch(pen, scene, { start, step, f0 }) {
     const joins = f0[n - 1] && Math.abs(Math.log2(hertz / f0[n - 1])) < 0.3;
     if (hertz) pen[joins ? "lineTo" : "moveTo"](scene.x(start + n * step, pen.width), y(hertz));
   });
-  for (const [token, lineWidth] of [["spectrum-0", 4], ["pitch", 2]]) {
+  for (const [token, lineWidth] of [
+    ["spectrum-0", 4],
+    ["pitch", 2],
+  ]) {
     Object.assign(pen, { strokeStyle: colour(token), lineWidth, lineCap: "round", lineJoin: "round" }).stroke();
   }
   for (const hertz of [100, 200, 400]) caption(pen, `${hertz} Hz`, pen.width - 6, y(hertz), "right", "pitch");

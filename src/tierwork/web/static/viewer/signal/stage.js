@@ -60,7 +60,10 @@ export class Stage {
     );
     this.soundLanes = scene.channel.missing ? waves : [...waves, spectrumLane(scene)];
     this.soundLanes.forEach((lane) => this.#selectOn(lane));
-    fill(this.#sounds, this.soundLanes.map(({ node }) => node));
+    fill(
+      this.#sounds,
+      this.soundLanes.map(({ node }) => node),
+    );
     this.update();
   }
 
@@ -81,7 +84,11 @@ export class Stage {
         lane.canvas.addEventListener("dblclick", () => this.opened());
       }
       const none = !this.tierLanes.length && h("p.unlabelled", "This recording has no annotation.");
-      fill(this.#tiers, scene.order.map((n) => this.tierLanes[n].node), none);
+      fill(
+        this.#tiers,
+        scene.order.map((n) => this.tierLanes[n].node),
+        none,
+      );
     }
     this.tierLanes.forEach((lane) => lane.update());
   }

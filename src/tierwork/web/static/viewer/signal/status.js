@@ -10,18 +10,35 @@ export function statusLine(scene) {
   const fact = (name, value) => h("span.fact", h("span.dim", name), String(value));
 
   function show() {
-    const { item, edge, selection: { from, to }, channel: { rate } } = scene;
-    const times = to > from
-      ? [fact("from", from.toFixed(4)), fact("to", to.toFixed(4)), fact("length", duration(to - from))]
-      : [fact(edge ? "boundary at" : "cursor at", from.toFixed(6)), rate && fact("sample", number(Math.round(from * rate)))];
+    const {
+      item,
+      edge,
+      selection: { from, to },
+      channel: { rate },
+    } = scene;
+    const times =
+      to > from
+        ? [fact("from", from.toFixed(4)), fact("to", to.toFixed(4)), fact("length", duration(to - from))]
+        : [
+            fact(edge ? "boundary at" : "cursor at", from.toFixed(6)),
+            rate && fact("sample", number(Math.round(from * rate))),
+          ];
     const about = item && [
       h("span.dim", scene.sheet.tiers[item.tier]?.name),
       h("b.cut", item.label || "(no label)"),
       item.ipa && item.ipa !== item.label && h("span.ipa", `[${item.ipa}]`),
       TIMINGS[item.timing] && h("span.badge", TIMINGS[item.timing]),
-      h("span.cut", Object.entries({ speaker: item.speaker, ...item.attrs }).map(([name, value]) => value && fact(name, value))),
+      h(
+        "span.cut",
+        Object.entries({ speaker: item.speaker, ...item.attrs }).map(([name, value]) => value && fact(name, value)),
+      ),
     ];
-    fill(node, about ?? h("span.dim", "Click an item, or drag to select. Space plays."), h("span.spacer"), h("span.times", times));
+    fill(
+      node,
+      about ?? h("span.dim", "Click an item, or drag to select. Space plays."),
+      h("span.spacer"),
+      h("span.times", times),
+    );
   }
   scene.on("choice", show);
   show();

@@ -32,28 +32,39 @@ async function fetchTiers(scene, stretch) {
 }
 
 function tierLane(scene, tier, position, load) {
+  // SAMPA has both I and l, which most faces without serifs draw alike.
+  const mono = getComputedStyle(document.body).getPropertyValue("--mono");
   let items = [];
   const about = tier.attribute ?? (!tier.role?.startsWith(tier.name.toLowerCase()) && tier.role);
-  const strip = lane("tier", [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small.cut", about)], {
-    load: async () => (await load())[position],
-    paint(pen, data) {
-      items = data.items ?? [];
-      strip.node.classList.toggle("active", scene.tier === position);
-      if (data.density) return drawDensity(pen, scene, data);
-      const linked = scene.item?.linked[position] ?? [];
-      const lit = (n) => {
-        if (scene.item?.tier === position && scene.item.n === n) return scene.edge ? "linked" : "chosen";
-        return linked.some(([first, last]) => first <= n && n <= last) ? "linked" : null;
-      };
+  const strip = lane(
+    "tier",
+    [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small.cut", about)],
+    {
+      load: async () => (await load())[position],
+      paint(pen, data) {
+        items = data.items ?? [];
+        strip.node.classList.toggle("active", scene.tier === position);
+        if (data.density) return drawDensity(pen, scene, data);
+        const linked = scene.item?.linked[position] ?? [];
+        const lit = (n) => {
+          if (scene.item?.tier === position && scene.item.n === n) return scene.edge ? "linked" : "chosen";
+          return linked.some(([first, last]) => first <= n && n <= last) ? "linked" : null;
+        };
+        if (tier.ipa && !ipa.value) pen.family = mono;
       const draw = tier.kind === "point" ? drawPoint : drawInterval;
-      for (const [n, item] of items.entries()) {
-        const [left, right] = [item.left, item.right].map((time) => scene.x(time, pen.width));
-        const height = pen.height / (item.rows ?? 1);
-        const room = Math.min(...[items[n - 1], items[n + 1]].map((near) => (near ? Math.abs(scene.x(near.left, pen.width) - left) : 200)));
-        draw(pen, item, { left, right, top: (item.row ?? 0) * height, height, room, lit: lit(item.n) });
-      }
+        for (const [n, item] of items.entries()) {
+          const [left, right] = [item.left, item.right].map((time) => scene.x(time, pen.width));
+          const height = pen.height / (item.rows ?? 1);
+          const room = Math.min(
+            ...[items[n - 1], items[n + 1]].map((near) =>
+              near ? Math.abs(scene.x(near.left, pen.width) - left) : 200,
+            ),
+          );
+          draw(pen, item, { left, right, top: (item.row ?? 0) * height, height, room, lit: lit(item.n) });
+        }
+      },
     },
-  });
+  );
   strip.node.style.setProperty("--rows", tier.rows);
 
   /** The item at a place on the canvas, and its edge if the place is on that. */
@@ -66,7 +77,10 @@ function tierLane(scene, tier, position, load) {
     ]);
     const nearest = edges.reduce((best, each) => (each.distance < best.distance ? each : best), { distance: Infinity });
     const item = row.find(({ left, right }) => scene.x(left, width) <= x && x < scene.x(right, width));
-    const grip = tier.kind === "point" ? 3 * GRIP : Math.min(GRIP, item ? (scene.x(item.right, width) - scene.x(item.left, width)) / 4 : GRIP);
+    const grip =
+      tier.kind === "point"
+        ? 3 * GRIP
+        : Math.min(GRIP, item ? (scene.x(item.right, width) - scene.x(item.left, width)) / 4 : GRIP);
     return nearest.distance <= grip ? nearest : { item };
   }
   return { ...strip, position, at };
@@ -78,8 +92,12 @@ function drawInterval(pen, item, { left, right, top, height, lit }) {
   const spoken = item.label && SPOKEN.includes(item.type);
   box(pen, lit ?? (spoken ? "panel" : "sunken"), from, top, to - from, height);
   if (top) box(pen, "line", from, top, to - from, 1);
-  for (const [x, time, window] of [[from, item.left, item.start], [to, item.right, item.end]]) {
-    if (!isTimed(item) && !(Math.abs(time - window) < 1e-7)) for (let y = 3; y < height; y += 6) box(pen, "faint", x, top + y, 1, 3);
+  for (const [x, time, window] of [
+    [from, item.left, item.start],
+    [to, item.right, item.end],
+  ]) {
+    if (!isTimed(item) && !(Math.abs(time - window) < 1e-7))
+      for (let y = 3; y < height; y += 6) box(pen, "faint", x, top + y, 1, 3);
     else box(pen, to - from < 4 ? "line" : item.timing ? "faint" : "edge", x, top, 1, height);
   }
   const [start, end] = [Math.max(from, 0), Math.min(to, pen.width)];
@@ -98,7 +116,11 @@ function label(pen, item, x, y, room) {
   let text = (ipa.value && item.ipa) || item.label;
   if (!text || room < 5) return false;
   const slant = SPOKEN.includes(item.type) ? "" : "italic ";
-  Object.assign(pen, { font: `${slant}13px ${pen.family}`, textAlign: "center", fillStyle: colour(slant ? "dim" : "ink") });
+  Object.assign(pen, {
+    font: `${slant}13px ${pen.family}`,
+    textAlign: "center",
+    fillStyle: colour(slant ? "dim" : "ink"),
+  });
   if (pen.measureText(text).width > room) pen.font = `${slant}11px ${pen.family}`;
   const share = room / pen.measureText(text).width;
   if (share < 0.8) {
@@ -113,6 +135,8 @@ function label(pen, item, x, y, room) {
 function drawDensity(pen, scene, { density, start, end }) {
   const [left, right] = [start, end].map((time) => scene.x(time, pen.width));
   const [most, width] = [Math.max(...density), (right - left) / density.length];
-  density.forEach((n, bin) => box(pen, "line", left + bin * width, pen.height, width + 0.5, (-n / most) * (pen.height - 4)));
+  density.forEach((n, bin) =>
+    box(pen, "line", left + bin * width, pen.height, width + 0.5, (-n / most) * (pen.height - 4)),
+  );
   caption(pen, "Zoom in to see the labels", pen.width / 2, pen.height / 2, "center");
 }

@@ -1,0 +1,171 @@
+// The hits of a query as a queue to review, above the signal view of the hit at hand.
+
+import { coalesced, get, inTurn, post, query as search } from "../../shell/api.js";
+import { button, fill, h, icon } from "../../shell/dom.js";
+import { count, duration, number } from "../../shell/format.js";
+import { List } from "../../shell/list.js";
+import { setting } from "../../shell/settings.js";
+import { link, remember } from "../../shell/shell.js";
+import { afterEdits } from "../saving.js";
+import { typeAhead } from "../signal/labels.js";
+import { signalPanel } from "../signal/panel.js";
+
+const autoplay = setting("autoplay", false);
+
+export class Queue {
+  #tally = h("span.tally");
+  #holder = h("div.holder");
+  #lead = h("span.lead");
+  #leaving = new AbortController();
+  #inTurn = inTurn();
+  #panel = null;
+  #row = null;
+  #arrival = null;
+  #letters = 3;
+
+  /** `offer` is told the keys, which change with the recording that is shown. */
+  constructor(query, summary, left, offer) {
+    Object.assign(this, { query, summary, left, offer });
+    this.list = new List({
+      label: "Hits",
+      left,
+      fetch: (first, size) => this.#fetch(first, size),
+      cells,
+      moved: (row) => {
+        this.#row = row;
+        this.#arrival ??= Promise.withResolvers();
+        this.#visit();
+      },
+      open: () => {},
+    });
+    const step = (by) => () => this.#inTurn(() => this.list.move(this.list.current + by));
+    const judge = (verdict) => () => this.#inTurn(() => this.#judge(verdict));
+    this.keys = {
+      previous: { keys: ["p"], does: "Previous hit", run: step(-1) },
+      next: { keys: ["n"], does: "Next hit", run: step(1) },
+      accept: { keys: ["a"], does: "Accept, and go on", run: judge("accepted") },
+      flag: { keys: ["f"], does: "Flag, and go on", run: judge("flagged") },
+      clear: { keys: ["u"], does: "Take back the verdict", run: judge(null) },
+      autoplay: {
+        keys: ["A"],
+        does: "Play each hit on arrival",
+        run: () => (auto.ariaPressed = autoplay.value = !autoplay.value),
+      },
+    };
+    const { previous, next, accept, flag } = this.keys;
+    const auto = Object.assign(button(this.keys.autoplay, "Autoplay"), { ariaPressed: autoplay.value });
+    const bar = h(
+      "div.bar",
+      h("span.joined", button(previous, icon("previous")), button(next, icon("next"))),
+      h(
+        "span.joined.verdicts",
+        button(accept, icon("accept"), "Accept", h("kbd", "a")),
+        button(flag, icon("flag"), "Flag", h("kbd", "f")),
+      ),
+      this.#tally,
+      auto,
+      h("a.button", { href: `api/queue.csv${search({ query })}`, download: "" }, icon("download"), "CSV"),
+    );
+    this.node = h("div.queue", h("div.listing", bar, this.list.node), this.#holder);
+    left.addEventListener("abort", () => this.#leaving.abort());
+    offer({ Review: this.keys });
+  }
+
+  async #fetch(first, size) {
+    const answer = await get("hits", { query: this.query, first, size });
+    this.#letters = Math.min(32, Math.max(this.#letters, ...answer.rows.map(({ label }) => label?.length ?? 0)));
+    this.node.style.setProperty("--letters", this.#letters);
+    return answer;
+  }
+
+  #visit = coalesced(async () => {
+    const { query, left } = this;
+    const { n, id } = this.#row;
+    if (left.aborted) return;
+    this.#count();
+    remember("search", { query, n: n + 1 });
+    await afterEdits(async () => {
+      const place = await post("queue/visit", { query, n });
+      const isNew = place.recording !== this.#panel?.scene.recording;
+      if (isNew) await this.#open(place.recording);
+      await this.#panel.scene.visit(place);
+      if (isNew) fill(this.#holder, this.#panel.node);
+      fill(
+        this.#lead,
+        h(
+          "a.cut",
+          { href: link("signal", { hit: id }), title: "Open this hit on a page of its own" },
+          h("b", place.recording),
+        ),
+      );
+    }).finally(() => {
+      if (n === this.#row.n) (this.#arrival?.resolve(), (this.#arrival = null));
+    });
+    const { from, to } = this.#panel.scene.selection;
+    if (autoplay.value && !left.aborted && n === this.#row.n) this.#panel.play(from, to);
+  });
+
+  async #open(recording) {
+    const [leaving, channel] = [new AbortController(), this.#panel?.scene.channel.number];
+    this.#panel = await signalPanel(recording, { left: leaving.signal, lead: this.#lead, channel });
+    this.#leaving.abort();
+    this.#leaving = leaving;
+    if (this.left.aborted) leaving.abort();
+    const mapped = (object, change) =>
+      Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
+    const waiting = (commands, group) =>
+      mapped(commands, (command, name) => ({ ...command, run: (key) => this.#atHit(group, name, key) }));
+    this.offer({ Review: this.keys, ...mapped(this.#panel.keys, waiting) });
+  }
+
+  /** A key that is pressed on the way to a hit is meant for that hit, which may lie in another recording. */
+  #atHit(group, name, key) {
+    const ahead = this.#panel.keys[group][name].types && typeAhead();
+    return this.#inTurn(async () => {
+      await this.list.withRow(() => this.#arrival?.promise);
+      this.#panel.keys[group][name].run(key, ahead);
+    });
+  }
+
+  async #judge(verdict) {
+    const { list, query } = this;
+    const n = list.current;
+    this.summary = await post("queue/judge", { query, n, verdict });
+    await list.withRow((row) => (row.verdict = verdict), n);
+    list.redraw(n);
+    this.#count();
+    if (verdict && n + 1 < list.total) list.move(n + 1);
+  }
+
+  #count() {
+    const { total, accepted, flagged } = this.summary;
+    const parts = Object.entries({ accepted, flagged });
+    fill(
+      this.#tally,
+      h("b", `${number(this.list.current + 1)} of ${count(total, "hit")}`),
+      h(
+        "span.progress",
+        parts.map(([name, n]) => h(`i.${name}`, { style: { width: `${(100 * n) / total}%` } })),
+      ),
+      parts.map(([name, n]) => n > 0 && h(`span.badge.${name}`, `${number(n)} ${name}`)),
+    );
+  }
+}
+
+function cells({ verdict, recording, speaker, before, label, after, words, start, duration: seconds }) {
+  return [
+    h(
+      `span.verdict.${verdict ?? "open"}`,
+      { title: verdict },
+      verdict && icon(verdict === "accepted" ? "accept" : "flag"),
+    ),
+    h("span", recording),
+    h("span.dim", speaker),
+    h("span.before", h("span", before)),
+    h("b.hit", label),
+    h("span.after", after),
+    h("span", words !== label && words),
+    h("span.dim.number", start?.toFixed(3)),
+    h("span.dim.number", seconds > 0 && duration(seconds)),
+  ];
+}
