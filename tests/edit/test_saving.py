@@ -176,6 +176,23 @@ def test_corrections_made_in_praat_come_back_with_their_links(copy, fixes, tmp_p
     assert rows(saved)[2:] == rows(words)[2:]
 
 
+@pytest.mark.parametrize(
+    ("layout", "id", "old", "new", "query"),
+    [
+        ("taxi", "0011CL02", "morning", "evening", "[ORT == good -> ORT == evening]"),
+        ("voa-czech", "voa_cze_19990315", "Dobrý večer", "Hezký nový den", "[words == nový -> words == den]"),
+    ],
+)
+def test_untimed_words_corrected_in_a_textgrid_come_back(over, tmp_path, layout, id, old, new, query):
+    corpus, path = over(layout), tmp_path / "corrected.TextGrid"
+    tierwork.write(corpus[id].annotation, path)
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    draft = corpus.edit(id)
+    assert draft.merge(path) == []
+    draft.save()
+    assert corpus.find(query).table["recording"].to_list() == [id]
+
+
 def test_the_ae_database_keeps_its_links_in_place(samples, tmp_path):
     root = shutil.copytree(next((samples / "emudb/emuR-ae").rglob("*_DBconfig.json")).parent, tmp_path / "ae")
     for path in [root, *root.rglob("*")]:

@@ -31,6 +31,23 @@ def with_attribute(stated: Annotation, position: int, item: int, name: str, valu
     return splice(stated, position, item, item + 1, [replace(row_of(tier, item), attrs={name: value})])
 
 
+def with_tokens_in_step(stated: Annotation, position: int) -> Annotation:
+    """With the tokens that a tier's texts spell, after those were replaced. Of a text that was split, the first part
+    is taken to have had them all."""
+    if (number := spelt_by(stated, position)) is None:
+        return stated
+    link = stated.relations[number]
+    owners = {child: parent for parent, child in sorted(link.pairs, reverse=True)}
+    link = with_pairs(link, sorted((parent, child) for child, parent in owners.items()))
+    tokens, labels = _children(link), stated.tiers[link.child].labels
+    stated = replace(stated, relations=(*stated.relations[:number], link, *stated.relations[number + 1 :]))
+    edited = stated
+    for item, text in enumerate(stated.tiers[position].labels):
+        if text != " ".join(labels[token] for token in tokens[item]):
+            edited = _retokenised(edited, number, item, text)
+    return respelled(stated, edited)
+
+
 def spelt_by(stated: Annotation, position: int) -> int | None:
     """The number of the relation that leads from a tier of marked-up text to its tokens, if there is one."""
     for number, link in enumerate(stated.relations):

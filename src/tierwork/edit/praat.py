@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.edit.labels import relabelled
+from tierwork.edit.labels import relabelled, with_tokens_in_step
 from tierwork.edit.rows import refilled, with_pairs
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import tolerance
@@ -31,7 +31,7 @@ def merged(stated: Annotation, resolved: Annotation, corrected: Annotation) -> t
             changed[position] = tier
     timed = {n for n in changed if stated.tiers[n].kind == changed[n].kind and stated.tiers[n].is_timed}
     for position in sorted(timed):
-        stated = refilled(stated, position, changed[position])
+        stated = with_tokens_in_step(refilled(stated, position, changed[position]), position)
     for position in sorted(changed.keys() - timed):
         stated = _followed(stated, position, exported[position], changed[position], findings)
     return stated, [NOT_MERGED.finding(message, corrected.source) for message in findings]
@@ -42,10 +42,18 @@ def _labelled(tier: Tier) -> list[tuple[str, float, float]]:
     return [(item.label, round(item.start or 0, 9), round(item.end or 0, 9)) for item in tier if item.label]
 
 
+def _words(tier: Tier) -> list[str]:
+    return " ".join(tier.labels).split()
+
+
 def _followed(stated: Annotation, position: int, exported: Tier, new: Tier, findings: list[str]) -> Annotation:
     """Follow the changes in a tier that inherits its times: its labels, and which items lie under which."""
     name, before, after = exported.name, _labelled(exported), _labelled(new)
     items = [n for n, label in enumerate(stated.tiers[position].labels) if label]
+    if len(items) != len(before):  # Untimed items that share a window were joined by blanks.
+        if _words(new) == _words(stated.tiers[position]):
+            return stated
+        before, after = ([(word, 0.0, 0.0) for word in _words(tier)] for tier in (exported, new))
     if not len(items) == len(before) == len(after):
         findings.append(f"{name} has no times of its own, and its items cannot be matched with the TextGrid's")
         return stated
