@@ -166,6 +166,11 @@ def test_either_reading_of_a_manual_passes(clean, tmp_path):
     assert [(f.found, f.verdict) for f in figures] == [(2, "agrees"), (2, "agrees"), (None, "unknown")]
 
 
+def test_a_release_of_ones_own_has_not_the_manuals_figures(damaged):
+    root = damaged("taxi", lambda root: put(root / "doc/RELEASE.json", "{}"))
+    assert tierwork.open(root).check(select="FIG").figures == ()
+
+
 def test_a_rule_that_fails_is_a_finding_and_the_rest_go_on(faulty, monkeypatch):
     def fail(subject):
         if getattr(subject, "group", None) is None or subject.group.id == "4":

@@ -27,6 +27,7 @@ from tierwork.check.registry import checks
 B, V, T, S = "US10020001", "voa_cze_19990315", "0011CL02", "ENcall-204"
 PAR, UTF = "US10010001.par", f"{V}.utf"
 TEXTS = "TRANS.TXT", f"{T}.par", f"{T}_annot.json"
+MUTED = replaced(2000, 4000, 0)(speech(seed=20))
 ALONE = remove("*.TextGrid", "*.ags")
 ONLY_PCM = remove("*.al", "*.wav")
 KEY_5 = 6000 * (np.sin(2 * np.pi * 770 / 8000 * np.arange(800)) + np.sin(2 * np.pi * 1336 / 8000 * np.arange(800)))
@@ -156,7 +157,7 @@ FAULTS = {
         ("LAB004", "'[cough]'", edit("TRANS.TXT", r"\[spk\]", "[cough]")),
         ("LAB004", "'[fil'", edit("TRANS.TXT", r"\[fil\]", "[fil")),
         ("LAB004", "a translation has none", edit("TRANS.TXT", ";guten Morgen", ";[fil] guten Morgen")),
-        ("LAB007", "'.'", edit("TRANS.TXT", "zum Zoo\n", "zum Zoo.\n")),
+        ("LAB007", "'Zoo.'", edit("TRANS.TXT", "zum Zoo\n", "zum Zoo.\n")),
         ("LAB011", "encoded twice", edit("TRANS.TXT", "für", "fÃ¼r")),
         ("LAB012", f"TRANS.TXT:2: LAB012 {T} has no translation", edit("TRANS.TXT", ";guten Morgen[^\n]*", ";")),
         ("LAB012", "no TLN", edit(f"{T}.par", "TLN.*", "")),
@@ -196,7 +197,7 @@ FAULTS = {
         ("LAB004", "'<br'", edit(f"{S}*.txt", "<br>", "<br")),
         ("LAB004", "'go[ose]'", edit(f"{S}*.txt", "goose", "go[ose]")),
         ("LAB006", "'Well'", edit(f"{S}*.txt", "well", "Well")),
-        ("LAB007", "','", edit(f"{S}*.txt", "well", "well,")),
+        ("LAB007", "'well,'", edit(f"{S}*.txt", "well", "well,")),
         ("LAB014", "last 10 ms", edit(f"{S}*.wrd", "1.0", "10.0")),
         ("LAB014", "fit the audio with 1 ms", edit(f"{S}*.phn", "1.0", "3.0")),
         ("COPY003", "'duck'", edit(f"{S}*.txt", "goose", "duck")),
@@ -218,6 +219,8 @@ FAULTS = {
         ("LAB009", "lasts 0.0005", labels(phones=[PHONES[0], (0.2, 0.2005, "r"), (0.2005, 0.5, "ed"), *PHONES[3:]])),
         ("LAB011", "a blank at one end", edit("3.TextGrid", '"red"', '"red "')),
         ("LAB011", "ZERO WIDTH SPACE", edit("3.TextGrid", "red", "r\u200bed")),
+        ("LAB011", "3 more such", edit("3.TextGrid", '"(r|ed|k|ait)"', r'"\1Ã©"', 0)),
+        ("SIG008", "channel 0", sound("3.wav", np.stack([MUTED, MUTED / 2], 1))),
         ("LAB015", "no tier phones", labels(phones=None)),
         ("LAB016", "2 tiers named 'words'", both(labels(more=WORDS), edit("3.TextGrid", "more", "words"))),
     ],
@@ -231,6 +234,7 @@ FAULTS = {
 
 NOTES = [
     ("taxi", "SET002", "no Partitur file", remove("*.par")),
+    ("bits-us", "SET002", "no tier PRM", both(ALONE, edit("*.par", "PRM:.*", ""))),
     ("voa-czech", "SET002", "no vocab_assim.tbl", remove("vocab_assim.tbl")),
     ("voa-czech", "SET009", "8-bit", change("*.[ut][tb][fl]", lambda data: data.decode("iso-8859-2").encode())),
     ("folder", "SET011", "(2 files)", both(rename("3.wav", "a b.wav"), rename("3.TextGrid", "a b.TextGrid"))),
@@ -247,14 +251,17 @@ def serious(root, **options):
     return [finding for finding in tierwork.open(root, **options).check().findings if finding.severity != "note"]
 
 
-@pytest.mark.parametrize(
-    ("layout", "code", "text", "damage"),
-    [
-        pytest.param(layout, *row, id=f"{layout}-{row[0]}-{n}")
-        for layout in FAULTS
-        for n, row in enumerate(FAULTS[layout])
-    ],
-)
+def faults():
+    """One case of each rule is among the quick tests, on the smallest corpus that has one."""
+    quick = set()
+    for layout in reversed(FAULTS):
+        for number, row in enumerate(FAULTS[layout]):
+            marks = [pytest.mark.full] * (row[0] in quick)
+            quick.add(row[0])
+            yield pytest.param(layout, *row, id=f"{layout}-{row[0]}-{number}", marks=marks)
+
+
+@pytest.mark.parametrize(("layout", "code", "text", "damage"), list(faults()))
 def test_one_fault_gives_one_finding(damaged, layout, code, text, damage):
     findings = serious(damaged(layout, damage))
     assert [finding.code for finding in findings] == [code], "\n".join(map(str, findings))
@@ -313,6 +320,7 @@ def test_a_layout_supplies_its_facts(damaged, tmp_path):
     [
         ("folder", labels(words=[(0.2, 0.6, "red"), (0.5, 0.8, "kite")])),  # Two words share a phone.
         ("folder", labels(words=[(0.2, 0.30000000000000004, "r"), (0.3, 0.8, "edkite")])),
+        ("folder", sound("3.wav", np.stack([MUTED, speech(seed=21)], 1))),
         ("folder", labels(tones=[(0.4, "H*")])),
         ("folder", sound("3.wav", np.concatenate([np.zeros(1500), speech(seed=20)[1500:]]))),
         ("folder", lambda root: sound("3.flac", tierwork.read_audio(root / "3.wav")[0], subtype="PCM_24")(root)),

@@ -19,6 +19,7 @@ from tierwork.corpus.utterances import Utterance, covered, utterances_of
 from tierwork.formats.emudb_config import EmuConfig
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_ticks
+from tierwork.model.hierarchy import items_below
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Token, is_phone, tokenise, tokens_of
 
@@ -154,6 +155,18 @@ class Case:
             if rows:
                 return sorted(rows)
         return []
+
+    @cached_property
+    def words_over_phones(self) -> list[tuple[int, int, dict[int, list[int]] | None]]:
+        """Each word tier and its phone tier, with the phones of each word where links say so."""
+        cast, overlaid, relations = self.loader.cast, self.loader.assembly.overlaid, self.loader.annotation.relations
+        return [
+            (words.position, phones.position, items_below(relations, words.position, phones.position))
+            for words in cast.words
+            for phones in cast.phones
+            if words.speaker == phones.speaker and words.position != phones.position
+            if (self.tiers[words.position].name in overlaid) == (self.tiers[phones.position].name in overlaid)
+        ]
 
     def describe(self, position: int, item: int) -> str:
         """An item in a message, with its tier and its own times."""

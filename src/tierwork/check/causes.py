@@ -1,7 +1,6 @@
 """From all that the rules found to one finding for each cause."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
@@ -84,16 +83,16 @@ def _pooled(findings: list[Finding]) -> Iterable[Finding]:
 
 
 def _capped(findings: list[Finding]) -> list[Finding]:
-    def key(finding: Finding) -> tuple[str, str | None, str | None]:
-        return finding.code, finding.path, finding.recording
-
-    totals, kept = Counter(map(key, findings)), []
-    seen: Counter[tuple[str, str | None, str | None]] = Counter()
+    by_file: dict[tuple[str, str | None, str | None], list[Finding]] = {}
     for finding in findings:
-        seen[its := key(finding)] += 1
-        is_capped = finding.recording and finding.code in checks() and checks()[finding.code].scope == "recording"
-        if not is_capped or seen[its] <= _OF_ONE_KIND:
-            kept.append(finding)
-        elif seen[its] == _OF_ONE_KIND + 1:
-            kept.append(replace(finding, message=f"{totals[its] - _OF_ONE_KIND:,} more of this kind are not listed"))
+        by_file.setdefault((finding.code, finding.path, finding.recording), []).append(finding)
+    kept = []
+    for (code, _, _), found in by_file.items():
+        check = checks().get(code)
+        if check and check.folded and len(found) > 3:
+            kept.append(replace(found[0], message=f"{found[0].message}; {len(found) - 1:,} more such items follow"))
+        elif check and check.scope == "recording" and (rest := found[_OF_ONE_KIND:]):
+            kept += (*found[:_OF_ONE_KIND], replace(rest[0], message=f"{len(rest):,} more of this kind are not listed"))
+        else:
+            kept += found
     return kept

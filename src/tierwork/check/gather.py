@@ -3,9 +3,11 @@
 from collections.abc import Container, Iterator
 
 from tierwork.check.case import Case
+from tierwork.check.registry import Place
 from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
 from tierwork.check.text_form import text_form
 from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.expectations import fits
 from tierwork.corpus.joins import with_sex
 from tierwork.corpus.layout import listed
 from tierwork.phonetics import alphabet
@@ -22,6 +24,23 @@ def describe_files(case: Case, summary: Summary) -> None:
     supplied = (first + n for file, first in case.audio for n in range(file.channels))
     summary.channels = frozenset((*supplied, *(channel for _, channel in case.group.signals)))
     summary.tiers = frozenset(tier.name for _, tier in case.stated)
+    summary.lacks = [lack for lack in _lacking_tiers(case) if case.holds_speech]
+
+
+def _lacking_tiers(case: Case) -> Iterator[tuple[Place, str]]:
+    held = {path: set(case.loader.assembly.overlaid) for path, _ in case.group.annotations}
+    for position, tier in case.stated:
+        if any(tier.labels) and (path := case.at(position).path) in held:
+            held[path].add(tier.name)
+    for path, _, annotation in case.repeats:
+        held[path].update(name for t in annotation.tiers if any(t.labels) for name in (t.name, *t.item_attrs))
+    for path, names in held.items():
+        yield from ((case.file(path), name) for name in case.facts.about(path).tiers if name not in names)
+    everything = {tier.name for _, tier in case.stated}
+    _, file, line = next(iter(case.group.texts.values()), (None, case.group.path, None))
+    for needs in case.facts.needs:
+        if fits(case.group.attrs, needs.where):
+            yield from ((case.file(file, line), name) for name in needs.tiers if name not in everything)
 
 
 def describe_sound(case: Case, summary: Summary) -> None:

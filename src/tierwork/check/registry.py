@@ -50,6 +50,8 @@ class Check:
     """Codes of readers' findings that say less about the same file."""
     listens: bool = False
     """Whether it needs the samples, and not only the headers."""
+    folded: bool = False
+    """Whether more than three findings in one file have one cause."""
     pooled: bool = False
     """Whether equal messages from several recordings have one cause."""
 

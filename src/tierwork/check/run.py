@@ -71,9 +71,8 @@ def _examine(
         found: list[Finding] = []
         guarded = partial(_guarded, place=case.file(group.path), findings=found)
         with guarded("reading"):
-            gather.describe_files(case, summary)
             found += case.loader.findings()
-            case.repeats  # noqa: B018  Reading them is a check in itself.
+            gather.describe_files(case, summary)
         if listens:
             with guarded("decoding"):
                 gather.describe_sound(case, summary)

@@ -75,6 +75,8 @@ class Summary:
     """Each audio file's path, rate and bits."""
     channels: frozenset[int] = frozenset()
     tiers: frozenset[str] = frozenset()
+    lacks: list[tuple[Place, str]] = field(default_factory=list)
+    """The tiers that the layout asks for and are not there."""
     texts: list[TextForm] = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
 

@@ -94,11 +94,13 @@ def missing_file(survey: Survey) -> Faults:
 
 @corpus_rule("SET002", "note")
 def absent_throughout(survey: Survey) -> Faults:
-    """The corpus has no file of a kind that its layout names, or no documentation, so the rules that need it found
-    nothing. If it lies in another folder, name that folder too."""
+    """The corpus has no file or tier of a kind that its layout names, or no documentation, so the rules that need it
+    found nothing. If it lies in another folder, name that folder too."""
     present = {id(match.kind) for match in survey.contents.others}
     shelved = [kind for kind in (*survey.layout.tables, *survey.layout.lexica) if kind.path and not kind.optional]
     absent = _lacks(survey)[1] + [os.path.basename(kind.path or "") for kind in shelved if id(kind) not in present]
+    lacked = dict.fromkeys(name for summary in survey.summaries for _, name in summary.lacks)
+    absent += [f"tier {name}" for name in lacked if (name,) not in survey.uses["tier"]]
     documents = [kind for kind in survey.layout.documents if kind.holds == "documentation"]
     if documents and present.isdisjoint(map(id, documents)):
         absent.append("documentation")
@@ -271,12 +273,11 @@ def incomplete_volume(survey: Survey) -> Faults:
 
 @recording_rule("SET013", "warning", after_any=("REC003",))
 def unexpected_annotation(case: Case) -> Faults:
-    """A recording has labels, though the layout's `sound.speechless` says that its kind has none, as TAXI's pre-dialogue
-    and hang-up parts. The file is misnamed or left over."""
+    """A recording has labels, though the layout's `sound.speechless` says that its kind has none, as TAXI's
+    pre-dialogue and hang-up parts. The file is misnamed or left over."""
     if not case.holds_speech:
         own = [(case.at(position).path, tier) for position, tier in case.stated]
         repeated = [(repeat.path, tier) for repeat in case.repeats for tier in repeat.annotation.tiers]
-        for path in [
-            path for path, tier in own + repeated if any(tier.labels) and path in dict(case.group.annotations)
-        ][:1]:
+        files = dict(case.group.annotations)
+        if path := next((path for path, tier in own + repeated if any(tier.labels) and path in files), None):
             yield case.file(path), f"{case.group.id} should have no annotation"

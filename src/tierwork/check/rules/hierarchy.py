@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from tierwork.base.words import count
 from tierwork.check.case import Case
@@ -10,19 +10,9 @@ from tierwork.check.registry import DAMAGE, Faults, recording_rule
 from tierwork.formats.emudb_config import TYPES
 from tierwork.model.clock import tolerance
 from tierwork.model.hierarchy import items_below
+from tierwork.phonetics.markup import is_phone
 
 _SLIPS = ("TIM001", "TIM002", "TIM003", "TIM004", "TIM005")
-
-
-def _words_over_phones(case: Case) -> Iterator[tuple[int, int, dict[int, list[int]] | None]]:
-    """Each word tier and its phone tier, with the phones of each word where links say so."""
-    cast, overlaid = case.loader.cast, case.loader.assembly.overlaid
-    for words in cast.words:
-        for phones in cast.phones:
-            is_mixed = len({case.tiers[part.position].name in overlaid for part in (words, phones)}) > 1
-            if words.speaker == phones.speaker and words.position != phones.position and not is_mixed:
-                links = items_below(case.loader.annotation.relations, words.position, phones.position)
-                yield words.position, phones.position, links
 
 
 @recording_rule("TIM006", "error", after=_SLIPS)
@@ -63,7 +53,7 @@ def wrong_content(case: Case) -> Faults:
 def unlinked_item(case: Case) -> Faults:
     """In a file that links phones to words, a word has no phone, or a phone in the midst of a word belongs to none.
     A search across the two tiers misses it. Correct the link."""
-    for words, phones, links in _words_over_phones(case):
+    for words, phones, links in case.words_over_phones:
         if not links:
             continue
         for word in case.words[words]:
@@ -81,7 +71,7 @@ def unlinked_item(case: Case) -> Faults:
 def crossed_links(case: Case) -> Faults:
     """A phone is linked to a word that stands before the word of an earlier phone, so the words' times overlap.
     Correct the word number."""
-    for words, phones, links in _words_over_phones(case):
+    for words, phones, links in case.words_over_phones:
         tier, word_of = case.tiers[words], {p: w for w, below in sorted((links or {}).items()) for p in below}
         latest: dict[str | None, int] = {}
         for _, _, phone in sorted(case.timed.get(phones, ())):
@@ -98,7 +88,7 @@ def word_cuts_phone(case: Case) -> Faults:
     """A word starts or ends more than 20 ms inside a phone, where no other word takes over, or has no phone under it.
     The two tiers were edited apart, or one has the wrong unit of time. If words abut, the boundary may lie in a phone
     that they share, as long as most do not."""
-    for words, phones, links in _words_over_phones(case):
+    for words, phones, links in case.words_over_phones:
         sounds = [row for row in case.speech if row[2] == phones and row[0] < row[1]]
         spoken = set(case.words[words])
         rows = [row for row in case.timed.get(words, ()) if row[2] in spoken and row[0] < row[1]]
@@ -110,7 +100,8 @@ def word_cuts_phone(case: Case) -> Faults:
         for start, end, word in rows:
             last = sounds[max(0, bisect_right(starts, end - 0.001) - 1)]
             if last[1] <= start or last[0] >= end:
-                cuts.append((word, f"has no item of {case.tiers[phones].name} under it"))
+                is_pause = not is_phone(case.tiers[words].labels[word].strip("#_"), "plain")
+                cuts += [] if is_pause else [(word, f"has no item of {case.tiers[phones].name} under it")]
                 continue
             for time in (start, end):
                 first, after, _, phone = sounds[max(0, bisect_right(starts, time) - 1)]

@@ -11,7 +11,6 @@ from tierwork.check.case import Case, clock
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
 from tierwork.check.survey import Survey, Use, some, suffix
-from tierwork.corpus.expectations import fits
 from tierwork.phonetics.markup import Token, is_phone
 from tierwork.phonetics.markup.marks import is_mark
 
@@ -196,7 +195,7 @@ def implausible_rate(case: Case) -> Faults:
             yield place, f"{count(len(words), 'word')} in {clock(end - start)} s: {excerpt(' '.join(words))}"
 
 
-@recording_rule("LAB011", "warning", after=("TEXT002", "XML003"))
+@recording_rule("LAB011", "warning", folded=True, after=("TEXT002", "XML003"))
 def stray_character(case: Case) -> Faults:
     """A label holds a control or invisible character, or letters that look like UTF-8 read as Latin-1 (`grÃ¼n`), or a
     word or phone has a blank at one end. It looks like another label and is not found with it. Type it again."""
@@ -218,29 +217,16 @@ def _stray(label: str, single: bool) -> str | None:
     return "a blank at one end" if single and label.strip() not in (label, "") else None
 
 
-@recording_rule("LAB012", "warning", after_any=(DAMAGE, "SET004"))
-def missing_tier(case: Case) -> Faults:
+@corpus_rule("LAB012", "warning", after_any=(DAMAGE, "SET004"))
+def missing_tier(survey: Survey) -> Faults:
     """A file lacks a tier that the layout's `files` list for its kind, or a recording one that `needs` asks for, as a
-    usable TAXI turn its translation. Restore it."""
-    if not case.holds_speech:
-        return
-    held: dict[str | None, set[str]] = {path: set() for path, _ in case.group.annotations}
-    for position, tier in case.stated:
-        held.setdefault(case.at(position).path, set()).update([tier.name] * any(tier.labels))
-    for repeat in case.repeats:
-        held[repeat.path] = {name for t in repeat.annotation.tiers if any(t.labels) for name in (t.name, *t.item_attrs)}
-    everything = {tier.name for _, tier in case.stated}
-    for path, _ in case.group.annotations:
-        lacking = [
-            name for name in case.facts.about(path).tiers if name not in held[path] | case.loader.assembly.overlaid
-        ]
-        if lacking:
-            yield case.file(path), f"it has no {' and no '.join(lacking)}"
-    for needs in case.facts.needs:
-        for name in needs.tiers if fits(case.group.attrs, needs.where) else ():
-            if name not in everything:
-                _, file, line = next(iter(case.group.texts.values()), (None, case.group.path, None))
-                yield case.file(file, line), f"{case.group.id} has no {name}"
+    usable TAXI turn its translation. Restore it. A tier that no recording has is `SET002`."""
+    for summary in survey.summaries:
+        lacking: dict[Place, list[str]] = {}
+        for place, name in summary.lacks:
+            if (name,) in survey.uses["tier"]:
+                lacking.setdefault(place, []).append(name)
+        yield from ((place, f"{place.recording} has no {' and no '.join(names)}") for place, names in lacking.items())
 
 
 @recording_rule("LAB013", "warning", after=("BPF006", "LOLA003", "EMU003"))

@@ -10,7 +10,7 @@ from tierwork.check.case import Case, Channel, clock, when
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
 from tierwork.check.survey import Survey
 from tierwork.corpus.expectations import Dropouts
-from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.hierarchy import items_below
 
 _RATES = (8000, 11025, 16000, 22050, 32000, 44100, 48000)
@@ -134,12 +134,10 @@ def unmarked_dropout(case: Case) -> Faults:
     it. Mark it, or restore the audio."""
     marks, ends = case.facts.sound.dropouts, sorted(row[1] for row in case.speech)
     for channel in _voices(case):
-        for number, (start, end) in enumerate(channel.scan.silences):
-            if marks and any(case.named([marks.tier])):
-                fault = _unmarked(case, marks, start, end)
-            elif marks:
-                fault = None
-            elif case.speech and (channel.file.channels == 1 or len(case.heard) == 1):
+        for number, (start, end) in enumerate(_silences(case, channel)):
+            if marks:
+                fault = _unmarked(case, marks, start, end) if any(case.named([marks.tier])) else None
+            elif case.speech:
                 near = case.speech[max(0, bisect_left(ends, start) - 1) : bisect_left(case.speech, (end,))]
                 lost = sum(max(0.0, min(end, row[1]) - max(start, row[0])) for row in near)
                 fault = "under labelled speech" if lost >= _LOST_SPEECH else None
@@ -148,6 +146,13 @@ def unmarked_dropout(case: Case) -> Faults:
             if fault:
                 message = f"{case.called(channel)} drops out {when(start, end)}, {fault}"
                 yield case.file(channel.file.path).during(start, end), message
+
+
+def _silences(case: Case, channel: Channel) -> list[Span]:
+    """In a file of several channels, one may be muted while another speaks, so only what all share counts, once."""
+    first, *others = (each for each in case.channels if each.file is channel.file)
+    starts = [{round(start, 1) for start, _ in each.scan.silences} for each in others]
+    return [span for span in first.scan.silences if first is channel and all(round(span[0], 1) in s for s in starts)]
 
 
 def _unmarked(case: Case, marks: Dropouts, start: float, end: float) -> str | None:
@@ -205,15 +210,13 @@ def header_against_samples(case: Case) -> Faults:
     """A SPHERE header's `sample_max` or `sample_min` is passed by the samples. They were changed after the header was
     written, or are read in the wrong byte order."""
     for file, _, _, scan in case.channels:
-        for key, found, sign in (("sample_max", scan.top.value, 1), ("sample_min", scan.bottom.value, -1)):
-            stated, value = file.header.get(key), round(found * 2**15)
-            if (
-                isinstance(stated, int)
-                and _coding(file.coding, file.bits) == "pcm16"
-                and sign * (value - stated) > 0 != value
-            ):
-                yield case.file(file.path), f"the header has {key} {stated}, and a sample is {value}"
-                break
+        if file.channels == 1 and _coding(file.coding, file.bits) == "pcm16":
+            top, bottom = round(scan.top.value * 2**15), round(scan.bottom.value * 2**15)
+            most, least = file.header.get("sample_max"), file.header.get("sample_min")
+            if isinstance(most, int) and top > max(most, 0):
+                yield case.file(file.path), f"the header has sample_max {most}, and a sample is {top}"
+            elif isinstance(least, int) and bottom < min(least, 0):
+                yield case.file(file.path), f"the header has sample_min {least}, and a sample is {bottom}"
 
 
 @corpus_rule("SIG012", "warning")

@@ -22,7 +22,7 @@ def _lanes(case: Case) -> Iterator[tuple[int, list[_Row]]]:
         tier = case.tiers[position]
         if tier.name in timing.loose:
             continue
-        columns = [tier.item_attrs[name] for name in ("speaker", "channel") if name in tier.item_attrs]
+        columns = [tier.item_attrs[name] for name in ("speaker", "channel", "alternative") if name in tier.item_attrs]
         lanes: dict[tuple[str | None, ...], list[_Row]] = {}
         for row in rows:
             key = () if tier.name in timing.exclusive else tuple(column[row[2]] for column in columns)
@@ -153,7 +153,7 @@ def off_zero_crossing(case: Case) -> Faults:
         yield case.at(position, item).during(time, off[-1][0] if is_common else time), message + more
 
 
-@recording_rule("TIM009", "warning", after=("TIM001", "TIM002", "TIM004"))
+@recording_rule("TIM009", "warning", folded=True, after=("TIM001", "TIM002", "TIM004"))
 def zero_length(case: Case) -> Faults:
     """A labelled interval has no length. Praat then loses an item without a word, and nothing can be measured in it.
     Remove it or give it its time. An aligner's `sp` is exempt."""
