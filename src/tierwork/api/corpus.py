@@ -143,7 +143,7 @@ class Corpus:
         self,
         output: StrPath,
         *,
-        to: str,
+        to: StrPath,
         query: str | None = None,
         speaker: str | Iterable[str] = (),
         attribute: str | Iterable[str] | Mapping[str, object] = (),
@@ -159,6 +159,10 @@ class Corpus:
         audio_format: str | None = None,
         relative: bool = False,
         spread: bool = False,
+        omit: str | Iterable[str] = (),
+        allow_missing: bool = False,
+        language: str | None = None,
+        lexicon: StrPath | Iterable[StrPath] = (),
         overwrite: bool = False,
         jobs: int = 1,
     ) -> Report:
@@ -173,6 +177,11 @@ class Corpus:
         - `channel`, `rate`, `audio_format`: by default the first channel, at its own rate, as WAV.
         - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
         - `spread`: space untimed items evenly, where they would be joined into one label.
+
+        `to` may also be a layout's name or TOML file, for a release (docs/release.md). That takes only `channel` and:
+
+        - `omit`: columns to withhold. `allow_missing`: go on without what the layout needs and the source lacks.
+        - `language`, `lexicon`: for the pronunciations that have to be derived.
 
         A recording that cannot be exported is a finding in the report, and the rest go on. The report's `ledger`
         accounts for all the audio.
@@ -198,6 +207,10 @@ class Corpus:
             audio_format=audio_format,
             relative=relative,
             spread=spread,
+            omit=omit,
+            allow_missing=allow_missing,
+            language=language,
+            lexicon=lexicon,
             overwrite=overwrite,
             jobs=jobs,
         )

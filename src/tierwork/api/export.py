@@ -1,12 +1,14 @@
 """Exporting a corpus."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 
-from tierwork.base.errors import TierworkError
+from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout_file import shipped
 from tierwork.export.options import Attributes, Options, shares, wanted_values
-from tierwork.export.run import export, refuse, target_named
+from tierwork.export.run import export, refuse, target_named, targets
 from tierwork.export.survey import Hits
 from tierwork.model.report import Report
 
@@ -15,7 +17,7 @@ def export_corpus(
     contents: Contents,
     output: StrPath,
     *,
-    to: str,
+    to: StrPath,
     query: str | None = None,
     speaker: str | Iterable[str] = (),
     attribute: Attributes = (),
@@ -31,11 +33,36 @@ def export_corpus(
     audio_format: str | None = None,
     relative: bool = False,
     spread: bool = False,
+    omit: str | Iterable[str] = (),
+    allow_missing: bool = False,
+    language: str | None = None,
+    lexicon: StrPath | Iterable[StrPath] = (),
     overwrite: bool = False,
     jobs: int = 1,
 ) -> Report:
     """docs/export.md explains the options."""
+    if _is_layout(to := os.fspath(to)):
+        from tierwork.api.release import release_corpus
+
+        filters = {"query": query, "speaker": speaker, "attribute": attribute, "unclear": unclear != "keep"}
+        lengths = {"min-duration": min_duration, "max-duration": max_duration, "window": window}
+        forms = {"text": text, "rate": rate, "audio-format": audio_format, "relative": relative, "spread": spread}
+        _refuse_options(f"the layout {to}, which takes the whole corpus", filters | lengths | forms | {"split": split})
+        return release_corpus(
+            contents,
+            output,
+            to=to,
+            omit=omit,
+            allow_missing=allow_missing,
+            language=language,
+            lexicon=lexicon,
+            channel=channel,
+            overwrite=overwrite,
+            jobs=jobs,
+        )
     target = target_named(to)
+    for_layouts = {"omit": omit, "allow-missing": allow_missing, "language": language, "lexicon": lexicon}
+    _refuse_options(f"{target.name}, only for a layout", for_layouts)
     options = Options(
         query=query,
         speaker=tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker)),
@@ -56,6 +83,21 @@ def export_corpus(
     refuse(contents, output, target, options, overwrite=overwrite)
     hits = None if query is None else _hits(contents, query, jobs, whole=target.whole)
     return export(contents, output, target, options, hits, jobs)
+
+
+def _is_layout(name: str) -> bool:
+    """A target goes before the layout of its name."""
+    if name.lower() in targets():
+        return False
+    if name.lower() in shipped() or name.lower().endswith(".toml"):
+        return True
+    layouts = ", ".join(each for each in shipped() if each not in targets())
+    raise UsageError(f"{unknown('export target', name, targets())}, or a layout: {layouts} or FILE.toml")
+
+
+def _refuse_options(what: str, options: Mapping[str, object]) -> None:
+    if name := next((name for name, value in options.items() if value), None):
+        raise UsageError(f"--{name} is not for {what}")
 
 
 def _hits(contents: Contents, query: str, jobs: int, *, whole: bool) -> dict[str, Hits]:

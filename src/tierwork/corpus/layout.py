@@ -33,6 +33,10 @@ class Lookup(Part, frozen=True):
     values: dict[str, str]
     on: str | None = None
 
+    def find(self, attrs: dict[str, str]) -> str | None:
+        part = re.search(self.on or "(?s).*", attrs.get(self.of, ""))
+        return self.values.get(part[0]) if part else None
+
 
 class Roles(Part, frozen=True):
     utterances: Names = ()
@@ -115,6 +119,29 @@ class Ignored(Files, frozen=True):
     reason: str
 
 
+class Counted(Part, frozen=True):
+    """How a release gives out the values of a field that its source lacks."""
+
+    by: Names = "recording"
+    within: str | None = None
+    first: Annotated[str, msgspec.Meta(pattern="^([0-9]{1,18}|[A-Z])$")] | None = None
+    days: bool = False
+
+
+class Release(Part, frozen=True):
+    """What writing a corpus in this layout needs to know beyond what reading and checking one does."""
+
+    fields: dict[str, Counted] = {}
+    defaults: dict[str, str] = {}
+    upper: tuple[str, ...] = ()
+    cut: bool = False
+    pause: str = ""
+    noise: str = "spn"
+    lexicon: str = "mfa"
+    header: dict[str, str] = {}
+    sphere: dict[str, dict[str, str | int]] = {}
+
+
 class Layout(Part, frozen=True):
     version: int
     name: str
@@ -147,6 +174,7 @@ class Layout(Part, frozen=True):
     documents: tuple[Documents, ...] = ()
     ignored: tuple[Ignored, ...] = ()
     check: Expectations = Expectations()
+    release: Release = Release()
 
     def kinds_of_file(self) -> Iterator[Files]:
         """Every kind of file, in the order in which a file is tried against them."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tierwork import Report
     from tierwork.model.report import Ledger
 
-_TARGETS = "textgrid, huggingface, parquet, lhotse, kaldi, nemo, mfa, emudb or stm."
+_TARGETS = "textgrid, huggingface, parquet, lhotse, kaldi, nemo, mfa, emudb or stm; or a layout's name or file."
 
 
 @options.opens_corpus
@@ -50,11 +50,23 @@ def export(
         bool, Option("--relative", help="For lhotse, kaldi and nemo: all audio in DIR, named by relative paths.")
     ] = False,
     spread: options.Spread = False,
+    omit: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="For a layout: withhold this column. Repeatable.")
+    ] = None,
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="For a layout: go on without what it needs and the corpus lacks.")
+    ] = False,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="For a layout: the language of recordings that state none.")
+    ] = None,
+    lexicon: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="For a layout: pronunciations to take first. Repeatable.")
+    ] = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
-    """Write a corpus for Praat, emuR, an aligner or a training toolkit.
+    """Write a corpus for Praat, emuR, an aligner or a training toolkit, or release it in a layout.
 
     If it is interrupted, the same command goes on where it stopped.
 
@@ -63,6 +75,7 @@ def export(
       tierwork export /media/dvd1 --to textgrid -o grids
       tierwork export LDC2000S89 LDC2000T53 --to huggingface -o voa --window 30 --split 90,5,5
       tierwork export taxi --to kaldi -o data/de --attribute language=de --text normalised
+      tierwork export recordings --overlay aligned --to bits-us -o release --omit name --allow-missing
     """
     report = corpus.export(
         output,
@@ -82,6 +95,10 @@ def export(
         audio_format=audio_format,
         relative=relative,
         spread=spread,
+        omit=omit or (),
+        allow_missing=allow_missing,
+        language=language,
+        lexicon=lexicon or (),
         overwrite=overwrite,
         jobs=jobs or cores(),
     )
@@ -90,6 +107,9 @@ def export(
     headline = f"Wrote {amounts(report, 'window' if window else 'utterance')} to {report.path}"
     if resumed := int(report.counts.get("resumed", 0)):
         headline += f", going on after {count(resumed, 'recording')} from an interrupted run"
+    if "faults" in report.counts:
+        faults = int(report.counts["faults"])
+        headline += f"; its check finds {count(faults, 'fault') if faults else 'no fault'}"
     finish_report(report, headline, as_json=json)
 
 

@@ -1,0 +1,51 @@
+"""Releasing a corpus in a layout."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tierwork.api.check import check_corpus
+from tierwork.base.findings import StrPath
+from tierwork.corpus import layout_file
+from tierwork.corpus.contents import Contents, open_contents
+from tierwork.model.report import Report
+from tierwork.release.run import release
+from tierwork.release.target import Target
+
+
+def release_corpus(
+    contents: Contents,
+    output: StrPath,
+    *,
+    to: StrPath,
+    omit: str | Iterable[str] = (),
+    allow_missing: bool = False,
+    language: str | None = None,
+    lexicon: StrPath | Iterable[StrPath] = (),
+    channel: str | int | None = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> Report:
+    """Write the release and check it. docs/release.md explains the options."""
+    names = (name for text in ([omit] if isinstance(omit, str) else omit) for name in text.split(","))
+    first = next(iter(contents.groups), None)
+    target = Target(
+        layout_file.load(to),
+        contents.layout,
+        frozenset(name.strip().lower() for name in names if name.strip()),
+        None if channel is None or first is None else contents.loader(first).channel_number(channel),
+    )
+    report = release(
+        contents,
+        output,
+        target,
+        language=language,
+        lexica=[lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon),
+        allow_missing=allow_missing,
+        overwrite=overwrite,
+        jobs=jobs,
+    )
+    # The manual's figures are those of the corpus that the layout was made for.
+    checked = check_corpus(open_contents([output], layout=to), ignore="FIG", jobs=jobs)
+    faults = tuple(finding for finding in checked.findings if finding.severity != "note")
+    return replace(report, counts={**report.counts, "faults": len(faults)}, findings=report.findings + faults)

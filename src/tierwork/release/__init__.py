@@ -1,0 +1,1 @@
+"""Writing a corpus in a layout, with all that can be derived."""

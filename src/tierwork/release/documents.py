@@ -1,0 +1,91 @@
+"""What stands beside the data: the source's documentation, an emuDB's configuration, old ids, and checksums."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tierwork.base.parallel import map_each
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Documents, listed
+from tierwork.corpus.template import compile_template, fold
+from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
+from tierwork.formats.table_writer import write_sheet
+from tierwork.model.loss import Loss
+from tierwork.model.reference import Table
+from tierwork.release.plan import Plan
+from tierwork.release.target import Target
+
+README, RECORD, CHECKSUMS, IDS = "README", "RELEASE.json", "SHA256SUMS", "IDS.TSV"
+ID_COLUMNS = ("id", "old_id", "speaker", "old_speaker", "start", "end")
+_SOURCE_README = "README.source"
+
+
+def own_documents(contents: Contents) -> dict[str, str]:
+    """By its place in a volume, each document of the source. Its README steps aside for the new one."""
+    files = [(file, kind) for file, kind, _ in contents.others if isinstance(kind, Documents)]
+    released = {os.path.dirname(file.path) for file, _ in files if os.path.basename(file.path) == RECORD}
+    found: dict[str, tuple[str, str]] = {}
+    for file, kind in files:
+        names = file.name.split("/")
+        tails = ("/".join(names[n:]) for n in range(len(names)))
+        folders = [compile_template(each) for each in listed(kind.match) if "/" in each]
+        place = kind.path or next((t for t in tails if any(each.fullmatch(t) for each in folders)), names[-1])
+        is_ours = place in (README, RECORD, CHECKSUMS, IDS) and os.path.dirname(file.path) in released
+        if not is_ours and not place.endswith("_DBconfig.json") and place not in (RECORD, CHECKSUMS, IDS):
+            place = _SOURCE_README if fold(place) == fold(README) else place
+            found.setdefault(fold(place), (place, file.path))
+    return dict(found.values())
+
+
+def configure_databases(folder: Path, bundles: Sequence[str]) -> Iterator[Loss]:
+    """Every bundle of an emuDB must have every level, so they are made to conform once all are written."""
+    databases: dict[Path, list[Path]] = {}
+    for name in bundles:
+        if (path := folder / name).parent.parent.name.endswith("_ses"):
+            databases.setdefault(path.parents[2], []).append(path)
+    for home, paths in databases.items():
+        name = "release" if home == folder else home.name.removesuffix("_emuDB")
+        config = replace(merge_configs(name, (config_of(path.read_bytes()) for path in paths)), name=name)
+        for path in paths:
+            data, losses = conform(path.read_bytes(), config)
+            path.write_bytes(data)
+            yield from losses
+        (home / f"{name}_DBconfig.json").write_bytes(write_config(config))
+
+
+def id_table(plans: Sequence[Plan], target: Target) -> bytes | None:
+    """The new and the old ids, if any differ, and the stretch of the old recording where one was cut."""
+    if all(plan.id == plan.source and not plan.cut for plan in plans):
+        return None
+    rows = []
+    for plan in plans:
+        times = (f"{time:.6f}".rstrip("0").rstrip(".") for time in plan.cut or ())
+        cells = (plan.id, plan.source, plan.attrs.get("speaker", ""), plan.speaker or "", *times)
+        rows.append(dict(zip(ID_COLUMNS, cells, strict=False)))
+    columns = tuple(name for name in ID_COLUMNS if name not in target.omit and any(row.get(name) for row in rows))
+    return write_sheet(Table(columns, tuple(rows)), separator="\t")[0]
+
+
+def write_checksums(volume: Path, jobs: int) -> None:
+    """In the form that `sha256sum -c` reads."""
+    names = sorted(path.relative_to(volume).as_posix() for path in volume.rglob("*") if path.is_file())
+    digests = map_each(_digest, [volume / name for name in names], jobs=jobs, doing="Taking checksums")
+    lines = (f"{digest}  {name}\n" for digest, name in zip(digests, names, strict=True))
+    (volume / CHECKSUMS).write_bytes("".join(lines).encode(errors="surrogateescape"))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def mentions(documents: Mapping[str, str], values: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each document that spells out one of the values, with that value. Very short values would be found anywhere."""
+    wanted = sorted({value for value in values if len(value) > 3 and not re.fullmatch(r"[\d.,]+", value)})
+    for place, path in documents.items() if wanted else ():
+        data = Path(path).read_bytes()
+        if found := next((value for value in wanted if value.encode(errors="replace") in data), None):
+            yield place, found

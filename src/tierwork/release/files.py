@@ -1,0 +1,123 @@
+"""Writing the files of one recording."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Finding
+from tierwork.corpus.layout import listed
+from tierwork.corpus.recording import Loader
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.source import Source, split_name
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.loss import Loss, total
+from tierwork.release.draft import Draft
+from tierwork.release.pieces import Piece, pieces_of
+from tierwork.release.plan import Plan, Surveyed
+from tierwork.release.sound import Sound
+from tierwork.release.target import Output, Target, is_plain
+from tierwork.release.tiers import draft_of
+
+
+@dataclass(slots=True)
+class Written:
+    """What one recording of the release came to."""
+
+    seconds: float = 0.0
+    cells: dict[str, str] = field(default_factory=dict)
+    items: dict[str, int] = field(default_factory=dict)
+    """By tier, how many have a label."""
+    phones: frozenset[str] = frozenset()
+    """The labels of a tier of phones that was made anew."""
+    automatic: dict[str, str] = field(default_factory=dict)
+    bundles: list[str] = field(default_factory=list)
+    """The paths of its emuDB annotations."""
+    losses: list[Loss] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def write_recording(target: Target, folder: Path, surveyed: Surveyed) -> list[Written]:
+    loader = Loader(surveyed.group, target.source)
+    pieces = pieces_of(loader, target)
+    written = [_write(piece, target, plan, folder) for piece, plan in zip(pieces, surveyed.plans, strict=True)]
+    if pieces and pieces[0].cut:
+        written[0].losses += _left_by_cutting(loader, sum(piece.seconds or 0.0 for piece in pieces))
+    return written
+
+
+def _left_by_cutting(loader: Loader, seconds: float) -> list[Loss]:
+    cast, assembly = loader.cast, loader.assembly
+    taken = {part.position for role in (cast.utterances, cast.words, cast.phones, cast.canonical) for part in role}
+    others = (tier for n, tier in enumerate(assembly.annotation.tiers) if n not in taken and assembly.sources[n])
+    return [
+        Loss(None, "cut", 1, "recordings were cut into their utterances"),
+        Loss(None, "audio", max(0, round((loader.seconds or 0) - seconds)), "seconds of audio lie in no utterance"),
+        *(Loss(tier.name, "tiers", sum(map(bool, tier.labels)), "the tier was not cut with them") for tier in others),
+    ]
+
+
+def _write(piece: Piece, target: Target, plan: Plan, folder: Path) -> Written:
+    sound = Sound(piece.loader, target, plan, folder)
+    try:
+        sound.write()
+    except ReadError as error:
+        sound.findings.append(error.finding)
+    draft = draft_of(piece, target, plan, sound.first)
+    phones = target.name("phones")
+    written = Written(
+        sound.first.seconds if sound.first else 0.0,
+        draft.cells,
+        {tier.name: sum(map(bool, tier.labels)) for tier in draft.annotation.tiers},
+        frozenset(draft.annotation.tier(phones).labels if phones and phones in draft.made else ()),
+        draft.automatic,
+        losses=sound.losses + draft.losses,
+        findings=[replace(f, recording=plan.source) for f in sound.findings if f.severity == "error"],
+    )
+    _write_annotations(draft, target, plan, folder, sound.first.rate if sound.first else None, written)
+    written.losses = total(written.losses)
+    return written
+
+
+def _write_annotations(draft: Draft, target: Target, plan: Plan, folder: Path, rate: int | None, into: Written) -> None:
+    """A repeat is made from its main file as that reads back, so that the two agree to the sample."""
+    mains: dict[str, Annotation] = {}
+    for output in target.outputs:
+        name = target.path(output.path, plan.attrs)
+        if output.kind.repeats:
+            whole = mains.get(output.kind.repeats, Annotation(span=draft.annotation.span))
+            held = [n for n, tier in enumerate(whole.tiers) if not output.tiers or tier.name in output.tiers]
+        else:
+            whole = draft.annotation
+            held = [n for n, tier in enumerate(whole.tiers) if target.home(tier.name) is output]
+            held = [n for n in held if whole.tiers[n].name not in target.table_tiers]
+        is_bundle = output.format == "emudb" and rate is not None
+        if not (is_bundle or any(len(whole.tiers[n]) for n in held)):
+            continue
+        order = output.tiers or target.layout.check.about(name).tiers
+        if draft.made:
+            held.sort(key=lambda n: (*order, whole.tiers[n].name).index(whole.tiers[n].name))
+        part = _under_file_names(select(whole, held), output)
+        options = WriteOptions(rate=rate, name=os.path.basename(plan.id), suffix=split_name(name)[1])
+        data, losses = registry.to_bytes(replace(part, attrs={}) if is_bundle else part, output.format, options)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+        into.bundles += [name] * is_bundle
+        if output.kind.repeats:
+            continue
+        into.losses += (loss for loss in losses if loss.kind not in _NO_LOSS)
+        if any(other.kind.repeats == output.kind.name for other in target.outputs):
+            again = registry.read_source(Source(name, data, rate=rate), output.format)[0]
+            mains[output.kind.name] = replace(again, span=whole.span, recording=None)
+
+
+_NO_LOSS = ("span", "tier-names", "linked")
+"""The audio has the length, the layout gives back the names, and links are a gain."""
+
+
+def _under_file_names(annotation: Annotation, output: Output) -> Annotation:
+    """Reading renames a tier, so writing does the reverse."""
+    names = {new: next(filter(is_plain, listed(old)), new) for new, old in output.kind.rename.items()}
+    tiers = tuple(replace(tier, name=names.get(tier.name, tier.name)) for tier in annotation.tiers)
+    return replace(annotation, tiers=tiers) if names else annotation

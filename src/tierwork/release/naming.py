@@ -1,0 +1,171 @@
+"""The ids of a release: the source's own where they fit the layout, and else new ones, counted through."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import date, timedelta
+
+from tierwork.base.errors import UsageError
+from tierwork.base.words import count
+from tierwork.corpus.layout import Counted, Field, Layout, Lookup, listed
+from tierwork.corpus.template import fill, fold
+from tierwork.export.names import safe_id, safe_path, unique
+from tierwork.lexicon.languages import same_language
+from tierwork.release.plan import Plan
+from tierwork.release.target import Target
+
+Speakers = Mapping[str, Mapping[str, str]]
+
+
+def give_names(plans: Sequence[Plan], target: Target, speakers: Speakers) -> None:
+    """Fill in each plan's `id` and `attrs`. Raises `UsageError` if a field can be neither taken over nor counted."""
+    layout = target.layout
+    order = sorted(target.fields, key=lambda name: bool(_counted(name, layout).within))
+    for name in order:
+        values = _own(name, plans, target, speakers) or _looked_up(name, plans, layout) or _new(name, plans, target)
+        for plan, value in zip(plans, values, strict=True):
+            plan.attrs[name] = _cased(value, layout.fields.get(name))
+    if _clash(plans, layout) and (free := [name for name in order if _can_part(name, layout)]):
+        for plan, value in zip(plans, _new(free[-1], plans, target), strict=True):
+            plan.attrs[free[-1]] = value
+    if clash := _clash(plans, layout):
+        raise UsageError(f"{clash}; give a field of the id a rule in the layout's [release.fields]")
+    for plan in plans:
+        plan.id = layout.id.format_map(plan.attrs)
+        _derive(plan.attrs, layout)
+
+
+def _derive(attrs: dict[str, str], layout: Layout) -> None:
+    """Add what reading the release will derive."""
+    attrs |= {"language": layout.language} if layout.language and "language" not in attrs else {}
+    for name, how in layout.attributes.items():
+        if (value := how.find(attrs) if isinstance(how, Lookup) else fill(how, attrs)) is not None:
+            attrs[name] = value
+
+
+def _clash(plans: Sequence[Plan], layout: Layout) -> str | None:
+    first: dict[str, Plan] = {}
+    for plan in plans:
+        id = layout.id.format_map(plan.attrs)
+        if (other := first.setdefault(fold(id), plan)) is not plan:
+            return f"{other.source} and {plan.source} would both be {id}"
+    return None
+
+
+def _counted(name: str, layout: Layout) -> Counted:
+    return layout.release.fields.get(name) or Counted("speaker" if name == "speaker" else "recording")
+
+
+def _can_part(name: str, layout: Layout) -> bool:
+    """Whether counting a field anew tells any two recordings apart."""
+    is_counted = name in layout.release.fields or _first(name, layout, 1) is not None
+    return is_counted and listed(_counted(name, layout).by)[-1] in ("recording", "text")
+
+
+def _cased(value: str, field: str | Field | None) -> str:
+    case = field.case if isinstance(field, Field) else None
+    return value.upper() if case == "upper" else value.lower() if case == "lower" else value
+
+
+def _fits(name: str, value: str | None, layout: Layout) -> bool:
+    pattern = dict(layout.field_patterns()).get(name)
+    # Without a pattern, a field ends at the first sign that could follow it.
+    is_safe = bool(value) and safe_path(value or "") == value and "/" not in (value or "")
+    return is_safe and bool(re.fullmatch(pattern or r"[^\W_]+", value or "", re.IGNORECASE))
+
+
+def _own(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -> list[str] | None:
+    """The source's values, if every recording has one that fits."""
+    layout = target.layout
+    if name == "path":
+        return _paths(plans, target)
+    values = []
+    for plan in plans:
+        known = {**speakers.get(plan.speaker or "", {}), **plan.stated, "speaker": plan.speaker or ""}
+        value = known.get(name) or layout.release.defaults.get(name)
+        if not _fits(name, value, layout):
+            return None
+        values.append(value or "")
+    return values if len({*map(fold, values)}) == len({*values}) or name in layout.fields else None
+
+
+def _paths(plans: Sequence[Plan], target: Target) -> list[str]:
+    """Where the id is a path, a speaker is a folder."""
+    is_path = "{path}" in target.source.id
+    folders = (f"{safe_id(plan.speaker)}/" if plan.speaker and not is_path else "" for plan in plans)
+    return unique([folder + safe_path(plan.source) for folder, plan in zip(folders, plans, strict=True)])
+
+
+def _looked_up(name: str, plans: Sequence[Plan], layout: Layout) -> list[str] | None:
+    """The values from which the layout would look up what the source states, as TAXI's role gives its language."""
+    lookups = {key: how for key, how in layout.attributes.items() if isinstance(how, Lookup) and how.of == name}
+    for key, lookup in lookups.items():
+        if lookup.values and not lookup.on and name not in layout.release.fields:
+            stated = [plan.language if key == "language" else plan.stated.get(key) for plan in plans]
+            if key == "language" or all(each in lookup.values.values() for each in stated):
+                fitting = (
+                    (v for v, its in lookup.values.items() if its == each or same_language(its, each))
+                    for each in stated
+                )
+                return [next(values, next(iter(lookup.values))) for values in fitting]
+    return None
+
+
+def _first(name: str, layout: Layout, most: int) -> str | None:
+    """The first of `most` numbers, in as many digits as the field's pattern takes."""
+    widths = range(len(str(most)), 19)
+    return next(
+        (f"{1:0{n}}" for n in widths if _fits(name, f"{1:0{n}}", layout) and _fits(name, f"{most:0{n}}", layout)), None
+    )
+
+
+def _new(name: str, plans: Sequence[Plan], target: Target) -> list[str]:
+    layout, how = target.layout, _counted(name, target.layout)
+    seen: dict[str | None, dict[Hashable, int]] = {}
+    repeats: Counter[Hashable] = Counter()
+    numbers = []
+    for position, plan in enumerate(plans):
+        key = _key(plan, listed(how.by), position)
+        if "text" in listed(how.by):  # Whoever says a text twice needs two numbers for it.
+            again = key, tuple(value for field, value in plan.attrs.items() if field != name)
+            repeats[again] += 1
+            key = key, repeats[again]
+        known = seen.setdefault(plan.attrs.get(how.within or ""), {})
+        numbers.append(known.setdefault(key, len(known)))
+    if not (first := how.first or _first(name, layout, max(numbers) + 1)):
+        raise UsageError(
+            f"the layout's names need {{{name}}}, and the source has no such attribute that fits; take it from the "
+            "files' names with --pattern, or from a column of --speakers, or add it to the layout's [release.defaults]"
+        )
+    values = [_nth(first, number, days=how.days) for number in numbers]
+    if odd := next((value for value in values if not _fits(name, value, layout)), None):
+        raise UsageError(
+            f"the source needs {count(max(numbers) + 1, 'value')} of {{{name}}}, and {odd} does not fit it"
+        )
+    return values
+
+
+def _key(plan: Plan, by: Sequence[str], position: int) -> Hashable:
+    """What a recording shares with those that get the same value: the first of `by` that it has."""
+    known: dict[str, Hashable] = {**plan.stated, "speaker": plan.speaker, "recording": None}
+    known["text"] = plan.text and (plan.text, plan.stated.get("prompt"))
+    found = next(((name, known[name]) for name in by if known.get(name)), None)
+    # Where nobody is named, the recordings of one corpus count as one speaker's.
+    return found or (None if by[-1] == "speaker" else position)
+
+
+def _nth(first: str, number: int, *, days: bool) -> str:
+    """Count on from `first`.
+
+    >>> _nth("0001", 11, days=False), _nth("A", 27, days=False), _nth("20000101", 31, days=True)
+    ('0012', 'AB', '20000201')
+    """
+    if days:
+        try:
+            return f"{date.fromisoformat(first) + timedelta(number):%Y%m%d}"
+        except (ValueError, OverflowError) as error:
+            raise UsageError(f"days are counted from a date such as 20000101, not from {first}") from error
+    if first.isdecimal():
+        return f"{int(first) + number:0{len(first)}}"
+    more, letter = divmod(ord(first) - ord("A") + number, 26)
+    return (_nth("A", more - 1, days=False) if more else "") + chr(ord("A") + letter)

@@ -1,0 +1,83 @@
+"""What the layout needs and the source lacks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tierwork.base.words import count
+from tierwork.corpus.expectations import fits
+from tierwork.lexicon.languages import same_language
+from tierwork.release.naming import Speakers
+from tierwork.release.plan import Plan
+from tierwork.release.target import Target
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    what: str
+    where: str
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.where}"
+
+
+def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> list[Need]:
+    """`unknown` has the words without a pronunciation, each with the reason."""
+    lacking: dict[str, list[str]] = {}
+    for plan in plans:
+        for what in dict.fromkeys(_lacks(plan, target, speakers)):
+            lacking.setdefault(what, []).append(plan.source)
+    needs = [Need(what, _among(ids, len(plans))) for what, ids in lacking.items()]
+    for reason in dict.fromkeys(unknown.values()):
+        words = [word for word, its in unknown.items() if its == reason]
+        needs.append(Need(f"pronunciations of {count(len(words), 'word')}", f"{_some(words)}; {reason}"))
+    return needs
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:3]) + ", ..." * (len(names) > 3)
+
+
+def _among(ids: list[str], total: int) -> str:
+    if len(ids) == total > 1:
+        return f"all {total:,} recordings"
+    return f"{len(ids):,} of {count(total, 'recording')} ({_some(ids)})"
+
+
+def _lacks(plan: Plan, target: Target, speakers: Speakers) -> Iterator[str]:
+    layout = target.layout
+    if target.signals and not plan.channels:
+        yield "audio"
+    elif any("{channel}" in path for path in target.signals):
+        yield from (f"the channel {name}" for n, name in enumerate(layout.channels) if n not in plan.channels)
+    if target.names_one_speaker and not plan.speaker:
+        yield "a speaker"
+    for kind in layout.tables:
+        if kind.speakers and not kind.optional and plan.speaker:
+            wanted = {*kind.columns[: kind.required]} - {kind.speakers.column, *target.omit}
+            yield from (f"the speaker's {name}" for name in sorted(wanted) if not speakers[plan.speaker].get(name))
+    attrs = {**layout.release.defaults, **plan.stated, **plan.attrs}
+    if not target.holds_speech(attrs):
+        return
+    if language := plan.attrs.get("language"):
+        if not plan.language:
+            yield f"a language, which is taken to be {language} unless --language names it"
+        elif not same_language(language, plan.language):
+            yield f"speech in {language}, as which the {plan.language} of the source will be read"
+    yield from (_tier(name, target) for name in _tiers(attrs, target) if name not in plan.tiers)
+    if target.rest and not target.rest.kind.optional and not target.is_open and not plan.tiers:
+        yield "an annotation"
+
+
+def _tiers(attrs: Mapping[str, str], target: Target) -> Iterator[str]:
+    needs = [each for each in target.layout.check.needs if fits(attrs, each.where)]
+    files = {name for each in needs for name in each.files}
+    yield from (name for each in needs for name in each.tiers)
+    for output in target.outputs:
+        if not output.kind.repeats and (not output.kind.optional or output.kind.name in files):
+            yield from target.layout.check.about(output.path).tiers or output.tiers
+
+
+def _tier(name: str, target: Target) -> str:
+    roles = (role for role in ("words", "phones", "tones") if name == target.name(role) != role)
+    return f"the tier {name}" + "".join(f" ({role})" for role in roles)

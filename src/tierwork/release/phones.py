@@ -1,0 +1,91 @@
+"""A tier of phones in the layout's alphabet, with its pauses, and its boundaries where the layout wants them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from tierwork.audio.crossings import positive_crossings
+from tierwork.audio.file import AudioFile
+from tierwork.corpus.layout import Release
+from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.phonetics.alphabet import load
+from tierwork.phonetics.markup import classify, is_phone
+from tierwork.phonetics.phoneset import PhoneSet, unstressed
+from tierwork.release.pieces import Phone
+
+_REACH = 0.02
+"""Seconds: a period of the deepest voice. Silence may have no crossing, and a boundary there stays."""
+_SHORTEST = 0.001
+
+
+@cache
+def converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
+    """The nearest labels. A closure has none, and neither has a glottal stop in an alphabet without one.
+
+    >>> converted("CH", "arpabet", "sampa-en"), converted("tcl", "timit", "sampa-en")
+    (('tS',), ())
+    """
+    if not old or not new or old == new:
+        return (label,)
+    if (phone := load(old).phone(label)) and "closure" in phone.classes:
+        return ()
+    return tuple(unstressed(each, load(new)) for each in PhoneSet(new).convert([label], old))
+
+
+def relabelled(
+    phones: Sequence[Phone], markup: str, alphabets: tuple[str | None, str | None], release: Release
+) -> list[Phone]:
+    """A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word."""
+    found: list[Phone] = []
+    waiting: float | None = None
+    for phone, after in zip(phones, (*phones[1:], None), strict=False):
+        start, waiting = phone.start if waiting is None else waiting, None
+        if not is_phone(phone.label, markup):
+            is_pause = classify(phone.label, markup).type == "pause" or not any(map(str.isalpha, phone.label))
+            is_pause = is_pause or classify(phone.label, "plain").type == "pause"
+            found.append(Phone(start, phone.end, *((release.pause, None) if is_pause else (release.noise, phone.word))))
+        elif labels := converted(phone.label, *alphabets):
+            edges = [*(start + (phone.end - start) * n / len(labels) for n in range(len(labels))), phone.end]
+            found += (Phone(edges[n], edges[n + 1], label, phone.word) for n, label in enumerate(labels))
+        elif after and after.word == phone.word and after.start == phone.end and is_phone(after.label, markup):
+            waiting = start
+        elif found and found[-1].word == phone.word and found[-1].end == start:
+            found[-1] = found[-1]._replace(end=phone.end)
+        else:
+            found.append(Phone(start, phone.end, release.noise, phone.word))
+    return found
+
+
+def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator[Phone]:
+    """With a pause in every gap, from the start of the audio to its end. A gap too short for one is closed."""
+    done, last = 0.0, None
+    for row in rows:
+        if row.label == pause:
+            continue
+        if last:
+            yield last
+        if row.start - done >= _SHORTEST:
+            yield Phone(done, row.start, pause, None)
+        elif row.start > done:
+            row = row._replace(start=done)
+        last, done = row, max(done, row.end)
+    if last and seconds is not None and last.start < seconds and abs(seconds - done) < 10 * _SHORTEST:
+        last, done = last._replace(end=seconds), seconds
+    if last:
+        yield last
+    if seconds is not None and done < seconds:
+        yield Phone(done, seconds, pause, None)
+
+
+def crossings_near(times: Iterable[float], file: AudioFile) -> dict[float, float]:
+    """For each time inside the audio, the nearest positive zero crossing that keeps their order and some distance."""
+    inside = sorted({time for time in times if 0 < to_ticks(time, file.rate) < file.frames})
+    places = [*(to_ticks(time, file.rate) for time in inside), file.frames]
+    reach, least = to_ticks(_REACH, file.rate), to_ticks(_SHORTEST, file.rate) + 1
+    moved, last = {}, 0
+    for time, place, following in zip(inside, places, places[1:], strict=False):
+        first = max(place - reach, last + least) - 1
+        samples, _ = file.read(first, max(first, min(place + reach, following - least)), dtype="float32")
+        near = positive_crossings(samples[:, 0]) + first
+        last = int(near[abs(near - place).argmin()]) if len(near) else place
+        moved[time] = to_seconds(last, file.rate)
+    return moved

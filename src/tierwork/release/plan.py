@@ -1,0 +1,59 @@
+"""What is known of each recording of a release before anything is written."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.group import Group
+from tierwork.model.clock import Span
+
+
+class Said(NamedTuple):
+    """A word as the release spells it."""
+
+    label: str
+    headword: str | None
+    """None if no lexicon lists such a token."""
+    form: str | None = None
+    """The source's canonical pronunciation."""
+
+
+@dataclass(slots=True)
+class Plan:
+    """One recording of the release. The survey fills the first part, and naming and pronouncing the second."""
+
+    source: str = ""
+    cut: Span | None = None
+    speaker: str | None = None
+    """In the source. One who is known only within a recording has that in front."""
+    speakers: tuple[str, ...] = ()
+    """All who speak in it."""
+    language: str | None = None
+    """The one that is spoken."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """The source's attributes."""
+    text: tuple[Said, ...] = ()
+    translated: frozenset[str] = frozenset()
+    phones: frozenset[str] = frozenset()
+    tiers: frozenset[str] = frozenset()
+    channels: tuple[int, ...] = ()
+    """The layout's channels that the source supplies."""
+    keeps_forms: bool = False
+    """Whether it gets no new tier of canonical pronunciations."""
+
+    id: str = ""
+    attrs: dict[str, str] = field(default_factory=dict)
+    forms: dict[Said, str] = field(default_factory=dict)
+    alphabets: tuple[str | None, str | None] = (None, None)
+    """Those of its phones, in the source and in the release."""
+    sexes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Surveyed:
+    """One recording of the source."""
+
+    group: Group
+    plans: list[Plan]
+    speakers: dict[str, dict[str, str]]
+    findings: list[Finding]

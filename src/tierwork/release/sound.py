@@ -1,0 +1,163 @@
+"""A recording's audio files, in the layout's channels, rate and codings."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tierwork.audio.convert import format_for
+from tierwork.audio.excerpt import frame_range
+from tierwork.audio.file import AudioFile, open_audio
+from tierwork.audio.handle import Header, Samples
+from tierwork.audio.samples import resample_blocks
+from tierwork.audio.sphere_header import can_hold
+from tierwork.audio.write import SAMPLE_FIELDS, choose_target, write_blocks
+from tierwork.base.findings import Finding
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.template import fold
+from tierwork.model.clock import Span
+from tierwork.model.loss import Loss
+from tierwork.release.plan import Plan
+from tierwork.release.target import Target
+
+
+class _Feed(NamedTuple):
+    """Where the samples of one file come from."""
+
+    file: AudioFile
+    column: int | None
+    """None for all of the file's channels."""
+    cut: Span | None = None
+
+
+def supplied(loader: Loader) -> list[int]:
+    """The channels that the source has readable audio for."""
+    return sorted({signal.channel + n for signal in loader.signals() for n in range(signal.channels)})
+
+
+def channel_map(loader: Loader, target: Target) -> dict[int, int]:
+    """For each of the layout's channels that the source supplies, the source's.
+
+    Channels go by their names; without names, by their numbers if there are as many, and else to the microphones.
+    """
+    present, names = supplied(loader), [fold(name) for name in target.layout.channels]
+    first = 0 if target.channel is None else target.channel
+    if not any("{channel}" in path for path in target.signals):
+        return {0: first} if first in present else {}
+    theirs = [fold(name) for name in target.source.channels]
+    if not names or (not theirs and len(present) >= len(names)):
+        found = {n: n for n in present if not names or n < len(names)}
+    elif theirs:
+        found = {n: theirs.index(name) for n, name in enumerate(names) if name in theirs}
+    else:
+        others = [fold(name) for name in target.layout.check.sound.not_speech]
+        found = dict(zip((n for n, name in enumerate(names) if name not in others), present, strict=False))
+    if target.channel is not None or (0 not in found and first not in found.values()):
+        found = {n: its for n, its in found.items() if its != first} | {0: first}
+    return {n: its for n, its in sorted(found.items()) if its in present}
+
+
+class Sound:
+    """Writes the audio of one recording. `first` is then the file that its annotation refers to."""
+
+    def __init__(self, loader: Loader, target: Target, plan: Plan, folder: Path) -> None:
+        self.loader, self.target, self.plan, self.folder = loader, target, plan, folder
+        self.first: AudioFile | None = None
+        self.losses: list[Loss] = []
+        self.findings: list[Finding] = []
+
+    def write(self) -> None:
+        """Further kinds of file are made from the first, so that all hold the same samples."""
+        mapping, written = channel_map(self.loader, self.target), 0
+        for channel, theirs in mapping.items():
+            file, column = self.loader.require(theirs)
+            feed, is_copy = _Feed(file, None if self._takes_all(file) else column, self.plan.cut), True
+            written += file.channels if feed.column is None else 1
+            for number, template in enumerate(self.target.signals):
+                if channel and "{channel}" not in template:
+                    continue
+                path = self.folder / self.target.path(template, self.plan.attrs, self._called(channel))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                original = self._original(path, theirs, feed) if is_copy else None
+                if original:
+                    shutil.copyfile(original.path, path)
+                else:
+                    self._convert(feed, path, is_repeat=number > 0)
+                if not number:
+                    feed, is_copy = _Feed(open_audio(path), None), original is not None
+                    self.first = self.first or feed.file
+        self._lose("channels", len(supplied(self.loader)) - written, "channels have no place in the layout")
+
+    def _takes_all(self, file: AudioFile) -> bool:
+        path, target = self.target.signals[0], self.target
+        is_free = "{channel}" not in path and target.layout.check.about(path).channels in (None, file.channels)
+        return is_free and target.channel is None and not self.loader.group.columns
+
+    def _called(self, channel: int) -> str:
+        """A channel has its number in a file's name, unless the layout's `fields` allow only its name."""
+        layout = self.target.layout
+        pattern = dict(layout.field_patterns()).get("channel")
+        names = layout.channels[channel : channel + 1]
+        return names[0] if names and pattern and not re.fullmatch(pattern, str(channel)) else str(channel)
+
+    def _original(self, path: Path, channel: int, feed: _Feed) -> AudioFile | None:
+        """The source's file, if that is already what the layout asks for."""
+        if feed.cut or (feed.column is not None and feed.file.channels > 1):
+            return None
+        facts = self.target.layout.check.about(path.name)
+        for name, first in self.loader.group.signals:
+            file = self.loader.open_signal(name)
+            if first != channel or isinstance(file, Finding) or not fold(name).endswith(fold(path.suffix)):
+                continue
+            is_right = facts.rate in (None, file.rate) and facts.coding in (None, _coding(file))
+            is_ours = self.target.alike or (file.format == format_for(path) and not self._stated(path))
+            is_private = not self.target.omit.isdisjoint(map(str.lower, file.header))
+            if is_right and is_ours and not is_private and not any(f.severity == "error" for f in file.findings):
+                return file
+        return None
+
+    def _stated(self, path: Path) -> Header:
+        found = self.target.layout.release.sphere.items()
+        return next((header for suffix, header in found if fold(path.name).endswith(fold(suffix))), {})
+
+    def _convert(self, feed: _Feed, path: Path, *, is_repeat: bool) -> None:
+        file, facts, format = feed.file, self.target.layout.check.about(path.name), format_for(path) or "wav"
+        coding = facts.coding or ("alaw" if path.suffix.lower() == ".al" else None)
+        depth = re.fullmatch(r"pcm(8|16|24|32)", coding or "")
+        floats = coding == "float" or (not coding and file.exact_dtype.startswith("float") and file.bits > 16)
+        shape = choose_target(
+            format,
+            "pcm" if depth else coding if coding in ("alaw", "ulaw") else None,
+            facts.rate or file.rate,
+            file.channels if feed.column is None else 1,
+            bits=int(depth[1]) if depth else 32 if coding == "float" else max(file.bits, 16),
+            floats=floats,
+        )
+        first, last = frame_range(file, *(feed.cut or (None, None)))
+        self.findings += file.findings
+        blocks: Iterable[Samples] = file.blocks(first, last, self.findings)
+        if feed.column is not None:
+            blocks = (block[:, [feed.column]] for block in blocks)
+        if shape.rate != file.rate:
+            blocks = resample_blocks(blocks, file.rate, shape.rate, shape.channels)
+            self._lose("rate", 1, f"audio was resampled from {file.rate} to {shape.rate} Hz")
+        frames = ((last or file.frames) - first) * shape.rate // file.rate
+        tally = write_blocks(path, blocks, shape, frames=frames, header=self._header(file) | dict(self._stated(path)))
+        if not is_repeat:
+            is_coarser = tally.rounded or (shape.coding == "pcm" and shape.bits < file.bits)
+            self._lose("coding", bool(is_coarser), f"audio was rounded to {coding or shape.coding}")
+            self._lose("clipping", tally.clipped, "samples beyond full scale were clipped")
+
+    def _header(self, file: AudioFile) -> dict[str, str | int | float]:
+        fields = file.header.items() if file.format == "sphere" else ()
+        withheld = SAMPLE_FIELDS | self.target.omit
+        return {name: value for name, value in fields if name.lower() not in withheld and can_hold(name, value)}
+
+    def _lose(self, kind: str, number: int, message: str) -> None:
+        self.losses += [Loss(None, kind, number, message)] if number > 0 else []
+
+
+def _coding(file: AudioFile) -> str:
+    name = file.coding.lower().replace("-", "")
+    return next((kind for kind in ("alaw", "ulaw", "float") if kind in name), f"pcm{file.bits}")

@@ -1,0 +1,165 @@
+"""The tables, lists and lexica of a release. Those of the source that need no change are copied as they are."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.expectations import fits
+from tierwork.corpus.joins import Rows, with_sex
+from tierwork.corpus.layout import Join, Lexica, Tables
+from tierwork.corpus.template import compile_template
+from tierwork.formats.lexicon_writer import write_lexicon
+from tierwork.formats.table_forms import write_as
+from tierwork.model.loss import Loss
+from tierwork.model.reference import Lexicon, Table
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.phoneset import unstressed
+from tierwork.release.files import Written
+from tierwork.release.naming import Speakers
+from tierwork.release.plan import Plan
+from tierwork.release.target import Target, path_of
+from tierwork.release.vocabulary import Listing
+
+Row = Mapping[str, str]
+K = TypeVar("K", Tables, Lexica)
+
+
+class Shelver:
+    """`files` has the content of each, by its path in a volume."""
+
+    def __init__(
+        self, contents: Contents, target: Target, done: Sequence[tuple[Plan, Written]], speakers: Speakers
+    ) -> None:
+        self.target, self.layout, self.done, self.speakers = target, target.layout, done, speakers
+        self.contents = contents
+        same_ids = all(plan.id == plan.source for plan, _ in done)
+        joined = {
+            name for name, kind, _ in contents.shelf.tables if not same_ids and (kind.speakers or kind.recordings)
+        }
+        tables = contents.shelf.tables_by_name() if target.alike else {}
+        self.own = {name: table for name, table in tables.items() if name not in joined}
+        self.files: dict[str, bytes] = {}
+        self.sizes: dict[str, int] = {}
+        self.losses: list[Loss] = []
+
+    def run(self, listings: Sequence[Listing]) -> None:
+        lists: dict[str, set[str]] = {}
+        for listing in listings:
+            self._lexicon(listing)
+            lists.setdefault(listing.facts.word_list or "", set()).update(listing.words)
+            lists.setdefault(listing.facts.inventory or "", set()).update(self._symbols(listing))
+        lists.setdefault(self.layout.check.inventory or "", set()).update(self._phones())
+        names = dict.fromkeys((*self.own, *filter(None, lists), *(kind.name for kind in self.layout.tables)))
+        for name in names:
+            if found := self._kind(name, self.layout.tables):
+                self._table(name, *found, lists.get(name, set()))
+        for name in self.contents.shelf.tables_by_name():
+            if not self._kind(name, self.layout.tables):
+                self.losses.append(Loss(name, "tables", 1, "the layout has no table of this name"))
+
+    def _kind(self, name: str, kinds: Iterable[K]) -> tuple[K, str] | None:
+        for kind in kinds:
+            found = compile_template(kind.name, self.layout.field_patterns()).fullmatch(name)
+            if found and "{" not in name and (path := path_of(kind)):
+                return kind, self.target.place(path, found.groupdict())
+        return None
+
+    def _lexicon(self, listing: Listing) -> None:
+        found, own = self._kind(listing.facts.name, self.layout.lexica), listing.own
+        entries = (*(own or ()), *listing.added)
+        if not found or not entries:
+            return
+        kind, path = found
+        self.sizes[path] = len(entries)
+        if own and own.source and (not listing.added or kind.form != "rows") and self._is_single(own.source):
+            self.files[path] = Path(own.source).read_bytes()
+        else:
+            ordered = Lexicon(tuple(sorted(entries, key=lambda entry: entry.word)))
+            data, losses = write_lexicon(ordered, self.layout.release.lexicon, encoding=self.layout.encoding)
+            self._put(path, data, losses)
+
+    def _is_single(self, path: str) -> bool:
+        """Whether no other volume has another version of a file."""
+        differing = (finding for finding in self.contents.listing.findings if finding.code == "FILE007")
+        return not any(finding.message.endswith(path) for finding in differing)
+
+    def _put(self, path: str, data: bytes, losses: Iterable[Loss]) -> None:
+        self.files[path] = data
+        name = os.path.basename(path)
+        self.losses += (
+            Loss(name, loss.kind, loss.count, f"{loss.tier}: " * bool(loss.tier) + loss.message) for loss in losses
+        )
+
+    def _symbols(self, listing: Listing) -> Iterator[str]:
+        if name := listing.facts.alphabet:
+            known = alphabet.load(name)
+            entries = listing.added if listing.facts.inventory in self.own else (*(listing.own or ()), *listing.added)
+            yield from (unstressed(label, known) for entry in entries for label in known.split(entry.pronunciation))
+
+    def _phones(self) -> Iterator[str]:
+        is_listed = self.layout.check.inventory in self.own
+        for plan, written in self.done:
+            yield from filter(None, written.phones or (() if is_listed else plan.phones))
+
+    def _table(self, name: str, kind: Tables, path: str, entries: set[str]) -> None:
+        own = self.own.get(name)
+        rows = list(own or ())
+        if join := kind.speakers or kind.recordings:
+            if own or not kind.optional or (kind.columns and kind.form == "rows"):
+                rows = _merged(own, join, self._speaker_rows(kind, join) if kind.speakers else self._rows(kind, join))
+        elif entries:
+            first = (kind.columns or (own.columns if own else ("entry",)))[0]
+            rows += ({first: entry} for entry in sorted(entries - {row.get(first) for row in rows}))
+        rows = [{column: cell for column, cell in row.items() if column not in self.target.omit} for row in rows]
+        if not rows:
+            return
+        self.sizes[path] = len(rows)
+        if own and own.source and rows == list(own) and self._is_single(own.source):
+            self.files[path] = Path(own.source).read_bytes()
+        elif kind.form != "timit":
+            columns = tuple(dict.fromkeys(column for row in rows for column in row))
+            self._put(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
+
+    def _speaker_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Row, Row]]:
+        for plan, _ in self.done:
+            id = plan.attrs.get("speaker") or plan.speaker
+            attrs = self.speakers.get(plan.speaker or "", {})
+            cells = {name: self._spelled(name, value) for name, value in attrs.items() if value}
+            if id and (not kind.columns or any(name in cells for name in kind.columns)):
+                yield id, {join.column: id, **cells}, {}
+
+    def _spelled(self, column: str, value: str) -> str:
+        """A sex as the layout's `values` have it."""
+        choices = self.layout.check.values.get(column, "").split("|") if column == "sex" else []
+        return next((each for each in choices if with_sex({"sex": each})["sex"] == value), value)
+
+    def _rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Row, Row]]:
+        """For each recording: what its row is found by, the cells of a new row, and those that replace a row's own."""
+        wheres = [needs.where for needs in self.layout.check.needs if kind.name in needs.rows] or [{}]
+        verdicts = self.layout.unusable
+        for plan, written in self.done:
+            value = plan.id if join.attribute == "id" else plan.attrs.get(join.attribute)
+            defaults = self.layout.release.defaults if plan.tiers else {}
+            known = {**defaults, **plan.stated, **plan.attrs, **written.cells}
+            names = [name for name in kind.columns or (*kind.tiers, *written.cells) if name != join.column]
+            cells = {name: known[name] for name in names if known.get(name)}
+            new = {name: cell for name, cell in cells.items() if name in (*written.cells, *verdicts)}
+            new |= dict.fromkeys(kind.tiers, "") if self.target.is_unusable(plan.stated) else {}
+            if value and cells and (plan.tiers or any(fits(plan.attrs, where) for where in wheres)):
+                yield value, {join.column: value, **cells}, new
+
+
+def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]]) -> list[Row]:
+    """The source's rows with what has changed, and then a row for each that has none."""
+    known = Rows([replace(own, lines=(0,) * len(own))] if own else [], join, [])
+    changes: dict[int, Row] = {}
+    added: dict[str, Row] = {}
+    for value, row, new in found:
+        if old := known.about(value):
+            changes.setdefault(id(old[0]), {name: cell for name, cell in new.items() if old[0].get(name, "") != cell})
+        else:
+            added.setdefault(value, row)
+    return [*({**row, **changes.get(id(row), {})} for row in own or ()), *(added[value] for value in sorted(added))]
