@@ -264,7 +264,8 @@ def incomplete_volume(survey: Survey) -> Faults:
     held: dict[str, dict[int, str]] = {}
     for file, kind, _ in survey.contents.others if survey.layout.volume else ():
         if isinstance(kind, Tables | Lexica) or (isinstance(kind, Documents) and kind.holds == "known-errors"):
-            held.setdefault(os.path.dirname(file.path), {})[id(kind)] = os.path.basename(file.path)
+            folder, name = os.path.split(os.path.join(file.root, file.name))  # An overlay may have moved its `path`.
+            held.setdefault(os.path.normpath(folder), {})[id(kind)] = name
     everything = {kind: name for its in held.values() for kind, name in its.items()}
     for folder, its in held.items():
         if lacking := [name for kind, name in everything.items() if kind not in its]:
