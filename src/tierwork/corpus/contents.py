@@ -15,6 +15,7 @@ from tierwork.corpus.matching import Match, recognise
 from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.pairing import Group, pair
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.repaired import use_repairs
 from tierwork.corpus.shelf import Shelf, read_shelf
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import Bounds, Listing, walk
@@ -84,8 +85,9 @@ def open_contents(
         chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
         layout_file.checked(chosen)
     paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen)
+    repaired = use_repairs(overlays, paired, listing)
     shelf = read_shelf(paired.others, paired.layout, listing)
-    find_overlays(overlays, paired.layout, paired.groups, listing)
+    find_overlays(overlays, paired.layout, paired.groups, listing, repaired)
 
     speaker_rows = []
     if speakers:

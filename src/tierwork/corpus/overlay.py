@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -31,9 +31,12 @@ ORPHAN = Rule(
 _ANY = Annotations(match="*")
 
 
-def find_overlays(roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+def find_overlays(
+    roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing, taken: Container[str] = ()
+) -> None:
     """Add each annotation file under the roots to the recording that it is named after."""
     found = walk(roots, follow_links=layout.follow_links)
+    found.files = [file for file in found.files if file.path not in taken]
     listing.left_out += found.left_out
     listing.findings += found.findings
     if not found.files:
