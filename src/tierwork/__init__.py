@@ -7,10 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tierwork.api.check import CheckResult as CheckResult
+    from tierwork.api.check import explain as explain
     from tierwork.api.corpus import Corpus as Corpus
     from tierwork.api.corpus import open as open
     from tierwork.api.demo import demo as demo
     from tierwork.api.dialogue import dialogue_split as dialogue_split
+    from tierwork.api.diff import Diff as Diff
+    from tierwork.api.diff import diff as diff
     from tierwork.api.edit import Draft as Draft
     from tierwork.api.files import convert as convert
     from tierwork.api.files import read as read
@@ -23,8 +27,12 @@ if TYPE_CHECKING:
     from tierwork.api.lexicon import lexicon_stats as lexicon_stats
     from tierwork.api.measurements import Measurements as Measurements
     from tierwork.api.picture import Picture as Picture
+    from tierwork.api.prompts import prompts_select as prompts_select
     from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
+    from tierwork.api.voice import Speech as Speech
+    from tierwork.api.voice import Voice as Voice
+    from tierwork.api.voice import voice_say as voice_say
     from tierwork.base.cluster import cluster as cluster
     from tierwork.base.errors import ConflictError as ConflictError
     from tierwork.base.errors import QueryError as QueryError
@@ -49,12 +57,15 @@ if TYPE_CHECKING:
     from tierwork.phonetics.markup import Token as Token
     from tierwork.phonetics.markup import render as render
     from tierwork.phonetics.markup import tokenise as tokenise
+    from tierwork.web.record import record as record
     from tierwork.web.view import view as view
 
 _NAMES = {
+    "api.check": ["CheckResult", "explain"],
     "api.corpus": ["Corpus", "open"],
     "api.demo": ["demo"],
     "api.dialogue": ["dialogue_split"],
+    "api.diff": ["Diff", "diff"],
     "api.edit": ["Draft"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
@@ -62,8 +73,10 @@ _NAMES = {
     "api.lexicon": ["lexicon_pronounce", "lexicon_stats"],
     "api.measurements": ["Measurements"],
     "api.picture": ["Picture"],
+    "api.prompts": ["prompts_select"],
     "api.recording": ["Recording"],
     "api.show": ["show"],
+    "api.voice": ["Speech", "Voice", "voice_say"],
     "base.cluster": ["cluster"],
     "base.errors": [
         "ConflictError",
@@ -83,6 +96,7 @@ _NAMES = {
     "model.report": ["Ledger", "Report"],
     "model.tier": ["Item", "Tier"],
     "phonetics.markup": ["Token", "render", "tokenise"],
+    "web.record": ["record"],
     "web.view": ["view"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

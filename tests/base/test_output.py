@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from kit import put
 
@@ -54,3 +57,23 @@ def test_files_and_folders_are_not_mistaken_for_each_other(tmp_path):
         write(tmp_path, "x", overwrite=True)
     with pytest.raises(WriteError, match="is a file"):
         fill(put(tmp_path / "a", ""), "x", overwrite=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs locks")
+@pytest.mark.parametrize(("opener", "again"), [("new_file", write), ("new_folder", fill)])
+def test_what_a_killed_writer_left_is_removed_by_the_next(tmp_path, opener, again):
+    script = f"import os, sys\nfrom tierwork.base.output import *\nwith {opener}(sys.argv[1]):\n    os._exit(9)"
+    if opener == "new_folder":
+        (tmp_path / "out").mkdir()
+    subprocess.run([sys.executable, "-c", script, tmp_path / "out"])
+    assert len(list(tmp_path.rglob(".*"))) == 1
+    again(tmp_path / "out", "whole")
+    assert (list(tree(tmp_path).values()), list(tmp_path.rglob(".*"))) == (["whole"], [])
+
+
+def test_two_writers_of_one_file_do_not_mix(tmp_path):
+    with new_file(tmp_path / "a", overwrite=True) as first:
+        first.write_text("first")
+        write(tmp_path / "a", "second", overwrite=True)
+        assert (tmp_path / "a").read_text() == "second"
+    assert tree(tmp_path) == {"a": "first"}

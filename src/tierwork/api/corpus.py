@@ -20,9 +20,12 @@ from tierwork.model.report import Report
 if TYPE_CHECKING:
     import polars as pl
 
+    from tierwork.api.align import AlignmentReport
+    from tierwork.api.check import CheckResult
     from tierwork.api.edit import Draft
     from tierwork.api.hits import Hits
     from tierwork.api.measurements import Measurements
+    from tierwork.api.voice import VoiceReport
     from tierwork.query.catalogue import Catalogue
 
 
@@ -215,12 +218,13 @@ class Corpus:
             jobs=jobs,
         )
 
-    def check(self, *arguments: Any, **options: Any) -> Any:
+    def check(self, **options: Any) -> "CheckResult":
+        """Find every fault in one run. The options are those of `tierwork check`; see docs/check.md."""
         from tierwork.api.check import check_corpus
 
-        return check_corpus(self._contents, *arguments, **options)
+        return check_corpus(self._contents, **options)
 
-    def align(self, output: StrPath, **options: Any) -> Report:
+    def align(self, output: StrPath, **options: Any) -> "AlignmentReport":
         """Find the boundaries of words and phones, and write them to the folder `output` as an overlay.
 
         The options are those of `tierwork align`; see docs/align.md.
@@ -268,10 +272,11 @@ class Corpus:
 
         return stale_rows(self._contents, table)
 
-    def voice_build(self, *arguments: Any, **options: Any) -> Any:
+    def voice_build(self, output: StrPath, **options: Any) -> "VoiceReport":
+        """Build a voice from one speaker. The options are those of `tierwork voice build`; see docs/voice.md."""
         from tierwork.api.voice import voice_build
 
-        return voice_build(self._contents, *arguments, **options)
+        return voice_build(self._contents, output, **options)
 
     def _forget(self) -> None:
         self._counted = self._catalogue = None

@@ -3,12 +3,12 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
+from tierwork.base.scratch import is_scratch, scratch_for
 
 _ASK = "pass --overwrite (in Python, overwrite=True)"
 
@@ -17,13 +17,12 @@ _ASK = "pass --overwrite (in Python, overwrite=True)"
 def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path to write, which becomes `path` if the block succeeds. Missing folders are made."""
     target = Path(os.path.realpath(path))
-    scratch = target.with_name(f".{uuid4().hex[:12]}.partial")
     with _explained(path):
         if target.exists() and not target.is_file():
             raise WriteError(f"{path} is a folder or a device; name a file to write")
         refuse_existing(path, overwrite=overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with scratch_for(target.name, target.parent, is_folder=False) as scratch:
             yield scratch
             with scratch.open("r+b") as file:
                 os.fsync(file.fileno())
@@ -31,9 +30,6 @@ def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)
-        finally:
-            with suppress(OSError):
-                scratch.unlink()
 
 
 @contextmanager
@@ -47,19 +43,16 @@ def new_folder(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
         exists = target.exists()
         if exists and not target.is_dir():
             raise WriteError(f"{path} is a file; name a folder to write")
-        if exists and not overwrite and any(target.iterdir()):
+        if exists and not overwrite and any(not is_scratch(name) for name in os.listdir(target)):
             raise WriteError(f"{path} is not empty; choose another folder, or {_ASK} to replace files in it")
         # A folder that exists may be a mount point or the working directory, so it is filled, not replaced.
-        scratch = (target if exists else target.parent) / f".{uuid4().hex[:12]}.partial"
-        scratch.mkdir(parents=True)
-        try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_for(target.name, target if exists else target.parent, is_folder=True) as scratch:
             yield scratch
             if exists:
                 _move_into(scratch, target)
             else:
                 scratch.rename(target)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def refuse_existing(path: StrPath, *, overwrite: bool) -> None:

@@ -5,9 +5,7 @@ The file is a mark, the header's length, a checksum of all that follows, the JSO
 
 import mmap
 import struct
-import time
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -19,7 +17,6 @@ from tierwork.corpus.index.columns import Column, Key, Tables, Text, numbers
 _START = struct.Struct("<16sQQ")
 _MARK = b"tierwork index 1"
 _ALIGNMENT = 64
-_ABANDONED_SECONDS = 3600
 
 
 class _Entry(msgspec.Struct, array_like=True):
@@ -53,10 +50,6 @@ def save(tables: Tables, path: Path, stamp: str) -> None:
             checksum = zlib.crc32(padding, zlib.crc32(block, checksum))
         file.seek(0)
         file.write(_START.pack(_MARK, len(header), checksum))
-    for leftover in path.parent.glob(".*.partial"):
-        with suppress(OSError):
-            if time.time() - leftover.stat().st_mtime > _ABANDONED_SECONDS:
-                leftover.unlink()
 
 
 def load(path: Path, stamp: str) -> Tables | None:
