@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from tierwork.align.kernels import Floats, Ints
-from tierwork.align.units import BROAD, GARBAGE, PAUSE, broad_class
+from tierwork.align.units import BROAD, GARBAGE, PAUSE, STRAY, broad_class
 from tierwork.audio.mel import Frames
 
 STATES = 3
 CLASSES = 1 + len(BROAD)
 _LEAST_PAUSE = 3
 """Frames."""
+_GARBAGE, _STRAY = -6.0, -6.3
+"""A frame's log likelihood below the best state's: on average, right phones have more and wrong ones less."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,7 @@ class Acoustics:
     @cached_property
     def _columns(self) -> dict[str, Sequence[int]]:
         phones = {unit: range(1 + STATES * n, 1 + STATES * (n + 1)) for n, unit in enumerate(self.units)}
-        return {**phones, PAUSE: [0] * _LEAST_PAUSE, GARBAGE: [len(self.means)]}
+        return {**phones, PAUSE: [0] * _LEAST_PAUSE, GARBAGE: [len(self.means)], STRAY: [len(self.means) + 1]}
 
     def hurried_columns(self, unit: str) -> Sequence[int]:
         """The middle state alone."""
@@ -65,18 +67,17 @@ class Acoustics:
         means = self.class_means[[broad_class(unit) for unit in new for _ in range(STATES)]]
         return replace(self, units=(*self.units, *new), means=np.vstack([self.means, means]))
 
-    def scores(self, features: Frames, voice: Voice, scale: float, *, garbage: bool = True) -> Floats:
-        """Log likelihoods times `scale`, less the best of each frame. The last column is garbage: any state at all.
+    def scores(self, features: Frames, voice: Voice, scale: float) -> Floats:
+        """Log likelihoods times `scale`, less the best of each frame. The last columns are garbage and stray.
 
         Frames overlap and their features repeat each other, so a frame is worth much less than its likelihood says.
         """
         means = self.means + voice.offsets[self.classes]
         weighted = means * (scale / self.variance)
         slopes = weighted / voice.spread
-        scores = np.zeros((len(features), len(means) + 1))
-        states = np.matmul(features, slopes.T, out=scores[:, :-1])
+        scores = np.empty((len(features), len(means) + 2))
+        states = np.matmul(features, slopes.T, out=scores[:, :-2])
         states -= (means * weighted).sum(axis=1) / 2 + slopes @ voice.mean
         states -= states.max(axis=1, keepdims=True)
-        if garbage:
-            scores[:, -1] = np.log(np.exp(states, dtype=np.float32).mean(axis=1))
+        scores[:, -2], scores[:, -1] = _GARBAGE * scale, np.maximum(_STRAY * scale, states[:, 0])
         return scores

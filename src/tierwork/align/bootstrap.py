@@ -33,4 +33,5 @@ def cut_short(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -
 
 def _pieces(sample: Sample, voices: Voices, acoustics: Acoustics) -> Iterator[Sample]:
     for frames, words in pieces(sample.features, sample.words, acoustics, voices[sample.voice]):
-        yield Sample(sample.features[frames], sample.words[words], sample.voice)
+        if words.start < words.stop:
+            yield Sample(sample.features[frames], sample.words[words], sample.voice)

@@ -69,6 +69,13 @@ DOUBTFUL = Rule(
     "The recording's words fit its audio much worse than is usual in this corpus. It is aligned all the same. "
     "Listen to it: the transcript may belong to another recording or leave speech out, or the audio may be poor.",
 )
+UNTRANSCRIBED = Rule(
+    "ALI010",
+    "untranscribed-sound",
+    "warning",
+    "A long recording has speech, music or noise that its transcript lacks. The stretch is left empty, and the words "
+    "beside it may be off. Listen to it, and transcribe it if it is speech.",
+)
 
 _DOUBTFUL_SHARE, _LEAST_TO_COMPARE = 0.65, 5
 

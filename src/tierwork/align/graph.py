@@ -9,7 +9,7 @@ import numpy as np
 from tierwork.align import kernels
 from tierwork.align.kernels import Floats, Ints
 from tierwork.align.script import Word
-from tierwork.align.units import GARBAGE, PAUSE
+from tierwork.align.units import GARBAGE, PAUSE, STRAY
 
 Columns = Callable[[str], Sequence[int]]
 """For a unit, the column of scores of each of its states."""
@@ -18,11 +18,12 @@ _Ends = list[tuple[int, float]]
 _STAY = 0.5
 _PAUSE_BETWEEN_WORDS = 0.1
 _NO_PAUSE_AT_THE_START = 0.1
+_STRAY_BETWEEN_WORDS = 1e-15
 _WORST_SCORE = -40.0
 
 
 class Step(NamedTuple):
-    """A phone, a stretch of garbage, or a pause, which belongs to no word."""
+    """A phone, a stretch of garbage, or else a pause or stray sound, which belong to no word."""
 
     units: tuple[str, ...]
     word: int | None = None
@@ -95,10 +96,14 @@ class _Builder:
         return Graph(tuple(self._steps), step_of, columns, sources, targets, weights, np.array(needs))
 
 
-def word_graph(words: Sequence[Word], columns: Columns) -> Graph:
-    """Any form of each word in turn, with a pause or none around each."""
+def word_graph(words: Sequence[Word], columns: Columns, *, strays: bool = False) -> Graph:
+    """Any form of each word in turn, with a pause or none around each, or with `strays` any other sound."""
     builder, pause = _Builder(columns), Step((PAUSE,))
-    ends = [*builder.add(pause, [(0, 1.0)]), (0, _NO_PAUSE_AT_THE_START)]
+
+    def stray(ends: _Ends) -> _Ends:
+        return builder.add(Step((STRAY,)), ends, _STRAY_BETWEEN_WORDS) if strays else []
+
+    ends = [*builder.add(pause, [(0, 1.0)]), *stray([(0, 1.0)]), (0, _NO_PAUSE_AT_THE_START)]
     for position, word in enumerate(words):
         said: _Ends = []
         for number, form in enumerate(word.forms):
@@ -107,7 +112,7 @@ def word_graph(words: Sequence[Word], columns: Columns) -> Graph:
                 reached, weight = builder.add(Step(units, position, number), reached, weight), 1.0
             said += reached
         paused = builder.add(pause, said, 1.0 if position == len(words) - 1 else _PAUSE_BETWEEN_WORDS)
-        ends = [*said, *paused, *(ends[-8:] if word.optional else ())]
+        ends = [*said, *paused, *stray(said), *(ends[-8:] if word.optional else ())]
     return builder.finish(ends)
 
 

@@ -82,5 +82,5 @@ def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:
         visible = random.random((shown.sum(), CUES), np.float32) > _CUES_HIDDEN
         network.partial_fit(rows[shown] / np.float32(1 - _CUES_HIDDEN) * visible, right[shown], classes=[False, True])
         states.append([array.copy() for array in (*network.coefs_, *network.intercepts_)])
-    means = [np.mean(arrays, axis=0, dtype=np.float32) for arrays in zip(*states[passes // 2 :], strict=True)]
+    means = [np.asarray(np.mean(arrays, axis=0), np.float32) for arrays in zip(*states[passes // 2 :], strict=True)]
     return tuple(zip(means[: len(means) // 2], means[len(means) // 2 :], strict=True))

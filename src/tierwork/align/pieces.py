@@ -1,55 +1,94 @@
 """Cutting a long stretch with one untimed transcript into pieces that can be searched whole."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from tierwork.align.acoustics import Acoustics, Voice
 from tierwork.align.features import FRAME_RATE
-from tierwork.align.graph import word_graph
+from tierwork.align.graph import Graph, Step, word_graph
+from tierwork.align.kernels import Floats
 from tierwork.align.script import Word
 from tierwork.align.train import SCALE
+from tierwork.align.units import STRAY
 from tierwork.audio.mel import Frames
 
 LONGEST = 25 * FRAME_RATE
 _MOST_PHONES = 25 * LONGEST // FRAME_RATE
 """More than anyone says in that time."""
+_MARGIN = 10
+"""Frames of a stray that are left to the words beside it."""
 
 
-def pieces(
-    features: Frames, words: Sequence[Word], acoustics: Acoustics, voice: Voice
-) -> Iterator[tuple[slice, slice]]:
-    """The frames and the words of each piece.
+class Piece(NamedTuple):
+    """One without words is sound that the transcript lacks."""
 
-    A window is aligned with as much of the text as it holds, and cut at a pause well before its end, which is unsure.
-    """
+    frames: slice
+    words: slice
+
+
+class _Run(NamedTuple):
+    step: Step
+    start: int
+    end: int
+    said: int
+    """The number of words up to its end."""
+
+
+def pieces(features: Frames, words: Sequence[Word], acoustics: Acoustics, voice: Voice) -> Iterator[Piece]:
+    """A window is aligned with as much of the text as it holds, and cut well before its end, which is unsure."""
     frame = word = 0
     reach = np.cumsum([0, *(len(each.forms[0].units) for each in words)])
-    while len(features) - frame > LONGEST and word < len(words):
+    while len(features) > LONGEST and frame < len(features):
         ahead = words[word : max(word + 1, int(np.searchsorted(reach, reach[word] + _MOST_PHONES)))]
-        graph = word_graph(ahead, acoustics.columns).open_ended()
-        steps = graph.best_steps(acoustics.scores(features[frame : frame + LONGEST], voice, SCALE))
-        frames, said = _cut([graph.steps[step].word for step in steps])
+        graph, window = word_graph(ahead, acoustics.columns, strays=True), features[frame : frame + LONGEST]
+        is_last = len(features) - frame <= LONGEST
+        if is_last and (word + len(ahead) < len(words) or not graph.fits(len(window))):
+            break
+        runs = _runs(graph if is_last else graph.open_ended(), acoustics.scores(window, voice, SCALE))
+        sure = len(window) if is_last else 3 * LONGEST // 5
+        stray = next((run for run in runs if run.step.units == (STRAY,) and run.start < sure), None)
+        if stray:
+            end, said, resume = _with_margin(stray, len(window))
+        else:
+            end, said = (len(window), len(ahead)) if is_last else _cut(runs, sure)
+            resume = end
         if said:
-            yield slice(frame, frame + frames), slice(word, word + said)
-        frame, word = frame + frames, word + said
+            yield Piece(slice(frame, frame + end), slice(word, word + said))
+        if end < resume:
+            yield Piece(slice(frame + end, frame + resume), slice(word + said, word + said))
+        frame, word = frame + resume, word + said
     if word < len(words):
-        yield slice(frame, len(features)), slice(word, len(words))
+        yield Piece(slice(frame, len(features)), slice(word, len(words)))
 
 
-def _cut(owners: Sequence[int | None]) -> tuple[int, int]:
-    """The frame to cut at and the number of words before it, given the word at each frame."""
-    low, high = len(owners) // 5, 3 * len(owners) // 5
-    choices, start, said = [], 0, 0
-    for owner, run in groupby(owners):
-        end = start + len(list(run))
-        if owner is None and end > low and start < high:
-            first, last = max(start, low), min(end, high)
-            choices.append((last - first, (first + last) // 2, said))
-        elif owner is not None:
-            said = owner + 1
-            if end >= low and (end <= high or not choices):
-                choices.append((0, end, said))
-        start = end
+def _runs(graph: Graph, scores: Floats) -> list[_Run]:
+    runs, end, said = [], 0, 0
+    for number, frames in groupby(graph.best_steps(scores).tolist()):
+        step, start, end = graph.steps[number], end, end + len(list(frames))
+        said = said if step.word is None else step.word + 1
+        runs.append(_Run(step, start, end, said))
+    return runs
+
+
+def _with_margin(stray: _Run, frames: int) -> tuple[int, int, int]:
+    """Where the words before a stray end, how many they are, and where the search goes on."""
+    margin = min(_MARGIN, (stray.end - stray.start - 1) // 2)
+    if stray.end > frames - LONGEST // 5 and frames == LONGEST:
+        return stray.start + margin * bool(stray.said), stray.said, max(stray.start + margin + 1, 4 * LONGEST // 5)
+    return stray.start + margin * bool(stray.said), stray.said, stray.end - margin * (stray.end < frames)
+
+
+def _cut(runs: Sequence[_Run], high: int) -> tuple[int, int]:
+    """The frame to cut at and the number of words before it: in the longest pause, or else after a word."""
+    low, choices = high // 3, []
+    for run, following in zip_longest(runs, runs[1:]):
+        if run.step.word is None and run.end > low and run.start < high:
+            first, last = max(run.start, low), min(run.end, high)
+            choices.append((last - first, (first + last) // 2, run.said))
+        elif not following or following.step.word != run.step.word:
+            if run.end >= low and (run.end <= high or not choices):
+                choices.append((0, run.end, run.said))
     return max(choices)[1:]

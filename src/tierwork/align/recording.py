@@ -10,7 +10,7 @@ import numpy as np
 from tierwork.align.acoustics import Voice
 from tierwork.align.cues import fine_spectra
 from tierwork.align.features import HOP, Heard, hear
-from tierwork.align.findings import HURRIED, NOT_ALIGNED
+from tierwork.align.findings import HURRIED, NOT_ALIGNED, UNTRANSCRIBED
 from tierwork.align.kernels import Floats
 from tierwork.align.model import Model
 from tierwork.align.pieces import pieces
@@ -91,6 +91,12 @@ class Aligner:
             words, offset = passage.words[text], first + piece.start * HOP
             opens = to_seconds(offset, RATE) if piece.start else start
             closes = to_seconds(first + piece.stop * HOP, RATE) if piece.stop < frames else end
+            if not words:
+                if findings and (findings[-1].code, findings[-1].end) == (UNTRANSCRIBED.code, opens):
+                    opens = findings.pop().start or 0.0
+                message = f"the sound between {opens:.2f} and {closes:.2f} s fits no words of the transcript"
+                findings.append(UNTRANSCRIBED.finding(message, start=opens, end=closes))
+                continue
             placed = place(Heard(heard.features[piece], heard.change[piece]), words, acoustics, voice)
             if placed is None:
                 report(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio")

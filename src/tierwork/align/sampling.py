@@ -1,6 +1,6 @@
 """Choosing the speech to train on, so that training takes bounded time and memory and hears every speaker."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,7 +24,7 @@ def gather(scripts: Sequence[Script], top: int, jobs: int) -> list[Sample]:
 def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Script]:
     """The scripts, with only as many passages as last so long: taken all over the corpus, the speakers by turns."""
     places = [(n, m) for n, script in enumerate(scripts) for m in range(len(script.passages))]
-    so_far: dict[str, float] = Counter()
+    so_far: dict[str, float] = defaultdict(float)
     turns = []
     for n, m in sorted(places, key=lambda place: crc32(f"{scripts[place[0]].id} {place[1]}".encode())):
         voice, (start, end) = scripts[n].voice(scripts[n].passages[m]), scripts[n].span(scripts[n].passages[m])

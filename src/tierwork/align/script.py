@@ -189,7 +189,7 @@ class Scribe:
         for said in variants:
             for shorter, weight in reduced(said, self._reductions, pronouncer):
                 weights.setdefault(shorter, weight / len(variants))
-        forms = {}
+        forms: dict[tuple[str, ...], Form] = {}
         for said, weight in weights.items():
             units = units_of(said.labels, pronouncer.alphabet)
             forms.setdefault(units, Form(said, units, weight))

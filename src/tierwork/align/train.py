@@ -100,9 +100,8 @@ def _count(
     found: dict[str, _Counts] = {}
     for sample, graph in lessons:
         voice = voices[sample.voice]
-        garbage = graph.columns == states
-        shares = graph.shares(acoustics.scores(sample.features, voice, scale, garbage=bool(garbage.any())))
-        shares[:, garbage] = 0  # It has nothing to learn.
+        shares = graph.shares(acoustics.scores(sample.features, voice, scale))
+        shares[:, graph.columns == states] = 0  # Garbage has nothing to learn.
         features, columns = voice.normalised(sample.features), graph.columns % states
         counts = found.get(sample.voice) or found.setdefault(sample.voice, _Counts.none(states))
         counts.frames += np.bincount(columns, shares.sum(axis=0), states)

@@ -6,7 +6,8 @@ from functools import lru_cache
 from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.ipa import classes_of
 
-PAUSE, GARBAGE = "", "<garbage>"
+PAUSE, GARBAGE, STRAY = "", "<garbage>", "<stray>"
+"""Garbage is a word without a pronunciation. Stray is sound that the transcript lacks, with the pauses in it."""
 
 BROAD = {
     ("vowel",): (0.7, 0.3),
