@@ -14,6 +14,8 @@ from tierwork.base.errors import TierworkError
 from tierwork.cli import commands
 from tierwork.cli.terminal import complain
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -57,6 +59,10 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")
     try:
         app(prog_name="tierwork")
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            complain("interrupted. No file is half-written; run the command again to finish.")
+        raise
     except TierworkError as error:
         complain(str(error))
     except OSError as error:
