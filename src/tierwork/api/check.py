@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tierwork.base.errors import UsageError
@@ -10,10 +10,12 @@ from tierwork.base.findings import Finding, Rule, StrPath, has_errors
 from tierwork.base.output import new_file, refuse_existing
 from tierwork.base.words import count
 from tierwork.check.figures import Figure
+from tierwork.check.fix.mend import Repair
+from tierwork.check.fix.run import refuse_unfit, repair
 from tierwork.check.registry import all_rules, codes_named
+from tierwork.check.report.page import Page
 from tierwork.check.run import run_checks
 from tierwork.check.sample import Drawn, draw, parse_size
-from tierwork.check.survey import Survey
 from tierwork.check.waivers import Waived, Waivers, known_errors_text
 from tierwork.corpus.contents import Contents
 
@@ -32,7 +34,8 @@ class CheckResult:
     figures: tuple[Figure, ...]
     """The manual's numbers, beside those found."""
     sample: tuple[Drawn, ...]
-    _survey: Survey = field(compare=False)
+    repairs: tuple[Repair, ...]
+    """With `fix`: what is done to each file, or why it is not."""
 
     def __repr__(self) -> str:
         return f"<CheckResult {self.layout}: {self.summary}>"
@@ -58,6 +61,7 @@ class CheckResult:
             "waived": [asdict(each.finding) | {"reason": each.reason} for each in self.waived],
             "figures": [asdict(figure) for figure in self.figures],
             "sample": [asdict(drawn) for drawn in self.sample],
+            "repairs": [asdict(each) for each in self.repairs],
         }
 
 
@@ -70,6 +74,10 @@ def check_corpus(
     known_errors: StrPath | None = None,
     sample: int | str | None = None,
     seed: int = 0,
+    report: StrPath | None = None,
+    fix: bool = False,
+    unsafe_fixes: bool = False,
+    output: StrPath | None = None,
     overwrite: bool = False,
     jobs: int = 1,
 ) -> CheckResult:
@@ -78,6 +86,8 @@ def check_corpus(
     - `select`, `ignore`: codes, names or families of rules, such as `TIM002`, `overlap` or `TIM`.
     - `waivers`: a TOML file of findings to accept; `known_errors` is where to write those out as text.
     - `sample`: how many utterances to draw with `seed`, for checking by ear: a number, `"5%"` or `"auto"`.
+    - `report`: an HTML file to write.
+    - `fix`: work out the repairs that keep the meaning, or with `unsafe_fixes` all; write them to the folder `output`.
     """
     wanted = _chosen(contents, _names(select), _names(ignore))
     accepted = Waivers(waivers) if waivers else None
@@ -87,6 +97,13 @@ def check_corpus(
             raise UsageError("known errors are the findings that are waived, so name a file with --waivers too")
         contents.refuse_inside(known_errors)
         refuse_existing(known_errors, overwrite=overwrite)
+    if report:
+        contents.refuse_inside(report)
+        refuse_existing(report, overwrite=overwrite)
+    if output or unsafe_fixes:
+        if not fix:
+            raise UsageError("-o and --unsafe-fixes are for repairs, so pass --fix too; --report FILE writes a report")
+        refuse_unfit(contents, output, overwrite=overwrite)
 
     findings, survey = run_checks(contents, wanted, jobs)
     waived: list[Waived] = []
@@ -97,9 +114,22 @@ def check_corpus(
         with new_file(known_errors, overwrite=overwrite) as scratch:
             scratch.write_bytes(known_errors_text(waived, contents.roots).encode(errors="backslashreplace"))
     drawn = () if sample is None else tuple(draw(contents, size, seed, jobs))
+    repairs = tuple(
+        repair(survey, findings, output, unsafe=unsafe_fixes, overwrite=overwrite, jobs=jobs) if fix else ()
+    )
+    if report:
+        with new_file(report, overwrite=overwrite) as scratch:
+            scratch.write_bytes(Page(survey, findings, waived, drawn, wanted).html().encode())
     figures = survey.figures
     return CheckResult(
-        contents.layout.name, len(survey.groups), survey.seconds, tuple(findings), tuple(waived), figures, drawn, survey
+        contents.layout.name,
+        len(survey.groups),
+        survey.seconds,
+        tuple(findings),
+        tuple(waived),
+        figures,
+        drawn,
+        repairs,
     )
 
 

@@ -13,13 +13,13 @@ from tierwork.base.findings import RULES
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
+from tierwork.cli.listing import print_some
 from tierwork.cli.terminal import console, duration, heading, print_json, say, short, table
 
 if TYPE_CHECKING:
     from tierwork.api.check import CheckResult
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
-_OF_ONE_KIND = 5
 
 
 def _explain(name: str | None) -> None:
@@ -63,6 +63,12 @@ def check(
         str | None, Option(metavar="N|P%|auto", help="Draw utterances at random, to check by ear.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed draws the same sample.")] = 0,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a validation report.")] = None,
+    fix: Annotated[bool, Option("--fix", help="Show the repairs that keep the meaning; -o writes them.")] = False,
+    unsafe_fixes: Annotated[bool, Option("--unsafe-fixes", help="With --fix, also those that guess.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Where repaired copies go; an overlay afterwards.")
+    ] = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -73,6 +79,7 @@ def check(
     Examples:
       tierwork check /media/taxi
       tierwork check recordings --ignore SIG --waivers waivers.toml
+      tierwork check /media/taxi --report taxi.html --fix -o repairs
       tierwork check --explain TIM002
     """
     result = corpus.check(
@@ -82,6 +89,10 @@ def check(
         known_errors=known_errors,
         sample=sample,
         seed=seed,
+        report=report,
+        fix=fix,
+        unsafe_fixes=unsafe_fixes,
+        output=output,
         overwrite=overwrite,
         jobs=jobs or cores(),
     )
@@ -89,6 +100,10 @@ def check(
         print_json(result.as_json())
     else:
         _print(result, show_all)
+        if fix:
+            _print_repairs(result, output, show_all)
+        if report:
+            say(f"Wrote the report {report}", "green")
     failing = ("error", "warning") if strict else ("error",)
     raise typer.Exit(int(any(finding.severity in failing for finding in result.findings)))
 
@@ -111,15 +126,27 @@ def _print(result: "CheckResult", show_all: bool) -> None:
     say(result.summary, "bold green" if result.ok else "bold red")
 
 
+def _print_repairs(result: "CheckResult", output: Path | None, show_all: bool) -> None:
+    kinds: dict[tuple[bool, str], list[str]] = {}
+    for each in sorted(result.repairs, key=lambda each: (not each.mended, each.code)):
+        kinds.setdefault((each.mended, each.code), []).append(short(f"{each.path}: {each.message}"))
+    for (mended, code), lines in kinds.items():
+        title = "not repaired" if not mended else "repaired" if output else "would repair"
+        print_some(f"{title} {code} {RULES[code].name}", "bold green" if mended else "bold", lines, show_all=show_all)
+    files = count(number := len({each.path for each in result.repairs if each.mended}), "file")
+    say()
+    if not number:
+        say("There is nothing that --fix can repair.")
+    elif output:
+        say(f"Wrote {files} to {output}. Pass --overlay {output} to any command to read the repairs.", "green")
+    else:
+        say(f"Nothing was written. Add -o DIR to write {files}.")
+
+
 def _print_findings(result: "CheckResult", show_all: bool) -> None:
     from tierwork.api.check import explain
 
     for (severity, code), found in groupby(result.findings, lambda finding: (finding.severity, finding.code)):
         findings, rule = list(found), RULES.get(code) or explain(code)[0]
-        say()
-        say(f"{severity} {code} {rule.name} ({len(findings):,})", _COLOURS[severity])
-        shown = findings if show_all or len(findings) == _OF_ONE_KIND + 1 else findings[:_OF_ONE_KIND]
-        for finding in shown:
-            say(short(str(finding)))
-        if len(shown) < len(findings):
-            say(f"… and {len(findings) - len(shown):,} more; --all or --json lists them", "dim")
+        lines = [short(str(finding)) for finding in findings]
+        print_some(f"{severity} {code} {rule.name}", _COLOURS[severity], lines, show_all=show_all)

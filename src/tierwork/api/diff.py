@@ -1,0 +1,127 @@
+"""Comparing two releases of a corpus, or two labellings of the same audio."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from tierwork.api.corpus import Corpus
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.words import count
+from tierwork.check.diff.result import Change
+from tierwork.check.diff.run import STATES, compare
+from tierwork.corpus.contents import Contents, open_contents
+from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.repaired import copies_in
+from tierwork.corpus.walk import Listing
+
+
+@dataclass(frozen=True)
+class Diff:
+    """What `diff` found. `findings` are the errors met in reading, after which a difference may be damage."""
+
+    recordings: Mapping[str, int]
+    """How many are the `same`, only `recoded`, `changed`, `added`, `removed` and `not_compared`."""
+    changes: tuple[Change, ...]
+    agreement: tuple[dict[str, Any], ...]
+    """For each pair of tiers: `labels`, `boundaries` and `confusions`."""
+    findings: tuple[Finding, ...]
+
+    def __repr__(self) -> str:
+        return f"<Diff: {self.summary}>"
+
+    @property
+    def same_content(self) -> bool:
+        """Whether all was read, and at most the names and forms of files differ."""
+        is_read = not any(finding.severity == "error" for finding in self.findings)
+        return is_read and not any(change.is_content for change in self.changes)
+
+    @property
+    def summary(self) -> str:
+        words = {"recoded": "only recoded", "not_compared": "not compared"}
+        parts = [f"{number:,} {words.get(state, state)}" for state, number in self.recordings.items() if number]
+        return f"{count(sum(self.recordings.values()), 'recording')}: {', '.join(parts)}"
+
+    def as_json(self) -> dict[str, Any]:
+        """What `tierwork diff --json` prints."""
+        return {
+            "same_content": self.same_content,
+            "recordings": dict(self.recordings),
+            "changes": [asdict(change) for change in self.changes],
+            "agreement": list(self.agreement),
+            "findings": [asdict(finding) for finding in self.findings],
+        }
+
+
+def diff(
+    old: StrPath | Corpus,
+    new: StrPath | Corpus,
+    *,
+    tier: str | Iterable[str] = (),
+    layout: StrPath | None = None,
+    new_layout: StrPath | None = None,
+    encoding: str | None = None,
+    new_encoding: str | None = None,
+    jobs: int = 1,
+) -> Diff:
+    """What changed between two releases, and how well two labellings agree.
+
+    Each side is a folder, a file or an opened corpus. A folder of annotations alone is laid over the other side.
+
+    - `tier`: compare only these tiers or roles, each as `NAME` or as `OLD=NEW`.
+    - `layout`, `encoding`: as for `open`, for both sides unless `new_layout` or `new_encoding` is given.
+    """
+    chosen = {
+        a.strip(): (b or a).strip()
+        for a, _, b in (t.partition("=") for t in ([tier] if isinstance(tier, str) else tier))
+    }
+    ours = _opened(old, layout, encoding)
+    if not isinstance(new, Corpus) and copies_in(new):
+        theirs, labelling = (
+            open_contents(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new]),
+            None,
+        )
+    else:
+        theirs, labelling = _opened(new, new_layout or layout, new_encoding or encoding), None
+        if not isinstance(new, Corpus) and _labels(theirs, ours):
+            theirs = labelling = _overlaid(ours, new)
+        elif not isinstance(old, Corpus) and _labels(ours, theirs):
+            ours = labelling = _overlaid(theirs, old)
+    for side in (ours, theirs):
+        if not side.groups:
+            raise UsageError(f"there is no recording in {side.roots[0]}")
+    if _is_one_file(ours) and _is_one_file(theirs):
+        [(key, group)], [other] = ours.groups.items(), theirs.groups.values()
+        theirs = replace(theirs, groups={key: replace(other, id=group.id)})
+    outcome = compare(ours, theirs, labelling, chosen, jobs)
+    if not outcome.tallies and (chosen or (labelling and not outcome.changes)):
+        what = f"the tiers {', '.join(dict.fromkeys((*chosen, *chosen.values())))}" if chosen else "labels"
+        raise UsageError(f"no recording has {what} on both sides; `tierwork info` lists ids and tiers")
+    agreement = tuple(tally.summary(*names) for names, tally in outcome.tallies.items())
+    states = {state: outcome.states[state] for state in STATES}
+    return Diff(states, tuple(outcome.changes), agreement, tuple(outcome.findings))
+
+
+def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None) -> Contents:
+    return side._contents if isinstance(side, Corpus) else open_contents([side], layout=layout, encoding=encoding)
+
+
+def _labels(folder: Contents, corpus: Contents) -> bool:
+    """Whether a folder is a labelling of the corpus's audio, and no release of its own."""
+
+    def has_audio(side: Contents) -> bool:
+        return any(group.signals for group in side.groups.values())
+
+    return has_audio(corpus) and not (has_audio(folder) or folder.shelf.lexica or folder.shelf.tables)
+
+
+def _overlaid(corpus: Contents, folder: StrPath) -> Contents:
+    groups = {key: replace(g, overlays=[*g.overlays], shares={**g.shares}) for key, g in corpus.groups.items()}
+    listing = Listing()
+    find_overlays([folder], corpus.layout, groups, listing)
+    return replace(corpus, groups=groups, listing=listing)
+
+
+def _is_one_file(side: Contents) -> bool:
+    return len(side.groups) == 1 and all(map(os.path.isfile, side.roots))

@@ -1,0 +1,1 @@
+"""Comparing two releases of a corpus, or two labellings of the same audio."""

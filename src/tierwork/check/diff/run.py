@@ -1,0 +1,105 @@
+"""Comparing all recordings of two corpora."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from tierwork.base.errors import ReadError, TierworkError
+from tierwork.base.findings import UNREADABLE, Finding
+from tierwork.base.parallel import map_batches
+from tierwork.check.diff.files import other_forms
+from tierwork.check.diff.partners import partners
+from tierwork.check.diff.result import Change, Tally
+from tierwork.check.diff.shelves import compare_shelves
+from tierwork.check.diff.sound import compare_sound
+from tierwork.check.diff.tiers import Side, compare_repeats, compare_tiers
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.template import fold
+
+STATES = ("same", "recoded", "changed", "added", "removed", "not_compared")
+
+
+@dataclass
+class Outcome:
+    states: Counter[str] = field(default_factory=Counter)
+    """How many recordings are in each of `STATES`."""
+    changes: list[Change] = field(default_factory=list)
+    tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+    def add(self, other: "Outcome") -> None:
+        self.states.update(other.states)
+        self.changes += other.changes
+        self.findings += other.findings
+        for names, tally in other.tallies.items():
+            self.tallies.setdefault(names, Tally()).add(tally)
+
+
+@dataclass(frozen=True)
+class Version:
+    """What a worker needs of a corpus."""
+
+    layout: Layout
+    is_labelling: bool
+
+
+def compare(old: Contents, new: Contents, labelling: Contents | None, tiers: Mapping[str, str], jobs: int) -> Outcome:
+    """`labelling` is the side, if any, that is just the other with an overlay."""
+    pairs, removed, added = partners(old, new, jobs)
+    outcome = Outcome(Counter(added=len(added), removed=len(removed)))
+    outcome.changes += [Change("recording", "added", group.path or "", group.id) for group in added]
+    outcome.changes += [Change("recording", "removed", group.path or "", group.id) for group in removed]
+    if labelling:
+        labelled = [(a, b) for a, b in pairs if len(a.overlays) != len(b.overlays)]
+        outcome.states["not_compared"], pairs = len(pairs) - len(labelled), labelled
+    work = partial(_batch, Version(old.layout, old is labelling), Version(new.layout, new is labelling), tiers)
+    for batch in map_batches(work, pairs, jobs=jobs, doing="Comparing"):
+        outcome.add(batch)
+    outcome.changes += () if labelling or tiers else compare_shelves(old, new)
+    unread = (f for side in (old, new) for f in side.listing.findings if f.severity == "error" or f.code == "FILE008")
+    outcome.findings = list(dict.fromkeys((*unread, *outcome.findings)))
+    return outcome
+
+
+def _batch(old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence[tuple[Group, Group]]) -> Outcome:
+    outcome = Outcome()
+    for a, b in pairs:
+        ours, theirs = Side(Loader(a, old.layout), old.is_labelling), Side(Loader(b, new.layout), new.is_labelling)
+        try:
+            outcome.add(_recording(ours, theirs, tiers))
+        except (TierworkError, OSError) as error:
+            finding = error.finding if isinstance(error, ReadError) else UNREADABLE.finding(str(error), a.path)
+            outcome.findings.append(replace(finding, recording=a.id))
+            outcome.states["not_compared"] += 1
+    return outcome
+
+
+def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
+    changes, comparisons = compare_tiers(old, new, tiers)
+    if not (old.only_overlay or new.only_overlay or tiers):
+        changes += _files(old, new, changes)
+    outcome = Outcome(changes=[replace(change, recording=old.loader.group.id) for change in changes])
+    is_changed = any(change.is_content for change in changes)
+    state = "changed" if is_changed else "recoded" if changes else "same"
+    outcome.states["not_compared" if tiers and not comparisons else state] += 1
+    for each in comparisons:
+        names = each.old.tier.name, each.new.tier.name
+        outcome.tallies.setdefault(names, Tally()).add(each.tally(old.loader.seconds))
+    outcome.findings = [f for side in (old, new) for f in side.loader.findings() if f.severity == "error"]
+    return outcome
+
+
+def _files(old: Side, new: Side, in_tiers: list[Change]) -> Iterator[Change]:
+    a, b = old.loader.group, new.loader.group
+    if fold(a.id).rpartition("/")[2] != fold(b.id).rpartition("/")[2] or (
+        fold(a.id) != fold(b.id) and old.loader.layout.name == new.loader.layout.name
+    ):
+        yield Change("recording", "renamed", f"now {b.id}", None, None, a.id, b.id)
+    yield from compare_sound(old.loader, new.loader)
+    if not in_tiers:
+        in_repeats = list(compare_repeats(old, new))
+        yield from in_repeats or other_forms(*([path for path, _ in (*g.annotations, *g.overlays)] for g in (a, b)))

@@ -1,0 +1,112 @@
+"""The lexica, tables and documents of two releases."""
+
+import filecmp
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from unicodedata import normalize
+
+from tierwork.base.errors import ReadError
+from tierwork.base.words import count, excerpt
+from tierwork.check.diff.files import other_forms
+from tierwork.check.diff.items import became
+from tierwork.check.diff.result import Change, How, What
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Documents, Lexica, Tables
+from tierwork.corpus.template import fill
+from tierwork.formats.source import Source
+from tierwork.model.reference import Lexicon, Table
+
+
+def compare_shelves(old: Contents, new: Contents) -> Iterator[Change]:
+    ours, theirs = _versions(old), _versions(new)
+    # The volumes' copies are read as one, so what only one of them has lost would not show.
+    uneven = {name for name, texts in ours.items() if name in theirs and texts != theirs[name]}
+    uneven = {name for name in uneven if len(ours[name]) > 1 or len(theirs[name]) > 1}
+    yield from _by_name(old.shelf.lexica, new.shelf.lexica, uneven)
+    yield from _by_name(old.shelf.tables_by_name(), new.shelf.tables_by_name(), uneven)
+    yield from _documents(old, new)
+
+
+def _versions(contents: Contents) -> dict[str, set[frozenset[str]]]:
+    """By table or lexicon, the lines of each different copy."""
+    found: dict[str, set[frozenset[str]]] = {}
+    for file, kind, fields in contents.others:
+        if isinstance(kind, Tables | Lexica):
+            with suppress(ReadError):
+                lines = Source.open(file.path, encoding=contents.layout.encoding).text.splitlines()
+                found.setdefault(fill(kind.name, fields) or kind.name, set()).add(frozenset(filter(None, lines)))
+    return found
+
+
+def _by_name(
+    old: Mapping[str, Lexicon | Table], new: Mapping[str, Lexicon | Table], uneven: set[str]
+) -> Iterator[Change]:
+    for name, either in {**old, **new}.items():
+        ours, theirs = old.get(name), new.get(name)
+        what: What = "table" if isinstance(either, Table) else "lexicon"
+        if ours is None or theirs is None:
+            how: How = "added" if ours is None else "removed"
+            size = count(len(either), "row") if isinstance(either, Table) else count(len(either), "entry", "entries")
+            yield Change(what, how, f"{name}, with {size}", None, name)
+        elif changes := list(_entries(what, name, ours, theirs)):
+            yield from changes
+        elif name in uneven:
+            yield Change(what, "changed", f"{name}, on some volumes only", None, name)
+        else:
+            yield from other_forms(*([each.source] if each.source else [] for each in (ours, theirs)), name)
+
+
+def _entries(what: What, name: str, old: Lexicon | Table, new: Lexicon | Table) -> Iterator[Change]:
+    """Order does not count, but for that of one word's pronunciations."""
+    ours, theirs = _keyed(old), _keyed(new)
+    for key in {**ours, **theirs}:
+        before, after = ours.get(key), theirs.get(key)
+        if before == after:
+            continue
+        how: How = "added" if before is None else "removed" if after is None else "changed"
+        if isinstance(old, Table) and before and after:  # Only the cells that differ: others may be personal.
+            before, after = list(Counter(before) - Counter(after)), list(Counter(after) - Counter(before))
+        first, second = (" | ".join(values or ()) or None for values in (before, after))
+        if first != second or how != "changed":
+            message = f"{name}: {excerpt(key)}" + (f": {became(first, second)}" if how == "changed" else "")
+            yield Change(what, how, message, None, name, first, second, key=key)
+
+
+def _keyed(listed: Lexicon | Table) -> dict[str, list[str]]:
+    """By word its pronunciations, or by first cell the other cells."""
+    found: dict[str, list[str]] = {}
+    if isinstance(listed, Lexicon):
+        for entry in listed:
+            text = " ".join([*entry.pronunciation.split(), *(f"{key}={value}" for key, value in entry.attrs.items())])
+            found.setdefault(normalize("NFC", entry.word), []).append(normalize("NFC", text))
+    else:
+        for row in listed:
+            cells = [normalize("NFC", f"{name}={row[name]}") for name in listed.columns[1:] if row.get(name)]
+            found.setdefault(normalize("NFC", row.get(listed.columns[0], "")), []).extend(cells)
+    return found
+
+
+def _documents(old: Contents, new: Contents) -> Iterator[Change]:
+    ours, theirs = (
+        {os.path.basename(m.file.name).casefold(): m.file.path for m in side.others if isinstance(m.kind, Documents)}
+        for side in (old, new)
+    )
+    for key, path in {**ours, **theirs}.items():
+        name = os.path.basename(path)
+        if key not in ours or key not in theirs:
+            yield Change("document", "added" if key in theirs else "removed", name, None, name)
+        elif _same_text(old, ours[key], new, theirs[key]):
+            yield from other_forms([ours[key]], [theirs[key]], name)
+        else:
+            yield Change("document", "changed", name, None, name)
+
+
+def _same_text(old: Contents, ours: str, new: Contents, theirs: str) -> bool:
+    with suppress(ReadError, OSError):
+        return filecmp.cmp(ours, theirs, shallow=False) or (
+            Source.open(ours, encoding=old.layout.encoding).text
+            == Source.open(theirs, encoding=new.layout.encoding).text
+        )
+    return False

@@ -1,0 +1,158 @@
+"""The annotations of two versions of one recording."""
+
+import filecmp
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tierwork.base.words import count, excerpt
+from tierwork.check.diff.items import Comparison, Track
+from tierwork.check.diff.result import Change
+from tierwork.corpus.recording import Loader
+from tierwork.formats.source import split_name
+from tierwork.phonetics.markup import is_phone, tokenise
+
+
+@dataclass(frozen=True)
+class Side:
+    """One version of a recording. With `only_overlay`, it is a labelling that was laid over the other."""
+
+    loader: Loader
+    only_overlay: bool = False
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        """The tiers that files state. One that the layout derives repeats what they say."""
+        assembly, tracks = self.loader.assembly, []
+        for position, tier in enumerate(self.loader.annotation.tiers):
+            if assembly.sources[position] and (tier.name in assembly.overlaid or not self.only_overlay):
+                tracks.append(Track(replace(tier, item_attrs=assembly.annotation.tiers[position].item_attrs), position))
+        return tracks
+
+    def attribute_tracks(self, name: str) -> list[Track]:
+        """An attribute as a tier, as an emuDB keeps KAN on the level ORT."""
+        return [
+            replace(track, tier=replace(track.tier, name=name, labels=tuple(v or "" for v in values), item_attrs={}))
+            for track in self.tracks
+            if (values := track.tier.item_attrs.get(name))
+        ]
+
+    def named(self, name: str) -> list[Track]:
+        """The tiers of a name, or else those that play the role."""
+        own = [track for track in self.tracks if track.tier.name == name] or self.attribute_tracks(name)
+        return own or (self.playing(name) if name in ("words", "phones") else [])
+
+    def playing(self, role: str) -> list[Track]:
+        """The tiers of words or phones without pauses and noises, which each labelling spells in its own way."""
+        markup = self.loader.layout.markup
+
+        def counts(label: str) -> bool:
+            return is_phone(label, markup) if role == "phones" else any(t.spoken for t in tokenise(label, markup))
+
+        parts = {part.position: part for part in getattr(self.loader.cast, role)}
+        return [
+            Track(parts[track.position].of(self.loader.annotation.tiers), track.position, counts)
+            for track in self.tracks
+            if track.position in parts
+        ]
+
+    def suffix_of(self, track: Track) -> str:
+        return split_name(self.loader.assembly.sources[track.position] or "")[1]
+
+
+def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list[Change], list[Comparison]]:
+    """Compare the `chosen` old tiers with the new ones that they name; or, without a choice, all that correspond."""
+    if chosen:
+        pairs = [pair for a, b in chosen.items() for pair in zip(old.named(a), new.named(b), strict=False)]
+        changes = []
+    else:
+        pairs = _corresponding(old, new)
+        changes = list(_unpaired(old, new, pairs))
+    comparisons = [Comparison(a, b) for a, b in pairs if a.labels or b.labels]
+    for each in comparisons:
+        changes += each.changes()
+        changes += each.attributes(same_format=old.suffix_of(each.old) == new.suffix_of(each.new))
+    return [*changes, *_links(old, new, comparisons)], comparisons
+
+
+def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
+    """By name; then by role; then by name again, in any case or as an attribute."""
+    ours, theirs, pairs = list(old.tracks), list(new.tracks), []
+
+    def join(a: Track, b: Track) -> None:
+        pairs.append((a, b))
+        for side, track in ((ours, a), (theirs, b)):
+            side[:] = [t for t in side if (t.position, t.tier.name) != (track.position, track.tier.name)]
+
+    for spell in (str, str.casefold):
+        for a in list(ours):
+            if b := next((b for b in theirs if spell(b.tier.name) == spell(a.tier.name)), None):
+                join(a, b)
+    for a in list(ours):
+        for b in new.attribute_tracks(a.tier.name)[:1]:
+            join(a, b)
+    for b in list(theirs):
+        for a in old.attribute_tracks(b.tier.name)[:1]:
+            join(a, b)
+    for role in ("words", "phones"):
+        for a, b in zip(old.playing(role), new.playing(role), strict=False):
+            if (a.position in {t.position for t in ours} and b.position in {t.position for t in theirs}) or (
+                (old.only_overlay or new.only_overlay) and a.tier.name != b.tier.name
+            ):
+                join(a, b)
+    return pairs
+
+
+def _unpaired(old: Side, new: Side, pairs: list[tuple[Track, Track]]) -> Iterator[Change]:
+    for index, side, other in ((0, old, new), (1, new, old)):
+        paired = {pair[index].position for pair in pairs}
+        for track in () if other.only_overlay else side.tracks:
+            if track.position not in paired and track.labels:
+                message = f"{track.tier.name}, with {count(len(track.labels), 'label')}"
+                yield Change("tier", "added" if index else "removed", message, None, track.tier.name)
+
+
+def _links(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Change]:
+    """Items that belong to another parent, where both versions link the two tiers."""
+    by_position = {each.old.position: each for each in reversed(comparisons)}
+    ours, theirs = _parents(old), _parents(new)
+    for (upper, lower, kind), before in ours.items():
+        if not ((top := by_position.get(upper)) and (bottom := by_position.get(lower))):
+            continue
+        if (after := theirs.get((top.new.position, bottom.new.position, kind))) is None:
+            continue
+        known, name = set(top.partners.values()), bottom.old.tier.name
+        for a, b in bottom.partners.items():
+            was, now = before.get(a, set()), after.get(b, set())
+            if was <= top.partners.keys() and now <= known and {top.partners[parent] for parent in was} != now:
+                first = " ".join(top.old.labels[parent] for parent in sorted(was)) or None
+                second = " ".join(top.new.labels[parent] for parent in sorted(now)) or None
+                to = [excerpt(text, 30) if text else "nothing" for text in (first, second)]
+                message = f"{name}: {excerpt(bottom.old.labels[a], 30)} belonged to {to[0]}, and now to {to[1]}"
+                yield Change("link", "changed", message, None, name, first, second, bottom.old.tier.starts[a])
+
+
+def _parents(side: Side) -> dict[tuple[int, int, str], dict[int, set[int]]]:
+    found: dict[tuple[int, int, str], dict[int, set[int]]] = {}
+    for link in side.loader.annotation.relations:
+        parents = found.setdefault((link.parent, link.child, link.kind), {})
+        for parent, child in link.pairs:
+            parents.setdefault(child, set()).add(parent)
+    return found
+
+
+def compare_repeats(old: Side, new: Side) -> Iterator[Change]:
+    """The files that repeat the annotation, since one of them may have been edited alone."""
+    ours, theirs = (
+        {split_name(path)[1]: (path, kind) for path, kind in side.loader.group.annotations if kind.repeats}
+        for side in (old, new)
+    )
+    for suffix in ours:
+        if suffix in theirs and not filecmp.cmp(ours[suffix][0], theirs[suffix][0], shallow=False):
+            one, other = (
+                Side(Loader(replace(loader.group, annotations=[file], overlays=[], texts={}, shares={}), loader.layout))
+                for loader, file in ((old.loader, ours[suffix]), (new.loader, theirs[suffix]))
+            )
+            for change in compare_tiers(one, other, {})[0]:
+                yield replace(change, message=f"{change.message}, in {os.path.basename(theirs[suffix][0])} alone")

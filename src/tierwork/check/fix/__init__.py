@@ -1,0 +1,1 @@
+"""Repairs, written as copies of the faulty files."""

@@ -1,0 +1,135 @@
+"""The repairs to one file of text. Each is kept only if the file then reads as it should."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tierwork.base.errors import ReadError
+from tierwork.check.fix import text as texts
+from tierwork.check.fix.mend import OPT_IN, Patch, Repair, Unmendable
+from tierwork.check.fix.text import Text
+from tierwork.check.fix.times import closed
+from tierwork.corpus.assemble import with_layout_names
+from tierwork.corpus.layout import Annotations, Layout
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.source import Source, split_name
+from tierwork.model.annotation import Annotation
+
+CODES = ("SET008", "TEXT001", "GRID003", "TIM002", "TIM004", "SET010")
+"""In the order in which they are mended."""
+
+
+@dataclass(frozen=True)
+class Job:
+    path: str
+    codes: frozenset[str]
+    kind: Annotations | None
+    """None for a table or a lexicon."""
+    rate: int | None
+    line_end: str
+    """That of most files of its kind."""
+
+
+class Document:
+    def __init__(self, job: Job, layout: Layout, *, unsafe: bool) -> None:
+        self.job, self.layout, self.unsafe = job, layout, unsafe
+        self.data = Source.open(job.path).data
+
+    def mend(self) -> tuple[Patch, list[Repair]]:
+        steps: dict[str, Callable[[str], tuple[bytes, str]]] = {
+            "SET008": self._encoding,
+            "TEXT001": self._encoding,
+            "GRID003": self._counts,
+            "TIM002": self._times,
+            "TIM004": self._times,
+            "SET010": self._line_ends,
+        }
+        repairs = []
+        for code in (code for code in CODES if code in self.job.codes):
+            try:
+                self.data, message = steps[code](code)
+                repairs.append(Repair(self.job.path, code, message))
+            except (Unmendable, ReadError) as error:
+                why = error.finding.message if isinstance(error, ReadError) else str(error)
+                repairs.append(Repair(self.job.path, code, why, mended=False))
+        return Patch(self.data), repairs
+
+    def _source(self, data: bytes) -> Source:
+        return Source(self.job.path, data, encoding=self.layout.encoding, rate=self.job.rate)
+
+    def _read(self, data: bytes) -> list[Annotation]:
+        """What an annotation file says. A table says what its text does, which no repair changes."""
+        return registry.read_source(self._source(data), self.job.kind.format) if self.job.kind else []
+
+    def _text(self) -> Text:
+        source = self._source(self.data)
+        format = registry.identify(source) if self.job.kind else None
+        return Text.of(self.data, self.layout.encoding or (format.encoding if format else source.usual_encoding))
+
+    def _same_meaning(self, text: Text, message: str) -> tuple[bytes, str]:
+        if _said(self._read(data := text.to_bytes())) != _said(self._read(self.data)):
+            raise Unmendable("the labels would then be read differently")
+        return data, message
+
+    def _encoding(self, code: str) -> tuple[bytes, str]:
+        text, wanted = self._text(), self.layout.check.about(self.job.path).encoding or "utf-8"
+        if code == "TEXT001" and not self.unsafe:
+            raise Unmendable(f"{text.encoding} is only assumed; {OPT_IN} recodes it to UTF-8")
+        if wanted == "ascii" and any(each.format == "partitur" for each in self._read(self.data)):
+            return self._same_meaning(*texts.escaped(text))
+        return self._same_meaning(
+            *texts.recoded(text, (self.layout.encoding or "windows-1252") if wanted == "8-bit" else wanted)
+        )
+
+    def _line_ends(self, _: str) -> tuple[bytes, str]:
+        return self._same_meaning(*texts.with_line_ends(self._text(), self.job.line_end))
+
+    def _counts(self, _: str) -> tuple[bytes, str]:
+        return self._written(self._annotation()), "wrote the numbers of tiers and items that it holds"
+
+    def _times(self, code: str) -> tuple[bytes, str]:
+        annotation, timing = self._annotation(), self.layout.check.timing
+        kind = self.job.kind or Annotations(match="*")
+        own = [tier.name for tier in annotation.tiers if tier.name not in kind.drop]
+        called = zip(own, (tier.name for tier in with_layout_names(annotation, kind, False).tiers), strict=True)
+        names = [a for a, b in called if (b not in timing.loose if code == "TIM002" else b in timing.gapless)]
+        annotation, message = closed(annotation, code, names, unsafe=self.unsafe)
+        return self._written(annotation), message
+
+    def _annotation(self) -> Annotation:
+        found = self._read(self.data)
+        if len(found) != 1:
+            raise Unmendable("the file is not the annotation of one recording")
+        if errors := [finding for finding in found[0].findings if finding.severity == "error"]:
+            raise Unmendable(f"it is damaged ({errors[0].code}), and writing it anew could lose what was not read")
+        return found[0]
+
+    def _written(self, annotation: Annotation) -> bytes:
+        """The annotation in the file's format, encoding and line ends."""
+        name, suffix = split_name(self.job.path)
+        options = WriteOptions(rate=self.job.rate, name=name, suffix=suffix)
+        data, losses = registry.to_bytes(annotation, annotation.format or "json", options)
+        if losses:
+            raise Unmendable(f"writing it anew would lose: {losses[0]}")
+        if b"\0" not in self.data[:100] or self.data.startswith((b"\xff\xfe", b"\xfe\xff")):  # Not Praat's binary form.
+            data = Text.of(data, registry.named(annotation.format or "json").encoding).like(self._text()).to_bytes()
+        if _said(self._read(data)) != _said([annotation]):
+            raise Unmendable("its format cannot hold the repaired labels and times as they are")
+        return data
+
+
+def _said(annotations: list[Annotation]) -> list[object]:
+    """The labelled items, with times to the microsecond, and the numbers of links."""
+    return [
+        (
+            [
+                (
+                    tier.name,
+                    [replace(i, start=round(i.start or 0, 6), end=round(i.end or 0, 6)) for i in tier if i.label],
+                )
+                for tier in each.tiers
+            ],
+            sum(len(link.parents) for link in each.relations),
+        )
+        for each in annotations
+    ]

@@ -1,0 +1,110 @@
+"""From a check's findings to a folder of repaired copies."""
+
+import json
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from tierwork.base.errors import TierworkError, UsageError
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.output import new_folder, refuse_existing
+from tierwork.base.parallel import map_each
+from tierwork.check.fix import document
+from tierwork.check.fix.document import Document, Job
+from tierwork.check.fix.headers import with_true_count
+from tierwork.check.fix.mend import Patch, Repair, Unmendable
+from tierwork.check.survey import Survey
+from tierwork.corpus import repaired
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import Layout, Lexica, Tables
+from tierwork.corpus.walk import Bounds
+
+_OF_AUDIO = ("AUD001", "AUD002", "AUD004")
+
+
+def refuse_unfit(contents: Contents, output: StrPath | None, *, overwrite: bool) -> None:
+    """Say before the check, which may take long, that its repairs cannot go into a folder."""
+    if not output:
+        return
+    contents.refuse_inside(output)
+    if output in Bounds(contents.overlays):
+        raise UsageError(f"{output} lies in an overlay that is being read; write the repairs to another folder")
+    if os.path.isfile(output) or (os.path.isdir(output) and os.listdir(output)):
+        refuse_existing(output, overwrite=overwrite)
+
+
+def repair(
+    survey: Survey, findings: Iterable[Finding], output: StrPath | None, *, unsafe: bool, overwrite: bool, jobs: int
+) -> list[Repair]:
+    """What can be done about the findings. With `output`, it is done, and the copies are written there."""
+    contents, repairs = survey.contents, []
+    work, todo = partial(_mended, contents.layout, unsafe), list(_jobs(survey, findings))
+    homes = [*reversed(contents.overlays), _common_folder(contents.roots)]
+    with new_folder(output, overwrite=overwrite) if output else nullcontext() as scratch:
+        copies = {copy.file: copy for copy in repaired.copies_in(output)} if output else {}
+        for job, (patch, done) in zip(todo, map_each(work, todo, jobs=jobs, doing="Repairing"), strict=True):
+            if output and scratch and (messages := [f"{each.code} {each.message}" for each in done if each.mended]):
+                name = next(Path(job.path).relative_to(home) for home in homes if Path(job.path).is_relative_to(home))
+                contents.refuse_inside(Path(output, name))
+                _write(patch, job.path, scratch / name)
+                copies[name.as_posix()] = repaired.Copy(name.as_posix(), repaired.stamp(job.path), messages)
+                done = [replace(each, copy=str(Path(output, name))) if each.mended else each for each in done]
+            repairs += done
+        if scratch:
+            listed = msgspec.to_builtins(repaired.Copies(repaired.VERSION, list(copies.values())))
+            (scratch / repaired.NAME).write_text(json.dumps(listed, indent=1) + "\n")
+    return repairs
+
+
+def _common_folder(roots: Iterable[str]) -> str:
+    return os.path.commonpath([root if os.path.isdir(root) else os.path.dirname(root) for root in roots])
+
+
+def _jobs(survey: Survey, findings: Iterable[Finding]) -> Iterator[Job]:
+    codes: dict[str, set[str]] = {}
+    for finding in findings:
+        if finding.path and finding.code in (*document.CODES, *_OF_AUDIO):
+            codes.setdefault(finding.path, set()).add(finding.code)
+    usual: dict[str, Counter[str]] = {}
+    for kind, form, _ in survey.texts:
+        usual.setdefault(kind, Counter()).update(dict.fromkeys(form.ends, 1))
+    ends = {
+        form.path: max(usual[kind], key=lambda end: (usual[kind][end], form.ends.get(end, 0)), default="LF")
+        for kind, form, _ in survey.texts
+    }
+    for group, summary in survey.recordings():
+        rate = next((rate for _, rate, _ in summary.formats), None)
+        for path, its_kind in (*group.annotations, *((path, None) for path in dict(group.signals))):
+            if path in codes:
+                yield Job(path, frozenset(codes.pop(path)), its_kind, rate, ends.get(path, "LF"))
+    for file, shelved, _ in survey.contents.others:
+        if file.path in codes and isinstance(shelved, Tables | Lexica):
+            yield Job(file.path, frozenset(codes.pop(file.path)), None, None, ends.get(file.path, "LF"))
+
+
+def _mended(layout: Layout, unsafe: bool, job: Job) -> tuple[Patch, list[Repair]]:
+    code = min(job.codes)
+    try:
+        if code not in _OF_AUDIO:
+            return Document(job, layout, unsafe=unsafe).mend()
+        patch, message = with_true_count(job.path, code, unsafe=unsafe)
+    except (Unmendable, TierworkError) as error:
+        return Patch(b""), [Repair(job.path, code, str(error), mended=False)]
+    return patch, [Repair(job.path, code, message)]
+
+
+def _write(patch: Patch, original: str, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("wb") as copy:
+        copy.write(patch.head)
+        if patch.rest is not None:
+            with open(original, "rb") as source:
+                source.seek(patch.rest)
+                shutil.copyfileobj(source, copy)

@@ -1,0 +1,91 @@
+"""Repairs to how text is stored."""
+
+import codecs
+import re
+from dataclasses import dataclass, replace
+
+from tierwork.base.words import count, excerpt
+from tierwork.check.fix.mend import Unmendable
+from tierwork.formats.latex import encode_labels
+
+ENDS = {"LF": "\n", "CRLF": "\r\n", "CR": "\r"}
+
+_END = re.compile(r"\r\n|\r|\n")
+_DECLARED = re.compile(r"""(\A\s*<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
+_CONTROL = re.compile("[\x80-\x9f]")
+_SOME_UTF_8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A file's characters with its own line ends, and the encoding that gives its bytes."""
+
+    characters: str
+    encoding: str
+
+    @classmethod
+    def of(cls, data: bytes, legacy: str) -> "Text":
+        """`legacy` is the encoding of text that is not Unicode and declares none."""
+        declared = _DECLARED.match(data[:200].decode("latin-1"))
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encodings = ["utf-16"]
+        elif data.startswith(codecs.BOM_UTF8):
+            encodings = ["utf-8-sig"]
+        else:
+            encodings = [declared[2]] if declared else ["utf-8", legacy]
+        for encoding in encodings:
+            try:
+                return cls(data.decode(encoding), encoding)
+            except (UnicodeError, LookupError):
+                continue
+        raise Unmendable(f"the text is not valid {encodings[-1]}; name its encoding with --encoding")
+
+    def to_bytes(self) -> bytes:
+        try:
+            return self.characters.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            line = len(_END.findall(self.characters, 0, error.start)) + 1
+            raise Unmendable(
+                f"{self.encoding} has no {excerpt(error.object[error.start])}, as on line {line}"
+            ) from None
+
+    def like(self, other: "Text") -> "Text":
+        """In the other's encoding, and with its first kind of line end."""
+        first = _END.search(other.characters)
+        return Text(_END.sub(first[0] if first else "\n", self.characters), self.encoding).in_encoding(other.encoding)
+
+    def in_encoding(self, encoding: str) -> "Text":
+        name = encoding.removesuffix("-sig").upper()
+        return Text(_DECLARED.sub(lambda found: found[1] + name, self.characters), encoding)
+
+
+def with_line_ends(text: Text, name: str) -> tuple[Text, str]:
+    changed = sum(end != ENDS[name] for end in _END.findall(text.characters))
+    return replace(text, characters=_END.sub(ENDS[name], text.characters)), f"{count(changed, 'line end')} made {name}"
+
+
+def recoded(text: Text, encoding: str) -> tuple[Text, str]:
+    if not text.encoding.lower().startswith("utf"):
+        if _CONTROL.search(text.characters):
+            raise Unmendable(f"read as {text.encoding}, it holds control characters; name its encoding with --encoding")
+        if _SOME_UTF_8.search(text.to_bytes()):
+            raise Unmendable(f"it seems to hold both UTF-8 and {text.encoding}; retype the odd characters")
+    return text.in_encoding(encoding), f"recoded from {text.encoding} to {encoding}"
+
+
+def escaped(text: Text) -> tuple[Text, str]:
+    r"""A Partitur file in 7 bits.
+
+    >>> escaped(Text("ORT: 0 grün\nSAP: 0 9 0 g§\n", "utf-8"))[0].characters.splitlines()
+    ['ORT: 0 gr"un', 'SAP: 0 9 0 g\\S']
+    """
+    lines = re.split(r"(?<=[\r\n])", recoded(text, "ascii")[0].characters)
+    spelled: dict[str, str] = {}
+
+    def spell(key: str, character: str) -> str:
+        spelled[character] = encode_labels(key, [character])[0][0]
+        return spelled[character]
+
+    new = ["".join(c if c.isascii() else spell(line[:3], c) for c in line) for line in lines]
+    what = ", ".join(f"{old} as {escape}" for old, escape in spelled.items())
+    return Text("".join(new), "ascii"), f"wrote {what}" if what else f"recoded from {text.encoding} to ascii"

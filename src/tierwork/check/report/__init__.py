@@ -1,0 +1,1 @@
+"""The validation report: one HTML file that needs nothing else."""

@@ -1,0 +1,242 @@
+"""The report's verdict, its findings and its frame."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import metadata, resources
+from itertools import groupby
+
+from tierwork.base.findings import RULES, Finding
+from tierwork.base.words import count
+from tierwork.check.registry import all_rules, checks, family
+from tierwork.check.report import statistics
+from tierwork.check.report.markup import Html, Section, badge, joined, prose, table, tag
+from tierwork.check.sample import Drawn
+from tierwork.check.survey import Survey
+from tierwork.check.waivers import Waived
+
+_AREAS = {
+    "Structure and file names": ("SET", "FILE", "MAN", "TEXT"),
+    "Signals": ("SIG", "AUD", "SPH"),
+    "Syntax of annotation files": (),
+    "Times and links": ("TIM",),
+    "Labels and transcription": ("LAB",),
+    "Lexica": ("VOC", "LEX"),
+    "Speakers and tables": ("META", "TAB", "JOIN"),
+    "Agreement of copies": ("COPY",),
+    "The manual's figures": ("FIG",),
+    "The check itself": ("CHK",),
+}
+_SYNTAX = "Syntax of annotation files"
+_SEVERITIES = ("error", "warning", "note")
+_VERDICTS = {"agrees": "ok", "above": "warning", "below": "note", "differs": "note", "unknown": "off"}
+_OPEN, _LISTED = 10, 500
+"""Of one rule's findings, those that show at once, and those that the page holds."""
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+@dataclass(frozen=True)
+class Page:
+    survey: Survey
+    findings: Sequence[Finding]
+    waived: Sequence[Waived]
+    sample: Sequence[Drawn]
+    wanted: Callable[[str], bool]
+    """Whether the rule of a code was on."""
+
+    def html(self) -> str:
+        survey, layout = self.survey, self.survey.layout
+        name = ", ".join(os.path.basename(root) for root in survey.contents.roots)
+        sections = [
+            self._criteria(),
+            self._figures(),
+            self._findings(),
+            self._known_errors(),
+            statistics.recordings(survey),
+            statistics.signals(survey),
+            statistics.labels(survey),
+            self._sample(),
+            self._method(),
+        ]
+        style = resources.files(__package__).joinpath("style.css").read_text("utf-8")
+        head = (
+            Html(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'),
+            Html('<meta name="viewport" content="width=device-width, initial-scale=1">'),
+            tag("title", f"Validation report: {name}"),
+            tag("style", Html(style)),
+        )
+        made = f"{datetime.now(UTC):%Y-%m-%d}, tierwork {metadata.version('tierwork')}"
+        top = tag(
+            "header",
+            tag("p.kicker", "Validation report"),
+            tag("h1", name),
+            tag("p", f"{layout.title or layout.name} · {made}"),
+        )
+        present = [each for each in sections if each]
+        links = tag("nav", (each.link for each in present))
+        body = tag("body", top, self._verdict(), self._totals(), links, tag("main", (each.html for each in present)))
+        return f"<!DOCTYPE html>\n{tag('html', tag('head', head), body, lang='en')}\n"
+
+    def _verdict(self) -> Html:
+        totals = Counter(finding.severity for finding in self.findings)
+        kind, words = (
+            ("error", "Not passed")
+            if totals["error"]
+            else ("warning", "Passed with warnings")
+            if totals["warning"]
+            else ("ok", "Passed")
+        )
+        parts = [count(totals[name], name) for name in _SEVERITIES] + [f"{len(self.waived):,} waived"] * bool(
+            self.waived
+        )
+        off = sum(not self.wanted(code) for code in checks())
+        caveat = f"; {off} of {len(checks())} rules were off" if off else ""
+        return tag(f"p.verdict.{kind}", tag("strong", words), tag("span", ", ".join(parts), caveat))
+
+    def _totals(self) -> Html:
+        survey = self.survey
+        faulty = {finding.recording for finding in self.findings if finding.severity != "note"}
+        totals = {
+            "recordings": f"{len(survey.groups):,}",
+            "without a fault": f"{sum(group.id not in faulty for group in survey.groups):,}",
+            "of audio": survey.seconds and statistics.length(survey.seconds),
+            "speakers": survey.speakers and f"{len(survey.speakers):,}",
+            "words": (words := statistics.counted(survey, "word").total()) and f"{words:,}",
+            "files": f"{len(survey.contents.listing.files):,}",
+        }
+        return tag("ul.totals", (tag("li", tag("b", value), name) for name, value in totals.items() if value))
+
+    def _criteria(self) -> Section:
+        rows = []
+        for area, families in _AREAS.items():
+            found = [finding for finding in self.findings if _area(finding.code) == area]
+            rules = [code for code in checks() if family(code) in families]
+            on = sum(map(self.wanted, rules))
+            if found:
+                result = badge(found[0].severity, "OK, with notes" if found[0].severity == "note" else "deviation")
+            elif not rules and families:
+                continue
+            elif (rules and not on) or not (rules or self.wanted("BPF001")):
+                result = badge("off", "not checked")
+            else:
+                result = badge("ok", "OK") if self._has(families) else badge("off", "nothing to check")
+            codes = Counter(finding.code for finding in found)
+            links = joined(tag("a.code", code, f" ×{n:,}" * (n > 1), href=f"#{code}") for code, n in codes.items())
+            rows.append((area, result, rules and (f"{on} of {len(rules)}" if on < len(rules) else on), links))
+        return Section("criteria", "Criteria", table(("Area", "Result", "Rules", "Findings"), rows, numbers=["Rules"]))
+
+    def _has(self, families: Sequence[str]) -> bool:
+        """Whether the corpus has what an area is about."""
+        survey = self.survey
+        has_copies = any(
+            any(kind.repeats for _, kind in g.annotations) or len({c for _, c in g.signals}) < len(g.signals)
+            for g in survey.groups
+        )
+        about = {
+            "SET": survey.groups,
+            "SIG": survey.seconds,
+            "VOC": survey.contents.shelf.lexica or (survey.facts.lexica and survey.tables),
+            "META": survey.speakers or survey.tables,
+            "COPY": has_copies or survey.facts.same,
+            "FIG": survey.figures,
+        }
+        return bool(about.get(families[0] if families else "", survey.uses["tier"]))
+
+    def _figures(self) -> Section | None:
+        rows = [(f.what, *f.cells, badge(_VERDICTS[f.verdict], f.verdict)) for f in self.survey.figures]
+        content = table(("Figure", "Manual", "Found", "Verdict"), rows, numbers=("Manual", "Found"))
+        return Section("figures", "The manual's figures", content) if content else None
+
+    def _findings(self) -> Section | None:
+        articles = []
+        for (severity, code), group in groupby(self.findings, lambda finding: (finding.severity, finding.code)):
+            found, rule = list(group), RULES.get(code) or all_rules()[code]
+            title = tag(
+                "h3", badge(severity, severity), f"{code} {rule.name}", tag("small", count(len(found), "finding"))
+            )
+            page = tag("p.note", prose(rule.explanation))
+            articles.append(tag(f"article.{severity}", title, page, self._listed(found), id=code))
+        return Section("findings", "Findings", articles) if articles else None
+
+    def _listed(self, findings: Sequence[Finding]) -> Html:
+        def rows(some: Iterable[Finding]) -> Html:
+            return tag(
+                "ul.findings",
+                (tag("li", tag("code", self._place(f)), tag("span", self._relative(f.message))) for f in some),
+            )
+
+        rest = findings[_OPEN:]
+        beyond = tag(
+            "p.note", f"{len(findings) - _LISTED:,} of them are not listed here; tierwork check --json has all."
+        )
+        more = tag(
+            "details",
+            tag("summary", f"{len(rest):,} more"),
+            rows(findings[_OPEN:_LISTED]),
+            beyond if len(findings) > _LISTED else None,
+        )
+        return joined(rows(findings[:_OPEN]), more if rest else None)
+
+    def _place(self, finding: Finding) -> str:
+        return self._relative(finding.place) or "the corpus"
+
+    def _relative(self, text: str) -> str:
+        """The report travels, so it names no folder above the corpus."""
+        contents = self.survey.contents
+        folders = [*contents.overlays, *contents.roots]
+        for folder in sorted(folders, key=len, reverse=True):
+            if len(contents.roots) == 1 and folder in contents.roots:
+                text = text.replace(folder + os.sep, "") if folder != os.sep else text
+            text = text.replace(folder, os.path.basename(folder) or folder)
+        return text
+
+    def _known_errors(self) -> Section | None:
+        reasons: dict[str, list[Finding]] = {}
+        for each in self.waived:
+            reasons.setdefault(each.reason, []).append(each.finding)
+        articles = [
+            tag(
+                "article.off",
+                tag("h3", badge("off", "waived"), ", ".join(dict.fromkeys(f.code for f in found))),
+                tag("p", reason),
+                self._listed(found),
+            )
+            for reason, found in reasons.items()
+        ] + [
+            tag("article.off", tag("h3", badge("off", "shipped"), self._relative(path)), tag("pre", text))
+            for path, text in self.survey.contents.shelf.known_errors
+            if text
+        ]
+        return Section("known", "Known errors", articles) if articles else None
+
+    def _sample(self) -> Section | None:
+        rows = [
+            (tag("code", d.recording), d.speaker, f"{d.start:.2f}", d.end and f"{d.end:.2f}", d.text, tag("i.box"))
+            for d in self.sample
+        ]
+        content = table(("Recording", "Speaker", "Start", "End", "Text", "Right"), rows, numbers=("Start", "End"))
+        note = tag("p.note", f"{count(len(rows), 'utterance')}, drawn at random. Tick each whose text is what is said.")
+        return Section("sample", "Sample to check by ear", note, content) if content else None
+
+    def _method(self) -> Section:
+        contents, off = self.survey.contents, [code for code in checks() if not self.wanted(code)]
+        listened = any(summary.levels for summary in self.survey.summaries)
+        reasons = Counter(self._relative(each.reason) for each in contents.listing.left_out)
+        facts = {
+            "Reference": f"The layout {contents.layout.name}, and the corpus itself.",
+            "Share checked": "Every recording"
+            + (", and every sample of its audio." if listened else "; no audio was decoded."),
+            "Overlays": ", ".join(map(os.path.basename, contents.overlays)),
+            "Rules that were off": ", ".join(off),
+            "Files not read": "; ".join(f"{reason} ({number:,})" for reason, number in reasons.most_common(20)),
+            "Not judged": "Whether the labels are true of the speech, and what the documentation says.",
+        }
+        return Section(
+            "method", "Method", tag("dl", ((tag("dt", name), tag("dd", text)) for name, text in facts.items() if text))
+        )
+
+
+def _area(code: str) -> str:
+    return next((area for area, families in _AREAS.items() if family(code) in families), _SYNTAX)

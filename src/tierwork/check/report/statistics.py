@@ -1,0 +1,123 @@
+"""The report's description of the corpus. Of the speakers' tables it shows nothing but the sex."""
+
+from collections import Counter
+from math import log10
+
+from tierwork.base.words import count
+from tierwork.check.report.markup import Html, Section, joined, table, tag
+from tierwork.check.report.plots import bars, columns, histogram
+from tierwork.check.survey import Survey, Topic, suffix
+
+_BARS = 12
+_PHONES = 150
+_VALUES = 8
+"""An attribute with more values than this names recordings, and does not class them."""
+
+
+def length(seconds: float) -> str:
+    """
+    >>> length(2.345), length(4440), length(108_000)
+    ('2.3 s', '74.0 min', '30.0 h')
+    """
+    size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
+    return f"{seconds / size:,.1f} {unit}"
+
+
+def counted(survey: Survey, topic: Topic) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for key, use in survey.uses[topic].items():
+        totals[key[-1]] += use.times
+    return totals
+
+
+def _titled(title: str, content: Html | None) -> Html | None:
+    return content and tag("div", tag("h3", title), content)
+
+
+def recordings(survey: Survey) -> Section:
+    lengths = [summary.seconds for summary in survey.summaries if summary.seconds is not None]
+    size, unit = (60, "minutes") if max(lengths, default=0) > 600 else (1, "seconds")
+    plot = histogram("Length", [each / size for each in lengths], unit, count(len(lengths), "recording"), least=0.1)
+    formats = Counter((suffix(path), rate, bits) for each in survey.summaries for path, rate, bits in each.formats)
+    audio = [(name, f"{rate:,} Hz", number) for (name, rate, _), number in formats.items()]
+    texts = Counter(suffix(path) for group in survey.groups for path, _ in group.annotations)
+    files = table(
+        ("Kind", "Rate", "Files"),
+        [*sorted(audio), *((name, "", n) for name, n in sorted(texts.items()))],
+        numbers=("Rate", "Files"),
+    )
+    parts = plot, _by_speaker(survey), _titled("Files", files), _titled("Classes of recording", _classes(survey))
+    return Section("recordings", "Recordings and speakers", tag("div.pair", parts))
+
+
+def _by_speaker(survey: Survey) -> Html | None:
+    speakers = survey.speakers
+    sexes = Counter(speaker.attrs.get("sex", "of unknown sex") for speaker in speakers.values())
+    note = ", ".join(f"{number:,} {sex}" for sex, number in sexes.most_common())
+    shares: Counter[str] = Counter()
+    for key, use in survey.uses["speaker"].items():
+        shares[key[0]] += use.recordings
+    rows = [(id, float(number)) for id, number in shares.most_common(_BARS)]
+    return bars("Recordings by speaker", note + f"; the {_BARS} with most" * (len(shares) > _BARS), rows)
+
+
+def _classes(survey: Survey) -> Html | None:
+    totals: dict[str, dict[str, list[float]]] = {}
+    for group, summary in survey.recordings():
+        for name, value in group.attrs.items():
+            totals.setdefault(name, {}).setdefault(value, []).append(summary.seconds or 0.0)
+    rows = [
+        (name if not n else "", value, len(lengths), length(sum(lengths)))
+        for name, values in totals.items()
+        if name not in ("speaker", "alphabet") and 1 < len(values) <= min(_VALUES, len(survey.groups) // 2)
+        if all(len(value) <= 24 and not value.isdigit() for value in values)
+        for n, (value, lengths) in enumerate(sorted(values.items()))
+    ]
+    return table(("Attribute", "Value", "Recordings", "Audio"), rows, numbers=("Recordings", "Audio"))
+
+
+def signals(survey: Survey) -> Section | None:
+    sound, names = survey.facts.sound, dict(enumerate(survey.layout.channels))
+    levels = [each for s in survey.summaries for each in s.levels if names.get(each.channel) not in sound.not_speech]
+    if not levels:
+        return None
+    heard, offset = [level for level in levels if level.fingerprint], 100 * sound.max_offset
+    of = count(len(heard), "channel")
+    plots = (
+        histogram("Signal-to-noise ratio", [x.snr_db for x in heard], "dB", of, least=1, limits=[sound.min_snr]),
+        histogram(
+            "Peak level",
+            [20 * log10(min(x.peak, 0.9999)) for x in heard if x.peak > 0],
+            "dB of full scale",
+            of,
+            least=0.5,
+        ),
+        histogram(
+            "Mean sample value",
+            [100 * x.offset for x in heard],
+            "% of full scale",
+            of,
+            least=0.1,
+            limits=[-offset, offset],
+        ),
+    )
+    silent = f" {count(len(levels) - len(heard), 'silent channel')} left out." if len(heard) < len(levels) else ""
+    note = f"The ratio is that of a channel's loudest 2% to its quietest 5%, in windows of about 20 ms.{silent}"
+    return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots))
+
+
+def labels(survey: Survey) -> Section | None:
+    words, phones, shelf = counted(survey, "word"), counted(survey, "phone"), survey.contents.shelf
+    tiers = [
+        (tag("code", name), use.recordings, f"{use.recordings / len(survey.groups):.0%}")
+        for (name,), use in survey.uses["tier"].items()
+    ]
+    listed = [(name, len(each), len({entry.word for entry in each})) for name, each in shelf.lexica.items()]
+    parts = (
+        _titled("Tiers", table(("Tier", "Recordings", "Share"), tiers, numbers=("Recordings", "Share"))),
+        bars("Commonest words", f"{count(words.total(), 'word')}, {len(words):,} different", words.most_common(_BARS)),
+        columns("Phones", f"{count(phones.total(), 'phone')}, {len(phones):,} different", phones.most_common(_PHONES)),
+        _titled("Lexica", table(("Lexicon", "Entries", "Headwords"), listed, numbers=("Entries", "Headwords"))),
+        _titled("Tables", table(("Table", "Rows"), [(n, len(t)) for n, t in survey.tables.items()], numbers=["Rows"])),
+    )
+    return Section("labels", "Annotation and lexica", tag("div.pair", parts)) if joined(parts) else None
