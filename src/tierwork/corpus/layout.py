@@ -133,6 +133,7 @@ class Release(Part, frozen=True):
 
     fields: dict[str, Counted] = {}
     defaults: dict[str, str] = {}
+    columns: dict[str, str] = {}
     upper: tuple[str, ...] = ()
     cut: bool = False
     pause: str = ""

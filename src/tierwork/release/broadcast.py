@@ -2,29 +2,31 @@
 
 from itertools import groupby
 
-from tierwork.corpus.layout import Layout
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
 from tierwork.release.draft import Draft
-from tierwork.release.pieces import Piece
-from tierwork.release.plan import Plan
 from tierwork.release.spelling import running
+from tierwork.release.words import text_of
+
+_Row = tuple[str, float, float]
 
 
-def add_broadcast(draft: Draft, piece: Piece, layout: Layout, plan: Plan) -> None:
+def add_broadcast(draft: Draft) -> None:
     """One report spans the recording. A speaker who is not known gets the stand-in that the source's layout names."""
-    source, seconds = piece.loader.layout.markup, piece.seconds
+    piece, plan = draft.piece, draft.plan
     spoken = [each for each in piece.utterances if each.has_words]
-    last = seconds or max((each.end or 0.0 for each in spoken), default=0.0)
+    last = piece.seconds or max((each.end or 0.0 for each in spoken), default=0.0)
     if not (spoken and last):
         return
-    chunks, tokens, turns = [], [], []
+    chunks: list[_Row] = []
+    turns: list[_Row] = []
+    tokens: list[str] = []
     of_chunks, of_turns = [], []
     for speaker, said in groupby(spoken, key=lambda each: each.speaker or plan.speaker or "unknown"):
         first = len(chunks)
         for each in said:
-            is_all = each.item is None and piece.text and _same_words(piece)
-            labels = [t.label for t in tokenise(running(piece.text if is_all else each.tokens, source, layout), "utf")]
+            text = running(each.tokens if each.item else text_of(draft), draft.target)
+            labels = [token.label for token in tokenise(text, "utf")]
             of_turns.append((len(turns), len(chunks)))
             of_chunks += [(len(chunks), n) for n in range(len(tokens), len(tokens) + len(labels))]
             chunks.append((" ".join(labels), each.start or 0.0, min(each.end or last, last)))
@@ -32,19 +34,13 @@ def add_broadcast(draft: Draft, piece: Piece, layout: Layout, plan: Plan) -> Non
         turns.append((speaker, chunks[first][1], chunks[-1][2]))
     speakers = tuple(speaker for speaker, _, _ in turns)
     attrs = {"speaker": speakers, "spkrtype": tuple(plan.sexes.get(speaker, "unknown") for speaker in speakers)}
+    marked, of_report = {"markup": "utf"}, [(0, n) for n in range(len(turns))]
     draft.put(Tier("section", "interval", ("report",), (0.0,), (last,)))
-    whole = [(0, n) for n in range(len(turns))]
     draft.put(
-        Tier("turn", "interval", *zip(*turns, strict=True), item_attrs=attrs), ("section", "turn", "covers", whole)
+        Tier("turn", "interval", *zip(*turns, strict=True), item_attrs=attrs), ("section", "turn", "covers", of_report)
     )
-    marked = {"markup": "utf"}
     draft.put(
         Tier("chunk", "interval", *zip(*chunks, strict=True), attrs=marked), ("turn", "chunk", "covers", of_turns)
     )
     draft.put(Tier("token", "symbol", tuple(tokens), attrs=marked), ("chunk", "token", "covers", of_chunks))
-
-
-def _same_words(piece: Piece) -> bool:
-    return [t.text.lower() for t in piece.text if t.spoken] == [
-        w.token.text.lower() for w in piece.words if w.token.spoken
-    ]
+    draft.use(draft.cast.utterances, draft.cast.transcript, draft.cast.words)

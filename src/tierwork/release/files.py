@@ -39,6 +39,8 @@ class Written:
 
 
 def write_recording(target: Target, folder: Path, surveyed: Surveyed) -> list[Written]:
+    if not surveyed.plans:
+        return []
     loader = Loader(surveyed.group, target.source)
     pieces = pieces_of(loader, target)
     written = [_write(piece, target, plan, folder) for piece, plan in zip(pieces, surveyed.plans, strict=True)]

@@ -1,7 +1,6 @@
 """What the layout needs and the source lacks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from tierwork.base.words import count
 from tierwork.corpus.expectations import fits
@@ -11,25 +10,16 @@ from tierwork.release.plan import Plan
 from tierwork.release.target import Target
 
 
-@dataclass(frozen=True, slots=True)
-class Need:
-    what: str
-    where: str
-
-    def __str__(self) -> str:
-        return f"{self.what}: {self.where}"
-
-
-def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> list[Need]:
+def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> list[str]:
     """`unknown` has the words without a pronunciation, each with the reason."""
     lacking: dict[str, list[str]] = {}
     for plan in plans:
         for what in dict.fromkeys(_lacks(plan, target, speakers)):
             lacking.setdefault(what, []).append(plan.source)
-    needs = [Need(what, _among(ids, len(plans))) for what, ids in lacking.items()]
+    needs = [f"{what}: {_among(ids, len(plans))}" for what, ids in lacking.items()]
     for reason in dict.fromkeys(unknown.values()):
         words = [word for word, its in unknown.items() if its == reason]
-        needs.append(Need(f"pronunciations of {count(len(words), 'word')}", f"{_some(words)}; {reason}"))
+        needs.append(f"pronunciations of {count(len(words), 'word')}: {_some(words)}; {reason}")
     return needs
 
 
@@ -61,9 +51,9 @@ def _lacks(plan: Plan, target: Target, speakers: Speakers) -> Iterator[str]:
         return
     if language := plan.attrs.get("language"):
         if not plan.language:
-            yield f"a language, which is taken to be {language} unless --language names it"
+            yield f"a language (name it with --language; the layout would take it for {language})"
         elif not same_language(language, plan.language):
-            yield f"speech in {language}, as which the {plan.language} of the source will be read"
+            yield f"speech in {language} (the source has {plan.language}, which will pass for it)"
     yield from (_tier(name, target) for name in _tiers(attrs, target) if name not in plan.tiers)
     if target.rest and not target.rest.kind.optional and not target.is_open and not plan.tiers:
         yield "an annotation"

@@ -10,6 +10,7 @@ from tierwork.model.clock import to_seconds, to_ticks
 from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.markup import classify, is_phone
 from tierwork.phonetics.phoneset import PhoneSet, unstressed
+from tierwork.release.draft import ALIGNED, Draft, intervals
 from tierwork.release.pieces import Phone
 
 _REACH = 0.02
@@ -17,11 +18,48 @@ _REACH = 0.02
 _SHORTEST = 0.001
 
 
+def add_phones(draft: Draft, audio: AudioFile | None) -> None:
+    target, release, parts = draft.target, draft.layout.release, draft.cast.phones
+    name, old = target.name("phones"), draft.name_of(parts)
+    needs_links = draft.word_tier in draft.made and target.holds_symbols(name)
+    if draft.is_kept("phones") and not needs_links:
+        draft.automatic |= {old or "": ALIGNED} if draft.is_aligned(parts) else {}
+        return
+    if not (name and draft.piece.phones and target.home(name)):
+        return
+    rows = _relabelled(draft.piece.phones, target.source.markup, draft.plan.alphabets, release)
+    rows = list(filled(rows, release.pause, draft.piece.seconds))
+    if audio and name in draft.layout.check.timing.zero_crossings:
+        moved = _crossings_near((time for row in rows for time in (row.start, row.end)), audio)
+        number = sum(abs(after - before) * audio.rate > 1 for before, after in moved.items())
+        draft.lose(name, "moved", number, "boundaries moved by up to 20 ms, to a positive zero crossing")
+        rows = [row._replace(start=moved.get(row.start, row.start), end=moved.get(row.end, row.end)) for row in rows]
+    numbers = {word.key: n for n, word in enumerate(draft.words) if word.key and draft.word_tier}
+    pairs = [(numbers[row.word], n) for n, row in enumerate(rows) if row.word and row.word in numbers]
+    draft.drop([old] if draft.keeps else [])
+    draft.put(intervals(name, rows), (draft.word_tier or "", name, "covers", pairs))
+    draft.use(parts)
+    _report(draft, name)
+
+
+def _report(draft: Draft, name: str) -> None:
+    old, new = draft.plan.alphabets
+    if draft.is_aligned(draft.cast.phones):
+        draft.automatic[name] = ALIGNED
+    if old and new and old != new:
+        labels = (phone.label for phone in draft.piece.phones if is_phone(phone.label, draft.target.source.markup))
+        sizes = [len(_converted(label, old, new)) for label in labels]
+        draft.automatic.setdefault(name, "converted from another alphabet")
+        draft.lose(name, "alphabet", len(sizes), f"phones of {old} became the nearest of {new}")
+        draft.lose(name, "split", sum(size > 1 for size in sizes), "phones became several, which share the time evenly")
+        draft.lose(name, "joined", sizes.count(0), f"phones that {new} lacks joined a neighbour")
+
+
 @cache
-def converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
+def _converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
     """The nearest labels. A closure has none, and neither has a glottal stop in an alphabet without one.
 
-    >>> converted("CH", "arpabet", "sampa-en"), converted("tcl", "timit", "sampa-en")
+    >>> _converted("CH", "arpabet", "sampa-en"), _converted("tcl", "timit", "sampa-en")
     (('tS',), ())
     """
     if not old or not new or old == new:
@@ -31,7 +69,7 @@ def converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
     return tuple(unstressed(each, load(new)) for each in PhoneSet(new).convert([label], old))
 
 
-def relabelled(
+def _relabelled(
     phones: Sequence[Phone], markup: str, alphabets: tuple[str | None, str | None], release: Release
 ) -> list[Phone]:
     """A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word."""
@@ -43,7 +81,7 @@ def relabelled(
             is_pause = classify(phone.label, markup).type == "pause" or not any(map(str.isalpha, phone.label))
             is_pause = is_pause or classify(phone.label, "plain").type == "pause"
             found.append(Phone(start, phone.end, *((release.pause, None) if is_pause else (release.noise, phone.word))))
-        elif labels := converted(phone.label, *alphabets):
+        elif labels := _converted(phone.label, *alphabets):
             edges = [*(start + (phone.end - start) * n / len(labels) for n in range(len(labels))), phone.end]
             found += (Phone(edges[n], edges[n + 1], label, phone.word) for n, label in enumerate(labels))
         elif after and after.word == phone.word and after.start == phone.end and is_phone(after.label, markup):
@@ -76,7 +114,7 @@ def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator
         yield Phone(done, seconds, pause, None)
 
 
-def crossings_near(times: Iterable[float], file: AudioFile) -> dict[float, float]:
+def _crossings_near(times: Iterable[float], file: AudioFile) -> dict[float, float]:
     """For each time inside the audio, the nearest positive zero crossing that keeps their order and some distance."""
     inside = sorted({time for time in times if 0 < to_ticks(time, file.rate) < file.frames})
     places = [*(to_ticks(time, file.rate) for time in inside), file.frames]

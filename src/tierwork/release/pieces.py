@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from tierwork.corpus.realisation import canonical_forms
@@ -13,7 +12,7 @@ from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, ut
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
 from tierwork.phonetics.markup import Token, tokens_of
-from tierwork.release.spelling import is_empty_guess
+from tierwork.release.spelling import with_empty_guesses
 from tierwork.release.target import Target
 
 Key = tuple[int, int]
@@ -78,8 +77,8 @@ def _cut(loader: Loader, utterances: list[Utterance], words: dict[Key, Word], ph
         for upper in loader.cast.utterances
         for lower in loader.cast.words
     }
-    middles, pieces = [(phone.start + phone.end) / 2 for phone in sorted(phones, key=_middle)], []
     phones = sorted(phones, key=_middle)
+    middles, pieces = list(map(_middle, phones)), []
     for each in utterances:
         start, end = max(each.start or 0.0, 0.0), min(each.end or 0.0, loader.seconds or each.end or 0.0)
         if end <= start:
@@ -96,7 +95,7 @@ def _cut(loader: Loader, utterances: list[Utterance], words: dict[Key, Word], ph
 
 
 def _middle(phone: Phone) -> float:
-    return phone.start + phone.end
+    return (phone.start + phone.end) / 2
 
 
 def _shifted(span: Span, start: float, end: float) -> Span:
@@ -108,10 +107,7 @@ def _words(loader: Loader) -> dict[Key, Word]:
     found = {}
     for part in loader.cast.words:
         tier = part.of(loader.annotation.tiers)
-        tokens = tokens_of(tier, loader.layout.markup)
-        for n, (before, token) in enumerate(pairwise(tokens), 1):
-            if is_empty_guess(before, token):
-                tokens[n] = Token("(( ))", "unclear")
+        tokens = with_empty_guesses(tokens_of(tier, loader.layout.markup))
         for n, (token, item, form) in enumerate(zip(tokens, tier, _forms(loader, part, tokens), strict=True)):
             span = None if item.duration is None else (item.start or 0.0, item.end or 0.0)
             found[part.position, n] = Word(token, (part.position, n), span, form)

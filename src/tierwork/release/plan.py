@@ -16,6 +16,8 @@ class Said(NamedTuple):
     """None if no lexicon lists such a token."""
     form: str | None = None
     """The source's canonical pronunciation."""
+    accented: str | None = None
+    """The word to pronounce, where the layout has cost it its accents."""
 
 
 @dataclass(slots=True)

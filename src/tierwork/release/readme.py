@@ -12,6 +12,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.layout import listed
 from tierwork.formats.source import Source
 from tierwork.model.loss import Loss
 from tierwork.release.documents import CHECKSUMS, IDS, RECORD
@@ -62,7 +63,33 @@ def earlier_automatic(contents: Contents) -> dict[str, str]:
     return record.automatic if record else {}
 
 
-def figures_of(done: Done) -> Figures:
+def record_of(
+    target: Target, done: Done, tables: dict[str, int], earlier: dict[str, str], missing: list[str]
+) -> Record:
+    volumes: dict[str, list[int]] = {}
+    for position, (plan, _) in enumerate(done if target.layout.volume else ()):
+        volumes.setdefault(target.volume(plan.attrs), []).append(position)
+    whole = _figures_of(done)
+    automatic = {}
+    for role in ("words", "phones", "canonical"):
+        before = next((earlier[name] for name in listed(getattr(target.source.roles, role)) if name in earlier), None)
+        automatic |= {name: before for name in target.names(role) if before and name in whole.tiers}
+    automatic |= {name: how for _, written in done for name, how in written.automatic.items() if name not in automatic}
+    parts = {name: _figures_of([done[n] for n in positions]) for name, positions in sorted(volumes.items())}
+    return Record(
+        VERSION,
+        target.layout.name,
+        target.source.name,
+        whole,
+        parts,
+        tables,
+        automatic,
+        missing,
+        sorted(target.omit),
+    )
+
+
+def _figures_of(done: Done) -> Figures:
     tiers: Counter[str] = Counter()
     for _, written in done:
         tiers.update(written.items)

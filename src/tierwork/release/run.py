@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count, excerpt
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import listed
 from tierwork.lexicon.languages import language_code
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
@@ -20,7 +20,7 @@ from tierwork.release import documents, readme
 from tierwork.release.files import write_recording
 from tierwork.release.naming import Speakers, give_names
 from tierwork.release.needs import needs_of
-from tierwork.release.plan import Surveyed
+from tierwork.release.plan import Plan, Surveyed
 from tierwork.release.survey import survey
 from tierwork.release.tables import Shelver
 from tierwork.release.target import Target
@@ -49,6 +49,21 @@ LEFTOVERS = Rule(
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """All that is settled before the first file is written."""
+
+    contents: Contents
+    target: Target
+    surveyed: list[Surveyed]
+    plans: list[Plan]
+    speakers: Speakers
+    vocabulary: Vocabulary
+    missing: list[str]
+    earlier: dict[str, str]
+    """The source's tiers that are known to be automatic."""
+
+
 def release(
     contents: Contents,
     output: StrPath,
@@ -61,56 +76,75 @@ def release(
     jobs: int,
 ) -> Report:
     contents.refuse_inside(output)
-    if not contents.groups:
-        raise TierworkError("there are no recordings to release; `tierwork info` lists the files left out")
     _refuse_omissions(contents, target)
-    earlier = readme.earlier_automatic(contents)
     with new_folder(output, overwrite=overwrite) as folder:
-        surveyed = survey(list(contents.groups.values()), target, jobs)
-        plans = [plan for each in surveyed for plan in each.plans]
-        speakers = _speakers(contents, surveyed)
-        for plan in plans:
-            plan.language = plan.language or language_code(language) or target.layout.language
-            plan.sexes = {id: sex for id in plan.speakers if (sex := speakers[id].get("sex")) in ("female", "male")}
-        give_names(plans, target, speakers)
-        vocabulary = Vocabulary(contents, target, plans, lexica)
-        missing = [str(need) for need in needs_of(plans, target, speakers, vocabulary.unknown)]
-        if missing and not allow_missing:
-            advice = "pass --allow-missing (in Python, allow_missing=True) to go on without"
-            raise TierworkError(
-                "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *missing]) + f"\n{advice}"
-            )
+        ready = _prepare(contents, target, language_code(language), lexica, jobs)
+        if ready.missing and not allow_missing:
+            lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *ready.missing])
+            raise TierworkError(f"{lines}\npass --allow-missing (in Python, allow_missing=True) to go on without")
+        record, losses, findings = _write(ready, folder, jobs)
+        findings += _leftovers(Path(output), folder)
+    counts = {
+        "recordings": len(ready.plans),
+        "seconds": record.figures.seconds,
+        "volumes": len(record.volumes) or 1,
+        "renamed": sum(plan.id != plan.source for plan in ready.plans),
+    }
+    return Report(os.fspath(output), counts, tuple(losses), tuple(dict.fromkeys(findings)))
 
-        parts = map_each(partial(write_recording, target, folder), surveyed, jobs=jobs, doing="Writing")
-        done = list(zip(plans, (written for part in parts for written in part), strict=True))
-        shelver = Shelver(contents, target, done, speakers)
-        shelver.run(vocabulary.listings)
-        theirs = documents.own_documents(contents)
-        copied = {place: path for place, path in theirs.items() if target.alike and place not in shelver.files}
-        losses = total([
+
+def _prepare(
+    contents: Contents, target: Target, language: str | None, lexica: Sequence[StrPath], jobs: int
+) -> Prepared:
+    earlier = readme.earlier_automatic(contents)
+    surveyed = survey(list(contents.groups.values()), target, jobs)
+    plans = [plan for each in surveyed for plan in each.plans]
+    if not plans:
+        raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
+    speakers = _speakers(contents, surveyed)
+    for plan in plans:
+        stated = language_code(speakers.get(plan.speaker or "", {}).get("language"))
+        plan.language = plan.language or stated or language or target.layout.language
+        plan.sexes = {id: sex for id in plan.speakers if (sex := speakers[id].get("sex", "")) in ("female", "male")}
+    give_names(plans, target, speakers)
+    vocabulary = Vocabulary(contents, target, plans, lexica)
+    missing = needs_of(plans, target, speakers, vocabulary.unknown)
+    return Prepared(contents, target, surveyed, plans, speakers, vocabulary, missing, earlier)
+
+
+def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
+    contents, target = ready.contents, ready.target
+    parts = map_each(partial(write_recording, target, folder), ready.surveyed, jobs=jobs, doing="Writing")
+    done = list(zip(ready.plans, (written for part in parts for written in part), strict=True))
+    shelver = Shelver(contents, target, done, ready.speakers)
+    shelver.run(ready.vocabulary.listings)
+    theirs = documents.own_documents(contents)
+    copied = theirs if target.alike else {}
+    left_out = sum(not each.plans for each in ready.surveyed)
+    losses = total(
+        [
+            Loss(None, "recordings", left_out, "recordings without usable speech were left out"),
             *(loss for _, written in done for loss in written.losses),
             *shelver.losses,
             *documents.configure_databases(folder, [name for _, written in done for name in written.bundles]),
-            Loss(None, "documents", len(theirs) - len(copied), "documents describe the source's layout, and were not copied"),
-        ])  # fmt: skip
-        record = _record(target, done, shelver.sizes, earlier, missing)
-        ids = documents.id_table(plans, target)
-        shared = shelver.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
-        for volume in record.volumes or [""]:
-            own = shared | {documents.README: readme.readme(record, volume, target, losses, shared)}
-            _fill(folder / volume, own, copied, jobs)
-        findings = [
-            *(finding for finding in contents.listing.findings if finding.severity == "error"),
-            *(finding for each in surveyed for finding in each.findings),
-            *(finding for _, written in done for finding in written.findings),
-            *vocabulary.findings,
-            *(MISSING.finding(f"released without {need}") for need in missing),
-            *_mentions(contents, target, copied),
-            *_leftovers(Path(output), folder),
+            Loss(None, "documents", len(theirs) - len(copied), "documents about the source's layout were not copied"),
         ]
-    counts = {"recordings": len(plans), "seconds": record.figures.seconds, "volumes": len(record.volumes) or 1}
-    counts["renamed"] = sum(plan.id != plan.source for plan in plans)
-    return Report(os.fspath(output), counts, tuple(losses), tuple(dict.fromkeys(findings)))
+    )
+    record = readme.record_of(target, done, shelver.sizes, ready.earlier, ready.missing)
+    ids = documents.id_table(ready.plans, target)
+    shared = shelver.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
+    for volume in record.volumes or [""]:
+        own = shared | {documents.README: readme.readme(record, volume, target, losses, shared)}
+        _fill(folder / volume, own, copied, jobs)
+    findings = [
+        *(finding for finding in contents.listing.findings if finding.severity == "error"),
+        *(finding for each in ready.surveyed for finding in each.findings),
+        *(finding for _, written in done for finding in written.findings),
+        *ready.vocabulary.findings,
+        *(MISSING.finding(f"released without {need}") for need in ready.missing),
+        *_mentions(contents, target, copied),
+    ]
+    return record, losses, findings
 
 
 def _refuse_omissions(contents: Contents, target: Target) -> None:
@@ -135,32 +169,6 @@ def _speakers(contents: Contents, surveyed: Sequence[Surveyed]) -> Speakers:
         for id in {id for plan in each.plans for id in (plan.speaker, *plan.speakers) if id}:
             stated[id] = each.speakers.get(id.removeprefix(f"{each.group.id}/"), {}) | stated.get(id, {})
     return {id: contents.speaker(id, attrs).attrs for id, attrs in stated.items()}
-
-
-def _record(
-    target: Target, done: readme.Done, tables: dict[str, int], earlier: dict[str, str], missing: list[str]
-) -> readme.Record:
-    volumes: dict[str, list[int]] = {}
-    for position, (plan, _) in enumerate(done if target.layout.volume else ()):
-        volumes.setdefault(target.volume(plan.attrs), []).append(position)
-    whole = readme.figures_of(done)
-    automatic = {}
-    for role in ("words", "phones", "canonical"):
-        before = next((earlier[name] for name in listed(getattr(target.source.roles, role)) if name in earlier), None)
-        automatic |= {name: before for name in target.names(role) if before and name in whole.tiers}
-    automatic |= {name: how for _, written in done for name, how in written.automatic.items() if name not in automatic}
-    parts = {name: readme.figures_of([done[n] for n in positions]) for name, positions in sorted(volumes.items())}
-    return readme.Record(
-        readme.VERSION,
-        target.layout.name,
-        target.source.name,
-        whole,
-        parts,
-        tables,
-        automatic,
-        missing,
-        sorted(target.omit),
-    )
 
 
 def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: int) -> None:

@@ -1,12 +1,13 @@
-"""Tokens of one transcription convention, written in another."""
+"""Tokens of the source's transcription convention, written in the layout's."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tierwork.corpus.layout import Layout
 from tierwork.phonetics.markup import Token
 from tierwork.phonetics.markup.tokens import flattened
+from tierwork.release.target import Target
 
 
 class _Marks(NamedTuple):
@@ -33,63 +34,71 @@ _KNOWN_NOISES = {
     "utf": {"laugh|lachen": "{laugh", r"smack|\bls\b": "{lipsmack"},
     "cslu": {"laugh|lachen": "<laugh>", "smack": "<ls>", "breath|atmen": "<br>", "cough|husten": "<cough>"},
 }
+_UNACCENTED = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "’": "'"})
 
 
 def is_noise(token: Token) -> bool:
     return token.type.endswith("noise")
 
 
-def spell(token: Token, source: str, layout: Layout) -> str:
-    """A token of the convention `source` as the layout writes it; nothing for pauses and what it forbids.
+def spell(token: Token, target: Target) -> str:
+    """A token as the layout writes it; nothing for a pause, and for punctuation that the layout forbids.
 
     >>> from tierwork.corpus.layout_file import load
     >>> from tierwork.phonetics.markup import tokenise
-    >>> [spell(token, "utf", load("taxi")) for token in tokenise("%er +zejtra bo<fragment> .", "utf")]
+    >>> target = Target(load("taxi"), load("voa-czech"))
+    >>> [spell(token, target) for token in tokenise("%er +zejtra bo<fragment> .", "utf")]
     ['[fil]', '*zejtra', 'bo~', '']
     """
-    facts, marks = layout.check.text, _MARKS[layout.markup]
+    markup, allowed = target.layout.markup, target.layout.check.text.punctuation
+    marks = _MARKS[markup]
     if token.type == "pause":
         return ""
     if token.type == "punctuation":
-        return token.text if facts.punctuation is None or {*token.text} <= {*facts.punctuation} else ""
+        return token.text if allowed is None or {*token.text} <= {*allowed} else ""
     if token.parts:
-        return " ".join(
-            filter(None, (spell(part, source, layout) for part in token.parts if part.type != "punctuation"))
-        )
-    if source == layout.markup:
-        return token.label.strip() if facts.capitals or not token.spoken else token.label.strip().lower()
+        return " ".join(filter(None, (spell(part, target) for part in token.parts if part.type != "punctuation")))
+    if target.source.markup == markup:
+        return _letters(token.label.strip(), target) if token.spoken else token.label.strip()
     if token.spoken:
         how = {"word": "{}", "unclear": marks.guessed, "mispronounced": marks.mispronounced}.get(token.type)
         how = how or (marks.fragment if token.label.startswith(token.text[0]) else marks.end_of_word)
-        return how.format(token.text if facts.capitals else token.text.lower())
+        return how.format(_letters(token.text, target))
     if token.label in ("((", "))"):
         return ""
-    known = _KNOWN_NOISES.get(layout.markup, {}) if token.type == "speaker_noise" else {}
+    known = _KNOWN_NOISES.get(markup, {}) if token.type == "speaker_noise" else {}
     named = (mark for words, mark in known.items() if re.search(words, token.label, re.IGNORECASE))
     return next(named, str(getattr(marks, token.type, marks.unclear)))
 
 
-def running(tokens: Iterable[Token], source: str, layout: Layout) -> str:
-    """Running text. UTF sets punctuation apart."""
+def _letters(word: str, target: Target) -> str:
+    return unaccented(word if target.layout.check.text.capitals else word.lower(), target)
+
+
+def unaccented(word: str, target: Target) -> str:
+    """A word without the accents that the layout's files cannot hold. Letters of other scripts stay."""
+    word = unicodedata.normalize("NFC", word)
+    if word.isascii() or (held := target.letters) is None:
+        return word
+    bare = (re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", each.translate(_UNACCENTED))) for each in word)
+    return "".join(new if new.isascii() and old not in held else old for old, new in zip(word, bare, strict=True))
+
+
+def running(tokens: Iterable[Token], target: Target) -> str:
+    """Running text. Only plain writing attaches punctuation to its words."""
     text = ""
-    for token in flattened(_without_empty_guesses(tokens)):
-        if label := spell(token, source, layout):
+    for token in flattened(with_empty_guesses(tokens)):
+        if label := spell(token, target):
             is_mark = token.type == "punctuation" and token.spaced is not True
-            attached = layout.markup == "plain" and (is_mark or (token.spaced is False and not text[-1:].isalnum()))
-            text += label if attached else f" {label}"
+            follows_mark = token.spaced is False and not text[-1:].isalnum()
+            text += label if target.layout.markup == "plain" and (is_mark or follows_mark) else f" {label}"
     return text.strip()
 
 
-def is_empty_guess(before: Token, token: Token) -> bool:
-    return (before.label, token.label) == ("((", "))")
-
-
-def _without_empty_guesses(tokens: Iterable[Token]) -> list[Token]:
-    """Double parentheses only mark their words, but with nothing inside they stand for speech."""
-    found: list[Token] = []
-    for token in tokens:
-        if found and is_empty_guess(found[-1], token):
-            found[-1] = Token("(( ))", "unclear")
-        else:
-            found.append(token)
+def with_empty_guesses(tokens: Iterable[Token]) -> list[Token]:
+    """Double parentheses only mark their words, but with nothing inside they stand for speech. The count stays."""
+    found = list(tokens)
+    for n in range(1, len(found)):
+        if (found[n - 1].label, found[n].label) == ("((", "))"):
+            found[n - 1 : n + 1] = Token("", "pause"), Token("(( ))", "unclear")
     return found

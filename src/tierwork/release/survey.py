@@ -6,6 +6,7 @@ from functools import partial
 from tierwork.base.parallel import map_each
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fill
@@ -24,9 +25,20 @@ def survey(groups: Sequence[Group], target: Target, jobs: int) -> list[Surveyed]
 
 def _survey(target: Target, group: Group) -> Surveyed:
     loader = Loader(group, target.source)
+    if _has_no_place(group, target):
+        return Surveyed(group, [], {}, [])
     plans = [_plan(piece, target) for piece in pieces_of(loader, target)]
     errors = [finding for finding in loader.findings() if finding.severity == "error"]
     return Surveyed(group, plans, stated_speakers(loader), errors)
+
+
+def _has_no_place(group: Group, target: Target) -> bool:
+    """What the source marks as unusable or without speech would pass for speech in a layout that has no such mark."""
+    source, layout = target.source, target.layout
+    if is_unusable(group, source):
+        return not layout.unusable
+    speechless = source.check.sound.speechless
+    return bool(speechless) and fits(group.attrs, speechless) and not layout.check.sound.speechless
 
 
 def _plan(piece: Piece, target: Target) -> Plan:
@@ -56,7 +68,7 @@ def _plan(piece: Piece, target: Target) -> Plan:
         channels=tuple(channel_map(loader, target)),
     )
     draft = draft_of(piece, target, plan)
-    plan.text, plan.translated = draft.text, draft.translated
+    plan.text, plan.translated = draft.said, draft.translated
     plan.tiers = frozenset(filter(draft.has, draft.names))
     plan.keeps_forms = target.name("canonical") not in draft.made
     return plan

@@ -95,14 +95,17 @@ class Shelver:
 
     def _symbols(self, listing: Listing) -> Iterator[str]:
         if name := listing.facts.alphabet:
-            known = alphabet.load(name)
             entries = listing.added if listing.facts.inventory in self.own else (*(listing.own or ()), *listing.added)
-            yield from (unstressed(label, known) for entry in entries for label in known.split(entry.pronunciation))
+            yield from _symbols_in((entry.pronunciation for entry in entries), name)
 
     def _phones(self) -> Iterator[str]:
         is_listed = self.layout.check.inventory in self.own
         for plan, written in self.done:
             yield from filter(None, written.phones or (() if is_listed else plan.phones))
+            if (name := plan.alphabets[1]) and not plan.keeps_forms:
+                # No lexicon has a hesitation, and its phones may be in no word.
+                fillers = (form for said, form in plan.forms.items() if not said.headword)
+                yield from _symbols_in(fillers, name)
 
     def _table(self, name: str, kind: Tables, path: str, entries: set[str]) -> None:
         own = self.own.get(name)
@@ -127,6 +130,7 @@ class Shelver:
         for plan, _ in self.done:
             id = plan.attrs.get("speaker") or plan.speaker
             attrs = self.speakers.get(plan.speaker or "", {})
+            attrs = {**{column: attrs.get(its, "") for column, its in self.layout.release.columns.items()}, **attrs}
             cells = {name: self._spelled(name, value) for name, value in attrs.items() if value}
             if id and (not kind.columns or any(name in cells for name in kind.columns)):
                 yield id, {join.column: id, **cells}, {}
@@ -150,6 +154,11 @@ class Shelver:
             new |= dict.fromkeys(kind.tiers, "") if self.target.is_unusable(plan.stated) else {}
             if value and cells and (plan.tiers or any(fits(plan.attrs, where) for where in wheres)):
                 yield value, {join.column: value, **cells}, new
+
+
+def _symbols_in(pronunciations: Iterable[str], name: str) -> Iterator[str]:
+    known = alphabet.load(name)
+    return (unstressed(label, known) for each in pronunciations for label in known.split(each))
 
 
 def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]]) -> list[Row]:

@@ -31,7 +31,7 @@ class Output:
 
 
 def path_of(kind: Files) -> str | None:
-    """Where such a file belongs: its `path`, or else its first pattern without a star, with the first of any choices."""
+    """Where such a file belongs: its `path`, or its first pattern without a star, with the first of any choices."""
     plain = (re.sub(r"\{([^{},]*),[^{}]*\}", r"\1", each) for each in listed(kind.match) if "*" not in each)
     return kind.path or next(plain, None)
 
@@ -63,7 +63,7 @@ class Target:
 
     @cached_property
     def alike(self) -> bool:
-        """Whether the source follows the layout's conventions already, so that its tiers and tables stay as they are."""
+        """Whether the source has the layout's conventions, so that its tiers and tables stay as they are."""
         return all(getattr(self.layout, key) == getattr(self.source, key) for key in ("roles", "markup", "alphabet"))
 
     @cached_property
@@ -130,6 +130,14 @@ class Target:
     def noises(self) -> str | None:
         """The tier for the noises between words."""
         return next((same.other for same in self.layout.check.same if same.compare == "noises"), None)
+
+    @cached_property
+    def letters(self) -> str | None:
+        """Where words must be ASCII, the further letters that their files can escape. None where any will do."""
+        home = self.home(self.name("words")) or self.home(self.name("transcript"))
+        if self.alike or home is None or self.layout.check.about(home.path).encoding != "ascii":
+            return None
+        return "äöüÄÖÜß" if home.format == "partitur" else ""
 
     @cached_property
     def fields(self) -> list[str]:

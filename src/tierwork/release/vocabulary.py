@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
@@ -33,7 +34,7 @@ class Listing:
 
 
 class Vocabulary:
-    """Pronounces the words of all plans: as the source's canonical tier does, by its lexica or the user's, or by rule."""
+    """Pronounces the words of all plans: as the source's canonical tier does, else by a lexicon, else by rule."""
 
     def __init__(self, contents: Contents, target: Target, plans: Sequence[Plan], lexica: Sequence[StrPath]) -> None:
         self.contents, self.target, self.plans, self.lexica = contents, target, plans, lexica
@@ -51,17 +52,13 @@ class Vocabulary:
         self.listings = [self._listing(facts) for facts in self._described()]
 
     def _choose_alphabets(self, plans: Sequence[Plan]) -> None:
-        """Labels that fit several alphabets are taken to be in the layout's."""
-        labels = {label for plan in plans for label in plan.phones}
-        source, layout = self.target.source, self.target.layout
-        chosen: dict[tuple[str | None, str | None], tuple[str | None, str | None]] = {}
+        """Labels that fit several alphabets are taken to be in the layout's. A source that names several mixes them."""
+        source, everyones = self.target.source, frozenset(label for plan in plans for label in plan.phones)
         for plan in plans:
-            key = plan.stated.get("alphabet"), plan.attrs.get("alphabet")
-            if key not in chosen:
-                wanted = names_in(key[1] or layout.alphabet)
-                old = alphabet.best(labels, names_in(key[0] or source.alphabet) or (*wanted, *alphabet.names())).name
-                chosen[key] = old, (old if labels and old in wanted else next(iter(wanted), None))
-            plan.alphabets = chosen[key]
+            named = names_in(plan.stated.get("alphabet") or source.alphabet)
+            wanted = names_in(plan.attrs.get("alphabet") or self.target.layout.alphabet)
+            old = _best(plan.phones if named else everyones, named or (*wanted, *alphabet.names()))
+            plan.alphabets = old, old if plan.phones and old in wanted else next(iter(wanted), None)
 
     def _give_forms(self, language: str | None, plans: Sequence[Plan]) -> None:
         stated = {(said.label, said.form) for plan in plans for said in plan.text if said.form}
@@ -75,8 +72,8 @@ class Vocabulary:
                 key = said, plan.alphabets[1]
                 if key not in known and said.form:
                     known[key] = said.form if self.target.alike else self._respelled(said.form, own, key[1])
-                elif key not in known and not plan.keeps_forms:
-                    entries = self._entries(said.headword or said.label, language, key[1])
+                elif key not in known and said.label and not plan.keeps_forms:
+                    entries = self._entries(said.accented or said.headword or said.label, language, key[1])
                     known[key] = entries[0].pronunciation if entries else None
                 if form := known.get(key):
                     plan.forms[said] = form
@@ -149,3 +146,8 @@ class Vocabulary:
         for entry in entries:
             for word in (entry.word, *spelled_out.get(entry.word, ())):
                 yield word if facts.case == "exact" else word.lower()
+
+
+@lru_cache(maxsize=64)
+def _best(labels: frozenset[str], among: tuple[str, ...]) -> str:
+    return alphabet.best(labels, among).name
