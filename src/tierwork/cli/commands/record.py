@@ -1,0 +1,75 @@
+"""`tierwork record`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from tierwork.base.words import count
+from tierwork.cli import options
+from tierwork.cli.commands.lexicon import Language
+from tierwork.cli.terminal import print_json, say, table
+from tierwork.web.record import record as record_in_browser
+
+
+def _list_devices(asked: bool) -> None:
+    if asked:
+        from tierwork.api.record import input_devices
+
+        if devices := input_devices():
+            table(list(devices[0]), (list(each.values()) for each in devices), right=["number", "channels", "rate"])
+        else:
+            say("There is no audio input.")
+        raise Exit
+
+
+def record(
+    script: Annotated[Path, Argument(metavar="SCRIPT", help="Lines of text, a table, or SpeechRecorder XML.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The corpus to begin or go on with.")],
+    language: Language = None,
+    channels: Annotated[
+        str | None, Option(metavar="N|NAME,...", help="How many channels to keep, or their names; by default one.")
+    ] = None,
+    rate: Annotated[int | None, Option(metavar="HZ", help="The rate to insist on; by default the input's.")] = None,
+    bits: Annotated[int | None, Option(metavar="16|24", help="The size of a sample; by default 16.")] = None,
+    device: Annotated[
+        str | None, Option(metavar="N|NAME", help="An audio interface, in place of the browser's microphone.")
+    ] = None,
+    list_devices: Annotated[
+        bool, Option("--list-devices", callback=_list_devices, is_eager=True, help="Print what --device can name.")
+    ] = False,
+    form: Annotated[list[str] | None, Option(metavar="FIELD,...", help="The fields of the speaker form.")] = None,
+    lead: Annotated[float, Option(metavar="SECONDS", help="Recorded before the speaker is told to speak.")] = 0.5,
+    tail: Annotated[float, Option(metavar="SECONDS", help="Recorded after a take is stopped.")] = 0.5,
+    encoding: options.Encoding = None,
+    port: Annotated[int | None, Option(metavar="N", help="By default 8450, or any that is free.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Record speakers reading a script, in the browser.
+
+    \b
+    Examples:
+      tierwork record prompts/script.txt --language en-us -o recordings
+      tierwork record script.xml --device 02R --channels headset,laryngograph,room --rate 48000 -o recordings
+    """
+    result = record_in_browser(
+        script,
+        output,
+        language=language,
+        channels=channels and (int(channels) if channels.isdecimal() else options.names([channels])),
+        rate=rate,
+        bits=bits,
+        device=device,
+        form=options.names(form),
+        lead=lead,
+        tail=tail,
+        encoding=encoding,
+        port=port,
+        browser=not no_browser,
+    )
+    if json:
+        print_json(result)
+    else:
+        held = f"{count(result['accepted'], 'recording')} by {count(result['speakers'], 'speaker')}"
+        say(f"{result['path']} holds {held}, from {count(result['takes'], 'take')}", "green")

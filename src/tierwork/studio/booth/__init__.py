@@ -1,0 +1,1 @@
+"""Recording prompted speech: scripts, takes, and the corpus that they make."""

@@ -1,0 +1,241 @@
+"""The folder that the studio fills, which is a corpus in the `studio` layout at every moment."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from tierwork.base.errors import UsageError, WriteError
+from tierwork.base.findings import StrPath
+from tierwork.base.output import _explained as explained
+from tierwork.base.output import new_file, new_folder
+from tierwork.base.words import excerpt
+from tierwork.export.stage import _lock
+from tierwork.formats.source import Source
+from tierwork.studio.booth.flags import Flag, flags_of
+from tierwork.studio.booth.prompt import Prompt, one_line
+from tierwork.studio.booth.sheet import Row, Sheet
+from tierwork.studio.booth.tape import Tape
+
+VERSION = 1
+SETTINGS, JOURNAL = "tierwork-studio.json", "takes.jsonl"
+
+_SPEAKER = re.compile(r"[^\W_](?:[^\W_]|-){0,31}")
+_TAKE = re.compile(r"([^_]+)_(.+)_take(\d+)_0\.wav")
+_OF_A_RECORDING = ("speaker", "sentence", "channel")
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """What all of a corpus's takes share."""
+
+    version: int = VERSION
+    channels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=64)] = ("0",)
+    rate: Annotated[int, msgspec.Meta(ge=8000, le=192_000)] | None = None
+    """None until the first take."""
+    bits: Literal[16, 24] = 16
+    language: str | None = None
+
+
+class Entry(msgspec.Struct, frozen=True, tag_field="event"):
+    speaker: str
+    prompt: str
+    take: int
+    time: str
+
+
+class Take(Entry, frozen=True, tag="take"):
+    seconds: float
+    input: str
+    flags: list[Flag]
+
+
+class Accept(Entry, frozen=True, tag="accept"):
+    pass
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Folder:
+    """`takes` and `accepted` are by speaker and prompt. Only one process has a folder open; `close` it after."""
+
+    def __init__(self, path: StrPath, asked: Mapping[str, Any]) -> None:
+        """`asked` holds settings. Those that it lacks are the folder's own."""
+        self.path = Path(path)
+        self.takes: dict[tuple[str, str], list[Take]] = {}
+        self.accepted: dict[tuple[str, str], int] = {}
+        stored = self._stored()
+        try:
+            self.settings = msgspec.convert(msgspec.structs.asdict(stored or Settings()) | dict(asked), Settings)
+        except msgspec.ValidationError as error:
+            raise UsageError(str(error).replace("`$.", "`--")) from error
+        with explained(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._journal = open(self.path / JOURNAL, "a+b", buffering=0)  # noqa: SIM115
+            try:
+                if not _lock(self._journal):
+                    raise UsageError(f"another studio is recording into {self.path}; use its page, or stop it")
+                asked_for, self.settings = self.settings, stored or self.settings
+                self._replay()
+                self._recover()
+                self.settle(asked_for)
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def settle(self, settings: Settings) -> None:
+        """Keep settings. Those of the audio cannot change once there is any."""
+        old = self.settings
+        pairs = [("rate", old.rate, settings.rate), ("bits", old.bits, settings.bits)]
+        for name, was, new in (*pairs, ("channels", len(old.channels), len(settings.channels))):
+            if self.takes and was != new:
+                raise UsageError(
+                    f"{self.path} was recorded with --{name} {was}, not {new}; keep it, or use a new folder"
+                )
+        with new_file(self.path / SETTINGS, overwrite=True) as scratch:
+            scratch.write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
+        self.settings = settings
+
+    def speakers(self) -> Sheet:
+        return Sheet(self.path / "speakers.tsv")
+
+    def save_speaker(self, id: str, details: Mapping[str, str] | None, *, new: bool) -> str:
+        """Check an id, store any details, and give the id as the corpus spells it."""
+        if not _SPEAKER.fullmatch(id := id.strip()):
+            raise UsageError(f"{excerpt(id)} is no id for a speaker: use up to 32 letters, digits and hyphens")
+        sheet = self.speakers()
+        if ((id := sheet.known(id)) in sheet.rows) == new:
+            raise UsageError(f"there is already a speaker {id}" if new else f"there is no speaker {id}")
+        if details is not None:
+            sheet.update([(id, {name: one_line(value) for name, value in details.items()})])
+        # A spreadsheet drops leading zeros from the table, but not from the names of files.
+        recorded = (speaker for speaker, _ in self.takes if speaker.casefold().lstrip("0") == id.casefold().lstrip("0"))
+        return next(recorded, id)
+
+    def list_prompts(self, prompts: Sequence[Prompt], script: Source) -> None:
+        """Add a script to the table of prompts. An id that has takes keeps its text."""
+        sheet, recorded = Sheet(self.path / "prompts.tsv"), {prompt.casefold(): prompt for _, prompt in self.takes}
+        rows: list[tuple[str, Row]] = []
+        for prompt in prompts:
+            id = recorded.get(prompt.id.casefold(), prompt.id)
+            text = sheet.rows[id].get("prompt", "") if id in sheet.rows else prompt.text
+            if id != prompt.id or (prompt.id.casefold() in recorded and text != prompt.text):
+                was = f"{id} was recorded in {self.path} as {excerpt(text)}, and is now {excerpt(prompt.text)}"
+                raise script.error(f"{was}; give a new prompt a new id, or correct prompts.tsv too", prompt.line)
+            attrs = {name: value for name, value in prompt.attrs.items() if name not in _OF_A_RECORDING}
+            language = {"language": self.settings.language} if self.settings.language else {}
+            rows.append((id, {"prompt": prompt.text, **language, **attrs}))
+        sheet.update(rows)
+
+    def files(self, speaker: str, prompt: str, take: int) -> list[Path]:
+        folder, channels = self.path / "takes" / speaker, range(len(self.settings.channels))
+        return [folder / f"{speaker}_{prompt}_take{take}_{channel}.wav" for channel in channels]
+
+    def next_take(self, speaker: str, prompt: str) -> int:
+        return 1 + max((each.take for each in self.takes.get((speaker, prompt), ())), default=0)
+
+    def add(self, speaker: str, prompt: str, take: int, tape: Tape, input: str, flags: Sequence[Flag]) -> None:
+        """End a take. If the journal has no room for it, it is still known now, and found again at the next start."""
+        files = self.files(speaker, prompt, take)
+        with explained(files[0]):
+            try:
+                tape.close()
+            finally:
+                if tape.frames:
+                    seconds = tape.frames / (self.settings.rate or 1)
+                    entry = Take(speaker, prompt, take, now(), seconds, input, [*flags, *flags_of(files)])
+                    self._apply(entry)
+                    self._append(entry)
+                else:
+                    discard(files)
+
+    def accept(self, speaker: str, prompt: Prompt, take: int) -> None:
+        """Make a take the corpus's recording of its prompt."""
+        if take not in (each.take for each in self.takes.get((speaker, prompt.id), ())):
+            raise UsageError(f"{prompt.id} has no take {take}")
+        name, entry = f"{speaker}_{prompt.id}", Accept(speaker, prompt.id, take, now())
+        if self.accepted.get((speaker, prompt.id)) == take:
+            return  # The transcript may have been corrected since.
+        with new_folder(self.path / "audio" / speaker, overwrite=True) as folder:
+            for channel, file in enumerate(self.files(speaker, prompt.id, take)):
+                with new_file(folder / f"{name}_{channel}.wav") as scratch:
+                    shutil.copyfile(file, scratch)
+            if prompt.transcript:
+                with new_file(folder / f"{name}.txt") as scratch:
+                    scratch.write_text(f"{prompt.transcript}\n", "utf-8", "replace")
+        self._append(entry)
+        self._apply(entry)
+
+    def _stored(self) -> Settings | None:
+        if not (self.path / SETTINGS).exists():
+            names = (file.name for file in self.path.glob("[!.]*"))
+            if any(name not in (JOURNAL, "speakers.tsv") for name in names):
+                raise WriteError(f"{self.path} holds other files, and no studio's recordings; choose another folder")
+            return None
+        source = Source.open(self.path / SETTINGS)
+        try:
+            if (version := msgspec.json.decode(source.text, type=dict).get("version")) != VERSION:
+                raise source.error(f"this tierwork records into folders of version {VERSION}, not {version}")
+            return msgspec.json.decode(source.text, type=Settings)
+        except msgspec.DecodeError as error:
+            raise source.error(f"the settings are damaged: {error}") from error
+
+    def _replay(self) -> None:
+        self._journal.seek(0)
+        data = self._journal.readall()
+        whole = data[: data.rfind(b"\n") + 1]  # A process that was killed may have left half a line.
+        decoder = msgspec.json.Decoder(Take | Accept)
+        for number, line in enumerate(whole.splitlines(), 1):
+            try:
+                if line.strip():
+                    self._apply(decoder.decode(line))
+            except (msgspec.DecodeError, UnicodeError) as error:
+                raise Source(self.path / JOURNAL, b"").error(f"{error}; mend or delete the line", number) from error
+        self._journal.truncate(len(whole))
+
+    def _recover(self) -> None:
+        """Take up the files that the journal does not know."""
+        for file in sorted(self.path.glob("takes/*/*_0.wav")):
+            if (found := _TAKE.fullmatch(file.name)) and self.settings.rate:
+                speaker, prompt, take = found[1], found[2], int(found[3])
+                files = self.files(speaker, prompt, take)
+                is_known = any(each.take == take for each in self.takes.get((speaker, prompt), ()))
+                if not is_known and all(map(Path.exists, files)):
+                    tape = Tape(files, self.settings.rate, self.settings.bits, mend=True)
+                    self.add(speaker, prompt, take, tape, "", [Flag("interrupted")])
+                elif not is_known and not any(path.exists() and path.stat().st_size for path in files):
+                    discard(files)
+
+    def _apply(self, entry: Entry) -> None:
+        if isinstance(entry, Take):
+            self.takes.setdefault((entry.speaker, entry.prompt), []).append(entry)
+        else:
+            self.accepted[entry.speaker, entry.prompt] = entry.take
+
+    def _append(self, entry: Entry) -> None:
+        line, size = msgspec.json.encode(entry) + b"\n", self._journal.seek(0, os.SEEK_END)
+        with explained(self.path / JOURNAL):
+            try:
+                while line:
+                    line = line[self._journal.write(line) :]
+                os.fsync(self._journal.fileno())
+            except OSError:
+                self._journal.truncate(size)
+                raise
+
+
+def discard(files: Sequence[Path]) -> None:
+    """Remove the files of a take that has no samples."""
+    for file in files:
+        with suppress(FileNotFoundError):
+            file.unlink()

@@ -1,0 +1,121 @@
+"""Reading a script: lines of text, a table, or SpeechRecorder's XML."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from tierwork.base.findings import TOO_BIG
+from tierwork.base.words import excerpt
+from tierwork.formats.cells import Line, bare_name, filled, filled_lines, split_rows
+from tierwork.formats.prompts import read_prompts
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.lexicon.sources import as_typed
+from tierwork.model.reference import Table
+from tierwork.studio.booth.prompt import Prompt, Section, one_line, prompt_id, seconds_in
+from tierwork.studio.booth.speechrecorder import read_speechrecorder
+
+MAX_PROMPTS = 100_000
+
+_SYNONYMS = {
+    "id": ("id", "itemcode", "code"),
+    "prompt": ("prompt", "text", "sentence"),
+    "topic": ("topic",),
+    "seconds": ("seconds", "limit", "timelimit"),
+    "transcript": ("transcript", "orthography"),
+    "instructions": ("instructions", "instruction"),
+    "comment": ("comment",),
+}
+_TEXTS = frozenset((*_SYNONYMS["prompt"], "topic"))
+_TOPIC = re.compile(r"\[(\d[\d:.,]* ?[a-z]*)\] *(.+)", re.IGNORECASE)
+_FESTIVAL = re.compile(r'\s*\(\s*\S+\s+".*"\s*\)\s*')
+_BITS = re.compile(r"\d+;[^;]*;.+;[^;]+")
+_NUMBERED = re.compile(r" *(\d+)[.)] +(\S.*)")
+
+
+def read_script(source: Source) -> Section:
+    """Raises `ReadError` at the first fault: a session should not begin with a prompt missing."""
+    is_xml = source.suffix == ".xml" or re.match(r"\s*<(\?xml|!DOCTYPE|script|session)", source.head)
+    script = read_speechrecorder(source) if is_xml else Section(tuple(_from_text(source)))
+    if error := next((each for each in source.findings if each.severity == "error"), None):
+        raise source.error(error.message, error.line)
+    seen: dict[str, Prompt] = {}
+    for prompt in script.prompts():
+        if prompt.id and (first := seen.setdefault(prompt.id.casefold(), prompt)) is not prompt:
+            raise source.error(f"the id {prompt.id} is already that of the prompt on line {first.line}", prompt.line)
+    if not seen:
+        raise source.error("the script has nothing to record")
+    return script
+
+
+def _from_text(source: Source) -> Iterator[Prompt]:
+    lines = [(number, text) for number, text in filled_lines(source)[0] if not text.lstrip().startswith("# ")]
+    if len(lines) > MAX_PROMPTS:
+        raise source.error(f"a script may have {MAX_PROMPTS:,} lines; choose some with `prompts select`", rule=TOO_BIG)
+    table = _table(source, lines)
+    if table is None:
+        rows = _plain_rows(source, lines)
+    else:
+        rows = [(line, _named(row, table.columns)) for line, row in zip(table.lines, table.rows, strict=True)]
+    has_ids = any("id" in row for _, row in rows)
+    for position, (line, row) in enumerate(rows, 1):
+        yield _prompt(source, row if has_ids else {"id": f"{position:04}", **row}, line)
+
+
+def _table(source: Source, lines: list[Line]) -> Table | None:
+    """None for plain lines."""
+    is_sheet = source.suffix in (".csv", ".tsv")
+    for at, (_, text) in enumerate(lines[:20]):
+        cells = [cell for cell in re.split(r"[\t;,|]| {2,}", text) if cell.strip()]
+        names = set(map(bare_name, cells))
+        is_named = is_sheet or sum(not names.isdisjoint(synonyms) for synonyms in _SYNONYMS.values()) > 1
+        if is_named and not _TEXTS.isdisjoint(names):
+            if len(cells) > 1:
+                return read_table(source, columns=[name for name in map(bare_name, cells) if name in _TEXTS][:1])
+            below = split_rows(lines[at + 1 :], "\t", trust_quotes=True)
+            rows = tuple({cells[0]: " ".join(filled(row))} for _, row in below)
+            return Table((cells[0],), rows, tuple(number for number, _ in below), source.path)
+    texts = [text for _, text in lines if not text.startswith(";")]
+    if texts and all(map(_FESTIVAL.fullmatch, texts)):
+        return read_prompts(source)
+    if texts and all(map(_BITS.fullmatch, texts)):
+        return read_table(source, columns=["id", "sampa", "prompt", "orthography"], separator=";", free="prompt")
+    if source.suffix == ".csv":
+        raise source.error("no header names a column prompt, text, sentence or topic; add one such as id,prompt", 1)
+    return None
+
+
+def _plain_rows(source: Source, lines: list[Line]) -> list[tuple[int | None, dict[str, str]]]:
+    """A prompt a line. Either every line starts with an id, or none does."""
+    rows = [(number, filled(cells)) for number, cells in split_rows(lines, "\t") if filled(cells)]
+    if any(len(cells) > 1 for _, cells in rows):
+        for number, cells in rows:
+            if len(cells) != 2:
+                message = f"{excerpt(' '.join(cells))} is not an id, a tab and a prompt"
+                raise source.error(f"{message}; give every line an id or none, or name the columns in a header", number)
+        return [(number, {"id": id, "prompt": text}) for number, (id, text) in rows]
+    numbered = [(number, found) for number, text in lines if (found := _NUMBERED.fullmatch(text))]
+    if len(numbered) == len(rows) > 1:
+        return [(number, {"id": found[1].zfill(4), "prompt": found[2]}) for number, found in numbered]
+    return [(number, {"prompt": text}) for number, text in lines if text.strip()]
+
+
+def _named(row: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:
+    """A row's cells, under the names that the studio gives to the columns which it knows."""
+    own = {bare_name(column): column for column in columns}
+    meant = {next((own[each] for each in synonyms if each in own), ""): name for name, synonyms in _SYNONYMS.items()}
+    return {meant.get(column, column): as_typed(cell) for column, cell in row.items()}
+
+
+def _prompt(source: Source, row: Mapping[str, str], line: int | None) -> Prompt:
+    cells = {name: one_line(cell) for name, cell in row.items()}
+    id, text = prompt_id(source, cells.pop("id", ""), line), cells.pop("prompt", "")
+    seconds, transcript = cells.pop("seconds", ""), cells.pop("transcript", text)
+    if marked := _TOPIC.fullmatch(text):
+        seconds, text, transcript = marked[1], marked[2], ""
+    elif not text:
+        text, seconds = cells.pop("topic", ""), seconds or "60"
+    if not text:
+        raise source.error(f"the row {id} has neither a prompt nor a topic", line)
+    limit = seconds_in(source, seconds, line) if seconds else None
+    instructions, comment = cells.pop("instructions", ""), cells.pop("comment", "")
+    return Prompt(id, text, line, transcript or None, instructions, comment, limit or None, attrs=cells)

@@ -1,0 +1,108 @@
+"""The sentences of a text that a speaker can read in just one way."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tierwork.formats.cells import filled_lines
+from tierwork.formats.source import Source
+from tierwork.phonetics.markup import tokenise
+
+BREAK, QUESTION = ",", "?"
+"""What stands among a sentence's words where a phrase ends."""
+
+_STOPS, _COMMAS, _QUOTES = ".!?…。！？।؟", ",;:()–—，、،", "\"'“”„‘’‚«»‹›¿¡"
+_END = re.compile(rf"[{_STOPS}][{_QUOTES})]*$")
+_SHORTENED = re.compile(
+    r"(?:[^\W\d_]\.)+|(?:Mrs?|Ms|Dr|Prof|St|Jr|Nr|Hr|Fr|Mme|Ing|Mgr|vs|bzw|ca|vgl|tzv|např|\d\d?)\."
+)
+_PARAGRAPHS = re.compile(r"\n\s*\n")
+
+
+class Sentence(NamedTuple):
+    text: str
+    tokens: tuple[str, ...]
+    """Words, with `BREAK` or `QUESTION` after each phrase."""
+
+    @property
+    def words(self) -> list[str]:
+        return [token for token in self.tokens if token not in (BREAK, QUESTION)]
+
+
+def sentences_of(source: Source, *, lines: bool) -> Iterator[str]:
+    """Each line, or else the sentences of prose, whose lines may be wrapped."""
+    rows = [line for _, line in filled_lines(source)[0]]
+    for part in rows if lines or not _is_wrapped(rows) else _PARAGRAPHS.split(source.text):
+        pieces = unicodedata.normalize("NFC", part).replace("\xad", "").split()
+        yield from [" ".join(pieces)] if lines else _cut(pieces)
+
+
+def _is_wrapped(rows: list[str]) -> bool:
+    """Whether lines end in mid-sentence, in a text that has stops to go by."""
+    ended = sum(bool(_END.search(row.rstrip()[-6:])) for row in rows)
+    stops = sum(row.count(stop) for row in rows for stop in _STOPS)
+    return ended < 0.8 * len(rows) and stops > 0.1 * len(rows)
+
+
+def _cut(pieces: list[str]) -> Iterator[str]:
+    """Sentences end at a stop that follows no abbreviation and precedes no small letter.
+
+    >>> list(_cut('Dr. Lee came. "Why?" she said. It rained'.split()))
+    ['Dr. Lee came.', '"Why?" she said.', 'It rained']
+    """
+    first = 0
+    for n, piece in enumerate(pieces, 1):
+        if n == len(pieces) or (
+            not piece[-1].isalnum()
+            and _END.search(piece[-6:])
+            and not _SHORTENED.fullmatch(piece.lstrip(_QUOTES + "("))
+            and not pieces[n].lstrip(_QUOTES + "(")[:1].islower()
+        ):
+            yield " ".join(pieces[first:n])
+            first = n
+
+
+def readable(texts: Iterable[str], min_words: int, max_words: int, left_out: Counter[str]) -> list[Sentence]:
+    """The sentences that make good prompts. The others are counted in `left_out`, by reason."""
+    pieces: dict[str, tuple[str, ...] | None] = {}
+    kept: dict[str, Sentence] = {}
+    for text in texts:
+        tokens: list[str] = []
+        for piece in text.split():
+            if piece not in pieces:
+                pieces[piece] = _tokens(piece)
+            if (its := pieces[piece]) is None:
+                left_out["digits, signs or abbreviations"] += 1
+                break
+            tokens += its
+        else:
+            sentence = Sentence(text, (*tokens, BREAK))
+            words = sentence.words
+            if not min_words <= len(words) <= max_words:
+                left_out["too short" if len(words) < min_words else "too long"] += 1
+            elif kept.setdefault(" ".join(words).casefold(), sentence) is not sentence:
+                left_out["repeated"] += 1
+    return list(kept.values())
+
+
+def _tokens(piece: str) -> tuple[str, ...] | None:
+    """The words and breaks between two blanks, or None if speakers would differ on how to say them."""
+    if piece.isalpha():
+        return (piece,)
+    if piece in ("-", "--"):
+        return (BREAK,)
+    if any(map(str.isnumeric, piece)) or "_" in piece or "*" in piece:
+        return None
+    if len(bare := piece.strip(_QUOTES + _COMMAS)) > 2 and _SHORTENED.fullmatch(bare):
+        return None
+    tokens = []
+    for token in tokenise(piece.replace("--", "—"), "plain"):
+        if token.type == "word":
+            tokens.append(token.text)
+        elif token.type != "punctuation" or token.text not in _STOPS + _COMMAS + _QUOTES:
+            return None
+        elif token.text not in _QUOTES:
+            tokens.append(QUESTION if token.text in "?？؟" else BREAK)
+    return tuple(tokens)

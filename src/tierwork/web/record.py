@@ -1,0 +1,48 @@
+"""Starting the studio."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+from tierwork.base.extras import require
+from tierwork.base.findings import StrPath
+
+
+def record(
+    script: StrPath,
+    output: StrPath,
+    *,
+    language: str | None = None,
+    channels: int | Sequence[str] | None = None,
+    rate: int | None = None,
+    bits: int | None = None,
+    device: str | int | None = None,
+    form: Sequence[str] = (),
+    lead: float = 0.5,
+    tail: float = 0.5,
+    encoding: str | None = None,
+    port: int | None = None,
+    browser: bool = True,
+) -> dict[str, Any]:
+    """Record a script's prompts into the corpus `output`, from a page in the browser, until interrupted.
+
+    `channels` is their number or their names, and `device` an audio interface to use in place of the browser's
+    microphone. `form` names the fields of the speaker form. Each take has `lead` and `tail` seconds around it.
+    Returns the folder's `path`, and how many `speakers`, `accepted` recordings and `takes` it has.
+    """
+    for package in ("fastapi", "uvicorn"):
+        require(package, "record", "the studio")
+    from tierwork.api.record import Studio
+    from tierwork.web.server import serve
+    from tierwork.web.studio import studio_app
+
+    def announce(url: str) -> None:
+        lines = (f"The studio is at {url}", *studio.findings, f"Takes go to {output}", "Ctrl+C stops it")
+        print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+    audio: dict[str, Any] = {"channels": channels, "rate": rate, "bits": bits, "device": device}
+    studio = Studio(script, output, language=language, form=form, lead=lead, tail=tail, encoding=encoding, **audio)
+    with closing(studio):
+        serve(studio_app(studio), port=port, browser=browser, ready=announce)
+    return studio.summary()

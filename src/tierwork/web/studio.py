@@ -1,0 +1,145 @@
+"""The studio's addresses under /api."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Body, Depends, FastAPI, Query, Request, Response
+from fastapi.responses import FileResponse
+
+from tierwork.api.record import Studio
+from tierwork.base.errors import UsageError
+from tierwork.web.app import as_json, new_app
+from tierwork.web.routes import Number, Seconds, Size
+
+
+async def _studio(request: Request) -> Studio:
+    return request.app.state.studio  # type: ignore[no-any-return]
+
+
+Recording = Annotated[Studio, Depends(_studio)]
+Channels = Annotated[int, Query(ge=1, le=64)]
+Words = Annotated[str, Query(max_length=300)]
+Details = dict[Annotated[str, Body(max_length=100)], Annotated[str, Body(max_length=2000)]]
+
+router = APIRouter()
+
+
+def studio_app(studio: Studio) -> FastAPI:
+    app = new_app("studio")
+    app.state.studio = studio
+    app.include_router(router, prefix="/api")
+    return app
+
+
+def _locked(studio: Studio, work: Callable[..., object], *arguments: Any, **options: Any) -> Response:
+    with studio.session.lock:
+        return as_json(work(*arguments, **options))
+
+
+@router.get("/session")
+def session(studio: Recording) -> Response:
+    return _locked(studio, studio.describe)
+
+
+@router.get("/live")
+def live(studio: Recording) -> Response:
+    return _locked(studio, studio.live)
+
+
+@router.get("/rows")
+def rows(studio: Recording, first: Number, size: Size) -> Response:
+    return _locked(studio, studio.rows, first, size)
+
+
+@router.get("/speakers")
+def speakers(studio: Recording) -> Response:
+    return _locked(studio, studio.speakers)
+
+
+@router.post("/speaker")
+def speaker(
+    studio: Recording, id: Words, new: bool = False, details: Annotated[Details | None, Body(embed=True)] = None
+) -> Response:
+    with studio.session.lock:
+        if strange := set(details or ()) - set(studio.speakers()["form"]):
+            raise UsageError(f"the form has no field {min(strange)!r}")
+        return _locked(studio, studio.session.choose_speaker, id, details, new=new)
+
+
+@router.post("/go")
+def go(studio: Recording, at: Number) -> Response:
+    return _locked(studio, studio.session.go, at)
+
+
+@router.post("/start")
+def start(studio: Recording) -> Response:
+    return _locked(studio, studio.session.start)
+
+
+@router.post("/stop")
+def stop(studio: Recording) -> Response:
+    return _locked(studio, studio.session.stop)
+
+
+@router.post("/accept")
+def accept(studio: Recording, prompt: Words, take: Number) -> Response:
+    return _locked(studio, studio.session.accept, prompt, take)
+
+
+@router.post("/microphone")
+def microphone(
+    studio: Recording, name: Words, rate: Annotated[int, Query(ge=8000, le=192_000)], channels: Channels
+) -> Response:
+    if studio.device:
+        raise UsageError("this studio records from an audio interface, not from the browser")
+    return _locked(studio, studio.session.connect, name, rate, channels)
+
+
+@router.post("/device")
+def device(studio: Recording) -> Response:
+    if not studio.device:
+        raise UsageError("this studio records from the browser")
+    studio.device.open()
+    return as_json(None)
+
+
+@router.post("/hear")
+def hear(
+    studio: Recording,
+    token: Words,
+    samples: Annotated[bytes, Body(media_type="application/octet-stream", max_length=2**26)],
+    overflowed: bool = False,
+) -> Response:
+    """`samples` are the corpus's channels, interleaved, as little-endian floats."""
+    channels = len(studio.session.folder.settings.channels)
+    if len(samples) % (4 * channels):
+        raise UsageError("the audio ends in the middle of a frame")
+    block = np.frombuffer(samples, "<f4").reshape(-1, channels)
+    return _locked(studio, studio.session.hear, token, block, overflowed=overflowed)
+
+
+@router.post("/lost")
+def lost(studio: Recording, token: Words, why: Words) -> Response:
+    return _locked(studio, studio.session.disconnect, token, why)
+
+
+@router.get("/wave")
+def wave(studio: Recording, take: Number, channel: Number, end: Seconds, columns: Size) -> Response:
+    with studio.session.lock:
+        track = studio.track(take, channel)
+    return as_json(track.wave(0, end, columns))
+
+
+@router.get("/sound")
+def sound(studio: Recording, take: Number, channel: Number, start: Seconds, end: Seconds) -> Response:
+    with studio.session.lock:
+        track = studio.track(take, channel)
+    return Response(track.wav(start, end), media_type="audio/wav")
+
+
+@router.get("/media")
+def media(studio: Recording) -> Response:
+    with studio.session.lock:
+        file, kind = studio.media()
+    return FileResponse(file, media_type=kind)
