@@ -1,5 +1,6 @@
 """Tables of results as files."""
 
+import io
 import json
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -55,7 +56,9 @@ def write_frame(
         beside = settings_path(path) if note else None
         scratch = beside and stack.enter_context(new_file(beside, overwrite=overwrite))
         if suffix == ".parquet":
-            frame.write_parquet(file, metadata={"tierwork": note} if note else None)
+            # Through memory, since Polars reports a full disk as an error in the Parquet format.
+            frame.write_parquet(packed := io.BytesIO(), metadata={"tierwork": note} if note else None)
+            file.write(packed.getbuffer())
         elif suffix == ".json":
             frame.write_json(file)
         elif suffix == ".jsonl":
