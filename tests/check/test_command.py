@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from check_kit import change, found, labels, sound, speech
+from check_kit import change, found, labels, remove, sound, speech
 from kit import codes, put
 
 import tierwork
@@ -169,6 +169,13 @@ def test_either_reading_of_a_manual_passes(clean, tmp_path):
 def test_a_release_of_ones_own_has_not_the_manuals_figures(damaged):
     root = damaged("taxi", lambda root: put(root / "doc/RELEASE.json", "{}"))
     assert tierwork.open(root).check(select="FIG").figures == ()
+
+
+def test_a_gap_that_a_release_declares_is_a_note(damaged):
+    declare = '{"incomplete": ["0011CL02"]}'
+    root = damaged("taxi", remove("0011CL0[24].pcm"), lambda root: put(root / "RELEASE.json", declare))
+    findings = tierwork.open(root).check(select="SET001").findings
+    assert [(f.recording, f.severity) for f in findings] == [("0011CL04", "warning"), ("0011CL02", "note")]
 
 
 def test_a_rule_that_fails_is_a_finding_and_the_rest_go_on(faulty, monkeypatch):

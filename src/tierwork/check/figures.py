@@ -1,19 +1,17 @@
 """The numbers of a corpus's manual, beside those that were found."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from tierwork.check.releases import declarations
 from tierwork.check.survey import Survey, once
 from tierwork.check.vocabulary import vocabularies
 from tierwork.corpus import expectations
 from tierwork.corpus.expectations import Where, fits
 
 Verdict = Literal["agrees", "below", "above", "differs", "unknown"]
-_OWN_RELEASE = "RELEASE.json"
-"""It marks a corpus that was exported in a layout, and so is not the one of that layout's manual."""
 _NO_TOTALS = ("mean-seconds", "rate", "spare")
 
 
@@ -41,7 +39,7 @@ def _shown(number: float) -> str:
 
 @once
 def figures_of(survey: Survey) -> list[Figure]:
-    if any(os.path.basename(match.file.name) == _OWN_RELEASE for match in survey.contents.others):
+    if declarations(survey.contents):  # It has the layout, but is not the corpus of the manual.
         return []
     return [row for figure in survey.facts.figures for row in _rows(survey, figure)]
 

@@ -12,6 +12,7 @@ from tierwork.check.case import Case
 from tierwork.check.causes import condensed
 from tierwork.check.figures import figures_of
 from tierwork.check.registry import Place, checks
+from tierwork.check.releases import with_declared_gaps
 from tierwork.check.survey import Summary, Survey, Uses
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
@@ -59,7 +60,8 @@ def run_checks(contents: Contents, wanted: Callable[[str], bool], jobs: int) -> 
             survey.figures = tuple(figures_of(survey))
     severities = contents.layout.check.severity
     kept = (replace(f, severity=severities[f.code]) if f.code in severities else f for f in findings)
-    return condensed([f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code]), survey
+    shown = condensed(f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code)
+    return with_declared_gaps(shown, contents), survey
 
 
 def _examine(
