@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tierwork.api.edit import Draft
     from tierwork.api.hits import Hits
     from tierwork.api.measurements import Measurements
+    from tierwork.api.transcribe import Transcription
     from tierwork.api.voice import VoiceReport
     from tierwork.query.catalogue import Catalogue
 
@@ -259,6 +260,12 @@ class Corpus:
         from tierwork.api.edit import Draft
 
         return Draft(self._contents, id, in_place=in_place, author=author, on_save=self._forget)
+
+    def transcribe(self, *, in_place: bool = False, author: str | None = None) -> "Transcription":
+        """Start transcribing, translating or validating; see docs/transcribing.md. Saves go where `edit`'s do."""
+        from tierwork.api.transcribe import Transcription
+
+        return Transcription(self._contents, in_place=in_place, author=author, on_save=self._forget)
 
     def journal(self) -> "pl.DataFrame":
         """Who changed what, oldest first, from the journals of the corpus and its overlays."""

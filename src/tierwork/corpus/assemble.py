@@ -84,6 +84,9 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
         if text:
             tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
             assembly.add(Annotation((tier,)), table)
+    for part in _read_overlays(group, read):
+        assembly.keep(*lay_over(assembly.annotation, part), [part.source] * len(part.tiers))
+        assembly.overlaid |= {tier.name for tier in part.tiers}
     if is_unusable(group, layout):
         for tier, source in zip(assembly.annotation.tiers, assembly.sources, strict=True):
             if any(tier.labels):
@@ -91,9 +94,7 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
                 assembly.findings.append(UNUSABLE_ANNOTATED.finding(message, source))
                 break
         assembly.keep(Annotation(), [], [])
-    for part in _read_overlays(group, read):
-        assembly.keep(*lay_over(assembly.annotation, part), [part.source] * len(part.tiers))
-        assembly.overlaid |= {tier.name for tier in part.tiers}
+        assembly.overlaid.clear()
     if "story" in layout.derive and "story" not in assembly.overlaid:
         size, told = len(assembly.sources), with_stories(assembly.annotation)
         order = [*range(size, len(told.tiers)), *range(size)]

@@ -87,7 +87,10 @@ def open_contents(
     paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen)
     repaired = use_repairs(overlays, paired, listing)
     shelf = read_shelf(paired.others, paired.layout, listing)
-    find_overlays(overlays, paired.layout, paired.groups, listing, repaired)
+    for match in find_overlays(overlays, paired.layout, paired.groups, listing, repaired):
+        paired.others.append(match)
+        for entry in read_shelf([match], replace(paired.layout, tables=(), lexica=(), manifests=()), listing).tables:
+            shelf.lay_over(*entry)
 
     speaker_rows = []
     if speakers:

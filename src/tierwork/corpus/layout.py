@@ -105,6 +105,12 @@ class Tables(Files, frozen=True):
     nearest: bool = False
     tiers: tuple[str, ...] = ()
 
+    @property
+    def holds_transcripts(self) -> bool:
+        """Whether it has a row for each recording, by id, with its transcript. An overlay may correct such rows."""
+        by_id = self.recordings is not None and self.recordings.attribute == "id" and self.recordings.on is None
+        return by_id and self.form == "rows" and not self.nearest and "transcript" in self.tiers
+
 
 class Lexica(Files, frozen=True):
     name: str

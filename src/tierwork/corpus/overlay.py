@@ -9,9 +9,9 @@ from difflib import SequenceMatcher
 
 from tierwork.base.findings import Rule, StrPath
 from tierwork.corpus import sharing
-from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.layout import Annotations, Layout, Tables
 from tierwork.corpus.layout_file import shipped
-from tierwork.corpus.matching import GENERAL, Matcher
+from tierwork.corpus.matching import GENERAL, Match, Matcher
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import File, LeftOut, Listing, walk
@@ -33,14 +33,17 @@ _ANY = Annotations(match="*")
 
 def find_overlays(
     roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing, taken: Container[str] = ()
-) -> None:
-    """Add each annotation file under the roots to the recording that it is named after."""
+) -> list[Match]:
+    """Add each annotation file under the roots to the recording that it is named after.
+
+    Returns the tables of transcripts that are there.
+    """
     found = walk(roots, follow_links=layout.follow_links)
     found.files = [file for file in found.files if file.path not in taken]
     listing.left_out += found.left_out
     listing.findings += found.findings
     if not found.files:
-        return
+        return []
     matcher, general, names = Matcher(layout), Matcher(shipped()[GENERAL]), sharing.Names(groups.values())
     by_name: dict[str, list[Group]] = {}
     for key, group in groups.items():
@@ -60,7 +63,11 @@ def find_overlays(
         near = by_name.get(stem.rpartition("/")[2], [])
         return [g for g in near if f"/{fold(g.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(g.id)}")], _ANY
 
+    tables = []
     for file in found.files:
+        if (match := matcher.match(file)) and isinstance(match.kind, Tables) and match.kind.holds_transcripts:
+            tables.append(match)
+            continue
         if (match := general.match(file)) and isinstance(match.kind, Annotations) and match.kind.many:
             _share(file.path, match.fields["path"], names, layout, listing)
             continue
@@ -72,6 +79,7 @@ def find_overlays(
         else:
             which = "several recordings" if named else "no recording"
             listing.leave_out(ORPHAN.finding(f"this overlay file is named after {which} of the corpus", file.path))
+    return tables
 
 
 def _share(path: str, stem: str, names: sharing.Names, layout: Layout, listing: Listing) -> None:

@@ -11,7 +11,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
 from tierwork.corpus.layout import Documents, Layout, Lexica, Tables, listed
 from tierwork.corpus.matching import Match
-from tierwork.corpus.template import fill
+from tierwork.corpus.template import fill, fold
 from tierwork.corpus.walk import Listing
 from tierwork.formats.emudb_config import EmuConfig, read_config
 from tierwork.formats.lexicon import read_lexicon
@@ -56,6 +56,17 @@ class Shelf:
                 table = Table(tuple(dict.fromkeys(first.columns + table.columns)), rows, source=first.source)
             merged[name] = table
         return merged
+
+    def lay_over(self, name: str, kind: Tables, top: Table) -> None:
+        """Add a table, whose rows replace those about the same recordings in the others of its kind."""
+        column = kind.recordings.column if kind.recordings else ""
+        replaced = {fold(row.get(column, "")) for row in top}
+        for position, (its_name, its_kind, table) in enumerate(self.tables):
+            if its_kind is kind:
+                kept = [n for n, row in enumerate(table) if fold(row.get(column, "")) not in replaced]
+                rows, lines = tuple(table.rows[n] for n in kept), tuple(table.lines[n] for n in kept)
+                self.tables[position] = its_name, kind, replace(table, rows=rows, lines=lines)
+        self.tables.append((name, kind, top))
 
 
 def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Shelf:
