@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from tierwork.base.errors import UsageError
-from tierwork.base.findings import Rule
+from tierwork.base.findings import Rule, StrPath
 from tierwork.corpus.pairing import Paired
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import Bounds, Listing
@@ -50,7 +50,7 @@ def stamp(path: str) -> str:
         return ""
 
 
-def copies_in(folder: str | Path) -> list[Copy]:
+def copies_in(folder: StrPath) -> list[Copy]:
     if not (path := Path(folder, NAME)).is_file():
         return []
     try:

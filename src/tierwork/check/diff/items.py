@@ -18,7 +18,7 @@ class Track:
     """A tier with inherited times, and the labels of it that count."""
 
     tier: Tier
-    position: int
+    position: int | None
     counts: Callable[[str], bool] = bool
 
     @cached_property
@@ -31,6 +31,17 @@ class Track:
         """None where the item only has a window."""
         start, end = self.tier.starts[item], self.tier.ends[item]
         return None if start is None or end is None or self.tier.timing_at(item) == "bounded" else (start, end)
+
+    @property
+    def is_timed(self) -> bool:
+        return all(map(self.span, self.labels))
+
+    def word_by_word(self) -> "Track":
+        """Each word of each label as an item without times of its own, which no link names."""
+        words = [(word, item) for item, label in self.labels.items() for word in label.split()]
+        starts, ends = (tuple(times[item] for _, item in words) for times in (self.tier.starts, self.tier.ends))
+        labels = tuple(word for word, _ in words)
+        return Track(Tier(self.tier.name, "symbol", labels, starts, ends, timings=("bounded",) * len(words)), None)
 
     def entries(self) -> list[Entry]:
         return [Entry(label, sum(span) / 2 if (span := self.span(n)) else None) for n, label in self.labels.items()]

@@ -81,7 +81,7 @@ def _batch(old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence
 def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
     changes, comparisons = compare_tiers(old, new, tiers)
     if not (old.only_overlay or new.only_overlay or tiers):
-        changes += _files(old, new, changes)
+        changes += _files(old, new, same_tiers=not changes)
     outcome = Outcome(changes=[replace(change, recording=old.loader.group.id) for change in changes])
     is_changed = any(change.is_content for change in changes)
     state = "changed" if is_changed else "recoded" if changes else "same"
@@ -93,13 +93,13 @@ def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
     return outcome
 
 
-def _files(old: Side, new: Side, in_tiers: list[Change]) -> Iterator[Change]:
+def _files(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:
     a, b = old.loader.group, new.loader.group
     if fold(a.id).rpartition("/")[2] != fold(b.id).rpartition("/")[2] or (
         fold(a.id) != fold(b.id) and old.loader.layout.name == new.loader.layout.name
     ):
         yield Change("recording", "renamed", f"now {b.id}", None, None, a.id, b.id)
     yield from compare_sound(old.loader, new.loader)
-    if not in_tiers:
-        in_repeats = list(compare_repeats(old, new))
-        yield from in_repeats or other_forms(*([path for path, _ in (*g.annotations, *g.overlays)] for g in (a, b)))
+    if same_tiers:
+        ours, theirs = ([path for path, _ in (*group.annotations, *group.overlays)] for group in (a, b))
+        yield from list(compare_repeats(old, new)) or other_forms(ours, theirs)

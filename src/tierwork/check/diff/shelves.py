@@ -55,7 +55,7 @@ def _by_name(
         elif name in uneven:
             yield Change(what, "changed", f"{name}, on some volumes only", None, name)
         else:
-            yield from other_forms(*([each.source] if each.source else [] for each in (ours, theirs)), name)
+            yield from other_forms([ours.source or ""], [theirs.source or ""], name)
 
 
 def _entries(what: What, name: str, old: Lexicon | Table, new: Lexicon | Table) -> Iterator[Change]:

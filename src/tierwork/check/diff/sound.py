@@ -68,7 +68,7 @@ def compare_sound(old: Loader, new: Loader) -> Iterator[Change]:
             continue
         if change := _compared(ours[number], theirs[number], name, called):
             yield change
-        yield from _copies(*(_files(side, number) for side in (old, new)), (ours[number], theirs[number]), name)
+        yield from _copies(_files(old, number), _files(new, number), (ours[number], theirs[number]), name)
 
 
 def _files(loader: Loader, number: int) -> dict[str, AudioFile]:
@@ -132,7 +132,11 @@ def _loss(old: AudioFile, new: AudioFile) -> str | None:
         return "resampled"
     if any("law" in coding for coding in codings):
         return "law"
-    return "rounded" if (old.bits, old.exact_dtype) != (new.bits, new.exact_dtype) else None
+    return "rounded" if (_bits(old), old.exact_dtype) != (_bits(new), new.exact_dtype) else None
+
+
+def _bits(file: AudioFile) -> int:
+    return 8 if file.coding.startswith("8-bit") else file.bits
 
 
 class _Differences(NamedTuple):
@@ -148,7 +152,7 @@ def _differences(old: Channel, new: Channel, loss: str | None) -> _Differences:
     rate = min(old.file.rate, new.file.rate)
     # Resamplers differ in what they keep near the highest frequency, so only the band below is compared.
     rate = rate * 3 // 4 if old.file.rate != new.file.rate else rate
-    step = 2.0 ** (1 - min(old.file.bits, new.file.bits, 24))
+    step = 2.0 ** (1 - min(_bits(old.file), _bits(new.file), 24))
     done = beyond = first = last = 0
     signal = noise = 0.0
     for a, b in zip_longest(old.blocks(rate), new.blocks(rate), fillvalue=np.empty(0)):

@@ -13,6 +13,8 @@ from tierwork.corpus.recording import Loader
 from tierwork.formats.source import split_name
 from tierwork.phonetics.markup import is_phone, tokenise
 
+_ROLES = ("words", "phones")
+
 
 @dataclass(frozen=True)
 class Side:
@@ -39,9 +41,11 @@ class Side:
         ]
 
     def named(self, name: str) -> list[Track]:
-        """The tiers of a name, or else those that play the role."""
-        own = [track for track in self.tracks if track.tier.name == name] or self.attribute_tracks(name)
-        return own or (self.playing(name) if name in ("words", "phones") else [])
+        """As in a query, a role's name means the role, and `tier:words` the tier."""
+        if name in _ROLES and (players := self.playing(name)):
+            return players
+        name = name.removeprefix("tier:")
+        return [track for track in self.tracks if track.tier.name == name] or self.attribute_tracks(name)
 
     def playing(self, role: str) -> list[Track]:
         """The tiers of words or phones without pauses and noises, which each labelling spells in its own way."""
@@ -58,7 +62,7 @@ class Side:
         ]
 
     def suffix_of(self, track: Track) -> str:
-        return split_name(self.loader.assembly.sources[track.position] or "")[1]
+        return split_name(self.loader.assembly.sources[track.position or 0] or "")[1]
 
 
 def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list[Change], list[Comparison]]:
@@ -69,15 +73,24 @@ def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list
     else:
         pairs = _corresponding(old, new)
         changes = list(_unpaired(old, new, pairs))
-    comparisons = [Comparison(a, b) for a, b in pairs if a.labels or b.labels]
+    comparisons = [Comparison(*_alike(a, b)) for a, b in pairs if a.labels or b.labels]
     for each in comparisons:
         changes += each.changes()
         changes += each.attributes(same_format=old.suffix_of(each.old) == new.suffix_of(each.new))
     return [*changes, *_links(old, new, comparisons)], comparisons
 
 
+def _alike(old: Track, new: Track) -> tuple[Track, Track]:
+    """A format that needs times joins the untimed items of a window into one label, which changes no word."""
+    untimed, timed = (new, old) if old.is_timed else (old, new)
+    is_joined = timed.is_timed and not untimed.is_timed and len(timed.labels) < len(untimed.labels)
+    if is_joined and any(" " in label for label in timed.labels.values()):
+        return old.word_by_word(), new.word_by_word()
+    return old, new
+
+
 def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
-    """By name; then by role; then by name again, in any case or as an attribute."""
+    """By name, in any case or as an attribute, and then by role."""
     ours, theirs, pairs = list(old.tracks), list(new.tracks), []
 
     def join(a: Track, b: Track) -> None:
@@ -85,6 +98,11 @@ def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
         for side, track in ((ours, a), (theirs, b)):
             side[:] = [t for t in side if (t.position, t.tier.name) != (track.position, track.tier.name)]
 
+    # An aligner may name its tiers as the corpus does, but leaves pauses blank.
+    for role in _ROLES if old.only_overlay or new.only_overlay else ():
+        for a, b in zip(old.playing(role), new.playing(role), strict=False):
+            if a.tier.name != b.tier.name or _marks_pauses(a) != _marks_pauses(b):
+                join(a, b)
     for spell in (str, str.casefold):
         for a in list(ours):
             if b := next((b for b in theirs if spell(b.tier.name) == spell(a.tier.name)), None):
@@ -95,20 +113,23 @@ def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
     for b in list(theirs):
         for a in old.attribute_tracks(b.tier.name)[:1]:
             join(a, b)
-    for role in ("words", "phones"):
+    for role in _ROLES:
         for a, b in zip(old.playing(role), new.playing(role), strict=False):
-            if (a.position in {t.position for t in ours} and b.position in {t.position for t in theirs}) or (
-                (old.only_overlay or new.only_overlay) and a.tier.name != b.tier.name
-            ):
+            if a.position in {t.position for t in ours} and b.position in {t.position for t in theirs}:
                 join(a, b)
     return pairs
+
+
+def _marks_pauses(track: Track) -> bool:
+    return len(track.labels) < sum(bool(label.strip()) for label in track.tier.labels)
 
 
 def _unpaired(old: Side, new: Side, pairs: list[tuple[Track, Track]]) -> Iterator[Change]:
     for index, side, other in ((0, old, new), (1, new, old)):
         paired = {pair[index].position for pair in pairs}
+        derived = other.loader.layout.derive
         for track in () if other.only_overlay else side.tracks:
-            if track.position not in paired and track.labels:
+            if track.position not in paired and track.labels and track.tier.name not in derived:
                 message = f"{track.tier.name}, with {count(len(track.labels), 'label')}"
                 yield Change("tier", "added" if index else "removed", message, None, track.tier.name)
 
@@ -133,8 +154,8 @@ def _links(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Chan
                 yield Change("link", "changed", message, None, name, first, second, bottom.old.tier.starts[a])
 
 
-def _parents(side: Side) -> dict[tuple[int, int, str], dict[int, set[int]]]:
-    found: dict[tuple[int, int, str], dict[int, set[int]]] = {}
+def _parents(side: Side) -> dict[tuple[int | None, int | None, str], dict[int, set[int]]]:
+    found: dict[tuple[int | None, int | None, str], dict[int, set[int]]] = {}
     for link in side.loader.annotation.relations:
         parents = found.setdefault((link.parent, link.child, link.kind), {})
         for parent, child in link.pairs:

@@ -13,6 +13,7 @@ from tierwork.base.words import count
 from tierwork.check.registry import all_rules, checks, family
 from tierwork.check.report import statistics
 from tierwork.check.report.markup import Html, Section, badge, joined, prose, table, tag
+from tierwork.check.report.plots import strip
 from tierwork.check.sample import Drawn
 from tierwork.check.survey import Survey
 from tierwork.check.waivers import Waived
@@ -31,6 +32,7 @@ _AREAS = {
 }
 _SYNTAX = "Syntax of annotation files"
 _SEVERITIES = ("error", "warning", "note")
+_RESULTS = {"error": "errors", "warning": "warnings", "note": "OK, with notes"}
 _VERDICTS = {"agrees": "ok", "above": "warning", "below": "note", "differs": "note", "unknown": "off"}
 _OPEN, _LISTED = 10, 500
 """Of one rule's findings, those that show at once, and those that the page holds."""
@@ -80,7 +82,7 @@ class Page:
         return f"<!DOCTYPE html>\n{tag('html', tag('head', head), body, lang='en')}\n"
 
     def _verdict(self) -> Html:
-        totals = Counter(finding.severity for finding in self.findings)
+        totals: Counter[str] = Counter(finding.severity for finding in self.findings)
         kind, words = (
             ("error", "Not passed")
             if totals["error"]
@@ -103,7 +105,10 @@ class Page:
             "without a fault": f"{sum(group.id not in faulty for group in survey.groups):,}",
             "of audio": survey.seconds and statistics.length(survey.seconds),
             "speakers": survey.speakers and f"{len(survey.speakers):,}",
-            "words": (words := statistics.counted(survey, "word").total()) and f"{words:,}",
+            "words" + ", with translations" * bool(survey.facts.text.translations): (
+                words := statistics.counted(survey, "word").total()
+            )
+            and f"{words:,}",
             "files": f"{len(survey.contents.listing.files):,}",
         }
         return tag("ul.totals", (tag("li", tag("b", value), name) for name, value in totals.items() if value))
@@ -115,7 +120,9 @@ class Page:
             rules = [code for code in checks() if family(code) in families]
             on = sum(map(self.wanted, rules))
             if found:
-                result = badge(found[0].severity, "OK, with notes" if found[0].severity == "note" else "deviation")
+                result = badge(found[0].severity, _RESULTS[found[0].severity])
+            elif any(_area(each.finding.code) == area for each in self.waived):
+                result = badge("note", "OK, with waivers")
             elif not rules and families:
                 continue
             elif (rules and not on) or not (rules or self.wanted("BPF001")):
@@ -125,7 +132,13 @@ class Page:
             codes = Counter(finding.code for finding in found)
             links = joined(tag("a.code", code, f" ×{n:,}" * (n > 1), href=f"#{code}") for code, n in codes.items())
             rows.append((area, result, rules and (f"{on} of {len(rules)}" if on < len(rules) else on), links))
-        return Section("criteria", "Criteria", table(("Area", "Result", "Rules", "Findings"), rows, numbers=["Rules"]))
+        content = table(("Area", "Result", "Rules", "Findings"), rows, numbers=["Rules"])
+        return Section("criteria", "Criteria", content, self._spread())
+
+    def _spread(self) -> Html | None:
+        """Whether the faults lie together, as on one disc, or everywhere."""
+        worst = {f.recording: f.severity for f in reversed(self.findings) if f.recording and f.severity != "note"}
+        return strip([(group.id, worst.get(group.id, "ok")) for group in self.survey.groups]) if worst else None
 
     def _has(self, families: Sequence[str]) -> bool:
         """Whether the corpus has what an area is about."""
@@ -217,8 +230,11 @@ class Page:
             for d in self.sample
         ]
         content = table(("Recording", "Speaker", "Start", "End", "Text", "Right"), rows, numbers=("Start", "End"))
-        note = tag("p.note", f"{count(len(rows), 'utterance')}, drawn at random. Tick each whose text is what is said.")
-        return Section("sample", "Sample to check by ear", note, content) if content else None
+        note = tag(
+            "p.note",
+            f"{count(len(rows), 'utterance')}, drawn at random to check by ear. Tick each whose text is what is said.",
+        )
+        return Section("sample", "Sample", note, content) if content else None
 
     def _method(self) -> Section:
         contents, off = self.survey.contents, [code for code in checks() if not self.wanted(code)]

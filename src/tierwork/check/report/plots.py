@@ -10,6 +10,7 @@ from tierwork.check.report.markup import Html, tag
 _WIDTH, _HEIGHT = 420, 190
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 14, 18, 36
 _ROW = 19
+_CELLS = 240
 
 
 def step_for(extent: float, steps: int) -> float:
@@ -39,7 +40,7 @@ def histogram(
     if not values:
         return None
     low, high = min([*values, *limits]), max([*values, *limits])
-    step = max(least, step_for(high - low, 32 if len(values) > 60 else 20) if high > low else least)
+    step = max(least, step_for(high - low, 40 if len(values) > 60 else 25) if high > low else least)
     bins = Counter(floor(value / step + 1e-9) for value in values)
     tick = max(step, step_for(high - low + 2 * step, 6))
     first, last = floor(low / tick - 1e-9 * (low != 0)), floor(high / tick + 1e-9) + 1
@@ -98,6 +99,18 @@ def bars(title: str, note: str, rows: Sequence[tuple[str, float]]) -> Html | Non
             tag("text", _number(round(value, 1)), x=left + size + 5, y=top + 11),
         ]
     return _figure(title, note, 6 + _ROW * len(rows), marks)
+
+
+def strip(states: Sequence[tuple[str, str]]) -> Html:
+    """A cell for each name, or for each run of several, that is `ok` or shows the worst of `warning` and `error`."""
+    size = ceil(len(states) / _CELLS)
+    cells = []
+    for run in (states[first : first + size] for first in range(0, len(states), size)):
+        name, state = min(run, key=lambda each: ("error", "warning", "ok").index(each[1]))
+        cells.append(tag(f"i.{state}", title=f"{name}: {state}"))
+    each = "A cell for each" if size == 1 else f"A cell for every {size}"
+    note = f"{each}, from {states[0][0]} to {states[-1][0]}. Tall and red has errors; amber has warnings."
+    return tag("figure", tag("figcaption", tag("b", "Faults by recording"), tag("span", note)), tag("div.strip", cells))
 
 
 def columns(title: str, note: str, rows: Sequence[tuple[str, int]]) -> Html | None:

@@ -1,12 +1,13 @@
 """The report's description of the corpus. Of the speakers' tables it shows nothing but the sex."""
 
+import os
 from collections import Counter
 from math import log10
 
 from tierwork.base.words import count
 from tierwork.check.report.markup import Html, Section, joined, table, tag
 from tierwork.check.report.plots import bars, columns, histogram
-from tierwork.check.survey import Survey, Topic, suffix
+from tierwork.check.survey import Level, Survey, Topic, suffix
 
 _BARS = 12
 _PHONES = 150
@@ -87,7 +88,7 @@ def signals(survey: Survey) -> Section | None:
         histogram("Signal-to-noise ratio", [x.snr_db for x in heard], "dB", of, least=1, limits=[sound.min_snr]),
         histogram(
             "Peak level",
-            [20 * log10(min(x.peak, 0.9999)) for x in heard if x.peak > 0],
+            [min(_decibels(x), -0.001) for x in heard],
             "dB of full scale",
             of,
             least=0.5,
@@ -103,7 +104,26 @@ def signals(survey: Survey) -> Section | None:
     )
     silent = f" {count(len(levels) - len(heard), 'silent channel')} left out." if len(heard) < len(levels) else ""
     note = f"The ratio is that of a channel's loudest 2% to its quietest 5%, in windows of about 20 ms.{silent}"
-    return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots))
+    return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots, _extremes(heard)))
+
+
+def _extremes(levels: list[Level]) -> Html | None:
+    if not levels:
+        return None
+    noisy, quiet = min(levels, key=lambda level: level.snr_db), min(levels, key=lambda level: level.peak)
+    loud, shifted = max(levels, key=lambda level: level.peak), max(levels, key=lambda level: abs(level.offset))
+    rows = (
+        ("Noisiest", noisy, f"{noisy.snr_db} dB"),
+        ("Quietest", quiet, f"{_decibels(quiet):.1f} dB"),
+        ("Loudest", loud, f"{_decibels(loud):.1f} dB"),
+        ("Largest offset", shifted, f"{shifted.offset:.2%}"),
+    )
+    cells = [(what, tag("code", os.path.basename(level.path)), value.replace("-", "−")) for what, level, value in rows]
+    return _titled("Extremes", table(("Channel", "File", "Value"), cells, numbers=["Value"]))
+
+
+def _decibels(level: Level) -> float:
+    return 20 * log10(max(level.peak, 1e-6))
 
 
 def labels(survey: Survey) -> Section | None:
