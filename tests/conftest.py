@@ -60,7 +60,7 @@ class Output(NamedTuple):
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
-    """Run the command in `tmp_path`, and require an exit status."""
+    """Run the command in `tmp_path`, and require an exit status unless that is None."""
     from tierwork.cli import main
 
     monkeypatch.chdir(tmp_path)
@@ -71,7 +71,7 @@ def run(tmp_path, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             main()
         output = Output(*capsys.readouterr())
-        assert (stop.value.code or 0) == status, output.err
+        assert status in (stop.value.code or 0, None), output.err
         return output
 
     return run

@@ -1,0 +1,67 @@
+"""Time and memory at one and ten times the size, and what a second core gains."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from measure import samples
+from synthetic import BITS_RECORDINGS, bits_like
+
+ANNOTATION_RULES = "TIM001,TIM002,TIM003,LAB,LEX,BPF"
+
+
+def cost(*arguments: object) -> tuple[float, float]:
+    """A command's seconds, and the peak megabytes of its largest process."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, "-m", "tierwork", *map(str, arguments)], **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) > 1:
+        raise SystemExit(f"this failed: tierwork {' '.join(map(str, arguments))}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def row(name: str, one: tuple[float, float], ten: tuple[float, float], more: str = "") -> None:
+    both = "  ".join(f"{seconds:7.2f} s {peak:5.0f} MB" for seconds, peak in (one, ten))
+    print(f"  {name:<18}{both}  {ten[0] / one[0]:5.1f} x  {more}", flush=True)
+
+
+def annotations(scratch: Path) -> None:
+    print(f"{BITS_RECORDINGS:,} and {10 * BITS_RECORDINGS:,} recordings in the layout of BITS-US")
+    corpora = [bits_like(scratch / f"bits{times}", times * BITS_RECORDINGS) for times in (1, 10)]
+    commands = {
+        "info": ("info",),
+        "first find": ("find", "phones == nasal"),
+        "next find": ("find", "phones == nasal"),
+        "annotation rules": ("check", "--select", ANNOTATION_RULES),
+    }
+    for name, arguments in commands.items():
+        row(name, *(cost(*arguments, corpus) for corpus in corpora))
+
+
+def audio(scratch: Path, voice: Path) -> None:
+    print("One and ten copies of ARCTIC's slt, in one process; and what two gain on ten")
+    corpora = [scratch / f"slt{times}" for times in (1, 10)]
+    for corpus, times in zip(corpora, (1, 10), strict=True):
+        for copy in range(times):
+            shutil.copytree(voice, corpus / f"copy{copy}")
+        cost("find", "phones == x", corpus)
+    commands = {
+        "check": lambda: ("check",),
+        "export": lambda: ("export", "--to", "huggingface", "-o", tempfile.mkdtemp(dir=scratch)),
+        "measure": lambda: ("measure", "phones == vowel", "--what", "f0", "--json"),
+    }
+    for name, arguments in commands.items():
+        one, ten = (cost(*arguments(), corpus, "--jobs", 1) for corpus in corpora)
+        row(name, one, ten, f"two cores {ten[0] / cost(*arguments(), corpora[1], '--jobs', 2)[0]:.2f} x")
+
+
+def main(scratch: Path) -> None:
+    os.environ["TIERWORK_CACHE"] = str(scratch / "cache")
+    if folder := samples():
+        audio(scratch, folder / "speech/arctic_slt")
+    annotations(scratch)
