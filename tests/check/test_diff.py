@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kit import JA_NEIN, bits, grid, put, sphere, wav
 
 import tierwork
-from tierwork.api.diff import diff
+from tierwork import diff
 from tierwork.check.diff.sequences import Entry, aligned
 
 WORDS = [(0, 0.2, ""), (0.2, 0.5, "grün"), (0.5, 0.8, "Haus"), (0.8, 1, "")]
@@ -212,6 +212,15 @@ def test_agreement_with_an_aligner(sides, run):
     assert {"old": "n", "new": "m", "count": 1} in tier["confusions"]
     assert diff(new, old).agreement[0]["boundaries"]["bias_ms"] == pytest.approx(-110 / 6)
     assert "83.3%" in run("diff", old, new, "--strict", status=1).out
+
+
+def test_a_labellings_tier_finds_its_namesake_or_else_its_role(sides):
+    old, new = sides
+    bits(old)
+    bits(old, "US10010002", JA_NEIN + "MAU: 0 7999 0 j\n")
+    for name in ("US10010001", "US10010002"):
+        grid(new / f"{name}.TextGrid", {"MAU": [(0, 1, "j")]})
+    assert [(t["old_tier"], t["new_tier"]) for t in diff(old, new).agreement] == [("SAP", "MAU"), ("MAU", "MAU")]
 
 
 def test_chosen_tiers_of_two_files(tmp_path):

@@ -10,7 +10,7 @@ from tierwork.check.case import clock
 from tierwork.check.diff.result import Change, Tally
 from tierwork.check.diff.sequences import Entry, aligned
 from tierwork.model.clock import EPSILON, tolerance
-from tierwork.model.tier import Tier
+from tierwork.model.tier import Tier, Timing
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Track:
         words = [(word, item) for item, label in self.labels.items() for word in label.split()]
         starts, ends = (tuple(times[item] for _, item in words) for times in (self.tier.starts, self.tier.ends))
         labels = tuple(word for word, _ in words)
-        return Track(Tier(self.tier.name, "symbol", labels, starts, ends, timings=("bounded",) * len(words)), None)
+        timings: list[Timing] = ["bounded"] * len(words)
+        return Track(Tier(self.tier.name, "symbol", labels, starts, ends, timings=tuple(timings)), None)
 
     def entries(self) -> list[Entry]:
         return [Entry(label, sum(span) / 2 if (span := self.span(n)) else None) for n, label in self.labels.items()]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from tierwork.base.errors import ReadError, TierworkError
+from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding
 from tierwork.base.parallel import map_batches
 from tierwork.check.diff.files import other_forms
@@ -71,8 +71,9 @@ def _batch(old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence
         ours, theirs = Side(Loader(a, old.layout), old.is_labelling), Side(Loader(b, new.layout), new.is_labelling)
         try:
             outcome.add(_recording(ours, theirs, tiers))
-        except (TierworkError, OSError) as error:
-            finding = error.finding if isinstance(error, ReadError) else UNREADABLE.finding(str(error), a.path)
+        except Exception as error:  # No recording may stop the others.
+            why = f"it could not be compared: {error!r}"[:300]
+            finding = error.finding if isinstance(error, ReadError) else UNREADABLE.finding(why, a.path)
             outcome.findings.append(replace(finding, recording=a.id))
             outcome.states["not_compared"] += 1
     return outcome

@@ -9,8 +9,12 @@ from functools import cached_property
 from tierwork.base.words import count, excerpt
 from tierwork.check.diff.items import Comparison, Track
 from tierwork.check.diff.result import Change
+from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.matching import GENERAL
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import Cast, cast
 from tierwork.formats.source import split_name
+from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import is_phone, tokenise
 
 _ROLES = ("words", "phones")
@@ -49,17 +53,26 @@ class Side:
 
     def playing(self, role: str) -> list[Track]:
         """The tiers of words or phones without pauses and noises, which each labelling spells in its own way."""
-        markup = self.loader.layout.markup
+        markup, tiers = self.loader.layout.markup, self.loader.annotation.tiers
 
         def counts(label: str) -> bool:
             return is_phone(label, markup) if role == "phones" else any(t.spoken for t in tokenise(label, markup))
 
-        parts = {part.position: part for part in getattr(self.loader.cast, role)}
+        parts = {part.position: part for part in next(filter(None, (getattr(c, role) for c in self._casts)), ())}
         return [
-            Track(parts[track.position].of(self.loader.annotation.tiers), track.position, counts)
+            Track(replace(track.tier, labels=parts[track.position].of(tiers).labels), track.position, counts)
             for track in self.tracks
             if track.position in parts
         ]
+
+    @cached_property
+    def _casts(self) -> list[Cast]:
+        """A labelling's tiers take their roles among themselves, by the layout's names or by the usual ones."""
+        if not self.only_overlay:
+            return [self.loader.cast]
+        overlaid = self.loader.assembly.overlaid
+        tiers = [tier if tier.name in overlaid else Tier("", "symbol") for tier in self.loader.annotation.tiers]
+        return [cast(tiers, layout.roles, overlaid) for layout in (self.loader.layout, shipped()[GENERAL])]
 
     def suffix_of(self, track: Track) -> str:
         return split_name(self.loader.assembly.sources[track.position or 0] or "")[1]
@@ -76,7 +89,8 @@ def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list
     comparisons = [Comparison(*_alike(a, b)) for a, b in pairs if a.labels or b.labels]
     for each in comparisons:
         changes += each.changes()
-        changes += each.attributes(same_format=old.suffix_of(each.old) == new.suffix_of(each.new))
+        if each.old.tier.name == each.new.tier.name:
+            changes += each.attributes(same_format=old.suffix_of(each.old) == new.suffix_of(each.new))
     return [*changes, *_links(old, new, comparisons)], comparisons
 
 
@@ -90,34 +104,31 @@ def _alike(old: Track, new: Track) -> tuple[Track, Track]:
 
 
 def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
-    """By name, in any case or as an attribute, and then by role."""
-    ours, theirs, pairs = list(old.tracks), list(new.tracks), []
-
-    def join(a: Track, b: Track) -> None:
-        pairs.append((a, b))
-        for side, track in ((ours, a), (theirs, b)):
-            side[:] = [t for t in side if (t.position, t.tier.name) != (track.position, track.tier.name)]
-
-    # An aligner may name its tiers as the corpus does, but leaves pauses blank.
-    for role in _ROLES if old.only_overlay or new.only_overlay else ():
-        for a, b in zip(old.playing(role), new.playing(role), strict=False):
-            if a.tier.name != b.tier.name or _marks_pauses(a) != _marks_pauses(b):
-                join(a, b)
-    for spell in (str, str.casefold):
-        for a in list(ours):
-            if b := next((b for b in theirs if spell(b.tier.name) == spell(a.tier.name)), None):
-                join(a, b)
-    for a in list(ours):
-        for b in new.attribute_tracks(a.tier.name)[:1]:
-            join(a, b)
-    for b in list(theirs):
-        for a in old.attribute_tracks(b.tier.name)[:1]:
-            join(a, b)
-    for role in _ROLES:
-        for a, b in zip(old.playing(role), new.playing(role), strict=False):
-            if a.position in {t.position for t in ours} and b.position in {t.position for t in theirs}:
-                join(a, b)
+    pairs: list[tuple[Track, Track]] = []
+    taken: set[tuple[int, int | None, str]] = set()
+    for pair in _candidates(old, new):
+        keys = {(side, track.position, track.tier.name) for side, track in enumerate(pair)}
+        if taken.isdisjoint(keys):
+            taken |= keys
+            pairs.append(pair)
     return pairs
+
+
+def _candidates(old: Side, new: Side) -> Iterator[tuple[Track, Track]]:
+    """Tiers that may correspond, the surest first: by name, in any case, as an attribute, and by role."""
+
+    def by_role() -> Iterator[tuple[Track, Track]]:
+        return (pair for role in _ROLES for pair in zip(old.playing(role), new.playing(role), strict=False))
+
+    if old.only_overlay or new.only_overlay:
+        # An aligner may name its tiers as the corpus does, but leaves pauses blank.
+        yield from ((a, b) for a, b in by_role() if a.tier.name == b.tier.name and _marks_pauses(a) != _marks_pauses(b))
+    for spell in (str, str.casefold):
+        yield from ((a, b) for a in old.tracks for b in new.tracks if spell(a.tier.name) == spell(b.tier.name))
+    yield from ((a, b) for a in old.tracks for b in new.attribute_tracks(a.tier.name))
+    yield from ((a, b) for b in new.tracks for a in old.attribute_tracks(b.tier.name))
+    if {track.tier.name for track in old.tracks} != {track.tier.name for track in new.tracks}:
+        yield from by_role()
 
 
 def _marks_pauses(track: Track) -> bool:

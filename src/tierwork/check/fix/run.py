@@ -95,8 +95,9 @@ def _mended(layout: Layout, unsafe: bool, job: Job) -> tuple[Patch, list[Repair]
         if code not in _OF_AUDIO:
             return Document(job, layout, unsafe=unsafe).mend()
         patch, message = with_true_count(job.path, code, unsafe=unsafe)
-    except (Unmendable, TierworkError) as error:
-        return Patch(b""), [Repair(job.path, code, str(error), mended=False)]
+    except Exception as error:  # No file may stop the others.
+        why = str(error) if isinstance(error, Unmendable | TierworkError) else f"repairing it failed: {error!r}"[:300]
+        return Patch(b""), [Repair(job.path, code, why, mended=False)]
     return patch, [Repair(job.path, code, message)]
 
 

@@ -1,6 +1,5 @@
 """The report's description of the corpus. Of the speakers' tables it shows nothing but the sex."""
 
-import os
 from collections import Counter
 from math import log10
 
@@ -104,10 +103,10 @@ def signals(survey: Survey) -> Section | None:
     )
     silent = f" {count(len(levels) - len(heard), 'silent channel')} left out." if len(heard) < len(levels) else ""
     note = f"The ratio is that of a channel's loudest 2% to its quietest 5%, in windows of about 20 ms.{silent}"
-    return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots, _extremes(heard)))
+    return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots, _extremes(survey, heard)))
 
 
-def _extremes(levels: list[Level]) -> Html | None:
+def _extremes(survey: Survey, levels: list[Level]) -> Html | None:
     if not levels:
         return None
     noisy, quiet = min(levels, key=lambda level: level.snr_db), min(levels, key=lambda level: level.peak)
@@ -118,8 +117,13 @@ def _extremes(levels: list[Level]) -> Html | None:
         ("Loudest", loud, f"{_decibels(loud):.1f} dB"),
         ("Largest offset", shifted, f"{shifted.offset:.2%}"),
     )
-    cells = [(what, tag("code", os.path.basename(level.path)), value.replace("-", "−")) for what, level, value in rows]
-    return _titled("Extremes", table(("Channel", "File", "Value"), cells, numbers=["Value"]))
+    ids = {level.path: group.id for group, summary in survey.recordings() for level in summary.levels}
+    names = dict(enumerate(survey.layout.channels))
+    cells = [
+        (what, (tag("code", ids[level.path]), " ", names.get(level.channel)), value.replace("-", "−"))
+        for what, level, value in rows
+    ]
+    return _titled("Extremes", table(("Channel", "Recording", "Value"), cells, numbers=["Value"]))
 
 
 def _decibels(level: Level) -> float:

@@ -77,7 +77,8 @@ def _print_changes(result: "Diff", show_all: bool) -> None:
 
 
 def _print_agreement(result: "Diff", show_all: bool) -> None:
-    if not any(change.what in ("label", "boundary") for change in result.changes):
+    are_namesakes = all(tier["old_tier"] == tier["new_tier"] for tier in result.agreement)
+    if are_namesakes and not any(change.what in ("label", "boundary") for change in result.changes):
         return
     heading("Agreement")
     columns = ("tier", "items", "labels", "kappa", "boundaries", "≤10 ms", "≤20 ms", "≤50 ms", "median", "bias")
