@@ -1,0 +1,92 @@
+"""Transcribing: the queue of turns, and the timeline of a long recording."""
+
+from inspect import signature
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Depends, Response
+from pydantic import BaseModel
+
+from tierwork.api.timeline import Timeline
+from tierwork.api.viewing.workbench import Step, Task, Workbench
+from tierwork.base.errors import UsageError
+from tierwork.edit.transcribing.marks import LONGEST
+from tierwork.edit.transcribing.turns import GARBAGE, USABLE, Turn
+from tierwork.web.app import as_json
+from tierwork.web.routes import Number, Size, Viewing
+
+router = APIRouter()
+
+
+async def _workbench(viewer: Viewing) -> Workbench:
+    if viewer.workbench is None:
+        raise UsageError("this viewer only shows; start it with --edit to transcribe")
+    return viewer.workbench
+
+
+Bench = Annotated[Workbench, Depends(_workbench)]
+
+
+class Typed(BaseModel):
+    """A turn as the page loaded it, and what is to be saved. With a `reason`, it is garbage."""
+
+    seen: Turn
+    transcript: str = ""
+    translation: str = ""
+    reason: str | None = None
+    strict: bool = True
+
+
+class Arguments(BaseModel):
+    """Those of any of `Timeline`'s steps."""
+
+    line: int = 0
+    time: float = 0.0
+    offset: int | None = None
+    text: str = ""
+    type: str = "report"
+    speaker: str = ""
+    name: str | None = None
+    sex: str | None = None
+
+
+@router.get("/transcribing")
+def describe(bench: Bench) -> Response:
+    return as_json(bench.describe())
+
+
+@router.post("/transcribing/pieces")
+def pieces(
+    bench: Bench,
+    text: Annotated[str, Body(max_length=LONGEST)],
+    field: Annotated[Literal["transcript", "translation", "line"], Body()],
+) -> Response:
+    return as_json(bench.pieces(text, field))
+
+
+@router.get("/turns")
+def turns(bench: Bench, first: Number = 0, size: Size = 200) -> Response:
+    return as_json(bench.rows(first, size))
+
+
+@router.get("/turn")
+def visit(bench: Bench, task: Task, author: str = "", recording: str | None = None, onward: bool = False) -> Response:
+    return as_json(bench.visit(recording, task, author, onward=onward))
+
+
+@router.post("/turn")
+def save(bench: Bench, task: Task, typed: Typed, author: str = "") -> Response:
+    id = typed.seen.id
+    new = Turn(id, USABLE, typed.transcript, typed.translation)
+    new = new if typed.reason is None else Turn(id, GARBAGE, reason=typed.reason)
+    return as_json(bench.save(typed.seen, new, task, author, strict=typed.strict))
+
+
+@router.get("/timeline")
+def timeline(bench: Bench, recording: str, author: str = "") -> Response:
+    return as_json(bench.timeline(recording, author))
+
+
+@router.post("/timeline")
+def step(bench: Bench, recording: str, revision: str, step: Step, arguments: Arguments, author: str = "") -> Response:
+    taken = arguments.model_dump(include={*signature(getattr(Timeline, step)).parameters})
+    return as_json(bench.step(recording, revision, author, step, taken))

@@ -1,0 +1,75 @@
+// What the queue and the timeline share: who is at work, the keys while typing, and small choices.
+
+import { get } from "../../shell/api.js";
+import { dialog, h } from "../../shell/dom.js";
+
+const sheet = h("link", { rel: "stylesheet", href: "static/viewer/transcribe/transcribe.css" });
+await new Promise((loaded) => (sheet.addEventListener("load", loaded), document.head.append(sheet)));
+
+export const bench = await get("transcribing");
+
+/** The name for the journal. It holds for this tab only, so that a second person does not work under the first's. */
+export const author = {
+  get name() {
+    return sessionStorage.getItem("tierwork.author") || bench.author;
+  },
+  control(changed = () => {}) {
+    const onchange = () => {
+      sessionStorage.setItem("tierwork.author", input.value.trim());
+      input.value = author.name;
+      changed();
+    };
+    const input = h("input", { value: author.name, maxlength: 80, spellcheck: "false", onchange });
+    return h("label.author", h("span.dim", "Working as"), input);
+  },
+};
+
+const NAMES = { Tab: "⇥", ArrowUp: "↑", ArrowDown: "↓", Backspace: "⌫" };
+
+/** Digits go by their place, since many keyboards have letters there. */
+const digitOf = (event) => event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+
+/** Run commands from within a text box, which keys.js leaves alone. One that gives `false` leaves the key to the box. */
+export function whileTyping(node, groups) {
+  node.addEventListener("keydown", (event) => {
+    if (!event.target.matches("textarea") || event.isComposing || event.altKey) return;
+    const held = event.ctrlKey || event.metaKey;
+    const key = (held && digitOf(event)) || (NAMES[event.key] ?? event.key.replace(/^.$/, (one) => one.toUpperCase()));
+    if (!held && event.key.length === 1) return;
+    const name = `${held ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${key}`;
+    const command = Object.values(groups)
+      .flatMap(Object.values)
+      .find(({ keys }) => keys.includes(name));
+    if ((command && command.run(name, event) !== false) || event.key === "Enter") event.preventDefault();
+  });
+}
+
+/** Ask for one of `options`, each [value, label, hint], by its digit; or with `other`, for any text. Null if none. */
+export function choose(title, options, { other, value = "" } = {}) {
+  let chosen = null;
+  const pick = (value) => ((chosen = value), node.close());
+  const buttons = options.map(([value, label, hint], n) =>
+    h(
+      "button",
+      { type: "button", onclick: () => pick(value) },
+      n < 9 && h("kbd", String(n + 1)),
+      h("b.cut", label ?? value),
+      h("span.dim", hint),
+    ),
+  );
+  const input = other && h("input", { placeholder: other, "aria-label": other, value, autofocus: "", maxlength: 200 });
+  const onsubmit = (event) => (event.preventDefault(), input.value.trim() && pick(input.value.trim()));
+  const node = dialog(title, h("form.choice", { onsubmit }, buttons, input));
+  input?.select();
+  node.addEventListener("keydown", (event) => {
+    const option = !input?.value && options[digitOf(event) - 1];
+    if (option) (event.preventDefault(), pick(option[0]));
+  });
+  return new Promise((resolve) => node.addEventListener("close", () => resolve(chosen)));
+}
+
+/** A text as the server has cut it, with its markers and faults set off. */
+export const marked = (pieces) =>
+  pieces.map(([text, type, fault]) =>
+    fault ? h("span.piece.faulty", { title: fault }, text) : type ? h(`span.piece.${type}`, text) : text,
+  );

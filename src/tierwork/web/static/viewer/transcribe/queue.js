@@ -1,0 +1,251 @@
+// The queue of turns: listen, type, translate, and on to the next; or validate what someone else has typed.
+
+import { get, post, query } from "../../shell/api.js";
+import { surface } from "../../shell/canvas.js";
+import { button, fill, h, icon, toast } from "../../shell/dom.js";
+import { count, duration, number } from "../../shell/format.js";
+import { List } from "../../shell/list.js";
+import { setting } from "../../shell/settings.js";
+import { go, link, remember } from "../../shell/shell.js";
+import { drawWave } from "../../shell/waveform.js";
+import { Field, palette } from "./field.js";
+import { Listener } from "./listener.js";
+import { author, bench, choose, whileTyping } from "./parts.js";
+
+const STATES = {
+  open: ["to do"],
+  untranslated: ["to translate", "warning"],
+  usable: ["usable", "note"],
+  garbage: ["garbage", "error"],
+  timed: ["on a timeline", "note"],
+  annotated: ["annotated otherwise"],
+  validated: ["validated", "accepted"],
+};
+const toned = (name, state) => [name, STATES[state][1]].filter(Boolean).join(".");
+const languages = new Intl.DisplayNames("en", { type: "language" });
+const languageName = (code) => (/^[a-z]{2,3}$/i.test(code) ? languages.of(code) : code);
+const autoplay = setting("transcribe.autoplay", true);
+
+export default function ({ params, left }) {
+  let task = params.task === "validate" ? "validate" : "transcribe";
+  let [shown, wave, objected, translates] = [null, null, null, bench.translates];
+
+  const [transcript, translation] = [new Field("transcript", "Transcript"), new Field("translation", "Translation")];
+  const markers = palette(bench.markers, transcript);
+  const canvas = h("canvas", { "aria-label": "Waveform" });
+  const listener = new Listener(left, draw);
+  const [head, before, notices, actions, tally] = ["header", "p.earlier", "div.notices", "footer", "span.tally"].map(
+    (name) => h(name),
+  );
+  const [spoken, into] = [h("h2"), h("h2")];
+  const translating = h("section", into, translation.node);
+  const typing = h("div.typing", h("section", spoken, transcript.node, markers.node), translating);
+
+  const list = new List({
+    label: "Turns",
+    left,
+    fetch: (first, size) => get("turns", { first, size }),
+    cells: ({ id, state, validator, transcript, reason }) => [
+      h(toned(`i.dot.${state}`, validator ? "validated" : state), { title: STATES[validator ? "validated" : state][0] }),
+      h("b", { title: id }, id),
+      h(transcript ? "span" : "span.dim", transcript || reason || (state !== "open" && STATES[state][0])),
+    ],
+    open: ({ id }) => leaveFor(id),
+  });
+
+  const isChanged = () =>
+    Boolean(shown) && (transcript.value !== shown.turn.transcript || translation.value !== shown.turn.translation);
+  const isOwn = () => shown.turn.transcriber.toLowerCase() === author.name.toLowerCase();
+  const validates = () => task === "validate" && Boolean(shown.turn.validation) && !isOwn();
+  const isBusy = () => !shown || transcript.held;
+
+  /** What is typed during `work` goes to the turn that it leads to. */
+  async function busy(work) {
+    if (transcript.held) return;
+    transcript.box.focus();
+    const from = shown;
+    const early = await transcript.hold(work);
+    if (shown.turn.id !== from?.turn.id) transcript.type(early);
+  }
+
+  async function show(recording, onward) {
+    const next = await get("turn", { recording, task, onward, author: author.name });
+    if (left.aborted) return;
+    const isSame = next.turn.id === shown?.turn.id;
+    [shown, objected] = [next, null];
+    const { turn, seconds } = shown;
+    [transcript.value, translation.value] = [turn.transcript, turn.translation];
+    remember("transcribe", { recording: turn.id, task: task === "validate" ? task : null });
+    describe();
+    if (!shown.long) (turn.state === "untranslated" ? translation : transcript).box.focus();
+    list.load(shown.n);
+    if (isSame) return;
+    wave = null;
+    listener.hear({ recording: turn.id, start: 0, end: seconds ?? 0 });
+    loadWave();
+    if (autoplay.value && seconds && !shown.long && navigator.userActivation.hasBeenActive) listener.play();
+  }
+
+  function describe() {
+    const { turn, attrs, seconds, counts, total, waiting } = shown;
+    const credit = (verb, name) => name && h("span.dim", `${verb} by `, h("b", name));
+    const facts = [attrs.speaker, attrs.role, seconds != null && duration(seconds)].filter(Boolean).join(" · ");
+    fill(
+      head,
+      h("h1.cut", turn.id),
+      h(toned("span.badge", turn.state), STATES[turn.state][0], turn.reason && `: ${turn.reason}`),
+      h("span.dim.spacer", facts),
+      credit("Transcribed", turn.transcriber),
+      turn.validator && h("span.badge.accepted", `validated by ${turn.validator}`),
+    );
+    const earlier = shown.before?.transcript;
+    fill(before, earlier && [h("a", { href: link("signal", { recording: shown.before.id }) }, "Before"), earlier]);
+    fill(spoken, "Transcript", attrs.language && ` · ${languageName(attrs.language)}`);
+    fill(into, "Translation", shown.into && ` · ${languageName(shown.into)}`);
+    translating.hidden = !(translates || turn.translation);
+    typing.hidden = shown.long;
+    fill(
+      notices,
+      !waiting && h("p.notice.accepted", `Nothing is left ${task === "validate" ? "for you to validate" : "to start on"}.`),
+      task === "validate" && turn.validation && isOwn() && h("p.notice.note", "You wrote this turn, so someone else validates it."),
+      turn.state === "annotated" && h("p.notice.note", "This recording has an annotation, which a transcript will not change."),
+    );
+    const key = (command, label, ...rest) => button(command, ...rest, label, h("kbd", command.keys[0]));
+    const main = shown.long
+      ? key(Turns.save, "Open the timeline", icon("wave"))
+      : key(Turns.save, validates() ? "Validate" : "Usable", icon("accept"));
+    main.classList.add("primary");
+    const extra = (text, run) => Object.assign(button({ does: text, run }, text), { className: "quiet" });
+    fill(
+      actions,
+      main,
+      !shown.long && key(Turns.garbage, "Garbage", icon("flag")),
+      h("span.spacer"),
+      !shown.long && translating.hidden && extra("Add translations", () => ((translates = true), describe())),
+      !shown.long && shown.may_be_long && !turn.transcript && extra("Use time marks", openTimeline),
+      extra("Signal view", () => go("signal", { recording: turn.id })),
+    );
+    const states = ["validated", "usable", "timed", "garbage", "untranslated"].filter((state) => counts[state]);
+    const share = (state) => h(toned("i", state), { style: { width: `${(100 * counts[state]) / total}%` } });
+    fill(
+      tally,
+      h("b", `${number(shown.n + 1)} of ${count(total, "turn")}`),
+      h("span.progress", states.map(share)),
+      states.map((state) => h(toned("span.badge", state), `${number(counts[state])} ${STATES[state][0]}`)),
+    );
+    for (const [name, control] of Object.entries(tasks)) control.ariaPressed = name === task;
+  }
+
+  /** Gives whether the turn is saved. */
+  async function save(reason, validate = validates()) {
+    const typed = { seen: shown.turn, transcript: transcript.value, translation: translation.value, reason };
+    const said = JSON.stringify([typed.transcript, typed.translation]);
+    const address = `turn${query({ task: validate ? "validate" : "transcribe", author: author.name })}`;
+    const { faults, theirs, remarks } = await post(address, { ...typed, strict: objected !== said });
+    if (faults) {
+      objected = said;
+      fill(notices, h("p.notice.warning", `Not saved: ${faults[0]}. Correct it, or press Enter again to keep it.`));
+    } else if (theirs) {
+      shown.turn = { ...shown.turn, ...theirs };
+      const now = [theirs.transcript || theirs.validation, theirs.translation].filter(Boolean).join(" / ");
+      const advice = "Press Enter to save yours over it, or Ctrl+U to take that.";
+      fill(notices, h("p.notice.error", `Not saved: someone else has changed this turn to “${now}”. ${advice}`));
+    } else if (remarks.length) toast(`Saved, but ${remarks.join("; ")}`, "warning");
+    return Boolean(remarks);
+  }
+
+  const saveAndGoOn = (reason) => busy(async () => (await save(reason)) && show(shown.turn.id, true));
+
+  function enter() {
+    if (isBusy()) return;
+    if (shown.long) return openTimeline();
+    const staysGarbage = shown.turn.state === "garbage" && !transcript.value.trim();
+    if (staysGarbage) return saveAndGoOn(shown.turn.reason);
+    const wantsTranslation = !translating.hidden && document.activeElement !== translation.box;
+    if (wantsTranslation && transcript.value.trim() && !translation.value) return translation.box.focus();
+    saveAndGoOn();
+  }
+
+  async function garbage() {
+    if (isBusy() || shown.long) return;
+    const reasons = bench.reasons.map((reason) => [reason]);
+    const reason = await choose("Why is it garbage?", reasons, { other: "Another reason" });
+    if (reason) saveAndGoOn(reason);
+  }
+
+  /** Text is never dropped on the way to another turn. */
+  const leaveFor = (id, onward) =>
+    busy(async () => {
+      if (!isChanged() || !transcript.value.trim() || (await save(undefined, false))) await show(id, onward);
+      else list.move(shown.n);
+    });
+  const step = (by) => void (isBusy() || list.withRow(({ id }) => leaveFor(id), Math.max(0, shown.n + by)));
+  const openTimeline = () => go("timeline", { recording: shown.turn.id });
+
+  function switchField(name) {
+    const [from, to] = name === "↓" ? [transcript, translation] : [translation, transcript];
+    const isLong = from.box.clientHeight > 2 * parseFloat(getComputedStyle(from.box).lineHeight);
+    const atEdge = from.box.selectionStart === (name === "↓" ? from.value.length : 0);
+    return document.activeElement === from.box && (!isLong || atEdge) && void to.box.focus();
+  }
+
+  const Turns = {
+    save: { keys: ["Enter"], does: "To the translation; then save, and go on", run: () => void enter() },
+    garbage: { keys: ["Ctrl+G"], does: "Garbage, with a reason", run: () => void garbage() },
+    field: { keys: ["↑", "↓"], does: "Transcript or translation", run: switchField },
+    step: { keys: ["PageUp", "PageDown"], does: "Previous or next turn", run: (key) => step(key === "PageUp" ? -1 : 1) },
+    revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void busy(() => show(shown.turn.id)) },
+  };
+  const setTask = (name) => ((task = name), leaveFor(null));
+  const tasks = {
+    transcribe: button({ does: "Queue the turns without a transcript", run: () => setTask("transcribe") }, "Transcribe"),
+    validate: button({ does: "Queue other people's turns", run: () => setTask("validate") }, "Validate"),
+  };
+  const playing = button(
+    { does: "Play each turn on arrival", run: () => (playing.ariaPressed = autoplay.value = !autoplay.value) },
+    "Autoplay",
+  );
+  playing.ariaPressed = autoplay.value;
+
+  async function loadWave() {
+    const { turn, seconds } = shown;
+    draw();
+    const found = seconds && (await listener.wave(0, seconds, canvas.clientWidth));
+    if (turn.id === shown.turn.id) ((wave = found), draw());
+  }
+
+  function draw() {
+    const pen = surface(canvas);
+    if (!wave) return;
+    const x = (time) => (time / shown.seconds) * pen.width;
+    drawWave(pen, wave, x(wave.start), x(wave.end), { least: 0.05 });
+    listener.drawHead(pen, x);
+  }
+
+  canvas.addEventListener("mousedown", (event) => {
+    event.preventDefault();
+    listener.play((event.offsetX / canvas.clientWidth) * shown.seconds);
+  });
+  for (const name of ["resize", "themechange"]) addEventListener(name, draw, { signal: left });
+  addEventListener("beforeunload", (event) => isChanged() && event.preventDefault(), { signal: left });
+  left.addEventListener("abort", () => {
+    if (isChanged() && transcript.value.trim() && !transcript.held) {
+      objected = JSON.stringify([transcript.value, translation.value]);
+      save(undefined, false).then((saved) => saved || toast(notices.textContent));
+    }
+  });
+
+  const keys = { Turns, Listening: listener.commands, Markers: markers.commands };
+  const sound = h("div.sound", listener.button, canvas);
+  const node = h(
+    "div.transcribe",
+    h("div.bar", h("span.joined", Object.values(tasks)), tally, playing, author.control(() => leaveFor(null))),
+    h(
+      "div.workplace",
+      h("div.listing", list.node),
+      h("div.scrolls", h("div.sheet", before, h("div.card", head, sound, typing, notices, actions))),
+    ),
+  );
+  whileTyping(node, keys);
+  return { node, title: "Transcribe", keys, shown: () => show(params.recording) };
+}
