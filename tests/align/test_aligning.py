@@ -119,6 +119,19 @@ def test_a_long_recording_with_one_untimed_transcript(toy):
     assert np.quantile(abs(toy.misses()), 0.99) < 0.02
 
 
+def test_speech_that_a_long_transcript_lacks_is_skipped_and_reported(toy, stored):
+    toy.say("long", 1, words=70)
+    samples, rate = soundfile.read(toy.root / "long.wav")
+    at = next((start + end) / 2 for start, end, label in toy.truth["long"][100:] if not label)
+    other = np.resize(np.repeat(np.sin(np.arange(600) ** 2), 300), 12 * rate) * np.sin(np.arange(12 * rate) * 2.2) / 5
+    soundfile.write(toy.root / "long.wav", np.insert(samples, round(at * rate), other), rate)
+    toy.truth["long"] = [(start + 12 * (start > at), end, label) for start, end, label in toy.truth["long"]]
+    (finding,) = toy.align(model=stored).findings
+    assert finding.code == "ALI010"
+    assert (finding.start, finding.end) == pytest.approx((at, at + 12), abs=0.5)
+    assert np.quantile(abs(toy.misses()), 0.95) < 0.04
+
+
 def test_mau_is_linked_to_the_recordings_own_word_numbers(toy):
     words = (toy.corpus().root / "s0/r0.lab").read_text("utf-8").split()
     (toy.root / "s0/r0.lab").unlink()

@@ -14,7 +14,7 @@ STATES = 3
 CLASSES = 1 + len(BROAD)
 _LEAST_PAUSE = 3
 """Frames."""
-_GARBAGE, _STRAY = -6.0, -6.3
+_GARBAGE, _STRAY = -6.0, -5.3
 """A frame's log likelihood below the best state's: on average, right phones have more and wrong ones less."""
 
 

@@ -85,10 +85,10 @@ def _cut(runs: Sequence[_Run], high: int) -> tuple[int, int]:
     """The frame to cut at and the number of words before it: in the longest pause, or else after a word."""
     low, choices = high // 3, []
     for run, following in zip_longest(runs, runs[1:]):
+        is_last_of_word = not following or following.step.word != run.step.word
         if run.step.word is None and run.end > low and run.start < high:
             first, last = max(run.start, low), min(run.end, high)
             choices.append((last - first, (first + last) // 2, run.said))
-        elif not following or following.step.word != run.step.word:
-            if run.end >= low and (run.end <= high or not choices):
-                choices.append((0, run.end, run.said))
+        elif is_last_of_word and run.end >= low and (run.end <= high or not choices):
+            choices.append((0, run.end, run.said))
     return max(choices)[1:]
