@@ -1,5 +1,6 @@
 """The demo: miniatures of the four corpora, and the main jobs run on them."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,11 +9,15 @@ from tierwork.base.findings import StrPath
 from tierwork.base.output import new_folder
 from tierwork.model.report import Report
 
+SENTENCE = "Guten Morgen, die Pinguine fahren heute mit dem Fahrrad zum Leuchtturm."
+"""No speaker read it, but the lexicon has its words, so it needs no eSpeak NG."""
+
 
 def demo(folder: StrPath = "tierwork-demo", *, overwrite: bool = False) -> dict[str, dict[str, Report]]:
     """Write the synthetic miniatures to `folder/corpora/LAYOUT`, and what is made from each to `folder/JOB/LAYOUT`.
 
-    Each is exported, VOA is aligned, and with the extra `measure`, BITS's vowels are drawn.
+    Each is exported, VOA is aligned, BITS's first speaker becomes a voice that says a new sentence, and with the
+    extra `measure`, BITS's vowels are drawn.
     Returns the reports, by layout and job.
     """
     from tierwork.miniatures import lay_out
@@ -26,9 +31,22 @@ def demo(folder: StrPath = "tierwork-demo", *, overwrite: bool = False) -> dict[
         for name, corpus in corpora.items()
     }
     reports["voa-czech"]["aligned"] = corpora["voa-czech"].align(home / "aligned/voa-czech", overwrite=overwrite)
+    reports["bits-us"] |= _speak(corpora["bits-us"], home, overwrite)
     if find_spec("parselmouth") and find_spec("matplotlib"):
         reports["bits-us"]["vowels"] = _draw_vowels(corpora["bits-us"], home / "vowels.png", overwrite)
     return reports
+
+
+def _speak(corpus: Corpus, home: Path, overwrite: bool) -> dict[str, Report]:
+    from tierwork.api.voice import voice_say
+    from tierwork.voice.findings import LITTLE_SPEECH
+
+    built = corpus.voice_build(home / "voice", speaker="1001", overwrite=overwrite)
+    said = voice_say(built.path, SENTENCE, home / "voice.wav", diphone=True, overwrite=overwrite)
+    findings = tuple(
+        finding for finding in built.findings if finding.code != LITTLE_SPEECH.code
+    )  # Its advice is taken.
+    return {"voice": replace(built, findings=findings), "said": said}
 
 
 def _draw_vowels(corpus: Corpus, path: Path, overwrite: bool) -> Report:

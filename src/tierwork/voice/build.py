@@ -107,12 +107,12 @@ def _arrays(measured: Sequence[Measured], phones: list[str], words: list[str], l
     if np.isnan(pitch).all():
         raise UsageError("the audio has no voiced speech; is it the right channel?")
     pitch[np.isnan(pitch)] = np.nanmedian(pitch)
-    faults = doubtful
+    faults, voiced = doubtful, joined("edges")[1::2, PITCH] > 0
     for _ in range(2):  # The second fit is without the outliers that the first one shows.
         weights = targets.fit(context[faults == 0], sounds[faults == 0], len(phones))
         misses = sounds - targets.predict(weights, context)
         spreads = screening.spreads(misses[names > 0])
-        faults = screening.faults(names, misses / spreads, doubtful, joined("clipped"))
+        faults = screening.faults(names, misses / spreads, doubtful, joined("clipped"), voiced)
     return store.Arrays(
         context=context,
         faults=faults,

@@ -19,7 +19,7 @@ from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
 from tierwork.voice.labelled import read_session
 from tierwork.voice.language import with_weak_forms
-from tierwork.voice.takes import Session, aligned_words, takes_of
+from tierwork.voice.takes import Session, Take, aligned_words, takes_of
 
 
 class Gathered(NamedTuple):
@@ -61,7 +61,7 @@ def gather(
         findings += plan.findings
         for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in bare)).run(jobs=jobs):
             findings += aligned.findings
-            session, takes = sessions[aligned.id], []
+            session, takes = sessions[aligned.id], list[Take]()
             for each in aligned.utterances:
                 takes += takes_of(list(aligned_words(each, pronouncer.alphabet)), each.utterance, session)
             sessions[aligned.id] = replace(session, takes=tuple(takes))

@@ -55,7 +55,7 @@ class Habits:
 
     def _said(self, word: int) -> list[tuple[Form, str]]:
         if word not in self._forms:
-            spans = [range(self._starts[n], self._ends[n]) for n in np.flatnonzero(self._words == word)[:400]]
+            spans = [range(self._starts[n], self._ends[n]) for n in np.flatnonzero(self._words == word)[:200]]
             self._forms[word] = [
                 (self.form(rows), _kind(self._phones[self._context[rows.stop, column.PHONE]]))
                 for rows in spans

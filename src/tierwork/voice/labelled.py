@@ -19,7 +19,7 @@ from tierwork.lexicon.pronouncer import Pronouncer
 from tierwork.phonetics.canonical import align
 from tierwork.voice.findings import NOT_USED
 from tierwork.voice.phones import is_syllabic
-from tierwork.voice.takes import Session, takes_of
+from tierwork.voice.takes import Session, Take, takes_of
 from tierwork.voice.words import STRESS, Phone, Word, endings, phones_of
 
 LARYNX = ("laryngograph", "egg")
@@ -48,7 +48,7 @@ def read_session(
         if item.start is not None and item.end is not None
     )
     speakers = frozenset(utterance.speaker for utterance in utterances if utterance.speaker)
-    session, takes = Session(group.id, audio, larynx, speakers, tuple(tones)), []
+    session, takes = Session(group.id, audio, larynx, speakers, tuple(tones)), list[Take]()
     stated = _canonical(loader)
     for utterance, labels in _with_labels(loader, utterances, tiers):
         takes += takes_of(list(_words(utterance, labels, pronouncer, stated)), utterance, session)

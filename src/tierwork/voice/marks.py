@@ -16,6 +16,8 @@ STEP = RATE // 100
 _ORDER = 16
 _LAGS = np.arange(-RATE // 2000, RATE // 250)
 """How far the microphone may be behind the laryngograph: sound takes 4 ms from the larynx to a metre away."""
+_AGREEMENT = 0.75
+"""The share of the voiced speech in which a laryngograph must have the same pitch."""
 _STEADINESS = 6.0
 
 
@@ -29,16 +31,16 @@ class Pulses(NamedTuple):
 
 def find_pulses(speech: Samples, larynx: "Samples | None" = None) -> Pulses:
     """A laryngograph may have either polarity. It is passed over if the speech does not echo its pulses."""
-    excitation = _residual(speech)
+    excitation, heard = _residual(speech), pitch_track(speech, RATE)
     if larynx is not None:
         # The electrodes also pick up the slow movements of the larynx.
         steady = larynx - np.convolve(np.pad(larynx, 200, "edge"), np.hanning(401) / 200, "valid")
         pitch = pitch_track(steady, RATE)
-        runs = _runs(np.gradient(steady), pitch)
+        agreeing = np.count_nonzero(abs(pitch / heard - 1) < 0.1)
+        runs = _runs(np.gradient(steady), pitch) if agreeing > _AGREEMENT * np.isfinite(heard).sum() else []
         if runs and (lag := _lag(np.concatenate(runs), excitation)) is not None:
             return Pulses([run + lag for run in runs], pitch, True)
-    pitch = pitch_track(speech, RATE)
-    return Pulses(_runs(np.convolve(excitation, np.hanning(7), "same"), pitch), pitch, False)
+    return Pulses(_runs(np.convolve(excitation, np.hanning(7), "same"), heard), heard, False)
 
 
 def _residual(speech: Samples) -> Samples:
@@ -49,7 +51,7 @@ def _residual(speech: Samples) -> Samples:
     windows = windows * np.hanning(size)
     products = np.stack([np.einsum("ij,ij->i", windows[:, n:], windows[:, : size - n]) for n in range(_ORDER + 1)], 1)
     products[:, 0] = products[:, 0] * (1 + 1e-5) + 1e-12
-    apart = abs(np.subtract.outer(np.arange(_ORDER), np.arange(_ORDER)))
+    apart = abs(np.arange(_ORDER)[:, None] - np.arange(_ORDER))
     weights = np.linalg.solve(products[:, apart], products[:, 1:, None])[:, ::-1, 0]
     past = sliding_window_view(np.pad(speech.astype(float), (_ORDER, STEP)), _ORDER)[: frames * STEP]
     rest = speech - np.einsum("fsk,fk->fs", past.reshape(frames, STEP, _ORDER), weights).ravel()[: len(speech)]

@@ -23,6 +23,7 @@ from tierwork.voice.findings import OTHER_PHONE, UNSPOKEN_SIGN, UNSPOKEN_WORD
 from tierwork.voice.habits import Form, Habits
 from tierwork.voice.language import Speller
 from tierwork.voice.phones import PAUSE, is_syllabic
+from tierwork.voice.screening import DOUBTFUL
 from tierwork.voice.store import Stored
 from tierwork.voice.text import Written, sentences
 from tierwork.voice.words import Ending, Phone, Word, pause, phones_of
@@ -36,6 +37,8 @@ class Script(NamedTuple):
     words: list[Word]
     context: Samples
     sounds: Samples
+    recorded: int | None = None
+    """The first row of the same sentence in the voice, if the speaker said it."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,8 @@ class Reader:
             return None
         sounds = self._arrays.sounds[rows].copy()
         sounds[[0, -1], :, DURATION] = np.log(_EDGE_SECONDS)
-        return Script(words, self._arrays.context[rows].copy(), sounds)
+        is_trusted = not (self._arrays.faults[rows] == DOUBTFUL).any()
+        return Script(words, self._arrays.context[rows].copy(), sounds, rows.start if is_trusted else None)
 
     def _composed(self, sentence: Sequence[Written], omissions: Omissions) -> Script | None:
         words = [pause(0, 0)]

@@ -7,6 +7,7 @@ from tierwork.voice.analysis import DURATION, ENERGY, PITCH
 
 REASONS = ("doubtful label", "clipped", "odd duration", "odd pitch", "odd spectrum")
 """Why a unit is left out. They are numbered from 1, and 0 is a unit in use."""
+DOUBTFUL = 1
 
 _FAR = 4.0
 _LEAST_SPREAD = {ENERGY: 0.5, PITCH: 0.08, DURATION: 0.2}
@@ -21,15 +22,21 @@ def spreads(misses: Samples) -> Samples:
     return np.asarray(spread, np.float32)
 
 
-def faults(names: Samples, deviations: Samples, doubtful: Samples, clipped: Samples) -> Samples:
+def faults(names: Samples, deviations: Samples, doubtful: Samples, clipped: Samples, voiced: Samples) -> Samples:
     """Each phone's reason to be left out. `deviations` are from the prediction, in spreads."""
     spectrum = np.sqrt((deviations[..., : ENERGY + 1] ** 2).mean(axis=(1, 2)))
     pitch, duration = (abs(deviations[..., figure]).max(axis=1) for figure in (PITCH, DURATION))
-    found = [doubtful, clipped, duration > _FAR, pitch > 1.5 * _FAR, spectrum > max(2.2, 2 * np.median(spectrum))]
+    found = [
+        doubtful,
+        clipped,
+        duration > _FAR,
+        voiced & (pitch > 1.5 * _FAR),
+        spectrum > max(2.2, 2 * np.median(spectrum)),
+    ]
     reasons = np.where(names == 0, 0, np.select(found, range(1, len(found) + 1))).astype(np.uint8)
     # An outlier is still better than another phone.
     is_last = np.bincount(names[reasons == 0], minlength=names.max() + 1)[names] == 0
-    return np.where(is_last & (reasons > 1), 0, reasons).astype(np.uint8)
+    return np.where(is_last & (reasons > DOUBTFUL), 0, reasons).astype(np.uint8)
 
 
 def vagueness(names: Samples, sounds: Samples) -> Samples:

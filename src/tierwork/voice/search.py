@@ -1,5 +1,8 @@
 """Choosing units: the Viterbi path with the least sum of target and join costs."""
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
 
 from tierwork.audio.compiled import kernel
@@ -29,120 +32,134 @@ _MISMATCH = {
     column.ENDING: (0.15, 0.2),
 }
 """What another value in a column costs, for the first and the second half of a phone."""
-_SPECTRUM, _ENERGY, _PITCH, _DURATION, _VAGUENESS = 0.5, 0.06, 0.05, 0.15, 0.8
+_SPECTRUM, _ENERGY, _PITCH, _DURATION, _VAGUENESS = 0.5, 0.06, 0.05, 0.15, 2.0
 """For each squared spread that a unit lies from the predicted sound, and for sounding like another phone."""
 _JOIN, _AT_BOUNDARY, _OUTSIDE_DIPHONE = 0.2, 0.3, 4.0
-_JOIN_SPECTRUM, _JOIN_ENERGY, _JOIN_PITCH, _JOIN_VOICING = 0.6, 0.2, 4.0, 0.3
+_JOIN_SPECTRUM, _JOIN_ENERGY, _JOIN_PITCH, _MOST_FOR_PITCH, _JOIN_VOICING = 0.6, 0.2, 4.0, 1.6, 0.3
+
+
+class _Pool(NamedTuple):
+    """The examples of a phone, a column for each, so that the costs of all are computed at once."""
+
+    rows: Samples
+    context: Samples
+    sounds: Samples
+    vagueness: Samples
 
 
 class Search:
     def __init__(self, arrays: Arrays) -> None:
-        self._arrays, names = arrays, arrays.context[:, PHONE]
-        usable = np.flatnonzero(arrays.faults == 0)
-        own = [usable[names[usable] == phone] for phone in range(len(arrays.weights))]
-        pools = []
-        for phone, unlike in enumerate(arrays.unlikeness[2]):
-            similar = [own[other] for other in np.argsort(unlike, kind="stable")[:3] if unlike[other] < 0.5]
-            pools.append(own[phone] if len(own[phone]) >= _FEW else np.sort(np.concatenate(similar)))
-        self._pools, self._pool_starts = np.concatenate(pools), np.cumsum([0, *map(len, pools)])
+        self._arrays, self._pool = arrays, cache(self._new_pool)
         self._mismatch = np.array([_MISMATCH.get(n, (0, 0)) for n in range(COLUMNS)], np.float32).T.copy()
-        self._scales = (
-            np.append(np.full(CEPSTRA, _SPECTRUM / CEPSTRA), [_ENERGY, _PITCH, _DURATION]) / arrays.spreads**2
-        )
-        self._join_scales = _JOIN_SPECTRUM**2 / CEPSTRA / arrays.spreads[:CEPSTRA].astype(float) ** 2
+        weights = np.append(np.full(CEPSTRA, _SPECTRUM / CEPSTRA), [_ENERGY, _PITCH, _DURATION])
+        self._scales = (weights / arrays.spreads**2).astype(np.float32)
+        weights = np.append(_JOIN_SPECTRUM / CEPSTRA**0.5 / arrays.spreads[:CEPSTRA], [_JOIN_ENERGY, _JOIN_PITCH])
+        self._join_scales = weights.astype(np.float32)
 
     def choose(self, context: Samples, sounds: Samples, *, diphones: bool) -> Samples:
         """The unit for each half of each phone. With `diphones`, joins keep to the middles of phones."""
-        arrays, scales = self._arrays, self._scales.copy()
-        tolls = np.tile([_JOIN + (_OUTSIDE_DIPHONE if diphones else _AT_BOUNDARY), _JOIN], len(context))
-        if diphones:
-            scales[[PITCH, DURATION]] /= 2
-        costs = (self._mismatch, arrays.unlikeness, scales, _VAGUENESS)
-        units = np.zeros((2 * len(context), _CANDIDATES + _FOLLOWED), np.int64)
-        back, totals, size = np.zeros_like(units), np.zeros(0), 0
-        for step, toll in enumerate(tolls):
-            row, half = divmod(step, 2)
-            phone = context[row, PHONE]
-            pool = self._pools[self._pool_starts[phone] : self._pool_starts[phone + 1]]
-            own = _target_costs(
-                pool, half, context[row], sounds[row, half], arrays.context, arrays.sounds, arrays.vagueness, *costs
-            )
-            pool, previous = 2 * pool + half, units[step - 1, :size]
-            if len(pool) > _CANDIDATES + _FOLLOWED:
-                at = np.minimum(np.searchsorted(pool, previous[:_FOLLOWED] + 1), len(pool) - 1)
-                ranks = own.copy()
-                ranks[at[pool[at] == previous[:_FOLLOWED] + 1]] = -1
-                kept = np.argpartition(ranks, _CANDIDATES + _FOLLOWED)[: _CANDIDATES + _FOLLOWED]
-                pool, own = pool[kept], own[kept]
-            came = np.zeros(len(pool), np.int64)
-            if step and (phone or not half):  # The middle of a pause is no join.
-                own += _join(
-                    previous, totals, pool, came, arrays.edges, self._join_scales, toll, _JOIN_PITCH, _JOIN_ENERGY
-                )
-            order, size = np.lexsort((pool, own)), len(pool)
-            units[step, :size], back[step, :size], totals = pool[order], came[order], own[order]
-        path, at = np.zeros(len(units), np.int64), 0
-        for step in reversed(range(len(units))):
-            path[step], at = units[step, at], back[step, at]
-        return path
+        tolls = (_JOIN + (_OUTSIDE_DIPHONE if diphones else _AT_BOUNDARY), _JOIN)
+        scales = self._scales.copy()
+        scales[PITCH:] /= 1 + diphones
+        steps: list[tuple[Samples, Samples]] = []
+        units, totals = np.zeros(0, np.int64), np.zeros(0)
+        for wanted, its_sounds in zip(context, sounds, strict=True):
+            pool = self._pool(int(wanted[PHONE]))
+            for half in range(2):
+                weights = (self._mismatch[half], self._arrays.unlikeness, scales)
+                costs = _target_costs(wanted, its_sounds[half], pool.context, pool.sounds[half], *weights)
+                costs += pool.vagueness
+                kept = _shortlist(costs, 2 * pool.rows + half, units[:_FOLLOWED] + 1)
+                previous, units, came = units, 2 * pool.rows[kept] + half, np.zeros(len(kept), np.int64)
+                if steps and (wanted[PHONE] or not half):  # The middle of a pause is no join.
+                    totals = _join(previous, totals, units, came, self._arrays.edges, self._join_scales, tolls[half])
+                else:
+                    totals = np.zeros(len(kept))
+                totals += costs[kept]
+                order = totals.argsort(kind="stable")
+                units, totals = units[order], totals[order]
+                steps.append((units, came[order]))
+        path, at = [], 0
+        for units, came in reversed(steps):
+            path.append(units[at])
+            at = came[at]
+        return np.array(path[::-1])
+
+    def _new_pool(self, phone: int) -> _Pool:
+        arrays, unlike = self._arrays, self._arrays.unlikeness[2, phone]
+        names = np.where(arrays.faults == 0, arrays.context[:, PHONE], -1)
+        rows = np.flatnonzero(names == phone)
+        if len(rows) < _FEW:
+            similar = [other for other in unlike.argsort(kind="stable")[:3] if unlike[other] < 0.5]
+            rows = np.flatnonzero(np.isin(names, similar))
+        columns = arrays.context[rows].T.copy(), arrays.sounds[rows].transpose(1, 2, 0).copy()
+        return _Pool(rows, *columns, _VAGUENESS * arrays.vagueness[rows])
+
+
+def _shortlist(costs: Samples, units: Samples, followers: Samples) -> Samples:
+    """The places of the cheapest units, and of those that go on from a good path."""
+    if len(units) <= _CANDIDATES:
+        return np.arange(len(units))
+    kept = costs <= np.partition(costs, _CANDIDATES)[_CANDIDATES]
+    at = units[:-1].searchsorted(followers)
+    kept[at[units[at] == followers]] = True
+    return np.flatnonzero(kept)
 
 
 @kernel
 def _target_costs(
-    pool: Samples,
-    half: int,
     wanted: Samples,
     sound: Samples,
     context: Samples,
     sounds: Samples,
-    vagueness: Samples,
-    mismatch: Samples,
+    weights: Samples,
     unlike: Samples,
     scales: Samples,
-    for_vagueness: float,
 ) -> Samples:
-    costs, weights = np.empty(len(pool)), mismatch[half]
-    for n, row in enumerate(pool):
-        cost = for_vagueness * vagueness[row] + weights[PHONE] * unlike[2, wanted[PHONE], context[row, PHONE]]
-        for at in range(BEFORE, WORD):  # Of a phone before, its end matters; of one after, its start.
-            cost += weights[at] * unlike[at % 2, wanted[at], context[row, at]]
-        for at in range(WORD, COLUMNS):
-            cost += weights[at] * (wanted[at] != context[row, at])
-        for at in range(DURATION + 1 if wanted[PHONE] else PITCH):
-            cost += scales[at] * (sound[at] - sounds[row, half, at]) ** 2
-        costs[n] = cost
+    costs = np.zeros(context.shape[1], np.float32)
+    for at in range(WORD):
+        # Of a phone before, its end matters; of one after, its start.
+        table, weight = unlike[at % 2 if at else 2, wanted[at]], weights[at]
+        for n in range(len(costs) if weight else 0):
+            costs[n] += weight * table[context[at, n]]
+    for at in range(WORD, COLUMNS):
+        value, weight = wanted[at], weights[at]
+        for n in range(len(costs)):
+            costs[n] += weight * np.float32(context[at, n] != value)
+    for at in range(DURATION + 1 if wanted[PHONE] else PITCH):
+        value, weight = sound[at], scales[at]
+        for n in range(len(costs)):
+            costs[n] += weight * (sounds[at, n] - value) * (sounds[at, n] - value)
     return costs
 
 
 @kernel
 def _join(
-    previous: Samples,
-    totals: Samples,
-    units: Samples,
-    came: Samples,
-    edges: Samples,
-    scales: Samples,
-    toll: float,
-    jp: float,
-    je: float,
+    previous: Samples, totals: Samples, units: Samples, came: Samples, edges: Samples, scales: Samples, toll: float
 ) -> Samples:
     """The cheapest way to reach each unit, and in `came` from where. `totals` are in rising order."""
-    best = np.full(len(units), np.inf)
-    for n, unit in enumerate(units):
-        for m in range(len(previous)):
-            if previous[m] + 1 == unit:
+    starts = np.empty((PITCH + 1, len(units)), np.float32)
+    for n in range(len(units)):
+        for at in range(PITCH + 1):
+            starts[at, n] = edges[units[n], at] * scales[at]
+    best, squares, worst = np.full(len(units), np.inf), np.empty(len(units), np.float32), np.inf
+    for m in range(len(previous)):
+        end = previous[m] + 1
+        for n in range(len(units)):
+            if units[n] == end and totals[m] < best[n]:
                 best[n], came[n] = totals[m], m
-        for m in range(len(previous)):
-            cost, end, squares = totals[m] + toll, previous[m] + 1, 0.0
-            if cost >= best[n]:
-                break
-            for at in range(CEPSTRA):
-                squares += scales[at] * (edges[end, at] - edges[unit, at]) ** 2
-            cost += np.sqrt(squares) + je * abs(edges[end, ENERGY] - edges[unit, ENERGY])
-            if edges[end, PITCH] and edges[unit, PITCH]:
-                cost += jp * min(0.4, abs(edges[end, PITCH] - edges[unit, PITCH]))
-            elif edges[end, PITCH] or edges[unit, PITCH]:
-                cost += _JOIN_VOICING
-            if cost < best[n]:
-                best[n], came[n] = cost, m
+        if totals[m] + toll >= worst:
+            continue
+        squares[:], worst = 0, 0.0
+        for at in range(CEPSTRA):
+            value = edges[end, at] * scales[at]
+            for n in range(len(units)):
+                squares[n] += (starts[at, n] - value) * (starts[at, n] - value)
+        energy, pitch = edges[end, ENERGY] * scales[ENERGY], edges[end, PITCH] * scales[PITCH]
+        for n in range(len(units)):
+            most = _MOST_FOR_PITCH if pitch and starts[PITCH, n] else _JOIN_VOICING
+            jumps = np.sqrt(squares[n]) + abs(starts[ENERGY, n] - energy) + min(most, abs(starts[PITCH, n] - pitch))
+            if totals[m] + toll + jumps < best[n]:
+                best[n], came[n] = totals[m] + toll + jumps, m
+            worst = max(worst, best[n])
     return best

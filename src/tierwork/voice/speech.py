@@ -48,7 +48,10 @@ class Spoken(NamedTuple):
 
 def speak(stored: Stored, search: Search, script: Script, manner: Manner) -> Spoken:
     rate, cuts = stored.manifest.rate, stored.arrays.cuts
-    units = search.choose(script.context, script.sounds, diphones=manner.diphone)
+    if script.recorded is None:
+        units = search.choose(script.context, script.sounds, diphones=manner.diphone)
+    else:
+        units = 2 * script.recorded + np.arange(2 * len(script.context))
     sources, places = np.column_stack([cuts[units], cuts[units + 1]]), np.zeros((len(units), 2), int)
     middles = 2 * np.flatnonzero(script.context[:, PHONE] == 0) + 1
     kept = round(_KEPT_PAUSE * rate)
@@ -91,7 +94,7 @@ class _Unit(NamedTuple):
 def describe(stored: Stored, sentences: Iterable[tuple[int, Spoken]], length: int) -> Annotation:
     """Tiers for sentences, each with its first sample. Items of `stretches` and `units` name their source."""
     rate, takes = stored.manifest.rate, stored.manifest.takes
-    units = list(_units(sentences))
+    units, firsts = list(_units(sentences)), [first for *_, first in takes]
 
     def tier(name: str, groups: list[list[_Unit]], labels: Iterable[str], **attrs: tuple[str, ...]) -> Tier:
         starts, ends = tuple(its[0].start / rate for its in groups), tuple(its[-1].end / rate for its in groups)
@@ -100,7 +103,7 @@ def describe(stored: Stored, sentences: Iterable[tuple[int, Spoken]], length: in
     def sourced(name: str, groups: list[list[_Unit]]) -> Tier:
         rows = []
         for its in groups:
-            id, there, here = takes[bisect_right(takes, its[0].source[0], key=lambda take: take[2]) - 1]
+            id, there, here = takes[bisect_right(firsts, its[0].source[0]) - 1]
             rows.append((id, *(f"{(at - here + there) / rate:.4f}" for at in (its[0].source[0], its[-1].source[1]))))
         ids, starts, ends = zip(*rows, strict=True)
         return tier(name, groups, map(" ".join, rows), recording=ids, source_start=starts, source_end=ends)

@@ -20,12 +20,14 @@ def view(
     in_place: bool = False,
     author: str | None = None,
     review: StrPath | None = None,
+    voice: StrPath | None = None,
     jobs: int = 1,
 ) -> list[str]:
     """Show a corpus in the browser until interrupted. Returns the ids of the recordings whose edits were not saved.
 
     With `edit`, saves go to the corpus's last overlay, or with `in_place` to the files themselves. `author` is the
     name for the journal and for verdicts, and `review` the file that keeps the verdicts.
+    `voice` is the folder of a voice, for a page that speaks with it.
     """
     for package in ("fastapi", "uvicorn"):
         require(package, "view", "the viewer")
@@ -37,6 +39,8 @@ def view(
         saving = [f"Edits are saved to {viewer.saves_to}"] if edit else []
         print(f"The viewer is at {url}", *saving, "Ctrl+C stops it", sep="\n", file=sys.stderr, flush=True)
 
-    with closing(Viewer(corpus, edit=edit, in_place=in_place, author=author, review=review, jobs=jobs)) as viewer:
+    with closing(
+        Viewer(corpus, edit=edit, in_place=in_place, author=author, review=review, voice=voice, jobs=jobs)
+    ) as viewer:
         serve(viewer_app(viewer), port=port, browser=browser, ready=announce)
         return viewer.desk.unsaved()

@@ -22,6 +22,8 @@ from tierwork.api.viewing.roster import Roster
 from tierwork.api.viewing.search import Search
 from tierwork.api.viewing.sound import Track, stamp
 from tierwork.api.viewing.survey import Survey, survey
+from tierwork.api.viewing.voice import VoiceBox
+from tierwork.api.viewing.workbench import Workbench
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.corpus.index.refresh import current_index
@@ -44,9 +46,11 @@ class Viewer:
         in_place: bool = False,
         author: str | None = None,
         review: StrPath | None = None,
+        voice: StrPath | None = None,
         jobs: int = 1,
     ) -> None:
         self.corpus = corpus
+        self.voice = VoiceBox(voice, corpus._contents) if voice else None
         self.contents = contents = corpus._contents
         if edit:
             require_place(contents, in_place=in_place)
@@ -54,6 +58,7 @@ class Viewer:
             raise UsageError("--in-place says where edits go, so it needs --edit")
         self.saves_to = None if not edit else "the originals" if in_place else contents.overlays[-1]
         self.desk = Desk(contents, partial(corpus.edit, in_place=in_place, author=author) if edit else None)
+        self.workbench = Workbench(corpus, self.desk, in_place=in_place, author=author) if edit else None
         self._reviews = Reviews(contents, review, author)
         self._reviews.read()
         self._ids = [group.id for group in contents.groups.values()]
@@ -76,6 +81,7 @@ class Viewer:
             "overlays": contents.overlays,
             "recordings": len(contents.groups),
             "saves_to": self.saves_to,
+            "voice": self.voice and self.voice.name,
             "unsaved": self.desk.unsaved(),
         }
 

@@ -26,7 +26,7 @@ def demo(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Write miniatures of the four corpora, then export, search and align them.
+    """Write miniatures of the four corpora, then export, search and align them, and build a voice.
 
     The speech is synthetic, rendered with eSpeak NG.
 
@@ -51,6 +51,12 @@ def demo(
 
 
 def _amounts(report: "tierwork.Report") -> str:
+    from tierwork.api.demo import SENTENCE
+
+    if "units" in report.counts:
+        return f"a voice of {count(int(report.counts['units']), 'unit')}"
+    if "joins" in report.counts:
+        return f'the voice says "{SENTENCE}"'
     return amounts(report) if "recordings" in report.counts else count(int(report.counts["vowels"]), "vowel")
 
 
@@ -70,7 +76,8 @@ def _suggest(folder: Path) -> None:
     )
     heading("Try next")
     for line in (
-        f"{command} view {at('corpora/bits-us')}",
+        f"{command} view {at('corpora/bits-us')} --voice {at('voice')}",
+        f"{command} voice say {at('voice')} 'Der Kater singt ein Lied.' -o {at('kater.wav')}",
         f"{command} check {at('corpora/taxi')}",
         f"{command} find 'phones == vowel' {at('corpora/cslu-stories')} --count-by item.ipa",
         f"{command} show {at('corpora/bits-us')} --recording US10010001",

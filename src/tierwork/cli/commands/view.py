@@ -38,6 +38,7 @@ def view(
         str | None, Option(metavar="NAME", help="For the journal and for verdicts; by default, your login name.")
     ] = None,
     review: Annotated[Path | None, Option(metavar="FILE", help="Keep the review queues in this JSON file.")] = None,
+    voice: Annotated[Path | None, Option(metavar="DIR", help="Add a page that speaks with this voice.")] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Browse, search, listen and correct in the browser.
@@ -48,6 +49,8 @@ def view(
       tierwork view /media/dvd1 --edit --overlay fixes
     """
     choices: dict[str, Any] = {"edit": edit, "in_place": in_place, "author": author, "review": review}
-    if unsaved := show_in_browser(corpus, port=port, browser=not no_browser, jobs=jobs or cores(), **choices):
+    if unsaved := show_in_browser(
+        corpus, port=port, browser=not no_browser, voice=voice, jobs=jobs or cores(), **choices
+    ):
         complain(f"the last edits to {', '.join(unsaved)} were not saved")
         raise Exit(1)

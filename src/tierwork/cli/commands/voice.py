@@ -49,10 +49,7 @@ def build(
     Example:
       tierwork voice build tierwork-demo/corpora/bits-us --speaker 1001 -o sprecher
     """
-    from tierwork.api.voice import voice_build
-
-    report = voice_build(
-        corpus._contents,
+    report = corpus.voice_build(
         output,
         speaker=speaker,
         language=language,

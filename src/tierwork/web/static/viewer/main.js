@@ -9,6 +9,9 @@ const pages = {
   recordings: { tab: "Recordings", load: () => import("./pages/recordings.js") },
   search: { tab: "Search", load: () => import("./pages/search.js") },
   findings: { tab: "Findings", load: () => import("./pages/findings.js") },
+  ...(corpus.voice && { voice: { tab: "Voice", load: () => import("./pages/voice.js") } }),
+  ...(corpus.saves_to && { transcribe: { tab: "Transcribe", load: () => import("./transcribe/queue.js") } }),
+  timeline: { load: () => import("./transcribe/timeline.js") },
   signal: { load: () => import("./pages/signal.js") },
   reading: { load: () => import("./pages/reading.js") },
 };
