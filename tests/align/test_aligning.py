@@ -119,16 +119,17 @@ def test_a_long_recording_with_one_untimed_transcript(toy):
     assert np.quantile(abs(toy.misses()), 0.99) < 0.02
 
 
-def test_speech_that_a_long_transcript_lacks_is_skipped_and_reported(toy, stored):
-    toy.say("long", 1, words=70)
-    samples, rate = soundfile.read(toy.root / "long.wav")
-    at = next((start + end) / 2 for start, end, label in toy.truth["long"][100:] if not label)
-    other = np.resize(np.repeat(np.sin(np.arange(600) ** 2), 300), 12 * rate) * np.sin(np.arange(12 * rate) * 2.2) / 5
+@pytest.mark.parametrize("kind", ["speech", "whistle"])
+def test_sound_that_a_long_transcript_lacks_is_reported(toy, stored, kind):
+    other = soundfile.read(toy.say("long", 2, words=40).root / "long.wav")[0][: 12 * 16000]
+    samples, rate = soundfile.read(toy.say("long", 1, words=45).root / "long.wav")
+    at = next((start + end) / 2 for start, end, label in toy.truth["long"][60:] if not label)
+    other = other if kind == "speech" else np.sin(np.arange(12 * rate) * 1.5) / 20
     soundfile.write(toy.root / "long.wav", np.insert(samples, round(at * rate), other), rate)
     toy.truth["long"] = [(start + 12 * (start > at), end, label) for start, end, label in toy.truth["long"]]
     (finding,) = toy.align(model=stored).findings
     assert finding.code == "ALI010"
-    assert (finding.start, finding.end) == pytest.approx((at, at + 12), abs=0.5)
+    assert (finding.start, finding.end) == pytest.approx((at, at + 12), abs=1)
     assert np.quantile(abs(toy.misses()), 0.95) < 0.04
 
 

@@ -73,8 +73,8 @@ UNTRANSCRIBED = Rule(
     "ALI010",
     "untranscribed-sound",
     "warning",
-    "A long recording has speech, music or noise that its transcript lacks. The stretch is left empty, and the words "
-    "beside it may be off. Listen to it, and transcribe it if it is speech.",
+    "A long recording has speech, music or noise that its transcript lacks. The stretch is left empty, or has gone "
+    "to one phone, and the words beside it may be off. Listen to it, and transcribe it if it is speech.",
 )
 
 _DOUBTFUL_SHARE, _LEAST_TO_COMPARE = 0.65, 5

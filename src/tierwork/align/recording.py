@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from tierwork.align.features import HOP, Heard, hear
 from tierwork.align.findings import HURRIED, NOT_ALIGNED, UNTRANSCRIBED
 from tierwork.align.kernels import Floats
 from tierwork.align.model import Model
-from tierwork.align.pieces import pieces
+from tierwork.align.pieces import LONGEST, pieces
 from tierwork.align.place import Placed, place
 from tierwork.align.result import Aligned, AlignedUtterance, AlignedWord
 from tierwork.align.script import Passage, Script, Word
@@ -25,7 +25,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count, excerpt
 from tierwork.model.clock import to_seconds, to_ticks
 
-_LEAST_PHONE = 0.005
+_LEAST_PHONE, _LONGEST_PHONE = 0.005, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +103,8 @@ class Aligner:
                 continue
             if placed.hurried:
                 report(HURRIED, words, opens, closes, "there is less than 30 ms for each phone")
-            yield Stretch(words, placed, offset, opens, closes)
+            yield (stretch := Stretch(words, placed, offset, opens, closes))
+            findings += _drawn_out(stretch) if frames > LONGEST else ()
 
     def spectra(self, tape: Tape, stretch: Stretch) -> Frames:
         return fine_spectra(tape, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
@@ -117,6 +118,16 @@ class Aligner:
             edges = [stretch.opens, *(to_seconds(to_ticks(time, rate), rate) for time in inner), stretch.closes]
             aligned += _words(stretch.placed, stretch.words, edges)
         return AlignedUtterance(passage.utterance, tuple(aligned))
+
+
+def _drawn_out(stretch: Stretch) -> Iterator[Finding]:
+    """A steady noise can sound like one of the phones, which then takes it all."""
+    edges = [stretch.opens, *stretch.seconds(stretch.placed.edges()).tolist(), stretch.closes]
+    for step, (start, end) in zip(stretch.placed.steps, pairwise(edges), strict=True):
+        if step.word is not None and end - start > _LONGEST_PHONE:
+            word = excerpt(stretch.words[step.word].token.label)
+            message = f"one phone of {word} lasts from {start:.2f} to {end:.2f} s, and probably holds some other sound"
+            yield UNTRANSCRIBED.finding(message, start=start, end=end)
 
 
 def _ordered(times: Floats, opens: float, closes: float) -> Floats:
