@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,8 +32,8 @@ def own_documents(contents: Contents) -> dict[str, str]:
         tails = ("/".join(names[n:]) for n in range(len(names)))
         folders = [compile_template(each) for each in listed(kind.match) if "/" in each]
         place = kind.path or next((t for t in tails if any(each.fullmatch(t) for each in folders)), names[-1])
-        is_ours = place in (README, RECORD, CHECKSUMS, IDS) and os.path.dirname(file.path) in released
-        if not is_ours and not place.endswith("_DBconfig.json") and place not in (RECORD, CHECKSUMS, IDS):
+        is_ours = place in (RECORD, CHECKSUMS, IDS) or (place == README and os.path.dirname(file.path) in released)
+        if not is_ours and not place.endswith("_DBconfig.json"):
             place = _SOURCE_README if fold(place) == fold(README) else place
             found.setdefault(fold(place), (place, file.path))
     return dict(found.values())
@@ -80,12 +79,3 @@ def write_checksums(volume: Path, jobs: int) -> None:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def mentions(documents: Mapping[str, str], values: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each document that spells out one of the values, with that value. Very short values would be found anywhere."""
-    wanted = sorted({value for value in values if len(value) > 3 and not re.fullmatch(r"[\d.,]+", value)})
-    for place, path in documents.items() if wanted else ():
-        data = Path(path).read_bytes()
-        if found := next((value for value in wanted if value.encode(errors="replace") in data), None):
-            yield place, found

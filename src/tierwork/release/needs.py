@@ -10,17 +10,28 @@ from tierwork.release.plan import Plan
 from tierwork.release.target import Target
 
 
-def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> list[str]:
+Needs = dict[str, list[Plan]]
+"""By what is lacking, the recordings that lack it."""
+
+
+def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> Needs:
     """`unknown` has the words without a pronunciation, each with the reason."""
-    lacking: dict[str, list[str]] = {}
+    needs: Needs = {}
     for plan in plans:
         for what in dict.fromkeys(_lacks(plan, target, speakers)):
-            lacking.setdefault(what, []).append(plan.source)
-    needs = [f"{what}: {_among(ids, len(plans))}" for what, ids in lacking.items()]
+            needs.setdefault(what, []).append(plan)
     for reason in dict.fromkeys(unknown.values()):
         words = [word for word, its in unknown.items() if its == reason]
-        needs.append(f"pronunciations of {count(len(words), 'word')}: {_some(words)}; {reason}")
+        needs[f"pronunciations of {count(len(words), 'word')} ({_some(words)}): {reason}"] = []
     return needs
+
+
+def described(needs: Needs, total: int, *, new_ids: bool) -> list[str]:
+    """One line for each. Old ids may be personal, so a release's own files have only the new ones."""
+    return [
+        f"{what}: {_among([plan.id if new_ids else plan.source for plan in plans], total)}" if plans else what
+        for what, plans in needs.items()
+    ]
 
 
 def _some(names: Sequence[str]) -> str:

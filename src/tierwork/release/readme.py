@@ -17,6 +17,7 @@ from tierwork.formats.source import Source
 from tierwork.model.loss import Loss
 from tierwork.release.documents import CHECKSUMS, IDS, RECORD
 from tierwork.release.files import Written
+from tierwork.release.needs import Needs, described
 from tierwork.release.plan import Plan
 from tierwork.release.target import Target
 
@@ -45,6 +46,8 @@ class Record(msgspec.Struct, frozen=True):
     tables: dict[str, int]
     automatic: dict[str, str]
     missing: list[str]
+    incomplete: list[str]
+    """The recordings that lack something which others have."""
     omitted: list[str]
 
     def as_bytes(self) -> bytes:
@@ -63,9 +66,7 @@ def earlier_automatic(contents: Contents) -> dict[str, str]:
     return record.automatic if record else {}
 
 
-def record_of(
-    target: Target, done: Done, tables: dict[str, int], earlier: dict[str, str], missing: list[str]
-) -> Record:
+def record_of(target: Target, done: Done, tables: dict[str, int], earlier: dict[str, str], needs: Needs) -> Record:
     volumes: dict[str, list[int]] = {}
     for position, (plan, _) in enumerate(done if target.layout.volume else ()):
         volumes.setdefault(target.volume(plan.attrs), []).append(position)
@@ -77,15 +78,16 @@ def record_of(
     automatic |= {name: how for _, written in done for name, how in written.automatic.items() if name not in automatic}
     parts = {name: _figures_of([done[n] for n in positions]) for name, positions in sorted(volumes.items())}
     return Record(
-        VERSION,
-        target.layout.name,
-        target.source.name,
-        whole,
-        parts,
-        tables,
-        automatic,
-        missing,
-        sorted(target.omit),
+        version=VERSION,
+        layout=target.layout.name,
+        source_layout=target.source.name,
+        figures=whole,
+        volumes=parts,
+        tables=tables,
+        automatic=automatic,
+        missing=described(needs, len(done), new_ids=True),
+        incomplete=sorted({plan.id for plans in needs.values() if len(plans) < len(done) for plan in plans}),
+        omitted=sorted(target.omit),
     )
 
 

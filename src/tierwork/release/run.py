@@ -19,7 +19,7 @@ from tierwork.model.report import Report
 from tierwork.release import documents, readme
 from tierwork.release.files import write_recording
 from tierwork.release.naming import Speakers, give_names
-from tierwork.release.needs import needs_of
+from tierwork.release.needs import Needs, described, needs_of
 from tierwork.release.plan import Plan, Surveyed
 from tierwork.release.survey import survey
 from tierwork.release.tables import Shelver
@@ -37,8 +37,8 @@ STILL_MENTIONED = Rule(
     "REL002",
     "withheld-value-in-document",
     "warning",
-    "A value of a column that --omit withholds stands in a document that was copied from the source. "
-    "Edit or remove the document in the source, and release again.",
+    "A value of a column that --omit withholds stands in the table of old ids, or in a document that was copied from "
+    "the source. Omit the old ids too, or edit the source's document, and release again.",
 )
 LEFTOVERS = Rule(
     "REL003",
@@ -59,7 +59,7 @@ class Prepared:
     plans: list[Plan]
     speakers: Speakers
     vocabulary: Vocabulary
-    missing: list[str]
+    missing: Needs
     earlier: dict[str, str]
     """The source's tiers that are known to be automatic."""
 
@@ -80,7 +80,8 @@ def release(
     with new_folder(output, overwrite=overwrite) as folder:
         ready = _prepare(contents, target, language_code(language), lexica, jobs)
         if ready.missing and not allow_missing:
-            lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *ready.missing])
+            lacking = described(ready.missing, len(ready.plans), new_ids=False)
+            lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *lacking])
             raise TierworkError(f"{lines}\npass --allow-missing (in Python, allow_missing=True) to go on without")
         record, losses, findings = _write(ready, folder, jobs)
         findings += _leftovers(Path(output), folder)
@@ -141,8 +142,8 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         *(finding for each in ready.surveyed for finding in each.findings),
         *(finding for _, written in done for finding in written.findings),
         *ready.vocabulary.findings,
-        *(MISSING.finding(f"released without {need}") for need in ready.missing),
-        *_mentions(contents, target, copied),
+        *(MISSING.finding(f"released without {need}") for need in record.missing),
+        *_mentions(contents, target, copied, ids),
     ]
     return record, losses, findings
 
@@ -181,12 +182,15 @@ def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: i
     documents.write_checksums(volume, jobs)
 
 
-def _mentions(contents: Contents, target: Target, copied: dict[str, str]) -> Iterator[Finding]:
-    values = (row.get(name, "") for _, _, table in contents.shelf.tables for row in table for name in target.omit)
-    for place, value in documents.mentions(copied, values):
-        yield STILL_MENTIONED.finding(
-            f"it holds the withheld {excerpt(value)}, and was copied as {place}", copied[place]
-        )
+def _mentions(contents: Contents, target: Target, copied: dict[str, str], ids: bytes | None) -> Iterator[Finding]:
+    """Numbers and very short values would be found anywhere, and are not sought."""
+    cells = {row.get(name, "") for _, _, table in contents.shelf.tables for row in table for name in target.omit}
+    values = sorted(cell for cell in cells if len(cell) > 3 and any(map(str.isalpha, cell)))
+    for place in (*copied, documents.IDS) if values else ():
+        data = Path(copied[place]).read_bytes() if place in copied else ids or b""
+        if found := next((value for value in values if value.encode(errors="replace") in data), None):
+            advice = "" if place in copied else "; omit old_id and old_speaker too"
+            yield STILL_MENTIONED.finding(f"{place} holds the withheld {excerpt(found)}{advice}", copied.get(place))
 
 
 def _leftovers(home: Path, folder: Path) -> Iterator[Finding]:

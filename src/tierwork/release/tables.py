@@ -130,7 +130,8 @@ class Shelver:
         for plan, _ in self.done:
             id = plan.attrs.get("speaker") or plan.speaker
             attrs = self.speakers.get(plan.speaker or "", {})
-            attrs = {**{column: attrs.get(its, "") for column, its in self.layout.release.columns.items()}, **attrs}
+            columns = {its: column for column, its in self.layout.release.columns.items() if column not in attrs}
+            attrs = {columns.get(name, name): value for name, value in attrs.items() if name not in self.target.omit}
             cells = {name: self._spelled(name, value) for name, value in attrs.items() if value}
             if id and (not kind.columns or any(name in cells for name in kind.columns)):
                 yield id, {join.column: id, **cells}, {}
