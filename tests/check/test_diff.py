@@ -223,6 +223,14 @@ def test_a_labellings_tier_finds_its_namesake_or_else_its_role(sides):
     assert [(t["old_tier"], t["new_tier"]) for t in diff(old, new).agreement] == [("SAP", "MAU"), ("MAU", "MAU")]
 
 
+def test_a_labelling_in_folders_of_its_own(sides):
+    old, new = sides
+    wav(old / "takes/a.wav")
+    grid(old / "takes/a.TextGrid", {"words": WORDS})
+    grid(new / "second/a.TextGrid", {"words": WORDS[:2]})
+    assert kinds(diff(old, new)) == [("label", "removed")]
+
+
 def test_chosen_tiers_of_two_files(tmp_path):
     one = grid(tmp_path / "anna.TextGrid", {"A": WORDS, "other": WORDS})
     two = grid(tmp_path / "ben.TextGrid", {"B": [(0, 0.2, ""), (0.2, 0.52, "grün"), (0.52, 0.8, "Haus"), (0.8, 1, "")]})
@@ -253,6 +261,12 @@ def test_an_export_changes_no_label(miniatures, tmp_path, layout, target):
     result = diff(miniatures[layout], tmp_path / "out", jobs=2)
     assert result.agreement
     assert [c for c in result.changes if c.is_content and (c.what, c.how) != ("audio", "removed") and c.recording] == []
+
+
+def test_emurs_conversion_of_partitur_files_says_the_same(samples, reference):
+    result = diff(samples / "bpf/emuR-ae", reference / "aeBPF_emuDB")
+    assert (result.changes, result.recordings["same"]) == ((), 7)
+    assert {tier["new_tier"] for tier in result.agreement} == {"ORT", "KAN", "TRN", "MAU"}
 
 
 def test_a_copy_is_the_same(miniatures, tmp_path):

@@ -9,11 +9,13 @@ from tierwork.api.corpus import Corpus
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.words import count
+from tierwork.check.diff.partners import partners
 from tierwork.check.diff.result import Change
 from tierwork.check.diff.run import STATES, compare
 from tierwork.corpus.contents import Contents, open_contents
 from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.repaired import copies_in
+from tierwork.corpus.template import fold
 from tierwork.corpus.walk import Listing
 
 
@@ -72,22 +74,17 @@ def diff(
     - `tier`: compare only these tiers or roles, each as `NAME` or as `OLD=NEW`.
     - `layout`, `encoding`: as for `open`, for both sides unless `new_layout` or `new_encoding` is given.
     """
-    chosen = {
-        a.strip(): (b or a).strip()
-        for a, _, b in (t.partition("=") for t in ([tier] if isinstance(tier, str) else tier))
-    }
-    ours = _opened(old, layout, encoding)
+    named = (name.partition("=") for name in ([tier] if isinstance(tier, str) else tier))
+    chosen = {one.strip(): (other or one).strip() for one, _, other in named}
+    ours, labelling = _opened(old, layout, encoding), None
     if not isinstance(new, Corpus) and copies_in(new):
-        theirs, labelling = (
-            open_contents(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new]),
-            None,
-        )
+        theirs = open_contents(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new])
     else:
-        theirs, labelling = _opened(new, new_layout or layout, new_encoding or encoding), None
-        if not isinstance(new, Corpus) and _labels(theirs, ours):
-            theirs = labelling = _overlaid(ours, new)
-        elif not isinstance(old, Corpus) and _labels(ours, theirs):
-            ours = labelling = _overlaid(theirs, old)
+        theirs = _opened(new, new_layout or layout, new_encoding or encoding)
+        if _labels(theirs, ours):
+            theirs = labelling = _overlaid(ours, theirs)
+        elif _labels(ours, theirs):
+            ours = labelling = _overlaid(theirs, ours)
     for side in (ours, theirs):
         if not side.groups:
             raise UsageError(f"there is no recording in {side.roots[0]}")
@@ -116,10 +113,14 @@ def _labels(folder: Contents, corpus: Contents) -> bool:
     return has_audio(corpus) and not (has_audio(folder) or folder.shelf.lexica or folder.shelf.tables)
 
 
-def _overlaid(corpus: Contents, folder: StrPath) -> Contents:
+def _overlaid(corpus: Contents, folder: Contents) -> Contents:
     groups = {key: replace(g, overlays=[*g.overlays], shares={**g.shares}) for key, g in corpus.groups.items()}
     listing = Listing()
-    find_overlays([folder], corpus.layout, groups, listing)
+    find_overlays([*folder.roots, *folder.overlays], corpus.layout, groups, listing)
+    if all(group.overlays == corpus.groups[key].overlays for key, group in groups.items()):
+        listing = folder.listing  # Its folders are not the corpus's, so the names of the files must do.
+        for group, labelled in partners(corpus, folder, 1)[0]:
+            groups[fold(group.id)].overlays += labelled.annotations
     return replace(corpus, groups=groups, listing=listing)
 
 

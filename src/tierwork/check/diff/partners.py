@@ -33,7 +33,8 @@ def partners(old: Contents, new: Contents, jobs: int) -> tuple[list[tuple[Group,
     # Another layout has other folders. Within one, another folder may be another speaker's take of the same prompt.
     if old.layout.name != new.layout.name or not pairs:
         join(lambda _, groups: [fold(group.id).rpartition("/")[2] for group in groups])
-    join(lambda layout, groups: list(map_each(partial(_heard, layout), groups, jobs=jobs, doing="Pairing")))
+    if all(any(group.signals for group in side) for side in (ours, theirs)):
+        join(lambda layout, groups: list(map_each(partial(_heard, layout), groups, jobs=jobs, doing="Pairing")))
     return sorted(pairs, key=lambda pair: fold(pair[0].id)), ours, theirs
 
 
