@@ -1,0 +1,219 @@
+"""What is fuzzed. A target takes any bytes, and may raise `TierworkError` and nothing else."""
+
+import re
+import tempfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+import tierwork
+from tierwork.align.model import load_model
+from tierwork.align.reductions import load_reductions
+from tierwork.api.viewing.review import Reviews
+from tierwork.audio.file import open_audio
+from tierwork.audio.sphere_edit import edited, objection
+from tierwork.audio.sphere_header import read_header
+from tierwork.base.errors import TierworkError
+from tierwork.base.findings import UNREADABLE
+from tierwork.check.waivers import Waivers
+from tierwork.corpus import layout_file
+from tierwork.corpus.contents import open_contents
+from tierwork.edit import journal
+from tierwork.formats import kaldi, lhotse, pipes, registry
+from tierwork.formats.emudb_config import read_config
+from tierwork.formats.emudb_database import write_config
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.lexicon_writer import FORMS, write_lexicon
+from tierwork.formats.prompts import read_prompts
+from tierwork.formats.records import read_records
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.formats.table_writer import write_list, write_records, write_sheet, write_table
+from tierwork.formats.timit_doc import read_dictionary, read_speakers
+from tierwork.formats.wordlist import read_list
+from tierwork.miniatures import lay_out
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import CONVENTIONS, render, tokenise
+from tierwork.phonetics.markup.styles import STYLES
+from tierwork.studio.prompts.sentences import sentences_of
+from tierwork.studio.prompts.units import read_wanted
+
+KALDI_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender", "utt2lang", "reco2file_and_channel")
+PARTITION = b"\n====\n"
+"""Parts the files of a target that takes several."""
+
+_FOLDER = tempfile.TemporaryDirectory(prefix="tierwork-fuzz-")
+FOLDER = Path(_FOLDER.name)
+
+
+@cache
+def miniatures() -> dict[str, Path]:
+    return lay_out(FOLDER / "miniatures")
+
+
+@cache
+def _corpus() -> tierwork.Corpus:
+    return tierwork.open(miniatures()["taxi"])
+
+
+def _saved(data: bytes, name: str = "input") -> Path:
+    (FOLDER / name).write_bytes(data)
+    return FOLDER / name
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def _one_of(choices, data: bytes):
+    """The input decides, so that it does the same when it is replayed. Its start decides, so that growing it does too."""
+    return list(choices)[zlib.crc32(data[:2500]) % len(choices)]
+
+
+def annotation(name: str, data: bytes) -> None:
+    """Tell the format, read the file, and write it in its own format and in another."""
+    suffix = _one_of(registry.named(name).suffixes, data)
+    registry.identify(Source(f"take{suffix}", data))
+    found = registry.read_source(Source(f"take{suffix}", data, rate=16000), name)
+    found[0].resolved()
+    for format in dict.fromkeys([name, _one_of(registry.formats(), data)]):
+        with suppress(TierworkError):
+            options = WriteOptions(rate=16000, spread=_one_of((False, True), data[1:]))
+            registry.all_to_bytes(found if registry.named(format).write_all else found[:1], format, options)
+
+
+def table(data: bytes) -> None:
+    write_sheet(read_table(Source("speakers.csv", data)))
+
+
+def declared_table(data: bytes) -> None:
+    shape = {"columns": ("id", "text", "more"), "separator": "\t", "free": "text", "required": 2}
+    shape["key"] = _one_of((re.compile(r"\D*+\d\w*+"), None), data)
+    write_table(read_table(Source("TRANS.TXT", data), **shape), **shape)
+
+
+def word_list(data: bytes) -> None:
+    for columns in ((), ("symbol", "example")):
+        write_list(read_list(Source("WORDS.TXT", data), columns=columns), columns=columns)
+
+
+def lexicon(data: bytes) -> None:
+    write_lexicon(read_lexicon(Source("lexicon.txt", data)), _one_of(FORMS, data))
+
+
+def timit_doc(data: bytes) -> None:
+    for read in (read_speakers, read_dictionary, read_prompts):
+        with suppress(TierworkError):
+            read(Source("DOC.TXT", data))
+
+
+def kaldi_directory(data: bytes) -> None:
+    parts = zip(KALDI_FILES, data.split(PARTITION), strict=False)
+    kaldi.read_directory({name: Source(name, part) for name, part in parts if part})
+
+
+def lhotse_manifest(data: bytes) -> None:
+    lhotse.is_manifest(str(_saved(data)))
+    lhotse.read_manifest(Source("cuts.jsonl", data))
+
+
+def wav_scp(data: bytes) -> None:
+    with suppress(pipes.NotPlainError):
+        pipes.decoded_by(_text(data))
+
+
+def layout(data: bytes) -> None:
+    """Load the layout, and open a miniature by it."""
+    path = _saved(data, "layout.toml")
+    corpus = tierwork.open(miniatures().get(layout_file.load(path).name, miniatures()["cslu-stories"]), layout=path)
+    for recording in list(corpus)[:1]:
+        _ = recording.annotation, recording.attrs, corpus.tables, corpus.lexica
+
+
+def markup(data: bytes) -> None:
+    for convention in CONVENTIONS:
+        tokens = tokenise(_text(data), convention)
+        for style in STYLES:
+            render(tokens, style)
+
+
+def phones(data: bytes) -> None:
+    for each in map(alphabet.load, alphabet.names()):
+        each.to_ipa(_text(data))
+        for label in each.split(_text(data)):
+            each.phone(label)
+
+
+def audio(data: bytes) -> None:
+    file = open_audio(_saved(data))
+    samples, _ = file.read(dtype=_one_of(("int16", "float32"), data))
+    file.read(len(samples) // 2, len(samples) // 2 + 7)
+
+
+def sphere(data: bytes) -> None:
+    """Read the samples, and judge an edit of the header."""
+    with suppress(TierworkError):
+        audio(data)
+    with open(FOLDER / "input", "rb") as stream:
+        header = read_header(stream.name, stream)
+        objection(stream.name, stream, header, edited(header, {"sample_count": "5", "speaker_id": "x"}, ()))
+
+
+def query(data: bytes) -> None:
+    len(_corpus().find(_text(data)))
+
+
+def waivers(data: bytes) -> None:
+    Waivers(_saved(data)).apply([UNREADABLE.finding("empty", "DATA/US10010001_0.wav", 1, "US10010001")], bool)
+
+
+def journal_file(data: bytes) -> None:
+    journal.stale(journal.read([_saved(data, journal.NAME).parent]), [("take", "a", 0.0, 1.0)])
+
+
+@cache
+def _reviews() -> Reviews:
+    return Reviews(open_contents([miniatures()["cslu-stories"]]), FOLDER / "review.json", None)
+
+
+def review(data: bytes) -> None:
+    _saved(data, "review.json")
+    _reviews().read()
+
+
+def prompt_text(data: bytes) -> None:
+    for lines in (False, True):
+        list(sentences_of(Source("text.txt", data), lines=lines))
+    read_wanted(Source("wanted.txt", data), None)
+
+
+TARGETS: dict[str, Callable[[bytes], object]] = {
+    **{name: partial(annotation, name) for name in registry.formats()},
+    "table": table,
+    "declared-table": declared_table,
+    "xml-table": lambda data: write_records(read_records(Source("TABLE.XML", data))),
+    "word-list": word_list,
+    "lexicon": lexicon,
+    "timit-doc": timit_doc,
+    "emudb-config": lambda data: write_config(read_config(Source("x_DBconfig.json", data))),
+    "kaldi": kaldi_directory,
+    "lhotse": lhotse_manifest,
+    "wav-scp": wav_scp,
+    "layout": layout,
+    "markup": markup,
+    "phones": phones,
+    "sphere": sphere,
+    "riff": audio,
+    "shorten": audio,
+    "shortpack": audio,
+    "query": query,
+    "waivers": waivers,
+    "journal": journal_file,
+    "review": review,
+    "aligner": lambda data: load_model(_saved(data)),
+    "reductions": lambda data: load_reductions(_saved(data)),
+    "prompt-text": prompt_text,
+}
