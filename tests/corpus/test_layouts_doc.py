@@ -26,6 +26,8 @@ PARTS = {
     "`[roles]`": layout.Roles,
     "Every kind of file": layout.Files,
     "Joins": layout.Join,
+    "`[release]`": layout.Release,
+    "`[release.fields]`": layout.Counted,
     **{f"`[[{kind.__name__.lower()}]]`": kind for kind in layout.Files.__subclasses__()},
 }
 

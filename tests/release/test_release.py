@@ -23,7 +23,7 @@ def voice(seed, seconds=1.0, rate=RATE):
     time = np.arange(round(seconds * rate)) / rate
     loud = (time % 1 > 0.1) & (time % 1 < 0.8)
     noise = np.random.default_rng(seed).normal(0, 20, len(time))
-    return (np.sin(2 * np.pi * (131 + 7 * seed) * time) * np.where(loud, 9000, 60) + noise).astype("<i2")
+    return (np.sin(2 * np.pi * (131 + 7 * seed) * time) * np.where(loud, 9000 * np.exp(-4 * abs(time % 1 - 0.45)), 60) + noise).astype("<i2")
 
 
 def speech(path, seed, seconds=1.0, rate=RATE, channels=1):
@@ -122,10 +122,9 @@ def press(*hertz):
 
 
 def test_a_split_call_becomes_taxi(run, tmp_path):
-    keys = [press(941, 1336), press(697, 1209), press(697, 1336), press(697, 1209), press(0)[:0]]
+    keys = [press(941, 1336), press(697, 1209), press(697, 1336), press(697, 1209), np.zeros(0, "<i2")]
     call = np.concatenate([part for seed, key in enumerate(keys) for part in (voice(seed, rate=8000), key)])
-    tierwork_wav = put(tmp_path / "call.wav", b"")
-    with wave.open(str(tierwork_wav), "wb") as file:
+    with wave.open(str(tmp_path / "call.wav"), "wb") as file:
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         file.writeframes(call.tobytes())
     run("dialogue", "split", "call.wav", "-o", "calls", "--session", "1")

@@ -9,7 +9,6 @@ from tierwork.release.naming import Speakers
 from tierwork.release.plan import Plan
 from tierwork.release.target import Target
 
-
 Needs = dict[str, list[Plan]]
 """By what is lacking, the recordings that lack it."""
 
