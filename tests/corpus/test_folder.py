@@ -38,6 +38,16 @@ def overview(corpus):
         (["f1/wav/a.wav", "f1/tg/a.TextGrid", "m1/wav/a.wav"], {"f1/a": ("f1", 1, 1), "m1/a": ("m1", 1, 0)}),
         (["x/f1/a.wav", "x/m1/day/a.wav"], {"x/f1/a": ("f1", 1, 0), "x/m1/day/a": ("m1", 1, 0)}),
         (["f1/a.wav", "f1/a.TextGrid", "m1/a.TextGrid"], {"f1/a": ("f1", 1, 1), "m1/a": ("m1", 0, 1)}),
+        (["f1/a.wav", "m1/b.wav", "tg/a.TextGrid", "tg/b.TextGrid"], {"f1/a": ("f1", 1, 1), "m1/b": ("m1", 1, 1)}),
+        (["wav/f1/a.wav", "tg/a.TextGrid"], {"wav/f1/a": ("f1", 1, 1)}),
+        (["in/f1/a.wav", "in/f1/a.lab", "out/f1/a.TextGrid"], {"in/f1/a": ("f1", 1, 2)}),
+        (["a.wav", "a.wav.TextGrid"], {"a": (None, 1, 1)}),
+        (
+            ["f1/a.wav", "f1/b.wav", "m1/c.wav", "m1/a.TextGrid"],
+            {"f1/a": ("f1", 1, 0), "f1/b": ("f1", 1, 0), "m1/a": ("m1", 0, 1), "m1/c": ("m1", 1, 0)},
+        ),
+        (["TRAIN/f1/a.wav", "test/m1/a.wav"], {"TRAIN/f1/a": ("f1", 1, 0), "test/m1/a": ("m1", 1, 0)}),
+        (["train/a.wav", "dev-clean/b.wav"], {"train/a": (None, 1, 0), "dev-clean/b": (None, 1, 0)}),
         (["v1.2.wav", "v1.2.TextGrid"], {"v1.2": (None, 1, 1)}),
         ([unicodedata.normalize("NFD", "Tür.wav"), "tür.TextGrid"], {"Tür": (None, 1, 1)}),
     ],
@@ -133,3 +143,49 @@ def test_a_missing_root_and_an_unknown_recording_are_named(tmp_path):
         tierwork.open(tmp_path / "nowhere")
     with pytest.raises(KeyError, match="choose from a"):
         tierwork.open(make(tmp_path, "a.wav"))["b"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["a.wav", "a_aligned.TextGrid"],
+        ["a_mic1.wav", "a.TextGrid"],
+        ["take 1.wav", "take_1.TextGrid"],
+        ["wav/a.wav", "anna/a.TextGrid", "bob/a.TextGrid"],
+        ["f1/a.wav", "m1/a.wav", "grids/a.TextGrid"],
+    ],
+)
+def test_names_that_nearly_pair_are_pointed_out_and_not_guessed(tmp_path, names):
+    corpus = tierwork.open(make(tmp_path, *names))
+    assert not any(recording.signals and recording.tiers for recording in corpus)
+    assert [finding["code"] for finding in corpus.info()["findings"]].count("FILE013") == 1
+
+
+def test_unlike_names_are_not_pointed_out(tmp_path):
+    findings = tierwork.open(make(tmp_path, "f1_a.wav", "f1_b.TextGrid")).info()["findings"]
+    assert "FILE013" not in [finding["code"] for finding in findings]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("metadata.csv", 'file_name,text,speaker\nclips/a.wav,"grün, ja",f1\nclips/b.wav,nein,m1\n', "utf-8"),
+        ("list.CSV", "Our study;;\r\nSpeaker;File;Transcript\r\nf1;A;grün, ja\r\nm1;b;nein\r\n;;\r\n", "cp1252"),
+        ("clips/all.tsv", "client_id\tpath\tsentence\nf1\ta.mp3\tgrün, ja\nm1\tb.mp3\tnein\n", "utf-16"),
+    ],
+)
+def test_a_table_gives_each_recording_its_text_and_speaker(tmp_path, name, text, encoding):
+    put(make(tmp_path, "clips/a.wav", "clips/b.wav") / name, text, encoding)
+    corpus = tierwork.open(tmp_path)
+    said = corpus.find("utterances =~ .").table.select("speaker", "label").rows()
+    assert (said, corpus.info()["left_out"]) == ([("f1", "grün, ja"), ("m1", "nein")], [])
+
+
+def test_rows_of_a_table_that_fit_no_recording_are_reported(tmp_path):
+    put(make(tmp_path, "a.wav") / "metadata.csv", "file,text\na,yes\nb,no\n")
+    assert [(f["code"], f["line"]) for f in tierwork.open(tmp_path).info()["findings"]] == [("FILE009", 3)]
+
+
+def test_a_table_with_several_rows_for_a_file_is_no_list_of_transcripts(tmp_path):
+    put(make(tmp_path, "a.wav") / "words.csv", "file,text\na,yes\na,no\n")
+    assert overview(tierwork.open(tmp_path)) == {"a": (None, 1, 0)}

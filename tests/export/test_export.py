@@ -112,3 +112,21 @@ def test_wrong_arguments_are_refused_before_anything_is_written(voa, tmp_path, o
     with pytest.raises(tierwork.UsageError, match=message):
         tierwork.open(voa).export(tmp_path / out, **{"to": "textgrid", **options})
     assert not (tmp_path / out).exists()
+
+
+def test_a_word_tier_that_stops_before_the_transcript_is_reported(tmp_path):
+    for name, text in (("cut", "red kite over the hill"), ("whole", "red kite")):
+        wav(tmp_path / f"in/{name}.wav")
+        grid(tmp_path / f"in/{name}.TextGrid", {"words": [(0, 0.2, "red"), (0.2, 0.4, "kite")]})
+        put(tmp_path / f"in/{name}.txt", text)
+    result = tierwork.open(tmp_path / "in").export(tmp_path / "out", to="nemo")
+    assert [(finding.code, finding.recording) for finding in result.findings] == [("EXP008", "cut")]
+
+
+def test_an_empty_export_names_the_tiers_without_a_role_and_the_files_that_do_not_pair(tmp_path):
+    for name in ("a", "b"):
+        wav(tmp_path / f"in/{name}.wav")
+    for name in ("a", "b_aligned"):
+        grid(tmp_path / f"in/{name}.TextGrid", {"Wort": [(0, 1, "rot")]})
+    with pytest.raises(tierwork.TierworkError, match=r"(?s)FILE013.*'Wort'.*--write-layout"):
+        tierwork.open(tmp_path / "in").export(tmp_path / "out", to="nemo")

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import wave
 
 import numpy as np
@@ -140,7 +141,19 @@ def test_a_transcript_gives_words_and_a_role_hides_the_tier_of_its_name(tmp_path
 
 def test_the_command_shows_hits_in_context(corpus, run):
     lines = run("find", "phones == aI", "bits", "--with", "item.stress").out.splitlines()
-    assert lines[1].split() == "US10010001:phones:4 1001 0.5000 0.7000 j a: n aI n nein primary".split()
+    assert lines[1].split() == [
+        "US10010001:phones:4",
+        "1001",
+        "0.5000",
+        "0.7000",
+        "j",
+        "a:",
+        "n",
+        "aI",
+        "n",
+        "nein",
+        "primary",
+    ]
     assert lines[-1] == "2 hits"
 
 
@@ -150,7 +163,12 @@ def test_files_and_clips(tmp_path, run):
     run("find", "x =~ .*", "in", "-o", "hits.csv", "--clips", "clips", "--padding", "0.125")
     with (tmp_path / "hits.csv").open(encoding="utf-8-sig") as file:
         assert not any(row["label"].startswith(("=", "@")) for row in csv.DictReader(file))
-    assert sorted(path.name for path in (tmp_path / "clips").iterdir()) == ["0001.wav", "0002.wav", "0003.wav", "clips.csv"]
+    assert sorted(path.name for path in (tmp_path / "clips").iterdir()) == [
+        "0001.wav",
+        "0002.wav",
+        "0003.wav",
+        "clips.csv",
+    ]
     with wave.open(str(tmp_path / "clips/0002.wav")) as clip:
         assert np.array_equal(np.frombuffer(clip.readframes(10**6), "<i2"), ramp(4000, 1000))
     run("find", "x == @", "in", "-o", "hits.parquet")
@@ -178,3 +196,25 @@ def test_emurs_answers_on_its_ae_database(samples, reference):
         rows = corpus.find(case["query"]).table.select("recording", "start", "label").rows()
         got = sorted((name.split("/")[1], round(start * 20000), label) for name, start, label in rows)
         assert got == sorted((name, start, label) for name, start, _, label in case["rows"]), case["query"]
+
+
+def test_boundaries_set_by_hand_need_not_meet(tmp_path):
+    phones = [(0.0995, 0.2, "r"), (0.2, 0.4, "e "), (0.4, 0.503, "d"), (0.503, 0.507, "q"), (0.6, 0.91, "k")]
+    grid(tmp_path / "a.TextGrid", {"words": [(0.1, 0.5, "red"), (0.5, 0.9, "kite")], "phones": phones})
+    found = tierwork.open(tmp_path).find("phones =~ .").add("words").table
+    assert found.select("label", "words").rows() == [
+        ("r", "red"),
+        ("e", "red"),
+        ("d", "red"),
+        ("q", "kite"),
+        ("k", None),
+    ]
+
+
+def test_phones_without_links_have_their_stress_and_do_not_count_as_dropped(tmp_path):
+    bits(tmp_path, body=re.sub(r"(SAP: \d+ \d+) \d ", r"\1 -1 ", JA_NEIN))
+    corpus = tierwork.open(tmp_path)
+    assert labels(corpus.find("phones =~ . & item.stress == primary")) == ["a:", "aI"]
+    assert corpus.find("words =~ .").add("item.canonical").table["item.canonical"].to_list() == ["j|'a:", "n|'aI|n"]
+    with pytest.raises(QueryError, match=r"item\.deletions"):
+        corpus.find("words =~ . & item.deletions > 0")

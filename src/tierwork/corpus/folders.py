@@ -1,5 +1,6 @@
 """What the folders of someone's own corpus mean: which part files by kind, and which are speakers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -10,7 +11,10 @@ from tierwork.corpus.matching import Match
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import tidy
 
-_NO_SPEAKERS = ("wav", "wavs", "audio", "flac", "sph")
+_NO_SPEAKER = re.compile(
+    r"(wavs?|flac|sph|mp3)[-_]?\d*k?|audio|clips|(train(ing)?|dev|valid(ation)?|val|test|eval)([-_].*)?"
+)
+"""The folded name of a folder for one kind of audio, or for one part of a split."""
 
 
 def kind_folders(matches: Sequence[Match]) -> tuple[str, ...]:
@@ -55,15 +59,18 @@ def without(kinds: Iterable[str], paths: Iterable[str]) -> list[str]:
 def speaker_level(ids: Iterable[str]) -> int:
     """Which folder of an id is its speaker, from 1: the first at which they differ, or else the last. 0 for none.
 
+    Folders like `train` and `wav` are passed over.
+
     >>> speaker_level(["data/f1/a", "data/m1/day2/a"]), speaker_level(["f1/a", "f1/b"]), speaker_level(["a"])
     (2, 1, 0)
+    >>> speaker_level(["train/f1/a", "test/m1/a"]), speaker_level(["train/a", "test/b"]), speaker_level(["x/wav/a"])
+    (2, 0, 0)
     """
     folders = {tuple(fold(id).split("/")[:-1]) for id in ids} - {()}
-    for level, names in enumerate(zip(*folders, strict=False), 1):
-        if len(set(names)) > 1:
-            return level
-    last = min(folders, key=len, default=())
-    return 0 if last and last[-1] in _NO_SPEAKERS else len(last)
+    levels = [set(names) for names in zip(*folders, strict=False)]
+    possible = [level for level, names in enumerate(levels, 1) if not all(map(_NO_SPEAKER.fullmatch, names))]
+    differing = [level for level in possible if len(levels[level - 1]) > 1]
+    return differing[0] if differing else len(levels) if len(levels) in possible else 0
 
 
 def above(path: str, kinds: Iterable[str]) -> str | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
-from tierwork.corpus import folders, sharing
+from tierwork.corpus import folders, orphans, sharing, transcript_lists
 from tierwork.corpus.group import Group as Group
 from tierwork.corpus.group import safe_id
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
@@ -72,14 +72,19 @@ def pair(listing: Listing, layout: Layout) -> Paired:
     members.sort(key=lambda match: rank[id(match.kind)])
 
     by_path = "{path}" in layout.id
+    lists: list[transcript_lists.TranscriptList] = []
     if by_path:
         layout = _shorten_paths(members, layout)
+        members, lists = _lists_apart(members, layout)
+        orphans.adopt(members)
     groups = _group([match for match in members if not _is_about_many(match)], layout, listing, by_path)
     add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
     _share([match for match in members if _is_about_many(match)], layout, groups, listing)
     groups = dict(sorted(groups.items()))
     _leave_out(unused, layout, groups, listing)
     if by_path:
+        transcript_lists.give_texts(lists, groups.values(), listing)
+        listing.findings += orphans.near_misses(groups.values())
         layout = _speakers_from_folders(groups, layout)
     _describe(groups, layout, listing)
     return Paired(layout, groups, others)
@@ -131,6 +136,18 @@ def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
     for match, path in zip(members, folders.without(kinds, (m.fields["path"] for m in members)), strict=True):
         match.fields["path"] = path
     return replace(layout, folders=replace(layout.folders, kinds=kinds))
+
+
+def _lists_apart(members: list[Match], layout: Layout) -> tuple[list[Match], list[transcript_lists.TranscriptList]]:
+    audio = {fold(match.fields["path"]) for match in members if isinstance(match.kind, Signals)}
+    rest, lists = [], []
+    for match in members:
+        is_free = audio and fold(match.fields["path"]) not in audio
+        if is_free and (found := transcript_lists.read_list(match, layout.encoding)):
+            lists.append(found)
+        else:
+            rest.append(match)
+    return rest, lists
 
 
 def _speaks_for_itself(match: Match) -> bool:

@@ -11,6 +11,8 @@ from tierwork.phonetics.markup import is_phone
 Attributes = dict[str, list[str | None]]
 
 _COUNTS = ("substitutions", "insertions", "deletions")
+_LONGEST_SENTENCE = 1000
+"""Phones that are aligned in one go, where the words give no hold."""
 
 
 def realisations(loader: Loader) -> dict[int, Attributes]:
@@ -51,7 +53,13 @@ def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None])
     canonical: list[str | None] = [None] * len(labels)
     stress, edit = canonical.copy(), canonical.copy()
     below = covered(loader.annotation, words.position, phones.position)
-    for word, form in enumerate(forms):
+    if not below:  # No phone is known to be in any word, which is not to say that all were dropped.
+        realised = [item for item, label in enumerate(labels) if label in spoken]
+        if all(forms) and len(realised) <= _LONGEST_SENTENCE:
+            result = align(" ".join(filter(None, forms)), tuple([labels[item] for item in realised]), name)
+            for item, *values in zip(realised, result.canonical, result.stress, result.edit, strict=True):
+                canonical[item], stress[item], edit[item] = values
+    for word, form in enumerate(forms if below else ()):
         items = below.get(word, [])
         realised = [item for item in items if labels[item] in spoken]
         if form and (realised or not items):  # A word that is labelled as a noise was not compared by its labeller.

@@ -72,6 +72,8 @@ class Plan:
     """The words outside every utterance."""
     rest: Reason = Reason.BETWEEN
     """Why the audio that is in no segment is dropped."""
+    idle_tiers: tuple[str, ...] = ()
+    """The names of its tiers, if none of them has a role that gives text."""
     translated_into: str | None = None
     name: str = ""
     """The recording's id in the export."""

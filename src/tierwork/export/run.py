@@ -86,7 +86,7 @@ def export(
     plans = list(map_each(partial(survey, layout, options, target.whole), tasks, jobs=jobs, doing="Reading"))
     select(plans, speakers_in(contents, plans), options, whole=target.whole)
     remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
-    _need_some(plans)
+    _need_some(plans, contents)
     splits.tell_local_speakers_apart(plans, layout)
     if options.split:
         remarks += splits.doubts(plans, layout)
@@ -98,7 +98,7 @@ def export(
         pieces, resumed = write_all(chosen, target, layout, options, stage, jobs)
         if not any(plan.kept for plan in chosen):
             stage.journal.unlink()
-            _need_some(plans)
+            _need_some(plans, contents)
         written = Export(contents, options, stage.folder, stage.home, _by_split(chosen, pieces, options), speakers)
         remarks += (target.finish and target.finish(written)) or ()
         ledger = ledger_of(plans)
@@ -149,10 +149,14 @@ def _remarks(
         yield STAND_IN_SPEAKERS.finding(f"the corpus marks no speakers, so their ids are made from {made_of}")
 
 
-def _need_some(plans: Sequence[Plan]) -> None:
+def _need_some(plans: Sequence[Plan], contents: Contents) -> None:
     if any(plan.kept for plan in plans):
         return
     dropped = (f"{reason}: {amount / 1000:.1f} s" for reason, amount in ledger_of(plans).dropped.items())
-    faults = dict.fromkeys(str(finding) for plan in plans for finding in plan.findings if finding.severity != "note")
+    findings = [*contents.listing.findings, *(finding for plan in plans for finding in plan.findings)]
+    faults = dict.fromkeys(str(finding) for finding in findings if finding.severity != "note")
     causes = [*dropped, *list(faults)[:5]]
+    if tiers := list(dict.fromkeys(name for plan in plans for name in plan.idle_tiers))[:12]:
+        causes.append(f"no tier is known to hold the words; these have no role: {', '.join(map(repr, tiers))}")
+        causes.append("save a layout with `tierwork info --write-layout FILE.toml`, and name the tier under [roles]")
     raise TierworkError("\n  ".join([f"nothing could be exported from {count(len(plans), 'recording')}:", *causes]))

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from tierwork.base.errors import ReadError
-from tierwork.base.findings import has_errors
+from tierwork.base.findings import Finding, Rule, has_errors
+from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fill
-from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
+from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Reason, Segment
 from tierwork.export.windows import cut_at_words
@@ -24,6 +25,14 @@ Hits = frozenset[tuple[float | None, float | None, str | None]]
 """The start, end and speaker of each utterance of a recording that a query touches."""
 
 _TRANSLATIONS = ("translation", "tln")
+
+FEWER_WORDS = Rule(
+    "EXP008",
+    "fewer-words-than-transcript",
+    "warning",
+    "A recording is exported whole with the text of its word tier, which has less than three quarters as many words "
+    "as its transcript. If the labels stop early, the text lacks some of the speech. Complete or remove the word tier.",
+)
 
 
 def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hits | None]) -> Plan:
@@ -62,10 +71,13 @@ def _add_utterances(
     utterances = utterances_of(loader)
     if not any(utterance.has_words for utterance in utterances):
         plan.rest = Reason.DAMAGED if has_errors(loader.assembly.findings) else Reason.NO_WORDS
+        if not (loader.cast.words or loader.cast.utterances or loader.cast.transcript):
+            plan.idle_tiers = tuple(tier.name for tier in loader.annotation.tiers if any(tier.labels))
     if not plan.rate or plan.rest != Reason.BETWEEN:
         return
     annotation = loader.annotation
     stray, plan.strays = words_outside(loader, utterances)
+    plan.findings += _shorter_than_transcript(loader, utterances)
     plan.losses.append(Loss(None, "words", stray, "words outside every utterance are left out"))
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
@@ -95,6 +107,14 @@ def _add_utterances(
             )
             plan.segments.append(segment)
     plan.segments.sort(key=lambda segment: (segment.start, segment.end))
+
+
+def _shorter_than_transcript(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    if loader.cast.words and loader.cast.transcript and utterances[0].item is None:
+        have, want = (sum(t.spoken for t in tokens) for tokens in (utterances[0].tokens, transcript_tokens(loader)))
+        if 4 * have < 3 * want:
+            path = loader.assembly.sources[loader.cast.words[0].position]
+            yield FEWER_WORDS.finding(f"it has {count(have, 'word')}, and the transcript has {want:,}", path)
 
 
 def _on_samples(plan: Plan, start: float | None, end: float | None) -> Span:

@@ -16,6 +16,9 @@ Span = tuple[float, float]
 EPSILON = 1e-6
 """Seconds by which two times may differ and still be one boundary, where no grid is known."""
 
+OVERHANG = 0.0099
+"""Seconds by which an interval may stick out of one that it lies in: just under an aligner's frame."""
+
 OVERRUN = 0.05
 """Seconds by which labels may pass an end of the audio, as rounded times do."""
 

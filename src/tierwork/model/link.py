@@ -3,18 +3,19 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import tolerance
-from tierwork.model.hierarchy import steps_down, tiers_below
+from tierwork.model.hierarchy import Step, steps_down, tiers_below
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
 NESTED = 0.9
 """The share of the items that touch another tier's which must lie inside them, for that tier to count as above."""
+MAX_OVERLAPS = 100
+"""How many items of the other tier an item may overlap, on average, for two tiers to be linked."""
 
 
 class _Placed(NamedTuple):
@@ -41,26 +42,26 @@ def link_by_time(
     tiers = annotation.resolved().tiers
     placed = [_placed(tier) for tier in tiers]
     relations, losses = list(annotation.relations), []
+    steps = steps_down(relations)
     for parent, child in _candidates(tiers) if pairs is None else pairs:
-        if parent == child or joined(relations, parent, child):
+        if parent == child or child in tiers_below(steps, parent) or parent in tiers_below(steps, child):
             continue
-        links, straddling = _inside(tiers[parent], placed[parent], tiers[child], placed[child])
+        if not (found := _inside(tiers[parent], placed[parent], tiers[child], placed[child])):
+            message = f"items overlap too many of {tiers[parent].name} to be linked to it"
+            losses.append(Loss(tiers[child].name, "links", len(placed[child]), message))
+            continue
+        links, straddling = found
         inside = len({item for _, item in links})
         if pairs is None and (not inside or inside < NESTED * (inside + straddling)):
             continue
         if links:
             parents, children = zip(*links, strict=True)
             relations.append(Relation(parent, child, "covers", parents, children))
+            steps.setdefault(parent, []).append(Step(child, parents, children))
         if straddling:
             message = f"items that straddle a boundary of {tiers[parent].name} are not linked to it"
             losses.append(Loss(tiers[child].name, "straddling", straddling, message))
     return replace(annotation, relations=tuple(relations)), losses
-
-
-def joined(relations: Sequence[Relation], one: int, other: int) -> bool:
-    """Whether a path of links leads down from either tier to the other."""
-    steps = steps_down(relations)
-    return other in tiers_below(steps, one) or one in tiers_below(steps, other)
 
 
 def mean_duration(tier: Tier) -> float:
@@ -87,20 +88,19 @@ def _placed(tier: Tier) -> list[_Placed]:
 
 def _inside(
     upper: Tier, parents: list[_Placed], lower: Tier, children: list[_Placed]
-) -> tuple[list[tuple[int, int]], int]:
-    """The pairs of an item and one inside it, and the number of items that only overlap others."""
+) -> tuple[list[tuple[int, int]], int] | None:
+    """The pairs of an item and one inside it, and the number of items that only overlap others. None past the limit."""
     slack = tolerance(upper.rate, lower.rate)
     starts = [parent.start for parent in parents]
-    reach = list(accumulate((parent.end for parent in parents), max))
-    links, straddling = [], 0
+    links, straddling, allowance = [], 0, MAX_OVERLAPS * (len(parents) + len(children))
+    ongoing, begun = list[_Placed](), 0
     for start, end, item in children:
-        near = []
-        at = bisect_right(starts, end + slack) - 1
-        while at >= 0 and reach[at] >= start - slack:
-            if parents[at].end >= start - slack and _one_voice(upper, parents[at].item, lower, item):
-                near.append(parents[at])
-            at -= 1
-        around = [parent for parent in near if parent.start - slack <= start and end <= parent.end + slack]
+        first, last = bisect_right(starts, start), bisect_right(starts, end + slack)
+        ongoing, begun = [parent for parent in ongoing + parents[begun:first] if parent.end >= start - slack], first
+        if (allowance := allowance - len(ongoing) - (last - first)) < 0:
+            return None
+        near = [p for p in reversed(ongoing + parents[first:last]) if _one_voice(upper, p.item, lower, item)]
+        around = [parent for parent in near if parent.start - leeway <= start and end <= parent.end + leeway]
         if end - start <= slack and len(around) > 1:
             # On a boundary: the later interval has it, but a boundary tone belongs to the one that it ends.
             ending = lower.labels[item].rstrip().endswith(("%", "-"))

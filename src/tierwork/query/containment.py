@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from tierwork.corpus.index.columns import Mask, Rows, Text, spread
 from tierwork.corpus.index.gather import TIMINGS
 from tierwork.corpus.index.layers import Layer
+from tierwork.model.clock import OVERHANG
 from tierwork.phonetics.tones import tone
 
 _BOUNDED = TIMINGS.index("bounded")
@@ -14,8 +15,9 @@ _BOUNDED = TIMINGS.index("bounded")
 def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[Rows, Rows]:
     """The rows of `lower` that lie within rows of `upper`, in the given recordings.
 
-    Boundaries may differ by half a tick of the coarser grid. An item with only a window lies within whatever holds
-    the window, but holds nothing itself. No item holds one of another known speaker or channel.
+    Boundaries may differ by half a tick of the coarser grid, or by `OVERHANG` if the lower item's middle is inside.
+    An item with only a window lies within whatever holds the window, but holds nothing itself. No item holds one of
+    another known speaker or channel.
     """
     if not recordings.any():
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
@@ -29,10 +31,16 @@ def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[Rows, Rows]
     recording = upper.recording[tops]
     slack = np.maximum(upper.tolerance, lower.tolerance)[recording]
     start, end = upper.start[tops], upper.end[tops]
-    firsts = np.searchsorted(keys, _keys(recording, start - slack))
+    reach = np.maximum(slack, OVERHANG)
+    firsts = np.searchsorted(keys, _keys(recording, start - reach))
     owners, at = spread(firsts, np.searchsorted(keys, _keys(recording, end + slack), side="right"))
-    inside = lower.end[bottoms[at]] <= (end + slack)[owners]
-    owners, below = owners[inside], bottoms[at[inside]]
+    rows = bottoms[at]
+    early, late = start[owners] - lower.start[rows], lower.end[rows] - end[owners]
+    out = np.maximum(early, late)
+    inside = out <= slack[owners]
+    near = np.flatnonzero(~inside & (out <= OVERHANG))
+    inside[near] = 2 * out[near] < lower.end[rows[near]] - lower.start[rows[near]]
+    owners, below = owners[inside], rows[inside]
     for ours, theirs in ((upper.speaker, lower.speaker), (upper.text("channel"), lower.text("channel"))):
         if ours.values and theirs.values:
             alike = _may_be_the_same(ours[tops[owners]], theirs[below])

@@ -39,7 +39,9 @@ def measure(
     f0_channel: Annotated[
         str | None, Option(metavar="NAME|N", help="Another channel for f0, such as laryngograph.")
     ] = None,
-    normalise: Annotated[str | None, Option(metavar="lobanov", help="Add formants as z-scores by speaker.")] = None,
+    normalise: Annotated[
+        str | None, Option("--normalise", "--normalize", metavar="lobanov", help="Add formants as z-scores by speaker.")
+    ] = None,
     with_: options.With = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Save as .csv, .tsv, .json, .jsonl or .parquet.")

@@ -66,7 +66,8 @@ def _add_recording(gatherer: Gatherer, loader: Loader) -> None:
         convention = tier.attrs.get("markup", markup)
         keep = [is_phone(label, convention) for label in tier.labels]
         attrs, breaks = dict(more.get(part.position, {})), _after_pauses(tier, keep)
-        role = gatherer.add_tier("phones", tier, plays="phones", attrs=attrs, keep=keep, breaks=breaks)
+        labels = list(map(str.strip, tier.labels))
+        role = gatherer.add_tier("phones", tier, plays="phones", attrs=attrs, labels=labels, keep=keep, breaks=breaks)
         tie(role, part.position, keep)
     _add_utterances(gatherer, loader, places)
 

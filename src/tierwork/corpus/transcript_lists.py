@@ -1,0 +1,71 @@
+"""Tables in someone's own corpus that give the text of each audio file, such as a `metadata.csv`."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from tierwork.base.errors import ReadError
+from tierwork.base.words import count, excerpt
+from tierwork.corpus.group import Group
+from tierwork.corpus.matching import Match
+from tierwork.corpus.sharing import UNPLACED, Names
+from tierwork.corpus.walk import Listing
+from tierwork.formats import registry
+from tierwork.formats.source import Source
+from tierwork.formats.table import read_table
+from tierwork.model.reference import Table
+
+_FILES = ("file_name", "filename", "file name", "file", "path", "audio", "wav", "wav_filename", "id")
+_TEXTS = ("text", "transcript", "transcription", "sentence")
+_SPEAKERS = ("speaker", "speaker_id", "client_id")
+_HEAD = 2000
+"""Characters within which the header must lie."""
+
+
+class TranscriptList(NamedTuple):
+    table: Table
+    folder: str
+    """Its own, from the corpus's root."""
+    file: str
+    text: str
+    """With `file`, the names of its two columns."""
+
+
+def read_list(match: Match, encoding: str | None) -> TranscriptList | None:
+    """The file, if it is a table without tiers that has a column of names, each once, and a column of text."""
+    if not match.file.name.lower().endswith((".csv", ".tsv")):
+        return None
+    with suppress(ReadError):
+        source = Source.open(match.file.path, encoding=encoding)
+        head, format = source.text[:_HEAD].lower(), registry.identify(source)
+        if any(name in head for name in _TEXTS) and (format is None or format.vague):
+            table = read_table(source)
+            file, text = (next((n for n in names if n in table.columns), "") for names in (_FILES, _TEXTS))
+            named = [row[file] for row in table if file in row]
+            if named and text and len(set(named)) == len(named):
+                return TranscriptList(table, os.path.dirname(match.fields["path"]), file, text)
+    return None
+
+
+def give_texts(lists: Iterable[TranscriptList], groups: Iterable[Group], listing: Listing) -> None:
+    """Give each recording its row's text and speaker. Of two lists that name one recording, the first counts."""
+    names = None
+    for table, folder, file, text in lists:
+        names = names or Names(groups)
+        speaker = next((name for name in _SPEAKERS if name in table.columns), "")
+        unplaced = []
+        for row, line in zip(table.rows, table.lines, strict=True):
+            found = names.find(f"{folder}/{row.get(file, '')}".lstrip("/"))
+            if len(found) != 1:
+                unplaced.append((row.get(file, ""), line))
+                continue
+            found[0].texts.setdefault("transcript", (row.get(text, ""), table.source, line))
+            if speaker in row:
+                found[0].attrs.setdefault("speaker", row[speaker])
+        listing.findings += table.findings
+        if unplaced:
+            name, line = unplaced[0]
+            more = f", and likewise {count(len(unplaced) - 1, 'other')}" if len(unplaced) > 1 else ""
+            message = f"the name {excerpt(name)} fits no recording or several{more}"
+            listing.findings.append(UNPLACED.finding(message, table.source, line))
