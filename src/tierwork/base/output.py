@@ -1,10 +1,13 @@
 """Atomic output: a file or folder appears whole or not at all, and replaces nothing unasked."""
 
+import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
@@ -17,7 +20,7 @@ _ASK = "pass --overwrite (in Python, overwrite=True)"
 def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a scratch path to write, which becomes `path` if the block succeeds. Missing folders are made."""
     target = Path(os.path.realpath(path))
-    with _explained(path):
+    with explained(path):
         if target.exists() and not target.is_file():
             raise WriteError(f"{path} is a folder or a device; name a file to write")
         refuse_existing(path, overwrite=overwrite)
@@ -39,7 +42,7 @@ def new_folder(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
     With `overwrite`, the new files replace their namesakes in a folder that exists, and its other files stay.
     """
     target = Path(os.path.realpath(path))
-    with _explained(path):
+    with explained(path):
         exists = target.exists()
         if exists and not target.is_dir():
             raise WriteError(f"{path} is a file; name a folder to write")
@@ -60,6 +63,18 @@ def refuse_existing(path: StrPath, *, overwrite: bool) -> None:
         raise WriteError(f"{path} exists; choose another name, or {_ASK} to replace it")
 
 
+def lock_file(file: BinaryIO) -> bool:
+    """False if another process has the lock. It ends with this one, and a file system without locks goes unguarded."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return error.errno not in (errno.EAGAIN, errno.EACCES)
+    return True
+
+
 def _move_into(source: Path, target: Path) -> None:
     # Folders go first, so that a list at the top never names a file that has yet to arrive.
     for entry in sorted(source.iterdir(), key=Path.is_file):
@@ -70,7 +85,7 @@ def _move_into(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def _explained(path: StrPath) -> Iterator[None]:
+def explained(path: StrPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:

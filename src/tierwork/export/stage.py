@@ -1,21 +1,18 @@
 """An export under way: a hidden folder with a journal, from which an interrupted export goes on."""
 
-import errno
 import json
 import os
 import shutil
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_file
+from tierwork.base.output import lock_file, new_file
 from tierwork.export.job import Piece
 
 UNFINISHED = ".unfinished"
@@ -91,7 +88,7 @@ def staged(output: StrPath) -> Iterator[Stage]:
     try:
         stage.folder.mkdir(parents=True, exist_ok=True)
         with (stage.home / UNFINISHED / "lock").open("wb") as lock:
-            if not _lock(lock):
+            if not lock_file(lock):
                 raise WriteError(f"another export is writing to {output}")
             try:
                 yield stage
@@ -100,18 +97,6 @@ def staged(output: StrPath) -> Iterator[Stage]:
                 _clear_up(stage, is_new=is_new)
     except OSError as error:
         raise WriteError(f"cannot write {output}: {error.strerror or error}") from error
-
-
-def _lock(file: BinaryIO) -> bool:
-    """False if another process has the lock. It ends with this one, and a file system without locks goes unguarded."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return error.errno not in (errno.EAGAIN, errno.EACCES)
-    return True
 
 
 def _clear_up(stage: Stage, *, is_new: bool) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from queue import Queue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 from tierwork.audio.handle import Samples
@@ -35,10 +35,15 @@ class Device:
         self._session, self._name = session, name
         self._stream: Any = None
         self._feeder: Thread | None = None
+        self._opening = Lock()
 
     def open(self) -> None:
         """Start, or start again after the device was lost."""
-        self.close()
+        with self._opening:
+            self.close()
+            self._open()
+
+    def _open(self) -> None:
         sounddevice, settings = _sounddevice(), self._session.folder.settings
         blocks: Queue[tuple[Samples, bool] | None] = Queue()
         dropped = False

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import StrPath
-from tierwork.base.output import _explained as explained
-from tierwork.base.output import new_file, new_folder
+from tierwork.base.output import explained, lock_file, new_file, new_folder
 from tierwork.base.words import excerpt
-from tierwork.export.stage import _lock
 from tierwork.formats.source import Source
 from tierwork.studio.booth.flags import Flag, flags_of
 from tierwork.studio.booth.prompt import Prompt, one_line
@@ -28,6 +27,7 @@ SETTINGS, JOURNAL = "tierwork-studio.json", "takes.jsonl"
 
 _SPEAKER = re.compile(r"[^\W_](?:[^\W_]|-){0,31}")
 _TAKE = re.compile(r"([^_]+)_(.+)_take(\d+)_0\.wav")
+_ANNOTATIONS = (".txt", ".TextGrid", ".par", ".eaf")
 _OF_A_RECORDING = ("speaker", "sentence", "channel")
 
 
@@ -67,25 +67,26 @@ class Folder:
     """`takes` and `accepted` are by speaker and prompt. Only one process has a folder open; `close` it after."""
 
     def __init__(self, path: StrPath, asked: Mapping[str, Any]) -> None:
-        """`asked` holds settings. Those that it lacks are the folder's own."""
+        """`asked` holds settings. Those that it lacks are the folder's own, once that has takes."""
         self.path = Path(path)
         self.takes: dict[tuple[str, str], list[Take]] = {}
         self.accepted: dict[tuple[str, str], int] = {}
-        stored = self._stored()
         try:
-            self.settings = msgspec.convert(msgspec.structs.asdict(stored or Settings()) | dict(asked), Settings)
+            fresh = msgspec.convert(asked, Settings)
         except msgspec.ValidationError as error:
             raise UsageError(str(error).replace("`$.", "`--")) from error
         with explained(self.path):
+            self.settings = self._stored() or fresh
             self.path.mkdir(parents=True, exist_ok=True)
             self._journal = open(self.path / JOURNAL, "a+b", buffering=0)  # noqa: SIM115
             try:
-                if not _lock(self._journal):
+                if not lock_file(self._journal):
                     raise UsageError(f"another studio is recording into {self.path}; use its page, or stop it")
-                asked_for, self.settings = self.settings, stored or self.settings
                 self._replay()
                 self._recover()
-                self.settle(asked_for)
+                self.settle(
+                    replace(self.settings, **{name: getattr(fresh, name) for name in asked}) if self.takes else fresh
+                )
             except BaseException:
                 self.close()
                 raise
@@ -160,19 +161,25 @@ class Folder:
                     discard(files)
 
     def accept(self, speaker: str, prompt: Prompt, take: int) -> None:
-        """Make a take the corpus's recording of its prompt."""
+        """Make a take the corpus's recording of its prompt. Annotations stay with the take that they describe."""
         if take not in (each.take for each in self.takes.get((speaker, prompt.id), ())):
             raise UsageError(f"{prompt.id} has no take {take}")
+        if (before := self.accepted.get((speaker, prompt.id))) == take:
+            return
         name, entry = f"{speaker}_{prompt.id}", Accept(speaker, prompt.id, take, now())
-        if self.accepted.get((speaker, prompt.id)) == take:
-            return  # The transcript may have been corrected since.
-        with new_folder(self.path / "audio" / speaker, overwrite=True) as folder:
+        audio, takes = self.path / "audio" / speaker, self.path / "takes" / speaker
+        with new_folder(audio, overwrite=True) as folder:
             for channel, file in enumerate(self.files(speaker, prompt.id, take)):
                 with new_file(folder / f"{name}_{channel}.wav") as scratch:
                     shutil.copyfile(file, scratch)
             if prompt.transcript:
                 with new_file(folder / f"{name}.txt") as scratch:
                     scratch.write_text(f"{prompt.transcript}\n", "utf-8", "replace")
+            for suffix in _ANNOTATIONS:
+                if (own := takes / f"{name}_take{take}{suffix}").exists():
+                    shutil.copyfile(own, folder / f"{name}{suffix}")
+                if before and (old := audio / f"{name}{suffix}").exists():
+                    old.replace(takes / f"{name}_take{before}{suffix}")
         self._append(entry)
         self._apply(entry)
 

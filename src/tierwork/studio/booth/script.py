@@ -67,7 +67,8 @@ def _table(source: Source, lines: list[Line]) -> Table | None:
     for at, (_, text) in enumerate(lines[:20]):
         cells = [cell for cell in re.split(r"[\t;,|]| {2,}", text) if cell.strip()]
         names = set(map(bare_name, cells))
-        is_named = is_sheet or sum(not names.isdisjoint(synonyms) for synonyms in _SYNONYMS.values()) > 1
+        known = sum(not names.isdisjoint(synonyms) for synonyms in _SYNONYMS.values())
+        is_named = is_sheet or (known > 1 and ", " not in text)
         if is_named and not _TEXTS.isdisjoint(names):
             if len(cells) > 1:
                 return read_table(source, columns=[name for name in map(bare_name, cells) if name in _TEXTS][:1])

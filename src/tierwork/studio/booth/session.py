@@ -146,12 +146,13 @@ class Session:
         """Take the input's next (frames, channels). With `overflowed`, some were lost before these."""
         if not self.input or token != self.input.token:
             raise UsageError("this microphone is no longer the one that is recorded")
-        self.input.heard, block = monotonic(), finite(block[:, : len(self.folder.settings.channels)])
-        columns = max(1, round(len(block) * TRACE_RATE / self.input.rate))
+        input, block = self.input, finite(block[:, : len(self.folder.settings.channels)])
+        columns = max(1, round(len(block) * TRACE_RATE / input.rate))
         outline = [peaks(np.abs(channel), columns)[:, 1] for channel in block.T] if len(block) else []
         self.trace.extend(np.transpose(outline).astype(float).round(4).tolist())
         if self.running and len(block):
             self._record(self.running, block, overflowed)
+        input.heard = monotonic()  # Only now, or a slow disk would pass for a lost input.
 
     def accept(self, prompt: str, take: int) -> None:
         """Mark a take, and go on to the next prompt that has none marked."""
@@ -190,7 +191,8 @@ class Session:
         try:
             running.tape.write(block[: running.end - running.tape.frames])
         except OSError as error:
-            return self._interrupt(f"The take cannot be written: {error.strerror}.")
+            self._interrupt(f"The take cannot be written: {error.strerror}.")
+            return
         frames, silence = running.tape.frames, self.prompt and self.prompt.final_silence
         if frames > running.lead and np.ptp(block[:, 0]) > 2 * _SOUND:
             running.last_sound = frames

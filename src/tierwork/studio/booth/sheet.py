@@ -22,14 +22,14 @@ class Sheet:
         self.columns: list[str] = []
         self.rows: dict[str, Row] = {}
         if path.exists():
-            table = read_table(source := Source.open(path), columns=["id"], separator="\t")
+            table = read_table(source := Source.open(path), separator="\t", required=1)
             if errors := [each for each in source.findings if each.severity == "error"]:
                 raise ReadError(errors[0])  # Writing the table again would lose the row.
             self.columns = [name for name in table.columns if name != "id"]
             for row, line in zip(table.rows, table.lines, strict=True):
                 cells = {name: as_typed(cell) for name, cell in row.items()}
                 if not (id := cells.pop("id", "")) or id in self.rows:
-                    raise source.error("the row needs an id of its own", line)
+                    raise source.error("the row needs an id of its own, in a column named id", line)
                 self.rows[id] = cells
 
     def known(self, id: str) -> str:
