@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tierwork.model.annotation import Annotation
-from tierwork.model.clock import tolerance
+from tierwork.model.clock import EPSILON, OVERHANG, tolerance
 from tierwork.model.hierarchy import Step, steps_down, tiers_below
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation
@@ -100,6 +100,7 @@ def _inside(
         if (allowance := allowance - len(ongoing) - (last - first)) < 0:
             return None
         near = [p for p in reversed(ongoing + parents[first:last]) if _one_voice(upper, p.item, lower, item)]
+        leeway = max(slack, min(OVERHANG, (end - start) / 2 - EPSILON))
         around = [parent for parent in near if parent.start - leeway <= start and end <= parent.end + leeway]
         if end - start <= slack and len(around) > 1:
             # On a boundary: the later interval has it, but a boundary tone belongs to the one that it ends.
