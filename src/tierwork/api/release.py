@@ -34,6 +34,7 @@ def release_corpus(
         contents.layout,
         frozenset(name.strip().lower() for name in names if name.strip()),
         None if channel is None or first is None else contents.loader(first).channel_number(channel),
+        contents.overlays,
     )
     report = release(
         contents,

@@ -1,5 +1,6 @@
 """A recording's annotation while it is being made for a release."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,10 @@ class Draft:
     def __init__(self, piece: Piece, target: Target, plan: Plan) -> None:
         self.piece, self.target, self.plan = piece, target, plan
         self.layout, self.cast, self.source = target.layout, piece.loader.cast, piece.loader.assembly
+        folders = tuple(os.path.join(root, "") for root in target.overlays)
+        pairs = zip(self.source.annotation.tiers, self.source.sources, strict=True)
+        self.overlaid = {tier.name for tier, path in pairs if path and path.startswith(folders)}
+        """The tiers from an overlay's annotations and tables."""
         self.keeps = target.alike and not piece.cut
         """Whether the source's tiers are right for the layout as they are."""
         self.annotation = Annotation() if piece.cut or target.is_unusable(plan.stated) else self._carried()
@@ -71,12 +76,12 @@ class Draft:
         name = self.name_of(parts)
         if not self.keeps or name not in (names[:1] if self.target.name(role) in self.target.stated else names):
             return False
-        return name not in self.source.overlaid or all(self.source.annotation.tiers[parts[0].position].labels)
+        return name not in self.overlaid or all(self.source.annotation.tiers[parts[0].position].labels)
 
     def is_aligned(self, parts: Sequence[Part]) -> bool:
         """Whether a program placed the tier's boundaries: it is MAUS's, or an aligner's overlay."""
         name = self.name_of(parts)
-        return name == "MAU" or (name in self.source.overlaid and name in ("words", "phones"))
+        return name == "MAU" or (name in self.overlaid and name in ("words", "phones"))
 
     def use(self, *roles: Sequence[Part]) -> None:
         self.used |= {self.source.annotation.tiers[part.position].name for parts in roles for part in parts}

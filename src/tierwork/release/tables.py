@@ -1,18 +1,20 @@
 """The tables, lists and lexica of a release. Those of the source that need no change are copied as they are."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeVar
 
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.joins import Rows, with_sex
 from tierwork.corpus.layout import Join, Lexica, Tables
+from tierwork.corpus.shelf import Shelf
 from tierwork.corpus.template import compile_template
+from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.lexicon_writer import write_lexicon
-from tierwork.formats.table_forms import write_as
+from tierwork.formats.source import Source
+from tierwork.formats.table_forms import read_as, write_as
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Lexicon, Table
 from tierwork.phonetics import alphabet
@@ -39,7 +41,8 @@ class Shelver:
         joined = {
             name for name, kind, _ in contents.shelf.tables if not same_ids and (kind.speakers or kind.recordings)
         }
-        tables = contents.shelf.tables_by_name() if target.alike else {}
+        shelved = Shelf([entry for entry in contents.shelf.tables if entry[1] in contents.layout.tables])
+        tables = shelved.tables_by_name() if target.alike else {}
         self.own = {name: table for name, table in tables.items() if name not in joined}
         self.files: dict[str, bytes] = {}
         self.sizes: dict[str, int] = {}
@@ -74,17 +77,19 @@ class Shelver:
             return
         kind, path = found
         self.sizes[path] = len(entries)
-        if own and own.source and (not listing.added or kind.form != "rows") and self._is_single(own.source):
-            self.files[path] = Path(own.source).read_bytes()
-        else:
+        if not self._copied(
+            path, own.source if own else None, lambda it: kind.form != "rows" or read_lexicon(it).entries == entries
+        ):
             ordered = Lexicon(tuple(sorted(entries, key=lambda entry: entry.word)))
             data, losses = write_lexicon(ordered, self.layout.release.lexicon, encoding=self.layout.encoding)
             self._put(path, data, losses)
 
-    def _is_single(self, path: str) -> bool:
-        """Whether no other volume has another version of a file."""
-        differing = (finding for finding in self.contents.listing.findings if finding.code == "FILE007")
-        return not any(finding.message.endswith(path) for finding in differing)
+    def _copied(self, path: str, old: str | None, reads_right: Callable[[Source], bool]) -> bool:
+        """Copy the source's file, unless an overlay, another volume or the release has more to say."""
+        if old and reads_right(source := Source.open(old, encoding=self.target.source.encoding)):
+            self.files[path] = source.data
+            return True
+        return False
 
     def _put(self, path: str, data: bytes, losses: Iterable[Loss]) -> None:
         self.files[path] = data
@@ -120,9 +125,8 @@ class Shelver:
         if not rows:
             return
         self.sizes[path] = len(rows)
-        if own and own.source and rows == list(own) and self._is_single(own.source):
-            self.files[path] = Path(own.source).read_bytes()
-        elif kind.form != "timit":
+        is_copied = self._copied(path, own.source if own else None, lambda it: list(read_as(kind, it)) == rows)
+        if not is_copied and kind.form != "timit":
             columns = tuple(dict.fromkeys(column for row in rows for column in row))
             self._put(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
 

@@ -49,6 +49,7 @@ class Target:
     omit: frozenset[str] = frozenset()
     channel: int | None = None
     """The source's channel that becomes the first."""
+    overlays: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.layout.manifests:

@@ -89,7 +89,7 @@ def _add_transcript(draft: Draft) -> None:
 
 
 def _add_translations(draft: Draft) -> None:
-    target, facts, overlaid = draft.target, draft.layout.check, draft.source.overlaid
+    target, facts, overlaid = draft.target, draft.layout.check, draft.overlaid
     names = (*target.source.check.text.translations, *facts.text.translations, *_TRANSLATIONS)
     found = [tier for name in names for tier in draft.source.annotation.tiers if tier.name == name and any(tier.labels)]
     if not (found and facts.text.translations) or draft.piece.cut:

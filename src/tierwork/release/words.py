@@ -29,7 +29,7 @@ def text_of(draft: Draft) -> Sequence[Token]:
 
 def add_words(draft: Draft) -> None:
     """A transcript that was corrected in an overlay goes before words that were not."""
-    target, cast, overlaid = draft.target, draft.cast, draft.source.overlaid
+    target, cast, overlaid = draft.target, draft.cast, draft.overlaid
     name, old = target.name("words"), draft.name_of(cast.words)
     is_stale = draft.name_of(cast.transcript) in overlaid and old not in overlaid and bool(draft.piece.text)
     if is_stale and text_of(draft) is not draft.piece.text:
