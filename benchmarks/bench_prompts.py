@@ -1,7 +1,6 @@
 """Choosing prompts from 100,000 examples and definitions of WordNet, beside plain greedy and the LP bound."""
 
 import random
-import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -16,6 +15,7 @@ from tierwork.studio.prompts.cover import Problem, greedy, held, solve
 from tierwork.studio.prompts.pool import pool_of, pronounced
 from tierwork.studio.prompts.sentences import Sentence, readable
 from tierwork.studio.prompts.units import Units
+from tierwork.voice.language import with_weak_forms
 
 WORDNET = Path("/usr/share/wordnet")
 SENTENCES = 100_000
@@ -29,7 +29,7 @@ CASES = {
 
 def glosses() -> list[Sentence]:
     lines = (line for file in sorted(WORDNET.glob("data.*")) for line in file.read_text("latin-1").splitlines())
-    parts = (part.strip(' "') for line in lines for part in re.split(";", line.partition(" | ")[2]))
+    parts = (part.strip(' "') for line in lines for part in line.partition(" | ")[2].split(";"))
     return random.Random(1).sample(readable(parts, 3, 20, Counter()), SENTENCES)
 
 
@@ -52,7 +52,8 @@ def main(scratch: Path) -> None:
     if not WORDNET.is_dir():
         print("Choosing prompts: skipped, since Debian's wordnet-base is not installed")
         return
-    sentences, said, _ = pronounced(glosses(), pronouncer_for(None, (), "en-us", alphabet="arpabet"), 1)
+    pronouncer = with_weak_forms(pronouncer_for(None, (), "en-us", alphabet="arpabet"))
+    sentences, said, _ = pronounced(glosses(), pronouncer, 1)
     print(f"Choosing from {len(sentences):,} sentences{'tierwork':>17}{'greedy':>9}{'LP bound':>11}{'our bound':>11}")
     for name, (size, times, by_length) in CASES.items():
         problem = pool_of(
@@ -75,5 +76,7 @@ def main(scratch: Path) -> None:
         ours, plain = (np.count_nonzero(held(problem, each)) for each in choices)
         print(f"  {f'units of {size} phones in {budget:,} sentences':<39}{ours:>7,}{plain:>9,}", flush=True)
     (text := scratch / "wordnet.txt").write_text("".join(f"{sentence.text}\n" for sentence in sentences))
-    taken = best(lambda: command("prompts", "select", text, "--lines", "--language", "en-us"), runs=1)
+    taken = best(
+        lambda: command("prompts", "select", text, "--lines", "--language", "en-us", "--alphabet", "arpabet"), runs=1
+    )
     print(f"  the whole command, for diphones: {taken:.1f} s")

@@ -19,6 +19,7 @@ from tierwork.studio.prompts.cover import held, solve
 from tierwork.studio.prompts.pool import pool_of, pronounced
 from tierwork.studio.prompts.sentences import readable, sentences_of
 from tierwork.studio.prompts.units import SIZES, Units, read_wanted
+from tierwork.voice.language import with_weak_forms
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -155,7 +156,7 @@ def _pronouncer(
     pronouncer = pronouncer_for(None, _paths(lexicon), language, **options)
     if not pronouncer.lexica and (lack := pronouncer.lack_of_rules()):
         raise UsageError(f"no lexicon is given; {lack}")
-    return pronouncer
+    return with_weak_forms(pronouncer) if rules else pronouncer
 
 
 def _write(output: StrPath, prompts: list[dict[str, str]], missing: list[str], overwrite: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+import tierwork
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
@@ -61,9 +62,7 @@ def select(
       tierwork prompts select novel.txt --language en-us -o prompts
       tierwork prompts select news.txt --language de --units triphones --max-minutes 90 -o prompts
     """
-    from tierwork.api.prompts import prompts_select
-
-    result = prompts_select(
+    result = tierwork.prompts_select(
         text,
         output,
         language=language,

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+import tierwork
 from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.commands.lexicon import Language
 from tierwork.cli.terminal import print_json, say, table
-from tierwork.web.record import record as record_in_browser
 
 
 def _list_devices(asked: bool) -> None:
@@ -53,7 +53,7 @@ def record(
       tierwork record prompts/script.txt --language en-us -o recordings
       tierwork record script.xml --device 02R --channels headset,laryngograph,room --rate 48000 -o recordings
     """
-    result = record_in_browser(
+    result = tierwork.record(
         script,
         output,
         language=language,

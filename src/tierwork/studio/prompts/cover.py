@@ -5,17 +5,18 @@ having. A local search then works on those alone.
 """
 
 from math import ceil
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.studio.prompts import kernels
-from tierwork.studio.prompts.kernels import Lists
+from tierwork.studio.prompts.kernels import Choice, Lists
 
 Array = NDArray[Any]
 
-_PRICING_ROUNDS, _STEPS_A_ROUND = 12, 60
+_PRICING_ROUNDS, _STEPS_A_ROUND, _SPARE_HOLDERS = 12, 60, 6
 _SEARCH_STEPS, _BUDGET_STEPS = 1_000_000, 4_000
 
 
@@ -26,6 +27,11 @@ class Problem(NamedTuple):
     """Of each sentence, in whole numbers."""
     needs: Array
     """Of each unit: in how many chosen sentences it must be. No more than have it."""
+
+    @property
+    def owners(self) -> Array:
+        """The sentence of each of the units' members."""
+        return np.repeat(np.arange(len(self.costs)), np.diff(self.units.starts))
 
 
 class Cover(NamedTuple):
@@ -51,10 +57,9 @@ def solve(problem: Problem, budget: int | None = None, seed: int = 0) -> Cover:
         core, its_bound = _core(rest, start)
         bound += its_bound
         if budget is None or bound <= budget:
-            units, costs, needs = _part(rest, core)
-            steps, least = min(_SEARCH_STEPS, 200 * len(core)), ceil(its_bound - 1e-6)
-            holders = kernels.transposed(units, len(needs))
-            start = core[kernels.cheapen(units, holders, costs, needs, np.isin(core, start), least, steps, seed)]
+            part, steps = _part(rest, core), min(_SEARCH_STEPS, 200 * len(core))
+            holders, choice = _search_from(part, np.searchsorted(core, start))
+            start = core[kernels.cheapen(part.units, holders, part.costs, choice, ceil(its_bound - 1e-6), steps, seed)]
         chosen = np.concatenate([chosen, start])
     if budget is not None and problem.costs[chosen].sum() > budget:
         chosen = _within(problem, chosen, budget, seed)
@@ -81,8 +86,8 @@ def _part(problem: Problem, sentences: Array) -> Problem:
 
 def _without_forced(problem: Problem) -> tuple[Array, Problem]:
     """The sentences that every cover has, and what is left to do. In that, they and the units they settle are empty."""
-    (starts, members), costs, needs = problem
-    owners = np.repeat(np.arange(len(costs), dtype=np.int32), np.diff(starts))
+    (_, members), costs, needs = problem
+    owners = problem.owners
     forced = np.zeros(len(costs), bool)
     forced[owners[(np.bincount(members, minlength=len(needs)) == needs)[members]]] = True
     left = np.maximum(needs - held(problem, np.flatnonzero(forced)), 0)
@@ -90,26 +95,80 @@ def _without_forced(problem: Problem) -> tuple[Array, Problem]:
     return forced, Problem(Lists(np.searchsorted(owners[kept], np.arange(len(costs) + 1)), members[kept]), costs, left)
 
 
+def _worth(problem: Problem, prices: Array) -> Array:
+    sums = np.zeros(len(problem.costs))
+    kernels.worth(problem.units, prices, sums)
+    return sums
+
+
+def _priced(problem: Problem, prices: Array) -> tuple[Array, float]:
+    """What each sentence costs beyond its units' prices, and the lower bound that follows."""
+    reduced = problem.costs - _worth(problem, prices)
+    return reduced, float((prices * problem.needs).sum() + np.minimum(reduced, 0).sum())
+
+
 def _core(problem: Problem, start: Array) -> tuple[Array, float]:
     """The sentences that are the best value at the units' prices, with `start`, and the bound that the prices give."""
     units, costs, needs = problem
-    holders, ceiling = kernels.transposed(units, len(needs)), float(costs[start].sum())
-    prices, pace, bound = kernels.first_prices(units, costs, len(needs)), 0.5, 0.0
-    core = start
+    ceiling, core, pace, bound = float(costs[start].sum()), start, 0.1, 0.0
+    prices = np.where(needs > 0, ceiling, 0)
+    np.minimum.at(prices, units.members, (costs / np.maximum(np.diff(units.starts), 1))[problem.owners])
     for turn in range(_PRICING_ROUNDS + 1):
-        reduced = kernels.reduced_costs(units, costs, prices)
-        bound = max(bound, float((prices * needs).sum() + np.minimum(reduced, 0).sum()))
-        best = np.flatnonzero(kernels.best_holders(holders, needs, reduced))
-        core = np.union1d(core if turn < _PRICING_ROUNDS else start, best)
-        if turn < _PRICING_ROUNDS:
-            prices, pace = kernels.raise_prices(*_part(problem, core), prices, ceiling, pace, _STEPS_A_ROUND)
+        if turn:
+            prices, pace = _raised(_part(problem, core), prices, ceiling, pace)
+        reduced, its_bound = _priced(problem, prices)
+        is_best = np.zeros(len(costs), bool)
+        kernels.first_holders(units, np.argsort(reduced, kind="stable"), needs + _SPARE_HOLDERS, is_best)
+        is_best[core if turn < _PRICING_ROUNDS else start] = True
+        core, bound = np.flatnonzero(is_best), max(bound, its_bound)
     return core, bound
 
 
+def _raised(problem: Problem, prices: Array, ceiling: float, pace: float) -> tuple[Array, float]:
+    """Subgradient ascent with momentum. Gives the prices with the highest bound, and the pace to go on at."""
+    best, highest, stalled, heading = prices, -np.inf, 0, np.zeros(len(prices))
+    for _ in range(min(_STEPS_A_ROUND, len(problem.costs))):
+        reduced, bound = _priced(problem, prices)
+        lack = problem.needs - held(problem, np.flatnonzero(reduced < 0))
+        heading = 0.7 * heading + 0.3 * np.where(prices > 0, lack, np.maximum(lack, 0))
+        stalled += 1
+        if bound > highest:
+            best, highest, stalled = prices, bound, 0
+        elif stalled == 10:
+            pace, stalled = 0.7 * pace, 0
+        prices = np.maximum(0, prices + pace * (ceiling - highest) / (np.square(heading).sum() + 1e-9) * heading)
+    return best, pace
+
+
+def _search_from(problem: Problem, start: Array) -> tuple[Lists, Choice]:
+    """Each unit's sentences, and a choice to improve."""
+    taken, lack = np.isin(np.arange(len(problem.costs)), start), problem.needs - held(problem, start)
+    scores = np.where(taken, _worth(problem, 1.0 * (lack >= 0)), _worth(problem, 1.0 * (lack > 0)))
+    holders = lists_of(problem.units.members, problem.owners, len(lack))
+    return holders, Choice(taken, scores.astype(np.int64), lack, np.ones_like(lack))
+
+
 def _within(problem: Problem, full: Array, budget: int, seed: int) -> Array:
-    """As many needs as the budget can meet, from the better of two starts: afresh, or with a part of the full cover."""
-    starts = greedy(problem, budget), full[greedy(_part(problem, full), budget)]
-    start = max(starts, key=lambda chosen: int(np.minimum(held(problem, chosen), problem.needs).sum()))
+    """Drop a sentence or two, spend the budget on others, and keep the change unless it meets fewer needs."""
     units, costs, needs = problem
-    holders, steps = kernels.transposed(units, len(needs)), min(_BUDGET_STEPS, 20 * len(costs))
-    return np.flatnonzero(kernels.exchange(units, holders, costs, needs, start, budget, steps, seed))
+    starts = greedy(problem, budget), full[greedy(_part(problem, full), budget)]
+    start = max(starts, key=lambda chosen: int(np.minimum(held(problem, chosen), needs).sum()))
+    (holders, choice), chance = _search_from(problem, start), Random(seed)
+    chosen, spare = start.tolist(), budget - int(costs[start].sum())
+    for _ in range(min(_BUDGET_STEPS, 10 * len(costs)) if chosen else 0):
+        pairs = (chance.choices(chosen, k=2) for _ in range(chance.randint(1, 2)))
+        dropped = [*dict.fromkeys(min(pair, key=lambda n: choice.scores[n] / costs[n]) for pair in pairs)]
+        left, gain, added = spare + int(costs[dropped].sum()), 0, []
+        for sentence in dropped:
+            kernels.flip(units, holders, choice, sentence)
+            gain -= choice.scores[sentence]
+        while left > 0 and (sentence := kernels.best_buy(choice, costs, left, dropped[0])) >= 0:
+            kernels.flip(units, holders, choice, sentence)
+            gain, left = gain + choice.scores[sentence], left - int(costs[sentence])
+            added.append(sentence)
+        if gain >= 0:
+            chosen, spare = [n for n in chosen if n not in dropped] + added, left
+        else:
+            for sentence in dropped + added:
+                kernels.flip(units, holders, choice, sentence)
+    return np.array(chosen, np.int64)

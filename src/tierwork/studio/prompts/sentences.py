@@ -99,7 +99,7 @@ def _tokens(piece: str) -> tuple[str, ...] | None:
         return None
     tokens = []
     for token in tokenise(piece.replace("--", "—"), "plain"):
-        if token.type == "word":
+        if token.type == "word" and any(map(str.isalpha, token.text)):
             tokens.append(token.text)
         elif token.type != "punctuation" or token.text not in _STOPS + _COMMAS + _QUOTES:
             return None
