@@ -111,7 +111,7 @@ def test_bits_gives_stress_syllables_tones_and_laryngograph_marks(german):
     def word(text):
         return rows[rows[:, column.WORD] == stored.manifest.words.index(text)]
 
-    # The first sentence is "Die Bäckerin (H*) schiebt zwölf süße Brötchen in den heißen Ofen (H*L %)".
+    # One sentence is "Die Bäckerin (H*) schiebt zwölf süße Brötchen in den heißen Ofen (H*L %)".
     assert word("bäckerin")[:, column.STRESS].tolist() == [2, 2, 0, 0, 0, 0, 0]
     assert word("bäckerin")[:, column.ROLE].tolist() == [0, 1, 0, 1, 0, 1, 2]
     assert word("bäckerin")[:, column.ACCENT].tolist() == [Accent.HIGH] * 2 + [0] * 5

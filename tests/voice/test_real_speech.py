@@ -23,8 +23,8 @@ def test_one_czech_speaker_of_broadcasts_is_aligned_and_speaks(miniatures, tmp_p
     name = next(iter(corpus.speakers))
     report = corpus.voice_build(tmp_path / "v", speaker=name)
     assert report.counts["aligned"] == report.counts["recordings"] > 0
-    speech = tierwork.Voice(tmp_path / "v").speak("Led padá.")
-    assert " ".join(speech.annotation.tiers[1].labels[:4]) == "l e t p"
+    speech = tierwork.Voice(tmp_path / "v").speak("Led padá v Brně, v lese, v Praze. 25.")
+    assert "".join(speech.annotation.tiers[1].labels) == "lɛtpadaːvbrɲɛvlɛsɛfprazɛdvat͡sɛtpjɛt"
     for unit in speech.annotation.tiers[3]:
         turns = next(tier for tier in corpus[unit.attrs["recording"]].annotation.tiers if tier.name == "turn")
         assert [turn.label for turn in turns if turn.start <= float(unit.attrs["source_start"]) < turn.end] == [name]

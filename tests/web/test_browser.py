@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from kit import JA_NEIN, bits, grid, wav
+from voice_kit import speaker
 
 pytestmark = pytest.mark.full
 playwright = pytest.importorskip("playwright.sync_api")
@@ -196,3 +197,19 @@ def test_the_manual_s_examples_run(view, miniatures, tmp_path):
 
     (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     expect(view("-c", script).locator("h1")).to_have_text("voa-czech")
+
+
+def test_a_voice_speaks_and_a_unit_opens_at_its_source(view, tmp_path):
+    speaker(tmp_path / "corpus", 4)
+    page = view(*command("corpus", "--voice", Path(__file__).parents[1] / "stored/voice-1"))
+    page.get_by_role("link", name="Voice").click()
+    page.get_by_label("Text").fill("Sami musa misu 😀")
+    press(page, "Enter")
+    expect(page.locator(".said .word button")).to_have_text(["Sami", "musa", "misu"])
+    expect(page.locator(".notice.warning")).to_contain_text("😀")
+    expect(page.locator("body")).to_have_attribute("data-heard", re.compile(r"^13\d{3}$"))
+    page.locator(".said .unit").nth(2).click()
+    expect(page.locator(".lead b")).to_have_text("take1")
+    expect(page).to_have_url(re.compile(r"from=0\.30*&to=0\.35"))
+    page.go_back()
+    expect(page.locator(".said .word")).to_have_count(3)

@@ -10,6 +10,7 @@ from math import inf
 from tierwork.align.labels import Label, read_labels
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
+from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.realisation import canonical_forms
@@ -35,7 +36,7 @@ def read_session(
     utterances, tiers = utterances_of(loader), read_labels(loader, pronouncer.alphabet)
     if not (tiers or any(utterance.has_words for utterance in utterances)):
         unused = NOT_USED.finding("there are neither words nor timed phones", recording=group.id)
-        return None, loader.unread() or [unused]
+        return None, [] if is_unusable(group, layout) else loader.unread() or [unused]
     try:
         audio = loader.require(loader.channel_number(channel))
     except ReadError as error:

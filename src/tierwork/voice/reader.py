@@ -15,6 +15,7 @@ from tierwork.base.words import excerpt
 from tierwork.lexicon.listed import Listed, folded
 from tierwork.lexicon.pronouncer import Pronouncer
 from tierwork.phonetics.alphabet import load
+from tierwork.phonetics.ipa import classes_of
 from tierwork.phonetics.phoneset import PhoneSet, Sound
 from tierwork.voice import context as column
 from tierwork.voice import targets
@@ -29,6 +30,7 @@ from tierwork.voice.text import Written, sentences
 from tierwork.voice.words import Ending, Phone, Word, pause, phones_of
 
 _COMMA_SECONDS, _EDGE_SECONDS = 0.2, 0.44
+_PREPOSITIONS = ("v", "z", "od", "nad", "pod", "před", "bez")
 
 
 class Script(NamedTuple):
@@ -105,7 +107,9 @@ class Reader:
         for written in reversed(sentence):
             if written.ending and not words[-1].is_pause:
                 words.append(pause(0, 0))
-            form = self._habits.usual(self._number(written), words[-1].phones[0].ipa, self._listed(written))
+            following, listed = words[-1].phones[0].ipa, self._listed(written)
+            voiced = self._voiced(written, following) if listed else ()
+            form = voiced or self._habits.usual(self._number(written), following, listed)
             if form := self._available(form, omissions):
                 words.append(Word(written.text, form, written.ending))
             else:
@@ -132,6 +136,16 @@ class Reader:
             return phones_of(said, by.alphabet)
         variants = by.pronounce(word.text) if _scripts(word.text) <= self._scripts else by.look_up(word.text)
         return phones_of(variants[0], by.alphabet) if variants else ()
+
+    def _voiced(self, word: Written, following: str) -> Form:
+        """The form with a voiced end, where the next sound gives a Czech word that. Otherwise nothing."""
+        by, classes = self.pronouncer, classes_of(following)
+        gives_voice = {"voiced", "obstruent"} <= classes and following[0] not in "vr"
+        keeps_voice = {"voiced", "consonant"} <= classes and word.text.lower() in _PREPOSITIONS
+        if word.is_phones or not (gives_voice or keeps_voice):
+            return ()
+        forms = (phones_of(said, by.alphabet) for said in by.in_context(by.pronounce(word.text)[0]))
+        return next((form for form in forms if "voiced" in classes_of(form[-1].ipa)), ())
 
     def _available(self, form: Form, omissions: Omissions) -> Form:
         """The word in phones that the voice has, or nothing if one has no likeness among them."""

@@ -26,12 +26,13 @@ def faults(names: Samples, deviations: Samples, doubtful: Samples, clipped: Samp
     """Each phone's reason to be left out. `deviations` are from the prediction, in spreads."""
     spectrum = np.sqrt((deviations[..., : ENERGY + 1] ** 2).mean(axis=(1, 2)))
     pitch, duration = (abs(deviations[..., figure]).max(axis=1) for figure in (PITCH, DURATION))
+    unusual = max(2.2, float(np.quantile(spectrum, 0.97)))
     found = [
         doubtful,
         clipped,
         duration > _FAR,
         voiced & (pitch > 1.5 * _FAR),
-        spectrum > max(2.2, 2 * np.median(spectrum)),
+        spectrum > unusual,
     ]
     reasons = np.where(names == 0, 0, np.select(found, range(1, len(found) + 1))).astype(np.uint8)
     # An outlier is still better than another phone.
