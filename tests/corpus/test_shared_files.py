@@ -1,7 +1,10 @@
 """Which annotation files a folder pairs with its audio, those about many recordings among them."""
 
+import json
+
 import pytest
-from kit import codes, put, rows, wav
+import soundfile
+from kit import codes, grid, put, rows, wav
 
 import tierwork
 from tierwork.corpus.layout import Annotations
@@ -66,3 +69,34 @@ def test_labels_in_samples_take_the_rate_of_audio_in_another_folder(tmp_path):
     put(tmp_path / "phn/a.phn", "0 4000 h#\n4000 8000 ow\n")
     corpus = tierwork.open(tmp_path)
     assert (times(corpus), codes(corpus.info())) == ({"a": [(0, 0.5), (0.5, 1)]}, [])
+
+
+CALL = {
+    "all.stm": "call A anna 0 0.5 red kite\ncall B bob 0.25 0.75 blue sky\n"
+    "call A x 0.5 1 IGNORE_TIME_SEGMENT_IN_SCORING\n",
+    "all.ctm": "call A 0 0.25 red\ncall A 0.25 0.25 kite\ncall B 0.25 0.25 blue\ncall B 0.5 0.25 sky\n",
+}
+
+
+def clips(folder, **options):
+    """Each row of a training set as its recording, its text and its first sample."""
+    tierwork.open(folder / "in").export(folder / "out", to="huggingface", overwrite=True, **options)
+    found = map(json.loads, (folder / "out/metadata.jsonl").read_text().splitlines())
+    return [
+        (r["recording"], r["text"], soundfile.read(folder / "out" / r["file_name"], dtype="int16")[0][0]) for r in found
+    ]
+
+
+@pytest.mark.parametrize("names", [["all.stm"], ["all.stm", "all.ctm"]])
+def test_each_side_of_a_call_is_heard_on_its_own_channel(tmp_path, names):
+    for name in names:
+        put(tmp_path / "in" / name, CALL[name])
+    samples = soundfile.read(wav(tmp_path / "in/call.wav", channels=2), dtype="int16")[0]
+    assert clips(tmp_path) == [("call-0", "red kite", samples[0, 0]), ("call-1", "blue sky", samples[2000, 1])]
+
+    grid(tmp_path / "in/call.TextGrid", {"notes": [(0, 1, "loud")]})
+    assert clips(tmp_path) == [("call", "red kite", samples[0, 0])]
+    assert clips(tmp_path, channel=1) == [("call", "blue sky", samples[2000, 1])]
+
+    wav(tmp_path / "in/call.wav")
+    assert [row[:2] for row in clips(tmp_path)] == [("call", "red kite"), ("call", "blue sky")]

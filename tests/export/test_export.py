@@ -130,3 +130,12 @@ def test_an_empty_export_names_the_tiers_without_a_role_and_the_files_that_do_no
         grid(tmp_path / f"in/{name}.TextGrid", {"Wort": [(0, 1, "rot")]})
     with pytest.raises(tierwork.TierworkError, match=r"(?s)FILE013.*'Wort'.*--write-layout"):
         tierwork.open(tmp_path / "in").export(tmp_path / "out", to="nemo")
+
+
+def test_words_that_are_an_attribute_get_a_tier_in_a_textgrid(tmp_path):
+    wav(tmp_path / "in/a.wav")
+    level = tierwork.Tier("Word", "interval", ("F", "C"), (0.0, 0.5), (0.5, 1.0), item_attrs={"Text": ("a", "kite")})
+    tierwork.write(tierwork.Annotation((level,)), tmp_path / "in/a.json")
+    result = tierwork.open(tmp_path / "in").export(tmp_path / "out", to="textgrid")
+    assert tierwork.read(tmp_path / "out/a.TextGrid").tier("Text").labels == ("a", "kite")
+    assert not any("Text" in loss.message for loss in result.losses)

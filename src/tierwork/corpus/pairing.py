@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
-from tierwork.corpus import folders, orphans, sharing, transcript_lists
+from tierwork.corpus import folders, orphans, sharing, sides, transcript_lists
 from tierwork.corpus.group import Group as Group
 from tierwork.corpus.group import safe_id
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
@@ -87,7 +87,7 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         listing.findings += orphans.near_misses(groups.values())
         layout = _speakers_from_folders(groups, layout)
     _describe(groups, layout, listing)
-    return Paired(layout, groups, others)
+    return Paired(layout, dict(sorted(sides.parted(groups).items())), others)
 
 
 def _leave_out(

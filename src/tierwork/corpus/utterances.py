@@ -7,6 +7,7 @@ from math import inf
 
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
+from tierwork.corpus.sides import sides_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
@@ -14,6 +15,8 @@ from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Token, tokenise, tokens_of
 
 _ATTRIBUTE = "recording."
+_NOT_SCORED = "ignore_time_segment_in_scoring"
+"""What an STM file has in place of the text of a stretch that no one transcribed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +126,8 @@ def _cut(loader: Loader, part: Part) -> list[Utterance]:
             tokens[item] += [said[word] for word in below]
             spans[item] += [times[word] for word in below]
     if not loader.cast.words:
-        tokens = [tokenise(label, tier.attrs.get("markup", loader.layout.markup)) for label in tier.labels]
+        markup = tier.attrs.get("markup", loader.layout.markup)
+        tokens = [[] if label.lower() == _NOT_SCORED else tokenise(label, markup) for label in tier.labels]
     damaged = _damaged(tier, _error_lines(loader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     return [
@@ -139,17 +143,21 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
     if linked is not None:
         return linked
     top, bottom = annotation.tiers[upper], annotation.tiers[lower]
-    spans: dict[str | None, list[tuple[float, float, int]]] = {}
+    # Two sides of a call may talk at once, and a CTM's words name no speaker.
+    ours, theirs = sides_of(top), sides_of(bottom)
+    if len(set(ours)) < 2 or None in ours or None in theirs:
+        ours, theirs = [None] * len(top), [None] * len(bottom)
+    spans: dict[tuple[int | None, str | None], list[tuple[float, float, int]]] = {}
     for n, (start, end) in enumerate(zip(top.starts, top.ends, strict=True)):
         if start is not None and end is not None:
             for speaker in {None, top.speaker_at(n) or ""}:
-                spans.setdefault(speaker, []).append((start, end, n))
+                spans.setdefault((ours[n], speaker), []).append((start, end, n))
     for listed in spans.values():
         listed.sort()
     found: dict[int, list[int]] = {}
     for n, (start, end) in enumerate(zip(bottom.starts, bottom.ends, strict=True)):
         speaker = bottom.speaker_at(n)
-        candidates = spans.get(speaker) or spans.get("") or []
+        candidates = spans.get((theirs[n], speaker)) or spans.get((theirs[n], "")) or []
         middle = (start + end) / 2 if start is not None and end is not None else None
         if middle is not None and (at := bisect_right(candidates, (middle, inf, 0))) and middle < candidates[at - 1][1]:
             found.setdefault(candidates[at - 1][2], []).append(n)

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     QUERY = "no hit of the query"
     SPEAKER = "other speakers"
     ATTRIBUTE = "other attributes"
+    CHANNEL = "other channels"
     DAMAGED = "damaged"
     UNCLEAR = "unclear speech"
     STRADDLING = "across an interruption"
@@ -72,6 +73,8 @@ class Plan:
     """The words outside every utterance."""
     rest: Reason = Reason.BETWEEN
     """Why the audio that is in no segment is dropped."""
+    side: int | None = None
+    """Which of its file's channels is exported, if the file has several."""
     idle_tiers: tuple[str, ...] = ()
     """The names of its tiers, if none of them has a role that gives text."""
     translated_into: str | None = None

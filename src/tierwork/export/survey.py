@@ -10,6 +10,7 @@ from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.sides import sides_of
 from tierwork.corpus.template import fill
 from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
 from tierwork.export.options import Options
@@ -40,12 +41,13 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
     group, hits = task
     loader, plan, broken = Loader(group, layout), Plan(group), False
     try:
-        file, _ = loader.require(loader.channel_number(options.channel))
+        file, column = loader.require(loader.channel_number(options.channel))
     except ReadError as error:
         plan.findings.append(error.finding)
     else:
         plan.rate, plan.frames, broken = file.rate, file.frames, has_errors(file.findings)
-        if options.channel is None:
+        plan.side = column if file.channels > 1 else None
+        if options.channel is None and not group.columns:
             message = "a file's other channels are left out; see --channel"
             plan.losses.append(Loss(None, "channels", file.channels - 1, message))
     stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
@@ -82,12 +84,16 @@ def _add_utterances(
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
     plan.translated_into = _direction(annotation)
+    sides = {part.position: sides_of(annotation.tiers[part.position]) for part in loader.cast.utterances}
+    if plan.side is None or loader.group.columns or not any(map(any, sides.values())):
+        sides = {}  # Files say channel 1 where they mean the recording.
     for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
             continue
         key = utterance.start, utterance.end, utterance.speaker
         hit = hits is None or (key in hits if utterance.item else bool(hits))
         fault = _fault(utterance, plan, broken)
+        side = sides[utterance.item[0]][utterance.item[1]] if sides and utterance.item else None
         pieces = cut_at_words(utterance, plan.seconds, options.window) if options.window and not fault else [utterance]
         if translation and len(pieces) > 1:
             plan.losses.append(Loss(None, "translations", 1, "an utterance that is cut up loses its translation"))
@@ -104,6 +110,7 @@ def _add_utterances(
                 f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",
                 hit,
                 fault or (None if start < end else "it has no length"),
+                None if side in (None, plan.side) else Reason.CHANNEL,
             )
             plan.segments.append(segment)
     plan.segments.sort(key=lambda segment: (segment.start, segment.end))

@@ -1,8 +1,10 @@
 """For Praat: `ID.TextGrid` beside `ID.wav`."""
 
 import os
+from dataclasses import replace
 
 from tierwork.corpus.pairing import Group
+from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job
 from tierwork.export.names import safe_path
 from tierwork.export.target import Target
@@ -22,13 +24,25 @@ def naming(group: Group) -> str:
 
 
 def write(job: Job) -> None:
-    annotation, split = job.loader.annotation, job.plan.kept[0].split
+    annotation, split = _with_texts(job.loader), job.plan.kept[0].split
     if not job.write_beside_annotation(split, job.plan.name):
         return
     if not annotation.tiers:  # Praat opens no grid without a tier.
         annotation = Annotation((Tier("transcript", "interval"),), span=annotation.span)
     if data := job.render(annotation, "textgrid", WriteOptions(spread=job.options.spread)):
         job.file(split, f"{job.plan.name}.TextGrid").write_bytes(data)
+
+
+def _with_texts(loader: Loader) -> Annotation:
+    """Where a role's text is an attribute, as an emuDB's words may be, that becomes a tier of its name."""
+    annotation, cast = loader.annotation, loader.cast
+    tiers = list(annotation.tiers)
+    for part in dict.fromkeys((*cast.utterances, *cast.words, *cast.phones, *cast.canonical)):
+        if part.attribute and all(tier.name != part.attribute for tier in tiers):
+            tiers.append(replace(part.of(annotation.tiers), name=part.attribute, item_attrs={}, ids=(), extra={}))
+            rest = {name: cells for name, cells in tiers[part.position].item_attrs.items() if name != part.attribute}
+            tiers[part.position] = replace(tiers[part.position], item_attrs=rest)
+    return replace(annotation, tiers=tuple(tiers))
 
 
 TARGET = Target("textgrid", write, whole=True, naming=naming)
