@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import soundfile
-from targets import KALDI_FILES, PARTITION, miniatures
+from targets import KALDI_FILES, PARTITION, VOICE, miniatures
 
 from tierwork import Annotation, Relation, Tier, TierworkError
 from tierwork.formats import registry
@@ -77,6 +77,18 @@ _TYPED = {
         "[Num(utterances, words) >= 5 & recording.role == CL ^ [phones == vowel & End(words, phones) == 1]]",
         "[tier:'ORT' !~ (a|b){2} & Start(utterances, ORT) == T ^ MAU == a: & item.stress == primary]",
     ],
+    "script": [
+        "id\tprompt\tseconds\ttopic\na1\tSay it.\t5\t\na2\t\t1:30\tYour day\n",
+        "# remark\n1. One\n2. [30 s] A topic\n",
+        '( a1 "One." )\n( a2 "Two." )\n',
+        "0001;Q|a|m;Am See.;am See\n",
+        '<script><recordingscript><section name="s" order="random" mode="autoprogress">\n'
+        '<recording itemcode="a1" recduration="5000" prerecdelay="500">\n<recinstructions>Read</recinstructions>\n'
+        "<recprompt><mediaitem><promptdoc><p>One</p></promptdoc></mediaitem></recprompt>\n</recording>\n"
+        "<nonrecording><mediaitem>Rest</mediaitem></nonrecording>\n</section></recordingscript></script>",
+        '<script><recordingscript><recording itemcode="a"><mediaitem src="a.txt"/></recording>'
+        "</recordingscript></script>",
+    ],
     "prompt-text": ["Dr. Who came. “Did he?” Yes!\n\nA title\n", "# units\na b\nb c\n"],
 }
 _RECORDING = {"id": "r", "sources": [{"type": "file", "channels": [0], "source": "r.wav"}]}
@@ -104,6 +116,8 @@ def _written() -> Seeds:
     yield from (("lexicon", write_lexicon(lexicon, form)[0]) for form in FORMS)
     yield from ((target, text.encode()) for target, texts in _TYPED.items() for text in texts)
     yield from (("layout", path.read_bytes()) for path in ROOT.glob("src/tierwork/corpus/layouts/*.toml"))
+    small = (path for path in sorted(VOICE.iterdir()) if path.stat().st_size < 16_000)
+    yield from (("voice", b"%b\n%b" % (path.name.encode(), path.read_bytes())) for path in small)
     yield "kaldi", PARTITION.join(text.encode() for text, _ in zip(_KALDI, KALDI_FILES, strict=True))
     cut = {"id": "c", "start": 1, "supervisions": [_SAID], "recording": _RECORDING}
     entries = [_RECORDING, _SAID, {"id": "m", "tracks": [{"cut": cut}, {"cut": cut}]}]

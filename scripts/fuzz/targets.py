@@ -1,6 +1,8 @@
 """What is fuzzed. A target takes any bytes, and may raise `TierworkError` and nothing else."""
 
+import os
 import re
+import shutil
 import tempfile
 import zlib
 from collections.abc import Callable
@@ -38,9 +40,11 @@ from tierwork.miniatures import lay_out
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import CONVENTIONS, render, tokenise
 from tierwork.phonetics.markup.styles import STYLES
+from tierwork.studio.booth.script import read_script
 from tierwork.studio.prompts.sentences import sentences_of
 from tierwork.studio.prompts.units import read_wanted
 
+VOICE = Path(__file__).parents[2] / "tests/stored/voice-1"
 KALDI_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender", "utt2lang", "reco2file_and_channel")
 PARTITION = b"\n====\n"
 """Parts the files of a target that takes several."""
@@ -69,7 +73,7 @@ def _text(data: bytes) -> str:
 
 
 def _one_of(choices, data: bytes):
-    """The input decides, so that it does the same when it is replayed. Its start decides, so that growing it does too."""
+    """The input's start decides, so that it does the same when it is replayed or grown."""
     return list(choices)[zlib.crc32(data[:2500]) % len(choices)]
 
 
@@ -184,6 +188,15 @@ def review(data: bytes) -> None:
     _reviews().read()
 
 
+def voice(data: bytes) -> None:
+    """Replace one file of the stored voice, which the input names in its first line, and speak."""
+    name, _, content = data.partition(b"\n")
+    if _text(name) in os.listdir(VOICE):
+        shutil.copytree(VOICE, FOLDER / "voice", dirs_exist_ok=True)
+        _saved(content, f"voice/{_text(name)}")
+        tierwork.Voice(FOLDER / "voice").speak("misu", diphone=_one_of((False, True), data))
+
+
 def prompt_text(data: bytes) -> None:
     for lines in (False, True):
         list(sentences_of(Source("text.txt", data), lines=lines))
@@ -216,4 +229,6 @@ TARGETS: dict[str, Callable[[bytes], object]] = {
     "aligner": lambda data: load_model(_saved(data)),
     "reductions": lambda data: load_reductions(_saved(data)),
     "prompt-text": prompt_text,
+    "script": lambda data: read_script(Source(FOLDER / _one_of(("script.txt", "script.tsv"), data), data)),
+    "voice": voice,
 }

@@ -69,8 +69,8 @@ def rich():
 def test_what_a_textgrid_cannot_hold_is_counted():
     grid, losses = rewritten(rich())
     assert rows(grid)[1] == ("token", [(0, 2, "a b")])
-    singles = dict.fromkeys(["attributes", "speakers", "tier-attributes", "ids", "item-attributes", "extra"], 1)
-    assert losses == {**singles, "links": 2, "times": 2, "joined": 2}
+    singles = dict.fromkeys(["attributes", "tier-attributes", "ids", "item-attributes", "extra"], 1)
+    assert losses == {**singles, "speakers": 2, "links": 2, "times": 2, "joined": 2}
     assert rows(rewritten(rich(), spread=True)[0])[1] == ("token", [(0, 1, "a"), (1, 2, "b")])
 
 

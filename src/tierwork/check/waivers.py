@@ -1,7 +1,6 @@
 """Known errors: findings that a curator accepts, each with the reason."""
 
 import os
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -13,6 +12,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.check.registry import codes_named
 from tierwork.formats.source import Source
+from tierwork.formats.toml_text import parse_toml
 
 VERSION = 1
 
@@ -64,13 +64,13 @@ class Waivers:
         """Raises `ReadError` or `UsageError` if the file cannot be used."""
         self.path = os.path.abspath(path)
         try:
-            content = tomllib.loads(Source.open(path).text)
+            content = parse_toml(Source.open(path).text)
             if content.get("version") != VERSION:
                 raise UsageError(f"it must start with `version = {VERSION}`, the only one that this release reads")
             self.waivers = [
                 (each, codes_named([each.code.strip()])) for each in msgspec.convert(content, _File).waivers
             ]
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError, UsageError, RecursionError) as error:
+        except (ValueError, msgspec.ValidationError) as error:
             raise UsageError(f"{path} is no file of waivers: {error}") from error
 
     def apply(self, findings: Sequence[Finding], wanted: Callable[[str], bool]) -> tuple[list[Finding], list[Waived]]:

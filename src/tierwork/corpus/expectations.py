@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from tierwork.base.findings import Severity
+from tierwork.corpus.template import compile_expression
 
 Where = dict[str, str]
 """By attribute, a regular expression for the whole value, in any letter case."""
@@ -23,10 +24,7 @@ def fits(attrs: Mapping[str, str], where: Where) -> bool:
 
 def _compile(*patterns: str | None) -> None:
     for pattern in patterns:
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise ValueError(f"{pattern!r} is not a regular expression: {error.msg}") from error
+        compile_expression(pattern or "")
 
 
 class Facts(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -1,9 +1,7 @@
 """Loading and saving layouts, the shipped ones and users' own."""
 
-import codecs
 import os
 import re
-import tomllib
 from functools import cache
 from importlib import resources
 
@@ -12,9 +10,10 @@ import msgspec
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.layout import VERSION, Layout, Lookup, listed
-from tierwork.corpus.template import compile_template, fields_in, path_fields
+from tierwork.corpus.template import compile_expression, compile_template, fields_in, path_fields
 from tierwork.formats import registry
-from tierwork.formats.source import Source
+from tierwork.formats.source import Source, known_encoding
+from tierwork.formats.toml_text import parse_toml
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import CONVENTIONS
 
@@ -36,19 +35,18 @@ def load(name: StrPath) -> Layout:
         raise unknown("layout", text, shipped())
     source = Source.open(text)
     try:
-        content = tomllib.loads(source.text)
+        content = parse_toml(source.text)
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise source.error(f"this is not valid TOML: {error}", int(line[1]) if line else None) from error
+    try:
         if "version" not in content:
             raise UsageError(f"the layout needs the line `version = {VERSION}` at its top")
         if isinstance(content["version"], int) and content["version"] != VERSION:
             raise UsageError(f"this tierwork reads layouts of version {VERSION}, not {content['version']}")
         return checked(msgspec.convert(content, Layout))
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise source.error(f"this is not valid TOML: {error}", int(line[1]) if line else None) from error
     except (msgspec.ValidationError, UsageError) as error:
         raise source.error(str(error).replace("`$.", "`")) from error
-    except RecursionError as error:
-        raise source.error("the values are nested too deeply for a layout") from error
 
 
 def checked(layout: Layout) -> Layout:
@@ -57,7 +55,7 @@ def checked(layout: Layout) -> Layout:
         raise UsageError("the layout has neither [[signals]] nor [[annotations]] nor [[manifests]]")
     if layout.markup not in CONVENTIONS:
         raise unknown("markup", layout.markup, CONVENTIONS)
-    check_encoding(layout.encoding)
+    known_encoding(layout.encoding or "utf-8")
     for name in listed(layout.alphabet):
         if name not in alphabet.names():
             raise unknown("alphabet", name, alphabet.names())
@@ -77,13 +75,6 @@ def checked(layout: Layout) -> Layout:
             if table.columns and column not in table.columns:
                 raise unknown(f"column of the table {table.name!r} named", column, table.columns)
     return layout
-
-
-def check_encoding(encoding: str | None) -> None:
-    try:
-        "".encode(codecs.lookup(encoding or "utf-8").name)
-    except LookupError:
-        raise UsageError(f"there is no encoding {encoding!r}; names are like utf-8, iso-8859-2 or cp1250") from None
 
 
 def _check_patterns(layout: Layout) -> None:
@@ -111,10 +102,7 @@ def _check_patterns(layout: Layout) -> None:
     lookups = (how for how in layout.attributes.values() if isinstance(how, Lookup))
     parts = (*(join.on for join in joins), *(lookup.on for lookup in lookups))
     for expression in (layout.local_speakers, *(table.key for table in layout.tables), *parts):
-        try:
-            re.compile(expression or "")
-        except re.error as error:
-            raise UsageError(f"{expression!r} is not a regular expression: {error.msg}") from error
+        compile_expression(expression or "")
 
 
 def _check_paths(layout: Layout) -> None:

@@ -12,6 +12,8 @@ from tierwork.base.findings import Rule, StrPath
 from tierwork.corpus.pairing import Paired
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import Bounds, Listing
+from tierwork.formats.json_text import decode_json
+from tierwork.formats.source import Source
 
 VERSION = 1
 NAME = "tierwork-repairs.json"
@@ -54,8 +56,8 @@ def copies_in(folder: StrPath) -> list[Copy]:
     if not (path := Path(folder, NAME)).is_file():
         return []
     try:
-        listed = msgspec.json.decode(path.read_bytes(), type=Copies)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        listed = decode_json(Source.open(path).data, Copies)
+    except msgspec.DecodeError as error:
         raise UsageError(f"{path} is damaged: {error}") from error
     if listed.version > VERSION:
         raise UsageError(f"{path} was written by a later version of tierwork")

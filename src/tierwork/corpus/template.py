@@ -93,10 +93,17 @@ def compile_template(template: str, patterns: tuple[tuple[str, str], ...] = ()) 
         else:
             seen.add(braces)
             parts.append(f"(?P<{braces}>{known.get(braces, '[^/]+?')})")
+    fault = f"a field of the pattern {template!r} has a bad regular expression"
+    return compile_expression("".join(parts), re.IGNORECASE | re.DOTALL, fault)
+
+
+def compile_expression(expression: str, flags: int = 0, fault: str = "") -> re.Pattern[str]:
+    """A user's regular expression. Raises `UsageError`, which starts with `fault`, however it is wrong."""
     try:
-        return re.compile("".join(parts), re.IGNORECASE | re.DOTALL)
-    except re.error as error:
-        raise UsageError(f"a field of the pattern {template!r} has a bad regular expression: {error.msg}") from error
+        return re.compile(expression, flags)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+        raise UsageError(f"{fault or f'{expression!r} is not a regular expression'}: {cause}") from error
 
 
 def suffixes_of(template: str) -> list[str] | None:

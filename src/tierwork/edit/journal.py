@@ -10,6 +10,7 @@ import msgspec
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
+from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
@@ -86,7 +87,7 @@ def _states(tier: Tier) -> list[State]:
 def _entries(path: Path) -> Iterator[Change]:
     for number, line in enumerate(Source.open(path).data.splitlines(), 1):
         try:
-            fields = msgspec.json.decode(line)
+            fields = decode_json(line, object)
         except msgspec.DecodeError:
             continue  # A line that a crash tore off. The files that it speaks of were not yet written.
         try:

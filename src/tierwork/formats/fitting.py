@@ -1,11 +1,11 @@
 """What the writers of linked formats share: a sample grid, tiers without overlaps, unique names, and a tally."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from heapq import heappop, heappush
-from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -123,9 +123,17 @@ def unique(name: str, taken: set[str]) -> str:
     >>> unique("word", taken), unique("word", taken), unique("phone", taken)
     ('word_2', 'word_3', 'phone')
     """
-    free = name if name not in taken else next(each for n in count(2) if (each := f"{name}_{n}") not in taken)
+    free = numbered(f"{name}_", taken.__contains__) if name in taken else name
     taken.add(free)
     return free
+
+
+def numbered(stem: str, is_taken: Callable[[str], bool]) -> str:
+    """The stem with a number from 2 that makes it free. Thousands may share a stem, so the search halves its way."""
+    high = 2
+    while is_taken(f"{stem}{high}"):
+        high *= 2
+    return f"{stem}{bisect_left(range(high), True, high // 2 + 1, key=lambda n: not is_taken(f'{stem}{n}'))}"
 
 
 def legible(text: str, illegal: re.Pattern[str], tiers: Iterable[Tier], message: str) -> tuple[str, list[Loss]]:

@@ -26,6 +26,16 @@ def dump_json(content: Mapping[str, Any]) -> tuple[bytes, int]:
     return msgspec.json.format(text.encode(), indent=2) + b"\n", replaced + halves
 
 
+def decode_json(data: bytes | str, shape: type[T]) -> T:
+    """For the files that tierwork itself stores. Raises `msgspec.DecodeError`, however they are damaged."""
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except RecursionError:
+        raise msgspec.DecodeError("the values are nested too deeply") from None
+    except UnicodeError:
+        raise msgspec.DecodeError("the text is not UTF-8") from None
+
+
 def line_of(source: Source, string: str) -> int | None:
     """The line in which a key or a string value first stands."""
     place = source.text.find(f'"{string}"')

@@ -15,6 +15,9 @@ from tierwork.formats.manifest import Audio, Manifest, Reference, Segment
 from tierwork.formats.source import Source
 
 MAX_UNPACKED = 2**30
+MAX_EXPANSION = 300
+"""Bytes for each packed byte, beyond the first few megabytes."""
+MAX_FIELDS = 500
 
 MIXED = Rule(
     "MAN003",
@@ -104,6 +107,8 @@ def read_manifest(source: Source) -> Manifest:
         except (msgspec.MsgspecError, RecursionError) as error:
             reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).replace("`$.", "`")
             source.report(BAD_ROW, f"{place} is no recording, supervision or cut: {reason}", number or None)
+    if len({name for segment in manifest.segments for name in segment.row.attrs}) > MAX_FIELDS:
+        raise source.error(f"the supervisions may have {MAX_FIELDS} different fields at most", rule=TOO_BIG)
     manifest.findings += source.findings
     return manifest
 
@@ -117,6 +122,8 @@ def _unpacked(source: Source) -> Source:
             while whole.write(stream.read1(2**20)):
                 if whole.tell() > MAX_UNPACKED:
                     raise source.error(f"a manifest may have {MAX_UNPACKED >> 20} MB at most, unpacked", rule=TOO_BIG)
+                if whole.tell() > 2**23 + MAX_EXPANSION * len(source.data):
+                    raise source.error(f"a manifest may unpack to {MAX_EXPANSION} times its size at most", rule=TOO_BIG)
     except (EOFError, OSError, zlib.error) as error:
         fault = f"the packed file is cut short or damaged: {error}"
     unpacked = Source(source.path, whole.getvalue(), encoding=source.encoding)

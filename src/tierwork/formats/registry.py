@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.base.findings import Rule, StrPath
+from tierwork.base.findings import TOO_BIG, Rule, StrPath
 from tierwork.base.words import count
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
@@ -23,6 +23,10 @@ UNKNOWN_FORMAT = Rule(
     "The content is in no annotation format that tierwork reads, whatever the file's name says. "
     "The rest of the corpus opens without it.",
 )
+
+MAX_TIERS = 1000
+MAX_RELATIONS = 5000
+"""In one recording. Inheriting times and linking compare tiers in pairs."""
 
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _USUAL = {".lab": "htk", ".phn": "timit", ".wrd": "timit", ".txt": "audacity"}
@@ -83,6 +87,9 @@ def read_source(source: Source, format: str | None = None) -> list[Annotation]:
         raise source.error(f"the file holds no {chosen.title} annotation")
     findings = source.findings
     for each in found:  # No one else has these yet, and copying them would take a twentieth of a small file's time.
+        if len(each.tiers) > MAX_TIERS or len(each.relations) > MAX_RELATIONS:
+            message = f"a recording may have {MAX_TIERS:,} tiers and {MAX_RELATIONS:,} linked pairs of tiers at most"
+            raise source.error(message, rule=TOO_BIG)
         object.__setattr__(each, "source", source.path)
         object.__setattr__(each, "format", chosen.name)
         object.__setattr__(each, "findings", findings)

@@ -32,6 +32,7 @@ GARBLED_TEXT = Rule(
 )
 
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_NO_CHARACTER_SETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
 _BUNDLE = "_annot.json"
 _CONTROL = re.compile("[\x80-\x9f\ufffd]")
 
@@ -51,6 +52,8 @@ def known_encoding(name: str) -> str:
     """The name, or `UsageError` if it is that of no text encoding."""
     try:
         "".encode(name)
+        if codecs.lookup(name).name in _NO_CHARACTER_SETS:
+            raise LookupError(name)
     except (LookupError, ValueError):
         raise UsageError(f"there is no encoding {name!r}; name one such as windows-1252 or iso-8859-2") from None
     return name

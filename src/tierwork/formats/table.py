@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from tierwork.base.findings import Rule
+from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.base.words import count, excerpt
 from tierwork.formats.cells import ALIGNED, SEPARATORS, Line, Row, bare_name, filled, filled_lines, split_rows
 from tierwork.formats.source import Source
@@ -30,6 +30,9 @@ ODD_COLUMNS = Rule(
     "The rest is read, and a column without a name of its own is called after its position. "
     "Add or correct the header row.",
 )
+
+MAX_COLUMNS = 1000
+"""Every row gets a place for each, so a wide header above short rows would fill the memory."""
 
 _HEAD = 200
 """Lines in which the separator and the header are sought."""
@@ -81,6 +84,8 @@ def read_table(
     else:
         header, body = rows[at][1], rows[at + 1 :]
         names = _names(source, rows[at], body, shape)
+    if len(names) > MAX_COLUMNS:
+        raise source.error(f"a table may have {MAX_COLUMNS:,} columns at most", rows[at or 0][0], TOO_BIG)
     # A spreadsheet that opened the raw file has cut the free column at the usual separator.
     from_sheet = found == "\t" or (len({len(cells) for _, cells in body}) == 1 and not all(row[-1] for _, row in body))
     glue = separator if separator and from_sheet else found

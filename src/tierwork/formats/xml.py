@@ -1,11 +1,13 @@
 """XML for the formats that are written in it. No entity, DTD or address is ever loaded."""
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from tierwork.base.errors import UsageError
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.base.words import excerpt
-from tierwork.formats.source import Source
+from tierwork.formats.source import Source, known_encoding
 
 if TYPE_CHECKING:
     from lxml.etree import _Element, _LogEntry
@@ -34,9 +36,10 @@ STRAY_BYTE = Rule(
 
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
 _ENCODING = re.compile(r"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
-_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
+_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,4}|#x[0-9a-fA-F]{1,3});)")
+_NUMBERED = re.compile(r"&#(?:0*([0-9]{1,7})|x0*([0-9a-fA-F]{1,6}));")
 _VERBATIM = r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)"
-_AMPERSAND_IN_CONTEXT = re.compile(rf"{_VERBATIM}|({_AMPERSAND.pattern}(?:[\w.-]+;)?)", re.DOTALL)
+_AMPERSAND_IN_CONTEXT = re.compile(rf"{_VERBATIM}|({_AMPERSAND.pattern}(?:#?[\w.-]+;)?)", re.DOTALL)
 _NUMBERS = {"&amp;": "&#38;", "&lt;": "&#60;", "&gt;": "&#62;", "&quot;": "&#34;", "&apos;": "&#39;"}
 _OWN_ENTITY = re.compile("|".join([_VERBATIM, *_NUMBERS]), re.DOTALL)
 _OVER_LIMIT = re.compile("Excessive depth|XML_PARSE_HUGE|amplification")
@@ -94,7 +97,8 @@ def _parse(text: str) -> tuple["_Element | None", list["_LogEntry"]]:
 def _text(source: Source) -> str:
     declared = _ENCODING.match(source.head)
     if declared and not declared[1].lower().startswith("utf"):
-        source.encoding = source.encoding or declared[1]
+        with suppress(UsageError):  # Under an unknown name, text that is not Unicode is noted as such.
+            source.encoding = source.encoding or known_encoding(declared[1])
     elif not source.data.isascii() and b"\0" not in source.data:
         # One foreign byte must not turn all the other letters of a UTF-8 file into pairs of Latin ones.
         valid = source.data.decode(errors="ignore")
@@ -111,10 +115,18 @@ def _without_entities(source: Source, text: str) -> str:
 
     def literal(match: re.Match[str]) -> str:
         nonlocal line, counted
-        if not match[1]:
+        if not match[1] or _is_character(match[1]):
             return match[0]
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         source.report(UNEXPANDED_ENTITY, f"{excerpt(match[1])} is not expanded, and was kept as text", line)
         return "&amp;" + match[1][1:]
 
     return _AMPERSAND_IN_CONTEXT.sub(literal, text) if _AMPERSAND.search(text) else text
+
+
+def _is_character(reference: str) -> bool:
+    """The parser turns other numbers, such as half a surrogate pair, into bytes that are no text."""
+    if not (found := _NUMBERED.fullmatch(reference)):
+        return False
+    number = int(found[1]) if found[1] else int(found[2], 16)
+    return number < 0xD800 or 0xE000 <= number <= 0x10FFFF

@@ -27,10 +27,11 @@ def steps_down(relations: Sequence[Relation]) -> dict[int, list[Step]]:
 
 def tiers_below(steps: dict[int, list[Step]], top: int) -> Iterator[int]:
     """The tiers that `top` reaches, nearest first, each once whatever cycles there are."""
-    reached = [top]
+    reached, seen = [top], {top}
     for tier in reached:
         for step in steps.get(tier, ()):
-            if step.tier not in reached:
+            if step.tier not in seen:
+                seen.add(step.tier)
                 reached.append(step.tier)
                 yield step.tier
 

@@ -1,7 +1,7 @@
 """Inherited times and speakers. They are computed when asked for, and never stored."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
@@ -25,10 +25,11 @@ def inherit_times(
     steps = steps_down(relations)
     hulls: dict[int, dict[int, Hulls]] = {}
     placements = {}
+    timed = {position for position, tier in enumerate(tiers) if _has_own_intervals(tier)}
     for position in untimed:
         starts, ends = _edges(tiers[position])
         timings: list[Timing] = ["own" if -inf < a and b < inf else "none" for a, b in zip(starts, ends, strict=True)]
-        source = _source(tiers, steps, position, prefer)
+        source = _source(tiers, timed.intersection(tiers_below(steps, position)), prefer)
         if source is not None:
             if source not in hulls:
                 hulls[source] = _hulls(tiers, steps, source)
@@ -59,9 +60,8 @@ def _has_own_intervals(tier: Tier) -> bool:
     return any(tier.timing_at(item) == "own" for item in range(len(tier)))
 
 
-def _source(tiers: Sequence[Tier], steps: dict[int, list[Step]], top: int, prefer: Sequence[str]) -> int | None:
-    """The one tier that times `top`. Two labellings of the same speech are never mixed, and points time nothing."""
-    timed = [tier for tier in tiers_below(steps, top) if _has_own_intervals(tiers[tier])]
+def _source(tiers: Sequence[Tier], timed: set[int], prefer: Sequence[str]) -> int | None:
+    """The one tier that gives times. Two labellings of the same speech are never mixed, and points time nothing."""
     rank = {name: position for position, name in enumerate(prefer)}
     return min(timed, key=lambda tier: (rank.get(tiers[tier].name, len(rank)), tier), default=None)
 
@@ -73,11 +73,15 @@ def _hulls(tiers: Sequence[Tier], steps: dict[int, list[Step]], source: int) -> 
     for item in () if base.is_timed and not base.timings else range(len(base)):
         if base.timing_at(item) != "own":
             hulls[source][0][item], hulls[source][1][item] = inf, -inf
+    ways_up = defaultdict(list)
+    for upper in (upper for upper in steps if upper != source):
+        for step in steps[upper]:
+            ways_up[step.tier].append((upper, step))
     changed = [source]
     while changed:  # Hulls only grow, and only to the source's times, so this ends even where links form a cycle.
         lower = changed.pop(0)
         lower_lows, lower_highs = hulls[lower]
-        for upper, step in ((u, s) for u, ways in steps.items() for s in ways if s.tier == lower and u != source):
+        for upper, step in ways_up[lower]:
             grew = upper not in hulls
             lows, highs = hulls.setdefault(upper, ([inf] * len(tiers[upper]), [-inf] * len(tiers[upper])))
             for above, below in zip(step.uppers, step.lowers, strict=True):
@@ -91,27 +95,44 @@ def _hulls(tiers: Sequence[Tier], steps: dict[int, list[Step]], source: int) -> 
 
 
 def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], default: str | None) -> tuple[Tier, ...]:
-    """Give each item its own speaker, else that of an item above it, else its tier's, else `default`."""
+    """Give each item its own speaker, else that of an item above it, else its tier's, else that of a tier above it.
+
+    `default` is for the rest.
+    """
     known = {n: list(tier.item_attrs["speaker"]) for n, tier in enumerate(tiers) if "speaker" in tier.item_attrs}
-    steps = steps_down(relations) if known else {}
+    owners = {n: name for n, tier in enumerate(tiers) if (name := tier.attrs.get("speaker"))}
+    steps = steps_down(relations) if known or owners else {}
+    _pass_down(known, steps, tiers)
+    for position in known.keys() & owners.keys():
+        known[position] = [name or owners[position] for name in known[position]]
+    whole = owners.keys() - known.keys()
+    if any(step.tier not in owners for position in owners for step in steps.get(position, ())):
+        known |= {position: [owners[position]] * len(tiers[position]) for position in sorted(whole)}
+        _pass_down(known, steps, tiers)
+
+    def spoken(position: int, tier: Tier) -> Tier:
+        if position in known and position not in whole:
+            before = tier.speakers or (None,) * len(tier)
+            names = (own or name or default for own, name in zip(before, known[position], strict=True))
+            return replace(tier, speakers=tuple(names))
+        fallback = owners.get(position, default)
+        return replace(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
+
+    return tuple(spoken(position, tier) for position, tier in enumerate(tiers))
+
+
+def _pass_down(known: dict[int, list[str | None]], steps: dict[int, list[Step]], tiers: Sequence[Tier]) -> None:
+    """Give each item without a speaker that of an item above it."""
     changed = list(known)
     while changed:
         upper = changed.pop(0)
         for step in steps.get(upper, ()):
-            lower = known.setdefault(step.tier, [None] * len(tiers[step.tier]))
+            lower, grew = known.setdefault(step.tier, [None] * len(tiers[step.tier])), False
             for above, below in zip(step.uppers, step.lowers, strict=True):
                 if known[upper][above] and not lower[below]:
-                    lower[below] = known[upper][above]
-                    if step.tier not in changed:
-                        changed.append(step.tier)
-
-    def spoken(position: int, tier: Tier) -> Tier:
-        fallback = tier.attrs.get("speaker") or default
-        if position in known:
-            return replace(tier, speakers=tuple(name or fallback for name in known[position]))
-        return replace(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
-
-    return tuple(spoken(position, tier) for position, tier in enumerate(tiers))
+                    lower[below], grew = known[upper][above], True
+            if grew and step.tier not in changed:
+                changed.append(step.tier)
 
 
 def speakers_by_time(tier: Tier, utterances: Sequence[Tier]) -> Tier:

@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+from functools import reduce
 from math import isnan, nan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from tierwork.corpus.index.columns import Column, Mask, Text
 from tierwork.phonetics import alphabet, tones
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.syntax import ORDERINGS, Test, Word
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Select = Callable[[], Mask]
 
@@ -27,6 +31,8 @@ COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 
+_MOST_HINTS = 10
+"""A hint compares a label with every value, which is too slow for a pasted list of thousands."""
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _NOT_LINEAR = {"look-around": r"\(\?<?[=!]", "back-references": r"\\[1-9k]|\(\?P="}
 
@@ -58,7 +64,7 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
             classes.append(members)
         else:
             literals.append(label.text)
-            if _composed(label.text) not in known:
+            if _composed(label.text) not in known and len(hints) < _MOST_HINTS:
                 sounds = catalogue.sounds(view)
                 hints.append(
                     _no_such(view.name, label.text, labels.values, [*groups, *(sounds.classes if sounds else ())])
@@ -87,9 +93,7 @@ def plan_comparison(column: Column, test: Test, hints: list[str]) -> Select:
         if values and all(isnan(_number(value)) for value in values):
             hints.append(f"no value of {test.name.text} is a number; {test.operator} compares numbers only")
     else:
-        found = np.zeros(len(values), dtype=bool)
-        for label in test.labels:
-            found |= _matching(values, label) if "~" in test.operator else _equal(values, label, test.name.text, hints)
+        found = _matching(values, test.labels) if "~" in test.operator else _equal(values, test, hints)
         wanted = test.operator in ("==", "=~")
         verdicts = [value is not None and is_found == wanted for value, is_found in zip(values, found, strict=True)]
     return lambda: column.where(verdicts)
@@ -116,24 +120,36 @@ def _compared(numbers: Any, comparison: str, bounds: list[float]) -> Mask:
     return mask
 
 
-def _equal(values: Sequence[str | None], label: Word, name: str, hints: list[str]) -> Mask:
+def _equal(values: Sequence[str | None], test: Test, hints: list[str]) -> Mask:
     """A bare number equals any spelling of it, so that `recording.session == 40` finds `0040`."""
-    text, number = _composed(label.text), nan if label.quoted else _number(label.text)
-    found = [_composed(value) == text or (not isnan(number) and _number(value) == number) for value in values]
-    if not any(found):
-        hints.append(_no_such(name, label.text, values, ()))
-    return np.array(found, dtype=bool)
+
+    def key(text: str | None, *, as_number: bool) -> str | float | None:
+        return number if as_number and not isnan(number := _number(text)) else _composed(text)
+
+    wanted = {key(label.text, as_number=not label.quoted): label for label in test.labels}
+    any_number = any(isinstance(each, float) for each in wanted)
+    found = [wanted.keys() & {_composed(value), key(value, as_number=any_number)} for value in values]
+    met = set().union(*found)
+    missing = [label for each, label in wanted.items() if each not in met][: max(_MOST_HINTS - len(hints), 0)]
+    hints += [_no_such(test.name.text, label.text, values, ()) for label in missing]
+    return np.array(list(map(bool, found)), dtype=bool)
 
 
-def _matching(values: Sequence[str | None], pattern: Word) -> Mask:
+def _matching(values: Sequence[str | None], patterns: Sequence[Word]) -> Mask:
     """Polars' regular expressions run in linear time, so that none can hang a search."""
-    if pattern.text == ".*":
+    if all(pattern.text == ".*" for pattern in patterns):
         return np.ones(len(values), dtype=bool)
     import polars as pl
 
+    texts = pl.Series([*map(_composed, values), ""], dtype=pl.String)
+    return reduce(operator.or_, (_containing(texts, pattern) for pattern in patterns))[:-1]
+
+
+def _containing(texts: "pl.Series", pattern: Word) -> Mask:
+    import polars as pl
+
     try:
-        texts = pl.Series([*map(_composed, values), ""], dtype=pl.String)
-        return texts.str.contains(_composed(pattern.text) or "").fill_null(False).to_numpy()[:-1]
+        return texts.str.contains(_composed(pattern.text) or "").fill_null(False).to_numpy()
     except pl.exceptions.ComputeError as error:
         for feature, sign in _NOT_LINEAR.items():
             if re.search(sign, pattern.text):

@@ -17,6 +17,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, StrPath
 from tierwork.base.output import new_file
 from tierwork.corpus.contents import Contents
+from tierwork.formats.json_text import decode_json
 
 VERSION = 1
 
@@ -66,12 +67,12 @@ class Reviews:
         """Raises `ReadError` for a file that is damaged or newer, which is therefore never replaced."""
         try:
             data = self.path.read_bytes()
-            if (version := msgspec.json.decode(data, type=_Versioned).version) == VERSION:
-                return msgspec.json.decode(data, type=_Stored).queues
+            if (version := decode_json(data, _Versioned).version) == VERSION:
+                return decode_json(data, _Stored).queues
             why = f"it is of version {version}, and this tierwork reads version {VERSION}; upgrade tierwork"
         except FileNotFoundError:
             return {}
-        except (OSError, UnicodeDecodeError, msgspec.MsgspecError) as error:
+        except (OSError, msgspec.MsgspecError) as error:
             why = f"{error}; mend it, or name another with --review"
         raise ReadError(UNREADABLE.finding(f"the review file cannot be read: {why}", self.path))
 

@@ -12,7 +12,7 @@ from tierwork.model.tier import Tier
 _SAMPLE_BYTES = 2**14
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1b-\x1f]")
 _UNWRITABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff]|^\ufeff")
-_LINE_END = re.compile(r"\s*[\r\n]\s*")
+_LINE_END = re.compile(r"(?<!\s)[^\S\r\n]*+[\r\n]\s*")
 
 _NUMBER = r"-?(?:[0-9]++(?:[.,][0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _DECIMAL = r"[0-9]++\.[0-9]++"
@@ -69,6 +69,7 @@ def _is_binary(source: Source, text: str) -> bool:
 def _is_timed(lines: list[str]) -> bool:
     if _TIMED_FILE.search("\n".join(lines)):
         return True
+    lines = [line.replace('"', "") for line in lines]  # A spreadsheet may have quoted the times.
     rows = sum(bool(_TIMED_ROW.match(line) or _NUMBERED_ROW.match(line)) for line in lines)
     return 2 * rows >= len(lines) and (rows > 1 or any(map(_TIMED_ROW.match, lines)))
 

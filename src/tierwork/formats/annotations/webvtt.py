@@ -13,7 +13,7 @@ from tierwork.model.loss import Loss
 
 _MARK = "WEBVTT"
 _ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>]*+)>")
 # Only the standard's tags: recognisers write <unk> without escaping it.
 _TAG = re.compile(r"</?(?:(?:[cibuv]|ruby|rt|lang)(?:[. \t][^<>]*)?|[0-9][0-9:.]*)>")
 _ENTITY = re.compile(r"&#?\w{1,32};")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
+from tierwork.formats.cells import split_rows
 from tierwork.formats.source import Source
 from tierwork.model.tier import Kind, Tier
 
@@ -41,6 +42,7 @@ GAP = r"[ \t]++"
 
 _EXACT = Context(prec=1000)
 _BLANKS = re.compile(GAP)
+_QUOTED_TIMES = re.compile(rf'"(?:{NUMBER}|\\)"\t"{NUMBER}"(?:\t|$)')
 _BINARY = re.compile("[\0-\x08]")
 _TIER_NAMES = {
     ".phn": "phones",
@@ -82,7 +84,15 @@ def all_lines(source: Source) -> list[str]:
     if len(_BINARY.findall(text, 0, 4096)) > 2:
         raise source.error("this is binary data; if it is text, save it as UTF-8")
     # Files that were joined have a byte order mark at the start of each part.
-    return [line.lstrip("\ufeff").strip(" \t") for line in text.split("\n")]
+    lines = [line.lstrip("\ufeff").strip(" \t") for line in text.split("\n")]
+    return list(map(_unquoted, lines)) if '"\t"' in text else lines
+
+
+def _unquoted(line: str) -> str:
+    """A row as it was before a spreadsheet quoted every cell. Quotes around a label alone may be the label's own."""
+    if not _QUOTED_TIMES.match(line):
+        return line
+    return "\t".join(split_rows([(0, line)], "\t", trust_quotes=True)[0][1]).strip(" \t")
 
 
 def numbered_lines(source: Source) -> list[tuple[int, str]]:
@@ -92,7 +102,7 @@ def numbered_lines(source: Source) -> list[tuple[int, str]]:
 
 def first_lines(source: Source) -> list[str]:
     """Up to 40 lines that are not blank, for telling formats apart."""
-    lines = [text for line in source.head.split("\n") if (text := line.strip(" \t\x1a"))]
+    lines = [_unquoted(text) for line in source.head.split("\n") if (text := line.strip(" \t\x1a"))]
     return (lines[:-1] or lines if len(source.data) > 4096 else lines)[:40]
 
 

@@ -1,13 +1,14 @@
 """Any tiers as ELAN has them: a tree, each tier with one speaker and no overlaps, its times in milliseconds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import heappop, heappush
 from itertools import pairwise
 
 from tierwork.formats.annotations.elan import schema
+from tierwork.formats.fitting import numbered
 from tierwork.formats.format import WriteOptions
-from tierwork.model.annotation import Annotation, select
+from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, to_seconds, to_ticks
 from tierwork.model.flatten import flatten
 from tierwork.model.loss import Loss
@@ -43,6 +44,9 @@ class Plan:
 def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, origin: int) -> list[Plan]:
     """A plan for each tier. It goes under the first tier whose links to it ELAN can state."""
     declared = schema.stereotypes(annotation.extra.get("elan", {}).get("nodes", ()))
+    # A tier from ELAN that only inherits its speaker goes on inheriting it.
+    pairs = zip(annotation.tiers, resolved.tiers, strict=True)
+    heirs = [replace(heir, speakers=tier.speakers) if "elan" in tier.extra else heir for tier, heir in pairs]
     done: dict[int, Plan] = {}
     waiting = list(range(len(annotation.tiers)))
     links = [link for link in annotation.relations if link.kind in ("covers", "same") and link.parent != link.child]
@@ -52,7 +56,7 @@ def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, o
     while waiting:
         position = next((n for n in waiting if all(link.parent in done for link in uppers[n])), waiting[0])
         waiting.remove(position)
-        tier, heir = annotation.tiers[position], resolved.tiers[position]
+        tier, heir = annotation.tiers[position], heirs[position]
         # Joining untimed items renumbers them, which leaves nothing to link to.
         usable = [
             link
@@ -62,7 +66,7 @@ def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, o
         stated = declared.get(tier.extra.get("elan", {}).get("LINGUISTIC_TYPE_REF"))
         plan = _referring(tier, heir, usable, stated)
         if plan is None:
-            plan = _aligned(tier, select(resolved, [position]), options, origin)
+            plan = _aligned(tier, replace(resolved, tiers=(heir,), relations=()), options, origin)
             _include(plan, usable if len(plan.tier) == len(tier) else [], done, stated)
         _divide(plan, done[plan.link.parent] if plan.link else None)
         done[position] = plan
@@ -195,10 +199,8 @@ def _name(plans: list[Plan]) -> None:
         several = len({lane.speaker for lane in plan.lanes}) > 1
         for lane in plan.lanes:
             stem = (plan.tier.name or "tier") + (f"@{lane.speaker}" if several and lane.speaker else "")
-            lane.name, number = stem, 1
-            while lane.name in taken or (lane.name in own and lane.name != plan.tier.name):
-                number += 1
-                lane.name = f"{stem}-{number}"
+            is_free = stem not in taken and (stem not in own or stem == plan.tier.name)
+            lane.name = stem if is_free else numbered(f"{stem}-", lambda name: name in taken or name in own)
             taken.add(lane.name)
         if not several and plan.lanes[0].name != plan.tier.name:
             plan.losses.append(Loss(plan.tier.name, "tier-names", 1, "a tier whose name is empty or taken was renamed"))

@@ -1,6 +1,7 @@
 """Any annotation into the shape that emuR and the EMU-webApp demand of a bundle."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -9,7 +10,7 @@ from itertools import pairwise
 from tierwork.formats.fitting import Row, Tally, in_samples, lanes, unique
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import all_to_seconds
-from tierwork.model.hierarchy import steps_down, tiers_below
+from tierwork.model.hierarchy import Step, tiers_below
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
@@ -29,8 +30,9 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> Annotation:
     names = [_named(tier.name, tier.name, "the tier", taken, tally) for tier in annotation.tiers]
     columns = [_columns(tier, name, taken, tally) for tier, name in zip(annotation.tiers, names, strict=True)]
     kept = list(range(len(names)))
+    linked = Counter(position for link in annotation.relations for position in (link.parent, link.child))
     for link in annotation.relations:
-        if link.parent in kept and _folds(annotation, link):
+        if linked[link.child] == 1 and _folds(annotation, link) and link.parent in kept:
             child, items = annotation.tiers[link.child], dict(link.pairs)
             for key, column in {names[link.child]: child.labels, **columns[link.child]}.items():
                 size = len(annotation.tiers[link.parent])
@@ -77,9 +79,8 @@ def _columns(tier: Tier, name: str, taken: set[str], tally: Tally) -> dict[str, 
 def _folds(annotation: Annotation, link: Relation) -> bool:
     """Whether the child tier only gives a second label to items of the parent, as KAN does to ORT."""
     child = annotation.tiers[link.child]
-    alone = sum(link.child in (other.parent, other.child) for other in annotation.relations) == 1
     one_to_one = len(set(link.parents)) == len(set(link.children)) == len(link) == len(child)
-    return link.kind == "same" and child.kind == "symbol" and link.parent != link.child and alone and one_to_one
+    return link.kind == "same" and child.kind == "symbol" and one_to_one
 
 
 def _rows(tier: Tier, rate: int, tally: Tally) -> list[list[Row]]:
@@ -113,16 +114,17 @@ def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows
 
 
 def _relations(annotation: Annotation, places: Places, tally: Tally) -> list[Relation]:
-    accepted: list[Relation] = []
+    accepted: dict[int, list[Step]] = {}
     pairs: dict[tuple[int, int], dict[tuple[int, int], None]] = {}
     for link in annotation.relations:
         upper, lower = annotation.tiers[link.parent], annotation.tiers[link.child]
         what = f"{link.kind!r} links to {lower.name}"
-        circular = link.parent in (link.child, *tiers_below(steps_down(accepted), link.child))
+        circular = link.parent in (link.child, *tiers_below(accepted, link.child))
         if link.kind in ("after", "before") or circular or upper.kind == "point":
             tally.add(upper.name, "links", len(link), f"emudb has no place for {what}")
             continue
-        accepted.append(replace(link, kind="covers"))
+        if len(link):
+            accepted.setdefault(link.parent, []).append(Step(link.child, link.parents, link.children))
         tally.add(upper.name, "links", len(link) * (link.kind == "same"), f"{what} became 'covers' links")
         gone = 0
         for parent, child in link.pairs:
