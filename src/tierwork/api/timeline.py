@@ -8,13 +8,13 @@ from functools import cached_property
 from tierwork.base.errors import ConflictError, UsageError
 from tierwork.corpus.recording import Loader
 from tierwork.edit import journal
-from tierwork.edit.save import Store
+from tierwork.edit.save import Store, write_all
 from tierwork.edit.transcribing import lines as steps
 from tierwork.edit.transcribing.broadcast import Broadcast
 from tierwork.edit.transcribing.lines import Kept, Line, Lines
 from tierwork.edit.transcribing.marks import tidied
 from tierwork.edit.transcribing.pauses import Gaps, find_gaps, proposed
-from tierwork.edit.transcribing.places import Places, files_of, refuse_foreign, stamps, taking_turns, write_all
+from tierwork.edit.transcribing.places import Places, files_of, refuse_foreign, stamps, taking_turns
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
@@ -39,7 +39,7 @@ class Timeline:
         if (seconds := round(self._audio.seconds, 3)) < steps.SHORTEST:
             raise UsageError(f"{group.id} is too short to transcribe")
         if source := _transcript_file(loader):
-            self._path = Store(places.contents, group, in_place=places.in_place)._place(source)
+            self._path = Store(places.contents, group, in_place=places.in_place).place(source)
             self._saved: Broadcast | None = Broadcast.read(_read(source, loader), seconds)
         else:
             self._path, self._saved = places.new_path(group, ".utf"), None

@@ -1,7 +1,7 @@
 """Where a recording's edits go, and writing them there together with their journal."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -42,6 +42,12 @@ class Plan:
     losses: list[Loss] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
+    def join(self, group: Group) -> None:
+        """Make the new files the recording's overlays, with each main file over its repeats."""
+        known = dict([*group.annotations, *group.overlays])
+        new = [(path, kind) for path, (_, kind) in self.files.items() if path not in known]
+        group.overlays += sorted(new, key=lambda file: not file[1].repeats)
+
 
 class Store:
     """A recording's annotation files as they were when it was read, and the place for its edits."""
@@ -58,8 +64,12 @@ class Store:
         changed: Sequence[int],
         shown: Sequence[Tier],
         rate: int | None,
+        emptied: Collection[str] = (),
     ) -> Plan:
-        """`changed` are the positions of the edited tiers, and `shown` the resolved tiers that the edits affect."""
+        """`changed` are the positions of the edited tiers, and `shown` the resolved tiers that the edits affect.
+
+        A file may go without the tiers that are named as `emptied`.
+        """
         self._refuse_outside_changes(self._digests)
         plan = Plan()
         for source in dict.fromkeys(sources[position] for position in changed):
@@ -78,6 +88,7 @@ class Store:
             ]
             ours += [n for n, file in plan.sources.items() if file == path and n not in ours]
             data, losses = document.holding(edited, sorted(ours)).to_bytes(path)
+            losses = [loss for loss in losses if loss.tier not in emptied]
             if path in self._digests and losses:
                 raise WriteError("\n  ".join([f"{path} is not saved, since it would lose:", *map(str, losses)]))
             plan.files[path] = data, kind
@@ -87,17 +98,11 @@ class Store:
         return plan
 
     def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
-        """Write every file beside its place, note the changes, and only then put the files in their places."""
         self._refuse_outside_changes(plan.files)
         folder = Path(self._home(next(iter(plan.files))))
-        with ExitStack() as stack:
-            for path, (data, _) in plan.files.items():
-                stack.enter_context(new_file(path, overwrite=True)).write_bytes(data)
-            journal.append(folder, changes)
-        for path, (data, kind) in plan.files.items():
-            if path not in self._digests:
-                self._group.overlays.append((path, kind))
-            self._digests[path] = blake2b(data).digest()
+        write_all(folder, {path: data for path, (data, _) in plan.files.items()}, changes)
+        plan.join(self._group)
+        self._digests |= {path: blake2b(data).digest() for path, (data, _) in plan.files.items()}
         return folder
 
     def _kinds(self) -> dict[str, Annotations]:
@@ -117,7 +122,7 @@ class Store:
         kinds = self._kinds()
         document = self._read(source, rate) if source in kinds else None
         if source and document:
-            path, kind = self._place(source), kinds[source]
+            path, kind = self.place(source), kinds[source]
         elif self._in_place:
             raise WriteError(f"{source} is about many recordings, and is not changed in place; {_USE_OVERLAY}")
         else:
@@ -134,7 +139,7 @@ class Store:
         group = self._group
         files = group.overlays if self._in_place and not of_original else [*group.annotations, *group.overlays]
         for path, (source, its_kind) in {
-            self._place(p): (p, k) for p, k in files if k.repeats and k.repeats == kind.name
+            self.place(p): (p, k) for p, k in files if k.repeats and k.repeats == kind.name
         }.items():
             try:
                 if (document := self._read(source, rate)) and (updated := document.repeating(shown)) != document:
@@ -142,7 +147,7 @@ class Store:
             except (ReadError, WriteError) as error:
                 plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=group.id))
 
-    def _place(self, source: str) -> str:
+    def place(self, source: str) -> str:
         """Where a file's edits go: into itself, or into the last overlay under a name that pairs as it does."""
         if self._in_place or _inside(source, overlay := self._contents.overlays[-1]):
             return source
@@ -157,6 +162,17 @@ class Store:
         return next(
             (str(folder) for folder in journal_folders(self._contents) if _inside(path, folder)), os.path.dirname(path)
         )
+
+
+def write_all(folder: Path, files: Mapping[str, bytes], changes: Iterable[journal.Change]) -> None:
+    """Write every file beside its place, note the changes in the folder's journal, and only then move the files."""
+    with ExitStack() as stack:
+        for path, data in files.items():
+            stack.enter_context(new_file(path, overwrite=True)).write_bytes(data)
+        try:
+            journal.append(folder, changes)
+        except OSError as error:
+            raise WriteError(f"cannot write {folder / journal.NAME}: {error.strerror}") from error
 
 
 def require_place(contents: Contents, *, in_place: bool) -> None:

@@ -165,7 +165,7 @@ def texts_differ(case: Case) -> Faults:
         (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
         # A file without noises has no tier for them, but neither has one that is read in its place.
         is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in case.group.annotations)
-        if one is None or (other is None and not is_quiet):
+        if one is None or (other is None and not is_quiet) or same.other in case.loader.assembly.overlaid:
             continue
         ours, theirs = [text for text, _ in one], [text for text, _ in other or ()]
         for here, there in _differences(ours, theirs):

@@ -130,7 +130,7 @@ def _facts(annotation: Annotation) -> Mapping[str, object]:
 class _Reader:
     def __init__(self, annotation: Annotation, refusal: str) -> None:
         self._refusal = refusal
-        self._items = {name: [] for name in _HELD} | {tier.name: list(tier) for tier in annotation.tiers}
+        self._items = {name: list[Item]() for name in _HELD} | {tier.name: list(tier) for tier in annotation.tiers}
         self._below: dict[tuple[str | None, int | None, str], list[int]] = {}
         names = [tier.name for tier in annotation.tiers]
         loose = {name: set(range(len(items))) for name, items in self._items.items()}

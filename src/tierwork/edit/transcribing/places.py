@@ -1,7 +1,7 @@
 """Where transcripts go, and writing them there while other people do the same."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +9,12 @@ from pathlib import Path
 
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
-from tierwork.base.output import new_file
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations
 from tierwork.corpus.matching import Matcher
 from tierwork.corpus.template import fill_path
 from tierwork.corpus.walk import File
-from tierwork.edit import journal
 from tierwork.edit.save import journal_folders
 
 _ANY = Annotations(match="*")
@@ -113,14 +111,3 @@ def stamps(paths: Iterable[StrPath]) -> list[object]:
             status = os.stat(path)
             found.append((path, status.st_ino, status.st_size, status.st_mtime_ns))
     return found
-
-
-def write_all(folder: Path, files: Mapping[str, bytes], changes: Iterable[journal.Change]) -> None:
-    """Write every file beside its place, note the changes in the folder's journal, and only then move the files."""
-    with ExitStack() as stack:
-        for path, data in files.items():
-            stack.enter_context(new_file(path, overwrite=True)).write_bytes(data)
-        try:
-            journal.append(folder, changes)
-        except OSError as error:
-            raise WriteError(f"cannot write {folder / journal.NAME}: {error.strerror}") from error

@@ -12,6 +12,7 @@ from tierwork.corpus.matching import Match
 from tierwork.corpus.template import fill_path
 from tierwork.corpus.walk import File
 from tierwork.edit.transcribing.places import Places, stamps
+from tierwork.formats.cells import SEPARATORS
 from tierwork.formats.source import GARBLED_TEXT, Source
 from tierwork.formats.table_forms import read_as
 from tierwork.model.reference import Table
@@ -82,7 +83,8 @@ class TranscriptTable:
         lines = source.text.rstrip("\0\x1a\n").split("\n") if table else []
         at, end = line or len(lines) + 1, "\r\n" if b"\r" in source.data else "\n"
         columns = table.columns if table else (self._kind.columns or tuple(row))
-        for separator in dict.fromkeys((self._kind.separator or "\t", "\t", ";", ",")):
+        usual = self._kind.separator or "\t"
+        for separator in (usual, *(mark for mark in SEPARATORS if table and mark in lines[table.lines[0] - 1])):
             header = [] if table or self._kind.columns else [separator.join(columns)]
             typed = separator.join(row.get(name, "") for name in columns)
             text = end.join([*header, *lines[: at - 1], typed, *lines[at:], ""])

@@ -15,10 +15,10 @@ from tierwork.corpus.layout import listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import cast
 from tierwork.edit import journal
-from tierwork.edit.save import Plan, Store
+from tierwork.edit.save import Plan, Store, write_all
 from tierwork.edit.transcribing import words
 from tierwork.edit.transcribing.credits import REASON, TEXTS, VALIDATED, Credits
-from tierwork.edit.transcribing.places import Places, files_of, refuse_foreign, stamps, taking_turns, write_all
+from tierwork.edit.transcribing.places import Places, files_of, refuse_foreign, stamps, taking_turns
 from tierwork.edit.transcribing.table import TranscriptTable
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
@@ -125,7 +125,7 @@ class Turns:
             if changes:
                 write_all(folder, files, changes)
                 self._credits.add(changes)
-            group.overlays += [(path, kind) for path, (_, kind) in plan.files.items() if path not in files_of(group)]
+            plan.join(group)
             self.refresh()
             self._own_texts(group, afresh=True)
         return Report(os.fspath(folder), {"files": len(files), "changes": len(changes)}, (), tuple(plan.findings))
@@ -161,7 +161,11 @@ class Turns:
         changed = sorted({*changed, *(link.child for link in moved)})
         rate = found[0].rate if (found := loader.supplier(0)) else None
         in_old_files = [n for n in changed if edited.sources[n] in own]
-        plan = store.plan(edited.annotation, edited.sources, in_old_files, [tiers[n] for n in changed], rate)
+        shown, emptied = [tiers[n] for n in changed], [tier.name for tier in tiers if not tier.labels]
+        plan = store.plan(edited.annotation, edited.sources, in_old_files, shown, rate, emptied)
+        if not self._places.in_place and (hiding := _hiding(before, edited, in_old_files)):
+            sources = [None if n in hiding else source for n, source in enumerate(edited.sources)]
+            plan.files |= store.plan(edited.annotation, sources, hiding, [], rate).files
         files |= {path: data for path, (data, _) in plan.files.items()}
         for path in {edited.sources[n] or "" for n in changed if n not in in_old_files}:
             files[path] = _first_file(edited, [n for n in changed if edited.sources[n] == path], path)
@@ -193,6 +197,13 @@ class Turns:
                 yield OTHER_WORDS.finding(
                     f"the tier {name} {effect}", edited.sources[part.position], recording=group.id
                 )
+
+
+def _hiding(before: Assembly, edited: Assembly, changed: list[int]) -> list[int]:
+    """The tiers for an overlay's JSON file. Partitur has no empty tiers, so the original's would show through."""
+    tiers = edited.annotation.tiers
+    moved = {n for n, source in enumerate(before.sources) if source != edited.sources[n]}
+    return [n for n in changed if tiers[n].name not in TEXTS and (not tiers[n].labels or n in moved)]
 
 
 def _first_file(assembly: Assembly, positions: list[int], path: str) -> bytes:

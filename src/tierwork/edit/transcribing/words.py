@@ -69,12 +69,13 @@ def _rows(old: Sequence[str], new: Sequence[str]) -> list[Row]:
 
 
 def _refill(assembly: Assembly, words: int, name: str | None, labels: Sequence[str]) -> int | None:
-    """Give a tier these labels, and return its position. One that is missing is made in the file of the words."""
+    """Give a tier these labels, in the file of the words, and return its position. It is made if it is missing."""
     position = _position(assembly, name)
     if position is None and name and labels:
         position = len(assembly.sources)
         assembly.add(Annotation((Tier(name, "symbol"),)), assembly.sources[words])
     if position is not None:
+        assembly.sources[position] = assembly.sources[words]
         old = assembly.annotation.tiers[position].labels
         assembly.annotation = splice(assembly.annotation, position, 0, len(old), _rows(old, labels))
     return position

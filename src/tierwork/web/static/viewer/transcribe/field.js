@@ -94,7 +94,10 @@ export class Field {
     if (text !== this.value) return;
     fill(this.behind, marked(pieces), "\n");
     const faults = new Set(pieces.map(([, , fault]) => fault).filter(Boolean));
-    fill(this.faults, [...faults].slice(0, 3).map((fault) => h("span", fault)));
+    fill(
+      this.faults,
+      [...faults].slice(0, 3).map((fault) => h("span", fault)),
+    );
   });
 }
 

@@ -22,7 +22,7 @@ export class Listener {
       back: { keys: ["Shift+⇥"], does: `Go back ${REWIND} s`, run: () => void this.play(this.time - REWIND) },
     };
     this.button = button(this.commands.play, icon("play"));
-    this.button.classList.add("primary");
+    this.button.classList.add("primary", "listen");
   }
 
   get time() {

@@ -3,10 +3,10 @@
 import { get, post, query } from "../../shell/api.js";
 import { surface } from "../../shell/canvas.js";
 import { button, fill, h, icon, toast } from "../../shell/dom.js";
-import { count, duration, number } from "../../shell/format.js";
+import { duration, number } from "../../shell/format.js";
 import { List } from "../../shell/list.js";
 import { setting } from "../../shell/settings.js";
-import { go, link, remember } from "../../shell/shell.js";
+import { go, remember } from "../../shell/shell.js";
 import { drawWave } from "../../shell/waveform.js";
 import { Field, palette } from "./field.js";
 import { Listener } from "./listener.js";
@@ -46,7 +46,9 @@ export default function ({ params, left }) {
     left,
     fetch: (first, size) => get("turns", { first, size }),
     cells: ({ id, state, validator, transcript, reason }) => [
-      h(toned(`i.dot.${state}`, validator ? "validated" : state), { title: STATES[validator ? "validated" : state][0] }),
+      h(toned(`i.dot.${state}`, validator ? "validated" : state), {
+        title: STATES[validator ? "validated" : state][0],
+      }),
       h("b", { title: id }, id),
       h(transcript ? "span" : "span.dim", transcript || reason || (state !== "open" && STATES[state][0])),
     ],
@@ -99,16 +101,21 @@ export default function ({ params, left }) {
       turn.validator && h("span.badge.accepted", `validated by ${turn.validator}`),
     );
     const earlier = shown.before?.transcript;
-    fill(before, earlier && [h("a", { href: link("signal", { recording: shown.before.id }) }, "Before"), earlier]);
+    fill(before, earlier && [h("b", "Before"), earlier]);
     fill(spoken, "Transcript", attrs.language && ` · ${languageName(attrs.language)}`);
     fill(into, "Translation", shown.into && ` · ${languageName(shown.into)}`);
     translating.hidden = !(translates || turn.translation);
     typing.hidden = shown.long;
     fill(
       notices,
-      !waiting && h("p.notice.accepted", `Nothing is left ${task === "validate" ? "for you to validate" : "to start on"}.`),
-      task === "validate" && turn.validation && isOwn() && h("p.notice.note", "You wrote this turn, so someone else validates it."),
-      turn.state === "annotated" && h("p.notice.note", "This recording has an annotation, which a transcript will not change."),
+      !waiting &&
+        h("p.notice.accepted", `Nothing is left ${task === "validate" ? "for you to validate" : "to start on"}.`),
+      task === "validate" &&
+        turn.validation &&
+        isOwn() &&
+        h("p.notice.note", "You wrote this turn, so someone else validates it."),
+      turn.state === "annotated" &&
+        h("p.notice.note", "This recording has an annotation, which a transcript will not change."),
     );
     const key = (command, label, ...rest) => button(command, ...rest, label, h("kbd", command.keys[0]));
     const main = shown.long
@@ -129,7 +136,7 @@ export default function ({ params, left }) {
     const share = (state) => h(toned("i", state), { style: { width: `${(100 * counts[state]) / total}%` } });
     fill(
       tally,
-      h("b", `${number(shown.n + 1)} of ${count(total, "turn")}`),
+      h("b", `Turn ${number(shown.n + 1)} of ${number(total)}`),
       h("span.progress", states.map(share)),
       states.map((state) => h(toned("span.badge", state), `${number(counts[state])} ${STATES[state][0]}`)),
     );
@@ -193,12 +200,19 @@ export default function ({ params, left }) {
     save: { keys: ["Enter"], does: "To the translation; then save, and go on", run: () => void enter() },
     garbage: { keys: ["Ctrl+G"], does: "Garbage, with a reason", run: () => void garbage() },
     field: { keys: ["↑", "↓"], does: "Transcript or translation", run: switchField },
-    step: { keys: ["PageUp", "PageDown"], does: "Previous or next turn", run: (key) => step(key === "PageUp" ? -1 : 1) },
+    step: {
+      keys: ["PageUp", "PageDown"],
+      does: "Previous or next turn",
+      run: (key) => step(key === "PageUp" ? -1 : 1),
+    },
     revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void busy(() => show(shown.turn.id)) },
   };
   const setTask = (name) => ((task = name), leaveFor(null));
   const tasks = {
-    transcribe: button({ does: "Queue the turns without a transcript", run: () => setTask("transcribe") }, "Transcribe"),
+    transcribe: button(
+      { does: "Queue the turns without a transcript", run: () => setTask("transcribe") },
+      "Transcribe",
+    ),
     validate: button({ does: "Queue other people's turns", run: () => setTask("validate") }, "Validate"),
   };
   const playing = button(
@@ -239,7 +253,13 @@ export default function ({ params, left }) {
   const sound = h("div.sound", listener.button, canvas);
   const node = h(
     "div.transcribe",
-    h("div.bar", h("span.joined", Object.values(tasks)), tally, playing, author.control(() => leaveFor(null))),
+    h(
+      "div.bar",
+      h("span.joined", Object.values(tasks)),
+      tally,
+      playing,
+      author.control(() => leaveFor(null)),
+    ),
     h(
       "div.workplace",
       h("div.listing", list.node),

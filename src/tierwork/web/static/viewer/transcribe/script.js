@@ -36,14 +36,19 @@ export function script(lines, on) {
       h(
         "span.about",
         control("button.quiet", "Rename in all turns", () => on.rename(speaker), icon("label")),
-        h("select", { "aria-label": `Sex of ${speaker}`, onchange, onclick: (event) => event.stopPropagation() }, options),
+        h(
+          "select",
+          { "aria-label": `Sex of ${speaker}`, onchange, onclick: (event) => event.stopPropagation() },
+          options,
+        ),
       ),
     ];
   }
 
   return lines.map((line, n) => {
     const { speaker, section, opens, start, end, pieces } = line;
-    const silence = SECTIONS[section] && !["report", "filler"].includes(section) ? SECTIONS[section] : ["Nobody speaks"];
+    const silence =
+      SECTIONS[section] && !["report", "filler"].includes(section) ? SECTIONS[section] : ["Nobody speaks"];
     const text = speaker
       ? h("div.words", pieces.length ? marked(pieces) : h("span.blank", duration(end - start)))
       : h("div.words", h("b", silence[0]), " ", [duration(end - start), silence[1]].filter(Boolean).join(" · "));

@@ -12,7 +12,9 @@ const VOICES = ["accent", "voice-1", "good", "warning", "note", "error"];
 
 /** Each speaker's number, by first appearance. */
 export const voicesOf = (lines) =>
-  new Map([...new Set(lines.map(({ speaker }) => speaker).filter(Boolean))].map((name, n) => [name, n % VOICES.length]));
+  new Map(
+    [...new Set(lines.map(({ speaker }) => speaker).filter(Boolean))].map((name, n) => [name, n % VOICES.length]),
+  );
 
 /** `work` has the lines, the `current` one and the recording's gaps. `placed` and `dragged` are told a line and a time. */
 export function strip(work, listener, { placed, dragged }) {
@@ -22,7 +24,11 @@ export function strip(work, listener, { placed, dragged }) {
   const x = (time) => ((time - start) / length) * near.clientWidth;
   const timeAt = (place) => clamp(start + (place / near.clientWidth) * length, 0, work.seconds);
   const lineAt = (time) => work.lines.findLastIndex((line) => line.start <= time);
-  const tint = (pen, token, alpha, ...place) => ((pen.globalAlpha = alpha), box(pen, token, ...place), (pen.globalAlpha = 1));
+  const tint = (pen, token, alpha, ...place) => (
+    (pen.globalAlpha = alpha),
+    box(pen, token, ...place),
+    (pen.globalAlpha = 1)
+  );
 
   const load = coalesced(async () => {
     wave = await listener.wave(start, start + length, near.clientWidth);
@@ -57,7 +63,8 @@ export function strip(work, listener, { placed, dragged }) {
     }
     for (const [from, to] of work.dropouts) tint(pen, "error", 0.16, x(from), 0, x(to) - x(from), high);
     for (const [from, to] of work.pauses) box(pen, "faint", x(from), high - 5, x(to) - x(from), 3);
-    if (wave) drawWave(Object.assign(pen, { height: high }), wave, x(wave.start), x(wave.end), { least: wave.peak / 2 });
+    if (wave)
+      drawWave(Object.assign(pen, { height: high }), wave, x(wave.start), x(wave.end), { least: wave.peak / 2 });
     pen.height = full;
     Object.assign(pen, { font: `600 11px ${pen.family}`, textAlign: "left" });
     for (const [n, line] of seen) {
@@ -108,7 +115,8 @@ export function strip(work, listener, { placed, dragged }) {
   near.addEventListener("wheel", (event) => {
     event.preventDefault();
     const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-    if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return view(timeAt(0) + (sideways / near.clientWidth) * length);
+    if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+      return view(timeAt(0) + (sideways / near.clientWidth) * length);
     const seconds = clamp(length * 1.002 ** event.deltaY, 1, 300);
     view(timeAt(event.offsetX) - (event.offsetX / near.clientWidth) * seconds, seconds);
   });

@@ -32,13 +32,25 @@ export default async function ({ params: { recording, line }, left }) {
   const textOf = (n) => unsent.get(n) ?? work.lines[n].text;
 
   async function send(step, body) {
-    const answer = await post(`timeline${query({ recording, step, revision: work.revision, author: author.name })}`, body);
+    const answer = await post(
+      `timeline${query({ recording, step, revision: work.revision, author: author.name })}`,
+      body,
+    );
     Object.assign(work, answer);
     if (!answer.outdated) return answer;
     // The lines may have other numbers now, so what was typed is handed back instead of being saved.
-    const typed = [...new Set([...unsent.values(), field.value])].filter((text) => !work.lines.some((line) => line.text === text));
+    const typed = [...new Set([...unsent.values(), field.value])].filter(
+      (text) => !work.lines.some((line) => line.text === text),
+    );
     const yours = typed.filter(Boolean).map((text) => h("q", text));
-    fill(notices, h("p.notice.error", "This transcript was changed elsewhere, and is now shown as it is. Your last step is not saved. ", yours));
+    fill(
+      notices,
+      h(
+        "p.notice.error",
+        "This transcript was changed elsewhere, and is now shown as it is. Your last step is not saved. ",
+        yours,
+      ),
+    );
     unsent.clear();
     open(work.current);
     throw new Refusal("The transcript was changed elsewhere");
@@ -74,9 +86,14 @@ export default async function ({ params: { recording, line }, left }) {
   function render() {
     const { selectionStart, selectionEnd } = field.box;
     const hadFocus = document.activeElement === field.box;
-    const shown = work.lines.map((line, n) => (unsent.has(n) ? { ...line, pieces: [[unsent.get(n), null, "Not saved"]] } : line));
+    const shown = work.lines.map((line, n) =>
+      unsent.has(n) ? { ...line, pieces: [[unsent.get(n), null, "Not saved"]] } : line,
+    );
     rows = script(shown, clicks);
-    fill(article, rows.map(({ heading, row }) => [heading, row]));
+    fill(
+      article,
+      rows.map(({ heading, row }) => [heading, row]),
+    );
     seat();
     if (hadFocus) (field.box.focus({ preventScroll: true }), field.box.setSelectionRange(selectionStart, selectionEnd));
     const spoken = work.lines.filter(({ speaker }) => speaker);
@@ -85,7 +102,8 @@ export default async function ({ params: { recording, line }, left }) {
       tally,
       h("b", `${number(done.length)} of ${count(spoken.length, "line")}`),
       h("span.progress", h("i.accepted", { style: { width: `${(100 * done.length) / (spoken.length || 1)}%` } })),
-      faulty.length > 0 && h("button.badge.error", { onclick: nextFault }, `${count(faulty.length, "line")} to correct`),
+      faulty.length > 0 &&
+        h("button.badge.error", { onclick: nextFault }, `${count(faulty.length, "line")} to correct`),
       work.proposed && h("span.badge.note", "proposed from pauses and drop-outs"),
     );
     [tools.undo.disabled, tools.redo.disabled] = [!work.undo, !work.redo];
@@ -147,8 +165,10 @@ export default async function ({ params: { recording, line }, left }) {
     const inside = work.pauses.filter(([from, to]) => from > start && to < end);
     const passed = inside.findLast(([from, to]) => heard !== null && from <= heard && heard < to + 0.5);
     const time = passed ? (passed[0] + passed[1]) / 2 : (heard ?? listener.cursor);
-    if (time === null) return toast("Click the waveform where the mark belongs, or press the key while listening", "note");
-    const offset = [...field.value.slice(0, field.box.selectionStart).normalize().replace(/\s+/g, " ").trimStart()].length;
+    if (time === null)
+      return toast("Click the waveform where the mark belongs, or press the key while listening", "note");
+    const offset = [...field.value.slice(0, field.box.selectionStart).normalize().replace(/\s+/g, " ").trimStart()]
+      .length;
     change("mark", { time, offset }, ({ line }) => line).then(() => heard !== null && listener.play());
   }
 
@@ -174,7 +194,10 @@ export default async function ({ params: { recording, line }, left }) {
       if (speaker) change("turn", { line, speaker }, () => line);
     },
     async section(line) {
-      const type = await choose("What starts here?", Object.entries(SECTIONS).map(([type, said]) => [type, ...said]));
+      const type = await choose(
+        "What starts here?",
+        Object.entries(SECTIONS).map(([type, said]) => [type, ...said]),
+      );
       if (type) change("section", { line, type }, () => line);
     },
     async rename(speaker) {
