@@ -23,7 +23,10 @@ def voice(seed, seconds=1.0, rate=RATE):
     time = np.arange(round(seconds * rate)) / rate
     loud = (time % 1 > 0.1) & (time % 1 < 0.8)
     noise = np.random.default_rng(seed).normal(0, 20, len(time))
-    return (np.sin(2 * np.pi * (131 + 7 * seed) * time) * np.where(loud, 9000 * np.exp(-4 * abs(time % 1 - 0.45)), 60) + noise).astype("<i2")
+    return (
+        np.sin(2 * np.pi * (131 + 7 * seed) * time) * np.where(loud, 9000 * np.exp(-4 * abs(time % 1 - 0.45)), 60)
+        + noise
+    ).astype("<i2")
 
 
 def speech(path, seed, seconds=1.0, rate=RATE, channels=1):
@@ -105,6 +108,15 @@ def test_a_partitur_overlay_keeps_its_pronunciations(run, tmp_path):
     assert (tier_lines(path, "ORT"), tier_lines(path, "KAN")) == ([["0", "Cafe"]], [["0", "k|a|f|e"]])
     assert [row[3] for row in tier_lines(path, "SAP")] == ["<p:>", "k", "e", "<p:>"]
     assert faults(run, "out") == []
+
+
+def test_phones_are_converted_and_all_get_a_word(run, tmp_path):
+    speech(tmp_path / "rec/a.wav", 0)
+    phones = [(0, 0.1, ""), (0.1, 0.2, "ʔ"), (0.2, 0.5, "ɛ"), (0.5, 0.8, "ʃ"), (0.8, 1, "")]
+    grid(tmp_path / "rec/a.TextGrid", {"words": [(0, 0.2, ""), (0.2, 0.8, "Esch"), (0.8, 1, "")], "phones": phones})
+    run("export", "rec", "--to", "bits-us", "-o", "out", "--allow-missing")
+    rows = tier_lines("out/DVD1/ANNOT/SES1001/US10010001.par", "SAP")
+    assert [" ".join(row[2:]) for row in rows] == ["-1 <p:>", "0 Q", "0 E", "0 S", "-1 <p:>"]
 
 
 def test_withheld_names_are_in_no_file(run, studio, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from tierwork.audio.crossings import positive_crossings
 from tierwork.audio.file import AudioFile
@@ -35,11 +36,26 @@ def add_phones(draft: Draft, audio: AudioFile | None) -> None:
         draft.lose(name, "moved", number, "boundaries moved by up to 20 ms, to a positive zero crossing")
         rows = [row._replace(start=moved.get(row.start, row.start), end=moved.get(row.end, row.end)) for row in rows]
     numbers = {word.key: n for n, word in enumerate(draft.words) if word.key and draft.word_tier}
+    if draft.word_tier and target.holds_symbols(name):
+        rows = [row if row.word in numbers else row._replace(word=None) for row in rows]
+        rows, before = _adopted(rows, (release.pause, release.noise)), rows
+        number = sum(one.word != other.word for one, other in zip(before, rows, strict=True))
+        draft.lose(name, "adopted", number, "phones between words were linked to the word that they touch")
     pairs = [(numbers[row.word], n) for n, row in enumerate(rows) if row.word and row.word in numbers]
     draft.drop([old] if draft.keeps else [])
     draft.put(intervals(name, rows), (draft.word_tier or "", name, "covers", pairs))
     draft.use(parts)
     _report(draft, name)
+
+
+def _adopted(rows: Sequence[Phone], others: Sequence[str]) -> list[Phone]:
+    """A phone in no word, as a glottal stop before one may be, goes to the word after it, or else to that before."""
+    found = list(rows)
+    for order in (range(len(rows) - 1, -1, -1), range(len(rows))):
+        for neighbour, n in pairwise(order):
+            if found[n].word is None and found[n].label not in others:
+                found[n] = found[n]._replace(word=found[neighbour].word)
+    return found
 
 
 def _report(draft: Draft, name: str) -> None:

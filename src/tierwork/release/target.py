@@ -32,8 +32,11 @@ class Output:
 
 def path_of(kind: Files) -> str | None:
     """Where such a file belongs: its `path`, or its first pattern without a star, with the first of any choices."""
-    plain = (re.sub(r"\{([^{},]*),[^{}]*\}", r"\1", each) for each in listed(kind.match) if "*" not in each)
-    return kind.path or next(plain, None)
+    return kind.path or next((first_choice(each) for each in listed(kind.match) if "*" not in each), None)
+
+
+def first_choice(pattern: str) -> str:
+    return re.sub(r"\{([^{},]*),[^{}]*\}", r"\1", pattern)
 
 
 def is_plain(name: str) -> bool:

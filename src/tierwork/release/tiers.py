@@ -1,6 +1,5 @@
 """The tiers that a layout asks for, from those that play the same roles in the source."""
 
-import re
 from dataclasses import replace
 
 from tierwork.audio.file import AudioFile
@@ -16,7 +15,7 @@ from tierwork.release.phones import add_phones
 from tierwork.release.pieces import Piece
 from tierwork.release.plan import Plan
 from tierwork.release.spelling import running
-from tierwork.release.target import Target
+from tierwork.release.target import Target, first_choice
 from tierwork.release.words import add_canonical, add_words, note_words, text_of
 
 _TRANSLATIONS = ("translation", "TLN")
@@ -66,7 +65,7 @@ def _add_utterances(draft: Draft) -> None:
     is_parted = own and len({each.speaker for each in timed}) > 1 and all(each.speaker for each in timed)
     tiers: dict[str, list[Utterance]] = {}
     for each in timed:
-        pattern = re.sub(r"\{([^{},]*),[^{}]*\}", r"\1", own or "") if is_parted else name
+        pattern = first_choice(own or "") if is_parted else name
         tiers.setdefault(pattern.replace("{speaker}", each.speaker or ""), []).append(each)
     for called, said in tiers.items():
         labels = tuple(running(each.tokens, draft.target) for each in said)
