@@ -1,7 +1,6 @@
 """Sorting a corpus's files by kind, and grouping them into recordings."""
 
 import os
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -237,11 +236,6 @@ def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> Non
         if layout.language:
             group.attrs.setdefault("language", layout.language)
         for name, how in layout.attributes.items():
-            value = _looked_up(how, group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
+            value = how.find(group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
             if value is not None:
                 group.attrs[name] = value
-
-
-def _looked_up(lookup: Lookup, attrs: dict[str, str]) -> str | None:
-    part = re.search(lookup.on or "(?s).*", attrs.get(lookup.of, ""))
-    return lookup.values.get(part[0]) if part else None

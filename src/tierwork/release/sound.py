@@ -14,6 +14,7 @@ from tierwork.audio.samples import resample_blocks
 from tierwork.audio.sphere_header import can_hold
 from tierwork.audio.write import SAMPLE_FIELDS, choose_target, write_blocks
 from tierwork.base.findings import Finding
+from tierwork.check.rules.signals import coding_of
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fold
 from tierwork.model.clock import Span
@@ -110,7 +111,7 @@ class Sound:
             file = self.loader.open_signal(name)
             if first != channel or isinstance(file, Finding) or not fold(name).endswith(fold(path.suffix)):
                 continue
-            is_right = facts.rate in (None, file.rate) and facts.coding in (None, _coding(file))
+            is_right = facts.rate in (None, file.rate) and facts.coding in (None, coding_of(file.coding, file.bits))
             is_ours = self.target.alike or (file.format == format_for(path) and not self._stated(path))
             is_private = not self.target.omit.isdisjoint(map(str.lower, file.header))
             if is_right and is_ours and not is_private and not any(f.severity == "error" for f in file.findings):
@@ -156,8 +157,3 @@ class Sound:
 
     def _lose(self, kind: str, number: int, message: str) -> None:
         self.losses += [Loss(None, kind, number, message)] if number > 0 else []
-
-
-def _coding(file: AudioFile) -> str:
-    name = file.coding.lower().replace("-", "")
-    return next((kind for kind in ("alaw", "ulaw", "float") if kind in name), f"pcm{file.bits}")

@@ -36,7 +36,7 @@ def unexpected_format(case: Case) -> Faults:
         facts = case.facts.about(file.path)
         pairs = [("rate", file.rate, facts.rate), ("channels", file.channels, facts.channels)]
         wrong = [f"{name} {found}, not {stated}" for name, found, stated in pairs if stated and found != stated]
-        if facts.coding and facts.coding != (coding := _coding(file.coding, file.bits)):
+        if facts.coding and facts.coding != (coding := coding_of(file.coding, file.bits)):
             wrong.append(f"coding {coding}, not {facts.coding}")
         for key, pattern in facts.header.items():
             if key in file.header and not re.fullmatch(pattern, str(file.header[key]), re.IGNORECASE):
@@ -45,7 +45,7 @@ def unexpected_format(case: Case) -> Faults:
             yield case.file(file.path), f"the header has {'; '.join(wrong)}"
 
 
-def _coding(name: str, bits: int) -> str:
+def coding_of(name: str, bits: int) -> str:
     """`alaw`, `ulaw`, `float` or `pcm16` and its like, whatever the container and its compression."""
     return next((kind for kind in ("alaw", "ulaw", "float") if kind in name.lower().replace("-", "")), f"pcm{bits}")
 
@@ -210,7 +210,7 @@ def header_against_samples(case: Case) -> Faults:
     """A SPHERE header's `sample_max` or `sample_min` is passed by the samples. They were changed after the header was
     written, or are read in the wrong byte order."""
     for file, _, _, scan in case.channels:
-        if file.channels == 1 and _coding(file.coding, file.bits) == "pcm16":
+        if file.channels == 1 and coding_of(file.coding, file.bits) == "pcm16":
             top, bottom = round(scan.top.value * 2**15), round(scan.bottom.value * 2**15)
             most, least = file.header.get("sample_max"), file.header.get("sample_min")
             if isinstance(most, int) and top > max(most, 0):
