@@ -218,3 +218,16 @@ def test_phones_without_links_have_their_stress_and_do_not_count_as_dropped(tmp_
     assert corpus.find("words =~ .").add("item.canonical").table["item.canonical"].to_list() == ["j|'a:", "n|'aI|n"]
     with pytest.raises(QueryError, match=r"item\.deletions"):
         corpus.find("words =~ . & item.deletions > 0")
+
+
+def test_a_class_says_which_labels_it_cannot_judge(tmp_path):
+    names = ["m", "a:", "<p:>", "S", "w?!", "@", "n", "OY"]
+    grid(tmp_path / "a.TextGrid", {"phones": [(n / 10, (n + 1) / 10, name) for n, name in enumerate(names)]})
+    hints = tierwork.open(tmp_path).find("[phones == vowel -> phones == nasal]").hints
+    assert hints == ("no class holds 1 label of phones, unknown to the alphabet: w?!",)
+
+
+def test_ipa_typed_as_a_label_points_to_the_property(corpus):
+    assert corpus.find("phones == vowel").hints == ()
+    query = corpus.find("phones == a\u02d0").hints[0].split("`")[1]
+    assert labels(corpus.find(query)) == ["a:"]

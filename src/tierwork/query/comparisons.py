@@ -3,7 +3,7 @@
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import reduce
 from math import isnan, nan
@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tierwork.base.errors import UsageError
+from tierwork.base.words import count
 from tierwork.corpus.index.columns import Column, Mask, Text
 from tierwork.phonetics import alphabet, tones
 from tierwork.query.catalogue import Catalogue, View
+from tierwork.query.sounds import Sounds
 from tierwork.query.syntax import ORDERINGS, Test, Word
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
             literals += groups[label.text]
         elif may_be_class and (members := catalogue.in_class(view, label.text)) is not None:
             classes.append(members)
+            hints += [hint for hint in _unclassed(view.name, catalogue.sounds(view)) if hint not in hints]
         else:
             literals.append(label.text)
             if _composed(label.text) not in known and len(hints) < _MOST_HINTS:
@@ -69,6 +72,8 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
                 hints.append(
                     _no_such(view.name, label.text, labels.values, [*groups, *(sounds.classes if sounds else ())])
                 )
+                if sounds and label.text in sounds.column(lambda meaning: getattr(meaning, "ipa", None)).values:
+                    hints[-1] += f"; to search by IPA, write `{view.name} =~ . & item.ipa == {label.text}`"
     wanted = set(map(_composed, literals))
     verdicts = [[_composed(value) in wanted for value in column.values] for column in columns]
 
@@ -159,6 +164,12 @@ def _containing(texts: "pl.Series", pattern: Word) -> Mask:
         cause = re.findall(r"error: (.*)", str(error)) or [str(error)]
         message = f"this is not a regular expression: {cause[-1]}; to find the label as it is, use =="
         raise BadLabelError(message, pattern) from None
+
+
+def _unclassed(name: str, sounds: Sounds | None) -> Iterator[str]:
+    if sounds and sounds.strange:
+        some = " ".join(label[:20] for label in sounds.strange[:8]) + " …" * (len(sounds.strange) > 8)
+        yield f"no class holds {count(len(sounds.strange), 'label')} of {name}, unknown to the alphabet: {some}"
 
 
 def _no_such(name: str, label: str, values: Iterable[str | None], classes: Sequence[str]) -> str:

@@ -24,6 +24,8 @@ class Sounds:
     codes: Text
     meanings: Sequence[Phone | Tone | None]
     classes: tuple[str, ...]
+    strange: tuple[str, ...] = ()
+    """The labels of phones that their alphabet lacks, the commonest first."""
 
     def column(self, read: Callable[[Phone | Tone], str | None]) -> Text:
         return Text(self.codes.codes, [None if meaning is None else read(meaning) for meaning in self.meanings])
@@ -63,4 +65,7 @@ def sounds_of(index: Index, layer: Layer, attribute: str | None) -> Sounds | Non
     chosen = np.array([names.index(name) if name else best for name, best in zip(stated, chosen, strict=True)], int)
     codes = np.where(labels.codes < 0, -1, chosen[layer.recording] * len(labels.values) + labels.codes)
     both = Text(codes, [*labels.values] * len(names))
-    return Sounds(both, [phone for row in phones for phone in row], tuple(alphabet.CLASSES))
+    meanings = [phone for row in phones for phone in row]
+    uses = np.bincount(codes[codes >= 0], minlength=len(meanings)) * ~fits.ravel() * np.tile(spoken, len(names))
+    strange = (both.values[n] or "" for n in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)])
+    return Sounds(both, meanings, tuple(alphabet.CLASSES), tuple(dict.fromkeys(strange)))
