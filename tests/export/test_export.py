@@ -139,3 +139,10 @@ def test_words_that_are_an_attribute_get_a_tier_in_a_textgrid(tmp_path):
     result = tierwork.open(tmp_path / "in").export(tmp_path / "out", to="textgrid")
     assert tierwork.read(tmp_path / "out/a.TextGrid").tier("Text").labels == ("a", "kite")
     assert not any("Text" in loss.message for loss in result.losses)
+
+
+def test_audio_after_the_end_of_a_cut_transcript_counts_as_damaged(voa, tmp_path):
+    path = voa / "voa_cze_19990209.utf"
+    path.write_bytes(path.read_bytes().partition(b"{laugh")[0])
+    ledger = tierwork.open(voa).export(tmp_path / "out", to="nemo").ledger
+    assert (ledger.exported, dict(ledger.dropped)) == (501, {"damaged": 2499})

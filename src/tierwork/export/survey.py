@@ -64,6 +64,8 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
         _add_utterances(plan, loader, options, hits, broken=broken, stand_in=stand_in)
     if plan.rest != Reason.BETWEEN:
         plan.losses = [Loss(None, "recordings", 1, "recordings without words are left out")]
+    elif not whole and has_errors(loader.assembly.findings):
+        plan.rest = Reason.DAMAGED  # What seems to lie between utterances may be the ones that were lost.
     return plan
 
 
