@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from kit import codes, grid, put
+from kit import bits, codes, grid, put
 
 import tierwork
 from tierwork.corpus.index import refresh
@@ -91,3 +91,15 @@ def test_commands_may_run_at_once(tmp_path, cache):
     running = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert [process.communicate()[0].split(";")[0] for process in running] == ["300 hits"] * 3
     assert len(list(cache.iterdir())) == 1
+
+
+@pytest.mark.parametrize("main", ["junk", None])
+def test_a_repeat_that_stands_in_for_its_file_is_followed(tmp_path, cache, main):
+    par = bits(tmp_path / "disc")
+    par.write_text(main) if main else par.unlink()
+    for label in ("a", "e"):
+        grid(par.with_suffix(".TextGrid"), {"SAP": [(0, 1, label)], "PRM": [(0.5, "H*")]})
+        for path in (tmp_path / "disc").rglob("*.*"):
+            if label == "a" or path.suffix == ".TextGrid":
+                os.utime(path, (1e9, 1e9))
+        assert tierwork.open(tmp_path / "disc").find("phones =~ .").table["label"].to_list() == [label]

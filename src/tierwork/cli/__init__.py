@@ -1,5 +1,6 @@
 """The `tierwork` command. Each sub-command parses its arguments, calls the public API and prints."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -54,6 +55,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # A corpus is many small objects without cycles, which are not worth scanning often.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")

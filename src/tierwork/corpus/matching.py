@@ -10,7 +10,6 @@ from tierwork.corpus.layout import Annotations, Field, Files, Ignored, Layout, M
 from tierwork.corpus.layout_file import shipped
 from tierwork.corpus.template import compile_template, suffixes_of
 from tierwork.corpus.walk import File, tidy
-from tierwork.formats.lhotse import is_manifest
 
 GENERAL = "folder"
 """The layout of whatever has no other."""
@@ -84,18 +83,20 @@ def recognise(files: Sequence[File]) -> Layout:
     # Every file of a small corpus; of a large one, a sample whose stride shares no factor with its file groups.
     sample = files if len(files) <= _SAMPLE else [files[n * 1_000_003 % len(files)] for n in range(_SAMPLE)]
     general = list(map(Matcher(layouts[GENERAL]).match, sample))
-    possible = [layout for name, layout in layouts.items() if name != GENERAL and _has(files, layout.needs)]
+    possible = [layout for name, layout in layouts.items() if name != GENERAL]
     annotated = any(m and isinstance(m.kind, Annotations) and not (m.kind.needs_audio or m.kind.many) for m in general)
     for candidates in (on_top, () if annotated else files):
         for layout in possible:
             if layout.manifests and _has(candidates, layout.needs) and _has_manifest(candidates, layout):
                 return layout
     scores = {layout.name: _score(layout, sample, general) for layout in possible if not layout.manifests}
-    best = max(scores, key=scores.__getitem__)
-    return layouts[best if scores[best] else GENERAL]
+    ranked = sorted(filter(scores.get, scores), key=lambda name: -scores[name])
+    return layouts[next((name for name in ranked if _has(files, layouts[name].needs)), GENERAL)]
 
 
 def _has_manifest(files: Sequence[File], layout: Layout) -> bool:
+    from tierwork.formats.lhotse import is_manifest
+
     matches = map(Matcher(layout).match, files)
     named = ((match.file, match.kind) for match in matches if match and isinstance(match.kind, Manifests))
     return any(kind.format == "kaldi" or is_manifest(file.path) for file, kind in islice(named, _MANIFESTS_TRIED))

@@ -12,7 +12,6 @@ from tierwork.corpus import folders, orphans, sharing, sides, transcript_lists
 from tierwork.corpus.group import Group as Group
 from tierwork.corpus.group import safe_id
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
-from tierwork.corpus.manifests import add_recordings
 from tierwork.corpus.matching import Match, Matcher
 from tierwork.corpus.template import compile_template, fill, fold
 from tierwork.corpus.walk import LeftOut, Listing, tidy
@@ -39,6 +38,7 @@ OFF_PATTERN = Rule(
     "A recording's name does not fit the --pattern, so it has none of the pattern's attributes.",
 )
 
+_OF_RECORDINGS = Signals | Annotations
 _DATA_SUFFIXES = (".csv", ".tsv", ".json")
 """Beside audio, such a file is as likely to hold a pitch track or a recorder's settings as an annotation."""
 
@@ -66,7 +66,7 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         elif isinstance(match.kind, Ignored):
             unused.append((file.path, match.kind))
         else:
-            (members if isinstance(match.kind, Signals | Annotations) else others).append(match)
+            (members if isinstance(match.kind, _OF_RECORDINGS) else others).append(match)
     rank = {id(kind): position for position, kind in enumerate(layout.kinds_of_file())}
     members.sort(key=lambda match: rank[id(match.kind)])
 
@@ -77,7 +77,10 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         members, lists = _lists_apart(members, layout)
         orphans.adopt(members)
     groups = _group([match for match in members if not _is_about_many(match)], layout, listing, by_path)
-    add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
+    if layout.manifests:
+        from tierwork.corpus.manifests import add_recordings
+
+        add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
     _share([match for match in members if _is_about_many(match)], layout, groups, listing)
     groups = dict(sorted(groups.items()))
     _leave_out(unused, layout, groups, listing)

@@ -41,7 +41,13 @@ def formats() -> dict[str, Format]:
     return {format.name: format for format in sorted(found, key=lambda format: (format.vague, format.name))}
 
 
+@cache
 def named(name: str) -> Format:
+    """Only that format is imported, if its module has its name."""
+    if name in (module.name for module in pkgutil.iter_modules(annotations.__path__)):
+        found: Format = importlib.import_module(f"{annotations.__name__}.{name}").FORMAT
+        if found.name == name:
+            return found
     if name.lower() not in formats():
         raise unknown("annotation format", name, formats())
     return formats()[name.lower()]

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tierwork.base.errors import UsageError
 from tierwork.formats.prompts import read_prompts
 from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
-from tierwork.formats.table_writer import Written, write_list, write_prompts, write_records, write_table
 from tierwork.formats.timit_doc import read_speakers
 from tierwork.formats.wordlist import read_list
 from tierwork.model.reference import Table
+
+if TYPE_CHECKING:
+    from tierwork.formats.table_writer import Written
 
 
 class TableForm(Protocol):
@@ -44,11 +46,13 @@ def read_as(kind: TableForm, source: Source) -> Table:
     return read_table(source, **_shape(kind))
 
 
-def write_as(kind: TableForm, table: Table, *, encoding: str | None = None, name: str = "") -> Written:
+def write_as(kind: TableForm, table: Table, *, encoding: str | None = None, name: str = "") -> "Written":
     """The file that `read_as` reads, and what it could not hold.
 
     XML is always UTF-8, as it declares. Prompts are in TIMIT's form if the file's `name` ends in `.txt`.
     """
+    from tierwork.formats.table_writer import write_list, write_prompts, write_records, write_table
+
     if kind.form == "timit":
         raise UsageError(f"{name} is only read; write the table as csv or tsv")
     if kind.form == "prompts":

@@ -38,6 +38,11 @@ def tiers_below(steps: dict[int, list[Step]], top: int) -> Iterator[int]:
 
 def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[int, list[int]] | None:
     """For each item of tier `upper`, the items of tier `lower` under it, in order. None if no path joins the tiers."""
+    if direct := _spoke(relations, upper, lower):
+        grouped: dict[int, list[int]] = {}
+        for above, item in sorted(set(direct.pairs)):
+            grouped.setdefault(above, []).append(item)
+        return grouped
     steps = steps_down(relations)
     below = list(tiers_below(steps, upper))
     if lower not in below:
@@ -57,3 +62,15 @@ def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[i
             todo += fresh
         found[top[1]] = sorted(item for tier, item in seen if tier == lower)
     return found
+
+
+def _spoke(relations: Sequence[Relation], hub: int, lower: int) -> Relation | None:
+    """The links to `lower`, where all links spread from `hub`, as Partitur's do, so that no longer path exists."""
+    links = [link for link in relations if link.kind in ("covers", "same")]
+    by_child = {link.child: link for link in links}
+    is_star = len(by_child) == len(links) and hub not in by_child
+    if is_star and all(
+        each.parent == hub and (each.kind == "covers" or each.parents == each.children) for each in links
+    ):
+        return by_child.get(lower)
+    return None

@@ -28,7 +28,7 @@ def place_of_hit(contents: Contents, hit: str) -> Json:
         raise UsageError(f"{hit!r} is not the id of a hit in this corpus")
     loader = contents.loader(both[:cut])
     alone = replace(contents, groups={fold(loader.group.id): loader.group})
-    index = Index(alone, index_batch(contents.layout, [(0, 0, loader.group)]), [])
+    index = Index(alone, index_batch(contents.layout, [(0, loader.group)]), [])
     layer = Catalogue(index).view(both[cut + 1 :]).layer
     first, last = int(parts[2]) - 1, int(parts[3] or parts[2]) - 1
     if not 0 <= first <= last < len(layer):

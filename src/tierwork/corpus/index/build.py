@@ -3,14 +3,16 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import compress
+from itertools import compress, repeat
 
+from tierwork.base.findings import has_errors
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.index.columns import Tables
 from tierwork.corpus.index.gather import Gatherer, Place
+from tierwork.corpus.index.signature import UNSETTLED, signature_of
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.pairing import Group
-from tierwork.corpus.realisation import realisations
+from tierwork.corpus.realisation import Attributes, realisations
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, utterances_of
 from tierwork.model.tier import Tier
@@ -22,14 +24,24 @@ RAW = "tier:"
 _OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
 
 
-def index_batch(layout: Layout, batch: Sequence[tuple[int, int, Group]]) -> Tables:
-    """The tables for some recordings, each given with its number and its signature."""
+def index_batch(layout: Layout, batch: Sequence[tuple[int, Group]]) -> Tables:
+    """The tables for some recordings, each given with its number."""
     gatherer = Gatherer()
-    for number, signature, group in batch:
-        loader = Loader(group, layout)
+    before = [signature_of(group) for _, group in batch]
+    loaders = [Loader(group, layout) for *_, group in batch]
+    # One stage at a time for all, since then its code stays in the processor's caches.
+    for stage in ("seconds", "assembly", "cast", "annotation"):
+        for loader in loaders:
+            getattr(loader, stage)
+    realised = list(map(realisations, loaders))
+    for (number, group), signature, loader, more in zip(batch, before, loaders, realised, strict=True):
+        # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
+        is_wide = has_errors(loader.findings(all_signals=False))
+        if is_wide and signature != UNSETTLED:
+            signature = signature_of(group, wide=True) if signature == signature_of(group) else UNSETTLED
         gatherer.begin(number)
-        gatherer.add_row("recordings", id=group.id, signature=signature)
-        _add_recording(gatherer, loader)
+        gatherer.add_row("recordings", id=group.id, signature=signature, wide=is_wide)
+        _add_recording(gatherer, loader, more)
         for id, attrs in stated_speakers(loader).items():
             gatherer.add_row("speakers", id=id, attrs=json.dumps(attrs))
         for finding in loader.annotation.findings:
@@ -38,9 +50,8 @@ def index_batch(layout: Layout, batch: Sequence[tuple[int, int, Group]]) -> Tabl
     return gatherer.finish()
 
 
-def _add_recording(gatherer: Gatherer, loader: Loader) -> None:
+def _add_recording(gatherer: Gatherer, loader: Loader, more: dict[int, Attributes]) -> None:
     tiers, cast, markup = loader.annotation.tiers, loader.cast, loader.layout.markup
-    more = realisations(loader)
     plays = {part.position: role for role in ("tones", "phones") for part in getattr(cast, role)}
     places = [
         gatherer.add_tier(RAW + tier.name, tier, plays=plays.get(position), attrs=more.get(position))
@@ -64,7 +75,7 @@ def _add_recording(gatherer: Gatherer, loader: Loader) -> None:
     for part in cast.phones:
         tier = part.of(tiers)
         convention = tier.attrs.get("markup", markup)
-        keep = [is_phone(label, convention) for label in tier.labels]
+        keep = list(map(is_phone, tier.labels, repeat(convention)))
         attrs, breaks = dict(more.get(part.position, {})), _after_pauses(tier, keep)
         labels = list(map(str.strip, tier.labels))
         role = gatherer.add_tier("phones", tier, plays="phones", attrs=attrs, labels=labels, keep=keep, breaks=breaks)

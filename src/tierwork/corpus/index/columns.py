@@ -1,7 +1,9 @@
 """Columns and tables of the index, and putting tables together."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -20,9 +22,9 @@ class Text:
 
     @classmethod
     def of(cls, strings: Sequence[str | None]) -> "Text":
-        values = [value for value in dict.fromkeys(strings) if value is not None]
-        code: dict[str | None, int] = {None: -1, **{value: number for number, value in enumerate(values)}}
-        return cls(np.fromiter(map(code.__getitem__, strings), _code_type(len(values)), len(strings)), values)
+        code: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
+        codes = np.fromiter(map(code.__getitem__, strings), np.int32, len(strings))
+        return cls(codes.astype(_code_type(len(code))), list(code)[1:])
 
     def __len__(self) -> int:
         return len(self.codes)

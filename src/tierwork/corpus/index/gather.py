@@ -34,6 +34,7 @@ _NUMBERS = {
     "lower": np.int32,
     "tolerance": np.float64,
     "whole": np.bool_,
+    "wide": np.bool_,
     "signature": np.uint64,
 }
 
@@ -100,7 +101,7 @@ class Gatherer:
         """
         size = len(tier.labels)
         if tier.timings or not tier.is_timed:
-            timings = [_TIMING_CODES[timing] for timing in tier.timings or map(tier.timing_at, range(size))]
+            timings = list(map(_TIMING_CODES.__getitem__, tier.timings or map(tier.timing_at, range(size))))
         else:
             timings = [0] * size
         columns: dict[str, Iterable[Any]] = {

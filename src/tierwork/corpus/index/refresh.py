@@ -1,7 +1,6 @@
 """Getting a corpus's index: from the cache, with just the recordings that changed read again."""
 
 import os
-import time
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
@@ -17,8 +16,9 @@ from tierwork.base.stamp import code_stamp
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.index import store
 from tierwork.corpus.index.build import index_batch
-from tierwork.corpus.index.columns import merged, numbers, renumbered, strings
+from tierwork.corpus.index.columns import Table, merged, numbers, renumbered, strings
 from tierwork.corpus.index.layers import Index
+from tierwork.corpus.index.signature import UNSETTLED, signature_of
 from tierwork.corpus.pairing import Group
 
 NOT_CACHED = Rule(
@@ -29,11 +29,6 @@ NOT_CACHED = Rule(
     "Set TIERWORK_CACHE to a folder that can be written.",
 )
 
-_UNSETTLED = 0
-"""The signature of a recording that is too fresh to have one."""
-_COARSEST_CLOCK_NS = 2 * 10**9
-_FINE_CLOCK_NS = 20 * 10**6
-
 
 def cache_folder() -> Path:
     return Path(os.environ.get("TIERWORK_CACHE") or user_cache_dir("tierwork", appauthor=False))
@@ -41,20 +36,16 @@ def cache_folder() -> Path:
 
 def current_index(contents: Contents, jobs: int) -> Index:
     """The index of the files as they are now, with recordings numbered in the corpus's order."""
-    groups, now = list(contents.groups.values()), time.time_ns()
-    signatures = [_signature(group, now) for group in groups]
+    groups = list(contents.groups.values())
     identity = repr((contents.roots, contents.overlays)).encode() + msgspec.json.encode(contents.layout)
     path = cache_folder() / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
 
     old = store.load(path, code_stamp()) or {}
-    known = old.get(("recordings",))
-    had = list(zip(strings(known, "id").tolist(), numbers(known, "signature").tolist(), strict=True)) if known else []
-    wanted = {(group.id, signature): n for n, (group, signature) in enumerate(zip(groups, signatures, strict=True))}
-    kept = [-1 if signature == _UNSETTLED else wanted.get((id or "", signature), -1) for id, signature in had]
+    kept = _still_valid(old[("recordings",)], groups) if ("recordings",) in old else []
     if kept == list(range(len(groups))):
         return Index(contents, old, [])
 
-    stale = [(n, signatures[n], groups[n]) for n in sorted(set(range(len(groups))) - set(kept))]
+    stale = [(n, groups[n]) for n in sorted(set(range(len(groups))) - set(kept))]
     fresh = map_batches(partial(index_batch, contents.layout), stale, jobs=jobs, doing="Indexing")
     tables = merged([renumbered(old, np.array(kept, np.int32)), *fresh])
     try:
@@ -64,17 +55,16 @@ def current_index(contents: Contents, jobs: int) -> Index:
     return Index(contents, tables, [])
 
 
-def _signature(group: Group, now: int) -> int:
-    """A number that changes with anything that the recording's rows depend on."""
-    facts = group.facts()
-    for path, _ in (*group.annotations, *group.overlays, *group.signals):
-        try:
-            status = os.stat(path)
-        except OSError:
-            return _UNSETTLED
-        # Within one tick of its file system's clock, a file can change again and look the same.
-        tick = _FINE_CLOCK_NS if status.st_mtime_ns % 10**9 else _COARSEST_CLOCK_NS
-        if 0 <= now - status.st_mtime_ns < tick:
-            return _UNSETTLED
-        facts += path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return int.from_bytes(blake2b(repr(facts).encode(), digest_size=8).digest()) or 1
+def _still_valid(known: Table, groups: list[Group]) -> list[int]:
+    """For each recording of the old index, its number now, or -1 if it has changed or gone."""
+    numbered = {group.id: number for number, group in enumerate(groups)}
+    rows = zip(
+        strings(known, "id").tolist(), *(numbers(known, name).tolist() for name in ("signature", "wide")), strict=True
+    )
+    return [
+        number
+        if (number := numbered.get(id or "", -1)) >= 0
+        and UNSETTLED != signature == signature_of(groups[number], wide=wide)
+        else -1
+        for id, signature, wide in rows
+    ]
