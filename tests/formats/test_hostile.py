@@ -134,3 +134,19 @@ def test_a_long_list_of_labels_gets_few_hints(tmp_path):
     corpus, others = tierwork.open(tmp_path), "|".join(f"w{n}" for n in range(2000))
     assert len(corpus.find(f"labels == {others}|kite & recording.id == {others}|40")) == 1
     assert len(corpus.find(f"labels == {others} & recording.id == {others}").hints) == 10
+
+
+@pytest.mark.parametrize("name", registry.formats())
+def test_the_largest_time_is_written_or_refused(name):
+    tier = Tier("words", "interval", ("red", "kite"), (0.25, 0.5), (0.5, 1e308))
+    try:
+        data, _ = registry.to_bytes(Annotation((tier,)), name, WriteOptions())
+    except tierwork.WriteError as error:
+        data = str(error).encode()
+    assert b"red" in data or b"too large to count in samples" in data
+
+
+def test_a_rate_that_no_float_holds_is_refused():
+    tier = f'{{"name": "a", "kind": "point", "rate": {10**400}}}'
+    with pytest.raises(ReadError, match="rate"):
+        read("a.json", f'{{"format": "tierwork", "version": 1, "annotations": [{{"tiers": [{tier}]}}]}}')

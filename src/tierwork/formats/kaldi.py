@@ -37,7 +37,7 @@ _FORMS = {
     "spk2gender": (re.compile(r"[^ \t]+"), "a speaker and m or f"),
     "reco2file_and_channel": (re.compile(rf"(\S+){GAP}(\S+)"), "a recording, a file and a channel"),
 }
-_IN_ARCHIVE = re.compile(r".*:[0-9]+(?:\[.*])?")
+_IN_ARCHIVE = re.compile(r".*:[0-9]+(?:\[[^\[]*])?")
 
 _Lines = dict[str, tuple[int, re.Match[str]]]
 """By id, the number and the rest of its line."""

@@ -44,7 +44,10 @@ def to_ticks(seconds: float, rate: Rate) -> int:
     >>> to_ticks(1001 / 16000, 16000), int(1001 / 16000 * 16000)
     (1001, 1000)
     """
-    return round(seconds * rate.numerator / rate.denominator)
+    try:
+        return round(seconds * rate.numerator / rate.denominator)
+    except OverflowError:  # A damaged file may state any time that a float holds.
+        return round(Fraction(seconds) * rate)
 
 
 def on_grid(seconds: float, rate: Rate | None) -> float:

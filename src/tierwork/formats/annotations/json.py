@@ -35,7 +35,8 @@ _SIGN = re.compile(r'"format"\s*:\s*"tierwork"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
-_Rate = Annotated[int, msgspec.Meta(gt=0)] | Annotated[str, msgspec.Meta(pattern=r"^[1-9]\d{0,39}/[1-9]\d{0,39}$")]
+_Ratio = Annotated[str, msgspec.Meta(pattern=r"^[1-9]\d{0,39}/[1-9]\d{0,39}$")]
+_Rate = Annotated[int, msgspec.Meta(gt=0, lt=10**18)] | _Ratio
 
 
 class _Strict(Struct, forbid_unknown_fields=True):

@@ -29,7 +29,9 @@ _ALIASES = {
 }
 """What each column may be called, the surest name first."""
 _TIMES = ("start", "end", "duration")
-_UNIT = re.compile(r"(?:[ _(\[-]+(?:in )?(?:(ms|msec|milliseconds)|s|secs?|seconds|ss\.msec|hh:mm:ss\.ms)[)\]]?)?$")
+_UNIT = re.compile(
+    r"(?:(?<![ _(\[-])[ _(\[-]++(?:in )?(?:(ms|msec|milliseconds)|s|secs?|seconds|ss\.msec|hh:mm:ss\.ms)[)\]]?)?$"
+)
 _TIME = re.compile(rf"(?:(?:([0-9]{{1,6}}):)?([0-9]{{1,6}}):(?=[0-9]))?({NUMBER})")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _FORMULA = re.compile(r"'*[-=+@]")
