@@ -167,3 +167,12 @@ def test_stories_takes_riff_and_sphere_and_any_frame_length(tmp_path):
 def test_emurs_ae_database_in_three_forms(samples, folder, layout, words):
     info = tierwork.open(samples / folder).info()
     assert (info["layout"], info["recordings"], info["roles"]["words"], info["findings"]) == (layout, 7, [words], [])
+
+
+@pytest.mark.parametrize(
+    ("stated", "audio", "found"), [(16000, 8000, ["REC005"]), (4000, 8000, ["REC005"]), (8000, 16000, [])]
+)
+def test_a_wrong_sample_rate_is_told_from_resampled_audio(tmp_path, stated, audio, found):
+    wav(tmp_path / "a.wav", rate=audio)
+    partitur(tmp_path / "a.par", JA_NEIN, rate=stated)
+    assert codes(tierwork.open(tmp_path).find("phones == vowel")) == found

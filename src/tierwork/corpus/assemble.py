@@ -15,6 +15,7 @@ from tierwork.corpus.template import compile_template, fold
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation, join, select
+from tierwork.model.clock import OVERRUN
 from tierwork.model.tier import Tier
 
 if TYPE_CHECKING:
@@ -42,6 +43,13 @@ UNUSABLE_ANNOTATED = Rule(
     "warning",
     "The corpus marks the recording as unusable, yet annotates it. The annotation is not used. "
     "Correct the mark, or remove the annotation.",
+)
+OTHER_RATE = Rule(
+    "REC005",
+    "counts-at-another-rate",
+    "warning",
+    "The annotation states a sample rate that is not the audio's, and fits the audio's length better at the audio's "
+    "rate. Its times follow the stated rate, so they are probably all wrong. Correct `SAM` or `sampleRate`.",
 )
 
 
@@ -76,6 +84,8 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
     read = partial(read_file, group, layout, assembly, audio.rate if audio else None)
     for part in _read_once(group, read, assembly):
         assembly.add(part, part.source)
+        if audio and part.format in ("partitur", "emudb"):
+            assembly.findings += _other_rate(part, audio)
     for path, share in group.shares.items():
         if all(path != overlay for overlay, _ in group.overlays):
             assembly.add(_to_the_end(share, audio.seconds) if audio and layout.manifests else share, path)
@@ -104,6 +114,16 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
 
 def is_unusable(group: Group, layout: Layout) -> bool:
     return any(fold(group.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
+
+
+def _other_rate(part: Annotation, audio: "AudioFile") -> Iterator[Finding]:
+    """Audio that was resampled after it was annotated has another rate too, but there the seconds are right."""
+    for tier in part.tiers:
+        if tier.rate and tier.rate != audio.rate and (end := max(filter(None, tier.ends), default=0)):
+            if abs(end * tier.rate / audio.rate - audio.seconds) < abs(end - audio.seconds) - OVERRUN:
+                message = f"it states a rate of {float(tier.rate):g} Hz, but seems to count the audio's {audio.rate} Hz"
+                yield OTHER_RATE.finding(message, part.source)
+            return
 
 
 def _to_the_end(share: Annotation, seconds: float) -> Annotation:

@@ -72,3 +72,7 @@ def test_verbatim_has_each_noise_once():
 def test_unknown_style():
     with pytest.raises(UsageError, match="choose from plain"):
         render([], "fancy")
+
+
+def test_nists_hesitations_are_no_words_in_plain_text():
+    assert render(tokenise("so %uh 5 % (%HESITATION) more", "plain"), "normalised") == "so 5 more"

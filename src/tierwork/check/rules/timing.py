@@ -104,7 +104,7 @@ def outside_the_audio(case: Case) -> Faults:
         yield case.at(position, item).during(start, max(row[1] for row in outside)), message
 
 
-@recording_rule("TIM007", "error", after_any=("SIG001",))
+@recording_rule("TIM007", "error", after_any=("SIG001",), replaces=("REC005",))
 def wrong_sample_rate(case: Case) -> Faults:
     """The annotation counts samples at another rate than the audio's, so all its times are wrong by that factor.
     Correct `SAM` or `sampleRate`, or put back the audio that was annotated."""

@@ -11,6 +11,8 @@ _BRACKETED = re.compile(
     r"(<[^\s<>][^<>\n]{0,40}>|\[[^\[\]\n]{1,40}\]|\{[^{}\n]{1,40}\}|\(\(|\)\)|\([^\W\d][\w ]{3,20}\)|\(\.\))"
 )
 _PIECE = re.compile(r"(\s*+)(\S+)")
+_HESITATION = re.compile(r"%[^\W\d_]{2,}|\(%[^\W\d_]{2,}\)")
+"""As NIST writes them."""
 _ALONE: dict[str, TokenType] = {"*": "pause", "#": "pause", "_": "pause", "!SIL": "pause"}
 _ALONE |= dict.fromkeys(("**", "***", "((", "))"), "unclear")
 _ALIGNERS: dict[str, TokenType] = {"sil": "pause", "sp": "pause", "pau": "pause", "h#": "pause", "spn": "unclear"}
@@ -75,6 +77,8 @@ def _bracketed(label: str) -> Token | None:
 def _pieces(piece: str, spaced: bool) -> tuple[Token, ...]:
     if piece in _ALONE:
         return (Token(piece, _ALONE[piece], spaced=spaced),)
+    if _HESITATION.fullmatch(piece):
+        return (Token(piece, "hesitation", piece.strip("(%)"), spaced=spaced),)
     found: list[Token] = []
     for match in _SHAPE.finditer("".join(map(_shape, piece))):
         label = piece[match.start() : match.end()]
