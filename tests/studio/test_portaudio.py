@@ -39,7 +39,7 @@ def test_each_channel_reaches_its_file_to_the_bit(tmp_path):
         pytest.skip("sounddevice, PortAudio or ALSA is not installed")
     samples = np.random.default_rng(1).integers(-(2**23), 2**23, (48000, 3)) / 2**23
     samples.astype("<f4").tofile(tmp_path / "input.raw")
-    environment = os.environ | {"ALSA_CONFIG_PATH": str(put(tmp_path / "alsa.conf", ALSA))}
+    environment = os.environ | {"ALSA_CONFIG_PATH": f"/usr/share/alsa/alsa.conf:{put(tmp_path / 'alsa.conf', ALSA)}"}
     subprocess.run([sys.executable, "-c", RECORD], cwd=tmp_path, env=environment, check=True, timeout=60)
     for channel in range(3):
         rate, found = stored(tmp_path / f"out/takes/1/1_a_take1_{channel}.wav")

@@ -171,6 +171,32 @@ def test_annotations_stay_with_their_take(visit, out):
     assert accept(1) == accept(1) == {".txt": "One, um, two.", ".TextGrid": "labels"}
 
 
+def test_notices_and_pictures_are_shown_in_their_turn(visit, tmp_path):
+    put(tmp_path / "cat.png", b"a cat")
+    picture = '<recording itemcode="a"><recprompt><mediaitem src="cat.png"/></recprompt></recording>'
+    notice = "<nonrecording><mediaitem>{}</mediaitem></nonrecording>".format
+    page = visit(
+        f"<script><recordingscript>{notice('Hello')}{picture}{notice('Bye')}</recordingscript></script>"
+    ).begin()
+    assert page.get("session")["prompt"]["text"] == "Hello"
+    page.post("start", 400)
+    page.post("go", at=1)
+    response = page.client.get("/api/media")
+    assert (response.headers["content-type"], response.content) == ("image/png", b"a cat")
+    page.take(utterance())
+    page.post("accept", prompt="a", take=1)
+    assert page.get("session")["prompt"]["text"] == "Bye"
+
+
+@pytest.mark.parametrize("name", ["tierwork-studio.json", "takes.jsonl"])
+@pytest.mark.parametrize("text", [b"\xff{", b'{"a":' + b"[" * 100_000], ids=["bytes", "nesting"])
+def test_a_damaged_record_is_named(visit, out, name, text):
+    visit()
+    put(out / name, text + b"\n")
+    with pytest.raises(tierwork.ReadError, match=name):
+        visit()
+
+
 def test_a_final_silence_ends_a_take(visit):
     page = visit(
         '<script><recordingscript><recording itemcode="a" finalsilence="500"/></recordingscript></script>'

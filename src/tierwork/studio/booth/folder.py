@@ -16,6 +16,7 @@ from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import explained, lock_file, new_file, new_folder
 from tierwork.base.words import excerpt
+from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
 from tierwork.studio.booth.flags import Flag, flags_of
 from tierwork.studio.booth.prompt import Prompt, one_line
@@ -57,6 +58,9 @@ class Take(Entry, frozen=True, tag="take"):
 
 class Accept(Entry, frozen=True, tag="accept"):
     pass
+
+
+_ENTRIES: Any = Take | Accept
 
 
 def now() -> str:
@@ -191,9 +195,9 @@ class Folder:
             return None
         source = Source.open(self.path / SETTINGS)
         try:
-            if (version := msgspec.json.decode(source.text, type=dict).get("version")) != VERSION:
+            if (version := decode_json(source.text, dict).get("version")) != VERSION:
                 raise source.error(f"this tierwork records into folders of version {VERSION}, not {version}")
-            return msgspec.json.decode(source.text, type=Settings)
+            return decode_json(source.text, Settings)
         except msgspec.DecodeError as error:
             raise source.error(f"the settings are damaged: {error}") from error
 
@@ -201,11 +205,10 @@ class Folder:
         self._journal.seek(0)
         data = self._journal.readall()
         whole = data[: data.rfind(b"\n") + 1]  # A process that was killed may have left half a line.
-        decoder = msgspec.json.Decoder(Take | Accept)
         for number, line in enumerate(whole.splitlines(), 1):
             try:
                 if line.strip():
-                    self._apply(decoder.decode(line))
+                    self._apply(decode_json(line.decode(), _ENTRIES))
             except (msgspec.DecodeError, UnicodeError) as error:
                 raise Source(self.path / JOURNAL, b"").error(f"{error}; mend or delete the line", number) from error
         self._journal.truncate(len(whole))

@@ -55,7 +55,7 @@ def prompt_id(source: Source, text: str, line: int | None) -> str:
     """An id that can stand in a file's name on any system."""
     id = re.sub(r"[^\w.-]", "-", text.strip())
     if not any(map(str.isalnum, id)) or len(id.encode()) > 100:
-        raise source.error(f"{excerpt(text)} is no id for a prompt: that has a letter or digit, and up to 100", line)
+        raise source.error(f"{excerpt(text)} is no id: give a short one with a letter or digit", line)
     return id
 
 

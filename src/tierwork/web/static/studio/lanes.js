@@ -84,7 +84,7 @@ function drawTake(pen, wave, time, channel) {
   for (const [n, value] of has("clipping") ? (wave.outline ?? []).entries() : []) {
     if (Math.abs(value) >= 0.999) box(pen, "error", (n / wave.outline.length) * pen.width - 1, value > 0 ? 0 : pen.height - 5, 2, 5);
   }
-  for (const tick of ticks) caption(pen, `${Number(tick.toFixed(3))} s`, x(tick) + 6, pen.height - 14);
+  for (const tick of ticks.filter((tick) => x(tick) < pen.width - 40)) caption(pen, `${Number(tick.toFixed(3))} s`, x(tick) + 6, pen.height - 14);
   caption(pen, wave.peak ? `peak ${decibels(wave.peak).toFixed(1)} dB`.replace("-", "−") : "no signal", pen.width - 8, 16, "right");
   if (time != null) box(pen, "cursor", x(time) - 1, 0, 2, pen.height);
 }
