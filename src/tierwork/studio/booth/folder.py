@@ -208,8 +208,8 @@ class Folder:
         for number, line in enumerate(whole.splitlines(), 1):
             try:
                 if line.strip():
-                    self._apply(decode_json(line.decode(), _ENTRIES))
-            except (msgspec.DecodeError, UnicodeError) as error:
+                    self._apply(decode_json(line, _ENTRIES))
+            except msgspec.DecodeError as error:
                 raise Source(self.path / JOURNAL, b"").error(f"{error}; mend or delete the line", number) from error
         self._journal.truncate(len(whole))
 
