@@ -75,4 +75,4 @@ def test_unknown_style():
 
 
 def test_nists_hesitations_are_no_words_in_plain_text():
-    assert render(tokenise("so %uh 5 % (%HESITATION) more", "plain"), "normalised") == "so 5 more"
+    assert render(tokenise("so %uh 5 % (%HESITATION) more", "plain"), "normalised") == "so 5 % more"
