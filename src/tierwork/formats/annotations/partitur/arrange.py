@@ -36,13 +36,14 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[s
         own.pop("KAN", None)
 
     written: dict[int, dict[int, Links]] = {}
+    resolved = annotation.resolved()
     for position, tier in enumerate(tiers):
         blank = len(tier) - len(labelled[position])
         tally.add(tier.name, "blank", blank, "items with blank labels were left out")
         tally.add(tier.name, "tiers", not len(tier), "partitur has no place for a tier without items")
         if not labelled[position] or (position == words and tier.kind == "symbol"):
             continue
-        links, place, straddling = _links(annotation, position, words, numbers)
+        links, place, straddling = _links(resolved, position, words, numbers)
         fields = [links[item].text(len(numbers) - 1) if item in links else "-1" for item in range(len(tier))]
         for lane, rows in enumerate(filter(None, _rows(tier, labelled[position], rate, tally))):
             if position == words and "WOR" not in taken:
@@ -87,7 +88,7 @@ def _rows(tier: Tier, items: list[int], rate: int, tally: Tally) -> list[list[Ro
 
 
 def _links(
-    annotation: Annotation, position: int, words: int | None, numbers: dict[int, int]
+    resolved: Annotation, position: int, words: int | None, numbers: dict[int, int]
 ) -> tuple[dict[int, Links], Place | None, int | None]:
     """Each item's word numbers, where the tier stands to the words, and, if times decided, how many items straddle."""
     if words is None:
@@ -95,17 +96,17 @@ def _links(
     if position == words:
         return {item: Links([number]) for item, number in numbers.items()}, "below", None
     links: dict[int, Links] = defaultdict(Links)
-    for link in annotation.relations:
+    for link in resolved.relations:
         if (link.parent, link.child) == (words, position) and link.kind in ("after", "before"):
             for word, item in link.pairs:
                 setattr(links[item], link.kind, numbers.get(word))
-    relations, straddling = annotation.relations, None
+    relations, straddling = resolved.relations, None
     if not links and items_below(relations, words, position) is None is items_below(relations, position, words):
-        resolved = annotation.resolved()
         longer = mean_duration(resolved.tiers[position]) > mean_duration(resolved.tiers[words])
         pair = (position, words) if longer else (words, position)
-        linked, losses = link_by_time(replace(resolved, relations=()), [pair])
-        relations, straddling = linked.relations, sum(loss.count for loss in losses)
+        linked, losses = link_by_time(Annotation(tuple(resolved.tiers[each] for each in pair)), [(0, 1)])
+        relations = tuple(replace(link, parent=pair[0], child=pair[1]) for link in linked.relations)
+        straddling = sum(loss.count for loss in losses)
     below, above = items_below(relations, words, position), items_below(relations, position, words)
     pairs = {(item, word) for word, items in (below or {}).items() for item in items}
     pairs |= {(item, word) for item, found in (above or {}).items() for word in found}
