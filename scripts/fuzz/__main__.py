@@ -114,7 +114,7 @@ class Run:
         from tierwork.formats.registry import formats
 
         for shape, make in SHAPES.items() if self.name in formats() else ():
-            fault, _ = overgrowth(partial(there_and_back, self.name), make, 200)
+            fault, _ = overgrowth(partial(there_and_back, self.name), make, 1000)
             self.note(fault and f"{fault} for {shape}", b"")
         self.finish()
 

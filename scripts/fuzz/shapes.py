@@ -28,14 +28,14 @@ def _names(size: int) -> tuple[str, ...]:
 
 SHAPES: dict[str, Callable[[int], Annotation]] = {
     "items": lambda n: Annotation([_tier("words", n), _tier("phones", 2 * n, 0.5)]),
-    "tiers": lambda n: Annotation([_tier(name, 1) for name in _names(n)]),
-    "tiers of one name": lambda n: Annotation([_tier("words", 1, 1 + k / 8) for k in range(n)]),
+    "tiers": lambda n: Annotation([_tier(name, 1) for name in _names(n // 5)]),
+    "tiers of one name": lambda n: Annotation([_tier("words", 1, 1 + k / 8) for k in range(n // 5)]),
     "tiers below one": lambda n: Annotation(
-        [_tier("words", 1), *(_symbols(name, 1) for name in _names(n))],
-        [Relation(0, k + 1, "same", (0,), (0,)) for k in range(n)],
+        [_tier("words", 1), *(_symbols(name, 1) for name in _names(n // 5))],
+        [Relation(0, k + 1, "same", (0,), (0,)) for k in range(n // 5)],
     ),
-    "levels above times": lambda n: _chain(n // 8, 0),
-    "levels below times": lambda n: _chain(n // 8, n // 8 - 1),
+    "levels above times": lambda n: _chain(n // 25, 0),
+    "levels below times": lambda n: _chain(n // 25, n // 25 - 1),
     "overlaps": lambda n: Annotation([_tier("words", n, 9, 0.001), _tier("phones", n, 1, 0.001)]),
     "one item over all": lambda n: Annotation(
         [Tier("words", "interval", _names(n), range(n), (n, *range(2, n + 1))), _tier("phones", 2 * n, 0.5)]

@@ -8,6 +8,9 @@ from tierwork.model.clock import Span
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier, Timing
 
+MAX_ROUNDS = 32
+"""A bound is carried through at least this many levels. Beyond them, windows may be wider than they could be."""
+
 
 @dataclass(slots=True)
 class Placement:
@@ -43,7 +46,7 @@ def narrow(tiers: Sequence[Tier], relations: Sequence[Relation], placed: list[Pl
         return
     unplaced = [placement for placement in placed if "none" in placement.timings]
     # Each round carries a bound at least one tier further. Links go first: they are stated, and order is not.
-    for _ in range(len(tiers) + 1):
+    for _ in range(min(len(tiers) + 1, MAX_ROUNDS)):
         shrank = [_by_links(link, placed[link.parent], placed[link.child]) for link in relations]
         shrank += [_by_anchors(tiers, placed), *map(_by_neighbours, unplaced)]
         if not any(shrank):
