@@ -25,7 +25,7 @@ def main() -> int:
     parser.add_argument("targets", nargs="*", help="by default, all")
     parser.add_argument("--seconds", type=float, default=10, help="of CPU time, for each target")
     parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     options.folder = options.folder.absolute()
     # Interpreted, the kernels show their coverage. Compiled, they run as for users, but check their indexes.
     os.environ["NUMBA_DISABLE_JIT" if options.mode == "mutate" else "NUMBA_BOUNDSCHECK"] = "1"
