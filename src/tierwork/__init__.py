@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tierwork.api.align import AlignmentReport as AlignmentReport
     from tierwork.api.check import CheckResult as CheckResult
     from tierwork.api.check import explain as explain
     from tierwork.api.corpus import Corpus as Corpus
@@ -30,8 +31,10 @@ if TYPE_CHECKING:
     from tierwork.api.prompts import prompts_select as prompts_select
     from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
+    from tierwork.api.transcribe import Transcription as Transcription
     from tierwork.api.voice import Speech as Speech
     from tierwork.api.voice import Voice as Voice
+    from tierwork.api.voice import VoiceReport as VoiceReport
     from tierwork.api.voice import voice_say as voice_say
     from tierwork.base.cluster import cluster as cluster
     from tierwork.base.errors import ConflictError as ConflictError
@@ -61,6 +64,7 @@ if TYPE_CHECKING:
     from tierwork.web.view import view as view
 
 _NAMES = {
+    "api.align": ["AlignmentReport"],
     "api.check": ["CheckResult", "explain"],
     "api.corpus": ["Corpus", "open"],
     "api.demo": ["demo"],
@@ -76,7 +80,8 @@ _NAMES = {
     "api.prompts": ["prompts_select"],
     "api.recording": ["Recording"],
     "api.show": ["show"],
-    "api.voice": ["Speech", "Voice", "voice_say"],
+    "api.transcribe": ["Transcription"],
+    "api.voice": ["Speech", "Voice", "VoiceReport", "voice_say"],
     "base.cluster": ["cluster"],
     "base.errors": [
         "ConflictError",
