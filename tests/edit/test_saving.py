@@ -1,9 +1,11 @@
+import json
 import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from kit import put
 
 import tierwork
 from tierwork import Annotation, ConflictError, Tier, UsageError, WriteError
@@ -216,3 +218,56 @@ def test_the_manual_s_examples_run(copy, run, tmp_path):
     assert tierwork.open("tierwork-demo/corpora/bits-us", overlay="fixes").journal()["author"].unique().to_list() == [
         "first pass"
     ]
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize(
+    ("layout", "id", "name"),
+    [("bits-us", BITS, "PRM"), ("taxi", "0011CL02", "TLN"), ("voa-czech", "voa_cze_19990315", "comment")],
+)
+def test_a_tier_s_last_item_stays_deleted_until_that_is_undone(copy, fixes, layout, id, name, in_place):
+    def on_disk():
+        tiers = tierwork.open(root, layout=layout, overlay=overlay)[id].annotation.tiers
+        return {tier.name: tier.labels for tier in tiers if len(tier) and tier.name != "story"}
+
+    root, overlay = copy(layout, id), [] if in_place else fixes
+    before, draft = on_disk(), tierwork.open(root, layout=layout, overlay=overlay).edit(id, in_place=in_place)
+    for _ in before[name]:
+        draft.delete(name, 0)
+    assert not draft.save().losses
+    assert on_disk() == {other: labels for other, labels in before.items() if other != name}
+    while draft.can_undo:
+        draft.undo()
+    draft.save()
+    assert on_disk() == before
+
+
+def test_a_turn_is_split_inside_a_chunk(over):
+    draft = over("voa-czech").edit("voa_cze_19990315")
+    chunk, tokens = draft.annotation.tier("chunk")[0], draft.annotation.tier("token").labels
+    draft.insert("turn", time := round(chunk.start + 0.5, 3), "Host")
+    draft.save()
+    saved = over("voa-czech")["voa_cze_19990315"].annotation
+    assert (saved.tier("turn")[1].label, saved.tier("turn")[1].start) == ("Host", time)
+    assert rows(saved.tier("chunk"))[0] == (chunk.label, chunk.start, time)
+    assert saved.tier("token").labels == tokens
+
+
+def test_a_dangling_link_stays_on_its_line(tmp_path, fixes):
+    text = "LHD: Partitur 1.3\nSAM: 1000\nLBD:\nORT: 0 ab\nMAU: 0 99 0 a\nMAU: 100 99 7 b\nMAU: 200 99 0 c\n"
+    put(tmp_path / "own/x.par", text)
+    draft = tierwork.open(tmp_path / "own", overlay=fixes).edit("x")
+    draft.delete("MAU", 0)
+    draft.save()
+    assert re.findall(r"MAU.*\t(.*)\t(.*)", (fixes / "x.par").read_text()) == [("7", "b"), ("0", "c")]
+
+
+def test_a_bundle_s_unknown_keys_stay_with_their_item(tmp_path):
+    items = [{"id": n, "samplePoint": 10 * n, "labels": [{"name": "T", "value": f"t{n}"}]} for n in (1, 2, 3)]
+    items[1]["note"] = "unsure"
+    bundle = {"name": "x", "sampleRate": 1000, "levels": [{"name": "T", "type": "EVENT", "items": items}], "links": []}
+    path = put(tmp_path / "own/x_annot.json", json.dumps(bundle))
+    draft = tierwork.open(tmp_path / "own").edit("x", in_place=True)
+    draft.delete("T", 0)
+    draft.save()
+    assert json.loads(path.read_text())["levels"][0]["items"] == items[1:]

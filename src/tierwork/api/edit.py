@@ -137,7 +137,8 @@ class Draft:
             return Report("", {"files": 0, "changes": 0})
         shown = [new for old, new in zip(before.tiers, self._shown.tiers, strict=True) if old != new]
         rate = found[0].rate if (found := loader.supplier(0)) else None
-        plan = self._store.plan(self._stated, self._sources, changed, shown, rate)
+        emptied = [tier.name for tier in self._stated.tiers if not len(tier)]
+        plan = self._store.plan(self._stated, self._sources, changed, shown, rate, emptied)
         was, now = map(self._with_attribute_tiers, (before, self._shown))
         changes = list(journal.changes(was, now, loader.group.id, self._author or getpass.getuser()))
         folder = self._store.write(plan, changes)

@@ -1,6 +1,6 @@
 """An annotation file as it stands, and the same file with a recording's edits in it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from tierwork.base.errors import ReadError, WriteError
@@ -50,6 +50,10 @@ class Document:
         annotation = replace(self.annotation, tiers=laid.tiers, relations=laid.relations)
         return replace(self, annotation=annotation, own_names=own_names)
 
+    def without(self, names: Collection[str]) -> "Document":
+        kept = [n for n, name in enumerate(self.names) if name not in names]
+        return replace(self, annotation=select(self.annotation, kept), own_names=tuple(self.own_names[n] for n in kept))
+
     def repeating(self, changed: Sequence[Tier]) -> "Document":
         """With the labels and times of these resolved tiers, in the shape that the file has for them."""
         annotation = self.annotation
@@ -71,10 +75,7 @@ class Document:
         format, (name, suffix) = self.annotation.format or "json", split_name(path)
         options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
         data, losses = registry.to_bytes(replace(self.annotation, tiers=tiers), format, options)
-        try:
-            back = registry.read_source(Source(path, data, encoding=self.encoding, rate=self.rate), format)[0].tiers
-        except ReadError:
-            back = ()
+        back = self._read_back(path, data)
         for tier in tiers:
             if any(tier.labels) and not any(_same(tier, other) for other in back):
                 causes = "".join(f"\n  {loss}" for loss in losses)
@@ -82,6 +83,18 @@ class Document:
                     f"{path} is not saved: the format {format} cannot hold {tier.name} as it is now{causes}"
                 )
         return data, losses
+
+    def left_out(self, path: str, data: bytes, names: Collection[str]) -> set[str]:
+        """Those of these tiers that are missing in the written file."""
+        held = {tier.name for tier in self._read_back(path, data)} if names else ()
+        return {name for name, own in zip(self.names, self.own_names, strict=True) if name in names and own not in held}
+
+    def _read_back(self, path: str, data: bytes) -> Sequence[Tier]:
+        source = Source(path, data, encoding=self.encoding, rate=self.rate)
+        try:
+            return registry.read_source(source, self.annotation.format or "json")[0].tiers
+        except ReadError:
+            return ()
 
 
 def _same(wanted: Tier, found: Tier) -> bool:

@@ -33,10 +33,7 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
             raise UsageError(f"{tier.name} has nothing after {time:.6f} s, so the new interval needs an end")
         stop = min(following) if following else on_grid((stated.span or (0, 0))[1], tier.rate)
         return _carved(stated, position, later, Row(label, time, stop))
-    whole = row_of(tier, around)
-    parts = [replace(whole, end=time), replace(whole, start=time)]
-    split = _shared_out(splice(stated, position, around, around + 1, parts), position, around, time)
-    return relabelled(split, position, around + 1, label)
+    return relabelled(_split(stated, position, around, time), position, around + 1, label)
 
 
 def joined(stated: Annotation, edge: Edge) -> Annotation:
@@ -101,6 +98,19 @@ def _added(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
             link = with_pairs(link, sorted([*link.pairs, (above, at)]))
         relations.append(link)
     return relabelled(replace(edited, relations=tuple(relations)), position, at, row.label)
+
+
+def _split(stated: Annotation, position: int, item: int, time: float) -> Annotation:
+    """With an interval in two parts. An interval that it covers must lie in one of them, and so is split too."""
+    for link in stated.relations:
+        below = stated.tiers[link.child]
+        if (link.parent, link.kind, below.kind) == (position, "covers", "interval") and not _has_edge(below, time):
+            child = _around(below, time)
+            if child is not None and (item, child) in link.pairs:
+                stated = _split(stated, link.child, child, on_grid(time, below.rate))
+    whole = row_of(stated.tiers[position], item)
+    parts = [replace(whole, end=time), replace(whole, start=time)]
+    return _shared_out(splice(stated, position, item, item + 1, parts), position, item, time)
 
 
 def _shared_out(split: Annotation, position: int, first: int, time: float) -> Annotation:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 from uuid import uuid4
 
 from tierwork.corpus.overlay import successors_of
@@ -60,6 +61,7 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
         ids=tuple(id if n in eldest else next(fresh) for n, id in enumerate(column(tier.ids))) if tier.ids else (),
         anchors=_anchors(tier, every) if tier.anchors else (),
         lines=_lines(tier, every) if tier.lines else (),
+        extra=_renumbered(tier.extra, heirs),
     )
     tiers = (*annotation.tiers[:position], spliced, *annotation.tiers[position + 1 :])
     return replace(
@@ -104,6 +106,18 @@ def _passed_on(link: Relation, position: int, heirs: Sequence[list[int]]) -> Rel
         for new_child in (heirs[child] if link.child == position else [child])
     ]
     return with_pairs(link, pairs)
+
+
+def _renumbered(extra: Mapping[str, Any], heirs: Sequence[list[int]]) -> dict[str, Any]:
+    """What a reader kept for the writer under an item's position stays with that item."""
+    kept = dict(extra)
+    if dangling := kept.get("partitur", {}).get("dangling"):
+        links = [[new, *link] for old, *link in dangling for new in heirs[old]]
+        kept["partitur"] = {**kept["partitur"], "dangling": links}
+    if item_keys := kept.get("emudb", {}).get("item_keys"):
+        keys = {str(new): its for old, its in item_keys.items() for new in heirs[int(old)]}
+        kept["emudb"] = {**kept["emudb"], "item_keys": keys}
+    return kept
 
 
 def _fresh_ids(annotation: Annotation, tier: Tier) -> Iterator[str | None]:

@@ -71,7 +71,7 @@ class Store:
         A file may go without the tiers that are named as `emptied`.
         """
         self._refuse_outside_changes(self._digests)
-        plan = Plan()
+        plan, left_out = Plan(), set[str]()
         for source in dict.fromkeys(sources[position] for position in changed):
             path, kind, document = self._destination(source, rate)
             # The file must hold the current form of each of its tiers, since it will lie over all other files.
@@ -87,7 +87,11 @@ class Store:
                 if tier.name in {*document.names} - names and not self._in_place
             ]
             ours += [n for n, file in plan.sources.items() if file == path and n not in ours]
-            data, losses = document.holding(edited, sorted(ours)).to_bytes(path)
+            document = document.holding(edited, sorted(ours))
+            data, losses = document.to_bytes(path)
+            if gone := document.left_out(path, data, emptied):
+                data, losses = document.without(gone).to_bytes(path)
+                left_out |= gone
             losses = [loss for loss in losses if loss.tier not in emptied]
             if path in self._digests and losses:
                 raise WriteError("\n  ".join([f"{path} is not saved, since it would lose:", *map(str, losses)]))
@@ -95,6 +99,8 @@ class Store:
             plan.sources |= dict.fromkeys(ours, path)
             plan.losses += losses
             self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self._group.overlays))
+        if not self._in_place:
+            self._plan_hiding(plan, edited, changed, left_out, rate)
         return plan
 
     def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
@@ -132,6 +138,16 @@ class Store:
             if errors := [f for f in (document.annotation.findings if document else ()) if f.severity == "error"]:
                 raise WriteError(f"{path} is damaged, and saving could lose what was not read: {errors[0]}")
         return path, kind, document or Document(Annotation(), (), None, rate)
+
+    def _plan_hiding(
+        self, plan: Plan, edited: Annotation, changed: Sequence[int], left_out: set[str], rate: int | None
+    ) -> None:
+        """The original of a tier that the overlay's file leaves out would show through, so `ID.json` holds it too."""
+        path, kind, document = self._destination(None, rate)
+        names = {*left_out, *document.names}
+        if any(edited.tiers[n].name in names and plan.sources[n] != path for n in changed):
+            ours = [n for n, tier in enumerate(edited.tiers) if tier.name in names or plan.sources.get(n) == path]
+            plan.files[path] = document.holding(edited, ours).to_bytes(path)[0], kind
 
     def _plan_repeats(
         self, plan: Plan, kind: Annotations, shown: Sequence[Tier], rate: int | None, *, of_original: bool
