@@ -95,6 +95,23 @@ def test_a_finding_opens_at_its_item(visit, disc):
     assert next(kind for kind in page.get("findings/kinds") if kind["code"] == row["code"])["explanation"]
 
 
+def test_the_overview_and_the_findings_follow_a_save(visit, disc):
+    def known():
+        labels = {row["label"] for row in page.get("labels", tier="SAP")}
+        return "ZZ" in labels, page.get("findings", code="LAB001")["total"], page.get("recordings")["total"]
+
+    page = visit(disc, checked=True, edit=True, in_place=True)
+    assert page.get("renewal") == {}
+    draft = page.viewer.corpus.edit("US10010001", in_place=True)
+    draft.relabel("SAP", 2, "ZZ")
+    draft.save()
+    assert page.get("renewal") == {"pending": True}
+    page.viewer._latest.results["findings"].result(60)
+    assert known() == (False, 0, 2)  # A list that is being looked at keeps its numbers.
+    assert page.get("renewal") == {}
+    assert known() == (True, 1, 2)
+
+
 def test_a_broadcast_reads_as_stories_and_a_session_as_a_dialogue(visit, miniatures):
     parts = visit(miniatures["voa-czech"]).get("reading", recording="voa_cze_19990315")["parts"]
     assert [part["heading"] for part in parts if part["turns"]] == ["Story 1", "Story 2", "Story 3"]

@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache, partial
@@ -28,7 +28,8 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.corpus.index.refresh import current_index
 from tierwork.corpus.template import fold
-from tierwork.edit.save import require_place
+from tierwork.edit import journal
+from tierwork.edit.save import journal_folders, require_place
 from tierwork.query.catalogue import Catalogue
 from tierwork.query.syntax import parse
 
@@ -65,11 +66,11 @@ class Viewer:
         self._searches: dict[str, Search] = {}
         self._searching, self._decoding = Lock(), Lock()
         self._tracks, self._rosters = lru_cache(12)(self._new_track), lru_cache(1)(self._new_roster)
-        steps = {"survey": partial(survey, contents, jobs), "findings": partial(check, contents, jobs)}
-        self._background = Background(steps, apart=jobs > 1)
+        self._renewing, self._saves = Lock(), self._journals()
+        self._first = self._background = self._latest = self._examine(jobs)
 
     def close(self) -> None:
-        self._background.stop()
+        self._first.stop()
 
     def describe(self) -> Json:
         contents = self.contents
@@ -97,7 +98,21 @@ class Viewer:
     @property
     def roster(self) -> Roster:
         future = self._background.results["survey"]
-        return self._rosters(future.done() and not future.exception())
+        return self._rosters(future if future.done() and not future.exception() else None)
+
+    def renew(self) -> bool:
+        """Survey and check again if edits were saved since. False until the results of that are in.
+
+        Until then the earlier results are served, and the findings keep their numbers.
+        """
+        with self._renewing:
+            if not self._latest.results["findings"].done():
+                return self._latest is self._background and self._saves == self._journals()
+            self._background = self._latest
+            if (saves := self._journals()) == self._saves:
+                return True
+            self._saves, self._latest = saves, self._examine(1)  # A process with threads must not fork.
+            return False
 
     def neighbours(self, id: str) -> Json:
         """The ids of the recordings before and after one."""
@@ -118,7 +133,7 @@ class Viewer:
             found = self._searches.pop(query, None)
             if found is None or afresh:
                 parse(query)  # A slip of the pen should not have to wait for the index.
-                wait([self._background.results["survey"]])  # It is building the same index.
+                wait([self._latest.results["survey"]])  # It is building the same index.
                 found = Search(search(Catalogue(current_index(self.contents, 1)), query), self._reviews)
             self._searches = dict([*self._searches.items(), (query, found)][-_SEARCHES:])
             return found
@@ -156,8 +171,16 @@ class Viewer:
         future = self._background.results[name]
         return future.result() if future.done() else None
 
-    def _new_roster(self, surveyed: bool) -> Roster:
-        return Roster(self.contents, self.survey if surveyed else None)
+    def _examine(self, jobs: int) -> Background:
+        steps = {"survey": partial(survey, self.contents, jobs), "findings": partial(check, self.contents, jobs)}
+        return Background(steps, apart=jobs > 1)
+
+    def _journals(self) -> list[tuple[int, ...]]:
+        """Every save changes one."""
+        return [stamp(os.fspath(folder / journal.NAME)) for folder in journal_folders(self.contents)]
+
+    def _new_roster(self, surveyed: Future[Survey] | None) -> Roster:
+        return Roster(self.contents, surveyed.result() if surveyed else None)
 
     def _new_track(self, id: str, channel: int, _: tuple[int, ...]) -> Track:
         return Track(*self.contents.loader(id).require(channel))

@@ -18,6 +18,11 @@ def survey(viewer: Viewing) -> Response:
     return as_json(found.summary if (found := viewer.survey) else PENDING)
 
 
+@router.get("/renewal")
+def renewal(viewer: Viewing) -> Response:
+    return as_json({} if viewer.renew() else PENDING)
+
+
 @router.get("/labels")
 def labels(viewer: Viewing, tier: str, size: Size = 200) -> Response:
     return as_json(found.labels(tier, size) if (found := viewer.survey) else [])

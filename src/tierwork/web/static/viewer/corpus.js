@@ -1,6 +1,8 @@
 // What the server says of the corpus at the start.
 
-import { get } from "../shell/api.js";
+import { get, whenReady } from "../shell/api.js";
+import { toast } from "../shell/dom.js";
+import { go } from "../shell/shell.js";
 
 export const corpus = await get("corpus");
 
@@ -8,4 +10,14 @@ export const corpus = await get("corpus");
 export function shortPath(path) {
   const root = [...corpus.roots, ...corpus.overlays].find((root) => path.startsWith(root) && path !== root);
   return root ? path.slice(root.length + 1) : path;
+}
+
+/** For a page about the whole corpus. If edits were saved since it was surveyed, show the page again once it is anew. */
+export async function followSaves(page, params, left) {
+  if (!(await get("renewal")).pending || left.aborted) return;
+  toast("Checking again. Until then, this page is as it was before the latest edits.", "note");
+  whenReady("renewal", left).then(() => {
+    document.querySelector(".toast")?.remove();
+    go(page, params);
+  });
 }

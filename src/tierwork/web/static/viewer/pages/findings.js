@@ -5,12 +5,14 @@ import { fill, h, toast } from "../../shell/dom.js";
 import { number } from "../../shell/format.js";
 import { List } from "../../shell/list.js";
 import { go, link } from "../../shell/shell.js";
-import { shortPath } from "../corpus.js";
+import { followSaves, shortPath } from "../corpus.js";
 import { kindRow } from "./overview.js";
 
 const place = ({ path, line }) => (path ? shortPath(path) + (line ? `:${line}` : "") : "");
 
-export default function ({ params: { code = "" }, left }) {
+export default async function ({ params, left }) {
+  await followSaves("findings", params, left);
+  const { code = "" } = params;
   const [node, detail] = [h("div.findings", h("p.empty", "Checking the corpus…")), h("footer.detail")];
   const list = new List({
     label: "Findings",

@@ -4,11 +4,12 @@ import { Refusal, get, whenReady } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { count, duration, number } from "../../shell/format.js";
 import { link } from "../../shell/shell.js";
-import { corpus } from "../corpus.js";
+import { corpus, followSaves } from "../corpus.js";
 
 const [LABELS, SPEAKERS, KINDS] = [120, 200, 8];
 
-export default function ({ left }) {
+export default async function ({ left }) {
+  await followSaves("overview", {}, left);
   const [figures, tiers, speakers, findings] = [
     h("div.figures"),
     h("div.card"),
