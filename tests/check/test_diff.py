@@ -276,3 +276,11 @@ def test_a_copy_is_the_same(miniatures, tmp_path):
 
 def test_the_manual(manual):
     assert "4 recordings: 4 only recoded" in manual("diff.md")[1].out
+
+
+def test_another_speaker_in_a_header_is_a_change(tmp_path):
+    for side, header in (("old", "LHD: Partitur 1.2\nSPN: 1001"), ("new", "LHD: Partitur 1.3\nSPN: 1003")):
+        put(tmp_path / side / "a.par", f"{header}\nSAM: 8000\nLBD:\nORT: 0 ja\n")
+    result = tierwork.diff(tmp_path / "old", tmp_path / "new")
+    assert [(c.what, c.name, c.old, c.new) for c in result.changes] == [("attribute", "SPN", "1001", "1003")]
+    assert not result.same_content

@@ -1,9 +1,11 @@
+import re
 import shutil
 import struct
 import wave
 from pathlib import Path
 
 import pytest
+from check_kit import change
 from kit import JA_NEIN, bits, codes, grid, put, ramp, report, sphere, utf, wav
 
 import tierwork
@@ -98,6 +100,17 @@ def test_a_larger_overlap_needs_the_opt_in(corpus):
     assert tierwork.read(mended(corpus, "TIM002", unsafe_fixes=True)).tier("SAP").starts[2] == 1640 / 8000
     bits(corpus, body=JA_NEIN.replace("800 799", "800 1200"))
     assert refused(corpus, "TIM002") == "the overlap is more than rounding"
+
+
+def test_two_speakers_turns_are_parted_where_the_layout_forbids_overlap(damaged, tmp_path):
+    def earlier(data):
+        second = list(re.finditer(rb'<turn [^>]*startTime="([0-9.]+)"', data))[1]
+        return data[: second.start(1)] + b"%.3f" % (float(second[1]) - 0.001) + data[second.end(1) :]
+
+    root = damaged("voa-czech", change("*0315.utf", earlier))
+    (repair,) = tierwork.open(root).check(select="TIM", fix=True, output=tmp_path / "out").repairs
+    assert (repair.code, repair.mended) == ("TIM002", True)
+    assert not tierwork.open(root, overlay=tmp_path / "out").check(select="TIM").findings
 
 
 def test_a_rewritten_file_keeps_its_encoding_and_line_ends(corpus):

@@ -28,6 +28,10 @@ B, V, T, S = "US10020001", "voa_cze_19990315", "0011CL02", "ENcall-204"
 PAR, UTF = "US10010001.par", f"{V}.utf"
 TEXTS = "TRANS.TXT", f"{T}.par", f"{T}_annot.json"
 MUTED = replaced(2000, 4000, 0)(speech(seed=20))
+ARPABET = [
+    (n / 200, (n + 1) / 200, ["AH0", "K", "IY1", "S", "T", "EH1", "N", "DH", "AE1", "NG"][n % 10]) for n in range(200)
+]
+IN_ARPABET = [labels(f"{n}.TextGrid", phones=ARPABET) for n in range(10)]
 ALONE = remove("*.TextGrid", "*.ags")
 ONLY_PCM = remove("*.al", "*.wav")
 KEY_5 = 6000 * (np.sin(2 * np.pi * 770 / 8000 * np.arange(800)) + np.sin(2 * np.pi * 1336 / 8000 * np.arange(800)))
@@ -100,6 +104,12 @@ FAULTS = {
         ("COPY001", f"{PAR}:32", edit(PAR, r"\t0\ta\n", "\t0\taq\\\\S\n")),
         ("COPY003", "'Regen'; likewise in US10020001", edit("BITS-US.TBL", "(;am frühen[^\n]*)Nebel", r"\1Regen")),
         ("COPY003", "KAN has", edit("BITS-US.TBL", r"0001;Q\|a", "0001;Q|O")),
+        ("COPY001", f"{PAR}:", edit(PAR, r"\tdem\n", "\tdam\n")),
+        ("COPY001", "more such items", overwrite(f"{B}.TextGrid", "US10020002.TextGrid")),
+        ("BPF010", PAR, edit(PAR, r"KAN:\t1[^\n]*\n", "")),
+        ("LAB008", "'Phonemes'", edit(f"{B}.TextGrid", '"phonemes"', '"Phonemes"')),
+        ("SIG013", f"{B}_2.wav", audio(f"{B}_2.wav", lambda x: x.astype("i2").byteswap())),
+        ("SIG014", "NCH 2", edit(PAR, "NCH: 1", "NCH: 2")),
         ("COPY003", "'das'", both(ALONE, edit(PAR, r"\tdem\n", "\tdas\n"))),
     ],
     "voa-czech": [
@@ -107,6 +117,7 @@ FAULTS = {
         ("SET001", f"{V} has no audio", remove(f"{V}.sph")),
         ("SET008", "utf-8", change(UTF, lambda data: data.decode("iso-8859-2").encode())),
         ("UTF001", UTF, change(UTF, lambda data: data[: data.index(b"<time")])),
+        ("UTF004", "'reprot'", edit(UTF, '"report"', '"reprot"')),
         ("SPH003", f"{V}.sph", edit(f"{V}.sph", r"checksum -i 2", "checksum -i 3")),
         ("SIG008", "no nontrans section", audio(f"{V}.sph", replaced(64000, 80000, 0))),
         ("SIG008", "has no comment", edit(UTF, "<!--.*?-->\n", "", 0)),
@@ -177,6 +188,12 @@ FAULTS = {
         ("COPY002", ".al in 400 samples from 0.5 to 0.55", audio(f"{T}.pcm", replaced(4000, 4400, 4097))),
         ("COPY002", f"{T}.wav", audio(f"{T}.wav", lambda x: x[:-800])),
         ("COPY003", "TRANS.TXT:2", edit("TRANS.TXT", "a cab", "a car")),
+        ("COPY001", f"{T}.par:", edit(f"{T}.par", "cab", "car")),
+        ("COPY003", "stands after", edit(f"{T}.par", r"(NOI:\s)\S+", r"\g<1>4;5")),
+        ("META011", "DE>EN", edit(f"{T}.par", "EN>DE", "DE>EN")),
+        ("SET001", "no such file for de", remove("PRON_DE.LEX")),
+        ("SET001", "no such file for en", remove("WORDS_EN.TXT")),
+        ("SIG014", "0011CL04.wav", edit(f"{T}_annot.json", f"{T}.wav", "0011CL04.wav")),
         ("COPY003", "NOI", edit(f"{T}.par", "NOI[^\n]*\n", "")),
         ("COPY003", "TLN", edit(f"{T}.par", "Bahnhof", "Flughafen")),
     ],
@@ -221,6 +238,7 @@ FAULTS = {
         ("LAB011", "ZERO WIDTH SPACE", edit("3.TextGrid", "red", "r\u200bed")),
         ("LAB011", "3 more such", edit("3.TextGrid", '"(r|ed|k|ait)"', r'"\1Ã©"', 0)),
         ("SIG008", "channel 0", sound("3.wav", np.stack([MUTED, MUTED / 2], 1))),
+        ("LAB017", "'AX7' is not in the alphabet arpabet", both(*IN_ARPABET, edit("3.TextGrid", '"K"', '"AX7"'))),
         ("LAB015", "no tier phones", labels(phones=None)),
         ("LAB016", "2 tiers named 'words'", both(labels(more=WORDS), edit("3.TextGrid", "more", "words"))),
     ],

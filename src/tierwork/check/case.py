@@ -192,7 +192,14 @@ class Case:
         files = [(path, kind) for path, kind in self.group.annotations if kind.repeats and path not in read]
         parts = [(path, kind, self.loader.read_alone(path, kind, reading)) for path, kind in files]
         self.met += reading.findings
+        assembly.own_names |= reading.own_names
         return [Repeat(path, kind, part) for path, kind, part in parts if part is not None]
+
+    @property
+    def headers(self) -> list[tuple[str | None, Annotation]]:
+        """The main file and each repeat, with the annotation that has its header."""
+        main = next((path for path in self.loader.assembly.sources if path), None)
+        return [(main, self.loader.assembly.annotation), *((r.path, r.annotation) for r in self.repeats)]
 
     @cached_property
     def audio(self) -> list[tuple[AudioFile, int]]:

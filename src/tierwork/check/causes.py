@@ -21,9 +21,12 @@ def condensed(findings: Iterable[Finding]) -> list[Finding]:
     """Without repetitions and mere consequences; the worst first, then by code and place."""
     unique = list(dict.fromkeys(findings))
     replaced = {(f.path, code) for f in unique if f.code in checks() for code in checks()[f.code].replaces}
+    lines = {(f.path, f.line, f.code) for f in unique if f.line}
     by_recording: dict[str | None, list[Finding]] = {}
     for finding in unique:
-        if (finding.path, finding.code) not in replaced:
+        causes = checks()[finding.code].after_line if finding.code in checks() else ()
+        is_explained = any((finding.path, finding.line, code) in lines for code in causes)
+        if not is_explained and (finding.path, finding.code) not in replaced:
             by_recording.setdefault(finding.recording, []).append(finding)
     kept = _pooled([finding for found in by_recording.values() for finding in _unexplained(found)])
     return _capped(sorted(kept, key=lambda f: (_RANKS[f.severity], f.code, f.path or "", f.line or 0, f.start or 0)))

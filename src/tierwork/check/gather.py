@@ -68,6 +68,8 @@ def gather(case: Case, misspelled: Container[tuple[str | None, int | None]], use
                 use.times += 1
             elif (place := case.at(position, item))[:2] not in misspelled or topic not in ("word", "form"):
                 known[key] = Use(place)
+    for path, names in case.loader.assembly.own_names.items():
+        uses["renamed"].update({(name,): Use(case.file(path)) for name in names})
     for id, attrs in stated_speakers(case.loader).items():
         uses["speaker"].setdefault((id, with_sex(attrs).get("sex", "")), Use(case.file(case.group.path)))
 

@@ -46,6 +46,8 @@ class Check:
     """Codes or families whose findings explain this rule's, in the same file and at the same time."""
     after_any: tuple[str, ...] = ()
     """The same for any file of the recording."""
+    after_line: tuple[str, ...] = ()
+    """Codes whose findings explain this rule's on the same line."""
     replaces: tuple[str, ...] = ()
     """Codes of readers' findings that say less about the same file."""
     listens: bool = False

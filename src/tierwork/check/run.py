@@ -27,7 +27,7 @@ RULE_FAILED = Rule(
     "checked. The file is probably odd in a way that tierwork does not expect; please report it.",
 )
 
-_MISSPELLINGS = ("LAB004", "LAB005", "LAB006", "LAB007", "LAB011")
+_MISSPELLINGS = ("LAB004", "LAB005", "LAB006", "LAB007", "LAB011", "COPY001")
 _FOUND_BY_DECODING = ("AUD001", "SPH003", "FILE001")
 
 

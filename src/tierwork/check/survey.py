@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tierwork.check.figures import Figure
 
 T = TypeVar("T")
-Topic = Literal["tier", "phone", "label", "word", "form", "speaker"]
+Topic = Literal["tier", "renamed", "phone", "label", "word", "form", "speaker"]
 Key = tuple[str, ...]
 
 

@@ -65,6 +65,8 @@ class Assembly:
     findings: list[Finding] = field(default_factory=list)
     unread: list[Finding] = field(default_factory=list)
     """Why each file that gave nothing did so."""
+    own_names: dict[str, list[str]] = field(default_factory=dict)
+    """What each file whose tiers the layout renames calls them."""
 
     def add(self, part: Annotation, source: str | None) -> None:
         self.annotation = join([self.annotation, part]) if self.sources else part
@@ -175,6 +177,8 @@ def read_file(
         assembly.unread.append(error.finding)
         return None
     assembly.findings += own[0].findings
+    if kind.rename and not overlay:
+        assembly.own_names[path] = [tier.name for tier in own[0].tiers]
     return with_layout_names(own[0], kind, overlay) if kind.tiers or kind.rename or kind.drop else own[0]
 
 

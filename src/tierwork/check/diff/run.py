@@ -8,6 +8,7 @@ from functools import partial
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding
 from tierwork.base.parallel import map_batches
+from tierwork.base.words import excerpt
 from tierwork.check.diff.files import other_forms
 from tierwork.check.diff.partners import partners
 from tierwork.check.diff.result import Change, Tally
@@ -20,6 +21,8 @@ from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fold
 
+_TECHNICAL = frozenset(("LHD", "SAM", "SNB", "SBF", "SSB", "NCH", "SYS", "DAT", "audio_filename", "dtd_version"))
+"""Header fields that change when a file is only converted."""
 STATES = ("same", "recoded", "changed", "added", "removed", "not_compared")
 
 
@@ -101,6 +104,17 @@ def _files(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:
     ):
         yield Change("recording", "renamed", f"now {b.id}", None, None, a.id, b.id)
     yield from compare_sound(old.loader, new.loader)
-    if same_tiers:
+    headers = list(_headers(old.loader, new.loader))
+    yield from headers
+    if same_tiers and not headers:
         ours, theirs = ([path for path, _ in (*group.annotations, *group.overlays)] for group in (a, b))
         yield from list(compare_repeats(old, new)) or other_forms(ours, theirs)
+
+
+def _headers(old: Loader, new: Loader) -> Iterator[Change]:
+    """Another layout writes its own headers, so only those of one are compared."""
+    ours, theirs = old.annotation.attrs, new.annotation.attrs
+    for key in sorted(ours.keys() & theirs.keys() - _TECHNICAL) if old.layout.name == new.layout.name else ():
+        if ours[key] != theirs[key]:
+            message = f"the header's {key}: {excerpt(ours[key])} → {excerpt(theirs[key])}"
+            yield Change("attribute", "changed", message, None, key, ours[key], theirs[key])

@@ -93,7 +93,7 @@ class Document:
         own = [tier.name for tier in annotation.tiers if tier.name not in kind.drop]
         called = zip(own, (tier.name for tier in with_layout_names(annotation, kind, False).tiers), strict=True)
         names = [a for a, b in called if (b not in timing.loose if code == "TIM002" else b in timing.gapless)]
-        annotation, message = closed(annotation, code, names, unsafe=self.unsafe)
+        annotation, message = closed(annotation, code, names, timing.exclusive, unsafe=self.unsafe)
         return self._written(annotation), message
 
     def _annotation(self) -> Annotation:

@@ -16,8 +16,13 @@ _SLIP = 0.02
 """The most that is closed on request."""
 
 
-def closed(annotation: Annotation, code: str, names: Sequence[str], *, unsafe: bool) -> tuple[Annotation, str]:
-    """Without the small overlaps, or the small gaps, of the tiers of these names."""
+def closed(
+    annotation: Annotation, code: str, names: Sequence[str], exclusive: Sequence[str], *, unsafe: bool
+) -> tuple[Annotation, str]:
+    """Without the small overlaps, or the small gaps, of the tiers of these names.
+
+    On the `exclusive` ones, the items of two speakers are neighbours too.
+    """
     sign, noun = (1, "overlap") if code == "TIM002" else (-1, "gap")
     tiers, sizes, left = list(annotation.tiers), [], []
     for position, tier in enumerate(tiers):
@@ -25,7 +30,8 @@ def closed(annotation: Annotation, code: str, names: Sequence[str], *, unsafe: b
             continue
         rounding = (1 / float(tier.rate) if tier.rate else _ROUNDING) + EPSILON
         starts, ends = list(tier.starts), list(tier.ends)
-        for (first, end, earlier), (start, last, later) in (pair for lane in _lanes(tier) for pair in pairwise(lane)):
+        lanes = _lanes(tier, () if tier.name in exclusive else ("speaker", "channel"))
+        for (first, end, earlier), (start, last, later) in (pair for lane in lanes for pair in pairwise(lane)):
             if (size := sign * (end - start)) <= EPSILON:
                 continue
             # A start is stated, where an end is often a sum of rounded numbers.
@@ -45,11 +51,9 @@ def closed(annotation: Annotation, code: str, names: Sequence[str], *, unsafe: b
     ), f"closed {count(len(sizes), noun)} of up to {1000 * max(sizes):.3g} ms{rest}"
 
 
-def _lanes(tier: Tier) -> list[list[tuple[float, float, int]]]:
+def _lanes(tier: Tier, keys: Sequence[str]) -> list[list[tuple[float, float, int]]]:
     lanes: dict[tuple[str | None, ...], list[tuple[float, float, int]]] = {}
     for n, item in enumerate(tier):
         if item.start is not None and item.end is not None and item.start < item.end:
-            lanes.setdefault((item.attrs.get("speaker"), item.attrs.get("channel")), []).append(
-                (item.start, item.end, n)
-            )
+            lanes.setdefault(tuple(map(item.attrs.get, keys)), []).append((item.start, item.end, n))
     return [sorted(lane) for lane in lanes.values()]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tierwork.check.case import Case, Channel, Repeat, when
 from tierwork.check.registry import DAMAGE, Faults, Place, recording_rule
 from tierwork.check.scan import even_blocks
 from tierwork.check.survey import some, suffix
+from tierwork.corpus.expectations import Same
 from tierwork.model.clock import to_seconds
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
@@ -45,11 +46,13 @@ def _quoted(labels: Sequence[str], stretch: range) -> str:
     return excerpt(" ".join(labels[stretch.start : min(stretch.stop, stretch.start + 30)])) if stretch else "nothing"
 
 
-@recording_rule("COPY001", "error", after_any=(DAMAGE, "SET013", "SET004", *_SLIPS, *_BAD_LABELS))
+@recording_rule(
+    "COPY001", "error", folded=True, after_any=(DAMAGE, "BPF010", "SET013", "SET004", *_SLIPS, *_BAD_LABELS)
+)
 def annotations_differ(case: Case) -> Faults:
     """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
     TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
-    other, the finding is at the main file. Correct the one that is wrong."""
+    other, or a table sides with the only one, the finding is at the main file. Correct the one that is wrong."""
     faults: dict[tuple[int, int | None, str, str], list[tuple[Repeat, int | None]]] = {}
     holders: Counter[int] = Counter()
     for repeat in case.repeats:
@@ -59,11 +62,12 @@ def annotations_differ(case: Case) -> Faults:
             holders[position] += 1
             for item, line, ours, its in _compared(case, position, theirs):
                 faults.setdefault((position, item, ours, its), []).append((repeat, line))
+    disputed = {at[:2] for difference in _unlike(case) for at in difference[:2]} if faults else ()
     for (position, item, ours, its), where in faults.items():
         place, name = case.at(position, item), case.tiers[position].name
-        if len(where) == holders[position] > 1:
+        if len(where) == holders[position] and (len(where) > 1 or place[:2] in disputed):
             others = some([_name(repeat.path) for repeat, _ in where])
-            yield place, f"{name} has {ours}, where {others} have {its}"
+            yield place, f"{name} has {ours}, where {others} {'have' if len(where) > 1 else 'has'} {its}"
         else:
             for repeat, line in where:
                 main_file = _name(place.path) + f":{place.line}" * bool(place.line)
@@ -116,7 +120,7 @@ def _compared(case: Case, position: int, theirs: Tier) -> Iterator[tuple[int | N
         last = at if differs else last
 
 
-@recording_rule("COPY002", "error", listens=True, after_any=("AUD001", "AUD002", "SIG001", "SET004"))
+@recording_rule("COPY002", "error", listens=True, after_any=("AUD001", "AUD002", "SIG001", "SIG013", "SET004"))
 def audio_copies_differ(case: Case) -> Faults:
     """Two files of one channel decode to different samples, as when TAXI's PCM is not its expanded A-law. The finding
     is at the copy that disagrees with most others, or else with the first. Make it again from the original."""
@@ -161,6 +165,11 @@ def _unequal(one: Channel, other: Channel) -> tuple[int, float, float]:
 def texts_differ(case: Case) -> Faults:
     """Two places that the layout lists in `same` give different words: TAXI's TRANS.TXT against ORT, NOI and TLN,
     BITS's sentence list against ORT and KAN, or a Stories transcript against its timed words. Correct one."""
+    return [(place, message) for place, _, message in _unlike(case)]
+
+
+def _unlike(case: Case) -> Iterator[tuple[Place, Place, str]]:
+    """Each difference between what should be the `same`, with its place on either side."""
     for same in case.facts.same:
         (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
         # A file without noises has no tier for them, but neither has one that is read in its place.
@@ -171,7 +180,26 @@ def texts_differ(case: Case) -> Faults:
         for here, there in _differences(ours, theirs):
             at = one[min(here.start, len(one) - 1)][1] if one else place
             other_name = same.other.replace(_ATTRIBUTE, "the table's ")
-            yield at, f"{same.one} has {_quoted(ours, here)}, where {other_name} has {_quoted(theirs, there)}"
+            beside = other[min(there.start, len(other) - 1)][1] if other else place
+            yield at, beside, f"{same.one} has {_quoted(ours, here)}, where {other_name} has {_quoted(theirs, there)}"
+        if same.compare == "noises" and ours == theirs:
+            yield from _misplaced_noises(case, same)
+
+
+def _misplaced_noises(case: Case, same: Same) -> Iterator[tuple[Place, Place, str]]:
+    """Noises that a text has between other words than their links say."""
+    for (text, tier), (position, noises) in product(case.named([same.one]), case.named([same.other])):
+        tokens = [token for label in tier.labels for token in tokenise(label, case.layout.markup)]
+        stands = [n for n, token in enumerate(tokens) if token.type.endswith("noise")]
+        for link in case.loader.annotation.relations:
+            if link.child != position or link.kind not in ("after", "before") or len(stands) != len(noises):
+                continue
+            for word, item in link.pairs if len(case.tiers[link.parent]) == len(tokens) - len(stands) else ():
+                if word + (link.kind == "after") != (before := stands[item] - item):
+                    where = f"{link.kind} {case.describe(link.parent, word)}"
+                    message = f"{case.describe(position, item)} stands {where}, and in {tier.name} after"
+                    yield case.at(position, item), case.at(text, 0), f"{message} {count(before, 'word')}"
+                    return
 
 
 def _said(case: Case, name: str, compare: str) -> tuple[Place, list[tuple[str, Place]] | None]:

@@ -14,7 +14,7 @@ from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Documents, Files, Lexica, Tables, listed
 from tierwork.corpus.pairing import STRAY
-from tierwork.corpus.template import fill_path, fold, suffixes_of
+from tierwork.corpus.template import fill, fill_path, fold, suffixes_of
 
 _GUESSED = 200
 """With more files missing than this, none is taken for misnamed."""
@@ -81,8 +81,9 @@ def _lacks(survey: Survey) -> tuple[dict[Place, list[_Slot]], list[str]]:
 
 @corpus_rule("SET001", "warning", after_any=("SET003",))
 def missing_file(survey: Survey) -> Faults:
-    """A recording lacks its audio, a channel or an annotation file that others have. Restore the file. A layout
-    exempts a kind of file with `optional = true`, and asks for it again in some recordings with `needs`."""
+    """A recording lacks its audio, a channel or an annotation file that others have, or a language its lexicon.
+    Restore the file. A layout exempts a kind of file with `optional = true`, and asks for it again in some recordings
+    with `needs`."""
     unread = {
         fold(os.path.splitext(f.path or "")[0]) for f in survey.contents.listing.findings if f.severity == "error"
     }
@@ -90,6 +91,19 @@ def missing_file(survey: Survey) -> Faults:
         if fold(os.path.splitext(place.path or "")[0]) not in unread:
             names = [slot.kind + (f" ({os.path.basename(slot.name)})" if slot.name else "") for slot in slots]
             yield place, f"{place.recording} has no {' and no '.join(names)}"
+    yield from _missing_lexica(survey)
+
+
+def _missing_lexica(survey: Survey) -> Faults:
+    """Where one kind of file stands for several, as for each language, those that the layout's `lexica` name."""
+    held = [(m.kind, m) for m in survey.contents.others if isinstance(m.kind, Tables | Lexica) and "{" in m.kind.name]
+    names = {fill(kind.name, match.fields) for kind, match in held}
+    for facts in survey.facts.lexica:
+        for name in filter(None, (facts.name, facts.word_list)):
+            alike = [match.file.path for kind, match in held if name.startswith(kind.name.partition("{")[0])]
+            if alike and name not in names:
+                folder, other = os.path.split(alike[0])
+                yield Place(folder), f"it has {other}, but no such file for {facts.language or name}"
 
 
 @corpus_rule("SET002", "note")
@@ -197,7 +211,7 @@ def duplicate_audio(survey: Survey) -> Faults:
                     yield Place(level.path, None, group.id), f"it has the same samples as {path}"
 
 
-@corpus_rule("SET008", "warning", replaces=("TEXT001",), after=("XML003", "TEXT002"))
+@corpus_rule("SET008", "warning", replaces=("TEXT001", "LAB011"), after=("XML003", "TEXT002"))
 def wrong_encoding(survey: Survey) -> Faults:
     """A file is in another encoding than the layout's `files` state, as a stray `§` in a 7-bit Partitur file; or,
     where they state none, some files of a kind are Unicode and others are not. tierwork reads both, but other

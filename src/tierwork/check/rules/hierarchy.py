@@ -35,7 +35,7 @@ def outside_its_parent(case: Case) -> Faults:
                     yield case.at(link.child, child), message
 
 
-@recording_rule("TIM011", "warning", after=(DAMAGE,))
+@recording_rule("TIM011", "warning", after=(DAMAGE,), after_line=("UTF004", "LAB003"))
 def wrong_content(case: Case) -> Faults:
     """An item lacks what the layout's `timing.holds` puts in its kind, or has what belongs in another: a VOA report
     without a turn, or a turn in a nontrans section. Correct the item's type."""

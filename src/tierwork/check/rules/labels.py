@@ -10,7 +10,8 @@ from tierwork.base.words import count, excerpt
 from tierwork.check.case import Case, clock
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey, Use, some, suffix
+from tierwork.check.survey import Key, Survey, Use, some, suffix
+from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import Token, is_phone
 from tierwork.phonetics.markup.marks import is_mark
 
@@ -20,6 +21,8 @@ _MOJIBAKE = re.compile("[ÃÂÅÄ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ�
 _WRONG_TIMES = ("TIM001", "TIM002", "TIM005", "TIM007", "TIM009", "TIM013", "LAB014")
 _DECLARE_TIERS = (".textgrid", ".eaf", ".json")
 _MAX_TIER_NAMES = 300
+_ALPHABET = 10
+"""Fewer different labels than this fit some alphabet by chance."""
 
 
 @corpus_rule("LAB001", "error", after=("LAB011", "TEXT002"))
@@ -28,8 +31,8 @@ def unknown_phone(survey: Survey) -> Faults:
     marks and the alphabet's modifiers may be added to a listed symbol. Correct the label, or list it."""
     listed = survey.column(survey.facts.inventory)
     unknown: dict[str, dict[str, Use]] = {}
-    for (alphabet, label), use in survey.uses["phone"].items():
-        if not (inventory := Inventory(alphabet, listed)).has(label):
+    for (name, label), use in survey.uses["phone"].items():
+        if not (inventory := Inventory(name, listed)).has(label):
             unknown.setdefault(inventory.name, {})[label] = use
     for name, labels in unknown.items():
         yield from _unlisted(labels, f"not in {name}")
@@ -49,13 +52,30 @@ def _closed_sets(survey: Survey) -> dict[str, tuple[str, ...]]:
     return legal | survey.facts.labels
 
 
+@corpus_rule("LAB017", "warning", after_line=("LAB011",))
+def stray_phone(survey: Survey) -> Faults:
+    """The layout names no alphabet, but 99 in 100 phones are of one, and a label that is used once or twice is not. It
+    is probably mistyped, and no class such as `vowel` holds it. Correct it, or waive it."""
+    uses = {label: use for (name, label), use in survey.uses["phone"].items() if not name}
+    if survey.column(survey.facts.inventory) or len(uses) < _ALPHABET:
+        return
+    total = sum(use.times for use in uses.values())
+    unknown = {
+        name: {k: use for k, use in uses.items() if not alphabet.load(name).phone(k)} for name in alphabet.names()
+    }
+    name = min(unknown, key=lambda name: sum(use.times for use in unknown[name].values()))
+    if 100 * sum(use.times for use in unknown[name].values()) <= total:
+        rare = {label: use for label, use in unknown[name].items() if use.times <= 2}
+        yield from _unlisted(rare, f"not in the alphabet {name}, which the other phones use")
+
+
 @corpus_rule("LAB002", "note")
 def unused_symbol(survey: Survey) -> Faults:
     """The inventory of phones, or a tier's list of labels, has symbols that no annotation uses. In a whole corpus,
     either the list or the labelling is off; in a part of one, it is to be expected."""
     listed = survey.column(survey.facts.inventory)
     if listed and survey.uses["phone"]:
-        used = {form for alphabet, label in survey.uses["phone"] for form in Inventory(alphabet, listed).forms(label)}
+        used = {form for name, label in survey.uses["phone"] for form in Inventory(name, listed).forms(label)}
         if spare := [symbol for symbol in listed if symbol not in used and is_phone(symbol, "plain")]:
             yield listed[spare[0]], f"no phone is labelled {some(spare, 12)}"
     for name, labels in _closed_sets(survey).items():
@@ -64,7 +84,7 @@ def unused_symbol(survey: Survey) -> Faults:
             yield Place(), f"no item of {name} is labelled {some(spare, 12)}"
 
 
-@corpus_rule("LAB003", "error", after=("LAB011",))
+@corpus_rule("LAB003", "error", after=("LAB011",), after_line=("UTF004",))
 def unknown_label(survey: Survey) -> Faults:
     """A label is not among those that the layout's `labels`, or an emuDB's `legalLabels`, allow on its tier: a tone
     outside GToBI light, say. Correct it, or list it."""
@@ -132,16 +152,15 @@ def punctuation(case: Case) -> Faults:
 @corpus_rule("LAB008", "warning")
 def similar_tier_names(survey: Survey) -> Faults:
     """Some files name a tier nearly as others do: `Words` and `words`, `phone` and `phones`. A search for one misses
-    the other. Rename the rarer, or give the layout a `rename`."""
-    for name, meant in _misspelled_tiers(survey).items():
-        use, usual = survey.uses["tier"][name,], survey.uses["tier"][meant,]
-        sizes = f"{count(use.recordings, 'recording')}, and {meant!r} in {usual.recordings:,}"
-        yield use.place, f"a tier is named {name!r} in {sizes}"
+    the other, and so does a script that reads the files. Rename the rarer."""
+    for uses in (survey.uses["tier"], survey.uses["renamed"]):
+        for name, meant in _misspelled_tiers(survey, uses).items():
+            sizes = f"{count(uses[name,].recordings, 'recording')}, and {meant!r} in {uses[meant,].recordings:,}"
+            yield uses[name,].place, f"a tier is named {name!r} in {sizes}"
 
 
-def _misspelled_tiers(survey: Survey) -> dict[str, str]:
+def _misspelled_tiers(survey: Survey, uses: dict[Key, Use]) -> dict[str, str]:
     """Names that are like a commoner one, and never stand beside it."""
-    uses = survey.uses["tier"]
     names = sorted((name for (name,) in uses), key=lambda name: -uses[name,].recordings)[:_MAX_TIER_NAMES]
     sets, found = {summary.tiers for summary in survey.summaries}, {}
     for rank, name in enumerate(names):
@@ -262,7 +281,7 @@ def wrong_frame_length(case: Case) -> Faults:
 def tier_missing_in_few(survey: Survey) -> Faults:
     """Nine in ten annotated recordings or more have a tier that this one lacks, so it drops out of searches unseen.
     Its annotation is probably unfinished."""
-    meant = _misspelled_tiers(survey)
+    meant = _misspelled_tiers(survey, survey.uses["tier"])
     # Other formats have a tier only where they have an item for it, and a layout with repeats lists its tiers.
     held = [
         (group, {meant.get(name, name) for name in summary.tiers})

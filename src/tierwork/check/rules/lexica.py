@@ -16,7 +16,7 @@ def _file(places: dict[str, Place]) -> str:
     return os.path.basename(next((place.path or "" for place in places.values()), "the word list"))
 
 
-@corpus_rule("VOC001", "warning")
+@corpus_rule("VOC001", "warning", after_line=("UTF006",))
 def word_not_listed(survey: Survey) -> Faults:
     """A word of a transcript or translation is not in the lexicon or the word list, with that spelling. The finding is
     at its first use. Correct the spelling, or add the word."""

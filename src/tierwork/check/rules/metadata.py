@@ -138,8 +138,7 @@ def header_against_name(case: Case) -> Faults:
     """An annotation's header names another speaker or recording than the file's name does, by the layout's `header`; or
     a speaker's id that holds within one recording is that of another. The file was copied or renamed. Correct one."""
     values = {**case.group.attrs, "id": case.group.id}
-    main = next((path for path in case.loader.assembly.sources if path), None)
-    for path, annotation in ((main, case.loader.assembly.annotation), *((r.path, r.annotation) for r in case.repeats)):
+    for path, annotation in case.headers:
         for key, template in case.facts.header.items():
             value, pattern = annotation.attrs.get(key), fill_path(template, values)
             if value and pattern and not re.fullmatch(pattern, value.strip()):
@@ -210,3 +209,16 @@ def repeated_row(survey: Survey) -> Faults:
                     Place(table.source, line),
                     f"the row for {excerpt(next(iter(row.values())))} repeats line {earlier}",
                 )
+
+
+@recording_rule("META011", "warning")
+def wrong_direction(case: Case) -> Faults:
+    """A translation names other languages, as in `DE>EN`, than the recording's and the one that the layout's
+    `translated_into` gives. Correct the direction, or the file's name."""
+    language = case.group.attrs.get("language", "")
+    if into := case.facts.translated_into.get(language):
+        meant = f"{language}>{into}".upper()
+        for position, tier in case.stated:
+            for item, direction in enumerate(tier.item_attrs.get("direction", ())):
+                if direction and direction.upper() != meant:
+                    yield case.at(position, item), f"{tier.name} has the direction {direction}, not {meant}"

@@ -5,11 +5,16 @@ from bisect import bisect_left
 from collections import Counter
 from math import log10
 
-from tierwork.base.words import count
+import numpy as np
+
+from tierwork.audio.samples import as_dtype
+from tierwork.base.words import count, excerpt
 from tierwork.check.case import Case, Channel, clock, when
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
 from tierwork.check.survey import Survey
 from tierwork.corpus.expectations import Dropouts
+from tierwork.corpus.template import fold
+from tierwork.formats.source import split_name
 from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.hierarchy import items_below
 
@@ -20,6 +25,8 @@ _FULL_SCALE = 0.975
 _LOST_SPEECH = 0.15
 """Seconds. A synthesiser's closures are digital silence too, but shorter."""
 _SILENCES_HEARD = 10
+_SWAPPED = 4096
+"""The samples around the peak that show the byte order."""
 
 
 def _voices(case: Case) -> list[Channel]:
@@ -63,7 +70,7 @@ def unusual_format(survey: Survey) -> Faults:
         yield places[0], f"the audio has {what}, which is unusual ({count(len(places), 'file')})"
 
 
-@recording_rule("SIG003", "warning", listens=True, after=("SIG010",))
+@recording_rule("SIG003", "warning", listens=True, after=("SIG010", "SIG013"))
 def clipping(case: Case) -> Faults:
     """The waveform is cut off flat, at full scale or, if it was scaled afterwards, below. Spectra and voice quality
     are wrong there. Record it again, or allow a share of the samples with `sound.max_clipped`."""
@@ -84,7 +91,7 @@ def clipping(case: Case) -> Faults:
             yield case.file(channel.file.path).during(start, end), message
 
 
-@recording_rule("SIG004", "warning", listens=True, after=("SIG003", "SIG005"))
+@recording_rule("SIG004", "warning", listens=True, after=("SIG003", "SIG005", "SIG013"))
 def dc_offset(case: Case) -> Faults:
     """The mean of the samples is further from zero than `sound.max_offset`, by default 2% of full scale. That biases
     intensity and zero crossings, and cuts click. Subtract the mean."""
@@ -102,11 +109,11 @@ def silent_audio(case: Case) -> Faults:
             yield case.file(channel.file.path), f"{case.called(channel)} is silent throughout"
 
 
-@recording_rule("SIG006", "warning", listens=True, after=("SIG003", "SIG005", "SIG001", DAMAGE))
+@recording_rule("SIG006", "warning", listens=True, after=("SIG003", "SIG005", "SIG001", "SIG013", DAMAGE))
 def low_snr(case: Case) -> Faults:
     """The loudest 2% of a channel lie less than `sound.min_snr` dB, by default 12, above its quietest 5%. It is noisy,
-    holds no speech, or is read in the wrong byte order or coding. Recordings under a second, which may have no
-    pause, are not judged."""
+    holds no speech, or is read in the wrong coding. Recordings under a second, which may have no pause, are not
+    judged."""
     for channel in _voices(case):
         snr = channel.scan.speech_db - channel.scan.noise_db
         if snr < case.facts.sound.min_snr and channel.file.seconds >= 1:
@@ -127,7 +134,9 @@ def unequal_channels(case: Case) -> Faults:
                 yield case.file(file.path), f"it has {ours}, and another channel {frames:,} at {rate} Hz"
 
 
-@recording_rule("SIG008", "warning", listens=True, after=("SIG003", "SIG005", "SIG010"), after_any=("TIM007",))
+@recording_rule(
+    "SIG008", "warning", listens=True, after=("SIG003", "SIG005", "SIG010", "SIG001"), after_any=("TIM007",)
+)
 def unmarked_dropout(case: Case) -> Faults:
     """The signal is lost for 80 ms or more: every sample has one value, under labelled speech or between two loud
     stretches. Where the layout has `sound.dropouts`, as VOA does, any such silence must lie in a section that marks
@@ -205,7 +214,7 @@ def not_a_number(case: Case) -> Faults:
             )
 
 
-@recording_rule("SIG011", "warning", listens=True, after=(DAMAGE, "SPH003", "AUD002", "SIG003"))
+@recording_rule("SIG011", "warning", listens=True, after=(DAMAGE, "SPH003", "AUD002", "SIG003", "SIG013"))
 def header_against_samples(case: Case) -> Faults:
     """A SPHERE header's `sample_max` or `sample_min` is passed by the samples. They were changed after the header was
     written, or are read in the wrong byte order."""
@@ -232,3 +241,36 @@ def odd_sample_rate(survey: Survey) -> Faults:
                     Place(path, None, id),
                     f"its rate is {rate} Hz, and that of {count(number, 'other file')} {usual} Hz",
                 )
+
+
+@recording_rule("SIG013", "error", listens=True, after=("SIG001",))
+def swapped_bytes(case: Case) -> Faults:
+    """16-bit samples are noise at full scale, and smooth with their two bytes exchanged. The header states the wrong
+    byte order, or a byte was lost before the samples. Correct `sample_byte_format`, or convert the original again."""
+    for file, _, column, scan in case.channels:
+        if coding_of(file.coding, file.bits) == "pcm16" and scan.top.value - scan.bottom.value > 1.8:
+            first = max(0, scan.top.first - _SWAPPED // 2)
+            samples = as_dtype(file.read(first, min(first + _SWAPPED, scan.frames))[0][:, column], "int16")
+            stated, swapped = (np.abs(np.diff(each.astype(int))).sum() for each in (samples, samples.byteswap()))
+            if 2 * swapped < stated:
+                yield case.file(file.path), "the samples are in the other byte order than the header states"
+
+
+@recording_rule("SIG014", "warning", after_any=("SIG001", "SET001", "FILE001"))
+def other_audio_described(case: Case) -> Faults:
+    """An annotation describes other audio than the recording's: an emuDB bundle `annotates` another file or, where the
+    layout's `files` state the coding, a Partitur header has another `NCH`, `SNB` or `SSB`. Programs that trust it
+    play the wrong samples. Correct it."""
+    files = [file for file, _ in case.audio]
+    names = {fold(split_name(path)[0]) for path, _ in case.group.signals}
+    bits = {size for file in files for size in (range(8, 17) if "law" in file.coding else (file.bits,))}
+    channels = {file.channels for file in files} | {len(case.layout.channels)}
+    allowed = {"NCH": channels, "SNB": {(size + 7) // 8 for size in bits}, "SSB": bits}
+    is_stated = any(case.facts.about(file.path).coding for file in files)
+    for path, annotation in case.headers:
+        annotates = annotation.extra.get("emudb", {}).get("annotates")
+        if annotates and names and fold(split_name(annotates)[0]) not in names:
+            yield case.file(path), f"it annotates {excerpt(annotates)}, which is not its audio"
+        values = {key: annotation.attrs.get(key, "") for key in allowed if is_stated}
+        if wrong := [f"{key} {n}" for key, n in values.items() if n.isdecimal() and int(n[:9]) not in allowed[key]]:
+            yield case.file(path), f"its header has {' and '.join(wrong)}, which does not fit the audio"

@@ -43,9 +43,10 @@ def _neighbours(rows: list[_Row]) -> Iterator[tuple[_Row, _Row]]:
 def reversed_interval(case: Case) -> Faults:
     """An item ends before it starts, so it cannot be played or measured. Correct one of its times. In a transcript
     with time marks, one mark lies outside its turn or before an earlier mark."""
+    first: dict[tuple[str | None, float], int] = {}  # A turn's end is its last chunk's too.
     for position, rows in case.timed.items():
         for start, end, item in rows:
-            if end < start - EPSILON:
+            if end < start - EPSILON and first.setdefault((case.at(position).path, end), position) == position:
                 yield case.at(position, item), f"{case.describe(position, item)} ends before it starts"
 
 
