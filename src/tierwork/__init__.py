@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tierwork.api.prompts import prompts_select as prompts_select
     from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
+    from tierwork.api.timeline import Timeline as Timeline
     from tierwork.api.transcribe import Transcription as Transcription
     from tierwork.api.voice import Speech as Speech
     from tierwork.api.voice import Voice as Voice
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from tierwork.base.errors import WriteError as WriteError
     from tierwork.base.findings import Finding as Finding
     from tierwork.corpus.recording import Signal as Signal
+    from tierwork.edit.transcribing.turns import Turn as Turn
     from tierwork.model.annotation import Annotation as Annotation
     from tierwork.model.loss import Loss as Loss
     from tierwork.model.reference import Entry as Entry
@@ -80,6 +82,7 @@ _NAMES = {
     "api.prompts": ["prompts_select"],
     "api.recording": ["Recording"],
     "api.show": ["show"],
+    "api.timeline": ["Timeline"],
     "api.transcribe": ["Transcription"],
     "api.voice": ["Speech", "Voice", "VoiceReport", "voice_say"],
     "base.cluster": ["cluster"],
@@ -94,6 +97,7 @@ _NAMES = {
     ],
     "base.findings": ["Finding"],
     "corpus.recording": ["Signal"],
+    "edit.transcribing.turns": ["Turn"],
     "model.annotation": ["Annotation"],
     "model.loss": ["Loss"],
     "model.reference": ["Entry", "Lexicon", "Speaker", "Table"],

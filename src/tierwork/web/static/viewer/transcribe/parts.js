@@ -46,8 +46,15 @@ export function whileTyping(node, groups) {
 
 /** Ask for one of `options`, each [value, label, hint], by its digit; or with `other`, for any text. Null if none. */
 export function choose(title, options, { other, value = "" } = {}) {
-  let chosen = null;
-  const pick = (value) => ((chosen = value), node.close());
+  const [{ promise, resolve }, before] = [Promise.withResolvers(), document.activeElement];
+  function pick(value) {
+    node.close();
+    node.remove();
+    // Chromium gives the focus back without the caret, and the box would then ignore all typing.
+    before.blur();
+    before.focus({ preventScroll: true });
+    resolve(value);
+  }
   const buttons = options.map(([value, label, hint], n) =>
     h(
       "button",
@@ -65,7 +72,8 @@ export function choose(title, options, { other, value = "" } = {}) {
     const option = !input?.value && options[digitOf(event) - 1];
     if (option) (event.preventDefault(), pick(option[0]));
   });
-  return new Promise((resolve) => node.addEventListener("close", () => resolve(chosen)));
+  node.addEventListener("cancel", (event) => (event.preventDefault(), pick(null)));
+  return promise;
 }
 
 /** A text as the server has cut it, with its markers and faults set off. */

@@ -136,7 +136,7 @@ export default function ({ params, left }) {
     const share = (state) => h(toned("i", state), { style: { width: `${(100 * counts[state]) / total}%` } });
     fill(
       tally,
-      h("b", `Turn ${number(shown.n + 1)} of ${number(total)}`),
+      h("b", `${shown.long ? "Recording" : "Turn"} ${number(shown.n + 1)} of ${number(total)}`),
       h("span.progress", states.map(share)),
       states.map((state) => h(toned("span.badge", state), `${number(counts[state])} ${STATES[state][0]}`)),
     );
@@ -205,6 +205,7 @@ export default function ({ params, left }) {
       does: "Previous or next turn",
       run: (key) => step(key === "PageUp" ? -1 : 1),
     },
+    keep: { keys: ["Ctrl+S"], does: "Save, and stay", run: () => void (shown && leaveFor(shown.turn.id)) },
     revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void busy(() => show(shown.turn.id)) },
   };
   const setTask = (name) => ((task = name), leaveFor(null));
@@ -250,7 +251,7 @@ export default function ({ params, left }) {
   });
 
   const keys = { Turns, Listening: listener.commands, Markers: markers.commands };
-  const sound = h("div.sound", listener.button, canvas);
+  const sound = h("div.sound", h("div", listener.button, h("kbd", "Tab")), canvas);
   const node = h(
     "div.transcribe",
     h(
