@@ -140,6 +140,9 @@ def test_what_is_no_voice_of_this_version_is_refused(tmp_path):
     np.save(folder / "context.npy", np.load(folder / "context.npy") + 100)
     with pytest.raises(tierwork.ReadError, match="out of range"):
         tierwork.Voice(folder)
+    put(folder / "voice.json", '{"version": 1, "x": ' + "[" * 5000)
+    with pytest.raises(tierwork.ReadError, match="damaged"):
+        tierwork.Voice(folder)
     put(folder / "voice.json", json.dumps({"version": 2}))
     with pytest.raises(tierwork.ReadError, match="of version 2"):
         tierwork.Voice(folder)

@@ -8,6 +8,8 @@ import numpy as np
 
 from tierwork.audio.handle import Samples, unreadable
 from tierwork.base.findings import StrPath
+from tierwork.formats.json_text import decode_json
+from tierwork.formats.source import Source
 from tierwork.phonetics import alphabet
 from tierwork.voice import context as column
 from tierwork.voice.analysis import DURATION, PITCH
@@ -86,12 +88,12 @@ def load(path: StrPath) -> Stored:
         why = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
         raise unreadable(str(path), f"this is not a voice: {why}; make one with 'tierwork voice build'")
     try:
-        data = (folder / MANIFEST).read_bytes()
-        if (version := msgspec.json.decode(data, type=Versioned).version) != VERSION:
+        data = Source.open(folder / MANIFEST).data
+        if (version := decode_json(data, Versioned).version) != VERSION:
             raise unreadable(str(path), f"the voice is of version {version}, and this tierwork reads only {VERSION}")
         mapped = (np.load(folder / f"{field.name}.npy", mmap_mode="r", allow_pickle=False) for field in fields(Arrays))
         audio = np.asarray(np.memmap(folder / AUDIO, "<i2", "r"))
-        stored = Stored(msgspec.json.decode(data, type=Manifest), Arrays(*map(np.asarray, mapped)), audio)
+        stored = Stored(decode_json(data, Manifest), Arrays(*map(np.asarray, mapped)), audio)
         _check(stored)
     except (OSError, ValueError, EOFError, TypeError, msgspec.DecodeError) as error:
         raise unreadable(str(path), f"the voice is damaged ({error}); copy or build it again") from error
