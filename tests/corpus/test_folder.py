@@ -189,3 +189,24 @@ def test_rows_of_a_table_that_fit_no_recording_are_reported(tmp_path):
 def test_a_table_with_several_rows_for_a_file_is_no_list_of_transcripts(tmp_path):
     put(make(tmp_path, "a.wav") / "words.csv", "file,text\na,yes\na,no\n")
     assert overview(tierwork.open(tmp_path)) == {"a": (None, 1, 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("metadata.csv", 'a|"2 men|"two men\r\nb|No, sir.|No, sir.\r\n'),
+        ("wavs/19-198.trans.txt", 'a "two men\nb No, sir.\n'),
+        ("train.txt", 'wavs/a.wav|"two men|0\n\nwavs/b.wav|No, sir.|0\n'),
+        ("line_index.tsv", 'A\t"two men\nB\tNo, sir.\n'),
+    ],
+)
+def test_a_list_without_a_header_gives_each_recording_its_text(tmp_path, name, text):
+    put(make(tmp_path, "wavs/a.wav", "wavs/b.wav") / name, text)
+    corpus = tierwork.open(tmp_path)
+    assert [each.annotation.tier("transcript").labels for each in corpus] == [('"two men',), ("No, sir.",)]
+    assert corpus.info()["left_out"] == []
+
+
+def test_a_list_of_other_facts_gives_no_text(tmp_path):
+    put(make(tmp_path, "a.wav", "b.wav") / "utt2spk.txt", "a anna\nb bert\n")
+    assert [each.annotation.tiers for each in tierwork.open(tmp_path)] == [(), ()]

@@ -152,3 +152,46 @@ def test_stats_of_a_file(tmp_path):
     assert [tuple(row.values()) for row in found["histogram"]] == [(1, 3), (2, 1)]
     assert {"symbol": "EH", "ipa": "ɛ", "count": 2} in found["phones"]
     assert sum(phone["count"] for phone in found["phones"]) == 16
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  12 kdo\n   3 tři\n",
+        "count,word\n3,kdo\n2,tři\n",
+        "Slovo;Počet\r\nkdo;3\r\ntři;2\r\n;\r\n",
+        "1\tkdo\n2\ttři\n",
+    ],
+)
+def test_counts_and_headers_are_no_words(tmp_path, text):
+    result = lexicon_pronounce(put(tmp_path / "words.txt", text), language="cs", alphabet="pilsen")
+    assert (pairs(result), codes(result)) == ([("kdo", "g d o"), ("tři", "t rsh i")], [])
+
+
+def test_further_words_on_a_line_are_reported(tmp_path):
+    assert codes(lexicon_pronounce(put(tmp_path / "words.txt", "kdo, tři, pes\n"), language="cs")) == ["LEX013"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat\t/kæt/\nread\t/ɹid/, /ɹɛd/\n",
+        "cat [cat] K AE T\nread [read] R IY D\nread [] R EH D\n",
+        "cat 1 K AE T\nread 0.5 R EH D\nread 1 R IY D\n",
+        "cat\t1\tK AE T\nread\t0.5\tR EH D\nread\t1\tR IY D\n",
+    ],
+)
+def test_slashes_output_symbols_and_whole_probabilities_are_no_phones(tmp_path, text):
+    result = lexicon_pronounce(lexicon=put(tmp_path / "mine.txt", text), alphabet="arpabet")
+    assert (pairs(result), codes(result)) == ([("cat", "K AE T"), ("read", "R IY D"), ("read", "R EH D")], [])
+
+
+def test_a_mistyped_symbol_is_reported(tmp_path):
+    lexicon = put(tmp_path / "mine.txt", "dog D A01 G\n" + "".join(f"cat{n} K AE1 T\n" for n in range(30)))
+    [finding] = lexicon_pronounce(["dog", "cat1"], lexicon=lexicon, alphabet="ipa")["findings"]
+    assert (finding["code"], finding["message"]) == ("LEX014", "'A01', in 'dog', is no phone of the alphabet")
+
+
+@needs_espeak
+def test_chinese_characters_are_not_read_as_english():
+    assert lexicon_pronounce(["東京"], language="en")["missing"] == [{"word": "東京", "count": 1}]

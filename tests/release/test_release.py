@@ -239,3 +239,58 @@ def test_a_stored_record_is_read(run, studio, tmp_path):
     assert "- phones: converted from another alphabet" in text("new/README")
     put(tmp_path / "old/RELEASE.json", stored.replace('"version": 1', '"version": 2'))
     assert "reads version 1" in run("export", "old", "--to", "cslu-stories", "-o", "newer", status=2).err
+
+
+def test_a_folder_becomes_timit(run, studio, tmp_path):
+    options = (*studio, "--overlay", "aligned", "--language", "en", "--to", "timit", "-o", "out")
+    assert "the speaker's dialect (the names will say Army Brat)" in run("export", *options, status=2).err
+    run("export", *options, "--allow-missing")
+    assert [each.id for each in tierwork.open("out")] == ["FAAA0_SX1", "FAAA0_SX2", "MAAA1_SX1"]
+    home = tmp_path / "out/TRAIN/DR8/MAAA1"
+    assert (home / "SX1.WAV").read_bytes().startswith(b"NIST_1A")
+    assert (home / "SX1.WAV").read_bytes()[1024:] == voice(2).tobytes()
+    assert text(home / "SX1.WRD") == "1600 6400 ja\n6400 12800 nein\n"
+    assert text(home / "SX1.TXT") == "0 16000 Ja; nein!\n"
+    assert text(home / "SX1.PHN").startswith("0 1600 h#\n")
+
+
+def test_taxi_s_words_are_spelled_as_its_transcript(run, studio):
+    options = ("--overlay", "aligned", "--language", "de", "--allow-missing")
+    run("export", *studio, *options, "--to", "taxi", "-o", "out")
+    assert tier_lines("out/par/0001DP01.par", "ORT") == [["0", "Ja"], ["1", "nein"]]
+
+
+def test_several_speakers_are_read_back_from_festvox(run, studio):
+    run("export", *studio, "--to", "festvox", "-o", "out")
+    assert [each.annotation.tier("transcript").labels for each in tierwork.open("out")] == [("Ja; nein!",)] * 3
+
+
+def test_a_layout_that_does_not_read_what_it_writes_is_a_fault(run, studio):
+    put("own.toml", 'version = 1\nname = "own"\nid = "{n}"\n[[signals]]\nmatch = "{n}.flac"\npath = "{n}.wav"\n')
+    assert "REL004" in run("export", *studio, "--to", "own.toml", "-o", "out", status=1).err
+
+
+@pytest.mark.parametrize("filter", [{"speaker": "1002"}, {"attribute": "speaker=1002"}])
+def test_a_part_of_a_corpus_says_nothing_of_the_rest(miniatures, tmp_path, filter):
+    whole = tierwork.open(miniatures["bits-us"])
+    assert whole.export(tmp_path / "out", to="bits-us", **filter).counts["faults"] == 0
+    part = tierwork.open(tmp_path / "out")
+    assert [each.id for each in part] == [each.id for each in whole if each.id.startswith("US1002")]
+    assert [text(path).count("\n") for path in tmp_path.rglob("SPRK.TBL")] == [1]
+
+
+def test_a_query_chooses_among_the_utterances_that_are_cut(run):
+    speech("rec/a.wav", 1, seconds=2)
+    grid("rec/a.TextGrid", {"utterances": [(0, 1, "ja"), (1, 2, "nein")]}, end=2)
+    run("export", "rec", "--query", "utterances == nein", "--to", "timit", "-o", "out", "--allow-missing")
+    assert [text(path) for path in Path("out").rglob("SX*.TXT")] == ["0 16000 nein\n"]
+    assert next(Path("out").rglob("*.WAV")).read_bytes()[1024:] == voice(1, 2)[RATE:].tobytes()
+
+
+def test_a_studio_s_channels_go_by_their_names(run):
+    put("rec/tierwork-studio.json", '{"version": 1, "channels": ["room", "headset", "laryngograph"]}')
+    for channel in range(3):
+        speech(f"rec/audio/1001/1001_0001_{channel}.wav", channel, rate=48000)
+    run("export", "rec", "--to", "bits-us", "-o", "out", "--allow-missing")
+    for path, seed in zip(sorted(Path("out").rglob("*.wav")), (1, 2, 0), strict=True):
+        assert (samples_of(path)[0] == voice(seed, rate=48000)).all()

@@ -140,3 +140,21 @@ def test_the_manual(manual, tmp_path):
     assert "(100%)" in outputs[0].out
     assert (tmp_path / "more/script.txt").read_text() == "0101\tJudith watches the shore grow thin.\n"
     assert (tmp_path / "more/missing.txt").read_text() == "ZH OY\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,sentence\n1,"See me, ma!"\n',
+        "a1\tSee me, ma!\n",
+        "1. See me, ma!\n",
+        '( arctic_a0001 "See me, ma!" )\n',
+    ],
+)
+def test_a_script_is_a_text_too(select, text):
+    assert [row["prompt"] for row in select(text)["prompts"]] == ["See me, ma!"]
+
+
+def test_a_wrong_encoding_is_named_where_no_sentence_is_left(tmp_path):
+    with pytest.raises(tierwork.TierworkError, match="windows-1250"):
+        tierwork.prompts_select(put(tmp_path / "text.txt", "Šťáva je dobrá.", "cp1250"), language="cs")

@@ -41,16 +41,20 @@ def export_corpus(
     jobs: int = 1,
 ) -> Report:
     """docs/export.md explains the options."""
+    speakers = tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker))
     if _is_layout(to := os.fspath(to)):
         from tierwork.api.release import release_corpus
+        from tierwork.release.choice import Choice
 
-        filters = {"query": query, "speaker": speaker, "attribute": attribute, "unclear": unclear != "keep"}
+        filters = {"unclear": unclear != "keep", "split": split}
         lengths = {"min-duration": min_duration, "max-duration": max_duration, "window": window}
         forms = {"text": text, "rate": rate, "audio-format": audio_format, "relative": relative, "spread": spread}
-        _refuse_options(f"the layout {to}, which takes the whole corpus", filters | lengths | forms | {"split": split})
+        _refuse_options(f"the layout {to}, only for the other targets", filters | lengths | forms)
+        wanted = Options(speaker=speakers, attribute=wanted_values(attribute))
         return release_corpus(
             contents,
             output,
+            Choice(wanted, None if query is None else _hits(contents, query, jobs, whole=True)),
             to=to,
             omit=omit,
             allow_missing=allow_missing,
@@ -65,7 +69,7 @@ def export_corpus(
     _refuse_options(f"{target.name}, only for a layout", for_layouts)
     options = Options(
         query=query,
-        speaker=tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker)),
+        speaker=speakers,
         attribute=wanted_values(attribute),
         min_duration=min_duration,
         max_duration=max_duration,

@@ -84,7 +84,8 @@ def prompts_select(
     left_out += {"unknown words": len(fit) - len(sentences)}
     if not sentences:
         reasons = "; ".join(f"{reason}: {number:,}" for reason, number in left_out.most_common())
-        raise UsageError(f"none of the text's {count(len(candidates), 'sentence')} can be a prompt ({reasons})")
+        message = f"none of the text's {count(len(candidates), 'sentence')} can be a prompt ({reasons})"
+        raise UsageError("\n  ".join([message, *(str(each) for each in findings if each.severity != "note")]))
 
     pool = pool_of(sentences, said, kind, wanted=listed, times=times, min_count=min_count, by_length=by_length)
     if not pool.problem.needs.any():

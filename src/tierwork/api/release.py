@@ -6,16 +6,19 @@ from dataclasses import replace
 
 from tierwork.api.check import check_corpus
 from tierwork.base.findings import StrPath
+from tierwork.base.words import count
 from tierwork.corpus import layout_file
 from tierwork.corpus.contents import Contents, open_contents
 from tierwork.model.report import Report
-from tierwork.release.run import release
+from tierwork.release.choice import Choice
+from tierwork.release.run import NOT_READ_BACK, release
 from tierwork.release.target import Target
 
 
 def release_corpus(
     contents: Contents,
     output: StrPath,
+    choice: Choice,
     *,
     to: StrPath,
     omit: str | Iterable[str] = (),
@@ -40,6 +43,7 @@ def release_corpus(
         contents,
         output,
         target,
+        choice,
         language=language,
         lexica=[lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon),
         allow_missing=allow_missing,
@@ -47,6 +51,9 @@ def release_corpus(
         jobs=jobs,
     )
     # The manual's figures are those of the corpus that the layout was made for.
-    checked = check_corpus(open_contents([output], layout=to), ignore="FIG", jobs=jobs)
+    checked = check_corpus(written := open_contents([output], layout=to), ignore="FIG", jobs=jobs)
     faults = tuple(finding for finding in checked.findings if finding.severity != "note")
+    if len(written.groups) < (recordings := int(report.counts["recordings"])):
+        message = f"the layout reads {len(written.groups):,} of the {count(recordings, 'recording')} written"
+        faults += (NOT_READ_BACK.finding(message, output),)
     return replace(report, counts={**report.counts, "faults": len(faults)}, findings=report.findings + faults)

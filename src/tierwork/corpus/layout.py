@@ -130,7 +130,8 @@ class Counted(Part, frozen=True):
 
     by: Names = "recording"
     within: str | None = None
-    first: Annotated[str, msgspec.Meta(pattern="^([0-9]{1,18}|[A-Z])$")] | None = None
+    first: Annotated[str, msgspec.Meta(pattern="^([0-9]{1,18}|[A-Z]{1,9}[0-9]?)$")] | None = None
+    prefix: str = ""
     days: bool = False
 
 

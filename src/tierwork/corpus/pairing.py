@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
 from tierwork.corpus import folders, orphans, sharing, sides, transcript_lists
+from tierwork.corpus.channel_names import with_channel_names
 from tierwork.corpus.group import Group as Group
 from tierwork.corpus.group import safe_id
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
@@ -89,7 +90,7 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         listing.findings += orphans.near_misses(groups.values())
         layout = _speakers_from_folders(groups, layout)
     _describe(groups, layout, listing)
-    return Paired(layout, dict(sorted(sides.parted(groups).items())), others)
+    return Paired(with_channel_names(layout, others), dict(sorted(sides.parted(groups).items())), others)
 
 
 def _leave_out(
@@ -142,10 +143,11 @@ def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
 
 def _lists_apart(members: list[Match], layout: Layout) -> tuple[list[Match], list[transcript_lists.TranscriptList]]:
     audio = {fold(match.fields["path"]) for match in members if isinstance(match.kind, Signals)}
+    names = {path.rpartition("/")[2] for path in audio}
     rest, lists = [], []
     for match in members:
         is_free = audio and fold(match.fields["path"]) not in audio
-        if is_free and (found := transcript_lists.read_list(match, layout.encoding)):
+        if is_free and (found := transcript_lists.read_list(match, layout.encoding, names)):
             lists.append(found)
         else:
             rest.append(match)

@@ -1,7 +1,8 @@
 """Tables in someone's own corpus that give the text of each audio file, such as a `metadata.csv`."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ from tierwork.base.words import count, excerpt
 from tierwork.corpus.group import Group
 from tierwork.corpus.matching import Match
 from tierwork.corpus.sharing import UNPLACED, Names
+from tierwork.corpus.template import fold
 from tierwork.corpus.walk import Listing
 from tierwork.formats import registry
+from tierwork.formats.cells import filled_lines
 from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
 from tierwork.model.reference import Table
@@ -21,6 +24,7 @@ _TEXTS = ("text", "transcript", "transcription", "sentence")
 _SPEAKERS = ("speaker", "speaker_id", "client_id")
 _HEAD = 2000
 """Characters within which the header must lie."""
+_PHRASE = re.compile(r"[^\W\d_]\W? [^\W\d_]|[^\W\d_]{2}[.?!。？！]")
 
 
 class TranscriptList(NamedTuple):
@@ -32,19 +36,42 @@ class TranscriptList(NamedTuple):
     """With `file`, the names of its two columns."""
 
 
-def read_list(match: Match, encoding: str | None) -> TranscriptList | None:
-    """The file, if it is a table without tiers that has a column of names, each once, and a column of text."""
-    if not match.file.name.lower().endswith((".csv", ".tsv")):
+def read_list(match: Match, encoding: str | None, audio: Container[str]) -> TranscriptList | None:
+    """The file, if it is a table without tiers that has a column of names, each once, and a column of text.
+
+    `audio` has the folded names of the audio files, without folder and suffix.
+    """
+    if not match.file.name.lower().endswith((".csv", ".tsv", ".txt")):
         return None
     with suppress(ReadError):
         source = Source.open(match.file.path, encoding=encoding)
-        head, format = source.text[:_HEAD].lower(), registry.identify(source)
-        if any(name in head for name in _TEXTS) and (format is None or format.vague):
-            table = read_table(source)
+        if table := _without_header(source, audio) or _with_header(source):
             file, text = (next((n for n in names if n in table.columns), "") for names in (_FILES, _TEXTS))
             named = [row[file] for row in table if file in row]
             if named and text and len(set(named)) == len(named):
                 return TranscriptList(table, os.path.dirname(match.fields["path"]), file, text)
+    return None
+
+
+def _with_header(source: Source) -> Table | None:
+    if source.suffix == ".txt" or not any(name in source.text[:_HEAD].lower() for name in _TEXTS):
+        return None
+    format = registry.identify(source)
+    return read_table(source) if format is None or format.vague else None
+
+
+def _without_header(source: Source, audio: Container[str]) -> Table | None:
+    """LJSpeech's `name|text|text in words` or LibriSpeech's `name TEXT`. Quotes are part of the text in both."""
+    first = source.text[:_HEAD].lstrip().partition("\n")[0]
+    separator = next((each for each in "|\t" if each in first), None)
+    name = fold(re.split(r"[/\\]", "".join(first.split(separator, 1)[:1]).strip())[-1])
+    if name not in audio and os.path.splitext(name)[0] not in audio:
+        return None
+    lines = [(n, text.split(separator, -1 if separator else 1)) for n, text in filled_lines(source)[0] if text.strip()]
+    for column in range(len(lines[0][1]) - 1, 0, -1):
+        rows = [{"file": cells[0].strip(), "text": "".join(cells[column : column + 1]).strip()} for _, cells in lines]
+        if 2 * sum(bool(_PHRASE.search(row["text"])) for row in rows) > len(rows):
+            return Table(("file", "text"), tuple(rows), tuple(n for n, _ in lines), source.path, source.findings)
     return None
 
 

@@ -7,6 +7,7 @@ from math import inf
 from tierwork.base.errors import unknown
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.template import fold
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Reason, Segment
@@ -36,7 +37,7 @@ def speakers_in(contents: Contents, plans: Iterable[Plan]) -> Speakers:
 
 def select(plans: Sequence[Plan], speakers: Speakers, options: Options, *, whole: bool) -> None:
     """Give each segment that is not to be exported its reason, and make the windows."""
-    _refuse_strangers(plans, speakers, options)
+    refuse_strangers(((plan.group, id) for plan in plans for id in plan.speakers or [""]), speakers, options)
     for plan in plans:
         reasons = [
             _unwanted(plan, each, plan.speakers if whole else [each.speaker or ""], speakers, options)
@@ -66,12 +67,17 @@ def _unwanted(
 ) -> Reason | None:
     if not segment.hit:
         return Reason.QUERY
+    return not_asked_for(plan.group, voices, speakers, options)
+
+
+def not_asked_for(group: Group, voices: Iterable[str], speakers: Speakers, options: Options) -> Reason | None:
+    """The filter that keeps out what these speakers say in a recording."""
     if options.speaker:
         wanted = set(map(fold, options.speaker))
         if not (voices := [id for id in voices if fold(id) in wanted]):
             return Reason.SPEAKER
     if options.attribute:
-        known = (_attributes(plan, speakers.get(id, {})) for id in list(voices) or [""])
+        known = (_attributes(group, speakers.get(id, {})) for id in list(voices) or [""])
         if not any(_passes(attrs, options.attribute) for attrs in known):
             return Reason.ATTRIBUTE
     return None
@@ -93,10 +99,10 @@ def _by_length(segment: Segment, options: Options) -> Segment:
     return segment
 
 
-def _attributes(plan: Plan, speaker: Mapping[str, str]) -> dict[str, str]:
+def _attributes(group: Group, speaker: Mapping[str, str]) -> dict[str, str]:
     """By their names with a prefix and without, where the recording's win."""
     found = {}
-    for owner, attrs in (("speaker", speaker), ("recording", {**plan.group.attrs, "id": plan.group.id})):
+    for owner, attrs in (("speaker", speaker), ("recording", {**group.attrs, "id": group.id})):
         for name, value in attrs.items():
             found[fold(name)] = found[f"{owner}.{fold(name)}"] = value
     return found
@@ -106,17 +112,16 @@ def _passes(attrs: Mapping[str, str], wanted: Mapping[str, Sequence[str]]) -> bo
     return all(fold(attrs.get(fold(name), "")) in map(fold, values) for name, values in wanted.items())
 
 
-def _refuse_strangers(plans: Sequence[Plan], speakers: Speakers, options: Options) -> None:
+def refuse_strangers(voices: Iterable[tuple[Group, str]], speakers: Speakers, options: Options) -> None:
     """A misspelt name would otherwise drop its audio without a word."""
     folded = set(map(fold, speakers))
     for id in options.speaker:
         if fold(id) not in folded:
             raise unknown("speaker", id, sorted(speakers))
     seen: dict[str, set[str]] = {}
-    for plan in plans if options.attribute else ():
-        for speaker in plan.speakers or [""]:
-            for name, value in _attributes(plan, speakers.get(speaker, {})).items():
-                seen.setdefault(name, set()).add(value)
+    for group, speaker in voices if options.attribute else ():
+        for name, value in _attributes(group, speakers.get(speaker, {})).items():
+            seen.setdefault(name, set()).add(value)
     for name, values in options.attribute.items():
         if fold(name) not in seen:
             raise unknown("attribute", name, sorted(each for each in seen if "." in each))

@@ -35,7 +35,7 @@ UNNAMED_COLUMNS = Rule(
     "Add a header row with `word` and `pronunciation`, and give each variant a line of its own.",
 )
 
-_WORD_NAME = re.compile(r"(head)?words?|wort|slovo|ort(ho.*)?|graphemes?|spelling|entry|token|lemma")
+WORD_NAME = re.compile(r"(head)?words?|wort|slovo|ort(ho.*)?|graphemes?|spelling|entry|token|lemma")
 _PRONUNCIATION_NAME = re.compile(r"pron(s|unciations?)?|phon(es|em.+|etic.*)|x?sampa|ipa|kan|transcription|aussprache")
 _COMMENT_MARKS = ("#", ";;", "//")
 _PROBABILITY = re.compile(r"\d+\.\d+(e-?\d+)?")
@@ -48,6 +48,8 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 # `#` is also SAMPA's compound boundary, so only one that words follow starts a comment.
 _TRAILING_COMMENT = re.compile(r" # (?=[a-z]{3})")
 _VARIANT = re.compile(r"(.+)\((\d+)\)")
+_OUTPUT = re.compile(r"\[([^\]]*)\]\s+([^\s\[,][^\[]*)")
+_SLASHED = re.compile(r"(?:/ ?[^/\s][^/]*/[,; ]*)+")
 _HEAD = 12
 """Rows in which a title and a header are sought."""
 
@@ -125,9 +127,10 @@ def read_lexicon(source: Source) -> Lexicon:
     if not entries and not names:
         raise source.error("no line has a word and its pronunciation", lines[0][0])
     if not names:
-        entries = _in_order(source, entries)
+        entries = _in_order(source, _with_whole_probabilities(entries))
     if "(" in source.text:
         entries = _with_variants(entries)
+    entries = _without_slashes(_without_output_symbols(entries))
     return Lexicon(tuple(entries), source.path, source.findings)
 
 
@@ -141,7 +144,7 @@ def _header(rows: list[Row]) -> tuple[list[str], int] | None:
     """The names of the columns, unless they are the usual two, and where the entries start."""
     for at, (_, cells) in enumerate(rows[:_HEAD]):
         names = [cell.strip("# ").lower() for cell in (cells if len(cells) > 1 else cells[0].lstrip("# ").split())]
-        word = next((n for n, name in enumerate(names) if _WORD_NAME.fullmatch(bare_name(name))), None)
+        word = next((n for n, name in enumerate(names) if WORD_NAME.fullmatch(bare_name(name))), None)
         said = next((n for n, name in enumerate(names) if _PRONUNCIATION_NAME.fullmatch(bare_name(name))), None)
         if word is None or said is None or (len(cells) == 1 and len(names) > 2):
             continue
@@ -237,4 +240,44 @@ def _with_variants(entries: list[Entry]) -> list[Entry]:
         if entry.word[-1] == ")" and (found := _VARIANT.fullmatch(entry.word)) and found[1] in words
         else entry
         for entry in entries
+    ]
+
+
+def _with_whole_probabilities(entries: list[Entry]) -> list[Entry]:
+    """A spreadsheet saves `1.0` as `1`. That is no phone where all the other entries have a probability."""
+    bare = (entry for entry in entries if "probability" not in entry.attrs)
+    if not all(e.pronunciation.startswith("1 ") or (e.pronunciation == "1" and e.attrs) for e in bare):
+        return entries
+    mended = []
+    for entry in entries:
+        if "probability" not in entry.attrs:
+            _, said, attrs = _by_position([entry.word, "1.0" + entry.pronunciation[1:], *entry.attrs.values()])
+            mended.append(replace(entry, pronunciation=said or entry.pronunciation, attrs=attrs))
+        else:
+            mended.append(entry)
+    return mended
+
+
+def _without_output_symbols(entries: list[Entry]) -> list[Entry]:
+    """HTK's and Julius's dictionaries have `WORD [output] phones`."""
+    if 2 * sum(e.pronunciation[0] == "[" and bool(_OUTPUT.fullmatch(e.pronunciation)) for e in entries) <= len(entries):
+        return entries
+    return [
+        replace(entry, pronunciation=found[2], attrs={**entry.attrs, "output": found[1]})
+        if (found := _OUTPUT.fullmatch(entry.pronunciation))
+        else entry
+        for entry in entries
+    ]
+
+
+def _without_slashes(entries: list[Entry]) -> list[Entry]:
+    """Dictionaries write `/ɹiːd/, /ɹɛd/`, which is two entries."""
+    if not any(entry.pronunciation[0] == "/" for entry in entries):
+        return entries
+    return [
+        replace(entry, pronunciation=said.strip())
+        for entry in entries
+        for said in (
+            entry.pronunciation.split("/")[1::2] if _SLASHED.fullmatch(entry.pronunciation) else [entry.pronunciation]
+        )
     ]

@@ -118,6 +118,7 @@ class Source:
         if not used.startswith("utf"):
             if odd := _CONTROL.search(text):
                 message = f"read as {used}, the text holds the control character {odd[0]!r}; is the encoding another?"
+                message += " Windows saves such text as windows-1250" * used.endswith("8859-2")
                 self.report(GARBLED_TEXT, message, text.count("\n", 0, odd.start()) + 1)
             elif not self.encoding or self.encoding.lower().startswith("utf"):
                 self.report(ASSUMED_ENCODING, f"the text is not Unicode, and was read as {used}")

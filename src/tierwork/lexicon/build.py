@@ -1,14 +1,15 @@
 """A lexicon for a list of words, with the source of each entry and the words that remain."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import excerpt
+from tierwork.base.words import count, excerpt
 from tierwork.lexicon.languages import same_language
 from tierwork.lexicon.pronouncer import LONGEST_WORD, Pronouncer, Pronunciation
 from tierwork.model.reference import Entry, Lexicon
+from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.markup import classify
 from tierwork.phonetics.phoneset import PhoneSet, Sound
 
@@ -18,6 +19,13 @@ UNPRONOUNCED = Rule(
     "error",
     "No lexicon has the word and no rule can pronounce it, so the new lexicon lacks it. "
     "Write its pronunciation in a lexicon of your own, and name that with --lexicon.",
+)
+STRANGE_SYMBOL = Rule(
+    "LEX014",
+    "strange-symbol",
+    "warning",
+    "An entry that was taken from a lexicon has a symbol that is not in the alphabet, most often a slip in typing. "
+    "It stands in the new lexicon as it was. Correct the entry in its own lexicon.",
 )
 
 _HESITATIONS = {"de": ("ʔ", "ɛː"), "en": ("ʌ",)}
@@ -43,15 +51,29 @@ class Built:
 def build_lexicon(words: Iterable[str], pronouncer: Pronouncer, between: str = " ") -> Built:
     """Every variant of each word, in the words' order, with `between` between the phones."""
     entries, sources, missing = [], [], []
+    users: dict[tuple[str, str], list[str]] = {}
     for word in words:
         variants = pronouncer.entries(word) or _filler(word, pronouncer)
         entries += [_entry(word, said, between) for said in variants]
         sources += [said.source for said in variants]
+        for said in variants:
+            for phone in said.phones:
+                users.setdefault((said.source, phone), []).append(word)
         if not variants:
             missing.append(word)
     lack = pronouncer.lack_of_rules() if missing else None
     findings = [UNPRONOUNCED.finding(f"{excerpt(word)} is in no lexicon; {lack or _why(word)}") for word in missing]
+    findings += _strange(users, pronouncer)
     return Built(Lexicon(tuple(entries)), tuple(sources), tuple(missing), (*pronouncer.findings, *findings))
+
+
+def _strange(users: Mapping[tuple[str, str], list[str]], pronouncer: Pronouncer) -> Iterator[Finding]:
+    """`users` has the words in which a source has a symbol."""
+    paths = {lexicon.name: lexicon.path for lexicon in pronouncer.lexica if lexicon.alphabet}
+    for (source, symbol), words in users.items():
+        if pronouncer.alphabet and source in paths and not load(pronouncer.alphabet).phone(symbol):
+            where = excerpt(words[0]) + f" and {count(len(words) - 1, 'other')}" * (len(words) > 1)
+            yield STRANGE_SYMBOL.finding(f"{excerpt(symbol)}, in {where}, is no phone of the alphabet", paths[source])
 
 
 def _entry(word: str, said: Pronunciation, between: str) -> Entry:

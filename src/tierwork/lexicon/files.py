@@ -1,12 +1,16 @@
 """Word lists that are read, and the forms in which a new lexicon is written."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.base.findings import Finding, StrPath
+from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.base.words import excerpt
 from tierwork.corpus.layout import Layout
+from tierwork.formats.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
+from tierwork.formats.lexicon import WORD_NAME
 from tierwork.formats.lexicon_writer import FORMS, write_lexicon
 from tierwork.formats.source import split_name
 from tierwork.formats.table_writer import Written, write_sheet
@@ -16,6 +20,15 @@ from tierwork.lexicon.sources import as_typed, open_text
 from tierwork.model.reference import Table
 
 SHEETS = {"csv": ",", "tsv": "\t"}
+SEVERAL_WORDS = Rule(
+    "LEX013",
+    "several-words-on-a-line",
+    "warning",
+    "A line of a word list has several words with commas between them, and only the first is read. "
+    "Write one word on each line, or name the columns in a header such as `word,class`.",
+)
+
+_COUNTED = re.compile(r"\d+\s+([^\d\s][^\t]*)(?:\t.*)?")
 
 
 def suffix_of(path: StrPath) -> str:
@@ -23,10 +36,28 @@ def suffix_of(path: StrPath) -> str:
 
 
 def read_words(path: StrPath, language: str | None, encoding: str | None) -> tuple[list[str], tuple[Finding, ...]]:
-    """The first cell of each line of a file or, for `-`, of standard input."""
+    """A word from each line of a file or, for `-`, of standard input: the first cell, unless that is a count."""
     piped = sys.stdin.buffer if os.fspath(path) == "-" else None
-    table = read_list(open_text(path, language, encoding, piped), columns=["word"])
-    return [as_typed(row["word"]) for row in table], table.findings
+    source = open_text(path, language, encoding, piped)
+    lines, hint = filled_lines(source)
+    separator = hint or commonest_separator(lines) or "\t"
+    rows = [(number, cells) for number, cells in split_rows(lines, separator) if filled(cells)]
+    header = [bare_name(cell) for cell in rows[0][1]] if rows else []
+    named = [n for n, name in enumerate(header) if WORD_NAME.fullmatch(name)]
+    if named and len(header) > 1 and (named[0] or not any(map(str.isdecimal, header))):
+        words = ["".join(cells[named[0] : named[0] + 1]).strip() for _, cells in rows[1:]]
+    elif rows and all(counted := [_COUNTED.fullmatch("\t".join(filled(cells))) for _, cells in rows]):
+        words = [found[1] for found in counted if found]
+    else:
+        words = [row["word"] for row in read_list(source, columns=["word"])]
+        if separator == "," and (crowded := next((row for row in rows if _are_words(row[1])), None)):
+            message = f"of {excerpt(','.join(crowded[1]))}, only the first is taken for a word"
+            source.report(SEVERAL_WORDS, message, crowded[0])
+    return list(map(as_typed, words)), source.findings
+
+
+def _are_words(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.strip().isalpha() for cell in cells[:2])
 
 
 def form_for(output: StrPath | None, to: str | None, layout: Layout | None) -> str:

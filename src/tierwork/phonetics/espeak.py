@@ -16,6 +16,8 @@ from tierwork.phonetics.phoneset import Sound
 _SYNCHRONOUS, _DO_NOT_EXIT, _UTF8, _IPA_WITH_BLANKS = 2, 0x8000, 1, 2 | ord(" ") << 8
 _STRESS = {"ˈ": "primary", "ˌ": "secondary"}
 _SWITCH = re.compile(r" ?\([a-z-]+\)")
+_HAN = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_READS_HAN = ("cmn", "zh", "yue", "hak", "ja")
 _LOCK = Lock()
 """The library has one voice and one buffer for the whole process."""
 
@@ -41,6 +43,8 @@ def speaks(language: str) -> bool:
 
 def pronounce(word: str, language: str) -> list[Sound]:
     """The sounds of a word said alone, or none in a language that eSpeak NG does not speak."""
+    if _HAN.search(word) and language.partition("-")[0] not in _READS_HAN:
+        return []  # It would say "Chinese letter" for each.
     text, said = ctypes.c_char_p(word.encode(errors="replace")), ""
     with _LOCK:
         while text.value and _select(language):

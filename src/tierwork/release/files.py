@@ -43,7 +43,7 @@ def write_recording(target: Target, folder: Path, surveyed: Surveyed) -> list[Wr
         return []
     loader = Loader(surveyed.group, target.source)
     pieces = pieces_of(loader, target)
-    written = [_write(piece, target, plan, folder) for piece, plan in zip(pieces, surveyed.plans, strict=True)]
+    written = [_write(pieces[plan.piece], target, plan, folder) for plan in surveyed.plans]
     if pieces and pieces[0].cut:
         written[0].losses += _left_by_cutting(loader, sum(piece.seconds or 0.0 for piece in pieces))
     return written

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date, timedelta
+from string import ascii_uppercase, digits
 
 from tierwork.base.errors import UsageError
 from tierwork.base.words import count
@@ -22,11 +23,12 @@ def give_names(plans: Sequence[Plan], target: Target, speakers: Speakers) -> Non
     layout = target.layout
     order = sorted(target.fields, key=lambda name: bool(_counted(name, layout).within))
     for name in order:
-        values = _own(name, plans, target, speakers) or _looked_up(name, plans, layout) or _new(name, plans, target)
+        values = _own(name, plans, target, speakers) or _looked_up(name, plans, layout)
+        values = values or _new(name, plans, target, speakers)
         for plan, value in zip(plans, values, strict=True):
             plan.attrs[name] = _cased(value, layout.fields.get(name))
     if _clash(plans, layout) and (free := [name for name in order if _can_part(name, layout)]):
-        for plan, value in zip(plans, _new(free[-1], plans, target), strict=True):
+        for plan, value in zip(plans, _new(free[-1], plans, target, speakers), strict=True):
             plan.attrs[free[-1]] = value
     if clash := _clash(plans, layout):
         raise UsageError(f"{clash}; give a field of the id a rule in the layout's [release.fields]")
@@ -90,10 +92,13 @@ def _own(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -
 
 
 def _paths(plans: Sequence[Plan], target: Target) -> list[str]:
-    """Where the id is a path, a speaker is a folder."""
+    """Where the id is a path, a speaker is a folder, if the layout allows folders."""
     is_path = "{path}" in target.source.id
     folders = (f"{safe_id(plan.speaker)}/" if plan.speaker and not is_path else "" for plan in plans)
-    return unique([folder + safe_path(plan.source) for folder, plan in zip(folders, plans, strict=True)])
+    paths = [folder + safe_path(plan.source) for folder, plan in zip(folders, plans, strict=True)]
+    if not all(re.fullmatch(dict(target.layout.field_patterns())["path"], path, re.IGNORECASE) for path in paths):
+        paths = [safe_id(plan.source) for plan in plans]
+    return unique(paths)
 
 
 def _looked_up(name: str, plans: Sequence[Plan], layout: Layout) -> list[str] | None:
@@ -119,7 +124,7 @@ def _first(name: str, layout: Layout, most: int) -> str | None:
     )
 
 
-def _new(name: str, plans: Sequence[Plan], target: Target) -> list[str]:
+def _new(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -> list[str]:
     layout, how = target.layout, _counted(name, target.layout)
     seen: dict[str | None, dict[Hashable, int]] = {}
     repeats: Counter[Hashable] = Counter()
@@ -137,12 +142,23 @@ def _new(name: str, plans: Sequence[Plan], target: Target) -> list[str]:
             f"the layout's names need {{{name}}}, and the source has no such attribute that fits; take it from the "
             "files' names with --pattern, or from a column of --speakers, or add it to the layout's [release.defaults]"
         )
-    values = [_nth(first, number, days=how.days) for number in numbers]
+    values = [
+        how.prefix + _initial(name, speakers.get(plan.speaker or "", {}), layout) + _nth(first, number, days=how.days)
+        for plan, number in zip(plans, numbers, strict=True)
+    ]
     if odd := next((value for value in values if not _fits(name, value, layout)), None):
         raise UsageError(
             f"the source needs {count(max(numbers) + 1, 'value')} of {{{name}}}, and {odd} does not fit it"
         )
     return values
+
+
+def _initial(name: str, speaker: Mapping[str, str], layout: Layout) -> str:
+    """The first letter of a field, where that says something of the speaker, as TIMIT's gives their sex."""
+    for key, how in layout.attributes.items():
+        if isinstance(how, Lookup) and (how.of, how.on) == (name, "^.") and key in layout.speaker_attributes:
+            return next((each for each, its in how.values.items() if its == speaker.get(key)), next(iter(how.values)))
+    return ""
 
 
 def _key(plan: Plan, by: Sequence[str], position: int) -> Hashable:
@@ -159,6 +175,8 @@ def _nth(first: str, number: int, *, days: bool) -> str:
 
     >>> _nth("0001", 11, days=False), _nth("A", 27, days=False), _nth("20000101", 31, days=True)
     ('0012', 'AB', '20000201')
+    >>> _nth("AAA0", 271, days=False)
+    'ABB1'
     """
     if days:
         try:
@@ -167,5 +185,8 @@ def _nth(first: str, number: int, *, days: bool) -> str:
             raise UsageError(f"days are counted from a date such as 20000101, not from {first}") from error
     if first.isdecimal():
         return f"{int(first) + number:0{len(first)}}"
-    more, letter = divmod(ord(first) - ord("A") + number, 26)
-    return (_nth("A", more - 1, days=False) if more else "") + chr(ord("A") + letter)
+    signs = digits if first[-1].isdecimal() else ascii_uppercase
+    more, last = divmod(signs.index(first[-1]) + number, len(signs))
+    if len(first) > 1:
+        return _nth(first[:-1], more, days=False) + signs[last]
+    return (_nth("A", more - 1, days=False) if more else "") + signs[last]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tierwork.base.words import count
 from tierwork.corpus.expectations import fits
+from tierwork.corpus.layout import Lookup
 from tierwork.lexicon.languages import same_language
 from tierwork.release.naming import Speakers
 from tierwork.release.plan import Plan
@@ -52,6 +53,10 @@ def _lacks(plan: Plan, target: Target, speakers: Speakers) -> Iterator[str]:
         yield from (f"the channel {name}" for n, name in enumerate(layout.channels) if n not in plan.channels)
     if target.names_one_speaker and not plan.speaker:
         yield "a speaker"
+    for name in layout.speaker_attributes:
+        stated = speakers.get(plan.speaker or "", {}).get(name) or plan.stated.get(name)
+        if isinstance(layout.attributes.get(name), Lookup) and plan.attrs.get(name, stated) != stated:
+            yield f"the speaker's {name} (the names will say {plan.attrs[name]})"
     for kind in layout.tables:
         if kind.speakers and not kind.optional and plan.speaker:
             wanted = {*kind.columns[: kind.required]} - {kind.speakers.column, *target.omit}

@@ -42,6 +42,8 @@ class Plan:
     """The layout's channels that the source supplies."""
     keeps_forms: bool = False
     """Whether it gets no new tier of canonical pronunciations."""
+    piece: int = 0
+    """Its position among the pieces of the source's recording."""
 
     id: str = ""
     attrs: dict[str, str] = field(default_factory=dict)

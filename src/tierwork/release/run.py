@@ -17,6 +17,7 @@ from tierwork.lexicon.languages import language_code
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
 from tierwork.release import documents, readme
+from tierwork.release.choice import Choice
 from tierwork.release.files import write_recording
 from tierwork.release.naming import Speakers, give_names
 from tierwork.release.needs import Needs, described, needs_of
@@ -47,6 +48,13 @@ LEFTOVERS = Rule(
     "The folder holds files that this release did not write. Nothing is ever deleted, so they now pass for a part of "
     "it, with any columns that it withholds. Release into an empty folder instead.",
 )
+NOT_READ_BACK = Rule(
+    "REL004",
+    "release-not-read-back",
+    "error",
+    "The layout does not read all the recordings that were written in it, so they were not checked. "
+    "Make each `path` in the layout file fit its `match`, and release again.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +70,15 @@ class Prepared:
     missing: Needs
     earlier: dict[str, str]
     """The source's tiers that are known to be automatic."""
+    unwanted: int
+    """How many recordings or pieces the filters keep out."""
 
 
 def release(
     contents: Contents,
     output: StrPath,
     target: Target,
+    choice: Choice,
     *,
     language: str | None,
     lexica: Sequence[StrPath],
@@ -78,7 +89,7 @@ def release(
     contents.refuse_inside(output)
     _refuse_omissions(contents, target)
     with new_folder(output, overwrite=overwrite) as folder:
-        ready = _prepare(contents, target, language_code(language), lexica, jobs)
+        ready = _prepare(contents, target, choice, language_code(language), lexica, jobs)
         if ready.missing and not allow_missing:
             lacking = described(ready.missing, len(ready.plans), new_ids=False)
             lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *lacking])
@@ -95,14 +106,15 @@ def release(
 
 
 def _prepare(
-    contents: Contents, target: Target, language: str | None, lexica: Sequence[StrPath], jobs: int
+    contents: Contents, target: Target, choice: Choice, language: str | None, lexica: Sequence[StrPath], jobs: int
 ) -> Prepared:
     earlier = readme.earlier_automatic(contents)
     surveyed = survey(list(contents.groups.values()), target, jobs)
-    plans = [plan for each in surveyed for plan in each.plans]
-    if not plans:
+    if not (usable := sum(len(each.plans) for each in surveyed)):
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
     speakers = _speakers(contents, surveyed)
+    surveyed = choice.of(surveyed, speakers)
+    plans = [plan for each in surveyed for plan in each.plans]
     for plan in plans:
         stated = language_code(speakers.get(plan.speaker or "", {}).get("language"))
         plan.language = plan.language or stated or language or target.layout.language
@@ -110,14 +122,14 @@ def _prepare(
     give_names(plans, target, speakers)
     vocabulary = Vocabulary(contents, target, plans, lexica)
     missing = needs_of(plans, target, speakers, vocabulary.unknown)
-    return Prepared(contents, target, surveyed, plans, speakers, vocabulary, missing, earlier)
+    return Prepared(contents, target, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
 
 
 def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
     contents, target = ready.contents, ready.target
     parts = map_each(partial(write_recording, target, folder), ready.surveyed, jobs=jobs, doing="Writing")
     done = list(zip(ready.plans, (written for part in parts for written in part), strict=True))
-    shelver = Shelver(contents, target, done, ready.speakers)
+    shelver = Shelver(contents, target, done, ready.speakers, is_part=ready.unwanted > 0)
     shelver.run(ready.vocabulary.listings)
     theirs = documents.own_documents(contents)
     copied = theirs if target.alike else {}
@@ -125,6 +137,7 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
     losses = total(
         [
             Loss(None, "recordings", left_out, "recordings without usable speech were left out"),
+            Loss(None, "filtered", ready.unwanted, "recordings were not asked for"),
             *(loss for _, written in done for loss in written.losses),
             *shelver.losses,
             *documents.configure_databases(folder, [name for _, written in done for name in written.bundles]),

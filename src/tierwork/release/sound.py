@@ -112,7 +112,10 @@ class Sound:
             if first != channel or isinstance(file, Finding) or not fold(name).endswith(fold(path.suffix)):
                 continue
             is_right = facts.rate in (None, file.rate) and facts.coding in (None, coding_of(file.coding, file.bits))
-            is_ours = self.target.alike or (file.format == format_for(path) and not self._stated(path))
+            if self._stated(path):
+                is_ours = self.target.alike and file.format == "sphere"
+            else:
+                is_ours = self.target.alike or file.format == format_for(path)
             is_private = not self.target.omit.isdisjoint(map(str.lower, file.header))
             if is_right and is_ours and not is_private and not any(f.severity == "error" for f in file.findings):
                 return file
@@ -123,7 +126,8 @@ class Sound:
         return next((header for suffix, header in found if fold(path.name).endswith(fold(suffix))), {})
 
     def _convert(self, feed: _Feed, path: Path, *, is_repeat: bool) -> None:
-        file, facts, format = feed.file, self.target.layout.check.about(path.name), format_for(path) or "wav"
+        file, facts = feed.file, self.target.layout.check.about(path.name)
+        format = "sphere" if self._stated(path) else format_for(path) or "wav"
         coding = facts.coding or ("alaw" if path.suffix.lower() == ".al" else None)
         depth = re.fullmatch(r"pcm(8|16|24|32)", coding or "")
         floats = coding == "float" or (not coding and file.exact_dtype.startswith("float") and file.bits > 16)

@@ -1,6 +1,7 @@
 """Reading every recording of the source once, to learn what a release of it will hold."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from tierwork.base.parallel import map_each
@@ -27,7 +28,7 @@ def _survey(target: Target, group: Group) -> Surveyed:
     loader = Loader(group, target.source)
     if _has_no_place(group, target):
         return Surveyed(group, [], {}, [])
-    plans = [_plan(piece, target) for piece in pieces_of(loader, target)]
+    plans = [replace(_plan(piece, target), piece=n) for n, piece in enumerate(pieces_of(loader, target))]
     errors = [finding for finding in loader.findings() if finding.severity == "error"]
     return Surveyed(group, plans, stated_speakers(loader), errors)
 

@@ -33,10 +33,17 @@ class Shelver:
     """`files` has the content of each, by its path in a volume."""
 
     def __init__(
-        self, contents: Contents, target: Target, done: Sequence[tuple[Plan, Written]], speakers: Speakers
+        self,
+        contents: Contents,
+        target: Target,
+        done: Sequence[tuple[Plan, Written]],
+        speakers: Speakers,
+        *,
+        is_part: bool,
     ) -> None:
+        """A release that `is_part` of its source has no rows about the rest."""
         self.target, self.layout, self.done, self.speakers = target, target.layout, done, speakers
-        self.contents = contents
+        self.contents, self.is_part = contents, is_part
         same_ids = all(plan.id == plan.source for plan, _ in done)
         joined = {
             name for name, kind, _ in contents.shelf.tables if not same_ids and (kind.speakers or kind.recordings)
@@ -117,7 +124,8 @@ class Shelver:
         rows = list(own or ())
         if join := kind.speakers or kind.recordings:
             if own or not kind.optional or (kind.columns and kind.form == "rows"):
-                rows = _merged(own, join, self._speaker_rows(kind, join) if kind.speakers else self._rows(kind, join))
+                found = self._speaker_rows(kind, join) if kind.speakers else self._rows(kind, join)
+                rows = _merged(own, join, found, only_those=self.is_part)
         elif entries:
             first = (kind.columns or (own.columns if own else ("entry",)))[0]
             rows += ({first: entry} for entry in sorted(entries - {row.get(first) for row in rows}))
@@ -166,7 +174,7 @@ def _symbols_in(pronunciations: Iterable[str], name: str) -> Iterator[str]:
     return (unstressed(label, known) for each in pronunciations for label in known.split(each))
 
 
-def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]]) -> list[Row]:
+def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]], *, only_those: bool) -> list[Row]:
     """The source's rows with what has changed, and then a row for each that has none."""
     known = Rows([replace(own, lines=(0,) * len(own))] if own else [], join, [])
     changes: dict[int, Row] = {}
@@ -176,4 +184,5 @@ def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]]
             changes.setdefault(id(old[0]), {name: cell for name, cell in new.items() if old[0].get(name, "") != cell})
         else:
             added.setdefault(value, row)
-    return [*({**row, **changes.get(id(row), {})} for row in own or ()), *(added[value] for value in sorted(added))]
+    kept = (row for row in own or () if id(row) in changes or not only_those)
+    return [*({**row, **changes.get(id(row), {})} for row in kept), *(added[value] for value in sorted(added))]

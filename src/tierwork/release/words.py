@@ -42,6 +42,10 @@ def add_words(draft: Draft) -> None:
     text = text_of(draft)
     if name is None or not any(_is_word(word.token, target) for word in draft.words):
         return
+    if text is draft.piece.text and any(same.other == name for same in draft.layout.check.same):
+        # The two must agree to the letter, and a tier of words has often lost its capitals.
+        written = (token for token in text if _is_word(token, target))
+        draft.words = [w._replace(token=next(written)) if _is_word(w.token, target) else w for w in draft.words]
     if (tier := _symbols(draft, name) if target.holds_symbols(name) else _timed(draft, name)) is None:
         return
     draft.drop([old, draft.name_of(cast.canonical)] if draft.keeps else [])
@@ -69,7 +73,9 @@ def _timed(draft: Draft, name: str) -> Tier | None:
             return None
         label = release.noise if is_noise(word.token) and release.pause else spell(word.token, target)
         rows.append(Phone(*word.span, label, (0, n)))
-    rows = list(filled(rows, release.pause, draft.piece.seconds))
+    home = target.home(name)
+    if not (home and home.format == "timit"):  # Its words may overlap, and have no pauses between them.
+        rows = list(filled(rows, release.pause, draft.piece.seconds))
     draft.words = [said[row.word[1]] if row.word else Word(Token(row.label, "pause")) for row in rows]
     return intervals(name, rows)
 

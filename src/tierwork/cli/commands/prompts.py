@@ -102,7 +102,7 @@ def _print(result: dict[str, Any]) -> None:
     rows = [
         ("Covered", f"{covered:,} of {wanted:,} {result['units']} ({1000 * covered // wanted / 10:g}%)"),
         ("Speech", f"{result['phones']:,} phones and pauses, about {duration(60 * result['minutes'])}"),
-        ("Bound", f"all that the text can cover takes at least {result['bound']:,} {result['minimised']}"),
+        ("Bound", f"all that the text can cover takes at least {count(result['bound'], result['minimised'][:-1])}"),
         ("Left out", "; ".join(f"{reason}: {number:,}" for reason, number in result["left_out"].items())),
         ("Unknown", ", ".join(result["unknown_words"][:_SHOWN])),
     ]

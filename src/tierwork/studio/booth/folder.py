@@ -16,6 +16,7 @@ from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import explained, lock_file, new_file, new_folder
 from tierwork.base.words import excerpt
+from tierwork.corpus.channel_names import SETTINGS
 from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
 from tierwork.studio.booth.flags import Flag, flags_of
@@ -24,7 +25,7 @@ from tierwork.studio.booth.sheet import Row, Sheet
 from tierwork.studio.booth.tape import Tape
 
 VERSION = 1
-SETTINGS, JOURNAL = "tierwork-studio.json", "takes.jsonl"
+JOURNAL = "takes.jsonl"
 
 _SPEAKER = re.compile(r"[^\W_](?:[^\W_]|-){0,31}")
 _TAKE = re.compile(r"([^_]+)_(.+)_take(\d+)_0\.wav")

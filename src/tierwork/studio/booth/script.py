@@ -30,6 +30,7 @@ _TOPIC = re.compile(r"\[(\d[\d:.,]* ?[a-z]*)\] *(.+)", re.IGNORECASE)
 _FESTIVAL = re.compile(r'\s*\(\s*\S+\s+".*"\s*\)\s*')
 _BITS = re.compile(r"\d+;[^;]*;.+;[^;]+")
 _NUMBERED = re.compile(r" *(\d+)[.)] +(\S.*)")
+_AFTER_AN_ID = re.compile(r"(?:\S+\t| *\d+[.)] +)([^\t]+)")
 
 
 def read_script(source: Source) -> Section:
@@ -47,11 +48,22 @@ def read_script(source: Source) -> Section:
     return script
 
 
+def listed_prompts(source: Source) -> list[str]:
+    """The sentences of a table, or of lines that each start with an id. There are none in prose or bare lines."""
+    lines = [(number, text) for number, text in filled_lines(source)[0] if text.strip()]
+    if table := _table(source, lines):
+        return [text for row in table if (text := _named(row, table.columns).get("prompt"))]
+    found = [match[1] for _, text in lines if (match := _AFTER_AN_ID.fullmatch(text))]
+    return found if len(found) == len(lines) else []
+
+
 def _from_text(source: Source) -> Iterator[Prompt]:
     lines = [(number, text) for number, text in filled_lines(source)[0] if not text.lstrip().startswith("# ")]
     if len(lines) > MAX_PROMPTS:
         raise source.error(f"a script may have {MAX_PROMPTS:,} lines; choose some with `prompts select`", rule=TOO_BIG)
     table = _table(source, lines)
+    if table is None and source.suffix == ".csv":
+        raise source.error("no header names a column prompt, text, sentence or topic; add one such as id,prompt", 1)
     if table is None:
         rows = _plain_rows(source, lines)
     else:
@@ -80,8 +92,6 @@ def _table(source: Source, lines: list[Line]) -> Table | None:
         return read_prompts(source)
     if texts and all(map(_BITS.fullmatch, texts)):
         return read_table(source, columns=["id", "sampa", "prompt", "orthography"], separator=";", free="prompt")
-    if source.suffix == ".csv":
-        raise source.error("no header names a column prompt, text, sentence or topic; add one such as id,prompt", 1)
     return None
 
 

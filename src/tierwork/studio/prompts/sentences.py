@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tierwork.formats.cells import filled_lines
 from tierwork.formats.source import Source
 from tierwork.phonetics.markup import tokenise
+from tierwork.studio.booth.script import listed_prompts
 
 BREAK, QUESTION = ",", "?"
 """What stands among a sentence's words where a phrase ends."""
@@ -32,8 +33,10 @@ class Sentence(NamedTuple):
 
 
 def sentences_of(source: Source, *, lines: bool) -> Iterator[str]:
-    """Each line, or else the sentences of prose, whose lines may be wrapped."""
+    """Each line or row of a script, or else the sentences of prose, whose lines may be wrapped."""
     rows = [line for _, line in filled_lines(source)[0]]
+    if listed := listed_prompts(source):
+        rows, lines = listed, True
     for part in rows if lines or not _is_wrapped(rows) else _PARAGRAPHS.split(source.text):
         pieces = unicodedata.normalize("NFC", part).replace("\xad", "").split()
         yield from [" ".join(pieces)] if lines else _cut(pieces)

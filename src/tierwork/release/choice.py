@@ -1,0 +1,48 @@
+"""The part of a corpus that a release is asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tierwork.base.errors import TierworkError
+from tierwork.export.options import Options
+from tierwork.export.selection import Speakers, not_asked_for, refuse_strangers
+from tierwork.export.survey import Hits
+from tierwork.release.plan import Plan, Surveyed
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    options: Options = field(default_factory=Options)
+    hits: Mapping[str, Hits] | None = None
+    """By recording, if there is a query."""
+
+    def of(self, surveyed: Sequence[Surveyed], speakers: Speakers) -> list[Surveyed]:
+        """The recordings that pass the filters, each with the pieces that do."""
+        if self.hits is None and not (self.options.speaker or self.options.attribute):
+            return list(surveyed)
+        voices = ((each.group, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
+        refuse_strangers(voices, speakers, self.options)
+        chosen = [
+            Surveyed(each.group, plans, each.speakers, each.findings)
+            for each in surveyed
+            if (plans := [plan for plan in each.plans if self._takes(each, plan, speakers)])
+        ]
+        if not chosen:
+            raise TierworkError("no recording passes all of the filters, so there is nothing to release")
+        return chosen
+
+    def _takes(self, surveyed: Surveyed, plan: Plan, speakers: Speakers) -> bool:
+        if self.hits is not None and not any(_holds(plan, *hit) for hit in self.hits.get(plan.source, ())):
+            return False
+        return not not_asked_for(surveyed.group, _voices(plan), speakers, self.options)
+
+
+def _voices(plan: Plan) -> list[str]:
+    return [id for id in (plan.speaker, *plan.speakers) if id]
+
+
+def _holds(plan: Plan, start: float | None, end: float | None, speaker: str | None) -> bool:
+    if not plan.cut or start is None or end is None:
+        return True
+    is_theirs = not speaker or plan.speaker in (speaker, f"{plan.source}/{speaker}")
+    return is_theirs and plan.cut[0] <= (start + end) / 2 <= plan.cut[1]
