@@ -121,3 +121,27 @@ def test_what_is_long_in_one_respect_is_read_within_the_caps(tmp_path):
     }
     said = capped(tmp_path, {name: content for name, (content, _) in cases.items()})
     assert said == {name: str(size) for name, (_, size) in cases.items()}
+
+
+_SEEDED = """
+from seeds import seeds
+from targets import TARGETS, TierworkError
+
+def is_read(target, data):
+    try:
+        target(data)
+    except TierworkError:
+        return False
+    return True
+
+inputs = seeds()
+print([name for name, target in TARGETS.items() if not any(is_read(target, data) for data in inputs[name])])
+"""
+
+
+@pytest.mark.full
+def test_every_target_of_the_fuzzer_has_a_seed_that_it_reads(monkeypatch):
+    monkeypatch.delenv("TIERWORK_SAMPLES", raising=False)
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    done = subprocess.run([sys.executable, "-c", _SEEDED], cwd=ROOT / "scripts/fuzz", capture_output=True, timeout=600)
+    assert done.stdout.strip() == b"[]", done.stderr[-2000:]

@@ -18,8 +18,9 @@ def _symbols(name: str, size: int) -> Tier:
 
 
 def _chain(size: int, timed: int) -> Annotation:
-    tiers = [_tier(f"t{n}", 1) if n == timed else _symbols(f"t{n}", 1) for n in range(size)]
-    return Annotation(tiers, [Relation(n + 1, n, "covers", (0,), (0,)) for n in range(size - 1)])
+    """Twenty levels. Their number is not grown, since tiers are compared in pairs."""
+    tiers = [_tier(f"t{n}", size) if n == timed else _symbols(f"t{n}", size) for n in range(20)]
+    return Annotation(tiers, [Relation(n + 1, n, "covers", range(size), range(size)) for n in range(19)])
 
 
 def _names(size: int) -> tuple[str, ...]:
@@ -35,7 +36,7 @@ SHAPES: dict[str, Callable[[int], Annotation]] = {
         [Relation(0, k + 1, "same", (0,), (0,)) for k in range(n // 5)],
     ),
     "levels above times": lambda n: _chain(n // 25, 0),
-    "levels below times": lambda n: _chain(n // 25, n // 25 - 1),
+    "levels below times": lambda n: _chain(n // 25, 19),
     "overlaps": lambda n: Annotation([_tier("words", n, 9, 0.001), _tier("phones", n, 1, 0.001)]),
     "one item over all": lambda n: Annotation(
         [Tier("words", "interval", _names(n), range(n), (n, *range(2, n + 1))), _tier("phones", 2 * n, 0.5)]

@@ -47,7 +47,11 @@ def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[i
     below = list(tiers_below(steps, upper))
     if lower not in below:
         return None
-    on_path = {lower, *(tier for tier in below if lower in tiers_below(steps, tier))}
+    upwards: dict[int, list[Step]] = {}
+    for tier in below:
+        for step in steps.get(tier, ()):
+            upwards.setdefault(step.tier, []).append(Step(tier, step.lowers, step.uppers))
+    on_path = {lower, *tiers_below(upwards, lower)}
     edges: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for tier in (upper, *on_path - {lower}):
         for step in (step for step in steps.get(tier, ()) if step.tier in on_path):
