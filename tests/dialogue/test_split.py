@@ -161,7 +161,9 @@ def test_overwriting_leaves_no_turn_of_the_earlier_split(run, tmp_path):
     assert "0007CL02     1.3" in run("dialogue", "split", "a.al", "-o", "out", "--session", 7).out
     put(tmp_path / "out/data/SES0007/notes.txt", "mine")
     assert "--overwrite" in run("dialogue", "split", "b.al", "-o", "out", "--session", 7, status=2).err
-    run("dialogue", "split", "b.al", "-o", "out", "--session", 7, "--overwrite")
+    put(tmp_path / "out/doc/TRANS.TXT", "0007DP01;usable;hallo;hello\n")
+    assert "DIA007" in run("dialogue", "split", "b.al", "-o", "out", "--session", 7, "--overwrite").err
+    (tmp_path / "out/doc/TRANS.TXT").unlink()
     assert {name[:8] for name in files("out")} == {*TURNS[:2], "0007HP02", "notes.tx"}
     own = "out/data/SES0007/0007DP01.al"
     assert "lies in" in run("dialogue", "split", own, "-o", "out", "--session", 7, "--overwrite", status=2).err

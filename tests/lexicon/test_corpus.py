@@ -131,3 +131,9 @@ def test_what_cannot_be_done_is_said_and_writes_nothing(run, speech, miniatures,
 def test_the_manual(manual):
     assert all(output.out for output in manual("lexicon.md"))
     assert len(lines("vocab_assim.tbl", "iso-8859-2")) > len(lines("vocabulary.tbl", "iso-8859-2"))
+
+
+def test_a_foreign_alphabet_is_not_pressed_into_the_layout_s_form(miniatures, tmp_path):
+    result = tierwork.open(miniatures["voa-czech"]).lexicon_build(tmp_path / "ipa.txt", alphabet="ipa")
+    assert result["losses"] == []
+    assert "ɪ" in (tmp_path / "ipa.txt").read_text("utf-8")

@@ -124,3 +124,20 @@ def test_a_random_order_keeps_groups_together():
 def test_a_faulty_script_is_refused_with_its_line(name, text, message):
     with pytest.raises(ReadError, match=message):
         read(name, text)
+
+
+@pytest.mark.parametrize("line", ["{}\t{}", "{}|{}", "{0}|{1}|{1}", "{};{}", "{} {}", "{}: {}", "{1} ({0})"])
+def test_an_id_is_no_part_of_what_is_read(line):
+    rows = [("sx01", "It rained; we left."), ("sx02", "1984 was a year.")]
+    script = read_script(Source("a.txt", "\n".join(line.format(*row) for row in rows).encode()))
+    assert [(prompt.id, prompt.transcript) for prompt in script.prompts()] == rows
+
+
+def test_a_number_that_starts_a_sentence_is_no_id():
+    script = read_script(Source("a.txt", b"1984 was a year.\n12 men came.\n"))
+    assert [prompt.text for prompt in script.prompts()] == ["1984 was a year.", "12 men came."]
+
+
+def test_a_script_in_a_wrong_encoding_is_refused_before_anyone_reads_it():
+    with pytest.raises(ReadError, match="encoding"):
+        read_script(Source("a.txt", "Šťáva je dobrá.".encode("cp1250")))

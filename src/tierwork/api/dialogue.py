@@ -17,7 +17,7 @@ from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_folder
 from tierwork.studio.dialogue.line import Line
 from tierwork.studio.dialogue.protocol import Splitter
-from tierwork.studio.dialogue.session import check_fields, header_for, remove_other_turns, write_turn
+from tierwork.studio.dialogue.session import check_fields, earlier_texts, header_for, remove_other_turns, write_turn
 from tierwork.studio.dialogue.stream import Stream
 
 
@@ -43,7 +43,7 @@ def dialogue_split(
     check_fields(set or {})
     if rate is not None and (not raw or rate < RATE):
         raise UsageError(f"--rate is for samples without a header: name their coding with --raw, and {RATE} Hz or more")
-    findings: list[Finding] = []
+    findings = list(earlier_texts(Path(output), session))
     turns: list[dict[str, Any]] = []
     with ExitStack() as stack:
         name = os.fspath(call) if isinstance(call, str | os.PathLike) else "-"

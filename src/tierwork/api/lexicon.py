@@ -79,7 +79,7 @@ def lexicon_build(
     `sources` is a table to write, of every word with its count and the source of each pronunciation.
     """
     _refuse(contents, [output, sources], overwrite)
-    stated, form = chosen_language(contents, language), form_for(output, to, contents.layout)
+    stated, form = chosen_language(contents, language), form_for(output, to, contents.layout, alphabet)
     given, vocabulary = _paths(lexicon), _vocabulary(contents, lower, jobs)
     canonical = vocabulary.canonical(stated)
     pronouncer = pronouncer_for(

@@ -15,8 +15,8 @@ from tierwork.api.viewing.sound import Track
 from tierwork.audio.file import open_audio
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
-from tierwork.formats.source import Source
 from tierwork.lexicon.languages import language_code
+from tierwork.lexicon.sources import open_text
 from tierwork.studio.booth.device import Device, input_devices
 from tierwork.studio.booth.folder import Folder
 from tierwork.studio.booth.prompt import Prompt, one_line
@@ -50,7 +50,7 @@ class Studio:
     ) -> None:
         if not (0 <= lead <= 60 and 0 <= tail <= 60):
             raise UsageError("--lead and --tail are seconds from 0 to 60")
-        source = Source.open(script, encoding=encoding)
+        source = open_text(script, language_code(language), encoding)
         section, self.findings = read_script(source), source.findings
         names = [*map(str, range(min(channels, 999)))] if isinstance(channels, int) else channels
         asked = {"language": language_code(language), "channels": names, "rate": rate, "bits": bits}

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.words import excerpt
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout import Layout, listed
 from tierwork.formats.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
 from tierwork.formats.lexicon import WORD_NAME
 from tierwork.formats.lexicon_writer import FORMS, write_lexicon
@@ -18,6 +18,7 @@ from tierwork.formats.wordlist import read_list
 from tierwork.lexicon.build import Built
 from tierwork.lexicon.sources import as_typed, open_text
 from tierwork.model.reference import Table
+from tierwork.phonetics.alphabet import load
 
 SHEETS = {"csv": ",", "tsv": "\t"}
 SEVERAL_WORDS = Rule(
@@ -60,15 +61,19 @@ def _are_words(cells: list[str]) -> bool:
     return len(cells) > 1 and all(cell.strip().isalpha() for cell in cells[:2])
 
 
-def form_for(output: StrPath | None, to: str | None, layout: Layout | None) -> str:
-    """The form that is named; else a table, if the file is called one; else the layout's own; else that of MFA."""
+def form_for(output: StrPath | None, to: str | None, layout: Layout | None, alphabet: str | None = None) -> str:
+    """The form that is named; a table, if the file is called one; the layout's, for its own alphabets; or MFA's."""
     if to and to.lower() not in (*FORMS, *SHEETS):
         raise unknown("form of lexicon", to, [*FORMS, *SHEETS])
     if not output:
         if to:
             raise UsageError("--to is the form of a file; name the file with -o")
         return "mfa"
-    its_own = layout.name.partition("-")[0] if layout else ""
+    its_own = (
+        layout.name.partition("-")[0]
+        if layout and (not alphabet or load(alphabet).name in listed(layout.alphabet))
+        else ""
+    )
     if to or suffix_of(output) in SHEETS:
         return to.lower() if to else suffix_of(output)
     return its_own if its_own in FORMS else "mfa"

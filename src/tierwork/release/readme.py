@@ -71,7 +71,7 @@ def record_of(target: Target, done: Done, tables: dict[str, int], earlier: dict[
     for position, (plan, _) in enumerate(done if target.layout.volume else ()):
         volumes.setdefault(target.volume(plan.attrs), []).append(position)
     whole = _figures_of(done)
-    automatic = {}
+    automatic: dict[str, str] = {}
     for role in ("words", "phones", "canonical"):
         before = next((earlier[name] for name in listed(getattr(target.source.roles, role)) if name in earlier), None)
         automatic |= {name: before for name in target.names(role) if before and name in whole.tiers}
@@ -149,7 +149,7 @@ def _files(record: Record, target: Target, others: Mapping[str, bytes]) -> Itera
         facts = layout.check.about(path)
         channels = [f"channel {n} is {name}" for n, name in enumerate(layout.channels) if "{channel}" in path]
         yield f"{path}: " + ", ".join(
-            filter(None, ["audio", facts.rate and f"{facts.rate} Hz", facts.coding, *channels])
+            filter(None, ["audio", f"{facts.rate} Hz" if facts.rate else None, facts.coding, *channels])
         )
     for output in target.outputs:
         yield f"{output.path}: {output.format}" + f", repeating the {output.kind.repeats} file" * bool(

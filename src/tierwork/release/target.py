@@ -107,7 +107,8 @@ class Target:
     def stated(self) -> set[str]:
         """The tiers that the layout names as the content of its files."""
         facts = self.layout.check
-        lists = (*(each.tiers for each in (*self.outputs, *facts.files, *facts.needs)), self.table_tiers)
+        lists = [*(each.tiers for each in self.outputs), *(each.tiers for each in facts.files)]
+        lists += [*(each.tiers for each in facts.needs), tuple(self.table_tiers)]
         compared = (name for same in facts.same for name in (same.one, same.other) if not name.startswith(ATTRIBUTE))
         return {*(name for names in lists for name in names), *compared}
 

@@ -7,7 +7,7 @@ from tierwork.base.findings import TOO_BIG
 from tierwork.base.words import excerpt
 from tierwork.formats.cells import Line, bare_name, filled, filled_lines, split_rows
 from tierwork.formats.prompts import read_prompts
-from tierwork.formats.source import Source
+from tierwork.formats.source import GARBLED_TEXT, Source
 from tierwork.formats.table import read_table
 from tierwork.lexicon.sources import as_typed
 from tierwork.model.reference import Table
@@ -29,15 +29,21 @@ _TEXTS = frozenset((*_SYNONYMS["prompt"], "topic"))
 _TOPIC = re.compile(r"\[(\d[\d:.,]* ?[a-z]*)\] *(.+)", re.IGNORECASE)
 _FESTIVAL = re.compile(r'\s*\(\s*\S+\s+".*"\s*\)\s*')
 _BITS = re.compile(r"\d+;[^;]*;.+;[^;]+")
-_NUMBERED = re.compile(r" *(\d+)[.)] +(\S.*)")
-_AFTER_AN_ID = re.compile(r"(?:\S+\t| *\d+[.)] +)([^\t]+)")
+_WITH_IDS = (
+    re.compile(r" *(?P<number>\d+)[.)]\s+(?P<text>\S.*)"),
+    re.compile(r"(?P<id>[\w.-]*\d) *[|;] *(?P<text>[^|\s][^|]*)(?:\|(?P<transcript>[^|]*))?"),
+    re.compile(r"(?P<id>0\d+|[^\W\d][\w-]*\d\d):? +(?P<text>\S.*)"),
+    re.compile(r"(?P<text>.*\S) \((?P<id>[^\W\d]+\d+)\)"),
+)
+"""The ways, besides a tab, in which people give a line its id."""
+_AFTER_A_TAB = re.compile(r"\S+\t([^\t]+)")
 
 
 def read_script(source: Source) -> Section:
     """Raises `ReadError` at the first fault: a session should not begin with a prompt missing."""
     is_xml = source.suffix == ".xml" or re.match(r"\s*<(\?xml|!DOCTYPE|script|session)", source.head)
     script = read_speechrecorder(source) if is_xml else Section(tuple(_from_text(source)))
-    if error := next((each for each in source.findings if each.severity == "error"), None):
+    if error := next((f for f in source.findings if f.severity == "error" or f.code == GARBLED_TEXT.code), None):
         raise source.error(error.message, error.line)
     seen: dict[str, Prompt] = {}
     for prompt in script.prompts():
@@ -53,8 +59,8 @@ def listed_prompts(source: Source) -> list[str]:
     lines = [(number, text) for number, text in filled_lines(source)[0] if text.strip()]
     if table := _table(source, lines):
         return [text for row in table if (text := _named(row, table.columns).get("prompt"))]
-    found = [match[1] for _, text in lines if (match := _AFTER_AN_ID.fullmatch(text))]
-    return found if len(found) == len(lines) else []
+    found = [match[1] for _, text in lines if (match := _AFTER_A_TAB.fullmatch(text))]
+    return found if len(found) == len(lines) else [row["prompt"] for _, row in _with_ids(lines)]
 
 
 def _from_text(source: Source) -> Iterator[Prompt]:
@@ -98,16 +104,30 @@ def _table(source: Source, lines: list[Line]) -> Table | None:
 def _plain_rows(source: Source, lines: list[Line]) -> list[tuple[int | None, dict[str, str]]]:
     """A prompt a line. Either every line starts with an id, or none does."""
     rows = [(number, filled(cells)) for number, cells in split_rows(lines, "\t") if filled(cells)]
+    if len(rows) > 1 and (found := _with_ids([line for line in lines if line[1].strip()])):
+        return found
     if any(len(cells) > 1 for _, cells in rows):
         for number, cells in rows:
             if len(cells) != 2:
                 message = f"{excerpt(' '.join(cells))} is not an id, a tab and a prompt"
                 raise source.error(f"{message}; give every line an id or none, or name the columns in a header", number)
         return [(number, {"id": id, "prompt": text}) for number, (id, text) in rows]
-    numbered = [(number, found) for number, text in lines if (found := _NUMBERED.fullmatch(text))]
-    if len(numbered) == len(rows) > 1:
-        return [(number, {"id": found[1].zfill(4), "prompt": found[2]}) for number, found in numbered]
     return [(number, {"prompt": text}) for number, text in lines if text.strip()]
+
+
+def _with_ids(lines: list[Line]) -> list[tuple[int | None, dict[str, str]]]:
+    """The rows, if every line has its id in the same way."""
+    for form in _WITH_IDS:
+        rows: list[tuple[int | None, dict[str, str]]] = []
+        for number, text in lines:
+            if not (found := form.fullmatch(text.rstrip())):
+                break
+            cells = found.groupdict()
+            row = {"id": cells.get("id") or cells["number"].zfill(4), "prompt": cells["text"]}
+            rows.append((number, row | ({"transcript": cells["transcript"]} if cells.get("transcript") else {})))
+        else:
+            return rows
+    return []
 
 
 def _named(row: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:

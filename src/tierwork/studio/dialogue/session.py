@@ -1,6 +1,7 @@
 """The files of one dialogue: each turn as SPHERE in A-law and in PCM, with TAXI's header fields."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -9,8 +10,17 @@ from tierwork.audio.handle import Header
 from tierwork.audio.sphere_header import render_header
 from tierwork.audio.write import SAMPLE_FIELDS, write_audio
 from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, Rule
 from tierwork.base.output import new_file
 from tierwork.studio.dialogue.protocol import Turn
+
+EARLIER_TEXTS = Rule(
+    "DIA007",
+    "transcripts-of-an-earlier-split",
+    "warning",
+    "The session had been transcribed before its turns were replaced. The texts are kept, and now pass for those of "
+    "the new turns. Unless this is the same call, cut at the same keys, correct or delete them.",
+)
 
 _FIELDS = {
     "database_id": "TAXI",
@@ -51,3 +61,10 @@ def remove_other_turns(folder: Path, kept: set[str]) -> None:
     for path in list(folder.iterdir()):
         if (found := _TURN_FILE.fullmatch(path.name)) and found[1].upper() not in kept:
             path.unlink()
+
+
+def earlier_texts(corpus: Path, session: int) -> Iterator[Finding]:
+    """A warning if the corpus's table of transcripts already has rows of the session."""
+    table, row = corpus / "doc/TRANS.TXT", rf"(?im)^{session:04}(?:DP|CL)\d"
+    if table.is_file() and re.search(row.encode(), table.read_bytes()):
+        yield EARLIER_TEXTS.finding(f"it has transcripts of session {session:04} from before this split", table)
