@@ -271,3 +271,13 @@ def test_a_bundle_s_unknown_keys_stay_with_their_item(tmp_path):
     draft.delete("T", 0)
     draft.save()
     assert json.loads(path.read_text())["levels"][0]["items"] == items[1:]
+
+
+@pytest.mark.parametrize(("word", "links"), [(0, "0;1"), (1, "0;1"), (2, "1;2")])
+def test_a_noise_keeps_its_place_when_a_word_beside_it_goes(tmp_path, word, links):
+    words = "".join(f"ORT: {n} {label}\n" for n, label in enumerate("abcd"))
+    path = put(tmp_path / "x.par", f"LHD: Partitur 1.3\nSAM: 1000\nLBD:\n{words}NOI: 1;2 [int]\n")
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.delete("ORT", word)
+    draft.save()
+    assert path.read_text().splitlines()[-1].split() == ["NOI:", links, "[int]"]

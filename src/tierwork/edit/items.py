@@ -60,8 +60,19 @@ def deleted(stated: Annotation, position: int, item: int) -> Annotation:
             both = {(link.parent, pair[0]), (link.child, pair[1])}
             doomed |= {end for end in both if (position, item) in both and stated.tiers[end[0]].kind == "symbol"}
     for tier, each in sorted(doomed, reverse=True):
-        edited = splice(edited, tier, each, each + 1, [])
+        edited = splice(_bypassed(edited, tier, each), tier, each, each + 1, [])
     return respelled(stated, edited)
+
+
+def _bypassed(stated: Annotation, position: int, item: int) -> Annotation:
+    """What stands after an item stands after the one before it instead, and the reverse."""
+    relations = []
+    for link in stated.relations:
+        other = item + {"after": -1, "before": 1}.get(link.kind, 0)
+        if link.parent == position and other != item and 0 <= other < len(stated.tiers[position]):
+            link = with_pairs(link, [(other if parent == item else parent, child) for parent, child in link.pairs])
+        relations.append(link)
+    return replace(stated, relations=tuple(relations))
 
 
 def _around(tier: Tier, time: float) -> int | None:
