@@ -190,6 +190,7 @@ FAULTS = {
         ("COPY003", "TRANS.TXT:2", edit("TRANS.TXT", "a cab", "a car")),
         ("COPY001", f"{T}.par:", edit(f"{T}.par", "cab", "car")),
         ("COPY003", "stands after", edit(f"{T}.par", r"(NOI:\s)\S+", r"\g<1>4;5")),
+        ("SET008", "TRANS.TXT", edit("TRANS.TXT", "ü", b"\xfc")),
         ("META011", "DE>EN", edit(f"{T}.par", "EN>DE", "DE>EN")),
         ("SET001", "no such file for de", remove("PRON_DE.LEX")),
         ("SET001", "no such file for en", remove("WORDS_EN.TXT")),
@@ -354,6 +355,15 @@ def test_a_layout_supplies_its_facts(damaged, tmp_path):
 )
 def test_what_a_manual_allows_is_no_fault(damaged, layout, damage):
     assert serious(damaged(layout, damage)) == []
+
+
+def test_corrected_phones_are_checked_and_an_aligner_s_are_not(clean, tmp_path):
+    draft = tierwork.open(clean["bits-us"], overlay=tmp_path).edit(B)
+    draft.relabel("SAP", 2, "ZZ")
+    draft.save()
+    labels("US10010001.TextGrid", words=None, phones=ARPABET)(tmp_path)
+    (finding,) = tierwork.open(clean["bits-us"], overlay=tmp_path).check(select="LAB001").findings
+    assert (finding.recording, finding.message) == (B, "'ZZ' is not in PHONEME.TBL")
 
 
 def test_two_faults_in_one_file_are_both_found(damaged):

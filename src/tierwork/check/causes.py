@@ -25,10 +25,10 @@ def condensed(findings: Iterable[Finding]) -> list[Finding]:
     by_recording: dict[str | None, list[Finding]] = {}
     for finding in unique:
         causes = checks()[finding.code].after_line if finding.code in checks() else ()
-        is_explained = any((finding.path, finding.line, code) in lines for code in causes)
-        if not is_explained and (finding.path, finding.code) not in replaced:
+        if not any((finding.path, finding.line, code) in lines for code in causes):
             by_recording.setdefault(finding.recording, []).append(finding)
-    kept = _pooled([finding for found in by_recording.values() for finding in _unexplained(found)])
+    unexplained = (finding for found in by_recording.values() for finding in _unexplained(found))
+    kept = _pooled([finding for finding in unexplained if (finding.path, finding.code) not in replaced])
     return _capped(sorted(kept, key=lambda f: (_RANKS[f.severity], f.code, f.path or "", f.line or 0, f.start or 0)))
 
 

@@ -75,12 +75,16 @@ def gather(case: Case, misspelled: Container[tuple[str | None, int | None]], use
 
 
 def _phones(case: Case) -> _Seen:
-    """The alphabet, or nothing where the layout names none, and the label."""
+    """The alphabet, or nothing where the layout names none, and the label.
+
+    An overlay may be an aligner's, in another alphabet, so it counts only if it is a main file of the layout.
+    """
+    foreign = {path for path, kind in case.group.overlays if kind.repeats or kind not in case.layout.annotations}
     names = listed(case.group.attrs.get("alphabet") or case.layout.alphabet)
     for part in case.loader.cast.phones:
         labels, items = part.of(case.tiers).labels, case.phones[part.position]
         name = alphabet.best({labels[item] for item in items}, names).name if names else ""
-        if case.tiers[part.position].name not in case.loader.assembly.overlaid:
+        if case.at(part.position).path not in foreign:
             yield from (((name, labels[item].strip()), part.position, item) for item in items)
 
 

@@ -49,7 +49,7 @@ class Check:
     after_line: tuple[str, ...] = ()
     """Codes whose findings explain this rule's on the same line."""
     replaces: tuple[str, ...] = ()
-    """Codes of readers' findings that say less about the same file."""
+    """Codes of findings that say less about the same file."""
     listens: bool = False
     """Whether it needs the samples, and not only the headers."""
     folded: bool = False

@@ -172,8 +172,8 @@ class Viewer:
         return future.result() if future.done() else None
 
     def _examine(self, jobs: int) -> Background:
-        steps = {"survey": partial(survey, self.contents, jobs), "findings": partial(check, self.contents, jobs)}
-        return Background(steps, apart=jobs > 1)
+        surveying, checking = partial(survey, self.contents, jobs), partial(check, self.contents, jobs)
+        return Background({"survey": surveying, "findings": checking}, apart=jobs > 1)
 
     def _journals(self) -> list[tuple[int, ...]]:
         """Every save changes one."""

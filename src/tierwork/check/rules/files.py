@@ -98,12 +98,13 @@ def _missing_lexica(survey: Survey) -> Faults:
     """Where one kind of file stands for several, as for each language, those that the layout's `lexica` name."""
     held = [(m.kind, m) for m in survey.contents.others if isinstance(m.kind, Tables | Lexica) and "{" in m.kind.name]
     names = {fill(kind.name, match.fields) for kind, match in held}
-    for facts in survey.facts.lexica:
+    spoken = {language for language, _ in survey.uses["word"]}
+    for facts in (facts for facts in survey.facts.lexica if facts.language in spoken):
         for name in filter(None, (facts.name, facts.word_list)):
             alike = [match.file.path for kind, match in held if name.startswith(kind.name.partition("{")[0])]
             if alike and name not in names:
                 folder, other = os.path.split(alike[0])
-                yield Place(folder), f"it has {other}, but no such file for {facts.language or name}"
+                yield Place(folder), f"it has {other}, but no such file for {facts.language}"
 
 
 @corpus_rule("SET002", "note")
