@@ -15,6 +15,7 @@ from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.edit import items, journal
 from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
+from tierwork.edit.history import History
 from tierwork.edit.labels import relabelled, with_attribute
 from tierwork.edit.praat import merged
 from tierwork.edit.save import Store, journal_folders
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Draft:
+class Draft(History[Annotation]):
     """A recording's annotation while it is being corrected. `Corpus.edit` makes one; `save` writes it.
 
     A tier is given by name or position, and an item by position, as in `annotation`. Each method is one step to
@@ -42,11 +43,10 @@ class Draft:
         self._store = Store(contents, self._loader.group, in_place=in_place)  # First, so that no change is missed.
         self._author, self._on_save = author, on_save
         self._sources = list(self._loader.assembly.sources)
-        self._stated = self._saved = self._loader.assembly.annotation
+        self._saved = self._loader.assembly.annotation
+        super().__init__(self._saved)
         self._shown = self._loader.annotation
         self._attributes: set[Part] = set()
-        self._done: list[Annotation] = []
-        self._undone: list[Annotation] = []
 
     def __repr__(self) -> str:
         return f"<Draft of {self._loader.group.id}: {'unsaved edits' if self.changed else 'as saved'}>"
@@ -59,15 +59,7 @@ class Draft:
     @property
     def changed(self) -> bool:
         """Whether there is anything to save."""
-        return self._stated != self._saved
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
+        return self._state != self._saved
 
     def limits(self, tier: str | int, item: int, edge: Side = "start", *, alone: bool = False) -> Span:
         """The earliest and the latest time that `move` accepts."""
@@ -81,47 +73,36 @@ class Draft:
         `snap` is `sample`, `zero` for the nearest positive zero crossing, or None.
         """
         boundary = self._boundary(tier, item, edge, alone)
-        self._step(moved(self._stated, boundary, snapped(self._loader, self._time(time), snap, boundary.limits)))
+        self._step(moved(self._state, boundary, snapped(self._loader, self._time(time), snap, boundary.limits)))
 
     def insert(
         self, tier: str | int, time: float, label: str = "", *, end: float | None = None, snap: Snap = "sample"
     ) -> None:
         """Add a point, or a boundary after which the interval has `label`. With `end`, add an interval in a gap."""
         start, stop = (None if t is None else snapped(self._loader, self._time(t), snap, (0, inf)) for t in (time, end))
-        stated = replace(self._stated, span=self._shown.span)
+        stated = replace(self._state, span=self._shown.span)
         edited = items.inserted(stated, self._position(tier), start or 0.0, stop, label)
-        self._step(replace(edited, span=self._stated.span))
+        self._step(replace(edited, span=self._state.span))
 
     def delete(self, tier: str | int, item: int, edge: Side | None = None) -> None:
         """Delete a point or an item; or with `edge`, that boundary, which joins the item with its neighbour."""
         at = self._edge(tier, item, edge or "start")
-        self._step(items.joined(self._stated, at) if edge else items.deleted(self._stated, at.tier, at.item))
+        self._step(items.joined(self._state, at) if edge else items.deleted(self._state, at.tier, at.item))
 
     def relabel(self, tier: str | int, item: int, label: str, *, attribute: str | None = None) -> None:
         """Change an item's label, or with `attribute` one of its other texts, such as an emuDB word's `Text`."""
         at = self._edge(tier, item, "start")
         if attribute is None:
-            self._step(relabelled(self._stated, at.tier, at.item, label))
+            self._step(relabelled(self._state, at.tier, at.item, label))
         else:
-            self._step(with_attribute(self._stated, at.tier, at.item, attribute, label))
+            self._step(with_attribute(self._state, at.tier, at.item, attribute, label))
             self._attributes.add(Part(at.tier, attribute))
 
     def merge(self, path: StrPath) -> list[Finding]:
         """Take in a TextGrid that was exported and then corrected, keeping the links. Returns what did not fit."""
-        edited, findings = merged(self._stated, self._shown, read(path))
+        edited, findings = merged(self._state, self._shown, read(path))
         self._step(edited)
         return findings
-
-    def undo(self) -> None:
-        """Take back the last step, if there is one. That works after saving too."""
-        if self._done:
-            self._undone.append(self._stated)
-            self._show(self._done.pop())
-
-    def redo(self) -> None:
-        if self._undone:
-            self._done.append(self._stated)
-            self._show(self._undone.pop())
 
     def save(self) -> Report:
         """Write the edits in each file's own format, with its repeats, and note them in the journal.
@@ -130,19 +111,19 @@ class Draft:
         edit. Then nothing is written, and the draft stays as it is.
         """
         before, loader = self._resolved(self._saved), self._loader
-        pairs = enumerate(zip(self._saved.tiers, self._stated.tiers, strict=True))
+        pairs = enumerate(zip(self._saved.tiers, self._state.tiers, strict=True))
         edited = {n for n, (old, new) in pairs if old != new}
-        edited |= {link.child for link in self._stated.relations if link not in self._saved.relations}
+        edited |= {link.child for link in self._state.relations if link not in self._saved.relations}
         if not (changed := sorted(n for n in edited if self._sources[n])):
             return Report("", {"files": 0, "changes": 0})
         shown = [new for old, new in zip(before.tiers, self._shown.tiers, strict=True) if old != new]
         rate = found[0].rate if (found := loader.supplier(0)) else None
-        emptied = [tier.name for tier in self._stated.tiers if not len(tier)]
-        plan = self._store.plan(self._stated, self._sources, changed, shown, rate, emptied)
+        emptied = [tier.name for tier in self._state.tiers if not len(tier)]
+        plan = self._store.plan(self._state, self._sources, changed, shown, rate, emptied)
         was, now = map(self._with_attribute_tiers, (before, self._shown))
         changes = list(journal.changes(was, now, loader.group.id, self._author or getpass.getuser()))
         folder = self._store.write(plan, changes)
-        self._saved, self._sources = self._stated, [plan.sources.get(n, was) for n, was in enumerate(self._sources)]
+        self._saved, self._sources = self._state, [plan.sources.get(n, was) for n, was in enumerate(self._sources)]
         self._on_save()
         counts = {"files": len(plan.files), "changes": len(changes)}
         return Report(os.fspath(folder), counts, tuple(plan.losses), tuple(plan.findings))
@@ -152,14 +133,8 @@ class Draft:
         added = (replace(part.of(annotation.tiers), name=part.attribute or "") for part in sorted(self._attributes))
         return replace(annotation, tiers=(*annotation.tiers, *added))
 
-    def _step(self, edited: Annotation) -> None:
-        if edited != self._stated:
-            self._done.append(self._stated)
-            self._undone.clear()
-            self._show(edited)
-
-    def _show(self, stated: Annotation) -> None:
-        self._stated, self._shown = stated, self._resolved(stated)
+    def _show(self, state: Annotation) -> None:
+        self._state, self._shown = state, self._resolved(state)
 
     def _resolved(self, stated: Annotation) -> Annotation:
         loader = Loader(self._loader.group, self._loader.layout)
@@ -167,7 +142,7 @@ class Draft:
         return loader.annotation
 
     def _position(self, tier: str | int) -> int:
-        names = [each.name for each in self._stated.tiers]
+        names = [each.name for each in self._state.tiers]
         if tier not in (*names, *range(len(names))):
             raise unknown("tier", str(tier), names)
         position = names.index(tier) if isinstance(tier, str) else tier
@@ -177,7 +152,7 @@ class Draft:
 
     def _edge(self, tier: str | int, item: int, side: Side) -> Edge:
         position = self._position(tier)
-        name, size = self._stated.tiers[position].name, len(self._stated.tiers[position])
+        name, size = self._state.tiers[position].name, len(self._state.tiers[position])
         if not -size <= item < size:
             raise UsageError(f"{name} has no item {item}; it has {size:,}, counted from 0")
         if side not in ("start", "end"):
@@ -185,7 +160,7 @@ class Draft:
         return Edge(position, item % size, side)
 
     def _boundary(self, tier: str | int, item: int, side: Side, alone: bool) -> Boundary:
-        return boundary_at(self._stated, self._shown, self._edge(tier, item, side), alone=alone)
+        return boundary_at(self._state, self._shown, self._edge(tier, item, side), alone=alone)
 
     def _time(self, time: float) -> float:
         if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):

@@ -8,6 +8,7 @@ from functools import cached_property
 from tierwork.base.errors import ConflictError, UsageError
 from tierwork.corpus.recording import Loader
 from tierwork.edit import journal
+from tierwork.edit.history import History
 from tierwork.edit.save import Store, write_all
 from tierwork.edit.transcribing import lines as steps
 from tierwork.edit.transcribing.broadcast import Broadcast
@@ -22,7 +23,7 @@ from tierwork.model.report import Report
 from tierwork.model.tier import Tier
 
 
-class Timeline:
+class Timeline(History[Broadcast]):
     """A long recording's transcript as `lines`, which cover it without gaps. `Transcription.timeline` makes one.
 
     A recording without a transcript starts from the proposed pauses and drop-outs. A line is given by its position.
@@ -44,18 +45,16 @@ class Timeline:
         else:
             self._path, self._saved = places.new_path(group, ".utf"), None
         head = {"language": group.attrs.get("language"), "air_date": group.attrs.get("date"), "scribe": author}
-        self._now = self._saved or Broadcast((), Kept({key: value for key, value in head.items() if value}))
+        super().__init__(self._saved or Broadcast((), Kept({key: value for key, value in head.items() if value})))
         if not self._saved:
-            self._now = replace(self._now, lines=proposed(self._gaps, seconds, self.new_speaker()))
-        self._done: list[Broadcast] = []
-        self._undone: list[Broadcast] = []
+            self._state = replace(self._state, lines=proposed(self._gaps, seconds, self.new_speaker()))
 
     def __repr__(self) -> str:
         return f"<Timeline of {self._group.id}: {'unsaved' if self.changed else 'as saved'}>"
 
     @property
     def lines(self) -> Lines:
-        return self._now.lines
+        return self._state.lines
 
     @property
     def pauses(self) -> tuple[tuple[float, float], ...]:
@@ -70,15 +69,7 @@ class Timeline:
     @property
     def changed(self) -> bool:
         """Whether there is anything to save."""
-        return self._now != self._saved
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
+        return self._state != self._saved
 
     def new_speaker(self) -> str:
         """An unused name for a voice that is not named: VOA's `sp2_0209`, or with the recording's name for the date."""
@@ -89,46 +80,35 @@ class Timeline:
 
     def write(self, line: int, text: str) -> None:
         """Give a line its text, in UTF's markup. A noise that touches a word, as in `dnes[NOISE`, lies over it."""
-        self._step(steps.with_text(self.lines, self._position(line), tidied(text)))
+        self._change(steps.with_text(self.lines, self._position(line), tidied(text)))
 
     def mark(self, time: float, *, offset: int | None = None) -> int:
         """Add a time mark, and return the new line's position. That takes the text from the character `offset` on."""
         lines, position = steps.with_mark(self.lines, time, offset)
-        self._step(lines)
+        self._change(lines)
         return position
 
     def move(self, line: int, time: float) -> None:
         """Move a line's start, and the end of the one before."""
-        self._step(steps.moved(self.lines, self._position(line), time))
+        self._change(steps.moved(self.lines, self._position(line), time))
 
     def turn(self, line: int, speaker: str, *, sex: str | None = None) -> None:
         """Start a speaker's turn at a line. It lasts until the next turn or section."""
         name = _name(speaker)
         lines = steps.with_turn(self.lines, self._position(line), name)
-        self._step(steps.with_speaker(lines, name, name, sex) if sex else lines)
+        self._change(steps.with_speaker(lines, name, name, sex) if sex else lines)
 
     def section(self, line: int, type: str = "report") -> None:
         """Start a `report` or `filler` at a line; or make that line `nontrans`, `dropout`, `cut-off` or `cut-in`."""
-        self._step(steps.with_section(self.lines, self._position(line), type, self.new_speaker()))
+        self._change(steps.with_section(self.lines, self._position(line), type, self.new_speaker()))
 
     def join(self, line: int) -> None:
         """Take back one level of the boundary before a line: the section, then the turn, then the time mark."""
-        self._step(steps.joined(self.lines, self._position(line)))
+        self._change(steps.joined(self.lines, self._position(line)))
 
     def speaker(self, speaker: str, *, name: str | None = None, sex: str | None = None) -> None:
         """Rename a speaker in all their turns, or state that they are `female`, `male` or a `child`."""
-        self._step(steps.with_speaker(self.lines, speaker, speaker if name is None else _name(name), sex))
-
-    def undo(self) -> None:
-        """Take back the last step, if there is one. That works after saving too."""
-        if self._done:
-            self._undone.append(self._now)
-            self._now = self._done.pop()
-
-    def redo(self) -> None:
-        if self._undone:
-            self._done.append(self._now)
-            self._now = self._undone.pop()
+        self._change(steps.with_speaker(self.lines, speaker, speaker if name is None else _name(name), sex))
 
     def save(self) -> Report:
         """Write the transcript as UTF, and note the changes in the journal.
@@ -138,8 +118,8 @@ class Timeline:
         group, folder = self._group, self._places.home(self._path)
         if not self.changed:
             return Report(os.fspath(folder), {"files": 0, "changes": 0})
-        data = self._now.to_bytes(self._path)
-        old, new = (_for_journal(each.lines if each else ()) for each in (self._saved, self._now))
+        data = self._state.to_bytes(self._path)
+        old, new = (_for_journal(each.lines if each else ()) for each in (self._saved, self._state))
         changes = list(journal.changes(old, new, group.id, self._author))
         with taking_turns(folder):
             if self._is_outdated():
@@ -149,7 +129,7 @@ class Timeline:
             refuse_foreign(group, self._path)
             write_all(folder, {self._path: data}, changes)
             self._places.include(group, self._path)
-            self._stamps, self._saved = stamps(files_of(group)), self._now
+            self._stamps, self._saved = stamps(files_of(group)), self._state
         self._on_save()
         return Report(os.fspath(folder), {"files": 1, "changes": len(changes)})
 
@@ -166,11 +146,8 @@ class Timeline:
             raise UsageError(f"there is no line {line}; there are {len(self.lines):,}, counted from 0")
         return line % len(self.lines)
 
-    def _step(self, lines: Lines) -> None:
-        if lines != self.lines:
-            self._done.append(self._now)
-            self._undone.clear()
-            self._now = replace(self._now, lines=lines)
+    def _change(self, lines: Lines) -> None:
+        self._step(replace(self._state, lines=lines))
 
 
 def _transcript_file(loader: Loader) -> str | None:

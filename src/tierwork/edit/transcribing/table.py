@@ -75,7 +75,9 @@ class TranscriptTable:
                 continue
             if back.rows == (*table.rows[:at], row, *table.rows[at + 1 :]) and _errors(back) <= _errors(table):
                 return {path: data}
-        hint = f"; take {self._kind.separator} out of the text" if self._kind.separator else ""
+        hint = "; save the table without unnamed columns, and without line breaks in its cells"
+        if marks := [mark for mark in SEPARATORS if any(mark in text for text in row.values())]:
+            hint = f"; take {self._kind.separator if self._kind.separator in marks else marks[0]} out of the text"
         raise WriteError(f"{path} is not saved: the row of {group.id} would be read back as another{hint}")
 
     def _candidates(self, source: Source, table: Table, row: Mapping[str, str], line: int | None) -> Iterator[bytes]:
