@@ -176,7 +176,7 @@ def test_further_words_on_a_line_are_reported(tmp_path):
     "text",
     [
         "cat\t/kæt/\nread\t/ɹid/, /ɹɛd/\n",
-        "cat [cat] K AE T\nread [read] R IY D\nread [] R EH D\n",
+        "cat [kitten] K AE T\nread [read] R IY D\nread [] R EH D\n",
         "cat 1 K AE T\nread 0.5 R EH D\nread 1 R IY D\n",
         "cat\t1\tK AE T\nread\t0.5\tR EH D\nread\t1\tR IY D\n",
     ],

@@ -74,6 +74,7 @@ class _Habits:
 
     def is_prose(self, text: str) -> bool:
         """Whether what stands in the place of a pronunciation cannot be one."""
+        text = found[2] if (found := _OUTPUT.fullmatch(text)) else text
         if self._phones is None:
             return " " in text and bool(_PROSE.search(text))
         return any(_PROSE.search(phone) and phone not in self._phones for phone in _PHONE.findall(text))
