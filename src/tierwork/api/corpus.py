@@ -248,9 +248,9 @@ class Corpus:
 
     def lexicon_stats(self, **options: Any) -> dict[str, Any]:
         """The lexica's sizes and coverage, as `tierwork lexicon stats --json` prints them; see docs/lexicon.md."""
-        from tierwork.api.lexicon import lexicon_stats
+        from tierwork.api.lexicon import stats_of_corpus
 
-        return lexicon_stats(self._contents, **options)
+        return stats_of_corpus(self._contents, **options)
 
     def edit(self, id: str, *, in_place: bool = False, author: str | None = None) -> "Draft":
         """Start correcting a recording. Saves go to the last overlay, or with `in_place` to the files themselves.

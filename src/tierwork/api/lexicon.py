@@ -132,21 +132,21 @@ def lexicon_pronounce(
     return _result(built, pronouncer, counts, output, form, overwrite, findings)
 
 
-def lexicon_stats(
-    contents: Contents | StrPath,
+def lexicon_stats(path: StrPath, *, language: str | None = None, encoding: str | None = None) -> dict[str, Any]:
+    """The size, the variants and the phones of a lexicon file."""
+    alone = pronouncer_for(None, [path], language, encoding=encoding)
+    return {"lexica": [describe_lexicon(alone.lexica[0])], "coverage": [], **_found(alone.findings)}
+
+
+def stats_of_corpus(
+    contents: Contents,
     *,
     lexicon: Paths = (),
     language: str | None = None,
     encoding: str | None = None,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """The size, the variants and the phones of a lexicon file; or of a corpus's lexica, with what they cover.
-
-    Any that `lexicon` names take the place of the corpus's own.
-    """
-    if not isinstance(contents, Contents):
-        alone = pronouncer_for(None, [contents], language, encoding=encoding)
-        return {"lexica": [describe_lexicon(alone.lexica[0])], "coverage": [], **_found(alone.findings)}
+    """The same for a corpus's lexica, with what they cover. Any that `lexicon` names take the place of its own."""
     given = _paths(lexicon)
     stated = [chosen_language(contents, language)] if language else languages_of(contents) or (None,)
     first = pronouncer_for(contents, given, language, encoding=encoding)
