@@ -294,3 +294,11 @@ def test_a_studio_s_channels_go_by_their_names(run):
     run("export", "rec", "--to", "bits-us", "-o", "out", "--allow-missing")
     for path, seed in zip(sorted(Path("out").rglob("*.wav")), (1, 2, 0), strict=True):
         assert (samples_of(path)[0] == voice(seed, rate=48000)).all()
+
+
+def test_an_anonymous_speaker_is_chosen_by_the_id_in_the_file(run):
+    speech("voa/voa_cze_19990209.wav", 1, seconds=2)
+    utf("voa/voa_cze_19990209.utf", report(0, 1, ["ano"], "sp1_0209") + report(1, 2, ["ne"], "sp2_0209"))
+    options = ("--layout", "voa-czech", "--speaker", "sp2_0209", "--allow-missing")
+    run("export", "voa", *options, "--to", "timit", "-o", "out")
+    assert [text(path) for path in Path("out").rglob("SX*.TXT")] == ["0 16000 ne\n"]

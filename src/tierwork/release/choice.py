@@ -21,6 +21,7 @@ class Choice:
         if self.hits is None and not (self.options.speaker or self.options.attribute):
             return list(surveyed)
         voices = ((each.group, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
+        speakers = {**{id.rpartition("/")[2]: attrs for id, attrs in speakers.items()}, **speakers}
         refuse_strangers(voices, speakers, self.options)
         chosen = [
             Surveyed(each.group, plans, each.speakers, each.findings)
@@ -38,7 +39,9 @@ class Choice:
 
 
 def _voices(plan: Plan) -> list[str]:
-    return [id for id in (plan.speaker, *plan.speakers) if id]
+    """A speaker who is known only within a recording may be named with its id or without."""
+    ids = [id for id in (plan.speaker, *plan.speakers) if id]
+    return [*ids, *(id.removeprefix(f"{plan.source}/") for id in ids)]
 
 
 def _holds(plan: Plan, start: float | None, end: float | None, speaker: str | None) -> bool:
