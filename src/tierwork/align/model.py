@@ -14,6 +14,7 @@ from tierwork.align.cues import CUES
 from tierwork.align.features import SIZE
 from tierwork.align.refiner import Refiner
 from tierwork.base.findings import StrPath
+from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
 
 VERSION = 1
@@ -55,9 +56,9 @@ def to_bytes(model: Model) -> bytes:
 
 def from_bytes(data: bytes) -> Model:
     """Raises `ValueError` for anything but a whole model of this version or an earlier one."""
-    if (version := msgspec.json.decode(data, type=_Head).version) > VERSION:
+    if (version := decode_json(data, _Head).version) > VERSION:
         raise ValueError(f"it has version {version}, and this tierwork reads up to {VERSION}; upgrade tierwork")
-    file = msgspec.json.decode(data, type=_File)
+    file = decode_json(data, _File)
 
     def array(name: str, *shape: int) -> NDArray[Any]:
         stated, numbers = file.arrays.get(name, ((), b""))

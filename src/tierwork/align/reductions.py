@@ -12,6 +12,7 @@ from tierwork.align.units import units_of
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.formats.source import Source
+from tierwork.formats.toml_text import parse_toml
 from tierwork.lexicon.languages import same_language
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.phonetics.ipa import CLASSES, classes_of
@@ -47,8 +48,8 @@ def load_reductions(name: StrPath) -> tuple[Reduction, ...]:
     if not os.path.exists(path):
         raise unknown("file or set of rules", os.fspath(name), shipped)
     try:
-        found = msgspec.toml.decode(Source.open(path).text, type=_File)
-    except msgspec.DecodeError as error:
+        found = msgspec.convert(parse_toml(Source.open(path).text), _File)
+    except (ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{path} is not a file of reduction rules in version {VERSION}: {error}") from error
     for number, rule in enumerate(found.rules, 1):
         contexts = [each for each in f"{rule.after} {rule.before}".split() if each not in (*CLASSES, _EDGE)]
