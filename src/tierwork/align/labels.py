@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from tierwork.align.units import GARBAGE, PAUSE, units_of
-from tierwork.corpus.layout import listed
+from tierwork.base.arguments import listed
 from tierwork.corpus.recording import Loader
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.ipa import classes_of

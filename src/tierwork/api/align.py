@@ -1,7 +1,6 @@
 """Aligning a corpus, and writing the result as an overlay."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import fsum
 from pathlib import Path
@@ -13,6 +12,7 @@ from tierwork.align.partitur import as_partitur
 from tierwork.align.reductions import load_reductions
 from tierwork.align.result import Aligned
 from tierwork.align.tiers import as_confidences, as_grid
+from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file, new_folder, refuse_existing
@@ -46,9 +46,9 @@ def align_corpus(
     contents: Contents,
     output: StrPath,
     *,
-    lexicon: StrPath | Sequence[StrPath] = (),
+    lexicon: Paths = (),
     language: str | None = None,
-    learn_from: StrPath | Sequence[StrPath] = (),
+    learn_from: Paths = (),
     model: StrPath | None = None,
     save_model: StrPath | None = None,
     reductions: StrPath | None = None,
@@ -64,14 +64,14 @@ def align_corpus(
     if save_model:
         contents.refuse_inside(save_model)
         refuse_existing(save_model, overwrite=overwrite)
-    if any(Path(output).resolve() == Path(folder).resolve() for folder in _several(learn_from)):
+    if any(Path(output).resolve() == Path(folder).resolve() for folder in listed(learn_from)):
         raise UsageError(f"{output} holds the corrections to learn from; write the new alignment to another folder")
     with new_folder(output, overwrite=overwrite) as folder:
         plan = plan_alignment(
             contents,
-            pronouncer_for(contents, _several(lexicon), language),
+            pronouncer_for(contents, listed(lexicon), language),
             model=load_model(model) if model else None,
-            teachers=[_teacher(contents, path) for path in _several(learn_from)],
+            teachers=[_teacher(contents, path) for path in listed(learn_from)],
             reductions=load_reductions(reductions) if reductions else (),
             channel=channel,
             snap=snap,
@@ -100,10 +100,6 @@ def align_corpus(
         unknown=dict(plan.unknown.most_common()),
         by_rule=dict(plan.by_rule.most_common()),
     )
-
-
-def _several(paths: StrPath | Sequence[StrPath]) -> Sequence[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
 def _teacher(contents: Contents, path: StrPath) -> Contents:

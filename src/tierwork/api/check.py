@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule, StrPath, has_errors
 from tierwork.base.output import new_file, refuse_existing
@@ -143,7 +144,7 @@ def explain(name: str = "all") -> list[Rule]:
 
 
 def _names(given: Names) -> list[str]:
-    return [name for text in ([given] if isinstance(given, str) else given) for name in text.replace(",", " ").split()]
+    return [name for text in listed(given) for name in text.replace(",", " ").split()]
 
 
 def _chosen(contents: Contents, select: list[str], ignore: list[str]) -> Callable[[str], bool]:

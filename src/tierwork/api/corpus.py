@@ -1,11 +1,11 @@
 """A whole corpus."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tierwork.api.recording import Recording
+from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 def open(
     *roots: StrPath,
     layout: StrPath | None = None,
-    overlay: StrPath | Iterable[StrPath] = (),
+    overlay: Paths = (),
     pattern: str | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
@@ -48,12 +48,11 @@ def open(
     - `encoding`: that of any text which is not Unicode.
     - `follow_links`: also read what symbolic links lead to outside the roots.
     """
-    overlays = [overlay] if isinstance(overlay, str | os.PathLike) else overlay
     return Corpus(
         open_contents(
             roots,
             layout=layout,
-            overlay=overlays,
+            overlay=listed(overlay),
             pattern=pattern,
             speakers=speakers,
             encoding=encoding,
@@ -166,7 +165,7 @@ class Corpus:
         omit: str | Iterable[str] = (),
         allow_missing: bool = False,
         language: str | None = None,
-        lexicon: StrPath | Iterable[StrPath] = (),
+        lexicon: Paths = (),
         overwrite: bool = False,
         jobs: int = 1,
     ) -> Report:

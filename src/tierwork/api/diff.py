@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tierwork.api.corpus import Corpus
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
-from tierwork.base.findings import Finding, StrPath
+from tierwork.base.findings import Finding, StrPath, has_errors
 from tierwork.base.words import count
 from tierwork.check.diff.partners import partners
 from tierwork.check.diff.result import Change
@@ -36,8 +37,7 @@ class Diff:
     @property
     def same_content(self) -> bool:
         """Whether all was read, and at most the names and forms of files differ."""
-        is_read = not any(finding.severity == "error" for finding in self.findings)
-        return is_read and not any(change.is_content for change in self.changes)
+        return not has_errors(self.findings) and not any(change.is_content for change in self.changes)
 
     @property
     def summary(self) -> str:
@@ -74,7 +74,7 @@ def diff(
     - `tier`: compare only these tiers or roles, each as `NAME` or as `OLD=NEW`.
     - `layout`, `encoding`: as for `open`, for both sides unless `new_layout` or `new_encoding` is given.
     """
-    named = (name.partition("=") for name in ([tier] if isinstance(tier, str) else tier))
+    named = (name.partition("=") for name in listed(tier))
     chosen = {one.strip(): (other or one).strip() for one, _, other in named}
     ours, labelling = _opened(old, layout, encoding), None
     if not isinstance(new, Corpus) and copies_in(new):

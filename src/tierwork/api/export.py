@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
+from tierwork.base.arguments import Paths
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.contents import Contents
@@ -36,7 +37,7 @@ def export_corpus(
     omit: str | Iterable[str] = (),
     allow_missing: bool = False,
     language: str | None = None,
-    lexicon: StrPath | Iterable[StrPath] = (),
+    lexicon: Paths = (),
     overwrite: bool = False,
     jobs: int = 1,
 ) -> Report:

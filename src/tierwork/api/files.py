@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tierwork.api.conversion.file import Request, load, save, save_audio
+from tierwork.base.arguments import listed
 from tierwork.base.errors import TierworkWarning, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.words import count
@@ -67,7 +68,7 @@ def write(
     annotations = [annotation] if isinstance(annotation, Annotation) else list(annotation)
     if not annotations:
         raise UsageError(f"there is no annotation to write to {path}")
-    request = Request(to=to, tiers=_names(tier), rate=rate, spread=spread, strict=strict, overwrite=overwrite)
+    request = Request(to=to, tiers=listed(tier), rate=rate, spread=spread, strict=strict, overwrite=overwrite)
     return list(save(annotations, path, request).losses)
 
 
@@ -121,7 +122,7 @@ def convert(
     request = Request(
         to=to,
         from_=from_,
-        tiers=_names(tier),
+        tiers=listed(tier),
         recording=recording,
         encoding=encoding,
         spread=spread,
@@ -145,10 +146,6 @@ def convert(
     if os.path.isdir(output) or (about_many and to and not split_name(output)[1]):
         return split_file(found, output, request)
     return save(found, output, request, found[0].findings)
-
-
-def _names(given: str | Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def is_audio(path: StrPath) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from tierwork.audio.handle import reading
 from tierwork.audio.sphere_edit import edited, header_findings, objection
 from tierwork.audio.sphere_header import join_lines, read_header
+from tierwork.base.arguments import listed
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
@@ -29,7 +30,7 @@ def header(
     replaced atomically, or written to `output`, and its samples are copied byte for byte. An edit that changes how
     they are read raises `WriteError`, unless the file bears it out or `force` is given.
     """
-    name, deletions = os.fspath(path), [delete] if isinstance(delete, str) else list(delete)
+    name, deletions = os.fspath(path), listed(delete)
     target = name if output is None else os.fspath(output)
     with reading(name) as stream:
         old = read_header(name, stream)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_file, refuse_existing
@@ -18,8 +19,6 @@ from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
 from tierwork.lexicon.stats import commonest_first, coverage, describe_lexicon
 from tierwork.lexicon.words import Vocabulary, count_words
 from tierwork.model.reference import Table
-
-Paths = StrPath | Iterable[StrPath]
 
 
 def lexicon_words(
@@ -80,7 +79,7 @@ def lexicon_build(
     """
     _refuse(contents, [output, sources], overwrite)
     stated, form = chosen_language(contents, language), form_for(output, to, contents.layout, alphabet)
-    given, vocabulary = _paths(lexicon), _vocabulary(contents, lower, jobs)
+    given, vocabulary = listed(lexicon), _vocabulary(contents, lower, jobs)
     canonical = vocabulary.canonical(stated)
     pronouncer = pronouncer_for(
         contents, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate, canonical=canonical
@@ -117,7 +116,7 @@ def lexicon_pronounce(
     _refuse(None, [output], overwrite)
     form = form_for(output, to, None)
     pronouncer = pronouncer_for(
-        None, _paths(lexicon), language, alphabet=alphabet, rules=rules, assimilate=assimilate, encoding=encoding
+        None, listed(lexicon), language, alphabet=alphabet, rules=rules, assimilate=assimilate, encoding=encoding
     )
     if words is None and not pronouncer.lexica:
         raise UsageError("name a word list to pronounce, or a lexicon to convert with --lexicon")
@@ -147,7 +146,7 @@ def stats_of_corpus(
     jobs: int = 1,
 ) -> dict[str, Any]:
     """The same for a corpus's lexica, with what they cover. Any that `lexicon` names take the place of its own."""
-    given = _paths(lexicon)
+    given = [os.fspath(path) for path in listed(lexicon)]
     stated = [chosen_language(contents, language)] if language else languages_of(contents) or (None,)
     first = pronouncer_for(contents, given, language, encoding=encoding)
     if not any(each.lexica for each in (first, *first.others.values())):
@@ -161,10 +160,6 @@ def stats_of_corpus(
         names = [each.name for each in lexica]
         covered.append({"language": its, "lexica": names, **coverage(vocabulary.counts[its], lexica, markup)})
     return {"lexica": described, "coverage": covered, **_found(findings)}
-
-
-def _paths(paths: Paths) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def _refuse(contents: Contents | None, outputs: list[StrPath | None], overwrite: bool) -> None:

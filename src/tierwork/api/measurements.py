@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tierwork.base.arguments import listed
 from tierwork.base.extras import require
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import refuse_existing
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import listed
 from tierwork.formats.frames import settings_path, write_frame
 from tierwork.measure.channels import channels_of
 from tierwork.measure.request import Listed, Request, request_of

@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_folder, refuse_existing
@@ -20,8 +20,6 @@ from tierwork.studio.prompts.pool import pool_of, pronounced
 from tierwork.studio.prompts.sentences import readable, sentences_of
 from tierwork.studio.prompts.units import SIZES, Units, read_wanted
 from tierwork.voice.language import with_weak_forms
-
-Paths = StrPath | Iterable[StrPath]
 
 _PHONES_A_MINUTE = 720
 _UNKNOWN_SHOWN = 100
@@ -69,14 +67,14 @@ def prompts_select(
     pronouncer = _pronouncer(lexicon, language, alphabet, rules, encoding)
     findings: list[Finding] = [*pronouncer.findings]
 
-    size, listed = SIZES.get(units or ""), None
+    size, wanted_units = SIZES.get(units or ""), None
     if wanted:
-        listed = read_wanted(source := open_text(wanted, None, encoding), size)
-        size, findings = len(listed[0]), [*findings, *source.findings]
+        wanted_units = read_wanted(source := open_text(wanted, None, encoding), size)
+        size, findings = len(wanted_units[0]), [*findings, *source.findings]
     kind = Units(size or 2, stress, position, pronouncer.alphabet)
 
     left_out, candidates = Counter[str](), list[str]()
-    for path in _paths(text):
+    for path in listed(text):
         candidates += sentences_of(source := open_text(path, pronouncer.language, encoding), lines=lines)
         findings += source.findings
     fit = readable(candidates, min_words, max_words, left_out)
@@ -87,7 +85,7 @@ def prompts_select(
         message = f"none of the text's {count(len(candidates), 'sentence')} can be a prompt ({reasons})"
         raise UsageError("\n  ".join([message, *(str(each) for each in findings if each.severity != "note")]))
 
-    pool = pool_of(sentences, said, kind, wanted=listed, times=times, min_count=min_count, by_length=by_length)
+    pool = pool_of(sentences, said, kind, wanted=wanted_units, times=times, min_count=min_count, by_length=by_length)
     if not pool.problem.needs.any():
         hint = f"its phones are in {pronouncer.alphabet}; see --alphabet, --stress and --position"
         raise UsageError(f"the text has none of the units wanted: {hint if wanted else 'lower --min-count'}")
@@ -133,10 +131,6 @@ def prompts_select(
     }
 
 
-def _paths(paths: Paths) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
 def _costs(minimise: str, max_sentences: int | None, max_minutes: float | None) -> tuple[bool, int | None]:
     """Whether a sentence costs its length, and the budget in that measure."""
     if minimise not in ("sentences", "phones"):
@@ -154,7 +148,7 @@ def _pronouncer(
     lexicon: Paths, language: str | None, alphabet: str | None, rules: bool, encoding: str | None
 ) -> Pronouncer:
     options: dict[str, Any] = {"alphabet": alphabet, "rules": rules, "assimilate": False, "encoding": encoding}
-    pronouncer = pronouncer_for(None, _paths(lexicon), language, **options)
+    pronouncer = pronouncer_for(None, listed(lexicon), language, **options)
     if not pronouncer.lexica and (lack := pronouncer.lack_of_rules()):
         raise UsageError(f"no lexicon is given; {lack}")
     return with_weak_forms(pronouncer) if rules else pronouncer

@@ -4,10 +4,11 @@ import os
 import re
 from typing import NamedTuple
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file
-from tierwork.corpus.layout import Layout, Lexica, Tables, listed
+from tierwork.corpus.layout import Layout, Lexica, Tables
 from tierwork.corpus.layout_file import shipped
 from tierwork.corpus.template import compile_template
 from tierwork.formats import registry

@@ -1,10 +1,10 @@
 """Releasing a corpus in a layout."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 
 from tierwork.api.check import check_corpus
+from tierwork.base.arguments import Paths, comma_separated, listed
 from tierwork.base.findings import StrPath
 from tierwork.base.words import count
 from tierwork.corpus import layout_file
@@ -24,18 +24,17 @@ def release_corpus(
     omit: str | Iterable[str] = (),
     allow_missing: bool = False,
     language: str | None = None,
-    lexicon: StrPath | Iterable[StrPath] = (),
+    lexicon: Paths = (),
     channel: str | int | None = None,
     overwrite: bool = False,
     jobs: int = 1,
 ) -> Report:
     """Write the release and check it. docs/release.md explains the options."""
-    names = (name for text in ([omit] if isinstance(omit, str) else omit) for name in text.split(","))
     first = next(iter(contents.groups), None)
     target = Target(
         layout_file.load(to),
         contents.layout,
-        frozenset(name.strip().lower() for name in names if name.strip()),
+        frozenset(map(str.lower, comma_separated(omit))),
         None if channel is None or first is None else contents.loader(first).channel_number(channel),
         contents.overlays,
     )
@@ -45,7 +44,7 @@ def release_corpus(
         target,
         choice,
         language=language,
-        lexica=[lexicon] if isinstance(lexicon, str | os.PathLike) else list(lexicon),
+        lexica=listed(lexicon),
         allow_missing=allow_missing,
         overwrite=overwrite,
         jobs=jobs,

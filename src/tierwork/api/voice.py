@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 from tierwork.audio.convert import format_for
 from tierwork.audio.handle import Samples
 from tierwork.audio.write import choose_target, write_blocks
+from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_file, new_folder, refuse_existing
@@ -63,7 +64,7 @@ def voice_build(
     *,
     speaker: str | None = None,
     language: str | None = None,
-    lexicon: StrPath | Sequence[StrPath] = (),
+    lexicon: Paths = (),
     channel: str | int | None = None,
     overwrite: bool = False,
     jobs: int = 1,
@@ -72,11 +73,10 @@ def voice_build(
     from tierwork.voice.gather import gather
 
     contents.refuse_inside(output)
-    lexica = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon
     rows = contents.shelf.tables_by_name().get("mapping", ())
     mapping = {row["prompt"]: row["orthography"] for row in rows if row.get("prompt") and row.get("orthography")}
     with new_folder(output, overwrite=overwrite) as folder:
-        gathered = gather(contents, speaker, lexica, language, channel, jobs)
+        gathered = gather(contents, speaker, listed(lexicon), language, channel, jobs)
         built = build(gathered, mapping, folder, jobs)
     return VoiceReport(
         os.fspath(output),

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from tierwork.base.arguments import listed
 from tierwork.check.case import Case
 from tierwork.check.registry import Place
 from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
@@ -9,7 +10,6 @@ from tierwork.check.text_form import text_form
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.joins import with_sex
-from tierwork.corpus.layout import listed
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.tokens import flattened
 

@@ -86,12 +86,3 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
     opened.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     opened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return opened
-
-
-def names(given: list[str] | None) -> list[str]:
-    """The names in a flag that may be repeated or hold a list.
-
-    >>> names(["words, next", "item.stress"])
-    ['words', 'next', 'item.stress']
-    """
-    return [name.strip() for names in given or () for name in names.split(",") if name.strip()]

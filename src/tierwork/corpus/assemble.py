@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.layout import Annotations, Layout, listed
+from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.overlay import lay_over
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.stories import with_stories

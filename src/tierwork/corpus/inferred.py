@@ -6,9 +6,10 @@ import os
 import msgspec
 from msgspec.structs import replace
 
+from tierwork.base.arguments import listed
 from tierwork.corpus.census import Census
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Roles, listed
+from tierwork.corpus.layout import Roles
 from tierwork.corpus.matching import GENERAL
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.template import compile_template

@@ -13,10 +13,6 @@ VERSION = 1
 Names = str | tuple[str, ...]
 
 
-def listed(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else names
-
-
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of the layout file."""
 

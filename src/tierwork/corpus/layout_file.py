@@ -7,9 +7,10 @@ from importlib import resources
 
 import msgspec
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.layout import VERSION, Layout, Lookup, listed
+from tierwork.corpus.layout import VERSION, Layout, Lookup
 from tierwork.corpus.template import compile_expression, compile_template, fields_in, path_fields
 from tierwork.formats import registry
 from tierwork.formats.source import Source, known_encoding

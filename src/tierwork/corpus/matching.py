@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from tierwork.corpus.layout import Annotations, Field, Files, Ignored, Layout, Manifests, Signals, listed
+from tierwork.base.arguments import listed
+from tierwork.corpus.layout import Annotations, Field, Files, Ignored, Layout, Manifests, Signals
 from tierwork.corpus.layout_file import shipped
 from tierwork.corpus.template import compile_template, suffixes_of
 from tierwork.corpus.walk import File, tidy

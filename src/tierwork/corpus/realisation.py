@@ -1,6 +1,6 @@
 """Canonical against realised phones, word by word, as attributes of the phones and the words."""
 
-from tierwork.corpus.layout import listed
+from tierwork.base.arguments import listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.utterances import covered

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.assemble import Assembly, assemble, read_file
-from tierwork.corpus.layout import Annotations, Layout, listed
+from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.pairing import Group
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tierwork.corpus.layout import Names, Roles, listed
+from tierwork.base.arguments import listed
+from tierwork.corpus.layout import Names, Roles
 from tierwork.corpus.template import compile_template
 from tierwork.model.tier import Tier
 

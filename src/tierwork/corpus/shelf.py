@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
-from tierwork.corpus.layout import Documents, Layout, Lexica, Tables, listed
+from tierwork.corpus.layout import Documents, Layout, Lexica, Tables
 from tierwork.corpus.matching import Match
 from tierwork.corpus.template import fill, fold
 from tierwork.corpus.walk import Listing

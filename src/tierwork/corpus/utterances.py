@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
+from tierwork.base.arguments import listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.sides import sides_of
@@ -71,8 +72,7 @@ def transcript_tokens(loader: Loader) -> list[Token]:
     """The tokens of the recording's running text, from its transcript tier or the attribute that the layout names."""
     tiers, markup = loader.annotation.tiers, loader.layout.markup
     texts = [label for part in loader.cast.transcript or loader.cast.utterances for label in part.of(tiers).labels]
-    roles = loader.layout.roles.transcript
-    for name in () if texts else (roles,) if isinstance(roles, str) else roles:
+    for name in () if texts else listed(loader.layout.roles.transcript):
         if name.startswith(_ATTRIBUTE) and (text := loader.group.attrs.get(name.removeprefix(_ATTRIBUTE))):
             return tokenise(text, markup)
     return [token for text in texts for token in tokenise(text, markup)]
@@ -152,8 +152,8 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
         if start is not None and end is not None:
             for speaker in {None, top.speaker_at(n) or ""}:
                 spans.setdefault((ours[n], speaker), []).append((start, end, n))
-    for listed in spans.values():
-        listed.sort()
+    for given in spans.values():
+        given.sort()
     found: dict[int, list[int]] = {}
     for n, (start, end) in enumerate(zip(bottom.starts, bottom.ends, strict=True)):
         speaker = bottom.speaker_at(n)

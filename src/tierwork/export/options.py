@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import inf, isclose, isfinite
 
 from tierwork.audio.samples import MAX_RATE, MIN_RATE
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.phonetics.markup import STYLES
 
@@ -85,7 +86,7 @@ def wanted_values(attribute: Attributes) -> dict[str, tuple[str, ...]]:
             for name, value in attribute.items()
         }
     wanted: dict[str, tuple[str, ...]] = {}
-    for condition in [attribute] if isinstance(attribute, str) else attribute:
+    for condition in listed(attribute):
         name, equals, value = (part.strip() for part in condition.partition("="))
         if not (name and equals):
             raise UsageError(f"an attribute is given as NAME=VALUE, as in sex=female; not {condition!r}")

@@ -5,10 +5,11 @@ import re
 import sys
 from collections.abc import Mapping
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.words import excerpt
-from tierwork.corpus.layout import Layout, listed
+from tierwork.corpus.layout import Layout
 from tierwork.formats.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
 from tierwork.formats.lexicon import WORD_NAME
 from tierwork.formats.lexicon_writer import FORMS, write_lexicon

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
+from tierwork.base import arguments
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.words import excerpt
 from tierwork.corpus import layout
@@ -43,7 +44,7 @@ def open_text(path: StrPath, language: str | None, encoding: str | None, piped: 
 
 def alphabets_of(contents: Contents | None, language: str | None) -> Sequence[str]:
     """The alphabets that the layout names; of several, those of the language."""
-    named = layout.listed(contents.layout.alphabet) if contents else ()
+    named = arguments.listed(contents.layout.alphabet) if contents else ()
     return [name for name in named if same_language(language, load(name).notation.language)] or named
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tierwork.base.arguments import listed
 from tierwork.corpus.index.columns import Text
 from tierwork.corpus.index.layers import Index, Layer
-from tierwork.corpus.layout import listed
 from tierwork.phonetics import alphabet, tones
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.markup import is_phone

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tierwork.base.arguments import listed
 from tierwork.base.parallel import map_each
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Documents, listed
+from tierwork.corpus.layout import Documents
 from tierwork.corpus.template import compile_template, fold
 from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
 from tierwork.formats.table_writer import write_sheet

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.corpus.layout import listed
 from tierwork.corpus.recording import Loader
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions

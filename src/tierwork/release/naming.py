@@ -6,9 +6,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from datetime import date, timedelta
 from string import ascii_uppercase, digits
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
 from tierwork.base.words import count
-from tierwork.corpus.layout import Counted, Field, Layout, Lookup, listed
+from tierwork.corpus.layout import Counted, Field, Layout, Lookup
 from tierwork.corpus.template import fill, fold
 from tierwork.export.names import safe_id, safe_path, unique
 from tierwork.lexicon.languages import same_language

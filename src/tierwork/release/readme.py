@@ -8,11 +8,11 @@ from math import fsum
 
 import msgspec
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import listed
 from tierwork.formats.source import Source
 from tierwork.model.loss import Loss
 from tierwork.release.documents import CHECKSUMS, IDS, RECORD

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tierwork.audio.convert import format_for
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.corpus.expectations import fits
-from tierwork.corpus.layout import Annotations, Files, Layout, listed
+from tierwork.corpus.layout import Annotations, Files, Layout
 from tierwork.corpus.template import fields_in, fill_path, fold
 from tierwork.formats import registry
 from tierwork.formats.lexicon_writer import FORMS

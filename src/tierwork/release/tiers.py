@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tierwork.audio.file import AudioFile
-from tierwork.corpus.layout import listed
+from tierwork.base.arguments import listed
 from tierwork.corpus.template import fill
 from tierwork.corpus.utterances import Utterance
 from tierwork.lexicon.words import headwords

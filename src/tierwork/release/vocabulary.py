@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from tierwork.base.arguments import listed as names_in
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.expectations import LexiconFacts
-from tierwork.corpus.layout import listed as names_in
 from tierwork.corpus.template import fields_in
 from tierwork.formats.lexicon_writer import FORMS
 from tierwork.lexicon.build import build_lexicon

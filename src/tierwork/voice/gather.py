@@ -6,12 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from tierwork.align.corpus import plan_alignment
+from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import listed
 from tierwork.corpus.recording import Loader
 from tierwork.lexicon.languages import chosen_language, language_code
 from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from tierwork.base.arguments import listed
 from tierwork.base.words import count
 from tierwork.check.case import Case
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
 from tierwork.check.survey import Summary, Survey, once, some, suffix
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations, Documents, Files, Lexica, Tables, listed
+from tierwork.corpus.layout import Annotations, Documents, Files, Lexica, Tables
 from tierwork.corpus.pairing import STRAY
 from tierwork.corpus.template import fill, fill_path, fold, suffixes_of
 

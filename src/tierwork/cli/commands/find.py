@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 import tierwork
+from tierwork.base.arguments import comma_separated
 from tierwork.base.findings import has_errors
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
@@ -55,13 +56,13 @@ def find(
 
     if output:
         check_output(output, overwrite=overwrite)
-    everything = corpus.find(query, jobs=jobs or cores()).add(*options.names(with_))
+    everything = corpus.find(query, jobs=jobs or cores()).add(*comma_separated(with_))
     hits = everything if count_by else everything[:limit]
     for_people = not (json or output or count_by)
     if for_people:
         frame = _in_context(hits[: _SHOWN if limit is None else limit])
     else:
-        frame = hits.count_by(*options.names(count_by))[:limit] if count_by else hits.table
+        frame = hits.count_by(*comma_separated(count_by))[:limit] if count_by else hits.table
     findings = list(hits.findings)
     if output:
         write_frame(frame, output, overwrite=overwrite)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 import tierwork
+from tierwork.base.arguments import comma_separated
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import has_errors
 from tierwork.base.parallel import cores
@@ -69,7 +70,7 @@ def measure(
         raise UsageError("--plot-kind and --plot-by go with --plot FILE")
     check_plan(what, at, track, step, normalise, output=output, plot=plot, kind=plot_kind, overwrite=overwrite)
     hits = corpus.find(query, jobs=jobs or cores())
-    hits = hits.add(*options.names(with_), *filter(None, [plot_by]))
+    hits = hits.add(*comma_separated(with_), *filter(None, [plot_by]))
     if plot:
         with suppress(UsageError):  # Only phones have it.
             hits = hits.add("item.ipa")

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import tierwork
+from tierwork.base.arguments import comma_separated
 from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.commands.lexicon import Language
@@ -57,11 +58,11 @@ def record(
         script,
         output,
         language=language,
-        channels=channels and (int(channels) if channels.isdecimal() else options.names([channels])),
+        channels=channels and (int(channels) if channels.isdecimal() else comma_separated([channels])),
         rate=rate,
         bits=bits,
         device=device,
-        form=options.names(form),
+        form=comma_separated(form),
         lead=lead,
         tail=tail,
         encoding=encoding,

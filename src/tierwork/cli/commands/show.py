@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import tierwork
+from tierwork.base.arguments import comma_separated
 from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish, heading, say, seconds, short, table
@@ -53,7 +54,7 @@ def show(
     if picture:
         from tierwork.api.show import chosen
 
-        tiers = options.names(tier) or None
+        tiers = comma_separated(tier) or None
         drawn = chosen(tierwork.open(*paths, **opening), recording)
         drawn.picture(start, end, channel=channel, tiers=tiers, ipa=ipa).save(picture, overwrite=overwrite)
         say(f"Wrote {picture}", "green", stderr=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 
+from tierwork.base.arguments import listed
 from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.assemble import Assembly, assemble
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
-from tierwork.corpus.layout import listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import cast
 from tierwork.edit import journal

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from tierwork.base.arguments import listed
 from tierwork.corpus.assemble import Assembly
-from tierwork.corpus.layout import Layout, listed
+from tierwork.corpus.layout import Layout
 from tierwork.edit.rows import Row, splice, with_pairs, with_tier
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import LinkKind, Relation

@@ -1,0 +1,31 @@
+"""Arguments, and keys of a layout, that take one value or several."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import overload
+
+from tierwork.base.findings import StrPath
+
+Paths = StrPath | Iterable[StrPath]
+
+
+@overload
+def listed(given: str | Iterable[str]) -> tuple[str, ...]: ...
+@overload
+def listed(given: Paths) -> tuple[StrPath, ...]: ...
+def listed(given: Paths) -> tuple[StrPath, ...]:
+    """One name or path, or several, as a tuple.
+
+    >>> listed("words"), listed(["words", "phones"])
+    (('words',), ('words', 'phones'))
+    """
+    return (given,) if isinstance(given, str | PathLike) else tuple(given)
+
+
+def comma_separated(given: str | Iterable[str] | None) -> list[str]:
+    """The names in an option that may be repeated or hold a list.
+
+    >>> comma_separated(["words, next", "item.stress"])
+    ['words', 'next', 'item.stress']
+    """
+    return [name.strip() for names in listed(given or ()) for name in names.split(",") if name.strip()]
