@@ -114,7 +114,7 @@ def test_toml_that_its_parser_cannot_take_is_refused(tmp_path, line):
         Waivers(path)
 
 
-@pytest.mark.parametrize("expression", ["a{99999999999}", "(" * 2000 + ")" * 2000, "(?au)a"], ids=len)
+@pytest.mark.parametrize("expression", ["a{99999999999}", "(" * 2000 + ")" * 2000, "(?au)a", "[[:alpha:]]"], ids=len)
 @pytest.mark.parametrize("place", ["local_speakers = '{}'", "[fields]\nid = '{}'"])
 def test_any_bad_expression_in_a_layout_is_refused(tmp_path, place, expression):
     text = f'version = 1\nname = "a"\nid = "{{id}}"\n{place.format(expression)}\n[[signals]]\nmatch = "{{id}}.wav"\n'

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Mapping
 from functools import cache
 
@@ -100,8 +101,10 @@ def compile_template(template: str, patterns: tuple[tuple[str, str], ...] = ()) 
 def compile_expression(expression: str, flags: int = 0, fault: str = "") -> re.Pattern[str]:
     """A user's regular expression. Raises `UsageError`, which starts with `fault`, however it is wrong."""
     try:
-        return re.compile(expression, flags)
-    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        # Python only warns of `[[:alpha:]]`, and then takes it for something else.
+        with warnings.catch_warnings(action="error", category=FutureWarning):
+            return re.compile(expression, flags)
+    except (re.error, FutureWarning, OverflowError, RecursionError, ValueError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
         raise UsageError(f"{fault or f'{expression!r} is not a regular expression'}: {cause}") from error
 
