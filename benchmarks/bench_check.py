@@ -1,27 +1,16 @@
 """All signal rules beside decoding alone. Times are CPU times; memory is the peak that Python and NumPy allocate."""
 
-import time
 import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import soundfile
-from measure import compare
+from measure import compare, cpu
 
 import tierwork
 
 RATE = 16000
 CODINGS = {"16-bit WAV": ("wav", "PCM_16"), "A-law WAV": ("wav", "ALAW"), "FLAC": ("flac", "PCM_16")}
-
-
-def cpu(work: Callable[[], object], runs: int = 5) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def write(path: Path, minutes: int, subtype: str) -> Path:

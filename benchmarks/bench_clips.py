@@ -7,12 +7,11 @@ and also reads the transcripts and writes its lists.
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import soundfile
-from measure import compare
+from measure import compare, cpu
 
 import tierwork
 
@@ -42,14 +41,14 @@ def broadcasts(folder: Path, number: int) -> Path:
     return folder
 
 
-def cpu(work: Callable[[Path], object], out: Path) -> float:
-    times = []
-    for _ in range(3):
+def afresh(work: Callable[[Path], object], out: Path) -> float:
+    """The least CPU time of three runs, each into an empty folder."""
+
+    def once() -> float:
         shutil.rmtree(out, ignore_errors=True)
-        start = time.process_time()
-        work(out)
-        times.append(time.process_time() - start)
-    return min(times)
+        return cpu(lambda: work(out), 1)
+
+    return min(once() for _ in range(3))
 
 
 def clips(folder: Path) -> list[bytes]:
@@ -72,8 +71,8 @@ def main(scratch: Path) -> None:
     for rate in (RATE, 8000):
         compare(
             f"Cutting {len(supervisions):,} clips from 4 half-hour files at {RATE} Hz, to WAV at {rate} Hz",
-            cpu(lambda out, rate=rate: tierwork.open(corpus).export(out, to="huggingface", rate=rate), ours),
-            {"Lhotse": cpu(lambda out, rate=rate: lhotse(out, rate), theirs)},
+            afresh(lambda out, rate=rate: tierwork.open(corpus).export(out, to="huggingface", rate=rate), ours),
+            {"Lhotse": afresh(lambda out, rate=rate: lhotse(out, rate), theirs)},
         )
         if rate == RATE and clips(ours) != clips(theirs):
             raise SystemExit("Lhotse's clips have other samples than ours")

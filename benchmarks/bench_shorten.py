@@ -1,14 +1,12 @@
 """Decoding half an hour of shortened speech, beside ffmpeg. The times are CPU times, those of children included."""
 
 import os
-import resource
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from measure import compare
+from measure import compare, cpu
 
 import tierwork
 
@@ -18,20 +16,6 @@ from sound_kit import DIFF1, DIFF2, DIFF3, checksum, shorten_bits, sphere, strea
 RATE, SECONDS = 16000, 1800
 PIECE = 256 * 625
 QUIT = unsigned(4, 2)
-
-
-def cpu(work: Callable[[], object], runs: int = 5) -> float:
-    """The least CPU time of several runs, in seconds."""
-
-    def used() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    times = []
-    for _ in range(runs):
-        start = used()
-        work()
-        times.append(used() - start)
-    return min(times)
 
 
 def piece() -> np.ndarray:

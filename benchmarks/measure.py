@@ -8,14 +8,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def best(work: Callable[[], object], runs: int = 3) -> float:
-    """The shortest wall-clock time of several runs, in seconds."""
+def best(work: Callable[[], object], runs: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
+    """The shortest time of several runs, in seconds; by default on the wall clock."""
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def cpu(work: Callable[[], object], runs: int = 5) -> float:
+    """The least CPU time of several runs, in seconds, with that of the child processes."""
+    import resource  # Windows has none, and can still run the other benchmarks.
+
+    return best(work, runs, lambda: time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
 
 
 def compare(what: str, ours: float, peers: dict[str, float]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
-from tierwork.base.findings import Finding, Rule, StrPath, has_errors
+from tierwork.base.findings import SEVERITIES, Finding, Rule, StrPath, has_errors
 from tierwork.base.output import new_file, refuse_existing
 from tierwork.base.words import count
 from tierwork.check.figures import Figure
@@ -50,7 +50,7 @@ class CheckResult:
     def summary(self) -> str:
         totals = Counter(finding.severity for finding in self.findings)
         waived = [f"{len(self.waived):,} waived"] if self.waived else []
-        return ", ".join([*(count(totals[name], name) for name in ("error", "warning", "note")), *waived])
+        return ", ".join([*(count(totals[name], name) for name in SEVERITIES), *waived])
 
     def as_json(self) -> dict[str, Any]:
         """What `tierwork check --json` prints."""
@@ -110,7 +110,7 @@ def check_corpus(
     waived: list[Waived] = []
     if accepted:
         findings, waived = accepted.apply([f for f in findings if f.path != accepted.path], wanted)
-        findings.sort(key=lambda finding: ("error", "warning", "note").index(finding.severity))
+        findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     if known_errors:
         with new_file(known_errors, overwrite=overwrite) as scratch:
             scratch.write_bytes(known_errors_text(waived, contents.roots).encode(errors="backslashreplace"))

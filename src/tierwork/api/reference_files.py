@@ -19,11 +19,11 @@ from tierwork.formats.table import read_table
 from tierwork.formats.table_forms import read_as, write_as
 from tierwork.formats.table_writer import Written, write_sheet
 from tierwork.formats.timit_doc import read_dictionary
+from tierwork.lexicon.files import SHEETS
 from tierwork.model.reference import Lexicon, Table
 from tierwork.model.report import Report
 from tierwork.phonetics import alphabet
 
-_SHEETS = {"csv": ",", "tsv": "\t"}
 _LEXICON_NAMES = {r".*\.dict?": "cmu", r"lexicon\.txt": "kaldi", r"lexiconp\.txt": "kaldi-p", r".*\.lex": None}
 """The names of lexica that belong to no layout, each with the form that it stands for."""
 
@@ -67,8 +67,8 @@ def convert_reference(
         counts = {"entries": len(lexicon)}
     else:
         table = _table(source, origin, target)
-        if form in _SHEETS:
-            data, losses = write_sheet(table, separator=_SHEETS[form])
+        if form in SHEETS:
+            data, losses = write_sheet(table, separator=SHEETS[form])
         elif not to and isinstance(target.kind, Tables):
             data, losses = write_as(target.kind, table, encoding=target.encoding, name=os.path.basename(output))
         else:
@@ -93,10 +93,10 @@ def _table(source: Source, origin: _Named, target: _Named) -> Table:
 
 
 def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> Written:
-    if form in _SHEETS:
-        return write_sheet(as_table(lexicon), separator=_SHEETS[form])
+    if form in SHEETS:
+        return write_sheet(as_table(lexicon), separator=SHEETS[form])
     if form not in FORMS:
-        raise UsageError(f"{lexicon.source} is a lexicon; choose its form with --to: {', '.join([*FORMS, *_SHEETS])}")
+        raise UsageError(f"{lexicon.source} is a lexicon; choose its form with --to: {', '.join([*FORMS, *SHEETS])}")
     if phone_separator(lexicon):
         return write_lexicon(lexicon, form)
     sample = [entry.pronunciation for entry in lexicon.entries[:: len(lexicon) // 500 + 1]]
@@ -113,7 +113,7 @@ def _named(path: StrPath) -> _Named:
     name = os.path.basename(path).removesuffix(";1")
     forms = [form for pattern, form in _LEXICON_NAMES.items() if re.fullmatch(pattern, name, re.IGNORECASE)]
     suffix = name.rpartition(".")[2].lower()
-    form = forms[0] if forms else suffix if suffix in _SHEETS else None
+    form = forms[0] if forms else suffix if suffix in SHEETS else None
     for layout in shipped().values():
         kinds: list[Tables | Lexica] = [*layout.tables, *layout.lexica]
         for kind in kinds:

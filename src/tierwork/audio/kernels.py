@@ -5,17 +5,13 @@ Compiled code checks no index, so every number from a stream is bounded before i
 `end` is its length in bits without those, and a `place` is a bit in it.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import leading_zeros
 from numba.extending import overload
 
+from tierwork.audio.compiled import kernel
 from tierwork.audio.handle import Samples
 
-F = TypeVar("F", bound=Callable[..., Any])
 State = tuple[int, int, int]
 """Where a shorten stream stands: the place, the block size and the shift."""
 
@@ -29,13 +25,6 @@ _MAX_NUMBER = 1 << 24
 """Well above any residual or coefficient of 16-bit audio, and low enough that no prediction overflows."""
 
 
-def _kernel(function: F) -> F:
-    try:
-        return cast(F, njit(cache=True, nogil=True)(function))
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return cast(F, njit(nogil=True)(function))
-
-
 def _bit_length(number: int) -> int:
     return number.bit_length()
 
@@ -43,7 +32,7 @@ def _bit_length(number: int) -> int:
 overload(_bit_length)(lambda number: lambda number: 64 - leading_zeros(number))
 
 
-@_kernel
+@kernel
 def _peek(data: Samples, place: int) -> int:
     """The 56 bits from `place` on. This compiles to one load and a byte swap."""
     first, word = max(place, 0) >> 3, 0
@@ -52,7 +41,7 @@ def _peek(data: Samples, place: int) -> int:
     return word >> (8 - (place & 7)) & ((1 << _WINDOW) - 1)
 
 
-@_kernel
+@kernel
 def _unsigned(data: Samples, end: int, place: int, width: int) -> tuple[int, int]:
     """A Rice code with `width` low bits, and the place after it. The number is -1 if there is no sane one."""
     start = place
@@ -66,7 +55,7 @@ def _unsigned(data: Samples, end: int, place: int, width: int) -> tuple[int, int
     return -1, place + 1
 
 
-@_kernel
+@kernel
 def _signed(data: Samples, end: int, place: int, width: int, into: Samples) -> tuple[bool, int]:
     """Fill `into` with signed Rice codes. Nearly all the time goes here, so each look at the stream gives several."""
     done, batch, mask = 0, _WINDOW // (width + 4), (1 << width) - 1
@@ -92,13 +81,13 @@ def _signed(data: Samples, end: int, place: int, width: int, into: Samples) -> t
     return place <= end, place
 
 
-@_kernel
+@kernel
 def _divide(number: int, by: int) -> int:
     """Division as in C, towards zero."""
     return number // by if number >= 0 else -(-number // by)
 
 
-@_kernel
+@kernel
 def _add_differences(order: int, past: Samples, values: Samples, offset: int) -> None:
     """Turn residuals into values by a polynomial of `order` 0 to 3, which is summing them that many times."""
     value = int(past[-1])
@@ -113,7 +102,7 @@ def _add_differences(order: int, past: Samples, values: Samples, offset: int) ->
         values[index] = ((value if order else offset + residual) + (1 << 40) & (1 << 41) - 1) - (1 << 40)
 
 
-@_kernel
+@kernel
 def _add_prediction(weights: Samples, work: Samples, first: int, size: int, offset: int, bias: int) -> None:
     """Turn the residuals from `work[first]` on into values by linear prediction from those before."""
     work[first - len(weights) : first] -= offset
@@ -125,7 +114,7 @@ def _add_prediction(weights: Samples, work: Samples, first: int, size: int, offs
     work[first : first + size] += offset
 
 
-@_kernel
+@kernel
 def _block(
     data: Samples, end: int, place: int, command: int, version: int, highest: int, work: Samples, kept: int, offset: int
 ) -> tuple[bool, int]:
@@ -154,7 +143,7 @@ def _block(
     return sound, place
 
 
-@_kernel
+@kernel
 def _setting(data: Samples, end: int, state: State, command: int) -> tuple[bool, State]:
     """Carry out a command that gives no samples."""
     place, size, shift = state
@@ -171,7 +160,7 @@ def _setting(data: Samples, end: int, state: State, command: int) -> tuple[bool,
     return number >= 0 and size > 0 and shift <= 16, (place, size, shift)
 
 
-@_kernel
+@kernel
 def _emit(values: Samples, shift: int, low: int, high: int, ranks: Samples, out: Samples) -> bool:
     """Write a block's samples, centred on zero, unless one is out of range."""
     least, most = 0, 0
@@ -192,7 +181,7 @@ def _emit(values: Samples, shift: int, low: int, high: int, ranks: Samples, out:
     return True
 
 
-@_kernel
+@kernel
 def _offset(means: Samples, version: int, shift: int, middle: int) -> int:
     if len(means) == 0:
         return middle
@@ -200,7 +189,7 @@ def _offset(means: Samples, version: int, shift: int, middle: int) -> int:
     return _divide(total, len(means)) if version < 2 else _divide(total + len(means) // 2, len(means)) >> shift
 
 
-@_kernel
+@kernel
 def _remember(work: Samples, version: int, shift: int, history: Samples, means: Samples) -> None:
     size = len(work) - len(history)
     for index in range(len(history)):
@@ -212,7 +201,7 @@ def _remember(work: Samples, version: int, shift: int, history: Samples, means: 
         means[-1] = _divide(total, size) if version < 2 else _divide(total + size // 2, size) << shift
 
 
-@_kernel
+@kernel
 def shorten(
     data: Samples,
     end: int,
@@ -259,7 +248,7 @@ def shorten(
     return (place, size, shift), done, MORE if sound else CUT if place > end else DAMAGED
 
 
-@_kernel
+@kernel
 def shortpack(data: Samples, end: int, place: int, out: Samples) -> tuple[int, int, int]:
     """Decode chunks while `out` has room for one. Returns the new place, the number of samples and a status."""
     done = 0

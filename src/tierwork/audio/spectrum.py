@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tierwork.audio.handle import Samples
 
-WIDE, NARROW = 0.005, 0.03
-"""The windows, in seconds, that show formants and that show harmonics."""
+WIDE = 0.005
+"""The window, in seconds, that shows formants."""
 
 _AT_ONCE = 1 << 21
 

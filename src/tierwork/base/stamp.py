@@ -1,8 +1,20 @@
-"""Telling one tierwork from another, more finely than its version number does."""
+"""Stamps: small values that change when a file does, or when tierwork itself does."""
 
+import os
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
+
+from tierwork.base.findings import StrPath
+
+
+def file_stamp(path: StrPath) -> tuple[int, ...]:
+    """Changes with the file, which is not read. Empty if there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @cache

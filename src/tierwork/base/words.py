@@ -1,5 +1,7 @@
 """Wording that messages share."""
 
+from collections.abc import Sequence
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """A number with its noun.
@@ -16,4 +18,17 @@ def excerpt(text: str, width: int = 50) -> str:
     >>> excerpt("MAU: 0 3799 -1 <p:>", 12)
     "'MAU: 0 3799…'"
     """
-    return repr(text if len(text) <= width else text[: width - 1] + "…")
+    return repr(cut(text, width))
+
+
+def cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def some(names: Sequence[str], limit: int = 5) -> str:
+    """The first few of some names.
+
+    >>> some(["a", "b", "c"], 2), some(["a"])
+    ('a, b and 1 more', 'a')
+    """
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

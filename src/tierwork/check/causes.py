@@ -7,8 +7,8 @@ from itertools import accumulate
 from math import inf
 
 from tierwork.base.findings import UNREADABLE, Finding
+from tierwork.base.words import some
 from tierwork.check.registry import DAMAGE, Check, checks, family
-from tierwork.check.survey import some
 
 _OF_ONE_KIND = 100
 """Findings of one rule in one file. The rest are counted."""

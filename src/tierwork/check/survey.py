@@ -138,12 +138,3 @@ def once(work: Callable[[Survey], T]) -> Callable[[Survey], T]:
 
 def suffix(path: str) -> str:
     return os.path.splitext(path.removesuffix(";1"))[1].lower()
-
-
-def some(names: list[str], limit: int = 5) -> str:
-    """The first few of some names.
-
-    >>> some(["a", "b", "c"], 2), some(["a"])
-    ('a, b and 1 more', 'a')
-    """
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
-from tierwork.base.findings import Finding, has_errors
+from tierwork.base.findings import SEVERITIES, Finding, has_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -95,10 +95,6 @@ def seconds(time: float | None, timing: str | None) -> str:
     return f"({time:.4f})" if timing == "bounded" else f"{time:.4f} "
 
 
-def cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
 def duration(seconds: float) -> str:
     """A length of time for people.
 
@@ -116,12 +112,28 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
+def print_frame_json(frame: "pl.DataFrame") -> None:
+    """Print a result table as a list of rows, without making a Python object of each cell."""
+    sys.stdout.write(frame.write_json() + "\n")
+
+
+def print_some(title: str, style: str, lines: Sequence[str], *, show_all: bool) -> None:
+    """Print the first of many lines of one kind, so that they do not bury the rest."""
+    say()
+    say(f"{title} ({len(lines):,})", style)
+    shown = lines if show_all or len(lines) == _OF_ONE_KIND + 1 else lines[:_OF_ONE_KIND]
+    for line in shown:
+        say(line)
+    if len(shown) < len(lines):
+        say(f"… and {len(lines) - len(shown):,} more; --all or --json lists them", "dim")
+
+
 def print_findings(findings: Iterable[Finding]) -> None:
     """Print the worst first, and a few of each kind, so that one fault in many files does not bury the rest."""
     from rich.text import Text
 
     kinds: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: list(_COLOURS).index(finding.severity)):
+    for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
         kinds.setdefault(finding.code, []).append(finding)
     sys.stdout.flush()
     for code, found in kinds.items():

@@ -7,7 +7,7 @@ from tierwork.model.hierarchy import items_below
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
-_PRIOR, _FOLLOWING = "prior signal interrupted", "following signal interrupted"
+PRIOR, FOLLOWING = "prior signal interrupted", "following signal interrupted"
 
 
 def with_stories(annotation: Annotation) -> Annotation:
@@ -26,13 +26,13 @@ def with_stories(annotation: Annotation) -> Annotation:
     for item, label in enumerate(sections.labels):
         if label.lower() != "report":
             continue
-        if stories and stories[-1][-1] == item - 2 and notes.get(item - 1, set()) >= {_PRIOR, _FOLLOWING}:
+        if stories and stories[-1][-1] == item - 2 and notes.get(item - 1, set()) >= {PRIOR, FOLLOWING}:
             stories[-1] += [item - 1, item]
         else:
             stories.append([item])
 
     def incomplete(story: list[int]) -> str | None:
-        start, end = _FOLLOWING in notes.get(story[0] - 1, ()), _PRIOR in notes.get(story[-1] + 1, ())
+        start, end = FOLLOWING in notes.get(story[0] - 1, ()), PRIOR in notes.get(story[-1] + 1, ())
         return "both" if start and end else "start" if start else "end" if end else None
 
     tier = Tier(

@@ -152,8 +152,8 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
         if start is not None and end is not None:
             for speaker in {None, top.speaker_at(n) or ""}:
                 spans.setdefault((ours[n], speaker), []).append((start, end, n))
-    for given in spans.values():
-        given.sort()
+    for candidates in spans.values():
+        candidates.sort()
     found: dict[int, list[int]] = {}
     for n, (start, end) in enumerate(zip(bottom.starts, bottom.ends, strict=True)):
         speaker = bottom.speaker_at(n)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import blake2b
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
+from tierwork.base.stamp import file_stamp
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job, Piece
@@ -43,9 +43,7 @@ def _key(common: str, plan: Plan) -> str:
     """Changes with anything that a recording's files depend on."""
     facts: list[object] = [common, plan]
     for path, _ in (*plan.group.annotations, *plan.group.overlays, *plan.group.signals):
-        with suppress(OSError):
-            status = os.stat(path)
-            facts += status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        facts += file_stamp(path)
     return blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
 
 

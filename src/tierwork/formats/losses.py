@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal
 
+from tierwork.base.words import some
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -77,6 +78,5 @@ def _filled(column: tuple[str | None, ...]) -> int:
     return len(column) - column.count(None)
 
 
-def _some(names: Iterable[str], most: int = 6) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")
+def _some(names: Iterable[str]) -> str:
+    return some(list(dict.fromkeys(names)), 6)

@@ -12,9 +12,9 @@ from tierwork.api.describe import Json
 from tierwork.api.edit import Draft
 from tierwork.api.files import write
 from tierwork.api.viewing.sheet import Sheet
-from tierwork.api.viewing.sound import stamp
 from tierwork.api.viewing.steps import Step
 from tierwork.base.errors import ConflictError, TierworkError, UsageError
+from tierwork.base.stamp import file_stamp
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.pairing import Group
 from tierwork.edit.boundaries import Side
@@ -140,4 +140,4 @@ class Desk:
 
 
 def _stamps(group: Group) -> list[tuple[int, ...]]:
-    return [stamp(path) for path, _ in (*group.annotations, *group.overlays, *group.signals)]
+    return [file_stamp(path) for path, _ in (*group.annotations, *group.overlays, *group.signals)]

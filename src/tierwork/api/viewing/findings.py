@@ -2,12 +2,11 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from typing import get_args
 
 from tierwork.api.corpus import Corpus
 from tierwork.api.describe import Json
 from tierwork.base.errors import UsageError
-from tierwork.base.findings import RULES, Finding, Severity
+from tierwork.base.findings import RULES, SEVERITIES, Finding
 from tierwork.corpus.contents import Contents
 
 
@@ -36,6 +35,5 @@ class Findings:
 
 
 def check(contents: Contents, jobs: int) -> Findings:
-    order = get_args(Severity)
-    found = sorted(Corpus(contents).check(jobs=jobs).findings, key=lambda f: (order.index(f.severity), f.code))
+    found = sorted(Corpus(contents).check(jobs=jobs).findings, key=lambda f: (SEVERITIES.index(f.severity), f.code))
     return Findings(found, {code: asdict(rule) for code, rule in RULES.items()})

@@ -21,6 +21,7 @@ from tierwork.audio.spectrum import spectrogram
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.base.output import new_file
+from tierwork.base.stamp import file_stamp
 from tierwork.corpus.index.refresh import cache_folder
 from tierwork.model.clock import to_seconds
 
@@ -108,18 +109,9 @@ def _decoded(track: Track) -> Samples:
     return np.concatenate([block[:, track._column].copy() for block in track._file.blocks(0, None, [])])
 
 
-def stamp(path: str) -> tuple[int, ...]:
-    """What changes when a file does."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
 def _overview_of(file: AudioFile, column: int) -> tuple[Samples, list[Finding]]:
     """The extremes of every `_STEP` frames, and what decoding found. A file with findings is decoded each time."""
-    key = repr((os.path.abspath(file.path), stamp(file.path), column, _STEP)).encode()
+    key = repr((os.path.abspath(file.path), file_stamp(file.path), column, _STEP)).encode()
     path = cache_folder() / "overviews" / f"{blake2b(key, digest_size=16).hexdigest()}.1.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.load(path), []

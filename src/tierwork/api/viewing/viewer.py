@@ -20,12 +20,13 @@ from tierwork.api.viewing.reading import reading
 from tierwork.api.viewing.review import Reviews
 from tierwork.api.viewing.roster import Roster
 from tierwork.api.viewing.search import Search
-from tierwork.api.viewing.sound import Track, stamp
+from tierwork.api.viewing.sound import Track
 from tierwork.api.viewing.survey import Survey, survey
 from tierwork.api.viewing.voice import VoiceBox
 from tierwork.api.viewing.workbench import Workbench
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
+from tierwork.base.stamp import file_stamp
 from tierwork.corpus.index.refresh import current_index
 from tierwork.corpus.template import fold
 from tierwork.edit import journal
@@ -125,7 +126,7 @@ class Viewer:
     def track(self, id: str, channel: int) -> Track:
         file, _ = self.desk.sheet(id).loader.require(channel)
         with self._decoding:
-            return self._tracks(id, channel, stamp(file.path))
+            return self._tracks(id, channel, file_stamp(file.path))
 
     def search(self, query: str, *, afresh: bool = False) -> Search:
         """The hits as they were first found, or `afresh` in the files as they are now."""
@@ -177,7 +178,7 @@ class Viewer:
 
     def _journals(self) -> list[tuple[int, ...]]:
         """Every save changes one."""
-        return [stamp(os.fspath(folder / journal.NAME)) for folder in journal_folders(self.contents)]
+        return [file_stamp(folder / journal.NAME) for folder in journal_folders(self.contents)]
 
     def _new_roster(self, surveyed: Future[Survey] | None) -> Roster:
         return Roster(self.contents, surveyed.result() if surveyed else None)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from importlib import metadata, resources
 from itertools import groupby
 
-from tierwork.base.findings import RULES, Finding
+from tierwork.base.findings import RULES, SEVERITIES, Finding
 from tierwork.base.words import count
 from tierwork.check.registry import all_rules, checks, family
 from tierwork.check.report import statistics
@@ -31,7 +31,6 @@ _AREAS = {
     "The check itself": ("CHK",),
 }
 _SYNTAX = "Syntax of annotation files"
-_SEVERITIES = ("error", "warning", "note")
 _RESULTS = {"error": "errors", "warning": "warnings", "note": "OK, with notes"}
 _VERDICTS = {"agrees": "ok", "above": "warning", "below": "note", "differs": "note", "unknown": "off"}
 _OPEN, _LISTED = 10, 500
@@ -90,7 +89,7 @@ class Page:
             if totals["warning"]
             else ("ok", "Passed")
         )
-        parts = [count(totals[name], name) for name in _SEVERITIES] + [f"{len(self.waived):,} waived"] * bool(
+        parts = [count(totals[name], name) for name in SEVERITIES] + [f"{len(self.waived):,} waived"] * bool(
             self.waived
         )
         off = sum(not self.wanted(code) for code in checks())

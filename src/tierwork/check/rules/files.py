@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from tierwork.base.arguments import listed
-from tierwork.base.words import count
+from tierwork.base.words import count, some
 from tierwork.check.case import Case
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Summary, Survey, once, some, suffix
+from tierwork.check.survey import Summary, Survey, once, suffix
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Documents, Files, Lexica, Tables

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.words import count, excerpt, some
 from tierwork.check.case import Case, clock
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Key, Survey, Use, some, suffix
+from tierwork.check.survey import Key, Survey, Use, suffix
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import Token, is_phone
 from tierwork.phonetics.markup.marks import is_mark

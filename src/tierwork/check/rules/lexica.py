@@ -3,10 +3,10 @@
 import os
 import re
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.words import count, excerpt, some
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import Faults, Place, corpus_rule
-from tierwork.check.survey import Survey, some
+from tierwork.check.survey import Survey
 from tierwork.check.vocabulary import vocabularies
 
 _SEPARATORS = re.compile("[| ]")

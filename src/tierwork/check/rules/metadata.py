@@ -5,10 +5,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.words import count, excerpt, some
 from tierwork.check.case import Case
 from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey, some
+from tierwork.check.survey import Survey
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.joins import Rows

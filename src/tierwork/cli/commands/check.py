@@ -13,8 +13,7 @@ from tierwork.base.findings import RULES
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.listing import print_some
-from tierwork.cli.terminal import console, duration, heading, print_json, say, short, table
+from tierwork.cli.terminal import console, duration, heading, print_json, print_some, say, short, table
 
 if TYPE_CHECKING:
     from tierwork.api.check import CheckResult

@@ -9,8 +9,7 @@ from typer import Argument, Option
 from tierwork.base.findings import has_errors
 from tierwork.base.parallel import cores
 from tierwork.cli import options
-from tierwork.cli.listing import print_some
-from tierwork.cli.terminal import heading, print_findings, print_json, say, short, table
+from tierwork.cli.terminal import heading, print_findings, print_json, print_some, say, short, table
 
 if TYPE_CHECKING:
     from tierwork.api.diff import Diff

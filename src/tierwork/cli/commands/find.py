@@ -1,6 +1,5 @@
 """`tierwork find`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,7 @@ from tierwork.base.findings import has_errors
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import duration, print_findings, print_frame, say, seconds
+from tierwork.cli.terminal import duration, print_findings, print_frame, print_frame_json, say, seconds
 
 if TYPE_CHECKING:
     import polars as pl
@@ -68,7 +67,7 @@ def find(
         write_frame(frame, output, overwrite=overwrite)
         say(f"Wrote {count(len(frame), 'row')} to {output}", "green", stderr=True)
     if json:
-        sys.stdout.write(frame.write_json() + "\n")
+        print_frame_json(frame)
     elif not output:
         print_frame(frame, right=_FLUSH_RIGHT)
         more = for_people and len(frame) < len(everything)

@@ -7,9 +7,9 @@ from typer import Option
 
 import tierwork
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
+from tierwork.base.words import count, cut
 from tierwork.cli import options
-from tierwork.cli.terminal import console, cut, duration, finish, heading, say, short, table
+from tierwork.cli.terminal import console, duration, finish, heading, say, short, table
 
 _ROWS = 20
 

@@ -1,6 +1,5 @@
 """`tierwork journal`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from typer import Option
 import tierwork
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import print_frame, say
+from tierwork.cli.terminal import print_frame, print_frame_json, say
 
 
 @options.opens_corpus
@@ -29,7 +28,7 @@ def journal(
     """
     frame = corpus.stale(stale) if stale else corpus.journal()
     if json:
-        sys.stdout.write(frame.write_json() + "\n")
+        print_frame_json(frame)
     else:
         print_frame(frame)
         say(count(len(frame), "stale row" if stale else "change"), "bold")

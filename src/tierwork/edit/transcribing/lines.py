@@ -7,9 +7,9 @@ from math import isfinite
 from typing import Literal
 
 from tierwork.base.errors import UsageError, unknown
+from tierwork.corpus.stories import FOLLOWING, PRIOR
 from tierwork.formats.outline import SPEAKER_TYPES
 
-PRIOR, FOLLOWING = "prior signal interrupted", "following signal interrupted"
 SPOKEN = ("report", "filler")
 SILENT = {"nontrans": (), "dropout": (PRIOR, FOLLOWING), "cut-off": (PRIOR,), "cut-in": (FOLLOWING,)}
 """The types of section that are written as `nontrans`, each with its comments."""
