@@ -1,4 +1,4 @@
-"""Every writing command is killed, interrupted and starved of disk. No file is ever half there, and a rerun finishes."""
+"""Each writing command is killed, interrupted and starved of disk. No file is half there, and a rerun finishes."""
 
 import random
 import shlex
@@ -59,7 +59,8 @@ def test_a_fault_leaves_no_half_and_a_rerun_finishes(name, places, tmp_path):
         assert ended.status == {"kill": -9, "interrupt": 130, "full": 2}[fault], (fault, at, ended.said)
         assert {"kill": "", "interrupt": "interrupted", "full": "cannot write"}[fault] in ended.said
         assert "Traceback" not in ended.said
-        assert (visible := files(folder, hidden=False)).items() <= whole.items(), (fault, at)
+        visible = files(folder, hidden=False)
+        assert visible.items() <= whole.items(), (fault, at)
 
         again = attempt(folder, arguments)
         if "--overwrite" in again.said and visible:

@@ -29,8 +29,12 @@ class Recording:
         if linked:  # Any links at all: shared children, orphans and crossings.
             for upper, lower in pairwise(LEVELS):
                 tops, lows = range(len(self.items[upper])), range(len(self.items[lower]))
-                self.under[upper, lower] = {(m, n) for n in lows for m in rng.sample(tops, rng.randint(0, len(tops)))[:2]}
-            self.under["A", "C"] = {(a, c) for a, b in self.under["A", "B"] for via, c in self.under["B", "C"] if b == via}
+                self.under[upper, lower] = {
+                    (m, n) for n in lows for m in rng.sample(tops, rng.randint(0, len(tops)))[:2]
+                }
+            self.under["A", "C"] = {
+                (a, c) for a, b in self.under["A", "B"] for via, c in self.under["B", "C"] if b == via
+            }
 
     @staticmethod
     def _tiling(rng, most):
@@ -38,7 +42,9 @@ class Recording:
         return [(start, end, rng.choice(LABELS)) for start, end in pairwise(cuts)]
 
     def save_grid(self, path):
-        grid(path, {name: [(a / 10, b / 10, label) for a, b, label in rows] for name, rows in self.items.items()}, end=2)
+        grid(
+            path, {name: [(a / 10, b / 10, label) for a, b, label in rows] for name, rows in self.items.items()}, end=2
+        )
 
     def save_bundle(self, folder, name):
         def id(level, n):

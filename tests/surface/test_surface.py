@@ -45,7 +45,8 @@ KEYED_BY_DATA = {"attrs", "header", "dropped", "splits", "sources"}
 
 def signature(name, function):
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    yield f"{name}({', '.join('*' * (p.kind is p.VAR_POSITIONAL) + p.name for p in parameters if p.kind < p.KEYWORD_ONLY)})"
+    positional = ("*" * (p.kind is p.VAR_POSITIONAL) + p.name for p in parameters if p.kind < p.KEYWORD_ONLY)
+    yield f"{name}({', '.join(positional)})"
     if name in FORWARDED:
         parameters += inspect.signature(pkgutil.resolve_name(FORWARDED[name])).parameters.values()
     yield from (f"{name}({p.name}=)" for p in parameters if p.kind is p.KEYWORD_ONLY)
