@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from kit import grid, put
+from kit import JA_NEIN, grid, partitur, put
 
 import tierwork
 
@@ -27,6 +27,13 @@ def test_the_command_writes_the_pages_format(name, run):
         written = tierwork.read(command[command.index("-o") + 1])
         assert written.format == name
         assert "red kite" in [" ".join(tier.labels) for tier in written.tiers]
+
+
+def test_the_command_writes_a_textgrid(run):
+    partitur("take.par", JA_NEIN)
+    for command in commands("textgrid"):
+        run(*command)
+    assert {"ja", "nein"} <= set(tierwork.read("take.TextGrid").tier("ORT").labels)
 
 
 @pytest.mark.full

@@ -1,0 +1,81 @@
+"""The manual as a whole: its links lead somewhere, and the examples that no feature's own tests follow run."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from kit import grid, put, wav
+from sound_kit import signal, sphere
+
+import tierwork
+
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    dead = []
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                dead.append(f"{page.relative_to(ROOT)}: {link}")
+    assert dead == []
+
+
+def test_every_extra_is_listed():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    assert set(re.findall(r"^\| `(\w+)` \|", prose(DOCS / "install.md"), re.MULTILINE)) == set(extras)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("layout", ["bits-us", "cslu-stories", "taxi", "voa-czech"])
+def test_the_page_of_a_corpus(manual, layout):
+    info, _, export = manual(f"corpora/{layout}.md")
+    assert layout in info.out
+    assert "Wrote" in export.out
+
+
+def test_the_python_api(manual):
+    manual("python.md")
+    assert tierwork.read("kite.eaf").tier("words").labels == ("red", "kite")
+
+
+def test_audio(manual):
+    fields = {"channel_count": 2, "sample_count": 40000, "recording_site": "Brno", "speaker_age": 31}
+    put("call.sph", sphere(signal(40000, 2).tobytes(), **fields))
+    manual("audio.md")
+    assert tierwork.read_audio("part.al")[0].shape == (12000,)
+    mended = tierwork.header("mended.sph")["header"]
+    assert (mended["sample_rate"], mended["speaker_id"], "recording_site" in mended) == (16000, "0037", False)
+
+
+def test_your_own_recordings(manual):
+    for name in ("f1_boat_2", "m1_boat_1"):
+        wav(f"recordings/{name}.wav")
+        grid(f"recordings/{name}.TextGrid", {"words": [(0, 1, "bot")]})
+    grid("corrections/f1_boat_2.TextGrid", {"words": [(0, 1, "boat")]})
+    put("speakers.csv", re.findall(r"```text\n(.*?)```", (DOCS / "corpora/folder.md").read_text("utf-8"), re.DOTALL)[0])
+    tierwork.open("recordings").export("study_emuDB", to="emudb")
+    manual("corpora/folder.md")
+    assert tierwork.read("corrected/f1_boat_2.TextGrid").tier("words").labels == ("boat",)
+    assert tierwork.open("recordings", layout="study.toml")["f1_boat_2"].attrs["word"] == "boat"
+
+
+@pytest.mark.full
+def test_correcting(manual):
+    _, stale = manual("editing.md")
+    assert "US10010001:phones:" in stale.out
