@@ -40,7 +40,7 @@ def cepstra(log_power: Frames, count: int) -> Frames:
     """The first `count` terms of each frame's cosine transform."""
     bands = log_power.shape[1]
     basis = np.cos(np.outer(np.arange(bands) + 0.5, np.arange(count)) * (np.pi / bands)) * (2 / bands) ** 0.5
-    return log_power @ basis.astype(np.float32)
+    return np.asarray(log_power @ basis.astype(np.float32))
 
 
 def slopes(frames: Frames, reach: int) -> Frames:
@@ -55,4 +55,4 @@ def _filters(rate: int, size: int, bands: int, bottom: float, top: float) -> Fra
     low, high = np.log1p(np.array([bottom, top]) / 700)
     places = np.log1p(np.fft.rfftfreq(size, 1 / rate) / 700)
     centres, width = np.linspace(low, high, bands + 2, retstep=True)
-    return np.maximum(0, 1 - abs(places[:, None] - centres[1:-1]) / width).astype(np.float32)
+    return np.asarray(np.maximum(0, 1 - abs(places[:, None] - centres[1:-1]) / width), np.float32)

@@ -38,7 +38,7 @@ def sounds_of(labels: Sequence[str], alphabet: Alphabet) -> list[Sound | None]:
     """The sound of each label, or None for an unknown one. If one vowel is marked, the others have no stress."""
     phones = [alphabet.phone(label) for label in labels]
     rest = "none" if any(phone and phone.stress for phone in phones) else None
-    return [phone and Sound(phone.ipa, phone.stress or (rest if is_nucleus(phone) else None)) for phone in phones]
+    return [Sound(p.ipa, p.stress or (rest if is_nucleus(p) else None)) if p else None for p in phones]
 
 
 @dataclass(frozen=True)
