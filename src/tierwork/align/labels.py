@@ -7,7 +7,6 @@ from math import inf
 from typing import NamedTuple
 
 from tierwork.align.units import GARBAGE, PAUSE, units_of
-from tierwork.base.arguments import listed
 from tierwork.corpus.recording import Loader
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.ipa import classes_of
@@ -43,8 +42,7 @@ def read_labels(loader: Loader, preferred: str | None) -> list[list[Label]]:
             if item.timing == "own" and item.start is not None and item.end is not None and item.start < item.end
             if is_phone(item.label, markup)
         )
-        named = listed(loader.group.attrs.get("alphabet") or loader.layout.alphabet)
-        among = (preferred, *named, *alphabet.names()) if preferred else ()
+        among = (preferred, *loader.alphabets, *alphabet.names()) if preferred else ()
         name = alphabet.best({label for *_, label in rows}, among).name if among else None
         labels: list[Label] = []
         for (start, end, _), unit in zip(rows, units_of([label for *_, label in rows], name), strict=True):

@@ -107,10 +107,7 @@ def _teacher(contents: Contents, path: StrPath) -> Contents:
     own = open_contents([path])
     if any(group.signals for group in own.groups.values()):
         return own
-    groups = {
-        key: replace(group, overlays=list(group.overlays), shares=dict(group.shares))
-        for key, group in contents.groups.items()
-    }
+    groups = {key: group.copy() for key, group in contents.groups.items()}
     find_overlays([os.path.abspath(path)], contents.layout, groups, Listing())
     corrected = {key: group for key, group in groups.items() if group.overlays != contents.groups[key].overlays}
     return replace(contents, groups=corrected, overlays=(*contents.overlays, os.fspath(path)))

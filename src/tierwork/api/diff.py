@@ -114,7 +114,7 @@ def _labels(folder: Contents, corpus: Contents) -> bool:
 
 
 def _overlaid(corpus: Contents, folder: Contents) -> Contents:
-    groups = {key: replace(g, overlays=[*g.overlays], shares={**g.shares}) for key, g in corpus.groups.items()}
+    groups = {key: group.copy() for key, group in corpus.groups.items()}
     listing = Listing()
     find_overlays([*folder.roots, *folder.overlays], corpus.layout, groups, listing)
     if all(group.overlays == corpus.groups[key].overlays for key, group in groups.items()):

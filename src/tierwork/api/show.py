@@ -1,13 +1,13 @@
 """`show`: one annotation, audio header, table or recording."""
 
 import os
-from collections.abc import Iterable
 from typing import Any
 
 from tierwork.api import describe
 from tierwork.api.corpus import Corpus, open
 from tierwork.api.files import is_audio, read, read_all
 from tierwork.api.recording import Recording
+from tierwork.base.arguments import Paths
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.words import count
@@ -21,7 +21,7 @@ def show(
     *paths: StrPath,
     recording: str | None = None,
     layout: StrPath | None = None,
-    overlay: StrPath | Iterable[StrPath] = (),
+    overlay: Paths = (),
     pattern: str | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterator
 
-from tierwork.base.arguments import listed
 from tierwork.check.case import Case
 from tierwork.check.registry import Place
 from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
@@ -80,7 +79,7 @@ def _phones(case: Case) -> _Seen:
     An overlay may be an aligner's, in another alphabet, so it counts only if it is a main file of the layout.
     """
     foreign = {path for path, kind in case.group.overlays if kind.repeats or kind not in case.layout.annotations}
-    names = listed(case.group.attrs.get("alphabet") or case.layout.alphabet)
+    names = case.loader.alphabets
     for part in case.loader.cast.phones:
         labels, items = part.of(case.tiers).labels, case.phones[part.position]
         name = alphabet.best({labels[item] for item in items}, names).name if names else ""

@@ -53,6 +53,14 @@ With = Annotated[
     Option("--with", metavar="COLUMN", help="Add a column: a tier, previous, next, or a property. Repeatable."),
 ]
 Channel = Annotated[str | None, Option("--channel", metavar="NAME|N", help="The channel; by default the first.")]
+Lexica = Annotated[list[Path] | None, Option("--lexicon", metavar="FILE", help="A lexicon of yours. Repeatable.")]
+Language = Annotated[str | None, Option("--language", metavar="CODE", help="The language, such as cs, de or en-us.")]
+Alphabet = Annotated[
+    str | None, Option("--alphabet", metavar="NAME", help="The phones to write: ipa, arpabet, pilsen, sampa-de...")
+]
+Rules = Annotated[bool, Option("--rules/--no-rules", help="Pronounce by rule what no lexicon has.")]
+Port = Annotated[int | None, Option(metavar="N", help="By default 8450, or any that is free.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
 
 _OPENING = {
     "layout": Layout,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 
 from tierwork.base.findings import SEVERITIES, Finding, has_errors
+from tierwork.base.words import count
 
 if TYPE_CHECKING:
     import polars as pl
@@ -153,6 +154,13 @@ def finish(result: Mapping[str, Any], *, as_json: bool) -> NoReturn:
     else:
         print_findings(findings)
     raise typer.Exit(int(has_errors(findings)))
+
+
+def amounts(report: "Report", unit: str = "utterance") -> str:
+    recordings = count(int(report.counts["recordings"]), "recording")
+    if "utterances" in report.counts:
+        recordings = f"{count(int(report.counts['utterances']), unit)} from {recordings}"
+    return f"{recordings} ({duration(report.counts['seconds'])})"
 
 
 def finish_report(report: "Report", headline: str, *, as_json: bool) -> NoReturn:

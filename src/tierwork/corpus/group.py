@@ -1,7 +1,7 @@
 """The files of one recording."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tierwork.base.findings import Finding
 from tierwork.corpus.layout import Annotations
@@ -43,6 +43,10 @@ class Group:
         """A file to name in a finding about the whole recording."""
         files = (path for path, _ in (*self.signals, *self.annotations))
         return next(iter((*files, *self.shares, *(finding.path for finding in self.findings))), None)
+
+    def copy(self) -> "Group":
+        """One that further overlays can be added to."""
+        return replace(self, overlays=list(self.overlays), shares=dict(self.shares))
 
     def facts(self) -> list[object]:
         """All that is known without reading the recording's own files. Its `repr` changes whenever any of it does."""

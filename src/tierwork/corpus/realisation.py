@@ -1,6 +1,5 @@
 """Canonical against realised phones, word by word, as attributes of the phones and the words."""
 
-from tierwork.base.arguments import listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.utterances import covered
@@ -46,8 +45,7 @@ def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None])
     tier = phones.of(loader.annotation.tiers)
     labels, convention = tier.labels, tier.attrs.get("markup", loader.layout.markup)
     spoken = {label for label in set(labels) if is_phone(label, convention)}
-    named = loader.group.attrs.get("alphabet") or loader.layout.alphabet
-    name = alphabet.best(spoken, listed(named) or alphabet.names()).name
+    name = alphabet.best(spoken, loader.alphabets or alphabet.names()).name
 
     of_words: Attributes = {key: [None] * len(forms) for key in ("deleted", *_COUNTS)}
     canonical: list[str | None] = [None] * len(labels)

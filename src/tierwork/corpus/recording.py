@@ -132,6 +132,15 @@ class Loader:
         """Why each file that gave nothing did so."""
         return [*self.assembly.unread, *(file for file in self._opened.values() if isinstance(file, Finding))]
 
+    @property
+    def alphabets(self) -> tuple[str, ...]:
+        """The names of those that its phones are said to be in: its own, or else the layout's."""
+        return listed(self.group.attrs.get("alphabet") or self.layout.alphabet)
+
+    def supplied_channels(self) -> list[int]:
+        """The channels that it has readable audio for."""
+        return sorted({signal.channel + n for signal in self.signals() for n in range(signal.channels)})
+
     def channel_number(self, channel: str | int | None) -> int:
         names = [name.lower() for name in self.layout.channels]
         text = str(channel or 0).lower()

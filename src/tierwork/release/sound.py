@@ -32,17 +32,12 @@ class _Feed(NamedTuple):
     cut: Span | None = None
 
 
-def supplied(loader: Loader) -> list[int]:
-    """The channels that the source has readable audio for."""
-    return sorted({signal.channel + n for signal in loader.signals() for n in range(signal.channels)})
-
-
 def channel_map(loader: Loader, target: Target) -> dict[int, int]:
     """For each of the layout's channels that the source supplies, the source's.
 
     Channels go by their names; without names, by their numbers if there are as many, and else to the microphones.
     """
-    present, names = supplied(loader), [fold(name) for name in target.layout.channels]
+    present, names = loader.supplied_channels(), [fold(name) for name in target.layout.channels]
     first = 0 if target.channel is None else target.channel
     if not any("{channel}" in path for path in target.signals):
         return {0: first} if first in present else {}
@@ -88,7 +83,7 @@ class Sound:
                 if not number:
                     feed, is_copy = _Feed(open_audio(path), None), original is not None
                     self.first = self.first or feed.file
-        self._lose("channels", len(supplied(self.loader)) - written, "channels have no place in the layout")
+        self._lose("channels", len(self.loader.supplied_channels()) - written, "channels have no place in the layout")
 
     def _takes_all(self, file: AudioFile) -> bool:
         path, target = self.target.signals[0], self.target

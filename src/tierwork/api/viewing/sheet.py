@@ -7,7 +7,6 @@ from functools import cached_property
 
 from tierwork.api.describe import Json
 from tierwork.api.viewing.strip import Strip
-from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.corpus.index.build import RAW
 from tierwork.corpus.matching import GENERAL
@@ -130,8 +129,7 @@ class Sheet:
         """Each channel that the layout names or a file supplies, with the reason if it cannot be heard."""
         loader, found = self.loader, []
         names = dict(enumerate(loader.layout.channels))
-        supplied = {signal.channel + n for signal in loader.signals() for n in range(signal.channels)}
-        for number in sorted({0, *names, *supplied}):
+        for number in sorted({0, *names, *loader.supplied_channels()}):
             channel: Json = {"number": number, "name": names.get(number, f"channel {number}")}
             try:
                 file, _ = loader.require(number)
@@ -148,7 +146,7 @@ class Sheet:
         tier = part.of(loader.annotation.tiers)
         markup = tier.attrs.get("markup", loader.layout.markup)
         spoken = {label for label in set(tier.labels) if len(label) < 100 and is_phone(label, markup)}
-        best = alphabet.best(spoken, listed(loader.group.attrs.get("alphabet") or loader.layout.alphabet))
+        best = alphabet.best(spoken, loader.alphabets)
         is_phonetic = len(spoken) > 5 and sum(map(bool, map(best.phone, spoken))) >= _PHONETIC_SHARE * len(spoken)
         if is_phonetic or part in (*cast.phones, *cast.canonical):
             return lambda label: best.to_ipa(label) if label in spoken else label

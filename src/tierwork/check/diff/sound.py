@@ -43,8 +43,7 @@ class Channel(NamedTuple):
 
 
 def channels_of(loader: Loader) -> dict[int, Channel]:
-    numbers = sorted({signal.channel + n for signal in loader.signals() for n in range(signal.channels)})
-    return {number: Channel(*found) for number in numbers if (found := loader.supplier(number))}
+    return {number: Channel(*found) for number in loader.supplied_channels() if (found := loader.supplier(number))}
 
 
 def fingerprint(loader: Loader) -> bytes | None:

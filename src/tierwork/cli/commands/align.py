@@ -8,9 +8,8 @@ from typer import Option
 
 import tierwork
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import duration, finish_report, say, table
+from tierwork.cli.terminal import amounts, finish_report, say, table
 
 
 @options.opens_corpus
@@ -64,6 +63,5 @@ def align(
     if not json and len(report.confidence) > 1:
         say("Least confident, to check first", "bold")
         table(["", ""], ((f"{value:.3f}", id) for id, value in islice(report.confidence.items(), 5)))
-    amount = f"{count(int(report.counts['recordings']), 'recording')} ({duration(report.counts['seconds'])})"
     taught = f", taught by {learnt:,} corrected boundaries" if (learnt := report.counts["learnt_from"]) else ""
-    finish_report(report, f"Aligned {amount} into {report.path}{taught}", as_json=json)
+    finish_report(report, f"Aligned {amounts(report)} into {report.path}{taught}", as_json=json)

@@ -12,10 +12,9 @@ from typer import Argument
 import tierwork
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.commands.export import amounts
 from tierwork.cli.commands.find import print_hits
 from tierwork.cli.commands.info import print_summary
-from tierwork.cli.terminal import finish, heading, say, short, table
+from tierwork.cli.terminal import amounts, finish, heading, say, short, table
 
 _STRESSED = "[#phones == vowel & item.stress == primary & speaker.sex == female -> phones == nasal]"
 _SYLLABIC = "[[phones == consonant -> #phones == r] -> phones == consonant]"

@@ -9,10 +9,9 @@ import tierwork
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.terminal import duration, finish_report, say, table
+from tierwork.cli.terminal import amounts, finish_report, say, table
 
 if TYPE_CHECKING:
-    from tierwork import Report
     from tierwork.model.report import Ledger
 
 _TARGETS = "textgrid, huggingface, parquet, lhotse, kaldi, nemo, mfa, emudb or stm; or a layout's name or file."
@@ -111,13 +110,6 @@ def export(
         faults = int(report.counts["faults"])
         headline += f"; its check finds {count(faults, 'fault') if faults else 'no fault'}"
     finish_report(report, headline, as_json=json)
-
-
-def amounts(report: "Report", unit: str = "utterance") -> str:
-    recordings = count(int(report.counts["recordings"]), "recording")
-    if "utterances" in report.counts:
-        recordings = f"{count(int(report.counts['utterances']), unit)} from {recordings}"
-    return f"{recordings} ({duration(report.counts['seconds'])})"
 
 
 def _print_ledger(ledger: "Ledger") -> None:

@@ -18,15 +18,9 @@ lexicon = Typer(no_args_is_help=True)
 _SHOWN = 20
 
 Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write a file instead of printing.")]
-Lexica = Annotated[list[Path] | None, Option("--lexicon", metavar="FILE", help="A lexicon of yours. Repeatable.")]
-Language = Annotated[str | None, Option("--language", metavar="CODE", help="The language, such as cs, de or en-us.")]
-Alphabet = Annotated[
-    str | None, Option("--alphabet", metavar="NAME", help="The phones to write: ipa, arpabet, pilsen, sampa-de...")
-]
 Form = Annotated[
     str | None, Option("--to", metavar="FORM", help="bits, taxi, voa, cmu, kaldi, kaldi-p, mfa, csv or tsv.")
 ]
-Rules = Annotated[bool, Option("--rules/--no-rules", help="Pronounce by rule what no lexicon has.")]
 Assimilate = Annotated[bool, Option("--assimilate", help="Add the Czech forms that the next word's voicing causes.")]
 Lower = Annotated[bool, Option("--lower", help="Put the words in lower case.")]
 
@@ -46,7 +40,7 @@ def _group() -> None:
 def words(
     corpus: "tierwork.Corpus",
     output: Output = None,
-    language: Language = None,
+    language: options.Language = None,
     lower: Lower = False,
     by_count: Annotated[bool, Option("--by-count", help="Put the commonest first.")] = False,
     overwrite: options.Overwrite = False,
@@ -74,15 +68,15 @@ def words(
 def build(
     corpus: "tierwork.Corpus",
     output: Output = None,
-    lexicon: Lexica = None,
-    language: Language = None,
-    alphabet: Alphabet = None,
+    lexicon: options.Lexica = None,
+    language: options.Language = None,
+    alphabet: options.Alphabet = None,
     to: Form = None,
     sources: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a table of each entry's source and of what remains.")
     ] = None,
     own: Annotated[bool, Option("--own/--no-own", help="Use the corpus's lexica and KAN after yours.")] = True,
-    rules: Rules = True,
+    rules: options.Rules = True,
     assimilate: Assimilate = False,
     lower: Lower = False,
     overwrite: options.Overwrite = False,
@@ -119,11 +113,11 @@ def pronounce(
         Path | None, Argument(metavar="WORDLIST", help="A word on each line, or - for standard input.")
     ] = None,
     output: Output = None,
-    lexicon: Lexica = None,
-    language: Language = None,
-    alphabet: Alphabet = None,
+    lexicon: options.Lexica = None,
+    language: options.Language = None,
+    alphabet: options.Alphabet = None,
     to: Form = None,
-    rules: Rules = True,
+    rules: options.Rules = True,
     assimilate: Assimilate = False,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
@@ -154,8 +148,8 @@ def pronounce(
 @lexicon.command(no_args_is_help=True)
 def stats(
     paths: Annotated[list[Path], Argument(metavar="CORPUS...|LEXICON", help="A corpus, or one lexicon file.")],
-    lexicon: Lexica = None,
-    language: Language = None,
+    lexicon: options.Lexica = None,
+    language: options.Language = None,
     layout: options.Layout = None,
     overlay: options.Overlay = None,
     encoding: options.Encoding = None,

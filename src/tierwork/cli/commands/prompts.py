@@ -9,7 +9,6 @@ import tierwork
 from tierwork.base.parallel import cores
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.commands.lexicon import Alphabet, Language, Lexica, Rules
 from tierwork.cli.terminal import duration, finish, heading, say, table
 
 prompts = Typer(no_args_is_help=True)
@@ -32,10 +31,10 @@ def select(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Write the script and the sentence table here.")
     ] = None,
-    language: Language = None,
-    lexicon: Lexica = None,
-    alphabet: Alphabet = None,
-    rules: Rules = True,
+    language: options.Language = None,
+    lexicon: options.Lexica = None,
+    alphabet: options.Alphabet = None,
+    rules: options.Rules = True,
     units: Annotated[str | None, Option(metavar="KIND", help="phones, diphones (the default) or triphones.")] = None,
     stress: Annotated[bool, Option("--stress", help="Tell stressed vowels from unstressed ones.")] = False,
     position: Annotated[bool, Option("--position", help="Tell a phrase's start and end from its middle.")] = False,

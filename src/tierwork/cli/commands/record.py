@@ -9,7 +9,6 @@ import tierwork
 from tierwork.base.arguments import comma_separated
 from tierwork.base.words import count
 from tierwork.cli import options
-from tierwork.cli.commands.lexicon import Language
 from tierwork.cli.terminal import print_json, say, table
 
 
@@ -27,7 +26,7 @@ def _list_devices(asked: bool) -> None:
 def record(
     script: Annotated[Path, Argument(metavar="SCRIPT", help="Lines of text, a table, or SpeechRecorder XML.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The corpus to begin or go on with.")],
-    language: Language = None,
+    language: options.Language = None,
     channels: Annotated[
         str | None, Option(metavar="N|NAME,...", help="How many channels to keep, or their names; by default one.")
     ] = None,
@@ -43,8 +42,8 @@ def record(
     lead: Annotated[float, Option(metavar="SECONDS", help="Recorded before the speaker is told to speak.")] = 0.5,
     tail: Annotated[float, Option(metavar="SECONDS", help="Recorded after a take is stopped.")] = 0.5,
     encoding: options.Encoding = None,
-    port: Annotated[int | None, Option(metavar="N", help="By default 8450, or any that is free.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: options.Port = None,
+    no_browser: options.NoBrowser = False,
     json: options.Json = False,
 ) -> None:
     """Record speakers reading a script, in the browser.
@@ -58,7 +57,7 @@ def record(
         script,
         output,
         language=language,
-        channels=channels and (int(channels) if channels.isdecimal() else comma_separated([channels])),
+        channels=channels and (int(channels) if channels.isdecimal() else comma_separated(channels)),
         rate=rate,
         bits=bits,
         device=device,

@@ -30,8 +30,8 @@ def _makes_overlay(command: Callable[..., None]) -> Callable[..., None]:
 @options.opens_corpus
 def view(
     corpus: "tierwork.Corpus",
-    port: Annotated[int | None, Option(metavar="N", help="By default 8450, or any that is free.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: options.Port = None,
+    no_browser: options.NoBrowser = False,
     edit: Annotated[bool, Option("--edit", help="Allow corrections, which go to the last --overlay.")] = False,
     in_place: Annotated[bool, Option("--in-place", help="Save corrections to the original files.")] = False,
     author: Annotated[
