@@ -16,8 +16,8 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
 from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside

@@ -12,8 +12,8 @@ from tierwork.check.registry import Place
 from tierwork.check.scan import Scan, scan
 from tierwork.corpus.assemble import Assembly, is_unusable
 from tierwork.corpus.expectations import fits
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, covered, utterances_of
 from tierwork.formats.emudb_config import EmuConfig

@@ -11,6 +11,7 @@ import msgspec
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.check.registry import codes_named
+from tierwork.corpus.walk import common_folder
 from tierwork.formats.source import Source
 from tierwork.formats.toml_text import parse_toml
 
@@ -95,7 +96,7 @@ class Waivers:
 
 def known_errors_text(waived: Sequence[Waived], roots: Sequence[str]) -> str:
     """A KNOWN-ERRORS file: each reason, and under it the findings, with paths from the corpus's root."""
-    top = os.path.commonpath([root if os.path.isdir(root) else os.path.dirname(root) for root in roots])
+    top = common_folder(roots)
     reasons: dict[str, list[str]] = {}
     for each in waived:
         line = (

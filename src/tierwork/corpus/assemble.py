@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.overlay import lay_over
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.stories import with_stories
 from tierwork.corpus.template import compile_template, fold
 from tierwork.formats import registry

@@ -9,8 +9,8 @@ from math import fsum
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES
 from tierwork.model.reference import Speaker

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus import layout_file
+from tierwork.corpus.group import Group
 from tierwork.corpus.joins import Rows, by_nearest, describe_recordings, id_column, with_sex
 from tierwork.corpus.layout import Join, Layout, Tables
 from tierwork.corpus.matching import Match, recognise
 from tierwork.corpus.overlay import find_overlays
-from tierwork.corpus.pairing import Group, pair
+from tierwork.corpus.pairing import pair
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.repaired import use_repairs
 from tierwork.corpus.shelf import Shelf, read_shelf

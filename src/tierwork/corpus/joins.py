@@ -7,8 +7,8 @@ from pathlib import PurePath
 
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Join, Tables
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.template import fold
 from tierwork.model.reference import Table
 

@@ -10,8 +10,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Rule
 from tierwork.corpus import folders, orphans, sharing, sides, transcript_lists
 from tierwork.corpus.channel_names import with_channel_names
-from tierwork.corpus.group import Group as Group
-from tierwork.corpus.group import safe_id
+from tierwork.corpus.group import Group, safe_id
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
 from tierwork.corpus.matching import Match, Matcher
 from tierwork.corpus.template import compile_template, fill, fold

@@ -8,8 +8,8 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.assemble import Assembly, assemble, read_file
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation
 from tierwork.model.inherit import speakers_by_time

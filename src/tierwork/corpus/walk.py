@@ -137,3 +137,8 @@ def _fault_of_link(path: str, bounds: Bounds | None) -> Finding | None:
         message = "this link leads out of the corpus and is not followed; --follow-links reads it"
         return LINK_OUT.finding(message, path)
     return None
+
+
+def common_folder(roots: Iterable[str]) -> str:
+    """The folder that holds all the roots, which may be files."""
+    return os.path.commonpath([root if os.path.isdir(root) else os.path.dirname(root) for root in roots])

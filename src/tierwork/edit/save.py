@@ -11,8 +11,8 @@ from tierwork.base.errors import ConflictError, ReadError, UsageError, WriteErro
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.output import new_file
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations
-from tierwork.corpus.pairing import Group
 from tierwork.edit import journal
 from tierwork.edit.documents import Document
 from tierwork.formats.source import split_name

@@ -14,8 +14,8 @@ from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.export.track import Track
 from tierwork.formats.frames import write_frame

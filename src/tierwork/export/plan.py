@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tierwork.base.findings import Finding
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.model.clock import Span, to_seconds
 from tierwork.model.loss import Loss
 

@@ -7,8 +7,8 @@ from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.sides import sides_of
 from tierwork.corpus.template import fill

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tierwork.base.findings import Finding
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.export.job import Job, Piece
 from tierwork.export.names import safe_id
 from tierwork.export.options import Options

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import transcript_tokens

@@ -10,8 +10,8 @@ from parselmouth import PraatError
 from tierwork.audio.excerpt import read_seconds
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding, Rule
+from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.recording import Loader
 from tierwork.measure.praat import KINDS, Analyses, Value
 from tierwork.measure.request import Place, column_name

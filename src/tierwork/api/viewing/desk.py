@@ -16,7 +16,7 @@ from tierwork.api.viewing.steps import Step
 from tierwork.base.errors import ConflictError, TierworkError, UsageError
 from tierwork.base.stamp import file_stamp
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.edit.boundaries import Side
 
 _KEPT = 24

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from tierwork.api.describe import Json
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, transcript_tokens, utterances_of
 from tierwork.model.tier import Item

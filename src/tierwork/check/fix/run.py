@@ -24,7 +24,7 @@ from tierwork.check.survey import Survey
 from tierwork.corpus import repaired
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.layout import Layout, Lexica, Tables
-from tierwork.corpus.walk import Bounds
+from tierwork.corpus.walk import Bounds, common_folder
 
 _OF_AUDIO = ("AUD001", "AUD002", "AUD004")
 
@@ -46,7 +46,7 @@ def repair(
     """What can be done about the findings. With `output`, it is done, and the copies are written there."""
     contents, repairs = survey.contents, []
     work, todo = partial(_mended, contents.layout, unsafe), list(_jobs(survey, findings))
-    homes = [*reversed(contents.overlays), _common_folder(contents.roots)]
+    homes = [*reversed(contents.overlays), common_folder(contents.roots)]
     with new_folder(output, overwrite=overwrite) if output else nullcontext() as scratch:
         copies = {copy.file: copy for copy in repaired.copies_in(output)} if output else {}
         for job, (patch, done) in zip(todo, map_each(work, todo, jobs=jobs, doing="Repairing"), strict=True):
@@ -61,10 +61,6 @@ def repair(
             listed = msgspec.to_builtins(repaired.Copies(repaired.VERSION, list(copies.values())))
             (scratch / repaired.NAME).write_text(json.dumps(listed, indent=1) + "\n")
     return repairs
-
-
-def _common_folder(roots: Iterable[str]) -> str:
-    return os.path.commonpath([root if os.path.isdir(root) else os.path.dirname(root) for root in roots])
 
 
 def _jobs(survey: Survey, findings: Iterable[Finding]) -> Iterator[Job]:

@@ -7,11 +7,11 @@ from itertools import compress, repeat
 
 from tierwork.base.findings import has_errors
 from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.group import Group
 from tierwork.corpus.index.columns import Tables
 from tierwork.corpus.index.gather import Gatherer, Place
 from tierwork.corpus.index.signature import UNSETTLED, signature_of
 from tierwork.corpus.layout import Layout
-from tierwork.corpus.pairing import Group
 from tierwork.corpus.realisation import Attributes, realisations
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import Utterance, utterances_of

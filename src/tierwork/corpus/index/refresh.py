@@ -14,12 +14,12 @@ from tierwork.base.findings import Rule
 from tierwork.base.parallel import map_batches
 from tierwork.base.stamp import code_stamp
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
 from tierwork.corpus.index import store
 from tierwork.corpus.index.build import index_batch
 from tierwork.corpus.index.columns import Table, merged, numbers, renumbered, strings
 from tierwork.corpus.index.layers import Index
 from tierwork.corpus.index.signature import UNSETTLED, signature_of
-from tierwork.corpus.pairing import Group
 
 NOT_CACHED = Rule(
     "INDEX001",

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from itertools import chain, pairwise, product
 from uuid import UUID
 
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job
 from tierwork.export.names import safe_id

@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from tierwork.corpus.pairing import Group
+from tierwork.corpus.group import Group
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job
 from tierwork.export.names import safe_path
