@@ -58,6 +58,8 @@ def speak(stored: Stored, search: Search, script: Script, manner: Manner) -> Spo
     sources[middles, 0] = np.maximum(sources[middles, 0], sources[middles, 1] - kept)
     sources[middles - 1, 1] = np.minimum(sources[middles - 1, 1], sources[middles - 1, 0] + kept)
     targets = script.sounds.reshape(len(units), -1).astype(float)
+    targets[:, DURATION] = targets[:, DURATION].clip(max=np.log(10))  # Only a damaged voice comes near these.
+    targets[:, PITCH] = targets[:, PITCH].clip(np.log(20), np.log(2000))
     halves = np.exp(targets[:, DURATION]) * rate / 2 / manner.speed
     fade = np.linspace(0, 1, round(_FADE * rate), dtype=np.float32)
 

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
+from tokenize import TokenError
 
 import msgspec
 import numpy as np
+from numpy.lib.format import open_memmap
 
 from tierwork.audio.handle import Samples, unreadable
 from tierwork.base.findings import StrPath
@@ -91,11 +93,20 @@ def load(path: StrPath) -> Stored:
         data = Source.open(folder / MANIFEST).data
         if (version := decode_json(data, Versioned).version) != VERSION:
             raise unreadable(str(path), f"the voice is of version {version}, and this tierwork reads only {VERSION}")
-        mapped = (np.load(folder / f"{field.name}.npy", mmap_mode="r", allow_pickle=False) for field in fields(Arrays))
+        mapped = (open_memmap(folder / f"{field.name}.npy", "r") for field in fields(Arrays))
         audio = np.asarray(np.memmap(folder / AUDIO, "<i2", "r"))
         stored = Stored(decode_json(data, Manifest), Arrays(*map(np.asarray, mapped)), audio)
         _check(stored)
-    except (OSError, ValueError, EOFError, TypeError, msgspec.DecodeError) as error:
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        TypeError,
+        OverflowError,
+        SyntaxError,
+        TokenError,
+        msgspec.DecodeError,
+    ) as error:
         raise unreadable(str(path), f"the voice is damaged ({error}); copy or build it again") from error
     return stored
 
@@ -123,6 +134,13 @@ def _check(stored: Stored) -> None:
     for name, form in _forms(arrays, manifest).items():
         if (getattr(arrays, name).dtype, getattr(arrays, name).shape) != form:
             raise ValueError(f"{name}.npy does not fit the other files")
+        values = getattr(arrays, name)
+        if form[0] == "<f4" and not -1e6 < values.min() <= values.max() < 1e6:
+            raise ValueError(f"{name}.npy has values out of range")
+    if arrays.spreads.min() < 1e-9:
+        raise ValueError("spreads.npy has values out of range")
+    if arrays.unlikeness[2].diagonal().any():
+        raise ValueError("unlikeness.npy has values out of range")
     for positions in (arrays.cuts, arrays.marks):
         if len(positions) < 3 or positions[0] or positions[-1] != len(stored.audio) or np.diff(positions).min() < 0:
             raise ValueError(f"{AUDIO} does not fit the other files")
@@ -131,5 +149,6 @@ def _check(stored: Stored) -> None:
     if (arrays.context.min(axis=0) < lowest).any() or (arrays.context.max(axis=0) >= limits).any():
         raise ValueError("context.npy has values out of range")
     alphabets = {manifest.alphabet, *(lexicon.alphabet for lexicon in manifest.lexica)} - {None, *alphabet.names()}
-    if alphabets or manifest.rate < 1000 or not manifest.takes or {*manifest.accents.values()} - {*Accent}:
+    sound = 1000 <= manifest.rate <= 768_000 and all(manifest.phones[1:])
+    if alphabets or not sound or not manifest.takes or {*manifest.accents.values()} - {*Accent}:
         raise ValueError(f"{MANIFEST} has values out of range")
