@@ -146,3 +146,11 @@ def test_what_is_no_voice_of_this_version_is_refused(tmp_path):
     put(folder / "voice.json", json.dumps({"version": 2}))
     with pytest.raises(tierwork.ReadError, match="of version 2"):
         tierwork.Voice(folder)
+
+
+def test_taxi_s_sessions_are_not_mixed_into_one_voice(miniatures, tmp_path):
+    corpus = tierwork.open(miniatures["taxi"])
+    with pytest.raises(tierwork.UsageError, match=r"3 speakers \(0011DP, 0012DP, 0013DP\)"):
+        corpus.voice_build(tmp_path / "v", language="de")
+    report = corpus.voice_build(tmp_path / "v", speaker="0011DP")
+    assert (report.speaker, report.counts["recordings"]) == ("0011DP", 3)

@@ -8,7 +8,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kit import codes, put
-from voice_kit import utterance
+from voice_kit import speaker, utterance
 
 import tierwork
 from tierwork.voice import search, store
@@ -157,6 +157,29 @@ def test_other_scripts_are_not_spelled_out_by_rule(german):
     (script,) = reader.read("Привет Zoë, 21", omissions)
     assert list(omissions.words) == ["Привет"]
     assert "".join(phone.ipa for phone in script.words[-2].phones).endswith("tsvantsɪç")
+
+
+def test_rare_letters_are_not_said_as_code_points(german):
+    pytest.importorskip("espeakng_loader")
+    voice = tierwork.Voice(german.path)
+    speech = voice.speak("Hạllo ᴀʙ")
+    assert speech.annotation.tiers[1].labels == voice.speak("Hallo").annotation.tiers[1].labels
+    assert "'ᴀʙ'" in speech.findings[0].message
+
+
+def test_phones_are_in_the_voice_s_alphabet_or_in_ipa(german):
+    voice = tierwork.Voice(german.path)
+    for text in ("[[S '2: n]]", "[[ʃ ˈøː n]]", "[[ˈʃøːn]]"):
+        assert voice.speak(text).annotation.tiers[1].labels == ("ʃ", "øː", "n")
+
+
+def test_a_sentence_with_an_abbreviation_comes_back_as_its_recording(tmp_path):
+    speaker(tmp_path / "c")
+    path = tmp_path / "c/take1.TextGrid"
+    path.write_text(path.read_text("utf-8").replace('"musa"', '"km"'), "utf-8")
+    lexicon = put(tmp_path / "words.dict", "km\tm u s a\n")
+    tierwork.open(tmp_path / "c").voice_build(tmp_path / "v", lexicon=lexicon, language="en")
+    assert tierwork.Voice(tmp_path / "v").speak("Sami km misu.").annotation.tiers[2].labels == ("take1 0.2000 1.4000",)
 
 
 @settings(max_examples=25)

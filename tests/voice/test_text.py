@@ -27,6 +27,21 @@ def read(text, language="en", mapping=None):
         ("de", "Es waren 12. Der 1. kam 1989.", "Es waren 12. / Der erste kam 19 hundert 89."),
         ("de", "Das macht 2,50 € für 1 kg", "Das macht 2 Euro 50 für ein Kilogramm."),
         ("cs", "Např. 3. května 1 500 Kč, tj. 2,5 %", "například třetího května 1500 korun, to jest 2 celá 5 procent."),
+        ("en", "$1.50, $0.05, £1.00, $5m", "one dollar 50, 5 cents, one pound, 5 million dollars."),
+        ("en", "€2.50 million, $1984", "2.50 million euros, 1984 dollars."),
+        ("en", "2020-12-25, 25/12/2020", "December twenty-fifth 2020, December twenty-fifth 2020."),
+        ("en", "Jan. 5 or 3 May 1905", "January fifth or the third of May 19 oh 5."),
+        ("en", "At 9:00am, 10:30 a.m. or 5:00pm", "At 9 eigh em, 10 30 eigh em or 5 pm."),
+        ("en", "Add .5 or 1/2 of 3*4 to #1", "Add 0.5 or one half of 3 times 4 to number 1."),
+        ("en", "Henry VIII, Part I, XIV", "Henry the eighth, Part 1, 14."),
+        ("en", "A plan A is no plan B. Then go", "A plan Eigh is no plan B. / Then go."),
+        ("en", "1914-1918, 555-1234, example.com", "19 14 to 19 18, 555-1234, example dot com."),
+        ("en", "Ｈｉ \U0001d41b\U0001d432 ﬁne hyphen-\r\nated", "Hi by fine hyphen-ated."),
+        ("de", "Am 03.05.2020 um 14:30", "Am dritten Mai 2020 um 14 Uhr 30."),
+        ("de", "Vom 1. bis 24.12. kam er", "Vom ersten bis vierundzwanzigsten Dezember kam er."),
+        ("de", "1,50 €, 0,05 €, 5,- €, 1 Mio. €", "ein Euro 50, 5 Cent, 5 Euro, eine Million Euro."),
+        ("de", "10 000 in der Hauptstr. 5", "10000 in der Hauptstraße 5."),
+        ("cs", "T. G. M. ve 20. století, 03.05.2020", "té gé em ve dvacáté století, třetího pátého 2020."),
         ("fr", "Cafe\u0301 (noir)", "Café, noir."),
     ],
 )
@@ -40,11 +55,21 @@ def test_the_corpus_s_mapping_comes_first_but_leaves_longer_numbers_and_dates():
     assert said == "Numero drei wog 30 Gramm oder 3,5 Gramm am dritten Mai neunzehn vierundachtzig, gut."
 
 
+def test_the_mapping_s_numbers_keep_their_signs():
+    said = read("-3, 3–10, 10 000, 1/3, 3", "de", {"1": "eins", "3": "drei", "10": "zehn"})
+    assert said == "minus 3, 3 bis 10, 10000, ein Drittel, drei."
+
+
+def test_signs_that_mean_something_are_counted():
+    list(sentences("“a” < *b*, 24/7, 2^3", Speller("en", {}), signs := Counter()))
+    assert signs == Counter("</^")
+
+
 def test_text_without_punctuation_is_cut():
     assert [len(each) for each in sentences("la " * 130, Speller("en", {}), Counter())] == [*[LONGEST_SENTENCE] * 2, 10]
 
 
-@given(st.text(st.sampled_from("ab1 20.,:?$€%<>-[]\n😀") | st.characters()), st.sampled_from(["en", "de", "cs"]))
+@given(st.text(st.sampled_from("abIVX1 230.,:/?$€%<>-[]\n😀") | st.characters()), st.sampled_from(["en", "de", "cs"]))
 def test_any_text_gives_sentences_that_end(text, language):
     for sentence in sentences(text, Speller(language, {}), Counter()):
         assert sentence[-1].ending

@@ -13,6 +13,7 @@ from tierwork.base.parallel import map_each
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.template import fill
 from tierwork.lexicon.languages import chosen_language, language_code
 from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
 from tierwork.phonetics import alphabet
@@ -40,7 +41,11 @@ def gather(
     channel: str | int | None,
     jobs: int,
 ) -> Gathered:
-    contents = _narrowed(contents, speaker, chosen_language(contents, language))
+    if speaker is not None:
+        contents = _of_speaker(_with_stand_ins(contents), speaker)
+    contents = _in_language(contents, chosen_language(contents, language))
+    if speaker is None:  # Stand-ins are offered only once it is known which of them have words.
+        contents = _with_stand_ins(_of_speaker(contents, None))
     pronouncer = pronouncer_for(contents, lexica, language)
     if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(contents)):
         pronouncer = pronouncer_for(contents, lexica, language, alphabet=labelled_in)
@@ -70,13 +75,29 @@ def gather(
     return Gathered([session for session in own if session.takes], speaker, pronouncer, bare, has_larynx, findings)
 
 
-def _narrowed(contents: Contents, speaker: str | None, language: str | None) -> Contents:
-    """Without the recordings whose names already tell that they are of another speaker or language."""
+def _with_stand_ins(contents: Contents) -> Contents:
+    """Where a corpus marks no speakers, as TAXI, its layout may say what tells them apart."""
+    if not (template := contents.layout.stand_in_speaker):
+        return contents
+    groups = {
+        key: replace(group, attrs={"speaker": name, **group.attrs}) if (name := fill(template, group.attrs)) else group
+        for key, group in contents.groups.items()
+    }
+    return replace(contents, groups=groups)
+
+
+def _in_language(contents: Contents, language: str | None) -> Contents:
     groups = {
         key: group
         for key, group in contents.groups.items()
         if language_code(group.attrs.get("language")) in (language, None)
     }
+    return replace(contents, groups=groups)
+
+
+def _of_speaker(contents: Contents, speaker: str | None) -> Contents:
+    """Without the recordings whose names already tell that they are of another speaker."""
+    groups = contents.groups
     named = {name for group in groups.values() if (name := group.attrs.get("speaker"))}
     if speaker in named or (speaker is None and named):
         speaker = _chosen(speaker, named)

@@ -12,7 +12,18 @@ import msgspec
 from tierwork.lexicon.listed import Listed
 from tierwork.lexicon.pronouncer import Pronouncer
 
-_ORDINAL = re.compile(r"<(\d+)>")
+_SLOT = re.compile(r"<(month |number )?(\d+|[IVX]+)>")
+_ROMAN = [
+    tens + ones for tens in ("", "X", "XX") for ones in ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+]
+_NUMBER_START = r"(?<![\w$£€/−-])(?<![$£€] )(?<!\d[.,:–*])(?!(?<=\d )\d{3}\b)"
+_NUMBER_END = r"(?!\w|[.,:/–*-]\d|\.\s+\w|,[-–]| \d{3}\b)"
+_PARTS = {
+    "DAY": r"(?:0?[1-9]|[12]\d|3[01])",
+    "TWELVE": r"(?:0?[1-9]|1[0-2])",
+    "NUMBER": r"\d(?:[.,]?\d){0,20}",
+    "ROMAN": f"(?:{'|'.join(_ROMAN[:0:-1])})\\b",
+}
 
 
 class Language(msgspec.Struct, frozen=True):
@@ -21,7 +32,11 @@ class Language(msgspec.Struct, frozen=True):
     short: dict[str, str] = {}
     """Abbreviations and signs."""
     rules: dict[str, str] = {}
-    """Patterns and what replaces them, in order. `<3>` is the third of `ordinals`, and MONTH any of `months`."""
+    """Patterns and what replaces them, in order.
+
+    In a pattern, MONTH is any of `months`, and the other capitals are in `_PARTS`. In a replacement, `<3>` is the third
+    of `ordinals`, `<month 3>` the third of `months`, and `<number III>` is 3.
+    """
     ordinals: str = ""
     months: str = ""
 
@@ -51,9 +66,12 @@ class Speller:
 
     def __init__(self, language: str | None, mapping: Mapping[str, str]) -> None:
         its = _language(language)
-        self._ordinals = its.ordinals.split()
-        month = f"(?:{'|'.join(its.months.split())})"
-        self._rules = [(re.compile(pattern.replace("MONTH", month)), words) for pattern, words in its.rules.items()]
+        self._lists = {None: its.ordinals.split(), "month ": its.months.split(), "number ": [*map(str, range(1, 30))]}
+        parts = _PARTS | {"MONTH": f"(?:{'|'.join(its.months.split())})"}
+        self._rules = [
+            (re.compile(re.sub("|".join(parts), lambda name: parts[name[0]], pattern)), words)
+            for pattern, words in its.rules.items()
+        ]
         capitals = {short[0].upper() + short[1:]: words for short, words in its.short.items() if short[-1] == "."}
         self._own, self._usual = _Table(mapping), _Table(capitals | its.short)
 
@@ -64,11 +82,14 @@ class Speller:
         return self._usual.apply(text)
 
     def _expanded(self, found: re.Match[str], words: str) -> str:
-        return _ORDINAL.sub(lambda number: self._ordinals[int(number[1]) - 1], found.expand(words))
+        return _SLOT.sub(self._filled, found.expand(words))
+
+    def _filled(self, slot: re.Match[str]) -> str:
+        return self._lists[slot[1]][(int(slot[2]) if slot[2].isdigit() else _ROMAN.index(slot[2])) - 1]
 
 
 class _Table:
-    """Replaces whole words and signs. A number is left alone within a longer one, and where it may be an ordinal."""
+    """Replaces whole words and signs. A number is left alone in a longer one, and where it may be an ordinal."""
 
     def __init__(self, table: Mapping[str, str]) -> None:
         self._table = {"".join(short.split()): words for short, words in table.items() if short.strip()}
@@ -88,5 +109,5 @@ class _Table:
 
 def _pattern(short: str) -> str:
     body = r"\s*".join(map(re.escape, short.split()))
-    start = r"(?<![\w$£€])(?<!\d[.,:])" if short[0].isdigit() else r"(?<![^\W\d])(?<!\w['’.])" * short[0].isalpha()
-    return start + body + (r"(?!\w|[.,:]\d|\.\s+\w)" if short[-1].isdigit() else r"(?!\w|['’]\w)" * short[-1].isalpha())
+    start = _NUMBER_START if short[0].isdigit() else r"(?<![^\W\d])(?<!\w['’.])" * short[0].isalpha()
+    return start + body + (_NUMBER_END if short[-1].isdigit() else r"(?!\w|['’]\w)" * short[-1].isalpha())

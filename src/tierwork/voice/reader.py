@@ -1,5 +1,6 @@
 """From written words to the phones to say and the targets to meet."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from tierwork.audio.handle import Samples
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding
 from tierwork.base.words import excerpt
+from tierwork.lexicon.languages import same_language
 from tierwork.lexicon.listed import Listed, folded
 from tierwork.lexicon.pronouncer import Pronouncer
 from tierwork.phonetics.alphabet import load
@@ -30,7 +32,10 @@ from tierwork.voice.text import Written, sentences
 from tierwork.voice.words import Ending, Phone, Word, pause, phones_of
 
 _COMMA_SECONDS, _EDGE_SECONDS = 0.2, 0.44
+_LONGEST_TRANSCRIPT = 1000
 _PREPOSITIONS = ("v", "z", "od", "nad", "pod", "před", "bez")
+_RARE, _PHONETIC = re.compile("[\u1e00-\u1eff]"), re.compile("[\u025e-\u02ba\u02bd-\u02ff\u1d00-\u1dbf]")
+"""Letters for which eSpeak NG would say their code points. The first kind can do without its accents."""
 
 
 class Script(NamedTuple):
@@ -79,9 +84,20 @@ class Reader:
         self._scripts = _scripts("".join({*"".join(manifest.words)})) or {"LATIN"}
 
     def read(self, text: str, omissions: Omissions) -> Iterator[Script]:
+        if whole := self._as_written(text):
+            yield whole
+            return
         for sentence in sentences(text, self._speller, omissions.signs):
             if script := self._quoted(sentence) or self._composed(sentence, omissions):
                 yield script
+
+    def _as_written(self, text: str) -> Script | None:
+        """A transcript keeps its numbers and abbreviations, so it is sought before they are spelled out."""
+        if len(text) > _LONGEST_TRANSCRIPT:
+            return None
+        signs = Counter[str]()
+        words = [word for sentence in sentences(text, Speller(None, {}), signs) for word in sentence]
+        return self._quoted(words) if words and not signs else None
 
     def _number(self, word: Written) -> int:
         return -1 if word.is_phones else self._vocabulary.get(folded(word.text), -1)
@@ -127,15 +143,22 @@ class Reader:
     def _listed(self, word: Written) -> Form:
         by = self.pronouncer
         if word.is_phones:
-            said = by.read(word.text)
-            known = load(by.alphabet).phone if by.alphabet else lambda label: f"/{label}/" in self._phones
-            if strange := [label for label in said.labels if not known(label)]:
-                raise UsageError(
-                    f"{excerpt(strange[0])} in [[{word.text}]] is no phone of {by.alphabet or 'the voice'}"
-                )
-            return phones_of(said, by.alphabet)
-        variants = by.pronounce(word.text) if _scripts(word.text) <= self._scripts else by.look_up(word.text)
+            return self._given(word.text)
+        plain = word.text if same_language(by.language, "vi") else _RARE.sub(_base, word.text)
+        by_rule = not _PHONETIC.search(plain) and _scripts(plain) <= self._scripts
+        variants = by.look_up(word.text) or (by.pronounce(plain) if by_rule else ())
         return phones_of(variants[0], by.alphabet) if variants else ()
+
+    def _given(self, text: str) -> Form:
+        """Phones in the voice's alphabet, or else in IPA."""
+        own, strange = self.pronouncer, []
+        for by in (own, Pronouncer((), None, "ipa")) if own.alphabet else (own,):
+            said = by.read(text)
+            known = load(by.alphabet).phone if by.alphabet else lambda label: f"/{label}/" in self._phones
+            if all(map(known, said.labels)):
+                return phones_of(said, by.alphabet)
+            strange += [label for label in said.labels if not known(label)]
+        raise UsageError(f"{excerpt(strange[0])} in [[{text}]] is no phone of {own.alphabet or 'the voice'}")
 
     def _voiced(self, word: Written, following: str) -> Form:
         """The form with a voiced end, where the next sound gives a Czech word that. Otherwise nothing."""
@@ -144,7 +167,8 @@ class Reader:
         keeps_voice = {"voiced", "consonant"} <= classes and word.text.lower() in _PREPOSITIONS
         if word.is_phones or not (gives_voice or keeps_voice):
             return ()
-        forms = (phones_of(said, by.alphabet) for said in by.in_context(by.pronounce(word.text)[0]))
+        others = (form for said in by.pronounce(word.text)[:1] for form in by.in_context(said))
+        forms = (phones_of(said, by.alphabet) for said in others)
         return next((form for form in forms if "voiced" in classes_of(form[-1].ipa)), ())
 
     def _available(self, form: Form, omissions: Omissions) -> Form:
@@ -160,6 +184,10 @@ class Reader:
             omissions.phones[f"{' '.join(others) or 'nothing'} for {phone.ipa}"] += 1
             phones += [Phone(other, phone.stress * is_syllabic(other)) for other in others]
         return tuple(phones)
+
+
+def _base(letter: re.Match[str]) -> str:
+    return unicodedata.normalize("NFD", letter[0])[0]
 
 
 def _scripts(text: str) -> set[str]:

@@ -15,7 +15,10 @@ LONGEST_SENTENCE = 60
 _PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+\n))*+")
 _PHONES = re.compile(r"\[\[([^\[\]]{1,400})\]\]")
 _TOKEN = re.compile(r"([^\W_](?:[^\W_]|[\u0300-\u036f]|['’‐‑-](?=[^\W_])|(?<=\d)[.,](?=\d))*+)|\S")
-_SILENT = frozenset("'\"`´*_/\\|<>{}~^¡¿·•\ufe0f")
+_STYLED = re.compile("[\u2102-\u2134\u2160-\u217f\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]")
+"""Ligatures, Roman numerals, and wide, bold or italic letters."""
+_BROKEN = re.compile(r"(?<=[^\W\d_])-[ \t]*\r?\n[ \t]*(?=[^\W\d_])")
+_SILENT = frozenset("'\"`´*_|¡¿·•\ufe0f")
 _SILENT_KINDS = ("Pi", "Pf", "Ps", "Pe", "Pd", "Cf")
 
 
@@ -33,7 +36,7 @@ def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list
     """
     for paragraph in _PARAGRAPH.finditer(text):
         words: list[Written] = []
-        for token in _tokens(unicodedata.normalize("NFC", paragraph[0]), speller):
+        for token in _tokens(_plain(paragraph[0]), speller):
             if isinstance(token, Written):
                 if words and (words[-1].ending >= Ending.FALL or _is_long(words)):
                     yield _ended(words, Ending.MINOR)
@@ -47,6 +50,12 @@ def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list
                 signs[token] += 1
         if words:
             yield _ended(words, Ending.FALL)
+
+
+def _plain(paragraph: str) -> str:
+    """A hyphen at the end of a line makes no pause."""
+    joined = _BROKEN.sub("-", unicodedata.normalize("NFC", paragraph))
+    return _STYLED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), joined)
 
 
 def _tokens(paragraph: str, speller: Speller) -> Iterator[Written | str]:
