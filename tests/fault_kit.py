@@ -36,6 +36,7 @@ def attempt(folder, arguments, fault=None, at=0):
 def _child(folder, arguments, fault, at, steps, pipe, cache):
     import resource
 
+    from tierwork.base import parallel
     from tierwork.cli import main
 
     def watch(event, details):
@@ -45,6 +46,7 @@ def _child(folder, arguments, fault, at, steps, pipe, cache):
             if steps.value == at and fault in ("kill", "interrupt"):
                 signal.raise_signal(signal.SIGKILL if fault == "kill" else signal.SIGINT)
 
+    parallel._WORTH_A_POOL_SECONDS = float("inf")  # So that the steps are the same each time.
     os.chdir(folder)
     os.environ["TIERWORK_CACHE"] = cache
     sys.stderr, sys.stdout = pipe.open("w"), Path(os.devnull).open("w")  # noqa: SIM115

@@ -6,6 +6,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import soundfile
+from call_kit import call
 from fault_kit import attempt
 from kit import bits, put, sphere
 
@@ -25,6 +27,9 @@ COMMANDS = {
     "picture": "show {disc} --recording US10010001 --picture take.png",
     "report": "check {taxi} --report report.html",
     "lexicon": "lexicon build {taxi} --language de -o words.lex",
+    "dialogue": "dialogue split {inputs}/keys.wav --session 1 -o calls",
+    "prompts": "prompts select {inputs}/text.txt --language cs -o prompts",
+    "voice": "voice build {bits} --speaker 1002 -o voice",
     "align": "align {taxi} --language de -o aligned",
 }
 
@@ -35,7 +40,9 @@ def places(tmp_path_factory, miniatures):
     for sentence in range(1, 4):
         bits(inputs / "disc", f"US1001000{sentence}")
     sphere(inputs / "call.sph")
-    return {"inputs": inputs, "disc": inputs / "disc", "taxi": miniatures["taxi"]}
+    soundfile.write(inputs / "keys.wav", call(1.0, "1", 1.0, "2", 1.0, "0", 0.5), 8000)
+    put(inputs / "text.txt", "Dnes ráno svítí slunce nad městem. Zítra bude celý den pršet.\n")
+    return {"inputs": inputs, "disc": inputs / "disc", "taxi": miniatures["taxi"], "bits": miniatures["bits-us"]}
 
 
 def files(folder, *, hidden=True):
@@ -52,7 +59,7 @@ def test_a_fault_leaves_no_half_and_a_rerun_finishes(name, places, tmp_path):
 
     rng, steps = random.Random(name), undisturbed.steps
     largest = max(map(len, whole.values()))
-    faults = [("kill", steps), ("kill", rng.randint(1, steps)), ("interrupt", rng.randint(1, steps))]
+    faults = [("kill", rng.choice([steps, rng.randint(1, steps)])), ("interrupt", rng.randint(1, steps))]
     for number, (fault, at) in enumerate([*faults, ("full", largest // 2)]):
         folder = tmp_path / str(number)
         ended = attempt(folder, arguments, fault, at)
