@@ -145,6 +145,16 @@ def test_nothing_to_say_is_never_silence(run, toy, tmp_path, arguments, message)
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_file_that_is_not_text_is_not_read_aloud(run, toy, tmp_path):
+    for path in (toy / "corpus/take0.wav", put(tmp_path / "book.pdf", "%PDF-1.7 mama")):
+        assert "is not plain text" in run("voice", "say", toy / "voice", "--file", path, "-o", "a.wav", status=2).err
+
+
+def test_a_glottal_stop_alone_is_not_speech(german):
+    with pytest.raises(tierwork.UsageError, match="nothing to say"):
+        tierwork.Voice(german.path).speak("[[?]]")
+
+
 def test_what_is_left_out_or_replaced_is_reported(run, toy):
     report = run("voice", "say", toy / "voice", "shim 😀 да mama", "-o", "a.wav", "--json", status=1).json
     assert (codes(report), report["counts"]["words"]) == (["VOICE005", "VOICE006", "VOICE007"], 2)

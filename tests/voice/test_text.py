@@ -61,8 +61,8 @@ def test_the_mapping_s_numbers_keep_their_signs():
 
 
 def test_signs_that_mean_something_are_counted():
-    list(sentences("“a” < *b*, 24/7, 2^3", Speller("en", {}), signs := Counter()))
-    assert signs == Counter("</^")
+    list(sentences("“a” < *b*, 24/7, 2^3 [[a]] [[b", Speller("en", {}), signs := Counter()))
+    assert signs == Counter([*"</^", "[["])
 
 
 def test_text_without_punctuation_is_cut():

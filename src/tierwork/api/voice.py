@@ -179,7 +179,10 @@ def voice_say(voice: StrPath, text: str, output: StrPath, **options: Any) -> Rep
 
 def read_text(path: StrPath | None, language: str | None, encoding: str | None) -> str:
     """The text of a file, or of standard input."""
-    return open_text(path or "standard input", language, encoding, None if path else sys.stdin.buffer).text
+    text = open_text(name := path or "standard input", language, encoding, None if path else sys.stdin.buffer).text
+    if "\0" in text or text.startswith("%PDF-"):
+        raise UsageError(f"{name} is not plain text; save it as a .txt file, or name its encoding with --encoding")
+    return text
 
 
 def _manner(diphone: bool, speed: float, pitch: float) -> Manner:

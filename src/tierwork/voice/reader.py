@@ -183,7 +183,7 @@ class Reader:
                 return ()
             omissions.phones[f"{' '.join(others) or 'nothing'} for {phone.ipa}"] += 1
             phones += [Phone(other, phone.stress * is_syllabic(other)) for other in others]
-        return tuple(phones)
+        return tuple(phones) if any(phone.ipa != "ʔ" for phone in phones) else ()  # A closure alone is silence.
 
 
 def _base(letter: re.Match[str]) -> str:

@@ -36,6 +36,8 @@ def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list
     """
     for paragraph in _PARAGRAPH.finditer(text):
         words: list[Written] = []
+        if unclosed := _PHONES.sub("", paragraph[0]).count("[["):
+            signs["[["] += unclosed
         for token in _tokens(_plain(paragraph[0]), speller):
             if isinstance(token, Written):
                 if words and (words[-1].ending >= Ending.FALL or _is_long(words)):
