@@ -43,6 +43,11 @@ def test_bits_sentences_come_back_with_their_reductions(german, miniatures):
     assert "h aɪ s n ʔ oː f ə n" in " ".join(phones)
 
 
+def test_a_statement_that_was_said_with_a_rise_comes_back_as_its_recording(german):
+    speech = tierwork.Voice(german.path).speak("Zwischen den Felsen wachsen Moos und winzige gelbe Blüten.")
+    assert set(speech.annotation.tiers[2].item_attrs["recording"]) == {"US10010032"}
+
+
 def test_pruning_never_misses_the_cheapest_join(toy):
     stored = store.load(toy / "voice")
     edges, rng = stored.arrays.edges, np.random.default_rng(4)

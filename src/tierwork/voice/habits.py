@@ -18,7 +18,7 @@ _NOTHING = -2
 class Habits:
     def __init__(self, stored: Stored) -> None:
         self._context, self._phones = stored.arrays.context, stored.manifest.phones
-        self._faults = stored.arrays.faults
+        self._faults, self._has_tones = stored.arrays.faults, bool(stored.manifest.accents)
         spoken = self._context[:, column.PHONE] > 0
         self._starts = np.flatnonzero(spoken & (self._context[:, column.WORD_START] > 0))
         self._ends = np.flatnonzero(spoken & (self._context[:, column.WORD_END] > 0)) + 1
@@ -37,17 +37,24 @@ class Habits:
         return listed
 
     def quotation(self, words: Sequence[int], rises: bool) -> list[range] | None:
-        """Where the speaker said these very words as a sentence: the rows of each word."""
+        """Where the speaker said these very words as a sentence: the rows of each word.
+
+        Endings that come from tones do not tell a question from a statement, so there `rises` is only preferred.
+        """
         found = np.flatnonzero(self._words == words[0]) if min(words) >= 0 else np.empty(0, int)
         for n, word in enumerate(words[1:], 1):
             found = found[self._words[found + n] == word]
+        other = None
         for first in found:
             start, end = self._starts[first], self._ends[first + len(words) - 1]
             names = self._context[start - 1 : end + 1, column.PHONE]
             its_rise = self._context[end - 1, column.ENDING] == Ending.RISE
-            if not (names[0] or names[-1]) and (names[:-1] + names[1:]).all() and its_rise == rises:
-                return [range(self._starts[n], self._ends[n]) for n in range(first, first + len(words))]
-        return None
+            if not (names[0] or names[-1]) and (names[:-1] + names[1:]).all():
+                spans = [range(self._starts[n], self._ends[n]) for n in range(first, first + len(words))]
+                if its_rise == rises:
+                    return spans
+                other = other or spans
+        return other if self._has_tones else None
 
     def form(self, rows: range) -> Form:
         values = self._context[rows.start : rows.stop, [column.PHONE, column.STRESS, column.ROLE]].tolist()
