@@ -115,7 +115,7 @@ def test_what_is_long_in_one_respect_is_read_within_the_caps(tmp_path):
         "count.sph": (sound_kit.sphere(b"ab", sample_count=10**14), 1),
         "voice.vtt": (f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v{blanks}a\n", 1),
         "blanks.txt>transcript": (f"a{blanks}b", 1),
-        "unit.csv": (f"label,end,start{'_' * 500_000}\na,1,0\n", 1),
+        "unit.csv": (f"label,end,start,x{'_' * 500_000}\na,1,0,b\n", 1),
         "pile.txt>elan": (pile, 10_000),
         "pile.txt>emudb": (pile, 10_000),
     }

@@ -71,6 +71,7 @@ def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
 def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:
     """The mean of the weights over the later passes, which is steadier than the last."""
     from sklearn.neural_network import MLPClassifier
+    from threadpoolctl import threadpool_limits
 
     rows, rightness = seen.reshape(-1, CUES), np.exp(-((misses.ravel() / _SPREAD) ** 2) / 2)
     random, passes = np.random.default_rng(seed), min(40, _SHOWINGS * len(MOVES) // len(rows))
@@ -80,7 +81,10 @@ def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:
         right = random.random(len(rows)) < rightness
         shown = right | (random.random(len(rows)) < _WRONG_PLACES_SHOWN)
         visible = random.random((shown.sum(), CUES), np.float32) > _CUES_HIDDEN
-        network.partial_fit(rows[shown] / np.float32(1 - _CUES_HIDDEN) * visible, right[shown], classes=[False, True])
+        with threadpool_limits(1):  # Threads gain nothing on so small a network, and on a busy machine cost tenfold.
+            network.partial_fit(
+                rows[shown] / np.float32(1 - _CUES_HIDDEN) * visible, right[shown], classes=[False, True]
+            )
         states.append([array.copy() for array in (*network.coefs_, *network.intercepts_)])
     means = [np.asarray(np.mean(arrays, axis=0), np.float32) for arrays in zip(*states[passes // 2 :], strict=True)]
     return tuple(zip(means[: len(means) // 2], means[len(means) // 2 :], strict=True))
