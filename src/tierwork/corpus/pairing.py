@@ -1,7 +1,8 @@
 """Sorting a corpus's files by kind, and grouping them into recordings."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -67,12 +68,11 @@ def pair(listing: Listing, layout: Layout) -> Paired:
             unused.append((file.path, match.kind))
         else:
             (members if isinstance(match.kind, _OF_RECORDINGS) else others).append(match)
-    rank = {id(kind): position for position, kind in enumerate(layout.kinds_of_file())}
-    members.sort(key=lambda match: rank[id(match.kind)])
 
     by_path = "{path}" in layout.id
     lists: list[transcript_lists.TranscriptList] = []
     if by_path:
+        members.sort(key=_in_order_of_kinds(layout))
         layout = _shorten_paths(members, layout)
         members, lists = _lists_apart(members, layout)
         orphans.adopt(members)
@@ -157,36 +157,54 @@ def _speaks_for_itself(match: Match) -> bool:
     return isinstance(match.kind, Annotations) and not match.kind.needs_audio
 
 
+def _in_order_of_kinds(layout: Layout) -> Callable[[Match], int]:
+    rank = {id(kind): position for position, kind in enumerate(layout.kinds_of_file())}
+    return lambda match: rank[id(match.kind)]
+
+
 def _group(members: list[Match], layout: Layout, listing: Listing, by_path: bool) -> dict[str, Group]:
-    groups: dict[str, Group] = {}
-    taken: dict[tuple[str, int, str, int], str] = {}
+    by_id: dict[str, list[Match]] = defaultdict(list)
+    for match in members:
+        by_id[fold(layout.id.format_map(match.fields))].append(match)
+    in_order = _in_order_of_kinds(layout)
     channels = {fold(name): number for number, name in enumerate(layout.channels)}
-    for (path, name, _), kind, fields in members:
-        recording = layout.id.format_map(fields)
-        key = fold(recording)
-        channel = fields.pop("channel", "0")
-        number = int(channel) if channel.isdecimal() else channels.get(fold(channel), -1)
-        is_signal = isinstance(kind, Signals)
-        group = groups.get(key)
-        if is_signal and number < 0:
+    groups = {}
+    for key, matches in by_id.items():
+        matches.sort(key=in_order)
+        if group := _recording(matches, layout, channels, listing, by_path):
+            groups[key] = group
+    return groups
+
+
+def _recording(
+    matches: list[Match], layout: Layout, channels: dict[str, int], listing: Listing, by_path: bool
+) -> Group | None:
+    """The recording that the files of one id make, if any of them counts."""
+    group = None
+    taken: dict[tuple[int, str, int], str] = {}
+    for (path, name, _), kind, fields in matches:
+        if group is None:
+            recording = layout.id.format_map(fields)
+        channel, number = fields.pop("channel", "0"), 0
+        if isinstance(kind, Annotations):
+            if not _counts(path, kind, bool(group and group.signals), by_path, listing):
+                continue
+        elif (number := int(channel) if channel.isdecimal() else channels.get(fold(channel), -1)) < 0:
             listing.leave_out(STRAY.finding(f"the layout has no channel {channel!r}", path))
             continue
-        has_audio = group is not None and bool(group.signals)
-        if isinstance(kind, Annotations) and not _counts(path, kind, has_audio, by_path, listing):
-            continue
-        first = taken.setdefault((key, id(kind), name.rpartition(".")[2].lower(), number if is_signal else 0), path)
+        first = taken.setdefault((id(kind), name.rpartition(".")[2].lower(), number), path)
         if first != path:
             listing.leave_out(NAMESAKE.finding(f"{first} has this place in the recording", path, recording=recording))
             continue
         if group is None:
-            group = groups[key] = Group(recording, fields)
+            group = Group(recording, fields)
         elif not fields.keys() <= group.attrs.keys():
             group.attrs = fields | group.attrs
         if isinstance(kind, Annotations):
             group.annotations.append((path, kind))
         else:
             group.signals.append((path, number))
-    return groups
+    return group
 
 
 def _counts(path: str, kind: Annotations, has_audio: bool, by_path: bool, listing: Listing) -> bool:

@@ -1,5 +1,8 @@
 """Canonical against realised phones, word by word, as attributes of the phones and the words."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.utterances import covered
@@ -9,7 +12,10 @@ from tierwork.phonetics.markup import is_phone
 
 Attributes = dict[str, list[str | None]]
 
-_COUNTS = ("substitutions", "insertions", "deletions")
+_Row = tuple[str | None, ...]
+
+_OF_WORDS = ("deleted", "substitutions", "insertions", "deletions")
+_OF_PHONES = ("canonical", "stress", "edit")
 _LONGEST_SENTENCE = 1000
 """Phones that are aligned in one go, where the words give no hold."""
 
@@ -47,25 +53,32 @@ def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None])
     spoken = {label for label in set(labels) if is_phone(label, convention)}
     name = alphabet.best(spoken, loader.alphabets or alphabet.names()).name
 
-    of_words: Attributes = {key: [None] * len(forms) for key in ("deleted", *_COUNTS)}
-    canonical: list[str | None] = [None] * len(labels)
-    stress, edit = canonical.copy(), canonical.copy()
+    of_words: list[_Row] = [(None,) * len(_OF_WORDS)] * len(forms)
+    rows: list[_Row] = [(None,) * len(_OF_PHONES)] * len(labels)
     below = covered(loader.annotation, words.position, phones.position)
     if not below:  # No phone is known to be in any word, which is not to say that all were dropped.
         realised = [item for item, label in enumerate(labels) if label in spoken]
         if all(forms) and len(realised) <= _LONGEST_SENTENCE:
-            result = align(" ".join(filter(None, forms)), tuple([labels[item] for item in realised]), name)
-            for item, *values in zip(realised, result.canonical, result.stress, result.edit, strict=True):
-                canonical[item], stress[item], edit[item] = values
+            of_phones, _ = _of_word(" ".join(filter(None, forms)), tuple([labels[item] for item in realised]), name)
+            for item, values in zip(realised, of_phones, strict=True):
+                rows[item] = values
     for word, form in enumerate(forms if below else ()):
         items = below.get(word, [])
         realised = [item for item in items if labels[item] in spoken]
         if form and (realised or not items):  # A word that is labelled as a noise was not compared by its labeller.
-            result = align(form, tuple([labels[item] for item in realised]), name)
-            for item, *values in zip(realised, result.canonical, result.stress, result.edit, strict=True):
-                canonical[item], stress[item], edit[item] = values
-            of_words["deleted"][word] = " ".join(result.deleted)
-            counts = result.edit.count("substitution"), result.edit.count("insertion"), len(result.deleted)
-            for key, number in zip(_COUNTS, counts, strict=True):
-                of_words[key][word] = str(number)
-    return of_words, {"canonical": canonical, "stress": stress, "edit": edit}
+            of_phones, of_words[word] = _of_word(form, tuple([labels[item] for item in realised]), name)
+            for item, values in zip(realised, of_phones, strict=True):
+                rows[item] = values
+    return _columns(_OF_WORDS, of_words), _columns(_OF_PHONES, rows)
+
+
+@lru_cache(maxsize=2**16)
+def _of_word(form: str, realised: tuple[str, ...], name: str) -> tuple[list[_Row], _Row]:
+    result = align(form, realised, name)
+    counts = result.edit.count("substitution"), result.edit.count("insertion"), len(result.deleted)
+    of_phones: list[_Row] = list(zip(result.canonical, result.stress, result.edit, strict=True))
+    return of_phones, (" ".join(result.deleted), *map(str, counts))
+
+
+def _columns(names: Sequence[str], rows: Sequence[_Row]) -> Attributes:
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=False))

@@ -13,6 +13,7 @@ from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.roles import Cast, cast
 from tierwork.model.annotation import Annotation
 from tierwork.model.inherit import speakers_by_time
+from tierwork.model.tier import with_columns
 from tierwork.phonetics.markup import tokens_of
 
 if TYPE_CHECKING:
@@ -61,12 +62,12 @@ class Loader:
         for part in (*self.cast.utterances, *self.cast.words, *self.cast.phones):
             if part.speaker:
                 tier = tiers[part.position]
-                tiers[part.position] = replace(tier, attrs={**tier.attrs, "speaker": part.speaker})
+                tiers[part.position] = with_columns(tier, attrs={**tier.attrs, "speaker": part.speaker})
         for part in self.cast.words:
             tier = tiers[part.position]
             if "type" not in tier.item_attrs:
                 types = tuple(token.type for token in tokens_of(part.of(tiers), self.layout.markup))
-                tiers[part.position] = replace(tier, item_attrs={**tier.item_attrs, "type": types})
+                tiers[part.position] = with_columns(tier, item_attrs={**tier.item_attrs, "type": types})
         typed = Annotation(
             tuple(tiers),
             stated.relations,

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from tierwork.base.errors import ReadError
@@ -78,7 +79,8 @@ def walk(roots: Iterable[StrPath], *, follow_links: bool = False) -> Listing:
             listing.files.append(File(root, tidy(os.path.basename(root)), os.path.dirname(root)))
         else:
             raise ReadError(UNREADABLE.finding("there is no such folder or file", given))
-    listing.files = list({file.path: file for file in listing.files}.values())
+    if len(roots) > 1:
+        listing.files = list({file.path: file for file in listing.files}.values())
     return listing
 
 
@@ -120,7 +122,7 @@ def _entries(folder: str, listing: Listing, entered: dict[tuple[int, int], str])
             return []
         entered[status.st_dev, status.st_ino] = folder
         with os.scandir(folder) as scan:
-            return sorted(scan, key=lambda entry: entry.name)
+            return sorted(scan, key=attrgetter("name"))
     except OSError as error:
         listing.leave_out(UNREADABLE.finding(f"the folder cannot be listed: {error.strerror}", folder))
         return []

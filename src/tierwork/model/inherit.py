@@ -3,13 +3,12 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
 
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import Step, steps_down, tiers_below
 from tierwork.model.relation import Relation
-from tierwork.model.tier import Tier, Timing
+from tierwork.model.tier import Tier, Timing, with_columns
 from tierwork.model.windows import Placement, narrow
 
 Hulls = tuple[list[float], list[float]]
@@ -69,8 +68,9 @@ def _source(tiers: Sequence[Tier], timed: set[int], prefer: Sequence[str]) -> in
 def _hulls(tiers: Sequence[Tier], steps: dict[int, list[Step]], source: int) -> dict[int, Hulls]:
     """For every tier above `source`, the earliest start and latest end of the source's items under each item."""
     base = tiers[source]
-    hulls = {source: _edges(base)}
-    for item in () if base.is_timed and not base.timings else range(len(base)):
+    is_own = base.is_timed and not base.timings
+    hulls: dict[int, Hulls] = {source: (list(base.starts), list(base.ends)) if is_own else _edges(base)}  # type: ignore[arg-type]
+    for item in () if is_own else range(len(base)):
         if base.timing_at(item) != "own":
             hulls[source][0][item], hulls[source][1][item] = inf, -inf
     ways_up = defaultdict(list)
@@ -114,9 +114,9 @@ def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], defau
         if position in known and position not in whole:
             before = tier.speakers or (None,) * len(tier)
             names = (own or name or default for own, name in zip(before, known[position], strict=True))
-            return replace(tier, speakers=tuple(names))
+            return with_columns(tier, speakers=tuple(names))
         fallback = owners.get(position, default)
-        return replace(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
+        return with_columns(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
 
     return tuple(spoken(position, tier) for position, tier in enumerate(tiers))
 
@@ -157,4 +157,4 @@ def speakers_by_time(tier: Tier, utterances: Sequence[Tier]) -> Tier:
         times.append(time)
         alone.append(next(iter(speaking)) if len(speaking) == 1 else None)
     middles = (None if a is None or b is None else (a + b) / 2 for a, b in zip(tier.starts, tier.ends, strict=True))
-    return replace(tier, speakers=tuple(None if at is None else alone[bisect_right(times, at)] for at in middles))
+    return with_columns(tier, speakers=tuple(None if at is None else alone[bisect_right(times, at)] for at in middles))

@@ -1,12 +1,12 @@
 """Windows for the items that have no times: the tightest that links, neighbours and anchors allow."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from tierwork.model.clock import Span
 from tierwork.model.relation import Relation
-from tierwork.model.tier import Tier, Timing
+from tierwork.model.tier import Tier, Timing, with_columns
 
 MAX_ROUNDS = 32
 """A bound is carried through at least this many levels. Beyond them, windows may be wider than they could be."""
@@ -32,7 +32,7 @@ class Placement:
         return True
 
     def onto(self, tier: Tier) -> Tier:
-        return replace(
+        return with_columns(
             tier,
             starts=tuple([None if time == -inf else time for time in self.starts]),
             ends=tuple([None if time == inf else time for time in self.ends]),

@@ -113,7 +113,7 @@ class Gatherer:
         }
         for name, column in (*tier.item_attrs.items(), *(attrs or {}).items()):
             columns[f"@{name}"] = column
-        if keep is not None:
+        if keep is not None and not all(keep):
             columns, size = {name: compress(column, keep) for name, column in columns.items()}, sum(keep)
 
         items = self._drafts["items", layer]
