@@ -154,3 +154,8 @@ def test_taxi_s_sessions_are_not_mixed_into_one_voice(miniatures, tmp_path):
         corpus.voice_build(tmp_path / "v", language="de")
     report = corpus.voice_build(tmp_path / "v", speaker="0011DP")
     assert (report.speaker, report.counts["recordings"]) == ("0011DP", 3)
+
+
+def test_a_laryngograph_makes_no_voice(miniatures, tmp_path):
+    with pytest.raises(tierwork.UsageError, match="laryngograph"):
+        tierwork.open(miniatures["bits-us"]).voice_build(tmp_path / "v", speaker="1002", channel="laryngograph")

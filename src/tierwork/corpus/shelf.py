@@ -93,7 +93,10 @@ def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Sh
         elif name == "known-errors":
             shelf.known_errors += [(file.path, text) for text in read(file.path, lambda source: source.text.strip())]
         else:
-            shelf.configurations += read(file.path, read_config)
+            configurations = list(read(file.path, read_config))
+            # An emuDB that only repeats other files is read for its faults. Its links are not the corpus's.
+            if not any(each.repeats and each.format == "emudb" for each in layout.annotations):
+                shelf.configurations += configurations
     present = {id(match.kind) for match in matches}
     for kind in (*layout.tables, *layout.lexica, *layout.manifests):
         # With a `path`, `check` says where the file belongs.

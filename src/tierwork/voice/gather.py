@@ -18,7 +18,7 @@ from tierwork.lexicon.languages import chosen_language, language_code
 from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
-from tierwork.voice.labelled import read_session
+from tierwork.voice.labelled import LARYNX, read_session
 from tierwork.voice.language import with_weak_forms
 from tierwork.voice.takes import Session, Take, aligned_words, takes_of
 
@@ -46,6 +46,11 @@ def gather(
     contents = _in_language(contents, chosen_language(contents, language))
     if speaker is None:  # Stand-ins are offered only once it is known which of them have words.
         contents = _with_stand_ins(_of_speaker(contents, None))
+    names = dict(enumerate(contents.layout.channels))
+    if any(
+        names.get(contents.loader(id).channel_number(channel), "").lower() in LARYNX for id in [*contents.groups][:1]
+    ):
+        raise UsageError("a laryngograph records no speech; choose a microphone with --channel")
     pronouncer = pronouncer_for(contents, lexica, language)
     if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(contents)):
         pronouncer = pronouncer_for(contents, lexica, language, alphabet=labelled_in)
