@@ -26,7 +26,7 @@ def bits_like(folder: Path, recordings: int) -> Path:
                 length = rng.randint(1500, 7000)
                 lines.append(f"SAP: {at} {length - 1} {index} {phone}")
                 phones.append((at / RATE, (at := at + length) / RATE, phone))
-        tones = [(time, "H*L") for time in sorted(rng.sample(range(at), 10))]
+        tones = [(time, "H*L") for time in sorted(rng.sample(range(1000, at), 10))]
         lines += [f"PRM: {time} {label}" for time, label in tones]
         annotation = folder / f"ANNOT/SES{1001 + speaker}/{name}"
         annotation.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import pytest
 from kit import bits, codes, grid, put
 
 import tierwork
-from tierwork.corpus.index import refresh
+from tierwork.corpus.index import pile, refresh
 
 
 @pytest.fixture
@@ -103,3 +103,22 @@ def test_a_repeat_that_stands_in_for_its_file_is_followed(tmp_path, cache, main)
             if label == "a" or path.suffix == ".TextGrid":
                 os.utime(path, (1e9, 1e9))
         assert tierwork.open(tmp_path / "disc").find("phones =~ .").table["label"].to_list() == [label]
+
+
+def test_a_large_index_waits_on_disk_and_comes_out_the_same(miniatures, tmp_path, monkeypatch):
+    def table(cache):
+        monkeypatch.setenv("TIERWORK_CACHE", str(tmp_path / cache))
+        return tierwork.open(miniatures["bits-us"]).find("phones =~ .").add("words", "item.stress").table
+
+    in_memory = table("one")
+    monkeypatch.setattr(pile, "IN_MEMORY", 5000)
+    assert table("other").equals(in_memory)
+
+
+@pytest.mark.parametrize("size", [0, 1, 200])
+def test_the_first_hits_have_the_context_that_they_have_among_all(miniatures, size):
+    def hits():
+        return tierwork.open(miniatures["bits-us"]).find("phones =~ .")
+
+    columns = ("words", "PRM", "utterances", "KAN")
+    assert hits()[:size].add(*columns).table.equals(hits().add(*columns).table[:size])

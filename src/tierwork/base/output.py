@@ -17,8 +17,11 @@ _ASK = "pass --overwrite (in Python, overwrite=True)"
 
 
 @contextmanager
-def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a scratch path to write, which becomes `path` if the block succeeds. Missing folders are made."""
+def new_file(path: StrPath, *, overwrite: bool = False, durable: bool = True) -> Iterator[Path]:
+    """Yield a scratch path to write, which becomes `path` if the block succeeds. Missing folders are made.
+
+    A cache with a checksum need not be `durable`, that is, wait until it is on the disk.
+    """
     target = Path(os.path.realpath(path))
     with explained(path):
         if target.exists() and not target.is_file():
@@ -27,8 +30,9 @@ def new_file(path: StrPath, *, overwrite: bool = False) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
         with scratch_for(target.name, target.parent, is_folder=False) as scratch:
             yield scratch
-            with scratch.open("r+b") as file:
-                os.fsync(file.fileno())
+            if durable:
+                with scratch.open("r+b") as file:
+                    os.fsync(file.fileno())
             refuse_existing(path, overwrite=overwrite)
             if target.exists():
                 shutil.copymode(target, scratch)

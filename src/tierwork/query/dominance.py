@@ -56,6 +56,14 @@ class Dominance:
         """Each row of `one` with each row of `other` that is under it or above it."""
         return distinct([self.under(one, other), self.under(other, one)[::-1]], len(other))
 
+    def related_to(self, rows: Rows, one: Layer, other: Layer) -> Pairs:
+        """At least the pairs of `related` that have these rows. The first page of hits needs few recordings."""
+        needed = int(one.recording[rows].max(initial=0)) + 1
+        if (one.key, other.key) in self._under or 4 * needed > len(self._index.groups):
+            return self.related(one, other)
+        few = self._index.leading(needed)
+        return Dominance(few).related(few.layers[one.key], few.layers[other.key])
+
     def same(self, one: Layer, other: Layer) -> Pairs:
         """The rows that are one item under two names: a role's and its tier's, or a word and its pronunciation."""
         paths = (path for path in self._paths(one.key, other.key) if all(step.links[2] == "same" for step in path))

@@ -46,7 +46,7 @@ class Spans:
         """The items above or below: from first to last for each span, or without `collapse` each distinct one."""
         owners, rows = self.rows()
         if view.layer is not self.view.layer:
-            owners, rows = compose((owners, rows), dominance.related(self.view.layer, view.layer))
+            owners, rows = compose((owners, rows), dominance.related_to(rows, self.view.layer, view.layer))
         if not collapse:
             rows = np.unique(rows)
             return Spans(view, rows, rows)

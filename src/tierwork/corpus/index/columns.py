@@ -1,7 +1,7 @@
 """Columns and tables of the index, and putting tables together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -29,7 +29,7 @@ class Text:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Rows | Mask) -> "Text":
+    def __getitem__(self, rows: Rows | Mask | slice) -> "Text":
         return Text(self.codes[rows], self.values)
 
     def map(self, change: Callable[[str], str | None]) -> "Text":
@@ -82,27 +82,25 @@ def renumbered(tables: Tables, new_numbers: NDArray[np.int32]) -> Tables:
     return result
 
 
-def merged(pieces: Iterable[Tables]) -> Tables:
-    """One set of tables from sets about different recordings. The sets are emptied, to save memory."""
-    by_key: dict[Key, list[Table]] = {}
-    for tables in pieces:
-        for key in list(tables):
-            by_key.setdefault(key, []).append(tables.pop(key))
-    return {key: _stacked(by_key.pop(key)) for key in sorted(by_key)}
+def leading(tables: Tables, recordings: int) -> Tables:
+    """The rows of the first so many recordings, which keep their numbers."""
+    ends = {key: np.searchsorted(numbers(table, "recording"), np.int32(recordings)) for key, table in tables.items()}
+    return {key: {name: column[: ends[key]] for name, column in table.items()} for key, table in tables.items()}
 
 
-def _stacked(tables: list[Table]) -> Table:
-    stacked: Table = {}
+def stacked(tables: list[Table]) -> Table:
+    """One table from tables about different recordings."""
+    whole: Table = {}
     for name, column in {name: column for table in tables for name, column in table.items()}.items():
         if not isinstance(column, Text):
-            stacked[name] = np.concatenate([numbers(table, name) for table in tables])
+            whole[name] = np.concatenate([numbers(table, name) for table in tables])
         elif (text := _stacked_text([strings(table, name) for table in tables])).values:
-            stacked[name] = text
-    recording = numbers(stacked, "recording")
+            whole[name] = text
+    recording = numbers(whole, "recording")
     if np.all(recording[:-1] <= recording[1:]):
-        return stacked
+        return whole
     order = np.argsort(recording, kind="stable")
-    return {name: column[order] for name, column in stacked.items()}
+    return {name: column[order] for name, column in whole.items()}
 
 
 def _stacked_text(columns: list[Text]) -> Text:

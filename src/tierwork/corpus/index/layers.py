@@ -2,6 +2,7 @@
 
 import json
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from tierwork.base.findings import Finding
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.index.build import RAW
-from tierwork.corpus.index.columns import Mask, Rows, Table, Tables, Text, numbers, strings
+from tierwork.corpus.index.columns import Mask, Rows, Table, Tables, Text, leading, numbers, strings
 from tierwork.corpus.roles import ROLES
 from tierwork.model.clock import EPSILON
 from tierwork.model.reference import Speaker
@@ -84,14 +85,18 @@ class Layer:
 
 
 class Index:
-    def __init__(self, contents: Contents, tables: Tables, findings: list[Finding]) -> None:
+    def __init__(self, contents: Contents, tables: Tables, findings: list[Finding], size: int | None = None) -> None:
         self.contents = contents
-        self.groups = list(contents.groups.values())
+        self.groups = list(islice(contents.groups.values(), size))
         self._tables, self._findings = tables, findings
         keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
         self.layers = {key: Layer(key, tables, len(self.groups)) for key in keys}
         self.links: list[tuple[str, str, str]] = [(key[1], key[2], key[3]) for key in tables if key[0] == "links"]
         """The upper layer, the lower layer and the kind of each set of links."""
+
+    def leading(self, recordings: int) -> "Index":
+        """The index of just the first recordings. Its rows have the same numbers."""
+        return Index(self.contents, leading(self._tables, recordings), [], recordings)
 
     def pairs(self, upper: str, lower: str, kind: str) -> tuple[Rows, Rows]:
         """The rows that the links join; none for links that no recording has."""

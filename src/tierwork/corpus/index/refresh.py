@@ -4,6 +4,7 @@ import os
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 import msgspec
 import numpy as np
@@ -17,8 +18,9 @@ from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.index import store
 from tierwork.corpus.index.build import index_batch
-from tierwork.corpus.index.columns import Table, merged, numbers, renumbered, strings
+from tierwork.corpus.index.columns import Table, numbers, renumbered, strings
 from tierwork.corpus.index.layers import Index
+from tierwork.corpus.index.pile import Pile
 from tierwork.corpus.index.signature import UNSETTLED, signature_of
 
 NOT_CACHED = Rule(
@@ -46,13 +48,17 @@ def current_index(contents: Contents, jobs: int) -> Index:
         return Index(contents, old, [])
 
     stale = [(n, groups[n]) for n in sorted(set(range(len(groups))) - set(kept))]
-    fresh = map_batches(partial(index_batch, contents.layout), stale, jobs=jobs, doing="Indexing")
-    tables = merged([renumbered(old, np.array(kept, np.int32)), *fresh])
-    try:
-        store.save(tables, path, code_stamp())
-    except WriteError as error:
-        return Index(contents, tables, [NOT_CACHED.finding(f"the index is not kept: {error}")])
-    return Index(contents, tables, [])
+    with SpooledTemporaryFile(1) as overflow:
+        pile = Pile(overflow)
+        for key in list(old):
+            pile.add(renumbered({key: old.pop(key)}, np.array(kept, np.int32)))
+        for tables in map_batches(partial(index_batch, contents.layout), stale, jobs=jobs, doing="Indexing"):
+            pile.add(tables)
+        try:
+            saved = store.save(pile.tables(), path, code_stamp())
+        except WriteError as error:
+            return Index(contents, dict(pile.tables()), [NOT_CACHED.finding(f"the index is not kept: {error}")])
+        return Index(contents, store.load(path, code_stamp(), saved) or dict(pile.tables()), [])
 
 
 def _still_valid(known: Table, groups: list[Group]) -> list[int]:

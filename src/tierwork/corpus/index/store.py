@@ -1,18 +1,19 @@
 """The index on disk: one file, replaced whole, so that no lock is needed and a killed writer harms nothing.
 
-The file is a mark, the header's length, a checksum of all that follows, the JSON header, and the aligned arrays.
+The file is a mark, the header's place, a checksum of all that follows, the aligned arrays, and the JSON header.
 """
 
 import mmap
 import struct
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from tierwork.base.output import new_file
-from tierwork.corpus.index.columns import Column, Key, Tables, Text, numbers
+from tierwork.corpus.index.columns import Column, Key, Table, Tables, Text, numbers
 
 _START = struct.Struct("<16sQQ")
 _MARK = b"tierwork index 1"
@@ -32,44 +33,44 @@ class _Header(msgspec.Struct, array_like=True):
     entries: list[_Entry]
 
 
-def save(tables: Tables, path: Path, stamp: str) -> None:
-    """Raises `WriteError` if the cache cannot be written."""
-    arrays, entries = [], []
-    for key, table in tables.items():
-        for name, column in table.items():
-            arrays.append(np.ascontiguousarray(numbers(table, name)))
-            values = list(column.values) if isinstance(column, Text) else None
-            entries.append(_Entry(key, name, arrays[-1].dtype.str, len(column), values))
-    header = msgspec.json.encode(_Header(stamp, entries))
-    with new_file(path, overwrite=True) as scratch, scratch.open("wb") as file:
+def save(tables: Iterable[tuple[Key, Table]], path: Path, stamp: str) -> int:
+    """Returns the checksum. Raises `WriteError` if the cache cannot be written."""
+    entries, checksum = [], 0
+    with new_file(path, overwrite=True, durable=False) as scratch, scratch.open("wb") as file:
         file.seek(_START.size)
-        checksum = 0
-        for block in (memoryview(header), *(array.data for array in arrays)):
-            padding = bytes(-(file.tell() + block.nbytes) % _ALIGNMENT)
-            file.writelines([block, padding])
-            checksum = zlib.crc32(padding, zlib.crc32(block, checksum))
+        for key, table in tables:
+            for name, column in table.items():
+                array, padding = np.ascontiguousarray(numbers(table, name)), bytes(-file.tell() % _ALIGNMENT)
+                file.writelines([padding, array.data])
+                checksum = zlib.crc32(array.data, zlib.crc32(padding, checksum))
+                values = list(column.values) if isinstance(column, Text) else None
+                entries.append(_Entry(key, name, array.dtype.str, len(column), values))
+            table.clear()  # Before the next is made.
+        place, header = file.tell(), msgspec.json.encode(_Header(stamp, entries))
+        file.write(header)
         file.seek(0)
-        file.write(_START.pack(_MARK, len(header), checksum))
+        file.write(_START.pack(_MARK, place, checksum := zlib.crc32(header, checksum)))
+    return checksum
 
 
-def load(path: Path, stamp: str) -> Tables | None:
-    """The tables, mapped into memory; None if the file is missing, damaged, or has another stamp."""
+def load(path: Path, stamp: str, saved: int | None = None) -> Tables | None:
+    """The tables, mapped into memory; None if the file is missing, damaged, has another stamp, or is not as `saved`."""
     try:
         with path.open("rb") as file:
-            mark, header_size, checksum = _START.unpack(file.read(_START.size))
+            mark, place, checksum = _START.unpack(file.read(_START.size))
             found = 0
             while block := file.read(1 << 20):
                 found = zlib.crc32(block, found)
-            if mark != _MARK or found != checksum:
+            if mark != _MARK or found != checksum or saved not in (None, checksum):
                 return None
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        offset = _START.size + header_size
-        header = msgspec.json.decode(data[_START.size : offset], type=_Header)
+        header = msgspec.json.decode(data[place:], type=_Header)
     except (OSError, struct.error, msgspec.MsgspecError):
         return None
     if header.stamp != stamp:
         return None
     tables: Tables = {}
+    offset = _START.size
     for entry in header.entries:
         offset += -offset % _ALIGNMENT
         array = np.frombuffer(data, entry.dtype, entry.size, offset)
