@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from measure import samples
@@ -14,11 +15,12 @@ from synthetic import BITS_RECORDINGS, bits_like
 ANNOTATION_RULES = "TIM001,TIM002,TIM003,LAB,LEX,BPF"
 
 
-def cost(*arguments: object) -> tuple[float, float]:
-    """A command's seconds, and the peak megabytes of its largest process."""
+def cost(*arguments: object, cores: int = 2) -> tuple[float, float]:
+    """A command's seconds, and the peak megabytes of its largest process. Praat's threads get no other cores."""
+    confine = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "tierwork", *map(str, arguments)], **quiet)
+    process = subprocess.Popen([sys.executable, "-m", "tierwork", *map(str, arguments)], preexec_fn=confine, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) > 1:
         raise SystemExit(f"this failed: tierwork {' '.join(map(str, arguments))}")
@@ -44,7 +46,7 @@ def annotations(scratch: Path) -> None:
 
 
 def audio(scratch: Path, voice: Path) -> None:
-    print("One and ten copies of ARCTIC's slt, in one process; and what two gain on ten")
+    print("One and ten copies of ARCTIC's slt, on one core; and what two gain on ten")
     corpora = [scratch / f"slt{times}" for times in (1, 10)]
     for corpus, times in zip(corpora, (1, 10), strict=True):
         for copy in range(times):
@@ -56,8 +58,8 @@ def audio(scratch: Path, voice: Path) -> None:
         "measure": lambda: ("measure", "phones == vowel", "--what", "f0", "--json"),
     }
     for name, arguments in commands.items():
-        one, ten = (cost(*arguments(), corpus, "--jobs", 1) for corpus in corpora)
-        row(name, one, ten, f"two cores {ten[0] / cost(*arguments(), corpora[1], '--jobs', 2)[0]:.2f} x")
+        one, ten = (cost(*arguments(), corpus, cores=1) for corpus in corpora)
+        row(name, one, ten, f"two cores {ten[0] / cost(*arguments(), corpora[1])[0]:.2f} x")
 
 
 def main(scratch: Path) -> None:

@@ -1,5 +1,6 @@
 """Long work over many recordings: in this process while that is quick, in a pool once that pays, or on a cluster."""
 
+import gc
 import os
 import signal
 import sys
@@ -86,6 +87,7 @@ def _follow_the_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.freeze()  # Scanning the objects of a forked parent would copy them all.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()
 

@@ -57,4 +57,4 @@ def on_grid(seconds: float, rate: Rate | None) -> float:
 
 def tolerance(*rates: Rate | None) -> float:
     """How far apart two grids may place one boundary: half a tick of the coarsest, in seconds."""
-    return max([EPSILON, *(0.5 / float(rate) for rate in rates if rate)])
+    return max([EPSILON, *(rate.denominator / (2 * rate.numerator) for rate in rates if rate)])

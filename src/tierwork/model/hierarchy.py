@@ -1,6 +1,7 @@
 """Which tiers lie below which, and which items below which, by the links that a file states."""
 
 from collections.abc import Iterator, Sequence
+from operator import lt
 from typing import NamedTuple
 
 from tierwork.model.relation import Relation
@@ -40,7 +41,8 @@ def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[i
     """For each item of tier `upper`, the items of tier `lower` under it, in order. None if no path joins the tiers."""
     if direct := _spoke(relations, upper, lower):
         grouped: dict[int, list[int]] = {}
-        for above, item in sorted(set(direct.pairs)):
+        is_in_order = all(map(lt, direct.children, direct.children[1:]))
+        for above, item in direct.pairs if is_in_order else sorted(set(direct.pairs)):
             grouped.setdefault(above, []).append(item)
         return grouped
     steps = steps_down(relations)

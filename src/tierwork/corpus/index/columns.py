@@ -22,6 +22,8 @@ class Text:
 
     @classmethod
     def of(cls, strings: Sequence[str | None]) -> "Text":
+        if strings and strings[0] is not None and strings.count(strings[0]) == len(strings):
+            return cls(np.zeros(len(strings), np.int8), [strings[0]])
         code: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
         codes = np.fromiter(map(code.__getitem__, strings), np.int32, len(strings))
         return cls(codes.astype(_code_type(len(code))), list(code)[1:])

@@ -104,7 +104,7 @@ class Gatherer:
             timings = list(map(_TIMING_CODES.__getitem__, tier.timings or map(tier.timing_at, range(size))))
         else:
             timings = [0] * size
-        columns: dict[str, Iterable[Any]] = {
+        columns: dict[str, Sequence[Any]] = {
             "label": tier.labels if labels is None else labels,
             "start": tier.starts,
             "end": tier.ends,
@@ -114,7 +114,13 @@ class Gatherer:
         for name, column in (*tier.item_attrs.items(), *(attrs or {}).items()):
             columns[f"@{name}"] = column
         if keep is not None and not all(keep):
-            columns, size = {name: compress(column, keep) for name, column in columns.items()}, sum(keep)
+            size = sum(keep)
+            first = keep.index(True) if size else 0
+            is_one_run = all(keep[first : first + size])  # As it is where only the ends are pauses.
+            columns = {
+                name: column[first : first + size] if is_one_run else list(compress(column, keep))
+                for name, column in columns.items()
+            }
 
         items = self._drafts["items", layer]
         items.breaks += [items.size, *(items.size + position for position in breaks)]

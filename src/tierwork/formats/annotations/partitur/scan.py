@@ -51,8 +51,8 @@ _HEADER = re.compile(rf"(?:(?:{'|'.join(sorted(HEADER_KEYS))}):.*\n){{1,40}}LBD:
 
 
 def _run_pattern(tier_class: TierClass) -> re.Pattern[str]:
-    fields = "".join(r"[ \t]+" + ("(?:[0-9]{1,15}|-1)" if name == "links" else NUMBER) for name in tier_class.fields)
-    rest = rf"{fields}[ \t]+\S+ *\n"
+    fields = "".join(r"[ \t]++" + ("(?:[0-9]{1,15}|-1)" if name == "links" else NUMBER) for name in tier_class.fields)
+    rest = rf"{fields}[ \t]++\S++ *+\n"
     return re.compile(rf"(...:){rest}(?:\1{rest}){{0,999}}")
 
 
