@@ -18,6 +18,7 @@ SNAPSHOT = Path(__file__).with_name("surface.txt")
 FORWARDED = {
     "Corpus.align": "tierwork.api.align:align_corpus",
     "Corpus.check": "tierwork.api.check:check_corpus",
+    "Corpus.export": "tierwork.api.export:export_corpus",
     "Corpus.lexicon_build": "tierwork.api.lexicon:lexicon_build",
     "Corpus.lexicon_stats": "tierwork.api.lexicon:stats_of_corpus",
     "Corpus.lexicon_words": "tierwork.api.lexicon:lexicon_words",

@@ -1,6 +1,6 @@
 """A whole corpus."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -142,33 +142,7 @@ class Corpus:
         """`find(query).measure(what, ...)`."""
         return self.find(query, jobs=jobs).measure(what, jobs=jobs, **options)
 
-    def export(
-        self,
-        output: StrPath,
-        *,
-        to: StrPath,
-        query: str | None = None,
-        speaker: str | Iterable[str] = (),
-        attribute: str | Iterable[str] | Mapping[str, object] = (),
-        min_duration: float | None = None,
-        max_duration: float | None = None,
-        unclear: str = "keep",
-        window: float | None = None,
-        split: str | Sequence[float] | None = None,
-        seed: int = 0,
-        text: str | None = None,
-        channel: str | int | None = None,
-        rate: int | None = None,
-        audio_format: str | None = None,
-        relative: bool = False,
-        spread: bool = False,
-        omit: str | Iterable[str] = (),
-        allow_missing: bool = False,
-        language: str | None = None,
-        lexicon: Paths = (),
-        overwrite: bool = False,
-        jobs: int = 1,
-    ) -> Report:
+    def export(self, output: StrPath, *, to: StrPath, **options: Any) -> Report:
         """Write the corpus into the folder `output`. After an interruption, the same call goes on where it stopped.
 
         - `to`: `huggingface`, `parquet`, `lhotse`, `kaldi`, `nemo`, `mfa`, `stm`, `textgrid` or `emudb`.
@@ -181,7 +155,7 @@ class Corpus:
         - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
         - `spread`: space untimed items evenly, where they would be joined into one label.
 
-        `to` may also be a layout's name or TOML file, for a release (docs/release.md). That takes only `channel` and:
+        `to` may also be a layout's name or TOML file, for a release. docs/release.md says which options apply; it adds:
 
         - `omit`: columns to withhold. `allow_missing`: go on without what the layout needs and the source lacks.
         - `language`, `lexicon`: for the pronunciations that have to be derived.
@@ -191,32 +165,7 @@ class Corpus:
         """
         from tierwork.api.export import export_corpus
 
-        return export_corpus(
-            self._contents,
-            output,
-            to=to,
-            query=query,
-            speaker=speaker,
-            attribute=attribute,
-            min_duration=min_duration,
-            max_duration=max_duration,
-            unclear=unclear,
-            window=window,
-            split=split,
-            seed=seed,
-            text=text,
-            channel=channel,
-            rate=rate,
-            audio_format=audio_format,
-            relative=relative,
-            spread=spread,
-            omit=omit,
-            allow_missing=allow_missing,
-            language=language,
-            lexicon=lexicon,
-            overwrite=overwrite,
-            jobs=jobs,
-        )
+        return export_corpus(self._contents, output, to=to, **options)
 
     def check(self, **options: Any) -> "CheckResult":
         """Find every fault in one run. The options are those of `tierwork check`; see docs/check.md."""
