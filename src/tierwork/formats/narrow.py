@@ -15,8 +15,8 @@ TEXT_TIERS = (
 
 
 def speaker_of(tier: Tier) -> str | None:
-    """Whose tier it is. The Montreal Forced Aligner says so in its name, as in `Ann - words`."""
-    return tier.attrs.get("speaker") or tier.name.rpartition(" - ")[0] or None
+    """Whose tier it is. Its name may say so, as in `Ann - words` or `tx@Ann`."""
+    return tier.attrs.get("speaker") or tier.name.rpartition(" - ")[0] or tier.name.partition("@")[2] or None
 
 
 def plain_name(tier: Tier) -> str:

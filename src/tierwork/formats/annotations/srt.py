@@ -1,7 +1,10 @@
 """SubRip subtitles: a number, `00:00:01,000 --> 00:00:02,500`, and lines of text."""
 
+from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
+from tierwork.formats.lines.cue_names import Naming, find_turns
+from tierwork.formats.lines.cue_texts import in_cues, named_texts, worth_keeping
 from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
@@ -18,25 +21,34 @@ def sniff(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Annotation]:
-    rows = []
+    found = []
     for cue in cues.blocks(source):
         if isinstance(cue, cues.Cue):
-            rows.append(timed.Row(cue.start, cue.end, cue.text, cue.line, {"position": cue.settings}))
+            found.append(cue)
             if cue.id and not cue.id.isdigit():
                 timed.bad_row(source, cue.line - 1, cue.id, "the cue's number")
         else:
             timed.bad_row(source, cue.line, cue.text, f"a cue with {_EXPECTED}")
-    if not rows:
+    if not found:
         timed.no_rows(source, _EXPECTED)
-    return [Annotation((timed.tier_of(cues.TIER, rows),))]
+    turns_by_cue, naming = find_turns([cue.text for cue in found])
+    rows = []
+    for cue, turns in zip(found, turns_by_cue, strict=True):
+        for number, (speaker, label) in enumerate(turns):
+            attrs = {"speaker": speaker, "position": None if number else cue.settings}
+            rows.append(timed.Row(cue.start, cue.end, label, cue.line, attrs))
+    extra = cues.as_extra(worth_keeping(naming))
+    return [Annotation((timed.tier_of(cues.TIER, rows),), extra={"srt": extra} if extra else {})]
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    sheet = cues.cue_sheet(annotation, "srt", options, ("position",))
+    sheet = cues.cue_sheet(annotation, "srt", options, ("position",), ["speakers"])
     sheet.relabel(_without_timings, "lines that would pass for a cue's times were changed")
+    naming = leftovers(annotation.extra, "srt", Naming)
+    grouped = in_cues(sheet.entries, naming)
     lines = []
-    for number, entry in enumerate(sheet.entries, 1):
-        lines += [str(number), cues.timing_line(sheet, entry, ",", "position"), *filter(None, [entry.label]), ""]
+    for number, (cue, text) in enumerate(zip(grouped, named_texts(sheet, grouped, naming), strict=True), 1):
+        lines += [str(number), cues.timing_line(sheet, cue[0], ",", "position"), *filter(None, [text]), ""]
     return as_bytes(lines), sheet.losses
 
 

@@ -1,11 +1,17 @@
-"""WebVTT subtitles. A cue's voice is its speaker, and its label is its text without tags."""
+"""WebVTT subtitles. An item is what one speaker says in a cue, and its label is that text without tags."""
 
 import html
 import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import msgspec
 
 from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
+from tierwork.formats.lines.cue_names import Naming, Turn, find_turns
+from tierwork.formats.lines.cue_texts import in_cues, named_texts
 from tierwork.formats.lines.sheet import Entry, Sheet, as_bytes, one_line
 from tierwork.formats.losses import Feature
 from tierwork.formats.source import Source
@@ -20,65 +26,130 @@ _TAG = re.compile(r"</?(?:(?:[cibuv]|ruby|rt|lang)(?:[. \t][^<>]*)?|[0-9][0-9:.]
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
+class _Rest(msgspec.Struct, omit_defaults=True):
+    """What the reader sets aside: the text after `WEBVTT`, and the notes, styles and regions."""
+
+    header: list[str] = []
+    blocks: list[str] = []
+
+
 def sniff(source: Source) -> bool:
     return source.head.lstrip()[:6].upper() == _MARK
 
 
 def read(source: Source) -> list[Annotation]:
-    rows, extra = [], dict[str, list[str]]()
+    found, rest = [], _Rest()
     for at, cue in enumerate(cues.blocks(source)):
         if isinstance(cue, cues.Cue):
-            speaker, label = _understood(cue.text)
-            is_styled = _TAG.search(cue.text) and cue.text.removesuffix("</v>") != _text(speaker, label)
-            attrs = {"speaker": speaker, "settings": cue.settings, "styled": cue.text if is_styled else None}
-            rows.append(timed.Row(cue.start, cue.end, label, cue.line, attrs, cue.id))
+            found.append(cue)
         elif not at and cue.text.upper().startswith(_MARK):
-            extra |= {"header": [cue.text[len(_MARK) :]]} if cue.text[len(_MARK) :] else {}
+            rest.header += filter(None, [cue.text[len(_MARK) :]])
         elif _ASIDE.match(cue.text):
-            extra.setdefault("blocks", []).append(cue.text)
+            rest.blocks.append(cue.text)
         else:
             timed.bad_row(source, cue.line, cue.text, "a cue with times such as 00:01.000 --> 00:02.500")
-    if not rows and not sniff(source):
+    if not found and not sniff(source):
         raise timed.nothing_read(source, "WEBVTT or a cue's times")
+    has_voices = any(_VOICE.search(cue.text) for cue in found)
+    rows, naming = _read_voices(found) if has_voices else _read_names(found)
+    extra = cues.as_extra(rest) | cues.as_extra(naming)
     return [Annotation((timed.tier_of(cues.TIER, rows),), extra={"webvtt": extra} if extra else {})]
 
 
-def _understood(text: str) -> tuple[str | None, str]:
-    """The speaker, if the cue has just one, and the plain text."""
+def _read_voices(found: Sequence[cues.Cue]) -> tuple[list[timed.Row], Naming]:
+    """A row for each voice of each cue."""
+    spans_by_cue = [_voice_spans(cue.text) for cue in found]
+    closed = [span.endswith("</v>") for spans in spans_by_cue for span in spans if _VOICE.search(span)]
+    naming = Naming(shared_cues=any(len(spans) > 1 for spans in spans_by_cue), closed_voices=all(closed))
+    rows = []
+    for cue, spans in zip(found, spans_by_cue, strict=True):
+        for number, span in enumerate(spans):
+            turn = _understood(span)
+            is_styled = _TAG.search(span) and span != _voiced(turn, naming)
+            rows.append(_row(cue, number, turn, span if is_styled else None))
+    return rows, naming
+
+
+def _voice_spans(text: str) -> list[str]:
+    """A cue's text, cut where another voice starts. Tags and a dash just before a voice go with it."""
+    cuts = [0]
+    for earlier, later in pairwise(_VOICE.finditer(text)):
+        if earlier[1] != later[1]:
+            line_start = text.rfind("\n", earlier.end(), later.start()) + 1
+            opens_line = line_start and not _TAG.sub("", text[line_start : later.start()]).strip("- ")
+            cuts.append(line_start if opens_line else later.start())
+    return [text[start:end].strip(" \t\n") for start, end in pairwise([*cuts, len(text)])]
+
+
+def _read_names(found: Sequence[cues.Cue]) -> tuple[list[timed.Row], Naming]:
+    """The rows of a file without voices, whose text may name the speakers."""
+    turns_by_cue, naming = find_turns([_understood(cue.text).text for cue in found])
+    rows = []
+    for cue, turns in zip(found, turns_by_cue, strict=True):
+        for number, turn in enumerate(turns):
+            rows.append(_row(cue, number, turn, cue.text if not number and _TAG.search(cue.text) else None))
+    return rows, naming
+
+
+def _row(cue: cues.Cue, number: int, turn: Turn, styled: str | None) -> timed.Row:
+    """The row for a turn of a cue. The first, whose `number` is 0, has the cue's identifier and settings."""
+    attrs = {"speaker": turn.speaker, "settings": None if number else cue.settings, "styled": styled}
+    return timed.Row(cue.start, cue.end, turn.text, cue.line, attrs, None if number else cue.id)
+
+
+def _understood(text: str) -> Turn:
+    """The speaker, if the text has just one voice, and the plain text."""
     voices = {_unescaped(name).strip(" \t") for name in _VOICE.findall(text)}
-    return (voices.pop() or None) if len(voices) == 1 else None, cues.cue_text(_unescaped(_TAG.sub("", text)))
+    speaker = (voices.pop() or None) if len(voices) == 1 else None
+    return Turn(speaker, cues.cue_text(_unescaped(_TAG.sub("", text))))
 
 
 def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _text(speaker: str | None, label: str) -> str:
-    return (f"<v {html.escape(speaker, quote=False)}>" if speaker else "") + html.escape(label, quote=False)
+def _voiced(turn: Turn, naming: Naming) -> str:
+    text = html.escape(turn.text, quote=False)
+    if not turn.speaker:
+        return text
+    return f"<v {html.escape(turn.speaker, quote=False)}>{text}" + ("</v>" if naming.closed_voices else "")
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     anchored = any(tier.anchors for tier in annotation.tiers)
     holds: list[Feature] = ["speakers"] if anchored else ["speakers", "ids"]
     sheet = cues.cue_sheet(annotation, "webvtt", options, ("settings", "styled"), holds)
-    extra = leftovers(annotation.extra, "webvtt", dict[str, list[str]])
-    blocks = [_MARK + "".join(extra.get("header", ())), *extra.get("blocks", ())]
-    blocks += [_cue(sheet, entry) for entry in sheet.entries]
+    rest, naming = leftovers(annotation.extra, "webvtt", _Rest), leftovers(annotation.extra, "webvtt", Naming)
+    grouped = in_cues(sheet.entries, naming)
+    if naming.prefix or not any(entry.attrs.get("speaker") for entry in sheet.entries):
+        named = zip(grouped, named_texts(sheet, grouped, naming), strict=True)
+        texts = [_styled(sheet, cue[0], Turn(None, text), naming) for cue, text in named]
+    else:
+        texts = ["\n".join(_voice(sheet, entry, naming) for entry in cue) for cue in grouped]
+    blocks = [_MARK + "".join(rest.header), *rest.blocks]
+    blocks += [_cue(sheet, cue[0], text) for cue, text in zip(grouped, texts, strict=True)]
     return as_bytes(block + "\n" for block in blocks), sheet.losses
 
 
-def _cue(sheet: Sheet, entry: Entry) -> str:
-    speaker = sheet.attr(entry, "speaker", one_line) or None
+def _voice(sheet: Sheet, entry: Entry, naming: Naming) -> str:
+    return _styled(sheet, entry, Turn(sheet.attr(entry, "speaker", one_line) or None, entry.label), naming)
+
+
+def _styled(sheet: Sheet, entry: Entry, turn: Turn, naming: Naming) -> str:
+    """The turn with the tags that it was read with, unless it has been changed since."""
 
     def if_current(styled: str) -> str:
         valid = cues.cue_text(styled) == styled and "->" not in styled
-        return styled if valid and _understood(styled) == (speaker, entry.label) else ""
+        return styled if valid and _understood(styled) == turn else ""
 
+    return sheet.attr(entry, "styled", if_current) or _voiced(turn, naming)
+
+
+def _cue(sheet: Sheet, entry: Entry, text: str) -> str:
     id = entry.id
     if id and (id != one_line(id) or "->" in id or _ASIDE.match(id) or id.startswith(_MARK)):
         id = None
         sheet.lose(entry, "ids", "webvtt has no place for identifiers with line breaks, arrows or its keywords")
-    text = sheet.attr(entry, "styled", if_current) or _text(speaker, entry.label)
     return "\n".join(filter(None, (id, cues.timing_line(sheet, entry, ".", "settings"), text)))
 
 

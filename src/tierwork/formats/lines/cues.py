@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines.choice import choose
@@ -64,6 +66,11 @@ def _parts(source: Source, lines: list[str], number: int, *, last: bool) -> Iter
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction}")
+
+
+def as_extra(details: msgspec.Struct) -> dict[str, Any]:
+    """What a reader sets aside, in the types that it has after a passage through JSON."""
+    return msgspec.json.decode(msgspec.json.encode(details), type=dict[str, Any])
 
 
 def cue_sheet(

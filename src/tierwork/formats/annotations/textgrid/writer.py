@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tierwork.formats.annotations.textgrid.layers import Layer, layers
 from tierwork.formats.format import WriteOptions
@@ -9,6 +10,7 @@ from tierwork.formats.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.flatten import flatten
 from tierwork.model.loss import Loss
+from tierwork.model.tier import Item, Tier
 
 # Praat drops NUL and reads a carriage return as a line feed; half a surrogate pair has no UTF-8.
 _UNWRITABLE = re.compile("\r\n?|[\0\ud800-\udfff]")
@@ -17,7 +19,12 @@ _UNWRITABLE = re.compile("\r\n?|[\0\ud800-\udfff]")
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     resolved = annotation.resolved()
     flat, changes = flatten(resolved, spread=options.spread)
-    losses = unheld(resolved, "textgrid") + changes
+    by_speaker = _by_speaker(flat.tiers[0]) if len(flat.tiers) == 1 else ()
+    losses = unheld(resolved, "textgrid", holds=["speakers"] if by_speaker else []) + changes
+    if by_speaker:
+        message = "a TextGrid names speakers only in its tiers' names, so this became a tier for each"
+        losses.append(Loss(flat.tiers[0].name, "tier-name", 1, message))
+        flat = replace(flat, tiers=by_speaker)
     span = flat.span or (0.0, 0.0)
     taken = {tier.name for tier in flat.tiers}
     written: list[Layer] = []
@@ -34,6 +41,26 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     )
     text = heading + "".join(piece for number, layer in enumerate(written, 1) for piece in _tier(number, layer))
     return _UNWRITABLE.sub(lambda match: "\n" if match[0][0] == "\r" else "\ufffd", text).encode(), losses
+
+
+def _by_speaker(tier: Tier) -> tuple[Tier, ...]:
+    """A tier for each speaker, named as in `Ann - utterances`; or none, unless the tier has several speakers."""
+    items: dict[str | None, list[Item]] = {}
+    for item in tier:
+        items.setdefault(item.speaker, []).append(item)
+    if len(items.keys() - {None}) < 2:
+        return ()
+    return tuple(
+        Tier(
+            f"{speaker} - {tier.name}" if speaker else tier.name,
+            tier.kind,
+            tuple(item.label for item in own),
+            tuple(item.start for item in own),
+            tuple(item.end for item in own),
+            span=tier.span,
+        )
+        for speaker, own in items.items()
+    )
 
 
 def _tier(number: int, layer: Layer) -> Iterator[str]:

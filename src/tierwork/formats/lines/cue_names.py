@@ -1,0 +1,192 @@
+"""Finding the speakers that captions name in their text, as in `Ann: Hello` or `[SPEAKER_00]: Hello`.
+
+Ordinary text has colons and brackets too, so the whole file decides what is a name.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+
+
+class Naming(msgspec.Struct, omit_defaults=True):
+    """How a file names its speakers. The defaults are for a file that we write anew."""
+
+    prefix: tuple[str, str] | None = None
+    """What stands before and after a name in a cue's text."""
+    only_changes: bool = False
+    """A name stands only where the speaker changes."""
+    shared_cues: bool = False
+    """Speakers who have the same times share a cue."""
+    closed_voices: bool = False
+    """WebVTT's voice spans end in `</v>`."""
+
+
+class Turn(NamedTuple):
+    """What one speaker says in a cue."""
+
+    speaker: str | None
+    text: str
+
+
+class _Prefix(NamedTuple):
+    """What may be a name at the start of a line, with the marks around it and the rest of the line."""
+
+    before: str
+    name: str
+    after: str
+    rest: str
+
+
+_CHANGE = r"(?:>>|-) ?"
+"""Subtitlers' marks for another speaker."""
+_DIARISED = r"(?i:speaker|spk)(?:[ _-]?[0-9]{1,4}|[ _-][A-Z])"
+_FORMS = tuple(
+    re.compile(rf"((?:{_CHANGE})?{before})({name})({after})(.*)")
+    for before, name, after in (
+        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\]:(?: +|$)"),
+        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\] *"),
+        (r"\(", rf"{_DIARISED}|speaker \?", r"\):? *"),
+        ("", _DIARISED, r" ?[|:] *"),
+        ("", r"[^\W_][^:：!?\"“”;]{0,59}?", r"\s?:(?: +|$)|： *"),
+    )
+)
+_UNKNOWN = "speaker ?"
+"""What whisper.cpp writes where it cannot tell."""
+_HEADING = re.compile(
+    r"(?:note|nb|n\.b\.|ps|p\.s\.|warning|caution|important|tip|hint|example|remember|update|source|title|summary"
+    r"|translation|subtitles|music|applause|laughter|noise|first|second|third"
+    r"|(?:step|chapter|part|lesson|section|rule|number|day|question|tip|example) \w+"
+    r"|(?:i|you|he|she|it|we|they) (?-i:[a-z]).*|.* (?:said|says|asked))",
+    re.IGNORECASE,
+)
+_PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "la", "le", "ten", "ter", "van", "von"}
+_REMARK = re.compile(r"\([^()]*\)")
+_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|♪.*", re.DOTALL)
+_NEARLY_ALL = 0.8
+
+
+def find_turns(texts: Sequence[str]) -> tuple[list[list[Turn]], Naming]:
+    """Each cue's text as one or more turns, without the speakers' names; and how the file names them.
+
+    >>> find_turns(["Ann: Hello.", "Note: it rains.", "Bo: At 10:30?", "Ann: Yes."])[0][:2]
+    [[Turn(speaker='Ann', text='Hello.')], [Turn(speaker='Ann', text='Note: it rains.')]]
+    """
+    spoken = [text for text in texts if text and not is_sound(text)]
+    names = _names([_prefix(text.partition("\n")[0]) for text in spoken], spoken)
+    marks: Counter[tuple[str, str]] = Counter()
+    cues = [_turns(text, names, marks) for text in texts]
+    if not marks:
+        return cues, Naming()
+    prefix = marks.most_common(1)[0][0]
+    # WhisperX, whose form we write too, leaves out the name where it does not know the speaker.
+    only_changes = not prefix[1].startswith("]:") and _names_only_changes(cues)
+    naming = Naming(prefix, only_changes, shared_cues=any(len(turns) > 1 for turns in cues))
+    return _with_speakers(cues, only_changes), naming
+
+
+def is_sound(text: str) -> bool:
+    """Whether a cue only describes a sound, as `[Music]` does."""
+    return _SOUND.fullmatch(text) is not None
+
+
+def _prefix(line: str) -> _Prefix | None:
+    for form in _FORMS:
+        match = form.fullmatch(line)
+        if match:
+            return _Prefix(*match.groups())
+    return None
+
+
+def _is_certain(prefix: _Prefix) -> bool:
+    """Whether this names a speaker in any file."""
+    return prefix.after.startswith("]:") or prefix.name == _UNKNOWN or re.fullmatch(_DIARISED, prefix.name) is not None
+
+
+def _is_capitalised(name: str) -> bool:
+    """Whether this is written like a person's name. Scripts without capitals pass."""
+    words = [word for word in _REMARK.sub("", name).split() if word not in _PARTICLES]
+    return 0 < len(words) <= 5 and name[0].isalpha() and not any(word.islower() for word in words)
+
+
+def _names(openings: Sequence[_Prefix | None], texts: Sequence[str]) -> set[str]:
+    """The speakers among the prefixes that open the cues. There is one opening, or None, for each text."""
+    possible = [
+        prefix
+        for prefix in openings
+        if prefix and (_is_certain(prefix) or not (_HEADING.fullmatch(prefix.name) or _ends_in_time(prefix.name)))
+    ]
+    certain = {prefix.name for prefix in possible if _is_certain(prefix)}
+    bracketed = Counter(prefix.name for prefix in possible if prefix.before.endswith("["))
+    if len(bracketed) < bracketed.total() >= _NEARLY_ALL * len(texts):
+        return certain | set(filter(_is_capitalised, bracketed))
+    plain = [prefix for prefix in possible if not prefix.before.endswith(("[", "("))]
+    counts = Counter(prefix.name for prefix in plain)
+    recurring = {name for name, count in counts.items() if count > 1}
+    capitalised = set(filter(_is_capitalised, counts))
+
+    regulars = capitalised & recurring
+    # A name that stands once must open a sentence, if the others do: `Listen: it rains` has no speaker.
+    in_lower_case = {prefix.name for prefix in plain if prefix.rest[:1].islower()}
+    is_usual = bool(in_lower_case & recurring) or capitalised <= in_lower_case
+    likely = capitalised if is_usual else capitalised - in_lower_case
+
+    if len(plain) >= max(2, _NEARLY_ALL * len(texts)) and (recurring or capitalised == counts.keys()):
+        # A meeting's transcript, in which people are called whatever they typed.
+        typed = {name for name in counts if len(plain) == len(texts) or name.islower()}
+        return certain | likely | recurring | typed
+    opens_with_name = bool(openings and openings[0] and openings[0].name in capitalised)
+    takes_turns = len(likely) > 1 and opens_with_name and (regulars or 2 * len(plain) >= len(texts))
+    has_regulars = len(regulars) > 1 and 10 * len(plain) >= len(texts)
+    return certain | likely if takes_turns or has_regulars else certain
+
+
+def _ends_in_time(name: str) -> bool:
+    return re.search(r"(?:^|\s)[0-9]{1,2}[:.][0-9]{2}$", name) is not None
+
+
+def _turns(text: str, names: set[str], marks: Counter[tuple[str, str]]) -> list[Turn]:
+    """A cue's text, cut at each line that starts with a name. The marks around the names are counted in `marks`."""
+    turns: list[tuple[str | None, list[str]]] = []
+    for line in text.split("\n"):
+        prefix = _prefix(line)
+        if prefix and (prefix.name in names or _is_certain(prefix) or (names and _is_marked_change(prefix))):
+            marks[prefix.before, prefix.after if prefix.rest else prefix.after + "\n"] += 1
+            turns.append((prefix.name.strip(), [prefix.rest]))
+        elif turns:
+            turns[-1][1].append(line)
+        else:
+            turns.append((None, [line]))
+    return [Turn(speaker, "\n".join(filter(None, lines))) for speaker, lines in turns]
+
+
+def _is_marked_change(prefix: _Prefix) -> bool:
+    """Whether this is a name after a dash, as in `- Bo: Yes.`"""
+    is_marked = re.fullmatch(_CHANGE, prefix.before) is not None
+    return is_marked and _is_capitalised(prefix.name) and not _HEADING.fullmatch(prefix.name)
+
+
+def _names_only_changes(cues: Sequence[list[Turn]]) -> bool:
+    """Whether a turn more often goes on without a name than with the same name again."""
+    speakers = [turn.speaker for turns in cues for turn in turns if turn.text and not is_sound(turn.text)]
+    following = [(earlier, later) for earlier, later in pairwise(speakers) if earlier]
+    return sum(later is None for _, later in following) > sum(earlier == later for earlier, later in following)
+
+
+def _with_speakers(cues: Sequence[list[Turn]], only_changes: bool) -> list[list[Turn]]:
+    """The turns, of which those without a name go on with the last speaker if the file names only changes."""
+    last = None
+    result: list[list[Turn]] = []
+    for turns in cues:
+        result.append([])
+        for name, text in turns:
+            if name is None and (not text or is_sound(text)):
+                result[-1].append(Turn(None, text))
+                continue
+            if name is not None or not only_changes or re.match(_CHANGE, text):
+                last = None if name == _UNKNOWN else name
+            result[-1].append(Turn(last, text))
+    return result
