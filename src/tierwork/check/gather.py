@@ -8,7 +8,7 @@ from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
 from tierwork.check.text_form import text_form
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.expectations import fits
-from tierwork.corpus.joins import with_sex
+from tierwork.corpus.sexes import with_sex
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.tokens import flattened
 
@@ -58,7 +58,7 @@ def gather(case: Case, misspelled: Container[tuple[str | None, int | None]], use
         "label": _closed_labels(case),
         "word": _words(case),
         "form": (((case.group.attrs.get("language", ""), word, form), at, n) for at, n, word, form in case.pronounced),
-        "speaker": _speakers(case),
+        "speaker label": _speakers(case),
     }
     for topic, seen in topics.items():
         known = uses[topic]
@@ -69,8 +69,12 @@ def gather(case: Case, misspelled: Container[tuple[str | None, int | None]], use
                 known[key] = Use(place)
     for path, names in case.loader.assembly.own_names.items():
         uses["renamed"].update({(name,): Use(case.file(path)) for name in names})
-    for id, attrs in stated_speakers(case.loader).items():
-        uses["speaker"].setdefault((id, with_sex(attrs).get("sex", "")), Use(case.file(case.group.path)))
+    labels = stated_speakers(case.loader)
+    # The order of the labels settles their spelling, so it must be that of the other tasks.
+    uses["heard"].update({(case.group.id, label): Use(case.file(case.group.path)) for label in labels})
+    for label, attrs in labels.items():
+        key = case.group.id, label, with_sex(attrs).get("sex", "")
+        uses["speaker label"].setdefault(key, Use(case.file(case.group.path)))
 
 
 def _phones(case: Case) -> _Seen:
@@ -118,10 +122,10 @@ def _words(case: Case) -> _Seen:
 
 
 def _speakers(case: Case) -> _Seen:
-    """The id, and the sex if the item states one."""
+    """The recording, the speaker's label in it, and the sex if the item states one."""
     for position, tier in case.stated:
         columns = {name: tier.item_attrs[name] for name in ("sex", "gender", "spkrtype") if name in tier.item_attrs}
         for item, id in enumerate(tier.item_attrs.get("speaker", ())):
             if id:
                 stated = with_sex({name: column[item] or "" for name, column in columns.items()})
-                yield (id, stated.get("sex", "")), position, item
+                yield (case.group.id, id, stated.get("sex", "")), position, item

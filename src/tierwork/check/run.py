@@ -49,6 +49,7 @@ def run_checks(contents: Contents, wanted: Callable[[str], bool], jobs: int) -> 
         findings += batch.findings
         survey.summaries += batch.summaries
         survey.uses.add(batch.uses)
+    survey.identify_speakers()
     for rows in contents.speaker_rows:
         findings += rows.unused(list(survey.speakers), "speaker")
     for check in active:

@@ -3,13 +3,14 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from tierwork.base.words import count
 from tierwork.check.registry import Place
 from tierwork.check.text_form import TextForm, text_form
+from tierwork.corpus.census import people_of
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Documents, Ignored, Manifests
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from tierwork.check.figures import Figure
 
 T = TypeVar("T")
-Topic = Literal["tier", "renamed", "phone", "label", "word", "form", "speaker"]
+Topic = Literal["tier", "renamed", "phone", "label", "word", "form", "heard", "speaker label", "speaker", "spelling"]
 Key = tuple[str, ...]
 
 
@@ -48,11 +49,14 @@ class Uses:
 
     def add(self, other: "Uses") -> None:
         for topic, theirs in other._topics.items():
-            ours = self[topic]
             for key, use in theirs.items():
-                if (known := ours.setdefault(key, use)) is not use:
-                    known.times += use.times
-                    known.recordings += use.recordings
+                self.note(topic, key, use)
+
+    def note(self, topic: Topic, key: Key, use: Use) -> None:
+        known = self[topic].setdefault(key, use)
+        if known is not use:
+            known.times += use.times
+            known.recordings += use.recordings
 
 
 class Level(NamedTuple):
@@ -91,6 +95,16 @@ class Survey:
         self.uses = Uses()
         self.figures: tuple[Figure, ...] = ()
         self.memo: dict[str, Any] = {}
+
+    def identify_speakers(self) -> None:
+        """Once all recordings are read, count their speakers by id and sex, and by each spelling in the annotations."""
+        heard: dict[str, list[str]] = {}
+        for recording, label in self.uses["heard"]:
+            heard.setdefault(recording, []).append(label)
+        people = people_of(self.contents, ((group, heard.get(group.id, [])) for group in self.groups))
+        for (recording, label, sex), use in self.uses["speaker label"].items():
+            self.uses.note("speaker", (people.id_of(recording, label), sex), replace(use))
+            self.uses.note("spelling", (label, sex), replace(use))
 
     def recordings(self) -> Iterator[tuple[Group, Summary]]:
         return zip(self.groups, self.summaries, strict=True)

@@ -1,7 +1,7 @@
 """Counting what a corpus holds, in one pass over its recordings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import fsum
@@ -10,6 +10,8 @@ from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import People
+from tierwork.corpus.joins import is_listed
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES
@@ -28,6 +30,8 @@ class Census:
     """By tier name and kind, how often each label occurs."""
     roles: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By role and tier name, in how many recordings the tier plays the role."""
+    heard: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    """By recording and label, what the annotation states of each speaker."""
     speakers: dict[str, dict[str, str]] = field(default_factory=dict)
     """By id, what the annotations state of each speaker."""
     appearances: Counter[str] = field(default_factory=Counter)
@@ -45,9 +49,7 @@ class Census:
         for tier, labels in other.labels.items():
             self.labels.setdefault(tier, Counter()).update(labels)
         self.roles.update(other.roles)
-        self.appearances.update(other.appearances)
-        for id, attrs in other.speakers.items():
-            self.speakers[id] = attrs | self.speakers.get(id, {})
+        self.heard |= other.heard
         self.findings += other.findings
         self.unread += other.unread
 
@@ -57,9 +59,19 @@ def take_census(contents: Contents, jobs: int) -> Census:
     groups = list(contents.groups.values())
     for batch in map_batches(partial(_count, contents.layout), groups, jobs=jobs, doing="Reading"):
         census.add(batch)
+    people = people_of(contents, ((group, census.heard[group.id]) for group in groups))
+    for recording, stated in census.heard.items():
+        for id, attrs in people.described(recording, stated).items():
+            census.speakers[id] = attrs | census.speakers.get(id, {})
+            census.appearances[id] += 1
     for rows in contents.speaker_rows:
         census.findings += rows.unused(list(census.speakers), "speaker")
     return census
+
+
+def people_of(contents: Contents, heard: Iterable[tuple[Group, Iterable[str]]]) -> People:
+    """Who is who in a corpus, given each recording with the labels of its `stated_speakers`."""
+    return People(heard, contents.layout, partial(is_listed, contents.speaker_rows))
 
 
 def speakers_of(contents: Contents, census: Census) -> dict[str, Speaker]:
@@ -67,7 +79,7 @@ def speakers_of(contents: Contents, census: Census) -> dict[str, Speaker]:
 
 
 def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
-    """The speakers of a recording, with what its annotation states of them."""
+    """The speakers of a recording by their labels in it, with what its annotation states of them."""
     cast = loader.cast
     named = (loader.group.attrs.get("speaker"), *(part.speaker for part in cast.utterances + cast.words + cast.phones))
     found: dict[str, dict[str, str]] = {id: {} for id in named if id}
@@ -99,9 +111,7 @@ def _count(layout: Layout, groups: Sequence[Group]) -> Census:
             census.labels.setdefault((tier.name, tier.kind), Counter()).update(tier.labels)
         for role in ROLES:
             census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(loader.cast, role))
-        for id, attrs in stated_speakers(loader).items():
-            census.speakers[id] = attrs | census.speakers.get(id, {})
-            census.appearances[id] += 1
+        census.heard[group.id] = stated_speakers(loader)
         census.findings += loader.findings()
         census.unread += loader.unread()
     return census

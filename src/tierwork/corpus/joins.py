@@ -2,15 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import count
+from tierwork.base.words import count, some
 from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Join, Tables
+from tierwork.corpus.identity import label_of, speaker_key
+from tierwork.corpus.layout import Join, Layout, Tables
+from tierwork.corpus.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in
+from tierwork.corpus.sexes import with_sex as with_sex
 from tierwork.corpus.template import fold
-from tierwork.model.reference import Table
+from tierwork.model.reference import Speaker, Table
 
 ROWS_DISAGREE = Rule(
     "JOIN001",
@@ -25,12 +29,15 @@ NOTHING_JOINS = Rule(
     "No row of the table names a speaker or recording of the corpus, so the table adds nothing. "
     "Spell the ids as `tierwork info` shows them.",
 )
+SEX_UNCLEAR = Rule(
+    "JOIN003",
+    "sex-has-two-readings",
+    "error",
+    "The codes in a speaker table's column of sexes can be read in two ways, as 1 and 2 can, so the column gives "
+    "nobody a sex. Write `female` and `male` in it.",
+)
 
-_SEXES = {
-    **dict.fromkeys(["f", "w", "female", "woman", "weiblich", "frau", "žena"], "female"),
-    **dict.fromkeys(["m", "male", "man", "männlich", "mann", "muž"], "male"),
-}
-_ID_COLUMNS = ("speaker", "speaker_id", "speaker id", "speakerid", "spk", "id", "participant", "subject")
+_WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 
 Row = tuple[Mapping[str, str], str | None, int | None]
 """A row's cells, file and line."""
@@ -38,6 +45,8 @@ Row = tuple[Mapping[str, str], str | None, int | None]
 
 class Rows:
     """The rows of some tables, by what their id column says."""
+
+    _fold = staticmethod(fold)
 
     def __init__(self, tables: Iterable[Table], join: Join, findings: list[Finding]) -> None:
         self.join = join
@@ -47,7 +56,7 @@ class Rows:
         for table in tables:
             for row, line in zip(table.rows, table.lines, strict=True):
                 if key := self._key(row.get(join.column, "")):
-                    self._loose.setdefault(key.lstrip("0"), set()).add(key)
+                    self._loose.setdefault(_as_number(key), set()).add(key)
                     first, path, first_line = self._rows.setdefault(key, (row, table.source, line))
                     if first != row:
                         message = f"{row[join.column]} is described differently at {path}:{first_line}"
@@ -55,14 +64,13 @@ class Rows:
 
     def _key(self, value: str) -> str:
         if self._on is None:
-            return fold(value)
+            return self._fold(value)
         return fold(found[0]) if (found := self._on.search(value)) else ""
 
     def about(self, value: str | None) -> Row | None:
         key = self._key(value or "")
         if key and key not in self._rows:
-            # A spreadsheet drops leading zeros.
-            alike = self._loose.get(key.lstrip("0"), ())
+            alike = self._loose.get(_as_number(key), ())
             key = next(iter(alike)) if len(alike) == 1 else key
         return self._rows.get(key)
 
@@ -76,6 +84,68 @@ class Rows:
         row, path, line = next(iter(self._rows.values()))
         ids = f"it has ids like {row[self.join.column]!r}, the corpus like {values[0]!r}"
         return [NOTHING_JOINS.finding(f"it describes none of {count(len(values), what)}: {ids}", path, line)]
+
+
+class SpeakerRows(Rows):
+    """Rows about speakers. Their cells include `sex` as `female` or `male` where a column tells it."""
+
+    _fold = staticmethod(speaker_key)
+
+    def __init__(self, tables: Sequence[Table], join: Join, findings: list[Finding], *, refuse: bool = False) -> None:
+        """A column of sexes with two readings is a finding, or with `refuse` a `UsageError`."""
+        super().__init__(tables, join, findings)
+        self._sexes: dict[str | None, dict[str, dict[str, str]]] = {}
+        """By file and column, the sex that each code stands for."""
+        for table in tables:
+            self._sexes[table.source] = {}
+            for column in sorted(filter(is_sex_column, table.columns), key=lambda name: name != "sex"):
+                values = [row[column] for row in table.rows if column in row]
+                try:
+                    self._sexes[table.source][column] = sexes_in(column, values)
+                except TwoReadingsError as error:
+                    if any(self._sexes[table.source].values()):
+                        continue  # Another column tells the sex.
+                    rows = zip(table.rows, table.lines, strict=True)
+                    line = next(line for row, line in rows if code_of(row.get(column, "")) == error.value)
+                    message = f"the column {column!r} has {some(sorted(set(values)))}: {error}. Write female and male"
+                    if refuse:
+                        raise UsageError(f"{table.source}:{line}: {message}") from None
+                    findings.append(SEX_UNCLEAR.finding(message, table.source, line))
+
+    def cells(self, row: Row) -> dict[str, str]:
+        cells = super().cells(row)
+        for column, sexes in self._sexes.get(row[1], {}).items():
+            if sex := sexes.get(code_of(cells.get(column, ""))):
+                return cells | {"sex": sex}
+        return cells
+
+
+def describe_speaker(id: str, stated: Mapping[str, str], tables: Sequence[Rows], layout: Layout) -> Speaker:
+    """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
+    attrs = with_sex(stated)
+    for rows in reversed(tables):
+        if row := rows.about(id) or rows.about(label_of(id, layout)):
+            cells = rows.cells(row)
+            if attrs.get("sex") in ("female", "male") and cells.get("sex") not in ("female", "male"):
+                cells.pop("sex", None)
+            attrs |= cells
+    attrs.pop("id", None)
+    return Speaker(id, attrs)
+
+
+def is_listed(tables: Iterable[Rows], speaker: str) -> bool:
+    """Whether one of the speaker tables has a row for a speaker."""
+    return any(rows.about(speaker) for rows in tables)
+
+
+def _as_number(key: str) -> str:
+    """An id without the leading zeros that a spreadsheet drops, and the decimals that pandas adds.
+
+    >>> _as_number("007"), _as_number("7.0"), _as_number("1.10")
+    ('7', '7', '1.10')
+    """
+    whole = _WHOLE_NUMBER.fullmatch(key)
+    return (whole[1] if whole else key).lstrip("0")
 
 
 def describe_recordings(groups: Iterable[Group], kind: Tables, rows: Rows) -> list[Finding]:
@@ -108,17 +178,9 @@ def by_nearest(groups: Iterable[Group], tables: Iterable[Table]) -> Iterator[tup
         yield its_groups, next((homes[home] for home in above[folder] if home in homes), [])
 
 
-def id_column(table: Table) -> str:
+def id_column(table: Table) -> str:  # TEMP
     """The column of a user's speaker table that names the speaker."""
-    return next((name for name in _ID_COLUMNS if name in table.columns), table.columns[0])
-
-
-def with_sex(attrs: Mapping[str, str]) -> dict[str, str]:
-    """A speaker's attributes, with `sex` as `female` or `male` where they tell it in any usual way.
-
-    >>> with_sex({"gender": "W"})
-    {'gender': 'W', 'sex': 'female'}
-    """
-    stated = (attrs.get(name, "").lower() for name in ("sex", "gender", "spkrtype"))
-    sex = next((_SEXES[value] for value in stated if value in _SEXES), None)
-    return {**attrs, "sex": sex} if sex else dict(attrs)
+    return next(
+        (name for name in ("speaker", "speaker_id", "spk", "id", "participant", "subject") if name in table.columns),
+        table.columns[0],
+    )

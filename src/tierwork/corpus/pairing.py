@@ -12,6 +12,7 @@ from tierwork.corpus import folders, orphans, sharing, sides, transcript_lists
 from tierwork.corpus.channel_names import with_channel_names
 from tierwork.corpus.group import Group, safe_id
 from tierwork.corpus.grouping import STRAY, grouped
+from tierwork.corpus.identity import spell_alike
 from tierwork.corpus.layout import Annotations, Ignored, Layout, Lookup, Manifests, Signals
 from tierwork.corpus.matching import Match, Matcher
 from tierwork.corpus.template import compile_template, fill, fold
@@ -33,6 +34,8 @@ class Paired:
     """By folded id, in order."""
     others: list[Match]
     """Tables, lexica, manifests and documents."""
+    guessed_speakers: frozenset[str] = frozenset()
+    """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
 
 
 def pair(listing: Listing, layout: Layout) -> Paired:
@@ -69,12 +72,15 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         _share([match for match in members if id(match.kind) in many], layout, groups, listing)
     groups = dict(sorted(groups.items()))
     _leave_out(unused, layout, groups, listing)
+    guessed: set[str] = set()
     if by_path:
         transcript_lists.give_texts(lists, groups.values(), listing)
         listing.findings += orphans.near_misses(groups.values())
-        layout = _speakers_from_folders(groups, layout)
-    _describe(groups, layout, listing)
-    return Paired(with_channel_names(layout, others), dict(sorted(sides.parted(groups).items())), others)
+        layout, guessed = _speakers_from_folders(groups, layout)
+    guessed -= _describe(groups, layout, listing)
+    groups = dict(sorted(sides.parted(groups).items()))
+    spell_alike(groups.values())
+    return Paired(with_channel_names(layout, others), groups, others, frozenset(guessed))
 
 
 def _leave_out(
@@ -138,22 +144,29 @@ def _speaks_for_itself(match: Match) -> bool:
     return isinstance(match.kind, Annotations) and not match.kind.needs_audio
 
 
-def _speakers_from_folders(groups: dict[str, Group], layout: Layout) -> Layout:
+def _speakers_from_folders(groups: dict[str, Group], layout: Layout) -> tuple[Layout, set[str]]:
+    """Returns the layout with the speakers' level filled in, and the recordings for which that level is a guess."""
     level = layout.folders.speaker_level
     if level is None:
         level = folders.speaker_level(groups)
-    spellings: dict[str, str] = {}
+    guessed = set()
     for group in groups.values():
         names = group.attrs.pop("path", "").split("/")[:-1]
         if 0 < level <= len(names):
-            group.attrs.setdefault("speaker", spellings.setdefault(fold(names[level - 1]), names[level - 1]))
+            if "speaker" not in group.attrs and layout.folders.speaker_level is None:
+                guessed.add(group.id)
+            group.attrs.setdefault("speaker", names[level - 1])
         elif layout.folders.speaker_above and (name := folders.above(group.path or "", layout.folders.kinds or ())):
             group.attrs.setdefault("speaker", name)
-    return replace(layout, folders=replace(layout.folders, speaker_level=level))
+    return replace(layout, folders=replace(layout.folders, speaker_level=level)), guessed
 
 
-def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> None:
-    """Add the attributes of the name pattern, and those that follow from others."""
+def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> set[str]:
+    """Add the attributes of the name pattern, and those that follow from others.
+
+    Returns the recordings that get their speaker in this way.
+    """
+    named = set()
     pattern = layout.pattern and compile_template(layout.pattern, layout.field_patterns())
     for group in groups.values():
         if layout.pattern and pattern:
@@ -161,6 +174,8 @@ def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> Non
             tail = "/".join(group.id.split("/")[-layout.pattern.count("/") - 1 :])
             if found := pattern.fullmatch(tail) or pattern.fullmatch(tail + os.path.splitext(path)[1]):
                 group.attrs |= found.groupdict("")
+                if "speaker" in pattern.groupindex:
+                    named.add(group.id)
             else:
                 message = f"{tail!r} does not fit the pattern {layout.pattern!r}"
                 listing.findings.append(OFF_PATTERN.finding(message, path, recording=group.id))
@@ -170,3 +185,6 @@ def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> Non
             value = how.find(group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
             if value is not None:
                 group.attrs[name] = value
+                if name == "speaker":
+                    named.add(group.id)
+    return named

@@ -4,10 +4,24 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from tierwork.corpus.census import people_of
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.identity import People
 from tierwork.export.names import safe_id, unique
 from tierwork.export.plan import Plan
 from tierwork.export.selection import Speakers
 from tierwork.export.target import Target
+
+
+def identify_speakers(plans: Sequence[Plan], contents: Contents) -> People:
+    """Replace the speakers' labels in each recording by their ids in the corpus."""
+    people = people_of(contents, ((plan.group, plan.speakers) for plan in plans))
+    for plan in plans:
+        plan.speakers = people.described(plan.group.id, plan.speakers)
+        for at, segment in enumerate(plan.segments):
+            if segment.speaker and (id := people.id_of(plan.group.id, segment.speaker)) != segment.speaker:
+                plan.segments[at] = replace(segment, speaker=id)
+    return people
 
 
 def give_ids(plans: Sequence[Plan], speakers: Speakers, target: Target) -> tuple[Speakers, dict[str, dict[str, str]]]:

@@ -17,7 +17,7 @@ from tierwork.corpus.contents import Contents
 from tierwork.corpus.recording import Loader
 from tierwork.export import splits
 from tierwork.export import targets as target_modules
-from tierwork.export.ids import give_ids
+from tierwork.export.ids import give_ids, identify_speakers
 from tierwork.export.job import Piece
 from tierwork.export.ledger import ledger_of
 from tierwork.export.options import Options
@@ -84,12 +84,12 @@ def export(
     layout = contents.layout
     tasks = [(group, None if hits is None else hits.get(group.id, frozenset())) for group in contents.groups.values()]
     plans = list(map_each(partial(survey, layout, options, target.whole), tasks, jobs=jobs, doing="Reading"))
+    people = identify_speakers(plans, contents)
     select(plans, speakers_in(contents, plans), options, whole=target.whole)
     remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
     _need_some(plans, contents)
-    splits.tell_local_speakers_apart(plans, layout)
     if options.split:
-        remarks += splits.doubts(plans, layout)
+        remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
     speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
 

@@ -9,6 +9,7 @@ from tierwork.base.errors import unknown
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import key_in, speaker_key
 from tierwork.corpus.template import fold
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Reason, Segment
@@ -74,8 +75,8 @@ def _unwanted(
 def not_asked_for(group: Group, voices: Iterable[str], speakers: Speakers, options: Options) -> Reason | None:
     """The filter that keeps out what these speakers say in a recording."""
     if options.speaker:
-        wanted = set(map(fold, options.speaker))
-        if not (voices := [id for id in voices if fold(id) in wanted]):
+        wanted = set(map(speaker_key, options.speaker))
+        if not (voices := [id for id in voices if speaker_key(id) in wanted or key_in(group.id, id) in wanted]):
             return Reason.SPEAKER
     if options.attribute:
         known = (_attributes(group, speakers.get(id, {})) for id in list(voices) or [""])
@@ -115,9 +116,10 @@ def _passes(attrs: Mapping[str, str], wanted: Mapping[str, Sequence[str]]) -> bo
 
 def refuse_strangers(voices: Iterable[tuple[Group, str]], speakers: Speakers, options: Options) -> None:
     """A misspelt name would otherwise drop its audio without a word."""
-    folded = set(map(fold, speakers))
+    voices = list(voices) if options.speaker or options.attribute else []
+    keys = {*map(speaker_key, speakers), *(key_in(group.id, id) for group, id in voices)}
     for id in options.speaker:
-        if fold(id) not in folded:
+        if speaker_key(id) not in keys:
             raise unknown("speaker", id, sorted(speakers))
     seen: dict[str, set[str]] = {}
     for group, speaker in voices if options.attribute else ():

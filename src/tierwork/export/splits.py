@@ -1,7 +1,6 @@
 """Train, dev and test sets that share no speaker."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from hashlib import blake2b
 
 from msgspec.structs import replace
@@ -23,15 +22,6 @@ UNKNOWN_IDENTITY = Rule(
 
 Voice = tuple[str, str]
 """A speaker's id and nothing, or nothing and the id of a recording that names no speaker."""
-
-
-def tell_local_speakers_apart(plans: Sequence[Plan], layout: Layout) -> None:
-    """Where one local id stands for people in several recordings, put the recording before it."""
-    uses = Counter(id for plan in plans for id in plan.speakers if layout.is_local_speaker(id))
-    for plan in plans:
-        if new := {id: f"{plan.group.id}/{id}" for id in plan.speakers if uses[id] > 1}:
-            plan.speakers = {new.get(id, id): attrs for id, attrs in plan.speakers.items()}
-            plan.segments = [replace(s, speaker=new.get(s.speaker or "", s.speaker)) for s in plan.segments]
 
 
 def assign(plans: Sequence[Plan], shares: Mapping[str, float], seed: int) -> None:
@@ -78,12 +68,12 @@ def deal(lengths: Mapping[Voice, float], shares: Mapping[str, float], seed: int)
     return homes
 
 
-def doubts(plans: Sequence[Plan], layout: Layout) -> Iterator[Finding]:
+def doubts(plans: Sequence[Plan], layout: Layout, local_ids: Container[str]) -> Iterator[Finding]:
     """Warnings about the speakers who may be in several splits under other ids."""
     voices = {voice for plan in plans for segment in plan.kept for voice in _voices(plan, segment)}
     ids = sorted(id for id, _ in voices if id)
     ending = "so one voice may be in two splits"
-    if local := [id for id in ids if layout.is_local_speaker(id.rpartition("/")[2])]:
+    if local := [id for id in ids if id in local_ids]:
         some = f"{len(local):,} of {count(len(ids), 'speaker')}, such as {local[0]},"
         yield UNKNOWN_IDENTITY.finding(f"{some} are known within one recording only, {ending}")
     if made_of := stand_in_parts(layout):

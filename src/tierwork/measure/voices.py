@@ -9,7 +9,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import some
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.template import fold
+from tierwork.corpus.identity import key_in, keys_naming, speaker_key
 
 SEX_UNKNOWN = Rule(
     "MEAS005",
@@ -82,20 +82,21 @@ def assumed_ceilings(voices: Mapping[str | None, Voice], formant_ceiling: Ceilin
 def by_whom(setting: Any) -> dict[str, Any]:
     """A setting's values by speaker, by sex or for `EVERYONE`."""
     if isinstance(setting, Mapping):
-        return {fold(str(whom).strip()): value for whom, value in setting.items()}
+        return {speaker_key(str(whom)): value for whom, value in setting.items()}
     return {} if setting is None else {EVERYONE: setting}
 
 
 def given_for(given: Mapping[str, T], id: str | None, sex: str | None) -> list[T]:
     """The values that apply to a speaker. The last wins."""
-    return [given[fold(whom)] for whom in (EVERYONE, sex, id) if whom and fold(whom) in given]
+    return [given[whom] for whom in (EVERYONE, sex, *keys_naming(id or "")) if whom and whom in given]
 
 
 def refuse_strangers(contents: Contents, heard: Iterable[str | None], named: Iterable[str]) -> None:
-    known = {fold(id): id for id in (*heard, *(g.attrs.get("speaker") for g in contents.groups.values())) if id}
+    ids = {*heard, *(group.attrs.get("speaker") for group in contents.groups.values())}
+    known = {key: id for id in sorted(filter(None, ids)) for key in keys_naming(id)}
     for whom in named:
         if whom not in (EVERYONE, "female", "male", *known):
-            raise unknown("speaker or sex", whom, ["female", "male", *known.values()])
+            raise unknown("speaker or sex", whom, ["female", "male", *dict.fromkeys(known.values())])
 
 
 def _attributes(contents: Contents, id: str | None, recording: str) -> Mapping[str, str]:
@@ -104,7 +105,11 @@ def _attributes(contents: Contents, id: str | None, recording: str) -> Mapping[s
     listed = contents.speaker(id, {}).attrs
     if "sex" in listed:
         return listed
-    return contents.speaker(id, stated_speakers(contents.loader(recording)).get(id, {})).attrs
+    stated: dict[str, str] = {}
+    for label, attrs in stated_speakers(contents.loader(recording)).items():
+        if key_in(recording, label) == key_in(recording, id):
+            stated = attrs | stated
+    return contents.speaker(id, stated).attrs
 
 
 def _pair(span: Any) -> Sequence[Any]:

@@ -28,7 +28,7 @@ _SHARED = {
     "parts": ("plays", "tolerance", "whole"),
     "links": (),
     "recordings": ("id", "signature", "wide"),
-    "speakers": ("id", "attrs"),
+    "speakers": ("speaker", "attrs"),
     "findings": ("finding",),
 }
 

@@ -1,6 +1,7 @@
 """Reading the index: layers of items, and the links between them."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 from typing import Any, get_args
@@ -9,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.base.findings import Finding
+from tierwork.corpus.census import people_of
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.identity import People, are_ids_already
 from tierwork.corpus.index.columns import Mask, Rows, Table, Tables, Text, leading, numbers, strings
 from tierwork.corpus.roles import ROLES
 from tierwork.model.clock import EPSILON
@@ -20,6 +23,9 @@ RAW = "tier:"
 """What the name of a raw tier's layer starts with."""
 TIMINGS: tuple[Timing, ...] = get_args(Timing)
 """By their codes, from the most exact."""
+
+Identify = Callable[[Table], Text]
+"""Gives the speaker's id in the corpus for each row of a table that has the speakers' labels."""
 
 _NO_ITEMS: Table = {
     **{name: np.zeros(0, dtype) for name, dtype in (("recording", "i4"), ("timing", "i1"), ("joined", "?"))},
@@ -36,8 +42,9 @@ def durations(start: NDArray[np.float64], end: NDArray[np.float64], timing: NDAr
 class Layer:
     """All items of the tiers of one name, or of one role, by recording and then in their tier's order."""
 
-    def __init__(self, key: str, tables: Tables, recordings: int) -> None:
+    def __init__(self, key: str, tables: Tables, recordings: int, identify: Identify | None = None) -> None:
         self.key = key
+        self._identify = identify
         self._items = tables.get(("items", key), _NO_ITEMS)
         self._parts = tables.get(("parts", key), _NO_ITEMS)
         self._recordings = recordings
@@ -45,7 +52,6 @@ class Layer:
         self.start: NDArray[np.float64] = numbers(self._items, "start")
         self.end: NDArray[np.float64] = numbers(self._items, "end")
         self.timing: NDArray[np.int8] = numbers(self._items, "timing")
-        self.joined: Mask = numbers(self._items, "joined")
         self.attributes = [name[1:] for name in self._items if name.startswith("@")]
 
     def __len__(self) -> int:
@@ -63,7 +69,28 @@ class Layer:
 
     @cached_property
     def speaker(self) -> Text:
-        return strings(self._items, "speaker")
+        """The id of each row's speaker."""
+        return self._identify(self._items) if self._identify else strings(self._items, "speaker")
+
+    @cached_property
+    def joined(self) -> Mask:
+        """For each row, whether a sequence reaches it from the row before.
+
+        A change of speaker ends a sequence, except among utterances and on a tier as its file has it.
+        """
+        follows: Mask = numbers(self._items, "joined")
+        if self.key.startswith(RAW) or self.key == "utterances" or len(self.speaker.values) < 2:
+            return follows
+        codes = self.speaker.codes
+        changes = np.flatnonzero(follows[1:] & (codes[1:] != codes[:-1])) + 1
+        if not len(changes):
+            return follows
+        # An item whose speaker is unknown goes with the last speaker before it.
+        last_known = np.maximum.accumulate(np.where((codes >= 0) | ~follows, np.arange(len(codes)), 0))
+        before, after = codes[last_known[changes - 1]], codes[changes]
+        joined = follows.copy()
+        joined[changes[(before >= 0) & (after >= 0) & (before != after)]] = False
+        return joined
 
     @cached_property
     def first_rows(self) -> Rows:
@@ -95,19 +122,27 @@ class Layer:
 
 
 class Index:
-    def __init__(self, contents: Contents, tables: Tables, findings: list[Finding], size: int | None = None) -> None:
+    def __init__(
+        self,
+        contents: Contents,
+        tables: Tables,
+        findings: list[Finding],
+        size: int | None = None,
+        identify: Identify | None = None,
+    ) -> None:
         self.contents = contents
+        self.identify = identify or self._ids_of_labels
         self.groups = list(islice(contents.groups.values(), size))
         self.ids = [group.id for group in self.groups]
         self._tables, self._findings = tables, findings
         keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
-        self.layers = {key: Layer(key, tables, len(self.groups)) for key in keys}
+        self.layers = {key: Layer(key, tables, len(self.groups), self.identify) for key in keys}
         self.links: list[tuple[str, str, str]] = [(key[1], key[2], key[3]) for key in tables if key[0] == "links"]
         """The upper layer, the lower layer and the kind of each set of links."""
 
     def leading(self, recordings: int) -> "Index":
         """The index of just the first recordings. Its rows have the same numbers."""
-        return Index(self.contents, leading(self._tables, recordings), [], recordings)
+        return Index(self.contents, leading(self._tables, recordings), [], recordings, self.identify)
 
     def pairs(self, upper: str, lower: str, kind: str) -> tuple[Rows, Rows]:
         """The rows that the links join; none for links that no recording has."""
@@ -130,9 +165,34 @@ class Index:
     def speakers(self) -> dict[str, Speaker]:
         stated: dict[str, dict[str, str]] = {}
         if table := self._tables.get(("speakers",)):
-            for id, attrs in dict.fromkeys(zip(*(strings(table, n).tolist() for n in ("id", "attrs")), strict=True)):
-                stated[id] = json.loads(attrs) | stated.get(id, {})
+            ids = self.identify(table)
+            for id, attrs in dict.fromkeys(zip(ids.tolist(), strings(table, "attrs").tolist(), strict=True)):
+                if id and attrs:
+                    stated[id] = json.loads(attrs) | stated.get(id, {})
         return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+
+    @cached_property
+    def _people(self) -> People | None:
+        """None where each label is its speaker's id, as in most corpora."""
+        table = self._tables.get(("speakers",), _NO_ITEMS)
+        labels = strings(table, "speaker")
+        if are_ids_already(list(filter(None, labels.values)), self.contents.layout):
+            return None
+        heard: list[list[str]] = [[] for _ in self.groups]
+        for recording, label in zip(numbers(table, "recording").tolist(), labels.tolist(), strict=True):
+            heard[recording] += [label] if label else []
+        return people_of(self.contents, zip(self.groups, heard, strict=True))
+
+    def _ids_of_labels(self, table: Table) -> Text:
+        """The files' labels are what is stored, since a person's id depends on the other recordings."""
+        labels, recordings = strings(table, "speaker"), numbers(table, "recording")
+        if self._people is None or not len(labels):
+            return labels
+        is_new = np.append(True, (labels.codes[1:] != labels.codes[:-1]) | (recordings[1:] != recordings[:-1]))
+        firsts = np.flatnonzero(is_new)
+        runs = zip(recordings[firsts].tolist(), labels[firsts].tolist(), strict=True)
+        ids = Text.of([label and self._people.id_of(self.ids[recording], label) for recording, label in runs])
+        return ids[np.cumsum(is_new, dtype=np.int64) - 1]
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

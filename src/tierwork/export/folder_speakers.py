@@ -1,0 +1,154 @@
+"""Refusing a split where the speakers were guessed from folders, and the file names suggest other speakers.
+
+`happy/ann_1.wav` and `ann/boat_1.wav` have the same shape. What tells them apart is the kind of name that the folders
+have, a speaker table, and whether the part of the file name goes with what is said.
+"""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tierwork.base.errors import UsageError
+from tierwork.base.words import some
+from tierwork.corpus.contents import Contents
+from tierwork.corpus.group import Group
+from tierwork.corpus.joins import is_listed
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.template import fields_in, fold
+from tierwork.corpus.utterances import utterances_of
+
+_NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
+_CONDITION = re.compile(
+    r"(angry|anger|happy|happiness|joy|sad|sadness|neutral|fear|fearful|disgust|disgusted|surprised?|calm|bored"
+    r"|clean|noisy|quiet|loud|normal|fast|slow|clear|casual|whisper(ed)?|read|reading|spontaneous|interview|story"
+    rf"|wordlist|pre(test)?|post(test)?|session|sess?|day|week|block|batch|part|task|cond(ition)?|mic){_NUMBERED}"
+    r"|(19|20)[0-9]{2}[-_]?[01][0-9][-_]?[0-3][0-9]"
+)
+"""The name of an emotion, a style, a task or a sitting."""
+_PERSON = re.compile(r"(speaker|spkr?|subject|subj|participant|talker|actor|informant|child)[-_ ]?[0-9]+[a-z]?")
+_CODE = re.compile(r"([a-z]{1,2}[-_]?)?[0-9]+[-_]?[a-z]?|[fm][a-z]{3}[0-9]")
+"""An id such as `007`, `f1`, `p225` or TIMIT's `fcjf0`."""
+_ITEM = re.compile(
+    r"(utt(erance)?|sent(ence)?|word|item|trial|take|rep|rec(ording)?|clip|file|audio|sample|seg(ment)?|chunk|track"
+    rf"|prompt|text|list|s[aix]|mono|stereo|left|right|ch(annel)?){_NUMBERED}|[a-z]"
+)
+"""A part of a file's name that only counts or describes the files."""
+_SEPARATOR = re.compile(r"([-_. ])")
+_BEFORE_DIGITS = "{speaker}{0,1,2,3,4,5,6,7,8,9}*"
+_MOST_READ = 60
+"""Recordings whose words are compared with their names."""
+
+
+class _Part(NamedTuple):
+    """One part of the files' names, such as what stands before the first `_`."""
+
+    pattern: str
+    """The `--pattern` that makes it the speaker."""
+    values: dict[str, str]
+    """Folded, by recording."""
+
+
+def refuse_doubtful(contents: Contents, recordings: Sequence[Group]) -> None:
+    """Raise `UsageError` if a split by folder may put one person in two sets. `recordings` are those to be split."""
+    guessed = [group for group in recordings if group.id in contents.guessed_speakers]
+    folders = sorted({group.attrs["speaker"] for group in guessed})
+    pattern = contents.layout.pattern
+    if guessed and pattern and "speaker" in fields_in(pattern):
+        _refuse_off_pattern(contents, guessed, pattern)
+    elif len(folders) > 1 and not _mostly([is_listed(contents.speaker_rows, folder) for folder in folders]):
+        for part in _parts_of_names(guessed):
+            if _may_name_speakers(part, guessed, folders, contents):
+                raise UsageError(_two_readings(part, guessed, folders, contents))
+
+
+def _refuse_off_pattern(contents: Contents, guessed: Sequence[Group], pattern: str) -> None:
+    named = {g.attrs.get("speaker") for g in contents.groups.values() if g.id not in contents.guessed_speakers}
+    for group in guessed:
+        if group.attrs["speaker"] not in named:
+            raise UsageError(
+                f"--split needs to know the speakers, and {group.id} does not fit the pattern {pattern!r}, so its "
+                f"folder {group.attrs['speaker']} would count as one. Change the --pattern, or the file's name"
+            )
+
+
+def _parts_of_names(groups: Sequence[Group]) -> Iterator[_Part]:
+    """The parts that most names have between the same separators. A name such as `ann1` has its letters as a part."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for group in groups:
+        name = fold(group.id.rpartition("/")[2])
+        pieces = _SEPARATOR.split(name)
+        for at in range(0, len(pieces), 2):
+            before = "".join(f"*{separator}" for separator in pieces[1:at:2])
+            after = f"{pieces[at + 1]}*" if at + 1 < len(pieces) else ""
+            found[f"{before}{{speaker}}{after}"][group.id] = pieces[at]
+        if numbered := re.fullmatch(r"([^\W\d_]{3,})[0-9]+", name):
+            found[_BEFORE_DIGITS][group.id] = numbered[1]
+    for pattern in sorted(found, key=lambda pattern: pattern != _BEFORE_DIGITS):
+        if 2 * len(found[pattern]) >= len(groups):
+            yield _Part(pattern, found[pattern])
+
+
+def _may_name_speakers(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> bool:
+    homes: dict[str, set[str]] = defaultdict(set)
+    for group in groups:
+        if value := part.values.get(group.id):
+            homes[value].add(group.attrs["speaker"])
+    # Only a value that is in several folders can land in several sets.
+    shared = [value for value in homes if len(homes[value]) > 1]
+    if not shared or _mostly([_ITEM.fullmatch(value) or _CONDITION.fullmatch(value) for value in shared]):
+        return False
+    names = [fold(folder) for folder in folders]
+    if _mostly([_PERSON.fullmatch(name) for name in names]):
+        return False
+    if _mostly([_PERSON.fullmatch(v) or (not v.isdecimal() and is_listed(contents.speaker_rows, v)) for v in homes]):
+        return True
+    is_number = _mostly([value.isdecimal() for value in shared])
+    if _mostly([_CONDITION.fullmatch(name) for name in names]):
+        # A number at the end of a name counts takes or sentences.
+        return not is_number or part.pattern.endswith("*")
+    if is_number or len(homes) == 1 or _mostly([_CODE.fullmatch(name) for name in names]):
+        return False
+    return not _goes_with_the_words(part, groups, contents)
+
+
+def _goes_with_the_words(part: _Part, groups: Sequence[Group], contents: Contents) -> bool:
+    """Whether the part is a word that is said in the recording, or tells which prompt was read."""
+    by_name = sorted((g for g in groups if g.id in part.values), key=lambda g: fold(g.id.rpartition("/")[2]))
+    # Files of one name lie together, so a run of them shows whether they say the same.
+    run = _MOST_READ // 6
+    sample = [group for at in range(0, len(by_name), max(run, len(by_name) // 6)) for group in by_name[at : at + run]]
+    is_said, texts = [], defaultdict(set)
+    for group in sample:
+        utterances = utterances_of(Loader(group, contents.layout))
+        words = tuple(fold(token.text) for each in utterances for token in each.tokens if token.spoken)
+        is_said.append(part.values[group.id] in words)
+        texts[part.values[group.id]].add(words)
+    one_text_each = _mostly([len(said) == 1 for said in texts.values()])
+    texts_differ = 2 * len(set().union(*texts.values())) > len(texts)
+    return _mostly(is_said) or (one_text_each and texts_differ)
+
+
+def _two_readings(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> str:
+    values = sorted(set(part.values.values()))
+    by_name = f"give --pattern {shlex.quote(part.pattern)}"
+    if contents.layout.pattern:
+        by_name = f"put {{speaker}} in your --pattern, as in {shlex.quote(part.pattern)}"
+    return (
+        "--split needs to know the speakers, and both the folders and the file names could give them:\n"
+        f"  if the speakers are in the file names ({some(values)}), {by_name}\n"
+        f"  if the speakers are the folders ({some(folders)}), {_confirming_folders(groups, contents)}"
+    )
+
+
+def _confirming_folders(groups: Sequence[Group], contents: Contents) -> str:
+    """What to do so that the folders are stated to be the speakers."""
+    depths = {group.id.count("/") + 1 - (contents.layout.folders.speaker_level or 0) for group in groups}
+    if len(depths) == 1 and not contents.layout.pattern:
+        return "give --pattern " + shlex.quote("{speaker}" + "/*" * depths.pop())
+    return "save the layout with `tierwork info --write-layout FILE.toml`, and give --layout FILE.toml"
+
+
+def _mostly(verdicts: Sequence[object]) -> bool:
+    return 2 * sum(map(bool, verdicts)) > len(verdicts)
