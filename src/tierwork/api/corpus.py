@@ -35,6 +35,7 @@ def open(
     layout: StrPath | None = None,
     overlay: Paths = (),
     pattern: str | None = None,
+    role: Mapping[str, str | Sequence[str]] | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
     follow_links: bool = False,
@@ -44,6 +45,7 @@ def open(
     - `layout`: a layout's name or a TOML file; by default it is recognised from the files' names.
     - `overlay`: folders of annotation files, whose tiers replace the corpus's tiers of the same names.
     - `pattern`: takes attributes from the recordings' names, as in `{speaker}_{word}`.
+    - `role`: the tiers of a role, in place of the layout's, as in `{"utterances": ["Ann", "Bo"]}`.
     - `speakers`: a table with a header row and one row for each speaker.
     - `encoding`: that of any text which is not Unicode.
     - `follow_links`: also read what symbolic links lead to outside the roots.
@@ -54,6 +56,7 @@ def open(
             layout=layout,
             overlay=listed(overlay),
             pattern=pattern,
+            role=role,
             speakers=speakers,
             encoding=encoding,
             follow_links=follow_links,

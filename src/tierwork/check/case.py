@@ -166,7 +166,7 @@ class Case:
             (words.position, phones.position, items_below(relations, words.position, phones.position))
             for words in cast.words
             for phones in cast.phones
-            if words.speaker == phones.speaker and words.position != phones.position
+            if words.goes_with(phones) and words.position != phones.position
             if (self.tiers[words.position].name in overlaid) == (self.tiers[phones.position].name in overlaid)
         ]
 

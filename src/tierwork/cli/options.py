@@ -28,6 +28,10 @@ Pattern = Annotated[
     str | None,
     Option("--pattern", metavar="PATTERN", help="Take attributes from file names, as in '{speaker}_{word}'."),
 ]
+Role = Annotated[
+    list[str] | None,
+    Option("--role", metavar="ROLE=TIER", help="Name a tier of utterances, words or phones. Repeatable."),
+]
 Speakers = Annotated[
     Path | None, Option("--speakers", metavar="FILE", help="A table with a header, and a row for each speaker.")
 ]
@@ -67,10 +71,22 @@ _OPENING = {
     "layout": Layout,
     "overlay": Overlay,
     "pattern": Pattern,
+    "role": Role,
     "speakers": Speakers,
     "encoding": Encoding,
     "follow_links": FollowLinks,
 }
+
+
+def _by_role(flags: list[str]) -> dict[str, list[str]]:
+    """The tiers that the `--role` flags name, by role."""
+    tiers: dict[str, list[str]] = {}
+    for flag in flags:
+        role, _, tier = map(str.strip, flag.partition("="))
+        if not role or not tier:
+            raise tierwork.UsageError(f"--role takes a role and a tier, as in utterances=TIER, not {flag!r}")
+        tiers.setdefault(role, []).append(tier)
+    return tiers
 
 
 def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
@@ -82,6 +98,8 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def on_corpus(corpus: list[Path], **given: Any) -> None:
         opening = {name: value for name in _OPENING if (value := given.pop(name))}
+        if "role" in opening:
+            opening["role"] = _by_role(opening["role"])
         with tierwork.cluster(address) if (address := given.pop("cluster", None)) else nullcontext():
             gc.disable()  # What a corpus is made of lasts as long as the command, so scanning it would free nothing.
             try:

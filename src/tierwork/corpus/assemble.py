@@ -10,7 +10,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout
-from tierwork.corpus.overlay import lay_over
+from tierwork.corpus.overlay import lay_over, with_sentences_renamed
 from tierwork.corpus.stories import with_stories
 from tierwork.corpus.template import compile_template, fold
 from tierwork.formats import registry
@@ -61,8 +61,11 @@ class Assembly:
     annotation: Annotation = field(default_factory=Annotation)
     sources: list[str | None] = field(default_factory=list)
     """For each tier, its file."""
-    overlaid: set[str] = field(default_factory=set)
-    """The names of the tiers that overlays supplied."""
+    overlaid: dict[str, int] = field(default_factory=dict)
+    """The names of the tiers that overlays supplied, each with the number of its overlay file, from 1.
+
+    A file that only corrects tiers adds no labelling of its own: those tiers keep their numbers, or 0 for the corpus.
+    """
     findings: list[Finding] = field(default_factory=list)
     unread: list[Finding] = field(default_factory=list)
     """Why each file that gave nothing did so."""
@@ -97,9 +100,8 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
         if text:
             tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
             assembly.add(Annotation((tier,)), table)
-    for part in _read_overlays(group, read):
-        assembly.keep(*lay_over(assembly.annotation, part), [part.source] * len(part.tiers))
-        assembly.overlaid |= {tier.name for tier in part.tiers}
+    for number, part in enumerate(_read_overlays(group, read), 1):
+        _add_overlay(assembly, part, number)
     if is_unusable(group, layout):
         for tier, source in zip(assembly.annotation.tiers, assembly.sources, strict=True):
             if any(tier.labels):
@@ -113,6 +115,15 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
         order = [*range(size, len(told.tiers)), *range(size)]
         assembly.keep(select(told, order), order, [None])
     return assembly
+
+
+def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
+    base = with_sentences_renamed(assembly.annotation, overlay)
+    names = [tier.name for tier in overlay.tiers]
+    is_correction = {tier.name for tier in base.tiers}.issuperset(names)
+    assembly.keep(*lay_over(base, overlay), [overlay.source] * len(names))
+    for name in names:
+        assembly.overlaid[name] = assembly.overlaid.get(name, 0) if is_correction else number
 
 
 def is_unusable(group: Group, layout: Layout) -> bool:

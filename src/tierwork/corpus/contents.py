@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus import layout_file
+from tierwork.corpus.chosen_roles import ChosenRoles, refuse_missing_tiers, with_chosen_roles
 from tierwork.corpus.group import Group
-from tierwork.corpus.joins import Rows, by_nearest, describe_recordings, id_column, with_sex
+from tierwork.corpus.joins import Rows, SpeakerRows, by_nearest, describe_recordings, describe_speaker
 from tierwork.corpus.layout import Join, Layout, Tables
 from tierwork.corpus.matching import Match
 from tierwork.corpus.overlay import find_overlays
@@ -39,6 +40,8 @@ class Contents:
     speaker_rows: list[Rows]
     layout_path: str | None
     """The user's own layout file."""
+    guessed_speakers: frozenset[str] = frozenset()
+    """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
 
     def loader(self, id: str) -> Loader:
         """The reader of one recording, whose id may be in any letter case."""
@@ -48,12 +51,7 @@ class Contents:
 
     def speaker(self, id: str, stated: Mapping[str, str]) -> Speaker:
         """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
-        attrs = dict(stated)
-        for rows in reversed(self.speaker_rows):
-            if row := rows.about(id):
-                attrs |= rows.cells(row)
-        attrs.pop("id", None)
-        return Speaker(id, with_sex(attrs))
+        return describe_speaker(id, stated, self.speaker_rows, self.layout)
 
     def files(self) -> Iterator[str | None]:
         """Its own files, those that its links and manifests lead to, its overlays', its tables and its layout."""
@@ -79,11 +77,15 @@ def open_contents(
     layout: StrPath | None = None,
     overlay: Iterable[StrPath] = (),
     pattern: str | None = None,
+    role: ChosenRoles | None = None,
     speakers: StrPath | None = None,
     encoding: str | None = None,
     follow_links: bool = False,
 ) -> Contents:
-    """List and pair the files under `roots`, and read the tables. No annotation or audio of a recording is read."""
+    """List and pair the files under `roots`, and read the tables.
+
+    Recordings are read only as far as it takes to check a `role` and to match a table of `speakers`.
+    """
     if not roots:
         raise UsageError("name at least one folder or file to open")
     overlays = tuple(os.path.abspath(root) for root in overlay)
@@ -108,21 +110,39 @@ def open_contents(
         for entry in read_shelf([match], replace(paired.layout, tables=(), lexica=(), manifests=()), listing).tables:
             shelf.lay_over(*entry)
 
-    speaker_rows = []
+    in_use = with_chosen_roles(paired.layout, role) if role else paired.layout
+    speaker_rows: list[Rows] = []
+    users_own = None
     if speakers:
+        from tierwork.corpus.speaker_table import id_column
+
         table = read_table(Source.open(speakers, encoding=encoding))
-        kind = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(id_column(table)))
+        column = id_column(table, list(paired.groups.values()), in_use)
+        users_own = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(column))
         listing.findings += table.findings
-        shelf.tables.insert(0, (kind.name, kind, table))
+        shelf.tables.insert(0, (users_own.name, users_own, table))
     for kind in {id(kind): kind for _, kind, _ in shelf.tables}.values():
         tables = [table for _, its_kind, table in shelf.tables if its_kind is kind]
         if kind.speakers:
-            speaker_rows.append(Rows(tables, kind.speakers, listing.findings))
+            speaker_rows.append(SpeakerRows(tables, kind.speakers, listing.findings, refuse=kind is users_own))
         if kind.recordings:
             everyone = list(paired.groups.values())
             for groups, theirs in by_nearest(everyone, tables) if kind.nearest else [(everyone, tables)]:
                 rows = Rows(theirs, kind.recordings, listing.findings)
                 listing.findings += describe_recordings(groups, kind, rows)
+    if role:
+        refuse_missing_tiers(role, in_use, paired.groups.values())
     absolute = tuple(os.path.abspath(root) for root in roots)
     own = os.path.abspath(layout) if layout and os.path.isfile(layout) else None
-    return Contents(absolute, overlays, paired.layout, paired.groups, shelf, paired.others, listing, speaker_rows, own)
+    return Contents(
+        absolute,
+        overlays,
+        in_use,
+        paired.groups,
+        shelf,
+        paired.others,
+        listing,
+        speaker_rows,
+        own,
+        paired.guessed_speakers,
+    )

@@ -11,7 +11,8 @@ from tierwork.corpus.census import Census
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.layout import Roles
 from tierwork.corpus.layout_file import GENERAL
-from tierwork.corpus.roles import ROLES, tier_pattern
+from tierwork.corpus.roles import ROLES
+from tierwork.corpus.tier_names import tier_pattern
 
 
 def inferred_layout(contents: Contents, census: Census) -> bytes:

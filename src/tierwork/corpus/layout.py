@@ -12,6 +12,8 @@ VERSION = 1
 
 Names = str | tuple[str, ...]
 
+ROLE_NAMES = ("utterances", "words", "phones", "transcript", "canonical", "tones")
+
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of the layout file."""
@@ -41,6 +43,10 @@ class Roles(Part, frozen=True):
     transcript: Names = "transcript"
     canonical: Names = "KAN"
     tones: Names = ("PRM", "PRB", "tones", "Tone")
+    together: tuple[str, ...] = ()
+    """The roles that go to all of their names, and not only to the first that a recording has."""
+    guess: bool = False
+    """Whether tiers whose names fit no role may be taken for utterances by what they hold."""
 
 
 class Folders(Part, frozen=True):

@@ -10,7 +10,7 @@ import msgspec
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.layout import VERSION, Layout, Lookup
+from tierwork.corpus.layout import ROLE_NAMES, VERSION, Layout, Lookup
 from tierwork.corpus.template import compile_expression, compile_template, fields_in, path_fields
 from tierwork.formats import registry
 from tierwork.formats.source import Source, known_encoding
@@ -90,8 +90,11 @@ def _check_patterns(layout: Layout) -> None:
         *(t for kind in layout.kinds_of_file() for t in listed(kind.match)),
     ):
         compile_template(template or "", patterns)
-    for template in (t for role in msgspec.structs.astuple(layout.roles) for t in listed(role)):
+    for template in (t for role in ROLE_NAMES for t in listed(getattr(layout.roles, role))):
         compile_template(template)
+    for role in layout.roles.together:
+        if role not in ROLE_NAMES:
+            raise unknown("role", role, ROLE_NAMES)
     to_fill = (layout.id, layout.stand_in_speaker, *layout.attributes.values())
     for template in (t for t in to_fill if isinstance(t, str)):
         if not re.fullmatch(r"(?:[^{}]|\{[^\W\d]\w*\})*", template):

@@ -13,6 +13,7 @@ from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout, Tables
 from tierwork.corpus.layout_file import GENERAL, shipped
 from tierwork.corpus.matching import Match, Matcher
+from tierwork.corpus.roles import holds_single_words
 from tierwork.corpus.template import fold
 from tierwork.corpus.walk import File, LeftOut, Listing, walk
 from tierwork.formats import registry
@@ -89,6 +90,19 @@ def _share(path: str, stem: str, names: sharing.Names, layout: Layout, listing: 
             continue
         found[0].overlays += [] if path in found[0].shares else [(path, _ANY)]
         sharing.give(found[0], path, part)
+
+
+def with_sentences_renamed(base: Annotation, top: Annotation) -> Annotation:
+    """`base` with a tier of sentences that is named `words` renamed `utterances`, lest an aligner's replace it."""
+    words = [tier for tier in top.tiers if tier.name.rpartition(" - ")[2] == "words"]
+    names = {tier.name for tier in words}
+    namesakes = [tier for tier in base.tiers if tier.name in names and any(tier.labels)]
+    if not namesakes or holds_single_words(namesakes) or not holds_single_words(words):
+        return base
+    renamed = {name: name.removesuffix("words") + "utterances" for name in names}
+    if any(tier.name in renamed.values() for tier in base.tiers):
+        return base
+    return replace(base, tiers=tuple(replace(tier, name=renamed.get(tier.name, tier.name)) for tier in base.tiers))
 
 
 def lay_over(base: Annotation, top: Annotation) -> tuple[Annotation, list[int]]:

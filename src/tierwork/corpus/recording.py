@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
+from tierwork.corpus import who_spoke
 from tierwork.corpus.assemble import Assembly, assemble, read_file
+from tierwork.corpus.confidence import with_confidences
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import Spellings
 from tierwork.corpus.layout import Annotations, Layout
 from tierwork.corpus.roles import Cast, Part, cast
 from tierwork.model.annotation import Annotation
-from tierwork.model.inherit import speakers_by_time
 from tierwork.model.unchecked import changed
 from tierwork.phonetics.markup import Token, tokens_of
 
@@ -45,6 +47,7 @@ class Loader:
 
     def __init__(self, group: Group, layout: Layout) -> None:
         self.group, self.layout = group, layout
+        self.spellings = Spellings(group.attrs.get("speaker"))
         self._opened: dict[str, AudioFile | Finding] = {}
 
     @cached_property
@@ -53,7 +56,26 @@ class Loader:
 
     @cached_property
     def cast(self) -> Cast:
-        return cast(self.assembly.annotation.tiers, self.layout.roles, self.assembly.overlaid)
+        """The tiers of each role."""
+        stated, channels = self.assembly.annotation, self._clock.channels if self._clock else 1
+        return cast(
+            stated.tiers,
+            self.layout.roles,
+            self.assembly.overlaid,
+            stated.relations,
+            markup=self.layout.markup,
+            channels=channels,
+            spellings=self.spellings,
+        )
+
+    @cached_property
+    def speaker(self) -> str | None:
+        """The speaker of the items that have no other. Unlike the group's attribute, it heeds the annotation."""
+        return who_spoke.recording_speaker(self.group, self.layout, self.assembly, self.cast)
+
+    @cached_property
+    def _read_findings(self) -> list[Finding]:
+        return [*self.assembly.findings, *who_spoke.unclear_tiers(self.assembly, self.cast)]
 
     @cached_property
     def tokens(self) -> dict[Part, list[Token]]:
@@ -64,16 +86,15 @@ class Loader:
     @cached_property
     def annotation(self) -> Annotation:
         """All tiers, with typed words and with inherited times and speakers."""
-        stated, tiers = self.assembly.annotation, list(self.assembly.annotation.tiers)
-        for part in (*self.cast.utterances, *self.cast.words, *self.cast.phones):
-            if part.speaker:
-                tier = tiers[part.position]
-                tiers[part.position] = changed(tier, attrs={**tier.attrs, "speaker": part.speaker})
+        stated = self.assembly.annotation
+        tiers = who_spoke.with_tier_speakers(stated.tiers, self.cast)
         for part in self.cast.words:
             tier = tiers[part.position]
             if "type" not in tier.item_attrs:
                 types = tuple([token.type for token in self.tokens[part]])
                 tiers[part.position] = changed(tier, item_attrs={**tier.item_attrs, "type": types})
+        if self.assembly.overlaid:
+            tiers = with_confidences(tiers, {part.position for part in self.cast.words})
         typed = changed(
             stated,
             tiers=tuple(tiers),
@@ -81,16 +102,16 @@ class Loader:
             recording=self.group.id,
             source=None,
             format=None,
-            findings=self._own(self.assembly.findings),
+            findings=self._own(self._read_findings),
         )
         prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
-        resolved = typed.resolved(prefer=prefer, speaker=self.group.attrs.get("speaker"))
-        if not (overlaid := self.assembly.overlaid):
-            return resolved
-        # No link ties an aligner's tiers to the turns, so they learn their speakers by time.
-        turns = [resolved.tiers[part.position] for part in self.cast.utterances]
-        tiers = [speakers_by_time(tier, turns) if tier.name in overlaid else tier for tier in resolved.tiers]
-        return replace(resolved, tiers=tuple(tiers))
+        if not any("speaker" in tier.attrs or "speaker" in tier.item_attrs for tier in tiers):
+            return typed.resolved(prefer=prefer, speaker=self.speaker)
+        resolved = typed.resolved(prefer=prefer)
+        tiers = who_spoke.with_speakers_by_time(
+            self.spellings.in_tiers(resolved.tiers), self.cast, self.assembly.overlaid, self.layout.markup
+        )
+        return changed(resolved, tiers=tuple(who_spoke.with_default_speaker(tiers, self.speaker)))
 
     @cached_property
     def seconds(self) -> float | None:
@@ -124,7 +145,7 @@ class Loader:
         in_audio = self._absent_channels() + [
             f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)
         ]
-        return self._own([*self.assembly.findings, *in_audio])
+        return self._own([*self._read_findings, *in_audio])
 
     def _absent_channels(self) -> list[Finding]:
         return [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import inf
 
 from tierwork.base.arguments import listed
+from tierwork.corpus.punctuation import punctuated
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.sides import sides_of
@@ -13,7 +14,10 @@ from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
 from tierwork.model.tier import Tier
-from tierwork.phonetics.markup import Token, tokenise
+from tierwork.phonetics.markup import Token, tokenise, tokens_of
+
+LEAST_PAUSE = 0.5
+"""The seconds of silence that end an utterance of a speaker who has words and no tier of utterances."""
 
 _ATTRIBUTE = "recording."
 _NOT_SCORED = "ignore_time_segment_in_scoring"
@@ -31,7 +35,7 @@ class Utterance:
     damaged: bool = False
     """Reading it met an error, so words may be missing or its times a guess."""
     item: tuple[int, int] | None = None
-    """The positions of its tier and its item; None for a whole recording."""
+    """The positions of its tier and its item, or of its first word where no tier holds it; None for a recording."""
     spans: tuple[Span | None, ...] = ()
     """The times of each token that has its own. Empty where the tokens come from running text."""
 
@@ -43,15 +47,16 @@ class Utterance:
 def utterances_of(loader: Loader) -> list[Utterance]:
     """The items of the utterance tiers in order of time, or else the whole recording as one.
 
-    Their tokens come from the word tier; without one, from their own labels or from the transcript.
+    Their tokens come from the word tier; without one, from their own labels or from the transcript. Words from an
+    overlay keep the punctuation that the corpus gives them.
     """
     tiers = loader.annotation.tiers
     parts = [part for part in loader.cast.utterances if _is_placed(tiers[part.position])]
     if not loader.cast.words:
         parts = [part for part in parts if any(part.of(tiers).labels)]
-    if not parts:
+    found = [utterance for part in parts for utterance in _cut(loader, part)] + _between_pauses(loader, parts)
+    if not parts and not found:
         return [_whole(loader)]
-    found = [utterance for part in parts for utterance in _cut(loader, part)]
     return sorted(found, key=lambda utterance: (utterance.start, utterance.end))
 
 
@@ -63,7 +68,8 @@ def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> tuple[int,
         for token, span in zip(loader.tokens[part], _spans(loader.annotation.tiers[part.position]), strict=True)
         if token.spoken
     ]
-    number = max(0, len(said) - sum(token.spoken for utterance in utterances for token in utterance.tokens))
+    placed = sum(token.spoken for utterance in utterances if utterance.spans for token in utterance.tokens)
+    number = max(0, len(said) - placed)
     inside = {span for utterance in utterances for span in utterance.spans}
     return number, [span for span in said if span and span not in inside]
 
@@ -82,6 +88,49 @@ def _is_placed(tier: Tier) -> bool:
     return any(tier.timing_at(item) in ("own", "derived") for item in range(len(tier)))
 
 
+def _between_pauses(loader: Loader, utterances: Sequence[Part]) -> list[Utterance]:
+    """Utterances for the speakers of a conversation who have timed words alone: their words from pause to pause."""
+    tiers, words = loader.annotation.tiers, loader.cast.words
+    if len(words) == 1 and not utterances and len(set(tiers[words[0].position].speakers)) == 1:
+        return []
+    with_utterances = {speaker for part in utterances for speaker in _speakers(tiers[part.position])}
+    if None in with_utterances:
+        return []
+    by_speaker: dict[tuple[Part, str | None], list[tuple[Span, int]]] = {}
+    for part in words:
+        tier = tiers[part.position]
+        if not (tier.speakers or "speaker" in tier.attrs or "speaker" in tier.item_attrs):
+            continue
+        for item, (token, span) in enumerate(zip(loader.tokens[part], _spans(tier), strict=True)):
+            speaker = tier.speaker_at(item)
+            if token.type != "pause" and speaker not in with_utterances and (speaker or not utterances):
+                if span is None:
+                    return []
+                by_speaker.setdefault((part, speaker), []).append((span, item))
+    if len((with_utterances | {speaker for _, speaker in by_speaker}) - {None}) < 2:
+        return []
+    found = []
+    for (part, speaker), said in by_speaker.items():
+        damaged = _damaged(tiers[part.position], _error_lines(loader, part))
+        for run in _runs(sorted(said)):
+            spans, items = zip(*run, strict=True)
+            tokens = tuple(loader.tokens[part][item] for item in items)
+            start, end, place = spans[0][0], max(end for _, end in spans), (part.position, items[0])
+            found.append(Utterance(tokens, speaker, start, end, not damaged.isdisjoint(items), place, spans))
+    return found
+
+
+def _runs(words: Sequence[tuple[Span, int]]) -> list[list[tuple[Span, int]]]:
+    runs: list[list[tuple[Span, int]]] = []
+    latest_end = -inf
+    for (start, end), item in words:
+        if start - latest_end >= LEAST_PAUSE:
+            runs.append([])
+        runs[-1].append(((start, end), item))
+        latest_end = max(latest_end, end)
+    return runs
+
+
 def _whole(loader: Loader) -> Utterance:
     tiers, words = loader.annotation.tiers, loader.cast.words
     spans: list[Span | None] = []
@@ -92,12 +141,27 @@ def _whole(loader: Loader) -> Utterance:
             starts = [start or 0.0 for part in words for start in tiers[part.position].starts]
             order = sorted(range(len(starts)), key=starts.__getitem__)
             tokens, spans = [tokens[n] for n in order], [spans[n] for n in order]
+        if _has_overlaid_words(loader):
+            tokens = punctuated(tokens, transcript_tokens(loader))
     else:
         tokens = transcript_tokens(loader)
     parts = words or loader.cast.transcript
-    speakers = {tiers[part.position].speaker_at(0) for part in parts} or {loader.group.attrs.get("speaker")}
+    speakers = {speaker for part in parts for speaker in _speakers(tiers[part.position])} or {loader.speaker}
     damaged = any(_error_lines(loader, part) for part in parts)
     return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged, spans=tuple(spans))
+
+
+def _speakers(tier: Tier) -> set[str | None]:
+    """Those of its labelled items, or of the tier if it has none."""
+    named = set(tier.speakers or map(tier.speaker_at, range(len(tier))))
+    if len(named) > 1:
+        return {tier.speaker_at(item) for item, label in enumerate(tier.labels) if label.strip()}
+    return named
+
+
+def _has_overlaid_words(loader: Loader) -> bool:
+    overlaid = loader.assembly.overlaid
+    return bool(overlaid) and any(loader.annotation.tiers[part.position].name in overlaid for part in loader.cast.words)
 
 
 def _spans(tier: Tier) -> list[Span | None]:
@@ -113,21 +177,64 @@ def _cut(loader: Loader, part: Part) -> list[Utterance]:
     tier = part.of(annotation.tiers)
     tokens: list[list[Token]] = [[] for _ in tier.labels]
     spans: list[list[Span | None]] = [[] for _ in tier.labels]
+    speakers: list[set[str | None]] = [set() for _ in tier.labels]
+    sources = [0] * len(tier)
     for words in loader.cast.words:
-        said, times = loader.tokens[words], _spans(annotation.tiers[words.position])
+        lower = annotation.tiers[words.position]
+        said, times = loader.tokens[words], _spans(lower)
         for item, below in covered(annotation, part.position, words.position).items():
             tokens[item] += [said[word] for word in below]
             spans[item] += [times[word] for word in below]
+            sources[item] += 1
+            if not tier.speaker_at(item):
+                speakers[item].update(lower.speaker_at(word) for word in below if said[word].spoken)
+    for item in (item for item, count in enumerate(sources) if count > 1 and None not in spans[item]):
+        order = sorted(range(len(spans[item])), key=lambda word: spans[item][word] or (0.0, 0.0))
+        tokens[item], spans[item] = [tokens[item][n] for n in order], [spans[item][n] for n in order]
+
     if not loader.cast.words:
-        markup = tier.attrs.get("markup", loader.layout.markup)
-        tokens = [[] if label.lower() == _NOT_SCORED else tokenise(label, markup) for label in tier.labels]
+        tokens = _own_tokens(loader, tier)
+    elif _has_overlaid_words(loader) or any(words.speaker for words in loader.cast.words):
+        _add_transcript(loader, part, tokens, spans)
     damaged = _damaged(tier, _error_lines(loader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
-    return [
-        Utterance(tuple(tokens[n]), item.speaker, item.start, item.end, n in damaged, (part.position, n), (*spans[n],))
-        for n, item in enumerate(tier)
-        if item.start is not None and item.end is not None
-    ]
+    found = []
+    for n, item in enumerate(tier):
+        if item.start is not None and item.end is not None:
+            speaker = item.speaker or (speakers[n].pop() if len(speakers[n]) == 1 else None)
+            place = part.position, n
+            found.append(Utterance(tuple(tokens[n]), speaker, item.start, item.end, n in damaged, place, (*spans[n],)))
+    return found
+
+
+def _own_tokens(loader: Loader, tier: Tier) -> list[list[Token]]:
+    markup = tier.attrs.get("markup", loader.layout.markup)
+    return [[] if label.lower() == _NOT_SCORED else tokenise(label, markup) for label in tier.labels]
+
+
+def _add_transcript(loader: Loader, part: Part, tokens: list[list[Token]], spans: list[list[Span | None]]) -> None:
+    """Give the utterances of a tier what the corpus writes of them, where the word tiers have less.
+
+    An overlay's words get their punctuation, and an utterance that was never divided into words gets its whole text.
+    """
+    written = _own_tokens(loader, part.of(loader.annotation.tiers))
+    for words in loader.cast.replaced_words:
+        said = tokens_of(words.of(loader.annotation.tiers), loader.layout.markup)
+        for item, below in (items_below(loader.annotation.relations, part.position, words.position) or {}).items():
+            written[item] = [said[word] for word in below]
+    divided = [item for item, its in enumerate(tokens) if any(token.label.strip() for token in its)]
+    # A tier of utterances may hold their numbers, and not their text.
+    if divided and not any(_spellings(tokens[item]) & _spellings(written[item]) for item in divided):
+        return
+    for item in divided if _has_overlaid_words(loader) else ():
+        tokens[item] = punctuated(tokens[item], written[item])
+    for item in set(range(len(tokens))).difference(divided):
+        if written[item]:
+            tokens[item], spans[item] = written[item], []
+
+
+def _spellings(tokens: Sequence[Token]) -> set[str]:
+    return {token.text.casefold() for token in tokens if token.spoken}
 
 
 def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[int]]:
@@ -140,17 +247,17 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
     ours, theirs = sides_of(top), sides_of(bottom)
     if len(set(ours)) < 2 or None in ours or None in theirs:
         ours, theirs = [None] * len(top), [None] * len(bottom)
-    spans: dict[tuple[int | None, str | None], list[tuple[float, float, int]]] = {}
+    turns: dict[tuple[int | None, str | None], list[tuple[float, float, int]]] = {}
     for n, (start, end) in enumerate(zip(top.starts, top.ends, strict=True)):
         if start is not None and end is not None:
             for speaker in {None, top.speaker_at(n) or ""}:
-                spans.setdefault((ours[n], speaker), []).append((start, end, n))
-    for candidates in spans.values():
+                turns.setdefault((ours[n], speaker), []).append((start, end, n))
+    for candidates in turns.values():
         candidates.sort()
     found: dict[int, list[int]] = {}
     for n, (start, end) in enumerate(zip(bottom.starts, bottom.ends, strict=True)):
         speaker = bottom.speaker_at(n)
-        candidates = spans.get((theirs[n], speaker)) or spans.get((theirs[n], "")) or []
+        candidates = turns.get((theirs[n], speaker)) or turns.get((theirs[n], "")) or []
         middle = (start + end) / 2 if start is not None and end is not None else None
         if middle is not None and (at := bisect_right(candidates, (middle, inf, 0))) and middle < candidates[at - 1][1]:
             found.setdefault(candidates[at - 1][2], []).append(n)

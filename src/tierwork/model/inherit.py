@@ -1,7 +1,6 @@
 """Inherited times and speakers. They are computed when asked for, and never stored."""
 
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from math import inf
 
@@ -141,28 +140,3 @@ def _pass_down(known: dict[int, list[str | None]], steps: dict[int, list[Step]],
                     lower[below], grew = known[upper][above], True
             if grew and step.tier not in pending:
                 pending.append(step.tier)
-
-
-def speakers_by_time(tier: Tier, utterances: Sequence[Tier]) -> Tier:
-    """Give each timed item the speaker who alone is speaking at its middle, unless the tier names speakers itself."""
-    if any(tier.speakers) or tier.attrs.get("speaker") or "speaker" in tier.item_attrs:
-        return tier
-    changes = sorted(
-        (time, step, item.speaker)
-        for each in utterances
-        for item in each
-        if item.speaker and item.start is not None and item.end is not None and item.timing != "bounded"
-        for time, step in ((item.start, 1), (item.end, -1))
-    )
-    if not changes:
-        return tier
-    speaking: Counter[str] = Counter()
-    times, alone = [], list[str | None]([None])
-    for time, step, speaker in changes:
-        speaking[speaker] += step
-        if not speaking[speaker]:
-            del speaking[speaker]
-        times.append(time)
-        alone.append(next(iter(speaking)) if len(speaking) == 1 else None)
-    middles = (None if a is None or b is None else (a + b) / 2 for a, b in zip(tier.starts, tier.ends, strict=True))
-    return changed(tier, speakers=tuple(None if at is None else alone[bisect_right(times, at)] for at in middles))

@@ -6,6 +6,7 @@ from itertools import pairwise
 from tierwork.check.case import AROUND, LANES, Case, clock, when
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
 from tierwork.check.survey import suffix
+from tierwork.corpus.confidence import CONFIDENCE
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, OVERRUN, Span, to_seconds, tolerance
 from tierwork.model.tier import Tier
@@ -23,7 +24,8 @@ def _lanes(case: Case) -> Iterator[tuple[int, list[_Row]]]:
     timing = case.facts.timing
     for position, rows in case.timed.items():
         tier = case.tiers[position]
-        if tier.name in timing.loose:
+        # The aligner's confidences repeat the times of all speakers' words on one tier.
+        if tier.name in timing.loose or (tier.name == CONFIDENCE and tier.name in case.loader.assembly.overlaid):
             continue
         columns = [tier.item_attrs[name] for name in LANES if name in tier.item_attrs]
         lanes: dict[tuple[str | None, ...], list[_Row]] = {}

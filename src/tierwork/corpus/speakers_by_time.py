@@ -1,0 +1,98 @@
+"""Speakers for the items of tiers that name none, from the turns that they lie in."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+from tierwork.corpus.template import fold
+from tierwork.model.tier import Item, Tier
+from tierwork.phonetics.markup import tokenise
+
+Speakers = tuple[str | None, ...]
+
+
+class Turns:
+    """The labelled, timed items of some tiers, which say who speaks when."""
+
+    def __init__(self, tiers: Iterable[Tier]) -> None:
+        timed = (item for tier in tiers for item in tier if item.duration is not None)
+        self.items: list[Item] = sorted(
+            (item for item in timed if item.label.strip() or "speaker" in item.attrs),
+            key=lambda item: item.start or 0.0,
+        )
+        self._starts = [item.start or 0.0 for item in self.items]
+        self._ends = [item.end or 0.0 for item in self.items]
+        self._latest_ends = list(accumulate(self._ends, max))
+        self.speakers = {item.speaker for item in self.items} - {None}
+
+    def at(self, time: float) -> list[int]:
+        """The numbers of the turns that go on at a time."""
+        near = range(bisect_right(self._latest_ends, time), bisect_right(self._starts, time))
+        return [turn for turn in near if self._ends[turn] > time]
+
+    def longest_between(self, start: float, end: float) -> str | None:
+        """Who speaks for longest between two times. None if nobody does, or if two speak equally long."""
+        seconds: dict[str | None, float] = defaultdict(float)
+        for turn in range(bisect_right(self._latest_ends, start), bisect_left(self._starts, end)):
+            if self._ends[turn] > start:
+                seconds[self.items[turn].speaker] += min(end, self._ends[turn]) - max(start, self._starts[turn])
+        ranked = sorted(seconds, key=seconds.__getitem__, reverse=True)
+        if not ranked or (len(ranked) > 1 and seconds[ranked[0]] - seconds[ranked[1]] < 1e-6):
+            return None
+        return ranked[0]
+
+
+def by_longest_overlap(tier: Tier, turns: Turns) -> Speakers:
+    """For each item, who speaks for most of it. An item without times has the recording's speaker, if there is one."""
+    sole = next(iter(turns.speakers)) if len(turns.speakers) == 1 else None
+    return tuple(
+        sole if start is None or end is None else turns.longest_between(start, max(end, start + 1e-4)) or sole
+        for start, end in zip(tier.starts, tier.ends, strict=True)
+    )
+
+
+def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> Speakers:
+    """For each word, the speaker of the turn that it belongs to.
+
+    Where turns overlap, a word belongs to none whose speaker has words during it on one of the `others`, which are the
+    speakers' own tiers. Among the rest, the turns' texts decide.
+    """
+    served = set()
+    for item in (item for tier in others for item in tier if item.label.strip() and item.duration is not None):
+        served.update(turn for turn in turns.at(_middle(item)) if turns.items[turn].speaker == item.speaker)
+    candidates: list[list[int]] = []
+    inside: dict[int, list[int]] = defaultdict(list)
+    for position, item in enumerate(words):
+        around = [] if item.duration is None else turns.at(_middle(item))
+        candidates.append([turn for turn in around if turn not in served] or around)
+        for turn in around if item.label.strip() else ():
+            inside[turn].append(position)
+
+    fits: dict[int, dict[int, tuple[float, int]]] = {}
+    speakers = []
+    for position, around in enumerate(candidates):
+        if len({turns.items[turn].speaker for turn in around}) > 1 and words.labels[position].strip():
+            for turn in set(around) - fits.keys():
+                fits[turn] = _fit(turns.items[turn].label, {n: words.labels[n] for n in inside[turn]}, markup)
+            best = max(fits[turn].get(position, (0.0, 0)) for turn in around)
+            around = [turn for turn in around if fits[turn].get(position, (0.0, 0)) == best]
+        names = Counter(turns.items[turn].speaker for turn in around)
+        speakers.append(next(iter(names)) if len(names) == 1 else None)
+    return tuple(speakers)
+
+
+def _fit(text: str, labels: dict[int, str], markup: str) -> dict[int, tuple[float, int]]:
+    """For each word that a turn's text has: what share of that text was found, and how many words in a row with it."""
+    wanted = [fold(token.text) for token in tokenise(text, markup) if token.spoken]
+    positions = list(labels)
+    blocks = SequenceMatcher(
+        None, wanted, [fold(label.strip()) for label in labels.values()], False
+    ).get_matching_blocks()
+    share = sum(block.size for block in blocks) / max(1, len(wanted))
+    return {positions[block.b + n]: (share, block.size) for block in blocks for n in range(block.size)}
+
+
+def _middle(item: Item) -> float:
+    return ((item.start or 0.0) + (item.end or 0.0)) / 2

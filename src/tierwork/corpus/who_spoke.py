@@ -1,0 +1,144 @@
+"""Giving every item of a recording its speaker, from whatever its files say."""
+
+import shlex
+from collections.abc import Container, Iterator, Sequence
+
+from tierwork.base.findings import Finding, Rule
+from tierwork.corpus.assemble import Assembly
+from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.roles import Cast, Part
+from tierwork.corpus.speakers_by_time import Speakers, Turns, by_longest_overlap, of_words
+from tierwork.corpus.template import fields_in, fold
+from tierwork.corpus.tier_names import real_speaker
+from tierwork.model.tier import Tier
+from tierwork.model.unchecked import changed
+
+TWO_READINGS = Rule(
+    "REC006",
+    "who-spoke-is-unclear",
+    "error",
+    "Two tiers of running text take no turns, and their names fit no role. They may be two speakers, or one speech "
+    "written twice, as a text and its translation are. Neither is read as speech until `--role utterances=TIER` names "
+    "the tier of each speaker.",
+)
+PASSED_OVER = Rule(
+    "REC007",
+    "tier-may-be-a-speaker",
+    "warning",
+    "A tier whose name fits no role lies wholly within other speakers' turns, so it is taken for labels and not for "
+    "speech. `--role utterances=TIER`, given for the tier of each speaker, settles it.",
+)
+
+_DIARISATION = "speakers"
+"""The tier that holds the turns of an RTTM file."""
+
+
+def unclear_tiers(assembly: Assembly, cast: Cast) -> Iterator[Finding]:
+    """The findings about tiers that may or may not be speakers'."""
+    tiers, guessed = assembly.annotation.tiers, cast.guessed
+
+    def flags(positions: Sequence[int]) -> str:
+        return " ".join(f"--role {shlex.quote('utterances=' + tiers[n].name)}" for n in positions)
+
+    if guessed.rivals:
+        first, second = guessed.rivals
+        message = (
+            f"the tiers {tiers[first].name!r} and {tiers[second].name!r} take no turns: they are either two speakers "
+            f"({flags(guessed.rivals)}), or a text and something about it, such as a translation "
+            f"({flags([first])}, or the other)"
+        )
+        yield TWO_READINGS.finding(message, assembly.sources[first])
+    for position in guessed.passed_over:
+        everyone = [*(part.position for part in cast.utterances), position]
+        message = (
+            f"the tier {tiers[position].name!r} is not read as speech; if it is a speaker's, pass {flags(everyone)}"
+        )
+        yield PASSED_OVER.finding(message, assembly.sources[position])
+
+
+def recording_speaker(group: Group, layout: Layout, assembly: Assembly, cast: Cast) -> str | None:
+    """The speaker of the items that have no other.
+
+    A layout, a pattern or a table has the first word, and then a Partitur header. A folder's name is only a guess,
+    which is dropped where the annotation names speakers.
+    """
+    given = group.attrs.get("speaker")
+    if given and not _is_from_folder(given, group, layout):
+        return given
+    if layout.id == "{path}" and (stated := real_speaker(assembly.annotation.attrs.get("SPN"))):
+        return stated
+    if given and (any(cast.speakers) or any(any(t.item_attrs.get("speaker", ())) for t in assembly.annotation.tiers)):
+        return None
+    return given
+
+
+def _is_from_folder(speaker: str, group: Group, layout: Layout) -> bool:
+    level = layout.folders.speaker_level
+    if not level or "speaker" in layout.attributes or (layout.pattern and "speaker" in fields_in(layout.pattern)):
+        return False
+    return [fold(speaker)] == fold(group.id).split("/")[:-1][level - 1 : level]
+
+
+def with_tier_speakers(tiers: Sequence[Tier], cast: Cast) -> list[Tier]:
+    """The tiers, each with the attribute `speaker` if it is someone's, and without it otherwise."""
+    found = list(tiers)
+    for position, speaker in enumerate(cast.speakers):
+        tier = tiers[position]
+        if tier.attrs.get("speaker") != speaker:
+            attrs = {name: value for name, value in tier.attrs.items() if name != "speaker"}
+            found[position] = changed(tier, attrs=attrs | {"speaker": speaker} if speaker else attrs)
+    return found
+
+
+def names_speakers(tier: Tier) -> bool:
+    return bool(tier.attrs.get("speaker") or any(tier.speakers) or any(tier.item_attrs.get("speaker", ())))
+
+
+def with_speakers_by_time(resolved: Sequence[Tier], cast: Cast, overlaid: Container[str], markup: str) -> list[Tier]:
+    """The tiers, with speakers for those of the roles and of overlays that no name and no link has given any.
+
+    Utterances take them from a diarisation, words from the utterances, and phones from their words.
+    """
+    tiers = list(resolved)
+
+    def nameless(parts: Sequence[Part]) -> list[Part]:
+        return [part for part in parts if not names_speakers(tiers[part.position])]
+
+    def turns_of(parts: Sequence[Part]) -> Turns:
+        return Turns(part.of(tiers) for part in parts)
+
+    def give(position: int, speakers: Speakers) -> None:
+        if any(speakers):
+            tiers[position] = changed(tiers[position], speakers=speakers)
+
+    diarised = Turns(tier for tier in tiers if tier.name == _DIARISATION and "speaker" in tier.item_attrs)
+    if diarised.speakers:
+        for part in nameless((*cast.utterances, *cast.transcript)):
+            give(part.position, by_longest_overlap(tiers[part.position], diarised))
+
+    in_roles = {part.position for part in (*cast.utterances, *cast.words, *cast.phones)}
+    added = [Part(n) for n, tier in enumerate(tiers) if tier.name in overlaid and n not in in_roles]
+    words, rest = nameless(cast.words), nameless((*cast.phones, *added))
+    if not words and not rest:
+        return tiers
+    turns = turns_of(cast.utterances)
+    if not turns.speakers:
+        turns = diarised if diarised.speakers else turns_of(cast.replaced_words)
+    others = [part.of(tiers) for part in cast.words if part not in words]
+    for part in words if turns.speakers else ():
+        tier = part.of(tiers)
+        speakers = by_longest_overlap(tier, turns) if turns is diarised else of_words(tier, turns, others, markup)
+        give(part.position, speakers)
+    for part in rest:
+        above = turns_of([each for each in cast.words if each.goes_with(part)]) if part in cast.phones else turns
+        if above.speakers or turns.speakers:
+            give(part.position, of_words(tiers[part.position], above if above.speakers else turns, (), markup))
+    return tiers
+
+
+def with_default_speaker(tiers: Sequence[Tier], speaker: str | None) -> Sequence[Tier]:
+    """The tiers, with `speaker` for each item that has none."""
+    if speaker is None:
+        return tiers
+    return [changed(t, speakers=tuple(t.speaker_at(n) or speaker for n in range(len(t)))) for t in tiers]
