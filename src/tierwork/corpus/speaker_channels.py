@@ -1,0 +1,349 @@
+"""Which channel a speaker, or a stretch of a recording, is on. Every task takes its answer from here.
+
+The user's choice comes first, then what a file or the layout states, then the levels in each speaker's turns.
+docs/channels.md has the rules.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from tierwork.base.errors import ReadError, UsageError, unknown
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.words import some
+from tierwork.corpus.layout import Layout
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.stated_channels import Spans, StatedChannels
+from tierwork.corpus.template import fill, fold
+from tierwork.corpus.utterances import utterances_of
+from tierwork.model.clock import Span
+
+if TYPE_CHECKING:
+    from tierwork.audio.channel import Channel
+    from tierwork.audio.levels import Levels
+    from tierwork.corpus.contents import Contents
+
+MIX: Literal["mix"] = "mix"
+EVERYONE = "*"
+
+ChannelId: TypeAlias = int | Literal["mix"]
+"""A recording's channel by its number from 0, or the mix of its channels."""
+ChannelOption: TypeAlias = str | int | Mapping[str, str | int] | Sequence[str] | None
+"""What a user may give: a name, a number or `mix`; a mapping from speakers to those; or the values of `--channel`."""
+Turns: TypeAlias = dict[str | None, list[Span]]
+
+UNTOLD = Rule(
+    "CHAN001",
+    "channel-not-told",
+    "warning",
+    "The audio has several channels that differ, and neither the files nor the levels tell which one a speaker is on. "
+    "The mix is used, or one channel where they cannot be mixed. Choose with --channel SPEAKER=N, or --channel mix.",
+)
+
+_LARYNGOGRAPH = re.compile(r"laryn.*|electroglott.*|egg|lx", re.IGNORECASE)
+_ENOUGH_ALONE = 0.3
+"""Seconds that a speaker must have to themselves, for their overlapping speech to be left aside."""
+
+
+class SpeakerChannels:
+    """The channels of one recording's speakers. Nothing is read until it is needed, and of mono audio only a header.
+
+    Raises `UsageError` if `option` names a channel that the layout lacks.
+    """
+
+    def __init__(self, loader: Loader, option: ChannelOption = None) -> None:
+        self._loader = loader
+        self._given = {_key(whom): channel_id(loader, name) for whom, name in by_speaker(option).items()}
+        self._untold: dict[str, None] = {}
+
+    def of(self, speaker: str | None, start: float | None = None, end: float | None = None) -> ChannelId:
+        """The channel of a speaker, or of their stretch from `start` to `end` seconds.
+
+        A stretch without a speaker is on the channel of whoever speaks at its middle.
+        """
+        layout, attrs = self._loader.layout, self._loader.group.attrs
+        if self._given:
+            stand_in = fill(layout.stand_in_speaker, attrs) if layout.stand_in_speaker else None
+            for whom in (speaker or stand_in, EVERYONE):
+                if whom and _key(whom) in self._given:
+                    return self._given[_key(whom)]
+        if not self.has_choice:
+            return first_microphone(layout)
+        stated = self.stated(speaker, start, end)
+        if stated is not None:
+            return stated
+        if speaker is None:
+            return self._of_whoever_speaks(start, end)
+        if _key(speaker) in self._by_level:
+            return self._by_level[_key(speaker)]
+        if len(self._speakers) > 1 and self._levels and not self._levels.are_copies and not layout.channels:
+            self._untold[speaker] = None
+        return self._common
+
+    def of_recording(self) -> ChannelId:
+        """The channel on which to hear the whole recording: that of all its speakers, or else the mix."""
+        if not self.has_choice and not self._given:
+            return first_microphone(self._loader.layout)
+        if self._given.keys() == {EVERYONE}:
+            return self._given[EVERYONE]
+        used = {self.of(speaker, *span) for speaker, spans in self._turns.items() if speaker for span in spans}
+        used |= {self.stated(None, *span) for span in self._turns.get(None, ())} - {None}  # type: ignore[arg-type]
+        used = used or {self.of(speaker) for speaker in self._speakers}
+        if len(used) == 1 and (None not in self._turns or self._stated or not self.has_choice):
+            return used.pop()
+        if not self.has_choice:
+            return self._given.get(EVERYONE, first_microphone(self._loader.layout))
+        return MIX if len(used) > 1 and self._can_mix else self._given.get(EVERYONE, self._common)
+
+    def open(self, channel: ChannelId) -> "Channel":
+        """The audio of a channel. Raises `ReadError` if no file supplies it."""
+        return open_channel(self._loader, channel)
+
+    def stated(self, speaker: str | None, start: float | None = None, end: float | None = None) -> int | None:
+        """The channel that the annotation gives for a stretch, or that the layout names after its speaker."""
+        if not self.has_choice:
+            return None
+        layout = self._loader.layout
+        channel = self._stated.of(speaker, start, end)
+        names = [_key(name) for name in layout.channels]
+        if channel is None and speaker and _key(speaker) in names:
+            channel = names.index(_key(speaker))
+        return None if channel in laryngographs(layout) else channel
+
+    @property
+    def untold(self) -> tuple[str, ...]:
+        """The speakers asked about so far whose channel could not be told. `report_untold` makes the finding."""
+        return tuple(self._untold)
+
+    @cached_property
+    def has_choice(self) -> bool:
+        """Whether the recording has more than one channel."""
+        group = self._loader.group
+        firsts = {first for _, first in group.signals}
+        if len(firsts) != 1:
+            return len(firsts) > 1
+        found = self._loader.supplier(*firsts)
+        return bool(found and found[0].channels > 1 and not group.columns)
+
+    def _of_whoever_speaks(self, start: float | None, end: float | None) -> ChannelId:
+        if start is None or end is None:
+            return self.of_recording()
+        speaking = [speaker for speaker, spans in self._turn_spans.items() if spans.covers((start + end) / 2)]
+        used = {self.of(speaker, start, end) for speaker in speaking}
+        return used.pop() if len(used) == 1 else self._whole
+
+    @cached_property
+    def _whole(self) -> ChannelId:
+        return self.of_recording()
+
+    @cached_property
+    def _source(self) -> Loader:
+        """The recording without its overlays, unless they add speakers. So aligning never changes the answer."""
+        loader = self._loader
+        if not loader.group.overlays:
+            return loader
+        plain = Loader(loader.group.copy(overlays=[]), loader.layout)
+        known = {_key(speaker) for speaker in speakers_of(plain)}
+        return plain if all(_key(speaker) in known for speaker in speakers_of(loader)) else loader
+
+    @cached_property
+    def _stated(self) -> StatedChannels:
+        return StatedChannels(self._source.annotation)
+
+    @cached_property
+    def _turns(self) -> Turns:
+        return _turns_of(self._source)
+
+    @cached_property
+    def _turn_spans(self) -> dict[str, Spans]:
+        return {speaker: Spans(spans) for speaker, spans in self._turns.items() if speaker}
+
+    @cached_property
+    def _speakers(self) -> list[str]:
+        return [speaker for speaker in self._turns if speaker] or speakers_of(self._source)
+
+    @cached_property
+    def _microphones(self) -> list[int]:
+        return [n for n in self._loader.supplied_channels() if n not in laryngographs(self._loader.layout)]
+
+    @cached_property
+    def _can_mix(self) -> bool:
+        return len(self._microphones) > 1 and len({self.open(n).file.path for n in self._microphones}) == 1
+
+    @cached_property
+    def _is_plain_stereo(self) -> bool:
+        """Whether the channels are in one file, and nobody names them."""
+        return not self._loader.layout.channels and self._can_mix
+
+    @cached_property
+    def _levels(self) -> "Levels | None":
+        """None where they would decide nothing, or cannot be read. The task that reads the audio reports that."""
+        if (len(self._speakers) < 2 and not self._is_plain_stereo) or len(self._microphones) < 2:
+            return None
+        from tierwork.audio.levels import Levels
+
+        channels = [self.open(number) for number in self._microphones]
+        if len({channel.rate for channel in channels}) > 1:
+            return None
+        try:
+            return Levels(channels, _without_overlap(self._turns))
+        except ReadError:
+            return None
+
+    @cached_property
+    def _by_level(self) -> dict[str, int]:
+        found = self._levels.own_channels() if self._levels else {}
+        return {_key(speaker): self._microphones[position] for speaker, position in found.items()}
+
+    @cached_property
+    def _common(self) -> ChannelId:
+        """The channel for speech that has none of its own."""
+        if not self._is_plain_stereo or not self._levels:
+            return first_microphone(self._loader.layout)
+        if len(self._levels.in_use) == 1 or self._levels.cancel:
+            return self._microphones[self._levels.loudest]
+        return MIX
+
+
+def by_speaker(option: ChannelOption) -> dict[str, str | int]:
+    """The user's choice for each speaker that it names, and for `EVERYONE` else.
+
+    >>> by_speaker(["Ann=1", "mix"]), by_speaker(0)
+    ({'Ann': '1', '*': 'mix'}, {'*': 0})
+    """
+    if option is None:
+        return {}
+    if isinstance(option, Mapping):
+        return {str(whom).strip(): name for whom, name in option.items()}
+    if not isinstance(option, Sequence):
+        return {EVERYONE: option}
+    found: dict[str, str | int] = {}
+    for value in [option] if isinstance(option, str) else option:
+        whom, _, name = (part.strip() for part in str(value).rpartition("="))
+        if found.setdefault(whom or EVERYONE, name) != name:
+            raise UsageError(f"two channels are given for {whom or 'everyone'}; give one, or SPEAKER=N for each")
+    return found
+
+
+def check_channel_option(contents: "Contents", option: ChannelOption) -> None:
+    """Raise `UsageError` if the option names a channel that the layout lacks, or a speaker that the corpus lacks."""
+    missing = {_key(whom): whom for whom in by_speaker(option) if whom != EVERYONE}
+    layout, known = contents.layout, dict[str, None]()
+    for group in contents.groups.values():
+        loader = Loader(group, layout)
+        SpeakerChannels(loader, option)
+        if not missing:
+            return
+        stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
+        for speaker in filter(None, [*speakers_of(loader), stand_in]):
+            known[speaker] = None
+            missing.pop(_key(speaker), None)
+    if missing:
+        error = unknown("speaker", next(iter(missing.values())), known)
+        raise UsageError(f"--channel: {error}" + ("" if known else "; the corpus names no speakers"))
+
+
+def report_untold(untold: Mapping[str, Iterable[str]], rule: Rule = UNTOLD) -> list[Finding]:
+    """One finding for a whole task, or none, from each recording's id and its `SpeakerChannels.untold`."""
+    speakers = list(dict.fromkeys(speaker for own in untold.values() for speaker in own))
+    if not speakers:
+        return []
+    recordings = [id for id, own in untold.items() if own]
+    return [
+        rule.finding(
+            f"the channel of {some(speakers)} cannot be told in {some(recordings)}, so the channels are mixed, or "
+            "one is taken where they cannot be; choose with --channel [SPEAKER=]N"
+        )
+    ]
+
+
+def channel_id(loader: Loader, name: str | int) -> ChannelId:
+    """The channel that a name, a number or `mix` means. Raises `UsageError`."""
+    names = [each.lower() for each in loader.layout.channels]
+    if str(name).lower() == MIX and MIX not in names:
+        return MIX
+    try:
+        return loader.channel_number(name)
+    except UsageError:
+        raise unknown("channel", str(name), [*(names or ["0", "1", "..."]), MIX]) from None
+
+
+def open_channel(loader: Loader, channel: ChannelId) -> "Channel":
+    """The audio of a channel. The mix is of the microphones in the first one's file. Raises `ReadError`."""
+    from tierwork.audio.channel import Channel
+
+    if channel != MIX:
+        file, column = loader.require(channel)
+        return Channel(file, (column,))
+    file, _ = loader.require(first_microphone(loader.layout))
+    microphones = [loader.require(n) for n in loader.supplied_channels() if n not in laryngographs(loader.layout)]
+    if any(its.path != file.path for its, _ in microphones):
+        raise UsageError(f"the channels of {loader.group.id} are in separate files, which are not mixed; choose one")
+    return Channel(file, tuple(column for _, column in microphones))
+
+
+def laryngographs(layout: Layout) -> set[int]:
+    return {n for n, name in enumerate(layout.channels) if _LARYNGOGRAPH.fullmatch(name)}
+
+
+def first_microphone(layout: Layout) -> int:
+    others = laryngographs(layout)
+    return min(set(range(len(others) + 1)) - others)
+
+
+def speakers_of(loader: Loader) -> list[str]:
+    """Everyone who has an item in a recording, or else the speaker that its name gives."""
+    found = (tier.speaker_at(n) for tier in loader.annotation.tiers for n in range(len(tier)))
+    return list(filter(None, dict.fromkeys(found))) or list(filter(None, [loader.group.attrs.get("speaker")]))
+
+
+def _key(speaker: str) -> str:
+    return fold(" ".join(speaker.split()))
+
+
+def _turns_of(loader: Loader) -> Turns:
+    """When each speaker speaks: by the utterances, or failing those by the words, or by any labelled intervals."""
+    tiers = loader.annotation.tiers
+    utterances = [(each.speaker, each.start, each.end) for each in utterances_of(loader) if each.has_words]
+    words = (
+        (item.speaker, item.start, item.end)
+        for part in loader.cast.words
+        for item, token in zip(tiers[part.position], loader.tokens[part], strict=True)
+        if token.spoken and item.duration
+    )
+    labelled = ((item.speaker, item.start, item.end) for tier in tiers for item in tier if item.label and item.duration)
+    unnamed: Turns = {}
+    for items in (utterances, words, labelled):
+        turns: Turns = {}
+        for speaker, start, end in items:
+            if start is not None and end is not None and start < end:
+                turns.setdefault(speaker, []).append((start, end))
+        if any(turns):
+            return turns
+        unnamed = unnamed or turns
+    return unnamed
+
+
+def _without_overlap(turns: Turns) -> Turns:
+    """The stretches in which each speaks alone. One who hardly ever does keeps their whole turns."""
+    speakers = list(turns)
+    edges = sorted(
+        (time, number, step)
+        for number, spans in enumerate(turns.values())
+        for start, end in spans
+        for time, step in ((start, 1), (end, -1))
+    )
+    alone: Turns = {speaker: [] for speaker in turns}
+    open_turns: dict[int, int] = {}
+    for (time, number, step), (following, _, _) in pairwise(edges):
+        open_turns[number] = open_turns.get(number, 0) + step
+        if not open_turns[number]:
+            del open_turns[number]
+        if len(open_turns) == 1 and following > time:
+            alone[speakers[next(iter(open_turns))]].append((time, following))
+    return {
+        speaker: spans if sum(end - start for start, end in spans) >= _ENOUGH_ALONE else turns[speaker]
+        for speaker, spans in alone.items()
+    }
