@@ -154,3 +154,34 @@ def test_both_find_the_same(tmp_path, seed, linked):
         assert got == expected, query
         fruitful += bool(expected)
     assert fruitful > 40
+
+
+@pytest.mark.parametrize("form", ["{level}@{speaker}", "{speaker} - {level}", "{speaker}.{level}"])
+def test_a_pattern_finds_what_each_speakers_tiers_give_alone(tmp_path, form):
+    """All speak at once, so any link by time from one speaker to another would add hits."""
+    rng = random.Random(form)
+    casts = {"r0": ["Ann", "Bo"], "r1": ["Bo"], "r2": ["Ann", "Bo", "Cy"]}
+    parts = {(name, speaker): Recording(rng, linked=False) for name, cast in casts.items() for speaker in cast}
+    for name, cast in casts.items():
+        tiers = {
+            form.format(level=level, speaker=speaker): [(a / 10, b / 10, label) for a, b, label in rows]
+            for speaker in reversed(cast)
+            for level, rows in parts[name, speaker].items.items()
+        }
+        grid(tmp_path / f"{name}.TextGrid", tiers, end=2)
+    corpus, fruitful = tierwork.open(tmp_path), 0
+    for _ in range(80):
+        level, marks = rng.choice(LEVELS), []
+        query, matches = random_query(rng, level, rng.randint(0, 3), marks)
+        query = re.sub(rf"\b[{LEVELS}]\b", form.format(level=r"\g<0>", speaker="*"), query)
+        expected = []
+        for (name, speaker), part in parts.items():
+            found = matches(part)
+            spans = {(n,) for _, marked in found for n in marked} if marks else {items for items, _ in found}
+            tier = form.format(level=marks[0] if marks else level, speaker=speaker)
+            for span in sorted(spans):
+                last = f"-{span[-1] + 1}" if len(span) > 1 else ""
+                expected.append((f"{name}:{tier}:{span[0] + 1}{last}", tier))
+        assert corpus.find(query).table.select("id", "tier").rows() == expected, query
+        fruitful += bool(expected)
+    assert fruitful > 25

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tierwork.base.errors import UsageError, unknown
+from tierwork.base.words import some
 from tierwork.corpus.index.columns import Column, Mask, Text
 from tierwork.corpus.index.layers import RAW, TIMINGS, Index, Layer, durations
 from tierwork.corpus.roles import ROLES
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.tones import Tone
 from tierwork.query.dominance import Dominance
+from tierwork.query.patterns import Member, TierUnion, fitting, members_of, pattern_for
 from tierwork.query.sounds import Sounds, sounds_of
 
 _OF_EVERY_ITEM = ("label", "start", "end", "duration", "timing")
@@ -46,13 +48,14 @@ class Catalogue:
         self.index = index
         self._sounds: dict[View, Sounds | None] = {}
         self._properties: dict[tuple[View, str], Column] = {}
+        self._unions: dict[tuple[Member, ...], TierUnion] = {}
 
     @cached_property
     def dominance(self) -> Dominance:
         return Dominance(self.index)
 
     def view(self, name: str) -> View:
-        """A role, else a tier, else an attribute that only one tier has, as emuDB levels do."""
+        """A role, else a tier, else an attribute that only one tier has, as emuDB levels do, else a pattern."""
         layers = self.index.layers
         for key in (name, RAW + name):
             if key in layers:
@@ -61,10 +64,27 @@ class Catalogue:
         if len(having) > 1:
             tiers = " and ".join(layer.name for layer in having)
             raise UsageError(f"{name!r} is an attribute of {tiers}; name one, and add `& item.{name} == ...`")
-        if not having:
-            attributes = (name for level in self._levels() for name in level)
-            raise unknown("tier or role", name, [*(layer.name for layer in layers.values()), *attributes])
-        return View(having[0], name)
+        if having:
+            return View(having[0], name)
+        members = tuple(fitting(self.index, name)) if "*" in name else ()
+        if not members:
+            raise self._unknown_name(name)
+        if members not in self._unions:
+            self._unions[members] = TierUnion(name, members, len(self.index.groups))
+        return View(self._unions[members])
+
+    def _unknown_name(self, name: str) -> UsageError:
+        layers = self.index.layers.values()
+        if name.startswith('"'):
+            return UsageError(f"there is no tier or role {name!r}; only single quotes enclose a name")
+        if "*" in name:
+            return unknown("tier that fits", name, [layer.name for layer in layers if layer.key not in ROLES])
+        pattern = pattern_for(self.index, name)
+        if pattern:
+            tiers = some([member.layer.name for member in fitting(self.index, pattern)], 4)
+            return UsageError(f"there is no tier or role {name!r}; the pattern '{pattern}' names {tiers}")
+        attributes = (name for level in self._levels() for name in level)
+        return unknown("tier or role", name, [*(layer.name for layer in layers), *attributes])
 
     def sounds(self, view: View) -> Sounds | None:
         if view not in self._sounds:
@@ -74,7 +94,7 @@ class Catalogue:
     def groups(self, view: View) -> dict[str, tuple[str, ...]]:
         """The label groups that an emuDB defines for this view: its own, and then the database's."""
         played_by = (lower for upper, lower, kind in self.index.links if upper == view.layer.key and kind == "same")
-        tiers = [*played_by] if view.layer.key in ROLES else [view.layer.key]
+        tiers = [*played_by] if view.layer.key in ROLES else [member.layer.key for member in members_of(view.layer)]
         names = [view.attribute] if view.attribute else [tier.removeprefix(RAW) for tier in tiers]
         found: dict[str, tuple[str, ...]] = {}
         for configuration in self.index.contents.shelf.configurations:

@@ -1,6 +1,6 @@
 """Which items lie under which: by links where a path of them joins two layers, and otherwise by time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from tierwork.base.errors import UsageError
 from tierwork.corpus.index.columns import Mask, Rows, spread
 from tierwork.corpus.index.layers import RAW, Index, Layer
 from tierwork.query.containment import contained
+from tierwork.query.patterns import TierUnion, members_of
 
 Pairs = tuple[Rows, Rows]
 
@@ -44,12 +45,17 @@ class Dominance:
     def under(self, upper: Layer, lower: Layer) -> Pairs:
         """Each row of `upper` with each row of `lower` under it, sorted, without repeats."""
         if (upper.key, lower.key) not in self._under:
-            paths = list(self._paths(upper.key, lower.key))
-            settled = upper.whole | lower.whole | self._linked(paths)
-            settled |= self._linked(list(self._paths(lower.key, upper.key)))
-            found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, ~settled)]
-            self._under[upper.key, lower.key] = distinct(found, len(lower))
+            self._under[upper.key, lower.key] = _tier_by_tier(self._find_under, upper, lower)
         return self._under[upper.key, lower.key]
+
+    def _find_under(self, upper: Layer, lower: Layer) -> Pairs:
+        if upper is lower:
+            return distinct([], len(lower))
+        paths = list(self._paths(upper.key, lower.key))
+        settled = upper.whole | lower.whole | self._linked(paths)
+        settled |= self._linked(list(self._paths(lower.key, upper.key)))
+        found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, ~settled)]
+        return distinct(found, len(lower))
 
     def related(self, one: Layer, other: Layer) -> Pairs:
         """Each row of `one` with each row of `other` that is under it or above it."""
@@ -58,19 +64,26 @@ class Dominance:
     def related_to(self, rows: Rows, one: Layer, other: Layer) -> Pairs:
         """At least the pairs of `related` that have these rows. The first page of hits needs few recordings."""
         needed = int(one.recording[rows].max(initial=0)) + 1
-        if (one.key, other.key) in self._under or 4 * needed > len(self._index.groups):
+        if (one.key, other.key) in self._under or 4 * needed > len(self._index.groups) or _has_union(one, other):
             return self.related(one, other)
         few = self._index.leading(needed)
         return Dominance(few).related(few.layers[one.key], few.layers[other.key])
 
     def same(self, one: Layer, other: Layer) -> Pairs:
         """The rows that are one item under two names: a role's and its tier's, or a word and its pronunciation."""
+        return _tier_by_tier(self._find_same, one, other)
+
+    def _find_same(self, one: Layer, other: Layer) -> Pairs:
+        if one is other:
+            return np.arange(len(one)), np.arange(len(one))
         paths = (path for path in self._paths(one.key, other.key) if all(step.links[2] == "same" for step in path))
         return distinct([self._follow(path) for path in paths], len(other))
 
     def is_upside_down(self, upper: Layer, lower: Layer) -> bool:
         """Whether links put `upper` below `lower`, and never above."""
-        return any(self._paths(lower.key, upper.key)) and not any(self._paths(upper.key, lower.key))
+        keys = [(top.key, bottom.key) for _, top, _, bottom in _partners(upper, lower)]
+        is_below = any(any(self._paths(bottom, top)) for top, bottom in keys)
+        return is_below and not any(any(self._paths(top, bottom)) for top, bottom in keys)
 
     def _linked(self, paths: list[list[_Step]]) -> Mask:
         linked = np.zeros(len(self._index.groups), dtype=bool)
@@ -102,6 +115,44 @@ class Dominance:
             return (uppers, lowers) if step.to == step.links[1] else (lowers, uppers)
 
         return reduce(compose, map(pairs, path))
+
+
+def _has_union(one: Layer, other: Layer) -> bool:
+    return isinstance(one, TierUnion) or isinstance(other, TierUnion)
+
+
+def _tier_by_tier(find: Callable[[Layer, Layer], Pairs], one: Layer, other: Layer) -> Pairs:
+    """The pairs that `find` gives for two layers, of which a union is taken one tier at a time."""
+    if not _has_union(one, other):
+        return find(one, other)
+    found = []
+    for our_number, ours, their_number, theirs in _partners(one, other):
+        our_rows, their_rows = find(ours, theirs)
+        if isinstance(one, TierUnion):
+            our_rows = one.member_rows[our_number][our_rows]
+        if isinstance(other, TierUnion):
+            their_rows = other.member_rows[their_number][their_rows]
+        found.append((our_rows, their_rows))
+    return distinct(found, len(other))
+
+
+def _partners(one: Layer, other: Layer) -> Iterator[tuple[int, Layer, int, Layer]]:
+    """The members of two layers whose items may be related, each after its number.
+
+    They share a recording. And since `gloss_A` has `tx_A`, it is no partner of `tx_B`, even if no file names speakers.
+    """
+    if not _has_union(one, other):
+        yield 0, one, 0, other
+        return
+    ours, theirs = members_of(one), members_of(other)
+    in_both = {member.starred for member in ours} & {member.starred for member in theirs}
+    their_recordings = np.array([np.diff(member.layer.first_rows) > 0 for member in theirs])
+    for our_number, member in enumerate(ours):
+        shares_a_recording = their_recordings[:, np.diff(member.layer.first_rows) > 0].any(axis=1)
+        for their_number in np.flatnonzero(shares_a_recording).tolist():
+            partner = theirs[their_number]
+            if member.starred == partner.starred or not {member.starred, partner.starred} <= in_both:
+                yield our_number, member.layer, their_number, partner.layer
 
 
 def declared_links(index: Index) -> Iterator[tuple[str, str]]:

@@ -44,9 +44,10 @@ def _series(result: Result) -> pl.Series:
             frame = pl.DataFrame({"owner": owners, "text": _series(texts)}).set_sorted("owner")
             text = pl.when(pl.col("text").count() > 0).then(pl.col("text").fill_null("").str.join(separator))
             return frame.group_by("owner", maintain_order=True).agg(text)["text"]
-        case Ids(recordings, layer, first, last):
+        case Ids(recordings, layers, first, last):
             frame = pl.DataFrame({"recording": _series(recordings), "first": first, "last": last})
             until = pl.when(pl.col("last") > pl.col("first")).then(pl.format("-{}", "last")).otherwise(pl.lit(""))
-            parts = ["recording", pl.lit(f":{layer}:"), "first", *([until] if (last > first).any() else [])]
+            tier = _series(layers.map(lambda name: f":{name}:"))
+            parts = ["recording", pl.lit(tier), "first", *([until] if (last > first).any() else [])]
             return frame.select(pl.concat_str(parts)).to_series()
     return pl.Series(result, nan_to_null=True)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tierwork.base.errors import QueryError, UsageError
-from tierwork.corpus.index.layers import TIMINGS, Layer
+from tierwork.corpus.identity import keys_naming, speaker_key
+from tierwork.corpus.index.layers import RAW, TIMINGS, Layer
 from tierwork.query import syntax
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.comparisons import BadLabelError, Select, plan_comparison, plan_label_test
+from tierwork.query.patterns import pattern_for
 from tierwork.query.syntax import Word
 
 
@@ -111,12 +113,27 @@ class _Planner:
         for term in properties:
             with self.pointing_at(term.name):
                 column = self.catalogue.property(view, term.name.text)
-                conditions.append(Test(view.layer, plan_comparison(column, term, self.hints)))
+                test = self.with_speaker_ids(term, view) if term.name.text == "speaker.id" else term
+                conditions.append(Test(view.layer, plan_comparison(column, test, self.hints)))
             marked += [view] if term.marked else []
         for _, other, _ in planned:
             if other.layer is not view.layer and not len(self.catalogue.dominance.same(view.layer, other.layer)[0]):
                 self.hints.append(f"`&` tests one item, and none is on both {view.name} and {other.name}; try `^`")
         return Items(view, tuple(conditions), marked[0] if marked else None)
+
+    def with_speaker_ids(self, test: syntax.Test, view: View) -> syntax.Test:
+        """The test with the ids that its labels name, in any case, and with or without a diarised label's recording."""
+        if test.operator not in ("==", "!="):
+            return test
+        named: dict[str, list[str]] = {}
+        for id in filter(None, view.layer.speaker.values):
+            for key in keys_naming(id, self.catalogue.index.contents.layout):
+                named.setdefault(key, []).append(id)
+        labels = []
+        for label in test.labels:
+            ids = named.get(speaker_key(label.text), [label.text])
+            labels += [replace(label, text=id) for id in ids]
+        return replace(test, labels=tuple(labels))
 
     def term(self, term: syntax.Term) -> tuple[View, Test | Position | Count]:
         if isinstance(term, syntax.Test):
@@ -138,6 +155,8 @@ class _Planner:
             view = self.catalogue.view(name.text)
         if not len(view.layer):
             self.hints.append(f"no recording has items on {view.name}; `tierwork info` shows the tiers and their roles")
+        if view.layer.key == RAW + name.text and (pattern := pattern_for(self.catalogue.index, name.text)):
+            self.hints.append(f"{name.text} names one tier; the pattern '{pattern}' names others like it")
         return view
 
     @contextmanager

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from tierwork.base.errors import UsageError
 from tierwork.corpus.index.columns import Rows, Text, spread
 from tierwork.corpus.index.layers import TIMINGS, durations
-from tierwork.query.catalogue import Catalogue
+from tierwork.query.catalogue import Catalogue, View
+from tierwork.query.patterns import TierUnion
 from tierwork.query.spans import Spans
 from tierwork.query.syntax import PREFIXES
 
@@ -45,13 +46,13 @@ class Ids:
     """`US10010001:phones:7`, or `…:7-8` for a sequence. Positions count from 1 within the recording."""
 
     recordings: Text
-    layer: str
+    layers: Text
     first: Rows
     last: Rows
 
     def tolist(self) -> list[str | None]:
-        rows = zip(self.recordings.tolist(), self.first.tolist(), self.last.tolist(), strict=True)
-        return [name and f"{name}:{self.layer}:{first}" + f"-{last}" * (last > first) for name, first, last in rows]
+        rows = zip(self.recordings.tolist(), self.layers.tolist(), self.first.tolist(), self.last.tolist(), strict=True)
+        return [name and f"{name}:{layer}:{first}" + f"-{last}" * (last > first) for name, layer, first, last in rows]
 
 
 Result = Text | Joined | Ids | NDArray[np.float64]
@@ -61,15 +62,20 @@ def results_of(catalogue: Catalogue, spans: Spans, more: Iterable[str] = ()) -> 
     """The usual columns, and then `more`."""
     layer, first, last = spans.view.layer, spans.first, spans.last
     recordings = _at(Text(layer.recording, catalogue.index.ids), first)
-    before = layer.first_rows[recordings.codes] - 1
+    if isinstance(layer, TierUnion):
+        layers = tiers = _at(layer.tiers, first)
+        position = np.append(layer.positions, 0)[first] + 1
+    else:
+        layers, tiers = (Text(np.minimum(first, 0), [name]) for name in (layer.name, spans.view.name))
+        position = first - layer.first_rows[recordings.codes] + 1
     start, end = _times(layer.start, first), _times(layer.end, last)
     timings = (_at(Text(layer.timing, TIMINGS), rows).codes for rows in (first, last))
     timing = Text(np.maximum(*timings), TIMINGS)
     usual: tuple[Result, ...] = (
-        Ids(recordings, layer.name, first - before, last - before),
+        Ids(recordings, layers, position, position + last - first),
         recordings,
         _at(layer.speaker, first),
-        Text(np.minimum(first, 0), [spans.view.name]),
+        tiers,
         _joined(spans.view.labels, spans, "->"),
         start,
         end,
@@ -100,8 +106,19 @@ def result_of(catalogue: Catalogue, spans: Spans, name: str) -> Result:
     except UsageError:
         tier, _, rest = name.partition(".")
         view = catalogue.view(tier)
-    there = spans.moved_to(view, catalogue.dominance, collapse=True)
-    return result_of(catalogue, there, rest) if rest else _joined(view.labels, there, " ")
+    if rest:
+        return result_of(catalogue, spans.moved_to(view, catalogue.dominance, collapse=True), rest)
+    return _related_labels(catalogue, spans, view)
+
+
+def _related_labels(catalogue: Catalogue, spans: Spans, view: View) -> Text | Joined:
+    """The labels above or below each span, without another speaker's that lie between them."""
+    owners, rows = spans.related_rows(view, catalogue.dominance)
+    without = np.flatnonzero(np.bincount(owners, minlength=len(spans)) == 0)
+    places = np.searchsorted(owners, without)
+    owners, rows = np.insert(owners, places, without), np.insert(rows, places, -1)
+    labels = _at(view.labels, rows)
+    return labels if len(rows) == len(spans) else Joined(labels, owners, " ")
 
 
 def as_list(result: Result) -> list[Any]:

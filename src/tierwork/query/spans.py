@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tierwork.base.errors import UsageError
 from tierwork.corpus.index.columns import Mask, Rows, spread
 from tierwork.query.catalogue import View
-from tierwork.query.dominance import Dominance, compose
+from tierwork.query.dominance import Dominance, Pairs, compose, distinct
+from tierwork.query.patterns import TierUnion
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,43 @@ class Spans:
         valid[valid] = (layer.runs[first[valid]] == run) & (layer.runs[last[valid]] == run)
         return Spans(self.view, np.where(valid, first, -1), np.where(valid, last, -1))
 
+    def related_rows(self, view: View, dominance: Dominance) -> Pairs:
+        """The number of each span, with each row of `view` above or below it. They are sorted, without repeats."""
+        owners, rows = self.rows()
+        if view.layer is self.view.layer:
+            return owners, rows
+        related = dominance.related_to(rows, self.view.layer, view.layer)
+        return distinct([compose((owners, rows), related)], len(view.layer))
+
     def moved_to(self, view: View, dominance: Dominance, *, collapse: bool) -> "Spans":
         """The items above or below: from first to last for each span, or without `collapse` each distinct one."""
-        owners, rows = self.rows()
-        if view.layer is not self.view.layer:
-            owners, rows = compose((owners, rows), dominance.related_to(rows, self.view.layer, view.layer))
+        owners, rows = self.related_rows(view, dominance)
         if not collapse:
             rows = np.unique(rows)
             return Spans(view, rows, rows)
+        _refuse_several_speakers(view, owners, rows)
         first, last = np.full(len(self), len(view.layer)), np.full(len(self), -1)
         np.minimum.at(first, owners, rows)
         np.maximum.at(last, owners, rows)
         return Spans(view, np.where(last < 0, -1, first), last)
+
+
+def _refuse_several_speakers(view: View, owners: Rows, rows: Rows) -> None:
+    """Raise `UsageError` where a stretch from a span's first row to its last would run into another speaker's tier."""
+    layer = view.layer
+    steps = np.flatnonzero(np.diff(owners) == 0)
+    earlier, later = rows[steps], rows[steps + 1]
+    if isinstance(layer, TierUnion):
+        parted = layer.tiers.codes[earlier] != layer.tiers.codes[later]
+    elif layer.key in ("words", "phones"):
+        # Where speakers share a tier, the rows that are passed over lie between the two in time.
+        start, speaker = layer.start, layer.speaker.codes
+        out_of_order = (start[earlier + 1] > start[later]) | (start[later - 1] < start[earlier])
+        parted = (speaker[earlier] != speaker[later]) & out_of_order
+    else:
+        return
+    if parted.any():
+        raise UsageError(
+            f"a hit has items of {view.name} on several tiers, which make no one sequence; "
+            "name one tier, or take each item with requery_hier(..., collapse=False)"
+        )
