@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tierwork
 from tierwork.base.errors import ReadError
 from tierwork.formats.registry import identify, read_source
 from tierwork.formats.source import Source
@@ -224,3 +225,15 @@ def test_a_file_at_48_khz(samples):
     (annotation,) = read_source(Source.open(samples.parent / "cases/bpf-48k-pause.par"))
     last = [(tier[-1].start, tier[-1].end, tier[-1].label) for tier in annotation.resolved().tiers]
     assert last == [(0.1, 0.5, "ja"), (0.1, 0.5, "j|'a:"), (0.2, 0.5, "a:§"), (0.3, 0.3, "H*L")]
+
+
+def test_spk_gives_words_and_their_phones_a_speaker(tmp_path):
+    text = (
+        "LHD: Partitur 1.3\nSAM: 16000\nLBD:\nORT:\t0\tja\nORT:\t1\tso\nSPK:\t0\tAnn\nSPK:\t1\tBo\n"
+        "MAU:\t0\t799\t0\tj\nMAU:\t800\t799\t1\tz\n"
+    )
+    (tmp_path / "a.par").write_text(text)
+    annotation = tierwork.read(tmp_path / "a.par")
+    assert [item.speaker for item in annotation.resolved().tier("MAU")] == ["Ann", "Bo"]
+    tierwork.write(annotation, tmp_path / "b.par", strict=True)
+    assert (tmp_path / "b.par").read_text() == text

@@ -53,6 +53,7 @@ def check(format, texts, expected):
         ("{}: ", "Lee, Ann (she/her)", "bo's iPhone"),
         ("{}: ", "Speaker 1", "Speaker 2"),
         ("{}：", "张三", "李四"),
+        ("{}\xa0:\xa0", "Émile", "Zoé"),
         ("{} : ", "Émile", "Zoé"),
         ("- {}: ", "ANN", "DR. EK"),
         ("[{}]: ", "SPEAKER_00", "SPEAKER_01"),

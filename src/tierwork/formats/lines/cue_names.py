@@ -41,17 +41,17 @@ class _Prefix(NamedTuple):
     rest: str
 
 
-_CHANGE = r"(?:>>|-) ?"
+_CHANGE = r"(?:>>|-)\s?"
 """Subtitlers' marks for another speaker."""
-_DIARISED = r"(?i:speaker|spk)(?:[ _-]?[0-9]{1,4}|[ _-][A-Z])"
+_DIARISED = r"(?i:speaker|spk)(?:[\s_-]?[0-9]{1,4}|[\s_-][A-Z])"
 _FORMS = tuple(
     re.compile(rf"((?:{_CHANGE})?{before})({name})({after})(.*)")
     for before, name, after in (
-        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\]:(?: +|$)"),
-        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\] *"),
-        (r"\(", rf"{_DIARISED}|speaker \?", r"\):? *"),
-        ("", _DIARISED, r" ?[|:] *"),
-        ("", r"[^\W_][^:：!?\"“”;]{0,59}?", r"\s?:(?: +|$)|： *"),
+        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\]:(?:\s+|$)"),
+        (r"\[", r"[^\[\]\s][^\[\]]{0,99}", r"\]\s*"),
+        (r"\(", rf"{_DIARISED}|speaker \?", r"\):?\s*"),
+        ("", _DIARISED, r"\s?[|:]\s*"),
+        ("", r"[^\W_][^:：!?\"“”;]{0,59}?", r"\s?:(?:\s+|$)|：\s*"),
     )
 )
 _UNKNOWN = "speaker ?"
@@ -97,7 +97,8 @@ def _prefix(line: str) -> _Prefix | None:
     for form in _FORMS:
         match = form.fullmatch(line)
         if match:
-            return _Prefix(*match.groups())
+            before, name, after, rest = match.groups()
+            return _Prefix(before, " ".join(name.split()), after, rest)
     return None
 
 
@@ -155,7 +156,7 @@ def _turns(text: str, names: set[str], marks: Counter[tuple[str, str]]) -> list[
         prefix = _prefix(line)
         if prefix and (prefix.name in names or _is_certain(prefix) or (names and _is_marked_change(prefix))):
             marks[prefix.before, prefix.after if prefix.rest else prefix.after + "\n"] += 1
-            turns.append((prefix.name.strip(), [prefix.rest]))
+            turns.append((prefix.name, [prefix.rest]))
         elif turns:
             turns[-1][1].append(line)
         else:

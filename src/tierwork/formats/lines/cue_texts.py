@@ -47,7 +47,7 @@ def named_texts(sheet: Sheet, cues: Sequence[list[Entry]], naming: Naming) -> li
 
 
 def _in_brackets(name: str) -> str:
-    return one_line(name.replace("[", "(").replace("]", ")")[:100]).strip()
+    return " ".join(one_line(name).replace("[", "(").replace("]", ")")[:100].split())
 
 
 def _texts(cues: Sequence[list[Turn]], prefix: tuple[str, str], *, only_changes: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """A Partitur file into an annotation."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -61,9 +62,24 @@ def read(source: Source) -> list[Annotation]:
         )
     if words.key == BLANK_WORDS and words.fields:
         tiers.append(Tier(BLANK_WORDS, "symbol", ("",) * len(words.fields), ids=numbers, attrs={"synthetic": "true"}))
+    if "SPK" in blocks:
+        _give_speakers(tiers, relations, word_tier, list(blocks).index("SPK"))
     report_numbering(source, blocks, words)
     extra = {"partitur": {"unparsed": [text for _, text in sorted(records.unparsed)]}} if records.unparsed else {}
     return [Annotation(tuple(tiers), tuple(relations), attrs=records.header, extra=extra)]
+
+
+def _give_speakers(tiers: list[Tier], relations: list[Relation], word_tier: int, speaker_tier: int) -> None:
+    """Give each word the speaker that SPK names for it. The items below the word inherit it."""
+    names: dict[int, str] = {}
+    for link in relations:
+        if (link.parent, link.child, link.kind) == (word_tier, speaker_tier, "same"):
+            for word, item in zip(link.parents, link.children, strict=True):
+                names[word] = tiers[speaker_tier].labels[item]
+    if names:
+        words = tiers[word_tier]
+        speakers = tuple(names.get(word) or None for word in range(len(words)))
+        tiers[word_tier] = replace(words, item_attrs={**words.item_attrs, "speaker": speakers})
 
 
 def _rate(source: Source, records: Records) -> Fraction | None:

@@ -64,7 +64,8 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         tally.losses += [Loss(t.name, "times", len(t), "partitur has no place for the times of symbols") for t in timed]
     rest = [replace(t, item_attrs={k: v for k, v in t.item_attrs.items() if k != "direction"}) for t in rest]
     held: list[Feature] = ["links", "attributes", "times"]
-    if _speakers(annotation) <= {header.get("SPN")}:
+    by_word = {label for tier in annotation.tiers if tier.name == "SPK" and "SPK" in blocks for label in tier.labels}
+    if _speakers(annotation) <= {header.get("SPN"), *by_word}:
         held.append("speakers")
     tally.losses += unheld(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)
     changed = sum(one_line(value) != value for value in header.values())
