@@ -54,9 +54,9 @@ class Toy:
     def tier(self, id, name="phones"):
         return tierwork.read(self.out / f"{id}.TextGrid").tier(name)
 
-    def misses(self, *ids):
+    def misses(self, *ids, tier="phones"):
         """How much later each phone starts than it truly does."""
-        found = [item for id in ids or self.truth for item in self.tier(id) if item.label]
+        found = [item for id in ids or self.truth for item in self.tier(id, tier) if item.label]
         wanted = [row for id in ids or self.truth for row in self.truth[id] if row[2]]
         assert [item.label for item in found] == [label for *_, label in wanted]
         return np.array([item.start - start for item, (start, *_) in zip(found, wanted, strict=True)])

@@ -114,7 +114,7 @@ def test_snapped_boundaries_are_positive_zero_crossings(toy):
     assert abs(toy.misses()).max() < 0.025
 
 
-def test_timed_utterances_bound_the_search_and_overlap_gets_its_own_tiers(toy):
+def test_timed_utterances_bound_the_search_and_overlap_is_kept(toy):
     rows = toy.corpus(6).say("talk", 50, words=12).truth["talk"]
     cut = next((start + end) / 2 for start, end, label in rows[8:] if not label)
     words = (toy.root / "talk.lab").read_text("utf-8").split()
@@ -123,7 +123,7 @@ def test_timed_utterances_bound_the_search_and_overlap_gets_its_own_tiers(toy):
     turns = [(0, cut, " ".join(words[:said])), (cut, rows[-1][1], " ".join(words[said:]))]
     grid(toy.root / "talk.TextGrid", {"A - utterances": turns, "B - utterances": [(0.3, 0.9, "sa")]}, rows[-1][1])
     toy.align()
-    assert abs(toy.misses("talk")).max() < 0.03
+    assert abs(toy.misses("talk", tier="A - phones")).max() < 0.03
     (word,) = (item for item in toy.tier("talk", "B - words") if item.label)
     assert 0.3 <= word.start < word.end <= 0.9
 

@@ -1,13 +1,13 @@
 """Getting ready to align a corpus: reading and pronouncing its words, and training on a sample of its speech."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tierwork.align import model as stored
 from tierwork.align.bootstrap import bootstrap, cut_short
-from tierwork.align.features import FRAME_RATE
+from tierwork.align.features import FRAME_RATE, RATE
 from tierwork.align.findings import BY_RULE, LITTLE_AUDIO, MIXED_RATES, OTHER_MODEL, UNKNOWN_WORDS
 from tierwork.align.learn import MOST_SECONDS, learn
 from tierwork.align.model import Model
@@ -16,7 +16,6 @@ from tierwork.align.reductions import Reduction
 from tierwork.align.result import Aligned
 from tierwork.align.sampling import choose, gather
 from tierwork.align.script import Draft, Scribe, Script, read_corrected, read_draft
-from tierwork.align.tape import RATE
 from tierwork.align.train import Sample, Voices, enrol, plain_voices
 from tierwork.align.units import GARBAGE
 from tierwork.base.errors import UsageError
@@ -24,7 +23,9 @@ from tierwork.base.extras import require
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count, excerpt
+from tierwork.corpus.census import people_of
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, report_untold
 from tierwork.lexicon.pronouncer import Pronouncer
 
 _LEAST_SECONDS, _ENOUGH_SECONDS = 1, 60
@@ -54,7 +55,7 @@ def plan_alignment(
     model: Model | None = None,
     teachers: Sequence[Contents] = (),
     reductions: Sequence[Reduction] = (),
-    channel: str | int | None = None,
+    channel: ChannelOption = None,
     snap: bool = False,
     jobs: int = 1,
 ) -> Plan:
@@ -65,9 +66,12 @@ def plan_alignment(
     """
     if teachers:
         require("sklearn", "learn", "learning from corrected labels")
+    check_channel_option(contents, channel)
     scribe, findings = Scribe(pronouncer, reductions), list(pronouncer.findings)
     read = partial(read_draft, contents.layout, channel)
-    scripts = _scripts(map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"), scribe, 0, findings)
+    drafts = list(map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"))
+    scripts = _scripts(contents, drafts, scribe, 0, findings)
+    findings += report_untold({draft.group.id: draft.untold for draft in drafts})
     if not scripts:
         raise UsageError(f"no recording has both words and audio that can be read{_first_cause(findings)}")
     findings += _about_words(scripts, scribe, pronouncer)
@@ -76,14 +80,14 @@ def plan_alignment(
         source = 0 if teacher.roots == contents.roots else number
         its_channel = channel if teacher.layout.name == contents.layout.name else None
         read = partial(read_corrected, teacher.layout, its_channel, pronouncer.alphabet)
-        drafts = map_each(read, list(teacher.groups.values()), jobs=jobs, doing="Reading")
-        if not (found := _scripts(drafts, Scribe(pronouncer, reductions), source, findings)):
+        drafts = list(map_each(read, list(teacher.groups.values()), jobs=jobs, doing="Reading"))
+        if not (found := _scripts(teacher, drafts, Scribe(pronouncer, reductions), source, findings)):
             place = (teacher.overlays or teacher.roots)[-1]
             raise UsageError(f"{place} has no timed phones with audio to learn from; name their tier 'phones'")
         taught += found
     taught = choose(taught, MOST_SECONDS)
 
-    rates = {min(RATE, script.file.rate) for script in (*scripts, *taught)}
+    rates = {min(RATE, channel.rate) for script in (*scripts, *taught) for channel in script.audio.values()}
     units = {unit for script in (*scripts, *taught) for unit in script.units()}
     top = model.top if model else min(rates) // 2
     samples = gather([*choose(scripts), *(script for script in taught if script.source)], top, jobs)
@@ -103,13 +107,13 @@ def plan_alignment(
     return Plan(aligner, _tasks(scripts, voices), scribe.by_rule, scribe.unknown, (*dict.fromkeys(findings),), learnt)
 
 
-def _scripts(drafts: Iterable[Draft], scribe: Scribe, source: int, findings: list[Finding]) -> list[Script]:
-    scripts = []
-    for draft in drafts:
-        findings += draft.findings
-        if script := scribe.script(draft, source):
-            scripts.append(script)
-    return scripts
+def _scripts(
+    contents: Contents, drafts: Sequence[Draft], scribe: Scribe, source: int, findings: list[Finding]
+) -> list[Script]:
+    """A script for each draft that has audio. The findings of all drafts are added to `findings`."""
+    findings += (finding for draft in drafts for finding in draft.findings)
+    people = people_of(contents, ((draft.group, filter(None, draft.speakers)) for draft in drafts))
+    return [scribe.script(draft, people, source) for draft in drafts if draft.audio]
 
 
 def _tasks(scripts: Sequence[Script], voices: Voices) -> tuple[Task, ...]:
@@ -145,7 +149,7 @@ def _about_audio(samples: Sequence[Sample], rates: set[int]) -> Iterator[Finding
     seconds = sum(len(sample.features) for sample in samples) / FRAME_RATE
     amount = f"there is only {seconds:.1f} s of transcribed audio to train on"
     if seconds < _LEAST_SECONDS:
-        raise UsageError(f"{amount}, digital silence aside; align more recordings together, or give a saved --model")
+        raise UsageError(f"{amount}, silence aside; align more recordings together, or give a saved --model")
     if seconds < _ENOUGH_SECONDS:
         yield LITTLE_AUDIO.finding(f"{amount}, so the boundaries are rough")
     if len(rates) > 1:

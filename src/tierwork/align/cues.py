@@ -8,8 +8,8 @@ import numpy as np
 from tierwork.align.features import HOP, band_power, log_power
 from tierwork.align.kernels import Floats, Ints
 from tierwork.align.place import Placed
-from tierwork.align.tape import Tape
 from tierwork.align.units import PAUSE
+from tierwork.audio.channel import ResampledChannel
 from tierwork.audio.mel import Frames
 from tierwork.phonetics.ipa import classes_of
 
@@ -29,8 +29,8 @@ _TRAITS = (
 )
 
 
-def fine_spectra(tape: Tape, first: int, frames: int, top: float) -> Frames:
-    power = band_power(tape, first, FINE * frames, top, hop=HOP // FINE, window=HOP, bands=_BANDS)
+def fine_spectra(audio: ResampledChannel, first: int, frames: int, top: float) -> Frames:
+    power = band_power(audio, first, FINE * frames, top, hop=HOP // FINE, window=HOP, bands=_BANDS)
     spectra = log_power(power, 1e-5)
     return np.zeros_like(power) if spectra is None else (spectra - spectra.mean(axis=0)) / 3
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.align.tape import RATE, Tape
+from tierwork.audio.channel import ResampledChannel
 from tierwork.audio.mel import Frames, cepstra, mel_power, slopes
 
+RATE = 16000
+"""All audio is resampled to this."""
 HOP = 160
 FRAME_RATE = RATE // HOP
 CEPSTRA = 13
@@ -25,11 +27,13 @@ class Heard(NamedTuple):
     """How much the spectrum changes at the start of each frame."""
 
 
-def band_power(tape: Tape, first: int, frames: int, top: float, *, hop: int, window: int, bands: int) -> Frames:
+def band_power(
+    audio: ResampledChannel, first: int, frames: int, top: float, *, hop: int, window: int, bands: int
+) -> Frames:
     """The mel spectra of `frames` hops from the sample `first`."""
     margin, pieces = window // hop + 1, []
     for done in range(0, frames, _BLOCK):
-        samples = tape.cut(first + (done - margin) * hop, first + (min(frames, done + _BLOCK) + margin) * hop)
+        samples = audio.cut(first + (done - margin) * hop, first + (min(frames, done + _BLOCK) + margin) * hop)
         pieces.append(mel_power(samples - samples.mean(), RATE, hop=hop, window=window, bands=bands, top=top))
     return np.vstack([piece[margin:-margin] for piece in pieces])
 
@@ -49,9 +53,9 @@ def log_power(power: Frames, floor: float = _FLOOR) -> Frames | None:
     return np.asarray(np.log(power / level + floor), np.float32)
 
 
-def hear(tape: Tape, first: int, frames: int, top: float) -> Heard | None:
+def hear(audio: ResampledChannel, first: int, frames: int, top: float) -> Heard | None:
     """None if there is no sound."""
-    spectra = log_power(band_power(tape, first, frames, top, hop=HOP, window=2 * HOP, bands=26)) if frames else None
+    spectra = log_power(band_power(audio, first, frames, top, hop=HOP, window=2 * HOP, bands=26)) if frames else None
     if spectra is None:
         return None
     static = cepstra(spectra, CEPSTRA)

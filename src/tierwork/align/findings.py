@@ -16,9 +16,9 @@ NOT_ALIGNED = Rule(
     "ALI002",
     "not-aligned",
     "error",
-    "The words cannot be placed: their audio is digital silence, is sampled at under 4 kHz, or has fewer 10 ms frames "
-    "than they have phones. They are left out of the output. Check that the transcript, its times and the channel "
-    "belong to this audio.",
+    "The words cannot be placed: their audio is digital silence or only the channel's noise floor, is sampled at "
+    "under 4 kHz, or has fewer 10 ms frames than they have phones. They are left out of the output. Check that the "
+    "transcript, its times and the channel belong to this audio.",
 )
 HURRIED = Rule(
     "ALI003",
@@ -75,6 +75,14 @@ UNTRANSCRIBED = Rule(
     "warning",
     "A long recording has speech, music or noise that its transcript lacks. The stretch is left empty, or has gone "
     "to one phone, and the words beside it may be off. Listen to it, and transcribe it if it is speech.",
+)
+ON_SILENCE = Rule(
+    "ALI011",
+    "words-on-silence",
+    "warning",
+    "Some words of an utterance found no sound: where they had to go, the channel has only silence or its noise "
+    "floor. They keep their place in the text, with a confidence of 0, and their times mean nothing. Check whether "
+    "they were said, and whether the audio drops out there.",
 )
 
 _DOUBTFUL_SHARE, _LEAST_TO_COMPARE = 0.65, 5

@@ -11,7 +11,6 @@ from tierwork.align.features import FRAME_RATE
 from tierwork.align.labels import Boundary, partner
 from tierwork.align.recording import Aligner, Task
 from tierwork.align.refiner import Layer, Refiner
-from tierwork.align.tape import open_tape
 from tierwork.audio.mel import Frames
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.parallel import map_each
@@ -51,10 +50,13 @@ def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
     """For each boundary that has a corrected partner, the cues of its places and how far each is from the partner."""
     found, moved = [], 0.0
     try:
-        with open_tape(task.script.file, task.script.column) as tape:
-            stretches = (each for part in task.script.passages for each in aligner.stretches(tape, task, part, []))
+        with task.script.decoded() as channels:
+            passages = task.script.passages
+            stretches = (
+                each for part in passages for each in aligner.stretches(channels[part.channel], task, part, [])
+            )
             for stretch in (each for each in stretches if len(each.placed.steps) > 1):
-                places, seen = cues(stretch.placed, aligner.spectra(tape, stretch))
+                places, seen = cues(stretch.placed, aligner.spectra(stretch))
                 times = stretch.seconds(stretch.placed.edges()).tolist()
                 for n, (one, other) in enumerate(pairwise(stretch.placed.steps)):
                     truth = partner(Boundary(times[n], one.units[-1], other.units[0]), task.script.corrected)

@@ -1,6 +1,6 @@
 """An alignment as the tiers of a Partitur file, as MAUS writes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from tierwork.align.result import Aligned, AlignedWord
@@ -17,7 +17,10 @@ _PAUSE, _NOISE = "<p:>", "<usb>"
 
 
 def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
-    """ORT, KAN, and MAU linked to them. Where the recording has its own ORT and KAN, they stay, with their numbers."""
+    """ORT, KAN, and MAU linked to them. Where the recording has its own ORT and KAN, they stay, with their numbers.
+
+    With several speakers, SPK says whose each word is.
+    """
     labels, canonical, numbered = _own_words(aligned, loader) or _new_words(aligned)
     rows: list[tuple[str, float, float]] = []
     owners, linked, done = [], [], 0.0
@@ -35,7 +38,17 @@ def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
     if canonical:
         tiers.append(Tier("KAN", "symbol", tuple(canonical.values())))
         relations.append(Relation(0, 2, "same", tuple(canonical), tuple(range(len(canonical)))))
+    if len(aligned.names) > 1:
+        speakers = _speakers_by_number(aligned, [number for number, _ in numbered])
+        relations.append(Relation(0, len(tiers), "same", tuple(speakers), tuple(range(len(speakers)))))
+        tiers.append(Tier("SPK", "symbol", tuple(speakers.values())))
     return Annotation(tuple(tiers), tuple(relations))
+
+
+def _speakers_by_number(aligned: Aligned, numbers: Sequence[int]) -> dict[int, str]:
+    """The name of each word's speaker, where it has one. `numbers` has one for each of `aligned.words`."""
+    names = [aligned.speakers[each.utterance.speaker] for each in aligned.utterances for _ in each.words]
+    return dict(sorted((number, name) for number, name in zip(numbers, names, strict=True) if name))
 
 
 _Words = tuple[tuple[str, ...], dict[int, str], list[tuple[int, AlignedWord]]]

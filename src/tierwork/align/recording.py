@@ -9,16 +9,17 @@ import numpy as np
 
 from tierwork.align.acoustics import Voice
 from tierwork.align.cues import fine_spectra
-from tierwork.align.features import HOP, Heard, hear
-from tierwork.align.findings import HURRIED, NOT_ALIGNED, UNTRANSCRIBED
+from tierwork.align.features import HOP, RATE, Heard, hear
+from tierwork.align.findings import HURRIED, NOT_ALIGNED, ON_SILENCE, UNTRANSCRIBED
 from tierwork.align.kernels import Floats
 from tierwork.align.model import Model
 from tierwork.align.pieces import LONGEST, pieces
 from tierwork.align.place import Placed, place
 from tierwork.align.result import Aligned, AlignedUtterance, AlignedWord
 from tierwork.align.script import Passage, Script, Word
+from tierwork.align.silence import Silence, find_silence
 from tierwork.align.snap import snapped
-from tierwork.align.tape import RATE, Tape, open_tape
+from tierwork.audio.channel import ResampledChannel
 from tierwork.audio.mel import Frames
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
@@ -26,6 +27,8 @@ from tierwork.base.words import count, excerpt
 from tierwork.model.clock import to_seconds, to_ticks
 
 _LEAST_PHONE, _LONGEST_PHONE = 0.005, 3
+_CONFIDENCE_OF_SILENCE = 0.001
+"""What a word with a confidence of 0 counts as in the recording's mean."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +44,10 @@ class Stretch(NamedTuple):
 
     words: Sequence[Word]
     placed: Placed
+    audio: ResampledChannel
     first: int
-    """The sample of the tape at which its first frame begins."""
+    """The sample of the audio at which its first frame begins."""
+    silence: Silence
     opens: float
     closes: float
 
@@ -56,35 +61,31 @@ class Aligner:
     snap: bool = False
 
     def align(self, task: Task) -> Aligned:
-        script, file = task.script, task.script.file
+        script = task.script
         findings: list[Finding] = []
         try:
-            with open_tape(file, script.column) as tape:
-                said = [self._utterance(tape, task, passage, findings) for passage in script.passages]
-                findings += tape.findings
-            utterances = tuple(each for each in said if each.words)
-            if self.snap:
-                utterances = snapped(utterances, file, script.column)
+            with script.decoded() as channels:
+                said = [self._utterance(channels[each.channel], task, each, findings) for each in script.passages]
+                findings += dict.fromkeys(finding for audio in channels.values() for finding in audio.findings)
+            utterances = tuple(each for each in (_snapped(script, said) if self.snap else said) if each.words)
         except ReadError as error:
             utterances, findings = (), [error.finding]
         words = [word for utterance in utterances for word in utterance.words]
         own = tuple(replace(finding, recording=script.id) for finding in findings)
-        return Aligned(script.id, file.rate, file.seconds, utterances, _confidence(words), own)
+        return Aligned(script.id, script.rate, script.seconds, script.speakers, utterances, _confidence(words), own)
 
-    def stretches(self, tape: Tape, task: Task, passage: Passage, findings: list[Finding]) -> Iterator[Stretch]:
+    def stretches(
+        self, audio: ResampledChannel, task: Task, passage: Passage, findings: list[Finding]
+    ) -> Iterator[Stretch]:
         """What the HMM makes of a passage. Words that it cannot place are left out, and added to `findings`."""
         script, acoustics = task.script, self.model.acoustics
-        (start, end), (first, frames) = script.span(passage), script.extent(tape, passage)
-
-        def report(rule: Rule, words: Sequence[Word], opens: float, closes: float, fault: str) -> None:
-            text = excerpt(" ".join(word.token.label for word in words[:12]), 30)
-            message = f"{count(len(words), 'word')} ({text}) between {opens:.2f} and {closes:.2f} s: {fault}"
-            findings.append(rule.finding(message, start=opens, end=closes))
-
-        heard = hear(tape, first, frames, self.model.top)
-        if heard is None:
-            fault = "the audio is digital silence" if frames else "there is no audio there"
-            report(NOT_ALIGNED, passage.words, start, max(start, end), fault)
+        (start, end), (first, frames) = script.span(passage), script.extent(audio, passage)
+        heard = hear(audio, first, frames, self.model.top)
+        silence = find_silence(audio, first, frames) if heard else None
+        if heard is None or silence is None or silence.is_total:
+            where = "the mix" if passage.channel == "mix" else f"channel {passage.channel}"
+            fault = f"{where} is silent there" if frames else "there is no audio there"
+            findings.append(_about(NOT_ALIGNED, passage.words, start, max(start, end), fault))
             return
         voice = task.voices.get(script.voice(passage)) or Voice.of([heard.features])
         for piece, text in pieces(heard.features, passage.words, acoustics, voice):
@@ -99,25 +100,57 @@ class Aligner:
                 continue
             placed = place(Heard(heard.features[piece], heard.change[piece]), words, acoustics, voice)
             if placed is None:
-                report(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio")
+                findings.append(_about(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio"))
                 continue
             if placed.hurried:
-                report(HURRIED, words, opens, closes, "there is less than 30 ms for each phone")
-            yield (stretch := Stretch(words, placed, offset, opens, closes))
+                findings.append(_about(HURRIED, words, opens, closes, "there is less than 30 ms for each phone"))
+            stretch = Stretch(words, placed, audio, offset, Silence(silence.frames[piece]), opens, closes)
+            yield stretch
             findings += _drawn_out(stretch) if frames > LONGEST else ()
 
-    def spectra(self, tape: Tape, stretch: Stretch) -> Frames:
-        return fine_spectra(tape, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
+    def spectra(self, stretch: Stretch) -> Frames:
+        return fine_spectra(stretch.audio, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
 
-    def _utterance(self, tape: Tape, task: Task, passage: Passage, findings: list[Finding]) -> AlignedUtterance:
-        refiner, rate = self.model.refiner, task.script.file.rate
+    def _utterance(
+        self, audio: ResampledChannel, task: Task, passage: Passage, findings: list[Finding]
+    ) -> AlignedUtterance:
+        refiner, rate = self.model.refiner, task.script.rate
         aligned: list[AlignedWord] = []
-        for stretch in self.stretches(tape, task, passage, findings):
-            frames = refiner.edges(stretch.placed, self.spectra(tape, stretch)) if refiner else stretch.placed.edges()
+        for stretch in self.stretches(audio, task, passage, findings):
+            frames = refiner.edges(stretch.placed, self.spectra(stretch)) if refiner else stretch.placed.edges()
             inner = _ordered(stretch.seconds(frames), stretch.opens, stretch.closes).tolist()
             edges = [stretch.opens, *(to_seconds(to_ticks(time, rate), rate) for time in inner), stretch.closes]
-            aligned += _words(stretch.placed, stretch.words, edges)
+            aligned += _doubting_silence(list(_words(stretch.placed, stretch.words, edges)), stretch, findings)
         return AlignedUtterance(passage.utterance, tuple(aligned))
+
+
+def _snapped(script: Script, said: Sequence[AlignedUtterance]) -> list[AlignedUtterance]:
+    """The passages' utterances, each snapped to the zero crossings of its own channel."""
+    moved = list(said)
+    for channel, audio in script.audio.items():
+        positions = [n for n, passage in enumerate(script.passages) if passage.channel == channel]
+        for position, utterance in zip(positions, snapped([said[n] for n in positions], audio), strict=True):
+            moved[position] = utterance
+    return moved
+
+
+def _doubting_silence(words: Sequence[AlignedWord], stretch: Stretch, findings: list[Finding]) -> list[AlignedWord]:
+    """The words, with a confidence of 0 for those that lie wholly on silence, which are added to `findings`."""
+    doubted = [
+        word
+        for word in words
+        if word.token.spoken and stretch.silence.holds(word.edges[0] - stretch.opens, word.edges[-1] - stretch.opens)
+    ]
+    if doubted:
+        start, end = doubted[0].edges[0], doubted[-1].edges[-1]
+        findings.append(_about(ON_SILENCE, doubted, start, end, "there is only silence, so their confidence is 0"))
+    return [replace(word, confidence=0.0) if word in doubted else word for word in words]
+
+
+def _about(rule: Rule, words: Sequence[Word | AlignedWord], start: float, end: float, fault: str) -> Finding:
+    text = excerpt(" ".join(word.token.label for word in words[:12]), 30)
+    message = f"{count(len(words), 'word')} ({text}) between {start:.2f} and {end:.2f} s: {fault}"
+    return rule.finding(message, start=start, end=end)
 
 
 def _drawn_out(stretch: Stretch) -> Iterator[Finding]:
@@ -150,4 +183,5 @@ def _words(placed: Placed, words: Sequence[Word], edges: Sequence[float]) -> Ite
 def _confidence(words: Sequence[AlignedWord]) -> float:
     """The geometric mean over the phones."""
     sizes = [len(word.said.phones) for word in words]
-    return float(np.exp(np.average(np.log([word.confidence for word in words]), weights=sizes))) if words else 0.0
+    logarithms = np.log([word.confidence or _CONFIDENCE_OF_SILENCE for word in words])
+    return float(np.exp(np.average(logarithms, weights=sizes))) if words else 0.0

@@ -1,5 +1,6 @@
 """The words and phones of a recording, with their times."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tierwork.base.findings import Finding
@@ -37,9 +38,16 @@ class Aligned:
     id: str
     rate: int
     seconds: float
+    speakers: Mapping[str | None, str | None]
+    """For the speaker of each utterance, aligned or not, the name to write. None is unnamed speech."""
     utterances: tuple[AlignedUtterance, ...]
     confidence: float
     findings: tuple[Finding, ...]
+
+    @property
+    def names(self) -> list[str | None]:
+        """The name of each speaker once, in order of first speech."""
+        return list(dict.fromkeys(self.speakers.values()))
 
     @property
     def words(self) -> list[AlignedWord]:

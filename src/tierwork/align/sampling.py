@@ -8,7 +8,7 @@ from zlib import crc32
 
 from tierwork.align.features import hear
 from tierwork.align.script import Script
-from tierwork.align.tape import open_tape
+from tierwork.align.silence import find_silence
 from tierwork.align.train import Sample
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
@@ -41,9 +41,15 @@ def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Sc
 
 
 def _samples(top: int, script: Script) -> list[Sample]:
+    samples = []
     try:
-        with open_tape(script.file, script.column) as tape:
-            heard = [(passage, hear(tape, *script.extent(tape, passage), top)) for passage in script.passages]
+        with script.decoded() as channels:
+            for passage in script.passages:
+                audio = channels[passage.channel]
+                first, frames = script.extent(audio, passage)
+                heard = hear(audio, first, frames, top)
+                if heard and not find_silence(audio, first, frames).is_total:
+                    samples.append(Sample(heard.features, passage.words, script.voice(passage)))
     except ReadError:  # It is reported when the recording's turn comes to be aligned.
         return []
-    return [Sample(sound.features, passage.words, script.voice(passage)) for passage, sound in heard if sound]
+    return samples

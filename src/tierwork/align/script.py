@@ -1,25 +1,27 @@
 """What is to be aligned: a recording's utterances, with the ways to say each of their words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tierwork.align.features import HOP
+from tierwork.align.features import HOP, RATE
 from tierwork.align.findings import NO_WORDS, NOT_ALIGNED
 from tierwork.align.labels import Boundary, Label, boundaries, read_labels
 from tierwork.align.reductions import Reduction, reduced
-from tierwork.align.tape import RATE, Tape
 from tierwork.align.units import GARBAGE, units_of
-from tierwork.audio.file import AudioFile
+from tierwork.audio.channel import Channel, ResampledChannel, resampled
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.base.words import count
+from tierwork.base.words import count, excerpt
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import People, speaker_key
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
 from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.model.clock import to_ticks
@@ -52,6 +54,9 @@ class Word(NamedTuple):
 class Passage(NamedTuple):
     utterance: Utterance
     words: tuple[Word, ...]
+    channel: ChannelId
+    person: str | None = None
+    """The speaker's id in the whole corpus. A diariser's label means another person in each recording."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,51 +65,82 @@ class Draft:
 
     group: Group
     findings: tuple[Finding, ...]
-    audio: tuple[AudioFile, int] | None = None
+    audio: Mapping[ChannelId, Channel] = field(default_factory=dict)
     utterances: tuple[Utterance, ...] = ()
+    channels: tuple[ChannelId, ...] = ()
+    """The channel of each utterance."""
     canonical: tuple[tuple[str | None, ...], ...] = ()
     """For each utterance, the pronunciations that the corpus gives for its tokens, if it gives any."""
     labels: Sequence[Sequence[Label]] = ()
+    label_channels: tuple[ChannelId, ...] = ()
+    """The channel of each tier of `labels`."""
+    untold: tuple[str, ...] = ()
+    """The speakers whose channel could not be told."""
+
+    @property
+    def speakers(self) -> dict[str | None, str | None]:
+        """For each speaker's label, the first way that this recording spells it."""
+        labels = dict.fromkeys(utterance.speaker for utterance in self.utterances)
+        spellings = {speaker_key(label): label for label in reversed(labels) if label}
+        return {label: spellings[speaker_key(label)] if label else None for label in labels}
 
 
 @dataclass(frozen=True, slots=True)
 class Script:
     id: str
-    file: AudioFile
-    column: int
+    audio: Mapping[ChannelId, Channel]
+    """The channels that the passages are on."""
     passages: tuple[Passage, ...]
+    speakers: Mapping[str | None, str | None]
+    """Each speaker of the passages, with their name in the recording's own file."""
     corrected: tuple[Boundary, ...] = ()
     """The boundaries to learn from, in order of time."""
     source: int = 0
     """0 for the corpus to align. Other corpora to learn from count on, since their speakers' names are their own."""
+
+    @property
+    def seconds(self) -> float:
+        return max(channel.file.seconds for channel in self.audio.values())
+
+    @property
+    def rate(self) -> int:
+        """The sample rate on whose grid the boundaries lie."""
+        return max(channel.rate for channel in self.audio.values())
+
+    @contextmanager
+    def decoded(self) -> Iterator[dict[ChannelId, ResampledChannel]]:
+        """The channels that the passages are on, at the model's rate. Raises `ReadError`."""
+        with ExitStack() as stack:
+            needed = dict.fromkeys(passage.channel for passage in self.passages)
+            yield {channel: stack.enter_context(resampled(self.audio[channel], RATE)) for channel in needed}
 
     def voice(self, passage: Passage) -> str:
         """The name under which a passage is normalised with others: one speaker at one sample rate.
 
         Where no speaker is named, a long recording is taken for one, and the short ones together for another.
         """
-        speaker = passage.utterance.speaker or (f"in {self.id}" if self.file.seconds > _ENOUGH_FOR_A_VOICE else "")
-        return f"{self.source} {self.file.rate} {speaker}"
+        speaker = passage.person or (f"in {self.id}" if self.seconds > _ENOUGH_FOR_A_VOICE else "")
+        return f"{self.source} {self.audio[passage.channel].rate} {speaker}"
 
     def units(self) -> set[str]:
         forms = {id(word.forms): word.forms for passage in self.passages for word in passage.words}
         return {unit for variants in forms.values() for form in variants for unit in form.units}
 
     def span(self, passage: Passage) -> tuple[float, float]:
-        start, end, seconds = passage.utterance.start, passage.utterance.end, self.file.seconds
+        start, end, seconds = passage.utterance.start, passage.utterance.end, self.audio[passage.channel].file.seconds
         return max(0.0, start or 0.0), min(seconds, seconds if end is None else end)
 
-    def extent(self, tape: Tape, passage: Passage) -> tuple[int, int]:
-        """The passage's first sample on the tape, and its number of frames."""
+    def extent(self, audio: ResampledChannel, passage: Passage) -> tuple[int, int]:
+        """The passage's first sample at the model's rate, and its number of frames."""
         first, last = (to_ticks(time, RATE) for time in self.span(passage))
-        return first, max(0, min(last, tape.frames) - first) // HOP
+        return first, max(0, min(last, audio.frames) - first) // HOP
 
 
-def read_draft(layout: Layout, channel: str | int | None, group: Group) -> Draft:
+def read_draft(layout: Layout, channel: ChannelOption, group: Group) -> Draft:
     return _draft(Loader(group, layout), channel, ())
 
 
-def read_corrected(layout: Layout, channel: str | int | None, alphabet: str | None, group: Group) -> Draft:
+def read_corrected(layout: Layout, channel: ChannelOption, alphabet: str | None, group: Group) -> Draft:
     """A recording with its phone labels. One that has none is of no use, and has no faults either."""
     loader = Loader(group, layout)
     if labels := read_labels(loader, alphabet):
@@ -112,23 +148,49 @@ def read_corrected(layout: Layout, channel: str | int | None, alphabet: str | No
     return Draft(group, tuple(loader.assembly.unread))
 
 
-def _draft(loader: Loader, channel: str | int | None, labels: Sequence[Sequence[Label]]) -> Draft:
+def _draft(loader: Loader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> Draft:
     utterances = tuple(utterance for utterance in utterances_of(loader) if utterance.has_words)
-    group, faults, audio = loader.group, [], None
+    group, faults = loader.group, []
     if left := words_outside(loader, utterances)[0]:
         faults.append(NO_WORDS.finding(f"{count(left, 'word')} in no utterance cannot be aligned", recording=group.id))
     elif not (utterances or labels or is_unusable(group, loader.layout)):
-        faults.append(NO_WORDS.finding("there are no words to align", recording=group.id))
-    if utterances or labels:
-        try:
-            audio = loader.require(loader.channel_number(channel))
-        except ReadError as error:
-            faults.append(replace(error.finding, severity="error"))
-    if audio and audio[0].rate < _LOWEST_RATE:
-        message = f"at {audio[0].rate} Hz, the audio holds too little of speech; {_LOWEST_RATE} Hz is the least"
-        faults, audio = [*faults, NOT_ALIGNED.finding(message, audio[0].path, recording=group.id)], None
+        faults.append(NO_WORDS.finding(_why_no_words(loader), recording=group.id))
+    speaker_channels = SpeakerChannels(loader, channel)
+    channels = tuple(speaker_channels.of(each.speaker, each.start, each.end) for each in utterances)
+    middles = (tier[len(tier) // 2] for tier in labels)
+    label_channels = tuple(speaker_channels.of(None, label.start, label.end) for label in middles)
+    try:
+        audio = {each: _usable(speaker_channels.open(each), group) for each in dict.fromkeys(channels + label_channels)}
+    except ReadError as error:
+        faults, audio = [*faults, replace(error.finding, severity="error")], {}
     findings = (*(found for found in loader.findings(all_signals=False) if found.severity != "note"), *faults)
-    return Draft(group, findings, audio, utterances, tuple(_canonical(loader, utterances)), labels)
+    canonical = tuple(_canonical(loader, utterances))
+    return Draft(
+        group, findings, audio, utterances, channels, canonical, labels, label_channels, speaker_channels.untold
+    )
+
+
+def _usable(channel: Channel, group: Group) -> Channel:
+    """The channel, or a `ReadError` if its rate is too low."""
+    if channel.rate < _LOWEST_RATE:
+        message = f"at {channel.rate} Hz, the audio holds too little of speech; {_LOWEST_RATE} Hz is the least"
+        raise ReadError(NOT_ALIGNED.finding(message, channel.file.path, recording=group.id))
+    return channel
+
+
+def _why_no_words(loader: Loader) -> str:
+    """Say that there is nothing to align, and which tiers the user may have meant."""
+    cast = loader.cast
+    read = {part.position for part in (*cast.utterances, *cast.words, *cast.phones)}
+    names = [
+        tier.name
+        for position, tier in enumerate(loader.annotation.tiers)
+        if position not in read and any(character.isalpha() for label in tier.labels for character in label)
+    ]
+    if not names:
+        return "there are no words to align"
+    some = ", ".join(map(excerpt, names[:8])) + (", …" if len(names) > 8 else "")
+    return f"there are no words to align, but there is text in {some}; name the speech with --role utterances=TIER"
 
 
 def _canonical(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[tuple[str | None, ...]]:
@@ -152,20 +214,24 @@ class Scribe:
         self._pronouncer, self._reductions = pronouncer, tuple(reductions)
         self._known: dict[tuple[str | None, Token, str | None], tuple[Form, ...]] = {}
 
-    def script(self, draft: Draft, source: int = 0) -> Script | None:
-        if draft.audio is None:
-            return None
+    def script(self, draft: Draft, people: People, source: int = 0) -> Script:
+        """`draft` has audio."""
         spoken = [token.label for utterance in draft.utterances for token in utterance.tokens if token.spoken]
         pronouncer = self._pronouncer.speaking(draft.group.attrs.get("language"), spoken)
         passages = tuple(
-            Passage(utterance, tuple(self._words(pronouncer, utterance.tokens, given)))
-            for utterance, given in zip(draft.utterances, draft.canonical, strict=True)
+            Passage(
+                utterance,
+                tuple(self._words(pronouncer, utterance.tokens, given)),
+                channel,
+                people.id_of(draft.group.id, utterance.speaker) if utterance.speaker else None,
+            )
+            for utterance, given, channel in zip(draft.utterances, draft.canonical, draft.channels, strict=True)
         )
         unknown = [word.forms[0].said == NOISE for passage in passages for word in passage.words if word.token.spoken]
         if draft.labels and 2 * sum(unknown) >= len(unknown):
-            passages = tuple(map(_spelled, draft.labels))
+            passages = tuple(map(_spelled, draft.labels, draft.label_channels))
         corrected = tuple(sorted(each for labels in draft.labels for each in boundaries(labels)))
-        return Script(draft.group.id, *draft.audio, passages, corrected, source)
+        return Script(draft.group.id, draft.audio, passages, draft.speakers, corrected, source)
 
     def _words(self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]) -> Iterator[Word]:
         for position, token in enumerate(tokens):
@@ -198,7 +264,7 @@ class Scribe:
         return tuple(forms.values())
 
 
-def _spelled(labels: Sequence[Label]) -> Passage:
+def _spelled(labels: Sequence[Label], channel: ChannelId) -> Passage:
     """Phones whose words are missing or unknown, with each run between two pauses as a word, or as several."""
     runs: list[list[str]] = []
     for n, label in enumerate(labels):
@@ -206,7 +272,7 @@ def _spelled(labels: Sequence[Label]) -> Passage:
             runs.append([])
         runs[-1].append(label.unit)
     forms = (Form(Pronunciation(run, (None,) * len(run), run, "labels"), run) for run in map(tuple, runs))
-    return Passage(Utterance((), None), tuple(Word(Token("", "word"), (form,)) for form in forms))
+    return Passage(Utterance((), None), tuple(Word(Token("", "word"), (form,)) for form in forms), channel)
 
 
 def _garbage(letters: int) -> Form:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 from tierwork.align.result import Aligned, AlignedWord
+from tierwork.corpus.identity import speaker_key
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 
 _Row = tuple[str, float, float]
+_UNNAMED = "other"
+"""Stands in a tier's name for the speaker of speech that names none."""
 
 
 def as_grid(aligned: Aligned) -> Annotation:
-    """Tiers `words` and `phones`. Speech that overlaps another's goes to `SPEAKER - words` and `SPEAKER - phones`."""
+    """The tiers `words` and `phones`, or with several speakers `SPEAKER - words` and `SPEAKER - phones` for each."""
     tiers = []
-    for prefix, words in _lanes(aligned).items():
+    for prefix, words in _words_by_tier_prefix(aligned).items():
         rows = [(word_label(word), word.edges[0], word.edges[-1]) for word in words]
         phones = [phone for word in words for phone in phone_rows(word)]
         tiers += [_tier(f"{prefix}words", _filled(rows, aligned)), _tier(f"{prefix}phones", _filled(phones, aligned))]
@@ -22,20 +25,49 @@ def as_grid(aligned: Aligned) -> Annotation:
 
 
 def as_confidences(aligned: Aligned) -> Annotation:
-    words = aligned.words
-    each = _tier("confidence", [(f"{word.confidence:.3f}", word.edges[0], word.edges[-1]) for word in words])
-    each = replace(each, item_attrs={"spelling": tuple(map(word_label, words))})
-    return Annotation((_tier("recording_confidence", [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)]), each))
+    """The tier `recording_confidence`, and `confidence` with an item for each word."""
+    said = [(word, each.utterance.speaker) for each in aligned.utterances for word in each.words]
+    said.sort(key=lambda pair: pair[0].edges[0])
+    attrs: dict[str, tuple[str | None, ...]] = {"spelling": tuple(word_label(word) for word, _ in said)}
+    if len(aligned.names) > 1:
+        attrs["speaker"] = tuple(aligned.speakers[speaker] for _, speaker in said)
+    of_words = _tier("confidence", [(f"{word.confidence:.3f}", word.edges[0], word.edges[-1]) for word, _ in said])
+    of_recording = _tier("recording_confidence", [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)])
+    return Annotation((of_recording, replace(of_words, item_attrs=attrs)))
 
 
-def _lanes(aligned: Aligned) -> dict[str, list[AlignedWord]]:
-    lanes: dict[str, list[AlignedWord]] = {"": []}
-    for each in sorted(aligned.utterances, key=lambda each: each.words[0].edges[0]):
-        speaker, start = each.utterance.speaker or "other", each.words[0].edges[0]
-        names = ("", f"{speaker} - ", *(f"{speaker} {n} - " for n in range(2, len(lanes) + 2)))
-        free = next(name for name in names if not lanes.get(name) or lanes[name][-1].edges[-1] <= start)
-        lanes.setdefault(free, []).extend(each.words)
-    return lanes
+def _words_by_tier_prefix(aligned: Aligned) -> dict[str, list[AlignedWord]]:
+    """Share out the words among pairs of tiers, so that a pair has one speaker and none of its words overlap."""
+    found = {}
+    for speaker in aligned.names:
+        said = [each.words for each in aligned.utterances if aligned.speakers[each.utterance.speaker] == speaker]
+        found |= dict(zip(_tier_prefixes(aligned, speaker), _without_overlap(said), strict=False))
+    return found
+
+
+def _without_overlap(utterances: Iterable[tuple[AlignedWord, ...]]) -> list[list[AlignedWord]]:
+    """Put each utterance's words, all together, into the first sequence that has ended when they begin."""
+    sequences: list[list[AlignedWord]] = []
+    for words in sorted(utterances, key=lambda words: words[0].edges[0]):
+        ended = [sequence for sequence in sequences if sequence[-1].edges[-1] <= words[0].edges[0]]
+        if ended:
+            ended[0].extend(words)
+        else:
+            sequences.append(list(words))
+    return sequences
+
+
+def _tier_prefixes(aligned: Aligned, speaker: str | None) -> Iterator[str]:
+    """What stands before `words` on a speaker's tiers: `Ann - `, and then `Ann 2 - ` where Ann overlaps herself."""
+    name = speaker or _UNNAMED
+    taken = {speaker_key(other) for other in aligned.names if other and other != speaker}
+    if len(aligned.names) == 1:
+        yield ""
+    elif speaker_key(name) not in taken:
+        yield f"{name} - "
+    for number in count(2):
+        if speaker_key(f"{name} {number}") not in taken:
+            yield f"{name} {number} - "
 
 
 def word_label(word: AlignedWord) -> str:

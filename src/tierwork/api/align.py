@@ -20,6 +20,7 @@ from tierwork.base.findings import StrPath
 from tierwork.base.output import new_file, new_folder, refuse_existing
 from tierwork.corpus.contents import Contents, open_contents
 from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.corpus.walk import Listing
 from tierwork.export.names import safe_path
 from tierwork.formats import registry
@@ -56,7 +57,7 @@ def align_corpus(
     save_model: StrPath | None = None,
     reductions: StrPath | None = None,
     to: str = "textgrid",
-    channel: str | int | None = None,
+    channel: ChannelOption = None,
     snap: bool = False,
     overwrite: bool = False,
     jobs: int = 1,
