@@ -1,4 +1,5 @@
 import random
+import re
 import unicodedata
 
 import pytest
@@ -127,3 +128,32 @@ def test_classes_agree_with_cmudict(samples):
     rows = [line.split() for line in (samples / "lexicon/cmudict/cmudict.phones").read_text().splitlines()]
     assert len(rows) == 39
     assert [symbol for symbol, kind in rows if ours.get(kind, kind) not in load("arpabet").phone(symbol).classes] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "label"), [("timit", "nx"), ("arpabet", "NX"), ("ogibet", "nx"), ("worldbet", "n_("), ("ipa", "ɾ̃")]
+)
+def test_the_nasal_flap_is_a_nasal_and_no_liquid(name, label):
+    assert load(name).phone(label).classes & {"nasal", "tap", "rhotic", "liquid"} == {"nasal", "tap"}
+
+
+def test_timits_classes_are_those_of_its_manual(samples):
+    manual = (samples / "speech/timit/phoncode.doc").read_text()
+    headings = {
+        "Stops": {"plosive"},
+        "Affricates": {"affricate"},
+        "Fricatives": {"fricative"},
+        "Nasals": {"nasal"},
+        "Glides": {"approximant"},
+        "Vowels": {"vowel"},
+    }
+    # The manual groups these by their behaviour, and the IPA chart by how they are made.
+    by_the_chart = {"dx": {"tap"}, "hh": {"fricative"}, "hv": {"fricative"}}
+    manners, listed = set().union(*headings.values()), set()
+    for heading, classes in headings.items():
+        for row in re.search(rf"(?s){heading}:\s*\n(.*?)\n\s*\n", manual)[1].splitlines():
+            symbol = row.split()[0]
+            found = load("timit").phone(symbol).classes
+            assert (found & manners or found & {"tap"}) == by_the_chart.get(symbol, classes), symbol
+            listed.add(symbol)
+    assert listed == set(load("timit").notation.phones)

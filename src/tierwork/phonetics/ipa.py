@@ -125,6 +125,8 @@ def classes_of(ipa: str) -> frozenset[str]:
     if not found:
         return frozenset()
     found |= {name for name, marks in _MARKED.items() if any(mark in text for mark in marks)}
+    if {"nasalised", "tap"} <= found:  # IPA has no letter for the nasal flap of "winner", and writes it ɾ̃.
+        found = found - {"rhotic"} | {"nasal"}
     if "\u0325" in text or "\u030a" in text:
         found = found - {"voiced"} | {"voiceless"}
     elif "\u032c" in text:
