@@ -10,6 +10,7 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath, has_errors
 from tierwork.base.words import count
+from tierwork.check.diff.items import Ignored
 from tierwork.check.diff.partners import partners
 from tierwork.check.diff.result import Change
 from tierwork.check.diff.run import STATES, compare
@@ -29,8 +30,10 @@ class Diff:
     """How many are the `same`, only `recoded`, `changed`, `added`, `removed` and `not_compared`."""
     changes: tuple[Change, ...]
     agreement: tuple[dict[str, Any], ...]
-    """For each pair of tiers: `labels`, `boundaries` and `confusions`."""
+    """For each pair of tiers: `labels`, `boundaries`, `confusions` and `speakers`."""
     findings: tuple[Finding, ...]
+    word_errors: dict[str, Any] | None = None
+    """The `wer` of the new side, with its counts, `speakers` and `worst` utterances. None unless both have words."""
 
     def __repr__(self) -> str:
         return f"<Diff: {self.summary}>"
@@ -53,6 +56,7 @@ class Diff:
             "recordings": dict(self.recordings),
             "changes": [asdict(change) for change in self.changes],
             "agreement": list(self.agreement),
+            "word_errors": self.word_errors,
             "findings": [asdict(finding) for finding in self.findings],
         }
 
@@ -62,6 +66,8 @@ def diff(
     new: StrPath | Corpus,
     *,
     tier: str | Iterable[str] = (),
+    ignore_case: bool = False,
+    ignore_stress: bool = False,
     layout: StrPath | None = None,
     new_layout: StrPath | None = None,
     encoding: str | None = None,
@@ -73,6 +79,7 @@ def diff(
     Each side is a folder, a file or an opened corpus. A folder of annotations alone is laid over the other side.
 
     - `tier`: compare only these tiers or roles, each as `NAME` or as `OLD=NEW`.
+    - `ignore_case`, `ignore_stress`: take labels as equal that differ only in letter case, or in stress marks.
     - `layout`, `encoding`: as for `open`, for both sides unless `new_layout` or `new_encoding` is given.
     """
     named = (name.partition("=") for name in listed(tier))
@@ -92,13 +99,14 @@ def diff(
     if _is_one_file(ours) and _is_one_file(theirs):
         [(key, group)], [other] = ours.groups.items(), theirs.groups.values()
         theirs = replace(theirs, groups={key: other.copy(id=group.id)})
-    outcome = compare(ours, theirs, labelling, chosen, jobs)
-    if not outcome.tallies and (chosen or (labelling and not outcome.changes)):
+    outcome = compare(ours, theirs, labelling, chosen, Ignored(ignore_case, ignore_stress), jobs)
+    word_errors = outcome.word_errors.summary()
+    if not (outcome.tallies or word_errors) and (chosen or (labelling and not outcome.changes)):
         what = f"the tiers {', '.join(dict.fromkeys((*chosen, *chosen.values())))}" if chosen else "labels"
         raise UsageError(f"no recording has {what} on both sides; `tierwork info` lists ids and tiers")
     agreement = tuple(tally.summary(*names) for names, tally in outcome.tallies.items())
     states = {state: outcome.states[state] for state in STATES}
-    return Diff(states, tuple(outcome.changes), agreement, tuple(outcome.findings))
+    return Diff(states, tuple(outcome.changes), agreement, tuple(outcome.findings), word_errors)
 
 
 def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None) -> Contents:

@@ -1,10 +1,13 @@
 """What a comparison finds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+
+from tierwork.model.clock import Span
 
 What = Literal[
     "recording", "audio", "file", "tier", "label", "boundary", "attribute", "link", "lexicon", "table", "document"
@@ -12,6 +15,7 @@ What = Literal[
 How = Literal["added", "removed", "changed", "renamed", "recoded", "converted"]
 
 THRESHOLDS_MS = (10, 20, 50)
+WORST_UTTERANCES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,86 @@ class Change:
         return self.how not in ("renamed", "recoded", "converted")
 
 
+class Edits(NamedTuple):
+    """How many items are the same, have another label, or have no partner in the new or the old version."""
+
+    same: int = 0
+    substituted: int = 0
+    deleted: int = 0
+    inserted: int = 0
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str | None, str | None]]) -> "Edits":
+        kinds = (
+            "inserted" if old is None else "deleted" if new is None else "same" if old == new else "substituted"
+            for old, new in pairs
+        )
+        return cls(**Counter(kinds))
+
+    @property
+    def errors(self) -> int:
+        return self.substituted + self.deleted + self.inserted
+
+    def plus(self, other: "Edits") -> "Edits":
+        return Edits(*(a + b for a, b in zip(self, other, strict=True)))
+
+    def as_word_errors(self) -> dict[str, Any]:
+        words = self.same + self.substituted + self.deleted
+        return {"words": words, **self._asdict(), "errors": self.errors, "wer": self.errors / words if words else None}
+
+
+class ScoredUtterance(NamedTuple):
+    recording: str
+    speaker: str | None
+    span: Span | None
+    old: str
+    new: str
+    edits: Edits
+
+
+@dataclass
+class WordErrors:
+    """The errors in the new version's words, over any number of recordings."""
+
+    recordings: int = 0
+    speakers: dict[str | None, Edits] = field(default_factory=dict)
+    worst: list[ScoredUtterance] = field(default_factory=list)
+
+    def count(self, utterance: ScoredUtterance) -> None:
+        self.speakers[utterance.speaker] = self.speakers.get(utterance.speaker, Edits()).plus(utterance.edits)
+        if utterance.edits.errors:
+            self.worst.append(utterance)
+
+    def add(self, other: "WordErrors") -> None:
+        self.recordings += other.recordings
+        for speaker, edits in other.speakers.items():
+            self.speakers[speaker] = self.speakers.get(speaker, Edits()).plus(edits)
+        self.worst = sorted([*self.worst, *other.worst], key=lambda each: -each.edits.errors)[:WORST_UTTERANCES]
+
+    def summary(self) -> dict[str, Any] | None:
+        if not self.speakers:
+            return None
+        total = Edits(*map(sum, zip(*self.speakers.values(), strict=True)))
+        speakers = sorted(self.speakers.items(), key=lambda row: row[0] or "")
+        return {
+            "recordings": self.recordings,
+            **total.as_word_errors(),
+            "speakers": [{"speaker": speaker, **edits.as_word_errors()} for speaker, edits in speakers],
+            "worst": [
+                {
+                    "recording": each.recording,
+                    "speaker": each.speaker,
+                    "start": each.span[0] if each.span else None,
+                    "end": each.span[1] if each.span else None,
+                    "old": each.old,
+                    "new": each.new,
+                    **each.edits.as_word_errors(),
+                }
+                for each in self.worst
+            ],
+        }
+
+
 @dataclass
 class Tally:
     """Two tiers, item by item, over any number of recordings."""
@@ -44,32 +128,37 @@ class Tally:
     """The old and the new label. None stands for an item that is missing."""
     shifts: Counter[int] = field(default_factory=Counter)
     """By how many microseconds the new boundaries lie later."""
+    speakers: dict[tuple[str | None, str | None], "Tally"] = field(default_factory=dict)
+    """The same by old and new speaker, where the tiers hold several."""
 
     def add(self, other: "Tally") -> None:
         self.recordings += other.recordings
         self.pairs.update(other.pairs)
         self.shifts.update(other.shifts)
+        for names, tally in other.speakers.items():
+            self.speakers.setdefault(names, Tally()).add(tally)
 
     def summary(self, old: str, new: str) -> dict[str, Any]:
-        pairs = self.pairs
-        same = sum(number for (a, b), number in pairs.items() if a == b)
-        deleted = sum(number for (_, b), number in pairs.items() if b is None)
-        inserted = sum(number for (a, _), number in pairs.items() if a is None)
-        confused = sorted(pairs.items(), key=lambda row: (-row[1], row[0][0] or "", row[0][1] or ""))
+        confused = sorted(self.pairs.items(), key=lambda row: (-row[1], row[0][0] or "", row[0][1] or ""))
         return {
             "old_tier": old,
             "new_tier": new,
             "recordings": self.recordings,
-            "labels": {
-                "same": same,
-                "substituted": pairs.total() - same - deleted - inserted,
-                "deleted": deleted,
-                "inserted": inserted,
-                "agreement": same / pairs.total() if pairs else None,
-                "kappa": self._kappa(same),
-            },
+            "labels": self._labels(),
             "boundaries": self._boundaries(),
             "confusions": [{"old": a, "new": b, "count": number} for (a, b), number in confused],
+            "speakers": [
+                {"old": a, "new": b, "labels": tally._labels(), "boundaries": tally._boundaries()}
+                for (a, b), tally in self.speakers.items()
+            ],
+        }
+
+    def _labels(self) -> dict[str, Any]:
+        counts = Edits.of(self.pairs.elements())
+        return {
+            **counts._asdict(),
+            "agreement": counts.same / self.pairs.total() if self.pairs else None,
+            "kappa": self._kappa(counts.same),
         }
 
     def _kappa(self, same: int) -> float | None:

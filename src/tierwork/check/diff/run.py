@@ -10,11 +10,14 @@ from tierwork.base.findings import UNREADABLE, Finding
 from tierwork.base.parallel import map_batches
 from tierwork.base.words import excerpt
 from tierwork.check.diff.files import other_forms
+from tierwork.check.diff.items import Ignored
 from tierwork.check.diff.partners import partners
-from tierwork.check.diff.result import Change, Tally
+from tierwork.check.diff.result import Change, Tally, WordErrors
 from tierwork.check.diff.shelves import compare_shelves
 from tierwork.check.diff.sound import compare_sound
 from tierwork.check.diff.tiers import Side, compare_repeats, compare_tiers
+from tierwork.check.diff.transcripts import transcript_of
+from tierwork.check.diff.word_errors import word_errors
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
@@ -33,11 +36,13 @@ class Outcome:
     changes: list[Change] = field(default_factory=list)
     tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    word_errors: WordErrors = field(default_factory=WordErrors)
 
     def add(self, other: "Outcome") -> None:
         self.states.update(other.states)
         self.changes += other.changes
         self.findings += other.findings
+        self.word_errors.add(other.word_errors)
         for names, tally in other.tallies.items():
             self.tallies.setdefault(names, Tally()).add(tally)
 
@@ -48,9 +53,15 @@ class Version:
 
     layout: Layout
     is_labelling: bool
+    ignored: Ignored
+
+    def side(self, group: Group) -> Side:
+        return Side(Loader(group, self.layout), self.is_labelling, self.ignored)
 
 
-def compare(old: Contents, new: Contents, labelling: Contents | None, tiers: Mapping[str, str], jobs: int) -> Outcome:
+def compare(
+    old: Contents, new: Contents, labelling: Contents | None, tiers: Mapping[str, str], ignored: Ignored, jobs: int
+) -> Outcome:
     """`labelling` is the side, if any, that is just the other with an overlay."""
     pairs, removed, added = partners(old, new, jobs)
     outcome = Outcome(Counter(added=len(added), removed=len(removed)))
@@ -59,7 +70,7 @@ def compare(old: Contents, new: Contents, labelling: Contents | None, tiers: Map
     if labelling:
         labelled = [(a, b) for a, b in pairs if len(a.overlays) != len(b.overlays)]
         outcome.states["not_compared"], pairs = len(pairs) - len(labelled), labelled
-    work = partial(_batch, Version(old.layout, old is labelling), Version(new.layout, new is labelling), tiers)
+    work = partial(_batch, *(Version(side.layout, side is labelling, ignored) for side in (old, new)), tiers)
     for batch in map_batches(work, pairs, jobs=jobs, doing="Comparing"):
         outcome.add(batch)
     outcome.changes += () if labelling or tiers else compare_shelves(old, new)
@@ -71,9 +82,8 @@ def compare(old: Contents, new: Contents, labelling: Contents | None, tiers: Map
 def _batch(old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence[tuple[Group, Group]]) -> Outcome:
     outcome = Outcome()
     for a, b in pairs:
-        ours, theirs = Side(Loader(a, old.layout), old.is_labelling), Side(Loader(b, new.layout), new.is_labelling)
         try:
-            outcome.add(_recording(ours, theirs, tiers))
+            outcome.add(_recording(old.side(a), new.side(b), tiers))
         except Exception as error:  # No recording may stop the others.
             why = f"it could not be compared: {error!r}"[:300]
             finding = error.finding if isinstance(error, ReadError) else UNREADABLE.finding(why, a.path)
@@ -93,8 +103,22 @@ def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
     for each in comparisons:
         names = each.old.tier.name, each.new.tier.name
         outcome.tallies.setdefault(names, Tally()).add(each.tally(old.loader.seconds))
+    outcome.word_errors = _word_errors(old, new, tiers)
     outcome.findings = [f for side in (old, new) for f in side.loader.findings() if f.severity == "error"]
     return outcome
+
+
+def _word_errors(old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
+    """Nothing is counted unless both sides have words, nor where only other tiers were chosen."""
+    reference, hypothesis = transcript_of(old), transcript_of(new)
+    if not (reference and hypothesis):
+        return WordErrors()
+    ours, theirs = ({"words", "utterances", *each.tiers} for each in (reference, hypothesis))
+    if tiers and not any(
+        a.removeprefix("tier:") in ours and b.removeprefix("tier:") in theirs for a, b in tiers.items()
+    ):
+        return WordErrors()
+    return word_errors(reference, hypothesis, old.loader.group.id)
 
 
 def _files(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:

@@ -9,10 +9,6 @@ import numpy as np
 
 _CELLS = 250_000
 """The largest table of edit costs. Longer sequences are cut into pieces first."""
-_GAP = 1000
-"""What an item without a partner costs, and another label."""
-_APART = 10
-"""The most that lying at another time adds. It only decides among equally short ways."""
 _RUNS = (8, 3, 1)
 
 Pair = tuple[int | None, int | None]
@@ -23,8 +19,20 @@ class Entry(NamedTuple):
     middle: float | None
 
 
-def aligned(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Pair]:
-    """The positions of partners, in order, with the fewest edits. An item without a partner has None.
+class Costs(NamedTuple):
+    gap: int
+    """What an item without a partner costs."""
+    substitution: int
+    apart: int
+    """The most that lying at another time adds."""
+
+
+_FEWEST_EDITS = Costs(gap=1000, substitution=1000, apart=10)
+"""Times only decide among equally short ways."""
+
+
+def aligned(old: Sequence[Entry], new: Sequence[Entry], costs: Costs = _FEWEST_EDITS) -> Iterator[Pair]:
+    """The positions of partners, in order, with the cheapest edits. An item without a partner has None.
 
     >>> list(aligned([Entry("a", 1), Entry("a", 2), Entry("b", 3)], [Entry("a", 2), Entry("c", 3)]))
     [(0, None), (1, 0), (2, 1)]
@@ -36,7 +44,7 @@ def aligned(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[Pair]:
         if [entry.label for entry in a] == [entry.label for entry in b]:
             yield from zip(ours, theirs, strict=True)
         elif len(a) * len(b) <= _CELLS:
-            for i, j in _cheapest(a, b):
+            for i, j in _cheapest(a, b, costs):
                 yield None if i is None else ours[i], None if j is None else theirs[j]
         else:
             i, j = _cut(a, b)
@@ -66,14 +74,14 @@ def _single_runs(entries: Sequence[Entry], size: int) -> dict[tuple[str, ...], i
     return {run: position for position, run in enumerate(runs) if counts[run] == 1}
 
 
-def _cheapest(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:
+def _cheapest(old: Sequence[Entry], new: Sequence[Entry], prices: Costs) -> list[Pair]:
     codes: dict[str, int] = {}
     ours, theirs = (np.array([codes.setdefault(e.label, len(codes)) for e in side], int) for side in (old, new))
     early, late = (np.array([entry.middle for entry in side], float) for side in (old, new))
     apart = np.nan_to_num(np.abs(early[:, None] - late))
-    costs = _GAP * (ours[:, None] != theirs) + _APART * (1 - 1 / (1 + 5 * apart))
+    costs = prices.substitution * (ours[:, None] != theirs) + prices.apart * (1 - 1 / (1 + 5 * apart))
     costs = np.rint(100 * costs).astype(np.int64)
-    gap = 100 * _GAP
+    gap = 100 * prices.gap
     ramp = gap * np.arange(len(new) + 1)
     table = np.empty((len(old) + 1, len(new) + 1), np.int64)
     table[0] = ramp
@@ -87,10 +95,10 @@ def _cheapest(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:
         if i and j and table[i, j] == table[i - 1, j - 1] + costs[i - 1, j - 1]:
             i, j = i - 1, j - 1
             pairs.append((i, j))
-        elif i and table[i, j] == table[i - 1, j] + gap:
-            i -= 1
-            pairs.append((i, None))
-        else:
+        elif j and table[i, j] == table[i, j - 1] + gap:  # Among equals, sclite too takes the insertion here.
             j -= 1
             pairs.append((None, j))
+        else:
+            i -= 1
+            pairs.append((i, None))
     return pairs[::-1]

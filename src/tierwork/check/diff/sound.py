@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tierwork.audio.channel import Channel
 from tierwork.audio.handle import AudioFile, Samples
-from tierwork.audio.samples import as_dtype, resample_blocks
+from tierwork.audio.samples import as_dtype
 from tierwork.base.words import count
 from tierwork.check.case import clock, when
 from tierwork.check.diff.result import Change
@@ -28,29 +29,26 @@ _PADDING = {"lossy": 0.1, "resampled": 0.001}
 _LOSSY = ("mp3", "mpeg", "vorbis", "opus", "adpcm", "gsm")
 
 
-class Channel(NamedTuple):
-    file: AudioFile
-    column: int
+def _form(channel: Channel) -> str:
+    return f"{channel.file.format} ({channel.file.coding}, {channel.rate} Hz)"
 
-    @property
-    def form(self) -> str:
-        return f"{self.file.format} ({self.file.coding}, {self.file.rate} Hz)"
 
-    def blocks(self, rate: int) -> Iterator[Samples]:
-        own = (as_dtype(block[:, [self.column]], "float64") for block in self.file.blocks(0, None, []))
-        blocks = own if rate == self.file.rate else resample_blocks(own, self.file.rate, rate, 1)
-        return (np.nan_to_num(block[:, 0]) for block in even_blocks(blocks))
+def _blocks(channel: Channel, rate: int) -> Iterator[Samples]:
+    """Finite float64 samples, in blocks whose sizes do not depend on the file's format."""
+    blocks = (as_dtype(block, "float64")[:, None] for block in channel.blocks_at(rate, []))
+    return (np.nan_to_num(block[:, 0]) for block in even_blocks(blocks))
 
 
 def channels_of(loader: Loader) -> dict[int, Channel]:
-    return {number: Channel(*found) for number in loader.supplied_channels() if (found := loader.supplier(number))}
+    suppliers = {number: loader.supplier(number) for number in loader.supplied_channels()}
+    return {number: Channel(found[0], (found[1],)) for number, found in suppliers.items() if found}
 
 
 def fingerprint(loader: Loader) -> bytes | None:
     """Equal for equal samples of the first channel, however they are stored. None without audio, and for silence."""
     digest, heard = blake2b(), False
     for channel in list(channels_of(loader).values())[:1]:
-        for block in channel.blocks(channel.file.rate):
+        for block in _blocks(channel, channel.rate):
             digest.update((block + 0.0).data)
             heard = heard or bool(block.any())
     return digest.digest() if heard else None
@@ -82,8 +80,8 @@ def _copies(
     """The further files of a channel, as TAXI's PCM beside its A-law."""
     for suffix in old:
         if suffix in new and (old[suffix], new[suffix]) != (played[0].file, played[1].file):
-            copies = Channel(old[suffix], played[0].column), Channel(new[suffix], played[1].column)
-            fits = all(copy.column < copy.file.channels for copy in copies)
+            copies = Channel(old[suffix], played[0].columns), Channel(new[suffix], played[1].columns)
+            fits = all(max(copy.columns) < copy.file.channels for copy in copies)
             if fits and (change := _compared(*copies, name, f"the {suffix} copy")):
                 yield change
     if max(len(old), len(new)) > 1 and old.keys() != new.keys():
@@ -92,12 +90,12 @@ def _copies(
 
 
 def _compared(old: Channel, new: Channel, name: str, called: str) -> Change | None:
-    if old.column == new.column and filecmp.cmp(old.file.path, new.file.path, shallow=False):
+    if old.columns == new.columns and filecmp.cmp(old.file.path, new.file.path, shallow=False):
         return None
-    forms, loss = f"{old.form} → {new.form}", _loss(old.file, new.file)
+    forms, loss = f"{_form(old)} → {_form(new)}", _loss(old.file, new.file)
 
     def changed(message: str, time: float | None = None) -> Change:
-        return Change("audio", "changed", f"{called} {message}", None, name, old.form, new.form, time)
+        return Change("audio", "changed", f"{called} {message}", None, name, _form(old), _form(new), time)
 
     if abs(old.file.seconds - new.file.seconds) > _PADDING.get(loss or "", 0):
         return changed(f"lasted {clock(old.file.seconds)} s, and now {clock(new.file.seconds)} s")
@@ -109,7 +107,7 @@ def _compared(old: Channel, new: Channel, name: str, called: str) -> Change | No
         )
     if found.noise:
         how = f"{forms}, with noise {10 * log10(max(found.signal, found.noise) / found.noise):.0f} dB below the signal"
-    elif old.form != new.form:
+    elif _form(old) != _form(new):
         how = f"{forms}, with the same samples"
     elif old.file.header != new.file.header:
         ours, theirs = old.file.header, new.file.header
@@ -117,7 +115,7 @@ def _compared(old: Channel, new: Channel, name: str, called: str) -> Change | No
         how = f"the same samples, with another {', '.join(keys)}"
     else:
         how = "the same samples in other bytes"
-    return Change("audio", "recoded", f"{called}: {how}", None, name, old.form, new.form)
+    return Change("audio", "recoded", f"{called}: {how}", None, name, _form(old), _form(new))
 
 
 def _loss(old: AudioFile, new: AudioFile) -> str | None:
@@ -154,7 +152,7 @@ def _differences(old: Channel, new: Channel, loss: str | None) -> _Differences:
     step = 2.0 ** (1 - min(_bits(old.file), _bits(new.file), 24))
     done = beyond = first = last = 0
     signal = noise = 0.0
-    for a, b in zip_longest(old.blocks(rate), new.blocks(rate), fillvalue=np.empty(0)):
+    for a, b in zip_longest(_blocks(old, rate), _blocks(new, rate), fillvalue=np.empty(0)):
         size = min(len(a), len(b))
         ours, error = a[:size], a[:size] - b[:size]
         signal, noise = signal + float(ours @ ours), noise + float(error @ error)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tierwork.base.words import count, excerpt
-from tierwork.check.diff.items import Comparison, Track
+from tierwork.check.diff.items import Comparison, Ignored, Track, merged
 from tierwork.check.diff.result import Change
+from tierwork.check.diff.speakers import same_speakers
 from tierwork.corpus.layout_file import GENERAL, shipped
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Cast, cast
+from tierwork.corpus.roles import ROLES, Cast, Part, cast
 from tierwork.formats.source import split_name
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import is_phone, tokenise
@@ -25,20 +26,27 @@ class Side:
 
     loader: Loader
     only_overlay: bool = False
+    ignored: Ignored = Ignored()  # noqa: RUF009
 
     @cached_property
     def tracks(self) -> list[Track]:
         """The tiers that files state. One that the layout derives repeats what they say."""
         assembly, tracks = self.loader.assembly, []
+        texts = {part.position for role in ("words", "utterances", "transcript") for part in self.parts(role)}
         for position, tier in enumerate(self.loader.annotation.tiers):
             if assembly.sources[position] and (tier.name in assembly.overlaid or not self.only_overlay):
-                tracks.append(Track(replace(tier, item_attrs=assembly.annotation.tiers[position].item_attrs), position))
+                stated = replace(tier, item_attrs=assembly.annotation.tiers[position].item_attrs)
+                tracks.append(Track(stated, position, ignored=self.ignored, is_text=position in texts))
         return tracks
 
     def attribute_tracks(self, name: str) -> list[Track]:
         """An attribute as a tier, as an emuDB keeps KAN on the level ORT."""
         return [
-            replace(track, tier=replace(track.tier, name=name, labels=tuple(v or "" for v in values), item_attrs={}))
+            replace(
+                track,
+                tier=replace(track.tier, name=name, labels=tuple(v or "" for v in values), item_attrs={}),
+                is_text=False,
+            )
             for track in self.tracks
             if (values := track.tier.item_attrs.get(name))
         ]
@@ -46,20 +54,27 @@ class Side:
     def named(self, name: str) -> list[Track]:
         """As in a query, a role's name means the role, and `tier:words` the tier."""
         if name in _ROLES and (players := self.playing(name)):
-            return players
-        name = name.removeprefix("tier:")
-        return [track for track in self.tracks if track.tier.name == name] or self.attribute_tracks(name)
+            return [merged(players, name)]
+        tier = name.removeprefix("tier:")
+        found = [track for track in self.tracks if track.tier.name == tier] or self.attribute_tracks(tier)
+        if not found and name == "utterances" and (players := self.playing(name)):
+            return [merged(players, name)]
+        return found
+
+    def parts(self, role: str) -> tuple[Part, ...]:
+        """The tiers that play a role."""
+        return next(filter(None, (getattr(each, role) for each in self._casts)), ())
 
     def playing(self, role: str) -> list[Track]:
-        """The tiers of words or phones without pauses and noises, which each labelling spells in its own way."""
+        """The tiers of a role without pauses and noises, which each labelling spells in its own way."""
         markup, tiers = self.loader.layout.markup, self.loader.annotation.tiers
 
         def counts(label: str) -> bool:
             return is_phone(label, markup) if role == "phones" else any(t.spoken for t in tokenise(label, markup))
 
-        parts = {part.position: part for part in next(filter(None, (getattr(c, role) for c in self._casts)), ())}
+        parts = {part.position: part for part in self.parts(role)}
         return [
-            Track(replace(track.tier, labels=parts[track.position].of(tiers).labels), track.position, counts)
+            replace(track, tier=replace(track.tier, labels=parts[track.position].of(tiers).labels), counts=counts)
             for track in self.tracks
             if track.position in parts
         ]
@@ -106,19 +121,43 @@ def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
     pairs: list[tuple[Track, Track]] = []
     taken: set[tuple[int, int | None, str]] = set()
     for pair in _candidates(old, new):
-        keys = {(side, track.position, track.tier.name) for side, track in enumerate(pair)}
+        keys = {(side, track.position, track.tier.name) for side in (0, 1) for track in _tiers_in(pair[side])}
         if taken.isdisjoint(keys):
             taken |= keys
             pairs.append(pair)
     return pairs
 
 
+def _tiers_in(track: Track) -> tuple[Track, ...]:
+    return track.merged or (track,)
+
+
+def _are_parted_otherwise(ours: list[Track], theirs: list[Track]) -> bool:
+    """Whether a role has several speakers' tiers, whose names do not say which is which of the other side's."""
+    if not (ours and theirs) or len(ours) == len(theirs) == 1:
+        return False
+    names, others = ({track.tier.name.casefold() for track in side} for side in (ours, theirs))
+    if names - others and others - names:
+        return True
+    old_turns, new_turns = ([turn for track in side for turn in track.turns()] for side in (ours, theirs))
+    new_speakers = {speaker for speaker, _, _ in new_turns}
+    return any(old != new and old in new_speakers for old, new in same_speakers(old_turns, new_turns).items())
+
+
 def _candidates(old: Side, new: Side) -> Iterator[tuple[Track, Track]]:
     """Tiers that may correspond, the surest first: by name, in any case, as an attribute, and by role."""
 
     def by_role() -> Iterator[tuple[Track, Track]]:
-        return (pair for role in _ROLES for pair in zip(old.playing(role), new.playing(role), strict=False))
+        for role in _ROLES:
+            ours, theirs = old.playing(role), new.playing(role)
+            is_single = len(ours) == len(theirs) == 1
+            yield from ((a, b) for a in ours for b in theirs if is_single or a.tier.name == b.tier.name)
 
+    for role in ROLES:
+        if max(len(old.parts(role)), len(new.parts(role))) > 1:
+            ours, theirs = old.playing(role), new.playing(role)
+            if _are_parted_otherwise(ours, theirs):
+                yield merged(ours, role), merged(theirs, role)
     if old.only_overlay or new.only_overlay:
         # An aligner may name its tiers as the corpus does, but leaves pauses blank.
         yield from ((a, b) for a, b in by_role() if a.tier.name == b.tier.name and _marks_pauses(a) != _marks_pauses(b))
@@ -136,7 +175,7 @@ def _marks_pauses(track: Track) -> bool:
 
 def _unpaired(old: Side, new: Side, pairs: list[tuple[Track, Track]]) -> Iterator[Change]:
     for index, side, other in ((0, old, new), (1, new, old)):
-        paired = {pair[index].position for pair in pairs}
+        paired = {track.position for pair in pairs for track in _tiers_in(pair[index])}
         derived = other.loader.layout.derive
         for track in () if other.only_overlay else side.tracks:
             if track.position not in paired and track.labels and track.tier.name not in derived:
@@ -182,7 +221,10 @@ def compare_repeats(old: Side, new: Side) -> Iterator[Change]:
     for suffix in ours:
         if suffix in theirs and not filecmp.cmp(ours[suffix][0], theirs[suffix][0], shallow=False):
             one, other = (
-                Side(Loader(loader.group.copy(annotations=[file], overlays=[], texts={}, shares={}), loader.layout))
+                Side(
+                    Loader(loader.group.copy(annotations=[file], overlays=[], texts={}, shares={}), loader.layout),
+                    ignored=old.ignored,
+                )
                 for loader, file in ((old.loader, ours[suffix]), (new.loader, theirs[suffix]))
             )
             for change in compare_tiers(one, other, {})[0]:

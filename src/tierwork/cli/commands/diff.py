@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from tierwork.base.findings import has_errors
 from tierwork.base.parallel import cores
-from tierwork.base.words import cut
+from tierwork.base.words import count, cut
 from tierwork.cli import options
 from tierwork.cli.terminal import heading, print_findings, print_json, print_some, say, short, table
 
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from tierwork.api.diff import Diff
 
 _CONFUSIONS = 10
+_UTTERANCES = 5
+_SPEAKERS = 20
 _LABEL_WIDTH = 40
+_TEXT_WIDTH = 300
 _COLOURS = {"added": "bold green", "removed": "bold red", "changed": "bold yellow"}
 
 
@@ -26,6 +29,10 @@ def diff(
     tier: Annotated[
         list[str] | None, Option(metavar="NAME|OLD=NEW", help="Compare only this tier or role. Repeatable.")
     ] = None,
+    ignore_case: Annotated[bool, Option("--ignore-case", help="Take labels in another letter case as equal.")] = False,
+    ignore_stress: Annotated[
+        bool, Option("--ignore-stress", help="Leave out the stress marks of ARPAbet, IPA and SAMPA.")
+    ] = False,
     show_all: Annotated[bool, Option("--all", help="Print every change, not the first five of each kind.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if the content differs.")] = False,
     layout: options.Layout = None,
@@ -41,7 +48,8 @@ def diff(
     Examples:
       tierwork diff taxi-2.4 taxi-2.5
       tierwork diff corpus aligned
-      tierwork diff anna ben --tier phones
+      tierwork diff anna ben --tier phones --ignore-stress
+      tierwork diff reference.stm recognised.ctm
     """
     from tierwork.api import diff as api
 
@@ -49,6 +57,8 @@ def diff(
         old,
         new,
         tier=tier or (),
+        ignore_case=ignore_case,
+        ignore_stress=ignore_stress,
         layout=layout,
         new_layout=new_layout,
         encoding=encoding,
@@ -61,6 +71,8 @@ def diff(
         say(result.summary, "bold")
         _print_changes(result, show_all)
         _print_agreement(result, show_all)
+        if result.word_errors and (result.word_errors["errors"] or not result.same_content):
+            _print_word_errors(result.word_errors, show_all)
         if result.same_content:
             say()
             say("The content is the same.", "bold green")
@@ -83,7 +95,17 @@ def _print_agreement(result: "Diff", show_all: bool) -> None:
         return
     heading("Agreement")
     columns = ("tier", "items", "labels", "kappa", "boundaries", "≤10 ms", "≤20 ms", "≤50 ms", "median", "bias")
-    table(columns, map(_row, result.agreement), right=columns[1:])
+    lines = []
+    for tier in result.agreement:
+        lines.append(_row(_name(tier), tier))
+        if show_all or len(tier["speakers"]) <= _SPEAKERS:
+            lines += (_row(f"  {_speaker(each)}", each) for each in tier["speakers"])
+    table(columns, lines, right=columns[1:])
+    for tier in result.agreement:
+        deleted, inserted = tier["labels"]["deleted"], tier["labels"]["inserted"]
+        if deleted or inserted:
+            lone = count(deleted + inserted, "item")
+            say(f"{_name(tier)}: {lone} had no partner, {deleted:,} in OLD and {inserted:,} in NEW.")
     for tier in result.agreement:
         if confused := [each for each in tier["confusions"] if each["old"] != each["new"]]:
             shown = confused if show_all else confused[:_CONFUSIONS]
@@ -92,19 +114,45 @@ def _print_agreement(result: "Diff", show_all: bool) -> None:
             table(("old", "new", "count"), rows, right=["count"])
 
 
+def _print_word_errors(errors: dict[str, Any], show_all: bool) -> None:
+    heading(f"Word error rate in {count(errors['recordings'], 'recording')}")
+    speakers = errors["speakers"] if len(errors["speakers"]) > 1 else []
+    shown = speakers if show_all else sorted(speakers, key=lambda each: -(each["wer"] or 0))[:_SPEAKERS]
+    counts = ("words", "substituted", "deleted", "inserted")
+    rows = (
+        [name, *(f"{each[key]:,}" for key in counts), "" if each["wer"] is None else f"{each['wer']:.1%}"]
+        for name, each in (("(all)", errors), *((_label(each["speaker"]), each) for each in shown))
+    )
+    table(("speaker", *counts, "WER"), rows, right=(*counts, "WER"))
+    if len(shown) < len(speakers):
+        say(f"… and {len(speakers) - len(shown):,} more; --all or --json lists them", "dim")
+    if errors["worst"]:
+        heading("Utterances with the most errors")
+    for each in errors["worst"] if show_all else errors["worst"][:_UTTERANCES]:
+        time = None if each["start"] is None else f"at {each['start']:.2f} s"
+        place = ", ".join(filter(None, (each["recording"], each["speaker"], time)))
+        say(f"{place}: {count(each['errors'], 'error')} in {count(each['words'], 'word')}")
+        for side in ("old", "new"):
+            say(f"  {side}: {each[side] if show_all else cut(each[side], _TEXT_WIDTH)}")
+
+
 def _label(label: str | None) -> str:
     return cut(label or "(none)", _LABEL_WIDTH)
+
+
+def _speaker(names: dict[str, Any]) -> str:
+    return " → ".join(dict.fromkeys((_label(names["old"]), _label(names["new"]))))
 
 
 def _name(tier: dict[str, Any]) -> str:
     return " → ".join(dict.fromkeys((tier["old_tier"], tier["new_tier"])))
 
 
-def _row(tier: dict[str, Any]) -> list[str]:
+def _row(name: str, tier: dict[str, Any]) -> list[str]:
     labels, edges = tier["labels"], tier["boundaries"]
     items = labels["same"] + labels["substituted"] + labels["deleted"] + labels["inserted"]
     row = [
-        _name(tier),
+        name,
         f"{items:,}",
         f"{labels['agreement']:.1%}",
         "" if labels["kappa"] is None else f"{labels['kappa']:.3f}",
