@@ -57,7 +57,14 @@ With = Annotated[
     list[str] | None,
     Option("--with", metavar="COLUMN", help="Add a column: a tier, previous, next, or a property. Repeatable."),
 ]
-Channel = Annotated[str | None, Option("--channel", metavar="NAME|N", help="The channel; by default the first.")]
+Channel = Annotated[
+    list[str] | None,
+    Option(
+        "--channel",
+        metavar="[SPEAKER=]NAME|N|mix",
+        help="The channel, from 0, for all or for a speaker; by default each speaker's own. Repeatable.",
+    ),
+]
 Lexica = Annotated[list[Path] | None, Option("--lexicon", metavar="FILE", help="A lexicon of yours. Repeatable.")]
 Language = Annotated[str | None, Option("--language", metavar="CODE", help="The language, such as cs, de or en-us.")]
 Alphabet = Annotated[

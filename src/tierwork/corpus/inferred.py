@@ -32,8 +32,10 @@ def inferred_layout(contents: Contents, census: Census) -> bytes:
 
 
 def _roles_in_use(roles: Roles, census: Census) -> Roles:
-    def used(role: str) -> tuple[str, ...]:
-        tiers = [tier for its_role, tier in census.roles if its_role == role]
-        return tuple(t for t in listed(getattr(roles, role)) if any(map(tier_pattern(t).fullmatch, tiers)))
+    def is_used(role: str, template: str) -> bool:
+        # A speaker's tier may play another role than its name suggests, as a `tx@A` of single words does.
+        tiers = [tier for its_role, tier in census.roles if its_role == role or "@{speaker}" in template]
+        return role in roles.together or any(map(tier_pattern(template).fullmatch, tiers))
 
-    return replace(roles, **{role: used(role) for role in ROLES})
+    used = {role: tuple(name for name in listed(getattr(roles, role)) if is_used(role, name)) for role in ROLES}
+    return replace(roles, **used)

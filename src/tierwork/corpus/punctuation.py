@@ -1,6 +1,6 @@
 """Giving an aligner's bare words the spelling and the punctuation of the transcript that they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from unicodedata import category
@@ -11,6 +11,8 @@ from tierwork.phonetics.markup.tokens import flattened
 
 _Written = list[Token]
 """A word of the transcript, with the marks around it."""
+_SIZES = [(1, 1), *(pair for size in range(2, 6) for pair in ((1, size), (size, 1)))]
+"""How many words of the transcript may stand for how many of the aligner's."""
 
 
 def punctuated(words: Sequence[Token], transcript: Sequence[Token]) -> list[Token]:
@@ -25,29 +27,40 @@ def punctuated(words: Sequence[Token], transcript: Sequence[Token]) -> list[Toke
     written = _with_their_marks(transcript)
     positions = [n for n, token in enumerate(words) if _is_heard(token)]
     theirs, ours = [_letters(_main(each)) for each in written], [_letters(words[n]) for n in positions]
-    if theirs == ours:
-        steps: Sequence[tuple[str, int, int, int, int]] = [("equal", 0, len(ours), 0, len(ours))]
-    else:
-        steps = SequenceMatcher(None, theirs, ours, autojunk=False).get_opcodes()
     found = list(words)
-    for step, first, last, our_first, our_last in steps:
-        olds, news = written[first:last], positions[our_first:our_last]
-        if not olds or not news:
-            continue
-        if step != "equal" and "".join(theirs[first:last]) == "".join(ours[our_first:our_last]):
+    for olds, news in _pairs(theirs, ours):
+        first, *rest = (positions[n] for n in news)
+        word, main = words[first], _main(written[olds[0]])
+        parts = [token for n in olds for token in written[n]]
+        if len(olds) > 1 or rest:
             # The aligner has parted a word, as `well-known`, or joined two. The first piece holds all the text.
-            found[news[0]] = _holding(words[news[0]], [token for each in olds for token in each])
-            for position in news[1:]:
+            found[first] = _holding(word, parts)
+            for position in rest:
                 found[position] = replace(words[position], label="", parts=(Token("", "pause"),))
-        elif len(olds) == len(news):
-            for old, position in zip(olds, news, strict=True):
-                word, main = words[position], _main(old)
-                if step == "equal" or (word.type == "unclear" and not word.text):  # Such as an aligner's `<unk>`.
-                    found[position] = _holding(main, old)
-                elif not word.parts:
-                    corrected = replace(word, spaced=main.spaced)
-                    found[position] = _holding(word, [corrected if token is main else token for token in old])
+        elif theirs[olds[0]] == ours[news[0]] or (word.type == "unclear" and not word.text):  # As `<unk>` is.
+            found[first] = _holding(main, parts)
+        elif not word.parts:
+            corrected = replace(word, spaced=main.spaced)
+            found[first] = _holding(word, [corrected if token is main else token for token in parts])
     return found
+
+
+def _pairs(theirs: list[str], ours: list[str]) -> Iterator[tuple[range, range]]:
+    """The positions of the words of two lists that stand for each other: one each, or some with the same letters."""
+    if theirs == ours:
+        yield from ((range(n, n + 1), range(n, n + 1)) for n in range(len(ours)))
+        return
+    for _, old, old_end, new, new_end in SequenceMatcher(None, theirs, ours, autojunk=False).get_opcodes():
+        while old < old_end and new < new_end:
+            fitting = (
+                (olds, news)
+                for olds, news in _SIZES
+                if old + olds <= old_end and new + news <= new_end
+                if "".join(theirs[old : old + olds]) == "".join(ours[new : new + news])
+            )
+            olds, news = next(fitting, (1, 1))
+            yield range(old, old + olds), range(new, new + news)
+            old, new = old + olds, new + news
 
 
 def _is_heard(token: Token) -> bool:

@@ -47,7 +47,6 @@ class Loader:
 
     def __init__(self, group: Group, layout: Layout) -> None:
         self.group, self.layout = group, layout
-        self.spellings = Spellings(group.attrs.get("speaker"))
         self._opened: dict[str, AudioFile | Finding] = {}
 
     @cached_property
@@ -65,13 +64,17 @@ class Loader:
             stated.relations,
             markup=self.layout.markup,
             channels=channels,
-            spellings=self.spellings,
+            speaker=self.group.attrs.get("speaker"),
         )
 
     @cached_property
     def speaker(self) -> str | None:
         """The speaker of the items that have no other. Unlike the group's attribute, it heeds the annotation."""
         return who_spoke.recording_speaker(self.group, self.layout, self.assembly, self.cast)
+
+    def speaker_sources(self) -> dict[str, str]:
+        """For each speaker, what names them: `tier names`, `folders` and so on."""
+        return who_spoke.speaker_sources(self.group, self.layout, self.assembly, self.cast)
 
     @cached_property
     def _read_findings(self) -> list[Finding]:
@@ -108,9 +111,8 @@ class Loader:
         if not any("speaker" in tier.attrs or "speaker" in tier.item_attrs for tier in tiers):
             return typed.resolved(prefer=prefer, speaker=self.speaker)
         resolved = typed.resolved(prefer=prefer)
-        tiers = who_spoke.with_speakers_by_time(
-            self.spellings.in_tiers(resolved.tiers), self.cast, self.assembly.overlaid, self.layout.markup
-        )
+        spelled = Spellings(self.group.attrs.get("speaker")).in_tiers(resolved.tiers)
+        tiers = who_spoke.with_speakers_by_time(spelled, self.cast, self.assembly.overlaid, self.layout.markup)
         return changed(resolved, tiers=tuple(who_spoke.with_default_speaker(tiers, self.speaker)))
 
     @cached_property

@@ -78,13 +78,14 @@ def cast(
     *,
     markup: str = "plain",
     channels: int = 1,
-    spellings: Spellings | None = None,
+    speaker: str | None = None,
 ) -> Cast:
     """Give each role to the first of its names that the recording has, for each speaker.
 
     `overlaid` is `Assembly.overlaid`. An overlay's tiers that are named after a role take it from the corpus's.
+    `speaker` is the recording's own, whose spelling counts.
     """
-    chooser = _Chooser(tiers, roles, overlaid, relations, spellings or Spellings(None))
+    chooser = _Chooser(tiers, roles, overlaid, relations, speaker)
     own_words, words = chooser.choose("words")
     _, phones = chooser.choose("phones")
     _, transcript = chooser.choose("transcript")
@@ -98,7 +99,7 @@ def cast(
             words = chooser.with_overlays("words", own_words)
         others = (*utterances, *own_words, *words, *phones, *transcript, *canonical, *tones)
         if not transcript and len({part.position for part in others}) < len(tiers):
-            own = [part for part in own_words if tiers[part.position].name not in overlaid]
+            own = [part for part in (*own_words, *words) if not overlaid.get(tiers[part.position].name)]
             guessed = _guess(chooser, utterances, own, others, markup, channels)
             utterances += tuple(Part(position) for position in guessed.speech)
     found = (utterances, words, phones, transcript, canonical, tones)
@@ -125,9 +126,9 @@ class _Chooser:
         roles: Roles,
         overlaid: Mapping[str, int],
         relations: Sequence[Relation],
-        spellings: Spellings,
+        speaker: str | None,
     ) -> None:
-        self._spellings = spellings
+        self._speaker = speaker
         self.tiers, self.roles, self.overlaid, self.relations = tiers, roles, overlaid, relations
         self._headings = headings_of(tiers)
         self.named: dict[int, str] = {}
@@ -135,6 +136,10 @@ class _Chooser:
         self._lanes: dict[int, str] = {}
         self._by_role: set[int] = set()
         """The overlays' tiers that are named after a role."""
+        self._fitted: set[int] = set()
+        """The tiers that fit a role's pattern."""
+        self._chosen: set[int] = set()
+        """The tiers that the user has named for a role, which no other role takes."""
         self._matches = {role: self._matching(role) for role in ("words", "phones", "utterances")}
         self.speakers: list[str | None] = []
         self.name_speakers({})
@@ -153,15 +158,18 @@ class _Chooser:
                 matches = [match for match in matches if self._is_free(match.position)]
                 found[index] = template, matches
             for position, _, speaker in matches:
+                self._fitted.add(position)
+                if role in self.roles.together:
+                    self._chosen.add(position)
                 if speaker:
                     self.named.setdefault(position, speaker)
         return found
 
     def _is_free(self, position: int) -> bool:
-        """Whether a tier may be named after its speaker alone: it is not one that an aligner adds, nor a part."""
+        """Whether a tier may be named after its speaker alone: it fits no role, and is no aligner's and no part."""
         name = self.tiers[position].name
-        is_added = position in self._by_role or (name in self.overlaid and name.endswith("confidence"))
-        return not is_added and position not in self.named and all(link.child != position for link in self.relations)
+        is_added = name in self.overlaid and name.endswith("confidence")
+        return not is_added and position not in self._fitted and all(link.child != position for link in self.relations)
 
     def name_speakers(self, more: Mapping[int, str]) -> None:
         """Work out whose each tier is, now that `more` tiers are known to be named after their speakers."""
@@ -180,8 +188,16 @@ class _Chooser:
                     self._lanes.pop(position, None)
                 if speaker:
                     named[position] = speaker
-        self._spellings.in_tiers(self.tiers)  # The spellings that items have come before those of an overlay's names.
-        self.speakers = list(map(self._spellings.of, tier_speakers(self.tiers, self.relations, named)))
+        spellings = Spellings(self._speaker)
+        spellings.in_tiers(self.tiers)  # The spellings that items have come before those of an overlay's names.
+        self.speakers = list(map(spellings.of, tier_speakers(self.tiers, self.relations, named)))
+
+    def name_after_tiers(self, positions: Sequence[int]) -> None:
+        """Take the names of these tiers for their speakers, unless they have participants or any text's name."""
+        tiers = {n: self.tiers[n] for n in positions if n not in self.named}
+        names = {n: tier.name.rpartition("@")[2].strip() for n, tier in tiers.items()}
+        stated = {n for n, tier in tiers.items() if real_speaker(tier.attrs.get("speaker")) and "@" not in tier.name}
+        self.name_speakers({n: name for n, name in names.items() if n not in stated and may_name_speaker(name)})
 
     def _own_speakers(self) -> set[str]:
         names: set[str | None] = {name for position, name in self.named.items() if position not in self._by_role}
@@ -206,7 +222,9 @@ class _Chooser:
             matching = list(matching_tiers(self._headings, listed(getattr(self.roles, role))))
         if not matching:
             return (), ()
-        unavailable = {part.position for part in taken} | self._by_role
+        unavailable = self._by_role
+        if role not in self.roles.together:
+            unavailable = unavailable | self._chosen | {part.position for part in taken}
         usable = [self._usable(role, matches, unavailable.__contains__) for _, matches in matching]
         own = self._all(role, usable) if role in self.roles.together else self._first_for_each_speaker(usable)
         return own, self.with_overlays(role, own)
@@ -226,8 +244,7 @@ class _Chooser:
         """Every tier that the user chose. Tiers of utterances that were chosen side by side are speakers' tiers."""
         parts = tuple(dict.fromkeys(part for parts in by_pattern for part in parts))
         if role == "utterances" and len(listed(self.roles.utterances)) > 1:
-            nameless = {part.position: self.tiers[part.position].name for part in parts if not self.speaker_of(part)}
-            self.name_speakers({n: name.strip() for n, name in nameless.items() if may_name_speaker(name)})
+            self.name_after_tiers([part.position for part in parts])
         return parts
 
     def _first_for_each_speaker(self, by_pattern: list[list[Part]]) -> tuple[Part, ...]:
@@ -320,7 +337,7 @@ def _guess(
 ) -> Verdict:
     """Which of the tiers without a role hold utterances. The chooser learns their speakers."""
     tiers = chooser.tiers
-    if not all(map(chooser.speaker_of, utterances)):
+    if not all(map(chooser.speaker_of, (*utterances, *words))):
         return Verdict()
     unavailable = {part.position for part in in_use} | {link.child for link in chooser.relations}
     heard = {chooser.speaker_of(part) for part in utterances}
@@ -331,10 +348,6 @@ def _guess(
         if may_hold_speech(tier.name) and chooser.speaker_of(Part(position)) not in heard
     }
     if words:
-        # Beside words, a tier can only be their utterances if it has their speaker's name or is its participant's.
-        talkers = {chooser.speaker_of(part) for part in words} - {None}
-        if not talkers:
-            return Verdict()
         free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}
     named = {part.position: tiers[part.position] for part in utterances}
     if words:
@@ -343,9 +356,8 @@ def _guess(
     if not all(tier.is_timed for tier in named.values()):
         return Verdict()
     verdict = find_speech(free, named, markup, channels) if free else Verdict()
-    if len(verdict.speech) + len(named) > 1:
-        nameless = [n for n in verdict.speech if not real_speaker(tiers[n].attrs.get("speaker"))]
-        chooser.name_speakers({n: tiers[n].name.strip() for n in nameless if may_name_speaker(tiers[n].name)})
+    is_lone = len(verdict.speech) + len(named) == 1
+    chooser.name_after_tiers([n for n in verdict.speech if not is_lone or "@" in tiers[n].name])
     return verdict
 
 

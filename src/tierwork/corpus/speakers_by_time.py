@@ -83,6 +83,22 @@ def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> 
     return tuple(speakers)
 
 
+def of_same_words(words: Tier, earlier: Sequence[Tier]) -> Speakers:
+    """For each word, the speaker of the same word in an earlier labelling, whatever its times were."""
+    theirs = Turns(earlier).items
+    positions = [position for position, label in enumerate(words.labels) if label.strip()]
+    spellings = [fold(item.label) for item in theirs], [fold(words.labels[position]) for position in positions]
+    speakers: list[str | None] = [None] * len(words)
+    for _, first, last, our_first, our_last in SequenceMatcher(None, *spellings, autojunk=False).get_opcodes():
+        names = [item.speaker for item in theirs[first:last]]
+        if len(set(names)) == 1:
+            names = names[:1] * (our_last - our_first)
+        if len(names) == our_last - our_first:
+            for position, name in zip(positions[our_first:our_last], names, strict=True):
+                speakers[position] = name
+    return tuple(speakers)
+
+
 def _fit(text: str, labels: dict[int, str], markup: str) -> dict[int, tuple[float, int]]:
     """For each word that a turn's text has: what share of that text was found, and how many words in a row with it."""
     wanted = [fold(token.text) for token in tokenise(text, markup) if token.spoken]

@@ -20,7 +20,9 @@ def tier_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], named: M
     """
     parents = {link.child: link.parent for link in relations if link.kind in ("covers", "same")}
     participants = _inherited([real_speaker(tier.attrs.get("speaker")) for tier in tiers], parents)
-    known = {speaker_key(name): name for name in (*reversed(named.values()), *participants) if name}
+    # Of several spellings a participant's counts, or else that of the first tier.
+    spelled = (*(named[position] for position in sorted(named, reverse=True)), *participants)
+    known = {speaker_key(name): name for name in spelled if name}
     names = [named.get(n) or speaker_in_name(tier.name, known) for n, tier in enumerate(tiers)]
     meant: dict[str, str] = {}
     for position in (*named, *range(len(tiers))):

@@ -13,6 +13,7 @@ from tierwork.corpus.template import fold
 from tierwork.corpus.tier_names import real_speaker
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
+from tierwork.phonetics.markup.marks import EVENTS
 
 SAME_BOUNDARY = 0.03
 """The seconds by which two boundaries may differ and still be one."""
@@ -52,6 +53,7 @@ class _Turn(NamedTuple):
     start: float
     end: float
     words: tuple[str, ...]
+    is_phrase: bool
 
 
 class _Text:
@@ -59,9 +61,9 @@ class _Text:
 
     def __init__(self, position: int, tier: Tier, markup: str) -> None:
         self.position, self.name = position, tier.name
-        self.participant = real_speaker(tier.attrs.get("speaker"))
+        self.participant = real_speaker(tier.attrs.get("speaker")) or real_speaker(tier.name.partition("@")[2])
         self.turns = sorted(
-            _Turn(start, end, words)
+            _Turn(start, end, words, _is_phrase(label, words))
             for label, start, end in zip(tier.labels, tier.starts, tier.ends, strict=True)
             if start is not None and end is not None and (words := _words(label, markup))
         )
@@ -72,7 +74,7 @@ class _Text:
     @property
     def is_running_text(self) -> bool:
         """Whether a third or more of its words stand in phrases."""
-        in_phrases = sum(len(t.words) for t in self.turns if len(t.words) > 1 or _UNSPACED.search(t.words[0]))
+        in_phrases = sum(len(turn.words) for turn in self.turns if turn.is_phrase)
         return 3 * in_phrases >= len(self.words)
 
     @property
@@ -80,6 +82,12 @@ class _Text:
         """Whether most of its words are those of a listener, such as `mhm` and `yeah`."""
         known = [all(map(_BACK_CHANNEL.fullmatch, word.split("-"))) for word in self.words]
         return 2 * sum(known) > len(known)
+
+    @property
+    def is_noises(self) -> bool:
+        """Whether most of its labels name a noise and hold little else, as `loud cough` does."""
+        noises = [len(turn.words) <= 2 and not EVENTS.keys().isdisjoint(turn.words) for turn in self.turns]
+        return 2 * sum(noises) > len(noises)
 
     def during(self, turn: _Turn) -> list[_Turn]:
         """Its turns that overlap another tier's turn."""
@@ -115,7 +123,8 @@ class _Text:
 @lru_cache(maxsize=1024)
 def may_hold_speech(name: str) -> bool:
     """False for a name that says that the tier is about the speech, as `notes` and `Ann (translation)` do."""
-    return not any(map(_ABOUT_SPEECH.fullmatch, _name_parts(name)))
+    is_initials = name.isupper() and len(name) <= 3
+    return is_initials or not any(map(_ABOUT_SPEECH.fullmatch, _name_parts(name)))
 
 
 def may_name_speaker(name: str) -> bool:
@@ -126,7 +135,8 @@ def may_name_speaker(name: str) -> bool:
 
 def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: str, channels: int) -> Verdict:
     """Which of the `unnamed` tiers hold speech, beside the `named` ones that are known to. Both are by position."""
-    texts = [text for position, tier in unnamed.items() if (text := _Text(position, tier, markup)).turns]
+    texts = [_Text(position, tier, markup) for position, tier in unnamed.items()]
+    texts = [text for text in texts if text.turns and not text.is_noises]
     if not named and not any(text.is_running_text for text in texts):
         return Verdict()
     speakers = [_Text(position, tier, markup) for position, tier in named.items()]
@@ -156,7 +166,7 @@ def _take_turns(text: _Text, other: _Text, channels: int) -> bool:
         return True  # Two people read the same text at once, each into a microphone.
     if text.shares_boundaries(other) or other.shares_boundaries(text):
         return False
-    if text.share_within(other) >= NESTED:
+    if text.share_within(other) >= (NESTED if text.is_running_text else 0.5):
         return text.is_back_channels
     return other.share_within(text) < NESTED or other.is_back_channels
 
@@ -168,6 +178,10 @@ def _describes(text: _Text, other: _Text) -> bool:
 
 def _name_parts(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name))))
+
+
+def _is_phrase(label: str, words: tuple[str, ...]) -> bool:
+    return (len(words) > 1 and len(label.split()) > 1) or any(map(_UNSPACED.search, words))
 
 
 def _words(label: str, markup: str) -> tuple[str, ...]:

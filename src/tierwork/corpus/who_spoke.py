@@ -8,7 +8,7 @@ from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.roles import Cast, Part
-from tierwork.corpus.speakers_by_time import Speakers, Turns, by_longest_overlap, of_words
+from tierwork.corpus.speakers_by_time import Speakers, Turns, by_longest_overlap, of_same_words, of_words
 from tierwork.corpus.template import fields_in, fold
 from tierwork.corpus.tier_names import real_speaker
 from tierwork.model.tier import Tier
@@ -73,6 +73,24 @@ def recording_speaker(group: Group, layout: Layout, assembly: Assembly, cast: Ca
     return given
 
 
+def speaker_sources(group: Group, layout: Layout, assembly: Assembly, cast: Cast) -> dict[str, str]:
+    """For each speaker of a recording, what names them, in the words that `info` prints."""
+    sources = {}
+    own = recording_speaker(group, layout, assembly, cast)
+    if own and own != group.attrs.get("speaker"):
+        sources[own] = "Partitur headers"
+    elif own:
+        sources[own] = "folders" if _is_from_folder(own, group, layout) else "file names or tables"
+    tiers = assembly.annotation.tiers
+    participants = {tier.attrs.get("speaker") for tier in tiers}
+    for position, tier in enumerate(tiers):
+        if cast.speakers and (speaker := cast.speakers[position]):
+            sources.setdefault(speaker, "participants" if speaker in participants else "tier names")
+        for label in filter(None, dict.fromkeys(tier.item_attrs.get("speaker", ()))):
+            sources.setdefault(label, f"the items of {tier.name}")
+    return sources
+
+
 def _is_from_folder(speaker: str, group: Group, layout: Layout) -> bool:
     level = layout.folders.speaker_level
     if not level or "speaker" in layout.attributes or (layout.pattern and "speaker" in fields_in(layout.pattern)):
@@ -123,13 +141,15 @@ def with_speakers_by_time(resolved: Sequence[Tier], cast: Cast, overlaid: Contai
     if not words and not rest:
         return tiers
     turns = turns_of(cast.utterances)
-    if not turns.speakers:
-        turns = diarised if diarised.speakers else turns_of(cast.replaced_words)
     others = [part.of(tiers) for part in cast.words if part not in words]
-    for part in words if turns.speakers else ():
-        tier = part.of(tiers)
-        speakers = by_longest_overlap(tier, turns) if turns is diarised else of_words(tier, turns, others, markup)
-        give(part.position, speakers)
+    earlier = [tier for part in cast.replaced_words if names_speakers(tier := part.of(tiers))]
+    for part in words:
+        if turns.speakers:
+            give(part.position, of_words(part.of(tiers), turns, others, markup))
+        elif earlier:
+            give(part.position, of_same_words(part.of(tiers), earlier))
+        elif diarised.speakers:
+            give(part.position, by_longest_overlap(part.of(tiers), diarised))
     for part in rest:
         above = turns_of([each for each in cast.words if each.goes_with(part)]) if part in cast.phones else turns
         if above.speakers or turns.speakers:

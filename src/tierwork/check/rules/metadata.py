@@ -204,10 +204,11 @@ def irregular_numbering(survey: Survey) -> Faults:
 
 @corpus_rule("META009", "warning")
 def similar_speaker_ids(survey: Survey) -> Faults:
-    """Two speakers' ids differ only in letter case, accents or blanks. They are probably one person, who then counts
-    twice and may land on both sides of a split. Spell them alike."""
+    """Two speakers' ids differ only in letter case, accents or blanks. tierwork takes ids that differ in case or blanks
+    for one person, but other programs count them twice; ids that differ in accents stay two people. Spell them
+    alike."""
     first: dict[str, str] = {}
-    for (id, _), use in sorted(survey.uses["speaker"].items(), key=lambda pair: -pair[1].times):
+    for (id, _), use in sorted(survey.uses["spelling"].items(), key=lambda pair: -pair[1].times):
         key = re.sub(r"[\u0300-\u036f\s]", "", unicodedata.normalize("NFD", id.casefold()))
         if (usual := first.setdefault(key, id)) != id:
             yield use.place, f"the speaker {id!r} is elsewhere spelled {usual!r}"
