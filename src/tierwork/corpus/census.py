@@ -36,6 +36,8 @@ class Census:
     """By id, what the annotations state of each speaker."""
     appearances: Counter[str] = field(default_factory=Counter)
     """By speaker, in how many recordings they speak."""
+    speaker_sources: dict[str, set[str]] = field(default_factory=dict)
+    """By what names speakers, such as `tier names`, the labels that it gives."""
     findings: list[Finding] = field(default_factory=list)
     unread: list[Finding] = field(default_factory=list)
 
@@ -50,6 +52,8 @@ class Census:
             self.labels.setdefault(tier, Counter()).update(labels)
         self.roles.update(other.roles)
         self.heard |= other.heard
+        for source, named in other.speaker_sources.items():
+            self.speaker_sources.setdefault(source, set()).update(named)
         self.findings += other.findings
         self.unread += other.unread
 
@@ -80,22 +84,20 @@ def speakers_of(contents: Contents, census: Census) -> dict[str, Speaker]:
 
 def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
     """The speakers of a recording by their labels in it, with what its annotation states of them."""
-    cast = loader.cast
-    named = (loader.group.attrs.get("speaker"), *(part.speaker for part in cast.utterances + cast.words + cast.phones))
-    found: dict[str, dict[str, str]] = {id: {} for id in named if id}
-    for tier in loader.assembly.annotation.tiers:
-        _note_speakers(tier, found)
-    attrs = loader.group.attrs
-    if id := attrs.get("speaker"):
-        found[id] |= {name: attrs[name] for name in loader.layout.speaker_attributes if name in attrs}
+    tiers, own = loader.assembly.annotation.tiers, loader.speaker
+    found: dict[str, dict[str, str]] = {label: {} for label in (own, *loader.cast.speakers) if label}
+    for tier in tiers:
+        if "speaker" in tier.item_attrs:
+            _note_speakers(tier, found)
+    if own:
+        attrs = loader.group.attrs
+        found[own] |= {name: attrs[name] for name in loader.layout.speaker_attributes if name in attrs}
     return found
 
 
 def _note_speakers(tier: Tier, found: dict[str, dict[str, str]]) -> None:
-    if id := tier.attrs.get("speaker"):
-        found.setdefault(id, {})
     columns = {name: tier.item_attrs[name] for name in _SPEAKER_ATTRS if name in tier.item_attrs}
-    for item, id in enumerate(tier.item_attrs.get("speaker", ())):
+    for item, id in enumerate(tier.item_attrs["speaker"]):
         if id:
             found[id] = {name: v for name, column in columns.items() if (v := column[item])} | found.get(id, {})
 
@@ -112,6 +114,8 @@ def _count(layout: Layout, groups: Sequence[Group]) -> Census:
         for role in ROLES:
             census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(loader.cast, role))
         census.heard[group.id] = stated_speakers(loader)
+        for label, source in loader.speaker_sources().items():
+            census.speaker_sources.setdefault(source, set()).add(label)
         census.findings += loader.findings()
         census.unread += loader.unread()
     return census

@@ -167,7 +167,7 @@ def _local_labels(
     found = [(group, label) for group, labels in recordings for label in labels if _looks_local(label, layout)]
     if layout.local_speakers is not None:
         return found
-    found = [(group, label) for group, label in found if not _is_own(group, label)]
+    found = [(group, label) for group, label in found if not (_is_own(group, label) or _is_partitur(group))]
     # A diariser counts anew in each recording. Codes such as spk01 to spk40 count through the corpus.
     counted_anew = {group.id for group, label in found if _is_first(label)}
     if 2 * len(counted_anew) < len({group.id for group, _ in found}):
@@ -178,6 +178,11 @@ def _local_labels(
 def _is_own(group: Group, label: str) -> bool:
     """Whether the recording's folder, name or row in a table gives this speaker."""
     return speaker_key(label) == speaker_key(group.attrs.get("speaker", ""))
+
+
+def _is_partitur(group: Group) -> bool:
+    """A Partitur header names its speaker for the whole corpus."""
+    return bool(group.annotations) and all(path.lower().endswith((".par", ".bpf")) for path, _ in group.annotations)
 
 
 def _is_first(label: str) -> bool:

@@ -176,11 +176,3 @@ def by_nearest(groups: Iterable[Group], tables: Iterable[Table]) -> Iterator[tup
         homes.setdefault(home, []).append(table)
     for folder, its_groups in by_folder.items():
         yield its_groups, next((homes[home] for home in above[folder] if home in homes), [])
-
-
-def id_column(table: Table) -> str:  # TEMP
-    """The column of a user's speaker table that names the speaker."""
-    return next(
-        (name for name in ("speaker", "speaker_id", "spk", "id", "participant", "subject") if name in table.columns),
-        table.columns[0],
-    )

@@ -18,6 +18,7 @@ from tierwork.corpus.joins import is_listed
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fields_in, fold
 from tierwork.corpus.utterances import utterances_of
+from tierwork.export.plan import Plan
 
 _NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
 _CONDITION = re.compile(
@@ -50,9 +51,9 @@ class _Part(NamedTuple):
     """Folded, by recording."""
 
 
-def refuse_doubtful(contents: Contents, recordings: Sequence[Group]) -> None:
-    """Raise `UsageError` if a split by folder may put one person in two sets. `recordings` are those to be split."""
-    guessed = [group for group in recordings if group.id in contents.guessed_speakers]
+def refuse_doubtful(contents: Contents, plans: Sequence[Plan]) -> None:
+    """Raise `UsageError` if a split by folder may put one person in two sets."""
+    guessed = [plan.group for plan in plans if plan.group.id in contents.guessed_speakers and _goes_by_folder(plan)]
     folders = sorted({group.attrs["speaker"] for group in guessed})
     pattern = contents.layout.pattern
     if guessed and pattern and "speaker" in fields_in(pattern):
@@ -61,6 +62,12 @@ def refuse_doubtful(contents: Contents, recordings: Sequence[Group]) -> None:
         for part in _parts_of_names(guessed):
             if _may_name_speakers(part, guessed, folders, contents):
                 raise UsageError(_two_readings(part, guessed, folders, contents))
+
+
+def _goes_by_folder(plan: Plan) -> bool:
+    """Whether the recording has speech to export under its folder's name, which its annotation may overrule."""
+    folder = plan.group.attrs["speaker"]
+    return folder in plan.speakers and any(segment.speaker in (None, folder) for segment in plan.kept)
 
 
 def _refuse_off_pattern(contents: Contents, guessed: Sequence[Group], pattern: str) -> None:

@@ -14,14 +14,15 @@ from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import check_channel_option, report_untold
 from tierwork.export import splits
 from tierwork.export import targets as target_modules
+from tierwork.export.folder_speakers import refuse_doubtful
 from tierwork.export.ids import give_ids, identify_speakers
 from tierwork.export.job import Piece
 from tierwork.export.ledger import ledger_of
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan
+from tierwork.export.plan import ASSUMED, Plan
 from tierwork.export.selection import select, speakers_in
 from tierwork.export.stage import refuse_taken, staged
 from tierwork.export.survey import Hits, survey
@@ -73,7 +74,7 @@ def refuse(contents: Contents, output: StrPath, target: Target, options: Options
     contents.refuse_inside(output)
     if not contents.groups:
         raise TierworkError("there are no recordings to export; `tierwork info` lists the files left out")
-    Loader(next(iter(contents.groups.values())), contents.layout).channel_number(options.channel)
+    check_channel_option(contents, options.channel)
     refuse_taken(output, overwrite=overwrite)
 
 
@@ -89,6 +90,7 @@ def export(
     remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
     _need_some(plans, contents)
     if options.split:
+        refuse_doubtful(contents, plans)
         remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
     speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
@@ -139,6 +141,7 @@ def _remarks(
     for plan in plans:
         yield from plan.losses
         yield from (replace(finding, recording=plan.group.id) for finding in plan.findings)
+    yield from report_untold({plan.group.id: plan.untold for plan in plans if plan.kept}, ASSUMED)
     if target.speaker_ids:
         for what, ids in renamed.items():
             yield Loss(None, "names", len(ids), f"{what} have new ids, which {LEDGER} lists")

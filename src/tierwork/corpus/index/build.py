@@ -78,23 +78,26 @@ def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> 
         "utterances",
         "interval",
         tuple(render(utterance.tokens, "plain") for utterance in found),
-        (None if loader.seconds is None else 0.0,) if whole else tuple(item.start for item in items),
-        (loader.seconds,) if whole else tuple(item.end for item in items),
+        (None if loader.seconds is None else 0.0,) if whole else tuple(utterance.start for utterance in found),
+        (loader.seconds,) if whole else tuple(utterance.end for utterance in found),
         item_attrs={"unclear": tuple("true" if is_unclear(utterance.tokens) else "false" for utterance in found)},
         attrs={"scope": "recording"} if whole else {},
         timings=tuple(item.timing for item in items),
         speakers=tuple(utterance.speaker for utterance in found),
     )
     role = gatherer.add_tier("utterances", tier)
-    for position in {utterance.item[0] for utterance in found if utterance.item}:
+    for position in () if whole else sorted({part.position for part in loader.cast.utterances}):
         pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
-        gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
-    if not loader.cast.words:
-        _add_tokenised_words(gatherer, role, tier, found)
+        if pairs:
+            gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
+    if _add_tokenised_words(gatherer, role, tier, found) and loader.cast.words:
+        _link_timed_words(gatherer, role, loader, found)
 
 
-def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: list[Utterance]) -> None:
-    said = [(n, utterance, token) for n, utterance in enumerate(found) for token in utterance.tokens if token.spoken]
+def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: list[Utterance]) -> bool:
+    """Add the words of the utterances that have only running text. Returns whether there are any."""
+    untimed = [(n, utterance) for n, utterance in enumerate(found) if not utterance.spans]
+    said = [(n, utterance, token) for n, utterance in untimed for token in utterance.tokens if token.spoken]
     if said:
         owners, utterances, tokens = zip(*said, strict=True)
         tier = Tier(
@@ -108,3 +111,27 @@ def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: 
             speakers=tuple(utterance.speaker for utterance in utterances),
         )
         gatherer.add_links("covers", role, gatherer.add_tier("words", tier), owners, range(len(said)))
+    return bool(said)
+
+
+def _link_timed_words(gatherer: Gatherer, role: Place, loader: Loader, found: list[Utterance]) -> None:
+    """Link the word tiers' words to their utterances too: once a recording has such links, time is not consulted."""
+    tiers = loader.annotation.tiers
+    words = [
+        item
+        for part in loader.cast.words
+        for item, token in zip(tiers[part.position], loader.tokens[part], strict=True)
+        if token.spoken
+    ]
+    rows_at: dict[object, list[int]] = {}
+    for row, word in enumerate(words):
+        rows_at.setdefault((word.start, word.end), []).append(row)
+    pairs = [
+        (n, row)
+        for n, utterance in enumerate(found)
+        for span in utterance.spans
+        for row in rows_at.get(span, ())
+        if utterance.speaker is None or words[row].speaker in (None, utterance.speaker)
+    ]
+    if pairs:
+        gatherer.add_links("covers", role, Place("words", 0, 0), *zip(*pairs, strict=True))

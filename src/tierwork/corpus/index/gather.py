@@ -90,7 +90,10 @@ class Gatherer:
     ) -> Taken:
         """Let the items to `keep` of a tier that was added play a role, as the recording's `turn`-th tier to do so."""
         taken = self._players[role][Player(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
+        before = len(taken.rows)
         taken.rows += compress(range(place.row, place.row + len(keep)), keep)
+        # Any rows that the role has of its own come after those that it takes.
+        self._filled[role] = self._filled.get(role, 0) + len(taken.rows) - before
         self._add_part(role, tier, role if role == "phones" else None)
         return taken
 
