@@ -9,6 +9,7 @@ from tierwork.align.tiers import phone_rows, word_label
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import covered
+from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
@@ -32,9 +33,11 @@ def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
             rows.append((_NOISE if word.said == NOISE else label, start, end))
         done = max(done, word.edges[-1])
     rows += [(_PAUSE, done, aligned.seconds)] if done < aligned.seconds else []
-    phones, starts, ends = zip(*rows, strict=True)
+    order = sorted(range(len(rows)), key=lambda row: rows[row][1])
+    places = {row: place for place, row in enumerate(order)}
+    phones, starts, ends = zip(*(rows[row] for row in order), strict=True)
     tiers = [Tier("ORT", "symbol", labels), Tier("MAU", "interval", phones, starts, ends, rate=Fraction(aligned.rate))]
-    relations = [Relation(0, 1, "covers", tuple(owners), tuple(linked))]
+    relations = [Relation(0, 1, "covers", tuple(owners), tuple(places[row] for row in linked))]
     if canonical:
         tiers.append(Tier("KAN", "symbol", tuple(canonical.values())))
         relations.append(Relation(0, 2, "same", tuple(canonical), tuple(range(len(canonical)))))
@@ -42,7 +45,10 @@ def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
         speakers = _speakers_by_number(aligned, [number for number, _ in numbered])
         relations.append(Relation(0, len(tiers), "same", tuple(speakers), tuple(range(len(speakers)))))
         tiers.append(Tier("SPK", "symbol", tuple(speakers.values())))
-    return Annotation(tuple(tiers), tuple(relations))
+    # The writer would move overlapping phones out of MAU, to a tier that no role reads. With a header it leaves them.
+    overlaps = any(start < end for start, end in zip(starts[1:], ends, strict=False))
+    header = {"LHD": "Partitur 1.3", "SAM": str(aligned.rate), "SYS": OUR_SYSTEM} if overlaps else {}
+    return Annotation(tuple(tiers), tuple(relations), attrs=header)
 
 
 def _speakers_by_number(aligned: Aligned, numbers: Sequence[int]) -> dict[int, str]:

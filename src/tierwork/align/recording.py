@@ -98,13 +98,14 @@ class Aligner:
                 message = f"the sound between {opens:.2f} and {closes:.2f} s fits no words of the transcript"
                 findings.append(UNTRANSCRIBED.finding(message, start=opens, end=closes))
                 continue
-            placed = place(Heard(heard.features[piece], heard.change[piece]), words, acoustics, voice)
+            its_silence = Silence(silence.frames[piece])
+            placed = place(Heard(heard.features[piece], heard.change[piece]), its_silence, words, acoustics, voice)
             if placed is None:
                 findings.append(_about(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio"))
                 continue
             if placed.hurried:
                 findings.append(_about(HURRIED, words, opens, closes, "there is less than 30 ms for each phone"))
-            stretch = Stretch(words, placed, audio, offset, Silence(silence.frames[piece]), opens, closes)
+            stretch = Stretch(words, placed, audio, offset, its_silence, opens, closes)
             yield stretch
             findings += _drawn_out(stretch) if frames > LONGEST else ()
 

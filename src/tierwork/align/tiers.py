@@ -61,10 +61,7 @@ def _tier_prefixes(aligned: Aligned, speaker: str | None) -> Iterator[str]:
     """What stands before `words` on a speaker's tiers: `Ann - `, and then `Ann 2 - ` where Ann overlaps herself."""
     name = speaker or _UNNAMED
     taken = {speaker_key(other) for other in aligned.names if other and other != speaker}
-    if len(aligned.names) == 1:
-        yield ""
-    elif speaker_key(name) not in taken:
-        yield f"{name} - "
+    yield "" if len(aligned.names) == 1 or speaker_key(name) in taken else f"{name} - "
     for number in count(2):
         if speaker_key(f"{name} {number}") not in taken:
             yield f"{name} {number} - "

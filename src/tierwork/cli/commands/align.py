@@ -43,7 +43,8 @@ def align(
     \b
     Examples:
       tierwork align recordings --lexicon words.dict -o aligned
-      tierwork find 'confidence < 0.3' recordings --overlay aligned
+      tierwork find 'words =~ . & item.confidence < 0.3' recordings --overlay aligned
+      tierwork align interviews --language en-us --channel Ann=1 -o aligned
       tierwork align recordings --lexicon words.dict --learn-from corrected -o better
     """
     report = corpus.align(
