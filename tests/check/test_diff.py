@@ -260,6 +260,7 @@ def test_an_export_changes_no_label(miniatures, tmp_path, layout, target):
     tierwork.open(miniatures[layout]).export(tmp_path / "out", to=target)
     result = diff(miniatures[layout], tmp_path / "out", jobs=2)
     assert result.agreement
+    assert result.word_errors["errors"] == 0
     assert [c for c in result.changes if c.is_content and (c.what, c.how) != ("audio", "removed") and c.recording] == []
 
 

@@ -109,3 +109,18 @@ def test_no_rate_without_words_on_both_sides(tmp_path):
     assert diff(both, grid(tmp_path / "b.TextGrid", {"phones": [(0, 1, "j")]})).word_errors is None
     assert diff(both, both, tier="phones").word_errors is None
     assert diff(both, grid(tmp_path / "c.TextGrid", {"words": [(0, 1, "")]})).word_errors["wer"] == 1
+
+
+@pytest.mark.parametrize(
+    ("tiers", "expected"),
+    [
+        ({"Ann - words": [(0, 1, "red"), (1, 2, "kit")]}, {"ann": (1, 1, 0, 0)}),
+        ({"words": [(0, 1, "red"), (1, 2, "kit")]}, {"ann": (1, 1, 0, 0), "bo": (0, 0, 3, 0)}),
+        ({"Bo": [(2, 4, "is it so")], "Ann": [(0, 2, "red kit")]}, {"ann": (1, 1, 0, 0), "bo": (3, 0, 0, 0)}),
+    ],
+)
+def test_a_labelling_is_scored_for_the_speakers_that_it_has_tiers_for(tmp_path, tiers, expected):
+    wav(tmp_path / "corpus/a.wav")
+    grid(tmp_path / "corpus/a.TextGrid", {"Ann": [(0, 2, "Red kite.")], "Bo": [(2, 4, "Is it so?")]}, 4)
+    grid(tmp_path / "second/a.TextGrid", tiers, 4)
+    assert by_speaker(diff(tmp_path / "corpus", tmp_path / "second").word_errors) == expected

@@ -154,7 +154,8 @@ def _misplaced(old: Sequence[Timed], new: Sequence[Timed], partners: dict[int, i
         return prod(shares[label] for label in {old[i].label for i, _ in pairs}) < _BY_CHANCE
 
     runs = list(_equal_runs(old, new))
-    if 2 * sum(map(len, runs)) < min(len(old), len(new)):  # Labels that mostly differ identify nothing.
+    equal, by_chance = sum(map(len, runs)) / min(len(old), len(new)), sum(share**2 for share in shares.values())
+    if equal < (1 + by_chance) / 2:  # Labels that mostly differ identify nothing.
         return []
     found, firm_new = [], set(firm.values())
     for run in runs:

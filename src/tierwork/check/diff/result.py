@@ -84,6 +84,10 @@ class WordErrors:
     speakers: dict[str | None, Edits] = field(default_factory=dict)
     worst: list[ScoredUtterance] = field(default_factory=list)
 
+    @property
+    def total(self) -> Edits:
+        return Edits(*map(sum, zip(*self.speakers.values(), strict=True)))
+
     def count(self, utterance: ScoredUtterance) -> None:
         self.speakers[utterance.speaker] = self.speakers.get(utterance.speaker, Edits()).plus(utterance.edits)
         if utterance.edits.errors:
@@ -98,11 +102,10 @@ class WordErrors:
     def summary(self) -> dict[str, Any] | None:
         if not self.speakers:
             return None
-        total = Edits(*map(sum, zip(*self.speakers.values(), strict=True)))
         speakers = sorted(self.speakers.items(), key=lambda row: row[0] or "")
         return {
             "recordings": self.recordings,
-            **total.as_word_errors(),
+            **self.total.as_word_errors(),
             "speakers": [{"speaker": speaker, **edits.as_word_errors()} for speaker, edits in speakers],
             "worst": [
                 {

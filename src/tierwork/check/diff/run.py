@@ -110,7 +110,19 @@ def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
 
 def _word_errors(old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
     """Nothing is counted unless both sides have words, nor where only other tiers were chosen."""
-    reference, hypothesis = transcript_of(old), transcript_of(new)
+    markups = old.loader.layout.markup, new.loader.layout.markup
+    found = _word_errors_in(markups, old, new, tiers)
+    if found.worst and markups.count("plain") == 1:
+        # A plain folder may hold a copy of the other side's text, with that side's marks for noises.
+        [stated] = set(markups) - {"plain"}
+        other = _word_errors_in((stated, stated), old, new, tiers)
+        if other.recordings and other.total.errors < found.total.errors:
+            return other
+    return found
+
+
+def _word_errors_in(markups: tuple[str, str], old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
+    reference, hypothesis = transcript_of(old, new, markups[0]), transcript_of(new, old, markups[1])
     if not (reference and hypothesis):
         return WordErrors()
     ours, theirs = ({"words", "utterances", *each.tiers} for each in (reference, hypothesis))

@@ -86,7 +86,10 @@ class Side:
             return [self.loader.cast]
         overlaid = self.loader.assembly.overlaid
         tiers = [tier if tier.name in overlaid else Tier("", "symbol") for tier in self.loader.annotation.tiers]
-        return [cast(tiers, layout.roles, overlaid) for layout in (self.loader.layout, shipped()[GENERAL])]
+        return [
+            cast(tiers, layout.roles, overlaid, self.loader.annotation.relations, markup=self.loader.layout.markup)
+            for layout in (self.loader.layout, shipped()[GENERAL])
+        ]
 
     def suffix_of(self, track: Track) -> str:
         return split_name(self.loader.assembly.sources[track.position or 0] or "")[1]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tierwork.check.diff.tiers import Side
+from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.roles import Part
 from tierwork.corpus.sides import sides_of
 from tierwork.corpus.template import fold
@@ -55,24 +56,38 @@ class Transcript:
     utterances: list[Utterance]
 
 
-def transcript_of(side: Side) -> Transcript | None:
+def transcript_of(side: Side, other: Side, markup: str) -> Transcript | None:
     """The spoken words in lower case, without punctuation, pauses and noises. None where no tier holds any text."""
+    left_out = _left_out(side, other)
+
+    def parts(role: str) -> list[Part]:
+        return [part for part in side.parts(role) if speaker_key(part.speaker or "") not in left_out]
+
     if side.parts("words"):
-        found = _from_words(side, side.parts("words"))
+        found = _from_words(side, parts("words"), markup)
     else:
         tiers = side.loader.annotation.tiers
-        texts = [part.of(tiers) for part in side.parts("utterances")]
+        texts = [part.of(tiers) for part in parts("utterances")]
         if not any(label.strip() for tier in texts for label in tier.labels):
             texts = [part.of(tiers) for part in side.parts("transcript")] or texts
-        found = _from_text(texts, side.loader.layout.markup)
+        found = _from_text(texts, markup)
         if not texts and not side.only_overlay:
-            speaker = side.loader.group.attrs.get("speaker")
+            speaker = side.loader.speaker
             words = [Word(text, 0, None, speaker, None) for text in _spoken(transcript_tokens(side.loader))]
             found = Transcript([], False, words, [Utterance(speaker, None)])
     if all(word.span for word in found.words):
         found.words.sort(key=lambda word: word.span[0] if word.span else 0)
     # An empty tier of words says that nothing was heard. Empty utterances are only waiting for their text.
     return found if found.words or any(name.lower().endswith("words") for name in found.tiers) else None
+
+
+def _left_out(side: Side, other: Side) -> set[str]:
+    """The speakers that do not count, since the other side is a labelling with tiers for only some of them."""
+    ours, theirs = (
+        {speaker_key(part.speaker or "") for part in each.parts("words") or each.parts("utterances")}
+        for each in (side, other)
+    )
+    return ours - theirs if other.only_overlay and theirs <= ours - {""} else set()
 
 
 def _spoken(tokens: Iterable[Token]) -> list[str]:
@@ -106,7 +121,7 @@ def _choices(label: str, markup: str) -> Iterator[list[list[str]]]:
         yield [_spoken(tokenise(text, markup)) for text in texts]
 
 
-def _from_words(side: Side, parts: Sequence[Part]) -> Transcript:
+def _from_words(side: Side, parts: Sequence[Part], markup: str) -> Transcript:
     annotation = side.loader.annotation
     found = Transcript([annotation.tiers[part.position].name for part in parts], True, [], [])
     for part in parts:
@@ -118,7 +133,7 @@ def _from_words(side: Side, parts: Sequence[Part]) -> Transcript:
             for word in words
         }
         alternatives = tier.item_attrs.get("alternative") or (None,) * len(tier)
-        tokens, channels = tokens_of(tier, side.loader.layout.markup), sides_of(tier)
+        tokens, channels = tokens_of(part.of(side.loader.assembly.annotation.tiers), markup), sides_of(tier)
         latest: dict[tuple[object, ...], tuple[int, int]] = {}  # The open utterance, and its number of words.
         for item, token in enumerate(tokens):
             texts = _spoken([token])
