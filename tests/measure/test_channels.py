@@ -55,17 +55,17 @@ def test_without_speakers_time_decides_unless_both_talk(call):
     grid(call / "call.TextGrid", {"phones": [(0.1, 0.2, "a"), (0.35, 0.45, "b"), (0.6, 0.7, "c")]})
     put(call / "all.ctm", "call A 0.1 0.4 ja\ncall B 0.3 0.4 nein\n")
     assert heard(call, "phones == a | c") == ([500, 1500], [])
-    assert heard(call, "phones == b") == ([500], ["MEAS004"])
+    assert heard(call, "phones == b") == ([1000], ["MEAS004"])
     assert heard(call) == ([500, 1500], [])
 
 
 def test_an_assumed_channel_is_named_and_can_be_given_for_each_speaker(call, run):
     grid(call / "call.TextGrid", TIERS)
     asked = ("measure", "words =~ .", call, "--what", "cog", "--json")
-    assert "MEAS004 channel 0 of several is measured in call" in run(*asked).err
+    assert "MEAS004 the channel of ann, bob cannot be told in call" in run(*asked).err
     output = run(*asked, "--channel", "0", "--channel", "Bob=1")
     assert ([(row["channel"], round(row["cog"], -2)) for row in output.json], output.err) == ([(0, 500), (1, 1500)], "")
-    assert "no speaker or sex 'bill'" in run(*asked, "--channel", "bill=1", status=2).err
+    assert "no speaker 'bill'" in run(*asked, "--channel", "bill=1", status=2).err
 
 
 def test_both_sides_mixed_into_one_channel_are_measured_there(call):

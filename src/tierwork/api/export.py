@@ -7,7 +7,9 @@ from tierwork.base.arguments import Paths
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.identity import key_in
 from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.speaker_channels import ChannelOption, plain_option
 from tierwork.export.options import Attributes, Options, shares, wanted_values
 from tierwork.export.run import export, refuse, target_named, targets
 from tierwork.export.survey import Hits
@@ -29,7 +31,7 @@ def export_corpus(
     split: str | Sequence[float] | None = None,
     seed: int = 0,
     text: str | None = None,
-    channel: str | int | None = None,
+    channel: ChannelOption = None,
     rate: int | None = None,
     audio_format: str | None = None,
     relative: bool = False,
@@ -79,7 +81,7 @@ def export_corpus(
         split=shares(split),
         seed=seed,
         text=text or target.text,
-        channel=channel,
+        channel=plain_option(channel),
         rate=rate,
         audio_format=audio_format and audio_format.lower(),
         relative=relative,
@@ -114,5 +116,5 @@ def _hits(contents: Contents, query: str, jobs: int, *, whole: bool) -> dict[str
     table = (hits if whole else hits.requery_hier("utterances", collapse=False)).table
     found: dict[str, set[tuple[float | None, float | None, str | None]]] = {}
     for recording, start, end, speaker in table.select("recording", "start", "end", "speaker").iter_rows():
-        found.setdefault(recording, set()).add((start, end, speaker))
+        found.setdefault(recording, set()).add((start, end, key_in(recording, speaker)))
     return {recording: frozenset(utterances) for recording, utterances in found.items()}

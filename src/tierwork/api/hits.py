@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from tierwork.api.measurements import Measurements
     from tierwork.api.picture import Picture
+    from tierwork.corpus.speaker_channels import ChannelOption
 
 
 def search(catalogue: Catalogue, query: str) -> "Hits":
@@ -123,7 +124,7 @@ class Hits:
         folder: StrPath,
         *,
         padding: float = 0.0,
-        channel: str | int | None = None,
+        channel: "ChannelOption" = None,
         overwrite: bool = False,
         jobs: int = 1,
     ) -> Report:
@@ -148,11 +149,11 @@ class Hits:
 
         if not -len(self) <= row < len(self):
             raise UsageError(f"there is no row {row} among {count(len(self), 'hit')}")
-        recording, start, end = self[row:][:1].table.select("recording", "start", "end").row(0)
+        recording, speaker, start, end = self[row:][:1].table.select("recording", "speaker", "start", "end").row(0)
         if start is None or end is None:
             raise UsageError(f"row {row} has no times")
         loader = self._catalogue.index.contents.loader(recording)
-        return Picture(loader, max(0, start - padding), end + padding, marked=(start, end), **options)
+        return Picture(loader, max(0, start - padding), end + padding, marked=(start, end), speaker=speaker, **options)
 
     def _repr_html_(self) -> str:
         html = f"<p>{escape(repr(self)[1:-1])}</p>{self[:10].table._repr_html_()}"

@@ -9,8 +9,9 @@ from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import refuse_existing
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats.frames import settings_path, write_frame
-from tierwork.measure.channels import Channel, channels_of
+from tierwork.measure.channels import channels_of
 from tierwork.measure.request import Listed, Request, request_of, seeks_formants
 from tierwork.measure.voices import Ceiling, PitchRange, assumed_ceilings, voices_of
 
@@ -64,7 +65,7 @@ def measure_hits(
     step: float | None = None,
     pitch_range: PitchRange = None,
     formant_ceiling: Ceiling = None,
-    channel: Channel = None,
+    channel: ChannelOption = None,
     f0_channel: str | int | None = None,
     normalise: str | None = None,
     query: str | None = None,
@@ -84,7 +85,6 @@ def measure_hits(
     measured, findings, decided = measure_table(contents, table, request, voices, channels, jobs)
     if seeks_formants(request.measures):
         findings += assumed_ceilings(voices, formant_ceiling)
-    names, usual = dict(enumerate(contents.layout.channels)), channels.of_measures(channels.usual)
     settings = {
         "version": SETTINGS_VERSION,
         "tierwork": version("tierwork"),
@@ -93,7 +93,7 @@ def measure_hits(
         "at": None if track else ["mean" if place is None else place for place in request.places],
         "step": request.step,
         "normalise": "lobanov" if request.lobanov else None,
-        "channels": {measure: names.get(number, number) for measure, number in usual.items()},
+        "channels": decided.pop("channels"),
         "speakers": [{"id": id, **voice._asdict()} for id, voice in voices.items()],
         **decided,
     }

@@ -18,7 +18,7 @@ from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES
-from tierwork.corpus.stretches import Sides, Stretch
+from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
 from tierwork.measure.figures import check_figure, save_figure, styled
 from tierwork.model.clock import to_seconds
 
@@ -43,11 +43,12 @@ class Picture:
         start: float | None = None,
         end: float | None = None,
         *,
-        channel: str | int | None = None,
+        channel: ChannelOption = None,
         tiers: str | Sequence[str] | None = None,
         ipa: bool = False,
         ceiling: float = 5000.0,
         marked: tuple[float, float] | None = None,
+        speaker: str | None = None,
     ) -> None:
         self._id, self._sheet = loader.group.id, Sheet(loader)
         start = start or 0.0
@@ -62,12 +63,11 @@ class Picture:
         self._ipa, self._ceiling, self._marked = ipa, ceiling, marked
         self._sound = None
         if loader.group.signals or channel is not None:
-            if channel is None and marked and len(loader.supplied_channels()) > 1:
-                channel = Sides(loader.annotation).of(Stretch(None, *marked))
-            file, column = loader.require(loader.channel_number(channel))
-            first, last = frame_range(file, *self._span)
-            if len(samples := finite(file.read(first, last)[0][:, column])):
-                self._sound = samples, file.rate, to_seconds(first, file.rate)
+            channels = SpeakerChannels(loader, channel)
+            sound = channels.open(channels.of(speaker, *marked) if marked else channels.of_recording())
+            first, last = frame_range(sound.file, *self._span)
+            if len(samples := finite(sound.read(first, last)[0])):
+                self._sound = samples, sound.rate, to_seconds(first, sound.rate)
 
     def __repr__(self) -> str:
         return f"<Picture of {self._caption()}>"

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import TierworkWarning
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from tierwork.api.picture import Picture
+    from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
 
 
 class Recording:
@@ -32,7 +34,7 @@ class Recording:
     @property
     def speaker(self) -> str | None:
         """The id of the recording's one speaker, where the corpus names one."""
-        return self._loader.group.attrs.get("speaker")
+        return self._loader.speaker
 
     @property
     def attrs(self) -> Mapping[str, str]:
@@ -68,28 +70,40 @@ class Recording:
         start: float | None = None,
         end: float | None = None,
         *,
-        channel: str | int | None = None,
+        channel: "ChannelOption" = None,
+        speaker: str | None = None,
         dtype: str = "float32",
     ) -> "tuple[NDArray[Any], int]":
         """The samples of one channel from `start` to `end` seconds, and their rate.
 
-        `channel` is a name or a number from 0; the default is the first. A range ends where the audio does.
+        `channel` is a name, a number from 0 or `mix`. By default it is the channel of `speaker`, or else that of the
+        whole recording; docs/channels.md has the rules. A range ends where the audio does.
         Raises `ReadError` if no file supplies the channel, and warns of a file that is damaged.
         """
         from tierwork.audio.excerpt import read_seconds
+        from tierwork.corpus.speaker_channels import SpeakerChannels, refuse_other_speakers
 
-        file, column = self._loader.require(self._loader.channel_number(channel))
-        samples, findings = read_seconds(file, start, end, dtype=dtype)
+        channels = self._channels if channel is None else SpeakerChannels(self._loader, channel)
+        if speaker is not None:
+            refuse_other_speakers([self._loader], [speaker])
+        sound = channels.open(channels.of_recording() if speaker is None else channels.of(speaker, start, end))
+        samples, findings = read_seconds(sound, start, end, dtype=dtype)
         for finding in findings:
             warnings.warn(str(finding), TierworkWarning, stacklevel=2)
-        return samples[:, column], file.rate
+        return samples, sound.rate
+
+    @cached_property
+    def _channels(self) -> "SpeakerChannels":
+        from tierwork.corpus.speaker_channels import SpeakerChannels
+
+        return SpeakerChannels(self._loader)
 
     def picture(
         self,
         start: float | None = None,
         end: float | None = None,
         *,
-        channel: str | int | None = None,
+        channel: "ChannelOption" = None,
         tiers: str | Sequence[str] | None = None,
         ipa: bool = False,
         ceiling: float = 5000.0,

@@ -9,6 +9,7 @@ from tierwork.base.findings import StrPath
 from tierwork.base.words import count
 from tierwork.corpus import layout_file
 from tierwork.corpus.contents import Contents, open_contents
+from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, plain_option
 from tierwork.model.report import Report
 from tierwork.release.choice import Choice
 from tierwork.release.run import NOT_READ_BACK, release
@@ -25,17 +26,17 @@ def release_corpus(
     allow_missing: bool = False,
     language: str | None = None,
     lexicon: Paths = (),
-    channel: str | int | None = None,
+    channel: ChannelOption = None,
     overwrite: bool = False,
     jobs: int = 1,
 ) -> Report:
     """Write the release and check it. docs/release.md explains the options."""
-    first = next(iter(contents.groups), None)
+    check_channel_option(contents, channel)
     target = Target(
         layout_file.load(to),
         contents.layout,
         frozenset(map(str.lower, comma_separated(omit))),
-        None if channel is None or first is None else contents.loader(first).channel_number(channel),
+        plain_option(channel),
         contents.overlays,
     )
     report = release(

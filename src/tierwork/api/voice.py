@@ -20,6 +20,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_file, new_folder, refuse_existing
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.sources import open_text
@@ -66,7 +67,7 @@ def voice_build(
     speaker: str | None = None,
     language: str | None = None,
     lexicon: Paths = (),
-    channel: str | int | None = None,
+    channel: ChannelOption = None,
     overwrite: bool = False,
     jobs: int = 1,
 ) -> VoiceReport:

@@ -11,12 +11,15 @@ from tierwork.model.clock import to_ticks
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from tierwork.audio.channel import Channel
+
 
 def read_seconds(
-    file: AudioFile, start: float | None, end: float | None, *, dtype: str
+    source: "AudioFile | Channel", start: float | None, end: float | None, *, dtype: str
 ) -> "tuple[NDArray[Any], list[Finding]]":
     """The frames from the one nearest `start` to before the one nearest `end`, and the errors that affect them."""
-    samples, found = file.read(*frame_range(file, start, end), dtype=dtype)
+    file = source if isinstance(source, AudioFile) else source.file
+    samples, found = source.read(*frame_range(file, start, end), dtype=dtype)
     return samples, [finding for finding in dict.fromkeys((*file.findings, *found)) if finding.severity == "error"]
 
 

@@ -7,16 +7,17 @@ docs/channels.md has the rules.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from tierwork.base.errors import ReadError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import some
+from tierwork.corpus.identity import key_in, speaker_key
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.stated_channels import Spans, StatedChannels
-from tierwork.corpus.template import fill, fold
+from tierwork.corpus.template import fill
 from tierwork.corpus.utterances import utterances_of
 from tierwork.model.clock import Span
 
@@ -55,61 +56,84 @@ class SpeakerChannels:
 
     def __init__(self, loader: Loader, option: ChannelOption = None) -> None:
         self._loader = loader
-        self._given = {_key(whom): channel_id(loader, name) for whom, name in by_speaker(option).items()}
+        self._given = {speaker_key(whom): channel_id(loader, name) for whom, name in by_speaker(option).items()}
         self._untold: dict[str, None] = {}
+        self._opened: dict[ChannelId, Channel] = {}
 
-    def of(self, speaker: str | None, start: float | None = None, end: float | None = None) -> ChannelId:
+    def of(
+        self, speaker: str | None, start: float | None = None, end: float | None = None, *, stated: int | None = None
+    ) -> ChannelId:
         """The channel of a speaker, or of their stretch from `start` to `end` seconds.
 
-        A stretch without a speaker is on the channel of whoever speaks at its middle.
+        A stretch without a speaker is on the channel of whoever speaks at its middle. `stated` is the channel that
+        the stretch's own item names, if the caller knows it.
         """
-        layout, attrs = self._loader.layout, self._loader.group.attrs
+        layout = self._loader.layout
         if self._given:
-            stand_in = fill(layout.stand_in_speaker, attrs) if layout.stand_in_speaker else None
-            for whom in (speaker or stand_in, EVERYONE):
-                if whom and _key(whom) in self._given:
-                    return self._given[_key(whom)]
+            whom = speaker or _stand_in(self._loader)
+            for key in (*(_keys(self._loader, whom) if whom else ()), EVERYONE):
+                if key in self._given:
+                    return self._given[key]
         if not self.has_choice:
             return first_microphone(layout)
-        stated = self.stated(speaker, start, end)
+        if stated is None:
+            stated = self._stated_channel(speaker, start, end)
         if stated is not None:
             return stated
         if speaker is None:
             return self._of_whoever_speaks(start, end)
-        if _key(speaker) in self._by_level:
-            return self._by_level[_key(speaker)]
+        key = key_in(self._loader.group.id, speaker)
+        if key in self._by_level:
+            return self._by_level[key]
         if len(self._speakers) > 1 and self._levels and not self._levels.are_copies and not layout.channels:
             self._untold[speaker] = None
         return self._common
 
     def of_recording(self) -> ChannelId:
         """The channel on which to hear the whole recording: that of all its speakers, or else the mix."""
+        return self._of_recording
+
+    @cached_property
+    def _of_recording(self) -> ChannelId:
         if not self.has_choice and not self._given:
             return first_microphone(self._loader.layout)
         if self._given.keys() == {EVERYONE}:
             return self._given[EVERYONE]
         used = {self.of(speaker, *span) for speaker, spans in self._turns.items() if speaker for span in spans}
-        used |= {self.stated(None, *span) for span in self._turns.get(None, ())} - {None}  # type: ignore[arg-type]
+        for span in self._turns.get(None, ()):
+            stated = self._stated_channel(None, *span)
+            used.add(self._for_the_rest if stated is None else stated)
         used = used or {self.of(speaker) for speaker in self._speakers}
-        if len(used) == 1 and (None not in self._turns or self._stated or not self.has_choice):
+        if len(used) == 1:
             return used.pop()
-        if not self.has_choice:
-            return self._given.get(EVERYONE, first_microphone(self._loader.layout))
-        return MIX if len(used) > 1 and self._can_mix else self._given.get(EVERYONE, self._common)
+        return MIX if used and self._can_mix else self._for_the_rest
+
+    @property
+    def _for_the_rest(self) -> ChannelId:
+        if EVERYONE in self._given:
+            return self._given[EVERYONE]
+        return self._common
 
     def open(self, channel: ChannelId) -> "Channel":
         """The audio of a channel. Raises `ReadError` if no file supplies it."""
-        return open_channel(self._loader, channel)
+        if channel not in self._opened:
+            self._opened[channel] = open_channel(self._loader, channel)
+        return self._opened[channel]
 
-    def stated(self, speaker: str | None, start: float | None = None, end: float | None = None) -> int | None:
+    def is_given_for(self, speaker: str | None) -> bool:
+        """Whether the user chose a channel for this speaker by name."""
+        return speaker is not None and any(key in self._given for key in _keys(self._loader, speaker))
+
+    def _stated_channel(self, speaker: str | None, start: float | None = None, end: float | None = None) -> int | None:
         """The channel that the annotation gives for a stretch, or that the layout names after its speaker."""
         if not self.has_choice:
             return None
         layout = self._loader.layout
-        channel = self._stated.of(speaker, start, end)
-        names = [_key(name) for name in layout.channels]
-        if channel is None and speaker and _key(speaker) in names:
-            channel = names.index(_key(speaker))
+        key = key_in(self._loader.group.id, speaker)
+        channel = self._stated.of(key, start, end)
+        names = [speaker_key(name) for name in layout.channels]
+        if channel is None and key and key in names:
+            channel = names.index(key)
         return None if channel in laryngographs(layout) else channel
 
     @property
@@ -132,10 +156,10 @@ class SpeakerChannels:
             return self.of_recording()
         speaking = [speaker for speaker, spans in self._turn_spans.items() if spans.covers((start + end) / 2)]
         used = {self.of(speaker, start, end) for speaker in speaking}
-        return used.pop() if len(used) == 1 else self._whole
-
-    @cached_property
-    def _whole(self) -> ChannelId:
+        if len(used) == 1:
+            return used.pop()
+        if used or self._stated:
+            self._untold["unnamed speech"] = None
         return self.of_recording()
 
     @cached_property
@@ -145,8 +169,8 @@ class SpeakerChannels:
         if not loader.group.overlays:
             return loader
         plain = Loader(loader.group.copy(overlays=[]), loader.layout)
-        known = {_key(speaker) for speaker in speakers_of(plain)}
-        return plain if all(_key(speaker) in known for speaker in speakers_of(loader)) else loader
+        known = {speaker_key(speaker) for speaker in speakers_of(plain)}
+        return plain if all(speaker_key(speaker) in known for speaker in speakers_of(loader)) else loader
 
     @cached_property
     def _stated(self) -> StatedChannels:
@@ -193,9 +217,9 @@ class SpeakerChannels:
             return None
 
     @cached_property
-    def _by_level(self) -> dict[str, int]:
+    def _by_level(self) -> dict[str | None, int]:
         found = self._levels.own_channels() if self._levels else {}
-        return {_key(speaker): self._microphones[position] for speaker, position in found.items()}
+        return {speaker_key(speaker): self._microphones[position] for speaker, position in found.items()}
 
     @cached_property
     def _common(self) -> ChannelId:
@@ -227,22 +251,37 @@ def by_speaker(option: ChannelOption) -> dict[str, str | int]:
     return found
 
 
+def plain_option(option: ChannelOption) -> str | int | dict[str, str | int] | None:
+    """The option as it is recorded: one channel, or a mapping where speakers are named.
+
+    >>> plain_option(["0"]), plain_option(["Ann=1"]), plain_option([])
+    ('0', {'Ann': '1'}, None)
+    """
+    given = by_speaker(option)
+    return given.get(EVERYONE) if given.keys() <= {EVERYONE} else given
+
+
 def check_channel_option(contents: "Contents", option: ChannelOption) -> None:
     """Raise `UsageError` if the option names a channel that the layout lacks, or a speaker that the corpus lacks."""
-    missing = {_key(whom): whom for whom in by_speaker(option) if whom != EVERYONE}
-    layout, known = contents.layout, dict[str, None]()
-    for group in contents.groups.values():
-        loader = Loader(group, layout)
-        SpeakerChannels(loader, option)
+    for group in islice(contents.groups.values(), 1):
+        SpeakerChannels(Loader(group, contents.layout), option)
+    loaders = (Loader(group, contents.layout) for group in contents.groups.values())
+    refuse_other_speakers(loaders, [whom for whom in by_speaker(option) if whom != EVERYONE])
+
+
+def refuse_other_speakers(loaders: Iterable[Loader], speakers: Iterable[str]) -> None:
+    """Raise `UsageError` for a speaker who is in none of the recordings. They are read until all are found."""
+    missing, known = {speaker_key(speaker): speaker for speaker in speakers}, dict[str, None]()
+    for loader in loaders:
         if not missing:
             return
-        stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
-        for speaker in filter(None, [*speakers_of(loader), stand_in]):
+        for speaker in filter(None, [*speakers_of(loader), _stand_in(loader)]):
             known[speaker] = None
-            missing.pop(_key(speaker), None)
+            for key in _keys(loader, speaker):
+                missing.pop(key, None)
     if missing:
         error = unknown("speaker", next(iter(missing.values())), known)
-        raise UsageError(f"--channel: {error}" + ("" if known else "; the corpus names no speakers"))
+        raise UsageError(f"no channel can be chosen: {error}" + ("" if known else "; no speakers are named"))
 
 
 def report_untold(untold: Mapping[str, Iterable[str]], rule: Rule = UNTOLD) -> list[Finding]:
@@ -296,11 +335,18 @@ def first_microphone(layout: Layout) -> int:
 def speakers_of(loader: Loader) -> list[str]:
     """Everyone who has an item in a recording, or else the speaker that its name gives."""
     found = (tier.speaker_at(n) for tier in loader.annotation.tiers for n in range(len(tier)))
-    return list(filter(None, dict.fromkeys(found))) or list(filter(None, [loader.group.attrs.get("speaker")]))
+    return list(filter(None, dict.fromkeys(found))) or list(filter(None, [loader.speaker]))
 
 
-def _key(speaker: str) -> str:
-    return fold(" ".join(speaker.split()))
+def _stand_in(loader: Loader) -> str | None:
+    template = loader.layout.stand_in_speaker
+    return fill(template, loader.group.attrs) if template else None
+
+
+def _keys(loader: Loader, speaker: str) -> tuple[str, str]:
+    """The forms in which a user may name a speaker: with their recording, if the id holds only there, or without."""
+    key = key_in(loader.group.id, speaker) or ""
+    return speaker_key(f"{loader.group.id}/{key}"), key
 
 
 def _turns_of(loader: Loader) -> Turns:

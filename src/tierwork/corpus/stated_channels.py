@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
+from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.sides import sides_of
 from tierwork.model.annotation import Annotation
 
@@ -32,7 +33,7 @@ class StatedChannels:
         for tier in (tier for tier in annotation.tiers if "channel" in tier.item_attrs):
             for item, side in zip(tier, sides_of(tier), strict=True):
                 if side is not None and item.start is not None and item.end is not None:
-                    for speaker in {item.speaker, None}:
+                    for speaker in {item.speaker and speaker_key(item.speaker), None}:
                         spans[speaker][side].append((item.start, item.end))
         if not any(spans[None]):
             spans.clear()
@@ -42,7 +43,10 @@ class StatedChannels:
         return bool(self._spans)
 
     def of(self, speaker: str | None, start: float | None, end: float | None) -> int | None:
-        """Its speaker's only side; else the only one with items at its edges, or with speech at its middle."""
+        """Its speaker's only side; else the only one with items at its edges, or with speech at its middle.
+
+        `speaker` is a `speaker_key`.
+        """
         by_channel = self._spans.get(speaker, {})
         if start is None or end is None:
             return next(iter(by_channel)) if len(by_channel) == 1 else None

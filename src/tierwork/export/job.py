@@ -1,26 +1,26 @@
 """The second pass of an export: writing one recording's files."""
 
 import os
-from collections.abc import Callable, Iterator
-from math import gcd
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct, field
 
+from tierwork.audio.channel import ChannelReader, is_silent, save_blocks, save_clip
 from tierwork.audio.handle import AudioFile, Samples
 from tierwork.audio.samples import resample_blocks
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import ChannelId, open_channel
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Segment
-from tierwork.export.sound import save, save_clip
-from tierwork.export.track import Track
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
-from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss
 
 NOT_WRITTEN = Rule(
@@ -30,22 +30,21 @@ NOT_WRITTEN = Rule(
     "The target's format cannot hold the recording's annotation, so the recording is left out. The rest go on.",
 )
 
-_FILTER_REACH = 256
-"""Samples, at the lower of two rates, within which the resampler's filter has died away."""
-
 
 class Piece(Struct):
     """What writing a recording came to. The journal keeps it."""
 
     files: dict[str, int] = field(default_factory=dict)
     """Their sizes, by path within the export."""
-    audio: str = ""
-    """The whole recording's audio: a path within the export, or the absolute one of the original."""
+    whole_files: dict[str, str] = field(default_factory=dict)
+    """By its id, the whole audio of each channel: a path within the export, or the absolute one of the original."""
     rate: int = 0
     frames: int = 0
     """With `rate`, of that audio."""
     lost: list[str] = field(default_factory=list)
-    """The names of the segments that turned out to be damaged."""
+    """The names of the segments that turned out to be damaged or silent."""
+    silent: list[str] = field(default_factory=list)
+    """Those of them that are silent."""
     cut_at: float | None = None
     """Where the audio turned out to end, if that is before its header says."""
     losses: list[Loss] = field(default_factory=list)
@@ -86,62 +85,78 @@ class Job(Struct):
         return data
 
     def write_clips(self, path_of: Callable[[Segment], tuple[str, ...]]) -> None:
-        """Cut each segment into a file of its own."""
-        track, rate = Track(self.loader, self.options.channel), self.rate
-        # A clip is resampled with some of the audio around it, from a frame that lies on both grids,
-        # so that it has the samples of the whole recording resampled.
-        step = track.rate // gcd(track.rate, rate)
-        margin = 0 if rate == track.rate else _FILTER_REACH * max(1, track.rate // rate)
-        for segment in self.plan.kept:
-            first, last = to_ticks(segment.start, track.rate), to_ticks(segment.end, track.rate)
-            origin = max(0, first - margin) // step * step
-            samples = track.cut(origin, last + margin)[:, None]
-            if origin + len(samples) < last or (track.is_damaged and not segment.number):
-                self.piece.lost.append(segment.name)
-                continue
-            if margin:
-                shift = origin * rate // track.rate
-                start, end = (to_ticks(time, rate) - shift for time in (segment.start, segment.end))
-                samples = np.concatenate(list(resample_blocks([samples], track.rate, rate, 1)))[start:end]
-            if len(samples):
-                path = self.file(*path_of(segment))
-                self.piece.losses += save_clip(path, samples, track.file, rate, self.options.format)
-            else:
-                self.piece.lost.append(segment.name)
-        self.piece.findings += track.findings
+        """Cut each segment from its channel into a file of its own."""
+        for channel, segments in self._kept_by_channel().items():
+            reader = ChannelReader(open_channel(self.loader, channel))
+            for segment in segments:
+                samples = reader.clip(segment.start, segment.end, self.rate)
+                if samples is None or not len(samples) or (reader.is_damaged and not segment.number):
+                    self.piece.lost.append(segment.name)
+                elif _has_silent_text(segment, reader, samples if self.rate == reader.rate else None):
+                    self.piece.lost.append(segment.name)
+                    self.piece.silent.append(segment.name)
+                else:
+                    path = self.file(*path_of(segment))
+                    self.piece.losses += save_clip(path, samples, reader.file, self.rate, self.options.format)
+            self.piece.findings += reader.findings
 
-    def write_whole(self, *stem: str, max_bits: int = 64) -> None:
-        """Write the recording's audio, block by block."""
-        file, column = self._source()
-        findings: list[Finding] = []
+    def write_each_channel(self, *, max_bits: int = 64) -> None:
+        """Write to `audio/` a whole file for each channel that has segments."""
+        names = self.plan.audio_names()
+        for channel, segments in self._kept_by_channel().items():
+            path = self.write_whole(("audio", names[channel]), {channel: segments}, max_bits=max_bits)
+            if set(self.piece.lost).issuperset(segment.name for segment in segments):
+                (self.folder / path).unlink()
+                del self.piece.files[path]
+            else:
+                self.piece.whole_files[names[channel]] = path
+
+    def write_whole(
+        self, stem: Sequence[str], segments: Mapping[ChannelId, Sequence[Segment]], *, max_bits: int = 64
+    ) -> str:
+        """Write some channels of one file into one file, block by block, and return its path within the export.
+
+        Each channel comes with its segments. Those that turn out to be damaged or silent are lost.
+        """
+        channels = [open_channel(self.loader, channel) for channel in segments]
+        file, findings = channels[0].file, list[Finding]()
+        watchers = [_SilenceWatcher(own, file.rate) for own in segments.values()]
         read = 0
 
-        def channel() -> Iterator[Samples]:
+        def source_blocks() -> Iterator[Samples]:
             nonlocal read
-            for block in file.blocks(0, None, findings):
-                read += len(block)
-                yield block[:, column : column + 1]
+            for columns in zip(*(channel.blocks(0, None, findings) for channel in channels), strict=True):
+                for watcher, samples in zip(watchers, columns, strict=True):
+                    watcher.look_at(read, samples)
+                read += len(columns[0])
+                yield np.stack(columns, axis=1)
 
-        blocks = channel() if self.rate == file.rate else resample_blocks(channel(), file.rate, self.rate, 1)
+        blocks = source_blocks()
+        if self.rate != file.rate:
+            blocks = resample_blocks(blocks, file.rate, self.rate, len(channels))
         path = self.file(*stem[:-1], audio_name(stem[-1], self.options))
         about = file.frames * self.rate // file.rate
-        self.piece.frames, losses = save(path, blocks, file, self.rate, self.options.format, about, max_bits)
+        frames, losses = save_blocks(
+            path, blocks, file, self.rate, self.options.format, about, channels=len(channels), max_bits=max_bits
+        )
+        self.piece.rate, self.piece.frames = self.rate, min(frames, self.piece.frames or frames)
         self.piece.losses += losses
-        self.piece.audio, self.piece.rate = path.relative_to(self.folder).as_posix(), self.rate
         self.piece.findings += findings
-        if read < self.plan.frames:
+        if read < to_ticks(self.plan.seconds, file.rate):
             self.piece.cut_at = to_seconds(read, file.rate)
-        self.piece.lost = [
-            segment.name
-            for segment in self.plan.kept
-            if segment.text
-            and (to_ticks(segment.end, file.rate) > read or (has_errors(findings) and not segment.number))
-        ]
+        for own, watcher in zip(segments.values(), watchers, strict=True):
+            for segment in (segment for segment in own if segment.text):
+                if to_ticks(segment.end, file.rate) > read or (has_errors(findings) and not segment.number):
+                    self.piece.lost.append(segment.name)
+                elif segment.name in watcher.silent:
+                    self.piece.lost.append(segment.name)
+                    self.piece.silent.append(segment.name)
+        return path.relative_to(self.folder).as_posix()
 
     def write_beside_annotation(self, *stem: str) -> bool:
         """`write_whole`, for the targets to which an annotation is of use without audio. False if there is neither."""
         try:
-            self.write_whole(*stem)
+            self.write_whole(stem, {self.plan.channel: self.plan.kept})
         except ReadError as error:
             self.piece.findings.append(error.finding)
             self.piece.cut_at = 0.0
@@ -158,18 +173,71 @@ class Job(Struct):
 
     def refer_or_write(self, decodes: Callable[[AudioFile], bool], *, max_bits: int = 64) -> None:
         """Point to the original audio if the target `decodes` it and it is as asked for; else write it to `audio/`."""
-        file, _ = self._source()
+        names = self.plan.audio_names()
+        file = open_channel(self.loader, self.plan.kept[0].channel).file
         as_asked = file.rate == self.rate and self.options.audio_format in (None, file.format)
-        is_plain = file.channels == 1 and not file.findings and file.path.lower().endswith(f".{file.format}")
+        is_plain = (
+            len(names) == file.channels == 1 and not file.findings and file.path.lower().endswith(f".{file.format}")
+        )
         is_one_field = file.path.isprintable() and " " not in file.path
         fits = as_asked and is_plain and is_one_field and decodes(file)
         if fits and not self.options.relative and _reads_to_its_end(file):
-            self.piece.audio, self.piece.rate, self.piece.frames = os.path.abspath(file.path), file.rate, file.frames
+            self.piece.whole_files[self.plan.name] = os.path.abspath(file.path)
+            self.piece.rate, self.piece.frames = file.rate, file.frames
         else:
-            self.write_whole("audio", self.plan.name, max_bits=max_bits)
+            self.write_each_channel(max_bits=max_bits)
 
-    def _source(self) -> tuple[AudioFile, int]:
-        return self.loader.require(self.loader.channel_number(self.options.channel))
+    def _kept_by_channel(self) -> dict[ChannelId, list[Segment]]:
+        found: dict[ChannelId, list[Segment]] = {}
+        for segment in self.plan.kept:
+            found.setdefault(segment.channel, []).append(segment)
+        return found
+
+
+class _SilenceWatcher:
+    """Finds the segments that have text over digital silence, while a channel passes by in blocks."""
+
+    def __init__(self, segments: Sequence[Segment], rate: int) -> None:
+        self._ahead = deque(
+            sorted(
+                (to_ticks(start, rate), to_ticks(end, rate), segment.name)
+                for segment in segments
+                for start, end in _spans_of_text(segment)
+            )
+        )
+        self._silent_so_far: list[tuple[int, int, str]] = []
+        self.silent: set[str] = set()
+        """The names of those that have passed."""
+
+    def look_at(self, first_frame: int, samples: Samples) -> None:
+        last_frame = first_frame + len(samples)
+        while self._ahead and self._ahead[0][0] < last_frame:
+            self._silent_so_far.append(self._ahead.popleft())
+        silent = [
+            (first, last, name)
+            for first, last, name in self._silent_so_far
+            if is_silent(samples[max(0, first - first_frame) : last - first_frame])
+        ]
+        self.silent.update(name for _, last, name in silent if last <= last_frame)
+        self._silent_so_far = [span for span in silent if span[1] > last_frame]
+
+
+def _spans_of_text(segment: Segment) -> list[Span]:
+    return [(start, end) for start, end, _ in segment.parts] or [(segment.start, segment.end)]
+
+
+def _has_silent_text(segment: Segment, reader: ChannelReader, samples: "Samples | None") -> bool:
+    """Whether the segment, or any utterance of a window, is digital silence.
+
+    `samples` are the segment's, unless they were resampled: that carries the sound around them into them.
+    """
+    first = to_ticks(segment.start, reader.rate)
+    if samples is None:
+        samples = reader.cut(first, to_ticks(segment.end, reader.rate))
+    return any(
+        is_silent(samples[to_ticks(start, reader.rate) - first : to_ticks(end, reader.rate) - first])
+        for start, end in _spans_of_text(segment)
+    )
 
 
 def audio_name(stem: str, options: Options) -> str:

@@ -1,4 +1,4 @@
-"""Accounting for every sample of the exported channel."""
+"""Accounting for every instant of the recordings."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -28,7 +28,7 @@ class Options:
     split: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
     text: str = "plain"
-    channel: str | int | None = None
+    channel: str | int | Mapping[str, str | int] | None = None
     rate: int | None = None
     audio_format: str | None = None
     relative: bool = False

@@ -7,10 +7,26 @@ from enum import StrEnum
 
 from msgspec import Struct, field
 
-from tierwork.base.findings import Finding
+from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.group import Group
+from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span, to_seconds
 from tierwork.model.loss import Loss
+
+ASSUMED = Rule(
+    "EXP009",
+    "clip-channel-assumed",
+    "warning",
+    "The audio has several channels that differ, and neither the files nor the levels tell which one a speaker is on. "
+    "Their clips are cut from the mix, or from one channel where there can be no mix. Choose with --channel SPEAKER=N.",
+)
+SILENT = Rule(
+    "EXP010",
+    "silent-clip-left-out",
+    "warning",
+    "An utterance or a hit has text, but its audio is digital silence, so it is left out. Check that the transcript, "
+    "its times and the channel belong to this audio.",
+)
 
 
 class Reason(StrEnum):
@@ -21,6 +37,7 @@ class Reason(StrEnum):
     ATTRIBUTE = "other attributes"
     CHANNEL = "other channels"
     DAMAGED = "damaged"
+    SILENT = "silent audio"
     UNCLEAR = "unclear speech"
     STRADDLING = "across an interruption"
     OVER_WINDOW = "longer than the window"
@@ -53,6 +70,8 @@ class Segment(Struct, frozen=True, gc=False):
     name: str = ""
     """Its id in the export."""
     split: str = ""
+    channel: ChannelId = 0
+    """The one that it is cut from."""
 
     @property
     def seconds(self) -> float:
@@ -75,8 +94,10 @@ class Plan(Struct):
     """The words outside every utterance."""
     rest: Reason = Reason.BETWEEN
     """Why the audio that is in no segment is dropped."""
-    side: int | None = None
-    """Which of its file's channels is exported, if the file has several."""
+    channel: ChannelId = 0
+    """The one on which the whole recording is heard."""
+    untold: tuple[str, ...] = ()
+    """The speakers whose channel cannot be told."""
     idle_tiers: tuple[str, ...] = ()
     """The names of its tiers, if none of them has a role that gives text."""
     translated_into: str | None = None
@@ -92,3 +113,13 @@ class Plan(Struct):
     @property
     def kept(self) -> list[Segment]:
         return [segment for segment in self.segments if not segment.dropped]
+
+    def audio_names(self) -> dict[ChannelId, str]:
+        """For targets that list whole files, the id of each channel that has segments.
+
+        No recording's id holds a `+`, so these clash with none.
+        """
+        channels = dict.fromkeys(segment.channel for segment in self.segments)
+        if len(channels) == 1:
+            return dict.fromkeys(channels, self.name)
+        return {channel: f"{self.name}+{channel}" for channel in sorted(channels, key=str)}

@@ -1,5 +1,6 @@
 """The first pass of an export: one recording's annotation and audio header, read into a plan."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from tierwork.base.errors import ReadError
@@ -8,9 +9,11 @@ from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import key_in
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.sides import sides_of
+from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels
 from tierwork.corpus.template import fill
 from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
 from tierwork.export.options import Options
@@ -40,16 +43,14 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
     """With `whole`, the plan has the recording as its one segment. Nothing is dropped yet."""
     group, hits = task
     loader, plan, broken = Loader(group, layout), Plan(group), False
+    channels = SpeakerChannels(loader, options.channel)
+    plan.channel = channels.of_recording()
     try:
-        file, column = loader.require(loader.channel_number(options.channel))
+        file = channels.open(plan.channel).file
     except ReadError as error:
         plan.findings.append(error.finding)
     else:
         plan.rate, plan.frames, broken = file.rate, file.frames, has_errors(file.findings)
-        plan.side = column if file.channels > 1 else None
-        if options.channel is None and not group.columns:
-            message = "a file's other channels are left out; see --channel"
-            plan.losses.append(Loss(None, "channels", file.channels - 1, message))
     stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
     # A whole recording is read again when it is written, so here only if the choice depends on what is said in it.
     if not whole or options.speaker or options.attribute or options.split or options.unclear == "drop":
@@ -57,11 +58,16 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
         plan.findings += loader.findings(all_signals=False)
     if whole:
         unclear = options.unclear == "drop" and any(is_unclear(each.tokens) for each in utterances_of(loader))
-        plan.segments = [Segment(0.0, plan.seconds, unclear=unclear, hit=hits is None or bool(hits))]
+        plan.segments = [
+            Segment(0.0, plan.seconds, unclear=unclear, hit=hits is None or bool(hits), channel=plan.channel)
+        ]
     elif is_unusable(group, layout):
         plan.rest = Reason.UNUSABLE
     else:
-        _add_utterances(plan, loader, options, hits, broken=broken, stand_in=stand_in)
+        _add_utterances(plan, loader, channels, options, hits, broken=broken, stand_in=stand_in)
+        plan.untold = channels.untold
+    if plan.rate and options.channel is None and channels.has_choice:
+        plan.losses += _channel_losses(plan, channels)
     if plan.rest != Reason.BETWEEN:
         plan.losses = [Loss(None, "recordings", 1, "recordings without words are left out")]
     elif not whole and has_errors(loader.assembly.findings):
@@ -70,8 +76,25 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
     return plan
 
 
+def _channel_losses(plan: Plan, channels: SpeakerChannels) -> Iterator[Loss]:
+    used = {segment.channel for segment in plan.segments if not segment.fault}
+    file = channels.open(plan.channel).file
+    if MIX in used:
+        yield Loss(None, "channels", file.channels, "a file's channels are mixed into one; see --channel")
+    else:
+        unused = max(0, file.channels - len(used))
+        yield Loss(None, "channels", unused, "a file's other channels are left out; see --channel")
+
+
 def _add_utterances(
-    plan: Plan, loader: Loader, options: Options, hits: Hits | None, *, broken: bool, stand_in: str | None
+    plan: Plan,
+    loader: Loader,
+    channels: SpeakerChannels,
+    options: Options,
+    hits: Hits | None,
+    *,
+    broken: bool,
+    stand_in: str | None,
 ) -> None:
     utterances = utterances_of(loader)
     if not any(utterance.has_words for utterance in utterances):
@@ -87,16 +110,16 @@ def _add_utterances(
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
     plan.translated_into = _direction(annotation)
-    sides = {part.position: sides_of(annotation.tiers[part.position]) for part in loader.cast.utterances}
-    if plan.side is None or loader.group.columns or not any(map(any, sides.values())):
-        sides = {}  # Files say channel 1 where they mean the recording.
+    stated = _stated_channels(loader) if channels.has_choice else {}
     for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
             continue
-        key = utterance.start, utterance.end, utterance.speaker
+        key = utterance.start, utterance.end, key_in(plan.group.id, utterance.speaker)
         hit = hits is None or (key in hits if utterance.item else bool(hits))
-        fault = _fault(utterance, plan, broken)
-        side = sides[utterance.item[0]][utterance.item[1]] if sides and utterance.item else None
+        side = stated.get(utterance.item)
+        channel = channels.of(utterance.speaker, utterance.start, utterance.end, stated=side)
+        fault = _fault(utterance, plan, broken) or _lack_of_channel(channels, channel)
+        is_elsewhere = not fault and _is_on_another_column(channels, channel, side)
         pieces = cut_at_words(utterance, plan.seconds, options.window) if options.window and not fault else [utterance]
         if translation and len(pieces) > 1:
             plan.losses.append(Loss(None, "translations", 1, "an utterance that is cut up loses its translation"))
@@ -113,10 +136,34 @@ def _add_utterances(
                 f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",
                 hit,
                 fault or (None if start < end else "it has no length"),
-                None if side in (None, plan.side) else Reason.CHANNEL,
+                Reason.CHANNEL if is_elsewhere and not channels.is_given_for(utterance.speaker) else None,
+                channel=channel,
             )
             plan.segments.append(segment)
     plan.segments.sort(key=lambda segment: (segment.start, segment.end))
+
+
+def _stated_channels(loader: Loader) -> dict[tuple[int, int] | None, int | None]:
+    """By tier and item, the channel that an utterance names. Files say channel 1 where they mean the recording."""
+    found: dict[tuple[int, int] | None, int | None] = {
+        (part.position, item): side
+        for part in loader.cast.utterances
+        for item, side in enumerate(sides_of(loader.annotation.tiers[part.position]))
+    }
+    return found if any(found.values()) else {}
+
+
+def _lack_of_channel(channels: SpeakerChannels, channel: ChannelId) -> str | None:
+    try:
+        channels.open(channel)
+    except ReadError as error:
+        return error.finding.message
+    return None
+
+
+def _is_on_another_column(channels: SpeakerChannels, channel: ChannelId, side: int | None) -> bool:
+    """Whether an utterance says that it is on another of its file's channels than the one that was asked for."""
+    return side is not None and channel not in (side, MIX) and channels.open(channel).file.channels > 1
 
 
 def _shorter_than_transcript(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[Finding]:
@@ -159,8 +206,24 @@ def _translated(loader: Loader, utterances: Sequence[Utterance]) -> list[str | N
     if position is None:
         return [None] * len(utterances)
     labels = annotation.tiers[position].labels
-    below = {tier: covered(annotation, tier, position) for tier in {each.item[0] for each in utterances if each.item}}
-    found = (below[each.item[0]].get(each.item[1], []) if each.item else range(len(labels)) for each in utterances)
+    tier = annotation.tiers[position]
+    below = {part.position: covered(annotation, part.position, position) for part in loader.cast.utterances}
+    middles = sorted(
+        ((item.start + item.end) / 2, n)
+        for n, item in enumerate(tier)
+        if item.start is not None and item.end is not None
+    )
+
+    def items_in(utterance: Utterance) -> Sequence[int]:
+        if not utterance.item:
+            return range(len(labels))
+        if utterance.item[0] in below:
+            return below[utterance.item[0]].get(utterance.item[1], [])
+        # It is a run of words, which no tier holds.
+        first, last = (bisect_left(middles, (time or 0.0, 0)) for time in (utterance.start, utterance.end))
+        return [n for _, n in middles[first:last] if tier.speaker_at(n) in (None, utterance.speaker)]
+
+    found = map(items_in, utterances)
     return [" ".join(labels[item] for item in items).strip() or None for items in found]
 
 

@@ -25,6 +25,13 @@ class Written(NamedTuple):
     piece: Piece
     segments: Sequence[Segment]
 
+    def by_file(self) -> dict[str, list[Segment]]:
+        """The segments by the id of the whole audio file that they lie in, which holds one channel."""
+        names, found = self.plan.audio_names(), dict[str, list[Segment]]()
+        for segment in self.segments:
+            found.setdefault(names[segment.channel], []).append(segment)
+        return dict(sorted(found.items()))
+
     def times(self, segment: Segment) -> Span:
         """A segment's times on the samples of the whole audio as it was written."""
         rate, frames = self.piece.rate, self.piece.frames
@@ -63,6 +70,11 @@ class Export:
         for name, recordings in self.splits.items():
             if split in (None, name):
                 yield from ((written, segment) for written in recordings for segment in written.segments)
+
+    def whole_files(self, split: str) -> Iterator[tuple[str, Written, list[Segment]]]:
+        """Each whole audio file of a split: its id, its recording, and the segments that lie in it."""
+        for written in self.splits[split]:
+            yield from ((name, written, segments) for name, segments in written.by_file().items())
 
     def rows(self, split: str) -> Iterator[tuple[Segment, dict[str, Any]]]:
         """The columns of the targets that have a row for each clip. Every row of every split has the same."""

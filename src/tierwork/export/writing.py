@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
 from tierwork.base.stamp import file_stamp
+from tierwork.base.words import count
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job, Piece
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Reason
+from tierwork.export.plan import SILENT, Plan, Reason
 from tierwork.export.selection import left_out
 from tierwork.export.stage import Stage
 from tierwork.export.target import Target
@@ -78,9 +79,15 @@ def _write(
 def _settle(plan: Plan, piece: Piece) -> None:
     plan.losses += piece.losses
     plan.findings += piece.findings
-    lost = set(piece.lost)
+    lost, silent = set(piece.lost), set(piece.silent)
+    if silent:
+        first = next(segment for segment in plan.segments if segment.name in silent)
+        message = f"left out as digital silence: {count(len(silent), 'utterance')}, the first at {first.start} s"
+        plan.findings.append(SILENT.finding(message, start=first.start, end=first.end))
     for position, segment in enumerate(plan.segments):
-        if segment.name in lost:
+        if segment.name in silent:
+            plan.segments[position] = replace(segment, dropped=Reason.SILENT)
+        elif segment.name in lost:
             plan.segments[position] = replace(segment, dropped=Reason.DAMAGED, fault="its audio is damaged")
             plan.findings += [left_out(plan.segments[position])] if segment.text else []
         elif not segment.dropped and piece.cut_at is not None and segment.end > piece.cut_at:

@@ -1,6 +1,5 @@
 """Which channel each measure of each hit is taken from."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,55 +7,72 @@ from typing import NamedTuple
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_each
-from tierwork.base.words import some
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import keys_naming
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.stretches import Stretch, sides_in
+from tierwork.corpus.speaker_channels import (
+    EVERYONE,
+    ChannelId,
+    ChannelOption,
+    SpeakerChannels,
+    by_speaker,
+    channel_id,
+    check_channel_option,
+    first_microphone,
+    laryngographs,
+    report_untold,
+)
 from tierwork.measure.request import seeks_formants
-from tierwork.measure.voices import EVERYONE, Voice, by_whom, given_for, refuse_strangers
+from tierwork.measure.voices import Voice, by_whom
 
 ASSUMED = Rule(
     "MEAS004",
     "channel-assumed",
     "warning",
-    "The audio has several channels, and neither the layout nor the annotations say which one a hit is on. The first "
-    "is measured, which in a call is wrong for one side. Choose with --channel N, or --channel SPEAKER=N for each.",
+    "The audio has several channels that differ, and neither the files nor the levels tell which one a speaker is on. "
+    "The mix is measured, or one channel where there can be no mix. Choose with --channel SPEAKER=N for each.",
 )
 
-Channel = str | int | Mapping[str, str | int] | None
+_SEXES = ("female", "male")
 
-_LARYNGOGRAPH = re.compile(r"laryn.*|electroglott.*|egg|lx", re.IGNORECASE)
+
+class Stretch(NamedTuple):
+    speaker: str | None
+    start: float
+    end: float
 
 
 class Channels(NamedTuple):
-    """What was asked for, in numbers."""
+    """What was asked for."""
 
     measures: tuple[str, ...]
-    usual: int
-    """For a hit of which no more is known."""
-    given: Mapping[str, int]
+    usual: ChannelId
+    """The one that the saved settings name."""
+    given: Mapping[str, str | int]
     """By speaker, by sex or for everyone."""
-    for_f0: int | None
+    for_f0: ChannelId | None
 
-    def of_measures(self, channel: int) -> dict[str, int]:
+    def of_measures(self, channel: ChannelId) -> dict[str, ChannelId]:
         """Each measure's channel, for a hit on this one."""
         return {m: self.for_f0 if m == "f0" and self.for_f0 is not None else channel for m in self.measures}
 
 
 def channels_of(
-    contents: Contents, measures: tuple[str, ...], channel: Channel, f0_channel: str | int | None
+    contents: Contents, measures: tuple[str, ...], channel: ChannelOption, f0_channel: str | int | None
 ) -> Channels:
-    """Check the user's choice. The usual channel is the first which is not a laryngograph's."""
-    glottal = _glottal(contents.layout)
-    given = {whom: _number(contents, its) for whom, its in by_whom(channel).items()}
-    if glottal & {*given.values()} and seeks_formants(measures):
+    """Check the user's choice."""
+    given = by_whom(by_speaker(channel))
+    ids = {whom: _id(contents, name) for whom, name in given.items()}
+    if not laryngographs(contents.layout).isdisjoint(ids.values()) and seeks_formants(measures):
         raise UsageError("a laryngograph records no formants; for f0 alone, use --f0-channel (in Python, f0_channel)")
     if f0_channel is not None and "f0" not in measures:
         raise UsageError("a channel is given for f0, but f0 is not among the measures")
-    usual = given.get(EVERYONE, min(set(range(len(glottal) + 1)) - glottal))
-    return Channels(measures, usual, given, None if f0_channel is None else _number(contents, f0_channel))
+    named = {whom: name for whom, name in by_speaker(channel).items() if whom.lower() not in _SEXES}
+    check_channel_option(contents, named)
+    usual = ids.get(EVERYONE, first_microphone(contents.layout))
+    return Channels(measures, usual, given, None if f0_channel is None else _id(contents, f0_channel))
 
 
 def channel_of_each(
@@ -65,41 +81,49 @@ def channel_of_each(
     voices: Mapping[str | None, Voice],
     hits: Sequence[tuple[str, Stretch] | None],
     jobs: int,
-) -> tuple[list[int | None], list[Finding]]:
-    """For each stretch of a recording: the channel given for its speaker, else its side, else the usual one."""
-    refuse_strangers(contents, voices, channels.given)
-    if channels.for_f0 is not None and channels.measures == ("f0",):
+) -> tuple[list[ChannelId | None], list[Finding]]:
+    """For each stretch of a recording, its channel; None for a hit that has no stretch."""
+    if channels.given.keys() == {EVERYONE} or (channels.for_f0 is not None and channels.measures == ("f0",)):
         return [hit and channels.usual for hit in hits], []
-    given = {id: given_for(channels.given, id, voice.sex) for id, voice in voices.items()}
-    chosen: list[int | None] = [None] * len(hits)
-    undecided: dict[str, dict[int, Stretch]] = {}
-    for row, (id, stretch) in ((row, hit) for row, hit in enumerate(hits) if hit):
-        if given[stretch.speaker]:
-            chosen[row] = given[stretch.speaker][-1]
-        else:
-            undecided.setdefault(id, {})[row] = stretch
-
-    tasks = [(contents.loader(id).group, [*stretches.values()]) for id, stretches in undecided.items()]
-    found = map_each(partial(_sides, contents.layout), tasks, jobs=jobs, doing="Choosing channels")
-    glottal, assumed = _glottal(contents.layout), {}
-    for (id, stretches), sides in zip(undecided.items(), found, strict=True):
-        for row, side in zip(stretches, sides, strict=True):
-            chosen[row] = channels.usual if side is None or side in glottal else side
-            if side is None:
-                assumed[id] = True
-    message = f"channel {channels.usual} of several is measured in {some([*assumed])}, for want of a speaker's side"
-    return chosen, [ASSUMED.finding(f"{message}; choose with --channel [SPEAKER=]N")] if assumed else []
+    by_recording: dict[str, dict[int, Stretch]] = {}
+    for row, hit in enumerate(hits):
+        if hit:
+            by_recording.setdefault(hit[0], {})[row] = hit[1]
+    tasks = []
+    for id, stretches in by_recording.items():
+        speakers = {stretch.speaker for stretch in stretches.values()}
+        given = _with_sexes_as_speakers(channels.given, {speaker: voices[speaker].sex for speaker in speakers})
+        tasks.append((contents.loader(id).group, given, [*stretches.values()]))
+    found = map_each(partial(_choose, contents.layout), tasks, jobs=jobs, doing="Choosing channels")
+    chosen: list[ChannelId | None] = [None] * len(hits)
+    untold = {}
+    for (id, stretches), (ids, speakers_untold) in zip(by_recording.items(), found, strict=True):
+        untold[id] = speakers_untold
+        for row, channel in zip(stretches, ids, strict=True):
+            chosen[row] = channel
+    return chosen, report_untold(untold, ASSUMED)
 
 
-def _sides(layout: Layout, task: tuple[Group, Sequence[Stretch]]) -> list[int | None]:
-    group, stretches = task
-    return sides_in(Loader(group, layout), stretches)
+def _with_sexes_as_speakers(
+    given: Mapping[str, str | int], sexes: Mapping[str | None, str | None]
+) -> dict[str, str | int]:
+    """What is given for a sex holds for each of its speakers who has no channel of their own."""
+    by_sex = {
+        speaker: given[sex]
+        for speaker, sex in sexes.items()
+        if speaker and sex and sex in given and given.keys().isdisjoint(keys_naming(speaker))
+    }
+    return {**given, **by_sex}
 
 
-def _glottal(layout: Layout) -> set[int]:
-    return {n for n, name in enumerate(layout.channels) if _LARYNGOGRAPH.fullmatch(name)}
+def _choose(
+    layout: Layout, task: tuple[Group, ChannelOption, Sequence[Stretch]]
+) -> tuple[list[ChannelId], tuple[str, ...]]:
+    group, given, stretches = task
+    channels = SpeakerChannels(Loader(group, layout), given)
+    return [channels.of(*stretch) for stretch in stretches], channels.untold
 
 
-def _number(contents: Contents, channel: str | int) -> int:
+def _id(contents: Contents, name: str | int) -> ChannelId:
     # A name means the same in every recording.
-    return next((contents.loader(id).channel_number(channel) for id in contents.groups), 0)
+    return next((channel_id(contents.loader(id), name) for id in contents.groups), 0)

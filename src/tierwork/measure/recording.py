@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from parselmouth import PraatError
 
+from tierwork.audio.channel import is_silent
 from tierwork.audio.excerpt import read_seconds
+from tierwork.audio.handle import Samples
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding, Rule
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
-from tierwork.measure.praat import Analyses, Value
+from tierwork.corpus.speaker_channels import ChannelId, open_channel
+from tierwork.measure.praat import WINDOW, Analyses, Value
 from tierwork.measure.request import Place, column_name, seeks_formants
 from tierwork.measure.voices import Voice
 
@@ -28,7 +31,7 @@ FAILED = Rule(
 
 class Task(NamedTuple):
     group: Group
-    channels: dict[str, int]
+    channels: dict[str, ChannelId]
     """Each measure's."""
     rows: Sequence[int]
     """Where in the table the stretches belong."""
@@ -63,24 +66,35 @@ def measure_recording(layout: Layout, places: Sequence[Place], task: Task) -> Re
 
 
 def _measure_channel(
-    loader: Loader, channel: int, measures: list[str], places: Sequence[Place], task: Task, result: Result
+    loader: Loader, channel: ChannelId, measures: list[str], places: Sequence[Place], task: Task, result: Result
 ) -> None:
-    file, column = loader.require(channel)
-    samples, findings = read_seconds(file, None, None, dtype="float64")
+    sound = open_channel(loader, channel)
+    file = sound.file
+    samples, findings = read_seconds(sound, None, None, dtype="float64")
     result.findings += findings
     if not len(samples):
         raise ReadError(UNREADABLE.finding("the file holds no samples", file.path))
-    if not np.isfinite(samples[:, column]).all():
+    if not np.isfinite(samples).all():
         raise FloatingPointError("some of its samples are not numbers")
-    analyses = Analyses(samples[:, column], file.rate)
+    analyses = Analyses(samples, file.rate)
+    silent = [n for n, (start, end, _) in enumerate(task.stretches) if _is_silent(samples, file.rate, start, end)]
     del samples  # Praat has its own copy.
     for measure in measures:
         read = {voice: analyses.reader(measure, voice) for voice in {voice for _, _, voice in task.stretches}}
         for place in places:
             values = [read[voice](*_narrowed(start, end, place)) for start, end, voice in task.stretches]
+            for n in silent:
+                values[n] = values[n] if isinstance(values[n], str) else "silent"
             result.columns[column_name(measure, place)] = values
     if seeks_formants(measures):
         result.formant_rate = file.rate
+
+
+def _is_silent(samples: Samples, rate: int, start: float, end: float) -> bool:
+    """Praat finds formants even in dither. A point is judged by the window around it."""
+    if start == end:
+        start, end = start - WINDOW, end + WINDOW
+    return is_silent(samples[max(0, round(start * rate)) : max(0, round(end * rate))])
 
 
 def _narrowed(start: float, end: float, place: Place) -> tuple[float, float]:

@@ -14,8 +14,8 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count
 from tierwork.corpus.contents import Contents
-from tierwork.corpus.stretches import Stretch
-from tierwork.measure.channels import Channels, channel_of_each
+from tierwork.corpus.speaker_channels import MIX, ChannelId
+from tierwork.measure.channels import Channels, Stretch, channel_of_each
 from tierwork.measure.request import Request
 from tierwork.measure.voices import Voice
 
@@ -36,6 +36,8 @@ POOLED = Rule(
 
 UNTIMED = "no times of its own"
 MOST_ROWS = 20_000_000
+_MIX_NUMBER = -1
+"""Stands for the mix while the hits are grouped by channel."""
 
 Reasons = dict[int, dict[str, list[str]]]
 """For each row with nulls, the columns that each reason accounts for."""
@@ -64,12 +66,15 @@ def measure_table(
     values = {name: np.full(len(table), np.nan) for name in request.columns()}
     reasons: Reasons = {row: {UNTIMED: ["duration", *values]} for row in table["duration"].is_null().arg_true()}
     gathered = _Gathered(values, reasons)
+    usual: ChannelId = channels.usual
     if request.measures:
         chosen, gathered.findings = channel_of_each(contents, channels, voices, _stretches(hits), jobs)
-        channel = pl.Series("channel", chosen, pl.Int64)[owners]
-        if (channel != channels.usual).any():
+        used = set(chosen) - {None}
+        usual = MIX if used == {MIX} else channels.usual
+        channel = pl.Series("channel", [_MIX_NUMBER if each == MIX else each for each in chosen], pl.Int64)[owners]
+        if used - {usual}:
             _refuse_taken(hits, channel.name)
-            table = table.hstack([channel])
+            table = table.hstack([channel.replace(_MIX_NUMBER, None)])
         _fill(gathered, contents, table.with_columns(channel), request, voices, channels, jobs)
     for measure in request.normalised:
         values |= _lobanov({name: values[name] for name in request.columns(measure)}, table["speaker"], reasons)
@@ -79,7 +84,10 @@ def measure_table(
         findings.append(POOLED.finding(f"{nameless:,} recordings name no speaker, and are normalised as one person's"))
     missing = [_explained(reasons[row]) if row in reasons else None for row in range(len(table))]
     columns = [pl.Series(name, column, nan_to_null=True) for name, column in values.items()]
-    return table.hstack([*columns, pl.Series("missing", missing, pl.String)]), findings, gathered.settings
+    names: dict[ChannelId, str] = dict(enumerate(contents.layout.channels))
+    named = {measure: names.get(channel, channel) for measure, channel in channels.of_measures(usual).items()}
+    settings = {"channels": named, **gathered.settings}
+    return table.hstack([*columns, pl.Series("missing", missing, pl.String)]), findings, settings
 
 
 def _refuse_taken(hits: pl.DataFrame, *names: str) -> None:
@@ -113,7 +121,14 @@ def _fill(
         wanted.drop_nulls("channel").group_by("recording", "channel", maintain_order=True).all().iter_rows()
     ):
         stretches = list(zip(starts, ends, (voices[speaker] for speaker in speakers), strict=True))
-        tasks.append(Task(contents.loader(id).group, channels.of_measures(channel), rows, stretches))
+        tasks.append(
+            Task(
+                contents.loader(id).group,
+                channels.of_measures(MIX if channel == _MIX_NUMBER else channel),
+                rows,
+                stretches,
+            )
+        )
 
     work = partial(measure_recording, contents.layout, request.places)
     lowered: dict[tuple[int, float], None] = {}

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from tierwork.corpus.identity import key_in
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
 from tierwork.release.draft import Draft
@@ -33,7 +34,11 @@ def add_broadcast(draft: Draft) -> None:
             tokens += labels
         turns.append((speaker, chunks[first][1], chunks[-1][2]))
     speakers = tuple(speaker for speaker, _, _ in turns)
-    attrs = {"speaker": speakers, "spkrtype": tuple(plan.sexes.get(speaker, "unknown") for speaker in speakers)}
+    sexes = {key_in(plan.source, id): sex for id, sex in plan.sexes.items()}
+    attrs = {
+        "speaker": speakers,
+        "spkrtype": tuple(sexes.get(key_in(plan.source, speaker), "unknown") for speaker in speakers),
+    }
     marked, of_report = {"markup": "utf"}, [(0, n) for n in range(len(turns))]
     draft.put(Tier("section", "interval", ("report",), (0.0,), (last,)))
     draft.put(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tierwork.base.errors import TierworkError
+from tierwork.corpus.identity import key_in
 from tierwork.export.options import Options
 from tierwork.export.selection import Speakers, not_asked_for, refuse_strangers
 from tierwork.export.survey import Hits
@@ -21,7 +22,6 @@ class Choice:
         if self.hits is None and not (self.options.speaker or self.options.attribute):
             return list(surveyed)
         voices = ((each.group, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
-        speakers = {**{id.rpartition("/")[2]: attrs for id, attrs in speakers.items()}, **speakers}
         refuse_strangers(voices, speakers, self.options)
         chosen = [
             Surveyed(each.group, plans, each.speakers, each.findings)
@@ -39,13 +39,11 @@ class Choice:
 
 
 def _voices(plan: Plan) -> list[str]:
-    """A speaker who is known only within a recording may be named with its id or without."""
-    ids = [id for id in (plan.speaker, *plan.speakers) if id]
-    return [*ids, *(id.removeprefix(f"{plan.source}/") for id in ids)]
+    return [id for id in (plan.speaker, *plan.speakers) if id]
 
 
 def _holds(plan: Plan, start: float | None, end: float | None, speaker: str | None) -> bool:
     if not plan.cut or start is None or end is None:
         return True
-    is_theirs = not speaker or plan.speaker in (speaker, f"{plan.source}/{speaker}")
+    is_theirs = not speaker or key_in(plan.source, plan.speaker) == speaker
     return is_theirs and plan.cut[0] <= (start + end) / 2 <= plan.cut[1]

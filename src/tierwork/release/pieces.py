@@ -58,36 +58,43 @@ def pieces_of(loader: Loader, target: Target) -> list[Piece]:
     """A recording is cut where the layout's recordings are single utterances, or have one speaker and it has more."""
     utterances = utterances_of(loader)
     spoken = [each for each in utterances if each.has_words]
-    words, phones = _words(loader), _phones(loader)
+    words = _words(loader)
     speakers = {each.speaker for each in spoken}
     wanted = target.layout.release.cut or (len(speakers) > 1 and target.names_one_speaker)
     if wanted and len(spoken) > 1 and not target.name("utterances"):
-        return _cut(loader, spoken, words, phones)
+        return _cut(loader, spoken, words)
     text = transcript_tokens(loader) if loader.cast.transcript or not loader.cast.utterances else []
     said = list(words.values()) or [Word(token) for each in utterances for token in each.tokens]
     if len(loader.cast.words) > 1:
         said.sort(key=lambda word: word.span or (0.0, 0.0))
-    speaker = loader.group.attrs.get("speaker") or (speakers.pop() if len(speakers) == 1 else None)
-    return [Piece(loader, None, speaker, said, phones, text, utterances)]
+    speaker = loader.speaker or (speakers.pop() if len(speakers) == 1 else None)
+    return [Piece(loader, None, speaker, said, _phones(loader), text, utterances)]
 
 
-def _cut(loader: Loader, utterances: list[Utterance], words: dict[Key, Word], phones: list[Phone]) -> list[Piece]:
+def _cut(loader: Loader, utterances: list[Utterance], words: dict[Key, Word]) -> list[Piece]:
     below = {
         (upper.position, lower.position): covered(loader.annotation, upper.position, lower.position)
         for upper in loader.cast.utterances
         for lower in loader.cast.words
     }
-    phones = sorted(phones, key=_middle)
-    middles, pieces = list(map(_middle, phones)), []
+    tiers = loader.annotation.tiers
+    by_span = {(tier, tiers[tier].speaker_at(item), word.span): (tier, item) for (tier, item), word in words.items()}
+    speakers = {each.speaker for each in utterances}
+    phones_of = {speaker: sorted(_phones(loader, speaker), key=_middle) for speaker in speakers}
+    middles_of = {speaker: list(map(_middle, phones)) for speaker, phones in phones_of.items()}
+    pieces = []
     for each in utterances:
         start, end = max(each.start or 0.0, 0.0), min(each.end or 0.0, loader.seconds or each.end or 0.0)
         if end <= start:
             continue
         tier, item = each.item or (0, 0)
-        keys = [(part.position, n) for part in loader.cast.words for n in below[tier, part.position].get(item, ())]
+        if (tier, item) in words and all(part.position != tier for part in loader.cast.utterances):
+            keys = [by_span[tier, each.speaker, span] for span in each.spans]  # A run of words, which no tier holds.
+        else:
+            keys = [(part.position, n) for part in loader.cast.words for n in below[tier, part.position].get(item, ())]
         said = [words[key] for key in keys] or [Word(token) for token in each.tokens]
         said = [word._replace(span=word.span and _shifted(word.span, start, end)) for word in said]
-        own = {None, *keys}
+        own, phones, middles = {None, *keys}, phones_of[each.speaker], middles_of[each.speaker]
         inside = (p for p in phones[bisect_left(middles, start) : bisect_left(middles, end)] if p.word in own)
         moved = [Phone(*_shifted((p.start, p.end), start, end), p.label, p.word) for p in inside]
         pieces.append(Piece(loader, (start, end), each.speaker, said, moved, (), [replace(each, start=None, end=None)]))
@@ -128,13 +135,16 @@ def _forms(loader: Loader, words: Part, tokens: list[Token]) -> list[str | None]
     return [paired.get(n) for n in range(len(tokens))]
 
 
-def _phones(loader: Loader) -> list[Phone]:
+def _phones(loader: Loader, speaker: str | None = None) -> list[Phone]:
+    """Those of all tiers, or without the tiers of others than `speaker`, whose pauses lie over this one's speech."""
     found = []
     for part in loader.cast.phones:
+        if speaker and part.speaker and part.speaker != speaker:
+            continue
         owners = {
             phone: (words.position, word)
             for words in loader.cast.words
-            if words.speaker == part.speaker
+            if words.goes_with(part)
             for word, phones in covered(loader.annotation, words.position, part.position).items()
             for phone in phones
         }

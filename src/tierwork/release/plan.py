@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Finding
 from tierwork.corpus.group import Group
+from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span
 
 
@@ -40,6 +41,10 @@ class Plan:
     tiers: frozenset[str] = frozenset()
     channels: tuple[int, ...] = ()
     """The layout's channels that the source supplies."""
+    channel: ChannelId = 0
+    """The source's channel that its speech is on."""
+    untold: tuple[str, ...] = ()
+    """Its speaker, if their channel cannot be told."""
     keeps_forms: bool = False
     """Whether it gets no new tier of canonical pronunciations."""
     piece: int = 0

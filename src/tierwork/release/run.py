@@ -12,7 +12,9 @@ from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count, excerpt
+from tierwork.corpus.census import people_of
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.speaker_channels import report_untold
 from tierwork.export.selection import Speakers
 from tierwork.lexicon.languages import language_code
 from tierwork.model.loss import Loss, total
@@ -113,6 +115,7 @@ def _prepare(
     surveyed = survey(list(contents.groups.values()), target, jobs)
     if not (usable := sum(len(each.plans) for each in surveyed)):
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
+    _give_speaker_ids(contents, surveyed)
     speakers = _speakers(contents, surveyed)
     surveyed = choice.of(surveyed, speakers)
     plans = [plan for each in surveyed for plan in each.plans]
@@ -155,6 +158,7 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         *(finding for finding in contents.listing.findings if finding.severity == "error"),
         *(finding for each in ready.surveyed for finding in each.findings),
         *(finding for _, written in done for finding in written.findings),
+        *report_untold({each.group.id: [id for plan in each.plans for id in plan.untold] for each in ready.surveyed}),
         *ready.vocabulary.findings,
         *(MISSING.finding(f"released without {need}") for need in record.missing),
         *_mentions(contents, target, copied, ids),
@@ -178,11 +182,21 @@ def _refuse_omissions(contents: Contents, target: Target) -> None:
             )
 
 
+def _give_speaker_ids(contents: Contents, surveyed: Sequence[Surveyed]) -> None:
+    """Call each speaker as the whole corpus does, in place of the label that one recording has."""
+    people = people_of(contents, ((each.group, each.speakers) for each in surveyed))
+    for each in surveyed:
+        each.speakers = people.described(each.group.id, each.speakers)
+        for plan in each.plans:
+            plan.speaker = plan.speaker and people.id_of(plan.source, plan.speaker)
+            plan.speakers = tuple(people.id_of(plan.source, label) for label in plan.speakers)
+
+
 def _speakers(contents: Contents, surveyed: Sequence[Surveyed]) -> Speakers:
     stated: dict[str, dict[str, str]] = {}
     for each in surveyed:
         for id in {id for plan in each.plans for id in (plan.speaker, *plan.speakers) if id}:
-            stated[id] = each.speakers.get(id.removeprefix(f"{each.group.id}/"), {}) | stated.get(id, {})
+            stated[id] = each.speakers.get(id, {}) | stated.get(id, {})
     return {id: contents.speaker(id, attrs).attrs for id, attrs in stated.items()}
 
 

@@ -2,10 +2,11 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tierwork.audio.channel import Channel
 from tierwork.audio.convert import format_for
 from tierwork.audio.excerpt import frame_range
 from tierwork.audio.file import AudioFile, open_audio
@@ -16,6 +17,7 @@ from tierwork.audio.write import SAMPLE_FIELDS, choose_target, write_blocks
 from tierwork.base.findings import Finding
 from tierwork.check.rules.signals import coding_of
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import MIX, ChannelId, first_microphone, open_channel
 from tierwork.corpus.template import fold
 from tierwork.model.clock import Span
 from tierwork.model.loss import Loss
@@ -27,20 +29,24 @@ class _Feed(NamedTuple):
     """Where the samples of one file come from."""
 
     file: AudioFile
-    column: int | None
+    channel: Channel | None
     """None for all of the file's channels."""
     cut: Span | None = None
 
 
-def channel_map(loader: Loader, target: Target) -> dict[int, int]:
+def channel_map(loader: Loader, target: Target, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
     """For each of the layout's channels that the source supplies, the source's.
 
     Channels go by their names; without names, by their numbers if there are as many, and else to the microphones.
+    The one that the recording is `spoken_on` becomes the first, if the user chose it or it is not the usual one.
     """
     present, names = loader.supplied_channels(), [fold(name) for name in target.layout.channels]
-    first = 0 if target.channel is None else target.channel
+    is_there = spoken_on in present or (spoken_on == MIX and bool(present))
     if not any("{channel}" in path for path in target.signals):
-        return {0: first} if first in present else {}
+        return {0: spoken_on} if is_there else {}
+    is_chosen = target.channel is not None or spoken_on not in (MIX, first_microphone(target.source))
+    first = spoken_on if is_chosen else 0
+    found: Mapping[int, ChannelId]
     theirs = [fold(name) for name in target.source.channels]
     if not names or (not theirs and len(present) >= len(names)):
         found = {n: n for n in present if not names or n < len(names)}
@@ -49,9 +55,9 @@ def channel_map(loader: Loader, target: Target) -> dict[int, int]:
     else:
         others = [fold(name) for name in target.layout.check.sound.not_speech]
         found = dict(zip((n for n, name in enumerate(names) if name not in others), present, strict=False))
-    if target.channel is not None or (0 not in found and first not in found.values()):
+    if is_chosen or (0 not in found and first not in found.values()):
         found = {n: its for n, its in found.items() if its != first} | {0: first}
-    return {n: its for n, its in sorted(found.items()) if its in present}
+    return {n: its for n, its in sorted(found.items()) if its in present or (its == MIX and is_there)}
 
 
 class Sound:
@@ -65,11 +71,13 @@ class Sound:
 
     def write(self) -> None:
         """Further kinds of file are made from the first, so that all hold the same samples."""
-        mapping, written = channel_map(self.loader, self.target), 0
+        mapping, written = channel_map(self.loader, self.target, self.plan.channel), 0
         for channel, theirs in mapping.items():
-            file, column = self.loader.require(theirs)
-            feed, is_copy = _Feed(file, None if self._takes_all(file) else column, self.plan.cut), True
-            written += file.channels if feed.column is None else 1
+            source = open_channel(self.loader, theirs)
+            feed, is_copy = _Feed(source.file, None if self._takes_all(source.file) else source, self.plan.cut), True
+            written += len(feed.channel.columns) if feed.channel else source.file.channels
+            if feed.channel and len(feed.channel.columns) > 1:
+                self._lose("channels", len(feed.channel.columns), "channels were mixed into one")
             for number, template in enumerate(self.target.signals):
                 if channel and "{channel}" not in template:
                     continue
@@ -88,7 +96,8 @@ class Sound:
     def _takes_all(self, file: AudioFile) -> bool:
         path, target = self.target.signals[0], self.target
         is_free = "{channel}" not in path and target.layout.check.about(path).channels in (None, file.channels)
-        return is_free and target.channel is None and not self.loader.group.columns
+        has_own_channel = self.plan.cut is not None and self.plan.channel != MIX
+        return is_free and target.channel is None and not has_own_channel and not self.loader.group.columns
 
     def _called(self, channel: int) -> str:
         """A channel has its number in a file's name, unless the layout's `fields` allow only its name."""
@@ -97,14 +106,18 @@ class Sound:
         names = layout.channels[channel : channel + 1]
         return names[0] if names and pattern and not re.fullmatch(pattern, str(channel)) else str(channel)
 
-    def _original(self, path: Path, channel: int, feed: _Feed) -> AudioFile | None:
+    def _original(self, path: Path, channel: ChannelId, feed: _Feed) -> AudioFile | None:
         """The source's file, if that is already what the layout asks for."""
-        if feed.cut or (feed.column is not None and feed.file.channels > 1):
+        if feed.cut or (feed.channel and feed.file.channels > 1):
             return None
         facts = self.target.layout.check.about(path.name)
         for name, first in self.loader.group.signals:
             file = self.loader.open_signal(name)
-            if first != channel or isinstance(file, Finding) or not fold(name).endswith(fold(path.suffix)):
+            if (
+                first != (0 if channel == MIX else channel)
+                or isinstance(file, Finding)
+                or not fold(name).endswith(fold(path.suffix))
+            ):
                 continue
             is_right = facts.rate in (None, file.rate) and facts.coding in (None, coding_of(file.coding, file.bits))
             if self._stated(path):
@@ -130,15 +143,17 @@ class Sound:
             format,
             "pcm" if depth else coding if coding in ("alaw", "ulaw") else None,
             facts.rate or file.rate,
-            file.channels if feed.column is None else 1,
+            1 if feed.channel else file.channels,
             bits=int(depth[1]) if depth else 32 if coding == "float" else max(file.bits, 16),
             floats=floats,
         )
         first, last = frame_range(file, *(feed.cut or (None, None)))
         self.findings += file.findings
-        blocks: Iterable[Samples] = file.blocks(first, last, self.findings)
-        if feed.column is not None:
-            blocks = (block[:, [feed.column]] for block in blocks)
+        blocks: Iterable[Samples]
+        if feed.channel:
+            blocks = (block[:, None] for block in feed.channel.blocks(first, last, self.findings))
+        else:
+            blocks = file.blocks(first, last, self.findings)
         if shape.rate != file.rate:
             blocks = resample_blocks(blocks, file.rate, shape.rate, shape.channels)
             self._lose("rate", 1, f"audio was resampled from {file.rate} to {shape.rate} Hz")

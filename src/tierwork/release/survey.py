@@ -1,17 +1,24 @@
 """Reading every recording of the source once, to learn what a release of it will hold."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from tierwork.audio.channel import ChannelReader, is_silent
+from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
+from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.group import Group
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import SpeakerChannels
 from tierwork.corpus.template import fill
+from tierwork.export.plan import SILENT
 from tierwork.lexicon.languages import language_code
+from tierwork.model.clock import to_ticks
 from tierwork.phonetics.markup import is_phone
 from tierwork.release.pieces import Piece, pieces_of
 from tierwork.release.plan import Plan, Surveyed
@@ -28,9 +35,28 @@ def _survey(target: Target, group: Group) -> Surveyed:
     loader = Loader(group, target.source)
     if _has_no_place(group, target):
         return Surveyed(group, [], {}, [])
-    plans = [replace(_plan(piece, target), piece=n) for n, piece in enumerate(pieces_of(loader, target))]
-    errors = [finding for finding in loader.findings() if finding.severity == "error"]
-    return Surveyed(group, plans, stated_speakers(loader), errors)
+    channels = SpeakerChannels(loader, target.channel)
+    plans = [replace(_plan(piece, target, channels), piece=n) for n, piece in enumerate(pieces_of(loader, target))]
+    findings = [finding for finding in loader.findings() if finding.severity == "error"]
+    silent = _silent_pieces(plans, channels) if target.signals else set()
+    if silent:
+        message = f"left out as digital silence: {count(len(silent), 'utterance')}"
+        findings.append(SILENT.finding(message, recording=group.id))
+    return Surveyed(group, [plan for plan in plans if plan.piece not in silent], stated_speakers(loader), findings)
+
+
+def _silent_pieces(plans: Sequence[Plan], channels: SpeakerChannels) -> set[int]:
+    """The utterances that would be cut from digital silence. Unreadable audio is reported when it is written."""
+    silent = set()
+    for channel in {plan.channel for plan in plans if plan.cut}:
+        with suppress(ReadError):
+            reader = ChannelReader(channels.open(channel))
+            for plan in plans:
+                if plan.cut and plan.channel == channel:
+                    first, last = (to_ticks(time, reader.rate) for time in plan.cut)
+                    if is_silent(reader.cut(first, last)):
+                        silent.add(plan.piece)
+    return silent
 
 
 def _has_no_place(group: Group, target: Target) -> bool:
@@ -42,7 +68,7 @@ def _has_no_place(group: Group, target: Target) -> bool:
     return bool(speechless) and fits(group.attrs, speechless) and not layout.check.sound.speechless
 
 
-def _plan(piece: Piece, target: Target) -> Plan:
+def _plan(piece: Piece, target: Target, channels: SpeakerChannels) -> Plan:
     loader, source = piece.loader, target.source
     group, speaker = loader.group, piece.speaker
     stated = dict(group.attrs)
@@ -56,8 +82,7 @@ def _plan(piece: Piece, target: Target) -> Plan:
         stated = {name: value for name, value in stated.items() if name in ("language", "alphabet")} | {
             "source": group.id
         }
-    if speaker and source.is_local_speaker(speaker) and target.names_one_speaker:
-        speaker = f"{group.id}/{speaker}"
+    channel = channels.of(speaker, *piece.cut) if piece.cut else channels.of_recording()
     plan = Plan(
         group.id,
         piece.cut,
@@ -66,7 +91,9 @@ def _plan(piece: Piece, target: Target) -> Plan:
         language_code(stated.get("language")),
         stated,
         phones=frozenset(phone.label for phone in piece.phones if is_phone(phone.label, source.markup)),
-        channels=tuple(channel_map(loader, target)),
+        channels=tuple(channel_map(loader, target, channel)),
+        channel=channel,
+        untold=(speaker,) if piece.cut and speaker and speaker in channels.untold else (),
     )
     draft = draft_of(piece, target, plan)
     plan.text, plan.translated = draft.said, draft.translated

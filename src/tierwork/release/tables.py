@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.expectations import fits
-from tierwork.corpus.joins import Rows, with_sex
+from tierwork.corpus.joins import Rows
 from tierwork.corpus.layout import Join, Lexica, Tables
+from tierwork.corpus.sexes import with_sex
 from tierwork.corpus.shelf import Shelf
 from tierwork.corpus.template import compile_template
 from tierwork.export.selection import Speakers

@@ -11,6 +11,7 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.layout import Annotations, Files, Layout
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.corpus.template import fields_in, fill_path, fold
 from tierwork.formats import registry
 from tierwork.formats.lexicon_writer import FORMS
@@ -51,8 +52,8 @@ class Target:
     layout: Layout
     source: Layout
     omit: frozenset[str] = frozenset()
-    channel: int | None = None
-    """The source's channel that becomes the first."""
+    channel: ChannelOption = None
+    """The source's channel that becomes the first, for everyone or by speaker, if the user chooses."""
     overlays: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

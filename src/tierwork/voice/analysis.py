@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tierwork.audio.channel import Channel
 from tierwork.audio.handle import Samples
 from tierwork.audio.mel import cepstra, mel_power
 from tierwork.audio.samples import as_dtype, resample
@@ -14,7 +15,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
 from tierwork.voice.findings import NOT_USED
 from tierwork.voice.marks import RATE, STEP, find_pulses
-from tierwork.voice.takes import Channel, Session, Take
+from tierwork.voice.takes import Session, Take
 
 CEPSTRA = 12
 ENERGY, PITCH, DURATION = range(CEPSTRA, CEPSTRA + 3)
@@ -65,15 +66,15 @@ def measure(rate: int, session: Session) -> tuple[list[Measured], list[Finding]]
 
 def _reader(channel: Channel, rate: int, findings: list[Finding]) -> Callable[[Take], Samples]:
     """Reads a take at `rate`, with silence beyond its limits. A file that cannot seek is decoded only once."""
-    file, column = channel
-    whole = cache(lambda: file.read(dtype="int16"))
+    file = channel.file
+    whole = cache(lambda: channel.read(dtype="int16"))
 
     def read(take: Take) -> Samples:
         first, last = (round(time * file.rate) for time in (take.words[0].start, take.words[-1].end))
         low, high = max(first, round(take.limits[0] * file.rate)), min(last, round(take.limits[1] * file.rate))
-        frames, found = file.read(low, high) if file.seekable else (whole()[0][low:high], whole()[1])
+        frames, found = channel.read(low, high) if file.seekable else (whole()[0][low:high], whole()[1])
         findings.extend(found)
-        samples = np.nan_to_num(as_dtype(frames[:, column], "float32")).clip(-1, 1)
+        samples = np.nan_to_num(as_dtype(frames, "float32")).clip(-1, 1)
         return resample(np.pad(samples, (low - first, last - low - len(samples))), file.rate, rate)
 
     return read

@@ -37,7 +37,7 @@ class Built(NamedTuple):
 def build(gathered: Gathered, mapping: Mapping[str, str], folder: Path, jobs: int) -> Built:
     sessions, by, findings = gathered.sessions, gathered.pronouncer, list(gathered.findings)
     _speech([take for session in sessions for take in session.takes], findings)
-    rate = Counter(session.audio[0].rate for session in sessions).most_common(1)[0][0]
+    rate = Counter(session.audio.rate for session in sessions).most_common(1)[0][0]
     measured: list[Measured] = []
     places, length, unheard = [], 0, set()
     with (folder / store.AUDIO).open("wb") as audio:

@@ -8,13 +8,16 @@ from itertools import groupby
 from math import inf
 
 from tierwork.align.labels import Label, read_labels
+from tierwork.audio.channel import Channel
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.group import Group
+from tierwork.corpus.identity import key_in
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels, laryngographs
 from tierwork.corpus.utterances import Utterance, utterances_of
 from tierwork.lexicon.pronouncer import Pronouncer
 from tierwork.phonetics.canonical import align
@@ -23,25 +26,33 @@ from tierwork.voice.phones import is_syllabic
 from tierwork.voice.takes import Session, Take, takes_of
 from tierwork.voice.words import STRESS, Phone, Word, endings, phones_of
 
-LARYNX = ("laryngograph", "egg")
-"""The names of a channel that has the larynx's signal."""
 _MARKS = ("", "ˌ", "ˈ")
 
 
 def read_session(
-    layout: Layout, channel: str | int | None, pronouncer: Pronouncer, group: Group
+    layout: Layout, channel: ChannelOption, speaker: str | None, pronouncer: Pronouncer, group: Group
 ) -> tuple[Session | None, list[Finding]]:
-    """A recording that has phones comes with its takes. One that has only words is left for the aligner."""
+    """A recording that has phones comes with its takes. One that has only words is left for the aligner.
+
+    Its audio is the channel of `speaker`, or where that is None, of whoever speaks.
+    """
     loader = Loader(group, layout)
     utterances, tiers = utterances_of(loader), read_labels(loader, pronouncer.alphabet)
     if not (tiers or any(utterance.has_words for utterance in utterances)):
         unused = NOT_USED.finding("there are neither words nor timed phones", recording=group.id)
         return None, [] if is_unusable(group, layout) else loader.unread() or [unused]
+    channels = SpeakerChannels(loader, channel)
+    own = [
+        each for each in utterances if speaker is None or key_in(group.id, each.speaker) == key_in(group.id, speaker)
+    ]
+    used = {channels.of(each.speaker, each.start, each.end) for each in own if each.has_words or tiers}
+    untold = channels.untold
     try:
-        audio = loader.require(loader.channel_number(channel))
+        audio = channels.open(used.pop() if len(used) == 1 else channels.of_recording())
     except ReadError as error:
         return None, [replace(error.finding, severity="error")]
-    larynx = next((loader.supplier(n) for n, name in enumerate(layout.channels) if name.lower() in LARYNX), None)
+    supplied = filter(None, map(loader.supplier, sorted(laryngographs(layout))))
+    larynx = next((Channel(file, (column,)) for file, column in supplied), None)
     tones = sorted(
         ((item.start + item.end) / 2, item.label)
         for part in loader.cast.tones
@@ -49,7 +60,7 @@ def read_session(
         if item.start is not None and item.end is not None
     )
     speakers = frozenset(utterance.speaker for utterance in utterances if utterance.speaker)
-    session, takes = Session(group.id, audio, larynx, speakers, tuple(tones)), list[Take]()
+    session, takes = Session(group.id, audio, larynx, speakers, tuple(tones), untold=untold), list[Take]()
     stated = _canonical(loader)
     for utterance, labels in _with_labels(loader, utterances, tiers):
         takes += takes_of(list(_words(utterance, labels, pronouncer, stated)), utterance, session)

@@ -6,14 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tierwork.align.result import AlignedUtterance
-from tierwork.audio.file import AudioFile
+from tierwork.audio.channel import Channel
 from tierwork.corpus.utterances import Utterance
 from tierwork.phonetics.tones import tone
 from tierwork.voice.phones import NOISE
 from tierwork.voice.words import Accent, Ending, Phone, Word, endings, pause, phones_of
-
-Channel = tuple[AudioFile, int]
-"""A file and a column of it."""
 
 MARGIN = 0.12
 """The seconds of pause that are kept on either side of a take."""
@@ -41,6 +38,8 @@ class Session:
     speakers: frozenset[str]
     tones: tuple[tuple[float, str], ...]
     takes: tuple[Take, ...] = ()
+    untold: tuple[str, ...] = ()
+    """The voice's speaker, if their channel cannot be told."""
 
 
 def aligned_words(aligned: AlignedUtterance, alphabet: str | None) -> Iterator[Word]:
@@ -57,7 +56,7 @@ def aligned_words(aligned: AlignedUtterance, alphabet: str | None) -> Iterator[W
 
 def takes_of(words: Sequence[Word], utterance: Utterance, session: Session) -> Iterator[Take]:
     """The words of an utterance with their tones, cut at long pauses."""
-    seconds = session.audio[0].seconds
+    seconds = session.audio.file.seconds
     limits = (utterance.start or 0.0, min(seconds, seconds if utterance.end is None else utterance.end))
     words = [word for word in words if word.start >= 0 and word.end <= seconds + MARGIN]
     run: list[Word] = []

@@ -36,10 +36,7 @@ def measure(
     formant_ceiling: Annotated[
         list[str] | None, Option(metavar="[WHO=]HZ", help="For all, a sex or a speaker. Repeatable.")
     ] = None,
-    channel: Annotated[
-        list[str] | None,
-        Option(metavar="[WHO=]NAME|N", help="By default the side of a call, or the first microphone. Repeatable."),
-    ] = None,
+    channel: options.Channel = None,
     f0_channel: Annotated[
         str | None, Option(metavar="NAME|N", help="Another channel for f0, such as laryngograph.")
     ] = None,
@@ -86,7 +83,7 @@ def measure(
         step=step,
         pitch_range=_by_whom(pitch_range),
         formant_ceiling=_by_whom(formant_ceiling),
-        channel=_by_whom(channel),
+        channel=channel,
         f0_channel=f0_channel,
         normalise=normalise,
         jobs=jobs or cores(),

@@ -40,14 +40,15 @@ def _tables(export: Export, split: str) -> Mapping[str, Mapping[str, str]]:
     # No speaker's id holds a sign as low as the hyphen, so utterances sort the same by id and by speaker.
     rows = {f"{segment.speaker}-{segment.name}": (written, segment) for written, segment in export.segments(split)}
     times = {id: written.times(segment) for id, (written, segment) in rows.items()}
-    pieces = {written.plan.name: written.piece for written in export.splits[split]}
+    pieces = {name: written.piece for name, written, _ in export.whole_files(split)}
+    files = {segment.name: name for name, _, segments in export.whole_files(split) for segment in segments}
     said: dict[str, list[str]] = {}
     for id, (_, segment) in rows.items():
         said.setdefault(segment.speaker or "", []).append(id)
     tables = {
-        "wav.scp": {name: export.path(piece.audio) for name, piece in pieces.items()},
+        "wav.scp": {name: export.path(piece.whole_files[name]) for name, piece in pieces.items()},
         "reco2dur": {name: decimal(to_seconds(piece.frames, piece.rate)) for name, piece in pieces.items()},
-        "segments": {id: " ".join([rows[id][0].plan.name, *map(decimal, span)]) for id, span in times.items()},
+        "segments": {id: " ".join([files[rows[id][1].name], *map(decimal, span)]) for id, span in times.items()},
         "utt2dur": {id: decimal(round(end - start, 9)) for id, (start, end) in times.items()},
         "text": {id: _words(segment.text) for id, (_, segment) in rows.items()},
         "utt2spk": {id: speaker for speaker, ids in said.items() for id in ids},

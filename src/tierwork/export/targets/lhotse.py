@@ -20,15 +20,16 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> None:
-    for split, recordings in export.splits.items():
-        _save(export.file(split, "recordings.jsonl.gz"), (_recording(export, written) for written in recordings))
+    for split in export.splits:
+        recordings = (_recording(export, name, written) for name, written, _ in export.whole_files(split))
+        _save(export.file(split, "recordings.jsonl.gz"), recordings)
         _save(export.file(split, "supervisions.jsonl.gz"), _supervisions(export, split))
 
 
-def _recording(export: Export, written: Written) -> dict[str, Any]:
+def _recording(export: Export, name: str, written: Written) -> dict[str, Any]:
     return {
-        "id": written.plan.name,
-        "sources": [{"type": "file", "channels": [0], "source": export.path(written.piece.audio)}],
+        "id": name,
+        "sources": [{"type": "file", "channels": [0], "source": export.path(written.piece.whole_files[name])}],
         "sampling_rate": written.piece.rate,
         "num_samples": written.piece.frames,
         "duration": to_seconds(written.piece.frames, written.piece.rate),
@@ -37,6 +38,7 @@ def _recording(export: Export, written: Written) -> dict[str, Any]:
 
 
 def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
+    files = {segment.name: name for name, _, segments in export.whole_files(split) for segment in segments}
     for (written, segment), (_, row) in zip(export.segments(split), export.rows(split), strict=True):
         start, end = written.times(segment)
         optional = {**{key: row[key] for key in _OWN}, "gender": export.sex(segment)}
@@ -45,7 +47,7 @@ def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
             custom["translated_text"] = {written.plan.translated_into or "und": segment.translation}
         yield {
             **{key: value for key, value in optional.items() if value},
-            "recording_id": written.plan.name,
+            "recording_id": files[segment.name],
             "start": start,
             "duration": round(end - start, 9),
             "channel": 0,

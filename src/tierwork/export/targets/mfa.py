@@ -2,12 +2,14 @@
 
 import shutil
 
+from tierwork.corpus.speaker_channels import ChannelId, open_channel
 from tierwork.export.job import Job, audio_name
 from tierwork.export.plan import Segment
 from tierwork.export.target import Target
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
+from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
 
@@ -15,21 +17,45 @@ def write(job: Job) -> None:
     """One utterance is a `.lab` in its speaker's folder. Several are a TextGrid with a tier for each speaker."""
     plan, first = job.plan, job.plan.kept[0]
     if not first.number:
-        job.write_whole(first.split, first.speaker or "", plan.name)
+        job.write_whole((first.split, first.speaker or "", plan.name), {first.channel: [first]})
         text = " ".join(first.text.split())
         job.file(first.split, first.speaker or "", f"{plan.name}.lab").write_bytes(f"{text}\n".encode())
         return
-    job.write_whole(first.split, plan.name)
+    channels = _channels(job)
+    audio = job.write_whole((first.split, plan.name), channels)
     lost, span = set(job.piece.lost), (0.0, to_seconds(job.piece.frames, job.piece.rate))
     splits: dict[str, dict[str, list[Segment]]] = {}
     for segment in (segment for segment in plan.kept if segment.name not in lost):
         splits.setdefault(segment.split, {}).setdefault(segment.speaker or "", []).append(segment)
     for split, speakers in splits.items():
         tiers = tuple(_tier(speaker, segments, span[1]) for speaker, segments in speakers.items())
+        if len(channels) == 2:
+            tiers = _in_halves(tiers, {segment.speaker for segment in next(iter(channels.values()))})
         if data := job.render(Annotation(tiers, span=span), "textgrid", WriteOptions()):
             job.file(split, f"{plan.name}.TextGrid").write_bytes(data)
         if split != first.split:
-            shutil.copyfile(job.folder / job.piece.audio, job.file(split, audio_name(plan.name, job.options)))
+            shutil.copyfile(job.folder / audio, job.file(split, audio_name(plan.name, job.options)))
+
+
+def _channels(job: Job) -> dict[ChannelId, list[Segment]]:
+    """The channels to write, with their segments. MFA reads one or two, and takes each speaker from one."""
+    plan = job.plan
+    used = sorted({segment.channel for segment in plan.kept}, key=str)
+    pairs = {(segment.speaker, segment.channel) for segment in plan.kept}
+    in_one_file = len({open_channel(job.loader, channel).file.path for channel in used}) == 1
+    if len(used) <= 2 and in_one_file and len(pairs) == len(dict(pairs)):
+        return {channel: [segment for segment in plan.kept if segment.channel == channel] for channel in used}
+    job.piece.losses.append(Loss(None, "channels", len(used), "speakers' channels that MFA cannot take become one"))
+    return {plan.channel: plan.kept}
+
+
+def _in_halves(tiers: tuple[Tier, ...], on_the_left: set[str | None]) -> tuple[Tier, ...]:
+    """MFA takes the first half of a stereo file's tiers for the left channel. Empty tiers fill the shorter half."""
+    left = [tier for tier in tiers if tier.name in on_the_left]
+    right = [tier for tier in tiers if tier.name not in on_the_left]
+    shorter = min(left, right, key=len)
+    shorter += [Tier(f"unused {n + 1}", "interval") for n in range(abs(len(left) - len(right)))]
+    return (*left, *right)
 
 
 def _tier(speaker: str, segments: list[Segment], last: float) -> Tier:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tierwork.export.job import Job
+from tierwork.export.plan import Segment
 from tierwork.export.target import Export, Target, Written
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
@@ -18,24 +19,24 @@ _SYNTAX = re.compile(r"[(){}]")
 
 
 def write(job: Job) -> None:
-    job.write_whole("audio", job.plan.name)
+    job.write_each_channel()
 
 
 def finish(export: Export) -> Iterator[Loss]:
-    for split, recordings in export.splits.items():
+    for split in export.splits:
         with export.file(split, "reference.stm").open("wb") as file:
-            for written in sorted(recordings, key=lambda written: written.plan.name):
-                data, losses = registry.to_bytes(_reference(written), "stm", WriteOptions())
+            for name, written, segments in sorted(export.whole_files(split), key=lambda each: each[0]):
+                data, losses = registry.to_bytes(_reference(name, written, segments), "stm", WriteOptions())
                 file.write(data)
                 yield from losses
     changed = sum(bool(_SYNTAX.search(segment.text)) for _, segment in export.segments())
     yield Loss(None, "text", changed, "texts lost the brackets and braces that are commands to sclite")
 
 
-def _reference(written: Written) -> Annotation:
+def _reference(name: str, written: Written, segments: list[Segment]) -> Annotation:
     """The recogniser hears the whole recording, so what it says outside the segments must not count against it."""
     rows, reach = [], 0.0
-    for segment in written.segments:
+    for segment in segments:
         start, end = written.times(segment)
         if start > reach:
             rows.append((reach, start, *_IGNORED))
@@ -45,7 +46,7 @@ def _reference(written: Written) -> Annotation:
         rows.append((reach, last, *_IGNORED))
     starts, ends, labels, speakers = zip(*rows, strict=True)
     tier = Tier("utterances", "interval", labels, starts, ends, item_attrs={"speaker": speakers})
-    return Annotation((tier,), recording=written.plan.name)
+    return Annotation((tier,), recording=name)
 
 
 TARGET = Target("stm", write, finish, text="normalised", speaker_ids=True, translations=False)
