@@ -172,3 +172,18 @@ def test_any_text_is_read_or_refused(text):
         assert all(row["entry"] for row in read_list(Source("t", text.encode())))
     with suppress(ReadError):
         assert all(entry.word and entry.pronunciation for entry in read_lexicon(Source("t", text.encode())))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Unnamed: 0,id,sex\n0,7,F\n1,12,M\n",
+        '"...1","id","sex"\n1,7,"F"\n2,12,"M"\n',
+        '"id"\t"sex"\n"1"\t7\t"F"\n"2"\t12\t"M"\n',
+        '"id" "sex"\n"1" 7 "F"\n"2" 12 "M"\n',
+        "id,sex\n7,F,\n12,M,\n",
+    ],
+)
+def test_row_numbers_from_pandas_and_r_shift_no_column(text):
+    table = read(text)
+    assert ([(row["id"], row["sex"]) for row in table], faults(table)) == ([("7", "F"), ("12", "M")], [])

@@ -54,7 +54,8 @@ class Dominance:
         paths = list(self._paths(upper.key, lower.key))
         settled = upper.whole | lower.whole | self._linked(paths)
         settled |= self._linked(list(self._paths(lower.key, upper.key)))
-        found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, ~settled)]
+        by_time = ~settled & _has_items(upper) & _has_items(lower)
+        found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, by_time)]
         return distinct(found, len(lower))
 
     def related(self, one: Layer, other: Layer) -> Pairs:
@@ -117,6 +118,11 @@ class Dominance:
         return reduce(compose, map(pairs, path))
 
 
+def _has_items(layer: Layer) -> Mask:
+    """For each recording, whether the layer has items in it."""
+    return np.diff(layer.first_rows) > 0
+
+
 def _has_union(one: Layer, other: Layer) -> bool:
     return isinstance(one, TierUnion) or isinstance(other, TierUnion)
 
@@ -146,9 +152,9 @@ def _partners(one: Layer, other: Layer) -> Iterator[tuple[int, Layer, int, Layer
         return
     ours, theirs = members_of(one), members_of(other)
     in_both = {member.starred for member in ours} & {member.starred for member in theirs}
-    their_recordings = np.array([np.diff(member.layer.first_rows) > 0 for member in theirs])
+    their_recordings = np.array([_has_items(member.layer) for member in theirs])
     for our_number, member in enumerate(ours):
-        shares_a_recording = their_recordings[:, np.diff(member.layer.first_rows) > 0].any(axis=1)
+        shares_a_recording = their_recordings[:, _has_items(member.layer)].any(axis=1)
         for their_number in np.flatnonzero(shares_a_recording).tolist():
             partner = theirs[their_number]
             if member.starred == partner.starred or not {member.starred, partner.starred} <= in_both:

@@ -22,6 +22,8 @@ ODD_COLUMNS = Rule(
 
 _VALUE = re.compile(r"-?\d[\d.,/-]*|[fmw]|(fe)?male", re.IGNORECASE)
 """A cell that is no name of a column."""
+_NO_NAME = re.compile(r"^(?:unnamed: ?\d+|\.\.\.\d+)$", re.IGNORECASE)
+"""What pandas and readr call a column that had no name."""
 
 
 def declared_header(rows: list[Row], shape: Shape) -> int | None:
@@ -42,7 +44,7 @@ def own_header(source: Source, rows: list[Row]) -> int:
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda pair: pair[::-1], default=(1, 0))[0]
     above: list[int] = []
     for at, size in enumerate(sizes):
-        first = rows[at][1][0].strip()
+        first = _NO_NAME.sub("", rows[at][1][0].strip())
         if size < min(2, usual) or first.endswith(":"):
             continue
         if not (_has_digit(first) or any(map(_VALUE.fullmatch, filled(rows[at][1])))):
@@ -60,6 +62,14 @@ def own_header(source: Source, rows: list[Row]) -> int:
         return min(usual, sizes[at] + (not first)), not (first.startswith("#") and sizes[at] != usual)
 
     return max(above, key=merit)
+
+
+def has_row_numbers(header: list[str], body: list[Row]) -> bool:
+    """Whether each row starts with a number that the header has no cell for, as from R's `write.table`."""
+    numbers = {cells[0].strip() for _, cells in body}
+    one_wider = all(len(cells) == len(header) + 1 for _, cells in body)
+    last_is_used = any(cells[-1].strip() for _, cells in body)
+    return one_wider and last_is_used and len(numbers) == len(body) and all(map(str.isdecimal, numbers))
 
 
 def _has_digit(text: str) -> bool:

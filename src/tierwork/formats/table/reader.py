@@ -7,7 +7,14 @@ from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.base.words import count, excerpt
 from tierwork.formats.cells import ALIGNED, Row, bare_name, filled, filled_lines
 from tierwork.formats.source import Source
-from tierwork.formats.table.header import below_titles, column_names, declared_header, own_header, widened
+from tierwork.formats.table.header import (
+    below_titles,
+    column_names,
+    declared_header,
+    has_row_numbers,
+    own_header,
+    widened,
+)
 from tierwork.formats.table.rows import HEAD, Shape, find_separator, fitted, is_comment, rows_of
 from tierwork.formats.wordlist import SKIPPED_TEXT
 from tierwork.model.reference import Table
@@ -55,7 +62,9 @@ def read_table(
         names = list(columns) if _free_is_cut(body, shape, free) else widened(source, body, shape)
     else:
         header, body = rows[at][1], rows[at + 1 :]
-        names = column_names(source, rows[at], body, shape)
+        if not columns and has_row_numbers(header, body):
+            header = ["", *header]
+        names = column_names(source, (rows[at][0], header), body, shape)
     if len(names) > MAX_COLUMNS:
         raise source.error(f"a table may have {MAX_COLUMNS:,} columns at most", rows[at or 0][0], TOO_BIG)
     # A spreadsheet that opened the raw file has cut the free column at the usual separator.
