@@ -12,6 +12,7 @@ import msgspec
 
 from tierwork.api.describe import Json
 from tierwork.api.viewing.sound import Track
+from tierwork.audio.channel import Channel
 from tierwork.audio.file import open_audio
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
@@ -58,7 +59,7 @@ class Studio:
         fields = [name for name in (one_line(name).lower() for name in form or _FORM) if name not in ("", "id")]
         self.session = Session(folder, section, fields, lead, tail)
         self.device = None if device is None else Device(self.session, str(device))
-        self._tracks = lru_cache(8)(lambda path: Track(open_audio(path), 0))
+        self._tracks = lru_cache(8)(lambda path: Track(Channel(open_audio(path), (0,))))
         try:
             if not self.device and len(folder.settings.channels) > _BROWSER_CHANNELS:
                 raise UsageError("a browser gives two channels at most; name an audio interface with --device")

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tierwork.base.errors import ConflictError, UsageError
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
 from tierwork.edit import journal
 from tierwork.edit.history import History
 from tierwork.edit.save import Store, home_of, taking_turns, write_all
@@ -30,14 +31,17 @@ class Timeline(History[Broadcast]):
     Each method is one step to undo. One that cannot be done raises `UsageError`, and changes nothing.
     """
 
-    def __init__(self, places: Places, id: str, author: str, on_save: Callable[[], None]) -> None:
+    def __init__(
+        self, places: Places, id: str, author: str, on_save: Callable[[], None], channel: ChannelOption = None
+    ) -> None:
         self._places, self._author, self._on_save = places, author, on_save
         self._group = group = places.contents.loader(id).group
         places.adopt(group, ".utf")
         self._stamps = stamps(files_of(group))
         loader = Loader(group, places.contents.layout)
-        self._audio, self._column = loader.require(0)
-        if (seconds := round(self._audio.seconds, 3)) < steps.SHORTEST:
+        channels = SpeakerChannels(loader, channel)
+        self._audio = channels.open(channels.of_recording())
+        if (seconds := round(self._audio.file.seconds, 3)) < steps.SHORTEST:
             raise UsageError(f"{group.id} is too short to transcribe")
         if source := _transcript_file(loader):
             self._path = Store(places.contents, group, in_place=places.in_place).place(source)
@@ -139,7 +143,7 @@ class Timeline(History[Broadcast]):
 
     @cached_property
     def _gaps(self) -> Gaps:
-        return find_gaps(self._audio, self._column)
+        return find_gaps(self._audio)
 
     def _position(self, line: int) -> int:
         if not -len(self.lines) <= line < len(self.lines):

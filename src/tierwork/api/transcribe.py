@@ -12,6 +12,7 @@ from tierwork.base.words import excerpt
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.expectations import Text
 from tierwork.corpus.group import Group
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.edit.save import require_place
 from tierwork.edit.transcribing.marks import Rules, tidied
 from tierwork.edit.transcribing.places import Places
@@ -27,8 +28,11 @@ if TYPE_CHECKING:
 class Scribe:
     """What Python and the viewer share. Each call names its author, and the turn as that person saw it."""
 
-    def __init__(self, contents: Contents, *, in_place: bool, on_save: Callable[[], None]) -> None:
+    def __init__(
+        self, contents: Contents, *, in_place: bool, on_save: Callable[[], None], channel: ChannelOption = None
+    ) -> None:
         require_place(contents, in_place=in_place)
+        self._channel = channel
         self.contents, self._on_save, layout = contents, on_save, contents.layout
         self._places = Places(contents, in_place)
         self.turns = Turns(self._places, self._pronounce)
@@ -51,7 +55,7 @@ class Scribe:
         return report
 
     def timeline(self, id: str, author: str) -> Timeline:
-        return Timeline(self._places, id, author, self._on_save)
+        return Timeline(self._places, id, author, self._on_save, self._channel)
 
     def _refuse_faults(self, turn: Turn, strict: bool) -> None:
         if turn.validation == GARBAGE and not turn.reason:

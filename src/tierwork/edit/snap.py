@@ -5,21 +5,24 @@ from typing import Literal
 from tierwork.audio.crossings import REACH, positive_crossings
 from tierwork.base.errors import unknown
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import SpeakerChannels
 from tierwork.model.clock import Span, on_grid, to_seconds, to_ticks
 
 Snap = Literal["sample", "zero"] | None
 
 
 def snapped(loader: Loader, time: float, snap: Snap, limits: Span) -> float:
-    """The nearest such time in the default channel. Where no crossing is near, as in digital silence, a sample."""
+    """The nearest such time on the channel of whoever speaks. Where no crossing is near, as in silence, a sample."""
     if snap not in ("sample", "zero", None):
         raise unknown("way to snap", str(snap), ["sample", "zero"])
-    if snap is None or not (found := loader.require(0) if snap == "zero" else loader.supplier(0)):
-        return time
-    file, column = found
-    if snap == "zero" and limits[0] <= time <= limits[1]:
-        first = max(0, to_ticks(time - REACH, file.rate))
-        samples, _ = file.read(first, to_ticks(time + REACH, file.rate) + 1, dtype="float32")
-        times = (to_seconds(first + int(crossing), file.rate) for crossing in positive_crossings(samples[:, column]))
+    if snap != "zero":
+        found = loader.supplier(0) if snap else None
+        return on_grid(time, found[0].rate) if found else time
+    channels = SpeakerChannels(loader)
+    channel = channels.open(channels.of(None, time, time))
+    if limits[0] <= time <= limits[1]:
+        first = max(0, to_ticks(time - REACH, channel.rate))
+        samples, _ = channel.read(first, to_ticks(time + REACH, channel.rate) + 1, dtype="float32")
+        times = (to_seconds(first + int(crossing), channel.rate) for crossing in positive_crossings(samples))
         time = min((at for at in times if limits[0] <= at <= limits[1]), key=lambda at: abs(at - time), default=time)
-    return on_grid(time, file.rate)
+    return on_grid(time, channel.rate)

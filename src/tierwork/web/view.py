@@ -9,6 +9,7 @@ from tierwork.base.findings import StrPath
 
 if TYPE_CHECKING:
     from tierwork.api.corpus import Corpus
+    from tierwork.corpus.speaker_channels import ChannelOption
 
 
 def view(
@@ -21,13 +22,15 @@ def view(
     author: str | None = None,
     review: StrPath | None = None,
     voice: StrPath | None = None,
+    channel: "ChannelOption" = None,
     jobs: int = 1,
 ) -> list[str]:
     """Show a corpus in the browser until interrupted. Returns the ids of the recordings whose edits were not saved.
 
     With `edit`, saves go to the corpus's last overlay, or with `in_place` to the files themselves. `author` is the
     name for the journal and for verdicts, and `review` the file that keeps the verdicts.
-    `voice` is the folder of a voice, for a page that speaks with it.
+    `voice` is the folder of a voice, for a page that speaks with it. `channel` says which channel everyone, or
+    each speaker, is heard on; see docs/channels.md.
     """
     for package in ("fastapi", "uvicorn"):
         require(package, "view", "the viewer")
@@ -40,7 +43,9 @@ def view(
         print(f"The viewer is at {url}", *saving, "Ctrl+C stops it", sep="\n", file=sys.stderr, flush=True)
 
     with closing(
-        Viewer(corpus, edit=edit, in_place=in_place, author=author, review=review, voice=voice, jobs=jobs)
+        Viewer(
+            corpus, edit=edit, in_place=in_place, author=author, review=review, voice=voice, channel=channel, jobs=jobs
+        )
     ) as viewer:
         serve(viewer_app(viewer), port=port, browser=browser, ready=announce)
         return viewer.desk.unsaved()

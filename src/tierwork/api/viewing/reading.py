@@ -35,7 +35,7 @@ def _dialogue_turn(loader: Loader) -> Json:
     tokens = transcript_tokens(loader) or [token for each in utterances_of(loader) for token in each.tokens]
     return {
         "recording": group.id,
-        "speaker": group.attrs.get("speaker") or group.attrs.get("role"),
+        "speaker": loader.speaker or group.attrs.get("role"),
         "language": group.attrs.get("language"),
         "lines": [_line(Utterance(tuple(tokens), None), loader.seconds)],
         "translation": " ".join(label for tier in tiers if tier.name == "translation" for label in tier.labels),

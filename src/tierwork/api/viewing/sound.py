@@ -12,8 +12,9 @@ from threading import Lock
 import numpy as np
 
 from tierwork.api.describe import Json
+from tierwork.audio.channel import Channel
 from tierwork.audio.excerpt import frame_range
-from tierwork.audio.handle import AudioFile, Samples
+from tierwork.audio.handle import Samples
 from tierwork.audio.peaks import finite, overview, peaks
 from tierwork.audio.pitch import pitch_track
 from tierwork.audio.samples import as_dtype
@@ -39,9 +40,9 @@ _DYNAMIC_RANGE = 58
 class Track:
     """Making one decodes the whole channel, unless its overview is cached."""
 
-    def __init__(self, file: AudioFile, column: int) -> None:
-        self._file, self._column, self._decoding = file, column, Lock()
-        self._overview, self.findings = _overview_of(file, column)
+    def __init__(self, channel: Channel) -> None:
+        self._file, self._channel, self._decoding = channel.file, channel, Lock()
+        self._overview, self.findings = _overview_of(channel)
         self._peak = float(max(-self._overview.min(initial=0), self._overview.max(initial=0)))
 
     def wave(self, start: float, end: float, columns: int) -> Json:
@@ -98,7 +99,7 @@ class Track:
 
     def _read(self, first: int, last: int) -> Samples:
         if self._file.seekable or last <= 2 * _LONG:
-            return finite(self._file.read(first, last)[0][:, self._column])
+            return finite(self._channel.read(first, last, dtype=self._file.exact_dtype)[0])
         with self._decoding:
             return finite(_decoded(self)[first:last])
 
@@ -106,17 +107,18 @@ class Track:
 @lru_cache(3)
 def _decoded(track: Track) -> Samples:
     """All of a compressed channel, in which each range would cost decoding from the start."""
-    return np.concatenate([block[:, track._column].copy() for block in track._file.blocks(0, None, [])])
+    return np.concatenate(list(track._channel.blocks(0, None, [])))
 
 
-def _overview_of(file: AudioFile, column: int) -> tuple[Samples, list[Finding]]:
+def _overview_of(channel: Channel) -> tuple[Samples, list[Finding]]:
     """The extremes of every `_STEP` frames, and what decoding found. A file with findings is decoded each time."""
-    key = repr((os.path.abspath(file.path), file_stamp(file.path), column, _STEP)).encode()
+    file = channel.file
+    key = repr((os.path.abspath(file.path), file_stamp(file.path), *channel.columns, _STEP)).encode()
     path = cache_folder() / "overviews" / f"{blake2b(key, digest_size=16).hexdigest()}.1.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.load(path), []
     findings: list[Finding] = []
-    made = overview((block[:, column] for block in file.blocks(0, None, findings)), _STEP)
+    made = overview(channel.blocks(0, None, findings), _STEP)
     if file.frames > _LONG and not findings:
         with suppress(WriteError), new_file(path, overwrite=True) as scratch, scratch.open("wb") as stream:
             np.save(stream, made)

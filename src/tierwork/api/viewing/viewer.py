@@ -28,6 +28,14 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.stamp import file_stamp
 from tierwork.corpus.index.refresh import current_index
+from tierwork.corpus.speaker_channels import (
+    MIX,
+    ChannelId,
+    ChannelOption,
+    SpeakerChannels,
+    check_channel_option,
+    open_channel,
+)
 from tierwork.corpus.template import fold
 from tierwork.edit import journal
 from tierwork.edit.save import journal_folders, require_place
@@ -49,8 +57,11 @@ class Viewer:
         author: str | None = None,
         review: StrPath | None = None,
         voice: StrPath | None = None,
+        channel: ChannelOption = None,
         jobs: int = 1,
     ) -> None:
+        check_channel_option(corpus._contents, channel)
+        self._speaker_channels = lru_cache(12)(partial(SpeakerChannels, option=channel))
         self.corpus = corpus
         self.voice = VoiceBox(voice, corpus._contents) if voice else None
         self.contents = contents = corpus._contents
@@ -60,7 +71,9 @@ class Viewer:
             raise UsageError("--in-place says where edits go, so it needs --edit")
         self.saves_to = None if not edit else "the originals" if in_place else contents.overlays[-1]
         self.desk = Desk(contents, partial(corpus.edit, in_place=in_place, author=author) if edit else None)
-        self.workbench = Workbench(corpus, self.desk, in_place=in_place, author=author) if edit else None
+        self.workbench = (
+            Workbench(corpus, self.desk, in_place=in_place, author=author, channel=channel) if edit else None
+        )
         self._reviews = Reviews(contents, review, author)
         self._reviews.read()
         self._ids = [group.id for group in contents.groups.values()]
@@ -123,8 +136,30 @@ class Viewer:
     def reading(self, id: str) -> Json:
         return reading(self.contents, self.desk.sheet(id).loader)
 
-    def track(self, id: str, channel: int) -> Track:
-        file, _ = self.desk.sheet(id).loader.require(channel)
+    def recording(self, id: str) -> Json:
+        """A recording for the signal view. Its `channels` include the mix, and `channel` is the one to hear first."""
+        described = self.desk.describe(id)
+        usual, channels = self.channel(id), described["channels"]
+        present = [channel for channel in channels if "missing" not in channel]
+        is_one_file = len(self.desk.sheet(id).loader.group.signals) == 1
+        if present and (usual == MIX or (len(present) > 1 and is_one_file and not self.contents.layout.channels)):
+            channels = [*channels, present[0] | {"number": MIX, "name": MIX}]
+        return described | {"channels": channels, "channel": usual} | self.neighbours(id)
+
+    def item(self, id: str, tier: int, n: int) -> Json:
+        """All about an item, with the `channel` that it is heard on."""
+        item = self.desk.sheet(id).item(tier, n)
+        return item | {"channel": self.channel(id, item["speaker"], item["start"], item["end"])}
+
+    def channel(
+        self, id: str, speaker: str | None = None, start: float | None = None, end: float | None = None
+    ) -> ChannelId:
+        """The channel of a speaker, of a stretch, or else of the whole recording."""
+        channels = self._speaker_channels(self.desk.sheet(id).loader)
+        return channels.of_recording() if speaker is None and start is None else channels.of(speaker, start, end)
+
+    def track(self, id: str, channel: ChannelId) -> Track:
+        file = open_channel(self.desk.sheet(id).loader, channel).file
         with self._decoding:
             return self._tracks(id, channel, file_stamp(file.path))
 
@@ -183,5 +218,5 @@ class Viewer:
     def _new_roster(self, surveyed: Future[Survey] | None) -> Roster:
         return Roster(self.contents, surveyed.result() if surveyed else None)
 
-    def _new_track(self, id: str, channel: int, _: tuple[int, ...]) -> Track:
-        return Track(*self.contents.loader(id).require(channel))
+    def _new_track(self, id: str, channel: ChannelId, _: tuple[int, ...]) -> Track:
+        return Track(open_channel(self.contents.loader(id), channel))

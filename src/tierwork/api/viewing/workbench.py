@@ -16,6 +16,7 @@ from tierwork.api.transcribe import Scribe
 from tierwork.api.viewing.desk import Desk
 from tierwork.base.errors import ConflictError, TierworkError, UsageError
 from tierwork.corpus.group import Group
+from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.edit.transcribing.marks import MARKERS, Piece, tidied
 from tierwork.edit.transcribing.places import files_of
 from tierwork.edit.transcribing.turns import GARBAGE, REASONS, USABLE, Turn
@@ -31,8 +32,10 @@ _KEPT = 8
 
 
 class Workbench:
-    def __init__(self, corpus: Corpus, desk: Desk, *, in_place: bool, author: str | None) -> None:
-        self._scribe = scribe = Scribe(corpus._contents, in_place=in_place, on_save=corpus._forget)
+    def __init__(
+        self, corpus: Corpus, desk: Desk, *, in_place: bool, author: str | None, channel: ChannelOption = None
+    ) -> None:
+        self._scribe = scribe = Scribe(corpus._contents, in_place=in_place, on_save=corpus._forget, channel=channel)
         self._contents, self._turns, self._desk, self._author = scribe.contents, scribe.turns, desk, author
         self._queue = self._turns.queue()
         self._positions = {group.id: n for n, group in enumerate(self._queue)}

@@ -39,6 +39,7 @@ def view(
     ] = None,
     review: Annotated[Path | None, Option(metavar="FILE", help="Keep the review queues in this JSON file.")] = None,
     voice: Annotated[Path | None, Option(metavar="DIR", help="Add a page that speaks with this voice.")] = None,
+    channel: options.Channel = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Browse, search, listen and correct in the browser.
@@ -50,7 +51,7 @@ def view(
     """
     choices: dict[str, Any] = {"edit": edit, "in_place": in_place, "author": author, "review": review}
     if unsaved := show_in_browser(
-        corpus, port=port, browser=not no_browser, voice=voice, jobs=jobs or cores(), **choices
+        corpus, port=port, browser=not no_browser, voice=voice, channel=channel, jobs=jobs or cores(), **choices
     ):
         complain(f"the last edits to {', '.join(unsaved)} were not saved")
         raise Exit(1)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.audio.handle import AudioFile
+from tierwork.audio.channel import Channel
 from tierwork.audio.peaks import finite
 from tierwork.audio.samples import as_dtype
 from tierwork.edit.transcribing.lines import Line, Lines
@@ -33,9 +33,10 @@ class Gaps:
     """Where every sample has one value. A pause may hold one."""
 
 
-def find_gaps(file: AudioFile, column: int) -> Gaps:
+def find_gaps(channel: Channel) -> Gaps:
+    file = channel.file
     size = max(1, round(_FRAME * file.rate))
-    levels = _levels(file, column, size)
+    levels = _levels(channel, size)
     still = np.isinf(levels)
     if still.all():
         return Gaps(((0.0, file.seconds),), ())
@@ -87,11 +88,11 @@ def proposed(gaps: Gaps, seconds: float, speaker: str) -> Lines:
     )
 
 
-def _levels(file: AudioFile, column: int, size: int) -> NDArray[np.float64]:
+def _levels(channel: Channel, size: int) -> NDArray[np.float64]:
     """Each frame's level in dB, and minus infinity where all its samples are alike."""
     powers, rest = [np.zeros(0)], np.zeros(0, np.float32)
-    for block in file.blocks(0, None, []):
-        samples = np.concatenate([rest, finite(as_dtype(block[:, column], "float32"))])
+    for block in channel.blocks(0, None, []):
+        samples = np.concatenate([rest, finite(as_dtype(block, "float32"))])
         frames, rest = samples[: len(samples) // size * size].reshape(-1, size), samples[len(samples) // size * size :]
         powers.append((frames - frames[:, :1]).var(axis=1).astype(np.float64))
     with np.errstate(divide="ignore"):

@@ -1,7 +1,7 @@
 """One recording, by id: its tiers, its text, and its channels as pictures and as sound."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
@@ -13,23 +13,34 @@ from tierwork.web.routes import Number, Seconds, Size, Viewing
 router = APIRouter()
 
 
-def _track(viewer: Viewing, recording: str, channel: Number = 0) -> Track:
-    return viewer.track(recording, channel)
-
-
 async def _stretch(start: Seconds, end: Seconds) -> tuple[float, float]:
     if end <= start:
         raise UsageError("a stretch must end after its start")
     return start, end
 
 
-Channel = Annotated[Track, Depends(_track)]
 Stretch = Annotated[tuple[float, float], Depends(_stretch)]
+
+
+def _track(
+    viewer: Viewing,
+    recording: str,
+    stretch: Stretch,
+    channel: Number | Literal["mix"] | None = None,
+    speaker: str | None = None,
+) -> Track:
+    """The channel that is asked for, else the speaker's, else the one on which the whole recording is heard."""
+    if channel is None:
+        channel = viewer.channel(recording, speaker, *stretch) if speaker else viewer.channel(recording)
+    return viewer.track(recording, channel)
+
+
+Channel = Annotated[Track, Depends(_track)]
 
 
 @router.get("/recording")
 def describe(viewer: Viewing, recording: str) -> Response:
-    return as_json(viewer.desk.describe(recording) | viewer.neighbours(recording))
+    return as_json(viewer.recording(recording))
 
 
 @router.get("/tiers")
@@ -42,7 +53,7 @@ def item(viewer: Viewing, recording: str, tier: Number, n: Number | None = None,
     """By its number, or else the one nearest to a time. An empty tier gives null."""
     sheet = viewer.desk.sheet(recording)
     number = sheet.strip(tier).nearest(time) if n is None else n
-    return as_json(None if number is None else sheet.item(tier, number))
+    return as_json(None if number is None else viewer.item(recording, tier, number))
 
 
 @router.get("/reading")

@@ -106,7 +106,8 @@ export class Queue {
   });
 
   async #open(recording) {
-    const [leaving, channel] = [new AbortController(), this.#panel?.scene.channel.number];
+    const [leaving, scene] = [new AbortController(), this.#panel?.scene];
+    const channel = scene?.channelIsFixed ? scene.channel.number : null;
     this.#panel = await signalPanel(recording, { left: leaving.signal, lead: this.#lead, channel });
     this.#leaving.abort();
     this.#leaving = leaving;

@@ -24,7 +24,7 @@ export default async function ({ params: { recording, at = 0 }, left }) {
   async function play({ onward = false } = {}) {
     const line = lines[current];
     if (!line?.end) return;
-    const fetch = (start, end) => getBytes("audio", { recording: line.recording, start, end });
+    const fetch = (start, end) => getBytes("audio", { recording: line.recording, speaker: line.speaker, start, end });
     if ((await player.play(fetch, line.start, line.end)) && onward && current + 1 < lines.length) {
       moveTo(current + 1);
       await play({ onward });
@@ -36,7 +36,7 @@ export default async function ({ params: { recording, at = 0 }, left }) {
     const onclick = () => getSelection().isCollapsed && (moveTo(n), play());
     const words = tokens.length ? tokens.map(tokenOf) : h("span.token.pause", turn.note ?? "no transcript");
     const node = h("span.line", { onclick, title: end && `${clock(start, 2)} – ${clock(end, 2)}` }, words);
-    lines.push({ node, recording: turn.recording, start, end });
+    lines.push({ node, recording: turn.recording, speaker: turn.speaker, start, end });
     return [node, " "];
   }
 

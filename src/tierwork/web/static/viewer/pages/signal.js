@@ -13,7 +13,7 @@ export default async function ({ params, left }) {
   );
   const place = await placeOf(params, numbers, left);
   const lead = h("span.lead");
-  const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel: numbers.channel });
+  const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel: params.channel });
   const { id, attrs, previous, next, tiers } = scene.sheet;
 
   const turn = (key, does, recording) => ({ keys: [key], does, run: () => recording && go("signal", { recording }) });
@@ -31,7 +31,7 @@ export default async function ({ params, left }) {
   if (numbers.end > numbers.start) scene.show(numbers.start, numbers.end);
 
   let timer;
-  scene.on("view choice", () => {
+  scene.on("view choice channel", () => {
     clearTimeout(timer);
     timer = setTimeout(() => left.aborted || remember("signal", address(scene)), 150);
   });
@@ -44,7 +44,7 @@ function placeOf({ hit, finding, recording }, { tier, item, from, to }, left) {
   return { recording, tier, item, start: from, end: to ?? from, sequence: true };
 }
 
-function address({ recording, start, end, selection, item, channel }) {
+function address({ recording, start, end, selection, item, channel, channelIsFixed }) {
   const times = { start, end, ...(selection.to > 0 && selection) };
   const rounded = Object.entries(times).map(([name, time]) => [name, Number(time.toFixed(6))]);
   return {
@@ -52,6 +52,6 @@ function address({ recording, start, end, selection, item, channel }) {
     ...Object.fromEntries(rounded),
     tier: item?.tier,
     item: item?.n,
-    channel: channel.number || null,
+    channel: channelIsFixed ? channel.number : null,
   };
 }

@@ -125,7 +125,7 @@ export function showing(scene, changed) {
   function turnTo(number) {
     const { channels } = scene.sheet;
     const present = channels.find((each) => each.number === scene.channel.number);
-    changed((scene.channel = channels.find((each) => each.number === number) ?? after(channels, present)));
+    scene.fixChannel((channels.find((each) => each.number === number) ?? after(channels, present)).number);
   }
   return {
     channel: { keys: ["c"], does: "Next channel", run: turnTo },

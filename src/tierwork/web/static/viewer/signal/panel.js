@@ -16,7 +16,7 @@ import { statusLine } from "./status.js";
 /** Gives {node, scene, keys, play, notify}. `lead` stands first in the toolbar. */
 export async function signalPanel(recording, { left, lead, channel }) {
   const scene = new Scene(await get("recording", { recording }));
-  scene.channel = scene.sheet.channels.find(({ number }) => number === channel) ?? scene.channel;
+  scene.fixChannel(channel);
   const [player, editor] = [new Player(left), corpus.saves_to && new Editor(scene)];
   const [bar, notices] = [h("div.bar"), noticeBoard(scene)];
   const fetchAudio = (start, end) => getBytes("audio", { recording, channel: scene.channel.number, start, end });
@@ -30,11 +30,12 @@ export async function signalPanel(recording, { left, lead, channel }) {
     does: "Read as text",
     run: () => go("reading", { recording, at: scene.selection.from || scene.start }),
   };
+  const showSounds = () => (stage.layOutSounds(), showBar());
   const keys = {
     Listen: listening(scene, player, play),
     Choose: choosing(scene, editor),
     Move: moving(scene),
-    Show: { ...showing(scene, () => (stage.layOutSounds(), showBar())), reading },
+    Show: { ...showing(scene, showSounds), reading },
     ...(editor && { Edit: editing(editor, showBar) }),
   };
 
@@ -52,6 +53,7 @@ export async function signalPanel(recording, { left, lead, channel }) {
   scene.on("outdated", catchUp);
   for (const name of ["discarded", "focus"]) addEventListener(name, catchUp, { signal: left });
   scene.on("sheet", showBar);
+  scene.on("channel", showSounds);
   player.addEventListener("change", showBar);
   showBar();
   notices.add(scene.sheet.findings);

@@ -15,13 +15,16 @@ export class Scene extends EventTarget {
   tier = 0;
   item = null;
   edge = null;
+  /** Whether the user chose the channel. Until they do, it is that of the chosen item's speaker. */
+  channelIsFixed = false;
   #choices = 0;
 
   constructor(sheet) {
     super();
     this.sheet = sheet;
     this.recording = sheet.id;
-    this.channel = sheet.channels.find(({ missing }) => !missing) ?? sheet.channels[0];
+    const present = sheet.channels.filter(({ missing }) => !missing);
+    this.channel = present.find(({ number }) => number === sheet.channel) ?? present[0] ?? sheet.channels[0];
     this.order = sheet.order;
     this.tier = this.order[0] ?? 0;
     this.end = sheet.seconds > 2 * FIRST_SIGHT ? FIRST_SIGHT : sheet.seconds;
@@ -37,6 +40,20 @@ export class Scene extends EventTarget {
 
   fire(name) {
     this.dispatchEvent(new Event(name));
+  }
+
+  /** Hear the channel with this number, or "mix", whichever item is chosen from now on. */
+  fixChannel(number) {
+    if (this.#turnTo(number)) this.channelIsFixed = true;
+  }
+
+  #turnTo(number) {
+    const channel = this.sheet.channels.find((each) => String(each.number) === String(number));
+    if (channel && channel.number !== this.channel.number) {
+      this.channel = channel;
+      this.fire("channel");
+    }
+    return channel;
   }
 
   /** Ask the server about this recording. */
@@ -103,6 +120,8 @@ export class Scene extends EventTarget {
     const item = await this.get("item", { tier, ...which });
     if (ours !== this.#choices) return null;
     this.tier = tier;
+    const isPresent = this.sheet.channels.some(({ number, missing }) => number === item?.channel && !missing);
+    if (isPresent && !this.channelIsFixed) this.#turnTo(item.channel);
     if (!item) this.select(this.selection.from, this.selection.to);
     else if (edge) this.select(item[edge], item[edge], { item, edge });
     else this.select(item.start ?? 0, item.end ?? this.sheet.seconds, { item });
