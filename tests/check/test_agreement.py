@@ -31,6 +31,7 @@ def jittered(rng, times, most=0.015):
     return sorted(time + rng.uniform(-most, most) for time in times)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("seed", [*range(11), 119])
 @pytest.mark.parametrize("kind", ["interval", "point"])
 def test_kappa_is_that_of_scikit_learn(tmp_path, seed, kind):
