@@ -70,9 +70,9 @@ def diff(
     else:
         say(result.summary, "bold")
         _print_changes(result, show_all)
-        _print_agreement(result, show_all)
         if result.word_errors and (result.word_errors["errors"] or not result.same_content):
             _print_word_errors(result.word_errors, show_all)
+        _print_agreement(result, show_all)
         if result.same_content:
             say()
             say("The content is the same.", "bold green")
