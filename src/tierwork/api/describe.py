@@ -33,6 +33,7 @@ def describe_corpus(contents: Contents, census: Census) -> Json:
         "seconds": census.seconds,
         "channels": list(layout.channels),
         "speakers": [{"id": id, **speaker.attrs} for id, speaker in speakers_of(contents, census).items()],
+        "speaker_sources": {source: sorted(labels) for source, labels in sorted(census.speaker_sources.items())},
         "tiers": [
             {
                 "name": name,

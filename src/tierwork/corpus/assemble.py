@@ -10,7 +10,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations, Layout
-from tierwork.corpus.overlay import lay_over, with_sentences_renamed
+from tierwork.corpus.overlay import is_correction, lay_over, with_sentences_renamed
 from tierwork.corpus.stories import with_stories
 from tierwork.corpus.template import compile_template, fold
 from tierwork.formats import registry
@@ -120,10 +120,10 @@ def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> 
 def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
     base = with_sentences_renamed(assembly.annotation, overlay)
     names = [tier.name for tier in overlay.tiers]
-    is_correction = {tier.name for tier in base.tiers}.issuperset(names)
+    corrects = is_correction(base, overlay, assembly.overlaid)
     assembly.keep(*lay_over(base, overlay), [overlay.source] * len(names))
     for name in names:
-        assembly.overlaid[name] = assembly.overlaid.get(name, 0) if is_correction else number
+        assembly.overlaid[name] = assembly.overlaid.get(name, 0) if corrects else number
 
 
 def is_unusable(group: Group, layout: Layout) -> bool:

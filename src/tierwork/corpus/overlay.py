@@ -92,9 +92,26 @@ def _share(path: str, stem: str, names: sharing.Names, layout: Layout, listing: 
         sharing.give(found[0], path, part)
 
 
+def is_correction(base: Annotation, top: Annotation, overlaid: Container[str]) -> bool:
+    """Whether `top` only corrects some tiers of `base`, and is no labelling of its own.
+
+    An alignment is one even if it has no new name, where it holds about all the words of an earlier overlay that has a
+    tier more.
+    """
+    if not {tier.name for tier in top.tiers} <= {tier.name for tier in base.tiers}:
+        return False
+    earlier, later = [tier for tier in _word_tiers(base) if tier.name in overlaid], _word_tiers(top)
+    before, now = (sum(bool(label) for tier in tiers for label in tier.labels) for tiers in (earlier, later))
+    return len(later) >= len(earlier) or now < 0.9 * before
+
+
+def _word_tiers(annotation: Annotation) -> list[Tier]:
+    return [tier for tier in annotation.tiers if tier.name.rpartition(" - ")[2] == "words"]
+
+
 def with_sentences_renamed(base: Annotation, top: Annotation) -> Annotation:
     """`base` with a tier of sentences that is named `words` renamed `utterances`, lest an aligner's replace it."""
-    words = [tier for tier in top.tiers if tier.name.rpartition(" - ")[2] == "words"]
+    words = _word_tiers(top)
     names = {tier.name for tier in words}
     namesakes = [tier for tier in base.tiers if tier.name in names and any(tier.labels)]
     if not namesakes or holds_single_words(namesakes) or not holds_single_words(words):

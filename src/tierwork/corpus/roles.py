@@ -148,8 +148,8 @@ class _Chooser:
         """The patterns that tiers fit, in order, with those tiers. Notes the speakers that they name."""
         found: list[tuple[str, Sequence[NameMatch]]] = []
         if self.overlaid:
-            for template, matches in matching_tiers(self._headings, _IN_OVERLAYS[role]):
-                theirs = [m for m in matches if not m.attribute and self.tiers[m.position].name in self.overlaid]
+            for template, fitting in matching_tiers(self._headings, _IN_OVERLAYS[role]):
+                theirs = [m for m in fitting if not m.attribute and self.tiers[m.position].name in self.overlaid]
                 self._by_role.update(match.position for match in theirs)
                 found.append((template, theirs))
         found += matching_tiers(self._headings, listed(getattr(self.roles, role)))

@@ -1,7 +1,7 @@
 """Speakers for the items of tiers that name none, from the turns that they lie in."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -44,6 +44,37 @@ class Turns:
         return ranked[0]
 
 
+class TurnTexts:
+    """Tells by their texts which of several overlapping turns the words of one tier belong to."""
+
+    def __init__(
+        self, texts: Sequence[str], words: Sequence[str], around: Sequence[Sequence[int]], markup: str
+    ) -> None:
+        """`around` has, for each of the `words`, the numbers of the turns that go on at its middle."""
+        self._texts, self._words, self._markup = texts, words, markup
+        self._during: dict[int, list[int]] = defaultdict(list)
+        for word, turns in enumerate(around):
+            for turn in turns if words[word].strip() else ():
+                self._during[turn].append(word)
+        self._fits: dict[int, dict[int, tuple[float, int]]] = {}
+
+    def likeliest(self, word: int, turns: Sequence[int]) -> list[int]:
+        """Those of the turns whose texts fit the word and its neighbours best."""
+        fits = [self._fit(turn).get(word, (0.0, 0)) for turn in turns]
+        return [turn for turn, fit in zip(turns, fits, strict=True) if fit == max(fits)]
+
+    def _fit(self, turn: int) -> dict[int, tuple[float, int]]:
+        """For each word that a turn's text has: what share of the text was found, and how many words in a row."""
+        if turn not in self._fits:
+            during = self._during[turn]
+            wanted = [fold(token.text) for token in tokenise(self._texts[turn], self._markup) if token.spoken]
+            found = [fold(self._words[word].strip()) for word in during]
+            blocks = SequenceMatcher(None, wanted, found, autojunk=False).get_matching_blocks()
+            share = sum(block.size for block in blocks) / max(1, len(wanted))
+            self._fits[turn] = {during[b.b + n]: (share, b.size) for b in blocks for n in range(b.size)}
+        return self._fits[turn]
+
+
 def by_longest_overlap(tier: Tier, turns: Turns) -> Speakers:
     """For each item, who speaks for most of it. An item without times has the recording's speaker, if there is one."""
     sole = next(iter(turns.speakers)) if len(turns.speakers) == 1 else None
@@ -59,27 +90,18 @@ def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> 
     Where turns overlap, a word belongs to none whose speaker has words during it on one of the `others`, which are the
     speakers' own tiers. Among the rest, the turns' texts decide.
     """
-    served = set()
+    served: set[int] = set()
     for item in (item for tier in others for item in tier if item.label.strip() and item.duration is not None):
         served.update(turn for turn in turns.at(_middle(item)) if turns.items[turn].speaker == item.speaker)
-    candidates: list[list[int]] = []
-    inside: dict[int, list[int]] = defaultdict(list)
-    for position, item in enumerate(words):
-        around = [] if item.duration is None else turns.at(_middle(item))
-        candidates.append([turn for turn in around if turn not in served] or around)
-        for turn in around if item.label.strip() else ():
-            inside[turn].append(position)
-
-    fits: dict[int, dict[int, tuple[float, int]]] = {}
+    around = [[] if item.duration is None else turns.at(_middle(item)) for item in words]
+    texts = TurnTexts([item.label for item in turns.items], words.labels, around, markup)
     speakers = []
-    for position, around in enumerate(candidates):
-        if len({turns.items[turn].speaker for turn in around}) > 1 and words.labels[position].strip():
-            for turn in set(around) - fits.keys():
-                fits[turn] = _fit(turns.items[turn].label, {n: words.labels[n] for n in inside[turn]}, markup)
-            best = max(fits[turn].get(position, (0.0, 0)) for turn in around)
-            around = [turn for turn in around if fits[turn].get(position, (0.0, 0)) == best]
-        names = Counter(turns.items[turn].speaker for turn in around)
-        speakers.append(next(iter(names)) if len(names) == 1 else None)
+    for word, its in enumerate(around):
+        candidates = [turn for turn in its if turn not in served] or its
+        if len({turns.items[turn].speaker for turn in candidates}) > 1:
+            candidates = texts.likeliest(word, candidates)
+        names = {turns.items[turn].speaker for turn in candidates}
+        speakers.append(names.pop() if len(names) == 1 else None)
     return tuple(speakers)
 
 
@@ -97,17 +119,6 @@ def of_same_words(words: Tier, earlier: Sequence[Tier]) -> Speakers:
             for position, name in zip(positions[our_first:our_last], names, strict=True):
                 speakers[position] = name
     return tuple(speakers)
-
-
-def _fit(text: str, labels: dict[int, str], markup: str) -> dict[int, tuple[float, int]]:
-    """For each word that a turn's text has: what share of that text was found, and how many words in a row with it."""
-    wanted = [fold(token.text) for token in tokenise(text, markup) if token.spoken]
-    positions = list(labels)
-    blocks = SequenceMatcher(
-        None, wanted, [fold(label.strip()) for label in labels.values()], False
-    ).get_matching_blocks()
-    share = sum(block.size for block in blocks) / max(1, len(wanted))
-    return {positions[block.b + n]: (share, block.size) for block in blocks for n in range(block.size)}
 
 
 def _middle(item: Item) -> float:

@@ -1,8 +1,9 @@
 """A recording's speech as utterances of typed tokens: what a training set is made of."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import inf
 
 from tierwork.base.arguments import listed
@@ -10,6 +11,7 @@ from tierwork.corpus.punctuation import punctuated
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.corpus.sides import sides_of
+from tierwork.corpus.speakers_by_time import TurnTexts
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
@@ -54,7 +56,9 @@ def utterances_of(loader: Loader) -> list[Utterance]:
     parts = [part for part in loader.cast.utterances if _is_placed(tiers[part.position])]
     if not loader.cast.words:
         parts = [part for part in parts if any(part.of(tiers).labels)]
-    found = [utterance for part in parts for utterance in _cut(loader, part)] + _between_pauses(loader, parts)
+    shares = _words_in_utterances(loader, parts)
+    found = [utterance for part in parts for utterance in _cut(loader, part, shares[part])]
+    found += _between_pauses(loader, parts)
     if not parts and not found:
         return [_whole(loader)]
     return sorted(found, key=lambda utterance: (utterance.start, utterance.end))
@@ -172,17 +176,36 @@ def _spans(tier: Tier) -> list[Span | None]:
     ]
 
 
-def _cut(loader: Loader, part: Part) -> list[Utterance]:
+def _words_in_utterances(loader: Loader, parts: Sequence[Part]) -> dict[Part, dict[Part, dict[int, list[int]]]]:
+    """By tier of utterances and tier of words, the words in each utterance. No word is in two."""
+    annotation = loader.annotation
+    shares: dict[Part, dict[Part, dict[int, list[int]]]] = {part: {} for part in parts}
+    for words in loader.cast.words:
+        below = {part: covered(annotation, part.position, words.position) for part in parts}
+        lower, taken = annotation.tiers[words.position], set[int]()
+        for is_own in (True, False) if len(parts) > 1 else ():  # A word's own speaker has the first claim.
+            for part in parts:
+                for item, its in below[part].items():
+                    speaker = annotation.tiers[part.position].speaker_at(item)
+                    claimed = {word for word in its if (lower.speaker_at(word) == speaker) == is_own}
+                    below[part][item] = [word for word in its if word not in claimed or word not in taken]
+                    taken |= claimed
+        for part in parts:
+            shares[part][words] = below[part]
+    return shares
+
+
+def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]]]) -> list[Utterance]:
     annotation = loader.annotation
     tier = part.of(annotation.tiers)
     tokens: list[list[Token]] = [[] for _ in tier.labels]
     spans: list[list[Span | None]] = [[] for _ in tier.labels]
     speakers: list[set[str | None]] = [set() for _ in tier.labels]
     sources = [0] * len(tier)
-    for words in loader.cast.words:
+    for words, by_utterance in share.items():
         lower = annotation.tiers[words.position]
         said, times = loader.tokens[words], _spans(lower)
-        for item, below in covered(annotation, part.position, words.position).items():
+        for item, below in by_utterance.items():
             tokens[item] += [said[word] for word in below]
             spans[item] += [times[word] for word in below]
             sources[item] += 1
@@ -199,11 +222,12 @@ def _cut(loader: Loader, part: Part) -> list[Utterance]:
     damaged = _damaged(tier, _error_lines(loader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     found = []
-    for n, item in enumerate(tier):
-        if item.start is not None and item.end is not None:
-            speaker = item.speaker or (speakers[n].pop() if len(speakers[n]) == 1 else None)
-            place = part.position, n
-            found.append(Utterance(tuple(tokens[n]), speaker, item.start, item.end, n in damaged, place, (*spans[n],)))
+    for n, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
+        if start is not None and end is not None:
+            speaker = tier.speaker_at(n) or (speakers[n].pop() if len(speakers[n]) == 1 else None)
+            found.append(
+                Utterance(tuple(tokens[n]), speaker, start, end, n in damaged, (part.position, n), (*spans[n],))
+            )
     return found
 
 
@@ -238,7 +262,10 @@ def _spellings(tokens: Sequence[Token]) -> set[str]:
 
 
 def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[int]]:
-    """The items of tier `lower` in each of tier `upper`: by links if any join the tiers, else by their midpoints."""
+    """The items of tier `lower` in each of tier `upper`: by links if any join the tiers, else by their midpoints.
+
+    Where several items of one speaker hold a midpoint, their texts decide, and failing that the last to start has it.
+    """
     linked = items_below(annotation.relations, upper, lower)
     if linked is not None:
         return linked
@@ -254,13 +281,25 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
                 turns.setdefault((ours[n], speaker), []).append((start, end, n))
     for candidates in turns.values():
         candidates.sort()
-    found: dict[int, list[int]] = {}
+    latest_ends = {key: list(accumulate((end for _, end, _ in its), max)) for key, its in turns.items()}
+    around: list[list[int]] = []
     for n, (start, end) in enumerate(zip(bottom.starts, bottom.ends, strict=True)):
-        speaker = bottom.speaker_at(n)
-        candidates = turns.get((theirs[n], speaker)) or turns.get((theirs[n], "")) or []
-        middle = (start + end) / 2 if start is not None and end is not None else None
-        if middle is not None and (at := bisect_right(candidates, (middle, inf, 0))) and middle < candidates[at - 1][1]:
-            found.setdefault(candidates[at - 1][2], []).append(n)
+        key = theirs[n], bottom.speaker_at(n)
+        key = key if key in turns else (theirs[n], "")
+        if start is None or end is None or key not in turns:
+            around.append([])
+            continue
+        middle = (start + end) / 2
+        near = turns[key][bisect_right(latest_ends[key], middle) : bisect_right(turns[key], (middle, inf, 0))]
+        around.append([item for _, until, item in near if middle < until])
+    texts = TurnTexts(top.labels, bottom.labels, around, top.attrs.get("markup", "plain"))
+    found: dict[int, list[int]] = {}
+    for n, items in enumerate(around):
+        if len(items) > 1:
+            own = [item for item in items if top.speaker_at(item) == bottom.speaker_at(n)]
+            items = texts.likeliest(n, own or items)
+        if items:
+            found.setdefault(items[-1], []).append(n)
     return found
 
 

@@ -28,6 +28,8 @@ def _lanes(case: Case) -> Iterator[tuple[int, list[_Row]]]:
         if tier.name in timing.loose or (tier.name == CONFIDENCE and tier.name in case.loader.assembly.overlaid):
             continue
         columns = [tier.item_attrs[name] for name in LANES if name in tier.item_attrs]
+        if tier.speakers and position in case.phones:
+            columns.append(tier.speakers)  # A Partitur's phones have the speakers of their words.
         lanes: dict[tuple[str | None, ...], list[_Row]] = {}
         for row in rows:
             key = () if tier.name in timing.exclusive else tuple(column[row[2]] for column in columns)

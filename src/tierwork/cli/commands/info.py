@@ -76,11 +76,14 @@ def _print_contents(result: dict[str, Any]) -> None:
     if speakers := result["speakers"]:
         heading("Speakers")
         columns = list(dict.fromkeys(key for speaker in speakers for key in speaker if key != "spkrtype"))
-        if columns == ["id"]:
-            say("  " + cut(", ".join(speaker["id"] for speaker in speakers), 3 * console().width))
-        else:
+        labels = {label for its in result["speaker_sources"].values() for label in its}
+        if columns != ["id"]:
             table(columns, ([speaker.get(key) for key in columns] for speaker in speakers[:_ROWS]))
             _print_rest(len(speakers))
+        elif labels != {speaker["id"] for speaker in speakers}:
+            say("  " + cut(", ".join(speaker["id"] for speaker in speakers), 3 * console().width))
+        for source, its in result["speaker_sources"].items():
+            say("  " + cut(f"From {source}: {', '.join(its)}", 3 * console().width))
     shelf = [(t["name"], count(t["rows"], "row"), short(t["path"])) for t in result["tables"]]
     shelf += [(x["name"], count(x["entries"], "entry", "entries"), short(x["path"])) for x in result["lexica"]]
     if shelf:
