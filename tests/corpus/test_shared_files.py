@@ -95,7 +95,7 @@ def test_each_side_of_a_call_is_heard_on_its_own_channel(tmp_path, names):
     assert clips(tmp_path) == [("call-0", "red kite", samples[0, 0]), ("call-1", "blue sky", samples[2000, 1])]
 
     grid(tmp_path / "in/call.TextGrid", {"notes": [(0, 1, "loud")]})
-    assert clips(tmp_path) == [("call", "red kite", samples[0, 0])]
+    assert clips(tmp_path) == [("call", "red kite", samples[0, 0]), ("call", "blue sky", samples[2000, 1])]
     assert clips(tmp_path, channel=1) == [("call", "blue sky", samples[2000, 1])]
 
     wav(tmp_path / "in/call.wav")

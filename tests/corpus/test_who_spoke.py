@@ -380,3 +380,15 @@ def test_real_files_of_the_montreal_forced_aligner_and_of_elan(samples):
         ("eaf/speach/test.eaf", {"P001"}),
     ):
         assert {speaker for speaker, _ in hits(samples / path, "utterances =~ .")} == speakers
+
+
+def test_check_accepts_an_aligners_mark_for_a_word_that_it_cannot_pronounce(tmp_path):
+    words = aligned(ANN)
+    grid(audio(tmp_path), {"Ann - words": words, "Ann - phones": [(*words[0][:2], "spn"), *phones(words[1:])]})
+    assert "TIM014" not in [finding.code for finding in tierwork.open(tmp_path).check().findings]
+
+
+def test_a_realignment_without_speakers_takes_them_from_the_words_that_it_replaces(tmp_path):
+    root = grid(tmp_path / "c", by_speaker(Ann=ANN, Bo=BO))
+    in_a_row = [(n, n + 1, word) for n, (*_, word) in enumerate(sorted(aligned(ANN + BO)))]
+    assert hits(root, "words =~ .", overlay=grid(tmp_path / "o", {"words": in_a_row})) == words_of(Ann=ANN, Bo=BO)

@@ -76,8 +76,10 @@ class Loader:
         """For each speaker, what names them: `tier names`, `folders` and so on."""
         return who_spoke.speaker_sources(self.group, self.layout, self.assembly, self.cast)
 
-    @cached_property
+    @property
     def _read_findings(self) -> list[Finding]:
+        if not (self.cast.rivals or self.cast.passed_over):
+            return self.assembly.findings
         return [*self.assembly.findings, *who_spoke.unclear_tiers(self.assembly, self.cast)]
 
     @cached_property

@@ -56,6 +56,8 @@ def utterances_of(loader: Loader) -> list[Utterance]:
     parts = [part for part in loader.cast.utterances if _is_placed(tiers[part.position])]
     if not loader.cast.words:
         parts = [part for part in parts if any(part.of(tiers).labels)]
+    if not parts and not _has_several_speakers(loader):
+        return [_whole(loader)]
     shares = _words_in_utterances(loader, parts)
     found = [utterance for part in parts for utterance in _cut(loader, part, shares[part])]
     found += _between_pauses(loader, parts)
@@ -92,11 +94,14 @@ def _is_placed(tier: Tier) -> bool:
     return any(tier.timing_at(item) in ("own", "derived") for item in range(len(tier)))
 
 
+def _has_several_speakers(loader: Loader) -> bool:
+    words = loader.cast.words
+    return len(words) > 1 or (bool(words) and len(_speakers(loader.annotation.tiers[words[0].position])) > 1)
+
+
 def _between_pauses(loader: Loader, utterances: Sequence[Part]) -> list[Utterance]:
     """Utterances for the speakers of a conversation who have timed words alone: their words from pause to pause."""
     tiers, words = loader.annotation.tiers, loader.cast.words
-    if len(words) == 1 and not utterances and len(set(tiers[words[0].position].speakers)) == 1:
-        return []
     with_utterances = {speaker for part in utterances for speaker in _speakers(tiers[part.position])}
     if None in with_utterances:
         return []
@@ -157,10 +162,10 @@ def _whole(loader: Loader) -> Utterance:
 
 def _speakers(tier: Tier) -> set[str | None]:
     """Those of its labelled items, or of the tier if it has none."""
-    named = set(tier.speakers or map(tier.speaker_at, range(len(tier))))
+    named = set(tier.speakers or tier.item_attrs.get("speaker") or [tier.attrs.get("speaker")])
     if len(named) > 1:
         return {tier.speaker_at(item) for item, label in enumerate(tier.labels) if label.strip()}
-    return named
+    return {tier.speaker_at(0)} if tier.labels else named
 
 
 def _has_overlaid_words(loader: Loader) -> bool:

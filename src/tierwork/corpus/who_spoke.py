@@ -36,20 +36,20 @@ _DIARISATION = "speakers"
 
 def unclear_tiers(assembly: Assembly, cast: Cast) -> Iterator[Finding]:
     """The findings about tiers that may or may not be speakers'."""
-    tiers, guessed = assembly.annotation.tiers, cast.guessed
+    tiers = assembly.annotation.tiers
 
     def flags(positions: Sequence[int]) -> str:
         return " ".join(f"--role {shlex.quote('utterances=' + tiers[n].name)}" for n in positions)
 
-    if guessed.rivals:
-        first, second = guessed.rivals
+    if cast.rivals:
+        first, second = cast.rivals
         message = (
             f"the tiers {tiers[first].name!r} and {tiers[second].name!r} take no turns: they are either two speakers "
-            f"({flags(guessed.rivals)}), or a text and something about it, such as a translation "
+            f"({flags(cast.rivals)}), or a text and something about it, such as a translation "
             f"({flags([first])}, or the other)"
         )
         yield TWO_READINGS.finding(message, assembly.sources[first])
-    for position in guessed.passed_over:
+    for position in cast.passed_over:
         everyone = [*(part.position for part in cast.utterances), position]
         message = (
             f"the tier {tiers[position].name!r} is not read as speech; if it is a speaker's, pass {flags(everyone)}"
@@ -64,13 +64,13 @@ def recording_speaker(group: Group, layout: Layout, assembly: Assembly, cast: Ca
     which is dropped where the annotation names speakers.
     """
     given = group.attrs.get("speaker")
-    if given and not _is_from_folder(given, group, layout):
-        return given
-    if layout.id == "{path}" and (stated := real_speaker(assembly.annotation.attrs.get("SPN"))):
-        return stated
-    if given and (any(cast.speakers) or any(any(t.item_attrs.get("speaker", ())) for t in assembly.annotation.tiers)):
-        return None
-    return given
+    stated = real_speaker(assembly.annotation.attrs.get("SPN")) if layout.id == "{path}" else None
+    is_named = stated or any(cast.speakers) or any(_items_name_speakers(tier) for tier in assembly.annotation.tiers)
+    return stated if is_named and (not given or _is_from_folder(given, group, layout)) else given
+
+
+def _items_name_speakers(tier: Tier) -> bool:
+    return "speaker" in tier.item_attrs and any(tier.item_attrs["speaker"])
 
 
 def speaker_sources(group: Group, layout: Layout, assembly: Assembly, cast: Cast) -> dict[str, str]:
@@ -110,7 +110,7 @@ def with_tier_speakers(tiers: Sequence[Tier], cast: Cast) -> list[Tier]:
 
 
 def names_speakers(tier: Tier) -> bool:
-    return bool(tier.attrs.get("speaker") or any(tier.speakers) or any(tier.item_attrs.get("speaker", ())))
+    return bool(tier.attrs.get("speaker") or any(tier.speakers) or _items_name_speakers(tier))
 
 
 def with_speakers_by_time(resolved: Sequence[Tier], cast: Cast, overlaid: Container[str], markup: str) -> list[Tier]:

@@ -95,13 +95,19 @@ def word_cuts_phone(case: Case) -> Faults:
         if links is not None or not sounds or not rows:
             continue
         starts, edges = [row[0] for row in sounds], Counter(time for row in rows for time in row[:2])
+        # An aligner writes `spn` under a word that it cannot pronounce.
+        unknown = {row[0] for row in case.timed.get(phones, ()) if case.tiers[phones].labels[row[2]] == "spn"}
         cuts: list[tuple[int, str]] = []
         shared: list[tuple[int, str]] = []
         for start, end, word in rows:
             last = sounds[max(0, bisect_right(starts, end - 0.001) - 1)]
             if last[1] <= start or last[0] >= end:
                 is_pause = not is_phone(case.tiers[words].labels[word].strip("#_"), "plain")
-                cuts += [] if is_pause else [(word, f"has no item of {case.tiers[phones].name} under it")]
+                cuts += (
+                    []
+                    if is_pause or start in unknown
+                    else [(word, f"has no item of {case.tiers[phones].name} under it")]
+                )
                 continue
             for time in (start, end):
                 first, after, _, phone = sounds[max(0, bisect_right(starts, time) - 1)]
