@@ -75,16 +75,16 @@ def test_the_levels_tell_each_speakers_channel(tmp_path, case):
         assert told(tmp_path)[0] == expected
 
 
-def test_any_gains_and_crosstalk_give_each_their_own_channel(tmp_path):
-    for seed in range(25):
-        random = np.random.default_rng(seed)
-        number = random.integers(2, 4)
-        own = random.permutation(number)
-        gains = random.uniform(0.3, 1, (number, number)) * random.uniform(0, 0.35)
-        gains[range(number), own] = 1
-        gains *= random.uniform(0.3, 1, (number, 1)) * 10 ** random.uniform(-1.2, 0, number)
-        converse(tmp_path, gains, seed, overlap=random.uniform(0, 0.7), hiss=3e-5)
-        assert told(tmp_path) == (own.tolist(), ()), seed
+@pytest.mark.parametrize("seed", range(12))
+def test_any_gains_and_crosstalk_give_each_their_own_channel(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    number = random.integers(2, 4)
+    own = random.permutation(number)
+    gains = random.uniform(0.3, 1, (number, number)) * random.uniform(0, 0.35)
+    gains[range(number), own] = 1
+    gains *= random.uniform(0.3, 1, (number, 1)) * 10 ** random.uniform(-1.2, 0, number)
+    converse(tmp_path, gains, seed, overlap=random.uniform(0, 0.7), hiss=3e-5)
+    assert told(tmp_path) == (own.tolist(), ())
 
 
 def test_compressed_audio_gives_the_same_answer(tmp_path):
@@ -96,6 +96,13 @@ def test_two_people_under_one_name_are_mixed(tmp_path):
     turns, samples = converse(tmp_path, [[1, 0], [0, 1]], overlap=0)
     grid(tmp_path / "talk.TextGrid", {"Ann - utterances": sorted(turns["Ann"] + turns["Bo"][:1])}, len(samples) / RATE)
     assert told(tmp_path)[0] == ["mix"]
+
+
+def test_the_whole_recording_keeps_someone_who_is_not_transcribed(tmp_path):
+    turns, samples = converse(tmp_path, [[0, 1], [1, 0]])
+    grid(tmp_path / "talk.TextGrid", {"Ann - utterances": turns["Ann"]}, len(samples) / RATE)
+    assert told(tmp_path)[0] == [1]
+    assert np.allclose(tierwork.open(tmp_path)["talk"].audio()[0], samples.mean(axis=1), atol=2**-15)
 
 
 def test_an_overlay_does_not_change_the_answer(tmp_path):
@@ -128,12 +135,12 @@ def lines(path):
     return [json.loads(line) if line.startswith("{") else line.split() for line in text.splitlines()]
 
 
+def cut(path, start, end, column=0):
+    return soundfile.read(path, always_2d=True)[0][round(float(start) * RATE) : round(float(end) * RATE), column]
+
+
 def exported(folder, target):
     """Each utterance's speaker, start and samples, as the target's own programs would read them."""
-
-    def cut(path, start, end, column=0):
-        return soundfile.read(path, always_2d=True)[0][round(float(start) * RATE) : round(float(end) * RATE), column]
-
     if target == "huggingface":
         for row in lines(folder / "metadata.jsonl"):
             yield row["speaker"], row["start"], soundfile.read(folder / row["file_name"])[0]

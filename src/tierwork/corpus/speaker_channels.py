@@ -90,7 +90,7 @@ class SpeakerChannels:
         return self._common
 
     def of_recording(self) -> ChannelId:
-        """The channel on which to hear the whole recording: that of all its speakers, or else the mix."""
+        """The channel on which to hear the whole recording: the only one in use, or else the mix."""
         return self._of_recording
 
     @cached_property
@@ -104,6 +104,8 @@ class SpeakerChannels:
             stated = self._stated_channel(None, *span)
             used.add(self._for_the_rest if stated is None else stated)
         used = used or {self.of(speaker) for speaker in self._speakers}
+        if len(used) == 1 and not self._given and not self._stated and self._is_plain_stereo:
+            return self._common  # Someone who is not transcribed may speak on another channel.
         if len(used) == 1:
             return used.pop()
         return MIX if used and self._can_mix else self._for_the_rest
