@@ -8,7 +8,9 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 from kit import JA_NEIN, bits, grid, wav
 from voice_kit import speaker
 
@@ -215,3 +217,23 @@ def test_a_voice_speaks_and_a_unit_opens_at_its_source(view, tmp_path):
     expect(page).to_have_url(re.compile(r"from=0\.30*&to=0\.35"))
     page.go_back()
     expect(page.locator(".sentence .word")).to_have_count(3)
+
+
+def test_the_channel_follows_the_chosen_items_speaker_until_one_is_picked(view, tmp_path):
+    samples = np.zeros((4 * 8000, 2))
+    samples[4000:12000, 1] = samples[20000:28000, 0] = np.random.default_rng(0).normal(0, 0.1, 8000)
+    tiers = {"Ann - utterances": [(0.5, 1.5, "who is there")], "Bo - utterances": [(2.5, 3.5, "only me")]}
+    grid(tmp_path / "calls/call.TextGrid", tiers, 4)
+    soundfile.write(tmp_path / "calls/call.wav", samples, 8000)
+    page = view(*command("calls"))
+    address, heard = page.url.partition("#")[0], page.locator(".wave.heard b")
+    page.goto(f"{address}#/signal?recording=call")
+    expect(heard).to_have_text("mix")
+    page.goto(f"{address}#/signal?recording=call&tier=0&item=0")
+    expect(heard).to_have_text("channel 1")
+    page.keyboard.press("ArrowDown")
+    expect(heard).to_have_text("channel 0")
+    page.get_by_role("button", name="mix").click()
+    page.keyboard.press("ArrowUp")
+    expect(page).to_have_url(re.compile("tier=0.*channel=mix"))
+    expect(heard).to_have_text("mix")

@@ -38,7 +38,7 @@ def as_confidences(aligned: Aligned) -> Annotation:
 
 def _words_by_tier_prefix(aligned: Aligned) -> dict[str, list[AlignedWord]]:
     """Share out the words among pairs of tiers, so that a pair has one speaker and none of its words overlap."""
-    found = {}
+    found: dict[str, list[AlignedWord]] = {}
     for speaker in aligned.names:
         said = [each.words for each in aligned.utterances if aligned.speakers[each.utterance.speaker] == speaker]
         found |= dict(zip(_tier_prefixes(aligned, speaker), _without_overlap(said), strict=False))

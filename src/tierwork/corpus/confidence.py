@@ -14,7 +14,7 @@ def with_confidences(tiers: Sequence[Tier], word_tiers: Container[int]) -> list[
 
     So a word that someone has corrected since it was aligned has no confidence.
     """
-    confidences = {}
+    confidences: dict[tuple[float, float, str | None], str] = {}
     for tier in tiers:
         if tier.name == CONFIDENCE and "spelling" in tier.item_attrs:
             confidences.update(zip(_word_keys(tier, tier.item_attrs["spelling"]), tier.labels, strict=True))
