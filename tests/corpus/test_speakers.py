@@ -255,3 +255,9 @@ def test_words_that_an_overlay_lacks_are_found_with_their_speaker_and_utterance(
         expected = [(f"{id}/{speaker}", word) for id in "ab" for word in text.split()]
         assert list(hits.select("speaker", "label").iter_rows()) == expected
     assert corpus.find("words == left").table["timing"].to_list() == ["bounded", "own"]
+
+
+@pytest.mark.parametrize(("text", "warns"), [("hello there", True), ("say {1}", False)])
+def test_folders_that_may_be_sessions_get_a_warning_with_both_readings(tmp_path, run, text, warns):
+    said(tmp_path / "c", crossed("{}/{}_1", "s1 s2 s3", "rose ivy", text))
+    assert bool(re.search(r"EXP004.*\(ivy, rose\).*\(s1, s2, s3\)", run(*SPLIT, "-o", "out").err, re.DOTALL)) == warns

@@ -11,8 +11,7 @@ from tierwork.base.words import count, some
 from tierwork.corpus.group import Group
 from tierwork.corpus.identity import label_of, speaker_key
 from tierwork.corpus.layout import Join, Layout, Tables
-from tierwork.corpus.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in
-from tierwork.corpus.sexes import with_sex as with_sex
+from tierwork.corpus.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in, with_sex
 from tierwork.corpus.template import fold
 from tierwork.model.reference import Speaker, Table
 

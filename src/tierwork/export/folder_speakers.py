@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding
 from tierwork.base.words import some
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
@@ -19,6 +20,7 @@ from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fields_in, fold
 from tierwork.corpus.utterances import utterances_of
 from tierwork.export.plan import Plan
+from tierwork.export.splits import UNKNOWN_IDENTITY
 
 _NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
 _CONDITION = re.compile(
@@ -29,8 +31,10 @@ _CONDITION = re.compile(
 )
 """The name of an emotion, a style, a task or a sitting."""
 _PERSON = re.compile(r"(speaker|spkr?|subject|subj|participant|talker|actor|informant|child)[-_ ]?[0-9]+[a-z]?")
-_CODE = re.compile(r"([a-z]{1,2}[-_]?)?[0-9]+[-_]?[a-z]?|[fm][a-z]{3}[0-9]")
-"""An id such as `007`, `f1`, `p225` or TIMIT's `fcjf0`."""
+_CODE = re.compile(r"([a-z]{1,2}[-_]?)?[0-9]+[-_]?[a-z]?")
+"""An id such as `007` or `p225`."""
+_CODE_WITH_SEX = re.compile(r"[fm][-_]?[0-9]+|[0-9]+[-_]?[fm]|[fm][a-z]{3}[0-9]")
+"""An id such as `f1`, `03m` or TIMIT's `fcjf0`."""
 _ITEM = re.compile(
     r"(utt(erance)?|sent(ence)?|word|item|trial|take|rep|rec(ording)?|clip|file|audio|sample|seg(ment)?|chunk|track"
     rf"|prompt|text|list|s[aix]|mono|stereo|left|right|ch(annel)?){_NUMBERED}|[a-z]"
@@ -38,6 +42,7 @@ _ITEM = re.compile(
 """A part of a file's name that only counts or describes the files."""
 _SEPARATOR = re.compile(r"([-_. ])")
 _BEFORE_DIGITS = "{speaker}{0,1,2,3,4,5,6,7,8,9}*"
+_REFUSAL = "--split needs to know the speakers, and both the folders and the file names could give them:"
 _MOST_READ = 60
 """Recordings whose words are compared with their names."""
 
@@ -51,8 +56,12 @@ class _Part(NamedTuple):
     """Folded, by recording."""
 
 
-def refuse_doubtful(contents: Contents, plans: Sequence[Plan]) -> None:
-    """Raise `UsageError` if a split by folder may put one person in two sets."""
+def check_folder_speakers(contents: Contents, plans: Sequence[Plan]) -> list[Finding]:
+    """Raise `UsageError` if a split by folder may put one person in two sets.
+
+    Folders named like ids are accepted. Unless they tell a sex, as `f1` does, they could be sittings, so a rival part
+    of the file names gives a warning.
+    """
     guessed = [plan.group for plan in plans if plan.group.id in contents.guessed_speakers and _goes_by_folder(plan)]
     folders = sorted({group.attrs["speaker"] for group in guessed})
     pattern = contents.layout.pattern
@@ -60,8 +69,13 @@ def refuse_doubtful(contents: Contents, plans: Sequence[Plan]) -> None:
         _refuse_off_pattern(contents, guessed, pattern)
     elif len(folders) > 1 and not _mostly([is_listed(contents.speaker_rows, folder) for folder in folders]):
         for part in _parts_of_names(guessed):
-            if _may_name_speakers(part, guessed, folders, contents):
-                raise UsageError(_two_readings(part, guessed, folders, contents))
+            if not _may_name_speakers(part, guessed, folders, contents):
+                continue
+            readings = _two_readings(part, guessed, folders, contents)
+            if _is_plainly_speakers(part, contents) or not _mostly([_CODE.fullmatch(fold(name)) for name in folders]):
+                raise UsageError("\n  ".join([_REFUSAL, *readings]))
+            return [UNKNOWN_IDENTITY.finding(f"the splits go by folder: {'; '.join(readings)}")]
+    return []
 
 
 def _goes_by_folder(plan: Plan) -> bool:
@@ -109,15 +123,21 @@ def _may_name_speakers(part: _Part, groups: Sequence[Group], folders: Sequence[s
     names = [fold(folder) for folder in folders]
     if _mostly([_PERSON.fullmatch(name) for name in names]):
         return False
-    if _mostly([_PERSON.fullmatch(v) or (not v.isdecimal() and is_listed(contents.speaker_rows, v)) for v in homes]):
+    if _is_plainly_speakers(part, contents):
         return True
     is_number = _mostly([value.isdecimal() for value in shared])
     if _mostly([_CONDITION.fullmatch(name) for name in names]):
         # A number at the end of a name counts takes or sentences.
         return not is_number or part.pattern.endswith("*")
-    if is_number or len(homes) == 1 or _mostly([_CODE.fullmatch(name) for name in names]):
+    if is_number or len(homes) == 1 or _mostly([_CODE_WITH_SEX.fullmatch(name) for name in names]):
         return False
     return not _goes_with_the_words(part, groups, contents)
+
+
+def _is_plainly_speakers(part: _Part, contents: Contents) -> bool:
+    """Whether the part's values are like `spk1`, or are names in the speaker table."""
+    names = [value for value in set(part.values.values()) if not value.isdecimal()]
+    return _mostly([_PERSON.fullmatch(name) or is_listed(contents.speaker_rows, name) for name in names])
 
 
 def _goes_with_the_words(part: _Part, groups: Sequence[Group], contents: Contents) -> bool:
@@ -137,16 +157,15 @@ def _goes_with_the_words(part: _Part, groups: Sequence[Group], contents: Content
     return _mostly(is_said) or (one_text_each and texts_differ)
 
 
-def _two_readings(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> str:
+def _two_readings(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> list[str]:
     values = sorted(set(part.values.values()))
     by_name = f"give --pattern {shlex.quote(part.pattern)}"
     if contents.layout.pattern:
         by_name = f"put {{speaker}} in your --pattern, as in {shlex.quote(part.pattern)}"
-    return (
-        "--split needs to know the speakers, and both the folders and the file names could give them:\n"
-        f"  if the speakers are in the file names ({some(values)}), {by_name}\n"
-        f"  if the speakers are the folders ({some(folders)}), {_confirming_folders(groups, contents)}"
-    )
+    return [
+        f"if the speakers are in the file names ({some(values)}), {by_name}",
+        f"if the speakers are the folders ({some(folders)}), {_confirming_folders(groups, contents)}",
+    ]
 
 
 def _confirming_folders(groups: Sequence[Group], contents: Contents) -> str:

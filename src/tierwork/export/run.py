@@ -17,7 +17,7 @@ from tierwork.corpus.contents import Contents
 from tierwork.corpus.speaker_channels import check_channel_option, report_untold
 from tierwork.export import splits
 from tierwork.export import targets as target_modules
-from tierwork.export.folder_speakers import refuse_doubtful
+from tierwork.export.folder_speakers import check_folder_speakers
 from tierwork.export.ids import give_ids, identify_speakers
 from tierwork.export.job import Piece
 from tierwork.export.ledger import ledger_of
@@ -90,7 +90,7 @@ def export(
     remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
     _need_some(plans, contents)
     if options.split:
-        refuse_doubtful(contents, plans)
+        remarks += check_folder_speakers(contents, plans)
         remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
     speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
