@@ -85,10 +85,10 @@ _OPENING = {
 }
 
 
-def _by_role(flags: list[str]) -> dict[str, list[str]]:
+def by_role(flags: list[str] | None) -> dict[str, list[str]]:
     """The tiers that the `--role` flags name, by role."""
     tiers: dict[str, list[str]] = {}
-    for flag in flags:
+    for flag in flags or ():
         role, _, tier = map(str.strip, flag.partition("="))
         if not role or not tier:
             raise tierwork.UsageError(f"--role takes a role and a tier, as in utterances=TIER, not {flag!r}")
@@ -106,7 +106,7 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
     def on_corpus(corpus: list[Path], **given: Any) -> None:
         opening = {name: value for name in _OPENING if (value := given.pop(name))}
         if "role" in opening:
-            opening["role"] = _by_role(opening["role"])
+            opening["role"] = by_role(opening["role"])
         with tierwork.cluster(address) if (address := given.pop("cluster", None)) else nullcontext():
             gc.disable()  # What a corpus is made of lasts as long as the command, so scanning it would free nothing.
             try:

@@ -152,6 +152,7 @@ def stats(
     language: options.Language = None,
     layout: options.Layout = None,
     overlay: options.Overlay = None,
+    role: options.Role = None,
     encoding: options.Encoding = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -166,7 +167,9 @@ def stats(
     if len(paths) == 1 and paths[0].is_file() and not lexicon:
         result = tierwork.lexicon_stats(paths[0], language=language, encoding=encoding)
     else:
-        corpus = tierwork.open(*paths, layout=layout, overlay=overlay or (), encoding=encoding)
+        corpus = tierwork.open(
+            *paths, layout=layout, overlay=overlay or (), role=options.by_role(role), encoding=encoding
+        )
         result = corpus.lexicon_stats(lexicon=lexicon or (), language=language, jobs=jobs or cores())
     if not json:
         for described in result["lexica"]:
