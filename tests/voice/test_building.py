@@ -29,6 +29,19 @@ def test_several_speakers_ask_for_one(run, tmp_path):
     assert "is not empty" in run(*build, "--speaker", "anna", status=2).err
 
 
+def test_a_voice_is_built_from_the_channel_that_has_the_speech(tmp_path):
+    lexicon = speaker(tmp_path / "corpus", 4)
+    tierwork.open(tmp_path / "corpus").voice_build(tmp_path / "mono", lexicon=lexicon)
+    for path in (tmp_path / "corpus").glob("*.wav"):
+        samples, rate = soundfile.read(path, dtype="int16")
+        soundfile.write(path, np.stack([0 * samples, samples], axis=1), rate)
+    tierwork.open(tmp_path / "corpus").voice_build(tmp_path / "stereo", lexicon=lexicon)
+    mono, stereo = (
+        [path.read_bytes() for path in sorted((tmp_path / name).glob("*.npy"))] for name in ("mono", "stereo")
+    )
+    assert mono == stereo != []
+
+
 def test_unnamed_speakers_are_noticed_by_their_pitch(tmp_path):
     speaker(tmp_path / "mixed", 3)
     for n in range(3):

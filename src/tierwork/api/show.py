@@ -1,6 +1,7 @@
 """`show`: one annotation, audio header, table or recording."""
 
 import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tierwork.api import describe
@@ -25,12 +26,13 @@ def show(
     overlay: Paths = (),
     pattern: str | None = None,
     speakers: StrPath | None = None,
+    role: Mapping[str, str | Sequence[str]] | None = None,
     encoding: str | None = None,
     follow_links: bool = False,
 ) -> dict[str, Any]:
     """One file, or one recording of a corpus, as `tierwork show --json` prints it. The options are those of `open`."""
     is_file = len(paths) == 1 and not os.path.isdir(paths[0])
-    if is_file and not (layout or overlay or _is_reference(paths[0])):
+    if is_file and not (layout or overlay or role or _is_reference(paths[0])):
         return _show_file(paths[0], recording, encoding)
     corpus = open(
         *paths,
@@ -38,6 +40,7 @@ def show(
         overlay=overlay,
         pattern=pattern,
         speakers=speakers,
+        role=role,
         encoding=encoding,
         follow_links=follow_links,
     )

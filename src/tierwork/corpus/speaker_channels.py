@@ -206,6 +206,8 @@ class SpeakerChannels:
     @cached_property
     def _levels(self) -> "Levels | None":
         """None where they would decide nothing, or cannot be read. The task that reads the audio reports that."""
+        if self._loader.layout.manifests:  # A manifest states each utterance's channel, and without a word means 0.
+            return None
         if (len(self._speakers) < 2 and not self._is_plain_stereo) or len(self._microphones) < 2:
             return None
         from tierwork.audio.levels import Levels

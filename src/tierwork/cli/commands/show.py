@@ -29,6 +29,7 @@ def show(
     overlay: options.Overlay = None,
     pattern: options.Pattern = None,
     speakers: options.Speakers = None,
+    role: options.Role = None,
     encoding: options.Encoding = None,
     follow_links: options.FollowLinks = None,
     json: options.Json = False,
@@ -48,6 +49,7 @@ def show(
         "overlay": overlay or (),
         "pattern": pattern,
         "speakers": speakers,
+        "role": options.by_role(role),
         "encoding": encoding,
         "follow_links": bool(follow_links),
     }
