@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tierwork.align.crosstalk import spans_alone, without_crosstalk
 from tierwork.align.features import HOP, RATE
 from tierwork.align.findings import NO_WORDS, NOT_ALIGNED
 from tierwork.align.labels import Boundary, Label, boundaries, read_labels
@@ -24,7 +25,7 @@ from tierwork.corpus.recording import Loader
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
 from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
-from tierwork.model.clock import to_ticks
+from tierwork.model.clock import Span, to_ticks
 from tierwork.phonetics.markup import Token
 
 NOISE = Pronunciation(("spn",), (None,), ("spn",), "garbage")
@@ -97,6 +98,8 @@ class Script:
     """The boundaries to learn from, in order of time."""
     source: int = 0
     """0 for the corpus to align. Other corpora to learn from count on, since their speakers' names are their own."""
+    alone: Mapping[ChannelId, Sequence[Span]] = field(default_factory=dict)
+    """Where speakers have channels of their own, some stretches in which only each channel's speak."""
 
     @property
     def seconds(self) -> float:
@@ -109,10 +112,11 @@ class Script:
 
     @contextmanager
     def decoded(self) -> Iterator[dict[ChannelId, ResampledChannel]]:
-        """The channels that the passages are on, at the model's rate. Raises `ReadError`."""
+        """The channels that the passages are on, at the model's rate and without crosstalk. Raises `ReadError`."""
         with ExitStack() as stack:
-            needed = dict.fromkeys(passage.channel for passage in self.passages)
-            yield {channel: stack.enter_context(resampled(self.audio[channel], RATE)) for channel in needed}
+            needed = dict.fromkeys([*(passage.channel for passage in self.passages), *self.alone])
+            channels = {channel: stack.enter_context(resampled(self.audio[channel], RATE)) for channel in needed}
+            yield without_crosstalk(channels, self.alone)
 
     def voice(self, passage: Passage) -> str:
         """The name under which a passage is normalised with others: one speaker at one sample rate.
@@ -231,7 +235,11 @@ class Scribe:
         if draft.labels and 2 * sum(unknown) >= len(unknown):
             passages = tuple(map(_spelled, draft.labels, draft.label_channels))
         corrected = tuple(sorted(each for labels in draft.labels for each in boundaries(labels)))
-        return Script(draft.group.id, draft.audio, passages, draft.speakers, corrected, source)
+        script = Script(draft.group.id, draft.audio, passages, draft.speakers, corrected, source)
+        if len(draft.audio) == 1:
+            return script
+        turns = [(passage.channel, script.span(passage)) for passage in passages]
+        return replace(script, alone=spans_alone([(channel, span) for channel, span in turns if span[0] < span[1]]))
 
     def _words(self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]) -> Iterator[Word]:
         for position, token in enumerate(tokens):
