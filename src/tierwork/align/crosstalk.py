@@ -50,7 +50,7 @@ def spans_alone(turns: Sequence[tuple[ChannelId, Span]]) -> dict[ChannelId, list
     edges = [(time, step, channel) for channel, span in turns for time, step in zip(span, (1, -1), strict=True)]
     edges.sort(key=lambda edge: edge[0])
     open_turns = {channel: 0 for channel, _ in turns}
-    seconds_left = {channel: float(_MOST_SECONDS) for channel in open_turns if channel != "mix"}
+    seconds_left: dict[ChannelId, float] = {channel: _MOST_SECONDS for channel in open_turns if channel != "mix"}
     found: dict[ChannelId, list[Span]] = {}
     for (start, step, changed), (end, _, _) in pairwise(edges):
         open_turns[changed] += step

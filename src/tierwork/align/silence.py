@@ -65,7 +65,7 @@ def _band_power(audio: ResampledChannel, first: int, steps: int) -> NDArray[np.f
         windows = sliding_window_view(samples, _WINDOW)[::_STEP]
         spectra = np.abs(np.fft.rfft((windows - windows.mean(axis=1, keepdims=True)) * taper)) ** 2
         blocks.append(np.add.reduceat(spectra, _BAND_EDGES, axis=1)[:, :-1])
-    return np.asarray(np.vstack(blocks), float) * (2 / (_WINDOW * float(taper @ taper)))
+    return np.asarray(np.vstack(blocks) * 2 / (_WINDOW * float(taper @ taper)), np.float64)
 
 
 def _averaged(rows: NDArray[np.float64]) -> NDArray[np.float64]:
