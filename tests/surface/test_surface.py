@@ -42,7 +42,7 @@ PRINTING_JSON = [
     "lexicon build disc",
     "lexicon pronounce words.txt --language cs",
 ]
-KEYED_BY_DATA = {"attrs", "header", "dropped", "splits", "sources"}
+KEYED_BY_DATA = {"attrs", "header", "dropped", "splits", "sources", "speaker_sources"}
 
 
 def signature(name, function):
