@@ -1,7 +1,7 @@
 """An annotation file as it stands, and the same file with a recording's edits in it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.corpus.assemble import with_layout_names
@@ -11,6 +11,7 @@ from tierwork.edit.rows import refilled, with_tier
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
+from tierwork.formats.splice import EncodingError, as_unicode
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import tolerance
 from tierwork.model.loss import Loss
@@ -26,6 +27,10 @@ class Document:
     """What the file itself calls each tier."""
     encoding: str | None
     rate: int | None
+    source: Source | None = field(default=None, compare=False)
+    """The file as it was read, unless it is new."""
+    stated: Annotation | None = field(default=None, compare=False)
+    """What was read from `source`, with the file's own names and without any edits."""
 
     @classmethod
     def read(
@@ -34,10 +39,15 @@ class Document:
         """None for a file about several recordings."""
         source = Source.open(path, encoding=layout.encoding, rate=rate)
         stated, *others = registry.read_source(source, None if overlay else kind.format)
+        return None if others else cls.of(source, stated, kind, layout, overlay=overlay)
+
+    @classmethod
+    def of(cls, source: Source, stated: Annotation, kind: Annotations, layout: Layout, *, overlay: bool) -> "Document":
+        """The document of a file that has been read already: `stated` is what `registry.read_source` made of it."""
         names = (tier.name for tier in with_layout_names(stated, kind, overlay).tiers)
         tiers = tuple(tier if tier.name in kind.drop else replace(tier, name=next(names)) for tier in stated.tiers)
         own_names = tuple(tier.name for tier in stated.tiers)
-        return None if others else cls(replace(stated, tiers=tiers), own_names, layout.encoding, rate)
+        return cls(replace(stated, tiers=tiers), own_names, layout.encoding, source.rate, source, stated)
 
     @property
     def names(self) -> list[str]:
@@ -67,20 +77,36 @@ class Document:
                     annotation = with_tier(annotation, position, replace(tier, item_attrs=columns))
         return replace(self, annotation=annotation)
 
-    def to_bytes(self, path: str) -> tuple[bytes, list[Loss]]:
-        """The file, in its own format. Raises `WriteError` unless it reads back with the same labels and times."""
+    def to_bytes(self, path: str, *, recode: bool = False) -> tuple[bytes, list[Loss]]:
+        """The file with the edits in it. Raises `WriteError` unless it reads back with the same labels and times.
+
+        Raises `EncodingError` for a label that the file's encoding lacks, unless `recode` lets it become UTF-8.
+        """
         tiers = tuple(
             replace(tier, name=name) for tier, name in zip(self.annotation.tiers, self.own_names, strict=True)
         )
-        format, (name, suffix) = self.annotation.format or "json", split_name(path)
-        options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
-        data, losses = registry.to_bytes(replace(self.annotation, tiers=tiers), format, options)
+        edited, format = replace(self.annotation, tiers=tiers), registry.named(self.annotation.format or "json")
+        losses: list[Loss] = []
+        if self.source and self.stated and format.patch:
+            try:
+                data = format.patch(self.source, self.stated, edited)
+            except EncodingError:
+                if not (recode or self.source.data.isascii()):
+                    raise
+                recoded = as_unicode(self.source)
+                data = format.patch(recoded, registry.read_source(recoded, format.name)[0], edited)
+            if format.exact_patch and not self.stated.findings:
+                return data, losses
+        else:
+            name, suffix = split_name(path)
+            options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
+            data, losses = registry.to_bytes(edited, format.name, options)
         back = self._read_back(path, data)
         for tier in tiers:
             if any(tier.labels) and not any(_same(tier, other) for other in back):
                 causes = "".join(f"\n  {loss}" for loss in losses)
                 raise WriteError(
-                    f"{path} is not saved: the format {format} cannot hold {tier.name} as it is now{causes}"
+                    f"{path} is not saved: the format {format.name} cannot hold {tier.name} as it is now{causes}"
                 )
         return data, losses
 

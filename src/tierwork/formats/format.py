@@ -25,6 +25,7 @@ class WriteOptions:
 
 Write = Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]]
 WriteAll = Callable[[Sequence[Annotation], WriteOptions], tuple[bytes, list[Loss]]]
+Patch = Callable[[Source, Annotation, Annotation], bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,11 @@ class Format:
     """For formats whose files can describe many recordings."""
     sign: str = ""
     """What `sniff` looks for, to tell a user whose file has the suffix and lacks that."""
+    patch: Patch | None = None
+    """From a file that has been read, the annotation read from it and the edited one, to the file with only the edits
+    changed. It raises `WriteError` for an edit that the file cannot hold."""
+    exact_patch: bool = False
+    """What `patch` makes of a file without findings is sure to read as edited, so it is not read back."""
 
 
 def singly(write_all: WriteAll) -> Write:

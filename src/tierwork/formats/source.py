@@ -34,6 +34,7 @@ BUNDLE_SUFFIX = "_annot.json"
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe would wait.
 _NO_CHARACTER_SETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape")
 _CONTROL = re.compile("[\x80-\x9f\ufffd]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def split_name(path: StrPath) -> tuple[str, str]:
@@ -58,6 +59,10 @@ def known_encoding(name: str) -> str:
     return name
 
 
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 class Source:
     """One file's content, with a place to report findings.
 
@@ -72,6 +77,7 @@ class Source:
         self.encoding = encoding and known_encoding(encoding)
         self.rate = rate
         self.usual_encoding = "windows-1252"
+        self._read_as = "utf-8"
         self._findings: list[Finding] = []
         self._counts: Counter[Rule] | None = None
 
@@ -114,8 +120,7 @@ class Source:
             return ""
         decoded = UnicodeDammit(self.data, user_encodings=["utf-8", self.encoding or self.usual_encoding, "latin-1"])
         text, used = decoded.unicode_markup or "", decoded.original_encoding or ""
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text, self._read_as = _with_line_feeds(text), used
         if not used.startswith("utf"):
             if odd := _CONTROL.search(text):
                 message = f"read as {used}, the text holds the control character {odd[0]!r}; is the encoding another?"
@@ -126,6 +131,16 @@ class Source:
             elif codecs.lookup(used).name != codecs.lookup(self.encoding).name:
                 self.report(GARBLED_TEXT, f"the text is not valid {self.encoding}, and was read as {used}")
         return text
+
+    @property
+    def read_as(self) -> str:
+        """Python's name for the encoding in which `text` was read."""
+        return codecs.lookup(self._read_as).name if self.text else "utf-8"
+
+    def read_as_utf8(self) -> None:
+        """Take `text` from the bytes as UTF-8, with U+FFFD for each byte that is none."""
+        text = _UNDECODED.sub("\ufffd", self.data.decode("utf-8-sig", "surrogateescape"))
+        self.text, self._read_as = _with_line_feeds(text), "utf-8"
 
     def report(self, rule: Rule, message: str, line: int | None = None) -> None:
         """Note a finding, and read on."""

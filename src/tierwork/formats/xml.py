@@ -105,7 +105,7 @@ def _text(source: Source) -> str:
         if not valid.isascii() and (text := source.data.decode(errors="replace")) != valid:
             line = text.count("\n", 0, text.index("\ufffd")) + 1
             source.report(STRAY_BYTE, "a byte is not UTF-8, as the rest of the file is, and was read as U+FFFD", line)
-            return text.removeprefix("\ufeff")
+            source.read_as_utf8()
     return source.text
 
 

@@ -1,0 +1,122 @@
+"""Putting changed text back into a file's own bytes.
+
+Everything outside the changed places is copied byte for byte, so the encoding, the byte-order mark, the line ends and
+any bytes that could not be decoded stay as they are.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tierwork.base.errors import WriteError
+from tierwork.formats.source import Source
+
+_LINE_END = re.compile("\r\n?|\n")
+_DECLARED_IN_XML = re.compile(r"""\A(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])[\w.-]+""", re.IGNORECASE)
+
+
+class EncodingError(WriteError):
+    """A file's encoding cannot hold a character of an edit. The edit can be saved if the file may become UTF-8."""
+
+    def __init__(self, path: str, encoding: str, character: str) -> None:
+        super().__init__(path, encoding, character)
+        self.path, self.encoding, self.character = path, encoding, character
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path} is not saved: it is in {self.encoding}, which has no {self.character!r}. "
+            "Let the file become Unicode (UTF-8), or change the label"
+        )
+
+
+class Splice(NamedTuple):
+    """New text in place of `source.text[start:end]`. Its lines end in line feeds, as those of `source.text` do."""
+
+    start: int
+    end: int
+    text: str
+
+
+def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
+    """The file's bytes with the splices made. They may come in any order, and must not overlap.
+
+    New lines end as the line does in which they start. Raises `EncodingError` for a character that the file's encoding
+    lacks, or a plain `WriteError` if that encoding was only guessed.
+
+    >>> spliced(Source("a.txt", b"gr\\xfc\\xdf\\r\\ndich\\r\\n"), [Splice(5, 9, "Gott\\n!")])
+    b'gr\\xfc\\xdf\\r\\nGott\\r\\n!\\r\\n'
+    """
+    mark, stored = _stored_text(source)
+    encoding, has_returns = source.read_as, "\r" in stored
+    pieces = [mark]
+    in_text, in_stored, in_data = 0, 0, len(mark)
+
+    def bytes_up_to(offset: int) -> bytes:
+        nonlocal in_text, in_stored, in_data
+        if offset < in_text:
+            raise ValueError("splices must not overlap")
+        end = _advanced(stored, in_stored, offset - in_text) if has_returns else offset
+        size = len(stored[in_stored:end].encode(encoding, "surrogateescape"))
+        in_text, in_stored, in_data = offset, end, in_data + size
+        return source.data[in_data - size : in_data]
+
+    for start, end, text in sorted(splices, key=lambda splice: splice[:2]):
+        pieces.append(bytes_up_to(start))
+        if has_returns and "\n" in text:
+            text = text.replace("\n", _line_end(stored, in_stored))
+        pieces.append(_encoded(source, text))
+        bytes_up_to(end)
+    return b"".join([*pieces, source.data[in_data:]])
+
+
+def as_unicode(source: Source) -> Source:
+    """The same file in UTF-8, with its line ends. An XML declaration is changed to say so."""
+    _, stored = _stored_text(source)
+    text = _DECLARED_IN_XML.sub(r"\1UTF-8", stored)
+    return Source(source.path, text.encode(errors="surrogateescape"), rate=source.rate)
+
+
+def _stored_text(source: Source) -> tuple[bytes, str]:
+    """The byte-order mark, and the text after it with its own line ends."""
+    encoding = source.read_as
+    mark = "\ufeff".encode(encoding) if encoding.startswith("utf") else codecs.BOM_UTF8
+    if not source.data.startswith(mark):
+        mark = b""
+    return mark, source.data[len(mark) :].decode(encoding, "surrogateescape")
+
+
+def _advanced(stored: str, start: int, characters: int) -> int:
+    """The offset that lies so many characters after `start`, where a carriage return and a line feed count as one."""
+    while characters > 0 and start < len(stored):
+        end = start + characters
+        if stored[end - 1 : end + 1] == "\r\n":
+            end += 1
+        characters -= end - start - stored.count("\r\n", start, end)
+        start = end
+    return start
+
+
+def _line_end(stored: str, offset: int) -> str:
+    """How the line at an offset ends, or else the one before it."""
+    found = _LINE_END.search(stored, offset) or _LINE_END.search(stored, stored.rfind("\r"))
+    return found[0] if found else "\n"
+
+
+def _encoded(source: Source, text: str) -> bytes:
+    encoding = source.read_as
+    declared = codecs.lookup(source.encoding).name if source.encoding else None
+    if declared and not declared.startswith("utf") and source.data.isascii():
+        encoding = declared
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError as error:
+        character = text[error.start]
+    if encoding.startswith("utf"):
+        raise WriteError(f"{source.path} is not saved: {character!r} is half a character, which no file can hold")
+    if encoding != declared:
+        raise WriteError(
+            f"{source.path} is not saved: it is not Unicode, and {encoding}, which was assumed for it, has no "
+            f"{character!r}. Name the file's real encoding with --encoding, or in the layout"
+        )
+    raise EncodingError(source.path, source.encoding or encoding, character)
