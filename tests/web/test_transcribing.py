@@ -1,4 +1,4 @@
-"""What the transcribing pages ask of the server."""
+"""What the queue asks of the server."""
 
 from kit import wav
 
@@ -25,13 +25,3 @@ def test_the_queue_and_the_signal_view_follow_a_save(visit, tmp_path):
     page.post("turn", {"seen": shown["turn"], "transcript": "ja"}, task="transcribe")
     assert [label for *_, label in page.items("transcript", "short")] == ["ja"]
     assert [page.get("turn", task="validate", author=name)["waiting"] for name in ("", "second")] == [0, 1]
-
-
-def test_a_step_that_cannot_be_saved_is_taken_back(visit, tmp_path):
-    wav(tmp_path / "clips/a.wav", 3)
-    page = visit(tmp_path / "clips", edit=True, in_place=True)
-    address = {"recording": "a", "revision": page.get("timeline", recording="a")["revision"], "step": "write"}
-    assert "cannot hold" in page.post("timeline", {"text": "ano 😀"}, 400, **address)["error"]
-    assert page.get("timeline", recording="a")["lines"][0]["text"] == ""
-    assert page.post("timeline", {"text": "ano"}, **address)["lines"][0]["text"] == "ano"
-    assert page.post("timeline", {"text": "ne"}, **address)["outdated"]

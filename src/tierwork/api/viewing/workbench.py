@@ -1,20 +1,17 @@
-"""The transcribing pages' side of the server. Every step is saved at once, so nothing waits here to be lost."""
+"""The queue's side of the server. Every step is saved at once, so nothing waits here to be lost."""
 
 import getpass
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict
-from functools import lru_cache
 from threading import RLock
-from typing import Any, Literal
-from uuid import uuid4
+from typing import Literal
 
 from tierwork.api.corpus import Corpus
 from tierwork.api.describe import Json
-from tierwork.api.timeline import Timeline
 from tierwork.api.transcribe import Scribe
 from tierwork.api.viewing.desk import Desk
-from tierwork.base.errors import ConflictError, TierworkError, UsageError
+from tierwork.api.viewing.timelines import Timelines
+from tierwork.base.errors import ConflictError, UsageError
 from tierwork.corpus.group import Group
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.edit.transcribing.marks import MARKERS, Piece, tidied
@@ -23,12 +20,9 @@ from tierwork.edit.transcribing.turns import GARBAGE, REASONS, USABLE, Turn
 from tierwork.formats.source import split_name
 
 Task = Literal["transcribe", "validate"]
-Step = Literal["write", "mark", "move", "turn", "section", "join", "speaker", "undo", "redo"]
 
 _LONG = 60
 """Seconds past which a recording without a transcript is offered a timeline."""
-_KEPT = 8
-"""Timelines that stay in memory, with their steps to undo."""
 
 
 class Workbench:
@@ -39,22 +33,22 @@ class Workbench:
         self._contents, self._turns, self._desk, self._author = scribe.contents, scribe.turns, desk, author
         self._queue = self._turns.queue()
         self._positions = {group.id: n for n, group in enumerate(self._queue)}
-        self._timelines: dict[str, tuple[Timeline, str]] = {}
-        self._line_pieces = lru_cache(20_000)(scribe.line_rules.pieces)
         self._lock = RLock()
+        self.timelines = Timelines(scribe, desk, author, self._lock)
 
     def describe(self) -> Json:
         return {
             "author": self._author or getpass.getuser(),
             "markers": MARKERS[self._scribe.rules.convention],
-            "line_markers": MARKERS["utf"],
+            **self.timelines.describe(),
             "reasons": REASONS,
             "translates": self._turns.needs_translation,
         }
 
     def pieces(self, text: str, field: Literal["transcript", "translation", "line"]) -> list[Piece]:
-        rules = self._scribe.line_rules if field == "line" else self._scribe.rules
-        return rules.pieces(text, translation=field == "translation")
+        if field == "line":
+            return self.timelines.pieces(text)
+        return self._scribe.rules.pieces(text, translation=field == "translation")
 
     def rows(self, first: int, size: int) -> Json:
         with self._lock:
@@ -92,34 +86,6 @@ class Workbench:
                 return {"theirs": asdict(self._scribe.turn(seen.id))}
             self._desk.discard(seen.id)
             return {"remarks": [finding.message for finding in report.findings]}
-
-    def timeline(self, id: str, author: str) -> Json:
-        with self._lock:
-            timeline, _ = self._open(id, author)
-            audio, _ = self._contents.loader(id).require(0)
-            return self._shown(id) | {
-                "seconds": audio.seconds,
-                "pauses": timeline.pauses,
-                "dropouts": timeline.dropouts,
-            }
-
-    def step(self, id: str, revision: str, author: str, step: Step, arguments: Mapping[str, Any]) -> Json:
-        """Take a step and save it, unless the page shows an earlier state of the transcript."""
-        with self._lock:
-            self._refuse_unsaved(id)
-            timeline, now = self._open(id, author)
-            if now != revision:
-                return self._shown(id) | {"outdated": True}
-            before = timeline.lines
-            result = getattr(timeline, step)(**arguments)
-            try:
-                timeline.save()
-            except TierworkError:
-                if timeline.lines != before:
-                    (timeline.redo if step == "undo" else timeline.undo)()
-                raise
-            self._timelines[id] = timeline, uuid4().hex
-            return self._shown(id) | {"line": result}
 
     def _name(self, author: str) -> str:
         return tidied(author) or self._author or getpass.getuser()
@@ -163,25 +129,6 @@ class Workbench:
             "long": is_long or row["state"] == "timed" or layout.markup == "utf",
             "may_be_long": not self._turns.has_table,
         }
-
-    def _open(self, id: str, author: str) -> tuple[Timeline, str]:
-        """As the file has it now."""
-        opened = self._timelines.pop(id, None)
-        if opened is None or opened[0]._is_outdated():
-            opened = self._scribe.timeline(id, self._name(author)), uuid4().hex
-        opened[0]._author = self._name(author)
-        self._timelines = dict([*self._timelines.items(), (id, opened)][-_KEPT:])
-        return opened
-
-    def _shown(self, id: str) -> Json:
-        timeline, revision = self._timelines[id]
-        names = ("start", "end", "opens", "section", "speaker", "sex", "text")
-        lines = [
-            {name: getattr(line, name) for name in names} | {"pieces": self._line_pieces(line.text)}
-            for line in timeline.lines
-        ]
-        steps = {"undo": timeline.can_undo, "redo": timeline.can_redo, "proposed": timeline.changed}
-        return {"revision": revision, "lines": lines, "stranger": timeline.new_speaker(), **steps}
 
 
 def _awaits(row: Json, task: Task, author: str) -> bool:

@@ -1,13 +1,11 @@
-"""Transcribing: the queue of turns, and the timeline of a long recording."""
+"""Transcribing in the queue of turns."""
 
-from inspect import signature
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, Response
 from pydantic import BaseModel
 
-from tierwork.api.timeline import Timeline
-from tierwork.api.viewing.workbench import Step, Task, Workbench
+from tierwork.api.viewing.workbench import Task, Workbench
 from tierwork.base.errors import UsageError
 from tierwork.edit.transcribing.marks import LONGEST
 from tierwork.edit.transcribing.turns import GARBAGE, USABLE, Turn
@@ -34,19 +32,6 @@ class Typed(BaseModel):
     translation: str = ""
     reason: str | None = None
     strict: bool = True
-
-
-class Arguments(BaseModel):
-    """Those of any of `Timeline`'s steps."""
-
-    line: int = 0
-    time: float = 0.0
-    offset: int | None = None
-    text: str = ""
-    type: str = "report"
-    speaker: str = ""
-    name: str | None = None
-    sex: str | None = None
 
 
 @router.get("/transcribing")
@@ -79,14 +64,3 @@ def save(bench: Bench, task: Task, typed: Typed, author: str = "") -> Response:
     new = Turn(id, USABLE, typed.transcript, typed.translation)
     new = new if typed.reason is None else Turn(id, GARBAGE, reason=typed.reason)
     return as_json(bench.save(typed.seen, new, task, author, strict=typed.strict))
-
-
-@router.get("/timeline")
-def timeline(bench: Bench, recording: str, author: str = "") -> Response:
-    return as_json(bench.timeline(recording, author))
-
-
-@router.post("/timeline")
-def step(bench: Bench, recording: str, revision: str, step: Step, arguments: Arguments, author: str = "") -> Response:
-    taken = arguments.model_dump(include={*signature(getattr(Timeline, step)).parameters})
-    return as_json(bench.step(recording, revision, author, step, taken))
