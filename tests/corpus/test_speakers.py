@@ -197,6 +197,8 @@ SPLIT = ("export", "c", "--to", "huggingface", "--split", "34,33,33")
         ("{}/take-{}-1", "session1 session2 session3", "f1 m1 m2"),
         ("{}/{}1", "kitchen street car", "ann bob cyd"),
         ("data/{0}/{1}_{0}", "happy sad angry", "1001 1002 1003"),
+        ("{}/{}_1", "s1 s2 s3", "rose ivy may"),
+        ("{}/{}_1", "007 008 009", "rose ivy may"),
         ("{}/x/{}", "a1 a2 a3", "spk1 spk2 spk3"),
     ],
 )
@@ -230,6 +232,7 @@ def test_a_name_that_misses_the_pattern_does_not_make_its_folder_a_speaker(tmp_p
         crossed("{}/{}_1", "f1 m1 m2", "boat tree", "hello there"),
         crossed("{}/{}", "fcjf0 mdab0 mwbt0", "sa1 sa2", "hello there"),
         crossed("{}/{}_1", "ann bob cy", "boat tree", "say {1} again"),
+        crossed("{}/{}_1", "s1 s2 s3", "rose ivy", "say {1}"),
         crossed("{}/arctic_{}", "slt bdl rms", "a0001 a0002", "this is x{1}"),
         crossed("{}/{}_1", "ann bob cy", "happy sad", "hello there"),
         crossed("{0}/{0}_{1}", "ann bob cy", "001 002", "hello {0}"),
@@ -255,9 +258,3 @@ def test_words_that_an_overlay_lacks_are_found_with_their_speaker_and_utterance(
         expected = [(f"{id}/{speaker}", word) for id in "ab" for word in text.split()]
         assert list(hits.select("speaker", "label").iter_rows()) == expected
     assert corpus.find("words == left").table["timing"].to_list() == ["bounded", "own"]
-
-
-@pytest.mark.parametrize(("text", "warns"), [("hello there", True), ("say {1}", False)])
-def test_folders_that_may_be_sessions_get_a_warning_with_both_readings(tmp_path, run, text, warns):
-    said(tmp_path / "c", crossed("{}/{}_1", "s1 s2 s3", "rose ivy", text))
-    assert bool(re.search(r"EXP004.*\(ivy, rose\).*\(s1, s2, s3\)", run(*SPLIT, "-o", "out").err, re.DOTALL)) == warns

@@ -134,7 +134,7 @@ def test_an_empty_export_names_the_tiers_without_a_role_and_the_files_that_do_no
         wav(tmp_path / f"in/{name}.wav")
     for name in ("a", "b_aligned"):
         grid(tmp_path / f"in/{name}.TextGrid", {"Wort": [(0, 1, "rot")]})
-    with pytest.raises(tierwork.TierworkError, match=r"(?s)FILE013.*'Wort'.*--write-layout"):
+    with pytest.raises(tierwork.TierworkError, match=r"(?s)FILE013.*'Wort'.*--role"):
         tierwork.open(tmp_path / "in").export(tmp_path / "out", to="nemo")
 
 

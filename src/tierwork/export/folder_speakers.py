@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tierwork.base.errors import UsageError
-from tierwork.base.findings import Finding
 from tierwork.base.words import some
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
@@ -20,7 +19,6 @@ from tierwork.corpus.recording import Loader
 from tierwork.corpus.template import fields_in, fold
 from tierwork.corpus.utterances import utterances_of
 from tierwork.export.plan import Plan
-from tierwork.export.splits import UNKNOWN_IDENTITY
 
 _NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
 _CONDITION = re.compile(
@@ -31,8 +29,6 @@ _CONDITION = re.compile(
 )
 """The name of an emotion, a style, a task or a sitting."""
 _PERSON = re.compile(r"(speaker|spkr?|subject|subj|participant|talker|actor|informant|child)[-_ ]?[0-9]+[a-z]?")
-_CODE = re.compile(r"([a-z]{1,2}[-_]?)?[0-9]+[-_]?[a-z]?")
-"""An id such as `007` or `p225`."""
 _CODE_WITH_SEX = re.compile(r"[fm][-_]?[0-9]+|[0-9]+[-_]?[fm]|[fm][a-z]{3}[0-9]")
 """An id such as `f1`, `03m` or TIMIT's `fcjf0`."""
 _ITEM = re.compile(
@@ -56,12 +52,8 @@ class _Part(NamedTuple):
     """Folded, by recording."""
 
 
-def check_folder_speakers(contents: Contents, plans: Sequence[Plan]) -> list[Finding]:
-    """Raise `UsageError` if a split by folder may put one person in two sets.
-
-    Folders named like ids are accepted. Unless they tell a sex, as `f1` does, they could be sittings, so a rival part
-    of the file names gives a warning.
-    """
+def check_folder_speakers(contents: Contents, plans: Sequence[Plan]) -> None:
+    """Raise `UsageError` if a split by folder may put one person in two sets."""
     guessed = [plan.group for plan in plans if plan.group.id in contents.guessed_speakers and _goes_by_folder(plan)]
     folders = sorted({group.attrs["speaker"] for group in guessed})
     pattern = contents.layout.pattern
@@ -69,13 +61,8 @@ def check_folder_speakers(contents: Contents, plans: Sequence[Plan]) -> list[Fin
         _refuse_off_pattern(contents, guessed, pattern)
     elif len(folders) > 1 and not _mostly([is_listed(contents.speaker_rows, folder) for folder in folders]):
         for part in _parts_of_names(guessed):
-            if not _may_name_speakers(part, guessed, folders, contents):
-                continue
-            readings = _two_readings(part, guessed, folders, contents)
-            if _is_plainly_speakers(part, contents) or not _mostly([_CODE.fullmatch(fold(name)) for name in folders]):
-                raise UsageError("\n  ".join([_REFUSAL, *readings]))
-            return [UNKNOWN_IDENTITY.finding(f"the splits go by folder: {'; '.join(readings)}")]
-    return []
+            if _may_name_speakers(part, guessed, folders, contents):
+                raise UsageError("\n  ".join([_REFUSAL, *_two_readings(part, guessed, folders, contents)]))
 
 
 def _goes_by_folder(plan: Plan) -> bool:

@@ -22,7 +22,7 @@ from tierwork.export.ids import give_ids, identify_speakers
 from tierwork.export.job import Piece
 from tierwork.export.ledger import ledger_of
 from tierwork.export.options import Options
-from tierwork.export.plan import ASSUMED, Plan
+from tierwork.export.plan import ASSUMED, SILENT, Plan, Reason
 from tierwork.export.selection import select, speakers_in
 from tierwork.export.stage import refuse_taken, staged
 from tierwork.export.survey import Hits, survey
@@ -90,7 +90,7 @@ def export(
     remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
     _need_some(plans, contents)
     if options.split:
-        remarks += check_folder_speakers(contents, plans)
+        check_folder_speakers(contents, plans)
         remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
     speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
@@ -141,6 +141,10 @@ def _remarks(
     for plan in plans:
         yield from plan.losses
         yield from (replace(finding, recording=plan.group.id) for finding in plan.findings)
+        if silent := [segment for segment in plan.segments if segment.dropped == Reason.SILENT]:
+            start, end = silent[0].start, silent[0].end
+            message = f"left out as silent: {count(len(silent), 'utterance')}, the first at {start} s"
+            yield SILENT.finding(message, recording=plan.group.id, start=start, end=end)
     yield from report_untold({plan.group.id: plan.untold for plan in plans if plan.kept}, ASSUMED)
     if target.speaker_ids:
         for what, ids in renamed.items():
@@ -161,7 +165,7 @@ def _need_some(plans: Sequence[Plan], contents: Contents) -> None:
     causes = [*dropped, *list(faults)[:5]]
     if tiers := list(dict.fromkeys(name for plan in plans for name in plan.idle_tiers))[:12]:
         causes.append(f"no tier is known to hold the words; these have no role: {', '.join(map(repr, tiers))}")
-        causes.append("save a layout with `tierwork info --write-layout FILE.toml`, and name the tier under [roles]")
+        causes.append("name each speaker's tier with --role utterances=TIER, or with --role words=TIER")
     if not any(plan.group.signals or plan.group.findings for plan in plans):
         causes.append("there is no audio; if it was shipped apart, name both folders")
     elif not any(
