@@ -267,3 +267,32 @@ def test_silence_gets_neither_a_clip_nor_values(tmp_path):
     assert set(table.select("speaker", "missing").rows()) == {("Ann", None), ("Bo", "f1_50: silent")}
     assert set(hits.measure("f1", at=50).table.select("speaker", "channel").rows()) == {("Ann", 0), ("Bo", 1)}
     assert hits.measure("f1", channel="mix").settings["channels"] == {"f1": "mix"}
+
+
+@pytest.mark.parametrize("gains", [[[1, 0], [0, 1]], [[0, 1], [0, 1]]])
+def test_a_speaker_who_is_forced_onto_hiss_gets_neither_clips_nor_values(tmp_path, gains):
+    pytest.importorskip("parselmouth")
+    converse(tmp_path / "in", gains, hiss=1e-3)
+    corpus, choice = tierwork.open(tmp_path / "in"), {"Bo": 0}
+    report = corpus.export(tmp_path / "out", to="nemo", channel=choice)
+    assert (report.counts["utterances"], codes(report)) == (4, ["EXP010"])
+    hits = corpus.find("utterances =~ .")
+    assert hits.clips(tmp_path / "clips", channel=choice).counts["clips"] == 4
+    table = hits.measure("f1", at=50, channel=choice).table
+    assert set(table.select("speaker", "missing").rows()) == {("Ann", None), ("Bo", "f1_50: silent")}
+
+
+def test_a_speaker_who_is_faint_on_the_chosen_channel_is_kept(tmp_path):
+    converse(tmp_path / "in", [[1, 0.03], [0.03, 1]], hiss=1e-3)
+    assert tierwork.open(tmp_path / "in").export(tmp_path / "out", to="nemo", channel=0).counts["utterances"] == 8
+
+
+@pytest.mark.parametrize("target", ["nemo", "lhotse"])
+def test_a_silent_utterance_costs_no_window(tmp_path, target):
+    samples = np.random.default_rng(0).normal(0, 0.1, 5 * RATE)
+    samples[2 * RATE : 3 * RATE] = 0
+    soundfile.write(put(tmp_path / "in/talk.wav", b""), samples, RATE)
+    grid(tmp_path / "in/talk.TextGrid", {"utterances": [(n, n + 1, f"say {n}") for n in range(5)]}, 5)
+    report = tierwork.open(tmp_path / "in").export(tmp_path / "out", to=target, window=30)
+    assert (report.counts["utterances"], report.counts["seconds"]) == (2, 4)
+    assert report.ledger.dropped == {"silent audio": 1000}

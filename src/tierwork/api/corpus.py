@@ -154,7 +154,7 @@ class Corpus:
         - `window`: join and cut utterances to at most so many seconds; 30 for Whisper.
         - `split`, `seed`: percentages of train, dev and test sets that share no speaker, as in `(80, 10, 10)`.
         - `text`: `plain`, `normalised` or `verbatim`.
-        - `channel`, `rate`, `audio_format`: by default the first channel, at its own rate, as WAV.
+        - `channel`, `rate`, `audio_format`: by default each speaker's own channel, at its own rate, as WAV.
         - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
         - `spread`: space untimed items evenly, where they would be joined into one label.
 

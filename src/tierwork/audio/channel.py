@@ -20,6 +20,8 @@ from tierwork.model.loss import Loss
 SILENCE = 4 / 32768
 """Samples that span no more than this share of full scale are digital silence, with or without dither."""
 
+_GLANCE = 256
+"""Samples that are looked at before a whole stretch is read."""
 _FILTER_REACH = 256
 """Samples, at the lower of two rates, within which the resampler's filter has died away."""
 _IN_MEMORY = 1 << 24
@@ -94,6 +96,12 @@ class ChannelReader:
     def cut(self, first: int, last: int) -> Samples:
         """Frames `first` to before `last`, as exact as the file has them. Fewer, if it turns out to be cut short."""
         return self._read(first, last) if self._decoded is None else self._decoded[first:last]
+
+    def is_silent(self, start: float, end: float) -> bool:
+        """Whether all is digital silence from `start` to `end` seconds. A few samples usually show that it is not."""
+        first, last = to_ticks(start, self.rate), to_ticks(end, self.rate)
+        middle = (first + last) // 2
+        return is_silent(self.cut(middle, min(last, middle + _GLANCE))) and is_silent(self.cut(first, last))
 
     def clip(self, start: float, end: float, rate: int) -> "Samples | None":
         """The samples from `start` to `end` seconds at any rate, or None if the audio ends before `end`.

@@ -102,6 +102,15 @@ class Levels:
         found = {speaker: self._own_channel(speaker) for speaker in self._speech}
         return {speaker: channel for speaker, channel in found.items() if channel is not None}
 
+    def is_heard(self, speaker: str | None, channel: int) -> bool:
+        """False if a channel is empty, or has only its background in turns that another channel has speech in."""
+        if channel not in self.in_use:
+            return False
+        if speaker is None or speaker not in self._speech:
+            return True
+        rise = np.percentile(self._speech[speaker].levels, 95, axis=0) - self._usual
+        return bool(rise[channel] >= _STEADY / 2 or rise.max() < _STEADY + _AUDIBLE)
+
     def _louder_half(self, excerpts: Sequence[Samples]) -> Excerpts:
         """The frames in which a speaker most likely speaks."""
         levels = np.concatenate(excerpts)

@@ -59,6 +59,7 @@ class SpeakerChannels:
         self._given = {speaker_key(whom): channel_id(loader, name) for whom, name in by_speaker(option).items()}
         self._untold: dict[str, None] = {}
         self._opened: dict[ChannelId, Channel] = {}
+        self._heard: dict[tuple[int, str | None], bool] = {}
 
     def of(
         self, speaker: str | None, start: float | None = None, end: float | None = None, *, stated: int | None = None
@@ -121,6 +122,16 @@ class SpeakerChannels:
         if channel not in self._opened:
             self._opened[channel] = open_channel(self._loader, channel)
         return self._opened[channel]
+
+    def is_heard(self, channel: ChannelId, speaker: str | None, start: float | None, end: float | None) -> bool:
+        """False where the levels show that a stretch's speaker is not on this channel, which may yet have hiss."""
+        if channel == MIX or not self.has_choice or channel == self._stated_channel(speaker, start, end):
+            return True
+        if (channel, speaker) not in self._heard and channel in self._microphones and self._levels:
+            key = key_in(self._loader.group.id, speaker)
+            label = next((label for label in self._speakers if speaker_key(label) == key), None)
+            self._heard[channel, speaker] = self._levels.is_heard(label, self._microphones.index(channel))
+        return self._heard.get((channel, speaker), True)
 
     def is_given_for(self, speaker: str | None) -> bool:
         """Whether the user chose a channel for this speaker by name."""

@@ -123,7 +123,8 @@ def _cut(
             start, end = hit.start or 0.0, seconds if hit.end is None else hit.end
             first = to_ticks(min(max(0.0, start - padding), seconds), rate)
             samples = reader.cut(first, max(first, to_ticks(min(end + padding, seconds), rate)))
-            if is_silent(samples) and is_phone(hit.label or "", layout.markup):
+            is_unheard = not channels.is_heard(id, hit.speaker, hit.start, hit.end)
+            if (is_unheard or is_silent(samples)) and is_phone(hit.label or "", layout.markup):
                 silent.append(hit.id)
             elif len(samples):
                 name = f"{hit.number + 1:0{digits}}.wav"
@@ -135,5 +136,5 @@ def _cut(
                 findings.append(NO_CLIP.finding(f"{hit.id} has no length; add --padding", recording=group.id))
         findings += reader.findings
     if silent:
-        findings.append(SILENT.finding(f"no clip is cut of digital silence: {some(silent)}", recording=group.id))
+        findings.append(SILENT.finding(f"no clip is cut of silence: {some(silent)}", recording=group.id))
     return _Clips(made, list(dict.fromkeys(findings)), channels.untold)

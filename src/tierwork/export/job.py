@@ -20,7 +20,7 @@ from tierwork.export.plan import Plan, Segment
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
-from tierwork.model.clock import Span, to_seconds, to_ticks
+from tierwork.model.clock import to_seconds, to_ticks
 from tierwork.model.loss import Loss
 
 NOT_WRITTEN = Rule(
@@ -92,7 +92,7 @@ class Job(Struct):
                 samples = reader.clip(segment.start, segment.end, self.rate)
                 if samples is None or not len(samples) or (reader.is_damaged and not segment.number):
                     self.piece.lost.append(segment.name)
-                elif _has_silent_text(segment, reader, samples if self.rate == reader.rate else None):
+                elif is_silent(samples) if self.rate == reader.rate else reader.is_silent(segment.start, segment.end):
                     self.piece.lost.append(segment.name)
                     self.piece.silent.append(segment.name)
                 else:
@@ -199,11 +199,7 @@ class _SilenceWatcher:
 
     def __init__(self, segments: Sequence[Segment], rate: int) -> None:
         self._ahead = deque(
-            sorted(
-                (to_ticks(start, rate), to_ticks(end, rate), segment.name)
-                for segment in segments
-                for start, end in _spans_of_text(segment)
-            )
+            sorted((to_ticks(segment.start, rate), to_ticks(segment.end, rate), segment.name) for segment in segments)
         )
         self._silent_so_far: list[tuple[int, int, str]] = []
         self.silent: set[str] = set()
@@ -220,24 +216,6 @@ class _SilenceWatcher:
         ]
         self.silent.update(name for _, last, name in silent if last <= last_frame)
         self._silent_so_far = [span for span in silent if span[1] > last_frame]
-
-
-def _spans_of_text(segment: Segment) -> list[Span]:
-    return [(start, end) for start, end, _ in segment.parts] or [(segment.start, segment.end)]
-
-
-def _has_silent_text(segment: Segment, reader: ChannelReader, samples: "Samples | None") -> bool:
-    """Whether the segment, or any utterance of a window, is digital silence.
-
-    `samples` are the segment's, unless they were resampled: that carries the sound around them into them.
-    """
-    first = to_ticks(segment.start, reader.rate)
-    if samples is None:
-        samples = reader.cut(first, to_ticks(segment.end, reader.rate))
-    return any(
-        is_silent(samples[to_ticks(start, reader.rate) - first : to_ticks(end, reader.rate) - first])
-        for start, end in _spans_of_text(segment)
-    )
 
 
 def audio_name(stem: str, options: Options) -> str:

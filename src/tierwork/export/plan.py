@@ -24,8 +24,8 @@ SILENT = Rule(
     "EXP010",
     "silent-clip-left-out",
     "warning",
-    "An utterance or a hit has text, but its audio is digital silence, so it is left out. Check that the transcript, "
-    "its times and the channel belong to this audio.",
+    "An utterance or a hit has text, but its audio is digital silence, or its speaker is not heard on the channel. It "
+    "is left out. Check that the transcript, its times and the channel belong to this audio.",
 )
 
 

@@ -2,7 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from msgspec.structs import replace
+
+from tierwork.audio.channel import ChannelReader
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.base.words import count
@@ -120,6 +124,11 @@ def _add_utterances(
         channel = channels.of(utterance.speaker, utterance.start, utterance.end, stated=side)
         fault = _fault(utterance, plan, broken) or _lack_of_channel(channels, channel)
         is_elsewhere = not fault and _is_on_another_column(channels, channel, side)
+        dropped = None
+        if is_elsewhere and not channels.is_given_for(utterance.speaker):
+            dropped = Reason.CHANNEL
+        elif not fault and not channels.is_heard(channel, utterance.speaker, utterance.start, utterance.end):
+            dropped = Reason.SILENT
         pieces = cut_at_words(utterance, plan.seconds, options.window) if options.window and not fault else [utterance]
         if translation and len(pieces) > 1:
             plan.losses.append(Loss(None, "translations", 1, "an utterance that is cut up loses its translation"))
@@ -136,11 +145,24 @@ def _add_utterances(
                 f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",
                 hit,
                 fault or (None if start < end else "it has no length"),
-                Reason.CHANNEL if is_elsewhere and not channels.is_given_for(utterance.speaker) else None,
+                dropped,
                 channel=channel,
             )
             plan.segments.append(segment)
     plan.segments.sort(key=lambda segment: (segment.start, segment.end))
+    if options.window:
+        _drop_digital_silence(plan, channels)
+
+
+def _drop_digital_silence(plan: Plan, channels: SpeakerChannels) -> None:
+    """Find it before the windows are made, so that it costs none. Unreadable audio is reported when it is written."""
+    for channel in {segment.channel for segment in plan.kept if not segment.fault}:
+        with suppress(ReadError):
+            reader = ChannelReader(channels.open(channel))
+            for position, segment in enumerate(plan.segments):
+                is_candidate = segment.channel == channel and not segment.dropped
+                if is_candidate and reader.is_silent(segment.start, segment.end):
+                    plan.segments[position] = replace(segment, dropped=Reason.SILENT)
 
 
 def _stated_channels(loader: Loader) -> dict[tuple[int, int] | None, int | None]:

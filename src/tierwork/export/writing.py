@@ -12,12 +12,11 @@ from msgspec.structs import replace
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
 from tierwork.base.stamp import file_stamp
-from tierwork.base.words import count
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job, Piece
 from tierwork.export.options import Options
-from tierwork.export.plan import SILENT, Plan, Reason
+from tierwork.export.plan import Plan, Reason
 from tierwork.export.selection import left_out
 from tierwork.export.stage import Stage
 from tierwork.export.target import Target
@@ -80,10 +79,6 @@ def _settle(plan: Plan, piece: Piece) -> None:
     plan.losses += piece.losses
     plan.findings += piece.findings
     lost, silent = set(piece.lost), set(piece.silent)
-    if silent:
-        first = next(segment for segment in plan.segments if segment.name in silent)
-        message = f"left out as digital silence: {count(len(silent), 'utterance')}, the first at {first.start} s"
-        plan.findings.append(SILENT.finding(message, start=first.start, end=first.end))
     for position, segment in enumerate(plan.segments):
         if segment.name in silent:
             plan.segments[position] = replace(segment, dropped=Reason.SILENT)

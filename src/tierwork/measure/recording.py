@@ -15,7 +15,7 @@ from tierwork.base.findings import UNREADABLE, Finding, Rule
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.speaker_channels import ChannelId, open_channel
+from tierwork.corpus.speaker_channels import ChannelId, SpeakerChannels, open_channel
 from tierwork.measure.praat import WINDOW, Analyses, Value
 from tierwork.measure.request import Place, column_name, seeks_formants
 from tierwork.measure.voices import Voice
@@ -36,6 +36,8 @@ class Task(NamedTuple):
     rows: Sequence[int]
     """Where in the table the stretches belong."""
     stretches: Sequence[tuple[float, float, Voice]]
+    speakers: Sequence[str | None]
+    """Each stretch's."""
 
 
 @dataclass
@@ -77,7 +79,12 @@ def _measure_channel(
     if not np.isfinite(samples).all():
         raise FloatingPointError("some of its samples are not numbers")
     analyses = Analyses(samples, file.rate)
-    silent = [n for n, (start, end, _) in enumerate(task.stretches) if _is_silent(samples, file.rate, start, end)]
+    channels = SpeakerChannels(loader)
+    silent = [
+        n
+        for n, (start, end, _) in enumerate(task.stretches)
+        if _is_silent(samples, file.rate, start, end) or not channels.is_heard(channel, task.speakers[n], start, end)
+    ]
     del samples  # Praat has its own copy.
     for measure in measures:
         read = {voice: analyses.reader(measure, voice) for voice in {voice for _, _, voice in task.stretches}}

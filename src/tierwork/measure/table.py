@@ -127,6 +127,7 @@ def _fill(
                 channels.of_measures(MIX if channel == _MIX_NUMBER else channel),
                 rows,
                 stretches,
+                speakers,
             )
         )
 
