@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import accumulate, pairwise
 
@@ -157,3 +158,12 @@ def test_ignoring_case_and_stress(tmp_path, run):
     for flags, same in ((["--ignore-case"], 2), (["--ignore-stress"], 2), (["--ignore-case", "--ignore-stress"], 3)):
         phones, words = run("diff", "a.TextGrid", "b.TextGrid", *flags, "--json").json["agreement"]
         assert (counts(phones)[0], counts(words)[0]) == (same, 0)
+
+
+def test_a_role_names_each_sides_tier(tmp_path, run):
+    for side, name, word in (("old", "heard", "cat"), ("new", "guessed", "hat")):
+        grid(tmp_path / side / "a.TextGrid", {name: [(0, 1, "the"), (1, 2, word)]}, 2)
+    assert diff(tmp_path / "old", tmp_path / "new").word_errors is None
+    roles = "--role", "words=heard", "--role", "words=guessed"
+    assert json.loads(run("diff", "old", "new", *roles, "--json").out)["word_errors"]["wer"] == 0.5
+    assert "herd" in run("diff", "old", "new", "--role", "words=herd", status=2).err

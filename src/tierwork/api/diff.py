@@ -1,7 +1,7 @@
 """Comparing two releases of a corpus, or two labellings of the same audio."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from tierwork.check.diff.items import Ignored
 from tierwork.check.diff.partners import partners
 from tierwork.check.diff.result import Change
 from tierwork.check.diff.run import STATES, compare
+from tierwork.corpus.chosen_roles import each_with_its_roles
 from tierwork.corpus.contents import Contents, open_contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.overlay import find_overlays
@@ -66,6 +67,7 @@ def diff(
     new: StrPath | Corpus,
     *,
     tier: str | Iterable[str] = (),
+    role: Mapping[str, str | Sequence[str]] | None = None,
     ignore_case: bool = False,
     ignore_stress: bool = False,
     layout: StrPath | None = None,
@@ -79,6 +81,7 @@ def diff(
     Each side is a folder, a file or an opened corpus. A folder of annotations alone is laid over the other side.
 
     - `tier`: compare only these tiers or roles, each as `NAME` or as `OLD=NEW`.
+    - `role`: as for `open`. Each side takes those of the tiers that it has.
     - `ignore_case`, `ignore_stress`: take labels as equal that differ only in letter case, or in stress marks.
     - `layout`, `encoding`: as for `open`, for both sides unless `new_layout` or `new_encoding` is given.
     """
@@ -99,6 +102,11 @@ def diff(
     if _is_one_file(ours) and _is_one_file(theirs):
         [(key, group)], [other] = ours.groups.items(), theirs.groups.values()
         theirs = replace(theirs, groups={key: other.copy(id=group.id)})
+    if role:
+        sides = ours, theirs
+        layouts = each_with_its_roles([(side.layout, side.groups.values()) for side in sides], role)
+        ours, theirs = (replace(side, layout=its) for side, its in zip(sides, layouts, strict=True))
+        labelling = labelling and (ours if labelling is sides[0] else theirs)
     outcome = compare(ours, theirs, labelling, chosen, Ignored(ignore_case, ignore_stress), jobs)
     word_errors = outcome.word_errors.summary()
     if not (outcome.tallies or word_errors) and (chosen or (labelling and not outcome.changes)):

@@ -1,6 +1,6 @@
 """Roles that the user names with `--role`, in place of the layout's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -29,15 +29,38 @@ def with_chosen_roles(layout: Layout, chosen: ChosenRoles) -> Layout:
 
 
 def refuse_missing_tiers(roles: Iterable[str], layout: Layout, groups: Iterable[Group]) -> None:
-    """Raise `UsageError` if a role names a tier that no recording has. Usually the first recording settles it."""
+    """Raise `UsageError` if a role names a tier that no recording has."""
+    missing, seen = _missing_tiers(roles, layout, groups)
+    if missing:
+        raise UsageError(f"--role: {unknown('tier', min(missing), seen)}")
+
+
+def each_with_its_roles(corpora: Sequence[tuple[Layout, Iterable[Group]]], chosen: ChosenRoles) -> list[Layout]:
+    """Each corpus's layout, with those of the chosen tiers that it has. Raises `UsageError` for one that none has."""
+    layouts, lacking, seen = [], [], list[str]()
+    for layout, groups in corpora:
+        missing, names = _missing_tiers(chosen, with_chosen_roles(layout, chosen), groups)
+        present = {
+            role: [tier for tier in listed(tiers) if as_pattern(tier.strip()) not in missing]
+            for role, tiers in chosen.items()
+        }
+        layouts.append(with_chosen_roles(layout, {role: tiers for role, tiers in present.items() if tiers}))
+        lacking.append(missing)
+        seen += names
+    if nowhere := set.intersection(*lacking):
+        raise UsageError(f"--role: {unknown('tier', min(nowhere), dict.fromkeys(seen))}")
+    return layouts
+
+
+def _missing_tiers(roles: Iterable[str], layout: Layout, groups: Iterable[Group]) -> tuple[set[str], list[str]]:
+    """The roles' patterns that no recording has, and the tiers met on the way. The first recording often has all."""
     missing = {pattern for role in roles for pattern in listed(getattr(layout.roles, role.lower()))}
     seen: dict[str, None] = {}
     for group in groups:
         if not missing:
-            return
+            break
         tiers = Loader(group, layout).assembly.annotation.tiers
         missing -= {pattern for pattern, _ in matching_tiers(headings_of(tiers), tuple(sorted(missing)))}
         missing -= {f"recording.{name}" for name in group.attrs}
         seen.update(dict.fromkeys(tier.name for tier in tiers))
-    if missing:
-        raise UsageError(f"--role: {unknown('tier', min(missing), seen)}")
+    return missing, list(seen)

@@ -50,7 +50,16 @@ def label_of(id: str, layout: Layout | None = None) -> str:
     ('spk0', 'AC/DC')
     """
     label = id.rpartition("/")[2]
-    return label if _DIARISER_LABEL.fullmatch(label) or (layout and layout.is_local_speaker(label)) else id
+    return label if is_diarisers(label) or (layout and layout.is_local_speaker(label)) else id
+
+
+def is_diarisers(label: str) -> bool:
+    """Whether a label is like those that a diariser gives, which number the speakers anew in each run.
+
+    >>> is_diarisers("SPEAKER_00"), is_diarisers("Speaker B"), is_diarisers("Spike")
+    (True, True, False)
+    """
+    return _DIARISER_LABEL.fullmatch(label) is not None
 
 
 def keys_naming(id: str, layout: Layout | None = None) -> tuple[str, ...]:
@@ -157,7 +166,7 @@ def _looks_local(label: str, layout: Layout) -> bool:
     if layout.local_speakers is not None:
         return layout.is_local_speaker(label)
     # Manifests are tables: they name their speakers for the whole corpus.
-    return not layout.manifests and _DIARISER_LABEL.fullmatch(label) is not None
+    return not layout.manifests and is_diarisers(label)
 
 
 def _local_labels(

@@ -12,7 +12,7 @@ from tierwork.check.diff.result import Change, Tally
 from tierwork.check.diff.sequences import Entry, Pair, aligned
 from tierwork.check.diff.speakers import Turn, same_speakers
 from tierwork.corpus.identity import speaker_key
-from tierwork.model.clock import EPSILON, tolerance
+from tierwork.model.clock import EPSILON, Span, tolerance
 from tierwork.model.tier import Tier, Timing
 from tierwork.phonetics.stress import without_stress
 
@@ -48,14 +48,18 @@ class Track:
             counted = {item: bare[label] for item, label in counted.items() if bare[label]}
         return {item: label.lower() for item, label in counted.items()} if self.ignored.case else counted
 
-    def span(self, item: int) -> tuple[float, float] | None:
-        """None where the item only has a window."""
-        start, end = self.tier.starts[item], self.tier.ends[item]
-        return None if start is None or end is None or self.tier.timing_at(item) == "bounded" else (start, end)
+    @cached_property
+    def spans(self) -> list[Span | None]:
+        """Each item's times, or None where it only has a window."""
+        tier = self.tier
+        return [
+            None if start is None or end is None or tier.timing_at(item) == "bounded" else (start, end)
+            for item, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True))
+        ]
 
     @cached_property
     def is_timed(self) -> bool:
-        return all(map(self.span, self.labels))
+        return all(self.spans[item] for item in self.labels)
 
     def word_by_word(self) -> "Track":
         """Each word of each label as an item without times of its own, which no link names."""
@@ -66,10 +70,11 @@ class Track:
         return Track(Tier(self.tier.name, "symbol", labels, starts, ends, timings=tuple(timings)), None)
 
     def entries(self, items: Sequence[int]) -> list[Entry]:
-        return [Entry(self.labels[n], sum(span) / 2 if (span := self.span(n)) else None) for n in items]
+        return [Entry(self.labels[n], sum(span) / 2 if (span := self.spans[n]) else None) for n in items]
 
     def turns(self) -> list[Turn]:
-        return [(self.tier.speaker_at(item), *(self.span(item) or (0, 0))) for item in self.labels]
+        spans = ((item, self.spans[item] or (0.0, 0.0)) for item in self.labels)
+        return [(self.tier.speaker_at(item), start, end) for item, (start, end) in spans]
 
     @cached_property
     def by_speaker(self) -> dict[str | None, list[int]]:
@@ -115,7 +120,8 @@ class Comparison:
             labels = sum(a is None or b is None or ours[a] != theirs[b] for a, b in pairs)
             return labels + sum(abs(after - before) > NEAR for before, after in self._boundaries(pairs))
 
-        return min(self._all_pairs, self._by_sequence(list(ours), list(theirs)), key=length)
+        by_sequence = self._by_sequence(list(ours), list(theirs))
+        return by_sequence if by_sequence == self._all_pairs else min(self._all_pairs, by_sequence, key=length)
 
     @cached_property
     def partners(self) -> dict[int, int]:
@@ -142,9 +148,9 @@ class Comparison:
         old, new = self.old, self.new
         if not (old.is_timed and new.is_timed):
             return self._by_sequence(ours, theirs)
-        ours, theirs = sorted(ours, key=lambda n: old.span(n) or ()), sorted(theirs, key=lambda n: new.span(n) or ())
+        ours, theirs = sorted(ours, key=lambda n: old.spans[n] or ()), sorted(theirs, key=lambda n: new.spans[n] or ())
         before, after = (
-            [Timed(track.labels[item], *(track.span(item) or ())) for item in items]
+            [Timed(track.labels[item], *(track.spans[item] or ())) for item in items]
             for track, items in ((old, ours), (new, theirs))
         )
         partners = partners_by_time(before, after)
@@ -180,14 +186,14 @@ class Comparison:
         """
         found: dict[tuple[float, float], tuple[str, int]] = {}
         lone = [
-            {time for item in items if item is not None for time in track.span(item) or ()}
+            {time for item in items if item is not None for time in track.spans[item] or ()}
             for track, items in (
                 (self.old, (a for a, b in pairs if b is None)),
                 (self.new, (b for a, b in pairs if a is None)),
             )
         ]
         for a, b in pairs:
-            if a is None or b is None or not ((ours := self.old.span(a)) and (theirs := self.new.span(b))):
+            if a is None or b is None or not ((ours := self.old.spans[a]) and (theirs := self.new.spans[b])):
                 continue
             if "point" in (self.old.tier.kind, self.new.tier.kind):
                 # A point stands for an interval that holds it.

@@ -70,7 +70,8 @@ def compare(
     if labelling:
         labelled = [(a, b) for a, b in pairs if len(a.overlays) != len(b.overlays)]
         outcome.states["not_compared"], pairs = len(pairs) - len(labelled), labelled
-    work = partial(_batch, *(Version(side.layout, side is labelling, ignored) for side in (old, new)), tiers)
+    ours, theirs = (Version(side.layout, side is labelling, ignored) for side in (old, new))
+    work = partial(_batch, ours, theirs, tiers)
     for batch in map_batches(work, pairs, jobs=jobs, doing="Comparing"):
         outcome.add(batch)
     outcome.changes += () if labelling or tiers else compare_shelves(old, new)

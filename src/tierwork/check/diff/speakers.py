@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from tierwork.corpus.identity import label_of, speaker_key
+from tierwork.corpus.identity import is_diarisers, speaker_key
 
 Turn = tuple[str | None, float, float]
 """A speaker, and a start and an end of their speech."""
@@ -22,7 +22,7 @@ def same_speakers(old: Iterable[Turn], new: Iterable[Turn]) -> dict[str, str]:
     found: dict[str, str] = {}
     names = sorted({name for name, _, _ in ours})
     for name in names:
-        if speaker_key(name) in by_name and not _is_a_diarisers(name):
+        if speaker_key(name) in by_name and not is_diarisers(name):
             found[name] = by_name.pop(speaker_key(name))
     if by_name and len(found) < len(names):
         shared = _shared_seconds(ours, theirs)
@@ -32,11 +32,6 @@ def same_speakers(old: Iterable[Turn], new: Iterable[Turn]) -> dict[str, str]:
             if one not in found and other not in found.values():
                 found[one] = other
     return found
-
-
-def _is_a_diarisers(name: str) -> bool:
-    """Only such a label is the same without a recording's id before it."""
-    return label_of(f"recording/{name}") == label_of(name)
 
 
 def _shared_seconds(*sides: set[tuple[str, float, float]]) -> dict[tuple[str, str], float]:

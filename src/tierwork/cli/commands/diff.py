@@ -29,6 +29,7 @@ def diff(
     tier: Annotated[
         list[str] | None, Option(metavar="NAME|OLD=NEW", help="Compare only this tier or role. Repeatable.")
     ] = None,
+    role: options.Role = None,
     ignore_case: Annotated[bool, Option("--ignore-case", help="Take labels in another letter case as equal.")] = False,
     ignore_stress: Annotated[
         bool, Option("--ignore-stress", help="Leave out the stress marks of ARPAbet, IPA and SAMPA.")
@@ -57,6 +58,7 @@ def diff(
         old,
         new,
         tier=tier or (),
+        role=options.by_role(role),
         ignore_case=ignore_case,
         ignore_stress=ignore_stress,
         layout=layout,
