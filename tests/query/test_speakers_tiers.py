@@ -128,3 +128,14 @@ def test_a_speaker_is_named_in_any_case_and_a_diarised_one_with_or_without_the_r
     corpus = tierwork.open(tmp_path)
     tests = ("== SPEAKER_00", "== b/SPEAKER_00", "== ann lee", "!= speaker_00")
     assert [labels(corpus, f"words =~ . & speaker.id {test}") for test in tests] == [["a", "b"], ["b"], ["c"], ["c"]]
+
+
+def test_a_speaker_without_links_is_related_by_time_beside_one_with_links(tmp_path):
+    tiers = [
+        Tier(f"{who} - {role}", "interval", (f"{who}-{role}",), (0.0,), (1.0,))
+        for who in ("ann", "bo")
+        for role in ("words", "phones")
+    ]
+    tierwork.write(Annotation(tuple(tiers), (Relation(0, 1, "covers", (0,), (0,)),)), tmp_path / "a.eaf")
+    table = tierwork.open(tmp_path).find("phones =~ .").add("words").table
+    assert table.select("label", "words").rows() == [("ann-phones", "ann-words"), ("bo-phones", "bo-words")]

@@ -9,6 +9,7 @@ import numpy as np
 from tierwork.base.errors import UsageError
 from tierwork.corpus.index.columns import Mask, Rows, spread
 from tierwork.corpus.index.layers import RAW, Index, Layer
+from tierwork.corpus.roles import ROLES
 from tierwork.query.containment import contained
 from tierwork.query.patterns import TierUnion, members_of
 
@@ -56,6 +57,8 @@ class Dominance:
         settled |= self._linked(list(self._paths(lower.key, upper.key)))
         by_time = ~settled & _has_items(upper) & _has_items(lower)
         found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, by_time)]
+        if paths and upper.key in ROLES and lower.key in ROLES:
+            found.append(_of_unlinked_speakers(upper, lower, found))
         return distinct(found, len(lower))
 
     def related(self, one: Layer, other: Layer) -> Pairs:
@@ -121,6 +124,18 @@ class Dominance:
 def _has_items(layer: Layer) -> Mask:
     """For each recording, whether the layer has items in it."""
     return np.diff(layer.first_rows) > 0
+
+
+def _of_unlinked_speakers(upper: Layer, lower: Layer, found: list[Pairs]) -> Pairs:
+    """Pairs by time for each speaker who has none so far, in a recording where another's items may be linked."""
+    codes, recordings = lower.speaker.codes, np.zeros(len(lower.whole), dtype=bool)
+    if not np.any((codes[1:] != codes[:-1]) & (lower.recording[1:] == lower.recording[:-1])):
+        return contained(upper, lower, recordings)
+    voices = lower.recording.astype(np.int64) * (len(lower.speaker.values) + 1) + codes + 1
+    is_unlinked = (codes >= 0) & ~np.isin(voices, voices[np.concatenate([below for _, below in found])])
+    recordings[lower.recording[is_unlinked]] = True
+    above, below = contained(upper, lower, recordings)
+    return above[is_unlinked[below]], below[is_unlinked[below]]
 
 
 def _has_union(one: Layer, other: Layer) -> bool:
