@@ -42,7 +42,7 @@ def serving(line):
     """Start a command that serves pages, and yield a function that fetches one."""
 
     def fetch(path):
-        connection.request("GET", path)
+        connection.request("GET", f"{path}?token={token}")
         response = connection.getresponse()
         assert response.status == 200, path
         return response.read()
@@ -50,7 +50,8 @@ def serving(line):
     command = [COMMAND, *shlex.split(line), "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            port = next(found[1] for said in server.stderr if (found := re.search(r"127\.0\.0\.1:(\d+)", said)))
+            addresses = (re.search(r"127\.0\.0\.1:(\d+)/\?token=(\w+)", said) for said in server.stderr)
+            port, token = next(filter(None, addresses)).groups()
             connection = HTTPConnection("127.0.0.1", int(port), timeout=300)
             assert fetch("/").lower().startswith(b"<!doctype html>")
             yield fetch

@@ -1,5 +1,6 @@
 """Starting the studio."""
 
+import os
 import sys
 from contextlib import closing
 from typing import Any
@@ -32,5 +33,7 @@ def record(
         print(*lines, sep="\n", file=sys.stderr, flush=True)
 
     with closing(Studio(script, output, **options)) as studio:
-        serve(studio_app(studio), port=port, browser=browser, ready=announce)
+        serve(
+            studio_app(studio), port=port, browser=browser, ready=announce, subject=f"studio {os.path.realpath(output)}"
+        )
     return studio.summary()

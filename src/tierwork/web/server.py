@@ -7,26 +7,48 @@ import sys
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread, current_thread, main_thread
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from tierwork.base.errors import UsageError
+from tierwork.base.errors import UsageError, WriteError
+from tierwork.base.private import private_folder
+from tierwork.web.access import TokenRequired, token_for
 
 _USUAL_PORT = 8450
 
 
-def serve(app: ASGIApp, *, port: int | None, browser: bool, ready: Callable[[str], None]) -> None:
-    """Listen on `port`, or on the usual one or any that is free, and tell `ready` the address."""
-    with _listen(port) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+def serve(app: ASGIApp, *, port: int | None, browser: bool, ready: Callable[[str], None], subject: str = "") -> None:
+    """Listen on `port`, or on the usual one or any that is free, and tell `ready` the address with its token.
+
+    `subject` names the data that is served, so that whoever is given the token gets no other data with it later.
+    """
+    with _listen(port) as listener, ExitStack() as stack:
+        port = listener.getsockname()[1]
+        token = token_for(subject, port)
+        url = f"http://127.0.0.1:{port}/?token={token}"
         ready(url)
         if browser and _has_screen():
-            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2))
+            with suppress(OSError, WriteError):  # The user can still open the printed address.
+                page = stack.enter_context(_page_leading_to(url))
+                Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+        config = uvicorn.Config(
+            TokenRequired(app, token), log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2
+        )
         with suppress(KeyboardInterrupt), _unwinding_when_terminated():
-            server.run([listener])
+            uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _page_leading_to(url: str) -> Iterator[Path]:
+    """Yield a private file for the browser to open, since all users can read the browser's command line."""
+    with TemporaryDirectory(dir=private_folder("state", "access")) as folder:
+        page = Path(folder, "open.html")
+        page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={url}"><a href="{url}">tierwork</a>')
+        yield page
 
 
 @contextmanager

@@ -53,5 +53,6 @@ def view(
     if unsaved := show_in_browser(
         corpus, port=port, browser=not no_browser, voice=voice, channel=channel, jobs=jobs or cores(), **choices
     ):
-        complain(f"the last edits to {', '.join(unsaved)} were not saved")
+        kept = "they are kept for the next time that you start the viewer like this"
+        complain(f"the last edits to {', '.join(unsaved)} were not saved; {kept}")
         raise Exit(1)
