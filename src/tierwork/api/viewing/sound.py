@@ -22,8 +22,8 @@ from tierwork.audio.spectrum import spectrogram
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.base.output import new_file
+from tierwork.base.private import private_folder
 from tierwork.base.stamp import file_stamp
-from tierwork.corpus.index.refresh import cache_folder
 from tierwork.model.clock import to_seconds
 
 LONGEST = 60.0
@@ -114,7 +114,7 @@ def _overview_of(channel: Channel) -> tuple[Samples, list[Finding]]:
     """The extremes of every `_STEP` frames, and what decoding found. A file with findings is decoded each time."""
     file = channel.file
     key = repr((os.path.abspath(file.path), file_stamp(file.path), *channel.columns, _STEP)).encode()
-    path = cache_folder() / "overviews" / f"{blake2b(key, digest_size=16).hexdigest()}.1.npy"
+    path = private_folder("cache", "overviews") / f"{blake2b(key, digest_size=16).hexdigest()}.1.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.load(path), []
     findings: list[Finding] = []
