@@ -1,4 +1,4 @@
-"""Praat TextGrid. The long, short, chronological and binary forms are read, and the long one is written."""
+"""Praat TextGrid. The long, short, chronological and binary forms are read and edited; new files are long."""
 
 from tierwork.formats.annotations.textgrid import binary, bulk, grammar, writer
 from tierwork.formats.format import Format
@@ -16,4 +16,15 @@ def read(source: Source) -> list[Annotation]:
     return [bulk.read(source.text) or grammar.read(source)]
 
 
-FORMAT = Format("textgrid", "Praat TextGrid", (".TextGrid",), sniff, read, writer.write)
+def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
+    from tierwork.formats.annotations.textgrid.binary_patcher import patch_binary
+    from tierwork.formats.annotations.textgrid.edits import grid_edits
+    from tierwork.formats.annotations.textgrid.patcher import patch_text
+
+    edits = grid_edits(source.path, stated, edited)
+    if not (edits.tiers or edits.added):
+        return source.data
+    return (patch_binary if source.data.startswith(binary.MAGIC) else patch_text)(source, stated, edits)
+
+
+FORMAT = Format("textgrid", "Praat TextGrid", (".TextGrid",), sniff, read, writer.write, patch=patch, exact_patch=True)

@@ -11,7 +11,7 @@ from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 
 MAGIC = b"ooBinaryFile\x08TextGrid"
-_WIDE = 0xFFFF
+WIDE = 0xFFFF
 
 
 class _Cursor:
@@ -36,7 +36,7 @@ class _Cursor:
 
     def text(self) -> str:
         (size,) = self.values(">H")
-        if size != _WIDE:
+        if size != WIDE:
             return self.take(size).decode("latin-1")
         # The length counts code points, so each high surrogate brings one more unit with it.
         (missing,) = self.values(">H")
@@ -48,6 +48,12 @@ class _Cursor:
 
 
 def read(source: Source) -> Annotation:
+    span, drafts = parse(source)
+    return Annotation(tuple(draft.tier() for draft in drafts), span=span)
+
+
+def parse(source: Source) -> tuple[Span | None, list[Draft]]:
+    """The grid's span and its tiers. A heading's places are those of its name, its span and its number of items."""
     cursor = _Cursor(source.data)
     try:
         span = cursor.span()
@@ -61,7 +67,7 @@ def read(source: Source) -> Annotation:
     else:
         if rest := len(source.data[cursor.at :].rstrip(b"\0")):
             source.report(WRONG_COUNT, f"{count(rest, 'byte')} after the last declared item could not be read")
-    return Annotation(tuple(draft.tier() for draft in drafts), span=span)
+    return span, drafts
 
 
 def _read_tier(source: Source, cursor: _Cursor, drafts: list[Draft], tiers: int) -> bool:
@@ -72,17 +78,21 @@ def _read_tier(source: Source, cursor: _Cursor, drafts: list[Draft], tiers: int)
             message = f"tier {len(drafts) + 1} has the unknown class {excerpt(class_name)}; the rest is left out"
             source.report(DAMAGED, message)
             return False
+        start = cursor.at
         draft = Draft(cursor.text(), KINDS[class_name], cursor.span())
         (declared,) = cursor.values(">i")
+        draft.heading = (start, cursor.at - 20), (cursor.at - 20, cursor.at - 4), (cursor.at - 4, cursor.at)
     except EOFError:
         source.report(TRUNCATED, tiers_cut_short(drafts, tiers))
         return False
     drafts.append(draft)
     try:
         for _ in range(declared):
+            start, middle = cursor.at, cursor.at + 8 * draft.width
             times, label = cursor.values(f">{draft.width}d"), cursor.text()
             if all(map(isfinite, times)):
                 draft.add(times[0], times[-1], label)
+                draft.places.append(((start, middle), (middle, cursor.at)))
             else:
                 source.report(DAMAGED, f"tier {draft.name!r}: {excerpt(label)} has no usable time, and is left out")
     except EOFError:

@@ -7,9 +7,18 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import isnan
+from typing import NamedTuple
 
 from tierwork.base.words import count, excerpt
-from tierwork.formats.annotations.textgrid.parts import DAMAGED, KINDS, TRUNCATED, WRONG_COUNT, Draft, tiers_cut_short
+from tierwork.formats.annotations.textgrid.parts import (
+    DAMAGED,
+    KINDS,
+    TRUNCATED,
+    WRONG_COUNT,
+    Draft,
+    Place,
+    tiers_cut_short,
+)
 from tierwork.formats.annotations.textgrid.tokens import LOOSE_SYNTAX, Token, tokens
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
@@ -21,8 +30,16 @@ HEADER = re.compile(
 
 _NO_TIER = "what stands here is no IntervalTier or TextTier, and is left out"
 
-_Record = tuple[list[float], str | None, int]
-"""A run of numbers, the label that ends it unless that is missing, and the line where it starts."""
+_Record = tuple[list[float], str | None, int, list[Place]]
+"""A run of numbers, the label that ends it unless that is missing, the line where it starts, and their places."""
+
+
+class Parsed(NamedTuple):
+    span: Span
+    drafts: list[Draft]
+    chronological: bool
+    heading: list[Place]
+    values: list[Token]
 
 
 def read(source: Source) -> Annotation:
@@ -31,6 +48,12 @@ def read(source: Source) -> Annotation:
         line = text.count("\n", 0, text.index("\0")) + 1
         source.report(LOOSE_SYNTAX, "NUL characters were dropped; is this UTF-16 without a byte-order mark?", line)
         text = text.replace("\0", "")
+    parsed = parse(source, text)
+    return Annotation(tuple(draft.tier() for draft in parsed.drafts), span=parsed.span)
+
+
+def parse(source: Source, text: str) -> Parsed:
+    """The tiers in a text, with the places of their values. Faults are reported to the source."""
     header = HEADER.match(text)
     if header is None:
         raise source.error("the file does not start like a Praat TextGrid", 1)
@@ -44,7 +67,7 @@ def read(source: Source) -> Annotation:
         raise source.error("the first tier is neither an IntervalTier nor a TextTier", values[used].line, DAMAGED)
     blocks = [values[start:end] for start, end in pairwise([*headings, len(values)])]
     drafts = (_chronological if header["chronological"] else _tier_by_tier)(source, blocks, declared, last_line)
-    return Annotation(tuple(draft.tier() for draft in drafts), span=span)
+    return Parsed(span, drafts, bool(header["chronological"]), [token.place for token in values[:used]], values)
 
 
 def _opens_tier(values: Sequence[Token], at: int) -> bool:
@@ -55,7 +78,7 @@ def _opens_tier(values: Sequence[Token], at: int) -> bool:
 def _numbers(values: Sequence[Token]) -> list[float]:
     """The usable numbers that `values` starts with."""
     numbers = []
-    for value, _ in values:
+    for value, _, _ in values:
         if type(value) is not float or isnan(value):
             break
         numbers.append(value)
@@ -74,26 +97,32 @@ def _grid_heading(source: Source, values: Sequence[Token], last_line: int) -> tu
     raise source.error("the TextGrid's heading lacks its start, its end or its number of tiers", line, DAMAGED)
 
 
-def _draft(block: Sequence[Token]) -> Draft:
-    span = _numbers(block[2:4])
-    return Draft(str(block[1].value), KINDS[str(block[0].value)], (span[0], span[1]) if len(span) == 2 else None)
+def _draft(heading: Sequence[Token]) -> Draft:
+    numbers = _numbers(heading[2:])
+    span = (numbers[0], numbers[1]) if len(numbers) >= 2 else None
+    places = [token.place for token in heading[: 2 + len(numbers)]]
+    return Draft(str(heading[1].value), KINDS[str(heading[0].value)], span, heading=places)
 
 
 def _records(values: Sequence[Token]) -> Iterator[_Record]:
     numbers: list[float] = []
+    places: list[Place] = []
     first = 0
-    for value, line in values:
+    for value, line, place in values:
+        places.append(place)
         if type(value) is float:
             first = first if numbers else line
             numbers.append(value)
         else:
-            yield numbers, value if isinstance(value, str) else None, first if numbers else line
-            numbers = []
+            yield numbers, value if isinstance(value, str) else None, first if numbers else line, places
+            numbers, places = [], []
     if numbers:
-        yield numbers, None, first
+        yield numbers, None, first, places
 
 
-def _add(source: Source, draft: Draft, numbers: Sequence[float], label: str | None, line: int) -> bool:
+def _add(
+    source: Source, draft: Draft, numbers: Sequence[float], label: str | None, line: int, places: list[Place]
+) -> bool:
     """Add one item as far as it can be made out. True if it was whole."""
     times = numbers[-draft.width :]
     if label is None:
@@ -103,6 +132,7 @@ def _add(source: Source, draft: Draft, numbers: Sequence[float], label: str | No
     else:
         draft.add(times[0], times[-1], label)
         draft.lines.append(line)
+        draft.places.append(places)
         if len(numbers) == draft.width:
             return True
         fault = f"{len(numbers):,} numbers stand before {excerpt(label)}, which was given the last {draft.width}"
@@ -111,7 +141,7 @@ def _add(source: Source, draft: Draft, numbers: Sequence[float], label: str | No
 
 
 def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
-    drafts = [_draft(block) for block in blocks]
+    drafts = [_draft(block[:5]) for block in blocks]
     cut = False
     for number, (draft, block) in enumerate(zip(drafts, blocks, strict=True), 1):
         cut = _read_items(source, draft, block, last_line if number == len(blocks) else None, number < tiers)
@@ -138,7 +168,7 @@ def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int
         # A string with no times before it, after the declared items, opens a tier that is unknown or cut short.
         stray = next((n for n in range(declared, len(records)) if not records[n][0]), len(records))
         records, rest = records[:stray], records[stray:]
-        if rest and not (last_line and more_tiers and not any(numbers for numbers, _, _ in rest)):
+        if rest and not (last_line and more_tiers and not any(numbers for numbers, *_ in rest)):
             source.report(DAMAGED, _NO_TIER, rest[0][2])
         if last_line and 0 < len(records) <= declared and records[-1][1] is None:
             records.pop()
@@ -154,20 +184,20 @@ def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int
 
 
 def _chronological(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
-    drafts = [_draft(block) for block in blocks]
+    drafts = [_draft(block[:4]) for block in blocks]
     records = list(_records([value for block in blocks for value in block[4:]]))
-    if len(drafts) < tiers and not any(numbers for numbers, _, _ in records):
+    if len(drafts) < tiers and not any(numbers for numbers, *_ in records):
         source.report(TRUNCATED, tiers_cut_short(drafts, tiers), last_line)
         return drafts
     if len(drafts) != tiers:
         source.report(WRONG_COUNT, f"the file declares {count(tiers, 'tier')} and has {len(drafts):,}")
     by_number = {float(number): draft for number, draft in enumerate(drafts, 1)}
-    for position, (numbers, label, line) in enumerate(records, 1):
+    for position, (numbers, label, line, places) in enumerate(records, 1):
         draft = by_number.get(numbers[0]) if numbers else None
         if draft is None:
             source.report(DAMAGED, f"{excerpt(label or '')} has no number of a tier before it, and is left out", line)
         elif label is None and position == len(records):
             source.report(TRUNCATED, f"the file ends inside an item of tier {draft.name!r}", last_line)
         else:
-            _add(source, draft, numbers[1:], label, line)
+            _add(source, draft, numbers[1:], label, line, places)
     return drafts

@@ -1,5 +1,6 @@
 """What the forms of a TextGrid share: the two classes of tier, and the faults that any form can have."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tierwork.base.findings import Rule
@@ -8,6 +9,10 @@ from tierwork.model.clock import Span
 from tierwork.model.tier import Kind, Tier
 
 KINDS: dict[str, Kind] = {"IntervalTier": "interval", "TextTier": "point"}
+CLASSES = {kind: name for name, kind in KINDS.items()}
+
+Place = tuple[int, int]
+"""The offsets at which a value starts and ends: in the text, or in the bytes of the binary form."""
 
 TRUNCATED = Rule(
     "GRID001",
@@ -44,6 +49,9 @@ class Draft:
     starts: list[float] = field(default_factory=list)
     ends: list[float] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    heading: Sequence[Place] = ()
+    places: list[Sequence[Place]] = field(default_factory=list)
+    """For each item, where its values stand."""
 
     @property
     def width(self) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Rule
 from tierwork.base.words import excerpt
+from tierwork.formats.annotations.textgrid.parts import Place
 from tierwork.formats.source import Source
 
 ODD_NUMBER = Rule(
@@ -53,6 +54,7 @@ class Token(NamedTuple):
 
     value: str | float | bool | None
     line: int
+    place: Place
 
 
 def tokens(source: Source, text: str, start: int) -> Iterator[Token]:
@@ -69,27 +71,29 @@ def tokens(source: Source, text: str, start: int) -> Iterator[Token]:
         if (kind := match.lastgroup) is None:
             continue
         line += text.count("\n", counted, counted := match.start(kind))
-        word = match[kind]
+        word, place = match[kind], match.span(kind)
+        if kind in ("string", "undoubled"):
+            place = place[0] - 1, place[1] + 1
         if kind == "plain":
-            yield Token(float(word), line)
+            yield Token(float(word), line, place)
         elif kind == "string":
-            yield Token(word.replace('""', '"'), line)
+            yield Token(word.replace('""', '"'), line, place)
         elif kind == "undoubled":
             report(LOOSE_SYNTAX, "has a quote that is not doubled", word)
-            yield Token(word, line)
+            yield Token(word, line, place)
         elif kind == "glued":
             report(LOOSE_SYNTAX, "has no blank before its value", word)
         elif kind == "flag" and word in ("<exists>", "<absent>"):
-            yield Token(word == "<exists>", line)
+            yield Token(word == "<exists>", line, place)
         elif kind == "flag":
             report(LOOSE_SYNTAX, "is no flag that Praat knows, and is skipped", word)
         elif kind == "unclosed":
-            yield Token(None, line)
+            yield Token(None, line, place)
         else:
             value, oddity = number(word)
             if oddity and isfinite(value):
                 report(ODD_NUMBER, oddity, word)
-            yield Token(value if isfinite(value) else nan, line)
+            yield Token(value if isfinite(value) else nan, line, place)
 
 
 def number(word: str) -> tuple[float, str | None]:

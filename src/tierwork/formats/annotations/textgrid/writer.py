@@ -37,7 +37,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
             losses.append(Loss(tier.name, "characters", odd, message))
     heading = (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
-        f"xmin = {_time(span[0])} \nxmax = {_time(span[1])} \ntiers? <exists> \nsize = {len(written)} \nitem []: \n"
+        f"xmin = {spelt_time(span[0])} \nxmax = {spelt_time(span[1])} \ntiers? <exists> \nsize = {len(written)} \nitem []: \n"
     )
     text = heading + "".join(piece for number, layer in enumerate(written, 1) for piece in _tier(number, layer))
     return _UNWRITABLE.sub(lambda match: "\n" if match[0][0] == "\r" else "\ufffd", text).encode(), losses
@@ -67,30 +67,30 @@ def _tier(number: int, layer: Layer) -> Iterator[str]:
     yield (
         f"    item [{number}]:\n"
         f'        class = "{"TextTier" if layer.kind == "point" else "IntervalTier"}" \n'
-        f"        name = {_quoted(layer.name)} \n"
-        f"        xmin = {_time(layer.span[0])} \n"
-        f"        xmax = {_time(layer.span[1])} \n"
+        f"        name = {quoted(layer.name)} \n"
+        f"        xmin = {spelt_time(layer.span[0])} \n"
+        f"        xmax = {spelt_time(layer.span[1])} \n"
         f"        {layer.kind}s: size = {len(layer.rows)} \n"
     )
     for position, (start, end, label) in enumerate(layer.rows, 1):
         if layer.kind == "point":
             yield (
                 f"        points [{position}]:\n"
-                f"            number = {_time(start)} \n"
-                f"            mark = {_quoted(label)} \n"
+                f"            number = {spelt_time(start)} \n"
+                f"            mark = {quoted(label)} \n"
             )
         else:
             yield (
                 f"        intervals [{position}]:\n"
-                f"            xmin = {_time(start)} \n"
-                f"            xmax = {_time(end)} \n"
-                f"            text = {_quoted(label)} \n"
+                f"            xmin = {spelt_time(start)} \n"
+                f"            xmax = {spelt_time(end)} \n"
+                f"            text = {quoted(label)} \n"
             )
 
 
-def _time(seconds: float) -> str:
+def spelt_time(seconds: float) -> str:
     return repr(float(seconds)).removesuffix(".0")
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
