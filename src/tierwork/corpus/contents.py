@@ -1,8 +1,9 @@
 """An opened corpus: its layout, its recordings' files, and its tables."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -42,6 +43,8 @@ class Contents:
     """The user's own layout file."""
     guessed_speakers: frozenset[str] = frozenset()
     """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
+    reopen: "Callable[[], Contents] | None" = field(default=None, compare=False, repr=False)
+    """Lists and pairs the files again, with the same options."""
 
     def loader(self, id: str) -> Loader:
         """The reader of one recording, whose id may be in any letter case."""
@@ -145,4 +148,15 @@ def open_contents(
         speaker_rows,
         own,
         paired.guessed_speakers,
+        partial(
+            open_contents,
+            absolute,
+            layout=own or layout,
+            overlay=overlays,
+            pattern=pattern,
+            role=role,
+            speakers=speakers and os.path.abspath(speakers),
+            encoding=encoding,
+            follow_links=follow_links,
+        ),
     )

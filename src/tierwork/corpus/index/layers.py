@@ -171,6 +171,15 @@ class Index:
                     stated[id] = json.loads(attrs) | stated.get(id, {})
         return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
 
+    def speakers_by_recording(self) -> list[list[str]]:
+        """For each recording, the ids of those who speak in it, in order of id."""
+        table = self._tables.get(("speakers",), _NO_ITEMS)
+        found: list[set[str]] = [set() for _ in self.groups]
+        for recording, id in zip(numbers(table, "recording").tolist(), self.identify(table).tolist(), strict=True):
+            if id:
+                found[recording].add(id)
+        return [sorted(ids) for ids in found]
+
     @cached_property
     def _people(self) -> People | None:
         """None where each label is its speaker's id, as in most corpora."""
