@@ -13,6 +13,7 @@ from tierwork.corpus.speaker_channels import ChannelOption, plain_option
 from tierwork.export.options import Attributes, Options, shares, wanted_values
 from tierwork.export.run import export, refuse, target_named, targets
 from tierwork.export.survey import Hits
+from tierwork.formats import registry
 from tierwork.model.report import Report
 
 
@@ -98,6 +99,9 @@ def _is_layout(name: str) -> bool:
         return False
     if name.lower() in shipped() or name.lower().endswith(".toml"):
         return True
+    if name.lower() in registry.formats() or registry.by_suffix(f"annotation.{name}"):
+        command = f"tierwork convert FOLDER -o OUT --to {name}"
+        raise UsageError(f"{name} is no export target; to write each annotation in that format, run `{command}`")
     layouts = ", ".join(each for each in shipped() if each not in targets())
     raise UsageError(f"{unknown('export target', name, targets())}, or a layout: {layouts} or FILE.toml")
 
