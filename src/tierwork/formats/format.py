@@ -21,6 +21,8 @@ class WriteOptions:
     """The only tiers to write. By default, a format that holds one tier takes the one that it is usually made for."""
     suffix: str = ""
     """The end of the target's name, in lower case, for formats whose tier is known by it."""
+    audio: str = ""
+    """The recording's audio file, as a path from the target's folder, for formats that link it."""
 
 
 Write = Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]]

@@ -41,6 +41,11 @@ def settings_path(path: StrPath) -> Path | None:
     return None if check_suffix(path) == ".parquet" else Path(f"{path}.settings.json")
 
 
+def csv_bytes(frame: "pl.DataFrame") -> bytes:
+    """A table as the content of a `.csv` file."""
+    return _inert(frame).write_csv(quote_style="non_numeric").encode()
+
+
 def write_frame(
     frame: "pl.DataFrame", path: StrPath, *, overwrite: bool = False, metadata: Mapping[str, Any] | None = None
 ) -> None:
