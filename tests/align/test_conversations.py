@@ -206,3 +206,16 @@ def test_praat_opens_each_speakers_tiers(toy, stored, tmp_path):
     assert (
         subprocess.run([praat, "--run", script], capture_output=True, text=True, check=True).stdout == "Bo - words 6\n"
     )
+
+
+def test_a_partitur_file_with_speakers_and_no_turns_keeps_its_words_numbers(toy, stored):
+    said, _ = converse(toy, (("Ann", 0, 0), ("Bo", 0.1, 0)), stereo=False)
+    toy.align(model=stored, to="partitur")
+    (toy.root / "talk.vtt").unlink()
+    shutil.move(toy.out / "talk.par", toy.root)
+    shutil.rmtree(toy.out)
+    toy.align(model=stored, to="partitur")
+    words = tierwork.open(toy.root, overlay=toy.out).find("words =~ .").table
+    assert words.select("speaker", "label").rows() == [(who, w) for who, *_, text in said for w in text.split()]
+    assert words["start"].is_sorted()
+    assert set(words["timing"]) == {"derived"}

@@ -1,6 +1,6 @@
 """An alignment as the tiers of a Partitur file, as MAUS writes them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from tierwork.align.result import Aligned, AlignedWord
@@ -8,7 +8,7 @@ from tierwork.align.script import NOISE
 from tierwork.align.tiers import phone_rows, word_label
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.utterances import covered
+from tierwork.corpus.utterances import word_items
 from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
@@ -71,14 +71,9 @@ def _own_words(aligned: Aligned, loader: Loader) -> _Words | None:
     annotation, words = loader.annotation, loader.cast.words
     if [annotation.tiers[part.position].name for part in words] != ["ORT"]:
         return None
-    position = words[0].position
-
-    def numbered() -> Iterator[tuple[int, AlignedWord]]:
-        tiers = {each.utterance.item[0] for each in aligned.utterances if each.utterance.item}
-        below = {tier: covered(annotation, tier, position) for tier in tiers}
-        for each in aligned.utterances:
-            item = each.utterance.item
-            yield from ((below[item[0]][item[1]][w.position] if item else w.position, w) for w in each.words)
-
+    items = word_items(loader, words[0], [each.utterance for each in aligned.utterances])
+    if not all(items):
+        return None
+    numbered = [(its[w.position], w) for each, its in zip(aligned.utterances, items, strict=True) for w in each.words]
     forms = canonical_forms(loader, words[0], loader.cast.canonical[0]) if loader.cast.canonical else []
-    return annotation.tiers[position].labels, {n: form for n, form in enumerate(forms) if form}, list(numbered())
+    return annotation.tiers[words[0].position].labels, {n: form for n, form in enumerate(forms) if form}, numbered

@@ -23,7 +23,7 @@ from tierwork.corpus.layout import Layout
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
-from tierwork.corpus.utterances import Utterance, covered, utterances_of, words_outside
+from tierwork.corpus.utterances import Utterance, utterances_of, word_items, words_outside
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.model.clock import Span, to_ticks
 from tierwork.phonetics.markup import Token
@@ -198,15 +198,14 @@ def _why_no_words(loader: Loader) -> str:
 
 
 def _canonical(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[tuple[str | None, ...]]:
+    """For each utterance, the corpus's pronunciation of each token, or nothing where it gives none."""
     words, canonical = loader.cast.words, loader.cast.canonical
-    forms = canonical_forms(loader, words[0], canonical[0]) if len(words) == 1 and canonical else []
-    tiers = {utterance.item[0] for utterance in utterances if utterance.item and forms}
-    below = {tier: covered(loader.annotation, tier, words[0].position) for tier in tiers}
-    for utterance in utterances:
-        if utterance.item and forms:
-            yield tuple(forms[word] for word in below[utterance.item[0]][utterance.item[1]])
-        else:
-            yield tuple(forms)
+    if len(words) != 1 or not canonical:
+        yield from (() for _ in utterances)
+        return
+    forms = canonical_forms(loader, words[0], canonical[0])
+    for items in word_items(loader, words[0], utterances):
+        yield tuple(forms[item] for item in items)
 
 
 class Scribe:

@@ -80,6 +80,26 @@ def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> tuple[int,
     return number, [span for span in said if span and span not in inside]
 
 
+def word_items(loader: Loader, words: Part, utterances: Sequence[Utterance]) -> list[list[int]]:
+    """For each utterance, each token's item in the recording's only tier of words. Empty if they are running text."""
+    tier = loader.annotation.tiers[words.position]
+    below = {
+        part.position: covered(loader.annotation, part.position, words.position) for part in loader.cast.utterances
+    }
+    by_place = {(tier.speaker_at(item), span): item for item, span in enumerate(_spans(tier))}
+    found = []
+    for utterance in utterances:
+        if not utterance.spans:
+            found.append([])
+        elif not utterance.item:
+            found.append(list(range(len(tier))))
+        elif utterance.item[0] in below:
+            found.append(below[utterance.item[0]][utterance.item[1]])
+        else:  # It is a run of one speaker's words, which no tier holds.
+            found.append([by_place[utterance.speaker, span] for span in utterance.spans])
+    return found
+
+
 def transcript_tokens(loader: Loader) -> list[Token]:
     """The tokens of the recording's running text, from its transcript tier or the attribute that the layout names."""
     tiers, markup = loader.annotation.tiers, loader.layout.markup
