@@ -1,18 +1,21 @@
 """Moving a boundary, and with it all that shares it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
 from typing import Literal, NamedTuple
 
 from tierwork.base.errors import UsageError
+from tierwork.edit import dependents
 from tierwork.edit.rows import with_tier
+from tierwork.formats.annotations.elan import rules
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Span, on_grid, to_seconds, tolerance
 from tierwork.model.tier import Tier
 
 Side = Literal["start", "end"]
+_SIDES: tuple[Side, Side] = ("start", "end")
 
 
 class Edge(NamedTuple):
@@ -36,13 +39,18 @@ def boundary_at(stated: Annotation, resolved: Annotation, edge: Edge, *, alone: 
     An interval's boundary takes along the points that stand on it, but a point moves by itself.
     """
     tier = resolved.tiers[edge.tier]
-    time = _times(tier, edge.side)[edge.item]
-    if time is None or tier.timing_at(edge.item) == "bounded":
+    time, is_window = _times(tier, edge.side)[edge.item], tier.timing_at(edge.item) == "bounded"
+    if rules.is_elan(tier) and tier.anchors:  # Each slot has a time or none, whatever the item's other slot has.
+        time, is_window = _times(stated.tiers[edge.tier], edge.side)[edge.item], False
+        if time is None:
+            slot = tuple(_anchored_with(stated, [edge]))
+            return Boundary(slot, _within_family(stated, slot, resolved.span or (0.0, inf)), tier.rate)
+    if time is None or is_window:
         raise UsageError(f"{tier.labels[edge.item]!r} in {tier.name} has no times of its own, so no boundary to move")
     if tier.kind == "point":
         edges = [edge._replace(side="start"), edge._replace(side="end")]
     else:
-        own_only = alone and tier.timing_at(edge.item) == "own"
+        own_only = alone and (tier.timing_at(edge.item) == "own" or (rules.is_elan(tier) and bool(tier.anchors)))
         edges = [
             found
             for position, other in enumerate(resolved.tiers)
@@ -56,7 +64,7 @@ def boundary_at(stated: Annotation, resolved: Annotation, edge: Edge, *, alone: 
         below, above = _room(stated.tiers[position], {(e.item, e.side) for e in edges if e.tier == position})
         low, high = max(low, below), min(high, above)
     rates = [rate for each in edges if (rate := stated.tiers[each.tier].rate)]
-    return Boundary(tuple(edges), (low, high), min(rates, default=None))
+    return Boundary(tuple(edges), _within_family(stated, edges, (low, high)), min(rates, default=None))
 
 
 def moved(stated: Annotation, boundary: Boundary, time: float) -> Annotation:
@@ -64,6 +72,7 @@ def moved(stated: Annotation, boundary: Boundary, time: float) -> Annotation:
     time, (low, high) = on_grid(time, boundary.rate), boundary.limits
     if not low - EPSILON / 2 <= time <= high + EPSILON / 2:
         raise UsageError(f"the boundary can lie from {low:.6f} to {high:.6f} s, not at {time:.6f} s")
+    before = stated
     for position in {edge.tier for edge in boundary.edges}:
         tier = stated.tiers[position]
         columns = {"start": list(tier.starts), "end": list(tier.ends)}
@@ -71,7 +80,7 @@ def moved(stated: Annotation, boundary: Boundary, time: float) -> Annotation:
             if edge.tier == position:
                 columns[edge.side][edge.item] = on_grid(time, tier.rate)
         stated = with_tier(stated, position, replace(tier, starts=tuple(columns["start"]), ends=tuple(columns["end"])))
-    return stated
+    return dependents.checked(before, stated, "the boundary is not moved")
 
 
 def _times(tier: Tier, side: Side) -> tuple[float | None, ...]:
@@ -82,13 +91,10 @@ def _other_speaker(one: Tier, other: Tier) -> bool:
     return len({one.attrs.get("speaker"), other.attrs.get("speaker")} - {None}) > 1
 
 
-def _timed_edges(tier: Tier) -> Iterator[tuple[int, Side, float]]:
-    sides: tuple[Side, Side] = ("start", "end")
-    return ((item, side, t) for side in sides for item, t in enumerate(_times(tier, side)) if t is not None)
-
-
 def _edges_near(tier: Tier, position: int, time: float, slack: float) -> Iterator[Edge]:
-    return (Edge(position, item, side) for item, side, at in _timed_edges(tier) if abs(at - time) <= slack)
+    for side in _SIDES:
+        near = [item for item, at in enumerate(_times(tier, side)) if at is not None and abs(at - time) <= slack]
+        yield from (Edge(position, item, side) for item in near)
 
 
 def _anchored_with(stated: Annotation, edges: list[Edge]) -> Iterator[Edge]:
@@ -100,21 +106,38 @@ def _anchored_with(stated: Annotation, edges: list[Edge]) -> Iterator[Edge]:
 
     names = set(map(name, edges)) - {None}
     for position, tier in enumerate(stated.tiers if names else ()):
-        every = (Edge(position, item, side) for item, side, _ in _timed_edges(tier))
-        yield from (edge for edge in every if name(edge) in names)
+        sharing = [item for item, pair in enumerate(tier.anchors) if not names.isdisjoint(pair)]
+        for found in (Edge(position, item, side) for side in _SIDES for item in sharing):
+            if name(found) in names and (rules.is_elan(tier) or _times(tier, found.side)[found.item] is not None):
+                yield found
 
 
 def _room(tier: Tier, moving: set[tuple[int, Side]]) -> Span:
     """A gap may close, but an interval keeps some length and points stay apart."""
     step = to_seconds(1, tier.rate) if tier.rate else 2 * EPSILON
-    here = next(time for item, side, time in _timed_edges(tier) if (item, side) in moving)
-    items = {item for item, _ in moving}
+    in_order = ((side, item) for side in _SIDES for item in sorted(n for n, its in moving if its == side))
+    here = next((time for side, item in in_order if (time := _times(tier, side)[item]) is not None), None)
     low, high = -inf, inf
-    for item, side, time in _timed_edges(tier):
-        if (item, side) not in moving:
-            apart = step if item in items or tier.kind == "point" else 0.0
-            if time < here:
-                low = max(low, time + apart)
-            elif time > here:
-                high = min(high, time - apart)
+    if here is None:
+        return low, high
+    items = {item for item, _ in moving}
+    for side in _SIDES:
+        times = list(_times(tier, side))
+        own = [times[item] for item in items if (item, side) not in moving]
+        for item in items:
+            times[item] = None
+        for column, apart in ((own, step), (times, step if tier.kind == "point" else 0.0)):
+            low = max(low, max([time for time in column if time is not None and time < here], default=-inf) + apart)
+            high = min(high, min([time for time in column if time is not None and time > here], default=inf) - apart)
+    return low, high
+
+
+def _within_family(stated: Annotation, edges: Sequence[Edge], limits: Span) -> Span:
+    """The limits, narrowed so that ELAN's annotations stay inside their parents and unaligned ones keep some room."""
+    moving = {(edge.tier, edge.item, _SIDES.index(edge.side)) for edge in edges}
+    low, high = limits
+    for position, item, side in moving:
+        if rules.is_elan(stated.tiers[position]):
+            below, above = dependents.room(stated, (position, item, side), moving)
+            low, high = max(low, below), min(high, above)
     return low, high

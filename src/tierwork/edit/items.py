@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from tierwork.base.errors import UsageError
+from tierwork.edit import dependent_steps
 from tierwork.edit.boundaries import Edge
 from tierwork.edit.labels import relabelled, respelled, spelt_by
 from tierwork.edit.rows import Row, row_of, splice, with_pairs
+from tierwork.formats.annotations.elan.rules import is_elan
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid, tolerance
 from tierwork.model.tier import Tier
@@ -17,6 +19,8 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
     if tier.kind == "symbol":
         raise UsageError(f"{tier.name} has no times of its own, so it takes no boundaries")
     time = on_grid(time, tier.rate)
+    if is_elan(tier):
+        return dependent_steps.inserted(stated, position, time, None if end is None else on_grid(end, tier.rate), label)
     later = sum(start is not None and start <= time for start in tier.starts)
     around = _around(tier, time)
     if tier.kind == "point":
@@ -41,6 +45,8 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
 def joined(stated: Annotation, edge: Edge) -> Annotation:
     """Without the boundary between two intervals. Their labels run together, as in Praat, unless they are text."""
     tier, first = stated.tiers[edge.tier], edge.item - (edge.side == "start")
+    if is_elan(tier):
+        return dependent_steps.joined(stated, edge.tier, first)
     if tier.kind != "interval":
         raise UsageError(f"{tier.name} holds no intervals, so it has no boundaries to delete")
     if not 0 <= first < len(tier) - 1 or abs((tier.ends[first] or 0) - (tier.starts[first + 1] or 0)) > tolerance():
@@ -54,6 +60,8 @@ def joined(stated: Annotation, edge: Edge) -> Annotation:
 
 def deleted(stated: Annotation, position: int, item: int) -> Annotation:
     """Without an item, its words if it is a text, and the symbols that are the same stretch, such as its KAN."""
+    if is_elan(stated.tiers[position]):
+        return dependent_steps.deleted(stated, position, item)
     edited = relabelled(stated, position, item, "") if spelt_by(stated, position) is not None else stated
     doomed = {(position, item)}
     for link in stated.relations:
@@ -83,11 +91,13 @@ def _is_name(stated: Annotation, position: int, item: int) -> bool:
 
 
 def _around(tier: Tier, time: float) -> int | None:
-    return next((n for n, item in enumerate(tier) if (item.start or 0) <= time < (item.end or 0)), None)
+    spans = enumerate(zip(tier.starts, tier.ends, strict=True))
+    return next((n for n, (start, end) in spans if (start or 0) <= time < (end or 0)), None)
 
 
 def _has_edge(tier: Tier, time: float) -> bool:
-    return any(at is not None and abs(at - time) <= tolerance() for at in (*tier.starts, *tier.ends))
+    slack = tolerance()
+    return any(at is not None and abs(at - time) <= slack for at in (*tier.starts, *tier.ends))
 
 
 def _carved(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
@@ -95,7 +105,8 @@ def _carved(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
     tier, start, end = stated.tiers[position], row.start or 0.0, row.end or 0.0
     if end <= start:
         raise UsageError(f"an interval must end after its start at {start:.6f} s")
-    met = [n for n, item in enumerate(tier) if (item.start or 0) < end and (item.end or 0) > start]
+    spans = enumerate(zip(tier.starts, tier.ends, strict=True))
+    met = [n for n, (its_start, its_end) in spans if (its_start or 0) < end and (its_end or 0) > start]
     if not met:
         return _added(stated, position, at, row)
     if taken := [tier.labels[n] for n in met if tier.labels[n]]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from tierwork.base.errors import unknown
+from tierwork.base.errors import UsageError, unknown
 from tierwork.edit.rows import Row, row_of, splice, with_pairs, with_tier
+from tierwork.formats.annotations.elan import rules
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.phonetics.markup import classify, tokenise
@@ -13,10 +14,12 @@ from tierwork.phonetics.markup import classify, tokenise
 
 def relabelled(stated: Annotation, position: int, item: int, label: str) -> Annotation:
     tier = stated.tiers[position]
+    if rules.is_elan(tier) and (objection := rules.objection_to_text(label)):
+        raise UsageError(f"the label in {tier.name} is not changed: {objection}")
     if (spelling := spelt_by(stated, position)) is not None:
         return respelled(stated, _retokenised(stated, spelling, item, label))
     attrs: dict[str, str | None] = {}
-    if tier.item_attrs.get("speaker", (None,) * len(tier))[item] == tier.labels[item] and label:
+    if "speaker" in tier.item_attrs and tier.item_attrs["speaker"][item] == tier.labels[item] and label:
         attrs["speaker"] = label
     if "type" in tier.item_attrs and "markup" in tier.attrs:
         attrs["type"] = classify(label, tier.attrs["markup"]).type
@@ -28,6 +31,8 @@ def with_attribute(stated: Annotation, position: int, item: int, name: str, valu
     tier = stated.tiers[position]
     if name not in tier.item_attrs:
         raise unknown(f"attribute of {tier.name} named", name, tier.item_attrs)
+    if rules.is_elan(tier) and (objection := rules.objection_to_attribute(stated, name, value)):
+        raise UsageError(f"the {name} in {tier.name} is not changed: {objection}")
     return splice(stated, position, item, item + 1, [replace(row_of(tier, item), attrs={name: value})])
 
 

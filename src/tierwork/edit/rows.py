@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from tierwork.corpus.overlay import successors_of
+from tierwork.formats.annotations.elan import rules, vocabulary
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,8 @@ class Row:
     end: float | None = None
     origins: tuple[int, ...] = ()
     attrs: Mapping[str, str | None] = field(default_factory=dict)
+    anchors: tuple[str, str] | None = None
+    """The names of its boundaries, where they do not follow from its times."""
 
 
 def row_of(tier: Tier, item: int) -> Row:
@@ -35,38 +40,71 @@ def with_tier(annotation: Annotation, position: int, tier: Tier) -> Annotation:
 def splice(annotation: Annotation, position: int, first: int, stop: int, rows: Sequence[Row]) -> Annotation:
     """Put `rows` in place of the tier's items from `first` to before `stop`."""
     tier = annotation.tiers[position]
-    every = [*(row_of(tier, n) for n in range(first)), *rows, *(row_of(tier, n) for n in range(stop, len(tier)))]
-    heirs: list[list[int]] = [[] for _ in tier.labels]
-    for new, row in enumerate(every):
-        for origin in row.origins:
-            heirs[origin].append(new)
+    is_elan = rules.is_elan(tier)
+    if is_elan:
+        rows = [_with_references(annotation, tier, row) for row in rows]
+    heirs = _Heirs(first, stop, rows)
 
-    def column(old: Sequence[str | None]) -> list[str | None]:
-        return [old[row.origins[0]] if old and row.origins else None for row in every]
+    def column(old: Sequence[T], new: Sequence[T]) -> tuple[T, ...]:
+        """A column that does not change stays the same object, which makes comparing it quick."""
+        whole = tuple(old)
+        return whole if whole[first:stop] == tuple(new) else whole[:first] + tuple(new) + whole[stop:]
 
+    def attribute(key: str) -> tuple[str | None, ...]:
+        old = tier.item_attrs.get(key) or (None,) * len(tier)
+        return column(old, [row.attrs.get(key, old[row.origins[0]] if row.origins else None) for row in rows])
+
+    fresh = rules.fresh_ids(annotation) if is_elan else _fresh_ids(annotation, tier)
+
+    def id_of(new: int, row: Row) -> str | None:
+        is_eldest = any(heirs.of(origin)[0] == new for origin in row.origins)
+        return tier.ids[row.origins[0]] if is_eldest else next(fresh)
+
+    is_empty_elan = is_elan and not len(tier)
+    has_ids = tier.ids or is_empty_elan
+    has_anchors = tier.anchors or (is_empty_elan and tier.kind == "interval")
     keys = dict.fromkeys([*tier.item_attrs, *(key for row in rows for key in row.attrs)])
-    attrs = {
-        key: tuple(
-            row.attrs.get(key, had) for row, had in zip(every, column(tier.item_attrs.get(key, ())), strict=True)
-        )
-        for key in keys
-    }
-    eldest, fresh = {each[0] for each in heirs if each}, _fresh_ids(annotation, tier)
     spliced = replace(
         tier,
-        labels=tuple(row.label for row in every),
-        starts=tuple(row.start for row in every),
-        ends=tuple(row.end for row in every),
-        item_attrs=attrs,
-        ids=tuple(id if n in eldest else next(fresh) for n, id in enumerate(column(tier.ids))) if tier.ids else (),
-        anchors=_anchors(tier, every) if tier.anchors else (),
-        lines=_lines(tier, every) if tier.lines else (),
+        labels=column(tier.labels, [row.label for row in rows]),
+        starts=column(tier.starts, [row.start for row in rows]),
+        ends=column(tier.ends, [row.end for row in rows]),
+        item_attrs={key: attribute(key) for key in keys},
+        ids=column(tier.ids, [id_of(new, row) for new, row in enumerate(rows, first)]) if has_ids else (),
+        anchors=column(tier.anchors, _anchors(tier, rows)) if has_anchors else (),
+        lines=column(tier.lines, _lines(tier, first, rows)) if tier.lines else (),
         extra=_renumbered(tier.extra, heirs),
     )
     tiers = (*annotation.tiers[:position], spliced, *annotation.tiers[position + 1 :])
-    return replace(
-        annotation, tiers=tiers, relations=tuple(_passed_on(r, position, heirs) for r in annotation.relations)
-    )
+    if [row.origins for row in rows] == [(item,) for item in range(first, stop)]:
+        return replace(annotation, tiers=tiers)
+    relations = tuple(_passed_on(link, position, heirs) for link in annotation.relations)
+    return replace(annotation, tiers=tiers, relations=relations)
+
+
+class _Heirs:
+    """For each item before a splice, the positions of the items that come from it."""
+
+    def __init__(self, first: int, stop: int, rows: Sequence[Row]) -> None:
+        self._first, self._stop, self._shift = first, stop, len(rows) - (stop - first)
+        self._rows: dict[int, list[int]] = {}
+        for new, row in enumerate(rows, first):
+            for origin in row.origins:
+                self._rows.setdefault(origin, []).append(new)
+
+    def of(self, item: int) -> list[int]:
+        among_rows = self._rows.get(item, [])
+        if item < self._first:
+            return [item, *among_rows]
+        return among_rows if item < self._stop else [*among_rows, item + self._shift]
+
+
+def _with_references(annotation: Annotation, tier: Tier, row: Row) -> Row:
+    """An ELAN annotation's vocabulary references follow its label."""
+    origin = row.origins[0] if row.origins else None
+    if origin is not None and tier.labels[origin] == row.label:
+        return row
+    return replace(row, attrs={**vocabulary.references(annotation, tier, origin, row.label), **row.attrs})
 
 
 def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
@@ -94,7 +132,7 @@ def with_pairs(link: Relation, pairs: Sequence[tuple[int, int]]) -> Relation:
     return replace(link, parents=tuple(parent for parent, _ in once), children=tuple(child for _, child in once))
 
 
-def _passed_on(link: Relation, position: int, heirs: Sequence[list[int]]) -> Relation:
+def _passed_on(link: Relation, position: int, heirs: _Heirs) -> Relation:
     if position not in (link.parent, link.child):
         return link
     # What lay after an item that is split lies after its last part, and what lay before it, before its first.
@@ -102,20 +140,20 @@ def _passed_on(link: Relation, position: int, heirs: Sequence[list[int]]) -> Rel
     pairs = [
         (new_parent, new_child)
         for parent, child in link.pairs
-        for new_parent in (heirs[parent][part] if link.parent == position else [parent])
-        for new_child in (heirs[child] if link.child == position else [child])
+        for new_parent in (heirs.of(parent)[part] if link.parent == position else [parent])
+        for new_child in (heirs.of(child) if link.child == position else [child])
     ]
     return with_pairs(link, pairs)
 
 
-def _renumbered(extra: Mapping[str, Any], heirs: Sequence[list[int]]) -> dict[str, Any]:
+def _renumbered(extra: Mapping[str, Any], heirs: _Heirs) -> dict[str, Any]:
     """What a reader kept for the writer under an item's position stays with that item."""
     kept = dict(extra)
     if dangling := kept.get("partitur", {}).get("dangling"):
-        links = [[new, *link] for old, *link in dangling for new in heirs[old]]
+        links = [[new, *link] for old, *link in dangling for new in heirs.of(old)]
         kept["partitur"] = {**kept["partitur"], "dangling": links}
     if item_keys := kept.get("emudb", {}).get("item_keys"):
-        keys = {str(new): its for old, its in item_keys.items() for new in heirs[int(old)]}
+        keys = {str(new): its for old, its in item_keys.items() for new in heirs.of(int(old))}
         kept["emudb"] = {**kept["emudb"], "item_keys": keys}
     return kept
 
@@ -129,27 +167,30 @@ def _fresh_ids(annotation: Annotation, tier: Tier) -> Iterator[str | None]:
             yield None if None in tier.ids else f"{prefix}{number}"
 
 
-def _anchors(tier: Tier, rows: Sequence[Row]) -> tuple[tuple[str, str], ...]:
+def fresh_anchor() -> str:
+    """A name for a new boundary."""
+    return f"a{uuid4().hex[:12]}"
+
+
+def _anchors(tier: Tier, rows: Sequence[Row]) -> list[tuple[str, str]]:
     """Boundaries that stay keep their names, and those at one new time share a new one."""
-    names = {
-        time: name
-        for start, end, pair in zip(tier.starts, tier.ends, tier.anchors, strict=True)
-        for time, name in zip((start, end), pair, strict=True)
-    }
+    names: dict[float | None, str] = {}
 
     def name(row: Row, side: int) -> str:
         time, old = (row.start, tier.starts) if side == 0 else (row.end, tier.ends)
-        if row.origins and old[origin := row.origins[-side]] == time:
-            return tier.anchors[origin][side]
-        fresh = f"a{uuid4().hex[:8]}"
-        return fresh if time is None else names.setdefault(time, fresh)
+        if row.origins and old[row.origins[-side]] == time:
+            return tier.anchors[row.origins[-side]][side]
+        if not names:
+            for start, end, pair in zip(tier.starts, tier.ends, tier.anchors, strict=True):
+                names[start], names[end] = pair
+        return fresh_anchor() if time is None else names.setdefault(time, fresh_anchor())
 
-    return tuple((name(row, 0), name(row, 1)) for row in rows)
+    return [row.anchors or (name(row, 0), name(row, 1)) for row in rows]
 
 
-def _lines(tier: Tier, rows: Sequence[Row]) -> list[int]:
+def _lines(tier: Tier, first: int, rows: Sequence[Row]) -> list[int]:
     """A new item counts as standing on the line before it, which keeps comments in their places."""
-    lines: list[int] = []
+    lines = [tier.lines[max(first - 1, 0)]]
     for row in rows:
-        lines.append(tier.lines[row.origins[0]] if row.origins else lines[-1] if lines else tier.lines[0])
-    return lines
+        lines.append(tier.lines[row.origins[0]] if row.origins else lines[-1])
+    return lines[1:]

@@ -1,5 +1,6 @@
 """ELAN Annotation Format (EAF), versions 2 and 3."""
 
+from tierwork.formats.annotations.elan.patcher import patch
 from tierwork.formats.annotations.elan.reader import read
 from tierwork.formats.annotations.elan.writer import write
 from tierwork.formats.format import Format
@@ -10,4 +11,4 @@ def sniff(source: Source) -> bool:
     return "<ANNOTATION_DOCUMENT" in source.head and source.head.lstrip().startswith("<")
 
 
-FORMAT = Format("elan", "ELAN", (".eaf",), sniff, read, write)
+FORMAT = Format("elan", "ELAN", (".eaf",), sniff, read, write, patch=patch)

@@ -67,7 +67,7 @@ def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, o
         if plan is None:
             plan = _aligned(tier, replace(resolved, tiers=(heir,), relations=()), options, origin)
             _include(plan, usable if len(plan.tier) == len(tier) else [], done, stated)
-        _divide(plan, done[plan.link.parent] if plan.link else None)
+        _divide(plan, None if plan.link is None else done[plan.link.parent])
         done[position] = plan
     ordered = [done[position] for position in range(len(done))]
     _name(ordered)

@@ -11,6 +11,8 @@ SYMBOLIC = (SYMBOLIC_SUBDIVISION, ASSOCIATION)
 
 TIER_ATTRS = {"PARTICIPANT": "speaker", "ANNOTATOR": "annotator"}
 ITEM_ATTRS = ("cve_ref", "ext_ref", "lang_ref", "svg_ref")
+LINK_TARGETS = ("REF1", "REF2", "REFS")
+LAST_ID = "lastUsedAnnotationId"
 
 
 def stereotypes(nodes: Iterable[Node]) -> dict[str, str | None]:
@@ -35,3 +37,9 @@ def stated_origin(nodes: Iterable[Node]) -> str:
 def whole_number(text: str) -> int | None:
     digits = text.strip().removesuffix(".0")
     return int(digits) if len(digits) < 16 and digits.removeprefix("-").isdecimal() else None
+
+
+def id_number(name: str | None) -> int:
+    """The number in an id of ELAN's own kind, such as `a12`; 0 for any other."""
+    is_numbered = name is not None and name[:1] == "a" and name[1:].isdecimal() and len(name) < 16
+    return int(name[1:]) if name and is_numbered else 0

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from tierwork.formats.annotations.elan import schema
+from tierwork.formats.annotations.elan import rules, schema
 from tierwork.formats.annotations.elan.plan import Lane, Plan, plans
 from tierwork.formats.fitting import leftovers, span_losses
 from tierwork.formats.format import WriteOptions
@@ -53,10 +53,11 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     planned = plans(annotation, resolved, options, origin)
     ids = _ids(planned)
     slots, slot_lines = _slots(planned, kept.get("slots", ()))
-    nodes = list(kept.get("nodes", ()))
+    highest = max((schema.id_number(name) for column in ids for name in column), default=0)
+    nodes = [_with_last_id(node, highest) for node in kept.get("nodes", ())]
     if not any(node["tag"] == "HEADER" for node in nodes):
-        nodes.append(_header(annotation.recording or options.name, sum(map(len, ids))))
-    types = [_type(plan, nodes) for plan in planned]
+        nodes.append(_header(options.audio or f"{annotation.recording or options.name}.wav", highest))
+    types = [linguistic_type(rules.type_of(plan.tier), plan.stereotype, nodes) for plan in planned]
 
     root = {**_ROOT, **kept.get("root", {})}
     root["xmlns:xsi"] = "http://www.w3.org/2001/XMLSchema-instance"
@@ -67,7 +68,9 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     for position, plan in enumerate(planned):
         for lane in plan.lanes:
             lines.append("    " + tag("TIER", _tier_attrs(plan.tier, lane, types[position])))
-            lines += _items(plan, lane, ids[position], ids[plan.link.parent] if plan.link else (), slots[position])
+            lines += _items(
+                plan, lane, ids[position], () if plan.link is None else ids[plan.link.parent], slots[position]
+            )
             lines.append("    </TIER>")
     lines += [line for node in nodes if node["tag"] not in _BEFORE_TIERS for line in node_lines(node, 1)]
     data, losses = document([*lines, "</ANNOTATION_DOCUMENT>"], annotation.tiers)
@@ -111,22 +114,35 @@ def _slots(planned: Sequence[Plan], order: Sequence[str]) -> tuple[list[list[lis
     return [[[named[key] for key in pair] for pair in column] for column in pairs], lines
 
 
-def _header(name: str, last_id: int) -> Node:
-    media = {"MEDIA_URL": f"{quote(name, errors='replace')}.wav", "MIME_TYPE": "audio/x-wav"}
+def _header(audio: str, last_id: int) -> Node:
+    """`audio` is the path of the audio file from the document's folder."""
+    kind = "audio/x-wav" if audio.lower().endswith(".wav") else "audio/*"
+    media = {"MEDIA_URL": quote(audio, errors="replace"), "MIME_TYPE": kind}
+    relative = audio if audio.startswith(("./", "../", "/")) else f"./{audio}"
     children = [
-        {"tag": "MEDIA_DESCRIPTOR", "attrs": {**media, "RELATIVE_MEDIA_URL": f"./{name}.wav"}},
-        {"tag": "PROPERTY", "attrs": {"NAME": "lastUsedAnnotationId"}, "text": str(last_id)},
+        {"tag": "MEDIA_DESCRIPTOR", "attrs": {**media, "RELATIVE_MEDIA_URL": relative}},
+        {"tag": "PROPERTY", "attrs": {"NAME": schema.LAST_ID}, "text": str(last_id)},
     ]
     return {"tag": "HEADER", "attrs": {"MEDIA_FILE": "", "TIME_UNITS": "milliseconds"}, "children": children}
 
 
-def _type(plan: Plan, nodes: list[Node]) -> str:
-    """The name of a linguistic type with the plan's stereotype. One is added to `nodes` if need be."""
-    declared, stereotype = schema.stereotypes(nodes), plan.stereotype
-    name = plan.tier.extra.get("elan", {}).get("LINGUISTIC_TYPE_REF")
+def _with_last_id(node: Node, highest: int) -> Node:
+    """The node, in which the last-used id, if it has one, is at least `highest`."""
+    if node["tag"] == "HEADER" and "children" in node:
+        return {**node, "children": [_with_last_id(child, highest) for child in node["children"]]}
+    if node.get("attrs", {}).get("NAME") == schema.LAST_ID:
+        return {**node, "text": str(max(highest, schema.whole_number(node.get("text", "")) or 0))}
+    return node
+
+
+def linguistic_type(name: str, stereotype: str | None, nodes: list[Node]) -> str:
+    """The name of a linguistic type with this stereotype: `name` if that fits. One is added to `nodes` if need be."""
+    declared = schema.stereotypes(nodes)
     if name not in declared or declared[name] != stereotype:
+        types = (node.get("attrs", {}) for node in nodes)
+        bound = {attrs.get("LINGUISTIC_TYPE_ID") for attrs in types if "CONTROLLED_VOCABULARY_REF" in attrs}
         name = (stereotype or "default-lt").lower()
-        while declared.get(name, stereotype) != stereotype:
+        while declared.get(name, stereotype) != stereotype or name in bound:
             name += "+"
     if name not in declared:
         alignable = str(stereotype not in schema.SYMBOLIC).lower()
@@ -137,7 +153,7 @@ def _type(plan: Plan, nodes: list[Node]) -> str:
             attrs = {"STEREOTYPE": stereotype, "DESCRIPTION": stereotype.replace("_", " ")}
             at = sum(node["tag"] in _BEFORE_VOCABULARIES for node in nodes)
             nodes.insert(at, {"tag": "CONSTRAINT", "attrs": attrs})
-    return str(name)
+    return name
 
 
 def _tier_attrs(tier: Tier, lane: Lane, type: str) -> Mapping[str, str | None]:

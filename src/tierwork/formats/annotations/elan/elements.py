@@ -1,0 +1,126 @@
+"""Where an XML file's elements and attributes stand in its text, and the splices that change them.
+
+A parser tells no offsets, and gives up on damage that must be kept. So tags are found by their names.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import unescape
+
+from tierwork.formats.splice import Splice
+from tierwork.formats.xml_writer import tag
+
+_NOT_MARKUP = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)
+_ATTRIBUTES = r"""(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+"""
+_ATTRIBUTE = re.compile(r"""(\s+)([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')""")
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """An element's start tag. `name` has the prefix that the file gives it."""
+
+    name: str
+    start: int
+    opened: int
+    """The offset after the start tag."""
+
+
+class Markup:
+    """An XML file's text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._tags = _NOT_MARKUP.sub(lambda found: "_" * len(found[0]), text)
+        """The text in which nothing but a tag looks like one."""
+
+    def find(self, names: str, inside: Element | None = None) -> Iterator[Element]:
+        """The elements whose local names match a pattern."""
+        start, stop = self.content(inside) if inside else (0, len(self.text))
+        pattern = re.compile(rf"<((?:[\w.-]++:)?+(?:{names}))(?=[\s/>]){_ATTRIBUTES}>")
+        return (Element(found[1], *found.span()) for found in pattern.finditer(self._tags, start, stop))
+
+    def is_empty_tag(self, element: Element) -> bool:
+        return self.text[element.opened - 2] == "/"
+
+    def content(self, element: Element) -> tuple[int, int]:
+        """The offsets of what is in an element. One that is never closed ends where the next of its name starts."""
+        if self.is_empty_tag(element):
+            return element.opened, element.opened
+        found = re.compile(rf"</?{re.escape(element.name)}[\s/>]").search(self._tags, element.opened)
+        return element.opened, found.start() if found else len(self.text)
+
+    def is_closed(self, element: Element) -> bool:
+        return self.is_empty_tag(element) or self._tags.startswith("</", self.content(element)[1])
+
+    def end(self, element: Element) -> int:
+        """The offset after the element."""
+        stop = self.content(element)[1]
+        return self._tags.find(">", stop) + 1 if stop < len(self.text) and self._is_end_tag(element, stop) else stop
+
+    def _is_end_tag(self, element: Element, at: int) -> bool:
+        return not self.is_empty_tag(element) and self._tags.startswith("</", at)
+
+    def around(self, element: Element, name: str) -> Element:
+        """The element of this name whose start tag stands directly before that of `element`, or else that itself."""
+        start = self._tags.rfind("<", 0, element.start)
+        found = re.compile(rf"<((?:[\w.-]+:)?{name})(?=[\s>]){_ATTRIBUTES}>").match(self._tags, start)
+        return Element(found[1], *found.span()) if found else element
+
+    def attributes(self, element: Element) -> dict[str, str]:
+        found = _ATTRIBUTE.findall(self.text, element.start, element.opened)
+        return {name: unescape(quoted[1:-1]) for _, name, quoted in found}
+
+    def indent(self, element: Element) -> str:
+        """The line end and the blanks before an element; nothing if it does not start a line."""
+        start = element.start
+        while start and self.text[start - 1] in " \t":
+            start -= 1
+        return self.text[start - 1 : element.start] if self.text[start - 1 : start] == "\n" else ""
+
+    def removal(self, element: Element) -> Splice:
+        """The element goes, with the line that it starts."""
+        return Splice(element.start - len(self.indent(element)), self.end(element), "")
+
+    def before(self, element: Element, lines: Sequence[str]) -> Splice:
+        indent = self.indent(element)
+        return Splice(element.start - len(indent), element.start - len(indent), _laid_out(lines, indent))
+
+    def after(self, element: Element, lines: Sequence[str]) -> Splice:
+        return Splice(self.end(element), self.end(element), _laid_out(lines, self.indent(element)))
+
+    def appended(self, element: Element, lines: Sequence[str]) -> Splice:
+        """New lines as the last of an element's content."""
+        indent = self.indent(element)
+        inner = _laid_out(lines, indent and indent + "    ")
+        if self.is_empty_tag(element):
+            return self.with_content(element, inner + indent)
+        start, stop = self.content(element)
+        while stop > start and self.text[stop - 1].isspace():
+            stop -= 1
+        return Splice(stop, stop, inner)
+
+    def with_content(self, element: Element, content: str) -> Splice:
+        if self.is_empty_tag(element):
+            return Splice(element.opened - 2, element.opened, f">{content}</{element.name}>")
+        return Splice(*self.content(element), content)
+
+    def with_attributes(self, element: Element, changes: Mapping[str, str | None]) -> Iterator[Splice]:
+        """Attributes are changed where they stand, and new ones come last. None takes one away."""
+        waiting, last = dict(changes), element.start + 1 + len(element.name)
+        for found in _ATTRIBUTE.finditer(self.text, element.start, element.opened):
+            last = found.end()
+            if found[2] in waiting:
+                value = waiting.pop(found[2])
+                if value is None:
+                    yield Splice(*found.span(), "")
+                else:
+                    quoted = tag("", {"": value}).removeprefix('< ="').removesuffix('">')
+                    quoted = quoted.replace("'", "&apos;") if found[3][0] == "'" else quoted
+                    yield Splice(found.start(3) + 1, found.end(3) - 1, quoted)
+        if added := tag("", waiting)[1:-1]:
+            yield Splice(last, last, added)
+
+
+def _laid_out(lines: Sequence[str], indent: str) -> str:
+    return "".join(indent + line if indent else line.lstrip() for line in lines)

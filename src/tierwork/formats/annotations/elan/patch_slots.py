@@ -1,0 +1,113 @@
+"""The changes to a file's TIME_ORDER that its edited tiers need."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, count
+from math import inf
+
+from tierwork.formats.annotations.elan import schema
+from tierwork.formats.annotations.elan.elements import Element, Markup
+from tierwork.formats.splice import Splice
+from tierwork.formats.xml_writer import tag
+from tierwork.model.clock import to_ticks
+from tierwork.model.tier import Tier
+
+Slot = tuple[str, float | None]
+"""A boundary's name in the annotation, and its time. An edit may have parted two boundaries of one name."""
+_Rank = tuple[int, float, int]
+"""A place in the order: before the file's slot of this number, by time, and then by distance from a neighbour."""
+
+
+def slots_of(tier: Tier) -> list[tuple[Slot, Slot]]:
+    """The two slots of each item. Without anchors, an item shares none."""
+    if tier.kind == "symbol":
+        return []
+    ids = tier.ids or (None,) * len(tier)
+    own = (f"{tier.name} {name or item}" for item, name in enumerate(ids))
+    anchors = tier.anchors or [(f"{name} start", f"{name} end") for name in own]
+    return [((first, a), (last, b)) for (first, last), a, b in zip(anchors, tier.starts, tier.ends, strict=True)]
+
+
+class TimeOrder:
+    """The file's time slots, as the edited tiers need them. Slots that no edit touches stay, used or not."""
+
+    def __init__(self, markup: Markup, order: Element, old: Sequence[Tier], new: Sequence[Tier], origin: int) -> None:
+        self._markup, self._order, self._origin = markup, order, origin
+        self._elements = list(markup.find("TIME_SLOT", order))
+        stated = [markup.attributes(element) for element in self._elements]
+        self._stated = [schema.whole_number(attrs.get("TIME_VALUE", "")) for attrs in stated]
+        self._numbers = {attrs.get("TIME_SLOT_ID", ""): n for n, attrs in reversed(list(enumerate(stated)))}
+        self._pairs = [pair for tier in new for pair in slots_of(tier)]
+        before = {slot for tier in old for pair in slots_of(tier) for slot in pair}
+        wanted = dict.fromkeys(slot for pair in self._pairs for slot in pair)
+        self._freed = {name for name, _ in before - wanted.keys() if name in self._numbers}
+        numbers = (schema.whole_number(name.removeprefix("ts")) or 0 for name in self._numbers)
+        fresh = (f"ts{number}" for number in count(max(numbers, default=0) + 1))
+        self._changed: dict[Slot, str] = {}
+        """The id of each slot that is new or has another time."""
+        for slot in wanted:
+            if slot not in before:
+                self._changed[slot] = slot[0] if slot[0] in self._freed else next(fresh)
+                self._freed.discard(slot[0])
+
+    def id_of(self, slot: Slot) -> str:
+        return self._changed.get(slot, slot[0])
+
+    def splices(self) -> Iterator[Splice]:
+        markup, elements = self._markup, self._elements
+        yield from (markup.removal(elements[self._numbers[name]]) for name in self._freed)
+        groups: dict[int, list[str]] = {}
+        ranks = self._ranks()
+        for slot in sorted(ranks, key=ranks.__getitem__):
+            name, time = self.id_of(slot), self._ticks(slot)
+            value = {"TIME_VALUE": None if time is None else str(time)}
+            if name in self._numbers:
+                if ranks[slot] == (self._numbers[name], inf, 0):
+                    yield from markup.with_attributes(elements[self._numbers[name]], value)
+                    continue
+                yield markup.removal(elements[self._numbers[name]])
+            # What ranks just after a slot of the file stands before the next one.
+            following = ranks[slot][0] + (ranks[slot][1:] > (inf, 0))
+            line = tag(self._order.name.replace("ORDER", "SLOT"), {"TIME_SLOT_ID": name, **value}, empty=True)
+            groups.setdefault(following, []).append(line)
+        for following, lines in groups.items():
+            if following < len(elements):
+                yield markup.before(elements[following], lines)
+            else:
+                yield markup.after(elements[-1], lines) if elements else markup.appended(self._order, lines)
+
+    def _ticks(self, slot: Slot) -> int | None:
+        return None if slot[1] is None else to_ticks(slot[1], schema.RATE) - self._origin
+
+    def _ranks(self) -> dict[Slot, _Rank]:
+        """The places of the changed slots, and of unaligned ones that must follow them: order alone places those."""
+        leaving = {self._numbers[name] for name in (*self._freed, *self._changed.values()) if name in self._numbers}
+        times = [None if n in leaving else time for n, time in enumerate(self._stated)]
+        latest = list(accumulate((-inf if time is None else time for time in times), max))
+        earliest = list(accumulate((inf if time is None else time for time in reversed(times)), min))[::-1]
+        ranks: dict[Slot, _Rank] = {}
+        reached = -inf
+        for slot in sorted(self._changed, key=lambda slot: self._numbers.get(self._changed[slot], inf)):
+            time, number = self._ticks(slot), self._numbers.get(self._changed[slot])
+            if time is None:
+                ranks[slot] = (-1, 0, 0) if number is None else (number, inf, 0)
+            elif number is not None and max(reached, latest[number]) <= time <= earliest[number]:
+                ranks[slot], reached = (number, inf, 0), time
+                latest[number] = time
+        latest = list(accumulate(latest, max))
+        for slot in self._changed:
+            if slot not in ranks:
+                time = self._ticks(slot) or 0
+                ranks[slot] = bisect_right(latest, time), time, 0
+
+        def rank(slot: Slot) -> _Rank:
+            return ranks.get(slot) or (self._numbers.get(slot[0], -1), inf, 0)
+
+        unaligned = [pair for pair in self._pairs if None in (pair[0][1], pair[1][1])]
+        for start, end in unaligned:
+            if end[1] is None and (start in ranks or end in ranks) and rank(end) <= rank(start):
+                ranks[end] = (*rank(start)[:2], rank(start)[2] + 1)
+        for start, end in reversed(unaligned):
+            if start[1] is None and end in ranks and rank(end) <= rank(start):
+                ranks[start] = (*rank(end)[:2], rank(end)[2] - 1)
+        return ranks

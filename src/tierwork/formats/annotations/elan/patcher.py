@@ -1,0 +1,327 @@
+"""Saving edits into an ELAN file's own text: only the edited annotations, their slots and their references change."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from html import unescape
+from typing import NamedTuple
+
+from tierwork.base.errors import WriteError
+from tierwork.formats.annotations.elan import rules, schema
+from tierwork.formats.annotations.elan.elements import Element, Markup
+from tierwork.formats.annotations.elan.patch_slots import Slot, TimeOrder, slots_of
+from tierwork.formats.annotations.elan.writer import linguistic_type
+from tierwork.formats.source import Source
+from tierwork.formats.splice import Splice, spliced
+from tierwork.formats.xml_writer import escaped, node_lines, tag
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import on_grid, to_ticks
+from tierwork.model.tier import Tier
+
+_Key = tuple[str | None, int]
+"""An annotation's id, and how many before it in its tier have the same."""
+_AFTER_CONSTRAINTS = "CONTROLLED_VOCABULARY|LEXICON_REF|REF_LINK_SET|EXTERNAL_REF"
+
+
+class _Note(NamedTuple):
+    """What the file is to say of one annotation."""
+
+    label: str
+    slots: tuple[Slot, Slot] | None
+    parent: str | None
+    previous: str | None
+    references: tuple[str | None, ...]
+
+
+def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
+    """The file with the differences between `stated`, which was read from it, and `edited`."""
+    if edited == stated:
+        return source.data
+    return spliced(source, sorted(_Patch(source, stated, edited).splices(), key=lambda splice: splice[:2]))
+
+
+class _Patch:
+    def __init__(self, source: Source, stated: Annotation, edited: Annotation) -> None:
+        self._path, self._markup, self._stated = source.path, Markup(source.text), stated
+        self._nodes = rules.kept_nodes(stated)
+        self._origins = _origins(stated, edited)
+        self._edited = self._as_elan(edited)
+        self._time_order: TimeOrder | None = None
+        self._prefix = self._first("ANNOTATION_DOCUMENT").name.removesuffix("ANNOTATION_DOCUMENT")
+
+    def _refusal(self, reason: str) -> WriteError:
+        return WriteError(f"{self._path} is not saved: {reason}")
+
+    def _first(self, name: str, inside: Element | None = None) -> Element:
+        for element in self._markup.find(name, inside):
+            return element
+        raise self._refusal(f"its {name} is missing or damaged where the edit belongs")
+
+    def _as_elan(self, edited: Annotation) -> Annotation:
+        """With a type for each new tier, an id of its own for each new item, and times in milliseconds."""
+        fresh = rules.fresh_ids(replace(self._stated, tiers=self._stated.tiers + edited.tiers))
+        taken: set[str | None] = set()
+        tiers = []
+        for position, (tier, origin) in enumerate(zip(edited.tiers, self._origins, strict=True)):
+            old = Tier("", "symbol") if origin is None else self._stated.tiers[origin]
+            if tier is old:
+                tiers.append(tier)
+                continue
+            if tier.kind == "point" or {*tier.item_attrs.get("speaker", ())} - {None, _speaker(tier)}:
+                raise self._refusal(f"an ELAN tier has intervals and one speaker, which is not so for {tier.name}")
+            if objection := rules.objection_to_text("".join([tier.name, *tier.labels, *tier.attrs.values()])):
+                raise self._refusal(f"in {tier.name}, {objection}")
+            if tier.ids != old.ids or len(tier.ids) != len(tier):
+                taken = taken or {name for each in self._stated.tiers for name in each.ids}
+                tier = replace(tier, ids=tuple(_unique_ids(tier, old, taken, fresh)))
+            if tier.kind == "interval" and tier.rate != schema.RATE:
+                starts, ends = ([t and on_grid(t, schema.RATE) for t in ts] for ts in (tier.starts, tier.ends))
+                tier = replace(tier, starts=tuple(starts), ends=tuple(ends))
+            extra = old.extra if origin is not None else {"elan": self._new_type(edited, position)}
+            tiers.append(replace(tier, extra=extra))
+        edited = replace(edited, tiers=tuple(tiers), extra={"elan": {"nodes": self._nodes}})
+        if breach := rules.new_breach(self._stated, edited, self._origins):
+            raise self._refusal(f"{breach}, which ELAN does not allow")
+        return edited
+
+    def _new_type(self, edited: Annotation, position: int) -> dict[str, str]:
+        tier = edited.tiers[position]
+        link = next((r for r in edited.relations if r.child == position and r.kind in ("covers", "same")), None)
+        if tier.kind == "symbol" and link is None:
+            raise self._refusal(f"{tier.name} has neither times nor a parent tier")
+        stereotype = None
+        if link is not None and tier.kind == "symbol":
+            stereotype = schema.ASSOCIATION if link.kind == "same" else schema.SYMBOLIC_SUBDIVISION
+        elif link is not None:
+            is_subdivision = schema.stereotypes(self._nodes).get(rules.type_of(tier)) == schema.TIME_SUBDIVISION
+            stereotype = schema.TIME_SUBDIVISION if is_subdivision else schema.INCLUDED_IN
+        return {"LINGUISTIC_TYPE_REF": linguistic_type(rules.type_of(tier), stereotype, self._nodes)}
+
+    def splices(self) -> Iterator[Splice]:
+        markup, stated, edited = self._markup, self._stated, self._edited
+        elements = list(markup.find("TIER"))
+        if len(elements) != len(stated.tiers):
+            raise self._refusal("its XML is too damaged to tell the tiers apart")
+        kept = [(origin, position) for position, origin in enumerate(self._origins) if origin is not None]
+        if not len(kept) == len(stated.tiers) == len(edited.tiers) or any(
+            _times(stated.tiers[origin]) != _times(edited.tiers[position]) for origin, position in kept
+        ):
+            origin_of_clock = to_ticks(rules.earliest_time(stated), schema.RATE)
+            self._time_order = TimeOrder(markup, self._first("TIME_ORDER"), stated.tiers, edited.tiers, origin_of_clock)
+            yield from self._time_order.splices()
+        for origin, position in kept:
+            changes = _differences(_tier_attributes(stated, origin), _tier_attributes(edited, position))
+            yield from markup.with_attributes(elements[origin], changes)
+            if _content(stated, origin) != _content(edited, position):
+                yield from self._annotations(elements[origin], origin, position)
+        yield from (markup.removal(element) for n, element in enumerate(elements) if n not in self._origins)
+        yield from self._new_tiers(elements[-1] if elements else None)
+        if [tier.ids for tier in stated.tiers] != [tier.ids for tier in edited.tiers]:
+            before, after = ({name for tier in each.tiers for name in tier.ids if name} for each in (stated, edited))
+            yield from self._cross_references(before - after)
+            yield from self._last_id(max(map(schema.id_number, after - before), default=0))
+
+    def _annotations(self, tier: Element, origin: int, position: int) -> Iterator[Splice]:
+        markup = self._markup
+        old, new = _notes(self._stated, origin), _notes(self._edited, position)
+        elements = self._located(tier, old, self._stated.tiers[origin].name)
+
+        def whole(key: _Key) -> Element:
+            element = markup.around(elements[key], "ANNOTATION")
+            if not markup.is_closed(element):
+                raise self._refusal(f"the XML of the annotation {key[0]} is damaged")
+            return element
+
+        yield from (markup.removal(whole(key)) for key in old if key not in new)
+        added: dict[_Key | None, list[str]] = {}
+        previous = None
+        for key, note in new.items():
+            if key not in old:
+                added.setdefault(previous, []).extend(self._lines(key, note))
+                continue
+            previous = key
+            if note != old[key]:
+                yield from self._changed(elements[key], old[key], note)
+        for previous, lines in added.items():
+            if previous:
+                yield markup.after(whole(previous), lines)
+            else:
+                yield markup.before(whole(next(iter(old))), lines) if old else markup.appended(tier, lines)
+
+    def _located(self, tier: Element, notes: Mapping[_Key, _Note], name: str) -> dict[_Key, Element]:
+        """The element of each of a tier's annotations. Those that share an id are told apart by all else."""
+        by_id: dict[str | None, list[Element]] = {}
+        for element in self._markup.find("ALIGNABLE_ANNOTATION|REF_ANNOTATION", tier):
+            by_id.setdefault(self._markup.attributes(element).get("ANNOTATION_ID"), []).append(element)
+        located = {}
+        for key, note in notes.items():
+            candidates = by_id.get(key[0])
+            if not candidates:
+                raise self._refusal(f"the XML of the annotation {key[0]} in {name} is damaged")
+            if len(candidates) > 1:
+                candidates.sort(key=lambda element, note=note: self._likeness(element, note), reverse=True)  # type: ignore[misc]
+            located[key] = candidates.pop(0)
+        return located
+
+    def _likeness(self, element: Element, note: _Note) -> int:
+        attrs = self._markup.attributes(element)
+        values = (self._markup.content(value) for value in self._markup.find("ANNOTATION_VALUE", element))
+        has_label = any(unescape(self._markup.text[start:stop]) == note.label for start, stop in values)
+        has_start = note.slots is not None and attrs.get("TIME_SLOT_REF1") == note.slots[0][0]
+        return has_label + has_start + (attrs.get("ANNOTATION_REF") == note.parent)
+
+    def _changed(self, element: Element, old: _Note, new: _Note) -> Iterator[Splice]:
+        markup = self._markup
+        was = self._attributes(old, [name for name, _ in old.slots or ()])
+        yield from markup.with_attributes(element, _differences(was, self._attributes(new, self._slot_ids(new))))
+        if new.label != old.label:
+            value = next(markup.find("ANNOTATION_VALUE", element), None)
+            if value is None:
+                yield markup.appended(element, [self._value(new.label)])
+            elif markup.is_closed(value):
+                yield markup.with_content(value, escaped(new.label))
+            else:
+                raise self._refusal(f"the XML of the annotation {old.label!r} is damaged")
+
+    def _slot_ids(self, note: _Note) -> list[str]:
+        return [self._time_order.id_of(slot) if self._time_order else slot[0] for slot in note.slots or ()]
+
+    @staticmethod
+    def _attributes(note: _Note, slot_ids: Sequence[str]) -> dict[str, str | None]:
+        attrs: dict[str, str | None] = dict(zip(("TIME_SLOT_REF1", "TIME_SLOT_REF2"), slot_ids, strict=False))
+        attrs |= {"ANNOTATION_REF": note.parent, "PREVIOUS_ANNOTATION": note.previous}
+        return attrs | dict(zip(map(str.upper, schema.ITEM_ATTRS), note.references, strict=True))
+
+    def _value(self, label: str) -> str:
+        return f"<{self._prefix}ANNOTATION_VALUE>{escaped(label)}</{self._prefix}ANNOTATION_VALUE>"
+
+    def _lines(self, key: _Key, note: _Note) -> list[str]:
+        outer = f"{self._prefix}ANNOTATION"
+        inner = self._prefix + ("ALIGNABLE_ANNOTATION" if note.slots else "REF_ANNOTATION")
+        start_tag = tag(inner, {"ANNOTATION_ID": key[0], **self._attributes(note, self._slot_ids(note))})
+        return [
+            f"<{outer}>",
+            f"    {start_tag}",
+            f"        {self._value(note.label)}",
+            f"    </{inner}>",
+            f"</{outer}>",
+        ]
+
+    def _new_tiers(self, last_tier: Element | None) -> Iterator[Splice]:
+        """The new tiers, and the types and constraints that they need, each where the schema wants it."""
+        markup, name = self._markup, f"{self._prefix}TIER"
+        lines = []
+        for position in (position for position, origin in enumerate(self._origins) if origin is None):
+            lines.append(tag(name, _tier_attributes(self._edited, position)))
+            for key, note in _notes(self._edited, position).items():
+                lines += [f"    {line}" for line in self._lines(key, note)]
+            lines.append(f"</{name}>")
+        if not lines:
+            return
+        known = rules.kept_nodes(self._stated)
+        new = {"LINGUISTIC_TYPE": list[str](), "CONSTRAINT": list[str]()}
+        for node in (node for node in self._nodes if node not in known):
+            new[node["tag"]] += node_lines({**node, "tag": self._prefix + node["tag"]}, 0)
+        yield markup.after(last_tier or self._first("TIME_ORDER"), lines + new["LINGUISTIC_TYPE"])
+        if new["CONSTRAINT"]:
+            following = next(markup.find(_AFTER_CONSTRAINTS), None)
+            root = self._first("ANNOTATION_DOCUMENT")
+            yield markup.before(following, new["CONSTRAINT"]) if following else markup.appended(root, new["CONSTRAINT"])
+
+    def _cross_references(self, deleted: set[str]) -> Iterator[Splice]:
+        """A link goes with either of its two targets, and a group with its last. A link can be a target too."""
+        if not any(node["tag"] == "REF_LINK_SET" for node in self._nodes):
+            return
+        markup, gone = self._markup, set(deleted)
+        links = {element: markup.attributes(element) for element in markup.find("CROSS_REF_LINK|GROUP_REF_LINK")}
+
+        def is_loose(attrs: Mapping[str, str]) -> bool:
+            members = attrs.get("REFS", "").split()
+            return gone.issuperset(members) if members else attrs.get("REF1") in gone or attrs.get("REF2") in gone
+
+        while loose := [element for element, attrs in links.items() if is_loose(attrs)]:
+            gone.update(links.pop(element).get("REF_LINK_ID", "") for element in loose)
+            yield from map(markup.removal, loose)
+        for element, attrs in links.items():
+            members = attrs.get("REFS", "").split()
+            if not gone.isdisjoint(members):
+                yield from markup.with_attributes(element, {"REFS": " ".join(m for m in members if m not in gone)})
+
+    def _last_id(self, highest: int) -> Iterator[Splice]:
+        markup = self._markup
+        for element in markup.find("PROPERTY", next(markup.find("HEADER"), None)):
+            if markup.attributes(element).get("NAME") == schema.LAST_ID:
+                start, stop = markup.content(element)
+                if highest > (schema.whole_number(markup.text[start:stop]) or 0):
+                    yield markup.with_content(element, str(highest))
+
+
+def _origins(stated: Annotation, edited: Annotation) -> list[int | None]:
+    """For each edited tier, the position of the file's tier of that name; None for a new one."""
+    places: dict[str, list[int]] = {}
+    for position, tier in enumerate(stated.tiers):
+        places.setdefault(tier.name, []).append(position)
+    return [places[tier.name].pop(0) if places.get(tier.name) else None for tier in edited.tiers]
+
+
+def _unique_ids(tier: Tier, old: Tier, taken: set[str | None], fresh: Iterator[str]) -> Iterator[str | None]:
+    """An item keeps the id that it has in the file, or a free one of ELAN's kind."""
+    own = Counter(old.ids)
+    for name in tier.ids or (None,) * len(tier):
+        if own[name]:
+            own[name] -= 1
+        elif name in taken or not schema.id_number(name):
+            name = next(fresh)
+        taken.add(name)
+        yield name
+
+
+def _speaker(tier: Tier) -> str | None:
+    return tier.attrs.get("speaker") or next(filter(None, tier.item_attrs.get("speaker", ())), None)
+
+
+def _tier_attributes(annotation: Annotation, position: int) -> dict[str, str | None]:
+    tier, link = annotation.tiers[position], rules.parent_link(annotation, position)
+    return {
+        "ANNOTATOR": tier.attrs.get("annotator"),
+        "LINGUISTIC_TYPE_REF": rules.type_of(tier),
+        "PARENT_REF": annotation.tiers[link.parent].name if link is not None else None,
+        "PARTICIPANT": _speaker(tier),
+        "TIER_ID": tier.name,
+    }
+
+
+def _differences(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> dict[str, str | None]:
+    return {name: value for name, value in new.items() if value != old.get(name)}
+
+
+def _times(tier: Tier) -> tuple[object, ...]:
+    return tier.starts, tier.ends, tier.anchors
+
+
+def _content(annotation: Annotation, position: int) -> tuple[object, ...]:
+    """All that a tier's annotations are written from."""
+    tier, link = annotation.tiers[position], rules.parent_link(annotation, position)
+    parents = (link.parents, link.children, annotation.tiers[link.parent].ids) if link is not None else ()
+    return tier.labels, tier.ids, tier.item_attrs, _times(tier), parents if tier.kind == "symbol" else ()
+
+
+def _notes(annotation: Annotation, position: int) -> dict[_Key, _Note]:
+    tier, link = annotation.tiers[position], rules.parent_link(annotation, position)
+    nothing = (None,) * len(tier)
+    parents: list[str | None] = list(nothing)
+    previous: list[str | None] = list(nothing)
+    if link is not None and tier.kind == "symbol":
+        last: dict[int, str | None] = {}
+        for parent, child in sorted(link.pairs):
+            parents[child] = annotation.tiers[link.parent].ids[parent]
+            previous[child] = last.get(parent) if link.kind == "covers" else None
+            last[parent] = tier.ids[child]
+    references = zip(*(tier.item_attrs.get(key, nothing) for key in schema.ITEM_ATTRS), strict=True)
+    notes = map(_Note, tier.labels, slots_of(tier) or nothing, parents, previous, references)
+    seen: dict[str | None, int] = {}
+    keys = []
+    for name in tier.ids:
+        seen[name] = seen.get(name, -1) + 1
+        keys.append((name, seen[name]))
+    return dict(zip(keys, notes, strict=True))
