@@ -345,7 +345,7 @@ def test_captions_speakers_reach_utterances_and_aligned_words(tmp_path, cue):
 def test_chosen_roles_are_searched_and_saved(tmp_path, run):
     root = grid(tmp_path / "c", {"Ann says": ANN, "Bo says": BO, "Laut {1}": [(1, 2, "a")], "sentence": ANN})
     flags = ["--role", "utterances={speaker} says", "--role", "phones=Laut {1}"]
-    assert {hit["speaker"] for hit in run("find", "words =~ .", root, "--json").json} == {None}
+    assert {hit["speaker"] for hit in run("find", "words =~ .", root, "--json").json} == {"sentence", "Bo says"}
     run("info", root, *flags, "--write-layout", "saved.toml")
     for opening in (flags, ["--layout", "saved.toml"]):
         assert {hit["speaker"] for hit in run("find", "words =~ .", root, *opening, "--json").json} == {"Ann", "Bo"}
@@ -392,3 +392,39 @@ def test_a_realignment_without_speakers_takes_them_from_the_words_that_it_replac
     root = grid(tmp_path / "c", by_speaker(Ann=ANN, Bo=BO))
     in_a_row = [(n, n + 1, word) for n, (*_, word) in enumerate(sorted(aligned(ANN + BO)))]
     assert hits(root, "words =~ .", overlay=grid(tmp_path / "o", {"words": in_a_row})) == words_of(Ann=ANN, Bo=BO)
+
+
+def test_a_note_of_the_same_name_does_not_displace_the_speakers_tiers(tmp_path):
+    grid(audio(tmp_path), {"Ann": ANN, "Bo": BO})
+    (tmp_path / "talk.txt").write_text("Recorded in the kitchen.")
+    assert heard(tmp_path) == said(Ann=ANN, Bo=BO)
+    grid(tmp_path, {"target": ANN[:1]})
+    assert heard(tmp_path) == [(None, "Recorded in the kitchen.")]
+
+
+@pytest.mark.parametrize("name", ["sentence", "text", "transcript"])
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_a_tier_with_a_roles_name_may_take_turns_with_another(tmp_path, name, is_chosen):
+    grid(audio(tmp_path), {name: ANN, "Bo": BO})
+    role = {"utterances": [name, "Bo"]} if is_chosen else None
+    assert heard(tmp_path, role=role) == said(**{name: ANN, "Bo": BO})
+
+
+@pytest.mark.parametrize("name", ["sentence", "transcript"])
+def test_a_tier_with_a_roles_name_is_read_alone_beside_a_loose_translation(tmp_path, name):
+    grid(audio(tmp_path), {name: ANN, "French": [(start + 0.4, end + 0.4, "et puis quoi") for start, end, _ in ANN]})
+    assert heard(tmp_path) == [(None, text) for *_, text in ANN]
+    assert codes(tmp_path) == []
+
+
+def test_one_translation_of_both_speakers_and_the_transcribers_name_are_no_speech(tmp_path):
+    later = [(4.0, 8.5, "In a small town."), BO[1]]
+    french = [(start, end, "et puis quoi") for start, end, _ in sorted(ANN + later)]
+    grid(audio(tmp_path), {"French": french, "Ann": ANN, "Bo": later, "Transcriber": [(0, 20, "Cy Young")]})
+    assert heard(tmp_path) == said(Ann=ANN, Bo=later)
+
+
+def test_both_readings_of_two_tiers_keep_the_other_speaker(tmp_path):
+    grid(audio(tmp_path), {"Ann": ANN, "French": [(start, end, "et puis quoi") for start, end, _ in ANN], "Bo": BO})
+    [finding] = tierwork.open(tmp_path).info()["findings"]
+    assert finding["message"].count("--role utterances=Bo") == 2

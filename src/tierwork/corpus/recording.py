@@ -45,13 +45,19 @@ class Signal:
 class Loader:
     """Reads a recording's files, each once and only when it is needed."""
 
-    def __init__(self, group: Group, layout: Layout) -> None:
-        self.group, self.layout = group, layout
+    def __init__(self, group: Group, layout: Layout, assembly: Assembly | None = None) -> None:
+        self.group, self.layout, self._given = group, layout, assembly
         self._opened: dict[str, AudioFile | Finding] = {}
 
     @cached_property
     def assembly(self) -> Assembly:
-        return assemble(self.group, self.layout, self._clock)
+        return self._given or assemble(self.group, self.layout, self._clock)
+
+    def with_annotation(self, stated: Annotation) -> "Loader":
+        """The same recording, as it would be if its files stated this annotation, which has the same tiers."""
+        loader = Loader(self.group, self.layout, replace(self.assembly, annotation=stated))
+        loader._opened = self._opened
+        return loader
 
     @cached_property
     def cast(self) -> Cast:
@@ -207,6 +213,7 @@ class Loader:
             raise ReadError(self._own(self.group.findings)[0])
         name = self.layout.channels[channel] if channel < len(self.layout.channels) else channel
         lack = f"no audio for channel {name}" if self.group.signals else "no audio"
+        lack += " (channels count from 0)" if self.group.signals and isinstance(name, int) else ""
         raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.group.id))
 
     def open_signal(self, path: str) -> "AudioFile | Finding":

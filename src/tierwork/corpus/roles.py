@@ -62,6 +62,8 @@ class Cast:
     """Two tiers without a role that could be two speakers, or two versions of one speech."""
     passed_over: tuple[int, ...] = ()
     """Tiers without a role that could be a speaker's, or be labels."""
+    beside_rivals: tuple[int, ...] = ()
+    """The tiers that would be speakers' whichever of the `rivals` is."""
 
 
 def cast(
@@ -82,7 +84,7 @@ def cast(
     candidates = None if overlaid else _plain_candidates(headings_of(tiers), roles)
     if candidates and not any("speaker" in tier.attrs for tier in tiers):
         found = _plain_cast(tiers, candidates)
-        if found.utterances or found.words or found.transcript or not roles.guess:
+        if found.words or not roles.guess or ((found.utterances or found.transcript) and not _has_spare(tiers, found)):
             return found
     from tierwork.corpus.speaker_roles import cast_by_speaker
 
@@ -101,6 +103,15 @@ def _plain_candidates(headings: Headings, roles: Roles) -> dict[str, list[Part]]
     return candidates
 
 
+def _has_spare(tiers: Sequence[Tier], found: Cast) -> bool:
+    """Whether a tier of timed phrases has no role, and so may be a further speaker's."""
+    used = {part.position for part in (*found.utterances, *found.phones, *found.transcript)}
+    return any(
+        position not in used and tier.kind == "interval" and not holds_single_words([tier])
+        for position, tier in enumerate(tiers)
+    )
+
+
 def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[Part]]) -> Cast:
     """Each role's first usable tier. Most recordings have one speaker and need no more, and indexing waits for this."""
 
@@ -113,11 +124,14 @@ def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[Part]]) -> Cas
 
     words = first("words")
     utterances = first("utterances", words[0].position if words else None)
-    return Cast(utterances, words, first("phones"), first("transcript"), first("canonical"), first("tones"))
+    transcript = first("transcript", utterances[0].position if utterances else None)
+    return Cast(utterances, words, first("phones"), transcript, first("canonical"), first("tones"))
 
 
 def can_play(tier: Tier, role: str) -> bool:
     """Whether a tier has items, and of a kind that suits the role."""
+    if role == "utterances" and tier.name.strip().lower() == "transcript":  # It may be the text of the whole recording.
+        return tier.kind == "interval" and sum(bool(label.strip()) for label in tier.labels) > 1
     return bool(tier.labels) and (role == "tones" or tier.kind != "point")
 
 

@@ -47,15 +47,17 @@ def cast_by_speaker(
             utterances, own_words = _with_subdivisions(chooser, utterances, own_words)
             words = chooser.with_overlays("words", own_words)
         others = (*utterances, *own_words, *words, *phones, *transcript, *canonical, *tones)
-        if not transcript and len({part.position for part in others}) < len(tiers):
+        transcript = tuple(part for part in transcript if part not in utterances)
+        if len({part.position for part in others}) < len(tiers):
             own = [part for part in (*own_words, *words) if not overlaid.get(tiers[part.position].name)]
-            guessed = _guess(chooser, utterances, own, others, markup, channels)
+            guessed = _guess(chooser, utterances, own, others, markup, channels, has_transcript=bool(transcript))
             utterances += tuple(Part(position) for position in guessed.speech)
+            transcript = () if guessed.speech else transcript
     found = (utterances, words, phones, transcript, canonical, tones)
     if chooser.speakers:
         found = tuple(map(chooser.with_speakers, found))  # type: ignore[assignment]
     replaced = tuple([part for part in own_words if part not in words])
-    return Cast(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over))
+    return Cast(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over), guessed.others)
 
 
 class _Chooser:
@@ -134,11 +136,19 @@ class _Chooser:
         self.speakers = list(map(spellings.of, tier_speakers(self.tiers, self.relations, named)))
 
     def name_after_tiers(self, positions: Sequence[int]) -> None:
-        """Take the names of these tiers for their speakers, unless they have participants or any text's name."""
+        """Take the names of these tiers for their speakers, unless they have participants.
+
+        A tier with any text's name, such as `sentence`, is someone's only beside a tier with a person's. It is then the
+        recording's own speaker's, if there is one.
+        """
         tiers = {n: self.tiers[n] for n in positions if n not in self.named}
         names = {n: tier.name.rpartition("@")[2].strip() for n, tier in tiers.items()}
         stated = {n for n, tier in tiers.items() if real_speaker(tier.attrs.get("speaker")) and "@" not in tier.name}
-        self.name_speakers({n: name for n, name in names.items() if n not in stated and may_name_speaker(name)})
+        people = {n: name for n, name in names.items() if n not in stated and may_name_speaker(name)}
+        rest = [n for n in names if n not in stated and n not in people]
+        if people and len(rest) == 1:
+            people[rest[0]] = self._speaker or names[rest[0]]
+        self.name_speakers(people)
 
     def _own_speakers(self) -> set[str]:
         names: set[str | None] = {name for position, name in self.named.items() if position not in self._by_role}
@@ -274,21 +284,29 @@ def _guess(
     in_use: Sequence[Part],
     markup: str,
     channels: int,
+    *,
+    has_transcript: bool,
 ) -> Verdict:
-    """Which of the tiers without a role hold utterances. The chooser learns their speakers."""
+    """Which of the tiers without a role hold utterances. The chooser learns their speakers.
+
+    A transcript, or a tier of utterances that is nobody's, is the whole speech unless it plainly is a conversation.
+    """
     tiers = chooser.tiers
-    if not all(map(chooser.speaker_of, (*utterances, *words))):
+    nobodys = [part.position for part in utterances if not chooser.speaker_of(part)]
+    if not all(map(chooser.speaker_of, words)) or any("speaker" in tiers[n].item_attrs for n in nobodys):
         return Verdict()
     unavailable = {part.position for part in in_use} | {link.child for link in chooser.relations}
-    heard = {chooser.speaker_of(part) for part in utterances}
+    heard = {chooser.speaker_of(part) for part in utterances} - {None}
     free = {
         position: tier
         for position, tier in enumerate(tiers)
         if tier.kind == "interval" and position not in unavailable and "speaker" not in tier.item_attrs
         if may_hold_speech(tier.name) and chooser.speaker_of(Part(position)) not in heard
     }
-    if words:
+    if words or nobodys:
         free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}
+    if nobodys:
+        free = {n: tier for n, tier in free.items() if _share_during([tier], [tiers[n] for n in nobodys]) < 0.5}
     named = {part.position: tiers[part.position] for part in utterances}
     if words:
         with_utterances = {chooser.speaker_of(Part(position)) for position in (*free, *named)}
@@ -297,7 +315,9 @@ def _guess(
         return Verdict()
     verdict = find_speech(free, named, markup, channels) if free else Verdict()
     is_lone = len(verdict.speech) + len(named) == 1
-    chooser.name_after_tiers([n for n in verdict.speech if not is_lone or "@" in tiers[n].name])
+    if (has_transcript and is_lone) or ((has_transcript or nobodys) and not verdict.speech):
+        return Verdict()
+    chooser.name_after_tiers([n for n in (*nobodys, *verdict.speech) if not is_lone or "@" in tiers[n].name])
     return verdict
 
 

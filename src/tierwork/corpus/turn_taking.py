@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from tierwork.corpus.identity import speaker_key
@@ -26,6 +26,7 @@ _ABOUT_SPEECH = re.compile(
     r"|noises?|background|events?|sounds?|music|laugh(s|ter)|non(speech|verbal)|silences?|pauses?|overlaps?|errors?"
     r"|topics?|sections?|tasks?|themes?|scenes?|context|activity|style|markers?|codes?|coding|language|emotions?"
     r"|gestures?|gaze|syllables?|tones?|breaks?|prosody|ipa|phonetic|kan|ref|segnum|confidence"
+    r"|transcribers?|annotators?|redactions?"
 )
 _ANY_TEXT = re.compile(
     r"default|text|transcri\w+|trans|ortho?(graph\w+)?|speech|phrases?|sentences?|utterances?|turns?|tier|tx"
@@ -47,6 +48,8 @@ class Verdict:
     """Two tiers of running text that could be two speakers, or two versions of one. Then there is no `speech`."""
     passed_over: list[int] = field(default_factory=list)
     """Tiers that lie within other speakers' turns, and could be a speaker's or be labels."""
+    others: tuple[int, ...] = ()
+    """Beside `rivals`, the tiers that take turns with them."""
 
 
 class _Turn(NamedTuple):
@@ -139,6 +142,7 @@ def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: 
     texts = [text for text in texts if text.turns and not text.is_noises]
     if not named and not any(text.is_running_text for text in texts):
         return Verdict()
+    texts = [text for text in texts if not _spans_several_speakers(text, texts, channels)]
     speakers = [_Text(position, tier, markup) for position, tier in named.items()]
     verdict = Verdict()
     # Running text comes first, and a name before the names that are made from it.
@@ -151,11 +155,21 @@ def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: 
             continue
         elif text.is_running_text and not named:
             first, second = sorted((rival.position, text.position))
-            return Verdict(rivals=(first, second))
+            verdict.rivals = verdict.rivals or (first, second)
         elif not text.shares_boundaries(rival):
             verdict.passed_over.append(text.position)
     verdict.speech.sort()
+    if verdict.rivals:
+        return Verdict(rivals=verdict.rivals, others=tuple(n for n in verdict.speech if n not in verdict.rivals))
     return verdict
+
+
+def _spans_several_speakers(text: _Text, texts: list[_Text], channels: int) -> bool:
+    """Whether a tier goes with each of two people's running text, as one translation of a conversation does."""
+    if not text.is_running_text:
+        return False
+    inside = [each for each in texts if each is not text and each.is_running_text and each.shares_boundaries(text)]
+    return any(_take_turns(one, other, channels) for one, other in combinations(inside, 2))
 
 
 def _take_turns(text: _Text, other: _Text, channels: int) -> bool:

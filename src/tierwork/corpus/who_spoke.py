@@ -43,10 +43,11 @@ def unclear_tiers(assembly: Assembly, cast: Cast) -> Iterator[Finding]:
 
     if cast.rivals:
         first, second = cast.rivals
+        both, one = (sorted((*cast.beside_rivals, *chosen)) for chosen in (cast.rivals, [first]))
         message = (
             f"the tiers {tiers[first].name!r} and {tiers[second].name!r} take no turns: they are either two speakers "
-            f"({flags(cast.rivals)}), or a text and something about it, such as a translation "
-            f"({flags([first])}, or the other)"
+            f"({flags(both)}), or a text and something about it, such as a translation "
+            f"({flags(one)}, or the other)"
         )
         yield TWO_READINGS.finding(message, assembly.sources[first])
     for position in cast.passed_over:
