@@ -63,7 +63,7 @@ def test_spellings_are_one_person_under_the_commonest(tmp_path):
     assert "META009" in {finding.code for finding in corpus.check().findings}
 
 
-@pytest.mark.parametrize("label", ["SPEAKER_00", "speaker_1", "Speaker 1", "spk0", "Speaker A"])
+@pytest.mark.parametrize("label", ["SPEAKER_00", "speaker_1", "Speaker 1", "spk0", "Speaker A", "Participant"])
 def test_a_diarisers_label_is_another_person_in_each_recording(tmp_path, label):
     root = talks(tmp_path / "c", {"a": [(label, "one")]})
     assert speakers_by_word(tierwork.open(root)) == {"one": label}
@@ -258,3 +258,30 @@ def test_words_that_an_overlay_lacks_are_found_with_their_speaker_and_utterance(
         expected = [(f"{id}/{speaker}", word) for id in "ab" for word in text.split()]
         assert list(hits.select("speaker", "label").iter_rows()) == expected
     assert corpus.find("words == left").table["timing"].to_list() == ["bounded", "own"]
+
+
+def test_a_table_is_not_joined_on_its_interviewers(tmp_path):
+    root = talks(tmp_path / "c", {"a": [("Ann", "hello there"), ("Bob", "good day")]})
+    assert sexes(with_table(tmp_path, root, "participant,interviewer,sex\nAnn Lee,Bob,F\n")) == {
+        "Ann": None,
+        "Bob": None,
+    }
+
+
+def test_normalising_warns_of_names_that_may_be_several_people(tmp_path):
+    pytest.importorskip("parselmouth")
+    root = talks(tmp_path / "c", {name: [("A", "hello there"), ("Bob", "good day")] for name in "ab"})
+
+    def warnings(corpus):
+        findings = corpus.measure("utterances =~ .", "f1", at=50, normalise="lobanov").findings
+        return [finding.message.partition(":")[0] for finding in findings if "one person" in finding.message]
+
+    assert warnings(tierwork.open(root)) == ["A"]
+    assert warnings(with_table(tmp_path, root, "speaker,sex\nA,F\n")) == []
+
+
+def test_bracketed_words_are_counted_as_lost_and_coraals_marks_are_no_words(tmp_path):
+    text = "[I know,] it is (pause 0.42) /RD-NAME-2/ here [loud cough] /unintelligible/"
+    report = tierwork.open(said(tmp_path / "c", {"a": text})).export(tmp_path / "out", to="huggingface")
+    assert [(row["text"], row["unclear"]) for row in exported(tmp_path / "out")] == [("it is here", True)]
+    assert [loss.count for loss in report.losses if "square brackets" in loss.message] == [1]

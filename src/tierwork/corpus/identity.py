@@ -22,6 +22,12 @@ _DIARISER_LABEL = re.compile(
     r"\s*(?:speaker|spkr?|sprecher|locuteur|hablante)(?:[-_#\s]*(?P<number>[0-9]{1,9})|[-_#\s]+(?P<letter>[a-z]))\s*",
     re.IGNORECASE,
 )
+_PART_IN_A_STUDY = re.compile(
+    r"\s*(?:participant|interviewee|respondent|informant|subject|speaker|sentences?|text|transcript|utterances?)\s*",
+    re.IGNORECASE,
+)
+"""What the tier of whoever is recorded may be called, in every recording of a study."""
+_UNTELLING = re.compile(r"[a-d]|[sp][1-4]|interviewer|experimenter|child|mother|father|teacher|student", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +56,7 @@ def label_of(id: str, layout: Layout | None = None) -> str:
     ('spk0', 'AC/DC')
     """
     label = id.rpartition("/")[2]
-    return label if is_diarisers(label) or (layout and layout.is_local_speaker(label)) else id
+    return label if _holds_locally(label) or (layout and layout.is_local_speaker(label)) else id
 
 
 def is_diarisers(label: str) -> bool:
@@ -60,6 +66,15 @@ def is_diarisers(label: str) -> bool:
     (True, True, False)
     """
     return _DIARISER_LABEL.fullmatch(label) is not None
+
+
+def _holds_locally(label: str) -> bool:
+    return is_diarisers(label) or _PART_IN_A_STUDY.fullmatch(label) is not None
+
+
+def may_be_several_people(id: str) -> bool:
+    """Whether an id that is taken for one person, as `A` or `Interviewer` is, may be another in each recording."""
+    return _UNTELLING.fullmatch(speaker_key(id)) is not None
 
 
 def keys_naming(id: str, layout: Layout | None = None) -> tuple[str, ...]:
@@ -166,7 +181,7 @@ def _looks_local(label: str, layout: Layout) -> bool:
     if layout.local_speakers is not None:
         return layout.is_local_speaker(label)
     # Manifests are tables: they name their speakers for the whole corpus.
-    return not layout.manifests and is_diarisers(label)
+    return not layout.manifests and _holds_locally(label)
 
 
 def _local_labels(
@@ -196,4 +211,6 @@ def _is_partitur(group: Group) -> bool:
 
 def _is_first(label: str) -> bool:
     parts = _DIARISER_LABEL.fullmatch(label)
-    return parts is not None and (int(parts["number"]) <= 1 if parts["number"] else parts["letter"] in "aA")
+    if parts is None:  # It has no number, as `Participant` has none.
+        return True
+    return int(parts["number"]) <= 1 if parts["number"] else parts["letter"] in "aA"

@@ -18,6 +18,11 @@ _SPEAKER = re.compile(r"(speaker|spkr?)(id)?")
 _ID = re.compile(r"id|code|name|pseudonym|(participant|subject|subj|talker|informant|client|speaker)(id|code|name)?")
 _UNNAMED = re.compile(r"|x|v1|[0-9]+|(column|unnamed)[0-9]+|index|rows?(id|names?|number)?|n[or]?")
 """What R, pandas and spreadsheets call a column without a name, as `bare_name` has it."""
+_SOMEONE_ELSE = re.compile(
+    r"(interviewer|interviewedby|interlocutor|partner|experimenter|researcher|fieldworker|recordedby|transcriber"
+    r"|annotator|coder|mother|father|parent|spouse|teacher)(id|code|name)?"
+)
+"""A column that names another person than the one whom its row describes."""
 _MOST_READ = 64
 """Recordings that may be read to learn their speakers. This happens each time that the corpus is opened."""
 
@@ -67,6 +72,7 @@ def _candidates(table: Table) -> list[str]:
     """The columns that may hold ids. Row numbers match any corpus of numbered speakers, so they are the last resort."""
     columns = [name for name in table.columns if not is_sex_column(name) and bare_name(name) != "age"]
     if any(_heading(name) >= _Heading.ID for name in columns):
+        columns = [name for name in columns if not _SOMEONE_ELSE.fullmatch(bare_name(name))]
         columns = [name for name in columns if _heading(name) != _Heading.UNNAMED or not _counts_rows(table, name)]
     return columns or [table.columns[0]]
 

@@ -28,6 +28,7 @@ from tierwork.model.annotation import Annotation
 from tierwork.model.clock import OVERRUN, Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss, total
 from tierwork.phonetics.markup import is_unclear, render, tokenise
+from tierwork.phonetics.markup.marks import may_be_speech
 
 Hits = frozenset[tuple[float | None, float | None, str | None]]
 """The start, end and speaker of each utterance of a recording that a query touches."""
@@ -111,6 +112,10 @@ def _add_utterances(
     stray, plan.strays = words_outside(loader, utterances)
     plan.findings += _shorter_than_transcript(loader, utterances)
     plan.losses.append(Loss(None, "words", stray, "words outside every utterance are left out"))
+    if loader.layout.markup == "plain":
+        bracketed = sum(may_be_speech(token) for utterance in utterances for token in utterance.tokens)
+        why = "texts in [square brackets] are left out as noises; if they are speech, remove the brackets"
+        plan.losses.append(Loss(None, "brackets", bracketed * (options.text != "verbatim"), why))
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
     plan.translated_into = _direction(annotation)

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count
+from tierwork.base.words import count, some
 from tierwork.corpus.contents import Contents
+from tierwork.corpus.identity import may_be_several_people
+from tierwork.corpus.joins import is_listed
 from tierwork.corpus.speaker_channels import MIX, ChannelId
 from tierwork.measure.channels import Channels, Stretch, channel_of_each
 from tierwork.measure.request import Request
@@ -82,12 +84,32 @@ def measure_table(
     nameless = hits.filter(pl.col("speaker").is_null())["recording"].drop_nulls().n_unique()
     if request.lobanov and nameless > 1:
         findings.append(POOLED.finding(f"{nameless:,} recordings name no speaker, and are normalised as one person's"))
+    if request.lobanov:
+        findings += _pooled_by_name(contents, hits)
     missing = [_explained(reasons[row]) if row in reasons else None for row in range(len(table))]
     columns = [pl.Series(name, column, nan_to_null=True) for name, column in values.items()]
     names: dict[ChannelId, str] = dict(enumerate(contents.layout.channels))
     named = {measure: names.get(channel, channel) for measure, channel in channels.of_measures(usual).items()}
     settings = {"channels": named, **gathered.settings}
     return table.hstack([*columns, pl.Series("missing", missing, pl.String)]), findings, settings
+
+
+def _pooled_by_name(contents: Contents, hits: pl.DataFrame) -> list[Finding]:
+    """A warning where a name such as `A` is in several recordings, and no folder or table says who it is."""
+    stated = {group.attrs.get("speaker") for group in contents.groups.values()}
+    recordings = hits.drop_nulls("speaker").group_by("speaker").agg(pl.col("recording").n_unique())
+    doubtful = sorted(
+        id
+        for id, number in recordings.iter_rows()
+        if number > 1 and may_be_several_people(id) and id not in stated and not is_listed(contents.speaker_rows, id)
+    )
+    if not doubtful or contents.layout.local_speakers is not None:
+        return []
+    message = (
+        f"{some(doubtful)}: each name is in several recordings, and is normalised as one person's. If it is, give it a "
+        "row in --speakers; if not, rename the tiers, or set local_speakers in a layout"
+    )
+    return [POOLED.finding(message)]
 
 
 def _refuse_taken(hits: pl.DataFrame, *names: str) -> None:

@@ -34,6 +34,16 @@ def event_name(label: str) -> str:
     return "_".join(label[1:-1].lower().replace("-", " ").split())
 
 
+def may_be_speech(token: Token) -> bool:
+    """Whether a token is a noise only for its square brackets, which some transcribers put round overlapping speech.
+
+    >>> may_be_speech(event("[I know]")), may_be_speech(event("[loud cough]"))
+    (True, False)
+    """
+    is_bracketed = token.type == "background_noise" and token.label.startswith("[")
+    return is_bracketed and EVENTS.keys().isdisjoint(event_name(token.label).split("_"))
+
+
 def is_mark(character: str) -> bool:
     """Whether a character is punctuation, in any script. Signs that are read aloud, such as `%`, are not."""
     return character in _DRAWN or (category(character)[0] == "P" and character not in _READ_ALOUD)

@@ -8,7 +8,8 @@ from tierwork.phonetics.markup.marks import EVENTS, event, event_name, is_mark, 
 from tierwork.phonetics.markup.tokens import Token, TokenType
 
 _BRACKETED = re.compile(
-    r"(<[^\s<>][^<>\n]{0,40}>|\[[^\[\]\n]{1,40}\]|\{[^{}\n]{1,40}\}|\(\(|\)\)|\([^\W\d][\w ]{3,20}\)|\(\.\))"
+    r"(<[^\s<>][^<>\n]{0,40}>|\[[^\[\]\n]{1,40}\]|\{[^{}\n]{1,40}\}|\(\(|\)\)|\([^\W\d][\w ]{3,20}\)|\(\.\)"
+    r"|\(pause [0-9.]{1,6}\)|/(?:unintelligible|inaudible|RD-[A-Z]{1,12}-[0-9]{1,3})/)"
 )
 _PIECE = re.compile(r"(\s*+)(\S+)")
 _HESITATION = re.compile(r"%[^\W\d_]{2,}|\(%[^\W\d_]{2,}\)")
@@ -67,8 +68,10 @@ def aligner_mark(label: str) -> Token | None:
 def _bracketed(label: str) -> Token | None:
     if label in _ALONE:
         return Token(label, _ALONE[label])
-    if label == "(.)":
+    if label == "(.)" or label.startswith("(pause "):
         return Token(label, "pause")
+    if label[0] == "/":
+        return Token(label, "unclear")
     # Round brackets mostly hold words that were said.
     return event(label) if label[0] != "(" or event_name(label) in EVENTS else None
 
