@@ -167,3 +167,10 @@ def test_a_role_names_each_sides_tier(tmp_path, run):
     roles = "--role", "words=heard", "--role", "words=guessed"
     assert json.loads(run("diff", "old", "new", *roles, "--json").out)["word_errors"]["wer"] == 0.5
     assert "herd" in run("diff", "old", "new", "--role", "words=herd", status=2).err
+
+
+@pytest.mark.parametrize("new", ["new", "new/a.txt"])
+def test_a_recognisers_plain_text_without_audio(tmp_path, new):
+    grid(tmp_path / "old/a.TextGrid", {"words": [(0, 1, "the"), (1, 2, "cat")]}, 2)
+    put(tmp_path / "new/a.txt", "The hat.")
+    assert diff(tmp_path / "old", tmp_path / new).word_errors["wer"] == 0.5

@@ -17,6 +17,7 @@ from tierwork.check.diff.run import STATES, compare
 from tierwork.corpus.chosen_roles import each_with_its_roles
 from tierwork.corpus.contents import Contents, open_contents
 from tierwork.corpus.group import Group
+from tierwork.corpus.layout import Annotations
 from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.repaired import copies_in
 from tierwork.corpus.template import fold
@@ -118,7 +119,22 @@ def diff(
 
 
 def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None) -> Contents:
-    return side._contents if isinstance(side, Corpus) else open_contents([side], layout=layout, encoding=encoding)
+    if isinstance(side, Corpus):
+        return side._contents
+    contents = open_contents([side], layout=layout, encoding=encoding)
+    return contents if contents.groups else _with_plain_texts(contents)
+
+
+def _with_plain_texts(contents: Contents) -> Contents:
+    """A recording for each `.txt` file, which elsewhere counts only beside audio. A recogniser's output has none."""
+    claimed = {match.file.path for match in contents.others}
+    groups = {}
+    for file in contents.listing.files:
+        id, suffix = os.path.splitext(file.name)
+        if suffix.lower() == ".txt" and file.path not in claimed:
+            groups[fold(id)] = Group(id, {})
+            groups[fold(id)].annotations.append((file.path, Annotations(match="*")))
+    return replace(contents, groups=groups)
 
 
 def _labels(folder: Contents, corpus: Contents) -> bool:
