@@ -1,27 +1,39 @@
-"""Long recordings from Python."""
+"""Long recordings in UTF, from Python."""
 
+import shutil
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import put, report, rows, utf
+from kit import put, report, rows, utf, wav
 
 import tierwork
-from tierwork.base.errors import ConflictError, UsageError
+from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.edit.transcribing import lines as steps
 from tierwork.edit.transcribing.broadcast import Broadcast
 from tierwork.formats import registry
 from tierwork.formats.source import Source
+
+NEWS = "voa_cze_19990209"
 
 
 def timeline(root, id="news", overlay=()):
     return tierwork.open(root, overlay=overlay).transcribe(in_place=not overlay, author="first").timeline(id)
 
 
-def test_lines_are_proposed_from_pauses_and_dropouts(talk):
-    found = timeline(talk)
+@pytest.fixture
+def voa(talk):
+    """The talk as a broadcast of the layout voa-czech."""
+    (talk / "audio").mkdir()
+    (talk / "news.wav").rename(talk / f"audio/{NEWS}.wav")
+    return talk
+
+
+def test_lines_are_proposed_from_pauses_and_dropouts(voa):
+    found = timeline(voa, NEWS)
     assert found.dropouts == ((13, 14),)
     assert [(line.start, line.opens, line.section) for line in found.lines] == [
         (0, "section", "nontrans"),
@@ -31,38 +43,38 @@ def test_lines_are_proposed_from_pauses_and_dropouts(talk):
         (14, "section", "report"),
         (16.25, "section", "nontrans"),
     ]
-    assert list(talk.iterdir()) == [talk / "news.wav"]
+    assert list(voa.iterdir()) == [voa / "audio"]
 
 
 @pytest.mark.parametrize("in_place", [True, False])
-def test_a_new_transcript_is_written_as_voas_are(talk, fixes, in_place):
-    corpus = tierwork.open(talk, overlay=fixes)
-    found = corpus.transcribe(in_place=in_place, author="first").timeline("news")
+def test_a_new_transcript_is_written_as_voas_are(voa, fixes, in_place):
+    corpus = tierwork.open(voa, overlay=fixes)
+    found = corpus.transcribe(in_place=in_place, author="first").timeline(NEWS)
     found.write(1, "Dobrý večer.")
     found.write(2, "{breath Dnes[NOISE %er [NOISE bo<fragment>")
     assert found.mark(11.15, offset=len("{breath Dnes[NOISE")) == 3
     found.turn(2, 'Hlas "Č"', sex="female")
     found.save()
-    text = ((talk if in_place else fixes) / "news.utf").read_bytes().decode("iso-8859-2")
+    text = ((voa if in_place else fixes) / f"{NEWS}.utf").read_bytes().decode("iso-8859-2")
     assert text.split("\n", 2)[2] == (
         '<section type="nontrans" startTime="0.000" endTime="2.250">\n</section>\n'
         '<section type="report" startTime="2.250" endTime="13.000">\n'
-        '<turn speaker="sp1_news" spkrtype="unknown" startTime="2.250" endTime="6.400">\n Dobrý\n večer\n .\n</turn>\n'
+        '<turn speaker="sp1_0209" spkrtype="unknown" startTime="2.250" endTime="6.400">\n Dobrý\n večer\n .\n</turn>\n'
         '<turn speaker="Hlas &#34;Č&#34;" spkrtype="female" startTime="6.400" endTime="13.000">\n'
         '{breath\n Dnes [NOISE\n<time sec="11.150">\n %er\n[NOISE\n bo<fragment>\n</turn>\n</section>\n'
         '<section type="nontrans" startTime="13.000" endTime="14.000">\n'
         "<!-- prior signal interrupted -->\n<!-- following signal interrupted -->\n</section>\n"
         '<section type="report" startTime="14.000" endTime="16.250">\n'
-        '<turn speaker="sp1_news" spkrtype="unknown" startTime="14.000" endTime="16.250">\n<separator></turn>\n'
+        '<turn speaker="sp1_0209" spkrtype="unknown" startTime="14.000" endTime="16.250">\n<separator></turn>\n'
         '</section>\n<section type="nontrans" startTime="16.250" endTime="20.000">\n</section>\n'
         "</bn_episode_trans>\n</utf>\n"
     )
-    for each in (corpus, tierwork.open(talk, overlay=fixes)):
+    for each in (corpus, tierwork.open(voa, overlay=fixes)):
         assert each.find("words =~ .* & speaker.sex == female").table["label"].to_list() == ["Dnes", "bo"]
     found.undo()
     assert found.save().counts == {"files": 1, "changes": 1}
-    assert corpus.journal().select("author", "tier", "after").row(-1) == ("first", "turn", "sp1_news")
-    assert [line.text for line in timeline(talk, overlay=fixes).lines] == [line.text for line in found.lines]
+    assert corpus.journal().select("author", "tier", "after").row(-1) == ("first", "turn", "sp1_0209")
+    assert [line.text for line in timeline(voa, NEWS, fixes).lines] == [line.text for line in found.lines]
 
 
 def test_a_broadcast_without_its_transcript_can_be_given_it_again(miniatures, tmp_path):
@@ -139,21 +151,21 @@ def test_a_transcript_that_would_lose_something_is_refused(talk, sections, messa
         timeline(talk)
 
 
-def test_an_outside_change_is_not_overwritten(talk):
-    first, second = timeline(talk), timeline(talk)
+def test_an_outside_change_is_not_overwritten(voa):
+    first, second = timeline(voa, NEWS), timeline(voa, NEWS)
     first.write(1, "ano")
     first.save()
     with pytest.raises(ConflictError):
         second.save()
-    put(path := talk / "news.utf", path.read_bytes().replace(b"ano", b"ne"))
+    put(path := voa / f"{NEWS}.utf", path.read_bytes().replace(b"ano", b"ne"))
     first.write(2, "snad")
     with pytest.raises(ConflictError):
         first.save()
-    assert [line.text for line in timeline(talk).lines][1:3] == ["ne", ""]
+    assert [line.text for line in timeline(voa, NEWS).lines][1:3] == ["ne", ""]
 
 
-def test_steps_that_cannot_be_done(talk):
-    found = timeline(talk)
+def test_steps_that_cannot_be_done(voa):
+    found = timeline(voa, NEWS)
     found.write(1, "ano")
     before = found.lines
     for step, message in [
@@ -163,6 +175,7 @@ def test_steps_that_cannot_be_done(talk):
         (lambda: found.mark(6.4), "between its neighbours"),
         (lambda: found.mark(float("nan")), "between its neighbours"),
         (lambda: found.move(2, 13.5), "between its neighbours"),
+        (lambda: found.add(3, 4, "B"), "cannot overlap"),
         (lambda: found.join(0), "first line"),
         (lambda: found.turn(9, "A"), "no line 9"),
         (lambda: found.turn(1, " "), "needs a name"),
@@ -171,6 +184,38 @@ def test_steps_that_cannot_be_done(talk):
         with pytest.raises(UsageError, match=message):
             step()
     assert found.lines == before
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("open", ["So, where did you grow up?", "{breath In Brno[NOISE %er (( I think ))"]),
+        ("locked", ["I - I mean", "I was -", "well – no", "café — naïve", "I -- I mean", "wait … what", "a / b"]),
+    ],
+)
+def test_a_file_of_the_first_release_opens_and_keeps_its_tokens(tmp_path, name, texts):
+    """That release wrote both files, and then refused to open the second."""
+    path = shutil.copy(Path(__file__).parents[1] / f"stored/timeline-1/{name}.utf", tmp_path)
+    before = tierwork.read(path)
+    wav(tmp_path / f"{name}.wav", before.tier("chunk").ends[-1])
+    found = timeline(tmp_path, name)
+    assert [line.text for line in found.lines[: len(texts)]] == texts
+    assert (found.lines[1].speaker, found.lines[1].sex) == ("guest", "female")
+    found.write(-1, "well - yes")
+    found.save()
+    assert tierwork.read(path).tier("token").labels == (*before.tier("token").labels, "well", "-", "yes")
+    assert timeline(tmp_path, name).lines[-1].text == "well - yes"
+
+
+@given(st.text('aB5 .,:-–/()[]{%+"«', max_size=12))
+def test_any_line_that_is_saved_opens_again(text):
+    line = steps.Line(0.0, 1.0, "section", "report", "A", text=text)
+    try:
+        data = Broadcast((line,)).to_bytes("a.utf")
+    except WriteError:
+        return
+    [back] = registry.read_source(Source("a.utf", data))
+    assert Broadcast.read(back, 1).annotation().tier("token").labels == back.tier("token").labels
 
 
 STEPS = st.tuples(st.sampled_from("mmmwwtssjv"), st.integers(0, 99), st.integers(0, 99))

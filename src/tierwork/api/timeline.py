@@ -1,33 +1,38 @@
 """Transcribing a long recording."""
 
 import os
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from typing import Any
 
 from tierwork.base.errors import ConflictError, UsageError
+from tierwork.base.output import explained
+from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
+from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels, laryngographs
 from tierwork.edit import journal
 from tierwork.edit.history import History
-from tierwork.edit.save import Store, home_of, taking_turns, write_all
-from tierwork.edit.transcribing import lines as steps
-from tierwork.edit.transcribing.broadcast import Broadcast
-from tierwork.edit.transcribing.lines import Kept, Line, Lines
-from tierwork.edit.transcribing.marks import tidied
-from tierwork.edit.transcribing.pauses import Gaps, find_gaps, proposed
+from tierwork.edit.save import home_of, taking_turns, write_all
+from tierwork.edit.transcribing import conversation
+from tierwork.edit.transcribing import lines as broadcast
+from tierwork.edit.transcribing.broadcast import text_of, tokens_in
+from tierwork.edit.transcribing.lines import SHORTEST, Line, Lines
+from tierwork.edit.transcribing.marks import as_typed, tidied
+from tierwork.edit.transcribing.pauses import Gaps, find_gaps
 from tierwork.edit.transcribing.places import Places, files_of, refuse_foreign, stamps
-from tierwork.formats import registry
-from tierwork.formats.source import Source
-from tierwork.model.annotation import Annotation
+from tierwork.edit.transcribing.tier_lines import utterance_tiers
+from tierwork.edit.transcribing.tier_transcript import TierTranscript
+from tierwork.edit.transcribing.utf_transcript import UtfTranscript, utf_file
 from tierwork.model.report import Report
-from tierwork.model.tier import Tier
+
+_NEW_FILES = (".utf", ".TextGrid")
 
 
-class Timeline(History[Broadcast]):
+class Timeline(History[Any]):
     """A long recording's transcript as `lines`, which cover it without gaps. `Transcription.timeline` makes one.
 
-    A recording without a transcript starts from the proposed pauses and drop-outs. A line is given by its position.
+    It is kept in the recording's own file, or else in a new TextGrid, or in UTF if the layout has that markup. A
+    recording without a transcript starts from the proposed pauses and drop-outs. A line is given by its position.
     Each method is one step to undo. One that cannot be done raises `UsageError`, and changes nothing.
     """
 
@@ -36,33 +41,48 @@ class Timeline(History[Broadcast]):
     ) -> None:
         self._places, self._author, self._on_save = places, author, on_save
         self._group = group = places.contents.loader(id).group
-        places.adopt(group, ".utf")
+        places.adopt(group, *_NEW_FILES)
         self._stamps = stamps(files_of(group))
         loader = Loader(group, places.contents.layout)
         channels = SpeakerChannels(loader, channel)
-        self._audio = channels.open(channels.of_recording())
-        if (seconds := round(self._audio.file.seconds, 3)) < steps.SHORTEST:
+        self._channels = _channels_to_draw(loader, channels, is_given=bool(channel) or channel == 0)
+        self._heard = channels.of_recording()
+        self._audio = [channels.open(each) for each in self._channels]
+        if self._audio[0].file.seconds < SHORTEST:
             raise UsageError(f"{group.id} is too short to transcribe")
-        if source := _transcript_file(loader):
-            self._path = Store(places.contents, group, in_place=places.in_place).place(source)
-            self._saved: Broadcast | None = Broadcast.read(_read(source, loader), seconds)
+        if unread := loader.assembly.unread:
+            raise UsageError(
+                f"{group.id} has an annotation that cannot be read, and may be its transcript: {unread[0]}"
+            )
+        read = utf_file(loader)
+        self._is_utf = bool(read) or (loader.layout.markup == "utf" and not utterance_tiers(loader))
+        self._transcript: TierTranscript | UtfTranscript
+        if self._is_utf:
+            self._transcript = UtfTranscript(places, loader, read, lambda: self._gaps, self._stranger(()), author)
         else:
-            self._path, self._saved = places.new_path(group, ".utf"), None
-        head = {"language": group.attrs.get("language"), "air_date": group.attrs.get("date"), "scribe": author}
-        super().__init__(self._saved or Broadcast((), Kept({key: value for key, value in head.items() if value})))
-        if not self._saved:
-            self._state = replace(self._state, lines=proposed(self._gaps, seconds, self.new_speaker()))
+            self._transcript = TierTranscript(places, loader, lambda: self._gaps, self._stranger)
+        super().__init__(self._transcript.first)
+        self._saved: Any = None if self._transcript.is_proposal else self._state
+        self._in_file = self._saved
+        """The state that the files hold, or None while they hold nothing of a proposal."""
 
     def __repr__(self) -> str:
         return f"<Timeline of {self._group.id}: {'unsaved' if self.changed else 'as saved'}>"
 
     @property
     def lines(self) -> Lines:
-        return self._state.lines
+        """The lines in order of their starts. Those of different speakers may overlap, except in UTF."""
+        lines: Lines = self._state.lines
+        return lines
+
+    @property
+    def path(self) -> str:
+        """The file that `save` writes."""
+        return self._transcript.path
 
     @property
     def pauses(self) -> tuple[tuple[float, float], ...]:
-        """The start and the end of each quiet stretch of 0.2 s or more."""
+        """The start and the end of each stretch of 0.2 s or more that is quiet on all channels."""
         return self._gaps.pauses
 
     @property
@@ -73,120 +93,152 @@ class Timeline(History[Broadcast]):
     @property
     def changed(self) -> bool:
         """Whether there is anything to save."""
-        return self._state != self._saved
+        return bool(self._state != self._saved)
 
     def new_speaker(self) -> str:
         """An unused name for a voice that is not named: VOA's `sp2_0209`, or with the recording's name for the date."""
-        group, taken = self._group, {line.speaker for line in self.lines}
-        is_dated = "date" in group.attrs and self._places.contents.layout.local_speakers
-        tail = group.attrs["date"][-4:] if is_dated else "_".join(group.id.replace("/", " ").split())
-        return next(name for n in range(1, len(taken) + 2) if (name := f"sp{n}_{tail}") not in taken)
+        return self._stranger({line.speaker for line in self.lines})
 
     def write(self, line: int, text: str) -> None:
-        """Give a line its text, in UTF's markup. A noise that touches a word, as in `dnes[NOISE`, lies over it."""
-        self._change(steps.with_text(self.lines, self._position(line), tidied(text)))
+        """Give a line its text, which is kept as it is. UTF holds only tokens, so there the blanks are made regular."""
+        n = self._position(line)
+        if not self._is_utf:
+            self._change(conversation.with_text(self.lines, n, as_typed(text), self.new_speaker()))
+        elif text != self.lines[n].text:
+            self._change(broadcast.with_text(self.lines, n, text_of(tokens_in(tidied(text)))))
 
-    def mark(self, time: float, *, offset: int | None = None) -> int:
-        """Add a time mark, and return the new line's position. That takes the text from the character `offset` on."""
-        lines, position = steps.with_mark(self.lines, time, offset)
+    def mark(self, time: float, *, offset: int | None = None, line: int | None = None) -> int:
+        """Add a time mark, and return the new line's position. That takes the text from the character `offset` on.
+
+        Where several lines hold the time, `line` says which is parted. By default it is the last to start.
+        """
+        if self._is_utf:
+            lines, position = broadcast.with_mark(self.lines, time, offset)
+        else:
+            n = None if line is None else self._position(line)
+            lines, position = conversation.with_mark(self.lines, time, offset, n)
         self._change(lines)
         return position
 
     def move(self, line: int, time: float) -> None:
         """Move a line's start, and the end of the one before."""
-        self._change(steps.moved(self.lines, self._position(line), time))
+        moved = broadcast.moved if self._is_utf else conversation.moved
+        self._change(moved(self.lines, self._position(line), time))
 
-    def turn(self, line: int, speaker: str, *, sex: str | None = None) -> None:
-        """Start a speaker's turn at a line. It lasts until the next turn or section."""
-        name = _name(speaker)
-        lines = steps.with_turn(self.lines, self._position(line), name)
-        self._change(steps.with_speaker(lines, name, name, sex) if sex else lines)
+    def add(self, start: float, end: float, speaker: str) -> int:
+        """Add a line without text, which may overlap other speakers' lines, and return its position."""
+        self._refuse_in_utf()
+        lines, position = conversation.with_line(self.lines, start, end, self._known(speaker))
+        self._change(lines)
+        return position
+
+    def stretch(self, line: int, start: float, end: float) -> None:
+        """Give one line other times, so that it may overlap other speakers' lines."""
+        self._refuse_in_utf()
+        self._change(conversation.stretched(self.lines, self._position(line), start, end))
+
+    def turn(self, line: int, speaker: str, *, sex: str | None = None, keep_typed: bool = False) -> None:
+        """Start a speaker's turn at a line. It lasts until the next turn or section.
+
+        With `keep_typed`, it also ends before the next line that has text, except in UTF.
+        """
+        name, n = self._known(speaker), self._position(line)
+        if self._is_utf:
+            lines = broadcast.with_turn(self.lines, n, name)
+        else:
+            lines = conversation.with_turn(self.lines, n, name, keep_typed=keep_typed)
+        self._change(broadcast.with_speaker(lines, name, name, sex) if sex else lines)
 
     def section(self, line: int, type: str = "report") -> None:
         """Start a `report` or `filler` at a line; or make that line `nontrans`, `dropout`, `cut-off` or `cut-in`."""
-        self._change(steps.with_section(self.lines, self._position(line), type, self.new_speaker()))
+        with_section = broadcast.with_section if self._is_utf else conversation.with_section
+        self._change(with_section(self.lines, self._position(line), type, self.new_speaker()))
 
     def join(self, line: int) -> None:
         """Take back one level of the boundary before a line: the section, then the turn, then the time mark."""
-        self._change(steps.joined(self.lines, self._position(line)))
+        joined = broadcast.joined if self._is_utf else conversation.joined
+        self._change(joined(self.lines, self._position(line)))
 
     def speaker(self, speaker: str, *, name: str | None = None, sex: str | None = None) -> None:
         """Rename a speaker in all their turns, or state that they are `female`, `male` or a `child`."""
-        self._change(steps.with_speaker(self.lines, speaker, speaker if name is None else _name(name), sex))
+        name = speaker if name is None else self._known(name, besides=speaker)
+        self._step(self._transcript.with_speaker(self._state, speaker, name, sex))
 
-    def save(self) -> Report:
-        """Write the transcript as UTF, and note the changes in the journal.
+    def save(self, *, unicode: bool = False) -> Report:
+        """Write the transcript, and note the changes in the journal. Undoing all steps of a new one removes its file.
 
-        Raises `ConflictError` if another program has changed the file, and `WriteError` if UTF cannot hold a text.
+        Raises `ConflictError` if another program has changed the file, and `WriteError` if it cannot hold a text.
+        With `unicode`, a file whose encoding lacks a letter becomes UTF-8.
         """
-        group, folder = self._group, home_of(self._places.contents, self._path)
+        transcript, folder = self._transcript, home_of(self._places.contents, self.path)
         if not self.changed:
             return Report(os.fspath(folder), {"files": 0, "changes": 0})
-        data = self._state.to_bytes(self._path)
-        old, new = (_for_journal(each.lines if each else ()) for each in (self._saved, self._state))
-        changes = list(journal.changes(old, new, group.id, self._author))
+        is_taken_back = transcript.is_proposal and self._saved is not None and self._state is transcript.first
+        state = None if is_taken_back else self._state
+        files = transcript.files(state, unicode=unicode)
+        changes = list(journal.changes(*transcript.for_journal(self._in_file, state), self._group.id, self._author))
+        findings = tuple(transcript.findings(self._in_file, self._state))
         with taking_turns(folder):
             if self._is_outdated():
-                raise ConflictError(
-                    f"{self._path} was changed by another program after it was read, so it is not saved"
-                )
-            refuse_foreign(group, self._path)
-            write_all(folder, {self._path: data}, changes)
-            self._places.include(group, self._path)
-            self._stamps, self._saved = stamps(files_of(group)), self._state
+                raise ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
+            for path in files:
+                refuse_foreign(self._group, path)
+            write_all(folder, {path: data for path, data in files.items() if data is not None}, changes)
+            for path, data in files.items():
+                if data is not None:
+                    self._places.include(self._group, path)
+                elif path in files_of(self._group):
+                    with explained(path):
+                        self._places.remove(self._group, path)
+            self._stamps, self._saved, self._in_file = stamps(files_of(self._group)), self._state, state
         self._on_save()
-        return Report(os.fspath(folder), {"files": 1, "changes": len(changes)})
+        return Report(os.fspath(folder), {"files": len(files), "changes": len(changes)}, (), findings)
+
+    def _restore_untyped(self, untyped: Iterable[Line]) -> None:
+        """Take over an open page's lines without text, of which a file does not keep everything. This is no step."""
+        held = [line for line in self.lines if line.text or line.items]
+        taken = {(line.start, line.end, line.speaker) for line in held}
+        lines = conversation.arranged([*held, *(x for x in untyped if (x.start, x.end, x.speaker) not in taken)])
+        if lines and not self._is_utf and lines != self.lines:
+            self._state = self._transcript.with_lines(self._state, lines)
 
     def _is_outdated(self) -> bool:
-        self._places.adopt(self._group, ".utf")
+        self._places.adopt(self._group, *_NEW_FILES)
         return stamps(files_of(self._group)) != self._stamps
 
     @cached_property
     def _gaps(self) -> Gaps:
         return find_gaps(self._audio)
 
+    def _stranger(self, taken: Collection[str]) -> str:
+        group = self._group
+        is_dated = "date" in group.attrs and self._places.contents.layout.local_speakers
+        tail = group.attrs["date"][-4:] if is_dated else "_".join(group.id.replace("/", " ").split())
+        return next(name for n in range(1, len(taken) + 2) if (name := f"sp{n}_{tail}") not in taken)
+
+    def _known(self, speaker: str, besides: str = "") -> str:
+        """A name in the spelling that the transcript has for it, since `ann` and `Ann` are read as one person."""
+        name = tidied(speaker)
+        if not name:
+            raise UsageError("a speaker needs a name")
+        names = (line.speaker for line in self.lines if line.speaker != besides)
+        return next((each for each in names if speaker_key(each) == speaker_key(name)), name)
+
     def _position(self, line: int) -> int:
         if not -len(self.lines) <= line < len(self.lines):
             raise UsageError(f"there is no line {line}; there are {len(self.lines):,}, counted from 0")
         return line % len(self.lines)
 
+    def _refuse_in_utf(self) -> None:
+        if self._is_utf:
+            raise UsageError("lines cannot overlap in UTF; `tierwork convert` makes a TextGrid of it, where they can")
+
     def _change(self, lines: Lines) -> None:
-        self._step(replace(self._state, lines=lines))
+        if lines != self.lines:
+            self._step(self._transcript.with_lines(self._state, lines))
 
 
-def _transcript_file(loader: Loader) -> str | None:
-    """The file that has the recording's chunks."""
-    if unread := loader.assembly.unread:
-        raise UsageError(
-            f"{loader.group.id} has an annotation that cannot be read, and may be its transcript: {unread[0]}"
-        )
-    tiers = zip(loader.assembly.annotation.tiers, loader.assembly.sources, strict=True)
-    return next((source for tier, source in tiers if tier.name == "chunk"), None)
-
-
-def _read(path: str, loader: Loader) -> Annotation:
-    annotation = registry.read_source(Source.open(path, encoding=loader.layout.encoding))[0]
-    if annotation.format != "utf":
-        raise UsageError(f"{path} is not UTF; correct it in the signal view, or replace it by `tierwork convert`")
-    return annotation
-
-
-def _name(speaker: str) -> str:
-    if not (name := tidied(speaker)):
-        raise UsageError("a speaker needs a name")
-    return name
-
-
-def _for_journal(lines: Lines) -> Annotation:
-    def tier(name: str, opening: tuple[str, ...], label: Callable[[Line], str]) -> Tier:
-        firsts = [line for line in lines if line.opens in opening]
-        ends = (*(line.start for line in firsts[1:]), *(line.end for line in lines[-1:]))
-        return Tier(name, "interval", tuple(map(label, firsts)), tuple(line.start for line in firsts), ends)
-
-    return Annotation(
-        (
-            tier("section", ("section",), lambda line: line.section),
-            tier("turn", ("section", "turn"), lambda line: line.speaker + f" ({line.sex})" * (line.sex != "unknown")),
-            tier("chunk", ("section", "turn", "mark"), lambda line: line.text),
-        )
-    )
+def _channels_to_draw(loader: Loader, channels: SpeakerChannels, *, is_given: bool) -> list[ChannelId]:
+    """The channel that the user chose, or else every microphone."""
+    microphones: list[ChannelId] = [n for n in loader.supplied_channels() if n not in laryngographs(loader.layout)]
+    return microphones if len(microphones) > 1 and not is_given else [channels.of_recording()]

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tierwork.base.errors import UsageError, WriteError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.output import new_file
 from tierwork.formats import registry
-from tierwork.formats.beside import rate_beside
+from tierwork.formats.beside import audio_beside, rate_beside
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation
@@ -74,20 +75,30 @@ def load(source: Source, format: str | None, recording: str | None) -> list[Anno
 def encode(
     annotations: Sequence[Annotation], format: Format, target: StrPath, request: Request
 ) -> tuple[bytes, list[Loss]]:
-    """The content for a file of this name, and what it cannot hold."""
+    """The content for a file at this path, and what it cannot hold."""
     source = annotations[0].source
+    audio = audio_beside(source) if source and format.name == "elan" and not annotations[0].recording else None
     options = WriteOptions(
         spread=request.spread,
         rate=request.rate,
         name=split_name(source or target)[0],
         tiers=request.tiers,
         suffix=split_name(target)[1],
+        audio=_path_from(target, audio) if audio else "",
     )
     data, losses = registry.all_to_bytes(annotations, format.name, options)
     # The audio is opened only when the format turns out to count samples, and the annotation does not know their rate.
     if source and any(loss.kind == "rate" for loss in losses) and (rate := rate_beside(source)):
         return registry.all_to_bytes(annotations, format.name, replace(options, rate=rate))
     return data, losses
+
+
+def _path_from(target: StrPath, audio: str) -> str:
+    """The way from a file's folder to its audio, or the audio's whole path if it is on another drive."""
+    try:
+        return Path(os.path.relpath(audio, os.path.dirname(os.path.abspath(target)))).as_posix()
+    except ValueError:
+        return Path(audio).absolute().as_posix()
 
 
 def save(annotations: Sequence[Annotation], output: StrPath, request: Request, found: Sequence[Finding] = ()) -> Report:

@@ -63,7 +63,7 @@ def convert_folder(folder: StrPath, output: StrPath, request: Request, jobs: int
             suffix = ".sph" if to == "sphere" else registry.suffix_named(to)
             work = partial(_audio, scratch, suffix, replace(request, to=None, strict=False))
         else:
-            work = partial(_annotations, request)
+            work = partial(_annotations, output, request)
         for result in map_each(work, groups, jobs=jobs, doing="Converting"):
             result.write(scratch, output)
             outcome.add(result)
@@ -78,7 +78,9 @@ def split_file(annotations: Sequence[Annotation], output: StrPath, request: Requ
     first = annotations[0]
     outcome, target = Outcome(findings=list(first.findings)), _target(first, request)
     for annotation in annotations:
-        outcome.encode([annotation], target, request, "", annotation.recording or split_name(first.source or "")[0])
+        outcome.encode(
+            [annotation], target, request, output, "", annotation.recording or split_name(first.source or "")[0]
+        )
     with new_folder(output, overwrite=request.overwrite) as scratch:
         outcome.write(scratch, output)
         return outcome.report(output, strict=request.strict)
@@ -155,7 +157,7 @@ def _together(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str,
     return {file.name: found for file, found in read.items()}
 
 
-def _annotations(request: Request, group: list[File]) -> Outcome:
+def _annotations(output: StrPath, request: Request, group: list[File]) -> Outcome:
     read, outcome = _read(request, group)
     by_target: dict[tuple[Format, str], dict[File, list[Annotation]]] = {}
     for file, found in read.items():
@@ -164,9 +166,9 @@ def _annotations(request: Request, group: list[File]) -> Outcome:
         for stem, found in _together(namesakes, outcome).items():
             if len(found) > 1 and not target[0].write_all:
                 for annotation in found:
-                    outcome.encode([annotation], target, request, stem, annotation.recording)
+                    outcome.encode([annotation], target, request, output, stem, annotation.recording)
             else:
-                outcome.encode(found, target, request, stem)
+                outcome.encode(found, target, request, output, stem)
     return outcome
 
 

@@ -62,13 +62,16 @@ class Outcome:
         annotations: Sequence[Annotation],
         target: tuple[Format, str],
         request: Request,
+        output: StrPath,
         stem: str,
         recording: str | None = None,
     ) -> None:
-        """Make one file's content. `target` is its format and its suffix."""
+        """Make one file's content, for the folder `output`. `target` is its format and its suffix."""
         format, suffix = target
         try:
-            data, losses = encode(annotations, format, f"name{suffix}", request)
+            data, losses = encode(
+                annotations, format, os.path.join(output, os.path.dirname(stem), f"name{suffix}"), request
+            )
         except TierworkError as error:
             self.fail(annotations[0].source or stem, error)
         else:

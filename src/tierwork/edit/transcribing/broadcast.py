@@ -1,7 +1,8 @@
 """Lines as the sections, turns, chunks and tokens of a UTF file, and such a file as lines."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.edit.transcribing.lines import SILENT, Kept, Line, Lines
@@ -11,7 +12,7 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Item, Tier
-from tierwork.phonetics.markup import Token, tokenise
+from tierwork.phonetics.markup import Token, classify, tokenise
 
 _HELD = ("section", "turn", "chunk", "token", "comment")
 _SLACK = 0.001
@@ -80,13 +81,21 @@ def tokens_in(text: str) -> list[Token]:
     return found
 
 
-def _text(tokens: list[Item]) -> str:
-    text, before = "", "punctuation"
-    for token in tokens:
-        touches = token.attrs.get("type") == "punctuation" and before != "punctuation"
-        text += " " * (not touches) + token.label + token.attrs.get("noise", "").replace(" ", "")
-        before = token.attrs.get("type", "")
-    return text.strip()
+def text_of(tokens: Sequence[Token]) -> str:
+    """Spell tokens as a line of text. A closing mark touches the word before it, unless that would change the tokens.
+
+    >>> text_of(tokens_in("No , I - I mean [NOISE ."))
+    'No, I - I mean [NOISE.'
+    """
+    pieces: list[str] = []
+    for before, token in pairwise([None, *tokens]):
+        piece = token.label + (token.noise or "").replace(" ", "")
+        closes = before and before.type != "punctuation" and not token.label.strip(".,?!;:")
+        if closes and tokens_in(pieces[-1] + piece) == tokens_in(f"{pieces[-1]} {piece}"):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+    return " ".join(pieces)
 
 
 def _section(draft: Draft, line: Line) -> Row:
@@ -106,7 +115,9 @@ def _turn(draft: Draft, line: Line, section: Row | None) -> Row:
 
 
 def _chunk(draft: Draft, line: Line, turn: Row) -> None:
-    row, tokens, first = draft.add("chunk", 0, "", line.start, line.end), tokens_in(line.text), len(draft.tokens)
+    row, first = draft.add("chunk", 0, "", line.start, line.end), len(draft.tokens)
+    read = line.kept.get("chunk", Kept()).tokens
+    tokens = read if text_of(read) == line.text else tokens_in(line.text)
     draft.link("turn", turn, "chunk", row)
     draft.tokens += tokens
     draft.token_lines += [0] * len(tokens)
@@ -177,8 +188,12 @@ class _Reader:
             self._reach(turn, turn.start, type)
             for position, (m, chunk) in enumerate(self._under("turn", n, "chunk")):
                 self._check(chunk, chunk.end)
-                kept = {"turn": Kept(turn.attrs), "chunk": Kept({}, self.comments("chunk", m))}
-                text = _text([token for _, token in self._under("chunk", m, "token")])
+                tokens = tuple(
+                    replace(classify(item.label, "utf"), label=item.label, noise=item.attrs.get("noise"))
+                    for _, item in self._under("chunk", m, "token")
+                )
+                kept = {"turn": Kept(turn.attrs), "chunk": Kept({}, self.comments("chunk", m), tokens)}
+                text = text_of(tokens)
                 sex = turn.attrs.get("spkrtype", "unknown")
                 self._add(
                     Line(

@@ -1,4 +1,4 @@
-"""A long recording's transcript as lines that follow each other without gaps, and the steps that change them."""
+"""The lines of a timeline, and the steps that change those of a UTF file, which follow each other without gaps."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import Literal
 from tierwork.base.errors import UsageError, unknown
 from tierwork.corpus.stories import FOLLOWING, PRIOR
 from tierwork.formats.outline import SPEAKER_TYPES
+from tierwork.phonetics.markup import Token
 
 SPOKEN = ("report", "filler")
 SILENT = {"nontrans": (), "dropout": (PRIOR, FOLLOWING), "cut-off": (PRIOR,), "cut-in": (FOLLOWING,)}
@@ -22,6 +23,8 @@ class Kept:
 
     attrs: Mapping[str, str] = field(default_factory=dict)
     comments: tuple[str, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    """A line's tokens, which are written again for as long as its text spells them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,9 @@ class Line:
     sex: str = "unknown"
     text: str = ""
     kept: Mapping[str, Kept] = field(default_factory=dict, repr=False)
-    """By the tier that it belongs to."""
+    """What a UTF file says besides, by the tier that it belongs to."""
+    items: tuple[tuple[int, int], ...] = field(default=(), repr=False, compare=False)
+    """In any other file, the positions of the tier and the item that hold it. A step may give it two."""
 
 
 Lines = tuple[Line, ...]
@@ -48,7 +53,7 @@ def with_mark(lines: Lines, time: float, offset: int | None) -> tuple[Lines, int
     """Part the line that holds `time`, and its text at `offset`. Also returns the position of the second part."""
     n = max(0, bisect_right([line.start for line in lines], time) - 1)
     line = lines[n]
-    time = _between(time, line.start, line.end)
+    time = between(time, line.start, line.end)
     at = len(line.text) if offset is None else offset
     opens = "section" if line.section in SILENT else "mark"
     second = Line(time, line.end, opens, line.section, line.speaker, line.sex, line.text[at:].strip())  # type: ignore[arg-type]
@@ -56,8 +61,8 @@ def with_mark(lines: Lines, time: float, offset: int | None) -> tuple[Lines, int
 
 
 def moved(lines: Lines, n: int, time: float) -> Lines:
-    _refuse_first(n)
-    time = _between(time, lines[n - 1].start, lines[n].end)
+    refuse_first(n)
+    time = between(time, lines[n - 1].start, lines[n].end)
     return (*lines[: n - 1], replace(lines[n - 1], end=time), replace(lines[n], start=time), *lines[n + 1 :])
 
 
@@ -93,7 +98,7 @@ def with_section(lines: Lines, n: int, type: str, stranger: str) -> Lines:
 
 def joined(lines: Lines, n: int) -> Lines:
     """The boundary before the line is one less: a section's is a turn's, that a time mark, and that none."""
-    _refuse_first(n)
+    refuse_first(n)
     before, line = lines[n - 1 : n + 1]
     if before.speaker and line.speaker and line.opens != "mark":
         return _with(lines, n, replace(line, opens="turn" if line.opens == "section" else "mark"))
@@ -135,7 +140,8 @@ def _with(lines: Lines, n: int, line: Line) -> Lines:
     return tuple(found)
 
 
-def _between(time: float, start: float, end: float) -> float:
+def between(time: float, start: float, end: float) -> float:
+    """Round a time to milliseconds. Raises `UsageError` unless that leaves a line on either side."""
     if not (isfinite(time) and start + SHORTEST <= round(time, 3) + 1e-9 and round(time, 3) - 1e-9 <= end - SHORTEST):
         raise UsageError(
             f"a boundary at {time:.3f} s would not lie between its neighbours, {start:.3f} and {end:.3f} s"
@@ -143,6 +149,6 @@ def _between(time: float, start: float, end: float) -> float:
     return round(time, 3)
 
 
-def _refuse_first(n: int) -> None:
+def refuse_first(n: int) -> None:
     if n == 0:
         raise UsageError("the first line starts with the recording")

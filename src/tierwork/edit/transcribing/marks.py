@@ -67,6 +67,7 @@ MARKERS = {
 """By convention, each marker with its meaning. `…` stands for the word that it goes with."""
 
 _UNSEEN = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffd]")
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _BRACKET = re.compile(r"\[[^\[\]]*]|<[^<>]*>|\{[^{}]*}|([\[\]<>{}])")
 
 
@@ -80,11 +81,21 @@ class Piece(NamedTuple):
 
 def tidied(text: str) -> str:
     """On one line, with single blanks and composed letters."""
+    _refuse_unfit(text, _UNSEEN)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def as_typed(text: str) -> str:
+    """Return a text unchanged, or nothing if it is only blanks. Raises `UsageError` if no file could hold it."""
+    _refuse_unfit(text, _CONTROL)
+    return text if text.strip() else ""
+
+
+def _refuse_unfit(text: str, unfit: re.Pattern[str]) -> None:
     if len(text) > LONGEST:
         raise UsageError(f"a text may have {LONGEST:,} characters; part a longer one by time marks")
-    if found := _UNSEEN.search(text):
+    if found := unfit.search(text):
         raise UsageError(f"the text holds the invisible character U+{ord(found[0]):04X}; type it again")
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Where a recording pauses and where its signal drops out, and the empty lines that this suggests."""
 
-from bisect import bisect, insort
+from bisect import bisect, bisect_left, insort
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -33,7 +35,27 @@ class Gaps:
     """Where every sample has one value. A pause may hold one."""
 
 
-def find_gaps(channel: Channel) -> Gaps:
+def find_gaps(channels: Sequence[Channel]) -> Gaps:
+    """Find the pauses and drop-outs that all the channels share. One with only a steady noise has no say."""
+    found = [_gaps_in(channel) for channel in channels]
+    heard = [gaps for gaps in found if gaps.pauses] or found
+    in_use = [gaps for gaps in found if gaps.pauses != ((0.0, channels[0].file.seconds),)] or found
+    pauses = reduce(_shared, (gaps.pauses for gaps in heard))
+    dropouts = reduce(_shared, (gaps.dropouts for gaps in in_use))
+    return Gaps(tuple(span for span in pauses if round(span[1] - span[0], 3) >= PAUSE), dropouts)
+
+
+def _shared(ours: tuple[Span, ...], theirs: tuple[Span, ...]) -> tuple[Span, ...]:
+    """The stretches that lie in both of two ordered lists."""
+    found = []
+    for start, end in ours:
+        first = bisect(theirs, start, key=lambda span: span[1])
+        stop = bisect_left(theirs, end, key=lambda span: span[0])
+        found += [(max(start, since), min(end, until)) for since, until in theirs[first:stop]]
+    return tuple(found)
+
+
+def _gaps_in(channel: Channel) -> Gaps:
     file = channel.file
     size = max(1, round(_FRAME * file.rate))
     levels = _levels(channel, size)

@@ -50,6 +50,12 @@ class Places:
         if path not in files_of(group):
             group.overlays.append((path, OURS))
 
+    def remove(self, group: Group, path: str) -> None:
+        """Delete a new file of the recording that is no longer needed."""
+        os.remove(path)
+        for files in (group.annotations, group.overlays):
+            files[:] = [file for file in files if file[0] != path]
+
     @cached_property
     def _left_out(self) -> set[str]:
         return {each.path for each in self.contents.listing.left_out}

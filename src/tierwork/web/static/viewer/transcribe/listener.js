@@ -11,6 +11,8 @@ export class Listener {
   /** Where playing goes on from, or null for the stretch's start. */
   cursor = null;
   stretch = { recording: null, start: 0, end: 0 };
+  /** The channel to play, or null for the one on which the whole recording is heard. */
+  channel = null;
 
   /** `moved` is called whenever the play head has to be drawn again. */
   constructor(left, moved) {
@@ -48,14 +50,14 @@ export class Listener {
 
   async play(from = 0) {
     const { recording, start, end } = this.stretch;
-    const fetch = (start, end) => getBytes("audio", { recording, start, end });
+    const fetch = (start, end) => getBytes("audio", { recording, start, end, channel: this.channel });
     if (await this.player.play(fetch, Math.max(from, start), end)) this.cursor = null;
     this.player.dispatchEvent(new Event("time"));
   }
 
-  wave(start, end, width) {
+  wave(start, end, width, channel = null) {
     const columns = Math.max(1, Math.min(4096, Math.round(width * devicePixelRatio)));
-    return get("wave", { recording: this.stretch.recording, start, end, columns });
+    return get("wave", { recording: this.stretch.recording, start, end, columns, channel });
   }
 
   /** `x` gives the place of a time. */

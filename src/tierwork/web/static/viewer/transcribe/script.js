@@ -15,9 +15,29 @@ export const SECTIONS = {
 };
 const SEXES = { unknown: "sex unknown", female: "female", male: "male", child: "child" };
 
-/** Gives each line's elements. `on` is told of clicks, with the line's position. */
-export function script(lines, on) {
-  const voices = voicesOf(lines);
+/** Seconds between two lines that get no row of their own. */
+const BREATH = 0.3;
+
+/** Whether a line is only the short gap between two others, which the page passes over. */
+export const isBreath = ({ speaker, section, start, end }) =>
+  !speaker && end - start < BREATH && ["", "nontrans"].includes(section);
+
+/** For each line, the other speakers who talk during it. */
+function overlapsOf(lines) {
+  const found = lines.map(() => new Set());
+  for (const [n, line] of lines.entries()) {
+    for (let later = n + 1; lines[later]?.start < line.end - 0.001; later++) {
+      if (!line.speaker || !lines[later].speaker || lines[later].speaker === line.speaker) continue;
+      found[n].add(lines[later].speaker);
+      found[later].add(line.speaker);
+    }
+  }
+  return found;
+}
+
+/** Gives each line's elements. `on` is told of clicks, with the line's position. Only `utf` has sections and sexes. */
+export function script(lines, utf, on) {
+  const [voices, overlaps] = [voicesOf(lines), overlapsOf(lines)];
   const control = (name, title, run, ...content) =>
     h(name, { type: "button", title, tabindex: -1, onclick: (event) => (event.stopPropagation(), run()) }, content);
 
@@ -36,7 +56,7 @@ export function script(lines, on) {
       h(
         "span.about",
         control("button.quiet", "Rename in all turns", () => on.rename(speaker), icon("label")),
-        h(
+        utf && h(
           "select",
           { "aria-label": `Sex of ${speaker}`, onchange, onclick: (event) => event.stopPropagation() },
           options,
@@ -46,11 +66,18 @@ export function script(lines, on) {
   }
 
   return lines.map((line, n) => {
-    const { speaker, section, opens, start, end, pieces } = line;
+    const { speaker, section, opens, start, end, pieces, unfinished } = line;
     const silence =
-      SECTIONS[section] && !["report", "filler"].includes(section) ? SECTIONS[section] : ["Nobody speaks"];
-    const text = speaker
-      ? h("div.words", pieces.length ? marked(pieces) : h("span.blank", duration(end - start)))
+      utf && SECTIONS[section] && !["report", "filler"].includes(section)
+        ? SECTIONS[section]
+        : [section === "dropout" ? "Drop-out" : "Nobody speaks"];
+    const words = unfinished ?? (pieces.length ? marked(pieces) : h("span.blank", duration(end - start)));
+    const notes = [
+      unfinished && h("span.badge.warning", { title: "Enter saves it in the transcript" }, "unfinished"),
+      overlaps[n].size > 0 && h("span.badge.note.overlap", `overlaps ${[...overlaps[n]].join(", ")}`),
+    ];
+    const text = speaker || unfinished
+      ? h("div.words", words)
       : h("div.words", h("b", silence[0]), " ", [duration(end - start), silence[1]].filter(Boolean).join(" · "));
     const row = h(
       `div.cue.opens-${opens}.${speaker ? `voice-${voices.get(speaker)}` : section === "nontrans" || !section ? "mute" : "mute.lost"}`,
@@ -58,7 +85,9 @@ export function script(lines, on) {
       h("div.speaker", speaker && opens !== "mark" && who(line, n)),
       h("time", clock(start, 1)),
       text,
+      h("div.notes", notes),
     );
-    return { row, text, heading: opens === "section" && ["report", "filler"].includes(section) && heading(line, n) };
+    row.classList.toggle("breath", !utf && !unfinished && isBreath(line));
+    return { row, text, heading: utf && opens === "section" && ["report", "filler"].includes(section) && heading(line, n) };
   });
 }

@@ -7,7 +7,10 @@ import { clamp, clock } from "../../shell/format.js";
 import { drawWave } from "../../shell/waveform.js";
 import { follow } from "../signal/pointer.js";
 
-const [BAND, GRIP] = [22, 5];
+/** Pixels: a lane's height, that of all lanes at most, and how near the pointer must be to a boundary. */
+const [LANE, ALL_LANES, GRIP] = [22, 132, 5];
+/** Seconds that a dragged boundary leaves of a line. */
+const NARROWEST = 0.02;
 const VOICES = ["accent", "voice-1", "good", "warning", "note", "error"];
 
 /** Each speaker's number, by first appearance. */
@@ -16,22 +19,35 @@ export const voicesOf = (lines) =>
     [...new Set(lines.map(({ speaker }) => speaker).filter(Boolean))].map((name, n) => [name, n % VOICES.length]),
   );
 
-/** `work` has the lines, the `current` one and the recording's gaps. `placed` and `dragged` are told a line and a time. */
-export function strip(work, listener, { placed, dragged }) {
+const holds = (line, time) => line.start <= time && time < line.end;
+
+/**
+ * `work` has the lines, the `current` one, the channels and the recording's gaps. `placed` is told a line's position
+ * and a time, `dragged` a line and its new start, and `stretched` a line and both its times.
+ */
+export function strip(work, listener, { placed, dragged, stretched }) {
   const [whole, near] = [h("canvas.whole"), h("canvas.near", { "aria-label": "Waveform" })];
+  near.style.setProperty("--channels", Math.min(3, work.channels.length));
   let [start, length] = [0, Math.min(24, work.seconds)];
-  let [wave, moving] = [null, null];
+  let [waves, moving] = [[], null];
   const x = (time) => ((time - start) / length) * near.clientWidth;
   const timeAt = (place) => clamp(start + (place / near.clientWidth) * length, 0, work.seconds);
-  const lineAt = (time) => work.lines.findLastIndex((line) => line.start <= time);
   const tint = (pen, token, alpha, ...place) => (
     (pen.globalAlpha = alpha),
     box(pen, token, ...place),
     (pen.globalAlpha = 1)
   );
 
+  /** Of the lines at a time, it is the speaker's, or else the present one, or else the last to start. */
+  function lineAt(time, speaker) {
+    const found = [...work.lines.keys()].filter((n) => holds(work.lines[n], time));
+    const theirs = found.find((n) => speaker && work.lines[n].speaker === speaker);
+    return theirs ?? (found.includes(work.current) ? work.current : (found.at(-1) ?? work.lines.length - 1));
+  }
+
   const load = coalesced(async () => {
-    wave = await listener.wave(start, start + length, near.clientWidth);
+    const asked = work.channels.map(({ id }) => listener.wave(start, start + length, near.clientWidth, id));
+    waves = await Promise.all(asked);
     draw();
   });
 
@@ -53,8 +69,50 @@ export function strip(work, listener, { placed, dragged }) {
     pen.stroke();
   }
 
+  /** The speakers who have a lane under the waveform, and where the lanes start. In UTF all share one. */
+  function lanes() {
+    const names = work.utf ? [null] : [...voicesOf(work.lines).keys()];
+    const height = Math.min(LANE, ALL_LANES / (names.length || 1));
+    return { names, height, top: near.clientHeight - height * names.length };
+  }
+
+  function drawWaves(pen, high) {
+    const [full, each] = [pen.height, high / work.channels.length];
+    const least = Math.max(...waves.map(({ peak }) => peak)) / 2;
+    for (const [n, wave] of waves.entries()) {
+      pen.save();
+      pen.translate(0, n * each);
+      drawWave(Object.assign(pen, { height: each }), wave, x(wave.start), x(wave.end), { least });
+      if (waves.length > 1) caption(pen, work.channels[n].name, 6, each - 14);
+      pen.restore();
+    }
+    pen.height = full;
+  }
+
+  /** Each line as a bar in its speaker's lane, and its start as a stroke through the waveform. */
+  function drawLines(pen, voices, seen) {
+    const { names, height, top } = lanes();
+    const named = new Map();
+    Object.assign(pen, { font: `600 11px ${pen.family}`, textAlign: "left" });
+    for (const [n, saved] of seen) {
+      const line = moving?.n === n ? { ...saved, [moving.side]: moving.time } : saved;
+      const token = line.speaker ? VOICES[voices.get(line.speaker)] : "dim";
+      const [stroke, width] = { section: ["ink", 2], turn: [token, 2], mark: ["edge", 1] }[line.opens];
+      if (n) box(pen, line.speaker || work.utf ? stroke : "edge", Math.round(x(line.start) - width / 2), 0, width, top);
+      if (!line.speaker && !work.utf) continue;
+      const [left, right, y] = [x(line.start), x(line.end), top + (work.utf ? 0 : names.indexOf(line.speaker) * height)];
+      tint(pen, token, n === work.current ? 0.4 : line.text ? 0.22 : 0.09, left + 1, y + 1, right - left - 2, height - 2);
+      if (!work.utf) for (const edge of [left, right - 2]) box(pen, token, edge, y + 1, 2, height - 2);
+      const [name, from] = [line.speaker || line.section, Math.max(0, left) + 7];
+      if (named.get(y) === name || from + pen.measureText(name).width > right || height < 12) continue;
+      named.set(y, name);
+      pen.fillStyle = colour(token);
+      pen.fillText(name, from, y + height / 2 + 0.5);
+    }
+  }
+
   function drawNear(pen, voices) {
-    const [full, high] = [pen.height, pen.height - BAND];
+    const high = lanes().top;
     const seen = [...work.lines.entries()].filter(([, line]) => line.end > start && line.start < start + length);
     for (const [n, line] of seen) {
       const place = [x(line.start), 0, x(line.end) - x(line.start), high];
@@ -63,22 +121,8 @@ export function strip(work, listener, { placed, dragged }) {
     }
     for (const [from, to] of work.dropouts) tint(pen, "error", 0.16, x(from), 0, x(to) - x(from), high);
     for (const [from, to] of work.pauses) box(pen, "faint", x(from), high - 5, x(to) - x(from), 3);
-    if (wave)
-      drawWave(Object.assign(pen, { height: high }), wave, x(wave.start), x(wave.end), { least: wave.peak / 2 });
-    pen.height = full;
-    Object.assign(pen, { font: `600 11px ${pen.family}`, textAlign: "left" });
-    for (const [n, line] of seen) {
-      const token = line.speaker ? VOICES[voices.get(line.speaker)] : "dim";
-      tint(pen, token, 0.14, x(line.start), high, x(line.end) - x(line.start), BAND);
-      const edge = x(moving?.n === n ? moving.time : line.start);
-      const [stroke, width] = { section: ["ink", 2], turn: [token, 2], mark: ["edge", 1] }[line.opens];
-      if (n) box(pen, stroke, Math.round(edge - width / 2), 0, width, line.opens === "mark" ? high : full);
-      if (line.opens === "mark" && n !== seen[0][0]) continue;
-      const end = work.lines.find((other, at) => at > n && other.opens !== "mark")?.start ?? work.seconds;
-      const [name, from] = [line.speaker || line.section, Math.max(0, edge) + 7];
-      pen.fillStyle = colour(token);
-      if (from + pen.measureText(name).width < x(end)) pen.fillText(name, from, high + BAND / 2 + 0.5);
-    }
+    drawWaves(pen, high);
+    drawLines(pen, voices, seen);
     const step = roundStep((length * 110) / pen.width);
     for (let time = Math.ceil(start / step) * step; time < start + length; time += step) {
       box(pen, "edge", Math.round(x(time)), 0, 1, 5);
@@ -90,25 +134,54 @@ export function strip(work, listener, { placed, dragged }) {
   function draw() {
     const heard = listener.player.time;
     if (heard > start + length && start + length < work.seconds - 0.01) return view(heard - length / 10);
-    const voices = voicesOf(work.lines);
+    const [voices, { names, height }] = [voicesOf(work.lines), lanes()];
+    near.style.setProperty("--lanes", `${names.length * height}px`);
     drawWhole(surface(whole), voices);
     drawNear(surface(near), voices);
   }
 
-  const boundaryAt = (place) => work.lines.findIndex((line, n) => n && Math.abs(x(line.start) - place) <= GRIP);
-  near.addEventListener("pointermove", ({ offsetX, buttons }) => {
-    if (!buttons) near.style.cursor = boundaryAt(offsetX) > 0 ? "col-resize" : "";
+  /** The speaker whose own lane the pointer is in, if any. */
+  function laneAt({ offsetY }) {
+    const { names, height, top } = lanes();
+    return names[Math.floor((offsetY - top) / height)];
+  }
+
+  /** The boundary under the pointer, with the times between which it can move. In a lane, it is one line's alone. */
+  function gripAt(event) {
+    const [speaker, time] = [laneAt(event), timeAt(event.offsetX)];
+    const isNear = (time) => Math.abs(x(time) - event.offsetX) <= GRIP;
+    const grips = work.lines.flatMap((line, n) => {
+      if (speaker && line.speaker !== speaker) return [];
+      const before = work.lines.findLast((other, at) => !speaker && isNear(line.start) && at < n && other.end === line.start);
+      const both = [
+        { n, side: "start", time: line.start, least: before ? before.start + NARROWEST : 0, most: line.end - NARROWEST },
+        { n, side: "end", time: line.end, least: line.start + NARROWEST, most: work.seconds },
+      ];
+      return both.filter((grip) => isNear(grip.time) && (speaker || (n && grip.side === "start")));
+    });
+    const grip = grips.find(({ n }) => holds(work.lines[n], time)) ?? grips[0];
+    return grip && { ...grip, alone: Boolean(speaker) };
+  }
+
+  near.addEventListener("pointermove", (event) => {
+    if (!event.buttons) near.style.cursor = gripAt(event) ? "col-resize" : "";
   });
   near.addEventListener("pointerdown", (down) => {
-    const n = boundaryAt(down.offsetX);
-    if (n < 0) return placed(lineAt(timeAt(down.offsetX)), timeAt(down.offsetX));
-    const within = (place) => clamp(timeAt(place), work.lines[n - 1].start + 0.02, work.lines[n].end - 0.02);
+    const [grip, time] = [gripAt(down), timeAt(down.offsetX)];
+    if (!grip) return placed(lineAt(time, laneAt(down)), time);
+    const line = work.lines[grip.n];
+    const within = (place) => clamp(timeAt(place), grip.least, grip.most);
     follow(down, {
-      moved: (place) => ((moving = { n, time: within(place) }), draw()),
+      moved: (place) => ((moving = { ...grip, time: within(place) }), draw()),
       async ended(moved, place) {
-        await (moved ? dragged(n, within(place)) : placed(n, work.lines[n].start));
-        moving = null;
-        draw();
+        try {
+          if (!moved) placed(grip.n, line.start);
+          else if (grip.alone) await stretched(line, { start: line.start, end: line.end, [grip.side]: within(place) });
+          else await dragged(line, within(place));
+        } finally {
+          moving = null;
+          draw();
+        }
       },
     });
   });

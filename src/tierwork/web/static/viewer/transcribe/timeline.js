@@ -1,70 +1,98 @@
-// A long recording: type line by line, and set sections, turns, speakers and time marks. Each step is saved at once.
+// A long recording: type line by line, and set speakers, time marks, overlaps or sections. Each step is saved at once.
 
 import { Refusal, get, inTurn, post, query } from "../../shell/api.js";
-import { button, fill, h, icon, toast } from "../../shell/dom.js";
+import { button, dialog, fill, h, icon, toast } from "../../shell/dom.js";
 import { clamp, count, number } from "../../shell/format.js";
 import { link, remember } from "../../shell/shell.js";
 import { Field, palette } from "./field.js";
 import { Listener } from "./listener.js";
 import { author, bench, choose, whileTyping } from "./parts.js";
-import { SECTIONS, script } from "./script.js";
+import { SECTIONS, isBreath, script } from "./script.js";
 import { strip } from "./strip.js";
 
 export default async function ({ params: { recording, line }, left }) {
   const work = await get("timeline", { recording, author: author.name });
-  const firstBlank = work.lines.findIndex(({ speaker, text }) => speaker && !text);
-  work.current = clamp(Number.parseInt(line ?? firstBlank) || 0, 0, work.lines.length - 1);
+  const awaitsText = ({ speaker, text }) => speaker && !text;
+  const firstSpoken = work.lines.findIndex(({ speaker }) => speaker);
+  const firstOpen = Math.max(work.lines.findIndex(awaitsText), firstSpoken);
+  work.current = clamp(Number.parseInt(line ?? firstOpen) || 0, 0, work.lines.length - 1);
   const present = () => work.lines[work.current];
+  const positionOf = (id) => work.lines.findIndex((line) => line.id === id);
+  const takesText = (line) => Boolean(line.speaker) || !work.utf;
 
-  const field = new Field("line", "Line", "Tab plays the line. Type what is said, and press Enter");
-  const markers = palette(bench.line_markers, field);
+  const hint = "Tab plays the line. Type what is said, and press Enter";
+  const field = new Field(work.utf ? "line" : "transcript", "Line", hint);
+  const markers = palette(work.utf ? bench.line_markers : bench.markers, field);
   const listener = new Listener(left, () => picture.draw());
   const picture = strip(work, listener, {
     placed: (n, time) => (n !== work.current && moveTo(n), listener.place(time), picture.reveal()),
-    dragged: (n, time) => change("move", { line: n, time }),
+    dragged: (line, time) => change("move", line, { time }),
+    stretched: (line, times) => change("stretch", line, times),
   });
   const [article, tally, notices] = [h("article"), h("span.tally"), h("div")];
   const inOrder = inTurn();
-  /** The texts that are on their way to the server or that it has refused, by line. */
+  /** By line's id, each text that is on its way to the server or that it has refused, and whether it is `finished`. */
   const unsent = new Map();
+  /** By line's id, the version that its text in the box was typed over. */
+  const typedOver = new Map();
   let rows = [];
 
-  const textOf = (n) => unsent.get(n) ?? work.lines[n].text;
+  const textOf = (line) => unsent.get(line.id)?.text ?? line.unfinished ?? line.text;
+  const isTyping = () => field.value !== textOf(present());
 
-  async function send(step, body) {
-    const answer = await post(
-      `timeline${query({ recording, step, revision: work.revision, author: author.name })}`,
-      body,
-    );
+  /** Take a step on the server, or with `keep` only store a half-typed text. `id` names the line, if it is about one. */
+  async function send(step, id, body) {
+    const untyped = work.lines.filter(({ text }) => !text).map((x) => [x.start, x.end, x.speaker, x.section]);
+    const version = typedOver.get(id) ?? work.lines[positionOf(id)]?.version;
+    const seen = { revision: work.revision, line: id, version, untyped };
+    const path = step === "keep" ? "timeline/unfinished" : "timeline";
+    const answer = await post(path + query({ recording, step, author: author.name }), { ...body, seen });
+    if (answer.question) {
+      const unicode = await choose(answer.question, [[true, "Save the file as Unicode", "UTF-8"]]);
+      if (unicode) return send(step, id, { ...body, unicode });
+      throw new Refusal("The line is not saved");
+    }
+    typedOver.delete(id);
+    const [here, wasTyping] = [present(), isTyping()];
     Object.assign(work, answer);
-    if (!answer.outdated) return answer;
-    // The lines may have other numbers now, so what was typed is handed back instead of being saved.
-    const typed = [...new Set([...unsent.values(), field.value])].filter(
-      (text) => !work.lines.some((line) => line.text === text),
-    );
-    const yours = typed.filter(Boolean).map((text) => h("q", text));
-    fill(
-      notices,
-      h(
-        "p.notice.error",
-        "This transcript was changed elsewhere, and is now shown as it is. Your last step is not saved. ",
-        yours,
-      ),
-    );
-    unsent.clear();
-    open(work.current);
-    throw new Refusal("The transcript was changed elsewhere");
+    if (answer.remarks?.length) fill(notices, h("p.notice.warning", `Saved, but ${answer.remarks.join("; ")}.`));
+    const isLost = (id) => ["write", "keep"].includes(step) && positionOf(id) < 0;
+    work.current = positionOf(here.id) < 0 ? Math.min(work.current, work.lines.length - 1) : positionOf(here.id);
+    if (answer.outdated || [here.id, ...unsent.keys()].some(isLost)) throw handBack(wasTyping ? field.value : "");
+    if (here.id !== id && here.id === present().id && here.version !== present().version) {
+      // Someone else has changed the line that is open. Typing over its old text must not replace theirs unseen.
+      if (wasTyping) typedOver.set(here.id, here.version);
+      else field.value = textOf(present());
+    }
+    return answer;
   }
 
-  /** Save what is typed. Typing may go on meanwhile. */
-  function flush() {
-    if (field.value !== textOf(work.current)) unsent.set(work.current, field.value);
+  /** Show the transcript as someone else has changed it, and above it the texts that could not be saved. */
+  function handBack(inBox) {
+    const typed = new Set([...[...unsent.values()].map(({ text }) => text), inBox]);
+    const yours = [...typed].filter((text) => text && !work.lines.some((line) => line.text === text));
+    const said = "This transcript was changed elsewhere, and is now shown as it is. Your last step is not saved. ";
+    fill(notices, h("p.notice.error", said, yours.map((text) => h("q", text))));
+    unsent.clear();
+    typedOver.clear();
+    open(work.current);
+    return new Refusal("The transcript was changed elsewhere");
+  }
+
+  /** Send what is typed. A line's first text is only kept, until it is `finished`. Typing may go on meanwhile. */
+  function flush(finished = false) {
+    const line = present();
+    const wasFinished = Boolean(line.text || unsent.get(line.id)?.finished);
+    if (isTyping() || (finished && (line.unfinished || unsent.has(line.id))))
+      unsent.set(line.id, { text: field.value, finished: finished || wasFinished });
     return inOrder(async () => {
       if (!unsent.size) return;
       try {
-        for (const [line, text] of unsent) {
-          await send("write", { line, text });
-          if (unsent.get(line) === text) unsent.delete(line);
+        for (const [id, typed] of unsent) {
+          await send(typed.finished ? "write" : "keep", id, { text: typed.text });
+          if (unsent.get(id) !== typed) continue;
+          unsent.delete(id);
+          if (id === present().id && field.value === typed.text && isTyping()) field.value = textOf(present());
         }
       } finally {
         if (!left.aborted) render();
@@ -72,12 +100,12 @@ export default async function ({ params: { recording, line }, left }) {
     });
   }
 
-  /** A step that may renumber the lines. `then` gives the line to be on afterwards. */
-  async function change(step, body, then = () => work.current) {
+  /** A step that may change the lines' ids. `then` gives the position of the line to be on afterwards. */
+  async function change(step, line, body = {}, then = () => work.current) {
     if (field.held) return;
     const early = await field.hold(async () => {
-      await flush();
-      const answer = await inOrder(() => send(step, body));
+      await flush(["mark", "join"].includes(step));
+      const answer = await inOrder(() => send(step, line?.id, body));
       open(then(answer));
     });
     field.type(early);
@@ -86,10 +114,10 @@ export default async function ({ params: { recording, line }, left }) {
   function render() {
     const { selectionStart, selectionEnd } = field.box;
     const hadFocus = document.activeElement === field.box;
-    const shown = work.lines.map((line, n) =>
-      unsent.has(n) ? { ...line, pieces: [[unsent.get(n), null, "Not saved"]] } : line,
+    const shown = work.lines.map((line) =>
+      unsent.has(line.id) ? { ...line, unfinished: null, pieces: [[textOf(line), null, "Not saved"]] } : line,
     );
-    rows = script(shown, clicks);
+    rows = script(shown, work.utf, clicks);
     fill(
       article,
       rows.map(({ heading, row }) => [heading, row]),
@@ -98,33 +126,43 @@ export default async function ({ params: { recording, line }, left }) {
     if (hadFocus) (field.box.focus({ preventScroll: true }), field.box.setSelectionRange(selectionStart, selectionEnd));
     const spoken = work.lines.filter(({ speaker }) => speaker);
     const [done, faulty] = [spoken.filter(({ text }) => text), spoken.filter(isFaulty)];
+    const unfinished = work.lines.filter(isUnfinished);
+    const goTo = (isWanted, tone, said) => h(`button.badge.${tone}`, { onclick: () => moveToNext(isWanted) }, said);
     fill(
       tally,
       h("b", `${number(done.length)} of ${count(spoken.length, "line")}`),
       h("span.progress", h("i.accepted", { style: { width: `${(100 * done.length) / (spoken.length || 1)}%` } })),
-      faulty.length > 0 &&
-        h("button.badge.error", { onclick: nextFault }, `${count(faulty.length, "line")} to correct`),
-      work.proposed && h("span.badge.note", "proposed from pauses and drop-outs"),
+      faulty.length > 0 && goTo(isFaulty, "error", `${count(faulty.length, "line")} to correct`),
+      unfinished.length > 0 && goTo(isUnfinished, "warning", `${number(unfinished.length)} unfinished`),
+      work.proposed && h("span.badge.note", "proposed"),
     );
-    [tools.undo.disabled, tools.redo.disabled] = [!work.undo, !work.redo];
+    garbageButton.hidden = done.length > 0;
+    enableHistory();
     picture.draw();
+  }
+
+  function enableHistory() {
+    tools.undo.disabled = !work.undo && field.value === present().text;
+    tools.redo.disabled = !work.redo || isTyping();
   }
 
   function seat() {
     for (const [n, { row, text }] of rows.entries()) {
       row.ariaCurrent = n === work.current ? "true" : null;
-      text.hidden = n === work.current && Boolean(present().speaker);
+      text.hidden = n === work.current && takesText(present());
     }
-    field.node.classList.toggle("unseen", !present().speaker);
+    field.node.classList.toggle("unseen", !takesText(present()));
     rows[work.current].row.append(field.node);
+    enableHistory();
   }
 
   /** Show the lines as they are now, with the box in one of them. */
   function open(n, redraw = true) {
     work.current = clamp(n, 0, work.lines.length - 1);
     const { start, end, speaker } = present();
-    field.value = textOf(work.current);
-    field.box.readOnly = !speaker;
+    field.value = textOf(present());
+    field.box.readOnly = !takesText(present());
+    field.box.placeholder = speaker ? hint : "Nobody seems to speak here. If someone does, type it";
     (redraw ? render : seat)();
     field.box.focus({ preventScroll: true });
     rows[work.current].row.scrollIntoView({ block: "nearest" });
@@ -133,22 +171,23 @@ export default async function ({ params: { recording, line }, left }) {
     if (!left.aborted) remember("timeline", { recording, line: work.current });
   }
 
-  function moveTo(n) {
+  function moveTo(n, finished = false) {
     if (field.held) return;
-    if (field.value !== textOf(work.current)) fill(rows[work.current].text, field.value);
-    flush();
+    if (isTyping()) fill(rows[work.current].text, field.value);
+    flush(finished);
     open(n, false);
   }
 
   const isFaulty = ({ pieces }) => pieces.some(([, , fault]) => fault);
-  function nextFault() {
-    const faulty = [...work.lines.keys()].filter((n) => isFaulty(work.lines[n]));
-    moveTo(faulty.find((n) => n > work.current) ?? faulty[0]);
+  const isUnfinished = ({ unfinished }) => unfinished;
+  function moveToNext(isWanted) {
+    const wanted = [...work.lines.keys()].filter((n) => isWanted(work.lines[n]));
+    moveTo(wanted.find((n) => n > work.current) ?? wanted[0]);
   }
 
   function onward() {
     const next = work.lines.findIndex(({ speaker }, n) => n > work.current && speaker);
-    moveTo(next < 0 ? work.current : next);
+    moveTo(next < 0 ? work.current : next, true);
     if (next >= 0) listener.play();
   }
 
@@ -156,7 +195,8 @@ export default async function ({ params: { recording, line }, left }) {
     const isLong = field.box.clientHeight > 2 * parseFloat(getComputedStyle(field.box).lineHeight);
     const back = ["↑", "PageUp"].includes(name);
     if (name.length === 1 && isLong && field.box.selectionStart !== (back ? 0 : field.value.length)) return false;
-    moveTo(work.current + (back ? -1 : 1));
+    const shown = [...work.lines.keys()].filter((n) => work.utf || !isBreath(work.lines[n]));
+    moveTo((back ? shown.findLast((n) => n < work.current) : shown.find((n) => n > work.current)) ?? work.current);
   }
 
   /** People react late, so a mark that is set while listening goes into a pause that has just passed. */
@@ -167,44 +207,90 @@ export default async function ({ params: { recording, line }, left }) {
     const time = passed ? (passed[0] + passed[1]) / 2 : (heard ?? listener.cursor);
     if (time === null)
       return toast("Click the waveform where the mark belongs, or press the key while listening", "note");
-    const offset = [...field.value.slice(0, field.box.selectionStart).normalize().replace(/\s+/g, " ").trimStart()]
-      .length;
-    change("mark", { time, offset }, ({ line }) => line).then(() => heard !== null && listener.play());
+    const before = field.value.slice(0, field.box.selectionStart);
+    const offset = [...(work.utf ? before.normalize().replace(/\s+/g, " ").trimStart() : before)].length;
+    change("mark", present(), { time, offset }, ({ line }) => line).then(() => heard !== null && listener.play());
+  }
+
+  /** Add another speaker's line over the present one, from the cursor on if that lies in it. */
+  async function overlap() {
+    const { speaker: besides, end } = present();
+    const time = listener.player.time ?? listener.cursor;
+    const start = time > present().start && time < end - 0.05 ? time : present().start;
+    const speaker = await chooseSpeaker("Who speaks at the same time?", besides);
+    if (speaker) change("add", null, { start, end, speaker }, ({ line }) => line);
+  }
+
+  function chooseSpeaker(question, besides) {
+    const names = [...new Set(work.lines.map(({ speaker }) => speaker))].filter((name) => name && name !== besides);
+    const options = [[work.stranger, work.stranger, "a new voice without a name"], ...names.map((name) => [name])];
+    return choose(question, options, { other: "A name" });
   }
 
   function join(name, event) {
     if (name === "⌫" && (field.box.selectionEnd > 0 || event.repeat)) return false;
     const size = work.lines.length;
-    change("join", { line: work.current }, () => work.current - (size - work.lines.length));
+    const [line, n] = [present(), work.current];
+    change("join", line, {}, () => n - (size - work.lines.length));
   }
 
-  function history(name) {
-    if (field.value !== textOf(work.current)) return false;
-    const before = work.lines.map((line) => JSON.stringify(line));
-    const changed = () => work.lines.findIndex((line, n) => JSON.stringify(line) !== before[n]);
-    if (work[name] || unsent.size) change(name, {}, () => (changed() < 0 ? work.current : changed()));
+  /** Typing is undone before any step is: by the box itself for the key, and all at once for the button. */
+  function history(name, isKey) {
+    if (isTyping() && isKey) return false;
+    if (name === "undo" && field.value !== present().text && !unsent.get(present().id)?.finished) {
+      field.value = present().text;
+      return void flush().then(enableHistory);
+    }
+    const content = ({ id, speaker, section, opens, sex, text }) => JSON.stringify([id, speaker, section, opens, sex, text]);
+    const before = work.lines.map(content);
+    const changed = () => work.lines.findIndex((line, n) => content(line) !== before[n]);
+    if (work[name] || unsent.size) change(name, null, {}, () => (changed() < 0 ? work.current : changed()));
+  }
+
+  async function garbage() {
+    await flush();
+    if (work.lines.some(({ text }) => text)) return toast("A recording with words is no garbage; delete them first");
+    const reasons = bench.reasons.map((reason) => [reason]);
+    const reason = await choose("Why is the whole recording garbage?", reasons, { other: "Another reason" });
+    if (!reason) return;
+    const asked = { task: "transcribe", author: author.name };
+    const { turn } = await get("turn", { ...asked, recording });
+    const { theirs } = await post(`turn${query(asked)}`, { recording: turn.id, version: turn.version, reason });
+    if (theirs) throw new Refusal("Someone else has just changed this recording, so it is not marked");
+    location.hash = link("transcribe", { recording });
+  }
+
+  function explainFiles() {
+    const command = (text) => h("p", h("code", text));
+    dialog(
+      `Every step is saved in ${work.file}`,
+      h("p", "To get an ELAN file, a TextGrid or captions from it, run one of these in its folder:"),
+      ["eaf", "TextGrid", "srt"]
+        .filter((suffix) => !work.file.endsWith(suffix))
+        .map((suffix) => command(`tierwork convert "${work.file}" -o "${work.file.replace(/[^.]*$/, suffix)}"`)),
+    );
   }
 
   const clicks = {
     line: (n) => n !== work.current && moveTo(n),
-    async turn(line) {
-      const names = [...new Set(work.lines.map(({ speaker }) => speaker).filter(Boolean))];
-      const options = [[work.stranger, work.stranger, "a new voice without a name"], ...names.map((name) => [name])];
-      const speaker = await choose("Who speaks from here?", options, { other: "A name" });
-      if (speaker) change("turn", { line, speaker }, () => line);
+    async turn(n) {
+      const line = work.lines[n];
+      const speaker = await chooseSpeaker(line.text && !work.utf ? "Who says this?" : "Who speaks from here?");
+      if (speaker) change("turn", line, { speaker }, () => n);
     },
-    async section(line) {
+    async section(n) {
+      const line = work.lines[n];
       const type = await choose(
         "What starts here?",
         Object.entries(SECTIONS).map(([type, said]) => [type, ...said]),
       );
-      if (type) change("section", { line, type }, () => line);
+      if (type) change("section", line, { type }, () => n);
     },
     async rename(speaker) {
       const name = await choose(`Rename ${speaker} in all turns`, [], { other: "The name", value: speaker });
-      if (name) change("speaker", { speaker, name });
+      if (name) change("speaker", null, { speaker, name });
     },
-    sex: (speaker, sex) => change("speaker", { speaker, sex }),
+    sex: (speaker, sex) => change("speaker", null, { speaker, sex }),
   };
 
   const Lines = {
@@ -212,22 +298,34 @@ export default async function ({ params: { recording, line }, left }) {
     step: { keys: ["↑", "↓", "PageUp", "PageDown"], does: "Previous or next line", run: step },
     mark: { keys: ["Ctrl+Enter"], does: "Add a time mark at the cursor", run: mark },
     turn: { keys: ["Ctrl+K"], does: "Start a speaker's turn", run: () => void clicks.turn(work.current) },
-    section: { keys: ["Ctrl+E"], does: "Start a section", run: () => void clicks.section(work.current) },
+    ...(work.utf
+      ? { section: { keys: ["Ctrl+E"], does: "Start a section", run: () => void clicks.section(work.current) } }
+      : { overlap: { keys: ["Ctrl+O"], does: "Add an overlapping line", run: () => void overlap() } }),
     join: { keys: ["⌫"], does: "At a line's start: join it with the one before", run: join },
-    undo: { keys: ["Ctrl+Z"], does: "Undo", run: () => history("undo") },
-    redo: { keys: ["Ctrl+Shift+Z"], does: "Redo", run: () => history("redo") },
-    save: { keys: ["Ctrl+S"], does: "Save the line", run: () => void flush() },
+    undo: { keys: ["Ctrl+Z"], does: "Undo", run: (key) => history("undo", key) },
+    redo: { keys: ["Ctrl+Shift+Z"], does: "Redo", run: (key) => history("redo", key) },
+    save: { keys: ["Ctrl+S"], does: "Save the line", run: () => void flush(true) },
+    garbage: { keys: ["Ctrl+G"], does: "Mark the whole recording as garbage", run: () => void garbage() },
   };
   const tools = {
     mark: button(Lines.mark, icon("insert"), "Time mark"),
     turn: button(Lines.turn, "Turn"),
-    section: button(Lines.section, "Section"),
+    more: work.utf ? button(Lines.section, "Section") : button(Lines.overlap, "Overlap"),
     join: button(Lines.join, icon("delete"), "Join"),
     undo: button(Lines.undo, icon("undo")),
     redo: button(Lines.redo, icon("redo")),
   };
 
-  const isUnsaved = () => unsent.size > 0 || field.value !== textOf(work.current);
+  const garbageButton = button(Lines.garbage, icon("flag"), "Garbage");
+  const channelChoice = h(
+    "select",
+    { "aria-label": "Channel to hear", onchange: ({ target }) => ((listener.channel = target.value || null), field.box.focus()) },
+    h("option", { value: "" }, work.heard),
+    work.channels.filter(({ name }) => name !== work.heard).map(({ id, name }) => h("option", { value: String(id) }, name)),
+  );
+
+  field.box.addEventListener("input", enableHistory);
+  const isUnsaved = () => unsent.size > 0 || isTyping();
   addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault(), { signal: left });
   for (const name of ["resize", "themechange"]) addEventListener(name, picture.reveal, { signal: left });
   left.addEventListener("abort", () => rows.length && flush());
@@ -241,9 +339,12 @@ export default async function ({ params: { recording, line }, left }) {
       h("a.button", { href: link("transcribe", { recording }), title: "Back to the queue" }, icon("previous")),
       h("b.title.cut", recording),
       listener.button,
+      work.channels.length > 1 && channelChoice,
       h("span.joined", Object.values(steps)),
       h("span.joined", undo, redo),
+      garbageButton,
       tally,
+      h("button.quiet.file", { type: "button", onclick: explainFiles }, "Convert…"),
       author.control(),
     ),
     picture.node,

@@ -1,0 +1,303 @@
+"""A transcript in a TextGrid, an ELAN file, captions or any other file with tiers of utterances."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import floor
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding
+from tierwork.corpus.identity import speaker_key
+from tierwork.corpus.recording import Loader
+from tierwork.edit.labels import relabelled
+from tierwork.edit.rows import with_tier
+from tierwork.edit.transcribing import line_items, tier_lines
+from tierwork.edit.transcribing.conversation import arranged, refuse_own_overlap
+from tierwork.edit.transcribing.lines import Line, Lines, with_speaker
+from tierwork.edit.transcribing.pauses import Gaps, proposed
+from tierwork.edit.transcribing.places import Places
+from tierwork.edit.transcribing.tier_files import TierFiles
+from tierwork.edit.transcribing.words import OTHER_WORDS
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import OVERRUN, Span
+from tierwork.model.tier import Tier
+
+_CAPTIONS = ("srt", "webvtt")
+_TAKES_TIERS = ("textgrid", "elan", "json")
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """The lines, and the recording's tiers that hold them. The tiers that were read keep their positions."""
+
+    lines: Lines
+    annotation: Annotation
+
+
+class TierTranscript:
+    """Keeps a recording's tiers in step with its lines. `stranger` makes a name that is not among those given."""
+
+    def __init__(
+        self, places: Places, loader: Loader, gaps: Callable[[], Gaps], stranger: Callable[[set[str]], str]
+    ) -> None:
+        self._loader, self._in_place = loader, places.in_place
+        stated, positions = loader.assembly.annotation, tier_lines.utterance_tiers(loader)
+        self._files = TierFiles(places, loader, positions)
+        self.path, self.format = self._files.path, self._files.format
+        named = {item.speaker for tier in loader.annotation.tiers for item in tier if item.speaker}
+        self._nameless = loader.speaker or stranger(named)
+        self._span = self._whole_span()
+        self._read = State((), stated)
+
+        grids = [(speaker, stated.tiers[n]) for n, speaker in self._owners(loader).items() if self._is_grid(n)]
+        typed = self._held(loader)
+        is_empty = not typed and all(len(tier) == 1 for _, tier in grids)
+        first = grids[0][0] if grids else self._nameless
+        self.is_proposal = is_empty
+        """Whether the first state is in no file yet."""
+        if is_empty:
+            typed = tier_lines.lines_from_words(loader, self._nameless)
+        if is_empty and not typed and not grids:
+            lines = arranged(replace(line, opens="turn") for line in proposed(gaps(), self._span[1], first))
+        else:
+            lines = tier_lines.with_untyped(typed, grids, self._span, gaps(), first)
+            lines = tier_lines.with_stated_points(lines, stated.tiers)
+        self.first = self.with_lines(self._read, lines) if is_empty else State(lines, stated)
+
+    def with_lines(self, state: State, lines: Lines) -> State:
+        """Change the tiers so that they hold these lines. Raises `UsageError` if they would be read otherwise."""
+        refuse_own_overlap(state.lines, lines)
+        old, new = _only_in(state.lines, lines), _only_in(lines, state.lines)
+        annotation, owners = state.annotation, self._owners(self._loaded(state.annotation))
+        if _is_relabelling(old, new):
+            return self._checked(relabelled(annotation, *new[0].items[0], new[0].text), lines)
+        for speaker in dict.fromkeys(line.speaker for line in new if line.speaker):
+            needs_tier = self.format == "textgrid" or any(line.text for line in new if line.speaker == speaker)
+            if needs_tier and self._tier_for(annotation, owners, speaker) is None:
+                annotation, position = self._with_tier_for(annotation, speaker)
+                owners[position] = speaker
+
+        def tier_of(line: Line) -> int | None:
+            own = [n for n, _ in line.items if self._is_mixed(annotation, n) or owners.get(n) == line.speaker]
+            return own[0] if own else self._tier_for(annotation, owners, line.speaker)
+
+        for position in {tier_of(line) for line in (*old, *new)} | {n for line in old for n, _ in line.items}:
+            if position is not None:
+                was, now, every = ([line for line in each if tier_of(line) == position] for each in (old, new, lines))
+                if self._is_grid(position):
+                    annotation = self._retiled(annotation, position, was, now, every)
+                else:
+                    annotation = self._with_items(annotation, position, was, now)
+        annotation = self._with_marks(annotation, owners, _edges(old) - _edges(lines), lines)
+        return self._checked(self._with_points(annotation, state.lines, lines), lines)
+
+    def with_speaker(self, state: State, speaker: str, name: str, sex: str | None) -> State:
+        """Rename a speaker, in the names or the participants of all their tiers. Also state their sex."""
+        lines = arranged(with_speaker(state.lines, speaker, name, sex))
+        loader, annotation = self._loaded(state.annotation), state.annotation
+        owners = self._owners(loader)
+        own = [n for n, owner in owners.items() if owner == speaker and not self._is_mixed(annotation, n)]
+        if name == speaker or name in owners.values() or not own:
+            return self.with_lines(state, lines)
+        for position, shown in enumerate(loader.annotation.tiers):
+            if position in own or shown.attrs.get("speaker") == speaker:
+                annotation = self._with_tier_renamed(annotation, position, speaker, name, position in own)
+        return self._checked(self._with_points(annotation, state.lines, lines), lines)
+
+    def files(self, state: State | None, *, unicode: bool) -> dict[str, bytes | None]:
+        """Make the files' contents for a state, or for None as they were read. None means no file."""
+        return self._files.contents((state or self._read).annotation, unicode=unicode)
+
+    def for_journal(self, old: State | None, new: State | None) -> tuple[Annotation, Annotation]:
+        """Give two states' tiers with their times, and with an empty tier where only the other has one."""
+        tiers = [(state or self._read).annotation.resolved().tiers for state in (old, new)]
+        empty = tuple(Tier(tier.name, tier.kind) for tier in max(tiers, key=len))
+        was, now = (Annotation((*own, *empty[len(own) :])) for own in tiers)
+        return was, now
+
+    def findings(self, old: State | None, new: State) -> Iterator[Finding]:
+        """Report the tiers of words that still have what a corrected line said before."""
+        loader, texts = self._loaded(new.annotation), {line.text for line in new.lines}
+        corrected = [line for line in (old or self.first).lines if line.text and line.text not in texts]
+        for part in loader.cast.words if corrected else ():
+            tier = loader.annotation.tiers[part.position]
+            middles = [(item.start + item.duration / 2, item.speaker) for item in tier if item.label and item.duration]  # type: ignore[operator]
+            if any(
+                line.start <= middle < line.end and speaker in (None, line.speaker)
+                for line in corrected
+                for middle, speaker in middles
+            ):
+                message = f"the tier {tier.name} still gives the earlier words to searches and exports"
+                yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=loader.group.id)
+
+    def _whole_span(self) -> Span:
+        """The audio's length, or a TextGrid's own where that is about the same."""
+        seconds = self._loader.seconds or 0.0
+        if self.format != "textgrid":
+            return 0.0, floor(seconds * 1000) / 1000
+        start, end = self._files.span or (0.0, seconds)
+        return min(start, 0.0), end if end > seconds - OVERRUN else seconds
+
+    def _loaded(self, annotation: Annotation) -> Loader:
+        """A loader that gives roles and speakers to these tiers, as it would to the saved files."""
+        first = self._loader
+        loader, names = Loader(first.group, first.layout), {tier.name for tier in first.assembly.annotation.tiers}
+        number = len(first.group.overlays) + 1
+        added = {} if self._in_place else {tier.name: number for tier in annotation.tiers if tier.name not in names}
+        sources = [self._files.source_of(n) for n in range(len(annotation.tiers))]
+        overlaid = first.assembly.overlaid | added
+        loader.assembly = replace(first.assembly, annotation=annotation, sources=sources, overlaid=overlaid)
+        loader.seconds = first.seconds
+        return loader
+
+    def _held(self, loader: Loader) -> list[Line]:
+        return [
+            line
+            for position in tier_lines.utterance_tiers(loader)
+            for line in tier_lines.lines_of(loader, position, self._nameless, blank_is_gap=self._is_grid(position))
+        ]
+
+    def _owners(self, loader: Loader) -> dict[int, str]:
+        """By position, whose each tier of utterances is."""
+        tiers = loader.annotation.tiers
+        return {n: tiers[n].speaker_at(0) or self._nameless for n in tier_lines.utterance_tiers(loader)}
+
+    def _is_grid(self, position: int) -> bool:
+        return self._files.format_of(position) == "textgrid"
+
+    def _is_mixed(self, annotation: Annotation, position: int) -> bool:
+        """Whether a tier's items name their own speakers."""
+        return self._files.format_of(position) in _CAPTIONS or "speaker" in annotation.tiers[position].item_attrs
+
+    def _tier_for(self, annotation: Annotation, owners: dict[int, str], speaker: str) -> int | None:
+        fitting = (n for n, owner in owners.items() if owner == speaker or self._is_mixed(annotation, n))
+        return next(fitting, None) if speaker else None
+
+    def _with_tier_for(self, annotation: Annotation, speaker: str) -> tuple[Annotation, int]:
+        """Add a tier for a speaker's utterances, unless an empty one awaits them. Also returns its position."""
+        name, below = f"{speaker} - utterances", {link.child for link in annotation.relations}
+        for n, tier in enumerate(annotation.tiers):
+            is_theirs = tier.name == name or tier.name == tier.attrs.get("speaker") == speaker
+            if (is_theirs or self._is_mixed(annotation, n)) and not any(tier.labels) and n not in below:
+                return annotation, n
+        if self.format not in _TAKES_TIERS:
+            raise UsageError(f"{self.path} has no tier for {speaker}, and its format takes no further one")
+        if self.format == "textgrid":
+            tier = Tier(name, "interval", ("",), self._span[:1], self._span[1:], span=self._span)
+        else:
+            tier = Tier(name, "interval", rate=Fraction(1000), attrs={"speaker": speaker})
+        return replace(annotation, tiers=(*annotation.tiers, tier)), len(annotation.tiers)
+
+    def _retiled(
+        self, annotation: Annotation, position: int, old: Sequence[Line], new: Sequence[Line], own: Sequence[Line]
+    ) -> Annotation:
+        """A TextGrid's tier with `new` lines in place of `old` ones, which makes its `own`. Other boundaries stay."""
+        tier = annotation.tiers[position]
+        had = _boundaries(tier)
+        cuts = (had - (_edges(old) - _edges(own))) | _edges(new) | {min(had), max(had)}
+        return with_tier(annotation, position, line_items.tiled(tier, [line for line in own if line.text], cuts))
+
+    def _with_marks(self, annotation: Annotation, owners: dict[int, str], gone: set[float], lines: Lines) -> Annotation:
+        """With no boundary that is `gone` left in a TextGrid, and with those of the lines that are nobody's."""
+        speakers = {line.speaker for line in lines}
+        grids = sorted(filter(self._is_grid, owners), key=lambda n: owners[n] not in speakers)
+        missing = _edges(lines).difference(*(_boundaries(annotation.tiers[n]) for n in grids))
+        for n in grids:
+            tier, had = annotation.tiers[n], _boundaries(annotation.tiers[n])
+            cuts = (had - gone) | {min(had), max(had)} | (missing if n == grids[0] else set())
+            if cuts != had:
+                typed = [Line(i.start or 0.0, i.end or 0.0, "mark", "", text=i.label) for i in tier if i.label]
+                annotation = with_tier(annotation, n, line_items.tiled(tier, typed, cuts))
+        return annotation
+
+    def _with_items(self, stated: Annotation, position: int, old: Sequence[Line], new: Sequence[Line]) -> Annotation:
+        """Any other tier with `new` lines in place of `old` ones. Only ELAN keeps an item without text."""
+        keeps_empty = self._files.format_of(position) == "elan"
+        heirs: dict[int, list[Line]] = {item: [] for line in old for n, item in line.items if n == position}
+        joined, added = {}, []
+        for line in new:
+            own = sorted(item for n, item in line.items if n == position)
+            if own and (line.text or keeps_empty):
+                heirs[own[0]].append(line)
+                joined |= dict.fromkeys(own[1:], own[0])
+            elif line.text:
+                added.append(line)
+
+        def named(line: Line) -> str | None:
+            return line.speaker if self._is_mixed(stated, position) and line.speaker != self._nameless else None
+
+        for item, lines in sorted(heirs.items(), reverse=True):  # From the end, so that the positions hold.
+            if item in joined:
+                stated = line_items.with_items_joined(stated, position, joined[item], item)
+            elif lines:
+                stated = line_items.with_item_as(stated, position, item, lines, named(lines[0]))
+            else:
+                stated = line_items.without_item(stated, position, item)
+        for line in added:
+            stated = line_items.with_new_item(stated, position, line, named(line))
+        return stated
+
+    def _with_tier_renamed(
+        self, annotation: Annotation, position: int, speaker: str, name: str, is_speech: bool
+    ) -> Annotation:
+        tier = annotation.tiers[position]
+        if not self._is_grid(position):
+            return with_tier(annotation, position, replace(tier, attrs={**tier.attrs, "speaker": name}))
+        is_named = speaker in tier.name and not (is_speech and tier.name == speaker)
+        renamed = replace(tier, name=tier.name.replace(speaker, name, 1) if is_named else f"{name} - utterances")
+        if not is_named and not is_speech:
+            return annotation
+        if not self._files.shows_through(tier.name):
+            return with_tier(annotation, position, renamed)
+        emptied = with_tier(annotation, position, line_items.tiled(tier, (), self._span))
+        return replace(emptied, tiers=(*emptied.tiers, renamed))
+
+    def _with_points(self, annotation: Annotation, old: Lines, new: Lines) -> Annotation:
+        """With the sections and the speakers' sexes, which only a TextGrid has a place for."""
+        was, now = tier_lines.points_of(old), tier_lines.points_of(new)
+        if was != now and self.format != "textgrid":
+            raise UsageError(f"{self.path} has no place for sections or for a speaker's sex")
+        for name in dict.fromkeys((*was, *now)) if was != now else ():
+            points = now.get(name, {})
+            tier = Tier(name, "point", tuple(points.values()), tuple(points), span=self._span)
+            names = [each.name if each.kind == "point" else None for each in annotation.tiers]
+            annotation = with_tier(annotation, [*names, name].index(name), tier)
+        return annotation
+
+    def _checked(self, annotation: Annotation, lines: Lines) -> State:
+        """The state in which each line knows its item. Raises `UsageError` unless the tiers give just these texts."""
+        held = defaultdict(list)
+        for line in self._held(self._loaded(annotation)):
+            held[_facts(line)].append(line.items)
+        found = tuple(replace(line, items=held[_facts(line)].pop(0) if held[_facts(line)] else ()) for line in lines)
+        lost = [_facts(line) for line in found if line.text and not line.items]
+        for speaker, start, *_ in lost or [facts for facts, left in held.items() if left and facts[-1]]:
+            raise UsageError(
+                f"that step is not taken, since {self.path} would no longer be read with {speaker}'s line at "
+                f"{start:.3f} s; name each speaker's tier with --role utterances=TIER, or use the signal view"
+            )
+        return State(found, annotation)
+
+
+def _facts(line: Line) -> tuple[str, float, float, str]:
+    return speaker_key(line.speaker), round(line.start, 3), round(line.end, 3), line.text
+
+
+def _only_in(lines: Lines, others: Lines) -> list[Line]:
+    known = {(line.speaker, line.start, line.end, line.text, line.items) for line in others}
+    return [line for line in lines if (line.speaker, line.start, line.end, line.text, line.items) not in known]
+
+
+def _is_relabelling(old: Sequence[Line], new: Sequence[Line]) -> bool:
+    return (
+        len(old) == len(new) == 1 and bool(new[0].text and new[0].items) and replace(old[0], text=new[0].text) == new[0]
+    )
+
+
+def _boundaries(tier: Tier) -> set[float]:
+    return {time for time in (*tier.starts, *tier.ends) if time is not None}
+
+
+def _edges(lines: Sequence[Line]) -> set[float]:
+    return {time for line in lines for time in (line.start, line.end)}

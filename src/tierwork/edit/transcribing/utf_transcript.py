@@ -1,0 +1,82 @@
+"""A transcript in UTF, with its sections and its markup."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.recording import Loader
+from tierwork.edit.save import Store
+from tierwork.edit.transcribing.broadcast import Broadcast
+from tierwork.edit.transcribing.lines import Kept, Line, Lines, with_speaker
+from tierwork.edit.transcribing.pauses import Gaps, proposed
+from tierwork.edit.transcribing.places import Places, files_of
+from tierwork.formats import registry
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+from tierwork.model.tier import Tier
+
+
+def utf_file(loader: Loader) -> Annotation | None:
+    """Read the file that has the recording's chunks, if that is UTF."""
+    tiers = zip(loader.assembly.annotation.tiers, loader.assembly.sources, strict=True)
+    path = next((source for tier, source in tiers if tier.name == "chunk"), None)
+    if path is None or path not in files_of(loader.group):
+        return None
+    annotation = registry.read_source(Source.open(path, encoding=loader.layout.encoding))[0]
+    return annotation if annotation.format == "utf" else None
+
+
+class UtfTranscript:
+    """Has the methods of a `TierTranscript`, for the file `read`, or for a new one in which `stranger` speaks."""
+
+    format = "utf"
+
+    def __init__(
+        self,
+        places: Places,
+        loader: Loader,
+        read: Annotation | None,
+        gaps: Callable[[], Gaps],
+        stranger: str,
+        author: str,
+    ) -> None:
+        group, seconds = loader.group, round(loader.seconds or 0.0, 3)
+        self.is_proposal = read is None
+        if read and read.source:
+            self.path = Store(places.contents, group, in_place=places.in_place).place(read.source)
+            self.first = Broadcast.read(read, seconds)
+        else:
+            self.path = places.new_path(group, ".utf")
+            head = {"language": group.attrs.get("language"), "air_date": group.attrs.get("date"), "scribe": author}
+            attrs = {name: value for name, value in head.items() if value}
+            self.first = Broadcast(proposed(gaps(), seconds, stranger), Kept(attrs))
+
+    def with_lines(self, state: Broadcast, lines: Lines) -> Broadcast:
+        return replace(state, lines=lines)
+
+    def with_speaker(self, state: Broadcast, speaker: str, name: str, sex: str | None) -> Broadcast:
+        return replace(state, lines=with_speaker(state.lines, speaker, name, sex))
+
+    def files(self, state: Broadcast | None, *, unicode: bool) -> dict[str, bytes | None]:
+        return {self.path: state and state.to_bytes(self.path)}
+
+    def for_journal(self, old: Broadcast | None, new: Broadcast | None) -> tuple[Annotation, Annotation]:
+        return _for_journal(old.lines if old else ()), _for_journal(new.lines if new else ())
+
+    def findings(self, old: Broadcast | None, new: Broadcast) -> Iterator[Finding]:
+        return iter(())
+
+
+def _for_journal(lines: Lines) -> Annotation:
+    def tier(name: str, opening: tuple[str, ...], label: Callable[[Line], str]) -> Tier:
+        firsts = [line for line in lines if line.opens in opening]
+        ends = (*(line.start for line in firsts[1:]), *(line.end for line in lines[-1:]))
+        return Tier(name, "interval", tuple(map(label, firsts)), tuple(line.start for line in firsts), ends)
+
+    return Annotation(
+        (
+            tier("section", ("section",), lambda line: line.section),
+            tier("turn", ("section", "turn"), lambda line: line.speaker + f" ({line.sex})" * (line.sex != "unknown")),
+            tier("chunk", ("section", "turn", "mark"), lambda line: line.text),
+        )
+    )
