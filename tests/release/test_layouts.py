@@ -21,7 +21,7 @@ def test_a_round_trip_is_faithful(miniatures, tmp_path, layout):
     shutil.copytree(miniatures[layout], tmp_path / "bare")
     for path in [path for pattern in DERIVED for path in (tmp_path / "bare").rglob(pattern)]:
         path.unlink()
-    report = tierwork.open(tmp_path / "bare").export(tmp_path / "out", to=layout)
+    report = tierwork.open(tmp_path / "bare").export(tmp_path / "out", to=layout, keep="name" * (layout == "bits-us"))
     assert (report.findings, report.losses) == ((), ())
     old, new = tierwork.open(miniatures[layout]), tierwork.open(tmp_path / "out")
     assert [each.id for each in old] == [each.id for each in new]
@@ -53,4 +53,4 @@ def test_any_number_of_jobs_gives_the_same_bytes(miniatures, tmp_path, monkeypat
 def test_the_manual(manual):
     outputs = manual("release.md")
     assert "its check finds no fault" in outputs[0].out
-    assert "the tier translation: all" in outputs[2].err
+    assert "the tier translation: all" in outputs[3].err

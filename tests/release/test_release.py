@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from kit import bits, grid, partitur, put, report, utf
+from kit import grid, partitur, put, report, utf
 
 import tierwork
 
@@ -73,7 +73,7 @@ def test_what_is_missing_is_named_and_nothing_is_written(run, studio, tmp_path):
 
 
 def test_an_aligned_folder_becomes_bits(run, studio, tmp_path):
-    run("export", *studio, "--overlay", "aligned", "--to", "bits-us", "-o", "out", "--allow-missing")
+    run("export", *studio, "--overlay", "aligned", "--to", "bits-us", "-o", "out", "--allow-missing", "--keep=name")
     assert faults(run, "out") == []
     disc = tmp_path / "out/DVD1"
     ids = [line.split("\t")[:2] for line in text(disc / "IDS.TSV").splitlines()[1:]]
@@ -120,25 +120,12 @@ def test_phones_are_converted_and_all_get_a_word(run, tmp_path):
 
 
 def test_withheld_names_are_in_no_file(run, studio, tmp_path):
+    run("export", *studio, "--to", "bits-us", "--allow-missing", "-o", "out")
     command = ["export", *studio, "--to", "bits-us", "--allow-missing", "--omit"]
-    assert "REL002 IDS.TSV holds the withheld 'Anna Meier'" in run(*command, "Name", "-o", "half").err
-    assert "REL002" not in run(*command, "name,old_id", "--omit", "old_speaker", "-o", "out").err
+    assert "REL002 IDS.TSV holds the withheld 'Anna Meier'" in run(*command, "Name", "--keep=old_id", "-o", "half").err
     assert not [p for p in (tmp_path / "out").rglob("*") if p.is_file() and re.search(b"Anna|Brot", p.read_bytes())]
     assert "no column to omit named 'nmae'" in run(*command, "nmae", "-o", "x", status=2).err
     assert "names the rows" in run(*command, "id", "-o", "x", status=2).err
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-16"])
-def test_a_withheld_name_is_found_in_a_document_of_any_encoding(tmp_path, encoding):
-    bits(tmp_path / "disc")
-    put(tmp_path / "disc/DOC/SPRK.TBL", "SES2001\tW\t40\tJörg Müller" + "\tx" * 8 + "\tn\n")
-    put(tmp_path / "disc/README", "Read by Jörg Müller.\n", encoding)
-    findings = (
-        tierwork.open(tmp_path / "disc")
-        .export(tmp_path / "out", to="bits-us", allow_missing=True, omit="name")
-        .findings
-    )
-    assert "README.source holds the withheld 'Jörg Müller'" in [f.message for f in findings if f.code == "REL002"]
 
 
 def press(*hertz):

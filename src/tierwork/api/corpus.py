@@ -160,7 +160,8 @@ class Corpus:
 
         `to` may also be a layout's name or TOML file, for a release. docs/release.md says which options apply; it adds:
 
-        - `omit`: columns to withhold. `allow_missing`: go on without what the layout needs and the source lacks.
+        - `omit`: columns to withhold. `keep`: columns of names or contact details to release, which otherwise are not.
+        - `allow_missing`: go on without what the layout needs and the source lacks.
         - `language`, `lexicon`: for the pronunciations that have to be derived.
 
         A recording that cannot be exported is a finding in the report, and the rest go on. The report's `ledger`

@@ -38,6 +38,7 @@ def export_corpus(
     relative: bool = False,
     spread: bool = False,
     omit: str | Iterable[str] = (),
+    keep: str | Iterable[str] = (),
     allow_missing: bool = False,
     language: str | None = None,
     lexicon: Paths = (),
@@ -61,6 +62,7 @@ def export_corpus(
             Choice(wanted, None if query is None else _hits(contents, query, jobs, whole=True)),
             to=to,
             omit=omit,
+            keep=keep,
             allow_missing=allow_missing,
             language=language,
             lexicon=lexicon,
@@ -69,7 +71,7 @@ def export_corpus(
             jobs=jobs,
         )
     target = target_named(to)
-    for_layouts = {"omit": omit, "allow-missing": allow_missing, "language": language, "lexicon": lexicon}
+    for_layouts = {"omit": omit, "keep": keep, "allow-missing": allow_missing, "language": language, "lexicon": lexicon}
     _refuse_options(f"{target.name}, only for a layout", for_layouts)
     options = Options(
         query=query,

@@ -23,6 +23,7 @@ def release_corpus(
     *,
     to: StrPath,
     omit: str | Iterable[str] = (),
+    keep: str | Iterable[str] = (),
     allow_missing: bool = False,
     language: str | None = None,
     lexicon: Paths = (),
@@ -38,6 +39,7 @@ def release_corpus(
         frozenset(map(str.lower, comma_separated(omit))),
         plain_option(channel),
         contents.overlays,
+        frozenset(map(str.lower, comma_separated(keep))),
     )
     report = release(
         contents,

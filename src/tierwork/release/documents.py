@@ -17,6 +17,7 @@ from tierwork.model.loss import Loss
 from tierwork.model.reference import Table
 from tierwork.release.plan import Plan
 from tierwork.release.target import Target
+from tierwork.release.withheld import MARK, Withheld
 
 README, RECORD, CHECKSUMS, IDS = "README", "RELEASE.json", "SHA256SUMS", "IDS.TSV"
 ID_COLUMNS = ("id", "old_id", "speaker", "old_speaker", "start", "end")
@@ -56,6 +57,25 @@ def configure_databases(folder: Path, bundles: Sequence[str]) -> Iterator[Loss]:
         (home / f"{name}_DBconfig.json").write_bytes(write_config(config))
 
 
+def without_personal_details(places: dict[str, str], target: Target) -> tuple[dict[str, bytes | None], list[Loss]]:
+    """Return the documents that hold withheld values, each as it is released; None for one that is left out."""
+    changed, losses = {}, []
+    for place, path in places.items() if target.withheld.values else ():
+        data = Path(path).read_bytes()
+        hidden = target.withheld.hidden_in_file(data, target.source.encoding)
+        if hidden != data:
+            changed[place] = hidden
+            what = f"names or contact details became {MARK}" if hidden else "left out for a name or contact detail"
+            losses.append(Loss(place, "withheld", 1, what))
+    return changed, losses
+
+
+def old_ids_with_names(plans: Sequence[Plan], withheld: Withheld) -> set[str]:
+    """Return the columns of old ids that would give away a withheld value."""
+    old = {"old_id": {plan.source for plan in plans}, "old_speaker": {plan.speaker or "" for plan in plans}}
+    return {column for column, ids in old.items() if withheld.found_in("|".join(ids))}
+
+
 def id_table(plans: Sequence[Plan], target: Target) -> bytes | None:
     """The new and the old ids, if any differ, and the stretch of the old recording where one was cut."""
     if all(plan.id == plan.source and not plan.cut for plan in plans):
@@ -65,7 +85,8 @@ def id_table(plans: Sequence[Plan], target: Target) -> bytes | None:
         times = (f"{time:.6f}".rstrip("0").rstrip(".") for time in plan.cut or ())
         cells = (plan.id, plan.source, plan.attrs.get("speaker", ""), plan.speaker or "", *times)
         rows.append(dict(zip(ID_COLUMNS, cells, strict=False)))
-    columns = tuple(name for name in ID_COLUMNS if name not in target.omit and any(row.get(name) for row in rows))
+    withheld = target.omit | target.withheld.columns
+    columns = tuple(name for name in ID_COLUMNS if name not in withheld and any(row.get(name) for row in rows))
     return write_sheet(Table(columns, tuple(rows)), separator="\t")[0]
 
 

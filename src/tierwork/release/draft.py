@@ -51,7 +51,7 @@ class Draft:
         cast, target, annotation = self.cast, self.target, self.source.annotation
         kept = [n for n, path in enumerate(self.source.sources) if path]
         if self.keeps:
-            header = {key: value for key, value in annotation.attrs.items() if key.lower() not in target.omit}
+            header = {key: value for key, value in annotation.attrs.items() if not target.withholds(key, value)}
             return replace(select(annotation, kept), attrs=header)
         roles = (role for role in ("utterances", "words", "phones", "transcript") if target.name(role))
         remade = {part.position for role in roles for part in getattr(cast, role) if part.attribute is None}

@@ -14,6 +14,7 @@ from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss, total
 from tierwork.release.draft import Draft
+from tierwork.release.elan import take_elan_file
 from tierwork.release.pieces import Piece, pieces_of
 from tierwork.release.plan import Plan, Surveyed
 from tierwork.release.sound import Sound
@@ -77,6 +78,11 @@ def _write(piece: Piece, target: Target, plan: Plan, folder: Path) -> Written:
         losses=sound.losses + draft.losses,
         findings=[replace(f, recording=plan.source) for f in sound.findings if f.severity == "error"],
     )
+    if elan_file := take_elan_file(draft):
+        name, data, losses = elan_file
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+        written.losses += losses
     _write_annotations(draft, target, plan, folder, sound.first.rate if sound.first else None, written)
     written.losses = total(written.losses)
     return written

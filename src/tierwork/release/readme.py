@@ -87,7 +87,7 @@ def record_of(target: Target, done: Done, tables: dict[str, int], earlier: dict[
         automatic=automatic,
         missing=described(needs, len(done), new_ids=True),
         incomplete=sorted({plan.id for plans in needs.values() if len(plans) < len(done) for plan in plans}),
-        omitted=sorted(target.omit),
+        omitted=sorted(target.omit | target.withheld.columns),
     )
 
 

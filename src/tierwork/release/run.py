@@ -3,9 +3,10 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from shlex import quote
 
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
@@ -29,6 +30,7 @@ from tierwork.release.survey import survey
 from tierwork.release.tables import Shelver
 from tierwork.release.target import Target
 from tierwork.release.vocabulary import Vocabulary
+from tierwork.release.withheld import Withheld, personal_details
 
 MISSING = Rule(
     "REL001",
@@ -124,9 +126,20 @@ def _prepare(
         plan.language = plan.language or stated or language or target.layout.language
         plan.sexes = {id: sex for id in plan.speakers if (sex := speakers[id].get("sex", "")) in ("female", "male")}
     give_names(plans, target, speakers)
+    target = replace(target, withheld=_withheld(contents, target, plans, speakers))
     vocabulary = Vocabulary(contents, target, plans, lexica)
     missing = needs_of(plans, target, speakers, vocabulary.unknown)
     return Prepared(contents, target, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
+
+
+def _withheld(contents: Contents, target: Target, plans: Sequence[Plan], speakers: Speakers) -> Withheld:
+    """Return the names and contact details to withhold. A name that is a speaker's id in the release stays."""
+    personal = personal_details(contents, speakers, target.keep)
+    ids = {plan.attrs.get("speaker") or id for plan in plans for id in (plan.speaker, *plan.speakers)}
+    withheld = replace(personal, values=personal.values - ids)
+    is_renamed = any(plan.id != plan.source for plan in plans)
+    old_ids = documents.old_ids_with_names(plans, withheld) - target.keep if is_renamed else set()
+    return replace(withheld, columns=withheld.columns | old_ids)
 
 
 def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
@@ -137,6 +150,10 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
     shelver.run(ready.vocabulary.listings)
     theirs = documents.own_documents(contents)
     copied = theirs if target.alike else {}
+    changed, hidden = documents.without_personal_details(copied, target)
+    uncopied = len(theirs) - len(copied)
+    copied = {place: path for place, path in copied.items() if place not in changed}
+    rewritten = {place: data for place, data in changed.items() if data is not None}
     left_out = sum(not each.plans for each in ready.surveyed)
     losses = total(
         [
@@ -145,12 +162,17 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
             *(loss for _, written in done for loss in written.losses),
             *shelver.losses,
             *documents.configure_databases(folder, [name for _, written in done for name in written.bundles]),
-            Loss(None, "documents", len(theirs) - len(copied), "documents about the source's layout were not copied"),
+            Loss(None, "documents", uncopied, "documents about the source's layout were not copied"),
+            *(
+                Loss(column, "withheld", 1, f"this column is withheld as personal; --keep {quote(column)} releases it")
+                for column in sorted(target.withheld.columns - target.omit)
+            ),
+            *hidden,
         ]
     )
     record = readme.record_of(target, done, shelver.sizes, ready.earlier, ready.missing)
     ids = documents.id_table(ready.plans, target)
-    shared = shelver.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
+    shared = rewritten | shelver.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
     for volume in record.volumes or [""]:
         own = shared | {documents.README: readme.readme(record, volume, target, losses, shared)}
         _fill(folder / volume, own, copied, jobs)
@@ -161,7 +183,7 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         *report_untold({each.group.id: [id for plan in each.plans for id in plan.untold] for each in ready.surveyed}),
         *ready.vocabulary.findings,
         *(MISSING.finding(f"released without {need}") for need in record.missing),
-        *_mentions(contents, target, copied, ids),
+        *_mentions(contents, target, copied, rewritten | {documents.IDS: ids or b""}),
     ]
     return record, losses, findings
 
@@ -171,6 +193,11 @@ def _refuse_omissions(contents: Contents, target: Target) -> None:
     columns = [name for kind in target.layout.tables for name in kind.columns]
     columns += [name for _, _, table in contents.shelf.tables for name in table.columns]
     keys = {join.column for kind in target.layout.tables for join in (kind.speakers, kind.recordings) if join}
+    for name in sorted(target.keep):
+        if name in target.omit:
+            raise UsageError(f"the column {name!r} cannot be both kept and omitted")
+        if name not in (*map(str.lower, columns), "old_id", "old_speaker"):
+            raise unknown("column to keep named", name, [*columns, "old_id", "old_speaker"])
     for name in sorted(target.omit):
         if name in keys or name in target.table_tiers:
             raise UsageError(
@@ -210,16 +237,16 @@ def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: i
     documents.write_checksums(volume, jobs)
 
 
-def _mentions(contents: Contents, target: Target, copied: dict[str, str], ids: bytes | None) -> Iterator[Finding]:
+def _mentions(contents: Contents, target: Target, copied: dict[str, str], made: dict[str, bytes]) -> Iterator[Finding]:
     """Numbers and very short values would be found anywhere, and are not sought."""
     cells = {row.get(name, "") for _, _, table in contents.shelf.tables for row in table for name in target.omit}
     values = sorted(cell for cell in cells if len(cell) > 3 and any(map(str.isalpha, cell)))
     encodings = ("utf-8", "utf-16-le", "utf-16-be", contents.layout.encoding or "windows-1252")
     spellings = {value: {value.encode(each, "replace") for each in encodings} for value in values}
-    for place in (*copied, documents.IDS) if values else ():
-        data = Path(copied[place]).read_bytes() if place in copied else ids or b""
+    for place in (*copied, *made) if values else ():
+        data = Path(copied[place]).read_bytes() if place in copied else made[place]
         if found := next((value for value in values if any(it in data for it in spellings[value])), None):
-            advice = "" if place in copied else "; omit old_id and old_speaker too"
+            advice = "; omit old_id and old_speaker too" if place == documents.IDS else ""
             yield STILL_MENTIONED.finding(f"{place} holds the withheld {excerpt(found)}{advice}", copied.get(place))
 
 

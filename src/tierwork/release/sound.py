@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import soundfile
+
 from tierwork.audio.channel import Channel
 from tierwork.audio.convert import format_for
 from tierwork.audio.excerpt import frame_range
@@ -32,6 +34,15 @@ class _Feed(NamedTuple):
     channel: Channel | None
     """None for all of the file's channels."""
     cut: Span | None = None
+
+
+def _tags(file: AudioFile) -> list[str]:
+    """Return the title, artist, comment and so on, in the formats whose tags libsndfile reads."""
+    try:
+        with open(file.path, "rb") as stream, soundfile.SoundFile(stream) as opened:
+            return list(opened.copy_metadata().values())
+    except (OSError, soundfile.SoundFileError):
+        return []
 
 
 def channel_map(loader: Loader, target: Target, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
@@ -124,10 +135,20 @@ class Sound:
                 is_ours = self.target.alike and file.format == "sphere"
             else:
                 is_ours = self.target.alike or file.format == format_for(path)
-            is_private = not self.target.omit.isdisjoint(map(str.lower, file.header))
-            if is_right and is_ours and not is_private and not any(f.severity == "error" for f in file.findings):
+            is_sound = not any(finding.severity == "error" for finding in file.findings)
+            if is_right and is_ours and is_sound and not self._has_withheld_fields(file):
                 return file
         return None
+
+    def _has_withheld_fields(self, file: AudioFile) -> bool:
+        tags = _tags(file) if self.target.withheld.values else []
+        is_in_header = any(self._withholds(name, value) for name, value in file.header.items())
+        found = is_in_header or any(map(self.target.withheld.found_in, tags))
+        self._lose("withheld", found, "audio files lost header fields or tags that are withheld")
+        return found
+
+    def _withholds(self, name: str, value: object) -> bool:
+        return name.lower() in self.target.withheld.columns or self.target.withholds(name, value)
 
     def _stated(self, path: Path) -> Header:
         found = self.target.layout.release.sphere.items()
@@ -166,8 +187,8 @@ class Sound:
 
     def _header(self, file: AudioFile) -> dict[str, str | int | float]:
         fields = file.header.items() if file.format == "sphere" else ()
-        withheld = SAMPLE_FIELDS | self.target.omit
-        return {name: value for name, value in fields if name.lower() not in withheld and can_hold(name, value)}
+        kept = ((name, value) for name, value in fields if not self._withholds(name, value))
+        return {name: value for name, value in kept if name.lower() not in SAMPLE_FIELDS and can_hold(name, value)}
 
     def _lose(self, kind: str, number: int, message: str) -> None:
         self.losses += [Loss(None, kind, number, message)] if number > 0 else []

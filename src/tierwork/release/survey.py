@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from tierwork.audio.channel import ChannelReader, is_silent
+from tierwork.audio.channel import ChannelReader
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
 from tierwork.base.words import count
@@ -18,7 +18,6 @@ from tierwork.corpus.speaker_channels import SpeakerChannels
 from tierwork.corpus.template import fill
 from tierwork.export.plan import SILENT
 from tierwork.lexicon.languages import language_code
-from tierwork.model.clock import to_ticks
 from tierwork.phonetics.markup import is_phone
 from tierwork.release.pieces import Piece, pieces_of
 from tierwork.release.plan import Plan, Surveyed
@@ -40,22 +39,22 @@ def _survey(target: Target, group: Group) -> Surveyed:
     findings = [finding for finding in loader.findings() if finding.severity == "error"]
     silent = _silent_pieces(plans, channels) if target.signals else set()
     if silent:
-        message = f"left out as digital silence: {count(len(silent), 'utterance')}"
+        message = f"left out as silent: {count(len(silent), 'utterance')}"
         findings.append(SILENT.finding(message, recording=group.id))
     return Surveyed(group, [plan for plan in plans if plan.piece not in silent], stated_speakers(loader), findings)
 
 
 def _silent_pieces(plans: Sequence[Plan], channels: SpeakerChannels) -> set[int]:
-    """The utterances that would be cut from digital silence. Unreadable audio is reported when it is written."""
+    """The utterances that would be cut from silence. Unreadable audio is reported when it is written."""
     silent = set()
     for channel in {plan.channel for plan in plans if plan.cut}:
         with suppress(ReadError):
             reader = ChannelReader(channels.open(channel))
             for plan in plans:
-                if plan.cut and plan.channel == channel:
-                    first, last = (to_ticks(time, reader.rate) for time in plan.cut)
-                    if is_silent(reader.cut(first, last)):
-                        silent.add(plan.piece)
+                if not plan.cut or plan.channel != channel:
+                    continue
+                if reader.is_silent(*plan.cut) or not channels.is_heard(channel, plan.speaker, *plan.cut):
+                    silent.add(plan.piece)
     return silent
 
 

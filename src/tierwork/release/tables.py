@@ -131,7 +131,7 @@ class Shelver:
         elif entries:
             first = (kind.columns or (own.columns if own else ("entry",)))[0]
             rows += ({first: entry} for entry in sorted(entries - {row.get(first) for row in rows}))
-        rows = [{column: cell for column, cell in row.items() if column not in self.target.omit} for row in rows]
+        rows = self._without_withheld(name, kind, rows)
         if not rows:
             return
         self.sizes[path] = len(rows)
@@ -139,12 +139,34 @@ class Shelver:
             columns = tuple(dict.fromkeys(column for row in rows for column in row))
             self._put(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
 
+    def _without_withheld(self, name: str, kind: Tables, rows: Sequence[Row]) -> list[Row]:
+        """Drop the withheld columns, and hide names and contact details in the other cells about speakers."""
+        withheld, join = self.target.withheld, kind.speakers or kind.recordings
+        columns = {column for row in rows for column in row}
+        dropped = columns & self.target.omit
+        searched = set[str]()
+        if join:
+            # Prompts and transcripts say what was spoken, and stay as they are.
+            spoken = {*kind.tiers, *(column for _, written in self.done for column in written.cells), "prompt"}
+            searched = columns - {join.column, *self.target.keep, *spoken}
+        if kind.speakers:
+            dropped |= {column for column in searched if column.lower() in withheld.columns}
+        kept: list[Row] = []
+        for row in rows:
+            cells = {column: cell for column, cell in row.items() if column not in dropped}
+            hidden = {column: withheld.hidden(cell) if column in searched else cell for column, cell in cells.items()}
+            if hidden != cells:
+                self.losses.append(Loss(name, "withheld", 1, "rows have a name or contact detail hidden"))
+            kept.append(hidden)
+        return kept
+
     def _speaker_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Row, Row]]:
         for plan, _ in self.done:
             id = plan.attrs.get("speaker") or plan.speaker
             attrs = self.speakers.get(plan.speaker or "", {})
             columns = {its: column for column, its in self.layout.release.columns.items() if column not in attrs}
-            attrs = {columns.get(name, name): value for name, value in attrs.items() if name not in self.target.omit}
+            withheld = self.target.omit | self.target.withheld.columns
+            attrs = {columns.get(name, name): value for name, value in attrs.items() if name.lower() not in withheld}
             cells = {name: self._spelled(name, value) for name, value in attrs.items() if value}
             if id and kind.form == "timit":
                 yield id, {**_timit_cells(id, cells | plan.attrs), join.column: id}, {}

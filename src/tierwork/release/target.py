@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tierwork.audio.convert import format_for
@@ -11,10 +11,12 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.corpus.expectations import fits
 from tierwork.corpus.layout import Annotations, Files, Layout
+from tierwork.corpus.matching import Matcher
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.corpus.template import fields_in, fill_path, fold
 from tierwork.formats import registry
 from tierwork.formats.lexicon_writer import FORMS
+from tierwork.release.withheld import Withheld
 
 ATTRIBUTE = "recording."
 _SYMBOLIC = ("partitur", "emudb", "utf", "json")
@@ -55,6 +57,10 @@ class Target:
     channel: ChannelOption = None
     """The source's channel that becomes the first, for everyone or by speaker, if the user chooses."""
     overlays: tuple[str, ...] = ()
+    keep: frozenset[str] = frozenset()
+    """The columns of names and contact details that the user wants released."""
+    withheld: Withheld = field(default_factory=Withheld)
+    """The other names and contact details. They are known once the source has been surveyed."""
 
     def __post_init__(self) -> None:
         if self.layout.manifests:
@@ -71,6 +77,14 @@ class Target:
     def alike(self) -> bool:
         """Whether the source has the layout's conventions, so that its tiers and tables stay as they are."""
         return all(getattr(self.layout, key) == getattr(self.source, key) for key in ("roles", "markup", "alphabet"))
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.layout)
+
+    def withholds(self, name: str, value: object) -> bool:
+        """Return whether a field of a header is left out."""
+        return name.lower() in self.omit or self.withheld.found_in(str(value))
 
     @cached_property
     def signals(self) -> list[str]:

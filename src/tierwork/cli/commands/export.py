@@ -52,6 +52,10 @@ def export(
     omit: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="For a layout: withhold this column. Repeatable.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="For a layout: release this column of names or contact details. Repeatable."),
+    ] = None,
     allow_missing: Annotated[
         bool, Option("--allow-missing", help="For a layout: go on without what it needs and the corpus lacks.")
     ] = False,
@@ -74,7 +78,7 @@ def export(
       tierwork export /media/dvd1 --to textgrid -o grids
       tierwork export LDC2000S89 LDC2000T53 --to huggingface -o voa --window 30 --split 90,5,5
       tierwork export taxi --to kaldi -o data/de --attribute language=de --text normalised
-      tierwork export recordings --overlay aligned --to bits-us -o release --omit name --allow-missing
+      tierwork export recordings --overlay aligned --to bits-us -o release --allow-missing
     """
     report = corpus.export(
         output,
@@ -95,6 +99,7 @@ def export(
         relative=relative,
         spread=spread,
         omit=omit or (),
+        keep=keep or (),
         allow_missing=allow_missing,
         language=language,
         lexicon=lexicon or (),
