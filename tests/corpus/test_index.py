@@ -68,7 +68,7 @@ def test_any_series_of_edits_is_followed(tmp_path, cache):
 def test_a_damaged_index_is_never_believed(tmp_path, cache):
     save(tmp_path / "in", "a", "right")
     found(tmp_path / "in")
-    (index,) = cache.iterdir()
+    (index,) = cache.glob("index/*")
     whole = index.read_bytes()
     for damaged in (b"", whole[:20], whole[:-1], whole.replace(b"right", b"wrong")):
         assert damaged != whole
@@ -90,7 +90,7 @@ def test_commands_may_run_at_once(tmp_path, cache):
     command = [sys.executable, "-m", "tierwork", "find", "x == a", tmp_path / "in", "--limit", "0"]
     running = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert [process.communicate()[0].split(";")[0] for process in running] == ["300 hits"] * 3
-    assert len(list(cache.iterdir())) == 1
+    assert len(list(cache.glob("index/*"))) == 1
 
 
 @pytest.mark.parametrize("main", ["junk", None])

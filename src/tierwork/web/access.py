@@ -55,7 +55,8 @@ class TokenRequired:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"].startswith("/static/"):
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         request = HTTPConnection(scope)
         cookie_name = _cookie_name(request)
 

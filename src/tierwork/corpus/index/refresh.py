@@ -1,18 +1,16 @@
 """Getting a corpus's index: from the cache, with just the recordings that changed read again."""
 
-import os
 from functools import partial
 from hashlib import blake2b
-from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
 import msgspec
 import numpy as np
-from platformdirs import user_cache_dir
 
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import Rule
 from tierwork.base.parallel import map_batches
+from tierwork.base.private import private_folder
 from tierwork.base.stamp import code_stamp
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
@@ -30,15 +28,11 @@ NOT_CACHED = Rule(
 )
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("TIERWORK_CACHE") or user_cache_dir("tierwork", appauthor=False))
-
-
 def current_index(contents: Contents, jobs: int) -> Index:
     """The index of the files as they are now, with recordings numbered in the corpus's order."""
     groups = list(contents.groups.values())
     identity = repr((contents.roots, contents.overlays)).encode() + msgspec.json.encode(contents.layout)
-    path = cache_folder() / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
+    path = private_folder("cache", "index") / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
 
     old = store.load(path, code_stamp()) or {}
     kept = _still_valid(old[("recordings",)], groups) if ("recordings",) in old else []
