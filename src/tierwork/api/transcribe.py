@@ -45,7 +45,7 @@ class Scribe:
 
     def save(self, seen: Turn, new: Turn, author: str, *, validate: bool, strict: bool) -> Report:
         group = self.contents.loader(seen.id).group
-        if self.contents.layout.markup == "utf":
+        if self.contents.layout.markup == "utf" and new.validation != GARBAGE:
             raise UsageError(f"{group.id} is transcribed with time marks; use its timeline")
         if (new.texts, new.reason) != (seen.texts, seen.reason):
             new = Turn(group.id, new.validation, *map(tidied, (new.transcript, new.translation, new.reason)))

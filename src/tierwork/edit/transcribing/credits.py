@@ -35,6 +35,8 @@ class Credits:
         self._folders = list(journal_folders(contents))
         self._stamps: list[object] = []
         self._credits: dict[str, Credit] = defaultdict(Credit)
+        self.edited: set[str] = set()
+        """The recordings with any change, to whatever tier."""
 
     def __getitem__(self, id: str) -> Credit:
         return self._credits[id]
@@ -49,6 +51,7 @@ class Credits:
     def add(self, changes: Iterable[journal.Change]) -> None:
         """Take in what was just appended, which spares reading the journals again."""
         for change in changes:
+            self.edited.add(change.recording)
             credit, labels = self._credits[change.recording], tuple(state.label for state in change.after)
             if change.tier == VALIDATED:
                 credit.validator, credit.confirmed = change.author, labels

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from hashlib import blake2b
 
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ConflictError, UsageError, WriteError
@@ -30,7 +31,7 @@ USABLE, GARBAGE = "usable", "garbage"
 REASONS = ("overlapping speech", "meta-talk", "empty", "noise only", "wrong language")
 """TAXI's."""
 
-_PLAIN = (".txt", ".lab", ".json")
+PLAIN = (".txt", ".lab", ".json")
 """Only files with these suffixes are read for the queue."""
 
 
@@ -54,6 +55,11 @@ class Turn:
         return self.validation, self.transcript, self.translation
 
 
+def version_of(turn: Turn) -> str:
+    """Return a short text that changes when the turn's texts or its reason do."""
+    return blake2b(repr((*turn.texts, turn.reason)).encode(), digest_size=8).hexdigest()
+
+
 class Turns:
     """`pronounce` is given a recording and a word that is new to its Partitur file."""
 
@@ -62,7 +68,9 @@ class Turns:
         self._pronounce, self._table = pronounce, TranscriptTable.of(places)
         self._credits = Credits(self._contents)
         self._read: dict[str, tuple[list[object], dict[str, str]]] = {}
-        self._suffixes = {"transcript": ".txt" if "{path}" in self._layout.id else ".json", "translation": ".json"}
+        has_text_files = any(kind.format == "transcript" and kind.path for kind in self._layout.annotations)
+        is_plain = "{path}" in self._layout.id or (has_text_files and places.in_place)
+        self._suffixes = {"transcript": ".txt" if is_plain else ".json", "translation": ".json"}
 
     @property
     def has_table(self) -> bool:
@@ -86,6 +94,9 @@ class Turns:
         self._credits.refresh()
         if self._table:
             self._table.refresh()
+
+    def is_in_journal(self, group: Group) -> bool:
+        return group.id in self._credits.edited
 
     def turn(self, group: Group, *, afresh: bool = True) -> Turn:
         """Unless `afresh`, the recording's own files count as they were last read."""
@@ -126,7 +137,7 @@ class Turns:
         if not afresh and group.id in self._read:
             return self._read[group.id][1]
         self._places.adopt(group, *self._suffixes.values())
-        paths = [path for path in files_of(group) if split_name(path)[1] in _PLAIN]
+        paths = [path for path in files_of(group) if split_name(path)[1] in PLAIN]
         if (now := stamps(paths)) != self._read.get(group.id, (None,))[0]:
             tiers = assemble(group.copy(texts={}), self._layout).annotation.tiers if paths else ()
             texts = {tier.name: " ".join(tier.labels) for tier in tiers if tier.name in self._suffixes}

@@ -31,7 +31,7 @@ JOURNAL = "takes.jsonl"
 
 _SPEAKER = re.compile(r"[^\W_](?:[^\W_]|-){0,31}")
 _TAKE = re.compile(r"([^_]+)_(.+)_take(\d+)_0\.wav")
-_ANNOTATIONS = (".txt", ".TextGrid", ".par", ".eaf")
+_ANNOTATIONS = (".txt", ".TextGrid", ".par", ".eaf", ".json")
 _OF_A_RECORDING = ("speaker", "sentence", "channel")
 
 

@@ -25,11 +25,17 @@ Bench = Annotated[Workbench, Depends(_workbench)]
 
 
 class Typed(BaseModel):
-    """A turn as the page loaded it, and what is to be saved. With a `reason`, it is garbage."""
+    """What was typed for a turn, which the page saw in `version`."""
 
-    seen: Turn
+    recording: str
+    version: str
     transcript: str = ""
     translation: str = ""
+
+
+class Finished(Typed):
+    """What is to be saved. With a `reason`, the turn is garbage."""
+
     reason: str | None = None
     strict: bool = True
 
@@ -59,8 +65,20 @@ def visit(bench: Bench, task: Task, author: str = "", recording: str | None = No
 
 
 @router.post("/turn")
-def save(bench: Bench, task: Task, typed: Typed, author: str = "") -> Response:
-    id = typed.seen.id
+def save(bench: Bench, task: Task, typed: Finished, author: str = "") -> Response:
+    id = typed.recording
     new = Turn(id, USABLE, typed.transcript, typed.translation)
     new = new if typed.reason is None else Turn(id, GARBAGE, reason=typed.reason)
-    return as_json(bench.save(typed.seen, new, task, author, strict=typed.strict))
+    return as_json(bench.save(new, typed.version, task, author, strict=typed.strict))
+
+
+@router.post("/turn/keep")
+def keep(bench: Bench, typed: Typed, author: str = "") -> Response:
+    bench.keep(typed.recording, typed.version, typed.transcript, typed.translation, author)
+    return as_json(None)
+
+
+@router.post("/turn/forget")
+def forget(bench: Bench, recording: str, author: str = "") -> Response:
+    bench.forget(recording, author)
+    return as_json(None)

@@ -18,7 +18,8 @@ export class Field {
     this.box.addEventListener("input", () => this.#changed());
     this.box.addEventListener("beforeinput", (event) => {
       if (this.#early === null) return;
-      this.#early += event.data ?? "";
+      if (event.inputType === "deleteContentBackward") this.#early = this.#early.replace(/.$/u, "");
+      else this.#early += event.data ?? "";
       event.preventDefault();
     });
   }

@@ -41,7 +41,10 @@ export function whileTyping(node, groups) {
   });
 }
 
-/** Ask for one of `options`, each [value, label, hint], by its digit; or with `other`, for any text. Null if none. */
+/**
+ * Ask for one of `options`, each [value, label, hint]; or with `other`, for any text. Null if none.
+ * A digit picks an option. Where text can be typed, which may start with a digit, it does so only with Ctrl.
+ */
 export function choose(title, options, { other, value = "" } = {}) {
   const [{ promise, resolve }, before] = [Promise.withResolvers(), document.activeElement];
   function pick(value) {
@@ -56,7 +59,7 @@ export function choose(title, options, { other, value = "" } = {}) {
     h(
       "button",
       { type: "button", onclick: () => pick(value) },
-      n < 9 && h("kbd", String(n + 1)),
+      n < 9 && h("kbd", `${other ? "Ctrl+" : ""}${n + 1}`),
       h("b.cut", label ?? value),
       h("span.dim", hint),
     ),
@@ -66,8 +69,13 @@ export function choose(title, options, { other, value = "" } = {}) {
   const node = dialog(title, h("form.choice", { onsubmit }, buttons, input));
   input?.select();
   node.addEventListener("keydown", (event) => {
-    const option = !input?.value && options[digitOf(event) - 1];
+    const option = (!input || event.ctrlKey || event.metaKey) && options[digitOf(event) - 1];
     if (option) (event.preventDefault(), pick(option[0]));
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const controls = [...buttons, input].filter(Boolean);
+    if (!by) return;
+    event.preventDefault();
+    controls.at((controls.indexOf(document.activeElement) + by) % controls.length).focus();
   });
   node.addEventListener("cancel", (event) => (event.preventDefault(), pick(null)));
   return promise;

@@ -1,6 +1,6 @@
 // The queue of turns: listen, type, translate, and on to the next; or validate what someone else has typed.
 
-import { get, post, query } from "../../shell/api.js";
+import { get, inTurn, post, query } from "../../shell/api.js";
 import { surface } from "../../shell/canvas.js";
 import { button, fill, h, icon, toast } from "../../shell/dom.js";
 import { duration, number } from "../../shell/format.js";
@@ -14,6 +14,7 @@ import { author, bench, choose, whileTyping } from "./parts.js";
 
 const STATES = {
   open: ["to do"],
+  unfinished: ["unfinished", "warning"],
   untranslated: ["to translate", "warning"],
   usable: ["usable", "note"],
   garbage: ["garbage", "error"],
@@ -25,10 +26,22 @@ const toned = (name, state) => [name, STATES[state][1]].filter(Boolean).join("."
 const languages = new Intl.DisplayNames("en", { type: "language" });
 const languageName = (code) => (/^[a-z]{2,3}$/i.test(code) ? languages.of(code) : code);
 const autoplay = setting("transcribe.autoplay", true);
+/** Milliseconds after the last key at which unfinished text is kept. */
+const KEEP_AFTER = 400;
+/** Requests about turns go in order, also when the page is left and opened again. */
+const inOrder = inTurn();
+
+function aboutUnfinished({ author, based_on }, turn) {
+  const saved = [turn.transcript || turn.validation, turn.translation].filter(Boolean).join(" / ");
+  const since = based_on === turn.version ? "" : ` The turn has since been saved as “${saved}”.`;
+  return `${author} left this text unfinished, so it is not in the corpus.${since} Enter finishes it; Ctrl+U discards it.`;
+}
 
 export default function ({ params, left }) {
   let task = params.task === "validate" ? "validate" : "transcribe";
   let [shown, wave, objected, translates] = [null, null, null, bench.translates];
+  // The text that the server does not have yet, with its author.
+  let [unkept, keepTimer] = [null, null];
 
   const [transcript, translation] = [
     new Field("transcript", "Transcript", "Type what is said"),
@@ -48,12 +61,10 @@ export default function ({ params, left }) {
     label: "Turns",
     left,
     fetch: (first, size) => get("turns", { first, size }),
-    cells: ({ id, state, validator, transcript, reason }) => [
-      h(toned(`i.dot.${state}`, validator ? "validated" : state), {
-        title: STATES[validator ? "validated" : state][0],
-      }),
+    cells: ({ id, state, shown_as, transcript, reason }) => [
+      h(toned(`i.dot.${state}`, shown_as), { title: STATES[shown_as][0] }),
       h("b", { title: id }, id),
-      h(transcript ? "span" : "span.dim", transcript || reason || (state !== "open" && STATES[state][0])),
+      h(transcript ? "span" : "span.dim", transcript || reason || (shown_as !== "open" && STATES[shown_as][0])),
     ],
     open: ({ id }) => leaveFor(id),
   });
@@ -62,27 +73,54 @@ export default function ({ params, left }) {
     Boolean(shown) && (transcript.value !== shown.turn.transcript || translation.value !== shown.turn.translation);
   const isOwn = () => shown.turn.transcriber.toLowerCase() === author.name.toLowerCase();
   const validates = () => task === "validate" && Boolean(shown.turn.validation) && !isOwn();
-  const isBusy = () => !shown || transcript.held;
+  const isBusy = () => !shown || transcript.held || translation.held;
+  const focusedField = () => (document.activeElement === translation.box ? translation : transcript);
+  const typed = () => ({
+    recording: shown.turn.id,
+    version: shown.turn.version,
+    transcript: transcript.value,
+    translation: translation.value,
+  });
 
-  /** What is typed during `work` goes to the turn that it leads to. */
+  /** What is typed during `work` goes to the field that it leads to. */
   async function busy(work) {
-    if (transcript.held) return;
-    transcript.box.focus();
-    const from = shown;
-    const early = await transcript.hold(work);
-    if (shown.turn.id !== from?.turn.id) transcript.type(early);
+    if (transcript.held || translation.held) return;
+    const field = focusedField();
+    field.box.focus();
+    let failure = null;
+    const early = await field.hold(() => work().catch((error) => (failure = error)));
+    if (!left.aborted && !shown.long) focusedField().type(early);
+    if (failure) throw failure;
+  }
+
+  function noteTyping() {
+    unkept = { text: typed(), author: author.name };
+    clearTimeout(keepTimer);
+    keepTimer = setTimeout(keep, KEEP_AFTER);
+  }
+
+  /** Have the server keep what was typed, without finishing the turn. */
+  function keep() {
+    clearTimeout(keepTimer);
+    return inOrder(async () => {
+      const sent = unkept;
+      if (sent) await post(`turn/keep${query({ author: sent.author })}`, sent.text);
+      if (unkept === sent) unkept = null;
+    });
   }
 
   async function show(recording, onward) {
-    const next = await get("turn", { recording, task, onward, author: author.name });
+    const next = await inOrder(() => get("turn", { recording, task, onward, author: author.name }));
     if (left.aborted) return;
     const isSame = next.turn.id === shown?.turn.id;
     [shown, objected] = [next, null];
     const { turn, seconds } = shown;
-    [transcript.value, translation.value] = [turn.transcript, turn.translation];
+    const texts = shown.unfinished ?? turn;
+    [transcript.value, translation.value] = [texts.transcript, texts.translation];
     remember("transcribe", { recording: turn.id, task: task === "validate" ? task : null });
     describe();
-    if (!shown.long) (turn.state === "untranslated" ? translation : transcript).box.focus();
+    const field = isSame ? focusedField() : turn.state === "untranslated" ? translation : transcript;
+    if (!shown.long) field.box.focus();
     list.load(shown.n);
     if (isSame) return;
     wave = null;
@@ -92,7 +130,7 @@ export default function ({ params, left }) {
   }
 
   function describe() {
-    const { turn, attrs, seconds, counts, total, waiting } = shown;
+    const { turn, unfinished, attrs, seconds, counts, total, waiting } = shown;
     const credit = (verb, name) => name && h("span.dim", `${verb} by `, h("b", name));
     const facts = [attrs.speaker, attrs.role, seconds != null && duration(seconds)].filter(Boolean).join(" · ");
     fill(
@@ -107,10 +145,11 @@ export default function ({ params, left }) {
     fill(before, earlier && [h("b", "Before"), earlier]);
     fill(spoken, "Transcript", attrs.language && ` · ${languageName(attrs.language)}`);
     fill(into, "Translation", shown.into && ` · ${languageName(shown.into)}`);
-    translating.hidden = !(translates || turn.translation);
+    translating.hidden = !(translates || turn.translation || translation.value);
     typing.hidden = shown.long;
     fill(
       notices,
+      unfinished && h("p.notice.warning", aboutUnfinished(unfinished, turn)),
       !waiting &&
         h("p.notice.accepted", `Nothing is left ${task === "validate" ? "for you to validate" : "to start on"}.`),
       task === "validate" &&
@@ -125,17 +164,20 @@ export default function ({ params, left }) {
       ? key(Turns.save, "Open the timeline", icon("wave"))
       : key(Turns.save, validates() ? "Validate" : "Usable", icon("accept"));
     main.classList.add("primary");
+    const toTimeline = turn.state === "annotated" ? "Open the timeline" : "Use time marks";
     const extra = (text, run) => Object.assign(button({ does: text, run }, text), { className: "quiet" });
     fill(
       actions,
       main,
-      !shown.long && key(Turns.garbage, "Garbage", icon("flag")),
+      turn.state !== "timed" && key(Turns.garbage, "Garbage", icon("flag")),
       h("span.spacer"),
       !shown.long && translating.hidden && extra("Add translations", () => ((translates = true), describe())),
-      !shown.long && shown.may_be_long && !turn.transcript && extra("Use time marks", openTimeline),
+      !shown.long && shown.may_be_long && !turn.transcript && extra(toTimeline, openTimeline),
       extra("Signal view", () => go("signal", { recording: turn.id })),
     );
-    const states = ["validated", "usable", "timed", "garbage", "untranslated"].filter((state) => counts[state]);
+    const states = ["validated", "usable", "timed", "garbage", "untranslated", "unfinished"].filter(
+      (state) => counts[state],
+    );
     const share = (state) => h(toned("i", state), { style: { width: `${(100 * counts[state]) / total}%` } });
     fill(
       tally,
@@ -148,12 +190,15 @@ export default function ({ params, left }) {
 
   /** Gives whether the turn is saved. */
   async function save(reason, validate = validates()) {
-    const typed = { seen: shown.turn, transcript: transcript.value, translation: translation.value, reason };
-    const said = JSON.stringify([typed.transcript, typed.translation]);
+    const said = JSON.stringify([transcript.value, translation.value]);
     const address = `turn${query({ task: validate ? "validate" : "transcribe", author: author.name })}`;
-    const { faults, theirs, remarks } = await post(address, { ...typed, strict: objected !== said });
+    await keep().catch(() => {}); // A turn can be saved even where unfinished text cannot be kept.
+    const finished = { ...typed(), reason, strict: objected !== said };
+    const { faults, field, theirs, remarks } = await inOrder(() => post(address, finished));
+    if (remarks) unkept = null;
     if (faults) {
       objected = said;
+      (field === "translation" ? translation : transcript).box.focus();
       fill(notices, h("p.notice.warning", `Not saved: ${faults[0]}. Correct it, or press Enter again to keep it.`));
     } else if (theirs) {
       shown.turn = { ...shown.turn, ...theirs };
@@ -178,17 +223,37 @@ export default function ({ params, left }) {
   }
 
   async function garbage() {
-    if (isBusy() || shown.long) return;
+    if (isBusy()) return;
     const reasons = bench.reasons.map((reason) => [reason]);
     const reason = await choose("Why is it garbage?", reasons, { other: "Another reason" });
     if (reason) saveAndGoOn(reason);
   }
 
-  /** Text is never dropped on the way to another turn. */
-  const leaveFor = (id, onward) =>
+  /** Text is kept on the way to another turn, and only Enter finishes it. */
+  const leaveFor = (id) =>
     busy(async () => {
-      if (!isChanged() || !transcript.value.trim() || (await save(undefined, false))) await show(id, onward);
-      else list.move(shown.n);
+      await keep().catch((error) => {
+        list.move(shown.n);
+        throw error;
+      });
+      await show(id);
+    });
+
+  /** Save a correction to a finished turn. Other text is kept as unfinished. */
+  function saveAndStay() {
+    if (isBusy()) return;
+    const isCorrection = shown.turn.transcript && isChanged();
+    if (isCorrection && transcript.value.trim())
+      return busy(async () => (await save(undefined, false)) && show(shown.turn.id));
+    if (isCorrection) toast("Not saved: a turn needs words. If nothing is said, Ctrl+G marks it as garbage.", "note");
+    leaveFor(shown.turn.id);
+  }
+
+  const revert = () =>
+    busy(async () => {
+      await keep();
+      await inOrder(() => post(`turn/forget${query({ recording: shown.turn.id, author: author.name })}`));
+      await show(shown.turn.id);
     });
   const step = (by) => void (isBusy() || list.withRow(({ id }) => leaveFor(id), Math.max(0, shown.n + by)));
   const openTimeline = () => go("timeline", { recording: shown.turn.id });
@@ -209,8 +274,8 @@ export default function ({ params, left }) {
       does: "Previous or next turn",
       run: (key) => step(key === "PageUp" ? -1 : 1),
     },
-    keep: { keys: ["Ctrl+S"], does: "Save, and stay", run: () => void (shown && leaveFor(shown.turn.id)) },
-    revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void busy(() => show(shown.turn.id)) },
+    keep: { keys: ["Ctrl+S"], does: "Save, and stay", run: () => void saveAndStay() },
+    revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void (shown && revert()) },
   };
   const setTask = (name) => ((task = name), leaveFor(null));
   const tasks = {
@@ -246,13 +311,9 @@ export default function ({ params, left }) {
     listener.play((event.offsetX / canvas.clientWidth) * shown.seconds);
   });
   for (const name of ["resize", "themechange"]) addEventListener(name, draw, { signal: left });
-  addEventListener("beforeunload", (event) => isChanged() && event.preventDefault(), { signal: left });
-  left.addEventListener("abort", () => {
-    if (isChanged() && transcript.value.trim() && !transcript.held) {
-      objected = JSON.stringify([transcript.value, translation.value]);
-      save(undefined, false).then((saved) => saved || toast(notices.textContent));
-    }
-  });
+  typing.addEventListener("input", noteTyping);
+  addEventListener("beforeunload", (event) => unkept && (keep(), event.preventDefault()), { signal: left });
+  left.addEventListener("abort", keep);
 
   const keys = { Turns, Listening: listener.commands, Markers: markers.commands };
   const sound = h("div.sound", h("div", listener.button, h("kbd", "Tab")), canvas);
@@ -263,7 +324,7 @@ export default function ({ params, left }) {
       h("span.joined", Object.values(tasks)),
       tally,
       playing,
-      author.control(() => leaveFor(null)),
+      author.control(() => leaveFor(isChanged() ? shown.turn.id : null)),
     ),
     h(
       "div.workplace",
