@@ -87,7 +87,7 @@ def word_items(loader: Loader, words: Part, utterances: Sequence[Utterance]) -> 
         part.position: covered(loader.annotation, part.position, words.position) for part in loader.cast.utterances
     }
     by_place = {(tier.speaker_at(item), span): item for item, span in enumerate(_spans(tier))}
-    found = []
+    found: list[list[int]] = []
     for utterance in utterances:
         if not utterance.spans:
             found.append([])
