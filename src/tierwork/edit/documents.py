@@ -10,6 +10,7 @@ from tierwork.corpus.overlay import lay_over
 from tierwork.edit.rows import refilled, with_tier
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.patching.patch import patched
 from tierwork.formats.source import Source, split_name
 from tierwork.formats.splice import EncodingError, as_unicode
 from tierwork.model.annotation import Annotation, select
@@ -86,21 +87,19 @@ class Document:
             replace(tier, name=name) for tier, name in zip(self.annotation.tiers, self.own_names, strict=True)
         )
         edited, format = replace(self.annotation, tiers=tiers), registry.named(self.annotation.format or "json")
-        losses: list[Loss] = []
-        if self.source and self.stated and format.patch:
+        name, suffix = split_name(path)
+        options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
+        if self.source is None or self.stated is None:
+            data, losses = registry.to_bytes(edited, format.name, options)
+        else:
             try:
-                data = format.patch(self.source, self.stated, edited)
+                data, losses = patched(self.source, self.stated, edited, options)
             except EncodingError:
                 if not (recode or self.source.data.isascii()):
                     raise
-                recoded = as_unicode(self.source)
-                data = format.patch(recoded, registry.read_source(recoded, format.name)[0], edited)
+                data, losses = patched(*_recoded(self.source, format.name), edited, options)
             if format.exact_patch and not self.stated.findings:
                 return data, losses
-        else:
-            name, suffix = split_name(path)
-            options = WriteOptions(rate=self.rate, name=name, suffix=suffix)
-            data, losses = registry.to_bytes(edited, format.name, options)
         back = self._read_back(path, data)
         for tier in tiers:
             if any(tier.labels) and not any(_same(tier, other) for other in back):
@@ -121,6 +120,11 @@ class Document:
             return registry.read_source(source, self.annotation.format or "json")[0].tiers
         except ReadError:
             return ()
+
+
+def _recoded(source: Source, format: str) -> tuple[Source, Annotation]:
+    recoded = as_unicode(source)
+    return recoded, registry.read_source(recoded, format)[0]
 
 
 def _same(wanted: Tier, found: Tier) -> bool:

@@ -7,6 +7,7 @@ any bytes that could not be decoded stay as they are.
 import codecs
 import re
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from tierwork.base.errors import WriteError
@@ -41,7 +42,8 @@ class Splice(NamedTuple):
 def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
     """The file's bytes with the splices made. They may come in any order, and must not overlap.
 
-    New lines end as the line does in which they start. Raises `EncodingError` for a character that the file's encoding
+    Insertions at one offset keep their order. New lines end as the lines do that they replace or stand in.
+    Raises `EncodingError` for a character that the file's encoding
     lacks, or a plain `WriteError` if that encoding was only guessed.
 
     >>> spliced(Source("a.txt", b"gr\\xfc\\xdf\\r\\ndich\\r\\n"), [Splice(5, 9, "Gott\\n!")])
@@ -63,10 +65,11 @@ def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
 
     for start, end, text in sorted(splices, key=lambda splice: splice[:2]):
         pieces.append(bytes_up_to(start))
-        if has_returns and "\n" in text:
-            text = text.replace("\n", _line_end(stored, in_stored))
-        pieces.append(_encoded(source, text))
+        first = in_stored
         bytes_up_to(end)
+        if has_returns and "\n" in text:
+            text = _with_line_ends(text, stored[first:in_stored], _line_end(stored, in_stored))
+        pieces.append(_encoded(source, text))
     return b"".join([*pieces, source.data[in_data:]])
 
 
@@ -95,6 +98,15 @@ def _advanced(stored: str, start: int, characters: int) -> int:
         characters -= end - start - stored.count("\r\n", start, end)
         start = end
     return start
+
+
+def _with_line_ends(text: str, replaced: str, further: str) -> str:
+    """The text with the line ends of the text that it replaces, one by one, and then with the `further` one."""
+    returns, feeds = replaced.count("\r"), replaced.count("\n")
+    if returns + feeds == replaced.count(further) * len(further):
+        return text.replace("\n", further)
+    ends = chain(_LINE_END.findall(replaced), repeat(further))
+    return re.sub("\n", lambda _: next(ends), text)
 
 
 def _line_end(stored: str, offset: int) -> str:

@@ -1,0 +1,111 @@
+"""A file with edits in it, through its format's own patcher or else through its writer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
+
+from tierwork.base.errors import ReadError, WriteError
+from tierwork.formats import registry
+from tierwork.formats.differences import differences
+from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.patching.tokens import Tokens
+from tierwork.formats.patching.transfer import Transfer
+from tierwork.formats.source import Source
+from tierwork.formats.splice import Splice, spliced
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+_OF_ANNOTATION = ("relations", "attrs", "span", "recording")
+_OF_TIER = [field.name for field in fields(Tier) if field.compare and field.name != "extra"]
+
+
+def patched(source: Source, stated: Annotation, edited: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
+    """The file from which `stated` was read, changed to hold `edited`, and what of the edits it cannot hold.
+
+    Raises `WriteError` if that cannot be done without losing something else.
+    """
+    format = registry.named(stated.format or "json")
+    if edited == stated:
+        return source.data, []
+    if format.patch:
+        return format.patch(source, stated, edited), []
+    before, old_losses = registry.to_bytes(stated, format.name, options)
+    after, losses = registry.to_bytes(edited, format.name, options)
+    known = {(loss.tier, loss.kind) for loss in old_losses}
+    losses = [loss for loss in losses if (loss.tier, loss.kind) not in known]
+    if before == source.data and not (source.encoding and before.isascii()):
+        return after, losses
+    old, new = (Source(source.path, data, rate=source.rate) for data in (before, after))
+    was, now = _read(old, format), _read(new, format)
+    if not source.encoding and source.data.isascii() and not new.read_as.startswith("utf"):
+        source = Source(source.path, source.data, encoding=new.read_as, rate=source.rate)  # The format demands it.
+    for splices in _attempts(source.text, old.text, new.text):
+        data = spliced(source, splices)
+        result = _read(Source(source.path, data, encoding=source.encoding, rate=source.rate), format)
+        if _is_right(result, edited, stated, was, now):
+            return data, losses
+    raise WriteError(
+        f"{source.path} is not saved, since the edits cannot be made in it without changing more than was edited. "
+        "Undo the last step, or write the file anew with `tierwork convert` and edit that"
+    )
+
+
+def _attempts(file: str, before: str, after: str) -> Iterator[list[Splice]]:
+    yield from Transfer(file, before, after).attempts()
+    if not _words(file) - _words(before):  # The writer's own text then loses nothing but the file's spacing.
+        old, new = file.splitlines(keepends=True), after.splitlines(keepends=True)
+        offsets = [0]
+        for line in old:
+            offsets.append(offsets[-1] + len(line))
+        yield [
+            Splice(offsets[a.start], offsets[a.stop], "".join(new[b.start : b.stop])) for a, b in differences(old, new)
+        ]
+
+
+def _words(text: str) -> Counter[str | float]:
+    return Counter(value for value in Tokens(text).values if not isinstance(value, str) or value[0].isalnum())
+
+
+def _read(source: Source, format: Format) -> Annotation:
+    """The annotation in a file, or an empty one if it cannot be read."""
+    try:
+        return registry.read_source(source, format.name)[0]
+    except ReadError:
+        return Annotation()
+
+
+def _is_right(result: Annotation, edited: Annotation, stated: Annotation, was: Annotation, now: Annotation) -> bool:
+    """Whether a patched file reads as it should, and has no fault that neither the file nor the writer's text has.
+
+    `was` and `now` are what the writer's texts of `stated` and `edited` read as. Each part of the result must be as
+    it was edited, or else as the writer has it, provided that the writer kept that part before or it was edited.
+    """
+    if _faults(result) - (_faults(stated) | _faults(now)):
+        return False
+    found, wanted, original, old, new = map(_parts, (result, edited, stated, was, now))
+    for key in found.keys() | wanted.keys():
+        value = found.get(key)
+        if value == wanted.get(key):
+            continue
+        if old.get(key) == original.get(key):
+            if value != new.get(key):
+                return False
+        elif wanted.get(key) == original.get(key) and old.get(key) == new.get(key):
+            return False
+    return True
+
+
+def _faults(annotation: Annotation) -> Counter[str]:
+    return Counter(finding.code for finding in annotation.findings if finding.severity != "note")
+
+
+def _parts(annotation: Annotation) -> dict[tuple[str, ...], Any]:
+    """Each field of an annotation and of its tiers."""
+    parts: dict[tuple[str, ...], Any] = {(name,): getattr(annotation, name) for name in _OF_ANNOTATION}
+    seen = Counter[str]()
+    for tier in annotation.tiers:
+        seen[tier.name] += 1
+        parts |= {(tier.name, str(seen[tier.name]), name): getattr(tier, name) for name in _OF_TIER}
+    return parts
