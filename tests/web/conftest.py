@@ -30,6 +30,8 @@ class Page:
 
     def edit(self, step, recording="US10010001", status=200, **body):
         revision = self.get("recording", recording=recording)["revision"]
+        if "item" in body:
+            body["item"] = self.get("item", recording=recording, tier=body["tier"], n=body["item"])["id"]
         return self.post("edit", {"step": step, **body}, status, recording=recording, revision=revision)
 
     def items(self, tier, recording="US10010001"):

@@ -1,76 +1,31 @@
 """The viewer as people use it: the command, and Chromium."""
+# ruff: noqa: F811
 
 import re
 import shlex
-import shutil
-import subprocess
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-from kit import JA_NEIN, bits, grid, wav
+from browser_kit import SLOW_LINE, browser, command, expect, go, press, view  # noqa: F401
+from kit import grid, wav
 from voice_kit import speaker
 
+import tierwork
+
 pytestmark = pytest.mark.full
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
-
-# Notes the samples in each piece of sound that the page starts.
-EAR = """
-const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (at) {
-  document.body.dataset.heard = this.buffer.length;
-  start.call(this, at);
-};
-"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def view(browser, tmp_path):
-    """Run Python with some arguments, and open the address that it prints. The console must stay free of errors."""
-    errors = []
-
-    def view(*arguments):
-        command = [sys.executable, *map(str, arguments)]
-        server = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path))
-        stack.callback(server.terminate)
-        page = stack.enter_context(browser.new_page(viewport={"width": 1400, "height": 900}))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.add_init_script(EAR)
-        page.goto(re.fullmatch(r"The viewer is at (\S+)\n", server.stderr.readline())[1])
-        page.server = server
-        expect(page.locator(".figures")).to_be_visible()
-        return page
-
-    with ExitStack() as stack:
-        yield view
-    assert errors == []
-
-
-def command(*arguments):
-    return "-m", "tierwork", "view", *arguments, "--port", 0, "--no-browser"
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
+on_both_lines = pytest.mark.parametrize("delay", [0, SLOW_LINE])
 
 
 def lane(page, name):
-    return page.locator(".tier", has=page.get_by_text(name, exact=True)).locator("canvas")
+    return page.locator(".tier", has=page.get_by_title(re.compile(f"^{re.escape(name)}: "))).locator("canvas")
+
+
+def at(page, tier, seconds):
+    """Where a time lies on a tier, while one second is in sight."""
+    box = lane(page, tier).bounding_box()
+    return box["x"] + seconds * box["width"], box["y"] + 10
 
 
 def phones_on_disk(folder):
@@ -78,8 +33,9 @@ def phones_on_disk(folder):
     return [line.split()[1:] for line in file.read_text().splitlines() if line.startswith("SAP:")]
 
 
-def test_a_boundary_is_fixed_by_ear(view, disc, tmp_path):
-    page = view(*command(disc, "--edit", "--overlay", "new/fixes"))
+@on_both_lines
+def test_a_boundary_is_fixed_by_ear(view, disc, tmp_path, delay):
+    page = view(*command(disc, "--edit", "--overlay", "new/fixes"), delay=delay)
     status = page.locator(".status")
     press(page, "/")
     page.get_by_label("Query").fill("phones == vowel & ORTH == nein")
@@ -111,17 +67,18 @@ def test_a_boundary_is_fixed_by_ear(view, disc, tmp_path):
     page.reload()
     expect(page.locator(".tally")).to_have_text("2 of 4 hits1 accepted")
     expect(status).to_contain_text(f"from0.5000to{sample / 8000:.3f}"[:-1])
-    page.server.kill()
+    page.close()
+    page.server.process.kill()
     moved = [["4000", str(sample - 4001), "1", "aI"], [str(sample), str(6399 - sample), "1", "n"]]
     assert phones_on_disk(tmp_path / "new/fixes")[4:6] == moved
     assert phones_on_disk(disc / "ANNOT/SES1001")[4] == ["4000", "1599", "1", "aI"]
 
 
-def test_the_keyboard_is_enough_and_a_conflict_keeps_the_edits(view, disc):
-    page = view(*command(disc, "--edit", "--in-place"))
-    page.on("filechooser", lambda chooser: chooser.set_files(download.value.path()))
+@on_both_lines
+def test_the_keyboard_is_enough(view, disc, delay):
+    page = view(*command(disc, "--edit", "--in-place"), delay=delay)
     status = page.locator(".status")
-    page.goto(f"{page.url}#/signal?hit=US10010001:phones:2")
+    go(page, "#/signal?hit=US10010001:phones:2")
     expect(status).to_contain_text("from0.2000to0.4000")
     press(page, "]", ".", ".", "ArrowRight", ".", "b")
     page.get_by_label("Label", exact=True).fill("a")
@@ -132,26 +89,106 @@ def test_the_keyboard_is_enough_and_a_conflict_keeps_the_edits(view, disc):
 
     press(page, "[", "Delete")
     expect(page.locator(".saving")).to_contain_text("1 recording edited")
-    theirs = bits(disc, body=JA_NEIN).read_bytes()
-    press(page, "Control+s")
-    expect(page.get_by_role("dialog")).to_contain_text("changed by another program")
-    with page.expect_download() as download:
-        page.get_by_text("Download my edits").click()
-    assert '"na:"' in download.value.path().read_text()
-    page.get_by_text("Discard them").click()
-    expect(page.locator(".saving")).to_contain_text("Saved")
-    assert (disc / "ANNOT/SES1001/US10010001.par").read_bytes() == theirs
+    page.close()
+    page.server.process.terminate()
+    assert page.server.process.wait(30) == 1
+    assert "US10010001 were not saved" in page.server.process.stderr.read()
 
-    press(page, "M")
-    expect(page.locator(".saving")).to_contain_text("1 recording edited")
-    page.server.terminate()
-    assert page.server.wait(30) == 1
-    assert "US10010001 were not saved" in page.server.stderr.read()
+
+def test_on_a_slow_line_an_edit_goes_to_the_item_that_was_clicked(view, disc):
+    page = view(*command(disc, "--edit", "--in-place"), delay=SLOW_LINE)
+    go(page, "#/signal?hit=US10010001:words:1")
+    expect(page.locator(".stage[data-ready]")).to_be_visible()
+    expect(page.locator(".status b")).to_have_text("ja")
+    page.mouse.dblclick(*at(page, "ORT", 0.6))
+    page.get_by_label("Label", exact=True).fill("nie")
+    page.get_by_role("button", name="Save the edits").click()
+    expect(page.get_by_role("alert")).to_have_text("Saved US10010001")
+    for seconds, label in [(0.15, "x"), (0.6, "y")]:
+        page.mouse.click(*at(page, "SAP", seconds))
+        press(page, "Enter", label, "Enter")
+    press(page, "Control+s")
+    expect(page.locator(".status b")).to_have_text("y")
+    expect(page.get_by_role("button", name="Save the edits")).to_have_text("Saved")
+    saved = tierwork.open(disc).find("ORT =~ '.*'").table["label"]
+    assert list(saved[:2]) == ["ja", "nie"]
+    assert [phone[-1] for phone in phones_on_disk(disc / "ANNOT/SES1001")[1:5]] == ["x", "a:", "n", "y"]
+
+
+def test_verdicts_and_unsaved_edits_outlast_a_restart_under_the_tab(view, disc, tmp_path):
+    page = view(*command(disc, "--edit", "--in-place", "--review", "review.json"), delay=SLOW_LINE, width=800)
+    page.get_by_role("link", name="n 4", exact=True).click()
+    expect(page.locator(".status b")).to_have_text("n")
+    press(page, "Enter", "m", "Enter", "Control+s")
+    expect(page.get_by_role("alert")).to_have_text("Saved US10010001")
+    press(page, "n", "n", "Enter", "N", "Enter")
+    expect(page.locator(".status b")).to_have_text("N")
+    page.server.restart()
+    press(page, "f")
+    expect(page.locator(".tally")).to_have_text("4 of 4 hits1 flagged")
+    assert re.findall(r'"id": "(.*)"', (tmp_path / "review.json").read_text()) == ["US10020001:SAP:4"]
+    page.get_by_role("button", name="Save the edits").click()
+    expect(page.get_by_role("alert")).to_have_text("Saved US10020001")
+    assert phones_on_disk(disc / "ANNOT/SES1002")[3][-1] == "N"
+
+    for id in page.locator(".queue .row .ends > :last-child").all():
+        assert id.evaluate(
+            "end => end.getBoundingClientRect().right <= end.closest('.row > *').getBoundingClientRect().right"
+        )
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("link", name="n 2", exact=True).click()
+    expect(page.locator(".tally")).to_contain_text("of 2 hits")
+    page.errors[:] = [error for error in page.errors if "403" not in error]  # The first request renews the cookie.
+
+
+def test_the_dialog_asks_about_a_conflict_and_about_unicode(view, tmp_path, monkeypatch):
+    monkeypatch.setenv("TIERWORK_CACHE", str(tmp_path / "cache"))
+    file = tmp_path / "own/talk.TextGrid"
+
+    def write(*words):
+        grid(file, {"words": [(n / 4, (n + 1) / 4, word) for n, word in enumerate(words)]})
+        file.write_bytes(file.read_text("utf-8").encode("latin-1"))
+
+    write("un", "café", "au", "lait")
+    page = view(*command("own", "--edit", "--in-place", "--encoding", "latin-1"))
+    go(page, "#/signal?hit=talk:words:1")
+    expect(page.locator(".status b")).to_have_text("un")
+    press(page, "Enter")
+    page.get_by_label("Label", exact=True).fill("œ̃ ɛ")
+    write("deux", "café", "au", "miel")
+    press(page, "Control+s")
+    expect(page.locator(".side code")).to_have_text(["œ̃ ɛ", "deux"])
+    page.get_by_label("Yours").check()
+    page.get_by_role("button", name="Save", exact=True).click()
+    page.get_by_label("Make this file Unicode").check()
+    assert "deux" in file.read_text("latin-1")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("Saved")
+    assert tierwork.read(file).tiers[0].labels == ("œ̃ ɛ", "café", "au", "miel")
+
+
+def test_a_finding_opens_on_its_channel_and_going_back_keeps_the_row(view, disc):
+    samples = np.random.default_rng(0).normal(0, 0.05, 8000)
+    samples[4000:4800] = 1
+    soundfile.write(disc / "DATA/US10020001_2.wav", samples, 8000)
+    page = view(*command(disc), delay=SLOW_LINE)
+    page.get_by_role("link", name="Findings").click()
+    row = page.get_by_role("option").filter(has_text="SIG003")
+    row.click()
+    heard = page.locator(".wave.heard b")
+    expect(heard).to_have_text("room")
+    press(page, "c")
+    expect(heard).to_have_text("headset")
+    page.get_by_text("Go there").first.click()
+    expect(heard).to_have_text("room")
+    page.go_back()
+    expect(row).to_have_attribute("aria-selected", "true")
+    expect(page.get_by_role("option").first).to_have_attribute("aria-selected", "false")
 
 
 def test_keys_pressed_ahead_of_the_server_keep_their_meaning(view, disc):
     page = view(*command(disc, "--edit", "--in-place"))
-    page.goto(f"{page.url}#/search?query=phones == j")
+    go(page, "#/search?query=phones == j")
     expect(page.locator(".status")).to_contain_text("from0.1000")
     held = []
     page.route("**/api/queue/visit", lambda route: held.append(route), times=1)
@@ -162,6 +199,16 @@ def test_keys_pressed_ahead_of_the_server_keep_their_meaning(view, disc):
     expect(page.locator(".tally")).to_have_text("2 of 2 hits")
     press(page, "Control+s")
     expect(page.get_by_role("alert")).to_have_text("Saved US10020001")
+
+
+def test_long_tier_names_can_be_told_apart(view, tmp_path):
+    tiers = {f"sickmichael - {role}": [(0, 1, "a")] for role in ("words", "phones")}
+    grid(tmp_path / "own/talk.TextGrid", tiers)
+    page = view(*command("own"))
+    go(page, "#/signal?recording=talk")
+    expect(page.locator(".tier .name")).to_have_text(list(tiers))
+    parts = page.locator(".tier .name :is(b, span)")
+    assert parts.evaluate_all("parts => parts.every((part) => part.scrollWidth <= part.clientWidth)")
 
 
 def test_labels_and_names_stay_text(view, tmp_path):
@@ -185,8 +232,12 @@ def test_the_manual_s_examples_run(view, miniatures, tmp_path):
     (tmp_path / "tierwork-demo/corpora").symlink_to(miniatures["taxi"].parent)
     shown, edited = (shlex.split(line)[2:] for line in re.findall(r"^tierwork view .*", manual, re.MULTILINE))
     page = view(*command(*shown))
-    page.goto(f"{page.url}#/reading?recording=0011CL02")
+    go(page, "#/reading?recording=0011CL02")
     page.get_by_text("viele").click()
+    expect(page.locator(".line[aria-current]")).to_have_text("gern wie viele Personen fahren mit")
+    press(page, "r")
+    expect(page.locator(".stage[data-ready]")).to_be_visible()
+    page.go_back()
     expect(page.locator(".line[aria-current]")).to_have_text("gern wie viele Personen fahren mit")
     said, meant = (page.get_by_text(text).bounding_box() for text in ("viele", "how many people"))
     assert meant["y"] >= said["y"] + said["height"]

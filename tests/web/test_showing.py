@@ -6,6 +6,7 @@ import wave
 
 import numpy as np
 import pytest
+import soundfile
 from kit import JA_NEIN, bits, grid, put, ramp, wav
 
 import tierwork
@@ -90,9 +91,58 @@ def test_a_finding_opens_at_its_item(visit, disc):
     bits(disc, body=JA_NEIN.replace("SAP: 4000 1599 1 aI", "SAP: 4000 1999 1 aI"))
     page = visit(disc, checked=True)
     row = next(row for row in page.get("findings")["rows"] if row["recording"] and "overlap" in row["message"])
-    place = page.get("findings/place", n=row["n"])
+    place = page.get("findings/place", id=row["id"])
     assert page.get("item", **ONE, tier=place["tier"], n=place["item"])["label"] in ("aI", "n")
     assert next(kind for kind in page.get("findings/kinds") if kind["code"] == row["code"])["explanation"]
+
+
+def test_the_finding_of_a_gap_opens_at_the_gap(visit, disc):
+    bits(disc, body=JA_NEIN.replace("SAP: 4000 1599 1 aI", "SAP: 4000 799 1 aI"))
+    page = visit(disc, checked=True)
+    (row,) = page.get("findings", code="TIM004")["rows"]
+    place = page.get("findings/place", id=row["id"])
+    assert (place["start"], place["end"], place["tier"], "item" in place) == (0.6, 0.7, 2, False)
+    bits(disc, body=JA_NEIN)
+    assert "no longer" in visit(disc, checked=True).get("findings/place", 400, id=row["id"])["error"]
+
+
+def test_a_finding_names_the_channel_that_it_is_about(visit, disc, tmp_path):
+    samples = np.random.default_rng(0).normal(0, 0.05, (8000, 2))
+    samples[4000:4800, 1] = 1
+    soundfile.write(disc / "DATA/US10010001_2.wav", samples[:, 1], 8000)
+    (tmp_path / "calls").mkdir()
+    soundfile.write(tmp_path / "calls/call.wav", samples, 8000)
+    for folder, channel in [(disc, 2), (tmp_path / "calls", 1)]:
+        page = visit(folder, checked=True)
+        (row,) = [row for row in page.get("findings", code="SIG003")["rows"] if row["start"] == 0.5]
+        assert page.get("findings/place", id=row["id"])["finding"]["channel"] == channel
+
+
+def test_a_reload_lists_the_recordings_that_came_and_went_and_keeps_the_edits(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("TIERWORK_CACHE", str(tmp_path / "cache"))
+    for name in "bc":
+        grid(tmp_path / f"own/{name}.TextGrid", {"words": [(0, 1, "old")]})
+    page = visit(tmp_path / "own", edit=True, in_place=True)
+    page.edit("relabel", "b", tier=0, item=0, label="new")
+    grid(tmp_path / "own/a.TextGrid", {"words": [(0, 1, "added")]})
+    (tmp_path / "own/c.TextGrid").unlink()
+    assert page.get("corpus")["unsaved"] == ["b"]
+    assert [(row["id"], row["text"]) for row in page.ready("survey").get("recordings")["rows"]] == [
+        ("a", "added"),
+        ("b", "old"),
+    ]
+    assert page.post("save")["saved"] == ["b"]
+    assert [row["label"] for row in page.get("hits", query="words =~ '.*'")["rows"]] == ["added", "new"]
+
+
+def test_an_interview_s_speakers_are_listed_instead_of_its_folder(visit, tmp_path):
+    for folder in ("monday", "tuesday"):
+        tiers = {"Ann - words": [(0, 0.5, "who")], "Bo - words": [(0.5, 1, "me")]}
+        grid(tmp_path / f"talks/{folder}/talk.TextGrid", tiers)
+    page = visit(tmp_path / "talks")
+    everyone = list(tierwork.open(tmp_path / "talks").speakers)
+    assert [speaker["id"] for speaker in page.get("survey")["speakers"]] == everyone
+    assert [row["speaker"] for row in page.get("recordings")["rows"]] == ["Ann, Bo", "Ann, Bo"]
 
 
 def test_the_overview_and_the_findings_follow_a_save(visit, disc):
@@ -107,7 +157,7 @@ def test_the_overview_and_the_findings_follow_a_save(visit, disc):
     draft.save()
     assert page.get("renewal") == {"pending": True}
     page.viewer._latest.results["findings"].result(60)
-    assert known() == (False, 0, 2)  # A list that is being looked at keeps its numbers.
+    assert known() == (False, 0, 2)  # A list that is being looked at stays as it is.
     assert page.get("renewal") == {}
     assert known() == (True, 1, 2)
 

@@ -27,8 +27,9 @@ def view(
 ) -> list[str]:
     """Show a corpus in the browser until interrupted. Returns the ids of the recordings whose edits were not saved.
 
-    With `edit`, saves go to the corpus's last overlay, or with `in_place` to the files themselves. `author` is the
-    name for the journal and for verdicts, and `review` the file that keeps the verdicts.
+    Those edits are kept for the next start. With `edit`, saves go to the corpus's last overlay, or with `in_place`
+    to the files themselves. `author` is the name for the journal and for verdicts, and `review` the file that keeps
+    the verdicts.
     `voice` is the folder of a voice, for a page that speaks with it. `channel` says which channel everyone, or
     each speaker, is heard on; see docs/channels.md.
     """
@@ -47,5 +48,6 @@ def view(
             corpus, edit=edit, in_place=in_place, author=author, review=review, voice=voice, channel=channel, jobs=jobs
         )
     ) as viewer:
-        serve(viewer_app(viewer), port=port, browser=browser, ready=announce)
+        subject = repr((viewer.contents.roots, viewer.contents.overlays, edit, in_place))
+        serve(viewer_app(viewer), port=port, browser=browser, ready=announce, subject=subject)
         return viewer.desk.unsaved()

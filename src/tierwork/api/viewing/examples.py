@@ -23,6 +23,16 @@ def quoted(text: str) -> str:
     return text if re.fullmatch(r"\w[\w:]*", text) else "'{}'".format(text.replace("'", "''"))
 
 
+def query_for_word(text: str) -> str | None:
+    """The query that was probably meant by a plain word, or None for any other text.
+
+    >>> print(query_for_word("had"), query_for_word("don't"), query_for_word("words =="))
+    words == had words == 'don''t' None
+    """
+    word = text.strip()
+    return f"words == {quoted(word)}" if re.fullmatch(r"[^\s=<>~!&|^#\[\]()]+", word) else None
+
+
 def examples(catalogue: Catalogue, inventories: Mapping[str, Counter[str]]) -> list[Json]:
     found: list[Json] = []
     for query, meaning in _candidates(inventories):

@@ -1,10 +1,11 @@
 """The checker's findings, the worst first."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 from tierwork.api.corpus import Corpus
 from tierwork.api.describe import Json
+from tierwork.api.viewing.versions import digest
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import RULES, SEVERITIES, Finding
 from tierwork.corpus.contents import Contents
@@ -25,13 +26,20 @@ class Findings:
 
     def rows(self, code: str, first: int, size: int) -> Json:
         """Some of the findings of one rule, or of all."""
-        numbers = [n for n, finding in enumerate(self.found) if code in ("", finding.code)]
-        return {"total": len(numbers), "rows": [asdict(self[n]) | {"n": n} for n in numbers[first : first + size]]}
+        found = [finding for finding in self.found if code in ("", finding.code)]
+        rows = [asdict(finding) | {"id": _id_of(finding)} for finding in found[first : first + size]]
+        return {"total": len(found), "rows": rows}
 
-    def __getitem__(self, n: int) -> Finding:
-        if not 0 <= n < len(self.found):
-            raise UsageError(f"there is no finding number {n}")
-        return self.found[n]
+    def __getitem__(self, id: str) -> Finding:
+        code = id.partition(":")[0]
+        for finding in self.found:
+            if finding.code == code and _id_of(finding) == id:
+                return finding
+        raise UsageError("the checker no longer has this finding; see the findings as they are now")
+
+
+def _id_of(finding: Finding) -> str:
+    return f"{finding.code}:{digest(repr(astuple(finding)))}"
 
 
 def check(contents: Contents, jobs: int) -> Findings:

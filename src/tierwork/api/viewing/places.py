@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from tierwork.api.describe import Json
 from tierwork.base.errors import UsageError
@@ -13,9 +13,12 @@ from tierwork.corpus.index.layers import RAW, Index, Layer
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.template import fold
+from tierwork.model.tier import Item
 from tierwork.query.catalogue import Catalogue
 
 _HIT = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
+_CHANNEL = re.compile(r"\bchannel (\d+)")
+"""How a finding about a file with several channels says which it means."""
 
 
 def place_of_hit(contents: Contents, hit: str) -> Json:
@@ -56,8 +59,8 @@ def _item_of(index: Index, layer: Layer, row: int, loader: Loader) -> Json:
 
 
 def place_of_finding(finding: Finding, loader: Loader) -> Json:
-    """The seconds that the finding names, or else the item on its line, or failing that the last before it."""
-    place: Json = {"recording": loader.group.id}
+    """The item on the finding's line, or the seconds that it names, or failing those the last item before its line."""
+    place: Json = {"recording": loader.group.id, "finding": described_finding(finding, loader)}
     if finding.start is not None:
         start, end = sorted((finding.start, finding.start if finding.end is None else finding.end))
         place |= {"start": start, "end": end}
@@ -69,5 +72,25 @@ def place_of_finding(finding: Finding, loader: Loader) -> Json:
     ]
     if near and (max(near)[0] == finding.line or finding.start is None):
         _, position, item = max(near)
-        place |= {"tier": position, "item": item}
+        place["tier"] = position
+        if not _lies_beside(loader.annotation.tiers[position][item], place):
+            place["item"] = item
     return place
+
+
+def _lies_beside(item: Item, place: Json) -> bool:
+    """Whether the place is a stretch outside the item, as a gap is, though its finding gives the next item's line."""
+    if item.start is None or item.end is None or place.get("start") == place.get("end") or item.start >= item.end:
+        return False
+    return bool(item.start >= place["end"] or item.end <= place["start"])
+
+
+def described_finding(finding: Finding, loader: Loader) -> Json:
+    """A finding for a page, with the `channel` that it is about, or None."""
+    signal = next((signal for signal in loader.signals() if signal.path == finding.path), None)
+    channel = None
+    if signal and signal.channels == 1:
+        channel = signal.channel
+    elif signal and (named := _CHANNEL.search(finding.message)):
+        channel = int(named[1])
+    return asdict(finding) | {"channel": channel}

@@ -20,12 +20,15 @@ class Roster:
     def __init__(self, contents: Contents, survey: Survey | None) -> None:
         groups = list(contents.groups.values())
         self._columns: dict[str, list[Any]] = {"id": [group.id for group in groups]}
-        speakers = survey.speakers if survey else [group.attrs.get("speaker") for group in groups]
+        # A speaker who is only guessed from a folder may give way to those that the annotation names.
+        stated = [None if group.id in contents.guessed_speakers else group.attrs.get("speaker") for group in groups]
+        speakers = survey.speakers if survey else stated
         if any(speakers):
             self._columns["speaker"] = speakers
         for name in dict.fromkeys(name for group in groups for name in group.attrs):
             values = [group.attrs.get(name) for group in groups]
-            if name not in (*self._columns, "seconds", "text") and len(self._columns) <= _ATTRIBUTES and _tells(values):
+            is_taken = name in (*self._columns, "speaker", "seconds", "text")
+            if not is_taken and len(self._columns) <= _ATTRIBUTES and _tells(values):
                 self._columns[name] = values
         if survey:
             self._columns |= {"seconds": survey.seconds, "text": survey.texts}

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from functools import cached_property
 
 from tierwork.api.describe import Json
+from tierwork.api.viewing.places import described_finding
 from tierwork.api.viewing.strip import Strip
+from tierwork.api.viewing.versions import digest
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.corpus.index.layers import RAW
 from tierwork.corpus.layout_file import GENERAL
@@ -20,6 +21,10 @@ Node = tuple[int, int]
 
 _FINDINGS = 50
 _PHONETIC_SHARE = 0.9
+
+
+class OutdatedError(UsageError):
+    """A page has named something that is no longer as it saw it."""
 
 
 class Sheet:
@@ -43,6 +48,11 @@ class Sheet:
     def strips(self) -> list[Strip]:
         return [self._strip(part) for part in self.parts]
 
+    @cached_property
+    def revision(self) -> str:
+        """The version of the tiers, which a page gives back with each edit."""
+        return digest([strip.version for strip in self.strips])
+
     def describe(self) -> Json:
         loader = self.loader
         plays = {part.position: role for role in ROLES for part in getattr(loader.cast, role)}
@@ -62,12 +72,13 @@ class Sheet:
         ]
         return {
             "id": loader.group.id,
+            "revision": self.revision,
             "attrs": loader.group.attrs,
             "seconds": self.seconds,
             "channels": self._channels(),
             "tiers": tiers,
             "order": self._order(),
-            "findings": [asdict(f) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
+            "findings": [described_finding(f, loader) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
         }
 
     def view(self, start: float, end: float) -> list[Json]:
@@ -77,6 +88,13 @@ class Sheet:
         if not 0 <= tier < len(self.strips):
             raise UsageError(f"the recording has no tier number {tier}")
         return self.strips[tier]
+
+    def number_of(self, tier: int, id: str) -> int:
+        """The number that the item with an id has now. Raises `OutdatedError` if it has changed or gone."""
+        number = self.strip(tier).find(id)
+        if number is None:
+            raise OutdatedError("that item has changed since it was shown")
+        return number
 
     def item(self, tier: int, n: int) -> Json:
         """All about one item. `linked` has, for each tier, runs of the items that lie above, below or beside it."""

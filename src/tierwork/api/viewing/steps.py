@@ -1,4 +1,4 @@
-"""The edits that a page can ask for. Each is one call on a draft."""
+"""The edits that a page can ask for. Each is one call on a draft, and names its `item` by id."""
 
 from dataclasses import dataclass
 from math import copysign
@@ -15,14 +15,15 @@ from tierwork.model.clock import EPSILON, to_seconds
 class Move:
     step: Literal["move"]
     tier: int
-    item: int
+    item: str
     edge: Side
     time: float
     snap: Snap = "sample"
     alone: bool = False
 
     def take(self, draft: Draft, sheet: Sheet) -> None:
-        draft.move(self.tier, self.item, self.edge, self.time, snap=self.snap, alone=self.alone)
+        item = sheet.number_of(self.tier, self.item)
+        draft.move(self.tier, item, self.edge, self.time, snap=self.snap, alone=self.alone)
 
 
 @dataclass(frozen=True)
@@ -31,20 +32,21 @@ class Nudge:
 
     step: Literal["nudge"]
     tier: int
-    item: int
+    item: str
     edge: Side
     by: float
     snap: Snap = "sample"
 
     def take(self, draft: Draft, sheet: Sheet) -> None:
-        low, high = draft.limits(self.tier, self.item, self.edge)
+        item = sheet.number_of(self.tier, self.item)
+        low, high = draft.limits(self.tier, item, self.edge)
         tiers, audio = draft.annotation.tiers, sheet.loader.supplier(0)
-        now = getattr(tiers[self.tier][self.item], self.edge)
+        now = getattr(tiers[self.tier][item], self.edge)
         rates = [rate for rate in (tiers[self.tier].rate, audio and audio[0].rate) if rate]
         least = max((to_seconds(1, rate) for rate in rates), default=EPSILON)
         time = min(max(now + copysign(max(abs(self.by), least), self.by), low), high)
         onward = (now + least / 2, high) if self.by > 0 else (low, now - least / 2)
-        draft.move(self.tier, self.item, self.edge, snapped(sheet.loader, time, self.snap, onward), snap=None)
+        draft.move(self.tier, item, self.edge, snapped(sheet.loader, time, self.snap, onward), snap=None)
 
 
 @dataclass(frozen=True)
@@ -64,23 +66,23 @@ class Insert:
 class Delete:
     step: Literal["delete"]
     tier: int
-    item: int
+    item: str
     edge: Side | None = None
 
     def take(self, draft: Draft, sheet: Sheet) -> None:
-        draft.delete(self.tier, self.item, self.edge)
+        draft.delete(self.tier, sheet.number_of(self.tier, self.item), self.edge)
 
 
 @dataclass(frozen=True)
 class Relabel:
     step: Literal["relabel"]
     tier: int
-    item: int
+    item: str
     label: str
     attribute: str | None = None
 
     def take(self, draft: Draft, sheet: Sheet) -> None:
-        draft.relabel(self.tier, self.item, self.label, attribute=self.attribute)
+        draft.relabel(self.tier, sheet.number_of(self.tier, self.item), self.label, attribute=self.attribute)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """One tier laid out along the time axis, and the part of it that a view needs."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.api.describe import Json
+from tierwork.api.viewing.versions import digest
 from tierwork.model.tier import Tier
 
 MOST = 600
@@ -16,6 +18,8 @@ _BINS = 400
 _ROWS = 4
 _LONGEST_LABEL = 400
 _TOUCHING = 1e-4
+_DECIMALS = 9
+"""Of the times in ids and versions. Saving and reading again may change a time's last bits."""
 
 
 class Strip:
@@ -35,6 +39,23 @@ class Strip:
             self._share_windows(spelling)
         self.rows, self.depths = self._stack()
 
+    @cached_property
+    def version(self) -> str:
+        """Changes with any item's label or times."""
+        return digest(self.tier.name, tuple(self.tier.labels), self._rounded_times.tobytes())
+
+    def id_of(self, n: int) -> str:
+        """An item's id: its number, and a digest of what it holds, by which `find` knows it under another number."""
+        return f"{n}:{self._digest_of(n)}"
+
+    def find(self, id: str) -> int | None:
+        """The number that an item has now. None if it has changed or gone, or cannot be told from another."""
+        number, _, wanted = id.partition(":")
+        if number.isdecimal() and int(number) < len(self.tier) and self._digest_of(int(number)) == wanted:
+            return int(number)
+        alike = [n for n in range(len(self.tier)) if self._digest_of(n) == wanted]
+        return alike[0] if len(alike) == 1 else None
+
     def view(self, start: float, end: float) -> Json:
         """The items that touch a stretch, or if they are too many, how densely they lie."""
         inside = np.flatnonzero((self.rights >= start) & (self.lefts <= end))
@@ -46,7 +67,7 @@ class Strip:
     def item(self, n: int) -> Json:
         tier = self.tier
         label = tier.labels[n][:_LONGEST_LABEL]
-        found = {"n": n, "label": label, "left": self.lefts.item(n), "right": self.rights.item(n)}
+        found = {"id": self.id_of(n), "n": n, "label": label, "left": self.lefts.item(n), "right": self.rights.item(n)}
         if (timing := tier.timing_at(n)) != "own":
             found |= {"timing": timing, "start": tier.starts[n], "end": tier.ends[n]}
         if self.to_ipa:
@@ -69,6 +90,13 @@ class Strip:
         if n < len(tier) and (tier.starts[n] or 0) <= was <= (tier.ends[n] or np.inf):
             return int(n)
         return self.nearest(was)
+
+    @cached_property
+    def _rounded_times(self) -> NDArray[np.float64]:
+        return np.column_stack([self.lefts, self.rights]).round(_DECIMALS)
+
+    def _digest_of(self, n: int) -> str:
+        return digest(self.tier.name, self.tier.labels[n], self._rounded_times[n].tobytes())
 
     def _share_windows(self, spelling: Sequence[str]) -> None:
         tier = self.tier

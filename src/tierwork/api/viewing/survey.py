@@ -45,7 +45,7 @@ def survey(contents: Contents, jobs: int) -> Survey:
     seconds = list(map_each(partial(_seconds, contents.layout), index.groups, jobs=jobs, doing="Reading headers"))
     tiers = sorted((layer for key, layer in index.layers.items() if key.startswith(RAW)), key=len, reverse=True)
     inventories = {layer.name: _inventory(layer) for layer in index.layers.values()}
-    voices = _voices(index, tiers)
+    voices = index.speakers_by_recording()
     appearances = Counter(id for ids in voices for id in ids)
     summary = {
         "seconds": fsum(filter(None, seconds)),
@@ -67,16 +67,6 @@ def _inventory(layer: Layer) -> Counter[str]:
     labels = layer.text()
     counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.values)).tolist()
     return Counter({label: n for label, n in zip(labels.values, counts, strict=True) if label and n})
-
-
-def _voices(index: Index, tiers: list[Layer]) -> list[list[str]]:
-    found = [{group.attrs.get("speaker")} for group in index.groups]
-    for layer in tiers:
-        codes, recording = layer.speaker.codes, layer.recording
-        changes = np.flatnonzero((np.diff(codes, prepend=-2) != 0) | (np.diff(recording, prepend=-1) != 0))
-        for number, id in zip(recording[changes].tolist(), layer.speaker[changes].tolist(), strict=True):
-            found[number].add(id)
-    return [sorted(filter(None, ids)) for ids in found]
 
 
 def _texts(index: Index) -> list[str]:

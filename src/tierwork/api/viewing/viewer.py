@@ -4,7 +4,7 @@ import os
 from bisect import bisect_left
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from functools import lru_cache, partial
 from threading import Lock
 from typing import Any
@@ -15,9 +15,10 @@ from tierwork.api.hits import search
 from tierwork.api.viewing.background import Background
 from tierwork.api.viewing.desk import Desk
 from tierwork.api.viewing.findings import Findings, check
+from tierwork.api.viewing.listing import folder_stamps, has_same_files
 from tierwork.api.viewing.places import place_of_finding, place_of_hit
 from tierwork.api.viewing.reading import reading
-from tierwork.api.viewing.review import Reviews
+from tierwork.api.viewing.review import Hit, Reviews
 from tierwork.api.viewing.roster import Roster
 from tierwork.api.viewing.search import Search
 from tierwork.api.viewing.sound import Track
@@ -27,6 +28,7 @@ from tierwork.api.viewing.workbench import Workbench
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.stamp import file_stamp
+from tierwork.corpus.contents import Contents
 from tierwork.corpus.index.refresh import current_index
 from tierwork.corpus.speaker_channels import (
     MIX,
@@ -62,22 +64,20 @@ class Viewer:
     ) -> None:
         check_channel_option(corpus._contents, channel)
         self._speaker_channels = lru_cache(12)(partial(SpeakerChannels, option=channel))
-        self.corpus = corpus
         self.voice = VoiceBox(voice, corpus._contents) if voice else None
-        self.contents = contents = corpus._contents
+        contents = corpus._contents
         if edit:
             require_place(contents, in_place=in_place)
         elif in_place:
             raise UsageError("--in-place says where edits go, so it needs --edit")
         self.saves_to = None if not edit else "the originals" if in_place else contents.overlays[-1]
-        self.desk = Desk(contents, partial(corpus.edit, in_place=in_place, author=author) if edit else None)
-        self.workbench = (
-            Workbench(corpus, self.desk, in_place=in_place, author=author, channel=channel) if edit else None
-        )
+        self.desk = Desk(corpus, edit=edit, in_place=in_place, author=author)
+        self._new_workbench = partial(Workbench, in_place=in_place, author=author, channel=channel) if edit else None
+        self._folders = folder_stamps(contents)
+        self._show(corpus)
         self._reviews = Reviews(contents, review, author)
         self._reviews.read()
-        self._ids = [group.id for group in contents.groups.values()]
-        self._searches: dict[str, Search] = {}
+        self._searches: dict[tuple[str, str], Search] = {}
         self._searching, self._decoding = Lock(), Lock()
         self._tracks, self._rosters = lru_cache(12)(self._new_track), lru_cache(1)(self._new_roster)
         self._renewing, self._saves = Lock(), self._journals()
@@ -85,6 +85,29 @@ class Viewer:
 
     def close(self) -> None:
         self._first.stop()
+
+    def list_again(self) -> None:
+        """Take in recordings and files that were added, renamed or removed since the corpus was last listed."""
+        with self._renewing:
+            folders = folder_stamps(self.contents)
+            if folders == self._folders or self.contents.reopen is None:
+                return
+            known, fresh = self.contents.groups, self.contents.reopen()
+            self._folders = folders
+            # A draft belongs to the group that it was started on, so that group stays.
+            edited = set(self.desk.unsaved())
+            kept = {
+                key: group
+                for key, group in known.items()
+                if group.id in edited or (key in fresh.groups and has_same_files(group, fresh.groups[key]))
+            }
+            if len(kept) == len(known) and fresh.groups.keys() <= known.keys():
+                return
+            groups = dict(sorted((fresh.groups | kept).items()))
+            self._show(Corpus(replace(fresh, groups=groups)))
+            self.desk.use(self.corpus)
+            self._saves = self._journals()
+            self._background = self._latest = self._examine(1)
 
     def describe(self) -> Json:
         contents = self.contents
@@ -111,13 +134,14 @@ class Viewer:
 
     @property
     def roster(self) -> Roster:
-        future = self._background.results["survey"]
-        return self._rosters(future if future.done() and not future.exception() else None)
+        with self._renewing:  # The survey must be of these very recordings.
+            future = self._background.results["survey"]
+            return self._rosters(future, future.done() and not future.exception())
 
     def renew(self) -> bool:
         """Survey and check again if edits were saved since. False until the results of that are in.
 
-        Until then the earlier results are served, and the findings keep their numbers.
+        Until then the earlier results are served, so that a list that is being looked at stays as it is.
         """
         with self._renewing:
             if not self._latest.results["findings"].done():
@@ -163,21 +187,21 @@ class Viewer:
         with self._decoding:
             return self._tracks(id, channel, file_stamp(file.path))
 
-    def search(self, query: str, *, afresh: bool = False) -> Search:
-        """The hits as they were first found, or `afresh` in the files as they are now."""
+    def search(self, query: str, version: str | None = None) -> Search:
+        """The hits that a page has seen as `version`, while those are in memory; otherwise, as the files are now."""
         with self._searching:
-            found = self._searches.pop(query, None)
-            if found is None or afresh:
+            found = self._searches.pop((query, version or ""), None)
+            if found is None:
                 parse(query)  # A slip of the pen should not have to wait for the index.
                 wait([self._latest.results["survey"]])  # It is building the same index.
                 found = Search(search(Catalogue(current_index(self.contents, 1)), query), self._reviews)
-            self._searches = dict([*self._searches.items(), (query, found)][-_SEARCHES:])
+            self._searches = dict([*self._searches.items(), ((query, found.version), found)][-_SEARCHES:])
             return found
 
     def queues(self) -> list[Json]:
         """The reviews that can be resumed, the latest first."""
         return [
-            {"query": query, "hits": queue.hits, "judged": len(queue.marks)}
+            {"query": query, "hits": queue.hits, "judged": len({mark.hit for mark in queue.marks})}
             for query, queue in reversed(self._reviews.read().items())
             if queue.marks
         ]
@@ -185,23 +209,29 @@ class Viewer:
     def place_of_hit(self, id: str) -> Json:
         return place_of_hit(self.contents, id)
 
-    def place_in_queue(self, query: str, n: int) -> Json:
+    def place_in_queue(self, hit: Hit) -> Json:
         """Edits may have renumbered the items since the search, so the hit's time has the last word."""
-        hit = self.search(query).hit(n)
-        place = {name: hit[name] for name in ("recording", "start", "end") if hit[name] is not None}
+        seen = {"recording": hit.recording, "start": hit.start, "end": hit.end}
+        place = {name: value for name, value in seen.items() if value is not None}
         with suppress(UsageError):
-            place = self.place_of_hit(hit["id"]) | place
+            place = self.place_of_hit(hit.id) | place
         if {"item", "start", "end"} <= place.keys():
-            place["item"] = self.desk.sheet(hit["recording"]).strip(place["tier"]).successor(place)
+            place["item"] = self.desk.sheet(hit.recording).strip(place["tier"]).successor(place)
         return place
 
-    def place_of_finding(self, n: int) -> Json:
+    def place_of_finding(self, id: str) -> Json:
         if (findings := self.findings) is None:
             return {"pending": True}
-        finding = findings[n]
+        finding = findings[id]
         if finding.recording is None:
             raise UsageError(f"this finding is about no one recording: {finding}")
-        return place_of_finding(finding, self.desk.sheet(finding.recording).loader) | {"finding": asdict(finding)}
+        return place_of_finding(finding, self.desk.sheet(finding.recording).loader)
+
+    def _show(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.contents: Contents = corpus._contents
+        self._ids = [group.id for group in self.contents.groups.values()]
+        self.workbench = self._new_workbench(corpus, self.desk) if self._new_workbench else None
 
     def _ready(self, name: str) -> Any:
         future = self._background.results[name]
@@ -215,8 +245,8 @@ class Viewer:
         """Every save changes one."""
         return [file_stamp(folder / journal.NAME) for folder in journal_folders(self.contents)]
 
-    def _new_roster(self, surveyed: Future[Survey] | None) -> Roster:
-        return Roster(self.contents, surveyed.result() if surveyed else None)
+    def _new_roster(self, surveying: Future[Survey], is_ready: bool) -> Roster:
+        return Roster(self.contents, surveying.result() if is_ready else None)
 
     def _new_track(self, id: str, channel: ChannelId, _: tuple[int, ...]) -> Track:
         return Track(open_channel(self.contents.loader(id), channel))

@@ -10,6 +10,8 @@ router = APIRouter()
 
 @router.get("/corpus")
 def corpus(viewer: Viewing) -> Response:
+    """A page asks for this when it is loaded, so a reload lists the files that were added meanwhile."""
+    viewer.list_again()
     return as_json(viewer.describe())
 
 
@@ -46,5 +48,5 @@ def findings(viewer: Viewing, code: str = "", first: Number = 0, size: Size = 20
 
 
 @router.get("/findings/place")
-def place(viewer: Viewing, n: Number) -> Response:
-    return as_json(viewer.place_of_finding(n))
+def place(viewer: Viewing, id: str) -> Response:
+    return as_json(viewer.place_of_finding(id))

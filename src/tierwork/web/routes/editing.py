@@ -1,9 +1,10 @@
-"""Correcting. The drafts live in the server, so a closed tab loses not even unsaved edits."""
+"""Correcting. The server holds the drafts, and keeps them on disk until they are saved."""
 
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Response
 
+from tierwork.api.viewing.desk import Choices
 from tierwork.api.viewing.steps import Step
 from tierwork.web.app import as_json
 from tierwork.web.routes import Number, Viewing
@@ -13,7 +14,7 @@ router = APIRouter()
 
 @router.get("/limits")
 def limits(
-    viewer: Viewing, recording: str, tier: Number, item: Number, edge: Literal["start", "end"], alone: bool = False
+    viewer: Viewing, recording: str, tier: Number, item: str, edge: Literal["start", "end"], alone: bool = False
 ) -> Response:
     return as_json(viewer.desk.limits(recording, tier, item, edge, alone=alone))
 
@@ -31,8 +32,13 @@ def merge(
 
 
 @router.post("/save")
-def save(viewer: Viewing) -> Response:
-    return as_json(viewer.desk.save())
+def save(
+    viewer: Viewing,
+    seen: Annotated[dict[str, str] | None, Body()] = None,
+    choices: Annotated[dict[str, Choices] | None, Body()] = None,
+    unicode: Annotated[list[str] | None, Body()] = None,
+) -> Response:
+    return as_json(viewer.desk.save(seen or {}, choices or {}, unicode or []))
 
 
 @router.post("/discard")

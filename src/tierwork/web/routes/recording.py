@@ -1,10 +1,10 @@
 """One recording, by id: its tiers, its text, and its channels as pictures and as sound."""
 
-from dataclasses import asdict
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
+from tierwork.api.viewing.places import described_finding
 from tierwork.api.viewing.sound import Track
 from tierwork.base.errors import UsageError
 from tierwork.web.app import as_download, as_json
@@ -49,10 +49,17 @@ def tiers(viewer: Viewing, recording: str, stretch: Stretch) -> Response:
 
 
 @router.get("/item")
-def item(viewer: Viewing, recording: str, tier: Number, n: Number | None = None, time: Seconds = 0) -> Response:
-    """By its number, or else the one nearest to a time. An empty tier gives null."""
-    sheet = viewer.desk.sheet(recording)
-    number = sheet.strip(tier).nearest(time) if n is None else n
+def item(
+    viewer: Viewing, recording: str, tier: Number, id: str | None = None, n: Number | None = None, time: Seconds = 0
+) -> Response:
+    """By its id or its number, or else the one nearest to a time. An empty tier, or an id that is gone, gives null."""
+    strip = viewer.desk.sheet(recording).strip(tier)
+    if id is not None:
+        number = strip.find(id)
+    elif n is not None:
+        number = n
+    else:
+        number = strip.nearest(time)
     return as_json(None if number is None else viewer.item(recording, tier, number))
 
 
@@ -67,8 +74,9 @@ def textgrid(viewer: Viewing, recording: str) -> Response:
 
 
 @router.get("/wave")
-def wave(track: Channel, stretch: Stretch, columns: Size) -> Response:
-    return as_json(track.wave(*stretch, columns) | {"findings": [asdict(finding) for finding in track.findings]})
+def wave(viewer: Viewing, recording: str, track: Channel, stretch: Stretch, columns: Size) -> Response:
+    outline, loader = track.wave(*stretch, columns), viewer.desk.sheet(recording).loader
+    return as_json(outline | {"findings": [described_finding(finding, loader) for finding in track.findings]})
 
 
 @router.get("/spectrogram")

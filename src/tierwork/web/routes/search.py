@@ -1,10 +1,10 @@
 """Searching, and reviewing the hits."""
 
-from typing import Annotated
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
 
-from fastapi import APIRouter, Body, Response
-
-from tierwork.api.viewing.review import Verdict
+from tierwork.api.viewing.examples import query_for_word
+from tierwork.api.viewing.review import Hit, Verdict
 from tierwork.base.errors import QueryError
 from tierwork.web.app import as_download, as_json
 from tierwork.web.routes import Number, Size, Viewing
@@ -12,18 +12,44 @@ from tierwork.web.routes import Number, Size, Viewing
 router = APIRouter()
 
 
+class Seen(BaseModel):
+    """A hit of a query as the page shows it, and the `version` of the hits that it was among."""
+
+    query: str
+    version: str
+    id: str
+    recording: str
+    label: str | None
+    start: float | None
+    end: float | None
+
+    @property
+    def hit(self) -> Hit:
+        return Hit(self.id, self.recording, self.label, self.start, self.end)
+
+
+class Judged(Seen):
+    verdict: Verdict | None = None
+
+
 @router.get("/search")
-def search(viewer: Viewing, query: str, afresh: bool = False) -> Response:
-    """A slip in the query is an answer like any other, which the page shows in place."""
+def search(viewer: Viewing, query: str, hit: str | None = None) -> Response:
+    """Search the files as they are now. `row` is that of the `hit` with this id, if it is found.
+
+    A slip in the query is an answer like any other, which the page shows in place.
+    """
     try:
-        return as_json(viewer.search(query, afresh=afresh).summary())
+        found = viewer.search(query)
     except QueryError as error:
-        return as_json({"error": error.message, "column": error.column})
+        return as_json({"error": error.message, "column": error.column, "instead": query_for_word(query)})
+    return as_json(found.summary() | {"row": found.position_of(hit) if hit else None})
 
 
 @router.get("/hits")
-def hits(viewer: Viewing, query: str, first: Number = 0, size: Size = 200) -> Response:
-    return as_json(viewer.search(query).rows(first, size))
+def hits(viewer: Viewing, query: str, version: str | None = None, first: Number = 0, size: Size = 200) -> Response:
+    """Some rows. The page is told if they could not be of the `version` whose other rows it has."""
+    found = viewer.search(query, version)
+    return as_json(found.rows(first, size) if version in (None, found.version) else {"outdated": True})
 
 
 @router.get("/hit")
@@ -37,20 +63,15 @@ def queues(viewer: Viewing) -> Response:
 
 
 @router.post("/queue/visit")
-def visit(viewer: Viewing, query: Annotated[str, Body()], n: Annotated[int, Body()]) -> Response:
-    viewer.search(query).go(n)
-    return as_json(viewer.place_in_queue(query, n))
+def visit(viewer: Viewing, seen: Seen) -> Response:
+    viewer.search(seen.query, seen.version).go(seen.hit)
+    return as_json(viewer.place_in_queue(seen.hit))
 
 
 @router.post("/queue/judge")
-def judge(
-    viewer: Viewing,
-    query: Annotated[str, Body()],
-    n: Annotated[int, Body()],
-    verdict: Annotated[Verdict | None, Body()] = None,
-) -> Response:
-    found = viewer.search(query)
-    found.judge(n, verdict)
+def judge(viewer: Viewing, judged: Judged) -> Response:
+    found = viewer.search(judged.query, judged.version)
+    found.judge(judged.hit, judged.verdict)
     return as_json(found.summary())
 
 

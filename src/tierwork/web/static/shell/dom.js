@@ -19,6 +19,13 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** A name that loses its middle where room is short, since names often differ only at their end. */
+export function cutInMiddle(name) {
+  const characters = [...new Intl.Segmenter().segment(name)].map(({ segment }) => segment);
+  const cut = Math.max(0, characters.length - 7);
+  return h("span.ends", h("span", characters.slice(0, cut).join("")), h("span", characters.slice(cut).join("")));
+}
+
 const ICONS = {
   play: "M4.5 2.8v10.4L13 8z",
   stop: "M4 4h8v8H4z",

@@ -16,7 +16,7 @@ export class List {
   #top = 0;
   #scrolledTo = 0;
 
-  /** `fetch(first, size)` gives {total, rows}, and `cells(row)` a row's elements. `open` and `moved` are told the row. */
+  /** `fetch(first, size)` gives {total, rows}, and `cells(row)` a row's elements. `open` and `moved` are told the row and its number. */
   constructor({ label, fetch, cells, open, moved, left }) {
     Object.assign(this, { fetch, cells, open, moved });
     this.rows = h("div");
@@ -67,7 +67,7 @@ export class List {
 
   async withRow(use, n = this.current) {
     const row = n < this.total && (await this.#page(Math.floor(n / PAGE))).rows[n % PAGE];
-    if (row) return use(row);
+    if (row) return use(row, n);
   }
 
   /** Show a row again, after it has been changed. */
@@ -115,7 +115,7 @@ export class List {
     const elements = this.#inSight().map((n) => {
       const row = this.#pages.get(Math.floor(n / PAGE))?.rows[n % PAGE];
       if (!row) return h("div.row");
-      const onclick = () => (this.move(n), this.open(row));
+      const onclick = () => (this.move(n), this.open(row, n));
       const element = this.#elements.get(n) ?? h("div.row", { role: "option", onclick }, this.cells(row));
       element.ariaSelected = n === this.current;
       kept.set(n, element);

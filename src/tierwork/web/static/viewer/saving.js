@@ -1,68 +1,85 @@
 // Saving, which is for all edited recordings at once, from any page.
 
 import { inTurn, post, query } from "../shell/api.js";
-import { button, dialog, fill, h, icon, toast } from "../shell/dom.js";
+import { button, fill, h, toast } from "../shell/dom.js";
 import { count } from "../shell/format.js";
 import { link } from "../shell/shell.js";
 import { corpus } from "./corpus.js";
+import { showNotSaved } from "./not-saved.js";
 
-/** Edits and saves take turns, so that a save holds every key that was pressed before it. */
+/** Clicks, keys, edits and saves take turns, so that each acts on what those before it have led to. */
 export const afterEdits = inTurn();
-export const saveCommand = { keys: ["Ctrl+S"], does: "Save the edits", run: () => afterEdits(save) };
 export const saveControl = h("span.saving");
+export const saveCommand = {
+  keys: ["Ctrl+S"],
+  does: "Save the edits",
+  async run() {
+    // A label that is being typed is taken as it stands. A page that holds keys back adds a promise to wait for.
+    const waits = [];
+    dispatchEvent(new CustomEvent("saving", { detail: waits }));
+    await Promise.all(waits);
+    return afterEdits(() => save());
+  },
+};
+
+/** By recording, the revision that this tab's last edit led to. The server says if that is no longer to be had. */
+const edited = new Map();
+let editsUnderWay = 0;
+
+/** Note what the server says of a recording after an edit. */
+export function noteEdit({ id, revision, unsaved }) {
+  if (unsaved.includes(id)) edited.set(id, revision);
+  else edited.delete(id);
+  showUnsaved(unsaved);
+}
+
+/** Run `work`, which may end in an edit. Meanwhile the page does not say "Saved", and Save can be clicked. */
+export async function whileEditing(work) {
+  editsUnderWay++;
+  showUnsaved(corpus.unsaved);
+  try {
+    return await work();
+  } finally {
+    editsUnderWay--;
+    showUnsaved(corpus.unsaved);
+  }
+}
 
 export function showUnsaved(ids) {
   corpus.unsaved = ids;
-  const control = button(saveCommand, ids.length ? "Save" : "Saved");
-  Object.assign(control, { disabled: !ids.length, className: ids.length ? "primary" : "" });
-  const state = ids.length
-    ? h("a.badge.warning", { href: link("signal", { recording: ids[0] }) }, `${count(ids.length, "recording")} edited`)
-    : h("span.dim.cut", { title: corpus.saves_to }, `Edits go to ${corpus.saves_to.split(/[\\/]/).at(-1)}`);
-  fill(saveControl, state, control);
+  const canSave = ids.length > 0 || editsUnderWay > 0;
+  saveButton.firstChild.textContent = canSave ? "Save" : "Saved";
+  Object.assign(saveButton, { disabled: !canSave, className: canSave ? "primary" : "" });
+  fill(
+    saveState,
+    ids.length
+      ? h("a.badge.warning", { href: link("signal", { recording: ids[0] }) }, `${count(ids.length, "recording")} edited`)
+      : h("span.dim", { title: corpus.saves_to }, `Edits go to ${corpus.saves_to.split(/[\\/]/).at(-1)}`),
+  );
 }
 
-async function save() {
-  const { saved, failed, remarks, unsaved } = await post("save");
+/** `answers` are the user's: the `choices` in conflicts, and the recordings whose files may become `unicode`. */
+async function save(answers = { choices: {}, unicode: [] }) {
+  const { saved, failed, lost, remarks, unsaved } = await post("save", { seen: Object.fromEntries(edited), ...answers });
+  for (const id of edited.keys()) if (!unsaved.includes(id)) edited.delete(id);
   showUnsaved(unsaved);
-  if (failed.length)
-    dialog(
-      "Not saved",
-      h("div.failures", failed.map(failure)),
-      h("form", { method: "dialog" }, h("button.primary", { autofocus: "" }, "Keep editing")),
-    );
+  showTiersAnew();
+  if (failed.length || lost.length)
+    showNotSaved({ failed, lost }, answers, { discard, retry: () => afterEdits(() => save(answers)) });
   else if (remarks.length) toast(`Saved. ${remarks.join(" ")}`, "warning");
   else if (saved.length) toast(`Saved ${saved.length > 1 ? count(saved.length, "recording") : saved[0]}`, "accepted");
 }
 
-function failure({ recording, why, conflict }) {
-  async function discard(event) {
-    const sheet = event.target.closest("dialog");
-    showUnsaved((await post(`discard${query({ recording })}`)).unsaved);
-    dispatchEvent(new Event("discarded"));
-    node.remove();
-    if (!sheet.querySelector("section")) sheet.close();
-  }
-  const advice = conflict
-    ? "Your edits are still here. To keep them, download them, take the other version, and merge yours in."
-    : "Your edits are still here. Undo the one that cannot be written, or download them.";
-  const node = h(
-    "section",
-    h("h2", recording),
-    h("p.notice.error", why),
-    h("p", advice),
-    h(
-      "div.choices",
-      h(
-        "a.button",
-        { href: `api/textgrid${query({ recording })}`, download: "" },
-        icon("download"),
-        "Download my edits",
-      ),
-      h("button", { onclick: discard }, "Discard them, and take what is on disk"),
-    ),
-  );
-  return node;
+async function discard(recording) {
+  showUnsaved((await post(`discard${query({ recording })}`)).unsaved);
+  edited.delete(recording);
+  showTiersAnew();
 }
 
+/** A save may have taken in another program's changes, and discarding takes the user's away. */
+const showTiersAnew = () => dispatchEvent(new Event("tierschange"));
+
+const [saveState, saveButton] = [h("span.cut"), button(saveCommand, "Saved")];
+fill(saveControl, saveState, saveButton);
 if (corpus.saves_to) showUnsaved(corpus.unsaved);
 addEventListener("beforeunload", (event) => corpus.unsaved.length && event.preventDefault());

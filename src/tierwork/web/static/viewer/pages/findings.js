@@ -4,7 +4,7 @@ import { get, whenReady } from "../../shell/api.js";
 import { fill, h, toast } from "../../shell/dom.js";
 import { number } from "../../shell/format.js";
 import { List } from "../../shell/list.js";
-import { go, link } from "../../shell/shell.js";
+import { go, link, remember } from "../../shell/shell.js";
 import { followSaves, shortPath } from "../corpus.js";
 import { kindRow } from "./overview.js";
 
@@ -12,7 +12,7 @@ const place = ({ path, line }) => (path ? shortPath(path) + (line ? `:${line}` :
 
 export default async function ({ params, left }) {
   await followSaves("findings", params, left);
-  const { code = "" } = params;
+  const { code = "", n = 1 } = params;
   const [node, detail] = [h("div.findings", h("p.empty", "Checking the corpus…")), h("footer.detail")];
   const list = new List({
     label: "Findings",
@@ -24,8 +24,11 @@ export default async function ({ params, left }) {
       h("span", row.message),
       h("span.dim.before", h("span", place(row))),
     ],
-    open: (row) =>
-      row.recording ? go("signal", { finding: row.n }) : toast("This finding is about no one recording.", "note"),
+    open(row, position) {
+      if (!row.recording) return toast("This finding is about no one recording.", "note");
+      remember("findings", { code: code || null, n: position + 1 });
+      go("signal", { finding: row.id });
+    },
   });
 
   async function shown() {
@@ -52,7 +55,7 @@ export default async function ({ params, left }) {
         h("p", kinds.find((kind) => kind.code === row.code).explanation),
       );
     fill(node, h("nav.kinds", rows), h("div.listing", list.node, detail));
-    await list.load();
+    await list.load(n >= 1 ? Math.floor(n) - 1 : 0);
   }
   return { node, title: "Findings", keys: { Findings: list.keys }, shown };
 }

@@ -1,11 +1,11 @@
 // The hits of a query as a queue to review, above the signal view of the hit at hand.
 
 import { coalesced, get, inTurn, post, query as search } from "../../shell/api.js";
-import { button, fill, h, icon } from "../../shell/dom.js";
+import { button, cutInMiddle, fill, h, icon, toast } from "../../shell/dom.js";
 import { count, duration, number } from "../../shell/format.js";
 import { List } from "../../shell/list.js";
 import { setting } from "../../shell/settings.js";
-import { link, remember } from "../../shell/shell.js";
+import { go, link, remember } from "../../shell/shell.js";
 import { afterEdits } from "../saving.js";
 import { typeAhead } from "../signal/labels.js";
 import { signalPanel } from "../signal/panel.js";
@@ -68,11 +68,21 @@ export class Queue {
     );
     this.node = h("div.queue", h("div.listing", bar, this.list.node), this.#holder);
     left.addEventListener("abort", () => this.#leaving.abort());
+    addEventListener("saving", ({ detail: waits }) => waits.push(this.#inTurn(() => {})), { signal: left });
     offer({ Review: this.keys });
   }
 
   async #fetch(first, size) {
-    const answer = await get("hits", { query: this.query, first, size });
+    const { query, summary, left } = this;
+    const answer = await get("hits", { query, version: summary.version, first, size });
+    if (answer.outdated) {
+      // Rows of two versions must not share a list, so the page starts anew at the same hit.
+      if (!left.aborted) {
+        toast("The files have changed since this search, so it was run again.", "note");
+        go("search", { query, n: this.list.current + 1, hit: this.#row?.id });
+      }
+      return new Promise(() => {});
+    }
     this.#letters = Math.min(32, Math.max(this.#letters, ...answer.rows.map(({ label }) => label?.length ?? 0)));
     this.node.style.setProperty("--letters", this.#letters);
     return answer;
@@ -80,12 +90,13 @@ export class Queue {
 
   #visit = coalesced(async () => {
     const { query, left } = this;
-    const { n, id } = this.#row;
+    const row = this.#row;
+    const { n, id } = row;
     if (left.aborted) return;
     this.#count();
-    remember("search", { query, n: n + 1 });
+    remember("search", { query, n: n + 1, hit: id });
     await afterEdits(async () => {
-      const place = await post("queue/visit", { query, n });
+      const place = await post("queue/visit", this.#named(row));
       const isNew = place.recording !== this.#panel?.scene.recording;
       if (isNew) await this.#open(place.recording);
       await this.#panel.scene.visit(place);
@@ -128,14 +139,21 @@ export class Queue {
     });
   }
 
-  async #judge(verdict) {
-    const { list, query } = this;
-    const n = list.current;
-    this.summary = await post("queue/judge", { query, n, verdict });
-    await list.withRow((row) => (row.verdict = verdict), n);
-    list.redraw(n);
-    this.#count();
-    if (verdict && n + 1 < list.total) list.move(n + 1);
+  /** A hit as requests name it. Its row's number would mean another hit once the query finds others. */
+  #named({ id, recording, label, start, end }) {
+    return { query: this.query, version: this.summary.version, id, recording, label, start, end };
+  }
+
+  #judge(verdict) {
+    const { list } = this;
+    return list.withRow(async (row, n) => {
+      const { accepted, flagged } = await post("queue/judge", { ...this.#named(row), verdict });
+      Object.assign(this.summary, { accepted, flagged });
+      row.verdict = verdict;
+      list.redraw(n);
+      this.#count();
+      if (verdict && n === list.current && n + 1 < list.total) list.move(n + 1);
+    });
   }
 
   #count() {
@@ -160,7 +178,7 @@ function cells({ verdict, recording, speaker, before, label, after, words, start
       { title: verdict },
       verdict && icon(verdict === "accepted" ? "accept" : "flag"),
     ),
-    h("span", recording),
+    h("span", { title: recording }, cutInMiddle(recording)),
     h("span.dim", speaker),
     h("span.before", h("span", before)),
     h("b.hit", label),

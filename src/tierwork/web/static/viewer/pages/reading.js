@@ -5,20 +5,23 @@ import { button, h, icon } from "../../shell/dom.js";
 import { clamp, clock, duration } from "../../shell/format.js";
 import { Player } from "../../shell/player.js";
 import { setting } from "../../shell/settings.js";
-import { go } from "../../shell/shell.js";
+import { go, remember } from "../../shell/shell.js";
 
 const verbatim = setting("verbatim", false);
 
-export default async function ({ params: { recording, at = 0 }, left }) {
+export default async function ({ params: { recording, at = 0, line: wanted }, left }) {
   const { title, dialogue, parts } = await get("reading", { recording });
   const [player, lines, voices] = [new Player(left), [], []];
-  let current = 0;
+  let [current, timer] = [0, null];
+  const rememberLine = () => remember("reading", { recording, line: current + 1 });
 
   function moveTo(n, block = "nearest") {
     lines[current]?.node.removeAttribute("aria-current");
     current = clamp(n, 0, lines.length - 1);
     lines[current]?.node.setAttribute("aria-current", "true");
     lines[current]?.node.scrollIntoView({ block });
+    clearTimeout(timer); // Browsers limit how often an address may change.
+    timer = setTimeout(() => left.aborted || rememberLine(), 150);
   }
 
   async function play({ onward = false } = {}) {
@@ -79,6 +82,8 @@ export default async function ({ params: { recording, at = 0 }, left }) {
     text.classList.toggle("verbatim", (marks.ariaPressed = verbatim.value = shown));
   }
   function toSignal({ recording: its = recording, start, end } = lines[current] ?? {}) {
+    clearTimeout(timer);
+    rememberLine();
     go("signal", { recording: its, ...(!dialogue && { from: start, to: end }) });
   }
   const keys = {
@@ -109,7 +114,7 @@ export default async function ({ params: { recording, at = 0 }, left }) {
     node: h("div.reading", bar, h("div.scrolls", text)),
     title,
     keys: { Read: keys },
-    shown: () => moveTo(first, "center"),
+    shown: () => moveTo(wanted >= 1 ? Math.floor(wanted) - 1 : first, "center"),
   };
 }
 

@@ -1,7 +1,7 @@
 // Every recording, to sort and filter.
 
 import { coalesced, get, whenReady } from "../../shell/api.js";
-import { fill, h, icon } from "../../shell/dom.js";
+import { cutInMiddle, fill, h, icon } from "../../shell/dom.js";
 import { count, duration } from "../../shell/format.js";
 import { List } from "../../shell/list.js";
 import { go, remember } from "../../shell/shell.js";
@@ -15,14 +15,17 @@ export default function ({ params, left }) {
   const cell = ([name, value]) =>
     name === "seconds"
       ? h("span.dim.number", value != null && duration(value))
-      : h(name === "id" ? "b" : name === "text" ? "span" : "span.dim", value);
+      : name === "id"
+        ? h("b", cutInMiddle(value))
+        : h(name === "text" ? "span" : "span.dim", value);
   const list = new List({
     label: "Recordings",
     left,
     fetch: (first, size) => get("recordings", { ...state, first, size }),
     cells: (row) => Object.entries(row).map(cell),
-    open: ({ id }) => go("signal", { recording: id }),
+    open: ({ id }) => leaveFor("signal", id),
   });
+  list.current = params.n >= 1 ? Math.floor(params.n) - 1 : 0;
 
   const reload = coalesced(async () => {
     const answer = await list.load(list.current);
@@ -35,8 +38,16 @@ export default function ({ params, left }) {
   function change(changes) {
     Object.assign(state, changes);
     list.current = 0;
-    remember("recordings", { filter: state.filter || null, sort: state.sort, descending: state.descending || null });
+    remember("recordings", address());
     reload();
+  }
+
+  const address = () => ({ filter: state.filter || null, sort: state.sort, descending: state.descending || null });
+
+  /** Going back then leads to the same row. */
+  function leaveFor(page, recording) {
+    remember("recordings", { ...address(), n: list.current + 1 });
+    go(page, { recording });
   }
 
   function heading(name) {
@@ -60,7 +71,7 @@ export default function ({ params, left }) {
   const node = h("div.listing.recordings", h("div.bar", icon("search"), input, total), head, list.node);
   const keys = {
     ...list.keys,
-    read: { keys: ["r"], does: "Read as text", run: () => list.withRow(({ id }) => go("reading", { recording: id })) },
+    read: { keys: ["r"], does: "Read as text", run: () => list.withRow(({ id }) => leaveFor("reading", id)) },
     filter: { keys: ["f"], does: "Filter", run: () => (input.focus(), input.select()) },
   };
   // The lengths and texts, and so sorting by them, come with the survey.

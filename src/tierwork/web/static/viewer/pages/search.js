@@ -6,7 +6,7 @@ import { count, number } from "../../shell/format.js";
 import { go, link } from "../../shell/shell.js";
 import { Queue } from "./queue.js";
 
-export default async function ({ params: { query = "", n }, left }) {
+export default async function ({ params: { query = "", n, hit }, left }) {
   const input = h("input", {
     value: query,
     "aria-label": "Query",
@@ -18,17 +18,18 @@ export default async function ({ params: { query = "", n }, left }) {
   const focus = { keys: ["/"], does: "Change the query", run: () => (input.focus(), input.select()) };
   const page = { title: query || "Search", keys: { Search: { focus } } };
 
-  async function run(text, { afresh, n }) {
+  /** Show the hits as the files have them now, or why there are none. */
+  async function run() {
     fill(slip, h("p.dim", "Searching…"));
-    const summary = await get("search", { query: text, afresh }).finally(() => fill(slip));
-    if (!summary.error) return afresh ? go("search", { query: text }) : showQueue(text, summary, n);
-    fill(slip, pointedAt(text, summary));
+    const summary = await get("search", { query, hit }).finally(() => fill(slip));
+    if (!summary.error) return showQueue(summary);
+    fill(slip, pointedAt(query, summary));
     input.focus();
     input.setSelectionRange(summary.column - 1, summary.column - 1);
-    if (!afresh) await suggest(body, left);
+    await suggest(body, left);
   }
 
-  async function showQueue(text, summary, n) {
+  async function showQueue(summary) {
     fill(
       slip,
       summary.hints.map((hint) => h("p.notice.note", hint)),
@@ -38,26 +39,32 @@ export default async function ({ params: { query = "", n }, left }) {
         fill(body, h("div.empty", h("h1", "No hits"), h("p", "Nothing in the corpus fits this query."))),
         input.focus()
       );
-    const queue = new Queue(text, summary, left, (keys) => (page.keys = { Search: { focus }, ...keys }));
+    const queue = new Queue(query, summary, left, (keys) => (page.keys = { Search: { focus }, ...keys }));
     fill(body, queue.node);
-    await queue.list.load(n >= 1 ? Math.min(Math.floor(n), summary.total) - 1 : summary.position);
+    const numbered = n >= 1 ? Math.min(Math.floor(n), summary.total) - 1 : null;
+    await queue.list.load(summary.row ?? numbered ?? summary.position);
   }
 
-  const onsubmit = (event) => (
-    event.preventDefault(),
-    input.value.trim() ? run(input.value.trim(), { afresh: true }) : go("search")
-  );
+  function onsubmit(event) {
+    event.preventDefault();
+    go("search", { query: input.value.trim() || null });
+  }
   page.node = h("div.search", h("form.bar", { onsubmit }, icon("search"), input, h("button", "Search")), slip, body);
-  page.shown = () => (query ? run(query, { n }) : (input.focus(), suggest(body, left)));
+  page.shown = () => (query ? run() : (input.focus(), suggest(body, left)));
   return page;
 }
 
-function pointedAt(text, { error, column }) {
+const queryLink = (query) => h("a", { href: link("search", { query }) }, h("code", query));
+
+function pointedAt(text, { error, column, instead }) {
   const characters = [...text];
   const [before, at, after] = [[0, column - 1], [column - 1, column], [column]].map((range) =>
     characters.slice(...range).join(""),
   );
-  return h("div.notice.error", { role: "alert" }, h("code", before, h("mark", at || " "), after), h("p", error));
+  const advice = instead
+    ? ["A query names a tier and a label. To find this word, try ", queryLink(instead)]
+    : error;
+  return h("div.notice.error", { role: "alert" }, h("code", before, h("mark", at || " "), after), h("p", advice));
 }
 
 async function suggest(body, left) {

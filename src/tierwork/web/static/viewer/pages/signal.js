@@ -13,7 +13,8 @@ export default async function ({ params, left }) {
   );
   const place = await placeOf(params, numbers, left);
   const lead = h("span.lead");
-  const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel: params.channel });
+  const channel = params.channel ?? place.finding?.channel;
+  const { node, scene, keys, notify } = await signalPanel(place.recording, { left, lead, channel });
   const { id, attrs, previous, next, tiers } = scene.sheet;
 
   const turn = (key, does, recording) => ({ keys: [key], does, run: () => recording && go("signal", { recording }) });
@@ -40,7 +41,7 @@ export default async function ({ params, left }) {
 
 function placeOf({ hit, finding, recording }, { tier, item, from, to }, left) {
   if (hit) return get("hit", { id: hit });
-  if (finding) return whenReady(`findings/place?n=${encodeURIComponent(finding)}`, left);
+  if (finding) return whenReady(`findings/place?id=${encodeURIComponent(finding)}`, left);
   return { recording, tier, item, start: from, end: to ?? from, sequence: true };
 }
 

@@ -4,7 +4,7 @@ import { Refusal, post, query } from "../../shell/api.js";
 import { h, toast } from "../../shell/dom.js";
 import { clamp, count, duration } from "../../shell/format.js";
 import { setting } from "../../shell/settings.js";
-import { afterEdits, showUnsaved } from "../saving.js";
+import { afterEdits, noteEdit, whileEditing } from "../saving.js";
 import { askForLabel, typeAhead } from "./labels.js";
 import { follow } from "./pointer.js";
 
@@ -23,11 +23,11 @@ export class Editor {
   /** With Alt, the other tiers stay where they are. */
   drag(down, tier, item, edge) {
     const { scene, stage } = this;
-    const boundary = { tier, item: item.n, edge, alone: down.altKey };
+    const boundary = { tier, item: item.id, edge, alone: down.altKey };
     const was = edge === "start" ? item.left : item.right;
     const ghost = h("div.ghost", h("span"));
     let limits = { low: 0, high: Infinity };
-    const chosen = scene.choose(tier, { n: item.n }, edge);
+    const chosen = afterEdits(() => scene.choose(tier, { id: item.id }, edge));
     const known = scene.get("limits", boundary).then((answer) => (limits = answer));
     const time = (x) =>
       clamp(was + ((x - down.offsetX) / down.target.clientWidth) * scene.length, limits.low, limits.high);
@@ -39,9 +39,9 @@ export class Editor {
       },
       ended: (dragged, x) =>
         afterEdits(async () => {
-          await Promise.all([chosen, known]);
+          const [held] = await Promise.all([chosen, known]);
           if (dragged && (await this.#take({ step: "move", ...boundary, time: time(x), snap: snap.value }))) {
-            await scene.choose(tier, { n: item.n }, edge);
+            await scene.choose(tier, { n: (held ?? item).n }, edge);
           }
         }).finally(() => ghost.remove()),
     });
@@ -50,7 +50,7 @@ export class Editor {
   /** Move the chosen boundary. The caller has waited its turn. */
   async nudge(by) {
     const { tier, item, edge } = this.scene;
-    if (await this.#take({ step: "nudge", tier, item: item.n, edge, by, snap: snap.value })) {
+    if (await this.#take({ step: "nudge", tier, item: item.id, edge, by, snap: snap.value })) {
       await this.scene.choose(tier, { n: item.n }, edge);
     }
   }
@@ -74,13 +74,16 @@ export class Editor {
     return afterEdits(async () => {
       const { tier, item, edge, sheet, selection } = this.scene;
       if (!item) throw new Refusal("Choose a boundary or an item to delete.");
-      const step = { step: "delete", tier, item: item.n, edge: sheet.tiers[tier].kind === "interval" ? edge : null };
+      const step = { step: "delete", tier, item: item.id, edge: sheet.tiers[tier].kind === "interval" ? edge : null };
       if (await this.#take(step)) this.scene.select(selection.from);
     });
   }
 
-  relabel(ahead) {
-    return this.#labelAfter(ahead, () => {
+  /** Relabel the chosen item, or the one that was `clicked`, which is {tier, id}. */
+  relabel(ahead, clicked) {
+    return this.#labelAfter(ahead, async () => {
+      if (clicked && !(await this.scene.choose(clicked.tier, { id: clicked.id })))
+        throw new Refusal("That item has changed since it was shown. Click it again.");
       const { tier, item, sheet } = this.scene;
       if (!item) throw new Refusal("Choose an item to label.");
       if (!this.canEdit(tier))
@@ -103,13 +106,14 @@ export class Editor {
   /** Ask for a TextGrid that was corrected in Praat, and take it in. */
   merge() {
     const take = async (file) => {
-      const { findings } = await post(`merge${query({ recording: this.scene.recording })}`, file);
+      const { findings, warning } = await post(`merge${query({ recording: this.scene.recording })}`, file);
       await this.#refresh();
       this.scene.select(this.scene.selection.from);
       const misfits = findings
         .slice(0, 3)
         .map(({ message }) => message)
         .join("; ");
+      if (warning) return toast(warning, "warning");
       toast(
         misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`,
         misfits ? "warning" : "accepted",
@@ -127,32 +131,36 @@ export class Editor {
   /** Ask for the label of the item that `find` gives. */
   #labelAfter(ahead = typeAhead(), find) {
     const { scene } = this;
-    return afterEdits(async () => {
-      const item = await Promise.resolve().then(find).finally(ahead.stop);
+    const ask = async () => {
+      const item = await find().finally(ahead.stop);
       if (!item) return;
-      const { tier, n } = item;
+      const { tier, id, n } = item;
       const { inventory, attribute } = scene.sheet.tiers[tier];
       const { left, top, width } = this.stage.tierLanes[tier].canvas.getBoundingClientRect();
       const [from, to] = [item.left, item.right].map((time) => left + clamp(scene.x(time, width), 0, width));
       const label = await askForLabel(inventory, item.label, { from, to, top }, ahead);
       if (label === null || label === item.label) return;
-      if (await this.#take({ step: "relabel", tier, item: n, label, attribute })) await scene.choose(tier, { n });
-    });
+      if (await this.#take({ step: "relabel", tier, item: id, label, attribute })) await scene.choose(tier, { n });
+    };
+    return whileEditing(() => afterEdits(ask));
   }
 
-  async #take(step) {
+  /** Gives whether the step was taken. */
+  #take(step) {
     const { recording, sheet, selection } = this.scene;
-    const { outdated } = await post(`edit${query({ recording, revision: sheet.revision })}`, step);
-    await this.#refresh();
-    if (outdated) {
-      this.scene.select(selection.from, selection.to);
-      toast("The recording was changed elsewhere, so that step was not taken. This is how it stands now.", "warning");
-    }
-    return !outdated;
+    return whileEditing(async () => {
+      const { outdated, warning } = await post(`edit${query({ recording, revision: sheet.revision })}`, step);
+      await this.#refresh();
+      if (outdated) {
+        this.scene.select(selection.from, selection.to);
+        toast("The recording had changed meanwhile, so that step was not taken. This is how it stands now.", "warning");
+      } else if (warning) toast(warning, "warning");
+      return !outdated;
+    });
   }
 
   async #refresh() {
     await this.scene.refresh();
-    showUnsaved(this.scene.sheet.unsaved);
+    noteEdit(this.scene.sheet);
   }
 }

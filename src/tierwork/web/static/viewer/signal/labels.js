@@ -10,14 +10,20 @@ const [OFFERED, GAP] = [48, 40];
 export function typeAhead() {
   const done = new AbortController();
   const ahead = { text: "", ending: null, stop: () => done.abort() };
+  function end(key) {
+    ahead.ending = key;
+    ahead.stop();
+  }
   function keep(event) {
+    if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase() === "s") return;
     event.stopPropagation();
     event.preventDefault();
-    if (["Enter", "Escape"].includes(event.key)) ((ahead.ending = event.key), ahead.stop());
+    if (["Enter", "Escape"].includes(event.key)) end(event.key);
     else if (event.key === "Backspace") ahead.text = ahead.text.slice(0, -1);
     else if (event.key.length === 1 && !event.metaKey && (event.altKey || !event.ctrlKey)) ahead.text += event.key;
   }
   addEventListener("keydown", keep, { capture: true, signal: done.signal });
+  addEventListener("saving", () => end("Enter"), { signal: done.signal });
   addEventListener("hashchange", ahead.stop, { signal: done.signal });
   return ahead;
 }
@@ -82,7 +88,12 @@ export function askForLabel(tier, label, { from, to, top }, ahead) {
   }
 
   document.body.append(node);
-  input.addEventListener("blur", () => (resolve(null), node.remove()), { once: true });
+  // Buttons leave the focus where it is. Save takes the label as it stands, and any other closes the box.
+  const closed = new AbortController();
+  const closeOnClick = ({ target }) => target.closest(".labelling, .saving") || end(null);
+  addEventListener("saving", () => end(input.value), { signal: closed.signal });
+  addEventListener("pointerdown", closeOnClick, { signal: closed.signal });
+  input.addEventListener("blur", () => (resolve(null), closed.abort(), node.remove()), { once: true });
   input.focus();
   input.setSelectionRange(ahead.text.length, input.value.length);
   get("labels", { tier, size: 4096 }).then((labels) => {

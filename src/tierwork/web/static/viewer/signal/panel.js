@@ -6,7 +6,7 @@ import { count } from "../../shell/format.js";
 import { Player } from "../../shell/player.js";
 import { go, link } from "../../shell/shell.js";
 import { corpus, shortPath } from "../corpus.js";
-import { afterEdits } from "../saving.js";
+import { afterEdits, showUnsaved } from "../saving.js";
 import { choosing, editing, listening, moving, showing } from "./commands.js";
 import { Editor } from "./editor.js";
 import { Scene } from "./scene.js";
@@ -21,7 +21,8 @@ export async function signalPanel(recording, { left, lead, channel }) {
   const [bar, notices] = [h("div.bar"), noticeBoard(scene)];
   const fetchAudio = (start, end) => getBytes("audio", { recording, channel: scene.channel.number, start, end });
   const play = (from, to, options) => player.play(fetchAudio, from, to, options);
-  const opened = () => (editor?.canEdit(scene.tier) ? editor.relabel() : keys.Listen.play.run());
+  const opened = (tier, item) =>
+    item && editor?.canEdit(tier) ? editor.relabel(undefined, { tier, id: item.id }) : keys.Listen.play.run();
   const stage = new Stage(scene, { player, editor, left, opened, damaged: notices.add });
   if (editor) editor.stage = stage;
 
@@ -48,10 +49,12 @@ export async function signalPanel(recording, { left, lead, channel }) {
     afterEdits(async () => {
       const { revision } = scene.sheet;
       await scene.refresh();
+      // Only Save takes a recording off this list, since it also finds out whether the edits are on disk.
+      if (editor) showUnsaved([...new Set([...corpus.unsaved, ...scene.sheet.unsaved])]);
       if (revision !== scene.sheet.revision) scene.select(scene.selection.from, scene.selection.to);
     });
   scene.on("outdated", catchUp);
-  for (const name of ["discarded", "focus"]) addEventListener(name, catchUp, { signal: left });
+  for (const name of ["tierschange", "focus"]) addEventListener(name, catchUp, { signal: left });
   scene.on("sheet", showBar);
   scene.on("channel", showSounds);
   player.addEventListener("change", showBar);
@@ -118,18 +121,26 @@ function toolbar(scene, player, { Listen, Move, Show, Edit }) {
 /** What is wrong with the recording: the first finding, and the others folded under it. */
 function noticeBoard(scene) {
   const [node, shown] = [h("div.notices"), new Map()];
-  const line = ({ code, message, path, line, start, end }) => [
+  function goThere({ channel, start, end }) {
+    const place = { recording: scene.recording, from: start, to: end ?? start, channel };
+    function onclick(event) {
+      event.preventDefault();
+      scene.fixChannel(channel);
+      afterEdits(() => scene.visit({ start: place.from, end: place.to }));
+    }
+    return h("a.more", { href: link("signal", place), onclick }, "Go there");
+  }
+  const line = ({ code, message, path, line, channel, start, end }) => [
     h("b", code),
     " ",
     message,
     " ",
     path && h("span.dim", shortPath(path) + (line ? `:${line}` : "")),
-    start != null &&
-      h("a.more", { href: link("signal", { recording: scene.recording, from: start, to: end ?? start }) }, "Go there"),
+    start != null && goThere({ channel, start, end }),
   ];
 
   function add(findings, { first = false } = {}) {
-    const key = ({ code, message }) => code + message;
+    const key = ({ code, message, path }) => [code, message, path].join();
     if (!first && findings.every((finding) => shown.has(key(finding)))) return;
     const all = first ? [...findings, ...shown.values()] : [...shown.values(), ...findings];
     shown.clear();

@@ -1,5 +1,7 @@
 // The mouse, the wheel and the trackpad.
 
+import { afterEdits } from "../saving.js";
+
 /** After a `pointerdown`, tell where the pointer goes on its element. A slip of a pixel or two is no drag. */
 export function follow(down, { moved, ended }) {
   const [target, done] = [down.currentTarget, new AbortController()];
@@ -12,14 +14,25 @@ export function follow(down, { moved, ended }) {
   listen("pointercancel", () => (done.abort(), ended?.(false)));
 }
 
-/** A click places the cursor, a drag selects, and Shift extends the selection. `clicked` replaces the first. */
+/**
+ * A click places the cursor, a drag selects, and Shift extends the selection. `clicked` replaces the first.
+ * Each waits for the keys that were pressed before it, which are meant for the earlier selection.
+ */
 export function select(scene, down, clicked) {
   const time = (x) => scene.timeAt(x, down.target.clientWidth);
-  const [here, { from, to }] = [time(down.offsetX), scene.selection];
-  const anchor = !down.shiftKey ? here : here < (from + to) / 2 ? to : from;
-  if (clicked && !down.shiftKey) clicked();
-  else scene.select(anchor, here);
-  follow(down, { moved: (x) => scene.select(anchor, time(x)) });
+  const here = time(down.offsetX);
+  let anchor = here;
+  afterEdits(() => {
+    const { from, to } = scene.selection;
+    if (down.shiftKey) anchor = here < (from + to) / 2 ? to : from;
+    return clicked && !down.shiftKey ? clicked() : scene.select(anchor, here);
+  });
+  follow(down, {
+    moved(x) {
+      const there = time(x);
+      afterEdits(() => scene.select(anchor, there));
+    },
+  });
 }
 
 export function onTier(scene, strip, editor) {
@@ -34,9 +47,9 @@ export function onTier(scene, strip, editor) {
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button) return;
     const { item, edge } = strip.at(event.offsetX, event.offsetY);
-    scene.tier = position;
+    afterEdits(() => (scene.tier = position));
     if (canDrag(edge) && !event.shiftKey) editor.drag(event, position, item, edge);
-    else select(scene, event, item && (() => scene.choose(position, { n: item.n }, edge)));
+    else select(scene, event, item && (() => scene.choose(position, { id: item.id }, edge)));
   });
 }
 

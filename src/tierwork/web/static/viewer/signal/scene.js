@@ -114,10 +114,11 @@ export class Scene extends EventTarget {
     this.fire("choice");
   }
 
-  /** Choose the item of a tier with the number `n`, or nearest to a `time`; with `edge`, just that boundary of it. */
+  /** Choose the item of a tier with an `id` or a number `n`, or nearest to a `time`; with `edge`, that boundary of it. */
   async choose(tier, which, edge = null) {
     const ours = ++this.#choices;
-    const item = await this.get("item", { tier, ...which });
+    const isChosen = which.id && which.id === this.item?.id && tier === this.item.tier;
+    const item = isChosen ? this.item : await this.#fetchItem(tier, which);
     if (ours !== this.#choices) return null;
     this.tier = tier;
     const isPresent = this.sheet.channels.some(({ number, missing }) => number === item?.channel && !missing);
@@ -128,8 +129,19 @@ export class Scene extends EventTarget {
     return item;
   }
 
+  /** If the server does not answer, no item stays chosen, so that the next key cannot act on the wrong one. */
+  async #fetchItem(tier, which) {
+    try {
+      return await this.get("item", { tier, ...which });
+    } catch (error) {
+      this.select(this.selection.from, this.selection.to);
+      throw error;
+    }
+  }
+
   /** Go to a place that the server found for a hit or a finding. */
   async visit({ tier, item, start, end, sequence }) {
+    if (this.sheet.tiers[tier]) this.tier = tier;
     const chosen = item == null ? null : await this.choose(tier, { n: item });
     if (start != null && (sequence || !chosen)) this.select(start, end, { item: chosen });
     if (start != null || chosen) this.frame(this.selection.from, this.selection.to);

@@ -17,7 +17,7 @@ export class Stage {
   soundLanes = [];
   tierLanes = [];
 
-  /** `damaged` is told what decoding found, and `opened` of a double click on a tier. */
+  /** `damaged` is told what decoding found, and `opened` the tier and the item under a double click. */
   constructor(scene, { player, editor, damaged, opened, left }) {
     Object.assign(this, { scene, editor, damaged, opened });
     [this.map, this.ruler] = [mapLane(scene), rulerLane(scene)];
@@ -79,9 +79,12 @@ export class Stage {
     if (shape !== this.shape) {
       Object.assign(this, { shape, tierLanes: tierLanes(scene) });
       scene.order = scene.sheet.order;
+      this.node.style.setProperty("--name-letters", Math.max(0, ...scene.sheet.tiers.map(({ name }) => name.length)));
       for (const lane of this.tierLanes) {
         onTier(scene, lane, this.editor);
-        lane.canvas.addEventListener("dblclick", () => this.opened());
+        lane.canvas.addEventListener("dblclick", ({ offsetX, offsetY }) =>
+          this.opened(lane.position, lane.at(offsetX, offsetY).item),
+        );
       }
       const none = !this.tierLanes.length && h("p.unlabelled", "This recording has no annotation.");
       fill(

@@ -1,7 +1,7 @@
 // The tiers. Untimed items stand side by side in their window, parted by dashes, since no one knows where they meet.
 
 import { box, caption, colour } from "../../shell/canvas.js";
-import { h } from "../../shell/dom.js";
+import { cutInMiddle, h } from "../../shell/dom.js";
 import { count } from "../../shell/format.js";
 import { setting } from "../../shell/settings.js";
 import { lane } from "./lane.js";
@@ -12,6 +12,8 @@ const GRIP = 5;
 const SPOKEN = [undefined, "fragment", "mispronounced", "unclear"];
 
 export const isTimed = (item) => !["bounded", "none"].includes(item.timing);
+
+const saysRole = ({ name, role }) => role?.startsWith(name.toLowerCase()) || name.toLowerCase().endsWith(role);
 
 export function tierLanes(scene) {
   // One request serves them all.
@@ -35,10 +37,11 @@ function tierLane(scene, tier, position, load) {
   // SAMPA has both I and l, which most faces without serifs draw alike.
   const mono = getComputedStyle(document.body).getPropertyValue("--mono");
   let items = [];
-  const about = tier.attribute ?? (!tier.role?.startsWith(tier.name.toLowerCase()) && tier.role);
+  const about = tier.attribute ?? (!saysRole(tier) && tier.role);
+  const name = h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, cutInMiddle(tier.name));
   const strip = lane(
     "tier",
-    [h("b.cut", { title: `${tier.name}: ${count(tier.items, "item")}` }, tier.name), about && h("small.cut", about)],
+    [name, about && h("small.cut", about)],
     {
       load: async () => (await load())[position],
       paint(pen, data) {

@@ -1,0 +1,12 @@
+"""Names for what a page has seen. They come from the content, so they mean the same after a restart of the server."""
+
+import marshal
+from hashlib import blake2b
+
+_BY_VALUE = 2
+"""The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
+
+
+def digest(*values: object) -> str:
+    """A short name for some texts, numbers, bytes, or lists of those."""
+    return blake2b(marshal.dumps(values, _BY_VALUE), digest_size=8).hexdigest()
