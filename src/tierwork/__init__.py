@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from tierwork.api.dialogue import dialogue_split as dialogue_split
     from tierwork.api.diff import Diff as Diff
     from tierwork.api.diff import diff as diff
+    from tierwork.api.edit import Conflict as Conflict
     from tierwork.api.edit import Draft as Draft
+    from tierwork.api.edit import NeedsUnicodeError as NeedsUnicodeError
     from tierwork.api.files import convert as convert
     from tierwork.api.files import read as read
     from tierwork.api.files import read_all as read_all
@@ -72,7 +74,7 @@ _NAMES = {
     "api.demo": ["demo"],
     "api.dialogue": ["dialogue_split"],
     "api.diff": ["Diff", "diff"],
-    "api.edit": ["Draft"],
+    "api.edit": ["Conflict", "Draft", "NeedsUnicodeError"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
     "api.hits": ["Hits"],

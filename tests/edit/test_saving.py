@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from kit import put
 
 import tierwork
 from tierwork import Annotation, ConflictError, Tier, UsageError, WriteError
-from tierwork.api.edit import guarded
+from tierwork.edit.journal import Change, State, stale
 
 BITS = "US10010001"
 
@@ -72,26 +73,106 @@ def test_an_overlay_s_own_file_keeps_its_tiers(tmp_path, fixes):
     assert {tier.name: tier.labels for tier in tiers} == {"notes": ("c",), "words": ("b",)}
 
 
-def test_a_file_that_changed_outside_is_never_overwritten(copy):
+def test_a_repeat_that_was_corrected_outside_is_never_overwritten(copy):
     root = copy("bits-us", BITS)
     draft = tierwork.open(root).edit(BITS, in_place=True)
-    draft.relabel("SAP", 2, "a:")
-    repeat = next(root.rglob("*.TextGrid"))
-    repeat.write_bytes(repeat.read_bytes() + b"\n")
-    before = contents(root)
-    with pytest.raises(ConflictError, match=repeat.name):
-        draft.save()
-    assert contents(root) == before
-    assert draft.annotation.tier("SAP").labels[2] == "a:"
+    draft.relabel("SAP", 2, "ZZ")
+    repeat, label = next(root.rglob("*.TextGrid")), draft.annotation.tier("SAP").labels[6]
+    repeat.write_bytes(outside := repeat.read_bytes().replace(f'"{label}"'.encode(), b'"YY"', 1))
+    assert [(finding.code, finding.path) for finding in draft.save().findings] == [("EDIT002", str(repeat))]
+    assert repeat.read_bytes() == outside
+    assert tierwork.read(next(root.rglob("*.ags"))).tier("SAP").labels[2] == "ZZ"
 
 
-def test_the_second_of_two_drafts_does_not_replace_the_first_s_save(over):
-    one, other = over("bits-us").edit(BITS), over("bits-us").edit(BITS)
-    one.relabel("SAP", 2, "a:")
-    other.relabel("SAP", 3, "n")
+def test_the_second_of_two_drafts_does_not_replace_the_first_s_save(over, fixes):
+    one, other, third = (over("bits-us").edit(BITS) for _ in range(3))
+    one.relabel("SAP", 2, "XX")
+    other.relabel("SAP", 3, "YY")
+    third.relabel("SAP", 3, "ZZ")
     one.save()
-    with pytest.raises(ConflictError):
-        other.save()
+    assert not other.save().findings
+    with pytest.raises(ConflictError, match=r"SAP at .* Yours: 'ZZ'. On disk: 'YY'"):
+        third.save()
+    assert over("bits-us")[BITS].annotation.tier("SAP").labels[2:4] == ("XX", "YY")
+    assert tierwork.read(next(fixes.rglob("*.TextGrid"))).tiers[0].labels[2:4] == ("XX", "YY")
+
+
+def test_undoing_several_saves_gives_every_file_its_bytes_and_its_mode(copy):
+    root = copy("bits-us", BITS)
+    next(root.rglob("*.par")).chmod(0o640)
+    before, draft = contents(root), tierwork.open(root).edit(BITS, in_place=True)
+    draft.relabel("SAP", 2, "ZZ")
+    draft.save()
+    draft.delete("SAP", 5, "end")
+    draft.save()
+    for _ in range(2):
+        draft.undo()
+        draft.save()
+    assert {path: path.read_bytes() for path in before} == before
+    assert sys.platform == "win32" or next(root.rglob("*.par")).stat().st_mode & 0o777 == 0o640
+
+
+def grid_in(encoding, path, label):
+    tierwork.write(Annotation([Tier("words", "interval", (label, "b"), (0.0, 1.0), (1.0, 2.0))]), path)
+    path.write_bytes(data := path.read_text(encoding="utf-8").encode(encoding))
+    return data
+
+
+def test_a_file_becomes_unicode_only_if_that_is_allowed(tmp_path):
+    before = grid_in("iso-8859-2", path := tmp_path / "x.TextGrid", "řeč")
+    draft = tierwork.open(tmp_path, encoding="iso-8859-2").edit("x", in_place=True)
+    draft.relabel("words", 1, "ʃ")
+    with pytest.raises(tierwork.NeedsUnicodeError, match="unicode=True"):
+        draft.save()
+    assert path.read_bytes() == before
+    draft.save(unicode=True)
+    draft.relabel("words", 1, "ʒ")
+    draft.save()
+    assert tierwork.read(path).tiers[0].labels == ("řeč", "ʒ")
+    draft.undo()
+    draft.undo()
+    draft.save()
+    assert path.read_bytes() == before
+
+
+def test_a_file_whose_encoding_was_guessed_is_never_recoded(tmp_path):
+    before = grid_in("windows-1251", path := tmp_path / "x.TextGrid", "речь")
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.relabel("words", 1, "ʃ")
+    with pytest.raises(WriteError, match="--encoding"):
+        draft.save(unicode=True)
+    draft.relabel("words", 1, "c")
+    draft.save()
+    assert path.read_bytes() == before.replace(b'"b"', b'"c"')
+
+
+def test_a_label_is_corrected_in_a_file_that_is_cut_short(tmp_path):
+    whole = grid_in("utf-8", path := tmp_path / "x.TextGrid", "a")
+    path.write_bytes(damaged := whole[: whole.rindex(b"xmax")])
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.relabel("words", 0, "c")
+    draft.save()
+    assert path.read_bytes() == damaged.replace(b'"a"', b'"c"')
+
+
+@pytest.mark.parametrize("length", [0, 3000])
+def test_a_strict_draft_refuses_by_name_what_partitur_cannot_hold(tmp_path, length):
+    rows = (f"ORT: {n} w{n}\nMAU: {n * 100} 99 {n} p{n}\n" for n in range(length + 3))
+    put(tmp_path / "x.par", "LHD: Partitur 1.3\nSAM: 1000\nLBD:\n" + "".join(rows))
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.strict = True
+    with pytest.raises(UsageError, match="relabelling 'p1' in MAU is refused"):
+        draft.relabel("MAU", 1, "two\nlines")
+    assert not draft.can_undo
+    draft.insert("MAU", 0.15)  # As the viewer does it: first the boundary, and then its label.
+    draft.relabel("MAU", 2, "q")
+    draft.save()
+
+
+def test_a_released_journal_on_captions_leaves_fresh_hits_alone():
+    was, now = ([State(f"Bo: your {word}", 1.0, 2.0)] for word in ("dark", "park"))
+    change = Change(1, datetime.now(UTC), "a", "a", "utterances", was, now)
+    assert stale([change], [("a", "your park", 1.0, 2.0), ("a", "your dark", 1.0, 2.0)]) == [False, True]
 
 
 def test_what_the_format_cannot_hold_is_refused(over, fixes):
@@ -136,8 +217,8 @@ def test_the_journal_says_who_changed_what_and_which_rows_are_stale(over, miniat
     journal = corpus.journal().select("author", "tier", "before", "after").rows()
     assert journal[1] == ("second pass", "SAP", phones.labels[10], "ZZ")
     assert corpus.journal()["moved"].to_list() == [pytest.approx(0.005, abs=1e-4), None]
-    stale = run("journal", miniatures["bits-us"], "--overlay", fixes, "--stale", "hits.csv", "--json").json
-    assert [row["start"] for row in stale] == [phones.starts[n] for n in (5, 6, 10)]
+    found = run("journal", miniatures["bits-us"], "--overlay", fixes, "--stale", "hits.csv", "--json").json
+    assert [row["start"] for row in found] == [phones.starts[n] for n in (5, 6, 10)]
     assert not len(corpus.stale(corpus.find("phones =~ .*").table))
     draft.undo()
     draft.save()
@@ -253,7 +334,7 @@ def test_a_dangling_link_stays_on_its_line(tmp_path, fixes):
     draft = tierwork.open(tmp_path / "own", overlay=fixes).edit("x")
     draft.delete("MAU", 0)
     draft.save()
-    assert re.findall(r"MAU.*\t(.*)\t(.*)", (fixes / "x.par").read_text()) == [("7", "b"), ("0", "c")]
+    assert re.findall(r"MAU.*[ \t](.*)[ \t](.*)", (fixes / "x.par").read_text()) == [("7", "b"), ("0", "c")]
 
 
 def test_a_bundle_s_unknown_keys_stay_with_their_item(tmp_path):
@@ -287,14 +368,15 @@ def test_a_noise_keeps_its_place_when_a_word_beside_it_goes(tmp_path, word, link
         lambda draft: draft.move("turn", 0, "end", draft.annotation.tier("turn").ends[0] - 0.05, alone=True),
     ],
 )
-def test_what_utf_cannot_hold_is_refused_on_saving_or_if_guarded_at_once(over, fixes, step):
+def test_what_utf_cannot_hold_is_refused_on_saving_or_if_strict_at_once(over, fixes, step):
     step(draft := over("voa-czech").edit("voa_cze_19990315"))
     with pytest.raises(WriteError):
         draft.save()
     assert contents(fixes) == {}
     draft.undo()
-    with pytest.raises(UsageError, match="In UTF"):
-        step(guarded(draft))
+    draft.strict = True
+    with pytest.raises(UsageError, match=r"ing '.+' in \w+ is refused.*In UTF"):
+        step(draft)
     assert not draft.changed
 
 

@@ -2,13 +2,14 @@
 
 import getpass
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from math import inf, isfinite
 from typing import TYPE_CHECKING
 
 from tierwork.api.files import read
-from tierwork.base.errors import TierworkError, UsageError, unknown
+from tierwork.base.errors import ConflictError, TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.recording import Loader
@@ -16,13 +17,20 @@ from tierwork.corpus.roles import Part
 from tierwork.edit import items, journal
 from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
 from tierwork.edit.history import History
+from tierwork.edit.kept import KeptDraft
+from tierwork.edit.kept import kept_drafts as kept_drafts
 from tierwork.edit.labels import relabelled, with_attribute
-from tierwork.edit.praat import attribute_named, merged
+from tierwork.edit.merging.combine import Conflict as Conflict
+from tierwork.edit.merging.combine import Entry as Entry
+from tierwork.edit.merging.combine import Keep, combine
+from tierwork.edit.merging.versions import emptied, with_common_tiers
+from tierwork.edit.praat import attribute_named, brought_up_to_date, merged
+from tierwork.edit.save import NeedsUnicodeError as NeedsUnicodeError
 from tierwork.edit.save import Plan, Store, journal_folders
 from tierwork.edit.snap import Snap, snapped
 from tierwork.edit.transcribing.words import left_behind
 from tierwork.formats.frames import read_frame
-from tierwork.model.annotation import Annotation
+from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import OVERRUN, Span
 from tierwork.model.report import Report
 from tierwork.model.tier import Tier
@@ -30,44 +38,74 @@ from tierwork.model.tier import Tier
 if TYPE_CHECKING:
     import polars as pl
 
-_UTF_HOLDS = (
-    "In UTF, each token is one word or mark in a chunk, each chunk lies in one turn, each turn has a speaker and lies "
-    "in one section, and a section is a report, filler or nontrans"
-)
+_WHAT_IT_HOLDS = {
+    "utf": "In UTF, each token is one word or mark in a chunk, each chunk lies in one turn, each turn has a speaker and "
+    "lies in one section, and a section is a report, filler or nontrans"
+}
+"""For a format with rules of its own, these say more than the writer's list of what it would lose."""
+_SECONDS_TO_SAVE = 5
+"""A file that is this much younger than the journal's last entry was written by another program."""
 
 
-class Draft(History[Annotation]):
+@dataclass(frozen=True, slots=True)
+class _State:
+    """The tiers as the files would state them after some step."""
+
+    stated: Annotation
+    merges: int = field(compare=False)
+    """How many of the draft's merges with other programs' changes it has been through."""
+
+
+class Draft(History[_State]):
     """A recording's annotation while it is being corrected. `Corpus.edit` makes one; `save` writes it.
 
     A tier is given by name or position, and an item by position, as in `annotation`. Each method is one step to
     undo. One that cannot be done raises `UsageError`, and changes nothing.
     """
 
+    strict = False
+    """Whether a step that could not be saved is refused at once. Otherwise a program may mend it with the next."""
+
     def __init__(
         self, contents: Contents, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
     ) -> None:
-        self._loader = contents.loader(id)
-        self._store = Store(contents, self._loader.group, in_place=in_place)  # First, so that no change is missed.
-        self._author, self._on_save = author, on_save
-        self._sources = list(self._loader.assembly.sources)
-        self._saved = self._loader.assembly.annotation
-        super().__init__(self._saved)
-        self._shown = self._loader.annotation
-        self._attributes: set[Part] = set()
-        self._guarded = False
+        self._contents, self._in_place, self._author, self._on_save = contents, in_place, author, on_save
+        self._group = contents.loader(id).group
+        self._kept = KeptDraft(contents, self._group.id, in_place=in_place)
+        store = Store(contents, self._group, in_place=in_place)  # First, so that no change is missed.
+        self._start_from(store, Loader(store.group, contents.layout))
+        super().__init__(_State(self._saved.assembly.annotation, 0))
+        self._loader = self._saved
+        self._attributes: set[tuple[str, str]] = set()
+        """The names of the tiers and attributes that were edited."""
+        self._merges: list[tuple[Annotation, Annotation, dict[str, Keep]]] = []
+        """For each merge, the files' annotation before and after the outside changes, and the conflicts' outcomes."""
+        self._outside_changes: list[journal.Change] = []
+        self._conflicts: tuple[Conflict, ...] = ()
+        self._settled: dict[str, Keep] = {}
 
     def __repr__(self) -> str:
-        return f"<Draft of {self._loader.group.id}: {'unsaved edits' if self.changed else 'as saved'}>"
+        return f"<Draft of {self._group.id}: {'unsaved edits' if self.changed else 'as saved'}>"
 
     @property
     def annotation(self) -> Annotation:
         """The tiers as they are now, with inherited times filled in."""
-        return self._shown
+        return self._loader.annotation
+
+    @property
+    def loader(self) -> Loader:
+        """The recording as it would be read after saving. This is for the viewer, and no part of the interface."""
+        return self._loader
 
     @property
     def changed(self) -> bool:
         """Whether there is anything to save."""
-        return self._state != self._saved
+        return self._stated != self._saved.assembly.annotation
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        """What stopped the last `save` or `refresh`, and is not yet settled."""
+        return tuple(conflict for conflict in self._conflicts if conflict.id not in self._settled)
 
     def limits(self, tier: str | int, item: int, edge: Side = "start", *, alone: bool = False) -> Span:
         """The earliest and the latest time that `move` accepts."""
@@ -81,107 +119,263 @@ class Draft(History[Annotation]):
         `snap` is `sample`, `zero` for the nearest positive zero crossing, or None.
         """
         boundary = self._boundary(tier, item, edge, alone)
-        step = self._step if alone else super()._step  # A boundary that moves whole fits any format, and must be quick.
-        step(moved(self._state, boundary, snapped(self._loader, self._time(time), snap, boundary.limits)))
+        time = snapped(self._loader, self._time(time), snap, boundary.limits)
+        # A boundary that moves whole fits any format.
+        self._take(moved(self._stated, boundary, time), f"moving {self._name(tier, item)}" if alone else None)
 
     def insert(
         self, tier: str | int, time: float, label: str = "", *, end: float | None = None, snap: Snap = "sample"
     ) -> None:
         """Add a point, or a boundary after which the interval has `label`. With `end`, add an interval in a gap."""
         start, stop = (None if t is None else snapped(self._loader, self._time(t), snap, (0, inf)) for t in (time, end))
-        stated = replace(self._state, span=self._shown.span)
-        edited = items.inserted(stated, self._position(tier), start or 0.0, stop, label)
-        self._step(replace(edited, span=self._state.span))
+        stated = replace(self._stated, span=self.annotation.span)
+        edited = items.inserted(stated, position := self._position(tier), start or 0.0, stop, label)
+        self._take(
+            replace(edited, span=self._stated.span), f"inserting at {time:.3f} s in {stated.tiers[position].name}"
+        )
 
     def delete(self, tier: str | int, item: int, edge: Side | None = None) -> None:
         """Delete a point or an item; or with `edge`, that boundary, which joins the item with its neighbour."""
         at = self._edge(tier, item, edge or "start")
-        self._step(items.joined(self._state, at) if edge else items.deleted(self._state, at.tier, at.item))
+        if edge:
+            self._take(items.joined(self._stated, at), f"deleting the {edge} of {self._name(tier, item)}")
+        else:
+            self._take(items.deleted(self._stated, at.tier, at.item), f"deleting {self._name(tier, item)}")
 
     def relabel(self, tier: str | int, item: int, label: str, *, attribute: str | None = None) -> None:
         """Change an item's label, or with `attribute` one of its other texts, such as an emuDB word's `Text`."""
-        at = self._edge(tier, item, "start")
+        at, step = self._edge(tier, item, "start"), f"relabelling {self._name(tier, item)}"
         if attribute is None:
-            self._step(relabelled(self._state, at.tier, at.item, label))
+            self._take(relabelled(self._stated, at.tier, at.item, label), step)
         else:
-            self._step(with_attribute(self._state, at.tier, at.item, attribute, label))
-            self._attributes.add(Part(at.tier, attribute))
+            self._take(with_attribute(self._stated, at.tier, at.item, attribute, label), step)
+            self._attributes.add((self._stated.tiers[at.tier].name, attribute))
 
-    def merge(self, path: StrPath) -> list[Finding]:
-        """Take in a TextGrid that was exported and then corrected, keeping the links. Returns what did not fit."""
-        edited, findings = merged(self._state, self._shown, corrected := read(path))
-        self._step(edited)
-        self._attributes.update(filter(None, (attribute_named(edited, tier.name) for tier in corrected.tiers)))
-        return findings
+    def merge(self, path: StrPath | Annotation) -> list[Finding]:
+        """Take in a TextGrid that was exported and then corrected, keeping the links.
 
-    def save(self) -> Report:
-        """Write the edits in each file's own format, with its repeats, and note them in the journal.
-
-        Raises `ConflictError` if another program has changed a file, and `WriteError` if a format cannot hold an
-        edit. Then nothing is written, and the draft stays as it is.
+        Returns what did not fit, and where the TextGrid is older than the recording's own changes.
         """
-        if not self._edited(self._state):
-            return Report("", {"files": 0, "changes": 0})
-        before, id = self._resolved(self._saved), self._loader.group.id
-        shown = [new for old, new in zip(before.tiers, self._shown.tiers, strict=True) if old != new]
-        plan = self._plan(self._state, shown)
-        plan.findings += left_behind(self._saved, self._state, self._sources, self._loader.layout, id)
-        was, now = map(self._with_attribute_tiers, (before, self._shown))
-        changes = list(journal.changes(was, now, id, self._author or getpass.getuser()))
+        corrected = path if isinstance(path, Annotation) else read(path)
+        saved = [each for each in journal.read(journal_folders(self._contents)) if each.recording == self._group.id]
+        known = [*saved, *self._outside_changes, *self._unsaved_changes()]
+        is_older = self._was_changed_outside_after(corrected.source, saved)
+        corrected, outdated = brought_up_to_date(corrected, self.annotation, known, is_older=is_older)
+        edited, findings = merged(self._stated, self.annotation, corrected)
+        self._take(edited, "merging the TextGrid")
+        parts = filter(None, (attribute_named(edited, tier.name) for tier in corrected.tiers))
+        self._attributes.update((edited.tiers[part.position].name, part.attribute or "") for part in parts)
+        return findings + outdated
+
+    def save(self, *, unicode: bool = False) -> Report:
+        """Patch the edits into each file and its repeats, and note them in the journal.
+
+        Another program's changes are taken in first, as by `refresh`. Raises `WriteError` if a format cannot hold an
+        edit, and `NeedsUnicodeError` if a file's encoding cannot, unless `unicode` lets that file be recoded. After any
+        error nothing is written, and the draft keeps its edits.
+        """
+        taken_in = self.refresh() if self.changed else 0
+        counts = {"files": 0, "changes": 0} | ({"merged": taken_in} if taken_in else {})
+        saved, sources = self._saved.assembly.annotation, self._loader.assembly.sources
+        edited = self._edited_tiers(saved, self._stated)
+        if not edited:
+            self._kept.remove_own()
+            return Report("", counts)
+        pairs = zip(self._loaded.annotation.tiers, self.annotation.tiers, strict=True)
+        plan = self._plan(self._stated, [new for old, new in pairs if old != new], unicode=unicode)
+        plan.findings += left_behind(saved, self._stated, sources, self._contents.layout, self._group.id)
+        changes = self._unsaved_changes()
         folder = self._store.write(plan, changes)
-        self._saved, self._sources = self._state, [plan.sources.get(n, was) for n, was in enumerate(self._sources)]
+        plan.join(self._group)
+        self._saved = self._loader
+        self._written.update(edited)
         self._on_save()
-        counts = {"files": len(plan.files), "changes": len(changes)}
+        self._kept.remove_own()
+        counts |= {"files": len(plan.files), "changes": len(changes)}
         return Report(os.fspath(folder), counts, tuple(plan.losses), tuple(plan.findings))
 
-    def _edited(self, state: Annotation) -> list[int]:
-        """The positions of the tiers that a file would have to take."""
-        edited = {n for n, (old, new) in enumerate(zip(self._saved.tiers, state.tiers, strict=True)) if old != new}
-        edited |= {link.child for link in state.relations if link not in self._saved.relations}
-        return sorted(n for n in edited if self._sources[n])
+    def refresh(self) -> int:
+        """Take in what other programs have changed in the files, and return the number of those changes.
 
-    def _plan(self, state: Annotation, shown: Sequence[Tier] = ()) -> Plan:
-        rate = found[0].rate if (found := self._loader.supplier(0)) else None
-        emptied = [tier.name for tier in state.tiers if not len(tier)]
-        return self._store.plan(state, self._sources, self._edited(state), shown, rate, emptied)
+        No undo takes them back. Raises `ConflictError`, and changes nothing, if some clash with the draft's edits:
+        `settle` each of `conflicts`, and call this or `save` again.
+        """
+        changed = self._store.changed_outside()
+        self._conflicts = ()
+        if not (changed or self._is_behind):
+            return 0
+        group = self._group.copy()
+        Plan({path: (b"", kind) for path, kind in changed.items() if os.path.exists(path)}).join(group)
+        store = Store(self._contents, group, in_place=self._in_place)
+        theirs, before = Loader(store.group, self._contents.layout), self._saved.assembly
+        for finding in theirs.assembly.unread:
+            if finding.path in changed:
+                raise ConflictError(f"another program has changed a file so that it cannot be read: {finding}")
+        combined = combine(before.annotation, self._stated, theirs.assembly.annotation, self._settled)
+        self._conflicts = combined.conflicts
+        if combined.conflicts:
+            heading = f"another program has changed the same items of {self._group.id}, so nothing is saved:"
+            raise ConflictError("\n  ".join([heading, *map(str, combined.conflicts[:10])]))
 
-    def _step(self, edited: Annotation) -> None:
-        if self._guarded and edited.format == "utf" and not self._fits(edited) and self._fits(self._state):
-            raise UsageError(f"that step is not taken, since the file could not hold it. {_UTF_HOLDS}")
-        super()._step(edited)
+        (was, _, now), _ = with_common_tiers(self._saved.annotation, self._saved.annotation, theirs.annotation)
+        outside = list(journal.changes(was, now, self._group.id, ""))
+        store.protect_repeats(self._store, changed, theirs.annotation, self._rate())
+        if combined.restored:  # Every state has the same tiers, so those are now on disk as empty ones.
+            tiers = (
+                *theirs.assembly.annotation.tiers,
+                *(emptied(before.annotation.tiers[n]) for n in combined.restored),
+            )
+            sources = [*theirs.assembly.sources, *(before.sources[n] for n in combined.restored)]
+            assembly = replace(
+                theirs.assembly, annotation=replace(theirs.assembly.annotation, tiers=tiers), sources=sources
+            )
+            self._start_from(store, theirs, Loader(store.group, self._contents.layout, assembly))
+        else:
+            self._start_from(store, theirs)
+        self._group.overlays = group.overlays
+        self._merges.append((before.annotation, self._saved.assembly.annotation, self._settled))
+        self._outside_changes, self._settled = self._outside_changes + outside, {}
+        self._show(_State(combined.annotation, len(self._merges)))
+        self._on_save()
+        return len(outside)
 
-    def _fits(self, state: Annotation) -> bool:
-        try:
-            self._plan(state)
-        except TierworkError:
+    def settle(self, conflict: Conflict | str, keep: Keep) -> None:
+        """Choose `mine` or `theirs` for one of `conflicts`, or for its id. The next `save` or `refresh` does so."""
+        id = conflict.id if isinstance(conflict, Conflict) else conflict
+        if keep not in ("mine", "theirs"):
+            raise unknown("side", str(keep), ["mine", "theirs"])
+        if all(each.id != id for each in self._conflicts):
+            raise UsageError("the draft has no such conflict now; save again to see those that it has")
+        self._settled[id] = keep
+
+    def keep(self) -> None:
+        """Store the unsaved edits in the user's private folder, in place of any earlier ones, for `restore`."""
+        if self.changed:
+            self._kept.write(self._saved.assembly.annotation, self._stated)
+        else:
+            self._kept.remove_own()
+
+    def restore(self) -> bool:
+        """Take the edits that were kept for this recording, as one step, and return whether there were any.
+
+        They are merged with the files as those are now. If that gives `conflicts`, the draft shows the version that
+        the edits were based on until they are settled.
+        """
+        if self.can_undo or self.can_redo:
+            raise UsageError("only a new draft can restore the edits that were kept")
+        kept = self._kept.read()
+        if kept is None:
             return False
+        now = self._saved.assembly
+        base, edited = (replace(each, format=now.annotation.format) for each in kept)
+        by_name = {tier.name: source for tier, source in zip(now.annotation.tiers, now.sources, strict=True)}
+        fallback = next(filter(None, now.sources), None)
+        assembly = replace(now, annotation=base, sources=[by_name.get(tier.name, fallback) for tier in base.tiers])
+        self._loaded = self._saved = Loader(self._store.group, self._contents.layout, assembly)
+        self._is_behind, self._state = True, _State(base, len(self._merges))
+        self._take(edited, None)
+        for old, new in zip(base.tiers, edited.tiers, strict=True):
+            if old.labels == new.labels:
+                self._attributes |= {
+                    (new.name, k) for k, column in new.item_attrs.items() if old.item_attrs.get(k) != column
+                }
+        with suppress(ConflictError):
+            self.refresh()
         return True
+
+    def discard(self) -> None:
+        """Remove the edits that were kept for this recording. The draft itself stays as it is."""
+        self._kept.remove()
+
+    @property
+    def _stated(self) -> Annotation:
+        return self._state.stated
+
+    def _start_from(self, store: Store, read: Loader, loaded: Loader | None = None) -> None:
+        """Base the draft on the files as `read` has them. `loaded` may have empty tiers besides."""
+        store.reuse(read.assembly)
+        self._store = store
+        self._loaded = self._saved = loaded or read
+        self._written: set[int] = set()
+        """The positions of the tiers that were saved since then."""
+        self._is_behind = False
+        """Whether the draft was restored on a version that the files may no longer have."""
+
+    def _show(self, state: _State) -> None:
+        """An earlier state gets the outside changes that came later, so that undoing never takes them back."""
+        stated = state.stated
+        for before, after, settled in self._merges[state.merges :]:
+            stated = select(combine(before, stated, after, settled).annotation, range(len(after.tiers)))
+        self._state, self._loader = _State(stated, len(self._merges)), self._loaded.with_annotation(stated)
+
+    def _take(self, edited: Annotation, step: str | None) -> None:
+        """Take a step, which is named unless it surely can be saved."""
+        if step and self.strict and not self._is_behind:
+            obstacle = self._obstacle(edited)
+            if obstacle and not self._obstacle(self._stated):
+                raise UsageError(f"{step} is refused, since it could not be saved: {obstacle}")
+        self._step(_State(edited, len(self._merges)))
+
+    def _obstacle(self, stated: Annotation) -> str | None:
+        """Why a state could not be saved. Repeats are left out, since they never stop a save."""
+        try:
+            self._plan(stated, [], unicode=True)
+        except TierworkError as error:
+            return _WHAT_IT_HOLDS.get(stated.format or "", str(error))
+        return None
+
+    def _edited_tiers(self, old: Annotation, new: Annotation) -> set[int]:
+        """The positions of the tiers that a file would have to take."""
+        edited = {n for n, (was, now) in enumerate(zip(old.tiers, new.tiers, strict=True)) if was != now}
+        edited |= {link.child for link in new.relations if link not in old.relations}
+        return {n for n in edited if self._loaded.assembly.sources[n]}
+
+    def _plan(self, stated: Annotation, shown: list[Tier], *, unicode: bool) -> Plan:
+        loaded = self._loaded.assembly
+        edited = sorted(self._written | self._edited_tiers(loaded.annotation, stated))
+        empty = [tier.name for tier in stated.tiers if not len(tier)]
+        return self._store.plan(stated, loaded.sources, edited, shown, self._rate(), empty, unicode=unicode)
+
+    def _rate(self) -> int | None:
+        found = self._loaded.supplier(0)
+        return found[0].rate if found else None
+
+    def _unsaved_changes(self) -> list[journal.Change]:
+        was, now = map(self._with_attribute_tiers, (self._saved.annotation, self.annotation))
+        return list(journal.changes(was, now, self._group.id, self._author or getpass.getuser()))
 
     def _with_attribute_tiers(self, annotation: Annotation) -> Annotation:
         """The journal names an edited attribute as queries do, like a tier."""
-        added = (replace(part.of(annotation.tiers), name=part.attribute or "") for part in sorted(self._attributes))
-        return replace(annotation, tiers=(*annotation.tiers, *added))
+        tiers = list(annotation.tiers)
+        for position, tier in enumerate(self._saved.assembly.annotation.tiers):
+            names = tier.item_attrs.keys() & self._stated.tiers[position].item_attrs.keys()
+            edited = sorted(name for name in names if (tier.name, name) in self._attributes)
+            tiers += [replace(Part(position, name).of(annotation.tiers), name=name) for name in edited]
+        return replace(annotation, tiers=tuple(tiers))
 
-    def _show(self, state: Annotation) -> None:
-        self._state, self._shown = state, self._resolved(state)
+    def _was_changed_outside_after(self, path: str | None, saved: list[journal.Change]) -> bool:
+        """Whether another program has written one of the recording's files after the file at `path` was written."""
+        with suppress(OSError):
+            since = max([os.path.getmtime(path or ""), *(c.time.timestamp() + _SECONDS_TO_SAVE for c in saved[-1:])])
+            return any(os.path.getmtime(source) > since for source in {*self._loader.assembly.sources} if source)
+        return False
 
-    def _resolved(self, stated: Annotation) -> Annotation:
-        loader = Loader(self._loader.group, self._loader.layout)
-        loader.assembly, loader.seconds = replace(self._loader.assembly, annotation=stated), self._loader.seconds
-        return loader.annotation
+    def _name(self, tier: str | int, item: int) -> str:
+        found = self._stated.tiers[self._position(tier)]
+        return f"{found.labels[item][:40]!r} in {found.name}"
 
     def _position(self, tier: str | int) -> int:
-        names = [each.name for each in self._state.tiers]
+        names = [each.name for each in self._stated.tiers]
         if tier not in (*names, *range(len(names))):
             raise unknown("tier", str(tier), names)
         position = names.index(tier) if isinstance(tier, str) else tier
-        if self._sources[position] is None:
+        if self._loader.assembly.sources[position] is None:
             raise UsageError(f"{names[position]} is worked out from other tiers; edit those")
         return position
 
     def _edge(self, tier: str | int, item: int, side: Side) -> Edge:
         position = self._position(tier)
-        name, size = self._state.tiers[position].name, len(self._state.tiers[position])
+        name, size = self._stated.tiers[position].name, len(self._stated.tiers[position])
         if not -size <= item < size:
             raise UsageError(f"{name} has no item {item}; it has {size:,}, counted from 0")
         if side not in ("start", "end"):
@@ -189,7 +383,7 @@ class Draft(History[Annotation]):
         return Edge(position, item % size, side)
 
     def _boundary(self, tier: str | int, item: int, side: Side, alone: bool) -> Boundary:
-        return boundary_at(self._state, self._shown, self._edge(tier, item, side), alone=alone)
+        return boundary_at(self._stated, self.annotation, self._edge(tier, item, side), alone=alone)
 
     def _time(self, time: float) -> float:
         if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):
@@ -198,11 +392,7 @@ class Draft(History[Annotation]):
 
 
 def guarded(draft: Draft) -> Draft:
-    """The draft, now refusing each step that UTF could not hold, before a person's further work rests on it.
-
-    A program's draft is not guarded, since its next step may make the tiers fit again.
-    """
-    draft._guarded = True
+    draft.strict = True
     return draft
 
 

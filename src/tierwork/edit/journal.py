@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from difflib import SequenceMatcher
 from pathlib import Path
 
 import msgspec
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
+from tierwork.edit.differences import differing_runs
 from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
@@ -50,11 +50,21 @@ def changes(old: Annotation, new: Annotation, recording: str, author: str) -> It
     """What differs between two resolved annotations with the same tiers."""
     now = datetime.now(UTC).replace(microsecond=0)
     for was, tier in zip(old.tiers, new.tiers, strict=True):
-        before, after = _states(was), _states(tier)
-        runs = SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if before != after else []
-        for kind, first, stop, new_first, new_stop in runs:
-            if kind != "equal":
-                yield Change(VERSION, now, author, recording, tier.name, before[first:stop], after[new_first:new_stop])
+        for before, after in differing_runs(columns(was), columns(tier)) if was != tier else ():
+            yield Change(VERSION, now, author, recording, tier.name, states(was, before), states(tier, after))
+
+
+def columns(tier: Tier) -> tuple[Sequence[str | float | None], ...]:
+    """A resolved tier's labels, starts and ends, as the journal has them: a window is no time."""
+    if "bounded" not in tier.timings and tier.is_timed:
+        return tier.labels, tier.starts, tier.ends
+    rows = states(tier, range(len(tier)))
+    return tier.labels, [row.start for row in rows], [row.end for row in rows]
+
+
+def states(tier: Tier, positions: Iterable[int]) -> list[State]:
+    items = (tier[position] for position in positions)
+    return [State(item.label, *((None, None) if item.duration is None else (item.start, item.end))) for item in items]
 
 
 def append(folder: Path, entries: Iterable[Change]) -> None:
@@ -77,10 +87,12 @@ def stale(journal: Sequence[Change], rows: Iterable[tuple[str, str, float | None
     retired: set[tuple[str, ...]] = set()
     current: set[tuple[str, ...]] = set()
     for change in journal:
-        for states, joins, leaves in ((change.before, retired, current), (change.after, current, retired)):
-            keys = {_key(change.recording, state.label, state.start, state.end) for state in states}
+        for side, joins, leaves in ((change.before, retired, current), (change.after, current, retired)):
+            keys = {_key(change.recording, state.label, state.start, state.end) for state in side}
             joins.update(keys)
             leaves.difference_update(keys)
+    # The first release had a caption's label with its speaker's name before it, as in `Bo: yes`.
+    current |= {(*key[:-1], key[-1].partition(": ")[2]) for key in current if ": " in key[-1]} - retired
     places = {key[:-1] for key in retired}
     return [row[2] is not None and (key := _key(*row))[:-1] in places and key not in current for row in rows]
 
@@ -88,10 +100,6 @@ def stale(journal: Sequence[Change], rows: Iterable[tuple[str, str, float | None
 def _key(recording: str, label: str, start: float | None, end: float | None) -> tuple[str, ...]:
     """A spreadsheet may have rounded the times, and a label in a CSV file may start with a guarding apostrophe."""
     return recording, f"{start or 0:.6f}", f"{end or 0:.6f}", label.lstrip("'")
-
-
-def _states(tier: Tier) -> list[State]:
-    return [State(i.label, *((None, None) if i.duration is None else (i.start, i.end))) for i in tier]
 
 
 def _entries(path: Path) -> Iterator[Change]:

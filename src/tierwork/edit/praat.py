@@ -1,9 +1,13 @@
 """Taking back a TextGrid that was exported, and then corrected in Praat."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.roles import Part
+from tierwork.edit import dependents
+from tierwork.edit.differences import differing_runs
+from tierwork.edit.journal import Change, State
 from tierwork.edit.labels import relabelled, with_tokens_in_step
 from tierwork.edit.rows import refilled, with_pairs, with_tier
 from tierwork.model.annotation import Annotation
@@ -18,11 +22,84 @@ NOT_MERGED = Rule(
     "A change in the TextGrid has no place in the recording's annotation, so it was left out: the tier is new, or "
     "its items take their times from another tier. Make the change in the tier that has the times, or in the viewer.",
 )
+OUTDATED = Rule(
+    "EDIT004",
+    "textgrid-outdated",
+    "warning",
+    "The TextGrid differs from the recording in items that were changed after it may have been exported. Where it "
+    "only has their earlier form, they stay as they are. Elsewhere the TextGrid's are taken: check them, or undo.",
+)
+
+_Row = tuple[str, float, float]
+
+
+def brought_up_to_date(
+    corrected: Annotation, resolved: Annotation, changes: Sequence[Change], *, is_older: bool
+) -> tuple[Annotation, list[Finding]]:
+    """Put into a TextGrid those of the recording's known `changes` that it lacks, so that a merge undoes none.
+
+    If it `is_older` than a change that is not known in detail, there is a finding for each difference.
+    """
+    exported = {tier.name: tier for tier in flatten(resolved)[0].tiers}
+    messages = []
+    for position, tier in enumerate(corrected.tiers):
+        earlier = {_row(state) for change in changes if change.tier == tier.name for state in change.before}
+        later = {_row(state) for change in changes if change.tier == tier.name for state in change.after}
+        if tier.name not in exported or not (earlier or later or is_older):
+            continue
+        current, given = _labelled(exported[tier.name]), _labelled(tier)
+        dropped, kept = set[_Row](), list[_Row]()
+        for ours, theirs in _differences(current, given):
+            place = f"{tier.name} at {(ours or theirs)[0][1]:.3f} s"
+            was, now = (repr(" ".join(row[0] for row in rows)) for rows in (ours, theirs))
+            if earlier.issuperset(theirs) and later.issuperset(ours):
+                dropped.update(theirs)
+                kept += ours
+                messages.append(f"{place} stays {was}, since the TextGrid only has its earlier form, {now}")
+            elif is_older or earlier.intersection(theirs) or later.intersection(ours) or _has_no_times(later, ours):
+                messages.append(f"{place} may have been changed since the export, and {now} replaces {was}")
+        if dropped or kept:
+            corrected = with_tier(corrected, position, _with_rows(tier, dropped, kept, exported[tier.name]))
+    return corrected, [OUTDATED.finding(message, corrected.source) for message in messages]
+
+
+def _row(state: State) -> _Row:
+    return state.label, round(state.start or 0, 9), round(state.end or 0, 9)
+
+
+def _has_no_times(known: set[_Row], rows: Sequence[_Row]) -> bool:
+    """Whether a label or word of these rows is known without times, as the journal has an untimed item."""
+    return any((part, 0, 0) in known for label, _, _ in rows for part in (label, *label.split()))
+
+
+def _differences(old: list[_Row], new: list[_Row]) -> list[tuple[list[_Row], list[_Row]]]:
+    """The runs of rows that differ, cut wherever both have a boundary at the same time."""
+    found = []
+    for olds, news in differing_runs([old], [new]):
+        rows = sorted([*((old[n], 0) for n in olds), *((new[n], 1) for n in news)], key=lambda pair: pair[0][1:])
+        start, end = -1.0, -1.0
+        for row, side in rows:
+            if row[1] >= end and row[1] != start:
+                found.append((list[_Row](), list[_Row]()))
+            found[-1][side].append(row)
+            start, end = row[1], max(end, row[2])
+    return found
+
+
+def _with_rows(tier: Tier, dropped: set[_Row], kept: list[_Row], exported: Tier) -> Tier:
+    """A TextGrid's tier without some labelled rows, and with some of the exported tier's."""
+    wanted = set(kept)
+    rows = [(i.start, i.end, i.label) for i in tier if _row(State(i.label, i.start, i.end)) not in dropped and i.label]
+    rows += [(i.start, i.end, i.label) for i in exported if _row(State(i.label, i.start, i.end)) in wanted]
+    starts, ends, labels = zip(*sorted(rows), strict=True) if rows else ((), (), ())
+    bare = Tier(tier.name, tier.kind, labels, starts, ends, span=tier.span)
+    return flatten(Annotation((bare,), span=tier.span))[0].tiers[0]
 
 
 def merged(stated: Annotation, resolved: Annotation, corrected: Annotation) -> tuple[Annotation, list[Finding]]:
     """The annotation with the changes that `corrected` has against an export of it, and those that do not fit."""
     exported, names = flatten(resolved)[0].tiers, [tier.name for tier in stated.tiers]
+    before = stated
     findings: list[str] = []
     changed: dict[int, Tier] = {}
     attributes: dict[Part, Tier] = {}
@@ -42,6 +119,7 @@ def merged(stated: Annotation, resolved: Annotation, corrected: Annotation) -> t
         was = flatten(_swapped(resolved, part))[0].tiers[part.position]
         if _labelled(tier) != _labelled(was):
             stated = _swapped(_followed(_swapped(stated, part), part.position, was, tier, findings), part)
+    stated = dependents.with_shared_slots(before, stated)
     return stated, [NOT_MERGED.finding(message, corrected.source) for message in findings]
 
 

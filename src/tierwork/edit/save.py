@@ -4,19 +4,21 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from pathlib import Path
 
 from tierwork.base.errors import ConflictError, ReadError, UsageError, WriteError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.lock import lock
 from tierwork.base.output import explained, new_file
+from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.contents import Contents
 from tierwork.corpus.group import Group
 from tierwork.corpus.layout import Annotations
 from tierwork.edit import journal
 from tierwork.edit.documents import Document
-from tierwork.formats.source import split_name
+from tierwork.formats import registry
+from tierwork.formats.source import Source, split_name
+from tierwork.formats.splice import EncodingError
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -25,13 +27,20 @@ OUT_OF_STEP = Rule(
     "EDIT002",
     "repeat-out-of-step",
     "warning",
-    "The edits were saved, but not to this file, which repeats the annotation in another format. It is damaged, or "
-    "cannot hold them. Write it anew with `tierwork convert`.",
+    "The edits were saved, but not to this file, which repeats the annotation in another format. It is damaged, "
+    "cannot hold them, or has changes of its own. Merge any such changes, and write it anew with `tierwork convert`.",
 )
 
 OURS = Annotations(match="*")
 """The kind of a file that is new to an overlay."""
 _USE_OVERLAY = "save to an overlay instead"
+
+
+class NeedsUnicodeError(EncodingError):
+    """Edits are not saved, since a file's encoding lacks one of their letters. `save(unicode=True)` recodes it."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} (in Python, save with unicode=True)"
 
 
 @dataclass
@@ -43,6 +52,11 @@ class Plan:
     """By position, the file that each tier is in afterwards."""
     losses: list[Loss] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    may_recode: bool = False
+    recoded: set[str] = field(default_factory=set)
+    """The files that become Unicode."""
+    hidden: set[str] = field(default_factory=set)
+    """The names of the emptied tiers that an overlay's file leaves out."""
 
     def join(self, group: Group) -> None:
         """Make the new files the recording's overlays, with each main file over its repeats."""
@@ -52,12 +66,48 @@ class Plan:
 
 
 class Store:
-    """A recording's annotation files as they were when it was read, and the place for its edits."""
+    """A recording's annotation files as they were loaded, and the place for its edits.
+
+    Every save patches the loaded bytes with all the edits so far, so that undoing them gives those bytes back.
+    """
 
     def __init__(self, contents: Contents, group: Group, *, in_place: bool) -> None:
         require_place(contents, in_place=in_place)
-        self._contents, self._group, self._in_place = contents, group, in_place
-        self._digests = {path: _digest(path) for path in self._kinds()}
+        self._contents, self._in_place = contents, in_place
+        self.group = group.copy()
+        """The files that were loaded, without those that a save has made since."""
+        self._kinds = dict([*group.annotations, *group.overlays])
+        self._loaded = {path: _content(path) for path in self._kinds}
+        self._on_disk = dict(self._loaded)
+        self._documents: dict[str, Document | None] = {}
+        self._parsed: dict[str, Annotation] = {}
+        self._recoded: set[str] = set()
+        self._hidden: set[str] = set()
+        self._diverged: set[str] = set()
+        """Repeats that another program has changed, and that must not be overwritten."""
+
+    def reuse(self, assembly: Assembly) -> None:
+        """Spare a save from parsing a file again, if the assembly is that one file just as it was read."""
+        path = assembly.annotation.source
+        if path in self._kinds and {*assembly.sources} == {path} and assembly.annotation.recording is None:
+            kind = self._kinds[path]
+            if not (kind.tiers or kind.rename or kind.drop):
+                self._parsed[path] = assembly.annotation
+
+    def changed_outside(self) -> dict[str, Annotations]:
+        """The files that another program has changed, removed or made in the overlay, with their kinds."""
+        places = {self.place(path): kind for path, kind in self._kinds.items()}
+        watched = ({} if self._in_place else {self._json_path(): OURS}) | places | self._kinds
+        return {path: kind for path, kind in watched.items() if _content(path) != self._on_disk.get(path)}
+
+    def protect_repeats(self, earlier: "Store", changed: Iterable[str], main: Annotation, rate: int | None) -> None:
+        """Note which of the repeats that were changed outside no longer say what the resolved `main` does."""
+        for path in {*changed, *earlier._diverged}:
+            with suppress(ReadError):
+                if path in self._kinds and self._kinds[path].repeats and (document := self._read(path, rate)):
+                    in_step = document.repeating(main.tiers).annotation
+                    if not all(map(_says_the_same, document.annotation.tiers, in_step.tiers)):
+                        self._diverged.add(path)
 
     def plan(
         self,
@@ -67,13 +117,13 @@ class Store:
         shown: Sequence[Tier],
         rate: int | None,
         emptied: Collection[str] = (),
+        *,
+        unicode: bool = False,
     ) -> Plan:
-        """`changed` are the positions of the edited tiers, and `shown` the resolved tiers that the edits affect.
-
-        A file may go without the tiers that are named as `emptied`.
+        """`changed` are the positions of all the tiers that were edited since loading, and `shown` the resolved tiers
+        that the edits affect. A file may go without the tiers that are named as `emptied`.
         """
-        self._refuse_outside_changes(self._digests)
-        plan, left_out = Plan(), set[str]()
+        plan = Plan(may_recode=unicode, hidden=set(self._hidden))
         for source in dict.fromkeys(sources[position] for position in changed):
             path, kind, document = self._destination(source, rate)
             # The file must hold the current form of each of its tiers, since it will lie over all other files.
@@ -90,63 +140,79 @@ class Store:
             ]
             ours += [n for n, file in plan.sources.items() if file == path and n not in ours]
             document = document.holding(edited, sorted(ours))
-            data, losses = document.to_bytes(path)
+            data, losses = self._to_bytes(plan, document, path)
             if gone := document.left_out(path, data, emptied):
-                data, losses = document.without(gone).to_bytes(path)
-                left_out |= gone
+                data, losses = self._to_bytes(plan, document.without(gone), path)
+                plan.hidden |= gone
             losses = [loss for loss in losses if loss.tier not in emptied]
-            if path in self._digests and losses:
+            if path in self._loaded and losses:
                 raise WriteError("\n  ".join([f"{path} is not saved, since it would lose:", *map(str, losses)]))
             plan.files[path] = data, kind
             plan.sources |= dict.fromkeys(ours, path)
             plan.losses += losses
-            self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self._group.overlays))
+            self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self.group.overlays))
         if not self._in_place:
-            self._plan_hiding(plan, edited, changed, left_out, rate)
+            self._plan_hiding(plan, edited, changed, rate)
+        plan.files = {path: file for path, file in plan.files.items() if file[0] != self._on_disk.get(path)}
         return plan
 
     def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
-        with taking_turns(folder := home_of(self._contents, next(iter(plan.files)))):
-            self._refuse_outside_changes(plan.files)
-            write_all(folder, {path: data for path, (data, _) in plan.files.items()}, changes)
-        plan.join(self._group)
-        self._digests |= {path: blake2b(data).digest() for path, (data, _) in plan.files.items()}
+        """Write a plan's files, and return the folder of their journal."""
+        with taking_turns(folder := home_of(self._contents, next(iter([*plan.files, *plan.sources.values()])))):
+            for path in self.changed_outside():
+                raise ConflictError(f"{path} was changed by another program just now; nothing is saved, so save again")
+            if plan.files:
+                write_all(folder, {path: data for path, (data, _) in plan.files.items()}, changes)
+        self._on_disk |= {path: data for path, (data, _) in plan.files.items()}
+        self._recoded, self._hidden = plan.recoded, plan.hidden
         return folder
 
-    def _kinds(self) -> dict[str, Annotations]:
-        return dict([*self._group.annotations, *self._group.overlays])
-
-    def _refuse_outside_changes(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            if _digest(path) != self._digests.get(path):
-                raise ConflictError(f"{path} was changed by another program after it was read, so nothing is saved")
+    def _to_bytes(self, plan: Plan, document: Document, path: str) -> tuple[bytes, list[Loss]]:
+        try:
+            return document.to_bytes(path)
+        except EncodingError as error:
+            if not (plan.may_recode or path in self._recoded):
+                raise NeedsUnicodeError(error.path, error.encoding, error.character) from None
+        plan.recoded.add(path)
+        return document.to_bytes(path, recode=True)
 
     def _read(self, path: str, rate: int | None) -> Document | None:
-        overlay = path in dict(self._group.overlays)
-        return Document.read(path, self._kinds()[path], self._contents.layout, rate, overlay=overlay)
+        """A file as it was loaded, or None if it is about several recordings."""
+        if path not in self._documents:
+            layout, kind, overlay = self._contents.layout, self._kinds[path], path in dict(self.group.overlays)
+            data = self._loaded[path]
+            if data is None:
+                data = Source.open(path).data  # This raises the error that says why it cannot be read.
+            source = Source(path, data, encoding=layout.encoding, rate=rate)
+            if path in self._parsed:
+                stated, others = self._parsed[path], list[Annotation]()
+                source.usual_encoding = registry.named(stated.format or "json").encoding
+            else:
+                stated, *others = registry.read_source(source, None if overlay else kind.format)
+            self._documents[path] = None if others else Document.of(source, stated, kind, layout, overlay=overlay)
+        return self._documents[path]
+
+    def _json_path(self) -> str:
+        return os.path.join(self._contents.overlays[-1], f"{self.group.id}.json")
 
     def _destination(self, source: str | None, rate: int | None) -> tuple[str, Annotations, Document]:
         """The file that takes a source's tiers, its kind, and what it is to hold besides them."""
-        kinds = self._kinds()
+        kinds = self._kinds
         document = self._read(source, rate) if source in kinds else None
         if source and document:
             path, kind = self.place(source), kinds[source]
         elif self._in_place:
             raise WriteError(f"{source} is about many recordings, and is not changed in place; {_USE_OVERLAY}")
         else:
-            path, kind = os.path.join(self._contents.overlays[-1], f"{self._group.id}.json"), OURS
+            path, kind = self._json_path(), OURS
         if path in kinds:
             document = document if path == source else self._read(path, rate)
-            if errors := [f for f in (document.annotation.findings if document else ()) if f.severity == "error"]:
-                raise WriteError(f"{path} is damaged, and saving could lose what was not read: {errors[0]}")
         return path, kind, document or Document(Annotation(), (), None, rate)
 
-    def _plan_hiding(
-        self, plan: Plan, edited: Annotation, changed: Sequence[int], left_out: set[str], rate: int | None
-    ) -> None:
+    def _plan_hiding(self, plan: Plan, edited: Annotation, changed: Sequence[int], rate: int | None) -> None:
         """The original of a tier that the overlay's file leaves out would show through, so `ID.json` holds it too."""
         path, kind, document = self._destination(None, rate)
-        names = {*left_out, *document.names}
+        names = {*plan.hidden, *document.names}
         if any(edited.tiers[n].name in names and plan.sources[n] != path for n in changed):
             ours = [n for n, tier in enumerate(edited.tiers) if tier.name in names or plan.sources.get(n) == path]
             plan.files[path] = document.holding(edited, ours).to_bytes(path)[0], kind
@@ -154,14 +220,20 @@ class Store:
     def _plan_repeats(
         self, plan: Plan, kind: Annotations, shown: Sequence[Tier], rate: int | None, *, of_original: bool
     ) -> None:
-        group = self._group
+        group = self.group
         files = group.overlays if self._in_place and not of_original else [*group.annotations, *group.overlays]
         for path, (source, its_kind) in {
             self.place(p): (p, k) for p, k in files if k.repeats and k.repeats == kind.name
         }.items():
             try:
-                if (document := self._read(source, rate)) and (updated := document.repeating(shown)) != document:
-                    plan.files[path] = updated.to_bytes(path)[0], its_kind
+                document = self._read(source, rate)
+                updated = document and document.repeating(shown)
+                if updated != document and source in self._diverged:
+                    raise WriteError("another program has changed it")
+                if updated and (updated != document or self._on_disk.get(path) != self._loaded.get(path)):
+                    plan.files[path] = self._to_bytes(plan, updated, path)[0], its_kind
+            except NeedsUnicodeError:
+                raise
             except (ReadError, WriteError) as error:
                 plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=group.id))
 
@@ -170,9 +242,9 @@ class Store:
         if self._in_place or _inside(source, overlay := self._contents.overlays[-1]):
             return source
         if "{path}" in self._contents.layout.id:
-            name, own = os.path.basename(source), self._group.id.rpartition("/")[2]
+            name, own = os.path.basename(source), self.group.id.rpartition("/")[2]
             tail = name[len(own) :] if name.startswith(own) else split_name(source)[1]
-            return os.path.normpath(os.path.join(overlay, self._group.id + tail))
+            return os.path.normpath(os.path.join(overlay, self.group.id + tail))
         return os.path.join(overlay, os.path.relpath(source, home_of(self._contents, source)))
 
 
@@ -218,8 +290,17 @@ def _inside(path: str, folder: str | Path) -> bool:
     return Path(path).is_relative_to(folder)
 
 
-def _digest(path: str) -> bytes | None:
+def _says_the_same(one: Tier, other: Tier) -> bool:
+    """Whether two tiers have the same labels, at the same times to a millisecond."""
+    ours, theirs = ([item for item in tier if item.label] for tier in (one, other))
+    return len(ours) == len(theirs) and all(
+        a.label == b.label and max(abs((a.start or 0) - (b.start or 0)), abs((a.end or 0) - (b.end or 0))) < 0.001
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def _content(path: str) -> bytes | None:
     try:
-        return blake2b(Path(path).read_bytes()).digest()
-    except OSError:
+        return Source.open(path).data
+    except ReadError:
         return None

@@ -1,0 +1,201 @@
+"""Unsaved edits in the user's private folder, so that they outlast the program.
+
+A kept draft is a folder with two files. `base-DIGEST.json` is the annotation that the edits are based on, and is
+written once. `edits.json` names it, and holds only the stretch of each column that differs. Each is replaced
+atomically, and a base goes only when `edits.json` names another, so a crash leaves the earlier edits or the later.
+"""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tierwork.base.errors import ReadError, WriteError
+from tierwork.base.findings import UNREADABLE
+from tierwork.base.output import explained, new_file
+from tierwork.base.private import private_folder
+from tierwork.corpus.contents import Contents
+from tierwork.edit.differences import differing_runs
+from tierwork.model.annotation import Annotation
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+VERSION = 1
+_EDITS = "edits.json"
+
+_Parts = dict[str, list[Any]]
+"""An annotation as named lists of JSON values, such as `tier 0 labels`."""
+
+
+class _Edits(msgspec.Struct):
+    version: int
+    recording: str
+    base: str
+    splices: dict[str, list[tuple[int, int, list[Any]]]]
+    """By part, the positions at which each changed stretch starts and stops in the base, and its new values."""
+
+
+class KeptDraft:
+    """The place for one recording's unsaved edits."""
+
+    def __init__(self, contents: Contents, id: str, *, in_place: bool) -> None:
+        self._contents, self._id, self._in_place = contents, id, in_place
+        self._base: tuple[Annotation, str] | None = None
+        """The base that was last written or read, with its file's name."""
+
+    @property
+    def folder(self) -> Path:
+        return _corpus_folder(self._contents, self._in_place) / _digest(self._id.encode(errors="surrogatepass"))
+
+    def write(self, base: Annotation, edited: Annotation) -> None:
+        folder, old = self.folder, _parts(base)
+        with explained(folder):
+            folder.parent.mkdir(0o700, exist_ok=True)
+            folder.mkdir(0o700, exist_ok=True)
+        if self._base is None or self._base[0] is not base or not (folder / self._base[1]).exists():
+            data = _encoded(old, folder)
+            _write(folder / f"base-{_digest(data)}.json", data)
+            self._base = base, f"base-{_digest(data)}.json"
+        splices = {name: _splices(old.get(name, ()), values) for name, values in _parts(edited).items()}
+        edits = _Edits(VERSION, self._id, self._base[1], {name: each for name, each in splices.items() if each})
+        _write(folder / _EDITS, _encoded(edits, folder))
+        for path in folder.glob("base-*.json"):
+            if path.name != edits.base:
+                path.unlink(missing_ok=True)
+
+    def read(self) -> tuple[Annotation, Annotation] | None:
+        """Return the base and the edited annotation, if any are kept. Raises `ReadError` if they are damaged."""
+        path = self.folder / _EDITS
+        if not path.exists():
+            return None
+        try:
+            if msgspec.json.decode(path.read_bytes(), type=dict).get("version") != VERSION:
+                raise ValueError(f"this tierwork reads version {VERSION}; a newer one may read them")
+            edits = msgspec.json.decode(path.read_bytes(), type=_Edits)
+            parts = msgspec.json.decode((path.parent / os.path.basename(edits.base)).read_bytes(), type=_Parts)
+            base = _annotation(parts)
+            for name, splices in edits.splices.items():
+                for first, stop, values in reversed(splices):
+                    parts.setdefault(name, [])[first:stop] = values
+            edited = _annotation(parts)
+        except (OSError, ValueError, TypeError, LookupError, msgspec.DecodeError) as error:
+            message = f"the unsaved edits of {self._id} cannot be read: {error}"
+            raise ReadError(UNREADABLE.finding(message, path)) from error
+        self._base = base, edits.base
+        return base, edited
+
+    def remove_own(self) -> None:
+        """Remove the edits if they were written or read here. Those of another draft may still be needed."""
+        if self._base is not None:
+            self.remove()
+
+    def remove(self) -> None:
+        folder, self._base = self.folder, None
+        if folder.exists():
+            with explained(folder):
+                (folder / _EDITS).unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def kept_drafts(contents: Contents, *, in_place: bool) -> list[str]:
+    """Return the ids of the recordings whose unsaved edits are kept."""
+    ids = {group.id for group in contents.groups.values()}
+    folder = _corpus_folder(contents, in_place)
+    kept = set()
+    with suppress(OSError):
+        kept = {path.parent.name for path in folder.glob(f"*/{_EDITS}")}
+    return sorted(id for id in ids if kept and _digest(id.encode(errors="surrogatepass")) in kept)
+
+
+def _corpus_folder(contents: Contents, in_place: bool) -> Path:
+    """Edits belong to a corpus, and to the place where they are to be saved."""
+    roots = sorted(map(os.path.realpath, contents.roots))
+    place = [] if in_place else [*map(os.path.realpath, contents.overlays[-1:])]
+    return private_folder("state", "drafts") / _digest(ascii((roots, place)).encode())
+
+
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+def _encoded(value: object, folder: Path) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError as error:
+        raise WriteError(f"cannot write {folder}: a label holds half of a surrogate pair") from error
+
+
+def _write(path: Path, data: bytes) -> None:
+    with new_file(path, overwrite=True) as scratch:
+        scratch.write_bytes(data)
+        scratch.chmod(0o600)
+
+
+def _splices(old: Any, new: Any) -> list[tuple[int, int, list[Any]]]:
+    """One splice from the first difference to the last is quick to find, but long if edits lie far apart."""
+    if old is new or old == new:
+        return []
+    if isinstance(new, list):  # A heading.
+        return [(0, len(old), new)]
+    return [(was.start, was.stop, list(new[now.start : now.stop])) for was, now in differing_runs([old], [new])]
+
+
+def _parts(annotation: Annotation) -> dict[str, Any]:
+    """Columns are tuples, and headings are lists."""
+    links = [[link.parent, link.child, link.kind, dict(link.extra)] for link in annotation.relations]
+    parts: dict[str, Any] = {
+        "recording": [annotation.recording, annotation.span, dict(annotation.attrs), dict(annotation.extra)],
+        "tiers": [_heading(tier) for tier in annotation.tiers],
+        "links": links,
+    }
+    for n, tier in enumerate(annotation.tiers):
+        for column in ("labels", "starts", "ends", "ids", "anchors", "timings", "speakers"):
+            parts[f"tier {n} {column}"] = getattr(tier, column)
+        for name, values in tier.item_attrs.items():
+            parts[f"tier {n} attribute {name}"] = values
+    for n, link in enumerate(annotation.relations):
+        parts[f"link {n} parents"], parts[f"link {n} children"] = link.parents, link.children
+    return parts
+
+
+def _heading(tier: Tier) -> list[Any]:
+    rate = str(tier.rate) if tier.rate else None
+    return [tier.name, tier.kind, rate, tier.span, dict(tier.attrs), dict(tier.extra), list(tier.item_attrs)]
+
+
+def _annotation(parts: _Parts) -> Annotation:
+    def column(name: str) -> tuple[Any, ...]:
+        return tuple(parts.get(name, ()))
+
+    tiers = [
+        Tier(
+            name,
+            kind,
+            column(f"tier {n} labels"),
+            column(f"tier {n} starts"),
+            column(f"tier {n} ends"),
+            item_attrs={key: column(f"tier {n} attribute {key}") for key in attributes},
+            ids=column(f"tier {n} ids"),
+            anchors=tuple(map(tuple, column(f"tier {n} anchors"))),
+            rate=Fraction(rate) if rate else None,
+            span=span and tuple(span),
+            attrs=attrs,
+            extra=extra,
+            timings=column(f"tier {n} timings"),
+            speakers=column(f"tier {n} speakers"),
+        )
+        for n, (name, kind, rate, span, attrs, extra, attributes) in enumerate(parts["tiers"])
+    ]
+    relations = [
+        Relation(parent, child, kind, column(f"link {n} parents"), column(f"link {n} children"), extra)
+        for n, (parent, child, kind, extra) in enumerate(parts["links"])
+    ]
+    recording, span, attrs, extra = parts["recording"]
+    annotation = Annotation(tuple(tiers), tuple(relations), attrs=attrs, recording=recording, extra=extra)
+    return replace(annotation, span=span and tuple(span))
