@@ -76,8 +76,8 @@ def document(slots, tiers, last_id=99, links=""):
 \t<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="top" TIME_ALIGNABLE="true"/>
 \t<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="tag" CONSTRAINTS="Symbolic_Association" CONTROLLED_VOCABULARY_REF="tags"
 \t\tTIME_ALIGNABLE="false"/>{types}
-\t<LANGUAGE LANG_ID="en"/>{constraints}
-\t<CONTROLLED_VOCABULARY CV_ID="tags">{entries}</CONTROLLED_VOCABULARY>{links}
+\t<LANGUAGE LANG_ID="en" LANG_DEF="en" LANG_LABEL="English"/>{constraints}
+\t<CONTROLLED_VOCABULARY CV_ID="tags"><DESCRIPTION LANG_REF="en"/>{entries}</CONTROLLED_VOCABULARY>{links}
 </ANNOTATION_DOCUMENT>
 """
 

@@ -6,6 +6,9 @@ from fractions import Fraction
 from math import inf
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tierwork.base.errors import UsageError
 from tierwork.edit import dependents
 from tierwork.edit.rows import with_tier
@@ -87,13 +90,18 @@ def _times(tier: Tier, side: Side) -> tuple[float | None, ...]:
     return tier.starts if side == "start" else tier.ends
 
 
+def _column(tier: Tier, side: Side) -> NDArray[np.float64]:
+    """The times as an array, with NaN for those that are missing."""
+    return np.fromiter(_times(tier, side), np.float64, len(tier))
+
+
 def _other_speaker(one: Tier, other: Tier) -> bool:
     return len({one.attrs.get("speaker"), other.attrs.get("speaker")} - {None}) > 1
 
 
 def _edges_near(tier: Tier, position: int, time: float, slack: float) -> Iterator[Edge]:
     for side in _SIDES:
-        near = [item for item, at in enumerate(_times(tier, side)) if at is not None and abs(at - time) <= slack]
+        near = np.flatnonzero(abs(_column(tier, side) - time) <= slack).tolist()
         yield from (Edge(position, item, side) for item in near)
 
 
@@ -122,13 +130,12 @@ def _room(tier: Tier, moving: set[tuple[int, Side]]) -> Span:
         return low, high
     items = {item for item, _ in moving}
     for side in _SIDES:
-        times = list(_times(tier, side))
-        own = [times[item] for item in items if (item, side) not in moving]
-        for item in items:
-            times[item] = None
+        times = _column(tier, side)
+        own = times[[item for item in items if (item, side) not in moving]]
+        times[list(items)] = np.nan
         for column, apart in ((own, step), (times, step if tier.kind == "point" else 0.0)):
-            low = max(low, max([time for time in column if time is not None and time < here], default=-inf) + apart)
-            high = min(high, min([time for time in column if time is not None and time > here], default=inf) - apart)
+            low = max(low, float(column[column < here].max(initial=-inf)) + apart)
+            high = min(high, float(column[column > here].min(initial=inf)) - apart)
     return low, high
 
 

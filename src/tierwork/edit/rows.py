@@ -102,7 +102,7 @@ class _Heirs:
 def _with_references(annotation: Annotation, tier: Tier, row: Row) -> Row:
     """An ELAN annotation's vocabulary references follow its label."""
     origin = row.origins[0] if row.origins else None
-    if origin is not None and tier.labels[origin] == row.label:
+    if row.attrs.get("cve_ref") or (origin is not None and tier.labels[origin] == row.label):
         return row
     return replace(row, attrs={**vocabulary.references(annotation, tier, origin, row.label), **row.attrs})
 

@@ -13,6 +13,9 @@ from tierwork.formats.xml_writer import tag
 
 _NOT_MARKUP = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)
 _ATTRIBUTES = r"""(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+"""
+_START_TAG = re.compile(rf"<([\w:.-]+){_ATTRIBUTES}>")
+_QUOTED = r"""(?:"[^"<]*+"|'[^'<]*+')"""
+_ANY_ATTRIBUTE = rf"[\w:.-]++\s*+=\s*+{_QUOTED}"
 _ATTRIBUTE = re.compile(r"""(\s+)([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')""")
 
 
@@ -39,6 +42,29 @@ class Markup:
         start, stop = self.content(inside) if inside else (0, len(self.text))
         pattern = re.compile(rf"<((?:[\w.-]++:)?+(?:{names}))(?=[\s/>]){_ATTRIBUTES}>")
         return (Element(found[1], *found.span()) for found in pattern.finditer(self._tags, start, stop))
+
+    def columns(self, names: str, inside: Element, attributes: Sequence[str]) -> tuple[list[int], list[list[str]]]:
+        """Where the elements that `find` gives start, and a column for each of these attributes, empty where absent.
+
+        This is much quicker than `attributes` for each of many elements.
+        """
+        ahead = "".join(
+            rf"""(?=(?:(?:\s++(?!{name}[\s=]){_ANY_ATTRIBUTE})*+\s++{name}\s*+=\s*+({_QUOTED}))?)"""
+            for name in attributes
+        )
+        pattern = re.compile(rf"<(?:[\w.-]++:)?+(?:{names})(?=[\s/>]){ahead}{_ATTRIBUTES}>")
+        starts, columns = [], [list[str]() for _ in attributes]
+        for found in pattern.finditer(self._tags, *self.content(inside)):
+            starts.append(found.start())
+            for column, quoted in zip(columns, found.groups(""), strict=True):
+                column.append(unescape(quoted[1:-1]))
+        return starts, columns
+
+    def at(self, start: int) -> Element:
+        """The element that starts at this offset."""
+        found = _START_TAG.match(self._tags, start)
+        assert found
+        return Element(found[1], *found.span())
 
     def is_empty_tag(self, element: Element) -> bool:
         return self.text[element.opened - 2] == "/"

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from math import inf
 
 from tierwork.formats.annotations.elan import schema
@@ -18,14 +18,19 @@ _Rank = tuple[int, float, int]
 """A place in the order: before the file's slot of this number, by time, and then by distance from a neighbour."""
 
 
-def slots_of(tier: Tier) -> list[tuple[Slot, Slot]]:
-    """The two slots of each item. Without anchors, an item shares none."""
-    if tier.kind == "symbol":
-        return []
-    ids = tier.ids or (None,) * len(tier)
-    own = (f"{tier.name} {name or item}" for item, name in enumerate(ids))
-    anchors = tier.anchors or [(f"{name} start", f"{name} end") for name in own]
-    return [((first, a), (last, b)) for (first, last), a, b in zip(anchors, tier.starts, tier.ends, strict=True)]
+def anchors_of(tier: Tier) -> Sequence[tuple[str, str]]:
+    """The names of each item's two slots. An item of a tier without anchors shares none, and a symbol has none."""
+    if tier.kind == "symbol" or tier.anchors:
+        return tier.anchors
+    return [(f"{tier.name} {name} start", f"{tier.name} {name} end") for name in tier.ids]
+
+
+def _slots(tiers: Sequence[Tier]) -> Iterator[Slot]:
+    """The start and the end of one item after the other."""
+    timed = [tier for tier in tiers if tier.kind != "symbol"]
+    names = chain.from_iterable(chain.from_iterable(map(anchors_of, timed)))
+    times = chain.from_iterable(chain.from_iterable(zip(tier.starts, tier.ends, strict=True) for tier in timed))
+    return zip(names, times, strict=True)
 
 
 class TimeOrder:
@@ -33,16 +38,20 @@ class TimeOrder:
 
     def __init__(self, markup: Markup, order: Element, old: Sequence[Tier], new: Sequence[Tier], origin: int) -> None:
         self._markup, self._order, self._origin = markup, order, origin
-        self._elements = list(markup.find("TIME_SLOT", order))
-        stated = [markup.attributes(element) for element in self._elements]
-        self._stated = [schema.whole_number(attrs.get("TIME_VALUE", "")) for attrs in stated]
-        self._numbers = {attrs.get("TIME_SLOT_ID", ""): n for n, attrs in reversed(list(enumerate(stated)))}
-        self._pairs = [pair for tier in new for pair in slots_of(tier)]
-        before = {slot for tier in old for pair in slots_of(tier) for slot in pair}
-        wanted = dict.fromkeys(slot for pair in self._pairs for slot in pair)
-        self._freed = {name for name, _ in before - wanted.keys() if name in self._numbers}
-        numbers = (schema.whole_number(name.removeprefix("ts")) or 0 for name in self._numbers)
-        fresh = (f"ts{number}" for number in count(max(numbers, default=0) + 1))
+        self._starts, (names, values) = markup.columns("TIME_SLOT", order, ["TIME_SLOT_ID", "TIME_VALUE"])
+        self._stated = list(map(schema.whole_number, values))
+        self._numbers = dict(zip(reversed(names), reversed(range(len(names))), strict=True))
+        self._unaligned = [
+            ((first, start), (last, end))
+            for tier in new
+            for (first, last), start, end in zip(anchors_of(tier), tier.starts, tier.ends, strict=False)
+            if start is None or end is None
+        ]
+        before, wanted = set(_slots(old)), dict.fromkeys(_slots(new))
+        self._freed = {name for name, _ in before.difference(wanted) if name in self._numbers}
+        # Of two boundaries that an edit parted, the one that stays keeps the slot.
+        self._freed -= {name for name, time in wanted if name in self._freed and (name, time) in before}
+        fresh = (name for number in count(len(names) + 1) if (name := f"ts{number}") not in self._numbers)
         self._changed: dict[Slot, str] = {}
         """The id of each slot that is new or has another time."""
         for slot in wanted:
@@ -54,8 +63,8 @@ class TimeOrder:
         return self._changed.get(slot, slot[0])
 
     def splices(self) -> Iterator[Splice]:
-        markup, elements = self._markup, self._elements
-        yield from (markup.removal(elements[self._numbers[name]]) for name in self._freed)
+        markup, starts = self._markup, self._starts
+        yield from (markup.removal(markup.at(starts[self._numbers[name]])) for name in self._freed)
         groups: dict[int, list[str]] = {}
         ranks = self._ranks()
         for slot in sorted(ranks, key=ranks.__getitem__):
@@ -63,24 +72,26 @@ class TimeOrder:
             value = {"TIME_VALUE": None if time is None else str(time)}
             if name in self._numbers:
                 if ranks[slot] == (self._numbers[name], inf, 0):
-                    yield from markup.with_attributes(elements[self._numbers[name]], value)
+                    yield from markup.with_attributes(markup.at(starts[self._numbers[name]]), value)
                     continue
-                yield markup.removal(elements[self._numbers[name]])
+                yield markup.removal(markup.at(starts[self._numbers[name]]))
             # What ranks just after a slot of the file stands before the next one.
             following = ranks[slot][0] + (ranks[slot][1:] > (inf, 0))
             line = tag(self._order.name.replace("ORDER", "SLOT"), {"TIME_SLOT_ID": name, **value}, empty=True)
             groups.setdefault(following, []).append(line)
         for following, lines in groups.items():
-            if following < len(elements):
-                yield markup.before(elements[following], lines)
+            if following < len(starts):
+                yield markup.before(markup.at(starts[following]), lines)
             else:
-                yield markup.after(elements[-1], lines) if elements else markup.appended(self._order, lines)
+                yield markup.after(markup.at(starts[-1]), lines) if starts else markup.appended(self._order, lines)
 
     def _ticks(self, slot: Slot) -> int | None:
         return None if slot[1] is None else to_ticks(slot[1], schema.RATE) - self._origin
 
     def _ranks(self) -> dict[Slot, _Rank]:
         """The places of the changed slots, and of unaligned ones that must follow them: order alone places those."""
+        if not self._changed and not self._unaligned:
+            return {}
         leaving = {self._numbers[name] for name in (*self._freed, *self._changed.values()) if name in self._numbers}
         times = [None if n in leaving else time for n, time in enumerate(self._stated)]
         latest = list(accumulate((-inf if time is None else time for time in times), max))
@@ -103,11 +114,10 @@ class TimeOrder:
         def rank(slot: Slot) -> _Rank:
             return ranks.get(slot) or (self._numbers.get(slot[0], -1), inf, 0)
 
-        unaligned = [pair for pair in self._pairs if None in (pair[0][1], pair[1][1])]
-        for start, end in unaligned:
+        for start, end in self._unaligned:
             if end[1] is None and (start in ranks or end in ranks) and rank(end) <= rank(start):
                 ranks[end] = (*rank(start)[:2], rank(start)[2] + 1)
-        for start, end in reversed(unaligned):
+        for start, end in reversed(self._unaligned):
             if start[1] is None and end in ranks and rank(end) <= rank(start):
                 ranks[start] = (*rank(end)[:2], rank(end)[2] - 1)
         return ranks

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from html import unescape
-from typing import NamedTuple
+from itertools import compress, count
+from operator import ne
+from typing import Any, NamedTuple
 
 from tierwork.base.errors import WriteError
 from tierwork.formats.annotations.elan import rules, schema
 from tierwork.formats.annotations.elan.elements import Element, Markup
-from tierwork.formats.annotations.elan.patch_slots import Slot, TimeOrder, slots_of
+from tierwork.formats.annotations.elan.patch_slots import Slot, TimeOrder, anchors_of
 from tierwork.formats.annotations.elan.writer import linguistic_type
 from tierwork.formats.source import Source
 from tierwork.formats.splice import Splice, spliced
@@ -20,6 +23,8 @@ from tierwork.model.tier import Tier
 
 _Key = tuple[str | None, int]
 """An annotation's id, and how many before it in its tier have the same."""
+_Columns = list[Sequence[Any]]
+"""A tier's ids, labels, anchors, starts, ends, parents' ids, previous ids, and references."""
 _AFTER_CONSTRAINTS = "CONTROLLED_VOCABULARY|LEXICON_REF|REF_LINK_SET|EXTERNAL_REF"
 
 
@@ -37,7 +42,7 @@ def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
     """The file with the differences between `stated`, which was read from it, and `edited`."""
     if edited == stated:
         return source.data
-    return spliced(source, sorted(_Patch(source, stated, edited).splices(), key=lambda splice: splice[:2]))
+    return spliced(source, _Patch(source, stated, edited).splices())
 
 
 class _Patch:
@@ -123,8 +128,18 @@ class _Patch:
 
     def _annotations(self, tier: Element, origin: int, position: int) -> Iterator[Splice]:
         markup = self._markup
-        old, new = _notes(self._stated, origin), _notes(self._edited, position)
-        elements = self._located(tier, old, self._stated.tiers[origin].name)
+        old, new = map(_notes, _where_they_differ(_columns(self._stated, origin), _columns(self._edited, position)))
+        changed = [key for key, note in old.items() if new.get(key) != note]
+        added: dict[_Key | None, list[str]] = {}  # The lines of new annotations, by the one that they follow.
+        previous = None
+        for key, note in new.items():
+            if key in old:
+                previous = key
+            else:
+                added.setdefault(previous, []).extend(self._lines(key, note))
+        first = list(old)[:1]
+        ids = {key[0] for key in (*changed, *added, *first) if key}
+        elements = self._located(tier, {key: note for key, note in old.items() if key[0] in ids})
 
         def whole(key: _Key) -> Element:
             element = markup.around(elements[key], "ANNOTATION")
@@ -132,38 +147,32 @@ class _Patch:
                 raise self._refusal(f"the XML of the annotation {key[0]} is damaged")
             return element
 
-        yield from (markup.removal(whole(key)) for key in old if key not in new)
-        added: dict[_Key | None, list[str]] = {}
-        previous = None
-        for key, note in new.items():
-            if key not in old:
-                added.setdefault(previous, []).extend(self._lines(key, note))
-                continue
-            previous = key
-            if note != old[key]:
-                yield from self._changed(elements[key], old[key], note)
+        for key in changed:
+            yield from self._changed(elements[key], old[key], new[key]) if key in new else [markup.removal(whole(key))]
         for previous, lines in added.items():
             if previous:
                 yield markup.after(whole(previous), lines)
             else:
-                yield markup.before(whole(next(iter(old))), lines) if old else markup.appended(tier, lines)
+                yield markup.before(whole(first[0]), lines) if first else markup.appended(tier, lines)
 
-    def _located(self, tier: Element, notes: Mapping[_Key, _Note], name: str) -> dict[_Key, Element]:
-        """The element of each of a tier's annotations. Those that share an id are told apart by all else."""
-        by_id: dict[str | None, list[Element]] = {}
-        for element in self._markup.find("ALIGNABLE_ANNOTATION|REF_ANNOTATION", tier):
-            by_id.setdefault(self._markup.attributes(element).get("ANNOTATION_ID"), []).append(element)
+    def _located(self, tier: Element, notes: Mapping[_Key, _Note]) -> dict[_Key, Element]:
+        """The elements of these annotations of a tier. Those that share an id are told apart by all else."""
+        ids = {name or "" for name, _ in notes}
+        starts, (names,) = self._markup.columns("ALIGNABLE_ANNOTATION|REF_ANNOTATION", tier, ["ANNOTATION_ID"])
+        by_id: dict[str, list[Element]] = {}
+        for start, name in zip(starts, names, strict=True):
+            if name in ids:
+                by_id.setdefault(name, []).append(self._markup.at(start))
         located = {}
         for key, note in notes.items():
-            candidates = by_id.get(key[0])
+            candidates = by_id.get(key[0] or "")
             if not candidates:
-                raise self._refusal(f"the XML of the annotation {key[0]} in {name} is damaged")
-            if len(candidates) > 1:
-                candidates.sort(key=lambda element, note=note: self._likeness(element, note), reverse=True)  # type: ignore[misc]
-            located[key] = candidates.pop(0)
+                raise self._refusal(f"the XML of the annotation {key[0]} is damaged")
+            located[key] = max(candidates, key=partial(self._likeness, note)) if candidates[1:] else candidates[0]
+            candidates.remove(located[key])
         return located
 
-    def _likeness(self, element: Element, note: _Note) -> int:
+    def _likeness(self, note: _Note, element: Element) -> int:
         attrs = self._markup.attributes(element)
         values = (self._markup.content(value) for value in self._markup.find("ANNOTATION_VALUE", element))
         has_label = any(unescape(self._markup.text[start:stop]) == note.label for start, stop in values)
@@ -213,7 +222,7 @@ class _Patch:
         lines = []
         for position in (position for position, origin in enumerate(self._origins) if origin is None):
             lines.append(tag(name, _tier_attributes(self._edited, position)))
-            for key, note in _notes(self._edited, position).items():
+            for key, note in _notes(_columns(self._edited, position)).items():
                 lines += [f"    {line}" for line in self._lines(key, note)]
             lines.append(f"</{name}>")
         if not lines:
@@ -306,7 +315,7 @@ def _content(annotation: Annotation, position: int) -> tuple[object, ...]:
     return tier.labels, tier.ids, tier.item_attrs, _times(tier), parents if tier.kind == "symbol" else ()
 
 
-def _notes(annotation: Annotation, position: int) -> dict[_Key, _Note]:
+def _columns(annotation: Annotation, position: int) -> _Columns:
     tier, link = annotation.tiers[position], rules.parent_link(annotation, position)
     nothing = (None,) * len(tier)
     parents: list[str | None] = list(nothing)
@@ -317,11 +326,26 @@ def _notes(annotation: Annotation, position: int) -> dict[_Key, _Note]:
             parents[child] = annotation.tiers[link.parent].ids[parent]
             previous[child] = last.get(parent) if link.kind == "covers" else None
             last[parent] = tier.ids[child]
-    references = zip(*(tier.item_attrs.get(key, nothing) for key in schema.ITEM_ATTRS), strict=True)
-    notes = map(_Note, tier.labels, slots_of(tier) or nothing, parents, previous, references)
-    seen: dict[str | None, int] = {}
-    keys = []
-    for name in tier.ids:
-        seen[name] = seen.get(name, -1) + 1
-        keys.append((name, seen[name]))
-    return dict(zip(keys, notes, strict=True))
+    references = (tier.item_attrs.get(key, nothing) for key in schema.ITEM_ATTRS)
+    return [tier.ids, tier.labels, anchors_of(tier) or nothing, tier.starts, tier.ends, parents, previous, *references]
+
+
+def _where_they_differ(old: _Columns, new: _Columns) -> list[_Columns]:
+    """Both without the items that they start and end with alike, but for one before the first difference."""
+    if len(set(old[0])) < len(old[0]):  # A repeated id is told by its number in the whole tier.
+        return [old, new]
+    size = min(len(old[0]), len(new[0]))
+    pairs = list(zip(old, new, strict=True))
+    head = min(next(compress(count(), map(ne, a, b)), size) for a, b in pairs)
+    tail = min(size - head, *(next(compress(count(), map(ne, reversed(a), reversed(b))), size) for a, b in pairs))
+    tail = max(tail - (head == 0), 0)  # What is new at the very start needs an item to stand before.
+    return [[column[max(head - 1, 0) : len(column) - tail] for column in columns] for columns in (old, new)]
+
+
+def _notes(columns: _Columns) -> dict[_Key, _Note]:
+    notes, seen = {}, Counter[str | None]()
+    for name, label, anchors, start, end, parent, previous, *references in zip(*columns, strict=True):
+        slots = anchors and ((anchors[0], start), (anchors[1], end))
+        notes[name, seen[name]] = _Note(label, slots, parent, previous, tuple(references))
+        seen[name] += 1
+    return notes
