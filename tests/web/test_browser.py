@@ -138,7 +138,8 @@ def test_verdicts_and_unsaved_edits_outlast_a_restart_under_the_tab(view, disc, 
     page.get_by_role("link", name="Overview").click()
     page.get_by_role("link", name="n 2", exact=True).click()
     expect(page.locator(".tally")).to_contain_text("of 2 hits")
-    page.errors[:] = [error for error in page.errors if "403" not in error]  # The first request renews the cookie.
+    # Requests that were under way fail, and the first after the restart renews the cookie.
+    page.errors[:] = [error for error in page.errors if "net::ERR_" not in error and "403" not in error]
 
 
 def test_the_dialog_asks_about_a_conflict_and_about_unicode(view, tmp_path, monkeypatch):
@@ -155,7 +156,10 @@ def test_the_dialog_asks_about_a_conflict_and_about_unicode(view, tmp_path, monk
     expect(page.locator(".status b")).to_have_text("un")
     press(page, "Enter")
     page.get_by_label("Label", exact=True).fill("œ̃ ɛ")
-    write("deux", "café", "au", "miel")
+    write("un", "thé", "au", "lait")
+    press(page, "Enter")
+    expect(page.locator(".status b")).to_have_text("œ̃ ɛ")
+    write("deux", "thé", "à la", "crème")
     press(page, "Control+s")
     expect(page.locator(".side code")).to_have_text(["œ̃ ɛ", "deux"])
     page.get_by_label("Yours").check()
@@ -164,7 +168,7 @@ def test_the_dialog_asks_about_a_conflict_and_about_unicode(view, tmp_path, monk
     assert "deux" in file.read_text("latin-1")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("Saved")
-    assert tierwork.read(file).tiers[0].labels == ("œ̃ ɛ", "café", "au", "miel")
+    assert tierwork.read(file).tiers[0].labels == ("œ̃ ɛ", "thé", "à la", "crème")
 
 
 def test_a_finding_opens_on_its_channel_and_going_back_keeps_the_row(view, disc):

@@ -134,26 +134,35 @@ export class Editor {
     const ask = async () => {
       const item = await find().finally(ahead.stop);
       if (!item) return;
-      const { tier, id, n } = item;
-      const { inventory, attribute } = scene.sheet.tiers[tier];
+      const { tier } = item;
+      const { inventory } = scene.sheet.tiers[tier];
       const { left, top, width } = this.stage.tierLanes[tier].canvas.getBoundingClientRect();
       const [from, to] = [item.left, item.right].map((time) => left + clamp(scene.x(time, width), 0, width));
       const label = await askForLabel(inventory, item.label, { from, to, top }, ahead);
-      if (label === null || label === item.label) return;
-      if (await this.#take({ step: "relabel", tier, item: id, label, attribute })) await scene.choose(tier, { n });
+      if (label !== null && label !== item.label) await this.#setLabel(item, label);
     };
     return whileEditing(() => afterEdits(ask));
   }
 
-  /** Gives whether the step was taken. */
-  #take(step) {
+  /** Typing takes time. If the recording has changed meanwhile, but not this item, the label still goes to it. */
+  async #setLabel({ tier, id, n }, label) {
+    const { scene } = this;
+    const step = { step: "relabel", tier, item: id, label, attribute: scene.sheet.tiers[tier].attribute };
+    if (await this.#take(step, { silently: true })) return scene.choose(tier, { n });
+    const same = scene.sheet.tiers[tier] && (await scene.choose(tier, { id }));
+    if (!same) return toast(`That item had changed meanwhile, so it did not get the label “${label}”.`, "warning");
+    if (await this.#take(step)) await scene.choose(tier, { n: same.n });
+  }
+
+  /** Gives whether the step was taken. If not, the user is told, unless that is to happen `silently`. */
+  #take(step, { silently = false } = {}) {
     const { recording, sheet, selection } = this.scene;
     return whileEditing(async () => {
       const { outdated, warning } = await post(`edit${query({ recording, revision: sheet.revision })}`, step);
       await this.#refresh();
       if (outdated) {
         this.scene.select(selection.from, selection.to);
-        toast("The recording had changed meanwhile, so that step was not taken. This is how it stands now.", "warning");
+        if (!silently) toast("The recording had changed meanwhile, so that step was not taken.", "warning");
       } else if (warning) toast(warning, "warning");
       return !outdated;
     });
