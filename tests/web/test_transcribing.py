@@ -114,6 +114,7 @@ def test_a_timeline_without_words_goes_back_to_the_queue(visit, clips, tmp_path)
     assert sorted(line.split()[1] for line in (tmp_path / "out/text").read_text().splitlines()) == ["no", "yes"]
 
 
+@pytest.mark.full
 def test_a_new_translation_is_exported_with_its_language(visit, miniatures, tmp_path):
     (fixes := tmp_path / "fixes").mkdir()
     page = visit(miniatures["taxi"], fixes, edit=True)

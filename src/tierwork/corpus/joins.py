@@ -36,6 +36,7 @@ SEX_UNCLEAR = Rule(
     "nobody a sex. Write `female` and `male` in it.",
 )
 
+_GUARD = re.compile(r"^'(?=[=+@-])")
 _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 
 Row = tuple[Mapping[str, str], str | None, int | None]
@@ -74,7 +75,8 @@ class Rows:
         return self._rows.get(key)
 
     def cells(self, row: Row) -> dict[str, str]:
-        return {name: value for name, value in row[0].items() if name != self.join.column}
+        cells = {name: value for name, value in row[0].items() if name != self.join.column}
+        return {name: _GUARD.sub("", value) for name, value in cells.items()} if self.join.guarded else cells
 
     def unused(self, values: list[str | None], what: str) -> list[Finding]:
         """A warning, if the rows describe none of these."""

@@ -63,6 +63,8 @@ class Join(Part, frozen=True):
     column: str
     attribute: str = "id"
     on: str | None = None
+    guarded: bool = False
+    """Whether an apostrophe before `=`, `+`, `-` or `@` only keeps a spreadsheet from computing a cell."""
 
 
 class Files(Part, frozen=True, kw_only=True):

@@ -118,7 +118,8 @@ def _add_utterances(
         plan.losses.append(Loss(None, "brackets", bracketed * (options.text != "verbatim"), why))
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
-    plan.translated_into = _direction(annotation)
+    usual_target = loader.layout.check.translated_into.get(plan.group.attrs.get("language", ""))
+    plan.translated_into = _direction(annotation) or usual_target
     stated = _stated_channels(loader) if channels.has_choice else {}
     for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
