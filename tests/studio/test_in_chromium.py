@@ -201,3 +201,17 @@ def test_the_tutorial(studio, microphone, run, tmp_path):
     words = re.findall(r"[^\W\d]+", (tmp_path / "prompts/script.txt").read_text("utf-8"))
     assert release.find("words =~ .+").table["label"].to_list() == words
     assert not any(b"Withheld" in file.read_bytes() for file in (tmp_path / "release").rglob("*.*"))
+
+
+def test_the_pages_fit_a_phone(studio, tmp_path):
+    (tmp_path / "script.txt").write_text("The ferry leaves at dawn.\nWho brought the tickets?\n")
+    page = studio("record", "script.txt", "-o", "out")
+    page.set_viewport_size({"width": 390, "height": 800})
+    begin(page)
+    for place in ("supervisor", "speaker", "speakers"):
+        page.evaluate("place => { location.hash = place }", f"#/{place}")
+        expect(page.locator(f"main > .{place}")).to_be_visible()
+        edges = page.locator("button:visible, nav a").evaluate_all(
+            "all => all.map(e => e.getBoundingClientRect().right)"
+        )
+        assert max(*edges, page.evaluate("document.documentElement.scrollWidth")) <= 390, place

@@ -184,6 +184,8 @@ class Workbench:
             "turn": row,
             "unfinished": unfinished and msgspec.to_builtins(unfinished),
             "n": n,
+            "previous": self._queue[max(n - 1, 0)].id,
+            "next": self._queue[min(n + 1, len(self._queue) - 1)].id,
             "seconds": loader.seconds,
             "attrs": {name: group.attrs[name] for name in ("speaker", "role", "language") if name in group.attrs},
             "into": layout.check.translated_into.get(group.attrs.get("language", "")),

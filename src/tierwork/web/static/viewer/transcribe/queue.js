@@ -255,7 +255,6 @@ export default function ({ params, left }) {
       await inOrder(() => post(`turn/forget${query({ recording: shown.turn.id, author: author.name })}`));
       await show(shown.turn.id);
     });
-  const step = (by) => void (isBusy() || list.withRow(({ id }) => leaveFor(id), Math.max(0, shown.n + by)));
   const openTimeline = () => go("timeline", { recording: shown.turn.id });
 
   function switchField(name) {
@@ -272,7 +271,7 @@ export default function ({ params, left }) {
     step: {
       keys: ["PageUp", "PageDown"],
       does: "Previous or next turn",
-      run: (key) => step(key === "PageUp" ? -1 : 1),
+      run: (key) => void (isBusy() || leaveFor(key === "PageUp" ? shown.previous : shown.next)),
     },
     keep: { keys: ["Ctrl+S"], does: "Save, and stay", run: () => void saveAndStay() },
     revert: { keys: ["Ctrl+U"], does: "Take the saved text again", run: () => void (shown && revert()) },
