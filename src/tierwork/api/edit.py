@@ -16,6 +16,7 @@ from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
 from tierwork.edit import items, journal
 from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
+from tierwork.edit.excerpt import excerpt
 from tierwork.edit.history import History
 from tierwork.edit.kept import KeptDraft
 from tierwork.edit.kept import kept_drafts as kept_drafts
@@ -39,10 +40,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 _WHAT_IT_HOLDS = {
-    "utf": "In UTF, each token is one word or mark in a chunk, each chunk lies in one turn, each turn has a speaker and "
-    "lies in one section, and a section is a report, filler or nontrans"
+    "utf": "In UTF, each token is one word or mark in a chunk, each chunk lies in one turn, each turn has a speaker "
+    "and lies in one section, and a section is a report, filler or nontrans"
 }
 """For a format with rules of its own, these say more than the writer's list of what it would lose."""
+_FEW_ITEMS = 2000
+"""With more items than this, a step is first tried on an excerpt."""
 _SECONDS_TO_SAVE = 5
 """A file that is this much younger than the journal's last entry was written by another program."""
 
@@ -310,11 +313,19 @@ class Draft(History[_State]):
 
     def _take(self, edited: Annotation, step: str | None) -> None:
         """Take a step, which is named unless it surely can be saved."""
-        if step and self.strict and not self._is_behind:
+        if step and self.strict and not self._is_behind and not self._fits_in_excerpt(edited):
             obstacle = self._obstacle(edited)
             if obstacle and not self._obstacle(self._stated):
                 raise UsageError(f"{step} is refused, since it could not be saved: {obstacle}")
         self._step(_State(edited, len(self._merges)))
+
+    def _fits_in_excerpt(self, edited: Annotation) -> bool:
+        if sum(map(len, edited.tiers)) <= _FEW_ITEMS:
+            return False
+        changed, sources = self._edited_tiers(self._stated, edited), self._loaded.assembly.sources
+        with suppress(TierworkError):
+            return self._store.holds(excerpt(self._stated, edited), sources, changed, self._rate())
+        return False
 
     def _obstacle(self, stated: Annotation) -> str | None:
         """Why a state could not be saved. Repeats are left out, since they never stop a save."""
@@ -354,9 +365,13 @@ class Draft(History[_State]):
         return replace(annotation, tiers=tuple(tiers))
 
     def _was_changed_outside_after(self, path: str | None, saved: list[journal.Change]) -> bool:
-        """Whether another program has written one of the recording's files after the file at `path` was written."""
+        """Whether another program has written one of the recording's files after the file at `path` was made.
+
+        Praat writes over a file without changing its folder, whose time therefore tells of the export.
+        """
         with suppress(OSError):
-            since = max([os.path.getmtime(path or ""), *(c.time.timestamp() + _SECONDS_TO_SAVE for c in saved[-1:])])
+            made = min(os.path.getmtime(path or ""), os.path.getmtime(os.path.dirname(os.path.abspath(path or ""))))
+            since = max([made, *(change.time.timestamp() + _SECONDS_TO_SAVE for change in saved[-1:])])
             return any(os.path.getmtime(source) > since for source in {*self._loader.assembly.sources} if source)
         return False
 
@@ -389,11 +404,6 @@ class Draft(History[_State]):
         if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):
             raise UsageError(f"{time} s lies outside the recording")
         return time
-
-
-def guarded(draft: Draft) -> Draft:
-    draft.strict = True
-    return draft
 
 
 def journal_table(contents: Contents) -> "pl.DataFrame":

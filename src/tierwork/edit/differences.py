@@ -21,13 +21,30 @@ def differing_runs(old: Columns, new: Columns) -> list[Run]:
     >>> differing_runs([("a", "b", "c")], [("a", "x", "y", "c")])
     [(range(1, 2), range(1, 3))]
     """
+    olds, news = changed_stretch(old, new)
+    is_long = len(olds) * len(news) > _MOST_COMPARISONS
+    rough = unequal_cells(old, new) if is_long and len(olds) == len(news) else [(olds, news)]
+    return [run for within in rough for run in runs_between(equal_rows(old, new, within), within)]
+
+
+def changed_stretch(old: Columns, new: Columns) -> Run:
+    """Return the one run from the first difference to the last."""
     changed = [(was, now) for was, now in zip(old, new, strict=True) if was is not now]
     shorter = min(len(old[0]), len(new[0]))
     head = min((_first_difference(was, now, shorter) for was, now in changed), default=shorter)
     tail = min((_first_difference(reversed(was), reversed(now), shorter) for was, now in changed), default=0)
     tail = min(tail, shorter - head)
-    olds, news = range(head, len(old[0]) - tail), range(head, len(new[0]) - tail)
-    return list(runs_between(equal_rows(old, new, (olds, news)), (olds, news)))
+    return range(head, len(old[0]) - tail), range(head, len(new[0]) - tail)
+
+
+def unequal_cells(old: Columns, new: Columns) -> list[Run]:
+    """Return the runs in which two tables of the same length differ, position by position."""
+    changed = [(was, now) for was, now in zip(old, new, strict=True) if was is not now]
+    runs: list[range] = []
+    for position in sorted({n for was, now in changed for n in compress(count(), map(ne, was, now))}):
+        first = runs.pop().start if runs and runs[-1].stop == position else position
+        runs.append(range(first, position + 1))
+    return [(run, run) for run in runs]
 
 
 def equal_rows(old: Columns, new: Columns, within: Run) -> list[tuple[int, int]]:

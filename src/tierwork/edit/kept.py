@@ -21,7 +21,7 @@ from tierwork.base.findings import UNREADABLE
 from tierwork.base.output import explained, new_file
 from tierwork.base.private import private_folder
 from tierwork.corpus.contents import Contents
-from tierwork.edit.differences import differing_runs
+from tierwork.edit.differences import changed_stretch, unequal_cells
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
@@ -138,16 +138,14 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def _splices(old: Any, new: Any) -> list[tuple[int, int, list[Any]]]:
-    """One splice from the first difference to the last is quick to find, but long if edits lie far apart."""
+    """Where items came or went, there is one splice, since writing a long one is quicker than finding short ones."""
     if old is new or old == new:
         return []
-    if isinstance(new, list):  # A heading.
-        return [(0, len(old), new)]
-    return [(was.start, was.stop, list(new[now.start : now.stop])) for was, now in differing_runs([old], [new])]
+    runs = unequal_cells([old], [new]) if len(old) == len(new) else [changed_stretch([old], [new])]
+    return [(was.start, was.stop, list(new[now.start : now.stop])) for was, now in runs]
 
 
 def _parts(annotation: Annotation) -> dict[str, Any]:
-    """Columns are tuples, and headings are lists."""
     links = [[link.parent, link.child, link.kind, dict(link.extra)] for link in annotation.relations]
     parts: dict[str, Any] = {
         "recording": [annotation.recording, annotation.span, dict(annotation.attrs), dict(annotation.extra)],

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tierwork.base.errors import ConflictError, ReadError, UsageError, WriteError
@@ -19,7 +19,7 @@ from tierwork.edit.documents import Document
 from tierwork.formats import registry
 from tierwork.formats.source import Source, split_name
 from tierwork.formats.splice import EncodingError
-from tierwork.model.annotation import Annotation
+from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
@@ -155,6 +155,28 @@ class Store:
             self._plan_hiding(plan, edited, changed, rate)
         plan.files = {path: file for path, file in plan.files.items() if file[0] != self._on_disk.get(path)}
         return plan
+
+    def holds(
+        self, excerpt: Annotation, sources: Sequence[str | None], changed: Iterable[int], rate: int | None
+    ) -> bool:
+        """Whether a few items of the `changed` tiers surely can be saved. Only `plan` can tell that they cannot."""
+        for source in {sources[position] for position in changed}:
+            path, _, document = self._destination(source, rate)
+            positions = [n for n, tier in enumerate(excerpt.tiers) if sources[n] == source and len(tier)]
+            part = select(excerpt, positions)
+            is_ascii = all(label.isascii() for tier in part.tiers for label in tier.labels)
+            if not is_ascii and document.source and not document.source.read_as.startswith("utf"):
+                return False
+            own_names = dict(zip(document.names, document.own_names, strict=True))
+            names = tuple(own_names.get(tier.name, tier.name) for tier in part.tiers)
+            stated = replace(document.annotation, tiers=part.tiers, relations=part.relations)
+            try:
+                _, losses = Document(stated, names, None, rate).to_bytes(path)
+            except WriteError:
+                return False
+            if any(loss.kind != "gaps" for loss in losses):
+                return False
+        return True
 
     def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
         """Write a plan's files, and return the folder of their journal."""
