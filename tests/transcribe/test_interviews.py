@@ -116,6 +116,19 @@ def test_pauses_are_those_of_all_channels(talk):
     assert [bool(line.speaker) for line in found.lines] == [True, False, True]
 
 
+def test_a_channel_that_is_switched_off_for_long_still_has_its_pauses(talk):
+    loudness = np.zeros((16 * 8000, 2))
+    loudness[: 8 * 8000, 0] = loudness[8 * 8000 :, 1] = 0.1
+    loudness[3 * 8000 : 4 * 8000, 0] = loudness[12 * 8000 : 13 * 8000, 1] = 0.01
+    soundfile.write(talk / "news.wav", np.random.default_rng(0).normal(0, loudness), 8000)
+    assert (timeline(talk).pauses, timeline(talk).dropouts) == (((3, 4), (12, 13)), ())
+
+
+def test_a_silent_channel_makes_no_pause_of_the_other(talk):
+    soundfile.write(talk / "news.wav", np.random.default_rng(0).normal(0, [0, 0.1], (24000, 2)), 8000)
+    assert timeline(talk).pauses == ()
+
+
 def test_undoing_all_steps_removes_the_new_file(talk):
     found = timeline(talk)
     found.write(1, "yes")
@@ -167,6 +180,18 @@ def test_aligned_words_are_shown_as_lines_and_a_correction_says_that_they_stay(t
     found.write(at(found, "red kite"), "red kites")
     assert [finding.code for finding in found.save().findings] == ["EDIT003"]
     assert typed(timeline(talk)) == typed(found)
+
+
+def test_files_that_repeat_each_other_are_left_as_they_are(miniatures, fixes):
+    def opened():
+        return tierwork.open(miniatures["bits-us"], overlay=fixes).transcribe().timeline("US10010001")
+
+    found = opened()
+    found.write(0, "ja - so")
+    found.save()
+    assert opened().lines[0].text == "ja - so"
+    with pytest.raises(UsageError, match="another file repeats it"):
+        tierwork.open(miniatures["bits-us"]).transcribe(in_place=True).timeline("US10010001")
 
 
 def test_an_outside_change_is_not_overwritten(talk):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.edit.transcribing.lines import SILENT, Kept, Line, Lines
@@ -88,9 +87,9 @@ def text_of(tokens: Sequence[Token]) -> str:
     'No, I - I mean [NOISE.'
     """
     pieces: list[str] = []
-    for before, token in pairwise([None, *tokens]):
+    for n, token in enumerate(tokens):
         piece = token.label + (token.noise or "").replace(" ", "")
-        closes = before and before.type != "punctuation" and not token.label.strip(".,?!;:")
+        closes = n > 0 and tokens[n - 1].type != "punctuation" and not token.label.strip(".,?!;:")
         if closes and tokens_in(pieces[-1] + piece) == tokens_in(f"{pieces[-1]} {piece}"):
             pieces[-1] += piece
         else:

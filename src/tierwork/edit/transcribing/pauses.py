@@ -24,6 +24,8 @@ LINE = 2.5
 _FRAME = 0.01
 _CLICK = 3
 """Frames of sound that do not end a pause."""
+_UNUSED = 5.0
+"""Seconds of digital silence that say nothing of a channel's background, since it was switched off."""
 _MARGIN = 0.25
 _CONTRAST_DB, _DEEPEST_DB, _ABRUPT_DB = 10, 50, 12
 
@@ -36,10 +38,12 @@ class Gaps:
 
 
 def find_gaps(channels: Sequence[Channel]) -> Gaps:
-    """Find the pauses and drop-outs that all the channels share. One with only a steady noise has no say."""
+    """Find the pauses and drop-outs that all the channels share. One that is silent or steady throughout has no say."""
     found = [_gaps_in(channel) for channel in channels]
-    heard = [gaps for gaps in found if gaps.pauses] or found
-    in_use = [gaps for gaps in found if gaps.pauses != ((0.0, channels[0].file.seconds),)] or found
+    in_use = [
+        gaps for gaps, channel in zip(found, channels, strict=True) if gaps.pauses != ((0.0, channel.file.seconds),)
+    ] or found
+    heard = [gaps for gaps in in_use if gaps.pauses] or in_use
     pauses = reduce(_shared, (gaps.pauses for gaps in heard))
     dropouts = reduce(_shared, (gaps.dropouts for gaps in in_use))
     return Gaps(tuple(span for span in pauses if round(span[1] - span[0], 3) >= PAUSE), dropouts)
@@ -63,7 +67,11 @@ def _gaps_in(channel: Channel) -> Gaps:
     if still.all():
         return Gaps(((0.0, file.seconds),), ())
     speech = float(np.percentile(levels[~still], 90))
-    floor = float(np.percentile(np.maximum(levels, speech - _DEEPEST_DB)[~still if still.mean() < 0.05 else ...], 5))
+    in_use = np.ones_like(still)
+    for first, stop in _runs(still, round(_UNUSED / _FRAME)):
+        in_use[first:stop] = False
+    is_gated = still[in_use].mean() >= 0.05
+    floor = float(np.percentile(np.maximum(levels, speech - _DEEPEST_DB)[in_use if is_gated else ~still], 5))
     quiet = still | (levels < floor + 0.3 * (speech - floor) if speech - floor >= _CONTRAST_DB else False)
     for first, stop in _runs(~quiet, 1):
         quiet[first:stop] = stop - first <= _CLICK

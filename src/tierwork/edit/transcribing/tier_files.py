@@ -31,7 +31,10 @@ class TierFiles:
         )
 
         holders = [self._sources[n] or "" for n in utterances]
-        holders = holders or [path for path in self._own if split_name(path)[1].lower() in (".textgrid", ".eaf")][:1]
+        self._repeated = {path for path, _ in group.annotations if any(kind.repeats for _, kind in group.annotations)}
+        # An overlay can lie over files that repeat each other, but in the corpus a new file might replace one.
+        usable = [path for path in self._own if places.in_place or path not in self._repeated]
+        holders = holders or [path for path in usable if split_name(path)[1].lower() in (".textgrid", ".eaf")][:1]
         if not holders:
             holders = [places.new_path(group, ".TextGrid")]
             new = Annotation(span=(0.0, loader.seconds or 0.0), format="textgrid")
@@ -49,7 +52,9 @@ class TierFiles:
 
     def format_of(self, position: int) -> str | None:
         source = self.source_of(position)
-        return self._document(source).annotation.format if source in (*self._own, self._home) and source else None
+        if source is None or source not in (*self._own, self._home) or source in self._repeated:
+            return None
+        return self._document(source).annotation.format
 
     def shows_through(self, name: str) -> bool:
         """Whether the corpus would still supply a tier of this name, if the overlay had none."""
@@ -87,7 +92,7 @@ class TierFiles:
         if path not in self._documents:
             group, found = self._loader.group, self._loader.supplier(0)
             kinds, document = dict([*group.annotations, *group.overlays]), None
-            if path in self._own and not any(kind.repeats for kind in kinds.values()):
+            if path in self._own and path not in self._repeated and not kinds[path].repeats:
                 rate, overlay = found[0].rate if found else None, path in dict(group.overlays)
                 document = Document.read(path, kinds[path], self._loader.layout, rate, overlay=overlay)
             if document is None:

@@ -10,6 +10,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding
 from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.recording import Loader
+from tierwork.edit import dependents
 from tierwork.edit.labels import relabelled
 from tierwork.edit.rows import with_tier
 from tierwork.edit.transcribing import line_items, tier_lines
@@ -75,8 +76,8 @@ class TierTranscript:
         for speaker in dict.fromkeys(line.speaker for line in new if line.speaker):
             needs_tier = self.format == "textgrid" or any(line.text for line in new if line.speaker == speaker)
             if needs_tier and self._tier_for(annotation, owners, speaker) is None:
-                annotation, position = self._with_tier_for(annotation, speaker)
-                owners[position] = speaker
+                annotation, added = self._with_tier_for(annotation, speaker)
+                owners[added] = speaker
 
         def tier_of(line: Line) -> int | None:
             own = [n for n, _ in line.items if self._is_mixed(annotation, n) or owners.get(n) == line.speaker]
@@ -89,6 +90,7 @@ class TierTranscript:
                     annotation = self._retiled(annotation, position, was, now, every)
                 else:
                     annotation = self._with_items(annotation, position, was, now)
+        dependents.checked(state.annotation, annotation, "that step is not taken")
         annotation = self._with_marks(annotation, owners, _edges(old) - _edges(lines), lines)
         return self._checked(self._with_points(annotation, state.lines, lines), lines)
 
@@ -179,7 +181,7 @@ class TierTranscript:
         name, below = f"{speaker} - utterances", {link.child for link in annotation.relations}
         for n, tier in enumerate(annotation.tiers):
             is_theirs = tier.name == name or tier.name == tier.attrs.get("speaker") == speaker
-            if (is_theirs or self._is_mixed(annotation, n)) and not any(tier.labels) and n not in below:
+            if not any(tier.labels) and n not in below and (is_theirs or self._files.format_of(n) in _CAPTIONS):
                 return annotation, n
         if self.format not in _TAKES_TIERS:
             raise UsageError(f"{self.path} has no tier for {speaker}, and its format takes no further one")
@@ -215,7 +217,8 @@ class TierTranscript:
         """Any other tier with `new` lines in place of `old` ones. Only ELAN keeps an item without text."""
         keeps_empty = self._files.format_of(position) == "elan"
         heirs: dict[int, list[Line]] = {item: [] for line in old for n, item in line.items if n == position}
-        joined, added = {}, []
+        joined: dict[int, int] = {}
+        added = []
         for line in new:
             own = sorted(item for n, item in line.items if n == position)
             if own and (line.text or keeps_empty):
@@ -272,10 +275,12 @@ class TierTranscript:
             held[_facts(line)].append(line.items)
         found = tuple(replace(line, items=held[_facts(line)].pop(0) if held[_facts(line)] else ()) for line in lines)
         lost = [_facts(line) for line in found if line.text and not line.items]
-        for speaker, start, *_ in lost or [facts for facts, left in held.items() if left and facts[-1]]:
+        unasked = [facts for facts, left in held.items() if left and facts[-1]]
+        if lost or unasked:
+            start = min(start for _, start, *_ in (*lost, *unasked))
             raise UsageError(
-                f"that step is not taken, since {self.path} would no longer be read with {speaker}'s line at "
-                f"{start:.3f} s; name each speaker's tier with --role utterances=TIER, or use the signal view"
+                f"that step is not taken, since {self.path} would then give the line at {start:.3f} s another "
+                "speaker or other times; take it in the signal view, or name the tiers with --role utterances=TIER"
             )
         return State(found, annotation)
 

@@ -58,7 +58,7 @@ class UtfTranscript:
         return replace(state, lines=with_speaker(state.lines, speaker, name, sex))
 
     def files(self, state: Broadcast | None, *, unicode: bool) -> dict[str, bytes | None]:
-        return {self.path: state and state.to_bytes(self.path)}
+        return {self.path: state.to_bytes(self.path) if state else None}
 
     def for_journal(self, old: Broadcast | None, new: Broadcast | None) -> tuple[Annotation, Annotation]:
         return _for_journal(old.lines if old else ()), _for_journal(new.lines if new else ())

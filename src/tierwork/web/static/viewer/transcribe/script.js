@@ -50,17 +50,20 @@ export function script(lines, utf, on) {
 
   function who({ speaker, sex }, n) {
     const onchange = ({ target }) => on.sex(speaker, target.value);
-    const options = Object.entries(SEXES).map(([value, name]) => h("option", { value, selected: value === sex ? "" : null }, name));
+    const options = Object.entries(SEXES).map(([value, name]) =>
+      h("option", { value, selected: value === sex ? "" : null }, name),
+    );
     return [
       control("button.name", "Choose the speaker", () => on.turn(n), speaker),
       h(
         "span.about",
         control("button.quiet", "Rename in all turns", () => on.rename(speaker), icon("label")),
-        utf && h(
-          "select",
-          { "aria-label": `Sex of ${speaker}`, onchange, onclick: (event) => event.stopPropagation() },
-          options,
-        ),
+        utf &&
+          h(
+            "select",
+            { "aria-label": `Sex of ${speaker}`, onchange, onclick: (event) => event.stopPropagation() },
+            options,
+          ),
       ),
     ];
   }
@@ -76,9 +79,10 @@ export function script(lines, utf, on) {
       unfinished && h("span.badge.warning", { title: "Enter saves it in the transcript" }, "unfinished"),
       overlaps[n].size > 0 && h("span.badge.note.overlap", `overlaps ${[...overlaps[n]].join(", ")}`),
     ];
-    const text = speaker || unfinished
-      ? h("div.words", words)
-      : h("div.words", h("b", silence[0]), " ", [duration(end - start), silence[1]].filter(Boolean).join(" · "));
+    const text =
+      speaker || unfinished
+        ? h("div.words", words)
+        : h("div.words", h("b", silence[0]), " ", [duration(end - start), silence[1]].filter(Boolean).join(" · "));
     const row = h(
       `div.cue.opens-${opens}.${speaker ? `voice-${voices.get(speaker)}` : section === "nontrans" || !section ? "mute" : "mute.lost"}`,
       { onclick: () => on.line(n) },
@@ -88,6 +92,10 @@ export function script(lines, utf, on) {
       h("div.notes", notes),
     );
     row.classList.toggle("breath", !utf && !unfinished && isBreath(line));
-    return { row, text, heading: utf && opens === "section" && ["report", "filler"].includes(section) && heading(line, n) };
+    return {
+      row,
+      text,
+      heading: utf && opens === "section" && ["report", "filler"].includes(section) && heading(line, n),
+    };
   });
 }

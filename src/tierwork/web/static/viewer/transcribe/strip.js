@@ -100,8 +100,20 @@ export function strip(work, listener, { placed, dragged, stretched }) {
       const [stroke, width] = { section: ["ink", 2], turn: [token, 2], mark: ["edge", 1] }[line.opens];
       if (n) box(pen, line.speaker || work.utf ? stroke : "edge", Math.round(x(line.start) - width / 2), 0, width, top);
       if (!line.speaker && !work.utf) continue;
-      const [left, right, y] = [x(line.start), x(line.end), top + (work.utf ? 0 : names.indexOf(line.speaker) * height)];
-      tint(pen, token, n === work.current ? 0.4 : line.text ? 0.22 : 0.09, left + 1, y + 1, right - left - 2, height - 2);
+      const [left, right, y] = [
+        x(line.start),
+        x(line.end),
+        top + (work.utf ? 0 : names.indexOf(line.speaker) * height),
+      ];
+      tint(
+        pen,
+        token,
+        n === work.current ? 0.4 : line.text ? 0.22 : 0.09,
+        left + 1,
+        y + 1,
+        right - left - 2,
+        height - 2,
+      );
       if (!work.utf) for (const edge of [left, right - 2]) box(pen, token, edge, y + 1, 2, height - 2);
       const [name, from] = [line.speaker || line.section, Math.max(0, left) + 7];
       if (named.get(y) === name || from + pen.measureText(name).width > right || height < 12) continue;
@@ -152,9 +164,17 @@ export function strip(work, listener, { placed, dragged, stretched }) {
     const isNear = (time) => Math.abs(x(time) - event.offsetX) <= GRIP;
     const grips = work.lines.flatMap((line, n) => {
       if (speaker && line.speaker !== speaker) return [];
-      const before = work.lines.findLast((other, at) => !speaker && isNear(line.start) && at < n && other.end === line.start);
+      const before = work.lines.findLast(
+        (other, at) => !speaker && isNear(line.start) && at < n && other.end === line.start,
+      );
       const both = [
-        { n, side: "start", time: line.start, least: before ? before.start + NARROWEST : 0, most: line.end - NARROWEST },
+        {
+          n,
+          side: "start",
+          time: line.start,
+          least: before ? before.start + NARROWEST : 0,
+          most: line.end - NARROWEST,
+        },
         { n, side: "end", time: line.end, least: line.start + NARROWEST, most: work.seconds },
       ];
       return both.filter((grip) => isNear(grip.time) && (speaker || (n && grip.side === "start")));

@@ -72,7 +72,14 @@ export default async function ({ params: { recording, line }, left }) {
     const typed = new Set([...[...unsent.values()].map(({ text }) => text), inBox]);
     const yours = [...typed].filter((text) => text && !work.lines.some((line) => line.text === text));
     const said = "This transcript was changed elsewhere, and is now shown as it is. Your last step is not saved. ";
-    fill(notices, h("p.notice.error", said, yours.map((text) => h("q", text))));
+    fill(
+      notices,
+      h(
+        "p.notice.error",
+        said,
+        yours.map((text) => h("q", text)),
+      ),
+    );
     unsent.clear();
     typedOver.clear();
     open(work.current);
@@ -241,7 +248,8 @@ export default async function ({ params: { recording, line }, left }) {
       field.value = present().text;
       return void flush().then(enableHistory);
     }
-    const content = ({ id, speaker, section, opens, sex, text }) => JSON.stringify([id, speaker, section, opens, sex, text]);
+    const content = ({ id, speaker, section, opens, sex, text }) =>
+      JSON.stringify([id, speaker, section, opens, sex, text]);
     const before = work.lines.map(content);
     const changed = () => work.lines.findIndex((line, n) => content(line) !== before[n]);
     if (work[name] || unsent.size) change(name, null, {}, () => (changed() < 0 ? work.current : changed()));
@@ -319,9 +327,14 @@ export default async function ({ params: { recording, line }, left }) {
   const garbageButton = button(Lines.garbage, icon("flag"), "Garbage");
   const channelChoice = h(
     "select",
-    { "aria-label": "Channel to hear", onchange: ({ target }) => ((listener.channel = target.value || null), field.box.focus()) },
+    {
+      "aria-label": "Channel to hear",
+      onchange: ({ target }) => ((listener.channel = target.value || null), field.box.focus()),
+    },
     h("option", { value: "" }, work.heard),
-    work.channels.filter(({ name }) => name !== work.heard).map(({ id, name }) => h("option", { value: String(id) }, name)),
+    work.channels
+      .filter(({ name }) => name !== work.heard)
+      .map(({ id, name }) => h("option", { value: String(id) }, name)),
   );
 
   field.box.addEventListener("input", enableHistory);
