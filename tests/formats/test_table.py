@@ -187,3 +187,11 @@ def test_any_text_is_read_or_refused(text):
 def test_row_numbers_from_pandas_and_r_shift_no_column(text):
     table = read(text)
     assert ([(row["id"], row["sex"]) for row in table], faults(table)) == ([("7", "F"), ("12", "M")], [])
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_r_s_quoted_row_names_are_the_first_column(separator):
+    text = '"sex" "age"\n"Ann" "F" 31\n"Bo" "M" 40\n'.replace(" ", separator)
+    table = read_table(Source("speakers.txt", text.encode()))
+    assert [list(row.values()) for row in table.rows] == [["Ann", "F", "31"], ["Bo", "M", "40"]]
+    assert (table.columns[1:], table.findings) == (("sex", "age"), ())

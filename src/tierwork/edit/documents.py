@@ -45,6 +45,10 @@ class Document:
     @classmethod
     def of(cls, source: Source, stated: Annotation, kind: Annotations, layout: Layout, *, overlay: bool) -> "Document":
         """The document of a file that has been read already: `stated` is what `registry.read_source` made of it."""
+        format = registry.named(stated.format or "json")
+        source.usual_encoding = format.encoding
+        if not (source.is_decoded or format.exact_patch):
+            registry.read_source(source, format.name)  # Only the reader knows of an encoding that the file declares.
         names = (tier.name for tier in with_layout_names(stated, kind, overlay).tiers)
         tiers = tuple(tier if tier.name in kind.drop else replace(tier, name=next(names)) for tier in stated.tiers)
         own_names = tuple(tier.name for tier in stated.tiers)
@@ -111,7 +115,9 @@ class Document:
 
     def left_out(self, path: str, data: bytes, names: Collection[str]) -> set[str]:
         """Those of these tiers that are missing in the written file."""
-        held = {tier.name for tier in self._read_back(path, data)} if names else ()
+        if not names or registry.named(self.annotation.format or "json").exact_patch:
+            return set()
+        held = {tier.name for tier in self._read_back(path, data)}
         return {name for name, own in zip(self.names, self.own_names, strict=True) if name in names and own not in held}
 
     def _read_back(self, path: str, data: bytes) -> Sequence[Tier]:

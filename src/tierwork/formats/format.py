@@ -23,6 +23,8 @@ class WriteOptions:
     """The end of the target's name, in lower case, for formats whose tier is known by it."""
     audio: str = ""
     """The recording's audio file, as a path from the target's folder, for formats that link it."""
+    escapes: bool = True
+    """Whether to spell umlauts with LaTeX's escapes, as in `gr"un`, in the formats that have those."""
 
 
 Write = Callable[[Annotation, WriteOptions], tuple[bytes, list[Loss]]]

@@ -133,6 +133,11 @@ class Source:
         return text
 
     @property
+    def is_decoded(self) -> bool:
+        """Whether `text` has been asked for, and so its encoding is settled."""
+        return "text" in vars(self)
+
+    @property
     def read_as(self) -> str:
         """Python's name for the encoding in which `text` was read."""
         return codecs.lookup(self._read_as).name if self.text else "utf-8"

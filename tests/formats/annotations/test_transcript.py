@@ -70,3 +70,8 @@ def test_real_timed_labels_are_refused(samples):
     paths = [*rows, *(samples / "esps").rglob("*.lab"), *(samples / "htk").rglob("*.mlf")]
     assert paths
     assert [path.name for path in paths if transcript.sniff(Source.open(path))] == []
+
+
+def test_a_table_with_the_text_between_its_times_is_no_transcript():
+    text = "Line\tSpkr\tStTime\tContent\tEnTime\n1\tAnn\t0.5\tIn simpler terms.\t4.711\n2\tBo\t4.8\tYes.\t5.25\n"
+    assert not transcript.sniff(Source("talk.txt", text.encode()))

@@ -183,3 +183,10 @@ def test_dependent_elan_tiers_inherit_the_participant_and_are_written_back_witho
     assert said(annotation) == [("Ann", "s"), ("Ann", "w"), ("Ann", "g")]
     tierwork.write(annotation, tmp_path / "b.eaf", strict=True)
     assert [tier.attrs.get("speaker") for tier in tierwork.read(tmp_path / "b.eaf").tiers] == ["Ann", None, None]
+
+
+def test_broadcast_captions_name_a_speaker_after_two_angles():
+    texts = ["Good evening.", ">> BO: yes indeed", ">> ANN: no"]
+    cues = [f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n" for n, text in enumerate(texts, 1)]
+    tier = registry.read_source(Source("news.srt", "\n".join(cues).encode()))[0].tiers[0]
+    assert [(item.speaker, item.label) for item in tier] == [(None, texts[0]), ("BO", "yes indeed"), ("ANN", "no")]

@@ -31,6 +31,7 @@ _NUMBERED_ROW = re.compile(
       (?=\S*[0-9.]{{2}}|\S+\s+[0-9.]{{2}}) {_NUMBER} [\s,;]+ {_NUMBER} (?:[\s,;]|$)   # not just spoken digits
     | {_DECIMAL} \s
     | (?:\S++\s++){{1,2}} [12AB] \s++ (?:\S++\s++)? {_NUMBER} \s+ {_NUMBER} (?:\s|$)   # after a name and a channel
+    | (?:[^\t]*+\t){{1,3}} {_DECIMAL} \t [^\t]*+ \t {_DECIMAL} $   # a table with the text between its times
     """,
     re.VERBOSE,
 )

@@ -17,6 +17,7 @@ from tierwork.formats.source import Source
 from tierwork.formats.table import read_table
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
+from tierwork.model.reference import Table
 from tierwork.model.tier import Tier
 
 _ALIASES = {
@@ -40,11 +41,13 @@ _DEFAULT_TIER = "labels"
 
 
 def sniff(source: Source) -> bool:
-    headers = (_columns(re.split(r"[\t,;|]| {2,}", line.lower().replace('"', ""))) for line in first_lines(source)[:12])
+    headers = (
+        known_columns(re.split(r"[\t,;|]| {2,}", line.lower().replace('"', ""))) for line in first_lines(source)[:12]
+    )
     return any("start" in found and found.keys() & {"end", "duration", "label"} for found in headers)
 
 
-def _columns(names: Sequence[str]) -> dict[str, str]:
+def known_columns(names: Sequence[str]) -> dict[str, str]:
     """The name that each of the known columns has in a header."""
     bare = {bare_name(_UNIT.sub("", name.strip()[:60], 1)): name for name in reversed(names)}
     found = {}
@@ -58,13 +61,10 @@ def _columns(names: Sequence[str]) -> dict[str, str]:
 
 def read(source: Source, separator: str) -> list[Annotation]:
     table = read_table(source, separator=separator)
-    columns = _columns(table.columns)
+    columns = known_columns(table.columns)
     if "start" not in columns:
         raise source.error("the header has no column of times; call the columns start, end and label", 1)
-    scales = {key: 1000 if (unit := _UNIT.search(name)) and unit[1] else 1 for key, name in columns.items()}
-    if tuple(table.columns) == ("start", "end", "text") and _is_whispers(table.rows):
-        source.report(ASSUMED_UNIT, "the times are taken for milliseconds, as Whisper writes; else name them start (s)")
-        scales = dict.fromkeys(scales, 1000)
+    scales = time_scales(source, table, columns)
     doubtful = _doubtful(table.rows, {columns[key]: scales[key] for key in _TIMES if key in columns})
     recordings: dict[str | None, dict[str, list[Row]]] = {}
     for record, number in zip(table.rows, table.lines, strict=True):
@@ -89,6 +89,14 @@ def read(source: Source, separator: str) -> list[Annotation]:
         Annotation(tuple(_tier(*pair) for pair in tiers.items()), recording=name)
         for name, tiers in (recordings or {None: {}}).items()
     ]
+
+
+def time_scales(source: Source, table: Table, columns: Mapping[str, str]) -> dict[str, int]:
+    """For each of the known columns, how many of its units make a second."""
+    if tuple(table.columns) == ("start", "end", "text") and _is_whispers(table.rows):
+        source.report(ASSUMED_UNIT, "the times are taken for milliseconds, as Whisper writes; else name them start (s)")
+        return dict.fromkeys(columns, 1000)
+    return {key: 1000 if (unit := _UNIT.search(name)) and unit[1] else 1 for key, name in columns.items()}
 
 
 def _is_whispers(rows: Sequence[Mapping[str, str]]) -> bool:
@@ -150,7 +158,7 @@ def write_all(
     writer.writerow(header)
     for record in records:
         cells = [record.get(key, "") for key in header]
-        writer.writerow([*cells[:2], *("'" * bool(_FORMULA.match(cell)) + cell for cell in cells[2:])])
+        writer.writerow([*cells[:2], *map(inert, cells[2:])])
     # Excel takes a file without the mark for Windows-1252.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), losses
 
@@ -178,6 +186,11 @@ def _records(tier: Tier, headings: Mapping[str, str]) -> tuple[list[dict[str, st
     ]
 
 
+def inert(text: str) -> str:
+    """The text with an apostrophe in front, if a spreadsheet would compute it."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
 def _cell(text: str) -> str:
     return one_line(text).replace("\t", " ").strip()
 
@@ -192,4 +205,12 @@ def table_format(name: str, separator: str, suffixes: tuple[str, ...]) -> Format
     reader = partial(read, separator=separator)
     title = f"{name.upper()} table"
     sign = "a table needs a header such as start,end,label"
-    return Format(name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many, sign=sign)
+
+    def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
+        from tierwork.formats.lines import csv_patcher
+
+        return csv_patcher.patch(source, stated, edited, separator)
+
+    return Format(
+        name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many, sign=sign, patch=patch
+    )

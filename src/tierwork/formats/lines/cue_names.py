@@ -121,6 +121,7 @@ def _names(openings: Sequence[_Prefix | None], texts: Sequence[str]) -> set[str]
         if prefix and (_is_certain(prefix) or not (_HEADING.fullmatch(prefix.name) or _ends_in_time(prefix.name)))
     ]
     certain = {prefix.name for prefix in possible if _is_certain(prefix)}
+    certain |= {prefix.name for prefix in possible if prefix.before.startswith(">>") and _is_marked_change(prefix)}
     bracketed = Counter(prefix.name for prefix in possible if prefix.before.endswith("["))
     if len(bracketed) < bracketed.total() >= _NEARLY_ALL * len(texts):
         return certain | set(filter(_is_capitalised, bracketed))

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import accumulate
 from typing import Any
 
 from tierwork.base.errors import ReadError, WriteError
@@ -31,10 +32,12 @@ def patched(source: Source, stated: Annotation, edited: Annotation, options: Wri
         return source.data, []
     if format.patch:
         return format.patch(source, stated, edited), []
+    options = _like_the_file(source, stated, format, options)
     before, old_losses = registry.to_bytes(stated, format.name, options)
     after, losses = registry.to_bytes(edited, format.name, options)
     known = {(loss.tier, loss.kind) for loss in old_losses}
-    losses = [loss for loss in losses if (loss.tier, loss.kind) not in known]
+    # A format that has no gaps puts an empty interval where one was deleted, and that loses nothing.
+    losses = [loss for loss in losses if (loss.tier, loss.kind) not in known and loss.kind != "gaps"]
     if before == source.data and not (source.encoding and before.isascii()):
         return after, losses
     old, new = (Source(source.path, data, rate=source.rate) for data in (before, after))
@@ -52,13 +55,23 @@ def patched(source: Source, stated: Annotation, edited: Annotation, options: Wri
     )
 
 
+def _like_the_file(source: Source, stated: Annotation, format: Format, options: WriteOptions) -> WriteOptions:
+    """The options with which the writer counts at the file's own rate, and spells umlauts as the file does."""
+    if any(tier.rate for tier in stated.tiers):
+        options = replace(options, rate=None)
+    if not source.text.isascii():
+        escaped, _ = registry.to_bytes(stated, format.name, options)
+        umlauts = sum(map(source.text.count, "äöüÄÖÜß"))
+        if umlauts > sum(map(escaped.decode(errors="replace").count, "äöüÄÖÜß")):
+            return replace(options, escapes=False)
+    return options
+
+
 def _attempts(file: str, before: str, after: str) -> Iterator[list[Splice]]:
     yield from Transfer(file, before, after).attempts()
     if not _words(file) - _words(before):  # The writer's own text then loses nothing but the file's spacing.
         old, new = file.splitlines(keepends=True), after.splitlines(keepends=True)
-        offsets = [0]
-        for line in old:
-            offsets.append(offsets[-1] + len(line))
+        offsets = [0, *accumulate(map(len, old))]
         yield [
             Splice(offsets[a.start], offsets[a.stop], "".join(new[b.start : b.stop])) for a, b in differences(old, new)
         ]

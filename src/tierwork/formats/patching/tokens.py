@@ -45,6 +45,8 @@ def counterparts(written: Tokens, file: Tokens) -> dict[int, range]:
     taken = set(moved.values())
     pairs = matches(written.values, file.values)
     pairs = [(a, b) for a, b in pairs if moved.get(a) == b or (a not in moved and b not in taken)]
+    moved |= dict(_moved_within_lines(written, file, dict(pairs) | moved))
+    taken = set(moved.values())
     found = {a: range(b, b + 1) for a, b in (*pairs, *moved.items())}
     for olds, news in between(pairs, ours, theirs):
         for run, other in _runs(written, olds, file, news):
@@ -70,6 +72,23 @@ def _in_equal_lines(written: Tokens, file: Tokens) -> Iterator[tuple[int, int]]:
     for ours, theirs in lines.values():
         if len(ours) == len(theirs) == 1 and len(ours[0]) > 2:
             yield from zip(ours[0], theirs[0], strict=True)
+
+
+def _moved_within_lines(written: Tokens, file: Tokens, found: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Pairs of equal tokens that are left over in lines that correspond, as attributes in another order are."""
+    taken = set(found.values())
+    for line in written.lines(range(len(written.values))):
+        places = [found[token] for token in line if token in found]
+        if not 0 < len(places) < len(line) or max(places) - min(places) > 4 * len(line):
+            continue
+        spare = defaultdict(list)
+        for place in range(max(places), min(places), -1):
+            if place not in taken:
+                spare[file.values[place]].append(place)
+        for token in line:
+            if token not in found and spare[written.values[token]]:
+                taken.add(place := spare[written.values[token]].pop())
+                yield token, place
 
 
 def _runs(written: Tokens, olds: range, file: Tokens, news: range) -> Iterator[tuple[range, range]]:

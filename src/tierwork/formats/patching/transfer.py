@@ -11,6 +11,8 @@ from tierwork.formats.splice import Splice
 
 _LINE = re.compile(r"\s*+\S[^\n]*+")
 _DIGITS = re.compile(r"[0-9.]+")
+_WORD = re.compile(r"[\w.]+")
+_FEW_LINES = 30
 _BLANKS = " \t"
 
 
@@ -53,11 +55,8 @@ class Transfer:
         changed, deleted, inserted = [], [], []
         old_lines, new_lines = self._old_lines, self._new_lines
         for olds, news in differences([line.text for line in old_lines], [line.text for line in new_lines]):
-            pairs = []
-            if len(olds) != len(news):  # Lines that differ only in their numbers belong together.
-                old_words = [_DIGITS.sub("", old_lines[line].text) for line in olds]
-                new_words = [_DIGITS.sub("", new_lines[line].text) for line in news]
-                pairs = [(olds[a], news[b]) for a, b in matches(old_words, new_words)]
+            alike = _alike([old_lines[line].text for line in olds], [new_lines[line].text for line in news])
+            pairs = [(olds[a], news[b]) for a, b in alike]
             for gone, come in list(between(pairs, olds, news)):
                 pairs += zip(gone, come, strict=False)
                 deleted += [old_lines[line] for line in gone[len(come) :]]
@@ -198,6 +197,24 @@ class Transfer:
 
 def _lines(text: str) -> list[_Line]:
     return [_Line(line.start(), line.end(), line[0]) for line in _LINE.finditer(text.rstrip("\n"))]
+
+
+def _alike(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Rising pairs of lines that are versions of each other. In a long run, those that differ only in numbers."""
+    if len(old) * len(new) > _FEW_LINES**2:
+        return matches([_DIGITS.sub("", line) for line in old], [_DIGITS.sub("", line) for line in new])
+    old_words, new_words = ([set(_WORD.findall(line)) for line in lines] for lines in (old, new))
+    scores = sorted(
+        (-len(ours & theirs) / len(ours | theirs), a, b)
+        for a, ours in enumerate(old_words)
+        for b, theirs in enumerate(new_words)
+        if ours & theirs
+    )
+    pairs: list[tuple[int, int]] = []
+    for _, a, b in scores:
+        if all((a - x) * (b - y) > 0 for x, y in pairs):
+            pairs.append((a, b))
+    return sorted(pairs)
 
 
 def _margins(text: str) -> tuple[str, str]:

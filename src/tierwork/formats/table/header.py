@@ -64,12 +64,15 @@ def own_header(source: Source, rows: list[Row]) -> int:
     return max(above, key=merit)
 
 
-def has_row_numbers(header: list[str], body: list[Row]) -> bool:
-    """Whether each row starts with a number that the header has no cell for, as from R's `write.table`."""
-    numbers = {cells[0].strip() for _, cells in body}
-    one_wider = all(len(cells) == len(header) + 1 for _, cells in body)
+def has_row_names(source: Source, header: Row, body: list[Row]) -> bool:
+    """Whether each row starts with a number or a quoted name that the header has no cell for, as R writes tables."""
+    names = {cells[0].strip() for _, cells in body}
+    one_wider = all(len(cells) == len(header[1]) + 1 for _, cells in body)
     last_is_used = any(cells[-1].strip() for _, cells in body)
-    return one_wider and last_is_used and len(numbers) == len(body) and all(map(str.isdecimal, numbers))
+    if not (one_wider and last_is_used and len(names) == len(body)):
+        return False
+    lines = source.text.split("\n")
+    return all(map(str.isdecimal, names)) or all(lines[number - 1].startswith('"') for number, _ in (header, *body))
 
 
 def _has_digit(text: str) -> bool:

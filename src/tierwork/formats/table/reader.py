@@ -11,7 +11,7 @@ from tierwork.formats.table.header import (
     below_titles,
     column_names,
     declared_header,
-    has_row_numbers,
+    has_row_names,
     own_header,
     widened,
 )
@@ -62,7 +62,7 @@ def read_table(
         names = list(columns) if _free_is_cut(body, shape, free) else widened(source, body, shape)
     else:
         header, body = rows[at][1], rows[at + 1 :]
-        if not columns and has_row_numbers(header, body):
+        if not columns and has_row_names(source, rows[at], body):
             header = ["", *header]
         names = column_names(source, (rows[at][0], header), body, shape)
     if len(names) > MAX_COLUMNS:

@@ -61,7 +61,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
         own = {key: value for key, value in annotation.attrs.items() if key not in common}
         timelines += [tag("Timeline", {"id": timeline}), *(_metadata(own, None, tally) if own else ())]
         timelines += [*(_signal(signal, tally) for signal in rest.signals), "</Timeline>"]
-        graphs += _graphs(annotation, plan, timeline, taken, tally, from_partitur)
+        graphs += _graphs(annotation, plan, timeline, taken, tally, from_partitur, options.escapes)
     root = tag("AGSet", {"id": new_id("AGSet", taken)} | _SET)
     heading = ['<!DOCTYPE AGSet SYSTEM "ag.dtd">', root, *_metadata(common, None, tally)]
     tiers = (tier for each in annotations for tier in each.tiers)
@@ -109,7 +109,7 @@ def _signal(signal: Mapping[str, str], tally: Tally) -> str:
 
 
 def _graphs(
-    annotation: Annotation, plan: Plan, timeline: str, taken: set[str], tally: Tally, from_partitur: bool
+    annotation: Annotation, plan: Plan, timeline: str, taken: set[str], tally: Tally, from_partitur: bool, escapes: bool
 ) -> Iterator[str]:
     """Each anchor is declared in the first graph that uses it, and unused ones in the first of all."""
     tiers, signals = annotation.tiers, leftovers(annotation.extra, NAME, _SetRest).anchor_signals
@@ -128,12 +128,12 @@ def _graphs(
                 values = {"offset": offset.value or None, "unit": offset.unit or None, "signals": signals.get(name)}
                 yield "  " + tag("Anchor", {"id": name, **values}, empty=True)
         for position in run:
-            yield from _arcs(tiers[position], plan.arcs[position], rests[position].label, tally, from_partitur)
+            yield from _arcs(tiers[position], plan.arcs[position], rests[position].label, tally, from_partitur, escapes)
         yield "</AG>"
 
 
 def _arcs(
-    tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: Tally, from_partitur: bool
+    tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: Tally, from_partitur: bool, escapes: bool
 ) -> Iterator[str]:
     def trimmed(column: Sequence[str | None], always: bool = False) -> list[str | None]:
         """Readers take a value that starts on a new line to be indented."""
@@ -144,7 +144,7 @@ def _arcs(
 
     labels = [label or "" for label in trimmed(tier.labels, from_partitur)]
     columns = {key: trimmed(column) for key, column in tier.item_attrs.items()}
-    if from_partitur:
+    if from_partitur and escapes:
         labels, changed = encode_labels(tier.name, labels)
         tally.add(tier.name, "characters", changed, 'labels were changed where " or \\S would be read as an escape')
     main = main if main is not None else tier.name.lower() if from_partitur else "label"

@@ -24,6 +24,7 @@ from tierwork.formats.fitting import (
     with_times,
 )
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.latex import decode_labels
 from tierwork.formats.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -70,6 +71,8 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     tally.losses += unheld(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)
     changed = sum(one_line(value) != value for value in header.values())
     tally.add(None, "characters", changed, "header values lost line breaks or outer blanks")
+    if not options.escapes:
+        blocks = {key: list(decode_labels(key, block)) for key, block in blocks.items()}
     lines = [
         *(f"{key}: {one_line(value)}".rstrip() for key, value in header.items()),
         "LBD:",

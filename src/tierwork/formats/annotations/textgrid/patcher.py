@@ -248,7 +248,7 @@ class _Patcher:
         width = 2 if kind == "interval" else 1
         places = [place for item in items for place in self._places.item(tier or 0, item).places[-width - 1 : -1]]
         spellings = [self._text[start:end] for start, end in places]
-        return [*(_spelt_like(time, spellings) for time in row[:width]), quoted(row[2])]
+        return [*(_spelt_like(time, spellings) for time in row[:2][:width]), quoted(row[2])]
 
     def _added_tiers(self, added: Sequence[TierEdits]) -> tuple[list[Splice], list[tuple[float, Splice]]]:
         """The splices for new tiers, and those for their items where they stand apart from the headings."""

@@ -37,7 +37,8 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
             losses.append(Loss(tier.name, "characters", odd, message))
     heading = (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
-        f"xmin = {spelt_time(span[0])} \nxmax = {spelt_time(span[1])} \ntiers? <exists> \nsize = {len(written)} \nitem []: \n"
+        f"xmin = {spelt_time(span[0])} \nxmax = {spelt_time(span[1])} \n"
+        f"tiers? <exists> \nsize = {len(written)} \nitem []: \n"
     )
     text = heading + "".join(piece for number, layer in enumerate(written, 1) for piece in _tier(number, layer))
     return _UNWRITABLE.sub(lambda match: "\n" if match[0][0] == "\r" else "\ufffd", text).encode(), losses
