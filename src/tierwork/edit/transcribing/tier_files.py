@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tierwork.base.errors import UsageError
+from tierwork.corpus.layout import Annotations
 from tierwork.corpus.recording import Loader
 from tierwork.edit.documents import Document
 from tierwork.edit.save import Store
@@ -31,7 +32,7 @@ class TierFiles:
         )
 
         holders = [self._sources[n] or "" for n in utterances]
-        self._repeated = {path for path, _ in group.annotations if any(kind.repeats for _, kind in group.annotations)}
+        self._repeated = {*_repeated(group.annotations), *_repeated(group.overlays)}
         # An overlay can lie over files that repeat each other, but in the corpus a new file might replace one.
         usable = [path for path in self._own if places.in_place or path not in self._repeated]
         holders = holders or [path for path in usable if split_name(path)[1].lower() in (".textgrid", ".eaf")][:1]
@@ -92,7 +93,7 @@ class TierFiles:
         if path not in self._documents:
             group, found = self._loader.group, self._loader.supplier(0)
             kinds, document = dict([*group.annotations, *group.overlays]), None
-            if path in self._own and path not in self._repeated and not kinds[path].repeats:
+            if path in self._own and path not in self._repeated:
                 rate, overlay = found[0].rate if found else None, path in dict(group.overlays)
                 document = Document.read(path, kinds[path], self._loader.layout, rate, overlay=overlay)
             if document is None:
@@ -102,6 +103,12 @@ class TierFiles:
                 )
             self._documents[path] = document
         return self._documents[path]
+
+
+def _repeated(files: Sequence[tuple[str, Annotations]]) -> list[str]:
+    """Those of the files that repeat another of them, or are repeated by one."""
+    names = {kind.name for _, kind in files} & {kind.repeats for _, kind in files}
+    return [path for path, kind in files if kind.name in names or kind.repeats in names]
 
 
 def _is_unused(annotation: Annotation, position: int) -> bool:
