@@ -204,3 +204,24 @@ def test_a_textgrid_is_merged_only_if_its_tiers_still_fit_each_other(tmp_path, f
     else:
         with pytest.raises(UsageError, match="'fly' in word would not end with its parent"):
             draft.merge(grid)
+
+
+def test_an_overlay_gets_the_original_file_with_the_edit(tmp_path):
+    _, original = draft_of(tmp_path / "corpus", TAKE)
+    (tmp_path / "fixes").mkdir()
+    for item, label in enumerate(["one", "two"]):
+        draft = tierwork.open(tmp_path / "corpus", overlay=tmp_path / "fixes").edit("take")
+        draft.relabel("word", item, label)
+        draft.save()
+    assert text(tmp_path / "fixes") == TAKE.replace(">red<", ">one<").replace(">kites<", ">two<")
+    assert original.read_text() == TAKE
+
+
+def test_an_orphan_stays_as_it_is_through_steps_elsewhere(tmp_path):
+    orphan = referring("a5", "a77", "das tun sie")
+    draft, path = draft_of(tmp_path, TAKE.replace(referring("a5", "a2", "das tun sie"), orphan))
+    draft.insert("utterance", 2.0, "fly")
+    draft.delete("utterance", 0)
+    draft.save()
+    assert orphan in path.read_text()
+    assert tierwork.read(path).tier("utterance").labels == ("fly", "they do", "yes")
