@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from kit import grid
+from kit import grid, put
 
 TURNS = [
     ("Ann", "So, where did you live as a child?"),
@@ -42,6 +42,8 @@ def record_interview():
 @pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
 def test_the_interview_tutorial(manual):
     record_interview()
+    page = (Path(__file__).parents[2] / "docs/tutorials/interview.md").read_text("utf-8")
+    put("speakers.csv", re.search(r"```text\n(.*?)```", page, re.DOTALL)[1])
     _, before, _, after, _, _ = manual("tutorials/interview.md")
 
     for name in VOICES:

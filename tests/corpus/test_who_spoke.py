@@ -428,3 +428,16 @@ def test_both_readings_of_two_tiers_keep_the_other_speaker(tmp_path):
     grid(audio(tmp_path), {"Ann": ANN, "French": [(start, end, "et puis quoi") for start, end, _ in ANN], "Bo": BO})
     [finding] = tierwork.open(tmp_path).info()["findings"]
     assert finding["message"].count("--role utterances=Bo") == 2
+
+
+@pytest.mark.parametrize("name", ["Tone", "Kan"])
+def test_a_speaker_may_have_the_name_of_a_tier_of_tones_or_pronunciations(tmp_path, name):
+    grid(audio(tmp_path), {"Ann": ANN, name: BO})
+    assert heard(tmp_path) == said(**{"Ann": ANN, name: BO})
+
+
+def test_a_split_warns_of_letters_that_name_speakers_in_several_recordings(tmp_path):
+    for name in ("one", "two"):
+        grid(audio(tmp_path / "corpus", name), {"A": ANN, "B": BO}, name)
+    report = tierwork.open(tmp_path / "corpus").export(tmp_path / "out", to="huggingface", split=(50, 0, 50))
+    assert [finding.message[:8] for finding in report.findings if finding.code == "EXP004"] == ["A, B may"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.layout import ROLE_NAMES, Roles
-from tierwork.corpus.tier_names import (
+from tierwork.corpus.tier_names import ALSO_FIRST_NAMES, (
     Headings,
     headings_of,
     matching_tiers,
@@ -132,6 +132,8 @@ def can_play(tier: Tier, role: str) -> bool:
     """Whether a tier has items, and of a kind that suits the role."""
     if role == "utterances" and tier.name.strip().lower() == "transcript":  # It may be the text of the whole recording.
         return tier.kind == "interval" and sum(bool(label.strip()) for label in tier.labels) > 1
+    if role in ("tones", "canonical") and tier.kind == "interval" and tier.name in ALSO_FIRST_NAMES:
+        return holds_single_words([tier])
     return bool(tier.labels) and (role == "tones" or tier.kind != "point")
 
 

@@ -13,6 +13,8 @@ from tierwork.model.tier import Tier
 Headings = tuple[tuple[str, ...], ...]
 """For each tier of a recording, its name and then the names of its items' attributes."""
 
+ALSO_FIRST_NAMES = ("Tone", "Kan")
+"""Usual names of tiers of tones and of pronunciations. Such a tier that holds sentences is a person's."""
 NAME_ALONE = "{speaker}"
 """The pattern for tiers that are named after their speakers alone."""
 

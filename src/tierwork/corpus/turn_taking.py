@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.template import fold
-from tierwork.corpus.tier_names import real_speaker
+from tierwork.corpus.tier_names import ALSO_FIRST_NAMES, real_speaker
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
 from tierwork.phonetics.markup.marks import EVENTS
@@ -127,7 +127,7 @@ class _Text:
 def may_hold_speech(name: str) -> bool:
     """False for a name that says that the tier is about the speech, as `notes` and `Ann (translation)` do."""
     is_initials = name.isupper() and len(name) <= 3
-    return is_initials or not any(map(_ABOUT_SPEECH.fullmatch, _name_parts(name)))
+    return is_initials or name in ALSO_FIRST_NAMES or not any(map(_ABOUT_SPEECH.fullmatch, _name_parts(name)))
 
 
 def may_name_speaker(name: str) -> bool:

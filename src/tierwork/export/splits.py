@@ -1,5 +1,6 @@
 """Train, dev and test sets that share no speaker."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from hashlib import blake2b
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.words import count
+from tierwork.corpus.identity import may_be_several_people
 from tierwork.corpus.layout import Layout
 from tierwork.corpus.template import fields_in
 from tierwork.export.plan import Plan, Segment
@@ -76,6 +78,11 @@ def doubts(plans: Sequence[Plan], layout: Layout, local_ids: Container[str]) -> 
     if local := [id for id in ids if id in local_ids]:
         some = f"{len(local):,} of {count(len(ids), 'speaker')}, such as {local[0]},"
         yield UNKNOWN_IDENTITY.finding(f"{some} are known within one recording only, {ending}")
+    appearances = Counter(id for plan in plans for id in plan.speakers if may_be_several_people(id))
+    recurring = sorted(id for id, number in appearances.items() if number > 1 and id in ids and id not in local)
+    if recurring and any(len(plan.speakers) > 1 for plan in plans):
+        names = ", ".join(recurring)
+        yield UNKNOWN_IDENTITY.finding(f"{names} may each stand for other people in other recordings, {ending}")
     if made_of := stand_in_parts(layout):
         yield UNKNOWN_IDENTITY.finding(f"the corpus marks no speakers, and the splits go by {made_of}, {ending}")
     if unnamed := len(voices) - len(ids):
