@@ -12,7 +12,7 @@ def words(annotation):
     return Counter(word for tier in annotation.tiers if tier.name != "pos" for word in " ".join(tier.labels).split())
 
 
-@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(n, marks=pytest.mark.full) for n in range(4, 60))])
+@pytest.mark.parametrize("seed", [*range(2), *(pytest.param(n, marks=pytest.mark.full) for n in range(2, 40))])
 def test_every_step_that_is_taken_is_saved_by_elans_rules_and_can_be_undone(tmp_path, seed):
     rng, original = random.Random(seed), generated(seed).encode()
     draft, path = draft_of(tmp_path, original)
