@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 import stat
+import time
 import wave
 from pathlib import Path
 
@@ -218,6 +219,14 @@ def test_a_textgrid_from_praat_is_merged(page):
     assert "the chosen file" in merge(b"?")["error"]
     assert merge(page.get("textgrid", **ONE).replace(b'"aI"', b'"OY"')) == {"findings": []}
     assert (page.post("save")["saved"], page.items("SAP")[4][2]) == (["US10010001"], "OY")
+
+
+def test_a_textgrid_that_is_older_than_an_outside_change_gets_a_warning(page, disc):
+    download, downloaded = page.get("textgrid", **ONE), time.time() - 60
+    bits(disc, body=JA_NEIN.replace("1 aI", "1 OY"))
+    binary = {"Content-Type": "application/octet-stream"}
+    answer = page.client.post("/api/merge", params=ONE | {"written": downloaded}, content=download, headers=binary)
+    assert "'aI' replaces 'OY'" in answer.json()["findings"][0]["message"]
 
 
 def test_unsaved_edits_outlast_browsing(visit, tmp_path, monkeypatch):

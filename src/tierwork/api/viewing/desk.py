@@ -103,17 +103,23 @@ class Desk:
                 return {"outdated": True}
             return self._after_step(opened)
 
-    def merge(self, id: str, textgrid: bytes) -> Json:
-        """Take in a TextGrid that was corrected in Praat."""
+    def merge(self, id: str, textgrid: bytes, written: float | None) -> Json:
+        """Take in a TextGrid that was corrected in Praat, and last `written` so many seconds after 1970."""
         corrected = registry.read_source(Source("the chosen file", textgrid))[0]
         with self._lock:
             opened = self._get(id)
-            findings = self._draft(opened).merge(corrected)
+            findings = self._draft(opened).merge(corrected, written=written)
             return self._after_step(opened) | {"findings": [asdict(finding) for finding in findings]}
 
     def textgrid(self, id: str) -> bytes:
-        """The recording's tiers, unsaved edits included."""
-        return registry.to_bytes(self.sheet(id).loader.annotation, "textgrid", WriteOptions())[0]
+        """The recording's tiers, with unsaved edits, and with another program's changes where those do not conflict."""
+        with self._lock:
+            opened = self._get(id)
+            if opened.draft:
+                with suppress(ConflictError):
+                    opened.draft.refresh()
+                opened.show_draft()
+        return registry.to_bytes(opened.sheet.loader.annotation, "textgrid", WriteOptions())[0]
 
     def save(self, seen: Mapping[str, str], choices: Mapping[str, Choices], unicode: Collection[str]) -> Json:
         """Save every draft. One that fails keeps its edits, and stops no other.

@@ -2,11 +2,12 @@
 
 import marshal
 from hashlib import blake2b
+from typing import Any
 
 _BY_VALUE = 2
 """The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
 
 
-def digest(*values: object) -> str:
+def digest(*values: Any) -> str:
     """A short name for some texts, numbers, bytes, or lists of those."""
     return blake2b(marshal.dumps(values, _BY_VALUE), digest_size=8).hexdigest()

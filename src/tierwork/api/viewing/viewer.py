@@ -25,7 +25,7 @@ from tierwork.api.viewing.sound import Track
 from tierwork.api.viewing.survey import Survey, survey
 from tierwork.api.viewing.voice import VoiceBox
 from tierwork.api.viewing.workbench import Workbench
-from tierwork.base.errors import UsageError
+from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.stamp import file_stamp
 from tierwork.corpus.contents import Contents
@@ -92,7 +92,10 @@ class Viewer:
             folders = folder_stamps(self.contents)
             if folders == self._folders or self.contents.reopen is None:
                 return
-            known, fresh = self.contents.groups, self.contents.reopen()
+            try:
+                known, fresh = self.contents.groups, self.contents.reopen()
+            except TierworkError:  # The page must still load, or edits could not be saved.
+                return
             self._folders = folders
             # A draft belongs to the group that it was started on, so that group stays.
             edited = set(self.desk.unsaved())
@@ -212,7 +215,7 @@ class Viewer:
     def place_in_queue(self, hit: Hit) -> Json:
         """Edits may have renumbered the items since the search, so the hit's time has the last word."""
         seen = {"recording": hit.recording, "start": hit.start, "end": hit.end}
-        place = {name: value for name, value in seen.items() if value is not None}
+        place: Json = {name: value for name, value in seen.items() if value is not None}
         with suppress(UsageError):
             place = self.place_of_hit(hit.id) | place
         if {"item", "start", "end"} <= place.keys():

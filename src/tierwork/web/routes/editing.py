@@ -26,9 +26,12 @@ def edit(viewer: Viewing, recording: str, revision: str, step: Annotated[Step, B
 
 @router.post("/merge")
 def merge(
-    viewer: Viewing, recording: str, textgrid: Annotated[bytes, Body(media_type="application/octet-stream")]
+    viewer: Viewing,
+    recording: str,
+    textgrid: Annotated[bytes, Body(media_type="application/octet-stream")],
+    written: float | None = None,
 ) -> Response:
-    return as_json(viewer.desk.merge(recording, textgrid))
+    return as_json(viewer.desk.merge(recording, textgrid, written))
 
 
 @router.post("/save")

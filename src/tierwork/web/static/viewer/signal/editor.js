@@ -106,7 +106,8 @@ export class Editor {
   /** Ask for a TextGrid that was corrected in Praat, and take it in. */
   merge() {
     const take = async (file) => {
-      const { findings, warning } = await post(`merge${query({ recording: this.scene.recording })}`, file);
+      const about = { recording: this.scene.recording, written: file.lastModified / 1000 };
+      const { findings, warning } = await post(`merge${query(about)}`, file);
       await this.#refresh();
       this.scene.select(this.scene.selection.from);
       const misfits = findings
@@ -115,7 +116,7 @@ export class Editor {
         .join("; ");
       if (warning) return toast(warning, "warning");
       toast(
-        misfits ? `Merged, but for ${count(findings.length, "change")}: ${misfits}` : `Merged ${file.name}`,
+        misfits ? `Merged, with ${count(findings.length, "change")} to check: ${misfits}` : `Merged ${file.name}`,
         misfits ? "warning" : "accepted",
       );
     };
