@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.layout import ROLE_NAMES, Roles
-from tierwork.corpus.tier_names import ALSO_FIRST_NAMES, (
+from tierwork.corpus.tier_names import (
+    ALSO_FIRST_NAMES,
     Headings,
     headings_of,
     matching_tiers,
