@@ -113,6 +113,20 @@ def test_links_and_attributes_are_kept(over, state, layout, id, name):
     assert again.save().counts["files"]
 
 
+def test_kept_edits_wait_while_their_file_cannot_be_read(grid):
+    keep_a_relabel(grid)
+    whole = grid.read_bytes()
+    corpus = tierwork.open(grid.parent)
+    grid.write_bytes(b"")
+    draft = corpus.edit("x", in_place=True)
+    draft.restore()
+    with pytest.raises(ConflictError, match="no longer has an annotation"):
+        draft.save()
+    grid.write_bytes(whole)
+    draft.save()
+    assert tierwork.read(grid).tiers[0].labels[0] == "mine"
+
+
 def test_only_the_difference_is_written_for_each_step(tmp_path, state):
     size = 2000
     words = Tier("words", "interval", ["w"] * size, [*map(float, range(size))], [*map(float, range(1, size + 1))])

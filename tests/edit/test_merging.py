@@ -341,3 +341,4 @@ def test_an_export_that_is_older_than_an_outside_change_says_what_it_replaces(gr
     replace_in(export, '"b"', '"b" ')  # Praat saves it last.
     (finding,) = draft_of(grid).merge(export)
     assert "'b' replaces 'theirs'" in finding.message
+    assert draft_of(grid).merge(tierwork.read(export), written=0.0) == [finding]

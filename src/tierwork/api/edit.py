@@ -69,6 +69,12 @@ class Draft(History[_State]):
     strict = False
     """Whether a step that could not be saved is refused at once. Otherwise a program may mend it with the next."""
 
+    _loaded: Loader
+    """The recording as its files were read, which is what every save patches."""
+    _saved: Loader
+    """The recording as it was last read or saved."""
+    _loader: Loader
+
     def __init__(
         self, contents: Contents, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
     ) -> None:
@@ -154,15 +160,16 @@ class Draft(History[_State]):
             self._take(with_attribute(self._stated, at.tier, at.item, attribute, label), step)
             self._attributes.add((self._stated.tiers[at.tier].name, attribute))
 
-    def merge(self, path: StrPath | Annotation) -> list[Finding]:
+    def merge(self, path: StrPath | Annotation, *, written: float | None = None) -> list[Finding]:
         """Take in a TextGrid that was exported and then corrected, keeping the links.
 
-        Returns what did not fit, and where the TextGrid is older than the recording's own changes.
+        Returns what did not fit, and where the TextGrid is older than the recording's own changes. Its age is that of
+        its file, unless `written` gives it in seconds since 1970.
         """
         corrected = path if isinstance(path, Annotation) else read(path)
         saved = [each for each in journal.read(journal_folders(self._contents)) if each.recording == self._group.id]
         known = [*saved, *self._outside_changes, *self._unsaved_changes()]
-        is_older = self._was_changed_outside_after(corrected.source, saved)
+        is_older = self._was_changed_outside_after(_time_made(corrected.source) if written is None else written, saved)
         corrected, outdated = brought_up_to_date(corrected, self.annotation, known, is_older=is_older)
         edited, findings = merged(self._stated, self.annotation, corrected)
         self._take(edited, "merging the TextGrid")
@@ -177,7 +184,7 @@ class Draft(History[_State]):
         edit, and `NeedsUnicodeError` if a file's encoding cannot, unless `unicode` lets that file be recoded. After any
         error nothing is written, and the draft keeps its edits.
         """
-        taken_in = self.refresh() if self.changed else 0
+        taken_in = self.refresh() if self.changed or self._is_behind else 0
         counts = {"files": 0, "changes": 0} | ({"merged": taken_in} if taken_in else {})
         saved, sources = self._saved.assembly.annotation, self._loader.assembly.sources
         edited = self._edited_tiers(saved, self._stated)
@@ -214,6 +221,8 @@ class Draft(History[_State]):
         for finding in theirs.assembly.unread:
             if finding.path in changed:
                 raise ConflictError(f"another program has changed a file so that it cannot be read: {finding}")
+        if self.changed and not any(theirs.assembly.sources):
+            raise ConflictError(f"{self._group.id} no longer has an annotation that can be read, so nothing is saved")
         combined = combine(before.annotation, self._stated, theirs.assembly.annotation, self._settled)
         self._conflicts = combined.conflicts
         if combined.conflicts:
@@ -301,7 +310,7 @@ class Draft(History[_State]):
         self._loaded = self._saved = loaded or read
         self._written: set[int] = set()
         """The positions of the tiers that were saved since then."""
-        self._is_behind = False
+        self._is_behind: bool = False
         """Whether the draft was restored on a version that the files may no longer have."""
 
     def _show(self, state: _State) -> None:
@@ -364,13 +373,9 @@ class Draft(History[_State]):
             tiers += [replace(Part(position, name).of(annotation.tiers), name=name) for name in edited]
         return replace(annotation, tiers=tuple(tiers))
 
-    def _was_changed_outside_after(self, path: str | None, saved: list[journal.Change]) -> bool:
-        """Whether another program has written one of the recording's files after the file at `path` was made.
-
-        Praat writes over a file without changing its folder, whose time therefore tells of the export.
-        """
+    def _was_changed_outside_after(self, made: float, saved: list[journal.Change]) -> bool:
+        """Whether another program has written one of the recording's files after a time, in seconds since 1970."""
         with suppress(OSError):
-            made = min(os.path.getmtime(path or ""), os.path.getmtime(os.path.dirname(os.path.abspath(path or ""))))
             since = max([made, *(change.time.timestamp() + _SECONDS_TO_SAVE for change in saved[-1:])])
             return any(os.path.getmtime(source) > since for source in {*self._loader.assembly.sources} if source)
         return False
@@ -404,6 +409,14 @@ class Draft(History[_State]):
         if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):
             raise UsageError(f"{time} s lies outside the recording")
         return time
+
+
+def _time_made(path: str | None) -> float:
+    """The latest time at which a file can have been made. Praat writes over a file without changing its folder."""
+    try:
+        return min(os.path.getmtime(path or ""), os.path.getmtime(os.path.dirname(os.path.abspath(path or ""))))
+    except OSError:
+        return inf
 
 
 def journal_table(contents: Contents) -> "pl.DataFrame":
