@@ -74,6 +74,7 @@ class Draft(History[_State]):
     _saved: Loader
     """The recording as it was last read or saved."""
     _loader: Loader
+    _is_behind: bool
 
     def __init__(
         self, contents: Contents, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
@@ -310,7 +311,7 @@ class Draft(History[_State]):
         self._loaded = self._saved = loaded or read
         self._written: set[int] = set()
         """The positions of the tiers that were saved since then."""
-        self._is_behind: bool = False
+        self._is_behind = False
         """Whether the draft was restored on a version that the files may no longer have."""
 
     def _show(self, state: _State) -> None:
