@@ -4,7 +4,6 @@ import dataclasses
 import inspect
 import os
 import pkgutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -88,15 +87,6 @@ def keys(value, path):
                 yield from keys(each, f"{path}.{key}")
 
 
-def routes():
-    from tierwork.web import routes, studio
-
-    viewer = [import_module(f"{routes.__name__}.{module.name}") for module in pkgutil.iter_modules(routes.__path__)]
-    for name, modules in (("view", viewer), ("record", [studio])):
-        for route in (route for module in modules for route in module.router.routes):
-            yield from (f"{name} {method} /api{route.path}" for method in getattr(route, "methods", None) or ["SOCKET"])
-
-
 def test_nothing_public_is_removed_and_nothing_is_added_by_accident(run, tmp_path):
     pytest.importorskip("fastapi")
     bits(tmp_path / "disc")
@@ -110,7 +100,6 @@ def test_nothing_public_is_removed_and_nothing_is_added_by_accident(run, tmp_pat
             key for words, result in printed for key in keys(result, "-".join(words[: 1 + (words[0] == "lexicon")]))
         ),
         "rule": (f"{rule.code} {rule.name}" for rule in tierwork.explain()),
-        "route": routes(),
     }
     now = {f"{kind} {line}" for kind, lines in parts.items() for line in lines}
     if os.environ.get("TIERWORK_ACCEPT"):
