@@ -153,3 +153,17 @@ def test_a_draft_of_version_1_opens_and_a_damaged_or_later_one_is_named(grid, st
         put(folder / "edits.json", text)
         with pytest.raises(ReadError, match=rf"edits\.json.*{cause}"):
             draft_of(grid).restore()
+
+
+def test_a_draft_neither_replaces_nor_removes_what_another_has_kept(grid):
+    first = keep_a_relabel(grid)
+    with pytest.raises(tierwork.WriteError, match="kept already"):
+        keep_a_relabel(grid, 1)
+    second = draft_of(grid)
+    second.restore()
+    second.relabel("words", 2, "later")
+    second.keep()
+    first.save()
+    third = draft_of(grid)
+    assert third.restore()
+    assert third.annotation.tier("words").labels == ("mine", "b", "later")

@@ -342,3 +342,51 @@ def test_an_export_that_is_older_than_an_outside_change_says_what_it_replaces(gr
     (finding,) = draft_of(grid).merge(export)
     assert "'b' replaces 'theirs'" in finding.message
     assert draft_of(grid).merge(tierwork.read(export), written=0.0) == [finding]
+
+
+@pytest.mark.parametrize("suffix", [".TextGrid", ".eaf"])
+def test_a_file_that_is_half_written_is_left_alone_until_it_is_whole(tmp_path, suffix):
+    rewrite(path := tmp_path / f"x{suffix}", tier("words", "abcd"), tier("notes", "wxyz"))
+    draft, whole = draft_of(path), path.read_bytes()
+    draft.relabel("words", 0, "A")
+    path.write_bytes(half := whole[: len(whole) * 3 // 4])
+    with pytest.raises(ConflictError, match="cannot be read"):
+        draft.save()
+    assert path.read_bytes() == half
+    path.write_bytes(whole)
+    draft.save()
+    assert ["".join(each.labels) for each in tierwork.read(path).tiers] == ["Abcd", "wxyz"]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "saved"), [(["aef", "abc"], ["aef", "Abc"]), (["agh", "abc", "aef"], ["agh", "Abc", "aef"])]
+)
+def test_an_edit_stays_in_its_own_tier_among_tiers_of_one_name(grid, theirs, saved):
+    rewrite(grid, tier("w", "abc"), tier("w", "aef"))
+    draft = draft_of(grid)
+    draft.relabel(0, 0, "A")
+    rewrite(grid, *(tier("w", labels) for labels in theirs))
+    draft.save()
+    assert ["".join(each.labels) for each in tierwork.read(grid).tiers] == saved
+
+
+def test_unsaved_edits_go_onto_the_original_when_the_overlay_s_file_is_removed(grid, fixes):
+    draft = tierwork.open(grid.parent, overlay=fixes).edit("x")
+    draft.relabel("words", 0, "A")
+    draft.save()
+    draft.relabel("words", 1, "B")
+    (fixes / grid.name).unlink()
+    draft.save()
+    assert "".join(tierwork.read(fixes / grid.name).tier("words").labels) == "aBcd"
+
+
+@pytest.mark.parametrize("order", [(0, 2), (2, 0)])
+def test_an_overlay_hides_no_tier_of_the_same_name_in_another_file(grid, fixes, order):
+    rewrite(grid.with_suffix(".eaf"), tier("words", "efgh"))
+    wanted = [list("abcd"), list("wxyz"), list("efgh")]
+    for position in order:
+        draft = tierwork.open(grid.parent, overlay=fixes).edit("x")
+        draft.relabel(position, 0, "new")
+        draft.save()
+        wanted[position][0] = "new"
+        assert [list(t.labels) for t in tierwork.open(grid.parent, overlay=fixes)["x"].annotation.tiers] == wanted

@@ -444,3 +444,31 @@ def test_an_emudb_s_words_come_back_from_a_textgrid(samples, fixes, tmp_path):
     words = corpus["0000/msajc003"].annotation.tier("Word")
     assert (rows(words), words[2].attrs) == (rows(before), {**before[2].attrs, "Text": "fiends"})
     assert corpus.journal().select("tier", "before", "after").rows() == [("Text", "friends", "fiends")]
+
+
+def test_an_emptied_tier_that_its_format_would_fill_again_is_not_called_saved(tmp_path):
+    turn = '<Turn startTime="0" endTime="2"><Sync time="0"/>yes</Turn>'
+    text = f'<Trans><Episode><Section type="report" startTime="0" endTime="2">{turn}</Section></Episode></Trans>'
+    put(tmp_path / "x.trs", text)
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.delete("section", 0)
+    with pytest.raises(WriteError, match="cannot hold section"):
+        draft.save()
+
+
+def test_a_strict_draft_refuses_a_move_in_a_file_about_many_recordings(tmp_path):
+    put(tmp_path / "all.ctm", "x 1 0.0 1.0 a\nx 1 1.0 1.0 b\ny 1 0.0 1.0 c\n")
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.strict = True
+    with pytest.raises(UsageError, match=r"moving 'a'.* many recordings"):
+        draft.move(0, 0, "end", 0.5)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_the_journal_of_a_private_file_is_private(tmp_path):
+    tierwork.write(Annotation([Tier("words", "interval", ("a",), (0.0,), (1.0,))]), tmp_path / "x.TextGrid")
+    (tmp_path / "x.TextGrid").chmod(0o600)
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.relabel("words", 0, "b")
+    draft.save()
+    assert (tmp_path / ".tierwork-journal.jsonl").stat().st_mode & 0o777 == 0o600

@@ -195,3 +195,12 @@ def test_r_s_quoted_row_names_are_the_first_column(separator):
     table = read_table(Source("speakers.txt", text.encode()))
     assert [list(row.values()) for row in table.rows] == [["Ann", "F", "31"], ["Bo", "M", "40"]]
     assert (table.columns[1:], table.findings) == (("sex", "age"), ())
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_r_s_unquoted_row_names_are_told_from_a_header_that_lacks_its_last_cell(separator):
+    def table(header):
+        return read_table(Source("speakers.txt", f"{header}\nAnn F 31\nBo M NA\n".replace(" ", separator).encode()))
+
+    assert [row["sex"] for row in table("sex age").rows] == ["F", "M"]
+    assert faults(table("speaker sex")) == [("TAB001", 2), ("TAB001", 3)]

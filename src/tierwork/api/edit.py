@@ -44,6 +44,8 @@ _WHAT_IT_HOLDS = {
     "and lies in one section, and a section is a report, filler or nontrans"
 }
 """For a format with rules of its own, these say more than the writer's list of what it would lose."""
+_CUT_SHORT = ("GRID001", "XML001", "ROW002", "UTF001")
+"""The findings of a file that ends too soon. Another program may still be writing it, so what it lacks is no change."""
 _FEW_ITEMS = 2000
 """With more items than this, a step is first tried on an excerpt."""
 _SECONDS_TO_SAVE = 5
@@ -130,8 +132,11 @@ class Draft(History[_State]):
         """
         boundary = self._boundary(tier, item, edge, alone)
         time = snapped(self._loader, self._time(time), snap, boundary.limits)
-        # A boundary that moves whole fits any format.
-        self._take(moved(self._stated, boundary, time), f"moving {self._name(tier, item)}" if alone else None)
+        edited = moved(self._stated, boundary, time)
+        sources = {self._loaded.assembly.sources[n] for n in self._edited_tiers(self._stated, edited)}
+        # A boundary that moves whole fits any format, but a file about many recordings is not changed in place.
+        surely_fits = not alone and not (self._in_place and sources & self._group.shares.keys())
+        self._take(edited, None if surely_fits else f"moving {self._name(tier, item)}")
 
     def insert(
         self, tier: str | int, time: float, label: str = "", *, end: float | None = None, snap: Snap = "sample"
@@ -216,10 +221,13 @@ class Draft(History[_State]):
         if not (changed or self._is_behind):
             return 0
         group = self._group.copy()
+        group.overlays = [(path, kind) for path, kind in group.overlays if os.path.exists(path) or path in group.shares]
         Plan({path: (b"", kind) for path, kind in changed.items() if os.path.exists(path)}).join(group)
         store = Store(self._contents, group, in_place=self._in_place)
         theirs, before = Loader(store.group, self._contents.layout), self._saved.assembly
-        for finding in theirs.assembly.unread:
+        known = {(finding.path, finding.code) for finding in before.findings}
+        cut_short = [f for f in theirs.assembly.findings if f.code in _CUT_SHORT and (f.path, f.code) not in known]
+        for finding in (*theirs.assembly.unread, *cut_short):
             if finding.path in changed:
                 raise ConflictError(f"another program has changed a file so that it cannot be read: {finding}")
         if self.changed and not any(theirs.assembly.sources):
@@ -262,7 +270,10 @@ class Draft(History[_State]):
         self._settled[id] = keep
 
     def keep(self) -> None:
-        """Store the unsaved edits in the user's private folder, in place of any earlier ones, for `restore`."""
+        """Store the unsaved edits in the user's private folder, for `restore`.
+
+        Raises `WriteError` if edits are kept that this draft has not kept or restored.
+        """
         if self.changed:
             self._kept.write(self._saved.assembly.annotation, self._stated)
         else:

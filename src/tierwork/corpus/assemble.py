@@ -1,5 +1,6 @@
 """One annotation for a recording, from all the files that speak of it."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -121,9 +122,23 @@ def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
     base = with_sentences_renamed(assembly.annotation, overlay)
     names = [tier.name for tier in overlay.tiers]
     corrects = is_correction(base, overlay, assembly.overlaid)
-    assembly.keep(*lay_over(base, overlay), [overlay.source] * len(names))
+    assembly.keep(*lay_over(base, overlay, _tiers_of_other_files(assembly, overlay)), [overlay.source] * len(names))
     for name in names:
         assembly.overlaid[name] = assembly.overlaid.get(name, 0) if corrects else number
+
+
+def _tiers_of_other_files(assembly: Assembly, overlay: Annotation) -> set[int]:
+    """If an overlay is the edited copy of one file, the positions of the other files' tiers. It replaces none of them.
+
+    A copy has that file's name and tiers. So where a TextGrid and an ELAN file both have `words`, each keeps its own.
+    """
+    names = [tier.name for tier in overlay.tiers]
+    tiers = list(zip(assembly.annotation.tiers, assembly.sources, strict=True))
+    for original in filter(None, dict.fromkeys(assembly.sources)):
+        is_namesake = os.path.basename(original) == os.path.basename(overlay.source or "")
+        if is_namesake and names == [tier.name for tier, source in tiers if source == original]:
+            return {position for position, source in enumerate(assembly.sources) if source != original}
+    return set()
 
 
 def is_unusable(group: Group, layout: Layout) -> bool:

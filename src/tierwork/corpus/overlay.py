@@ -122,17 +122,18 @@ def with_sentences_renamed(base: Annotation, top: Annotation) -> Annotation:
     return replace(base, tiers=tuple(replace(tier, name=renamed.get(tier.name, tier.name)) for tier in base.tiers))
 
 
-def lay_over(base: Annotation, top: Annotation) -> tuple[Annotation, list[int]]:
+def lay_over(base: Annotation, top: Annotation, spared: Container[int] = ()) -> tuple[Annotation, list[int]]:
     """`base` with the tiers of `top` in place of their namesakes, and where each came from in the two joined.
 
     A replaced tier's links to the tiers that stay pass to the items that took its items' places.
+    The tiers of `base` at the `spared` positions stay, whatever their names.
     """
     both, shift = join([base, top]), len(base.tiers)
     names = {tier.name for tier in top.tiers}
     waiting = list(range(shift, len(both.tiers)))
     order, heirs = [], {}
     for old, tier in enumerate(base.tiers):
-        if tier.name not in names:
+        if tier.name not in names or old in spared:
             order.append(old)
         elif (new := next((n for n in waiting if both.tiers[n].name == tier.name), None)) is not None:
             waiting.remove(new)

@@ -105,8 +105,14 @@ class Document:
             if format.exact_patch and not self.stated.findings:
                 return data, losses
         back = self._read_back(path, data)
+        filled = {tier.name for tier in self.stated.tiers if any(tier.labels)} if self.stated else set()
         for tier in tiers:
-            if any(tier.labels) and not any(_same(tier, other) for other in back):
+            namesakes = [other for other in back if other.name == tier.name]
+            if any(tier.labels):
+                is_held = any(_same(tier, other) for other in back)
+            else:  # An emptied tier may be left out, but its writer must not fill it again.
+                is_held = not (tier.name in filled and namesakes and all(any(other.labels) for other in namesakes))
+            if not is_held:
                 causes = "".join(f"\n  {loss}" for loss in losses)
                 raise WriteError(
                     f"{path} is not saved: the format {format.name} cannot hold {tier.name} as it is now{causes}"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -67,9 +68,10 @@ def states(tier: Tier, positions: Iterable[int]) -> list[State]:
     return [State(item.label, *((None, None) if item.duration is None else (item.start, item.end))) for item in items]
 
 
-def append(folder: Path, entries: Iterable[Change]) -> None:
+def append(folder: Path, entries: Iterable[Change], mode: int = 0o666) -> None:
+    """Add entries to a folder's journal. One that is new gets no more permissions than `mode`."""
     lines = msgspec.json.Encoder().encode_lines(entries)
-    with (folder / NAME).open("a+b") as file:
+    with open(folder / NAME, "a+b", opener=partial(os.open, mode=mode)) as file:
         is_torn = file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) and file.read(1) != b"\n"
         file.write(b"\n" + lines if is_torn else lines)
         file.flush()

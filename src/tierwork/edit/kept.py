@@ -48,13 +48,20 @@ class KeptDraft:
         self._contents, self._id, self._in_place = contents, id, in_place
         self._base: tuple[Annotation, str] | None = None
         """The base that was last written or read, with its file's name."""
+        self._edits: bytes | None = None
+        """The edits that were last written or read. Any others that are kept belong to another draft."""
 
     @property
     def folder(self) -> Path:
         return _corpus_folder(self._contents, self._in_place) / _digest(self._id.encode(errors="surrogatepass"))
 
     def write(self, base: Annotation, edited: Annotation) -> None:
+        """Raises `WriteError` if another draft's edits are kept, since they would be lost."""
         folder, old = self.folder, _parts(base)
+        if self._kept_edits() not in (None, self._edits):
+            raise WriteError(
+                f"other unsaved edits of {self._id} are kept already; restore and save those, or discard them"
+            )
         with explained(folder):
             folder.parent.mkdir(0o700, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
@@ -64,7 +71,9 @@ class KeptDraft:
             self._base = base, f"base-{_digest(data)}.json"
         splices = {name: _splices(old.get(name, ()), values) for name, values in _parts(edited).items()}
         edits = _Edits(VERSION, self._id, self._base[1], {name: each for name, each in splices.items() if each})
-        _write(folder / _EDITS, _encoded(edits, folder))
+        data = _encoded(edits, folder)
+        _write(folder / _EDITS, data)
+        self._edits = data
         for path in folder.glob("base-*.json"):
             if path.name != edits.base:
                 path.unlink(missing_ok=True)
@@ -75,9 +84,10 @@ class KeptDraft:
         if not path.exists():
             return None
         try:
-            if msgspec.json.decode(path.read_bytes(), type=dict).get("version") != VERSION:
+            data = path.read_bytes()
+            if msgspec.json.decode(data, type=dict).get("version") != VERSION:
                 raise ValueError(f"this tierwork reads version {VERSION}; a newer one may read them")
-            edits = msgspec.json.decode(path.read_bytes(), type=_Edits)
+            edits = msgspec.json.decode(data, type=_Edits)
             parts = msgspec.json.decode((path.parent / os.path.basename(edits.base)).read_bytes(), type=_Parts)
             base = _annotation(parts)
             for name, splices in edits.splices.items():
@@ -87,20 +97,26 @@ class KeptDraft:
         except (OSError, ValueError, TypeError, LookupError, msgspec.DecodeError) as error:
             message = f"the unsaved edits of {self._id} cannot be read: {error}"
             raise ReadError(UNREADABLE.finding(message, path)) from error
-        self._base = base, edits.base
+        self._base, self._edits = (base, edits.base), data
         return base, edited
 
     def remove_own(self) -> None:
         """Remove the edits if they were written or read here. Those of another draft may still be needed."""
-        if self._base is not None:
+        if self._edits is not None and self._edits == self._kept_edits():
             self.remove()
 
     def remove(self) -> None:
-        folder, self._base = self.folder, None
+        folder, self._base, self._edits = self.folder, None, None
         if folder.exists():
             with explained(folder):
                 (folder / _EDITS).unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _kept_edits(self) -> bytes | None:
+        path = self.folder / _EDITS
+        with explained(path), suppress(FileNotFoundError):
+            return path.read_bytes()
+        return None
 
 
 def kept_drafts(contents: Contents, *, in_place: bool) -> list[str]:

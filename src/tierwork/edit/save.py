@@ -1,6 +1,7 @@
 """Where a recording's edits go, and writing them there together with their journal."""
 
 import os
+import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -276,7 +277,17 @@ def write_all(folder: Path, files: Mapping[str, bytes], changes: Iterable[journa
         for path, data in files.items():
             stack.enter_context(new_file(path, overwrite=True)).write_bytes(data)
         with explained(folder / journal.NAME):
-            journal.append(folder, changes)
+            journal.append(folder, changes, _journal_mode(files))
+
+
+def _journal_mode(files: Iterable[str]) -> int:
+    """A journal quotes labels, so a group or others who may not read these files get no access to it."""
+    mode = 0o666
+    for path in filter(os.path.exists, files):
+        for readable, access in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+            if not os.stat(path).st_mode & readable:
+                mode &= ~access
+    return mode
 
 
 @contextmanager

@@ -99,9 +99,16 @@ def with_common_tiers(loaded: Annotation, mine: Annotation, theirs: Annotation) 
     waiting = list(range(len(loaded.tiers)))
     origins: list[int | None] = [None] * len(theirs.tiers)
     for is_same in (_is_namesake, _is_renamed):
-        for position, tier in enumerate(theirs.tiers):
-            origin = next((n for n in waiting if is_same(loaded.tiers[n], tier)), None)
-            if origins[position] is None and origin is not None:
+        pairs = [
+            (origin, position)
+            for position, tier in enumerate(theirs.tiers)
+            for origin in waiting
+            if origins[position] is None and is_same(loaded.tiers[origin], tier)
+        ]
+        if any(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True)):  # Praat lets tiers share a name.
+            pairs.sort(key=lambda pair: -_items_in_common(loaded.tiers[pair[0]], theirs.tiers[pair[1]]))
+        for origin, position in pairs:
+            if origins[position] is None and origin in waiting:
                 origins[position] = origin
                 waiting.remove(origin)
     added = [emptied(tier) for tier, origin in zip(theirs.tiers, origins, strict=True) if origin is None]
@@ -140,6 +147,11 @@ def _is_namesake(old: Tier, new: Tier) -> bool:
 
 def _is_renamed(old: Tier, new: Tier) -> bool:
     return any(old.labels) and (old.labels, old.starts, old.ends) == (new.labels, new.starts, new.ends)
+
+
+def _items_in_common(old: Tier, new: Tier) -> int:
+    before, after = (set(zip(tier.labels, tier.starts, tier.ends, strict=True)) for tier in (old, new))
+    return len(before & after)
 
 
 def emptied(tier: Tier) -> Tier:

@@ -20,8 +20,10 @@ ODD_COLUMNS = Rule(
     "Add or correct the header row.",
 )
 
-_VALUE = re.compile(r"-?\d[\d.,/-]*|[fmw]|(fe)?male", re.IGNORECASE)
+_SEX = re.compile(r"[fmw]|(fe)?male", re.IGNORECASE)
+_VALUE = re.compile(rf"-?\d[\d.,/-]*|{_SEX.pattern}", re.IGNORECASE)
 """A cell that is no name of a column."""
+_USUAL_VALUES = {"sex": _SEX, "gender": _SEX, "age": re.compile(r"\d[\d.,]*")}
 _NO_NAME = re.compile(r"^(?:unnamed: ?\d+|\.\.\.\d+)$", re.IGNORECASE)
 """What pandas and readr call a column that had no name."""
 
@@ -65,14 +67,25 @@ def own_header(source: Source, rows: list[Row]) -> int:
 
 
 def has_row_names(source: Source, header: Row, body: list[Row]) -> bool:
-    """Whether each row starts with a number or a quoted name that the header has no cell for, as R writes tables."""
+    """Whether each row starts with a number or a name that the header has no cell for, as R writes tables.
+
+    The header may lack its last cell instead. So a name must be quoted, or a sex or an age must then fit its column.
+    """
     names = {cells[0].strip() for _, cells in body}
     one_wider = all(len(cells) == len(header[1]) + 1 for _, cells in body)
     last_is_used = any(cells[-1].strip() for _, cells in body)
     if not (one_wider and last_is_used and len(names) == len(body)):
         return False
     lines = source.text.split("\n")
-    return all(map(str.isdecimal, names)) or all(lines[number - 1].startswith('"') for number, _ in (header, *body))
+    if all(map(str.isdecimal, names)) or all(lines[number - 1].startswith('"') for number, _ in (header, *body)):
+        return True
+
+    def fits(pattern: re.Pattern[str], column: int) -> bool:
+        values = {cells[column].strip() for _, cells in body} - {"", "NA"}
+        return bool(values) and all(map(pattern.fullmatch, values))
+
+    patterns = (_USUAL_VALUES.get(bare_name(name)) for name in header[1])
+    return any(fits(pattern, n + 1) and not fits(pattern, n) for n, pattern in enumerate(patterns) if pattern)
 
 
 def _has_digit(text: str) -> bool:
