@@ -10,6 +10,7 @@ from kit import put
 
 import tierwork
 from tierwork.base.errors import ConflictError, UsageError
+from tierwork.corpus.utterances import utterances_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
@@ -104,6 +105,7 @@ def test_a_programs_sections_and_sexes_are_kept(talk):
     found.save()
     assert timeline(talk).lines == found.lines
     assert (found.lines[2].section, found.lines[2].sex, found.lines[4].speaker) == ("filler", "female", "")
+    assert tierwork.open(talk).find("utterances =~ .+ & speaker.sex == female").table["label"].to_list() == ["yes"]
 
 
 def test_pauses_are_those_of_all_channels(talk):
@@ -172,14 +174,71 @@ def test_an_elan_translation_stays_with_its_utterance(talk):
     assert {each.get("PARTICIPANT") for each in root.iter("TIER")} - {None} == {"Ann", "Benjamin", "Cy"}
 
 
-def test_aligned_words_are_shown_as_lines_and_a_correction_says_that_they_stay(talk):
-    words = tier("Ann - words", [(0, 1, 2, "red"), (0, 2, 3, "kite"), (0, 8, 9, "yes")])
-    tierwork.write(Annotation((words,), span=(0, 20)), talk / "news.TextGrid")
+def exported(talk, overlay=()):
+    loader = tierwork.open(talk, overlay=overlay)._contents.loader("news")
+    return [
+        " ".join(token.label for token in each.tokens if token.spoken)
+        for each in utterances_of(loader)
+        if each.has_words
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["TextGrid", "eaf"])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("red kites", [("red", 1, 2), ("kites", 2, 3)]),
+        ("Red, kite.", [("Red", 1, 2), ("kite", 2, 3)]),
+        ("kite", [("kite", 2, 3)]),
+        ("a red kite", [("a", 1, 1.5), ("red", 1.5, 2), ("kite", 2, 3)]),
+        ("a red old kite", [("a", 1, 1.25), ("red", 1.25, 1.5), ("old", 1.5, 2), ("kite", 2, 3)]),
+        ("red sea gull", [("red", 1, 2), ("sea", 2, 2.5), ("gull", 2.5, 3)]),
+        ("", []),
+    ],
+)
+def test_aligned_words_are_shown_as_lines_and_follow_a_correction(talk, suffix, text, words):
+    aligned = tier("Ann - words", [(0, 1, 2, "red"), (0, 2, 3, "kite"), (0, 8, 9, "yes")])
+    tierwork.write(Annotation((aligned,), span=(0, 20)), path := talk / f"news.{suffix}")
     found = timeline(talk)
     assert typed(found) == [("Ann", 1, 3, "red kite"), ("Ann", 8, 9, "yes")]
-    found.write(at(found, "red kite"), "red kites")
+    with pytest.raises(UsageError, match="its words are in the tier Ann - words"):
+        found.turn(at(found, "red kite"), "Ben")
+    found.write(at(found, "red kite"), text)
     assert [finding.code for finding in found.save().findings] == ["EDIT003"]
+    saved = tierwork.read(path).tier("Ann - words")
+    assert [(item.label, item.start, item.end) for item in saved if item.label] == [*words, ("yes", 8, 9)]
     assert typed(timeline(talk)) == typed(found)
+
+
+@pytest.mark.parametrize("suffix", ["TextGrid", "eaf", "srt"])
+def test_an_aligners_overlay_follows_a_correction_and_keeps_its_own_spellings(talk, fixes, suffix):
+    transcript(talk, suffix)
+    rows = [(0, 8, 9, "ooh"), (0, 9, 10, "i"), (0, 10, 11, "see")]
+    tierwork.write(Annotation((tier("Ann - words", rows),), span=(0, 20)), fixes / "news.TextGrid")
+    found = timeline(talk, fixes)
+    found.write(at(found, "oh I see"), "oh I know")
+    found.write(at(found, "so where was it"), "so what")
+    found.save()
+    assert exported(talk, fixes) == ["so what", "down by the river", "ooh I know"]
+    assert typed(timeline(talk, fixes)) == typed(found)
+
+
+def test_elan_words_without_times_follow_a_correction(talk):
+    tiers = tier("utterances", SAID[2:]), Tier("words", "symbol", ("oh", "I", "see"))
+    tierwork.write(Annotation(tiers, (Relation(0, 1, "covers", (0, 0, 0), (0, 1, 2)),)), talk / "news.eaf")
+    found = timeline(talk)
+    found.write(at(found, "oh I see"), "I do see it")
+    found.save()
+    assert exported(talk) == ["I do see it"]
+
+
+def test_words_stay_where_the_lines_hold_only_numbers(talk):
+    tiers = tier("utterances", [(0, 1, 3, "u1")]), tier("words", [(0, 1, 2, "red"), (0, 2, 3, "kite")])
+    tierwork.write(Annotation(tiers, span=(0, 20)), talk / "news.TextGrid")
+    found = timeline(talk)
+    found.write(at(found, "u1"), "u2")
+    found.save()
+    assert exported(talk) == ["red kite"]
 
 
 def test_files_that_repeat_each_other_are_left_as_they_are(miniatures, fixes):
@@ -187,6 +246,8 @@ def test_files_that_repeat_each_other_are_left_as_they_are(miniatures, fixes):
         return tierwork.open(miniatures["bits-us"], overlay=fixes).transcribe().timeline("US10010001")
 
     found = opened()
+    with pytest.raises(UsageError, match="which the timeline cannot change"):
+        found.write(next(n for n, line in enumerate(found.lines) if line.text), "nein")
     found.write(0, "ja - so")
     found.save()
     assert opened().lines[0].text == "ja - so"
@@ -194,14 +255,42 @@ def test_files_that_repeat_each_other_are_left_as_they_are(miniatures, fixes):
         tierwork.open(miniatures["bits-us"]).transcribe(in_place=True).timeline("US10010001")
 
 
-def test_an_outside_change_is_not_overwritten(talk):
-    path = transcript(talk, "TextGrid")
+@pytest.mark.parametrize("suffix", ["TextGrid", "eaf", "srt"])
+def test_an_outside_change_is_merged_unless_it_is_to_the_same_line(talk, suffix):
+    path = transcript(talk, suffix)
     found = timeline(talk)
-    changed = put(path, path.read_bytes().replace(b"river", b"old mill")).read_bytes()
+    put(path, path.read_bytes().replace(b"river", b"old mill"))
     found.write(at(found, "oh I see"), "oh")
-    with pytest.raises(ConflictError):
+    found.write(found.add(14, 15, "Cy"), "bye")
+    found.save()
+    assert [text for *_, text in typed(timeline(talk))] == ["so where was it", "down by the old mill", "oh", "bye"]
+    found.undo()
+    found.save()
+    assert [text for *_, text in typed(timeline(talk))] == ["so where was it", "down by the old mill", "oh I see"]
+    changed = put(path, path.read_bytes().replace(b"I see", b"I do see")).read_bytes()
+    found.write(at(found, "oh I see"), "ah")
+    with pytest.raises(ConflictError, match=r"Yours: 'ah'\. On disk: 'oh I do see'"):
         found.save()
     assert path.read_bytes() == changed
+
+
+def test_a_step_that_transcriber_cannot_hold_is_refused_when_it_is_taken(talk):
+    put(
+        talk / "news.trs",
+        '<Trans><Speakers><Speaker id="a" name="Ann"/></Speakers><Episode>'
+        '<Section type="report" startTime="0" endTime="20"><Turn speaker="a" startTime="0" endTime="20">'
+        '<Sync time="0"/>so where<Sync time="5"/>was it<Sync time="9"/>then</Turn></Section></Episode></Trans>',
+    )
+    rng, found, taken = random.Random(0), timeline(talk), 0
+    for _ in range(30):
+        try:
+            random_step(found, rng)()
+        except UsageError:
+            continue
+        taken += 1
+        found.save()
+        assert typed(timeline(talk)) == typed(found)
+    assert taken > 3
 
 
 def test_a_conversion_to_elan_links_the_audio_that_there_is(talk, tmp_path):

@@ -159,9 +159,12 @@ def test_an_outside_change_is_not_overwritten(voa):
         second.save()
     put(path := voa / f"{NEWS}.utf", path.read_bytes().replace(b"ano", b"ne"))
     first.write(2, "snad")
+    first.save()
+    put(path, path.read_bytes().replace(b"snad", b"asi"))
+    first.write(2, "jistě")
     with pytest.raises(ConflictError):
         first.save()
-    assert [line.text for line in timeline(voa, NEWS).lines][1:3] == ["ne", ""]
+    assert [line.text for line in timeline(voa, NEWS).lines][1:3] == ["ne", "asi"]
 
 
 def test_steps_that_cannot_be_done(voa):
@@ -170,6 +173,7 @@ def test_steps_that_cannot_be_done(voa):
     before = found.lines
     for step, message in [
         (lambda: found.write(0, "ano"), "in no turn"),
+        (lambda: found.write(1, "v 5 p.m."), "cannot hold 'p.m.'"),
         (lambda: found.section(1, "nontrans"), "has words"),
         (lambda: found.section(1, "song"), "type of section"),
         (lambda: found.mark(6.4), "between its neighbours"),

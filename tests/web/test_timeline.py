@@ -1,13 +1,12 @@
 """What the timeline asks of the server."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from kit import grid, report, utf, wav
+from kit import grid, put, report, utf, wav
 
 import tierwork
-from tierwork.edit.transcribing.unfinished_lines import UnfinishedLines
+from tierwork.edit.transcribing.unfinished import UnfinishedTexts
 
 
 @pytest.fixture
@@ -75,10 +74,11 @@ def test_a_half_typed_line_is_kept_outside_the_transcript(visit, clips):
 
 
 def test_unfinished_lines_of_version_1_open(clips):
-    timeline = tierwork.open(clips).transcribe(in_place=True).timeline("a")
-    kept = UnfinishedLines(timeline.path)
-    shutil.copy(Path(__file__).parents[1] / "stored/unfinished-lines-1.json", kept.path)
-    assert [each.text for each in kept.placed(timeline.lines)[0]] == ["For the twen"]
+    corpus = tierwork.open(clips)
+    kept = UnfinishedTexts(corpus._contents, in_place=True)
+    put(kept.path("a"), (Path(__file__).parents[1] / "stored/unfinished-lines-1.json").read_text())
+    lines = corpus.transcribe(in_place=True).timeline("a").lines
+    assert [each.text for each in kept.of_lines("a", lines)[0]] == ["For the twen"]
 
 
 def test_the_user_is_asked_before_a_file_becomes_unicode(visit, clips):

@@ -15,7 +15,7 @@ from tierwork.edit.history import History
 from tierwork.edit.save import home_of, taking_turns, write_all
 from tierwork.edit.transcribing import conversation
 from tierwork.edit.transcribing import lines as broadcast
-from tierwork.edit.transcribing.broadcast import text_of, tokens_in
+from tierwork.edit.transcribing.broadcast import as_saved
 from tierwork.edit.transcribing.lines import SHORTEST, Line, Lines
 from tierwork.edit.transcribing.marks import as_typed, tidied
 from tierwork.edit.transcribing.pauses import Gaps, find_gaps
@@ -40,6 +40,7 @@ class Timeline(History[Any]):
         self, places: Places, id: str, author: str, on_save: Callable[[], None], channel: ChannelOption = None
     ) -> None:
         self._places, self._author, self._on_save = places, author, on_save
+        self._channel = channel
         self._group = group = places.contents.loader(id).group
         places.adopt(group, *_NEW_FILES)
         self._stamps = stamps(files_of(group))
@@ -100,12 +101,18 @@ class Timeline(History[Any]):
         return self._stranger({line.speaker for line in self.lines})
 
     def write(self, line: int, text: str) -> None:
-        """Give a line its text, which is kept as it is. UTF holds only tokens, so there the blanks are made regular."""
+        """Give a line its text, which is kept as it is, and correct its words in any tier of words.
+
+        UTF holds only tokens, so there the blanks are made regular, and a word that would be parted is refused.
+        """
         n = self._position(line)
-        if not self._is_utf:
-            self._change(conversation.with_text(self.lines, n, as_typed(text), self.new_speaker()))
-        elif text != self.lines[n].text:
-            self._change(broadcast.with_text(self.lines, n, text_of(tokens_in(tidied(text)))))
+        old = self.lines[n]
+        if isinstance(self._transcript, TierTranscript):
+            lines = conversation.with_text(self.lines, n, as_typed(text), self.new_speaker())
+            if lines != self.lines:
+                self._take(self._transcript.with_text(self._state, old, lines))
+        elif text != old.text:
+            self._change(broadcast.with_text(self.lines, n, as_saved(tidied(text), old.text)))
 
     def mark(self, time: float, *, offset: int | None = None, line: int | None = None) -> int:
         """Add a time mark, and return the new line's position. That takes the text from the character `offset` on.
@@ -162,14 +169,16 @@ class Timeline(History[Any]):
     def speaker(self, speaker: str, *, name: str | None = None, sex: str | None = None) -> None:
         """Rename a speaker in all their turns, or state that they are `female`, `male` or a `child`."""
         name = speaker if name is None else self._known(name, besides=speaker)
-        self._step(self._transcript.with_speaker(self._state, speaker, name, sex))
+        self._take(self._transcript.with_speaker(self._state, speaker, name, sex))
 
     def save(self, *, unicode: bool = False) -> Report:
         """Write the transcript, and note the changes in the journal. Undoing all steps of a new one removes its file.
 
-        Raises `ConflictError` if another program has changed the file, and `WriteError` if it cannot hold a text.
-        With `unicode`, a file whose encoding lacks a letter becomes UTF-8.
+        Another program's changes to other lines are kept. Raises `ConflictError` if they cannot be, and `WriteError`
+        if the file cannot hold a text. With `unicode`, a file whose encoding lacks a letter becomes UTF-8.
         """
+        if self.changed and self._is_outdated():
+            self._merge_outside_changes()
         transcript, folder = self._transcript, home_of(self._places.contents, self.path)
         if not self.changed:
             return Report(os.fspath(folder), {"files": 0, "changes": 0})
@@ -235,7 +244,23 @@ class Timeline(History[Any]):
 
     def _change(self, lines: Lines) -> None:
         if lines != self.lines:
-            self._step(self._transcript.with_lines(self._state, lines))
+            self._take(self._transcript.with_lines(self._state, lines))
+
+    def _take(self, state: Any) -> None:
+        self._transcript.refuse_unsavable(state)
+        self._step(state)
+
+    def _merge_outside_changes(self) -> None:
+        """Start again from the files as they are now, with the unsaved changes as the only step to undo."""
+        if self._in_file is None:
+            raise ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
+        fresh = Timeline(self._places, self._group.id, self._author, self._on_save, self._channel)
+        if fresh._is_utf != self._is_utf or fresh._in_file is None:
+            raise ConflictError(f"{self.path} was removed or replaced by another program, so it is not saved")
+        fresh._step(fresh._transcript.merged(self._in_file, self._state))
+        self._transcript, self._stamps, self._group = fresh._transcript, fresh._stamps, fresh._group
+        self._state, self._done, self._undone = fresh._state, fresh._done, []
+        self._saved = self._in_file = fresh._in_file
 
 
 def _channels_to_draw(loader: Loader, channels: SpeakerChannels, *, is_given: bool) -> list[ChannelId]:

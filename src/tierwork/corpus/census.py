@@ -19,6 +19,8 @@ from tierwork.model.reference import Speaker
 from tierwork.model.tier import Tier
 
 _SPEAKER_ATTRS = ("spkrtype", "sex", "gender", "dialect")
+SEX_TIER = "{speaker} - sex"
+"""The name of the point tier in which a TextGrid states a speaker's sex."""
 
 
 @dataclass
@@ -89,6 +91,10 @@ def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
     for tier in tiers:
         if "speaker" in tier.item_attrs:
             _note_speakers(tier, found)
+    points = {tier.name: tier.labels[0] for tier in tiers if tier.kind == "point" and tier.labels}
+    for label in found if points else ():
+        if sex := points.get(SEX_TIER.format(speaker=label)):
+            found[label].setdefault("spkrtype", sex)
     if own:
         attrs = loader.group.attrs
         found[own] |= {name: attrs[name] for name in loader.layout.speaker_attributes if name in attrs}

@@ -21,7 +21,7 @@ from tierwork.base.errors import TierworkError, UsageError
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.edit.transcribing.lines import Line, Lines
 from tierwork.edit.transcribing.marks import MARKERS, Piece, as_typed, tidied
-from tierwork.edit.transcribing.unfinished_lines import UnfinishedLines
+from tierwork.edit.transcribing.unfinished import UnfinishedTexts
 from tierwork.formats.splice import EncodingError
 
 Step = Literal["write", "mark", "move", "add", "stretch", "turn", "section", "join", "speaker", "undo", "redo"]
@@ -48,12 +48,14 @@ class Seen:
 class Timelines:
     """The timelines that are open in the viewer. They share `lock` with the queue, which writes the same files."""
 
-    def __init__(self, scribe: Scribe, desk: Desk, author: str | None, lock: RLock) -> None:
+    def __init__(
+        self, scribe: Scribe, desk: Desk, author: str | None, lock: RLock, unfinished: UnfinishedTexts
+    ) -> None:
         self._scribe, self._contents, self._desk, self._author = scribe, scribe.contents, desk, author
         self._timelines: dict[str, Timeline] = {}
         self._utf_pieces = lru_cache(20_000)(scribe.line_rules.pieces)
         self._own_pieces = lru_cache(20_000)(scribe.rules.pieces)
-        self._lock = lock
+        self._lock, self._unfinished = lock, unfinished
 
     def describe(self) -> Json:
         """Return the markers for a transcript in UTF. Any other has those of the queue."""
@@ -96,16 +98,19 @@ class Timelines:
             if not is_current:
                 return self._shown(timeline) | {"outdated": True}
             state, done, undone = timeline._state, list(timeline._done), list(timeline._undone)
+            transcript = timeline._transcript
             result = getattr(timeline, step)(**arguments)
             try:
                 findings = timeline.save(unicode=unicode).findings if timeline._state is not state else ()
             except TierworkError as error:
                 timeline._state, timeline._done, timeline._undone = state, done, undone
+                if timeline._transcript is not transcript:  # It was read again, so the earlier states do not fit it.
+                    del self._timelines[id]
                 if isinstance(error, EncodingError):
                     return {"question": f"{error.encoding}, the encoding of this file, has no {error.character}."}
                 raise
             if step == "write" and n is not None:
-                UnfinishedLines(timeline.path).keep(state.lines, n, "")
+                self._unfinished.keep_line(timeline._group.id, state.lines, n, "")
             self._desk.discard(id)
             return self._shown(timeline) | {"line": result, "remarks": [finding.message for finding in findings]}
 
@@ -116,7 +121,7 @@ class Timelines:
             n = _find(timeline, seen)
             if n is None:
                 return self._shown(timeline) | {"outdated": True}
-            UnfinishedLines(timeline.path).keep(timeline.lines, n, as_typed(text))
+            self._unfinished.keep_line(timeline._group.id, timeline.lines, n, as_typed(text))
             return self._shown(timeline)
 
     def _channel_name(self, channel: ChannelId) -> str:
@@ -147,7 +152,7 @@ class Timelines:
             | {"id": id, "version": _version(line), "pieces": self.pieces(line.text, is_utf=timeline._is_utf)}
             for id, line in zip(_ids(timeline.lines), timeline.lines, strict=True)
         ]
-        for n, texts in UnfinishedLines(timeline.path).placed(timeline.lines).items():
+        for n, texts in self._unfinished.of_lines(timeline._group.id, timeline.lines).items():
             lines[n]["unfinished"] = " ".join(filter(None, [timeline.lines[n].text, *(each.text for each in texts)]))
         return {
             "revision": _revision(timeline.lines),

@@ -21,7 +21,7 @@ from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.edit.transcribing.marks import MARKERS, Piece, tidied
 from tierwork.edit.transcribing.places import files_of, stamps
 from tierwork.edit.transcribing.turns import GARBAGE, PLAIN, REASONS, USABLE, Turn, version_of
-from tierwork.edit.transcribing.unfinished import Unfinished, UnfinishedTurns
+from tierwork.edit.transcribing.unfinished import Unfinished, UnfinishedTexts
 from tierwork.formats.source import split_name
 
 Task = Literal["transcribe", "validate"]
@@ -39,10 +39,10 @@ class Workbench:
         self._contents, self._turns, self._desk, self._author = scribe.contents, scribe.turns, desk, author
         self._queue = self._turns.queue()
         self._positions = {group.id: n for n, group in enumerate(self._queue)}
-        self._unfinished = UnfinishedTurns(scribe.contents, in_place=in_place)
+        self._unfinished = UnfinishedTexts(scribe.contents, in_place=in_place)
         self._read: dict[str, tuple[list[object], OtherAnnotation]] = {}
         self._lock = RLock()
-        self.timelines = Timelines(scribe, desk, author, self._lock)
+        self.timelines = Timelines(scribe, desk, author, self._lock, self._unfinished)
 
     def describe(self) -> Json:
         return {

@@ -97,6 +97,23 @@ def text_of(tokens: Sequence[Token]) -> str:
     return " ".join(pieces)
 
 
+def as_saved(text: str, before: str) -> str:
+    """Give a text with regular blanks. Raises `UsageError` if UTF would part a word that was not there `before`.
+
+    >>> as_saved("((yes))  , I  do", "")
+    '(( yes )), I do'
+    """
+    for typed in text.split():
+        word = typed.replace("((", "").replace("))", "")
+        saved = text_of(tokens_in(word))
+        if saved != word and typed not in before.split():
+            raise UsageError(
+                f"UTF cannot hold {typed!r}, since it makes a token of each punctuation mark; "
+                f"type {saved!r}, or leave the marks out"
+            )
+    return text_of(tokens_in(text))
+
+
 def _section(draft: Draft, line: Line) -> Row:
     kept, label = line.kept.get("section", Kept()), "nontrans" if line.section in SILENT else line.section
     row = draft.add("section", 0, label, line.start, line.end, kept.attrs)

@@ -70,15 +70,16 @@ class TierFiles:
         changed -= {n for n in changed if n >= len(read) and _is_unused(edited, n) and len(changed) > 1}
         self._written |= {source for n in changed if (source := self.source_of(n))}
         files: dict[str, bytes | None] = {}
-        for source in self._written:
-            path, document = self._store.place(source), self._base(source)
-            ours = {n for n in changed if self.source_of(n) == source}
+        for path, source in {self._store.place(source): source for source in sorted(self._written)}.items():
+            # An overlay's file takes the edits to its own tiers, and those to the file that it lies over.
+            sources, document = {each for each in self._written if self._store.place(each) == path}, self._base(source)
+            ours = {n for n in changed if self.source_of(n) in sources}
             if not ours and path not in self._own:
                 files[path] = None
                 continue
             renamed = {read[n].name: edited.tiers[n].name for n in ours if n < len(read)}
             ours |= {
-                n for n, tier in enumerate(read) if self._sources[n] in (source, path) and tier.name in document.names
+                n for n, tier in enumerate(read) if self._sources[n] in (*sources, path) and tier.name in document.names
             }
             document = _with_names(document, renamed).holding(edited, sorted(ours))
             files[path] = document.to_bytes(path, recode=unicode)[0]

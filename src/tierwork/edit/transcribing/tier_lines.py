@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from tierwork.corpus.census import SEX_TIER
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.utterances import LEAST_PAUSE
 from tierwork.edit.transcribing.conversation import arranged, uncovered
@@ -13,8 +14,8 @@ from tierwork.edit.transcribing.pauses import Gaps
 from tierwork.model.clock import Span
 from tierwork.model.tier import Tier
 
-SECTIONS, SEX = "sections", "{speaker} - sex"
-"""The names of a TextGrid's point tiers for what a program says with `Timeline.section` and with `sex=`."""
+SECTIONS = "sections"
+"""The name of a TextGrid's point tier for what a program says with `Timeline.section`."""
 
 _LEAST_GAP, _LEAST_SOUND = 0.3, 0.1
 """Seconds that a stretch without text must last, and that it must sound, to be offered for typing."""
@@ -90,14 +91,14 @@ def with_stated_points(lines: Lines, tiers: Sequence[Tier]) -> Lines:
             line = replace(line, opens="section", section=type, speaker="")
         elif type in SPOKEN and line.speaker:
             line = replace(line, opens="section", section=type)
-        sex = points.get(SEX.format(speaker=line.speaker))
+        sex = points.get(SEX_TIER.format(speaker=line.speaker))
         found.append(replace(line, sex=sex.labels[0]) if sex else line)
     return arranged(found)
 
 
 def points_of(lines: Lines) -> dict[str, dict[float, str]]:
     """Give the times and the labels of the point tiers that `with_stated_points` reads, by the tiers' names."""
-    found = {SEX.format(speaker=line.speaker): {0.0: line.sex} for line in lines if line.sex != "unknown"}
+    found = {SEX_TIER.format(speaker=line.speaker): {0.0: line.sex} for line in lines if line.sex != "unknown"}
     sections = {line.start: line.section for line in lines if line.opens == "section"}
     return found | {SECTIONS: sections} if sections else found
 

@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor
 
-from tierwork.base.errors import UsageError
+from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.corpus.identity import speaker_key
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import Part
 from tierwork.edit import dependents
-from tierwork.edit.labels import relabelled
+from tierwork.edit.labels import relabelled, spelt_by
+from tierwork.edit.merging.combine import combine
+from tierwork.edit.merging.versions import emptied
 from tierwork.edit.rows import with_tier
 from tierwork.edit.transcribing import line_items, tier_lines
 from tierwork.edit.transcribing.conversation import arranged, refuse_own_overlap
+from tierwork.edit.transcribing.line_words import line_words, with_words_corrected, words_in
 from tierwork.edit.transcribing.lines import Line, Lines, with_speaker
 from tierwork.edit.transcribing.pauses import Gaps, proposed
 from tierwork.edit.transcribing.places import Places
@@ -42,7 +46,7 @@ class TierTranscript:
     def __init__(
         self, places: Places, loader: Loader, gaps: Callable[[], Gaps], stranger: Callable[[set[str]], str]
     ) -> None:
-        self._loader, self._in_place = loader, places.in_place
+        self._loader, self._in_place, self._gaps = loader, places.in_place, gaps
         stated, positions = loader.assembly.annotation, tier_lines.utterance_tiers(loader)
         self._files = TierFiles(places, loader, positions)
         self.path, self.format = self._files.path, self._files.format
@@ -66,11 +70,41 @@ class TierTranscript:
             lines = tier_lines.with_stated_points(lines, stated.tiers)
         self.first = self.with_lines(self._read, lines) if is_empty else State(lines, stated)
 
+    def with_text(self, state: State, line: Line, lines: Lines) -> State:
+        """Take the `lines` in which `line` has another text, and correct its words in the tiers of words too."""
+        edited = self.with_lines(state, lines)
+        corrected = next(iter(_only_in(lines, state.lines)), line)
+        if not self._loader.cast.words or (line.items and spelt_by(state.annotation, line.items[0][0]) is not None):
+            return edited
+        before, annotation = self._loaded(state.annotation), edited.annotation
+        old, new = (words_in(each.text, before.layout.markup) for each in (line, corrected))
+        for part in before.cast.words:
+            if part.speaker not in (None, corrected.speaker) or not _spells(before, part, state.lines):
+                continue
+            if annotation.tiers[part.position] != state.annotation.tiers[part.position]:
+                continue  # Its words went with their utterance.
+            own = line_words(before, part, replace(line, speaker=corrected.speaker))
+            if part.attribute or self._files.format_of(part.position) is None:
+                if own and old != new:
+                    raise UsageError(
+                        f"that text is not taken, since its words are in {self._files.source_of(part.position)}, "
+                        "which the timeline cannot change; correct them in the signal view"
+                    )
+                continue
+            # Exports take an unaligned line's own text if the words are a speaker's or an overlay's.
+            if own or not (part.speaker or annotation.tiers[part.position].name in before.assembly.overlaid):
+                is_grid = self._is_grid(part.position)
+                annotation = with_words_corrected(annotation, part.position, own, line, old, new, is_grid=is_grid)
+        dependents.checked(state.annotation, annotation, "that text is not taken")
+        return self._checked(annotation, edited.lines)
+
     def with_lines(self, state: State, lines: Lines) -> State:
         """Change the tiers so that they hold these lines. Raises `UsageError` if they would be read otherwise."""
         refuse_own_overlap(state.lines, lines)
         old, new = _only_in(state.lines, lines), _only_in(lines, state.lines)
-        annotation, owners = state.annotation, self._owners(self._loaded(state.annotation))
+        loader = self._loaded(state.annotation)
+        annotation, owners = state.annotation, self._owners(loader)
+        _refuse_leaving_words(loader, old, new)
         if _is_relabelling(old, new):
             return self._checked(relabelled(annotation, *new[0].items[0], new[0].text), lines)
         for speaker in dict.fromkeys(line.speaker for line in new if line.speaker):
@@ -107,6 +141,39 @@ class TierTranscript:
                 annotation = self._with_tier_renamed(annotation, position, speaker, name, position in own)
         return self._checked(self._with_points(annotation, state.lines, lines), lines)
 
+    def merged(self, saved: State, mine: State) -> State:
+        """Make the changes from `saved` to `mine` in this transcript, which was read after another program's.
+
+        Raises `ConflictError` if both changed the same item, or a speaker's tier was renamed.
+        """
+        loaded, theirs, edited = saved.annotation, self._read.annotation, mine.annotation
+        names = [tier.name for tier in edited.tiers]
+        if self.is_proposal or [tier.name for tier in loaded.tiers] != names[: len(loaded.tiers)]:
+            raise ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
+        added = [emptied(tier) for tier in edited.tiers[len(loaded.tiers) :]]
+        missing = [tier for tier in added if all(tier.name != other.name for other in theirs.tiers)]
+        loaded, theirs = (
+            replace(loaded, tiers=(*loaded.tiers, *added)),
+            replace(theirs, tiers=(*theirs.tiers, *missing)),
+        )
+        combined = combine(loaded, edited, theirs, {})
+        if combined.conflicts:
+            heading = f"another program has changed the same items of {self.path}, so nothing is saved:"
+            raise ConflictError("\n  ".join([heading, *map(str, combined.conflicts[:10])]))
+        annotation, loader = combined.annotation, self._loaded(combined.annotation)
+        grids = [(speaker, annotation.tiers[n]) for n, speaker in self._owners(loader).items() if self._is_grid(n)]
+        first = grids[0][0] if grids else self._nameless
+        lines = tier_lines.with_untyped(self._held(loader), grids, self._span, self._gaps(), first)
+        return State(tier_lines.with_stated_points(lines, annotation.tiers), annotation)
+
+    def refuse_unsavable(self, state: State) -> None:
+        """Raise `UsageError` if a format with limits of its own, such as Transcriber's, cannot hold a state."""
+        if self.format not in (*_TAKES_TIERS, *_CAPTIONS):
+            try:
+                self.files(state, unicode=True)
+            except WriteError as error:
+                raise UsageError(f"that step is not taken, since it could not be saved: {error}") from error
+
     def files(self, state: State | None, *, unicode: bool) -> dict[str, bytes | None]:
         """Make the files' contents for a state, or for None as they were read. None means no file."""
         return self._files.contents((state or self._read).annotation, unicode=unicode)
@@ -119,19 +186,24 @@ class TierTranscript:
         return was, now
 
     def findings(self, old: State | None, new: State) -> Iterator[Finding]:
-        """Report the tiers of words that still have what a corrected line said before."""
-        loader, texts = self._loaded(new.annotation), {line.text for line in new.lines}
-        corrected = [line for line in (old or self.first).lines if line.text and line.text not in texts]
-        for part in loader.cast.words if corrected else ():
-            tier = loader.annotation.tiers[part.position]
-            middles = [(item.start + item.duration / 2, item.speaker) for item in tier if item.label and item.duration]  # type: ignore[operator]
-            if any(
-                line.start <= middle < line.end and speaker in (None, line.speaker)
-                for line in corrected
-                for middle, speaker in middles
-            ):
+        """Report the tiers of words that were corrected without an aligner, and those that could not be corrected."""
+        old = old or self.first
+        loader, texts = self._loaded(old.annotation), {line.text for line in new.lines}
+        corrected = [line for line in old.lines if line.text and line.text not in texts]
+        for part in loader.cast.words:
+            tier = old.annotation.tiers[part.position]
+            if not _spells(loader, part, old.lines):
+                if not any(line_words(loader, part, line) for line in corrected):
+                    continue
                 message = f"the tier {tier.name} still gives the earlier words to searches and exports"
-                yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=loader.group.id)
+            elif tier.labels != new.annotation.tiers[part.position].labels and tier.kind == "interval":
+                message = (
+                    f"the tier {tier.name} has the corrected words, but their times are estimates, "
+                    "and any phones are those of the earlier words"
+                )
+            else:
+                continue
+            yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=loader.group.id)
 
     def _whole_span(self) -> Span:
         """The audio's length, or a TextGrid's own where that is about the same."""
@@ -283,6 +355,25 @@ class TierTranscript:
                 "speaker or other times; take it in the signal view, or name the tiers with --role utterances=TIER"
             )
         return State(found, annotation)
+
+
+def _spells(loader: Loader, part: Part, lines: Lines) -> bool:
+    """Whether a tier of words spells the lines, which may instead hold numbers or a translation."""
+    spelt = {label.casefold() for label in part.of(loader.annotation.tiers).labels}
+    return any(word.casefold() in spelt for line in lines for word in words_in(line.text, loader.layout.markup))
+
+
+def _refuse_leaving_words(loader: Loader, old: Sequence[Line], new: Sequence[Line]) -> None:
+    """Raise `UsageError` if a line goes to another speaker while its words stay in the first one's tier."""
+    speakers = {(line.start, line.end, line.text): line.speaker for line in new if line.text}
+    for line in old:
+        speaker = speakers.get((line.start, line.end, line.text), line.speaker)
+        for part in loader.cast.words if speaker != line.speaker else ():
+            if part.speaker == line.speaker and line_words(loader, part, line):
+                raise UsageError(
+                    f"the line at {line.start:.3f} s cannot go to {speaker}, since its words are in the tier "
+                    f"{loader.annotation.tiers[part.position].name}; delete its text first, which deletes them too"
+                )
 
 
 def _facts(line: Line) -> tuple[str, float, float, str]:

@@ -1,4 +1,4 @@
-"""Text that was typed for a turn and not yet finished. It is kept outside the corpus, so nothing exports it."""
+"""Text that was typed for a turn or a line and not finished. It is kept outside the corpus, so nothing exports it."""
 
 import json
 from hashlib import blake2b
@@ -11,6 +11,7 @@ from tierwork.base.findings import UNREADABLE
 from tierwork.base.output import explained, new_file
 from tierwork.base.private import private_folder
 from tierwork.corpus.contents import Contents
+from tierwork.edit.transcribing.lines import Line, Lines
 from tierwork.formats.json_text import decode_json
 
 VERSION = 1
@@ -26,67 +27,110 @@ class Unfinished(msgspec.Struct, frozen=True):
     translation: str
 
 
+class UnfinishedLine(msgspec.Struct, frozen=True):
+    """A text, and the line of a timeline that it was typed in."""
+
+    start: float
+    end: float
+    speaker: str
+    text: str
+
+
 class _Versioned(msgspec.Struct):
     version: int
 
 
 class _Stored(_Versioned):
     recording: str
-    texts: list[Unfinished]
-    """At most one for each author, the latest last."""
+    texts: list[Unfinished] = []
+    """For the recording as a turn, at most one for each author, the latest last."""
+    lines: list[UnfinishedLine] = []
 
 
-class UnfinishedTurns:
-    """A private file for each unfinished turn of one corpus and place of saving."""
+class UnfinishedTexts:
+    """A private file for each recording with unfinished text, of one corpus and place of saving."""
 
     def __init__(self, contents: Contents, *, in_place: bool) -> None:
         self._corpus = _digest((sorted(contents.roots), None if in_place else contents.overlays[-1]))
 
     def of(self, id: str, author: str) -> Unfinished | None:
         """Return the author's own text for a turn, or else the latest of anyone."""
-        texts = self._read(id)
+        texts = self._read(id).texts
         return next((text for text in texts if text.author == author), texts[-1] if texts else None)
 
     def among(self, ids: list[str]) -> set[str]:
         """Return those of the turns that are unfinished."""
         names = {path.name for path in self._folder().glob("*.json")}
-        return {id for id in ids if _file_name(id) in names} if names else set()
+        return {id for id in ids if _file_name(id) in names and self._has_turn(id)} if names else set()
 
     def keep(self, id: str, text: Unfinished) -> None:
-        self._write(id, [*(other for other in self._read(id) if other.author != text.author), text])
+        stored = self._read(id)
+        stored.texts = [*(other for other in stored.texts if other.author != text.author), text]
+        self._write(stored)
 
     def forget(self, id: str, author: str | None = None) -> None:
         """Remove one author's text for a turn, or everyone's."""
-        self._write(id, [text for text in self._read(id) if author not in (None, text.author)])
+        stored = self._read(id)
+        stored.texts = [text for text in stored.texts if author not in (None, text.author)]
+        self._write(stored)
+
+    def of_lines(self, id: str, lines: Lines) -> dict[int, list[UnfinishedLine]]:
+        """Give each text to the line that shares most of its time, so that it follows a boundary that moves."""
+        found: dict[int, list[UnfinishedLine]] = {}
+        for each in self._read(id).lines:
+            fits = [(_share(line, each), line.speaker == each.speaker) for line in lines]
+            found.setdefault(fits.index(max(fits)), []).append(each)
+        return found
+
+    def keep_line(self, id: str, lines: Lines, n: int, text: str) -> None:
+        """Keep a text for a line in place of any that it had. An empty text only removes those."""
+        stored, placed, line = self._read(id), self.of_lines(id, lines), lines[n]
+        stored.lines = [each for position, own in placed.items() if position != n for each in own]
+        if text:
+            stored.lines.append(UnfinishedLine(line.start, line.end, line.speaker, text))
+        if text or n in placed:
+            self._write(stored)
 
     def path(self, id: str) -> Path:
         return self._folder() / _file_name(id)
 
-    def _folder(self) -> Path:
-        return private_folder("state", "turns") / self._corpus
+    def _has_turn(self, id: str) -> bool:
+        try:
+            return bool(self._read(id).texts)
+        except ReadError:  # Opening the turn shows the error.
+            return True
 
-    def _read(self, id: str) -> list[Unfinished]:
+    def _folder(self) -> Path:
+        return private_folder("state", "unfinished") / self._corpus
+
+    def _read(self, id: str) -> _Stored:
         """Raises `ReadError` for a file that is damaged or newer, which is therefore never replaced."""
         path = self.path(id)
         try:
             data = path.read_bytes()
             if decode_json(data, _Versioned).version == VERSION:
-                return decode_json(data, _Stored).texts
+                return decode_json(data, _Stored)
             why = "a newer tierwork wrote it; upgrade tierwork"
         except (FileNotFoundError, NotADirectoryError):
-            return []
+            return _Stored(VERSION, id)
         except (OSError, msgspec.MsgspecError) as error:
             why = f"{error}; mend or delete the file"
         raise ReadError(UNREADABLE.finding(f"the unfinished text of {id} cannot be read: {why}", path))
 
-    def _write(self, id: str, texts: list[Unfinished]) -> None:
-        path = self.path(id)
-        if texts:
+    def _write(self, stored: _Stored) -> None:
+        path = self.path(stored.recording)
+        if stored.texts or stored.lines:
             with new_file(path, overwrite=True) as scratch:
-                scratch.write_text(json.dumps(msgspec.to_builtins(_Stored(VERSION, id, texts))) + "\n")
+                scratch.write_text(json.dumps(msgspec.to_builtins(stored)) + "\n")
         elif path.exists():
             with explained(path):
                 path.unlink()
+
+
+def _share(line: Line, text: UnfinishedLine) -> float:
+    """The time that they have in common, as a share of the time that they take together."""
+    common = min(line.end, text.end) - max(line.start, text.start)
+    return common / (max(line.end, text.end) - min(line.start, text.start))
 
 
 def _file_name(id: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from tierwork.base.errors import ConflictError
 from tierwork.base.findings import Finding
 from tierwork.corpus.recording import Loader
 from tierwork.edit.save import Store
@@ -56,6 +57,27 @@ class UtfTranscript:
 
     def with_speaker(self, state: Broadcast, speaker: str, name: str, sex: str | None) -> Broadcast:
         return replace(state, lines=with_speaker(state.lines, speaker, name, sex))
+
+    def merged(self, saved: Broadcast, mine: Broadcast) -> Broadcast:
+        """Make the corrections of text from `saved` to `mine` in this file, which another program has changed since.
+
+        Raises `ConflictError` if both changed the same line, or if `mine` has other changes too.
+        """
+        conflict = ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
+        if [replace(line, text="") for line in saved.lines] != [replace(line, text="") for line in mine.lines]:
+            raise conflict
+        lines = list(self.first.lines)
+        positions = {(line.start, line.end): n for n, line in enumerate(lines) if line.speaker}
+        for was, now in zip(saved.lines, mine.lines, strict=True):
+            if was.text != now.text:
+                n = positions.get((was.start, was.end))
+                if n is None or lines[n].text not in (was.text, now.text):
+                    raise conflict
+                lines[n] = replace(lines[n], text=now.text)
+        return replace(self.first, lines=tuple(lines))
+
+    def refuse_unsavable(self, state: Broadcast) -> None:
+        """Do nothing, since the steps for UTF give only lines that it can hold."""
 
     def files(self, state: Broadcast | None, *, unicode: bool) -> dict[str, bytes | None]:
         return {self.path: state.to_bytes(self.path) if state else None}
