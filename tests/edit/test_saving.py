@@ -472,3 +472,33 @@ def test_the_journal_of_a_private_file_is_private(tmp_path):
     draft.relabel("words", 0, "b")
     draft.save()
     assert (tmp_path / ".tierwork-journal.jsonl").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("encoding", "label", "is_saved"), [("cp1251", "другой", False), ("cp1252", "größer", True)])
+def test_a_new_accent_is_not_written_into_text_that_is_misread(tmp_path, encoding, label, is_saved):
+    before = grid_in(encoding, path := tmp_path / "x.TextGrid", label)
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.relabel("words", 1, "café")
+    if is_saved:
+        draft.save()
+        assert path.read_bytes() == before.replace(b'"b"', b'"caf\xe9"')
+    else:
+        with pytest.raises(WriteError, match="--encoding"):
+            draft.save()
+        draft.undo()
+        draft.delete("words", 0, "end")
+        draft.save()
+        assert label in path.read_bytes().decode(encoding)
+
+
+@pytest.mark.parametrize(("old", "new"), [("teh", "the"), ("said", "once said"), ("privet", "da"), ("I ", "So I ")])
+def test_a_corrected_cue_keeps_its_tags(tmp_path, old, new):
+    cue = "<v.loud Ann>I said <lang ru>privet</lang> &amp; <00:02.000><i>teh</i> <ruby>K<rt>kan</rt></ruby>"
+    path = put(tmp_path / "x.vtt", text := f"WEBVTT\n\n00:01.000 --> 00:03.000\n{cue}\n")
+    draft = tierwork.open(tmp_path).edit("x", in_place=True)
+    draft.relabel(0, 0, draft.annotation.tiers[0].labels[0].replace(old, new))
+    draft.save()
+    assert path.read_text() == text.replace(old, new)
+    draft.relabel(0, 0, "other")
+    draft.save()
+    assert path.read_text() == text.replace(cue, "<v.loud Ann>other")

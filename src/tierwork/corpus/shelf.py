@@ -53,7 +53,7 @@ class Shelf:
         """The tables, with the rows that a second volume's version adds."""
         merged: dict[str, Table] = {}
         for name, _, table in self.tables:
-            if first := merged.get(name):
+            if (first := merged.get(name)) is not None:
                 known = {tuple(row.items()) for row in first}
                 rows = first.rows + tuple(row for row in table if tuple(row.items()) not in known)
                 table = Table(tuple(dict.fromkeys(first.columns + table.columns)), rows, source=first.source)

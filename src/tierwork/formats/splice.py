@@ -6,7 +6,7 @@ any bytes that could not be decoded stay as they are.
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from tierwork.base.errors import WriteError
 from tierwork.formats.source import Source
 
 _LINE_END = re.compile("\r\n?|\n")
+_MISREAD_WORD = re.compile("[\xc0-\xff]{4}")
+"""Four accented letters in a row, as Cyrillic, Greek, Hebrew or Chinese look in an encoding for Latin letters."""
+_NAME_IT = "Name the file's real encoding with --encoding, or in the layout"
 _DECLARED_IN_XML = re.compile(r"""\A(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])[\w.-]+""", re.IGNORECASE)
 
 
@@ -63,7 +66,9 @@ def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
         in_text, in_stored, in_data = offset, end, in_data + size
         return source.data[in_data - size : in_data]
 
-    for start, end, text in sorted(splices, key=lambda splice: splice[:2]):
+    in_order = sorted(splices, key=lambda splice: splice[:2])
+    _refuse_misread_letters(source, in_order)
+    for start, end, text in in_order:
         pieces.append(bytes_up_to(start))
         first = in_stored
         bytes_up_to(end)
@@ -78,6 +83,24 @@ def as_unicode(source: Source) -> Source:
     _, stored = _stored_text(source)
     text = _DECLARED_IN_XML.sub(r"\1UTF-8", stored)
     return Source(source.path, text.encode(errors="surrogateescape"), rate=source.rate)
+
+
+def _refuse_misread_letters(source: Source, splices: Sequence[Splice]) -> None:
+    """Raise `WriteError` for a new letter beyond ASCII in a file whose assumed encoding is plainly the wrong one.
+
+    An `é` that is written into Russian text as Windows-1252 is a `й` there.
+    """
+    if source.encoding or source.read_as.startswith("utf") or not _MISREAD_WORD.search(source.text):
+        return
+    if _DECLARED_IN_XML.match(source.text):
+        return
+    removed = {letter for start, end, _ in splices for letter in source.text[start:end]}
+    for letter in (letter for splice in splices for letter in splice.text):
+        if not letter.isascii() and letter not in removed:
+            raise WriteError(
+                f"{source.path} is not saved: it is not Unicode, and does not look like {source.read_as}, which was "
+                f"assumed for it, so {letter!r} could become another letter. {_NAME_IT}"
+            )
 
 
 def _stored_text(source: Source) -> tuple[bytes, str]:
@@ -129,6 +152,6 @@ def _encoded(source: Source, text: str) -> bytes:
     if encoding != declared:
         raise WriteError(
             f"{source.path} is not saved: it is not Unicode, and {encoding}, which was assumed for it, has no "
-            f"{character!r}. Name the file's real encoding with --encoding, or in the layout"
+            f"{character!r}. {_NAME_IT}"
         )
     raise EncodingError(source.path, source.encoding or encoding, character)

@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import msgspec
 
+from tierwork.formats.differences import differences
 from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
@@ -24,6 +25,10 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>]*+)>")
 # Only the standard's tags: recognisers write <unk> without escaping it.
 _TAG = re.compile(r"</?(?:(?:[cibuv]|ruby|rt|lang)(?:[. \t][^<>]*)?|[0-9][0-9:.]*)>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_PIECE = re.compile(f"{_TAG.pattern}|{_ENTITY.pattern}|.", re.DOTALL)
+_WORD = re.compile(r"\w+|\W")
+_IDLE_TAGS = re.compile(r"<([cibu]|ruby|rt|lang)(?:[. \t][^<>]*)?></\1>|<[0-9][0-9:.]*>(?=<[0-9]|</v>|\Z)")
+"""Tags that no text is left for."""
 
 
 class _Rest(msgspec.Struct, omit_defaults=True):
@@ -136,13 +141,50 @@ def _voice(sheet: Sheet, entry: Entry, naming: Naming) -> str:
 
 
 def _styled(sheet: Sheet, entry: Entry, turn: Turn, naming: Naming) -> str:
-    """The turn with the tags that it was read with, unless it has been changed since."""
+    """The turn with the tags that it was read with, also if it has been corrected since."""
+    styled = entry.attrs.get("styled")
+    if styled is not None:
+        if _understood(styled) != turn:
+            styled = _corrected(styled, turn)
+        if styled and cues.cue_text(styled) == styled and "->" not in styled and _understood(styled) == turn:
+            return styled
+        sheet.lose(entry, "item-attributes", "values of styled that webvtt cannot hold were changed")
+    return _voiced(turn, naming)
 
-    def if_current(styled: str) -> str:
-        valid = cues.cue_text(styled) == styled and "->" not in styled
-        return styled if valid and _understood(styled) == turn else ""
 
-    return sheet.attr(entry, "styled", if_current) or _voiced(turn, naming)
+def _corrected(styled: str, turn: Turn) -> str:
+    """Tagged text with a turn's speaker and words. A new word gets the tags of the word that it replaces.
+
+    >>> _corrected("<v.loud Ann>see <i>teh</i> kite", Turn("Bo", "see the kite"))
+    '<v.loud Bo>see <i>the</i> kite'
+    """
+    if _understood(styled).speaker != turn.speaker:
+        name = html.escape(turn.speaker or "", quote=False)
+        styled = _VOICE.sub(lambda voice: f"{voice[0][: voice.start(1) - voice.start()]}{name}>", styled)
+    pieces = [found[0] for found in _PIECE.finditer(styled)]
+    letters = [n for n, piece in enumerate(pieces) if not _TAG.fullmatch(piece)]
+    old_words, new_words = _WORD.findall("".join(_unescaped(pieces[n]) for n in letters)), _WORD.findall(turn.text)
+    offsets = [0, *accumulate(map(len, old_words))]
+    if not letters or offsets[-1] != len(letters):  # An entity may stand for several letters.
+        return ""
+    for olds, news in differences(old_words, new_words):
+        text = html.escape("".join(new_words[news.start : news.stop]), quote=False)
+        replaced = letters[offsets[olds.start] : offsets[olds.stop]]
+        for n in replaced:
+            pieces[n] = ""
+        if replaced:
+            pieces[replaced[0]] = text
+        elif olds.start:
+            last = letters[offsets[olds.start] - 1]
+            while last + 1 < len(pieces) and pieces[last + 1].startswith("</") and pieces[last + 1] != "</v>":
+                last += 1
+            pieces[last] += text
+        else:
+            pieces[letters[0]] = text + pieces[letters[0]]
+    corrected = "".join(pieces)
+    while _IDLE_TAGS.search(corrected):
+        corrected = _IDLE_TAGS.sub("", corrected)
+    return corrected
 
 
 def _cue(sheet: Sheet, entry: Entry, text: str) -> str:
