@@ -67,6 +67,24 @@ def test_an_interview_is_typed_over_a_slow_line_and_a_restart(opened, talk):
     page.errors[:] = [error for error in page.errors if "ERR_" not in str(error)]  # Sound that the kill cut off.
 
 
+def test_typing_outlasts_a_reload_and_a_line_waits_for_the_server(opened, talk):
+    page, box = opened()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/api/timeline?*step=write*", lambda route: route.abort())
+    enter(page, "one")
+    expect(page.get_by_text("1 not saved")).to_be_visible()
+    page.unroute("**/api/timeline?*step=write*")
+    expect(page.get_by_text("1 of 3 lines")).to_be_visible()
+    for keys, text, kept in [((), "alpha", "alpha"), (("PageUp", "End"), " more", "one more")]:
+        press(page, *keys)
+        with page.expect_response(lambda got, kept=kept: "step=keep" in got.url and kept in got.request.post_data):
+            page.keyboard.type(text)
+        page.reload()
+        expect(box).to_have_value(kept)
+    assert [text for *_, text in said(talk)] == ["one"]
+    page.errors[:] = [error for error in page.errors if "ERR_" not in str(error) and "not answer" not in str(error)]
+
+
 def test_time_marks_are_taken_back_and_the_recording_is_garbage(opened, talk):
     page, _ = opened()
     enter(page, "noise")

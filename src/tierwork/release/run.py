@@ -163,10 +163,7 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
             *shelver.losses,
             *documents.configure_databases(folder, [name for _, written in done for name in written.bundles]),
             Loss(None, "documents", uncopied, "documents about the source's layout were not copied"),
-            *(
-                Loss(column, "withheld", 1, f"this column is withheld as personal; --keep {quote(column)} releases it")
-                for column in sorted(target.withheld.columns - target.omit)
-            ),
+            *_withheld_columns(target),
             *hidden,
         ]
     )
@@ -186,6 +183,15 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         *_mentions(contents, target, copied, rewritten | {documents.IDS: ids or b""}),
     ]
     return record, losses, findings
+
+
+def _withheld_columns(target: Target) -> Iterator[Loss]:
+    """Name each withheld column, with the option that releases it if the release has a table for it."""
+    has_table = any(kind.speakers for kind in target.layout.tables)
+    for column in sorted(target.withheld.columns - target.omit):
+        can_be_kept = has_table or column in ("old_id", "old_speaker")
+        advice = f"--keep {quote(column)} releases it" if can_be_kept else "the layout has no speaker table anyway"
+        yield Loss(column, "withheld", 1, f"this column is withheld as personal; {advice}")
 
 
 def _refuse_omissions(contents: Contents, target: Target) -> None:

@@ -153,7 +153,9 @@ class Timelines:
             for id, line in zip(_ids(timeline.lines), timeline.lines, strict=True)
         ]
         for n, texts in self._unfinished.of_lines(timeline._group.id, timeline.lines).items():
-            lines[n]["unfinished"] = " ".join(filter(None, [timeline.lines[n].text, *(each.text for each in texts)]))
+            saved = timeline.lines[n].text
+            stays = "" if any(each.typed_over == saved for each in texts) else saved
+            lines[n]["unfinished"] = " ".join(filter(None, [stays, *(each.text for each in texts)]))
         return {
             "revision": _revision(timeline.lines),
             "lines": lines,

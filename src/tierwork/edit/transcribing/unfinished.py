@@ -34,6 +34,8 @@ class UnfinishedLine(msgspec.Struct, frozen=True):
     end: float
     speaker: str
     text: str
+    typed_over: str = ""
+    """The saved text that it is to replace."""
 
 
 class _Versioned(msgspec.Struct):
@@ -83,12 +85,13 @@ class UnfinishedTexts:
         return found
 
     def keep_line(self, id: str, lines: Lines, n: int, text: str) -> None:
-        """Keep a text for a line in place of any that it had. An empty text only removes those."""
+        """Keep a text for a line in place of any that it had. No text, or the saved one, only removes those."""
         stored, placed, line = self._read(id), self.of_lines(id, lines), lines[n]
         stored.lines = [each for position, own in placed.items() if position != n for each in own]
-        if text:
-            stored.lines.append(UnfinishedLine(line.start, line.end, line.speaker, text))
-        if text or n in placed:
+        is_new = text not in ("", line.text)
+        if is_new:
+            stored.lines.append(UnfinishedLine(line.start, line.end, line.speaker, text, line.text))
+        if is_new or n in placed:
             self._write(stored)
 
     def path(self, id: str) -> Path:

@@ -3,6 +3,9 @@
 /** Something that the user should be told, as opposed to a fault in the page. */
 export class Refusal extends Error {}
 
+/** A request that did not reach the server, and may be sent again. */
+export class NoAnswer extends Refusal {}
+
 export function query(params = {}) {
   const text = new URLSearchParams(Object.entries(params).filter(([, value]) => value != null)).toString();
   return text && `?${text}`;
@@ -14,7 +17,7 @@ async function request(path, options, read) {
     response = await fetch(`api/${path}`, options);
     if (response.ok) return await response[read]();
   } catch {
-    throw new Refusal("The server does not answer. Is tierwork still running, and the tunnel open?");
+    throw new NoAnswer("The server does not answer. Is tierwork still running, and the tunnel open?");
   }
   const { error } = await response.json().catch(() => ({}));
   throw new Refusal(error ?? `The server failed (${response.status}); its terminal says why.`);

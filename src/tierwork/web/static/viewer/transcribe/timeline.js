@@ -1,6 +1,6 @@
 // A long recording: type line by line, and set speakers, time marks, overlaps or sections. Each step is saved at once.
 
-import { Refusal, get, inTurn, post, query } from "../../shell/api.js";
+import { NoAnswer, Refusal, get, inTurn, post, query } from "../../shell/api.js";
 import { button, dialog, fill, h, icon, toast } from "../../shell/dom.js";
 import { clamp, count, number } from "../../shell/format.js";
 import { link, remember } from "../../shell/shell.js";
@@ -9,6 +9,9 @@ import { Listener } from "./listener.js";
 import { author, bench, choose, whileTyping } from "./parts.js";
 import { SECTIONS, isBreath, script } from "./script.js";
 import { strip } from "./strip.js";
+
+/** Milliseconds after the last key until a half-typed text is kept, and until a server that was down is tried again. */
+const [KEEP_AFTER, RETRY_AFTER] = [400, 1000];
 
 export default async function ({ params: { recording, line }, left }) {
   const work = await get("timeline", { recording, author: author.name });
@@ -35,18 +38,36 @@ export default async function ({ params: { recording, line }, left }) {
   const unsent = new Map();
   /** By line's id, the version that its text in the box was typed over. */
   const typedOver = new Map();
-  let rows = [];
+  let [rows, keepTimer, retryTimer] = [[], null, null];
 
   const textOf = (line) => unsent.get(line.id)?.text ?? line.unfinished ?? line.text;
   const isTyping = () => field.value !== textOf(present());
 
-  /** Take a step on the server, or with `keep` only store a half-typed text. `id` names the line, if it is about one. */
-  async function send(step, id, body) {
+  function ask(step, id, body) {
     const untyped = work.lines.filter(({ text }) => !text).map((x) => [x.start, x.end, x.speaker, x.section]);
     const version = typedOver.get(id) ?? work.lines[positionOf(id)]?.version;
     const seen = { revision: work.revision, line: id, version, untyped };
     const path = step === "keep" ? "timeline/unfinished" : "timeline";
-    const answer = await post(path + query({ recording, step, author: author.name }), { ...body, seen });
+    return post(path + query({ recording, step, author: author.name }), { ...body, seen });
+  }
+
+  /** Have the server keep what is in the box, so that it outlasts a closed tab. The page stays as it is. */
+  function keepTyping() {
+    clearTimeout(keepTimer);
+    keepTimer = null;
+    const [{ id }, text] = [present(), field.value];
+    // The text is still in the box if this fails, and leaving the line reports any error.
+    inOrder(() => ask("keep", id, { text })).catch(() => {});
+  }
+
+  function keepSoon() {
+    clearTimeout(keepTimer);
+    keepTimer = setTimeout(keepTyping, KEEP_AFTER);
+  }
+
+  /** Take a step on the server, or with `keep` only store a half-typed text. `id` names the line, if it is about one. */
+  async function send(step, id, body) {
+    const answer = await ask(step, id, body);
     if (answer.question) {
       const unicode = await choose(answer.question, [[true, "Save the file as Unicode", "UTF-8"]]);
       if (unicode) return send(step, id, { ...body, unicode });
@@ -88,11 +109,20 @@ export default async function ({ params: { recording, line }, left }) {
 
   /** Send what is typed. A line's first text is only kept, until it is `finished`. Typing may go on meanwhile. */
   function flush(finished = false) {
+    if (keepTimer && !isTyping()) keepTyping();
+    clearTimeout(keepTimer);
+    keepTimer = null;
     const line = present();
     const wasFinished = Boolean(line.text || unsent.get(line.id)?.finished);
     if (isTyping() || (finished && (line.unfinished || unsent.has(line.id))))
       unsent.set(line.id, { text: field.value, finished: finished || wasFinished });
+    return sendUnsent();
+  }
+
+  /** Send the texts that wait. While the server does not answer, they are sent again and again. */
+  function sendUnsent() {
     return inOrder(async () => {
+      clearTimeout(retryTimer);
       if (!unsent.size) return;
       try {
         for (const [id, typed] of unsent) {
@@ -101,9 +131,18 @@ export default async function ({ params: { recording, line }, left }) {
           unsent.delete(id);
           if (id === present().id && field.value === typed.text && isTyping()) field.value = textOf(present());
         }
+      } catch (error) {
+        if (error instanceof NoAnswer) retryTimer = setTimeout(retry, RETRY_AFTER);
+        throw error;
       } finally {
         if (!left.aborted) render();
       }
+    });
+  }
+
+  function retry() {
+    sendUnsent().catch((error) => {
+      if (!(error instanceof NoAnswer)) throw error;
     });
   }
 
@@ -141,6 +180,7 @@ export default async function ({ params: { recording, line }, left }) {
       h("span.progress", h("i.accepted", { style: { width: `${(100 * done.length) / (spoken.length || 1)}%` } })),
       faulty.length > 0 && goTo(isFaulty, "error", `${count(faulty.length, "line")} to correct`),
       unfinished.length > 0 && goTo(isUnfinished, "warning", `${number(unfinished.length)} unfinished`),
+      unsent.size > 0 && goTo(({ id }) => unsent.has(id), "error", `${number(unsent.size)} not saved`),
       work.proposed && h("span.badge.note", "proposed"),
     );
     garbageButton.hidden = done.length > 0;
@@ -246,6 +286,7 @@ export default async function ({ params: { recording, line }, left }) {
     if (isTyping() && isKey) return false;
     if (name === "undo" && field.value !== present().text && !unsent.get(present().id)?.finished) {
       field.value = present().text;
+      keepSoon();
       return void flush().then(enableHistory);
     }
     const content = ({ id, speaker, section, opens, sex, text }) =>
@@ -338,6 +379,7 @@ export default async function ({ params: { recording, line }, left }) {
   );
 
   field.box.addEventListener("input", enableHistory);
+  field.box.addEventListener("input", keepSoon);
   const isUnsaved = () => unsent.size > 0 || isTyping();
   addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault(), { signal: left });
   for (const name of ["resize", "themechange"]) addEventListener(name, picture.reveal, { signal: left });
