@@ -204,3 +204,8 @@ def test_r_s_unquoted_row_names_are_told_from_a_header_that_lacks_its_last_cell(
 
     assert [row["sex"] for row in table("sex age").rows] == ["F", "M"]
     assert faults(table("speaker sex")) == [("TAB001", 2), ("TAB001", 3)]
+
+
+def test_r_s_row_names_are_found_where_a_separator_ends_each_line():
+    table = read_table(Source("speakers.txt", b"sex,age,\nAnn,F,31,\nBo,M,58,\n"))
+    assert [(row["sex"], row["age"]) for row in table.rows] == [("F", "31"), ("M", "58")]

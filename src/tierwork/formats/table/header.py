@@ -73,8 +73,9 @@ def has_row_names(source: Source, header: Row, body: list[Row]) -> bool:
     """
     names = {cells[0].strip() for _, cells in body}
     one_wider = all(len(cells) == len(header[1]) + 1 for _, cells in body)
-    last_is_used = any(cells[-1].strip() for _, cells in body)
-    if not (one_wider and last_is_used and len(names) == len(body)):
+    last = max((n for n, name in enumerate(header[1], 1) if name.strip()), default=0)  # Separators may end each line.
+    last_is_used = one_wider and any(cells[last].strip() for _, cells in body)
+    if not (last_is_used and len(names) == len(body)):
         return False
     lines = source.text.split("\n")
     if all(map(str.isdecimal, names)) or all(lines[number - 1].startswith('"') for number, _ in (header, *body)):
