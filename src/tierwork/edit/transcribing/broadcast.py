@@ -89,7 +89,7 @@ def text_of(tokens: Sequence[Token]) -> str:
     pieces: list[str] = []
     for n, token in enumerate(tokens):
         piece = token.label + (token.noise or "").replace(" ", "")
-        closes = n > 0 and tokens[n - 1].type != "punctuation" and not token.label.strip(".,?!;:")
+        closes = n > 0 and _is_closing(token) and (tokens[n - 1].type != "punctuation" or _is_closing(tokens[n - 1]))
         if closes and tokens_in(pieces[-1] + piece) == tokens_in(f"{pieces[-1]} {piece}"):
             pieces[-1] += piece
         else:
@@ -97,11 +97,15 @@ def text_of(tokens: Sequence[Token]) -> str:
     return " ".join(pieces)
 
 
+def _is_closing(token: Token) -> bool:
+    return not token.label.strip(".,?!;:")
+
+
 def as_saved(text: str, before: str) -> str:
     """Give a text with regular blanks. Raises `UsageError` if UTF would part a word that was not there `before`.
 
-    >>> as_saved("((yes))  , I  do", "")
-    '(( yes )), I do'
+    >>> as_saved("((yes))  , I  do?!", "")
+    '(( yes )), I do?!'
     """
     for typed in text.split():
         word = typed.replace("((", "").replace("))", "")
