@@ -232,6 +232,16 @@ def test_elan_words_without_times_follow_a_correction(talk):
     assert exported(talk) == ["I do see it"]
 
 
+def test_a_correction_adds_nothing_to_another_speakers_words(talk):
+    said = [tier(f"tx@{row[0]}", [row], attrs={"speaker": row[0]}) for row in SAID[1:]]
+    words = tier("words", [(0, 8, 9, "oh"), (0, 9, 11, "see")], attrs={"speaker": "Ann"})
+    tierwork.write(Annotation((*said, words)), path := talk / "news.eaf")
+    found = timeline(talk)
+    found.write(at(found, "down by the river"), "down by the sea")
+    found.save()
+    assert tierwork.read(path).tier("words").labels == ("oh", "see")
+
+
 def test_words_stay_where_the_lines_hold_only_numbers(talk):
     tiers = tier("utterances", [(0, 1, 3, "u1")]), tier("words", [(0, 1, 2, "red"), (0, 2, 3, "kite")])
     tierwork.write(Annotation(tiers, span=(0, 20)), talk / "news.TextGrid")

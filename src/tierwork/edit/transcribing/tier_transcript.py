@@ -79,7 +79,8 @@ class TierTranscript:
         before, annotation = self._loaded(state.annotation), edited.annotation
         old, new = (words_in(each.text, before.layout.markup) for each in (line, corrected))
         for part in before.cast.words:
-            if part.speaker not in (None, corrected.speaker) or not _spells(before, part, state.lines):
+            owner = part.speaker or before.annotation.tiers[part.position].attrs.get("speaker")
+            if owner not in (None, corrected.speaker) or not _spells(before, part, state.lines):
                 continue
             if annotation.tiers[part.position] != state.annotation.tiers[part.position]:
                 continue  # Its words went with their utterance.
