@@ -193,6 +193,13 @@ def _has_overlaid_words(loader: Loader) -> bool:
     return bool(overlaid) and any(loader.annotation.tiers[part.position].name in overlaid for part in loader.cast.words)
 
 
+def _has_speakers_words(loader: Loader) -> bool:
+    """Whether a tier of words is one speaker's, by its name or its participant, so that others may have none."""
+    return any(
+        part.speaker or loader.annotation.tiers[part.position].attrs.get("speaker") for part in loader.cast.words
+    )
+
+
 def _spans(tier: Tier) -> list[Span | None]:
     timings = tier.timings or ("own",) * len(tier)
     return [
@@ -242,7 +249,7 @@ def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]
 
     if not loader.cast.words:
         tokens = _own_tokens(loader, tier)
-    elif _has_overlaid_words(loader) or any(words.speaker for words in loader.cast.words):
+    elif _has_overlaid_words(loader) or _has_speakers_words(loader):
         _add_transcript(loader, part, tokens, spans)
     damaged = _damaged(tier, _error_lines(loader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")

@@ -93,7 +93,7 @@ class TierTranscript:
                     )
                 continue
             # Exports take an unaligned line's own text if the words are a speaker's or an overlay's.
-            if own or not (part.speaker or annotation.tiers[part.position].name in before.assembly.overlaid):
+            if own or not (owner or annotation.tiers[part.position].name in before.assembly.overlaid):
                 is_grid = self._is_grid(part.position)
                 annotation = with_words_corrected(annotation, part.position, own, line, old, new, is_grid=is_grid)
         dependents.checked(state.annotation, annotation, "that text is not taken")
