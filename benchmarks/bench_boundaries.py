@@ -13,8 +13,8 @@ import numpy as np
 from measure import samples
 
 import tierwork
-from tierwork.align.labels import boundaries, read_labels
-from tierwork.corpus.contents import open_contents
+from tierwork.align.boundaries.labels import boundaries, read_labels
+from tierwork.corpus.opened import open_contents
 from tierwork.phonetics.ipa import classes_of
 
 KINDS = {"vowel", "plosive", "affricate", "fricative", "nasal", "approximant"}

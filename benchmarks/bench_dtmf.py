@@ -8,7 +8,7 @@ import numpy as np
 import soxr
 from measure import best, compare
 
-from tierwork.audio.dtmf import RATE, Detector
+from tierwork.audio.analysis.dtmf import RATE, Detector
 from tierwork.audio.handle import BLOCK
 
 TURNS, TURN_SECONDS = 300, 4

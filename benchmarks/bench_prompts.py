@@ -11,11 +11,11 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
 from tierwork.lexicon.pronouncer import pronouncer_for
+from tierwork.lexicon.text_expansion import with_weak_forms
 from tierwork.studio.prompts.cover import Problem, greedy, held, solve
 from tierwork.studio.prompts.pool import pool_of, pronounced
 from tierwork.studio.prompts.sentences import Sentence, readable
 from tierwork.studio.prompts.units import Units
-from tierwork.voice.language import with_weak_forms
 
 WORDNET = Path("/usr/share/wordnet")
 SENTENCES = 100_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tierwork.audio.dtmf import RATE, Detector
+from tierwork.audio.analysis.dtmf import RATE, Detector
 from tierwork.audio.samples import resample
 
 PAD = ["123A", "456B", "789C", "*0#D"]

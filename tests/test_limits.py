@@ -26,11 +26,11 @@ def test_the_table_gives_the_codes_limits():
 _CAPPED = """
 import json, resource, sys
 import tierwork
-from tierwork.corpus.layout_file import load
-from tierwork.formats.lhotse import read_manifest
+from tierwork.corpus.layout.files import load
+from tierwork.formats.manifests.lhotse import read_manifest
 from tierwork.formats.source import Source
 from tierwork.query.syntax import parse
-import numpy, soundfile, lxml.etree, tierwork.api.files, tierwork.audio.kernels
+import numpy, soundfile, lxml.etree, tierwork.api.files, tierwork.audio.containers.shorten_kernels
 
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + (600 << 20),) * 2)

@@ -37,7 +37,7 @@ def main() -> int:
         from targets import TARGETS
 
         import tierwork.api.hits
-        import tierwork.audio.kernels  # noqa: F401
+        import tierwork.audio.containers.shorten_kernels  # noqa: F401
 
     if strange := set(options.targets) - set(TARGETS):
         parser.error(f"there is no target {min(strange)}; choose from {', '.join(TARGETS)}")

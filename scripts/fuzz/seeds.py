@@ -18,7 +18,7 @@ from tierwork import Annotation, Relation, Tier, TierworkError
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.lexicon_writer import FORMS, write_lexicon
+from tierwork.formats.lexicon.writer import FORMS, write_lexicon
 from tierwork.formats.source import Source
 
 ROOT = Path(__file__).parents[2]
@@ -139,7 +139,7 @@ def _written() -> Seeds:
     lexicon = read_lexicon(Source("lexicon.txt", "grün\tg r y: n\nkite\tk aI t\nkite\tk I t\n".encode()))
     yield from (("lexicon", write_lexicon(lexicon, form)[0]) for form in FORMS)
     yield from ((target, text.encode()) for target, texts in _TYPED.items() for text in texts)
-    yield from (("layout", path.read_bytes()) for path in ROOT.glob("src/tierwork/corpus/layouts/*.toml"))
+    yield from (("layout", path.read_bytes()) for path in ROOT.glob("src/tierwork/corpus/layout/shipped/*.toml"))
     small = (path for path in sorted(VOICE.iterdir()) if path.stat().st_size < 16_000)
     yield from (("voice", b"%b\n%b" % (path.name.encode(), path.read_bytes())) for path in small)
     yield "kaldi", PARTITION.join(text.encode() for text, _ in zip(_KALDI, KALDI_FILES, strict=True))

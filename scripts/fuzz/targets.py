@@ -13,29 +13,29 @@ from pathlib import Path
 import tierwork
 from tierwork.align.model import load_model
 from tierwork.align.reductions import load_reductions
-from tierwork.api.viewing.review import Reviews
+from tierwork.audio.containers.sphere_edit import edited, objection
+from tierwork.audio.containers.sphere_header import read_header
 from tierwork.audio.file import open_audio
-from tierwork.audio.sphere_edit import edited, objection
-from tierwork.audio.sphere_header import read_header
 from tierwork.base.errors import TierworkError
 from tierwork.base.findings import UNREADABLE
 from tierwork.check.waivers import Waivers
-from tierwork.corpus import layout_file
-from tierwork.corpus.contents import open_contents
+from tierwork.corpus.layout import files
+from tierwork.corpus.opened import open_contents
 from tierwork.edit import journal
-from tierwork.formats import kaldi, lhotse, pipes, registry
-from tierwork.formats.emudb_config import read_config
-from tierwork.formats.emudb_database import write_config
+from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.lexicon_writer import FORMS, write_lexicon
-from tierwork.formats.prompts import read_prompts
-from tierwork.formats.records import read_records
+from tierwork.formats.lexicon.writer import FORMS, write_lexicon
+from tierwork.formats.manifests import kaldi, lhotse, wav_commands
+from tierwork.formats.manifests.emudb_config import read_config
+from tierwork.formats.manifests.emudb_database import write_config
 from tierwork.formats.source import Source
-from tierwork.formats.table import read_table
-from tierwork.formats.table_writer import write_list, write_records, write_sheet, write_table
-from tierwork.formats.timit_doc import read_dictionary, read_speakers
-from tierwork.formats.wordlist import read_list
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.prompts import read_prompts
+from tierwork.formats.tables.timit_doc import read_dictionary, read_speakers
+from tierwork.formats.tables.wordlist import read_list
+from tierwork.formats.tables.writer import write_list, write_records, write_sheet, write_table
+from tierwork.formats.tables.xml_rows import read_records
 from tierwork.miniatures import lay_out
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import CONVENTIONS, TYPES, is_phone, render, tokenise, tokens_of
@@ -43,6 +43,7 @@ from tierwork.phonetics.markup.styles import STYLES
 from tierwork.studio.booth.script import read_script
 from tierwork.studio.prompts.sentences import sentences_of
 from tierwork.studio.prompts.units import read_wanted
+from tierwork.web.viewer.review import Reviews
 
 VOICE = Path(__file__).parents[2] / "tests/stored/voice-1"
 KALDI_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender", "utt2lang", "reco2file_and_channel")
@@ -136,14 +137,14 @@ def lhotse_manifest(data: bytes) -> None:
 
 
 def wav_scp(data: bytes) -> None:
-    with suppress(pipes.NotPlainError):
-        pipes.decoded_by(_text(data))
+    with suppress(wav_commands.NotPlainError):
+        wav_commands.decoded_by(_text(data))
 
 
 def layout(data: bytes) -> None:
     """Load the layout, and open a miniature by it."""
     path = _saved(data, "layout.toml")
-    corpus = tierwork.open(miniatures().get(layout_file.load(path).name, miniatures()["cslu-stories"]), layout=path)
+    corpus = tierwork.open(miniatures().get(files.load(path).name, miniatures()["cslu-stories"]), layout=path)
     for recording in list(corpus)[:1]:
         _ = recording.annotation, recording.attrs, corpus.tables, corpus.lexica
 

@@ -7,18 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tierwork.api.align import AlignmentReport as AlignmentReport
-    from tierwork.api.check import CheckResult as CheckResult
-    from tierwork.api.check import explain as explain
+    from tierwork.align.run import AlignmentReport as AlignmentReport
     from tierwork.api.corpus import Corpus as Corpus
     from tierwork.api.corpus import open as open
     from tierwork.api.demo import demo as demo
-    from tierwork.api.dialogue import dialogue_split as dialogue_split
     from tierwork.api.diff import Diff as Diff
     from tierwork.api.diff import diff as diff
-    from tierwork.api.edit import Conflict as Conflict
-    from tierwork.api.edit import Draft as Draft
-    from tierwork.api.edit import NeedsUnicodeError as NeedsUnicodeError
     from tierwork.api.files import convert as convert
     from tierwork.api.files import read as read
     from tierwork.api.files import read_all as read_all
@@ -26,19 +20,8 @@ if TYPE_CHECKING:
     from tierwork.api.files import write as write
     from tierwork.api.header import header as header
     from tierwork.api.hits import Hits as Hits
-    from tierwork.api.lexicon import lexicon_pronounce as lexicon_pronounce
-    from tierwork.api.lexicon import lexicon_stats as lexicon_stats
-    from tierwork.api.measurements import Measurements as Measurements
-    from tierwork.api.picture import Picture as Picture
-    from tierwork.api.prompts import prompts_select as prompts_select
     from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
-    from tierwork.api.timeline import Timeline as Timeline
-    from tierwork.api.transcribe import Transcription as Transcription
-    from tierwork.api.voice import Speech as Speech
-    from tierwork.api.voice import Voice as Voice
-    from tierwork.api.voice import VoiceReport as VoiceReport
-    from tierwork.api.voice import voice_say as voice_say
     from tierwork.base.cluster import cluster as cluster
     from tierwork.base.errors import ConflictError as ConflictError
     from tierwork.base.errors import QueryError as QueryError
@@ -48,8 +31,15 @@ if TYPE_CHECKING:
     from tierwork.base.errors import UsageError as UsageError
     from tierwork.base.errors import WriteError as WriteError
     from tierwork.base.findings import Finding as Finding
+    from tierwork.check.result import CheckResult as CheckResult
+    from tierwork.check.result import explain as explain
     from tierwork.corpus.recording import Signal as Signal
-    from tierwork.edit.transcribing.turns import Turn as Turn
+    from tierwork.edit.draft import Conflict as Conflict
+    from tierwork.edit.draft import Draft as Draft
+    from tierwork.edit.draft import NeedsUnicodeError as NeedsUnicodeError
+    from tierwork.lexicon.run import lexicon_pronounce as lexicon_pronounce
+    from tierwork.lexicon.run import lexicon_stats as lexicon_stats
+    from tierwork.measure.measurements import Measurements as Measurements
     from tierwork.model.annotation import Annotation as Annotation
     from tierwork.model.loss import Loss as Loss
     from tierwork.model.reference import Entry as Entry
@@ -64,29 +54,39 @@ if TYPE_CHECKING:
     from tierwork.phonetics.markup import Token as Token
     from tierwork.phonetics.markup import render as render
     from tierwork.phonetics.markup import tokenise as tokenise
+    from tierwork.picture.figure import Picture as Picture
+    from tierwork.studio.dialogue.run import dialogue_split as dialogue_split
+    from tierwork.studio.prompts.run import prompts_select as prompts_select
+    from tierwork.transcribe.timeline import Timeline as Timeline
+    from tierwork.transcribe.transcription import Transcription as Transcription
+    from tierwork.transcribe.turns import Turn as Turn
+    from tierwork.voice.run import Speech as Speech
+    from tierwork.voice.run import Voice as Voice
+    from tierwork.voice.run import VoiceReport as VoiceReport
+    from tierwork.voice.run import voice_say as voice_say
     from tierwork.web.record import record as record
     from tierwork.web.view import view as view
 
 _NAMES = {
-    "api.align": ["AlignmentReport"],
-    "api.check": ["CheckResult", "explain"],
+    "align.run": ["AlignmentReport"],
+    "check.result": ["CheckResult", "explain"],
     "api.corpus": ["Corpus", "open"],
     "api.demo": ["demo"],
-    "api.dialogue": ["dialogue_split"],
+    "studio.dialogue.run": ["dialogue_split"],
     "api.diff": ["Diff", "diff"],
-    "api.edit": ["Conflict", "Draft", "NeedsUnicodeError"],
+    "edit.draft": ["Conflict", "Draft", "NeedsUnicodeError"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
     "api.hits": ["Hits"],
-    "api.lexicon": ["lexicon_pronounce", "lexicon_stats"],
-    "api.measurements": ["Measurements"],
-    "api.picture": ["Picture"],
-    "api.prompts": ["prompts_select"],
+    "lexicon.run": ["lexicon_pronounce", "lexicon_stats"],
+    "measure.measurements": ["Measurements"],
+    "picture.figure": ["Picture"],
+    "studio.prompts.run": ["prompts_select"],
     "api.recording": ["Recording"],
     "api.show": ["show"],
-    "api.timeline": ["Timeline"],
-    "api.transcribe": ["Transcription"],
-    "api.voice": ["Speech", "Voice", "VoiceReport", "voice_say"],
+    "transcribe.timeline": ["Timeline"],
+    "transcribe.transcription": ["Transcription"],
+    "voice.run": ["Speech", "Voice", "VoiceReport", "voice_say"],
     "base.cluster": ["cluster"],
     "base.errors": [
         "ConflictError",
@@ -99,7 +99,7 @@ _NAMES = {
     ],
     "base.findings": ["Finding"],
     "corpus.recording": ["Signal"],
-    "edit.transcribing.turns": ["Turn"],
+    "transcribe.turns": ["Turn"],
     "model.annotation": ["Annotation"],
     "model.loss": ["Loss"],
     "model.reference": ["Entry", "Lexicon", "Speaker", "Table"],

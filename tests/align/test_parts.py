@@ -6,11 +6,11 @@ import pytest
 from kit import grid, put
 
 import tierwork
-from tierwork.align.graph import word_graph
-from tierwork.align.labels import Boundary, boundaries, partner, read_labels
+from tierwork.align.boundaries.labels import Boundary, boundaries, partner, read_labels
+from tierwork.align.hmm.graph import word_graph
 from tierwork.align.reductions import load_reductions, reduced
 from tierwork.align.script import NOISE, Form, Word
-from tierwork.corpus.contents import open_contents
+from tierwork.corpus.opened import open_contents
 from tierwork.lexicon.pronouncer import pronouncer_for
 from tierwork.phonetics.markup import Token
 

@@ -8,7 +8,7 @@ from call_kit import PAD, call, find_keys, quiet, tone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.audio.dtmf import Detector
+from tierwork.audio.analysis.dtmf import Detector
 
 ALL = "".join(PAD)
 

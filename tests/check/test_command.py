@@ -13,11 +13,11 @@ from check_kit import change, found, labels, remove, sound, speech
 from kit import codes, put
 
 import tierwork
-from tierwork.api.check import explain
 from tierwork.check import registry
 from tierwork.check.pages import rules_page
+from tierwork.check.result import explain
 from tierwork.check.text_form import text_form
-from tierwork.corpus import expectations
+from tierwork.corpus.layout import expectations
 
 DOCS = Path(__file__).parents[2] / "docs"
 REVERSED = [(0.2, 0.5, "red"), (0.6, 0.4, "kite")]

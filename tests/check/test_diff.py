@@ -12,7 +12,7 @@ from kit import JA_NEIN, bits, grid, put, sphere, wav
 
 import tierwork
 from tierwork import diff
-from tierwork.check.diff.sequences import Entry, aligned
+from tierwork.model.sequences import Entry, aligned
 
 WORDS = [(0, 0.2, ""), (0.2, 0.5, "grün"), (0.5, 0.8, "Haus"), (0.8, 1, "")]
 

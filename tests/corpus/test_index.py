@@ -7,7 +7,7 @@ import pytest
 from kit import bits, codes, grid, put
 
 import tierwork
-from tierwork.corpus.index import build, pile, refresh
+from tierwork.index import build, refresh, spool
 
 
 @pytest.fixture
@@ -111,7 +111,7 @@ def test_a_large_index_waits_on_disk_and_comes_out_the_same(miniatures, tmp_path
         return tierwork.open(miniatures["bits-us"]).find("phones =~ .").add("words", "item.stress").table
 
     in_memory = table("one")
-    monkeypatch.setattr(pile, "IN_MEMORY", 5000)
+    monkeypatch.setattr(spool, "IN_MEMORY", 5000)
     assert table("other").equals(in_memory)
 
 

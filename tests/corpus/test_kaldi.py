@@ -7,7 +7,7 @@ import pytest
 from kit import codes, put, rows, wav
 
 import tierwork
-from tierwork.formats.pipes import Decoded, NotPlainError, decoded_by
+from tierwork.formats.manifests.wav_commands import Decoded, NotPlainError, decoded_by
 
 FILES = {
     "wav.scp": "r1 a.wav\nr2 sox b.wav -t wav - remix 2 |\n",

@@ -13,22 +13,22 @@ from kit import grid, put, wav
 from msgspec import structs
 
 import tierwork
-from tierwork.corpus import layout
+from tierwork.corpus.layout import schema
 
 PAGE = (Path(__file__).parents[2] / "docs" / "layouts.md").read_text("utf-8")
 BLOCKS = dict(re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE))
 SECTIONS = dict(re.findall(r"^### ([^\n]+)\n(.*?)(?=^#|\Z)", PAGE, re.DOTALL | re.MULTILINE))
 PARTS = {
-    "Top level": layout.Layout,
-    "`[fields]`": layout.Field,
-    "`[attributes]`": layout.Lookup,
-    "`[folders]`": layout.Folders,
-    "`[roles]`": layout.Roles,
-    "Every kind of file": layout.Files,
-    "Joins": layout.Join,
-    "`[release]`": layout.Release,
-    "`[release.fields]`": layout.Counted,
-    **{f"`[[{kind.__name__.lower()}]]`": kind for kind in layout.Files.__subclasses__()},
+    "Top level": schema.Layout,
+    "`[fields]`": schema.Field,
+    "`[attributes]`": schema.Lookup,
+    "`[folders]`": schema.Folders,
+    "`[roles]`": schema.Roles,
+    "Every kind of file": schema.Files,
+    "Joins": schema.Join,
+    "`[release]`": schema.Release,
+    "`[release.fields]`": schema.Counted,
+    **{f"`[[{kind.__name__.lower()}]]`": kind for kind in schema.Files.__subclasses__()},
 }
 
 
@@ -38,9 +38,9 @@ def choices(kind):
 
 
 def test_each_part_of_a_layout_has_a_section():
-    assert set(PARTS.values()) == {*layout.Part.__subclasses__(), *layout.Files.__subclasses__()}
+    assert set(PARTS.values()) == {*schema.Part.__subclasses__(), *schema.Files.__subclasses__()}
     assert SECTIONS.keys() == PARTS.keys()
-    assert f"describes version {layout.VERSION}." in PAGE
+    assert f"describes version {schema.VERSION}." in PAGE
 
 
 @pytest.mark.parametrize("heading", PARTS)
@@ -48,8 +48,8 @@ def test_a_section_lists_just_its_keys_with_their_choices(heading):
     rows = [line.split("|")[1:4] for line in SECTIONS[heading].splitlines() if line.startswith("| `")]
     listed = {key: (default, meaning) for keys, default, meaning in rows for key in re.findall(r"`(\w+)`", keys)}
     fields = structs.fields(PARTS[heading])
-    if issubclass(PARTS[heading], layout.Files):  # Each kind lists its own `match`; what they share is listed once.
-        fields = [f for f in fields if (f.name in ("path", "optional")) == (PARTS[heading] is layout.Files)]
+    if issubclass(PARTS[heading], schema.Files):  # Each kind lists its own `match`; what they share is listed once.
+        fields = [f for f in fields if (f.name in ("path", "optional")) == (PARTS[heading] is schema.Files)]
     assert listed.keys() == {field.name for field in fields}
     for field in fields:
         default, meaning = listed[field.name]

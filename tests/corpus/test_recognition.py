@@ -2,8 +2,8 @@ import pytest
 from kit import wav
 
 import tierwork
-from tierwork.corpus.recognition import recognise
-from tierwork.corpus.walk import File
+from tierwork.corpus.discovery.detect_layout import recognise
+from tierwork.corpus.discovery.walk import File
 
 
 @pytest.mark.parametrize("size", [999, 1000, 9999, 10_000, 50_000])

@@ -7,10 +7,10 @@ import soundfile
 from kit import codes, grid, put, rows, wav
 
 import tierwork
-from tierwork.corpus.layout import Annotations
-from tierwork.corpus.layout_file import shipped
-from tierwork.corpus.matching import Matcher
-from tierwork.corpus.walk import File
+from tierwork.corpus.discovery.match_files import Matcher
+from tierwork.corpus.discovery.walk import File
+from tierwork.corpus.layout.files import shipped
+from tierwork.corpus.layout.schema import Annotations
 from tierwork.formats import registry
 
 MANY = {

@@ -7,7 +7,7 @@ import pytest
 from kit import put
 
 import tierwork
-from tierwork.corpus.layout_file import checked, shipped
+from tierwork.corpus.layout.files import checked, shipped
 
 CORPORA = ["bits-us", "voa-czech", "taxi", "cslu-stories"]
 AUDIO = {".wav", ".sph", ".al", ".pcm"}

@@ -10,7 +10,7 @@ from kit import codes, grid, put
 
 import tierwork
 from tierwork.audio.handle import AudioFile
-from tierwork.corpus.contents import open_contents
+from tierwork.corpus.opened import open_contents
 from tierwork.corpus.speaker_channels import SpeakerChannels
 
 RATE = 8000

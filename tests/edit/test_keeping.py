@@ -10,7 +10,7 @@ from kit import put
 
 import tierwork
 from tierwork import Annotation, ConflictError, ReadError, Tier
-from tierwork.api.edit import kept_drafts
+from tierwork.edit.draft import kept_drafts
 
 STORED = Path(__file__).parents[1] / "stored" / "draft-1"
 

@@ -13,11 +13,11 @@ from patch_kit import FILES, RATE, SECONDS, long_grid, random_rows
 
 import tierwork
 from tierwork.base.errors import UsageError, WriteError
-from tierwork.corpus.layout_file import GENERAL, shipped
+from tierwork.corpus.layout.files import GENERAL, shipped
 from tierwork.edit.documents import Document
 from tierwork.edit.labels import relabelled
 from tierwork.edit.save import OURS
-from tierwork.formats.splice import EncodingError
+from tierwork.formats.patching.splice import EncodingError
 from tierwork.model.tier import Tier
 
 GRIDS = [name for name, (file, _, _) in FILES.items() if file.endswith("TextGrid")]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from kit import bits, codes, put, ramp, rows, wav
 
 import tierwork
-from tierwork.export.names import safe_id, unique
+from tierwork.base.names import safe_id, unique
 from tierwork.export.run import targets
 from tierwork.export.targets import parquet
 

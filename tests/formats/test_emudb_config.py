@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tierwork.base.errors import ReadError
-from tierwork.formats.emudb_config import Attribute, Level, LinkDefinition, Track, read_config
+from tierwork.formats.manifests.emudb_config import Attribute, Level, LinkDefinition, Track, read_config
 from tierwork.formats.source import Source
 
 WORD = {"name": "word", "type": "ITEM"}

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from tierwork.base.errors import UsageError, WriteError
-from tierwork.formats.frames import write_frame
+from tierwork.formats.tables.dataframes import write_frame
 
 LABELS = ["=1+1", "+word", "-", "@", " =A1", "\t@", "'a:", "'@", "''=", "a;=1", 'x"y', "ɛ̃\n", "", None]
 FRAME = pl.DataFrame({"label": LABELS, "=value": [-1.5] * (len(LABELS) - 1) + [None]})

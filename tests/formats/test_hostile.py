@@ -6,13 +6,13 @@ from kit import codes, put, rows, wav
 import tierwork
 from tierwork import Annotation, ReadError, Relation, Tier, UsageError
 from tierwork.check.waivers import Waivers
-from tierwork.corpus.layout_file import load
+from tierwork.corpus.layout.files import load
 from tierwork.edit import journal
 from tierwork.formats import registry
-from tierwork.formats.fitting import unique
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
-from tierwork.formats.xml import parse_xml
+from tierwork.formats.syntax.xml import parse_xml
+from tierwork.formats.writing.fit import unique
 from tierwork.model.link import link_by_time
 
 

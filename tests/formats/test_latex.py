@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.formats.latex import decode_labels, split_directions
+from tierwork.formats.syntax.bas_escapes import decode_labels, split_directions
 
 ESCAPES = str.maketrans({"ä": '"a', "ö": '"o', "ü": '"u', "Ä": '"A', "Ö": '"O', "Ü": '"U', "ß": '"s', "§": "\\S"})
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.api.reference_files import convert_reference
 from tierwork.base.errors import UsageError
+from tierwork.conversion.reference_files import convert_reference
 from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.lexicon_writer import FORMS, write_lexicon
+from tierwork.formats.lexicon.writer import FORMS, write_lexicon
 from tierwork.formats.source import Source
 from tierwork.model.reference import Entry, Lexicon
 

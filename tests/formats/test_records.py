@@ -1,8 +1,8 @@
 import pytest
 
 from tierwork.base.errors import ReadError
-from tierwork.formats.records import read_records
 from tierwork.formats.source import Source
+from tierwork.formats.tables.xml_rows import read_records
 
 
 def read(text):

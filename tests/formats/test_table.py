@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tierwork.base.errors import ReadError
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.source import Source
-from tierwork.formats.table import read_table
-from tierwork.formats.wordlist import read_list
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.wordlist import read_list
 
 SENTENCES = {
     "columns": ["id", "sampa", "prompt", "words"],

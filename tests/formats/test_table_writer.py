@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.api.reference_files import convert_reference, is_reference
 from tierwork.base.errors import UsageError, WriteError
-from tierwork.corpus.layout_file import shipped
+from tierwork.conversion.reference_files import convert_reference, is_reference
+from tierwork.corpus.layout.files import shipped
 from tierwork.formats.source import Source
-from tierwork.formats.table_forms import read_as, write_as
-from tierwork.formats.table_writer import write_sheet, write_speakers, write_table
-from tierwork.formats.timit_doc import read_speakers
+from tierwork.formats.tables.forms import read_as, write_as
+from tierwork.formats.tables.timit_doc import read_speakers
+from tierwork.formats.tables.writer import write_sheet, write_speakers, write_table
 from tierwork.model.reference import Table
 
 KINDS = {kind.name: kind for layout in ("bits-us", "taxi") for kind in shipped()[layout].tables}

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tierwork.base.errors import ReadError
 from tierwork.formats.annotations.textgrid import FORMAT
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.losses import unheld
 from tierwork.formats.registry import read_source
 from tierwork.formats.source import Source
+from tierwork.formats.writing.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier

@@ -1,7 +1,7 @@
 import pytest
 
 from tierwork.formats.source import Source
-from tierwork.formats.wordlist import read_list
+from tierwork.formats.tables.wordlist import read_list
 
 SIGNS = ["[fil]", "**", '"', "#", ";", ",", "<p:>", "a:", "-", "airport", "word"]
 

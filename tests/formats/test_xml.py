@@ -2,7 +2,7 @@ import pytest
 
 from tierwork.base.errors import ReadError
 from tierwork.formats.source import Source
-from tierwork.formats.xml import local_name, parse_xml
+from tierwork.formats.syntax.xml import local_name, parse_xml
 
 
 def parse(data):

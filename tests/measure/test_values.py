@@ -11,8 +11,8 @@ import soundfile
 from kit import bits, codes, grid, put
 
 import tierwork
-from tierwork.api.measurements import measure_hits
-from tierwork.corpus.contents import open_contents
+from tierwork.corpus.opened import open_contents
+from tierwork.measure.measurements import measure_hits
 
 parselmouth = pytest.importorskip("parselmouth")
 

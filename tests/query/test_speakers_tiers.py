@@ -5,11 +5,11 @@ from kit import grid, put
 
 import tierwork
 from tierwork import UsageError
-from tierwork.api.viewing.places import place_of_hit
 from tierwork.base.errors import QueryError
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
+from tierwork.web.viewer.places import place_of_hit
 
 
 @pytest.fixture

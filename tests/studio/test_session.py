@@ -19,10 +19,10 @@ from kit import put
 from studio_kit import RATE, fake_sounddevice, save_examples, stored, utterance
 
 import tierwork
-from tierwork.api.record import Studio
-from tierwork.studio.booth import session, tape
+from tierwork.studio.booth import session, take_writer
+from tierwork.studio.booth.editable_table import Sheet
 from tierwork.studio.booth.prompt import one_line
-from tierwork.studio.booth.sheet import Sheet
+from tierwork.web.studio_state import Studio
 
 TestClient = pytest.importorskip("fastapi.testclient").TestClient
 
@@ -249,8 +249,8 @@ def test_a_full_disk_is_reported_at_once_and_keeps_what_fitted(visit, out, monke
         if at + len(data) > 20_001:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    page, real, samples = visit(channels=2).begin(), tape._put, np.hstack([utterance(), utterance()])
-    monkeypatch.setattr(tape, "_put", cramped)
+    page, real, samples = visit(channels=2).begin(), take_writer._put, np.hstack([utterance(), utterance()])
+    monkeypatch.setattr(take_writer, "_put", cramped)
     page.post("start")
     page.hear(samples)
     assert "No space left" in page.get("live")["problem"]

@@ -15,15 +15,15 @@ from tierwork.cli import application
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 FORWARDED = {
-    "Corpus.align": "tierwork.api.align:align_corpus",
-    "Corpus.check": "tierwork.api.check:check_corpus",
+    "Corpus.align": "tierwork.align.run:align_corpus",
+    "Corpus.check": "tierwork.check.result:check_corpus",
     "Corpus.export": "tierwork.api.export:export_corpus",
-    "Corpus.lexicon_build": "tierwork.api.lexicon:lexicon_build",
-    "Corpus.lexicon_stats": "tierwork.api.lexicon:stats_of_corpus",
-    "Corpus.lexicon_words": "tierwork.api.lexicon:lexicon_words",
-    "Corpus.voice_build": "tierwork.api.voice:voice_build",
-    "Hits.measure": "tierwork.api.measurements:measure_hits",
-    "record": "tierwork.api.record:Studio",
+    "Corpus.lexicon_build": "tierwork.lexicon.run:lexicon_build",
+    "Corpus.lexicon_stats": "tierwork.lexicon.run:stats_of_corpus",
+    "Corpus.lexicon_words": "tierwork.lexicon.run:lexicon_words",
+    "Corpus.voice_build": "tierwork.voice.run:voice_build",
+    "Hits.measure": "tierwork.measure.measurements:measure_hits",
+    "record": "tierwork.web.studio_state:Studio",
 }
 """Where the methods that take `**options` pass them."""
 MADE_BY_USERS = {"Annotation", "Entry", "Lexicon", "Relation", "Table", "Tier", "Voice"}

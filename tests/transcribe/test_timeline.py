@@ -12,10 +12,10 @@ from kit import put, report, rows, utf, wav
 
 import tierwork
 from tierwork.base.errors import ConflictError, UsageError, WriteError
-from tierwork.edit.transcribing import lines as steps
-from tierwork.edit.transcribing.broadcast import Broadcast
 from tierwork.formats import registry
 from tierwork.formats.source import Source
+from tierwork.transcribe import lines as steps
+from tierwork.transcribe.broadcast import Broadcast
 
 NEWS = "voa_cze_19990209"
 

@@ -10,8 +10,8 @@ from kit import grid, put, wav
 
 import tierwork
 from tierwork.base.errors import ConflictError, UsageError, WriteError
-from tierwork.corpus.expectations import Text
-from tierwork.edit.transcribing.marks import MARKERS, Rules
+from tierwork.corpus.layout.expectations import Text
+from tierwork.transcribe.marks import MARKERS, Rules
 
 
 def work(root, author="first", overlay=()):

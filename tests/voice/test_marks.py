@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from voice_kit import FORMANTS, closures, laryngograph, vowel
 
-from tierwork.voice.marks import RATE, find_pulses
+from tierwork.voice.building.pitch_marks import RATE, find_pulses
 
 
 def spoken(pitch, name="a", noise=3e-4):

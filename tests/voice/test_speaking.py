@@ -11,8 +11,9 @@ from kit import codes, put
 from voice_kit import speaker, utterance
 
 import tierwork
-from tierwork.voice import search, store
-from tierwork.voice.reader import Omissions, Reader
+from tierwork.voice import store
+from tierwork.voice.speaking import search
+from tierwork.voice.speaking.pronounce import Omissions, Reader
 
 NEW = "Sumi masi, umu mimisa."
 

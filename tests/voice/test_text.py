@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tierwork.voice.language import Speller
-from tierwork.voice.text import LONGEST_SENTENCE, sentences
+from tierwork.lexicon.text_expansion import Speller
+from tierwork.voice.speaking.text import LONGEST_SENTENCE, sentences
 
 
 def read(text, language="en", mapping=None):

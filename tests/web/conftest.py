@@ -54,8 +54,8 @@ def visit(monkeypatch):
     pytest.importorskip("fastapi")
     from fastapi.testclient import TestClient
 
-    from tierwork.api.viewing import viewer as module
     from tierwork.web.routes import viewer_app
+    from tierwork.web.viewer import viewer as module
 
     def visit(root, overlay=(), checked=False, **options):
         if not checked:

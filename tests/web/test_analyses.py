@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tierwork
-from tierwork.audio.peaks import overview, peaks
-from tierwork.audio.pitch import pitch_track
-from tierwork.audio.spectrum import spectrogram
+from tierwork.audio.analysis.peaks import overview, peaks
+from tierwork.audio.analysis.pitch import pitch_track
+from tierwork.audio.analysis.spectrum import spectrogram
 
 
 @given(st.integers(0, 300), st.integers(1, 40), st.lists(st.integers(0, 300), max_size=5))

@@ -6,7 +6,7 @@ import pytest
 from kit import grid, put, report, utf, wav
 
 import tierwork
-from tierwork.edit.transcribing.unfinished import UnfinishedTexts
+from tierwork.transcribe.unfinished import UnfinishedTexts
 
 
 @pytest.fixture

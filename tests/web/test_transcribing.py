@@ -8,7 +8,7 @@ import pytest
 from kit import grid, put, wav
 
 import tierwork
-from tierwork.studio.booth.sheet import Sheet
+from tierwork.studio.booth.editable_table import Sheet
 
 STORED = Path(__file__).parents[1] / "stored"
 SEEN = {"recording": "US10010001", "version": "", "transcript": "ja"}

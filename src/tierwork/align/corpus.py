@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tierwork.align import model as stored
-from tierwork.align.bootstrap import bootstrap, cut_short
-from tierwork.align.features import FRAME_RATE, RATE
+from tierwork.align.boundaries.learn import MOST_SECONDS, learn
 from tierwork.align.findings import BY_RULE, LITTLE_AUDIO, MIXED_RATES, OTHER_MODEL, UNKNOWN_WORDS
-from tierwork.align.learn import MOST_SECONDS, learn
+from tierwork.align.hmm.bootstrap import bootstrap, cut_short
+from tierwork.align.hmm.features import FRAME_RATE, RATE
+from tierwork.align.hmm.sampling import choose, gather
+from tierwork.align.hmm.train import Sample, Voices, enrol, plain_voices
+from tierwork.align.hmm.units import GARBAGE
 from tierwork.align.model import Model
 from tierwork.align.recording import Aligner, Task
 from tierwork.align.reductions import Reduction
 from tierwork.align.result import Aligned
-from tierwork.align.sampling import choose, gather
 from tierwork.align.script import Draft, Scribe, Script, read_corrected, read_draft
-from tierwork.align.train import Sample, Voices, enrol, plain_voices
-from tierwork.align.units import GARBAGE
 from tierwork.base.errors import UsageError
 from tierwork.base.extras import require
 from tierwork.base.findings import Finding
+from tierwork.base.messages import count, excerpt
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count, excerpt
 from tierwork.corpus.census import people_of
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, report_untold
 from tierwork.lexicon.pronouncer import Pronouncer
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tierwork.align.features import RATE
+from tierwork.align.hmm.features import RATE
 from tierwork.audio.channel import ResampledChannel
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span, to_ticks

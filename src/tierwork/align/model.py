@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.align.acoustics import CLASSES, STATES, Acoustics
-from tierwork.align.cues import CUES
-from tierwork.align.features import SIZE
-from tierwork.align.refiner import Refiner
+from tierwork.align.boundaries.features import CUES
+from tierwork.align.boundaries.refiner import Refiner
+from tierwork.align.hmm.acoustics import CLASSES, STATES, Acoustics
+from tierwork.align.hmm.features import SIZE
 from tierwork.base.findings import StrPath
-from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import decode_json
 
 VERSION = 1
 

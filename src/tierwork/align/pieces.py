@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.align.acoustics import Acoustics, Voice
-from tierwork.align.features import FRAME_RATE
-from tierwork.align.graph import Graph, Step, word_graph
-from tierwork.align.kernels import Floats
+from tierwork.align.hmm.acoustics import Acoustics, Voice
+from tierwork.align.hmm.features import FRAME_RATE
+from tierwork.align.hmm.graph import Graph, Step, word_graph
+from tierwork.align.hmm.kernels import Floats
+from tierwork.align.hmm.train import SCALE
+from tierwork.align.hmm.units import STRAY
 from tierwork.align.script import Word
-from tierwork.align.train import SCALE
-from tierwork.align.units import STRAY
-from tierwork.audio.mel import Frames
+from tierwork.audio.analysis.mel import Frames
 
 LONGEST = 25 * FRAME_RATE
 _MOST_PHONES = 25 * LONGEST // FRAME_RATE

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierwork.align.acoustics import Acoustics, Voice
-from tierwork.align.features import Heard
-from tierwork.align.graph import Graph, Step, chain, word_graph
-from tierwork.align.kernels import Floats, Ints
+from tierwork.align.hmm.acoustics import Acoustics, Voice
+from tierwork.align.hmm.features import Heard
+from tierwork.align.hmm.graph import Graph, Step, chain, word_graph
+from tierwork.align.hmm.kernels import Floats, Ints
 from tierwork.align.script import Word
 from tierwork.align.silence import Silence
 

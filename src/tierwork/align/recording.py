@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.align.acoustics import Voice
-from tierwork.align.cues import fine_spectra
-from tierwork.align.features import HOP, RATE, Heard, hear
+from tierwork.align.boundaries.features import fine_spectra
+from tierwork.align.boundaries.snap import snapped
 from tierwork.align.findings import HURRIED, NOT_ALIGNED, ON_SILENCE, UNTRANSCRIBED
-from tierwork.align.kernels import Floats
+from tierwork.align.hmm.acoustics import Voice
+from tierwork.align.hmm.features import HOP, RATE, Heard, hear
+from tierwork.align.hmm.kernels import Floats
 from tierwork.align.model import Model
 from tierwork.align.pieces import LONGEST, pieces
 from tierwork.align.place import Placed, place
 from tierwork.align.result import Aligned, AlignedUtterance, AlignedWord
 from tierwork.align.script import Passage, Script, Word
 from tierwork.align.silence import Silence, find_silence
-from tierwork.align.snap import snapped
+from tierwork.audio.analysis.mel import Frames
 from tierwork.audio.channel import ResampledChannel
-from tierwork.audio.mel import Frames
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.model.clock import to_seconds, to_ticks
 
 _LEAST_PHONE, _LONGEST_PHONE = 0.005, 3

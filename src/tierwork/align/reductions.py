@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from tierwork.align.units import units_of
+from tierwork.align.hmm.units import units_of
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.formats.source import Source
-from tierwork.formats.toml_text import parse_toml
-from tierwork.lexicon.languages import same_language
+from tierwork.formats.syntax.toml import parse_toml
+from tierwork.lexicon.language_codes import same_language
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.phonetics.ipa import CLASSES, classes_of
 from tierwork.phonetics.phoneset import PhoneSet, Sound

@@ -6,23 +6,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tierwork.align.boundaries.labels import Boundary, Label, boundaries, read_labels
 from tierwork.align.crosstalk import spans_alone, without_crosstalk
-from tierwork.align.features import HOP, RATE
 from tierwork.align.findings import NO_WORDS, NOT_ALIGNED
-from tierwork.align.labels import Boundary, Label, boundaries, read_labels
+from tierwork.align.hmm.features import HOP, RATE
+from tierwork.align.hmm.units import GARBAGE, units_of
 from tierwork.align.reductions import Reduction, reduced
-from tierwork.align.units import GARBAGE, units_of
 from tierwork.audio.channel import Channel, ResampledChannel, resampled
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.corpus.assemble import is_unusable
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import People, speaker_key
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
+from tierwork.corpus.speakers.identity import People, speaker_key
 from tierwork.corpus.utterances import Utterance, utterances_of, word_items, words_outside
 from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation
 from tierwork.model.clock import Span, to_ticks

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tierwork.align.features import HOP, RATE
+from tierwork.align.hmm.features import HOP, RATE
 from tierwork.audio.channel import SILENCE, ResampledChannel
 
 _STEP, _WINDOW = 2 * HOP, 512

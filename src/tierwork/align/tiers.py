@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from tierwork.align.result import Aligned, AlignedWord
-from tierwork.corpus.identity import speaker_key
+from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 

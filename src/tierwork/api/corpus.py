@@ -8,26 +8,26 @@ from tierwork.api.recording import Recording
 from tierwork.base.arguments import Paths, listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
+from tierwork.base.messages import count
+from tierwork.base.names import fold
 from tierwork.base.output import new_file
-from tierwork.base.words import count
 from tierwork.corpus.census import Census, speakers_of, take_census
-from tierwork.corpus.contents import Contents, open_contents
+from tierwork.corpus.opened import Contents, open_contents
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.template import fold
 from tierwork.model.reference import Lexicon, Speaker, Table
 from tierwork.model.report import Report
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from tierwork.api.align import AlignmentReport
-    from tierwork.api.check import CheckResult
-    from tierwork.api.edit import Draft
+    from tierwork.align.run import AlignmentReport
     from tierwork.api.hits import Hits
-    from tierwork.api.measurements import Measurements
-    from tierwork.api.transcribe import Transcription
-    from tierwork.api.voice import VoiceReport
+    from tierwork.check.result import CheckResult
+    from tierwork.edit.draft import Draft
+    from tierwork.measure.measurements import Measurements
     from tierwork.query.catalogue import Catalogue
+    from tierwork.transcribe.transcription import Transcription
+    from tierwork.voice.run import VoiceReport
 
 
 def open(
@@ -132,7 +132,7 @@ class Corpus:
         again to see what other programs have changed.
         """
         from tierwork.api.hits import search
-        from tierwork.corpus.index.refresh import current_index
+        from tierwork.index.refresh import current_index
         from tierwork.query.catalogue import Catalogue
         from tierwork.query.syntax import parse
 
@@ -173,7 +173,7 @@ class Corpus:
 
     def check(self, **options: Any) -> "CheckResult":
         """Find every fault in one run. The options are those of `tierwork check`; see docs/check.md."""
-        from tierwork.api.check import check_corpus
+        from tierwork.check.result import check_corpus
 
         return check_corpus(self._contents, **options)
 
@@ -182,25 +182,25 @@ class Corpus:
 
         The options are those of `tierwork align`; see docs/align.md.
         """
-        from tierwork.api.align import align_corpus
+        from tierwork.align.run import align_corpus
 
         return align_corpus(self._contents, output, **options)
 
     def lexicon_words(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
         """The words with their counts, as `tierwork lexicon words --json` prints them; see docs/lexicon.md."""
-        from tierwork.api.lexicon import lexicon_words
+        from tierwork.lexicon.run import lexicon_words
 
         return lexicon_words(self._contents, output, **options)
 
     def lexicon_build(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
         """A lexicon for the words, as `tierwork lexicon build --json` prints it; see docs/lexicon.md."""
-        from tierwork.api.lexicon import lexicon_build
+        from tierwork.lexicon.run import lexicon_build
 
         return lexicon_build(self._contents, output, **options)
 
     def lexicon_stats(self, **options: Any) -> dict[str, Any]:
         """The lexica's sizes and coverage, as `tierwork lexicon stats --json` prints them; see docs/lexicon.md."""
-        from tierwork.api.lexicon import stats_of_corpus
+        from tierwork.lexicon.run import stats_of_corpus
 
         return stats_of_corpus(self._contents, **options)
 
@@ -209,31 +209,31 @@ class Corpus:
 
         `author` is the name for the journal; by default, the user's login name.
         """
-        from tierwork.api.edit import Draft
+        from tierwork.edit.draft import Draft
 
         return Draft(self._contents, id, in_place=in_place, author=author, on_save=self._forget)
 
     def transcribe(self, *, in_place: bool = False, author: str | None = None) -> "Transcription":
         """Start transcribing, translating or validating; see docs/transcribing.md. Saves go where `edit`'s do."""
-        from tierwork.api.transcribe import Transcription
+        from tierwork.transcribe.transcription import Transcription
 
         return Transcription(self._contents, in_place=in_place, author=author, on_save=self._forget)
 
     def journal(self) -> "pl.DataFrame":
         """Who changed what, oldest first, from the journals of the corpus and its overlays."""
-        from tierwork.api.edit import journal_table
+        from tierwork.edit.draft import journal_table
 
         return journal_table(self._contents)
 
     def stale(self, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
         """The rows of a table of hits or measurements, or of its file, whose items have been edited since."""
-        from tierwork.api.edit import stale_rows
+        from tierwork.edit.draft import stale_rows
 
         return stale_rows(self._contents, table)
 
     def voice_build(self, output: StrPath, **options: Any) -> "VoiceReport":
         """Build a voice from one speaker. The options are those of `tierwork voice build`; see docs/voice.md."""
-        from tierwork.api.voice import voice_build
+        from tierwork.voice.run import voice_build
 
         return voice_build(self._contents, output, **options)
 

@@ -38,8 +38,8 @@ def demo(folder: StrPath = "tierwork-demo", *, overwrite: bool = False) -> dict[
 
 
 def _speak(corpus: Corpus, home: Path, overwrite: bool) -> dict[str, Report]:
-    from tierwork.api.voice import voice_say
     from tierwork.voice.findings import LITTLE_SPEECH
+    from tierwork.voice.run import voice_say
 
     built = corpus.voice_build(home / "voice", speaker="1001", overwrite=overwrite)
     said = voice_say(built.path, SENTENCE, home / "voice.wav", diphone=True, overwrite=overwrite)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tierwork.base.findings import Finding
+from tierwork.base.json_values import Json
 from tierwork.corpus.census import Census, speakers_of
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import ROLES
 from tierwork.model.annotation import Annotation
@@ -16,7 +17,6 @@ from tierwork.model.tier import Tier
 if TYPE_CHECKING:
     from tierwork.audio.file import AudioFile
 
-Json = dict[str, Any]
 
 _COMMONEST = 10
 

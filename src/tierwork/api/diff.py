@@ -9,19 +9,19 @@ from tierwork.api.corpus import Corpus
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath, has_errors
-from tierwork.base.words import count
-from tierwork.check.diff.items import Ignored
-from tierwork.check.diff.partners import partners
-from tierwork.check.diff.result import Change
-from tierwork.check.diff.run import STATES, compare
-from tierwork.corpus.chosen_roles import each_with_its_roles
-from tierwork.corpus.contents import Contents, open_contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations
+from tierwork.base.messages import count
+from tierwork.base.names import fold
+from tierwork.comparison.items import Ignored
+from tierwork.comparison.partners import partners
+from tierwork.comparison.result import Change
+from tierwork.comparison.run import STATES, compare
+from tierwork.corpus.discovery.repairs import copies_in
+from tierwork.corpus.discovery.walk import Listing
+from tierwork.corpus.layout.chosen_roles import each_with_its_roles
+from tierwork.corpus.layout.schema import Annotations
+from tierwork.corpus.opened import Contents, open_contents
 from tierwork.corpus.overlay import find_overlays
-from tierwork.corpus.repaired import copies_in
-from tierwork.corpus.template import fold
-from tierwork.corpus.walk import Listing
+from tierwork.corpus.recording_files import Group
 
 
 @dataclass(frozen=True)

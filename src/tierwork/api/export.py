@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from tierwork.base.arguments import Paths
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.identity import key_in
-from tierwork.corpus.layout_file import shipped
+from tierwork.corpus.layout.files import shipped
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.speaker_channels import ChannelOption, plain_option
+from tierwork.corpus.speakers.identity import key_in
 from tierwork.export.options import Attributes, Options, shares, wanted_values
 from tierwork.export.run import export, refuse, target_named, targets
 from tierwork.export.survey import Hits
@@ -48,8 +48,8 @@ def export_corpus(
     """docs/export.md explains the options."""
     speakers = tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker))
     if _is_layout(to := os.fspath(to)):
-        from tierwork.api.release import release_corpus
         from tierwork.release.choice import Choice
+        from tierwork.release.request import release_corpus
 
         filters = {"unclear": unclear != "keep", "split": split}
         lengths = {"min-duration": min_duration, "max-duration": max_duration, "window": window}

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from tierwork.api.conversion.file import Request, load, names_folder, save, save_audio
+from tierwork.audio.file import is_audio
 from tierwork.base.arguments import listed
 from tierwork.base.errors import TierworkWarning, UsageError, WriteError
 from tierwork.base.findings import StrPath
-from tierwork.base.words import count
+from tierwork.base.messages import count
+from tierwork.conversion.file import Request, load, names_folder, save, save_audio
 from tierwork.formats import registry
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation
@@ -116,7 +117,7 @@ def convert(
     that audio is resampled to. The rest are for audio: `coding` is `pcm`, `alaw` or `ulaw`; `channel` counts from 0;
     `start` and `end` are seconds. With `strict`, any loss, or any part that cannot be read, raises `WriteError`.
     """
-    from tierwork.api.conversion.folder import convert_folder, split_file
+    from tierwork.conversion.folder import convert_folder, split_file
 
     request = Request(
         to=to,
@@ -139,7 +140,10 @@ def convert(
     if audio:
         _refuse_folder(output)
         return save_audio(path, output, request)
-    from tierwork.api.reference_files import convert_reference, is_reference  # Slow to import, and no use for audio.
+    from tierwork.conversion.reference_files import (  # Slow to import, and no use for audio.
+        convert_reference,
+        is_reference,
+    )
 
     if not from_ and is_reference(path, output, to):
         _refuse_folder(output)
@@ -154,12 +158,3 @@ def convert(
 def _refuse_folder(output: StrPath) -> None:
     if names_folder(output):
         raise WriteError(f"{output} is a folder; name a file to write")
-
-
-def is_audio(path: StrPath) -> bool:
-    """Whether to open a file as audio: its content or its name says so."""
-    from tierwork.audio.file import AUDIO_SUFFIXES, looks_like_audio
-
-    if looks_like_audio(path):
-        return True
-    return os.fspath(path).lower().endswith(tuple(AUDIO_SUFFIXES))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from tierwork.audio.containers.sphere_edit import edited, header_findings, objection
+from tierwork.audio.containers.sphere_header import join_lines, read_header
 from tierwork.audio.handle import reading
-from tierwork.audio.sphere_edit import edited, header_findings, objection
-from tierwork.audio.sphere_header import join_lines, read_header
 from tierwork.base.arguments import listed
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import Finding, StrPath
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.model.report import Report
 from tierwork.query.catalogue import Catalogue
 from tierwork.query.plan import plan
@@ -20,9 +20,9 @@ from tierwork.query.spans import Spans
 if TYPE_CHECKING:
     import polars as pl
 
-    from tierwork.api.measurements import Measurements
-    from tierwork.api.picture import Picture
     from tierwork.corpus.speaker_channels import ChannelOption
+    from tierwork.measure.measurements import Measurements
+    from tierwork.picture.figure import Picture
 
 
 def search(catalogue: Catalogue, query: str) -> "Hits":
@@ -115,7 +115,7 @@ class Hits:
 
     def write(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Save the table as `.csv`, `.tsv`, `.json`, `.jsonl` or `.parquet`."""
-        from tierwork.formats.frames import write_frame
+        from tierwork.formats.tables.dataframes import write_frame
 
         write_frame(self.table, path, overwrite=overwrite)
 
@@ -136,7 +136,7 @@ class Hits:
 
     def measure(self, what: str | Sequence[str], **options: Any) -> "Measurements":
         """Measure each hit with Praat. docs/measure.md lists the options."""
-        from tierwork.api.measurements import measure_hits
+        from tierwork.measure.measurements import measure_hits
 
         contents, ipa = self._catalogue.index.contents, {}
         with suppress(UsageError):  # Only phones have it.
@@ -145,7 +145,7 @@ class Hits:
 
     def picture(self, row: int = 0, *, padding: float = 0.3, **options: Any) -> "Picture":
         """A figure of one hit, shaded, with `padding` seconds on both sides. Takes `Recording.picture`'s options."""
-        from tierwork.api.picture import Picture
+        from tierwork.picture.figure import Picture
 
         if not -len(self) <= row < len(self):
             raise UsageError(f"there is no row {row} among {count(len(self), 'hit')}")

@@ -14,8 +14,8 @@ from tierwork.model.tier import Tier
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from tierwork.api.picture import Picture
     from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
+    from tierwork.picture.figure import Picture
 
 
 class Recording:
@@ -112,7 +112,7 @@ class Recording:
 
         `tiers` are names or roles, from the top. `ceiling` is the spectrogram's highest frequency.
         """
-        from tierwork.api.picture import Picture
+        from tierwork.picture.figure import Picture
 
         return Picture(self._loader, start, end, channel=channel, tiers=tiers, ipa=ipa, ceiling=ceiling)
 

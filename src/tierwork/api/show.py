@@ -6,17 +6,18 @@ from typing import Any
 
 from tierwork.api import describe
 from tierwork.api.corpus import Corpus, open
-from tierwork.api.files import is_audio, read, read_all
+from tierwork.api.files import read, read_all
 from tierwork.api.recording import Recording
+from tierwork.audio.file import is_audio
 from tierwork.base.arguments import Paths
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.findings import StrPath
-from tierwork.base.words import count
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Lexica, Tables
-from tierwork.corpus.matching import Matcher
-from tierwork.corpus.recognition import recognise
-from tierwork.corpus.walk import walk
+from tierwork.base.messages import count
+from tierwork.corpus.discovery.detect_layout import recognise
+from tierwork.corpus.discovery.match_files import Matcher
+from tierwork.corpus.discovery.walk import walk
+from tierwork.corpus.layout.schema import Lexica, Tables
+from tierwork.corpus.opened import Contents
 
 
 def show(

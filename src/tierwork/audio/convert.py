@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
+from tierwork.audio.containers.sphere_header import can_hold
 from tierwork.audio.excerpt import frame_range
 from tierwork.audio.file import open_audio
 from tierwork.audio.handle import AudioFile, Header, Samples
 from tierwork.audio.samples import resample_blocks
-from tierwork.audio.sphere_header import can_hold
 from tierwork.audio.write import FORMATS, SAMPLE_FIELDS, Tally, Target, choose_target, write_blocks
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding, StrPath
+from tierwork.base.messages import count
 from tierwork.base.output import new_file
-from tierwork.base.words import count
 from tierwork.model.loss import Loss
 
 __all__ = ["FORMATS", "convert_audio", "format_for"]

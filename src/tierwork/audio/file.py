@@ -4,11 +4,11 @@ import os
 import re
 from typing import BinaryIO
 
-from tierwork.audio import libsndfile, riff, shorten, sphere
+from tierwork.audio.containers import libsndfile, riff, shorten, sphere
 from tierwork.audio.handle import AudioFile, reading, unreadable
 from tierwork.base.findings import StrPath
 
-__all__ = ["AUDIO_SUFFIXES", "AudioFile", "looks_like_audio", "open_audio"]
+__all__ = ["AUDIO_SUFFIXES", "AudioFile", "is_audio", "looks_like_audio", "open_audio"]
 
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".sph", ".nist", ".al", ".pcm", ".wv1", ".wv2", ".shn", ".flac", ".mp3", ".ogg", ".opus"}
@@ -23,6 +23,13 @@ _SIGNATURE = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
+
+
+def is_audio(path: StrPath) -> bool:
+    """Whether to open a file as audio: its content or its name says so."""
+    if looks_like_audio(path):
+        return True
+    return os.fspath(path).lower().endswith(tuple(AUDIO_SUFFIXES))
 
 
 def looks_like_audio(path: StrPath) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from tierwork.base.errors import ReadError, UsageError, unknown
 from tierwork.base.findings import UNREADABLE, Finding, Rule
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.model.clock import to_seconds
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tierwork.audio.bytecodes import compand, levels
+from tierwork.audio.containers.bytecodes import compand, levels
+from tierwork.audio.containers.sphere_header import render_header
+from tierwork.audio.containers.storage import add_up
 from tierwork.audio.handle import BLOCK, DTYPES, Header, Samples
 from tierwork.audio.samples import as_dtype, quantise
-from tierwork.audio.sphere_header import render_header
-from tierwork.audio.storage import add_up
 from tierwork.base.errors import UsageError, WriteError, unknown
 from tierwork.base.findings import StrPath
 

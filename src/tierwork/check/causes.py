@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import inf
 
 from tierwork.base.findings import UNREADABLE, Finding
-from tierwork.base.words import some
+from tierwork.base.messages import some
 from tierwork.check.registry import DAMAGE, Check, checks, family
 
 _OF_ONE_KIND = 100

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from tierwork.check.corpus_facts import Survey, once
 from tierwork.check.releases import declarations
-from tierwork.check.survey import Survey, once
 from tierwork.check.vocabulary import vocabularies
-from tierwork.corpus import expectations
-from tierwork.corpus.expectations import Where, fits
+from tierwork.corpus.layout import expectations
+from tierwork.corpus.layout.expectations import Where, fits
 
 Verdict = Literal["agrees", "below", "above", "differs", "unknown"]
 _NO_TOTALS = ("mean-seconds", "rate", "spare")

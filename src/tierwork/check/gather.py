@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Iterator
 
-from tierwork.check.case import Case
+from tierwork.check.corpus_facts import Key, Level, Summary, Topic, Use, Uses
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import Place
-from tierwork.check.survey import Key, Level, Summary, Topic, Use, Uses
 from tierwork.check.text_form import text_form
 from tierwork.corpus.census import stated_speakers
-from tierwork.corpus.expectations import fits
-from tierwork.corpus.sexes import with_sex
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.speakers.sexes import with_sex
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.tokens import flattened
 

@@ -14,8 +14,8 @@ from tierwork.base.errors import TierworkError, unknown
 from tierwork.base.findings import RULES, Finding, Rule, Severity
 
 if TYPE_CHECKING:
-    from tierwork.check.case import Case
-    from tierwork.check.survey import Survey
+    from tierwork.check.corpus_facts import Survey
+    from tierwork.check.recording_facts import Case
 
 DAMAGE = "damage"
 """Among a check's causes: any error that a reader reported."""

@@ -8,7 +8,7 @@ import msgspec
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.formats.source import Source
 
 _GAPS = ("SET001", "LAB012", "META003")

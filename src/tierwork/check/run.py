@@ -8,16 +8,16 @@ from functools import partial
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_batches
 from tierwork.check import gather
-from tierwork.check.case import Case
 from tierwork.check.causes import condensed
+from tierwork.check.corpus_facts import Summary, Survey, Uses
 from tierwork.check.figures import figures_of
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import Place, checks
 from tierwork.check.releases import with_declared_gaps
-from tierwork.check.survey import Summary, Survey, Uses
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Layout
-from tierwork.formats.emudb_config import EmuConfig
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording_files import Group
+from tierwork.formats.manifests.emudb_config import EmuConfig
 
 RULE_FAILED = Rule(
     "CHK001",

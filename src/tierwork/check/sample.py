@@ -9,10 +9,10 @@ from math import ceil
 
 from tierwork.base.errors import UsageError
 from tierwork.base.parallel import map_each
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.utterances import utterances_of
 from tierwork.phonetics.markup import render
 

@@ -7,7 +7,7 @@ from math import log2, log10
 
 import numpy as np
 
-from tierwork.audio import dtmf
+from tierwork.audio.analysis import dtmf
 from tierwork.audio.handle import BLOCK, AudioFile, Samples
 from tierwork.base.findings import Finding
 from tierwork.model.clock import Span, to_seconds

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tierwork.base.arguments import listed
+from tierwork.check.corpus_facts import Summary, Survey, once, suffix
 from tierwork.check.registry import Place
-from tierwork.check.survey import Summary, Survey, once, suffix
-from tierwork.corpus.expectations import fits
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations, Files
-from tierwork.corpus.template import fill_path, suffixes_of
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.patterns import fill_path, suffixes_of
+from tierwork.corpus.layout.schema import Annotations, Files
+from tierwork.corpus.recording_files import Group
 
 
 class Slot(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from tierwork.check.corpus_facts import Survey, Use, once
 from tierwork.check.registry import Place
-from tierwork.check.survey import Survey, Use, once
-from tierwork.corpus.expectations import LexiconFacts
+from tierwork.corpus.layout.expectations import LexiconFacts
 from tierwork.model.reference import Entry, Lexicon
 
 

@@ -11,11 +11,11 @@ import msgspec
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import SEVERITIES, Finding, Rule, StrPath
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.check.registry import codes_named
-from tierwork.corpus.walk import common_folder
+from tierwork.corpus.discovery.walk import common_folder
 from tierwork.formats.source import Source
-from tierwork.formats.toml_text import parse_toml
+from tierwork.formats.syntax.toml import parse_toml
 
 VERSION = 1
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 
 from tierwork.base.findings import SEVERITIES, Finding, has_errors
-from tierwork.base.words import count
+from tierwork.base.messages import count
 
 if TYPE_CHECKING:
     import polars as pl

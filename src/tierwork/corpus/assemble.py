@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations, Layout
+from tierwork.base.names import fold
+from tierwork.corpus.layout.patterns import compile_template
+from tierwork.corpus.layout.schema import Annotations, Layout
 from tierwork.corpus.overlay import is_correction, lay_over, with_sentences_renamed
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.stories import with_stories
-from tierwork.corpus.template import compile_template, fold
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation, join, select

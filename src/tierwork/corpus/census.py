@@ -8,13 +8,13 @@ from math import fsum
 
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import People
 from tierwork.corpus.joins import is_listed
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.roles import ROLES
+from tierwork.corpus.speakers.identity import People
 from tierwork.model.reference import Speaker
 from tierwork.model.tier import Tier
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.census import Census
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Roles
-from tierwork.corpus.layout_file import GENERAL
+from tierwork.corpus.layout.files import GENERAL
+from tierwork.corpus.layout.schema import Roles
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.roles import ROLES
-from tierwork.corpus.tier_names import tier_pattern
+from tierwork.corpus.speakers.tier_names import tier_pattern
 
 
 def inferred_layout(contents: Contents, census: Census) -> bytes:

@@ -7,12 +7,12 @@ from pathlib import PurePath
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import count, some
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import label_of, speaker_key
-from tierwork.corpus.layout import Join, Layout, Tables
-from tierwork.corpus.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in, with_sex
-from tierwork.corpus.template import fold
+from tierwork.base.messages import count, some
+from tierwork.base.names import fold
+from tierwork.corpus.layout.schema import Join, Layout, Tables
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.speakers.identity import label_of, speaker_key
+from tierwork.corpus.speakers.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in, with_sex
 from tierwork.model.reference import Speaker, Table
 
 ROWS_DISAGREE = Rule(

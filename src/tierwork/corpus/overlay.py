@@ -8,14 +8,14 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from tierwork.base.findings import Rule, StrPath
-from tierwork.corpus import sharing
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations, Layout, Tables
-from tierwork.corpus.layout_file import GENERAL, shipped
-from tierwork.corpus.matching import Match, Matcher
+from tierwork.base.names import fold
+from tierwork.corpus.discovery import shared_files
+from tierwork.corpus.discovery.match_files import Match, Matcher
+from tierwork.corpus.discovery.walk import File, LeftOut, Listing, walk
+from tierwork.corpus.layout.files import GENERAL, shipped
+from tierwork.corpus.layout.schema import Annotations, Layout, Tables
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.roles import holds_single_words
-from tierwork.corpus.template import fold
-from tierwork.corpus.walk import File, LeftOut, Listing, walk
 from tierwork.formats import registry
 from tierwork.model.annotation import Annotation, join, select
 from tierwork.model.relation import Relation
@@ -45,7 +45,7 @@ def find_overlays(
     listing.findings += found.findings
     if not found.files:
         return []
-    matcher, general, names = Matcher(layout), Matcher(shipped()[GENERAL]), sharing.Names(groups.values())
+    matcher, general, names = Matcher(layout), Matcher(shipped()[GENERAL]), shared_files.Names(groups.values())
     by_name: dict[str, list[Group]] = {}
     for key, group in groups.items():
         by_name.setdefault(key.rpartition("/")[2], []).append(group)
@@ -83,13 +83,13 @@ def find_overlays(
     return tables
 
 
-def _share(path: str, stem: str, names: sharing.Names, layout: Layout, listing: Listing) -> None:
-    for _, found, part in sharing.shares_of(path, stem, names, layout.encoding, listing):
+def _share(path: str, stem: str, names: shared_files.Names, layout: Layout, listing: Listing) -> None:
+    for _, found, part in shared_files.shares_of(path, stem, names, layout.encoding, listing):
         if len(found) != 1:
-            listing.findings.append(sharing.unplaced(part, found))
+            listing.findings.append(shared_files.unplaced(part, found))
             continue
         found[0].overlays += [] if path in found[0].shares else [(path, _ANY)]
-        sharing.give(found[0], path, part)
+        shared_files.give(found[0], path, part)
 
 
 def is_correction(base: Annotation, top: Annotation, overlaid: Container[str]) -> bool:

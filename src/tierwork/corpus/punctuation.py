@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from unicodedata import category
 
-from tierwork.corpus.template import fold
+from tierwork.base.names import fold
 from tierwork.phonetics.markup import Token, render
 from tierwork.phonetics.markup.tokens import flattened
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
-from tierwork.corpus import who_spoke
 from tierwork.corpus.assemble import Assembly, assemble, read_file
 from tierwork.corpus.confidence import with_confidences
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import Spellings
-from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.layout.schema import Annotations, Layout
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.roles import Cast, Part, cast
+from tierwork.corpus.speakers import who_spoke
+from tierwork.corpus.speakers.identity import Spellings
 from tierwork.model.annotation import Annotation
 from tierwork.model.unchecked import changed
 from tierwork.phonetics.markup import Token, tokens_of

@@ -8,8 +8,8 @@ from operator import contains
 from typing import NamedTuple
 
 from tierwork.base.arguments import listed
-from tierwork.corpus.layout import ROLE_NAMES, Roles
-from tierwork.corpus.tier_names import (
+from tierwork.corpus.layout.schema import ROLE_NAMES, Roles
+from tierwork.corpus.speakers.tier_names import (
     ALSO_FIRST_NAMES,
     Headings,
     headings_of,
@@ -87,7 +87,7 @@ def cast(
         found = _plain_cast(tiers, candidates)
         if found.words or not roles.guess or ((found.utterances or found.transcript) and not _has_spare(tiers, found)):
             return found
-    from tierwork.corpus.speaker_roles import cast_by_speaker
+    from tierwork.corpus.speakers.role_tiers import cast_by_speaker
 
     return cast_by_speaker(tiers, roles, overlaid, relations, markup, channels, speaker)
 

@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from tierwork.base.errors import ReadError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import some
-from tierwork.corpus.identity import key_in, speaker_key
-from tierwork.corpus.layout import Layout
+from tierwork.base.messages import some
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.speakers.identity import key_in, speaker_key
 from tierwork.corpus.stated_channels import Spans, StatedChannels
-from tierwork.corpus.template import fill
 from tierwork.corpus.utterances import utterances_of
 from tierwork.model.clock import Span
 
 if TYPE_CHECKING:
+    from tierwork.audio.analysis.levels import Levels
     from tierwork.audio.channel import Channel
-    from tierwork.audio.levels import Levels
-    from tierwork.corpus.contents import Contents
+    from tierwork.corpus.opened import Contents
 
 MIX: Literal["mix"] = "mix"
 EVERYONE = "*"
@@ -221,7 +221,7 @@ class SpeakerChannels:
             return None
         if (len(self._speakers) < 2 and not self._is_plain_stereo) or len(self._microphones) < 2:
             return None
-        from tierwork.audio.levels import Levels
+        from tierwork.audio.analysis.levels import Levels
 
         channels = [self.open(number) for number in self._microphones]
         if len({channel.rate for channel in channels}) > 1:

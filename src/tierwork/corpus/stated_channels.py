@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
-from tierwork.corpus.identity import speaker_key
-from tierwork.corpus.sides import sides_of
+from tierwork.corpus.discovery.split_calls import sides_of
+from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.model.annotation import Annotation
 
 

@@ -7,11 +7,11 @@ from itertools import accumulate
 from math import inf
 
 from tierwork.base.arguments import listed
+from tierwork.corpus.discovery.split_calls import sides_of
 from tierwork.corpus.punctuation import punctuated
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.roles import Part
-from tierwork.corpus.sides import sides_of
-from tierwork.corpus.speakers_by_time import TurnTexts
+from tierwork.corpus.speakers.by_time import TurnTexts
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 
 from tierwork.base.errors import UsageError
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.edit.dependents import (
     END,
     START,

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.corpus.assemble import with_layout_names
-from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.layout.schema import Annotations, Layout
 from tierwork.corpus.overlay import lay_over
 from tierwork.edit.rows import refilled, with_tier
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.patching.patch import patched
+from tierwork.formats.patching.splice import EncodingError, as_unicode
 from tierwork.formats.source import Source, split_name
-from tierwork.formats.splice import EncodingError, as_unicode
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import tolerance
 from tierwork.model.loss import Loss

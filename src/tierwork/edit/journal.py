@@ -11,8 +11,8 @@ import msgspec
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
 from tierwork.edit.differences import differing_runs
-from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import decode_json
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 

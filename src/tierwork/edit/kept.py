@@ -20,7 +20,7 @@ from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.output import explained, new_file
 from tierwork.base.private import private_folder
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.edit.differences import changed_stretch, unequal_cells
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation

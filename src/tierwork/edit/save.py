@@ -12,14 +12,14 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.lock import lock
 from tierwork.base.output import explained, new_file
 from tierwork.corpus.assemble import Assembly
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Annotations
+from tierwork.corpus.layout.schema import Annotations
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording_files import Group
 from tierwork.edit import journal
 from tierwork.edit.documents import Document
 from tierwork.formats import registry
+from tierwork.formats.patching.splice import EncodingError
 from tierwork.formats.source import Source, split_name
-from tierwork.formats.splice import EncodingError
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier

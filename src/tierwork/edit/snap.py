@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tierwork.audio.crossings import REACH, positive_crossings
+from tierwork.audio.analysis.crossings import REACH, positive_crossings
 from tierwork.base.errors import unknown
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.speaker_channels import SpeakerChannels

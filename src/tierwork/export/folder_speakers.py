@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tierwork.base.errors import UsageError
-from tierwork.base.words import some
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
+from tierwork.base.messages import some
+from tierwork.base.names import fold
 from tierwork.corpus.joins import is_listed
+from tierwork.corpus.layout.patterns import fields_in
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.template import fields_in, fold
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.utterances import utterances_of
 from tierwork.export.plan import Plan
 

@@ -13,13 +13,13 @@ from tierwork.audio.channel import ChannelReader, is_silent
 from tierwork.audio.write import write_audio
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.base.messages import some
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
-from tierwork.base.words import some
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import (
     ChannelId,
     ChannelOption,
@@ -28,7 +28,7 @@ from tierwork.corpus.speaker_channels import (
     report_untold,
 )
 from tierwork.export.plan import ASSUMED, SILENT
-from tierwork.formats.frames import write_frame
+from tierwork.formats.tables.dataframes import write_frame
 from tierwork.model.clock import OVERRUN, to_seconds, to_ticks
 from tierwork.model.report import Report
 from tierwork.phonetics.markup import is_phone

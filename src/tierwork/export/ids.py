@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from tierwork.base.names import safe_id, unique
 from tierwork.corpus.census import people_of
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.identity import People
-from tierwork.export.names import safe_id, unique
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.speakers.identity import People
 from tierwork.export.plan import Plan
 from tierwork.export.selection import Speakers
 from tierwork.export.target import Target

@@ -8,7 +8,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.group import Group
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span, to_seconds
 from tierwork.model.loss import Loss

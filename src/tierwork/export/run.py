@@ -11,9 +11,9 @@ from math import fsum
 
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.base.messages import count
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.speaker_channels import check_channel_option, report_untold
 from tierwork.export import splits
 from tierwork.export import targets as target_modules

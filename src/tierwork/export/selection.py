@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from tierwork.base.errors import unknown
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import key_in, speaker_key
-from tierwork.corpus.template import fold
+from tierwork.base.names import fold
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.speakers.identity import key_in, speaker_key
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Reason, Segment
 from tierwork.export.windows import joined

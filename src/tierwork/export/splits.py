@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import count
-from tierwork.corpus.identity import may_be_several_people
-from tierwork.corpus.layout import Layout
-from tierwork.corpus.template import fields_in
+from tierwork.base.messages import count
+from tierwork.corpus.layout.patterns import fields_in
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.speakers.identity import may_be_several_people
 from tierwork.export.plan import Plan, Segment
 
 UNKNOWN_IDENTITY = Rule(

@@ -9,21 +9,21 @@ from msgspec.structs import replace
 from tierwork.audio.channel import ChannelReader
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule, has_errors
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import key_in
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.discovery.split_calls import sides_of
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import Loader
-from tierwork.corpus.sides import sides_of
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels
-from tierwork.corpus.template import fill
+from tierwork.corpus.speakers.identity import key_in
 from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Reason, Segment
 from tierwork.export.windows import cut_at_words
-from tierwork.formats.lines.sheet import printable
+from tierwork.formats.writing.flat_rows import printable
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import OVERRUN, Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss, total

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
+from tierwork.base.names import safe_id
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording_files import Group
 from tierwork.export.job import Job, Piece
-from tierwork.export.names import safe_id
 from tierwork.export.options import Options
 from tierwork.export.plan import Plan, Segment
 from tierwork.export.selection import Speakers
-from tierwork.formats.lines.sheet import printable
+from tierwork.formats.writing.flat_rows import printable
 from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
 from tierwork.base.stamp import file_stamp
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import Loader
 from tierwork.export.job import Job, Piece
 from tierwork.export.options import Options

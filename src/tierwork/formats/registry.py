@@ -8,11 +8,11 @@ from functools import cache
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import TOO_BIG, Rule, StrPath
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.selection import with_tiers
 from tierwork.formats.source import Source, split_name
+from tierwork.formats.writing.selection import with_tiers
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 

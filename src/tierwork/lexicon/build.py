@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.base.words import count, excerpt
-from tierwork.lexicon.languages import same_language
+from tierwork.base.messages import count, excerpt
+from tierwork.lexicon.language_codes import same_language
 from tierwork.lexicon.pronouncer import LONGEST_WORD, Pronouncer, Pronunciation
 from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics.alphabet import load

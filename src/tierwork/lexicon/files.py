@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
-from tierwork.base.words import excerpt
-from tierwork.corpus.layout import Layout
-from tierwork.formats.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
+from tierwork.base.messages import excerpt
+from tierwork.corpus.layout.schema import Layout
 from tierwork.formats.lexicon import WORD_NAME
-from tierwork.formats.lexicon_writer import FORMS, write_lexicon
+from tierwork.formats.lexicon.writer import FORMS, write_lexicon
 from tierwork.formats.source import split_name
-from tierwork.formats.table_writer import Written, write_sheet
-from tierwork.formats.wordlist import read_list
+from tierwork.formats.tables.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
+from tierwork.formats.tables.wordlist import read_list
+from tierwork.formats.tables.writer import Written, write_sheet
 from tierwork.lexicon.build import Built
 from tierwork.lexicon.sources import as_typed, open_text
 from tierwork.model.reference import Table

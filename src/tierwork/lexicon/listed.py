@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tierwork.base.findings import Finding
-from tierwork.lexicon.languages import same_language
+from tierwork.lexicon.language_codes import same_language
 from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone

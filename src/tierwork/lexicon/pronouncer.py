@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tierwork.base.findings import Finding, StrPath
-from tierwork.corpus.contents import Contents
-from tierwork.lexicon.languages import language_code, languages_of, same_language
+from tierwork.corpus.opened import Contents
+from tierwork.lexicon.language_codes import language_code, languages_of, same_language
 from tierwork.lexicon.listed import Listed, folded, indexed, labels_of
 from tierwork.lexicon.sources import alphabets_of, is_for, own_lexica, unconverted, users_lexicon
 from tierwork.model.reference import Lexicon

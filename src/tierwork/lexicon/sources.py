@@ -8,13 +8,13 @@ from typing import BinaryIO
 
 from tierwork.base.arguments import listed
 from tierwork.base.findings import Finding, Rule, StrPath
-from tierwork.base.words import excerpt
-from tierwork.corpus import layout
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.template import fill
+from tierwork.base.messages import excerpt
+from tierwork.corpus.layout import schema
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.opened import Contents
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.source import Source
-from tierwork.lexicon.languages import language_code, same_language
+from tierwork.lexicon.language_codes import language_code, same_language
 from tierwork.lexicon.listed import Listed, indexed
 from tierwork.phonetics.alphabet import load
 
@@ -61,7 +61,7 @@ def own_lexica(contents: Contents, language: str | None) -> list[Listed]:
         fill(kind.name, fields) or kind.name: language_code(fields.get("language"))
         for wanted in contents.layout.lexica
         for _, kind, fields in contents.others
-        if isinstance(kind, layout.Lexica) and kind == wanted
+        if isinstance(kind, schema.Lexica) and kind == wanted
     }
     return [
         indexed(name, contents.shelf.lexica[name], alphabets_of(contents, its or language), its or language)

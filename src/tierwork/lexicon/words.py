@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.utterances import transcript_tokens
-from tierwork.lexicon.languages import language_code, languages_of
+from tierwork.lexicon.language_codes import language_code, languages_of
 from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics.markup import Token, tokenise
 from tierwork.phonetics.markup.tokens import flattened

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_each
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.group import Group
-from tierwork.corpus.identity import keys_naming
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import (
     EVERYONE,
     ChannelId,
@@ -24,8 +23,9 @@ from tierwork.corpus.speaker_channels import (
     laryngographs,
     report_untold,
 )
+from tierwork.corpus.speakers.identity import keys_naming
 from tierwork.measure.request import seeks_formants
-from tierwork.measure.voices import Voice, by_whom
+from tierwork.measure.speaker_settings import Voice, by_whom
 
 ASSUMED = Rule(
     "MEAS004",

@@ -14,7 +14,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.measure.symbols import Symbol, write_symbols
 
 # Okabe and Ito's colours, with an indigo for their yellow, and dashes for print in grey.

@@ -6,8 +6,8 @@ import polars as pl
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.measure.figures import check_figure, save_figure, styled
 from tierwork.measure.request import Request, column_name
+from tierwork.picture.figure_files import check_figure, save_figure, styled
 
 _NEEDS = {"vowels": "f1 and f2", "pitch": "f0, as a track or at two or more percentages", "durations": "nothing"}
 _MOST_GROUPS = 8

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parselmouth.praat import call
 
 from tierwork.measure.request import BANDWIDTHS, FORMANTS, MOMENTS
-from tierwork.measure.voices import Voice
+from tierwork.measure.speaker_settings import Voice
 
 Value = float | str
 """A number, or the reason why there is none."""

@@ -12,13 +12,13 @@ from tierwork.audio.excerpt import read_seconds
 from tierwork.audio.handle import Samples
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding, Rule
-from tierwork.corpus.group import Group
-from tierwork.corpus.layout import Layout
+from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import ChannelId, SpeakerChannels, open_channel
 from tierwork.measure.praat import WINDOW, Analyses, Value
 from tierwork.measure.request import Place, column_name, seeks_formants
-from tierwork.measure.voices import Voice
+from tierwork.measure.speaker_settings import Voice
 
 FAILED = Rule(
     "MEAS001",

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
+from tierwork.base.messages import count, some
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count, some
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.identity import may_be_several_people
 from tierwork.corpus.joins import is_listed
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.speaker_channels import MIX, ChannelId
+from tierwork.corpus.speakers.identity import may_be_several_people
 from tierwork.measure.channels import Channels, Stretch, channel_of_each
 from tierwork.measure.request import Request
-from tierwork.measure.voices import Voice
+from tierwork.measure.speaker_settings import Voice
 
 NARROW_BAND = Rule(
     "MEAS002",

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.base.words import some
-from tierwork.corpus.index.columns import Column, Mask, Text
-from tierwork.corpus.index.layers import RAW, TIMINGS, Index, Layer, durations
+from tierwork.base.messages import some
 from tierwork.corpus.roles import ROLES
+from tierwork.index.columns import Column, Mask, Text
+from tierwork.index.layers import RAW, TIMINGS, Index, Layer, durations
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.tones import Tone
 from tierwork.query.dominance import Dominance

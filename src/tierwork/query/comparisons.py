@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tierwork.base.errors import UsageError
-from tierwork.base.words import count
-from tierwork.corpus.index.columns import Column, Mask, Text
+from tierwork.base.messages import count
+from tierwork.index.columns import Column, Mask, Text
 from tierwork.phonetics import alphabet, tones
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.sounds import Sounds

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.corpus.index.columns import Mask, Rows, Text, spread
-from tierwork.corpus.index.layers import TIMINGS, Layer
+from tierwork.index.columns import Mask, Rows, Text, spread
+from tierwork.index.layers import TIMINGS, Layer
 from tierwork.model.clock import OVERHANG
 from tierwork.phonetics.tones import tone
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tierwork.base.errors import UsageError
-from tierwork.corpus.index.columns import Mask, Rows, spread
-from tierwork.corpus.index.layers import RAW, Index, Layer
 from tierwork.corpus.roles import ROLES
+from tierwork.index.columns import Mask, Rows, spread
+from tierwork.index.layers import RAW, Index, Layer
 from tierwork.query.containment import contained
 from tierwork.query.patterns import TierUnion, members_of
 

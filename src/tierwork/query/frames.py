@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from tierwork.corpus.index.columns import Text
+from tierwork.index.columns import Text
 from tierwork.query.results import Ids, Joined, Result
 
 

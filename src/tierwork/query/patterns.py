@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.corpus.index.columns import Rows, Table, Text, numbers, stacked
-from tierwork.corpus.index.layers import RAW, Index, Layer
+from tierwork.index.columns import Rows, Table, Text, numbers, stacked
+from tierwork.index.layers import RAW, Index, Layer
 
 _SPEAKERS_TIERS = ("{}@*", "* - {}", "*_{}")
 """How ELAN's users, the Montreal Forced Aligner and FLEx name each speaker's tier of one kind."""

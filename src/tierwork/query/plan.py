@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from tierwork.base.errors import QueryError, UsageError
-from tierwork.corpus.identity import keys_naming, speaker_key
-from tierwork.corpus.index.layers import RAW, TIMINGS, Layer
+from tierwork.corpus.speakers.identity import keys_naming, speaker_key
+from tierwork.index.layers import RAW, TIMINGS, Layer
 from tierwork.query import syntax
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.comparisons import BadLabelError, Select, plan_comparison, plan_label_test

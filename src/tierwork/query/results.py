@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.base.errors import UsageError
-from tierwork.corpus.index.columns import Rows, Text, spread
-from tierwork.corpus.index.layers import TIMINGS, durations
+from tierwork.index.columns import Rows, Text, spread
+from tierwork.index.layers import TIMINGS, durations
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.patterns import TierUnion
 from tierwork.query.spans import Spans

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierwork.corpus.index.columns import Mask, Rows
+from tierwork.index.columns import Mask, Rows
 from tierwork.query.catalogue import View
 from tierwork.query.comparisons import COMPARE
 from tierwork.query.dominance import Dominance, Pairs, compose, distinct

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tierwork.base.arguments import listed
-from tierwork.corpus.index.columns import Text
-from tierwork.corpus.index.layers import Index, Layer
+from tierwork.index.columns import Text
+from tierwork.index.layers import Index, Layer
 from tierwork.phonetics import alphabet, tones
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.markup import is_phone

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tierwork.base.errors import UsageError
-from tierwork.corpus.index.columns import Mask, Rows, spread
+from tierwork.index.columns import Mask, Rows, spread
 from tierwork.query.catalogue import View
 from tierwork.query.dominance import Dominance, Pairs, compose, distinct
 from tierwork.query.patterns import TierUnion

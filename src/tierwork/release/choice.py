@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tierwork.base.errors import TierworkError
-from tierwork.corpus.identity import key_in
+from tierwork.corpus.speakers.identity import key_in
 from tierwork.export.options import Options
 from tierwork.export.selection import Speakers, not_asked_for, refuse_strangers
 from tierwork.export.survey import Hits

@@ -7,16 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from tierwork.base.arguments import listed
+from tierwork.base.names import fold
 from tierwork.base.parallel import map_each
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Documents
-from tierwork.corpus.template import compile_template, fold
-from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
-from tierwork.formats.table_writer import write_sheet
+from tierwork.corpus.layout.patterns import compile_template
+from tierwork.corpus.layout.schema import Documents
+from tierwork.corpus.opened import Contents
+from tierwork.formats.manifests.emudb_database import config_of, conform, merge_configs, write_config
+from tierwork.formats.tables.writer import write_sheet
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Table
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target
+from tierwork.release.spec import Target
 from tierwork.release.withheld import MARK, Withheld
 
 README, RECORD, CHECKSUMS, IDS = "README", "RELEASE.json", "SHA256SUMS", "IDS.TSV"

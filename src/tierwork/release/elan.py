@@ -6,14 +6,14 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
-from tierwork.corpus.layout import Annotations
-from tierwork.corpus.walk import File
+from tierwork.corpus.discovery.walk import File
+from tierwork.corpus.layout.schema import Annotations
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
 from tierwork.model.annotation import select
 from tierwork.model.loss import Loss
-from tierwork.release.draft import Draft
+from tierwork.release.annotation.builder import Draft
 from tierwork.release.withheld import Withheld
 
 _SUFFIX = ".eaf"

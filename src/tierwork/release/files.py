@@ -13,13 +13,13 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss, total
-from tierwork.release.draft import Draft
+from tierwork.release.annotation.builder import Draft
+from tierwork.release.annotation.excerpts import Piece, pieces_of
+from tierwork.release.annotation.tiers import draft_of
 from tierwork.release.elan import take_elan_file
-from tierwork.release.pieces import Piece, pieces_of
 from tierwork.release.plan import Plan, Surveyed
 from tierwork.release.sound import Sound
-from tierwork.release.target import Output, Target, is_plain
-from tierwork.release.tiers import draft_of
+from tierwork.release.spec import Output, Target, is_plain
 
 
 @dataclass(slots=True)

@@ -8,14 +8,14 @@ from string import ascii_uppercase, digits
 
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
-from tierwork.base.words import count
-from tierwork.corpus.layout import Counted, Field, Layout, Lookup
-from tierwork.corpus.template import fill, fold
-from tierwork.export.names import safe_id, safe_path, unique
+from tierwork.base.messages import count
+from tierwork.base.names import fold, safe_id, safe_path, unique
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Counted, Field, Layout, Lookup
 from tierwork.export.selection import Speakers
-from tierwork.lexicon.languages import same_language
+from tierwork.lexicon.language_codes import same_language
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target
+from tierwork.release.spec import Target
 
 
 def give_names(plans: Sequence[Plan], target: Target, speakers: Speakers) -> None:

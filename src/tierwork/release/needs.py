@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tierwork.base.words import count, some
-from tierwork.corpus.expectations import fits
-from tierwork.corpus.layout import Lookup
+from tierwork.base.messages import count, some
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.schema import Lookup
 from tierwork.export.selection import Speakers
-from tierwork.lexicon.languages import same_language
+from tierwork.lexicon.language_codes import same_language
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target
+from tierwork.release.spec import Target
 
 Needs = dict[str, list[Plan]]
 """By what is lacking, the recordings that lack it."""

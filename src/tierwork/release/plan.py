@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.corpus.group import Group
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span
 

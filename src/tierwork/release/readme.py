@@ -11,15 +11,15 @@ import msgspec
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
-from tierwork.base.words import count
-from tierwork.corpus.contents import Contents
+from tierwork.base.messages import count
+from tierwork.corpus.opened import Contents
 from tierwork.formats.source import Source
 from tierwork.model.loss import Loss
 from tierwork.release.documents import CHECKSUMS, IDS, RECORD
 from tierwork.release.files import Written
 from tierwork.release.needs import Needs, described
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target
+from tierwork.release.spec import Target
 
 VERSION = 1
 Done = Sequence[tuple[Plan, Written]]

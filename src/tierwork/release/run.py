@@ -10,26 +10,26 @@ from shlex import quote
 
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
+from tierwork.base.messages import count, excerpt
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count, excerpt
 from tierwork.corpus.census import people_of
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.corpus.speaker_channels import report_untold
 from tierwork.export.selection import Speakers
-from tierwork.lexicon.languages import language_code
+from tierwork.lexicon.language_codes import language_code
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
 from tierwork.release import documents, readme
+from tierwork.release.annotation.vocabulary import Vocabulary
 from tierwork.release.choice import Choice
 from tierwork.release.files import write_recording
 from tierwork.release.naming import give_names
 from tierwork.release.needs import Needs, described, needs_of
 from tierwork.release.plan import Plan, Surveyed
+from tierwork.release.spec import Target
 from tierwork.release.survey import survey
 from tierwork.release.tables import Shelver
-from tierwork.release.target import Target
-from tierwork.release.vocabulary import Vocabulary
 from tierwork.release.withheld import Withheld, personal_details
 
 MISSING = Rule(

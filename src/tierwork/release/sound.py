@@ -9,22 +9,22 @@ from typing import NamedTuple
 import soundfile
 
 from tierwork.audio.channel import Channel
+from tierwork.audio.containers.sphere_header import can_hold
 from tierwork.audio.convert import format_for
 from tierwork.audio.excerpt import frame_range
 from tierwork.audio.file import AudioFile, open_audio
 from tierwork.audio.handle import Header, Samples
 from tierwork.audio.samples import resample_blocks
-from tierwork.audio.sphere_header import can_hold
 from tierwork.audio.write import SAMPLE_FIELDS, choose_target, write_blocks
 from tierwork.base.findings import Finding
+from tierwork.base.names import fold
 from tierwork.check.rules.signals import coding_of
 from tierwork.corpus.recording import Loader
 from tierwork.corpus.speaker_channels import MIX, ChannelId, first_microphone, open_channel
-from tierwork.corpus.template import fold
 from tierwork.model.clock import Span
 from tierwork.model.loss import Loss
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target
+from tierwork.release.spec import Target
 
 
 class _Feed(NamedTuple):

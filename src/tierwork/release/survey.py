@@ -7,23 +7,23 @@ from functools import partial
 
 from tierwork.audio.channel import ChannelReader
 from tierwork.base.errors import ReadError
+from tierwork.base.messages import count
 from tierwork.base.parallel import map_each
-from tierwork.base.words import count
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.census import stated_speakers
-from tierwork.corpus.expectations import fits
-from tierwork.corpus.group import Group
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.corpus.speaker_channels import SpeakerChannels
-from tierwork.corpus.template import fill
 from tierwork.export.plan import SILENT
-from tierwork.lexicon.languages import language_code
+from tierwork.lexicon.language_codes import language_code
 from tierwork.phonetics.markup import is_phone
-from tierwork.release.pieces import Piece, pieces_of
+from tierwork.release.annotation.excerpts import Piece, pieces_of
+from tierwork.release.annotation.tiers import draft_of
 from tierwork.release.plan import Plan, Surveyed
 from tierwork.release.sound import channel_map
-from tierwork.release.target import Target
-from tierwork.release.tiers import draft_of
+from tierwork.release.spec import Target
 
 
 def survey(groups: Sequence[Group], target: Target, jobs: int) -> list[Surveyed]:

@@ -5,27 +5,27 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.expectations import fits
 from tierwork.corpus.joins import Rows
-from tierwork.corpus.layout import Join, Lexica, Tables
-from tierwork.corpus.sexes import with_sex
-from tierwork.corpus.shelf import Shelf
-from tierwork.corpus.template import compile_template
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.patterns import compile_template
+from tierwork.corpus.layout.schema import Join, Lexica, Tables
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.reference_data import Shelf
+from tierwork.corpus.speakers.sexes import with_sex
 from tierwork.export.selection import Speakers
 from tierwork.formats.lexicon import read_lexicon
-from tierwork.formats.lexicon_writer import write_lexicon
+from tierwork.formats.lexicon.writer import write_lexicon
 from tierwork.formats.source import Source
-from tierwork.formats.table_forms import read_as, write_as
-from tierwork.formats.timit_doc import SPEAKER_COLUMNS
+from tierwork.formats.tables.forms import read_as, write_as
+from tierwork.formats.tables.timit_doc import SPEAKER_COLUMNS
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Lexicon, Table
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.phoneset import unstressed
+from tierwork.release.annotation.vocabulary import Listing
 from tierwork.release.files import Written
 from tierwork.release.plan import Plan
-from tierwork.release.target import Target, path_of
-from tierwork.release.vocabulary import Listing
+from tierwork.release.spec import Target, path_of
 
 Row = Mapping[str, str]
 K = TypeVar("K", Tables, Lexica)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from tierwork.corpus.contents import Contents
+from tierwork.corpus.opened import Contents
 from tierwork.export.selection import Speakers
 from tierwork.release.personal import emails_in, is_personal
 

@@ -10,11 +10,11 @@ from numpy.lib.format import open_memmap
 
 from tierwork.audio.handle import Samples, unreadable
 from tierwork.base.findings import StrPath
-from tierwork.formats.json_text import decode_json
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import decode_json
 from tierwork.phonetics import alphabet
 from tierwork.voice import context as column
-from tierwork.voice.analysis import DURATION, PITCH
+from tierwork.voice.building.analysis import DURATION, PITCH
 from tierwork.voice.targets import terms
 from tierwork.voice.words import Accent
 

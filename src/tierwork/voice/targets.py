@@ -8,7 +8,7 @@ import numpy as np
 
 from tierwork.audio.handle import Samples
 from tierwork.voice import context as column
-from tierwork.voice.analysis import DURATION, PITCH
+from tierwork.voice.building.analysis import DURATION, PITCH
 from tierwork.voice.context import SIZES, Context
 from tierwork.voice.words import Accent, Word, phrases
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from tierwork.align.units import units_of
+from tierwork.align.hmm.units import units_of
 from tierwork.lexicon.pronouncer import Pronunciation
 from tierwork.phonetics.markup.tokens import Token, flattened
 from tierwork.voice.phones import PAUSE

@@ -24,9 +24,9 @@ def record(
     """
     for package in ("fastapi", "uvicorn"):
         require(package, "record", "the studio")
-    from tierwork.api.record import Studio
     from tierwork.web.server import serve
     from tierwork.web.studio import studio_app
+    from tierwork.web.studio_state import Studio
 
     def announce(url: str) -> None:
         lines = (f"The studio is at {url}", *studio.findings, f"Takes go to {output}", "Ctrl+C stops it")

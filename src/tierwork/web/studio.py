@@ -7,10 +7,10 @@ import numpy as np
 from fastapi import APIRouter, Body, Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from tierwork.api.record import Studio
 from tierwork.base.errors import UsageError
 from tierwork.web.app import as_json, new_app
 from tierwork.web.routes import Number, Seconds, Size
+from tierwork.web.studio_state import Studio
 
 
 async def _studio(request: Request) -> Studio:

@@ -35,9 +35,9 @@ def view(
     """
     for package in ("fastapi", "uvicorn"):
         require(package, "view", "the viewer")
-    from tierwork.api.viewing.viewer import Viewer
     from tierwork.web.routes import viewer_app
     from tierwork.web.server import serve
+    from tierwork.web.viewer.viewer import Viewer
 
     def announce(url: str) -> None:
         saving = [f"Edits are saved to {viewer.saves_to}"] if edit else []

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from lxml import etree
 
 from tierwork.formats import registry
-from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
+from tierwork.formats.manifests.emudb_database import config_of, conform, merge_configs, write_config
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation

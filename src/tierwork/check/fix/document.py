@@ -9,7 +9,7 @@ from tierwork.check.fix.mend import OPT_IN, Patch, Repair, Unmendable
 from tierwork.check.fix.text import Text
 from tierwork.check.fix.times import closed
 from tierwork.corpus.assemble import with_layout_names
-from tierwork.corpus.layout import Annotations, Layout
+from tierwork.corpus.layout.schema import Annotations, Layout
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name

@@ -3,11 +3,11 @@
 import os
 import struct
 
+from tierwork.audio.containers.riff import read_wave
+from tierwork.audio.containers.sphere_edit import edited, objection
+from tierwork.audio.containers.sphere_header import join_lines, read_header
 from tierwork.audio.file import open_audio
 from tierwork.audio.handle import reading
-from tierwork.audio.riff import read_wave
-from tierwork.audio.sphere_edit import edited, objection
-from tierwork.audio.sphere_header import join_lines, read_header
 from tierwork.check.fix.mend import OPT_IN, Patch, Unmendable
 
 

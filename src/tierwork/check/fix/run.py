@@ -17,16 +17,16 @@ from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_folder, refuse_existing
 from tierwork.base.parallel import map_each
 from tierwork.base.scratch import is_scratch
+from tierwork.check.corpus_facts import Survey
 from tierwork.check.fix import document
 from tierwork.check.fix.document import Document, Job
 from tierwork.check.fix.headers import with_true_count
 from tierwork.check.fix.mend import Patch, Repair, Unmendable
-from tierwork.check.survey import Survey
 from tierwork.check.text_form import TextForm
-from tierwork.corpus import repaired
-from tierwork.corpus.contents import Contents
-from tierwork.corpus.layout import Layout, Lexica, Tables
-from tierwork.corpus.walk import Bounds, common_folder
+from tierwork.corpus.discovery import repairs as repaired
+from tierwork.corpus.discovery.walk import Bounds, common_folder
+from tierwork.corpus.layout.schema import Layout, Lexica, Tables
+from tierwork.corpus.opened import Contents
 
 _OF_AUDIO = ("AUD001", "AUD002", "AUD004")
 

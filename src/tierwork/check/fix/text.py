@@ -4,9 +4,9 @@ import codecs
 import re
 from dataclasses import dataclass, replace
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.check.fix.mend import Unmendable
-from tierwork.formats.latex import encode_labels
+from tierwork.formats.syntax.bas_escapes import encode_labels
 
 ENDS = {"LF": "\n", "CRLF": "\r\n", "CR": "\r"}
 

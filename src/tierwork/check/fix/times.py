@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from tierwork.base.words import count
-from tierwork.check.case import LANES
+from tierwork.base.messages import count
 from tierwork.check.fix.mend import OPT_IN, Unmendable
+from tierwork.check.recording_facts import LANES
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, on_grid
 from tierwork.model.tier import Tier

@@ -9,13 +9,13 @@ from importlib import metadata, resources
 from itertools import groupby
 
 from tierwork.base.findings import RULES, Finding
-from tierwork.base.words import count
+from tierwork.base.messages import count
+from tierwork.check.corpus_facts import Survey
 from tierwork.check.registry import all_rules, checks, family
 from tierwork.check.report import statistics
 from tierwork.check.report.markup import Html, Section, badge, joined, prose, table, tag
 from tierwork.check.report.plots import strip
 from tierwork.check.sample import Drawn
-from tierwork.check.survey import Survey
 from tierwork.check.waivers import Waived, tally
 
 _AREAS = {

@@ -3,10 +3,10 @@
 from collections import Counter
 from math import log10
 
-from tierwork.base.words import count
+from tierwork.base.messages import count
+from tierwork.check.corpus_facts import Level, Survey, Topic, suffix
 from tierwork.check.report.markup import Html, Section, joined, table, tag
 from tierwork.check.report.plots import bars, columns, histogram
-from tierwork.check.survey import Level, Survey, Topic, suffix
 
 _BARS = 12
 _PHONES = 150

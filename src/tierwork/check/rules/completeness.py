@@ -3,14 +3,15 @@
 import os
 import re
 
-from tierwork.base.words import excerpt, some
-from tierwork.check.case import Case
+from tierwork.base.messages import excerpt, some
+from tierwork.base.names import fold
+from tierwork.check.corpus_facts import Survey, suffix
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
 from tierwork.check.slots import lacks
-from tierwork.check.survey import Survey, suffix
 from tierwork.corpus.assemble import Assembly
-from tierwork.corpus.layout import Documents, Lexica, Tables
-from tierwork.corpus.template import fill, fold
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Documents, Lexica, Tables
 from tierwork.formats.annotations.elan.schema import main_medium
 
 

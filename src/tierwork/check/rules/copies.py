@@ -11,12 +11,12 @@ import numpy as np
 
 from tierwork.audio.handle import AudioFile
 from tierwork.audio.samples import as_dtype
-from tierwork.base.words import count, excerpt, some
-from tierwork.check.case import Case, Channel, Repeat, when
+from tierwork.base.messages import count, excerpt, some
+from tierwork.check.corpus_facts import suffix
+from tierwork.check.recording_facts import Case, Channel, Repeat, when
 from tierwork.check.registry import DAMAGE, Faults, Place, recording_rule
 from tierwork.check.scan import even_blocks
-from tierwork.check.survey import suffix
-from tierwork.corpus.expectations import Same
+from tierwork.corpus.layout.expectations import Same
 from tierwork.model.clock import to_seconds
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise

@@ -1,7 +1,7 @@
 """Labels that last too long or too short for speech."""
 
-from tierwork.base.words import count, excerpt
-from tierwork.check.case import Case, clock
+from tierwork.base.messages import count, excerpt
+from tierwork.check.recording_facts import Case, clock
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
 
 _WRONG_TIMES = ("TIM001", "TIM002", "TIM005", "TIM007", "TIM009", "TIM013", "LAB014")

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from tierwork.base.words import count
+from tierwork.base.messages import count
+from tierwork.check.corpus_facts import Survey, once
 from tierwork.check.registry import Faults, Place, corpus_rule
-from tierwork.check.survey import Survey, once
 
 
 @corpus_rule("SET008", "warning", replaces=("TEXT001", "LAB011"), after=("XML003", "TEXT002"))

@@ -1,9 +1,9 @@
 """The corpus against the numbers in its manual."""
 
-from tierwork.base.words import count, some
+from tierwork.base.messages import count, some
+from tierwork.check.corpus_facts import Survey
 from tierwork.check.figures import figures_of
 from tierwork.check.registry import Faults, Place, corpus_rule
-from tierwork.check.survey import Survey
 
 
 @corpus_rule("FIG001", "note")

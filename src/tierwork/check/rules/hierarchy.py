@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 
-from tierwork.base.words import count
-from tierwork.check.case import Case
+from tierwork.base.messages import count
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
-from tierwork.formats.emudb_config import TYPES
+from tierwork.formats.manifests.emudb_config import TYPES
 from tierwork.model.clock import tolerance
 from tierwork.model.hierarchy import items_below
 from tierwork.phonetics.markup import is_phone

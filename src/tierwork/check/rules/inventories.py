@@ -1,10 +1,10 @@
 """Labels against the lists of those that are allowed."""
 
-from tierwork.base.words import excerpt, some
-from tierwork.check.case import Case
+from tierwork.base.messages import excerpt, some
+from tierwork.check.corpus_facts import Survey, Use, suffix
 from tierwork.check.inventory import Inventory
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey, Use, suffix
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
 

@@ -3,10 +3,10 @@
 import os
 import re
 
-from tierwork.base.words import count, excerpt, some
+from tierwork.base.messages import count, excerpt, some
+from tierwork.check.corpus_facts import Survey
 from tierwork.check.inventory import Inventory
 from tierwork.check.registry import Faults, Place, corpus_rule
-from tierwork.check.survey import Survey
 from tierwork.check.vocabulary import vocabularies
 
 _SEPARATORS = re.compile("[| ]")

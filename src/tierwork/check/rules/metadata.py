@@ -5,15 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from tierwork.base.words import count, excerpt, some
-from tierwork.check.case import Case
+from tierwork.base.messages import count, excerpt, some
+from tierwork.check.corpus_facts import Survey
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey
-from tierwork.corpus.expectations import fits
-from tierwork.corpus.group import Group
 from tierwork.corpus.joins import Rows
-from tierwork.corpus.layout import Tables
-from tierwork.corpus.template import fill_path
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.patterns import fill_path
+from tierwork.corpus.layout.schema import Tables
+from tierwork.corpus.recording_files import Group
 
 
 def _joined(survey: Survey) -> Iterator[tuple[Tables, Rows, list[str | None]]]:

@@ -3,12 +3,12 @@
 import os
 from difflib import get_close_matches
 
-from tierwork.base.words import count
+from tierwork.base.messages import count
+from tierwork.base.names import fold
+from tierwork.check.corpus_facts import Survey, suffix
 from tierwork.check.registry import Faults, Place, corpus_rule
 from tierwork.check.slots import home_of, lacks, suffixes_in
-from tierwork.check.survey import Survey, suffix
-from tierwork.corpus.grouping import STRAY
-from tierwork.corpus.template import fold
+from tierwork.corpus.discovery.grouping import STRAY
 
 _GUESSED = 200
 """With more files missing than this, none is taken for misnamed."""

@@ -8,12 +8,12 @@ from math import log10
 import numpy as np
 
 from tierwork.audio.samples import as_dtype
-from tierwork.base.words import count, excerpt
-from tierwork.check.case import Case, Channel, clock, when
+from tierwork.base.messages import count, excerpt
+from tierwork.base.names import fold
+from tierwork.check.corpus_facts import Survey
+from tierwork.check.recording_facts import Case, Channel, clock, when
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Survey
-from tierwork.corpus.expectations import Dropouts
-from tierwork.corpus.template import fold
+from tierwork.corpus.layout.expectations import Dropouts
 from tierwork.formats.source import split_name
 from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.hierarchy import items_below

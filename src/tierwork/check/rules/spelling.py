@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from tierwork.base.words import excerpt
-from tierwork.check.case import Case
+from tierwork.base.messages import excerpt
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import Faults, recording_rule
 from tierwork.phonetics.markup import Token, classify
 from tierwork.phonetics.markup.marks import is_mark

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 
-from tierwork.base.words import count, some
-from tierwork.check.case import Case
+from tierwork.base.messages import count, some
+from tierwork.check.corpus_facts import Key, Survey, Use, suffix
+from tierwork.check.recording_facts import Case
 from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
-from tierwork.check.survey import Key, Survey, Use, suffix
 
 _DECLARE_TIERS = (".textgrid", ".eaf", ".json")
 _MAX_TIER_NAMES = 300

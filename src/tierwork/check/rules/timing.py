@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tierwork.check.case import AROUND, LANES, Case, clock, when
+from tierwork.check.corpus_facts import suffix
+from tierwork.check.recording_facts import AROUND, LANES, Case, clock, when
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
-from tierwork.check.survey import suffix
 from tierwork.corpus.confidence import CONFIDENCE
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, OVERRUN, Span, to_seconds, tolerance

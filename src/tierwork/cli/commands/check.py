@@ -10,13 +10,13 @@ from typer import Option
 
 import tierwork
 from tierwork.base.findings import RULES
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import console, duration, heading, print_json, print_some, say, short, table
 
 if TYPE_CHECKING:
-    from tierwork.api.check import CheckResult
+    from tierwork.check.result import CheckResult
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 
@@ -24,7 +24,7 @@ _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 def _explain(name: str | None) -> None:
     if name is None:
         return
-    from tierwork.api.check import explain
+    from tierwork.check.result import explain
 
     rules = explain(name)
     if name.lower() == "all":
@@ -143,7 +143,7 @@ def _print_repairs(result: "CheckResult", output: Path | None, show_all: bool) -
 
 
 def _print_findings(result: "CheckResult", show_all: bool) -> None:
-    from tierwork.api.check import explain
+    from tierwork.check.result import explain
 
     for (severity, code), found in groupby(result.findings, lambda finding: (finding.severity, finding.code)):
         findings, rule = list(found), RULES.get(code) or explain(code)[0]

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tierwork
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import finish_report
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument
 
 import tierwork
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.cli import options
 from tierwork.cli.commands.find import print_hits
 from tierwork.cli.commands.info import print_summary

@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 
 import tierwork
 from tierwork.base.errors import UsageError
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.cli import options
 from tierwork.cli.terminal import finish, say
 from tierwork.model.loss import Loss

@@ -7,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 from tierwork.base.findings import has_errors
+from tierwork.base.messages import count, cut
 from tierwork.base.parallel import cores
-from tierwork.base.words import count, cut
 from tierwork.cli import options
 from tierwork.cli.terminal import heading, print_findings, print_json, print_some, say, short, table
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import tierwork
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import amounts, finish_report, say, table
 

@@ -8,8 +8,8 @@ from typer import Exit, Option
 import tierwork
 from tierwork.base.arguments import comma_separated
 from tierwork.base.findings import has_errors
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, print_columns, print_findings, print_frame, print_frame_json, say, seconds
 
@@ -48,7 +48,7 @@ def find(
       tierwork find 'words == Haus' /media/dvd1 -o hits.csv --clips haus --padding 0.1
     """
     if output:
-        from tierwork.formats.frames import check_output, write_frame
+        from tierwork.formats.tables.dataframes import check_output, write_frame
 
         check_output(output, overwrite=overwrite)
     everything = corpus.find(query, jobs=jobs or cores()).add(*comma_separated(with_))

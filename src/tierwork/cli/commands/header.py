@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import tierwork
 from tierwork.base.errors import UsageError
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.cli import options
 from tierwork.cli.terminal import finish, say, table
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import tierwork
+from tierwork.base.messages import count, cut
 from tierwork.base.parallel import cores
-from tierwork.base.words import count, cut
 from tierwork.cli import options
 from tierwork.cli.terminal import console, duration, finish, heading, say, short, table
 

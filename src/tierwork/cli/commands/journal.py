@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import tierwork
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.cli import options
 from tierwork.cli.terminal import print_frame, print_frame_json, say
 

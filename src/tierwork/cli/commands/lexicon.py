@@ -8,8 +8,8 @@ from typing import Annotated, Any, NoReturn
 from typer import Argument, Option, Typer
 
 import tierwork
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import finish, heading, say, table, visible
 from tierwork.model.loss import Loss

@@ -10,8 +10,8 @@ import tierwork
 from tierwork.base.arguments import comma_separated
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import has_errors
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import print_findings, print_frame_json, say, table
 
@@ -64,7 +64,7 @@ def measure(
       tierwork measure 'phones == vowel' corpus --what f1,f2 --at 50 --normalise lobanov --plot vowels.pdf
       tierwork measure 'words == ja' corpus --what f0 --track --pitch-range female=120-450
     """
-    from tierwork.api.measurements import check_plan
+    from tierwork.measure.measurements import check_plan
 
     if not plot and (plot_kind or plot_by):
         raise UsageError("--plot-kind and --plot-by go with --plot FILE")

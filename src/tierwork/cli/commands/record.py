@@ -7,14 +7,14 @@ from typer import Argument, Exit, Option
 
 import tierwork
 from tierwork.base.arguments import comma_separated
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.cli import options
 from tierwork.cli.terminal import print_json, say, table
 
 
 def _list_devices(asked: bool) -> None:
     if asked:
-        from tierwork.api.record import input_devices
+        from tierwork.web.studio_state import input_devices
 
         if devices := input_devices():
             table(list(devices[0]), (list(each.values()) for each in devices), right=["number", "channels", "rate"])

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import tierwork
 from tierwork.base.arguments import comma_separated
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish, heading, say, seconds, short, table
 

@@ -8,8 +8,8 @@ from typer import Argument, Option, Typer
 
 import tierwork
 from tierwork.base.errors import UsageError
+from tierwork.base.messages import count
 from tierwork.base.parallel import cores
-from tierwork.base.words import count
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish_report, table
 
@@ -99,8 +99,8 @@ def say(
       tierwork voice say sprecher "Der Zug kommt um 9 Uhr." -o zug.wav --textgrid zug.TextGrid
       tierwork voice say sprecher --file buch.txt -o buch.flac --speed 1.2
     """
-    from tierwork.api.inputs import refuse_inputs
-    from tierwork.api.voice import Voice, read_text
+    from tierwork.base.inputs import refuse_inputs
+    from tierwork.voice.run import Voice, read_text
 
     if (text is None) == (file is None):
         raise UsageError("give either the text to say or --file")

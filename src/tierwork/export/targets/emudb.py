@@ -6,14 +6,14 @@ from hashlib import blake2b
 from itertools import chain, pairwise, product
 from uuid import UUID
 
-from tierwork.corpus.group import Group
+from tierwork.base.names import safe_id
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.export.job import Job
-from tierwork.export.names import safe_id
 from tierwork.export.stage import WORK
 from tierwork.export.target import Export, Target
-from tierwork.formats.emudb_database import config_of, conform, merge_configs, write_config
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.manifests.emudb_database import config_of, conform, merge_configs, write_config
 from tierwork.model.annotation import Annotation
 from tierwork.model.link import link_by_time
 from tierwork.model.loss import Loss

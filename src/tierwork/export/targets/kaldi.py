@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from tierwork.base.findings import Finding, Rule
 from tierwork.export.job import Job
 from tierwork.export.target import Export, Target
-from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.lines.timed import decimal
+from tierwork.formats.writing.flat_rows import as_bytes
 from tierwork.model.clock import to_seconds
 from tierwork.model.loss import Loss
 

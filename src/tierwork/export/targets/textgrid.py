@@ -3,10 +3,10 @@
 import os
 from dataclasses import replace
 
-from tierwork.corpus.group import Group
+from tierwork.base.names import safe_path
 from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
 from tierwork.export.job import Job
-from tierwork.export.names import safe_path
 from tierwork.export.target import Target
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation

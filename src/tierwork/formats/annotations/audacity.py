@@ -4,10 +4,10 @@ import re
 
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import csv_items, timed, units
-from tierwork.formats.lines.choice import choose
-from tierwork.formats.lines.sheet import as_bytes, take
 from tierwork.formats.lines.timed import GAP, NUMBER
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import as_bytes, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

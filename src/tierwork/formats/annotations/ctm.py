@@ -7,9 +7,7 @@ from itertools import groupby
 
 from tierwork.formats.format import Format, WriteOptions, singly
 from tierwork.formats.lines import nist
-from tierwork.formats.lines.choice import choose
 from tierwork.formats.lines.nist import FIELD
-from tierwork.formats.lines.sheet import Entry, Sheet, one_line, one_word, take
 from tierwork.formats.lines.timed import (
     CUT_SHORT,
     GAP,
@@ -24,6 +22,8 @@ from tierwork.formats.lines.timed import (
     tier_of,
 )
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

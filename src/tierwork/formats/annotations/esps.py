@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import msgspec
 
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import timed
-from tierwork.formats.lines.choice import choose
-from tierwork.formats.lines.sheet import Entry, Sheet, as_bytes, one_line, take
 from tierwork.formats.lines.timed import GAP, NUMBER, Row
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import Entry, Sheet, as_bytes, one_line, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Kind

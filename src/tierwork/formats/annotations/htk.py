@@ -3,8 +3,8 @@
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import timed, units
 from tierwork.formats.lines.htk_lines import read_lines, write_lines
-from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import as_bytes
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

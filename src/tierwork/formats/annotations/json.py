@@ -13,8 +13,8 @@ from msgspec import UNSET, Struct, UnsetType
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.formats.format import Format, WriteOptions, singly
-from tierwork.formats.json_text import line_of, load_json, other_keys
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import line_of, load_json, other_keys
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.relation import LinkKind, Relation

@@ -5,11 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
-from tierwork.formats.fitting import leftovers, span_losses
+from tierwork.base.messages import excerpt
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.narrow import left_behind, main_tiers
 from tierwork.formats.source import Source
+from tierwork.formats.writing.choose_tiers import left_behind, main_tiers
+from tierwork.formats.writing.fit import leftovers, span_losses
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import EPSILON, to_seconds, to_ticks
 from tierwork.model.flatten import flatten

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions, singly
 from tierwork.formats.lines import timed
 from tierwork.formats.lines.htk_lines import quoted, read_lines, unquoted, write_lines
-from tierwork.formats.lines.sheet import as_bytes, one_line, recording_names
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import as_bytes, one_line, recording_names
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

@@ -1,12 +1,12 @@
 """SubRip subtitles: a number, `00:00:01,000 --> 00:00:02,500`, and lines of text."""
 
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
 from tierwork.formats.lines.cue_names import Naming, find_turns
 from tierwork.formats.lines.cue_texts import in_cues, named_texts, worth_keeping
-from tierwork.formats.lines.sheet import as_bytes
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import as_bytes
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from tierwork.formats.format import Format, WriteOptions, singly
 from tierwork.formats.lines import nist
-from tierwork.formats.lines.choice import choose
 from tierwork.formats.lines.nist import FIELD
-from tierwork.formats.lines.sheet import one_word, take
 from tierwork.formats.lines.timed import GAP, NUMBER, Row, decimal, seconds, tier_of
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import one_word, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

@@ -3,14 +3,14 @@
 from fractions import Fraction
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
-from tierwork.formats.beside import rate_beside
-from tierwork.formats.fitting import DEFAULT_RATE, Tally, sample_rate
+from tierwork.base.messages import excerpt
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import timed, units
-from tierwork.formats.lines.choice import choose
-from tierwork.formats.lines.sheet import as_bytes, take
+from tierwork.formats.sibling_audio import rate_beside
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import DEFAULT_RATE, Tally, sample_rate
+from tierwork.formats.writing.flat_rows import as_bytes, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
 from tierwork.model.loss import Loss

@@ -3,8 +3,8 @@
 import re
 
 from tierwork.formats.format import Format, WriteOptions
-from tierwork.formats.narrow import TEXT_TIERS, left_behind, main_tiers
 from tierwork.formats.source import Source
+from tierwork.formats.writing.choose_tiers import TEXT_TIERS, left_behind, main_tiers
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier

@@ -7,15 +7,15 @@ from itertools import accumulate, pairwise
 
 import msgspec
 
-from tierwork.formats.differences import differences
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
 from tierwork.formats.lines.cue_names import Naming, Turn, find_turns
 from tierwork.formats.lines.cue_texts import in_cues, named_texts
-from tierwork.formats.lines.sheet import Entry, Sheet, as_bytes, one_line
-from tierwork.formats.losses import Feature
+from tierwork.formats.patching.differences import differences
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import Entry, Sheet, as_bytes, one_line
+from tierwork.formats.writing.losses import Feature
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

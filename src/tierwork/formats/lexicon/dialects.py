@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
-from tierwork.formats.lexicon.habits import OUTPUT, PHONE
+from tierwork.base.messages import excerpt
+from tierwork.formats.lexicon.detect import OUTPUT, PHONE
 from tierwork.formats.source import Source
 from tierwork.model.reference import Entry
 

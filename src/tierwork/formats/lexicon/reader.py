@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
-from tierwork.formats.cells import commonest_separator, filled, filled_lines, split_rows
+from tierwork.base.messages import excerpt
+from tierwork.formats.lexicon.detect import Habits, find_header, parts_of, title_length
 from tierwork.formats.lexicon.dialects import in_order, with_variants, without_output_symbols, without_slashes
-from tierwork.formats.lexicon.habits import Habits, find_header, parts_of, title_length
 from tierwork.formats.source import Source
+from tierwork.formats.tables.cells import commonest_separator, filled, filled_lines, split_rows
 from tierwork.model.reference import Entry, Lexicon
 
 HALF_ENTRY = Rule(

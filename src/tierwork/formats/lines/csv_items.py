@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 
-from tierwork.base.words import excerpt
-from tierwork.formats.cells import bare_name
+from tierwork.base.messages import excerpt
 from tierwork.formats.format import Format, WriteOptions, singly
-from tierwork.formats.lines.sheet import MAX_SECONDS, distinct, one_line, recording_names
 from tierwork.formats.lines.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, Row, decimal, end_of, first_lines, tier_of
-from tierwork.formats.losses import unheld
 from tierwork.formats.source import Source
-from tierwork.formats.table import read_table
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.cells import bare_name
+from tierwork.formats.writing.flat_rows import MAX_SECONDS, distinct, one_line, recording_names
+from tierwork.formats.writing.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Table

@@ -6,14 +6,14 @@ from decimal import Decimal
 from itertools import accumulate, zip_longest
 
 from tierwork.base.errors import WriteError
-from tierwork.formats.cells import ALIGNED, bare_name, filled_lines
-from tierwork.formats.differences import between, differences, matches
 from tierwork.formats.lines import csv_items
+from tierwork.formats.patching.differences import between, differences, matches
+from tierwork.formats.patching.splice import Splice, spliced
 from tierwork.formats.source import Source
-from tierwork.formats.splice import Splice, spliced
-from tierwork.formats.table import read_table
-from tierwork.formats.table.header import has_row_names, own_header
-from tierwork.formats.table.rows import HEAD, Shape, find_separator, rows_of
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.cells import ALIGNED, bare_name, filled_lines
+from tierwork.formats.tables.header import has_row_names, own_header
+from tierwork.formats.tables.rows import HEAD, Shape, find_separator, rows_of
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 

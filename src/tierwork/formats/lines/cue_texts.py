@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tierwork.formats.lines.cue_names import Naming, Turn, find_turns, is_sound
-from tierwork.formats.lines.sheet import Entry, Sheet, one_line
+from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line
 
 _USUAL_PREFIX = ("[", "]: ")
 """WhisperX's, which ordinary text is never taken for."""

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.lines.choice import choose
-from tierwork.formats.lines.sheet import Entry, Sheet, one_line, take
 from tierwork.formats.lines.timed import CUT_SHORT, all_lines
-from tierwork.formats.losses import Feature
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, take
+from tierwork.formats.writing.losses import Feature
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 
 TIER = "utterances"

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.lines.choice import choose
-from tierwork.formats.lines.sheet import Entry, Sheet, one_line, printable, take
 from tierwork.formats.lines.timed import CUT_SHORT, NUMBER, Row, bad_row, seconds, tier_name, tier_of
 from tierwork.formats.source import Source
+from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, printable, take
+from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
 from tierwork.model.loss import Loss

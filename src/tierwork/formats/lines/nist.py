@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.lines.sheet import Sheet, as_bytes, distinct, one_line, one_word, recording_names
 from tierwork.formats.lines.timed import bad_row, first_lines, is_blank, mostly, no_rows, numbered_lines
 from tierwork.formats.source import Source
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import Sheet, as_bytes, distinct, one_line, one_word, recording_names
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

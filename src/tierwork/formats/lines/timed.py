@@ -8,9 +8,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
-from tierwork.formats.cells import split_rows
+from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
+from tierwork.formats.tables.cells import split_rows
 from tierwork.model.tier import Kind, Tier
 
 BAD_ROW = Rule(

@@ -8,12 +8,12 @@ from typing import Any
 
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.formats import registry
-from tierwork.formats.differences import differences
 from tierwork.formats.format import Format, WriteOptions
+from tierwork.formats.patching.differences import differences
+from tierwork.formats.patching.splice import Splice, spliced
 from tierwork.formats.patching.tokens import Tokens
 from tierwork.formats.patching.transfer import Transfer
 from tierwork.formats.source import Source
-from tierwork.formats.splice import Splice, spliced
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier

@@ -16,15 +16,15 @@ from msgspec.structs import replace
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.lock import lock
+from tierwork.base.messages import excerpt
 from tierwork.base.output import explained, new_file, new_folder
-from tierwork.base.words import excerpt
-from tierwork.corpus.channel_names import SETTINGS
-from tierwork.formats.json_text import decode_json
+from tierwork.corpus.discovery.channel_names import SETTINGS
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import decode_json
+from tierwork.studio.booth.editable_table import Row, Sheet
 from tierwork.studio.booth.flags import Flag, flags_of
 from tierwork.studio.booth.prompt import Prompt, one_line
-from tierwork.studio.booth.sheet import Row, Sheet
-from tierwork.studio.booth.tape import Tape
+from tierwork.studio.booth.take_writer import Tape
 
 VERSION = 1
 JOURNAL = "takes.jsonl"

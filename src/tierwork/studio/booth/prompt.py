@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
 
 LONGEST = 3600.0

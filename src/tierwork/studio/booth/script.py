@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from tierwork.base.findings import TOO_BIG
-from tierwork.base.words import excerpt
-from tierwork.formats.cells import Line, bare_name, filled, filled_lines, split_rows
-from tierwork.formats.prompts import read_prompts
+from tierwork.base.messages import excerpt
 from tierwork.formats.source import GARBLED_TEXT, Source
-from tierwork.formats.table import read_table
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.cells import Line, bare_name, filled, filled_lines, split_rows
+from tierwork.formats.tables.prompts import read_prompts
 from tierwork.lexicon.sources import as_typed
 from tierwork.model.reference import Table
 from tierwork.studio.booth.prompt import Prompt, Section, one_line, prompt_id, seconds_in

@@ -11,15 +11,15 @@ from uuid import uuid4
 import msgspec
 import numpy as np
 
+from tierwork.audio.analysis.peaks import finite, peaks
 from tierwork.audio.handle import Samples
-from tierwork.audio.peaks import finite, peaks
 from tierwork.base.errors import TierworkError, UsageError, WriteError
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.model.clock import to_ticks
 from tierwork.studio.booth.flags import Flag
 from tierwork.studio.booth.folder import Folder, discard
 from tierwork.studio.booth.prompt import Prompt, Section
-from tierwork.studio.booth.tape import Tape
+from tierwork.studio.booth.take_writer import Tape
 
 TRACE_RATE, TRACE_SECONDS = 50, 8
 """Peaks a second in the running picture of the input, and its length."""

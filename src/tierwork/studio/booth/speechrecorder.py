@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
-from tierwork.formats.xml import local_name, parse_xml
+from tierwork.formats.syntax.xml import local_name, parse_xml
 from tierwork.studio.booth.prompt import Prompt, Section, one_line, prompt_id, seconds_in
 
 if TYPE_CHECKING:

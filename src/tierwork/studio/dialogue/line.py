@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from tierwork.audio.bytecodes import compand, levels
-from tierwork.audio.dtmf import RATE
+from tierwork.audio.analysis.dtmf import RATE
+from tierwork.audio.containers.bytecodes import compand, levels
 from tierwork.audio.file import AudioFile
 from tierwork.audio.handle import Samples
 from tierwork.audio.samples import as_dtype, quantise, resample_blocks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierwork.audio.dtmf import RATE, Detector, Press
+from tierwork.audio.analysis.dtmf import RATE, Detector, Press
 from tierwork.audio.handle import Samples
 from tierwork.base.findings import Finding, Rule
 from tierwork.model.clock import to_seconds, to_ticks

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from tierwork.audio.dtmf import RATE
+from tierwork.audio.analysis.dtmf import RATE
+from tierwork.audio.containers.sphere_header import render_header
 from tierwork.audio.handle import Header
-from tierwork.audio.sphere_header import render_header
 from tierwork.audio.write import SAMPLE_FIELDS, write_audio
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule

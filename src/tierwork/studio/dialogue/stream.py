@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+from tierwork.audio.containers.sphere_header import MAX_SIZE, render_header
 from tierwork.audio.file import AudioFile, looks_like_audio, open_audio
 from tierwork.audio.handle import BLOCK, NO_LENGTH, Samples, unreadable
-from tierwork.audio.sphere_header import MAX_SIZE, render_header
 from tierwork.base.errors import ReadError, UsageError, unknown
 from tierwork.base.findings import Finding
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tierwork.formats.cells import filled_lines
 from tierwork.formats.source import Source
+from tierwork.formats.tables.cells import filled_lines
 from tierwork.phonetics.markup import tokenise
 from tierwork.studio.booth.script import listed_prompts
 

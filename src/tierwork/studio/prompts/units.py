@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import count, excerpt
-from tierwork.formats.cells import filled, filled_lines, split_rows
+from tierwork.base.messages import count, excerpt
 from tierwork.formats.source import Source
+from tierwork.formats.tables.cells import filled, filled_lines, split_rows
 from tierwork.lexicon.pronouncer import Pronunciation
 from tierwork.lexicon.sources import as_typed
 from tierwork.phonetics.alphabet import is_nucleus, load

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import Depends, FastAPI, Query, Request
 
-from tierwork.api.viewing.viewer import Viewer
 from tierwork.web.app import new_app
+from tierwork.web.viewer.viewer import Viewer
 
 
 async def _viewer(request: Request) -> Viewer:

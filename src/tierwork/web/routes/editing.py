@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Response
 
-from tierwork.api.viewing.desk import Choices
-from tierwork.api.viewing.steps import Step
 from tierwork.web.app import as_json
 from tierwork.web.routes import Number, Viewing
+from tierwork.web.viewer.open_recordings import Choices
+from tierwork.web.viewer.steps import Step
 
 router = APIRouter()
 

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from tierwork.api.viewing.places import described_finding
-from tierwork.api.viewing.sound import Track
 from tierwork.base.errors import UsageError
+from tierwork.picture.findings import described_finding
 from tierwork.web.app import as_download, as_json
 from tierwork.web.routes import Number, Seconds, Size, Viewing
+from tierwork.web.viewer.sound import Track
 
 router = APIRouter()
 

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from tierwork.api.viewing.examples import query_for_word
-from tierwork.api.viewing.review import Hit, Verdict
 from tierwork.base.errors import QueryError
 from tierwork.web.app import as_download, as_json
 from tierwork.web.routes import Number, Size, Viewing
+from tierwork.web.viewer.examples import query_for_word
+from tierwork.web.viewer.review import Hit, Verdict
 
 router = APIRouter()
 

@@ -5,11 +5,11 @@ from inspect import signature
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from tierwork.api.timeline import Timeline
-from tierwork.api.viewing.timelines import Seen, Step
 from tierwork.base.errors import UsageError
+from tierwork.transcribe.timeline import Timeline
 from tierwork.web.app import as_json
 from tierwork.web.routes.transcribing import Bench
+from tierwork.web.viewer.timelines import Seen, Step
 
 router = APIRouter()
 

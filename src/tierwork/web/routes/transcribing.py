@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Response
 from pydantic import BaseModel
 
-from tierwork.api.viewing.workbench import Task, Workbench
 from tierwork.base.errors import UsageError
-from tierwork.edit.transcribing.marks import LONGEST
-from tierwork.edit.transcribing.turns import GARBAGE, USABLE, Turn
+from tierwork.transcribe.marks import LONGEST
+from tierwork.transcribe.turns import GARBAGE, USABLE, Turn
 from tierwork.web.app import as_json
 from tierwork.web.routes import Number, Size, Viewing
+from tierwork.web.viewer.transcribing import Task, Workbench
 
 router = APIRouter()
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import unescape
 
-from tierwork.formats.splice import Splice
-from tierwork.formats.xml_writer import tag
+from tierwork.formats.patching.splice import Splice
+from tierwork.formats.syntax.xml_writer import tag
 
 _NOT_MARKUP = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)", re.DOTALL)
 _ATTRIBUTES = r"""(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+"""

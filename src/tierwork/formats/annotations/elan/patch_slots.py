@@ -7,8 +7,8 @@ from math import inf
 
 from tierwork.formats.annotations.elan import schema
 from tierwork.formats.annotations.elan.elements import Element, Markup
-from tierwork.formats.splice import Splice
-from tierwork.formats.xml_writer import tag
+from tierwork.formats.patching.splice import Splice
+from tierwork.formats.syntax.xml_writer import tag
 from tierwork.model.clock import to_ticks
 from tierwork.model.tier import Tier
 

@@ -14,9 +14,9 @@ from tierwork.formats.annotations.elan import rules, schema
 from tierwork.formats.annotations.elan.elements import Element, Markup
 from tierwork.formats.annotations.elan.patch_slots import Slot, TimeOrder, anchors_of
 from tierwork.formats.annotations.elan.writer import linguistic_type
+from tierwork.formats.patching.splice import Splice, spliced
 from tierwork.formats.source import Source
-from tierwork.formats.splice import Splice, spliced
-from tierwork.formats.xml_writer import escaped, node_lines, tag
+from tierwork.formats.syntax.xml_writer import escaped, node_lines, tag
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid, to_ticks
 from tierwork.model.tier import Tier

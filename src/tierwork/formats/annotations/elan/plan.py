@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from tierwork.formats.annotations.elan import schema
-from tierwork.formats.fitting import first_fit, numbered
 from tierwork.formats.format import WriteOptions
+from tierwork.formats.writing.fit import first_fit, numbered
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, to_seconds, to_ticks
 from tierwork.model.flatten import flatten

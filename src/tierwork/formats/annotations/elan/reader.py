@@ -6,12 +6,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.elan import family, schema
 from tierwork.formats.annotations.elan.family import Row
 from tierwork.formats.source import Source
-from tierwork.formats.xml import local_name, parse_xml
-from tierwork.formats.xml_writer import Node, plain_attributes, to_node
+from tierwork.formats.syntax.xml import local_name, parse_xml
+from tierwork.formats.syntax.xml_writer import Node, plain_attributes, to_node
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
 from tierwork.model.relation import LinkKind, Relation

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.elan import schema
-from tierwork.formats.xml_writer import Node
+from tierwork.formats.syntax.xml_writer import Node
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
 from tierwork.model.relation import Relation

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tierwork.formats.xml_writer import Node
+from tierwork.formats.syntax.xml_writer import Node
 
 RATE = 1000
 TIME_SUBDIVISION, INCLUDED_IN = "Time_Subdivision", "Included_In"

@@ -1,7 +1,7 @@
 """The references from an annotation to the entry of a controlled vocabulary that its label is."""
 
 from tierwork.formats.annotations.elan.rules import kept_nodes, type_of
-from tierwork.formats.xml_writer import Node
+from tierwork.formats.syntax.xml_writer import Node
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 

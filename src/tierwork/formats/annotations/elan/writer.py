@@ -11,10 +11,10 @@ import msgspec
 
 from tierwork.formats.annotations.elan import rules, schema
 from tierwork.formats.annotations.elan.plan import Lane, Plan, plans
-from tierwork.formats.fitting import leftovers, span_losses
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.losses import unheld
-from tierwork.formats.xml_writer import Name, Node, NodeShape, document, escaped, node_lines, tag
+from tierwork.formats.syntax.xml_writer import Name, Node, NodeShape, document, escaped, node_lines, tag
+from tierwork.formats.writing.fit import leftovers, span_losses
+from tierwork.formats.writing.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from tierwork.formats.fitting import Row, Tally, in_samples, lanes, unique
+from tierwork.formats.writing.fit import Row, Tally, in_samples, lanes, unique
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import all_to_seconds
 from tierwork.model.hierarchy import Step, tiers_below

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import msgspec
 
 from tierwork.base.findings import TOO_BIG, Rule
-from tierwork.base.words import count
-from tierwork.formats.emudb_config import KINDS
-from tierwork.formats.json_text import convert, line_of, other_keys
+from tierwork.base.messages import count
+from tierwork.formats.manifests.emudb_config import KINDS
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import convert, line_of, other_keys
 from tierwork.model.clock import to_seconds
 from tierwork.model.tier import Kind, Tier, Times
 

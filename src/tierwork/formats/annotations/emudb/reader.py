@@ -10,8 +10,8 @@ import msgspec
 
 from tierwork.base.findings import Rule
 from tierwork.formats.annotations.emudb.levels import BAD_ENTRY, Level, length_vote, parse_level, to_tier
-from tierwork.formats.json_text import line_of, load_json, other_keys
 from tierwork.formats.source import BUNDLE_SUFFIX, Source, split_name
+from tierwork.formats.syntax.json import line_of, load_json, other_keys
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 

@@ -9,8 +9,10 @@ from typing import Any
 import msgspec
 
 from tierwork.formats.annotations.emudb.arrange import arrange
-from tierwork.formats.emudb_config import TYPES
-from tierwork.formats.fitting import (
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.manifests.emudb_config import TYPES
+from tierwork.formats.syntax.json import dump_json
+from tierwork.formats.writing.fit import (
     Tally,
     in_samples,
     leftover_losses,
@@ -19,9 +21,7 @@ from tierwork.formats.fitting import (
     span_losses,
     with_times,
 )
-from tierwork.formats.format import WriteOptions
-from tierwork.formats.json_text import dump_json
-from tierwork.formats.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_ticks
 from tierwork.model.loss import Loss

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.graph.document import Declaration, Document
 from tierwork.formats.source import Source
 from tierwork.model.clock import Rate, to_seconds

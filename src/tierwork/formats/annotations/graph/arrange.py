@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, count, pairwise
 
 from tierwork.formats.annotations.graph.plan import Plan, afresh
-from tierwork.formats.fitting import Tally, leftover_losses, unique
+from tierwork.formats.writing.fit import Tally, leftover_losses, unique
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import to_ticks
 from tierwork.model.tier import Tier

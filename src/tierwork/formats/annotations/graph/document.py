@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from tierwork.formats.source import Source
-from tierwork.formats.xml import local_name, parse_xml
+from tierwork.formats.syntax.xml import local_name, parse_xml
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

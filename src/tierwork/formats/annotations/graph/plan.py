@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from tierwork.formats.fitting import unique
+from tierwork.formats.writing.fit import unique
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds, to_ticks
 from tierwork.model.hierarchy import items_below

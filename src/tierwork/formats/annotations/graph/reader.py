@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.graph.anchors import Anchor, Anchors, resolve_anchors
 from tierwork.formats.annotations.graph.document import Document, Timeline, is_partitur, parse
 from tierwork.formats.annotations.graph.links import find_word_tier, relate
 from tierwork.formats.annotations.graph.tiers import Arcs, to_tier
 from tierwork.formats.source import Source
-from tierwork.formats.xml import DAMAGED_XML
+from tierwork.formats.syntax.xml import DAMAGED_XML
 from tierwork.model.annotation import Annotation
 
 MISSING_ANCHOR = Rule(

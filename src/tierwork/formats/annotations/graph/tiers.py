@@ -8,8 +8,8 @@ from typing import Any
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.formats.annotations.graph.anchors import Anchor
 from tierwork.formats.annotations.graph.document import Arc, Graph
-from tierwork.formats.latex import decode_labels, split_directions
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.bas_escapes import decode_labels, split_directions
 from tierwork.model.clock import to_seconds
 from tierwork.model.tier import Kind, Tier
 

@@ -9,12 +9,12 @@ import msgspec
 from tierwork.formats.annotations.graph.arrange import NAME, arrange, graph_numbers, new_id
 from tierwork.formats.annotations.graph.plan import Offset, Plan, as_read
 from tierwork.formats.annotations.graph.reader import read
-from tierwork.formats.fitting import Tally, leftovers, span_losses, unique
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.latex import encode_labels
-from tierwork.formats.losses import Feature, unheld
 from tierwork.formats.source import Source
-from tierwork.formats.xml_writer import document, escaped, tag
+from tierwork.formats.syntax.bas_escapes import encode_labels
+from tierwork.formats.syntax.xml_writer import document, escaped, tag
+from tierwork.formats.writing.fit import Tally, leftovers, span_losses, unique
+from tierwork.formats.writing.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tierwork.formats.annotations.partitur.choose import free_key, own_key, word_tier
 from tierwork.formats.annotations.partitur.keys import CLASSES, TIERS, Place
 from tierwork.formats.annotations.partitur.lines import Links, tier_lines
-from tierwork.formats.fitting import Row, Tally, in_samples, lanes
+from tierwork.formats.writing.fit import Row, Tally, in_samples, lanes
 from tierwork.model.annotation import Annotation
 from tierwork.model.hierarchy import items_below
 from tierwork.model.link import link_by_time, mean_duration

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from tierwork.formats.annotations.partitur.fields import split_fields
 from tierwork.formats.annotations.partitur.keys import SYMBOLS, TierClass
-from tierwork.formats.fitting import Row, Tally
-from tierwork.formats.latex import encode_labels
+from tierwork.formats.syntax.bas_escapes import encode_labels
+from tierwork.formats.writing.fit import Row, Tally
 from tierwork.model.tier import Tier
 
 _BREAK = re.compile("\r\n?|[\n\v\f\x1c-\x1e\x85\u2028\u2029]")

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.partitur.scan import BAD_HEADER, Records, scan
 from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM, parse_rate, tier_times
 from tierwork.formats.annotations.partitur.words import BLANK_WORDS, find_words, link_tier, report_numbering
-from tierwork.formats.latex import decode_labels, split_directions
 from tierwork.formats.source import Source
+from tierwork.formats.syntax.bas_escapes import decode_labels, split_directions
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier

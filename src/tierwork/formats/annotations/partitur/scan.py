@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.partitur.fields import NUMBER, infer_class, split_fields
 from tierwork.formats.annotations.partitur.keys import CLASSES, HEADER_KEYS, TIERS, WORD_TIERS, TierClass
 from tierwork.formats.source import Source

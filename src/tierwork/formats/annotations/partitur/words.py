@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.formats.annotations.partitur.keys import PLACES, WORD_TIERS, Place
 from tierwork.formats.annotations.partitur.scan import Block
 from tierwork.formats.source import Source

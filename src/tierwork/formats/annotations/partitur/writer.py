@@ -13,7 +13,9 @@ from tierwork.formats.annotations.partitur.keys import CLASSES, HEADER_KEYS, TIE
 from tierwork.formats.annotations.partitur.lines import Links, one_line, tier_lines
 from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM, parse_rate
 from tierwork.formats.annotations.partitur.words import BLANK_WORDS, link_targets
-from tierwork.formats.fitting import (
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.syntax.bas_escapes import decode_labels
+from tierwork.formats.writing.fit import (
     Row,
     Tally,
     in_samples,
@@ -23,9 +25,7 @@ from tierwork.formats.fitting import (
     span_losses,
     with_times,
 )
-from tierwork.formats.format import WriteOptions
-from tierwork.formats.latex import decode_labels
-from tierwork.formats.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tierwork.formats.annotations.rttm.reader import NA, POINTS, TIERS
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines import nist
-from tierwork.formats.lines.choice import choose, playing
-from tierwork.formats.lines.sheet import Entry, Sheet, one_line, one_word, take
 from tierwork.formats.lines.timed import decimal, duration_of
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.writing.single_tier import choose, playing
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 

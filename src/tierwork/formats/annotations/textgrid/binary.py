@@ -4,7 +4,7 @@ import struct
 from math import isfinite
 from typing import Any
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.formats.annotations.textgrid.parts import DAMAGED, KINDS, TRUNCATED, WRONG_COUNT, Draft, tiers_cut_short
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from tierwork.base.errors import WriteError
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.textgrid.layers import Row
-from tierwork.formats.differences import between, common_start, differences, matches
+from tierwork.formats.patching.differences import between, common_start, differences, matches
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Span
 from tierwork.model.tier import Tier

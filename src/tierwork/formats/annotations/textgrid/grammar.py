@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import isnan
 from typing import NamedTuple
 
-from tierwork.base.words import count, excerpt
+from tierwork.base.messages import count, excerpt
 from tierwork.formats.annotations.textgrid.parts import (
     DAMAGED,
     KINDS,

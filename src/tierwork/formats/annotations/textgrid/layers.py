@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import inf, nextafter
 from operator import itemgetter
 
-from tierwork.base.words import count
-from tierwork.formats.fitting import first_fit
+from tierwork.base.messages import count
+from tierwork.formats.writing.fit import first_fit
 from tierwork.model.clock import EPSILON, Span
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Kind, Tier

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import count
+from tierwork.base.messages import count
 from tierwork.model.clock import Span
 from tierwork.model.tier import Kind, Tier
 

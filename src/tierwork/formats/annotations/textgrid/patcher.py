@@ -13,8 +13,8 @@ from tierwork.formats.annotations.textgrid.parts import CLASSES, Place
 from tierwork.formats.annotations.textgrid.places import RegularPlaces, Values, places_in
 from tierwork.formats.annotations.textgrid.tokens import number
 from tierwork.formats.annotations.textgrid.writer import quoted, spelt_time
+from tierwork.formats.patching.splice import Splice, spliced
 from tierwork.formats.source import Source
-from tierwork.formats.splice import Splice, spliced
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
 from tierwork.model.tier import Kind

@@ -6,7 +6,7 @@ from math import isfinite, nan
 from typing import NamedTuple
 
 from tierwork.base.findings import Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.textgrid.parts import Place
 from tierwork.formats.source import Source
 

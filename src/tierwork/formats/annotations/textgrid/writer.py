@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tierwork.formats.annotations.textgrid.layers import Layer, layers
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.losses import unheld
+from tierwork.formats.writing.losses import unheld
 from tierwork.model.annotation import Annotation
 from tierwork.model.flatten import flatten
 from tierwork.model.loss import Loss

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tierwork.base.findings import TOO_BIG, Rule
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.transcriber.schema import AND, INSIDE, OF_SPEAKER, RENAMED
 from tierwork.formats.source import Source
-from tierwork.formats.xml import local_name, parse_xml
+from tierwork.formats.syntax.xml import local_name, parse_xml
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Kind, Tier

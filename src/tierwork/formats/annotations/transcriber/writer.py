@@ -8,10 +8,11 @@ from itertools import count
 import msgspec
 
 from tierwork.formats.annotations.transcriber.schema import AND, INSIDE, OF_SPEAKER
-from tierwork.formats.fitting import leftovers
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.narrow import single_spaced
-from tierwork.formats.outline import (
+from tierwork.formats.syntax.xml_writer import document, escaped, tag
+from tierwork.formats.writing.choose_tiers import single_spaced
+from tierwork.formats.writing.fit import leftovers
+from tierwork.formats.writing.outline import (
     CONDITIONS,
     SPEAKER_TYPES,
     Allowed,
@@ -22,7 +23,6 @@ from tierwork.formats.outline import (
     outline,
     without_gaps,
 )
-from tierwork.formats.xml_writer import document, escaped, tag
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Item

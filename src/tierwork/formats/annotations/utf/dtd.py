@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from tierwork.formats.fitting import legible
-from tierwork.formats.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Outline
+from tierwork.formats.writing.fit import legible
+from tierwork.formats.writing.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Outline
 from tierwork.model.loss import Loss
 
 ENCODING = "iso-8859-2"

@@ -1,7 +1,7 @@
 """The structure of a UTF file: its episode or conversation, sections and turns."""
 
 from tierwork.base.findings import TOO_BIG
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.utf import rules, tags
 from tierwork.formats.annotations.utf.draft import Draft, Row
 from tierwork.formats.annotations.utf.lines import tokens_by_line

@@ -2,7 +2,7 @@
 
 import re
 
-from tierwork.base.words import excerpt
+from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.utf.rules import BAD_ATTRIBUTE, BAD_TIME
 from tierwork.formats.annotations.utf.sgml import Event
 from tierwork.formats.source import Source

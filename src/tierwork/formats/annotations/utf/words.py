@@ -7,8 +7,8 @@ from itertools import chain
 
 from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import NOTHING_HEARD, SPANS
-from tierwork.formats.narrow import single_spaced
-from tierwork.formats.outline import Outline, Part, decimal
+from tierwork.formats.writing.choose_tiers import single_spaced
+from tierwork.formats.writing.outline import Outline, Part, decimal
 from tierwork.model.tier import Item
 from tierwork.phonetics.markup import tokenise
 

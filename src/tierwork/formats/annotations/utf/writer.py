@@ -10,7 +10,7 @@ from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import SPANS
 from tierwork.formats.annotations.utf.words import Words
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.outline import Capacity, Part, all_losses, decimal, outline, without_gaps
+from tierwork.formats.writing.outline import Capacity, Part, all_losses, decimal, outline, without_gaps
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Item

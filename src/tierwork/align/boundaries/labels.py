@@ -1,0 +1,86 @@
+"""Corrected phone labels, and which of their boundaries is which of the aligner's."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from tierwork.align.hmm.units import GARBAGE, PAUSE, units_of
+from tierwork.corpus.recording import Loader
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.ipa import classes_of
+from tierwork.phonetics.markup import is_phone
+
+_KINDS = ("vowel", "nasal", "plosive", "affricate", "fricative", "tap", "sonorant")
+_AKIN = ({"plosive", "affricate"}, {"plosive", "tap"})
+_REACH = 0.06
+_UNRELEASED = "\u031a"
+
+
+class Label(NamedTuple):
+    unit: str
+    start: float
+    end: float
+
+
+class Boundary(NamedTuple):
+    time: float
+    before: str
+    after: str
+
+
+def read_labels(loader: Loader, preferred: str | None) -> list[list[Label]]:
+    """The timed phones of each phone tier, without pauses and noises. A closure and its release are one phone."""
+    found = []
+    for part in loader.cast.phones:
+        tier = part.of(loader.annotation.tiers)
+        markup = tier.attrs.get("markup", loader.layout.markup)
+        rows = sorted(
+            (item.start, item.end, item.label.strip())
+            for item in tier
+            if item.timing == "own" and item.start is not None and item.end is not None and item.start < item.end
+            if is_phone(item.label, markup)
+        )
+        among = (preferred, *loader.alphabets, *alphabet.names()) if preferred else ()
+        name = alphabet.best({label for *_, label in rows}, among).name if among else None
+        labels: list[Label] = []
+        for (start, end, _), unit in zip(rows, units_of([label for *_, label in rows], name), strict=True):
+            if labels and labels[-1].end == start and _releases(unit, labels[-1].unit):
+                start = labels.pop().start
+            labels.append(Label(unit, start, end))
+        found += [labels] if labels else []
+    return found
+
+
+def _releases(unit: str, before: str) -> bool:
+    return _UNRELEASED in before and _UNRELEASED not in unit and unit[0] == before[0]
+
+
+def boundaries(labels: Sequence[Label]) -> Iterator[Boundary]:
+    """Those between the labels, and at either side of each pause. There is one label or more."""
+    yield Boundary(labels[0].start, PAUSE, labels[0].unit)
+    for one, other in pairwise(labels):
+        if other.start - one.end < 0.001:
+            yield Boundary(other.start, one.unit, other.unit)
+        else:
+            yield from (Boundary(one.end, one.unit, PAUSE), Boundary(other.start, PAUSE, other.unit))
+    yield Boundary(labels[-1].end, labels[-1].unit, PAUSE)
+
+
+def partner(placed: Boundary, corrected: Sequence[Boundary]) -> float | None:
+    """The time of the nearby boundary between the most similar phones, if any. `corrected` is in order of time."""
+    first, last = (bisect_left(corrected, (placed.time + reach,)) for reach in (-_REACH, _REACH))
+    costs = [
+        (_cost(placed.before, each.before) + _cost(placed.after, each.after) + abs(each.time - placed.time), each.time)
+        for each in corrected[first:last]
+    ]
+    cost, time = min(costs, default=(inf, None))
+    return time if cost < inf else None
+
+
+def _cost(one: str, other: str) -> float:
+    if one == other != GARBAGE:
+        return 0
+    kinds = {next((kind for kind in _KINDS if kind in classes_of(unit)), None) for unit in (one, other)}
+    return 1 if None not in kinds and (len(kinds) == 1 or kinds in _AKIN) else inf

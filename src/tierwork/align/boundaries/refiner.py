@@ -1,0 +1,41 @@
+"""Moving the HMM's boundaries to where a labeller would put them, with small networks that were taught to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tierwork.align.boundaries.features import FINE, MOVES, cues
+from tierwork.align.hmm.kernels import Floats
+from tierwork.align.place import Placed
+from tierwork.audio.analysis.mel import Frames
+
+Layer = tuple[Frames, Frames]
+"""Weights and biases."""
+
+_TARGETS = np.linspace(MOVES[0], MOVES[-1], 5 * (len(MOVES) - 1) + 1)
+_MISSES = abs(MOVES[:, None] - _TARGETS)
+_LOSS = 1 / (1 + np.exp(1.5 * (3.5 - _MISSES))) + 0.03 * _MISSES + 0.002 * _MISSES**2
+"""Of each target if the truth is at each move: slight for a near miss, and steep where a labeller would correct it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refiner:
+    networks: tuple[tuple[Layer, ...], ...]
+
+    def edges(self, placed: Placed, spectra: Frames) -> Floats:
+        """Each boundary in frames, at the place of least expected loss."""
+        if len(placed.steps) < 2:
+            return placed.edges()
+        places, seen = cues(placed, spectra)
+        odds = np.mean([_odds(network, seen) for network in self.networks], axis=0, dtype=float)
+        belief = np.exp(odds - odds.max(axis=1, keepdims=True))
+        return np.asarray((places[:, 0] - MOVES[0] + _TARGETS[(belief @ _LOSS).argmin(axis=1)]) / FINE)
+
+
+def _odds(network: tuple[Layer, ...], seen: Frames) -> Frames:
+    """For each place, the log odds that it is the boundary."""
+    *hidden, (last, bias) = network
+    values = seen.reshape(-1, seen.shape[-1])
+    for weights, biases in hidden:
+        values = np.maximum(values @ weights + biases, 0)
+    return np.asarray(values @ last + bias).reshape(seen.shape[:-1])

@@ -1,0 +1,83 @@
+"""What each unit sounds like: a Gaussian for each of its three states, all with one variance."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tierwork.align.hmm.kernels import Floats, Ints
+from tierwork.align.hmm.units import BROAD, GARBAGE, PAUSE, STRAY, broad_class
+from tierwork.audio.analysis.mel import Frames
+
+STATES = 3
+CLASSES = 1 + len(BROAD)
+_LEAST_PAUSE = 3
+"""Frames."""
+_GARBAGE, _STRAY = -6.0, -5.3
+"""A frame's log likelihood below the best state's: on average, right phones have more and wrong ones less."""
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """How one speaker differs from the model."""
+
+    mean: Floats
+    spread: Floats
+    offsets: Floats
+    """For each broad class, what is added to the means of its states."""
+
+    @classmethod
+    def of(cls, heard: Sequence[Frames]) -> "Voice":
+        frames = np.vstack(heard, dtype=float)
+        return cls(frames.mean(axis=0), frames.std(axis=0) + 1e-3, np.zeros((CLASSES, frames.shape[1])))
+
+    def normalised(self, features: Frames) -> Floats:
+        return (features - self.mean) / self.spread
+
+
+@dataclass(frozen=True)
+class Acoustics:
+    units: tuple[str, ...]
+    means: Floats
+    """A row for the pause, and then one for each state of each unit."""
+    variance: Floats
+    class_means: Floats
+    """For the pause and each broad class: what is assumed of a unit that was never heard."""
+
+    def columns(self, unit: str) -> Sequence[int]:
+        return self._columns[unit]
+
+    @cached_property
+    def _columns(self) -> dict[str, Sequence[int]]:
+        phones = {unit: range(1 + STATES * n, 1 + STATES * (n + 1)) for n, unit in enumerate(self.units)}
+        return {**phones, PAUSE: [0] * _LEAST_PAUSE, GARBAGE: [len(self.means)], STRAY: [len(self.means) + 1]}
+
+    def hurried_columns(self, unit: str) -> Sequence[int]:
+        """The middle state alone."""
+        return [self._columns[unit][len(self._columns[unit]) // 2]]
+
+    @cached_property
+    def classes(self) -> Ints:
+        """The broad class of each row of means."""
+        return np.array([0, *(broad_class(unit) for unit in self.units for _ in range(STATES))])
+
+    def extended(self, units: Iterable[str]) -> "Acoustics":
+        new = sorted({*units} - {*self.units, PAUSE, GARBAGE})
+        means = self.class_means[[broad_class(unit) for unit in new for _ in range(STATES)]]
+        return replace(self, units=(*self.units, *new), means=np.vstack([self.means, means]))
+
+    def scores(self, features: Frames, voice: Voice, scale: float) -> Floats:
+        """Log likelihoods times `scale`, less the best of each frame. The last columns are garbage and stray.
+
+        Frames overlap and their features repeat each other, so a frame is worth much less than its likelihood says.
+        """
+        means = self.means + voice.offsets[self.classes]
+        weighted = means * (scale / self.variance)
+        slopes = weighted / voice.spread
+        scores = np.empty((len(features), len(means) + 2))
+        states = np.matmul(features, slopes.T, out=scores[:, :-2])
+        states -= (means * weighted).sum(axis=1) / 2 + slopes @ voice.mean
+        states -= states.max(axis=1, keepdims=True)
+        scores[:, -2], scores[:, -1] = _GARBAGE * scale, np.maximum(_STRAY * scale, states[:, 0])
+        return scores

@@ -1,0 +1,37 @@
+"""Training where some or all of the speech is in long recordings whose transcripts have no times."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from tierwork.align.hmm.acoustics import Acoustics
+from tierwork.align.hmm.train import Sample, Voices, flat_start, train
+from tierwork.align.pieces import LONGEST, pieces
+
+_ENOUGH = 6000
+"""Frames, for a model that can follow a long text."""
+_PIECES = (4, 12, 36)
+
+
+def bootstrap(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) -> Acoustics:
+    """A rough model follows a text only for a while, so each one is trained on as much as the last could cut up."""
+    start = acoustics = flat_start(samples, voices, units)
+    short = [sample for sample in samples if len(sample.features) <= LONGEST]
+    long = [sample for sample in samples if len(sample.features) > LONGEST]
+    if long and sum(len(sample.features) for sample in short) >= _ENOUGH:
+        acoustics = train(short, voices, start)
+    elif long:
+        for most in _PIECES:
+            each = -(-most // len(long))
+            heads = [piece for sample in long[:most] for piece in islice(_pieces(sample, voices, acoustics), each)]
+            acoustics = train([*short, *heads], voices, start)
+    return train(cut_short(samples, voices, acoustics), voices, start)
+
+
+def cut_short(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> list[Sample]:
+    return [piece for sample in samples for piece in _pieces(sample, voices, acoustics)]
+
+
+def _pieces(sample: Sample, voices: Voices, acoustics: Acoustics) -> Iterator[Sample]:
+    for frames, words in pieces(sample.features, sample.words, acoustics, voices[sample.voice]):
+        if words.start < words.stop:
+            yield Sample(sample.features[frames], sample.words[words], sample.voice)

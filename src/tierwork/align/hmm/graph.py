@@ -1,0 +1,124 @@
+"""The states that an utterance may pass through, and the two ways to search them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tierwork.align.hmm import kernels
+from tierwork.align.hmm.kernels import Floats, Ints
+from tierwork.align.hmm.units import GARBAGE, PAUSE, STRAY
+from tierwork.align.script import Word
+
+Columns = Callable[[str], Sequence[int]]
+"""For a unit, the column of scores of each of its states."""
+_Ends = list[tuple[int, float]]
+
+_STAY = 0.5
+_PAUSE_BETWEEN_WORDS = 0.1
+_NO_PAUSE_AT_THE_START = 0.1
+_STRAY_BETWEEN_WORDS = 1e-18
+_WORST_SCORE = -40.0
+
+
+class Step(NamedTuple):
+    """A phone, a stretch of garbage, or else a pause or stray sound, which belong to no word."""
+
+    units: tuple[str, ...]
+    word: int | None = None
+    form: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """State 0 stands before the first frame. Every arc leads to its own state or to a later one."""
+
+    steps: tuple[Step, ...]
+    step_of: Ints
+    columns: Ints
+    sources: Ints
+    targets: Ints
+    weights: Floats
+    needs: Ints
+
+    def fits(self, frames: int) -> bool:
+        return max(1, int(self.needs[0])) <= frames
+
+    def open_ended(self) -> "Graph":
+        """The graph for audio that may stop anywhere in the text."""
+        return replace(self, needs=np.zeros_like(self.needs))
+
+    def shares(self, scores: Floats) -> Floats:
+        """The probability of each state at each frame, given log scores up to 0 for frames that the graph `fits`."""
+        likelihoods = np.exp(np.maximum(scores, _WORST_SCORE), dtype=np.float32)
+        shares = np.zeros((len(scores) + 1, len(self.columns)))
+        kernels.occupy(likelihoods, self.columns, self.sources, self.targets, self.weights, self.needs, shares)
+        return shares[1:]
+
+    def best_steps(self, scores: Floats) -> Ints:
+        """The step at each frame of the likeliest path."""
+        path = np.zeros(len(scores), np.int64)
+        kernels.trace(scores, self.columns, self.sources, self.targets, np.log(self.weights), self.needs, path)
+        return self.step_of[path]
+
+
+class _Builder:
+    def __init__(self, columns: Columns) -> None:
+        self._columns_of = columns
+        self._steps: list[Step] = []
+        self._states = [(-1, 0)]
+        self._arcs: list[tuple[int, int, float]] = []
+
+    def add(self, step: Step, ends: _Ends, weight: float = 1.0) -> _Ends:
+        columns = [column for unit in step.units for column in self._columns_of(unit)]
+        ends = [(state, leaving * weight) for state, leaving in ends]
+        for left, column in enumerate(columns, 1 - len(columns)):
+            state = len(self._states)
+            self._states.append((len(self._steps), column))
+            self._arcs += [(source, state, leaving) for source, leaving in ends]
+            # A pause or garbage lingers in its last state alone: the others give it a least length, and no usual one.
+            lingers = not left or step.units[0] not in (PAUSE, GARBAGE)
+            if lingers:
+                self._arcs.append((state, state, _STAY))
+            ends = [(state, 1 - _STAY)]
+        self._steps.append(step)
+        return ends
+
+    def finish(self, ends: _Ends) -> Graph:
+        needs = [len(self._states)] * len(self._states)
+        for state, _ in ends:
+            needs[state] = 0
+        for source, target, _ in reversed(self._arcs):
+            needs[source] = min(needs[source], needs[target] + 1)
+        sources, targets, weights = map(np.array, zip(*self._arcs, strict=True))
+        step_of, columns = map(np.array, zip(*self._states, strict=True))
+        return Graph(tuple(self._steps), step_of, columns, sources, targets, weights, np.array(needs))
+
+
+def word_graph(words: Sequence[Word], columns: Columns, *, strays: bool = False) -> Graph:
+    """Any form of each word in turn, with a pause or none around each, or with `strays` any other sound."""
+    builder, pause = _Builder(columns), Step((PAUSE,))
+
+    def stray(ends: _Ends) -> _Ends:
+        return builder.add(Step((STRAY,)), ends, _STRAY_BETWEEN_WORDS) if strays else []
+
+    ends = [*builder.add(pause, [(0, 1.0)]), *stray([(0, 1.0)]), (0, _NO_PAUSE_AT_THE_START)]
+    for position, word in enumerate(words):
+        said: _Ends = []
+        for number, form in enumerate(word.forms):
+            reached, weight = ends, form.weight
+            for units in [form.units] if GARBAGE in form.units else zip(form.units):
+                reached, weight = builder.add(Step(units, position, number), reached, weight), 1.0
+            said += reached
+        paused = builder.add(pause, said, 1.0 if position == len(words) - 1 else _PAUSE_BETWEEN_WORDS)
+        ends = [*said, *paused, *stray(said), *(ends[-8:] if word.optional else ())]
+    return builder.finish(ends)
+
+
+def chain(steps: Sequence[Step], columns: Columns) -> Graph:
+    """Just these steps, one after the other."""
+    builder, ends = _Builder(columns), [(0, 1.0)]
+    for step in steps:
+        ends = builder.add(step, ends)
+    return builder.finish(ends)

@@ -1,0 +1,55 @@
+"""Choosing the speech to train on, so that training takes bounded time and memory and hears every speaker."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from zlib import crc32
+
+from tierwork.align.hmm.features import hear
+from tierwork.align.hmm.train import Sample
+from tierwork.align.script import Script
+from tierwork.align.silence import find_silence
+from tierwork.base.errors import ReadError
+from tierwork.base.parallel import map_each
+
+_MOST_SECONDS = 3600
+
+
+def gather(scripts: Sequence[Script], top: int, jobs: int) -> list[Sample]:
+    heard = map_each(partial(_samples, top), scripts, jobs=jobs, doing="Listening")
+    return [sample for samples in heard for sample in samples]
+
+
+def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Script]:
+    """The scripts, with only as many passages as last so long: taken all over the corpus, the speakers by turns."""
+    places = [(n, m) for n, script in enumerate(scripts) for m in range(len(script.passages))]
+    so_far: dict[str, float] = defaultdict(float)
+    turns = []
+    for n, m in sorted(places, key=lambda place: crc32(f"{scripts[place[0]].id} {place[1]}".encode())):
+        voice, (start, end) = scripts[n].voice(scripts[n].passages[m]), scripts[n].span(scripts[n].passages[m])
+        turns.append((so_far[voice], max(0, end - start), n, m))
+        so_far[voice] += max(0, end - start)
+    chosen: dict[int, list[int]] = {}
+    for _, length, n, m in sorted(turns, key=lambda turn: turn[0]):
+        if seconds > 0:
+            chosen.setdefault(n, []).append(m)
+            seconds -= length
+    return [
+        replace(scripts[n], passages=tuple(scripts[n].passages[m] for m in sorted(chosen[n]))) for n in sorted(chosen)
+    ]
+
+
+def _samples(top: int, script: Script) -> list[Sample]:
+    samples = []
+    try:
+        with script.decoded() as channels:
+            for passage in script.passages:
+                audio = channels[passage.channel]
+                first, frames = script.extent(audio, passage)
+                heard = hear(audio, first, frames, top)
+                if heard and not find_silence(audio, first, frames).is_total:
+                    samples.append(Sample(heard.features, passage.words, script.voice(passage)))
+    except ReadError:  # It is reported when the recording's turn comes to be aligned.
+        return []
+    return samples

@@ -1,0 +1,136 @@
+"""Aligning a corpus, and writing the result as an overlay."""
+
+import os
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from math import fsum
+from pathlib import Path
+
+from tierwork.align.corpus import plan_alignment
+from tierwork.align.findings import doubtful
+from tierwork.align.model import load_model, to_bytes
+from tierwork.align.partitur import as_partitur
+from tierwork.align.reductions import load_reductions
+from tierwork.align.result import Aligned
+from tierwork.align.tiers import as_confidences, as_grid
+from tierwork.base.arguments import Paths, listed
+from tierwork.base.errors import unknown
+from tierwork.base.findings import StrPath
+from tierwork.base.inputs import refuse_inputs
+from tierwork.base.names import safe_path
+from tierwork.base.output import new_file, new_folder, refuse_existing
+from tierwork.corpus.discovery.walk import Listing
+from tierwork.corpus.opened import Contents, open_contents
+from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.speaker_channels import ChannelOption
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.lexicon.pronouncer import pronouncer_for
+from tierwork.lexicon.text_expansion import with_weak_forms
+from tierwork.model.loss import Loss, total
+from tierwork.model.report import Report
+
+_SUFFIXES = {"textgrid": "TextGrid", "partitur": "par", "tsv": "tsv"}
+_TARGETS = ("textgrid", "partitur")
+
+
+@dataclass(frozen=True, slots=True)
+class AlignmentReport(Report):
+    """`counts` has `recordings`, `seconds`, `words`, `phones`, and the corrected boundaries that were `learnt_from`."""
+
+    confidence: dict[str, float] = field(default_factory=dict)
+    """By recording, from 0 to 1, the lowest first."""
+    unknown: dict[str, int] = field(default_factory=dict)
+    """The words that were aligned as `spn`, with their counts, the commonest first."""
+    by_rule: dict[str, int] = field(default_factory=dict)
+    """The same for the words that were pronounced by rule."""
+
+
+def align_corpus(
+    contents: Contents,
+    output: StrPath,
+    *,
+    lexicon: Paths = (),
+    language: str | None = None,
+    learn_from: Paths = (),
+    model: StrPath | None = None,
+    save_model: StrPath | None = None,
+    reductions: StrPath | None = None,
+    to: str = "textgrid",
+    channel: ChannelOption = None,
+    snap: bool = False,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> AlignmentReport:
+    if (to := to.lower()) not in _TARGETS:
+        raise unknown("format for an alignment", to, _TARGETS)
+    contents.refuse_inside(output)
+    if save_model:
+        contents.refuse_inside(save_model)
+        refuse_existing(save_model, overwrite=overwrite)
+    teachers = [_teacher(contents, path) for path in listed(learn_from)]
+    outputs = (_path(Path(output), group.id, name) for group in contents.groups.values() for name in ("tsv", to))
+    inputs = chain(
+        listed(lexicon), listed(learn_from), (model, reductions), *map(Contents.files, (contents, *teachers))
+    )
+    refuse_inputs(chain((output, save_model), outputs), inputs)
+    with new_folder(output, overwrite=overwrite) as folder:
+        plan = plan_alignment(
+            contents,
+            with_weak_forms(pronouncer_for(contents, listed(lexicon), language)),
+            model=load_model(model) if model else None,
+            teachers=teachers,
+            reductions=load_reductions(reductions) if reductions else (),
+            channel=channel,
+            snap=snap,
+            jobs=jobs,
+        )
+        findings, losses, seconds, confidence, words, phones = list(plan.findings), [], [], {}, 0, 0
+        for aligned in plan.run(jobs=jobs):
+            findings += aligned.findings
+            if aligned.utterances:
+                losses += _write(aligned, contents, folder, to)
+                seconds.append(aligned.seconds)
+                confidence[aligned.id] = round(aligned.confidence, 3)
+                words += sum(word.token.spoken for word in aligned.words)
+                phones += sum(len(word.said.phones) for word in aligned.words)
+    if save_model:
+        with new_file(save_model, overwrite=overwrite) as scratch:
+            scratch.write_bytes(to_bytes(plan.aligner.model))
+    ranked = dict(sorted(confidence.items(), key=lambda pair: pair[1]))
+    counts = {"recordings": len(seconds), "seconds": fsum(seconds), "words": words, "phones": phones}
+    return AlignmentReport(
+        os.fspath(output),
+        counts | {"learnt_from": plan.learnt},
+        tuple(total(losses)),
+        (*dict.fromkeys(findings), *doubtful(ranked)),
+        confidence=ranked,
+        unknown=dict(plan.unknown.most_common()),
+        by_rule=dict(plan.by_rule.most_common()),
+    )
+
+
+def _teacher(contents: Contents, path: StrPath) -> Contents:
+    """A corpus with audio of its own, or else the recordings of `contents` that this overlay corrects."""
+    own = open_contents([path])
+    if any(group.signals for group in own.groups.values()):
+        return own
+    groups = {key: group.copy() for key, group in contents.groups.items()}
+    find_overlays([os.path.abspath(path)], contents.layout, groups, Listing())
+    corrected = {key: group for key, group in groups.items() if group.overlays != contents.groups[key].overlays}
+    return replace(contents, groups=corrected, overlays=(*contents.overlays, os.fspath(path)))
+
+
+def _write(aligned: Aligned, contents: Contents, folder: Path, to: str) -> list[Loss]:
+    """Returns what the alignment's own file could not hold."""
+    main = as_grid(aligned) if to == "textgrid" else as_partitur(aligned, contents.loader(aligned.id))
+    for name, annotation in (("tsv", as_confidences(aligned)), (to, main)):
+        data, losses = registry.to_bytes(annotation, name, WriteOptions())
+        path = _path(folder, aligned.id, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return losses
+
+
+def _path(folder: Path, id: str, format: str) -> Path:
+    return folder / f"{safe_path(id)}.{_SUFFIXES[format]}"

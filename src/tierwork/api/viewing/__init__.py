@@ -1,1 +1,0 @@
-"""What the viewer shows, as plain values. The server in `tierwork.web` only carries them."""

@@ -1,0 +1,1 @@
+"""Analyses of audio: spectra, pitch, levels, zero crossings and telephone keys."""

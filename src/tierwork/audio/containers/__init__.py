@@ -1,0 +1,1 @@
+"""Reading the kinds of audio file: SPHERE, WAV, shorten, and those of libsndfile."""

@@ -1,0 +1,163 @@
+"""What the rules about a whole corpus know of it: a little of each recording, and where each label is first used."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
+
+from tierwork.base.messages import count
+from tierwork.check.registry import Place
+from tierwork.check.text_form import TextForm, text_form
+from tierwork.corpus.census import people_of
+from tierwork.corpus.layout.schema import Documents, Ignored, Manifests
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording_files import Group
+from tierwork.model.reference import Speaker, Table
+
+if TYPE_CHECKING:
+    from tierwork.check.figures import Figure
+
+T = TypeVar("T")
+Topic = Literal["tier", "renamed", "phone", "label", "word", "form", "heard", "speaker label", "speaker", "spelling"]
+Key = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Use:
+    """Where something is first used, and how often in all."""
+
+    place: Place
+    times: int = 1
+    recordings: int = 1
+
+    @property
+    def spread(self) -> str:
+        """The end of a message about it."""
+        return f" ({self.times:,} times in {count(self.recordings, 'recording')})" if self.times > 1 else ""
+
+
+class Uses:
+    """By topic and key, the uses in some recordings. `gather.py` says what each topic's keys are."""
+
+    def __init__(self) -> None:
+        self._topics: dict[Topic, dict[Key, Use]] = {}
+
+    def __getitem__(self, topic: Topic) -> dict[Key, Use]:
+        return self._topics.setdefault(topic, {})
+
+    def add(self, other: "Uses") -> None:
+        for topic, theirs in other._topics.items():
+            for key, use in theirs.items():
+                self.note(topic, key, use)
+
+    def note(self, topic: Topic, key: Key, use: Use) -> None:
+        known = self[topic].setdefault(key, use)
+        if known is not use:
+            known.times += use.times
+            known.recordings += use.recordings
+
+
+class Level(NamedTuple):
+    """What was measured of one channel."""
+
+    path: str
+    channel: int
+    peak: float
+    snr_db: int
+    offset: float
+    fingerprint: bytes | None
+    """None for silence, which two recordings may share by chance."""
+
+
+@dataclass(slots=True)
+class Summary:
+    """One recording."""
+
+    seconds: float | None = None
+    formats: list[tuple[str, int, int]] = field(default_factory=list)
+    """Each audio file's path, rate and bits."""
+    channels: frozenset[int] = frozenset()
+    tiers: frozenset[str] = frozenset()
+    lacks: list[tuple[Place, str]] = field(default_factory=list)
+    """The tiers that the layout asks for and are not there."""
+    texts: list[TextForm] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
+
+
+class Survey:
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.layout, self.facts = contents, contents.layout, contents.layout.check
+        self.groups = list(contents.groups.values())
+        self.summaries: list[Summary] = []
+        """One for each of `groups`."""
+        self.uses = Uses()
+        self.figures: tuple[Figure, ...] = ()
+        self.memo: dict[str, Any] = {}
+
+    def identify_speakers(self) -> None:
+        """Once all recordings are read, count their speakers by id and sex, and by each spelling in the annotations."""
+        heard: dict[str, list[str]] = {}
+        for recording, label in self.uses["heard"]:
+            heard.setdefault(recording, []).append(label)
+        people = people_of(self.contents, ((group, heard.get(group.id, [])) for group in self.groups))
+        for (recording, label, sex), use in self.uses["speaker label"].items():
+            self.uses.note("speaker", (people.id_of(recording, label), sex), replace(use))
+            self.uses.note("spelling", (label, sex), replace(use))
+
+    def recordings(self) -> Iterator[tuple[Group, Summary]]:
+        return zip(self.groups, self.summaries, strict=True)
+
+    @property
+    def seconds(self) -> float:
+        return sum(summary.seconds or 0.0 for summary in self.summaries)
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return self.contents.shelf.tables_by_name()
+
+    def column(self, table: str | None) -> dict[str, Place] | None:
+        """The first column of a table, with the place of each value. None if there is no such table."""
+        found = [each for name, _, each in self.contents.shelf.tables if name == table]
+        rows = [(row, each, line) for each in found for row, line in zip(each.rows, each.lines, strict=True)]
+        return {row.get(each.columns[0], ""): Place(each.source, line) for row, each, line in rows} if found else None
+
+    @cached_property
+    def speakers(self) -> dict[str, Speaker]:
+        stated: dict[str, dict[str, str]] = {}
+        for id, sex in self.uses["speaker"]:
+            stated[id] = ({"sex": sex} if sex else {}) | stated.get(id, {})
+        return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+
+    @cached_property
+    def texts(self) -> list[tuple[str, TextForm, str | None]]:
+        """Each file of text: the kind of file that it is to be compared with, its form, and its recording."""
+        shelved = [m.file.path for m in self.contents.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
+        return [
+            *((suffix(form.path), form, group.id) for group, summary in self.recordings() for form in summary.texts),
+            *(("table", form, None) for form in map(text_form, shelved) if form),
+        ]
+
+    @cached_property
+    def line_ends(self) -> dict[str, Counter[str]]:
+        """By kind of file, how many files have each kind of line end."""
+        found: dict[str, Counter[str]] = {}
+        for kind, form, _ in self.texts:
+            found.setdefault(kind, Counter()).update(form.ends.keys())
+        return found
+
+
+def once(work: Callable[[Survey], T]) -> Callable[[Survey], T]:
+    """Keep with the survey what several rules need."""
+
+    def remembered(survey: Survey) -> T:
+        if (name := f"{work.__module__}.{work.__name__}") not in survey.memo:
+            survey.memo[name] = work(survey)
+        return cast(T, survey.memo[name])
+
+    return remembered
+
+
+def suffix(path: str) -> str:
+    return os.path.splitext(path.removesuffix(";1"))[1].lower()

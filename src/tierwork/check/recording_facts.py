@@ -1,0 +1,265 @@
+"""One recording under examination. What several rules need is worked out once, when the first asks."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tierwork.audio.handle import AudioFile
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Finding, has_errors
+from tierwork.base.messages import excerpt
+from tierwork.check.registry import Place
+from tierwork.check.scan import Scan, scan
+from tierwork.corpus.assemble import Assembly, is_unusable
+from tierwork.corpus.layout.expectations import fits
+from tierwork.corpus.layout.schema import Annotations, Layout
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.utterances import Utterance, covered, utterances_of
+from tierwork.formats.manifests.emudb_config import EmuConfig
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import to_ticks
+from tierwork.model.hierarchy import items_below
+from tierwork.model.tier import Tier
+from tierwork.phonetics.markup import Token, is_phone, tokenise
+
+AROUND = (-2, -1, 0, 1)
+"""The samples that are read around a boundary, which lies before the sample 0."""
+LANES = ("speaker", "channel", "alternative")
+"""The attributes in which two items of a tier must differ, to share their time."""
+
+
+def clock(time: float | None) -> str:
+    """Seconds, fine enough to tell two samples apart.
+
+    >>> clock(0.6), clock(1 / 48000), clock(1799.0)
+    ('0.6', '0.00002', '1799')
+    """
+    return "?" if time is None else f"{time:.5f}".rstrip("0").rstrip(".")
+
+
+def when(start: float | None, end: float | None) -> str:
+    return f"at {clock(start)} s" if start == end else f"from {clock(start)} to {clock(end)} s"
+
+
+class Channel(NamedTuple):
+    """One channel of one audio file, with its number in the recording."""
+
+    file: AudioFile
+    number: int
+    column: int
+    scan: Scan
+
+
+class Repeat(NamedTuple):
+    """A file that says again what another says."""
+
+    path: str
+    kind: Annotations
+    annotation: Annotation
+
+
+class Case:
+    def __init__(self, group: Group, layout: Layout, configurations: Sequence[EmuConfig] = ()) -> None:
+        self.group, self.layout, self.facts, self.configurations = group, layout, layout.check, configurations
+        self.loader = Loader(group, layout)
+        self.met: list[Finding] = []
+        """What the readers found in repeats and samples, which opening a recording does not read."""
+
+    def file(self, path: str | None, line: int | None = None) -> Place:
+        return Place(path, line, self.group.id)
+
+    def at(self, position: int, item: int | None = None) -> Place:
+        """The place of a tier, or of one of its items."""
+        tier, path = self.tiers[position], self.loader.assembly.sources[position]
+        if item is None:
+            return self.file(path)
+        return Place(path, tier.lines[item] if tier.lines else None, self.group.id, tier.starts[item], tier.ends[item])
+
+    @property
+    def tiers(self) -> tuple[Tier, ...]:
+        """With inherited times and speakers."""
+        return self.loader.annotation.tiers
+
+    @cached_property
+    def stated(self) -> list[tuple[int, Tier]]:
+        """The tiers that files state, with their positions. Those that the layout derives are left out."""
+        return [(n, tier) for n, tier in enumerate(self.tiers) if self.loader.assembly.sources[n]]
+
+    def named(self, names: Sequence[str]) -> Iterator[tuple[int, Tier]]:
+        return ((position, tier) for position, tier in self.stated if tier.name in names)
+
+    @cached_property
+    def timed(self) -> dict[int, list[tuple[float, float, int]]]:
+        """By tier position, the start, end and position of each item that has times of its own."""
+        own = self.loader.assembly.annotation.tiers
+        return {
+            position: [
+                (start, end, item)
+                for item, (start, end) in enumerate(zip(own[position].starts, own[position].ends, strict=True))
+                if start is not None and end is not None
+            ]
+            for position, tier in self.stated
+            if tier.kind != "symbol"
+        }
+
+    @cached_property
+    def phones(self) -> dict[int, list[int]]:
+        """By tier position, the items of the phone tiers that are speech sounds."""
+        found = {}
+        for part in self.loader.cast.phones:
+            tier = part.of(self.tiers)
+            sounds = {label for label in set(tier.labels) if is_phone(label, self.markup(tier))}
+            found[part.position] = [item for item, label in enumerate(tier.labels) if label in sounds]
+        return found
+
+    @cached_property
+    def pronounced(self) -> list[tuple[int, int, str, str]]:
+        """Each word that has a canonical form: the tier and item of the form, the word, and the form."""
+        found = []
+        for words, forms in zip(self.loader.cast.words, self.loader.cast.canonical, strict=False):
+            spelled, said = words.of(self.tiers).labels, forms.of(self.tiers).labels
+            same = words.position == forms.position
+            links = None if same else covered(self.loader.annotation, words.position, forms.position)
+            for word, label in enumerate(spelled):
+                items = [word] if links is None else links.get(word, [])
+                if len(items) == 1:
+                    found.append((forms.position, items[0], label, said[items[0]]))
+        return found
+
+    @cached_property
+    def utterances(self) -> list[Utterance]:
+        return utterances_of(self.loader)
+
+    @cached_property
+    def tokens(self) -> dict[int, list[tuple[int, Token]]]:
+        """By tier position, the tokens of each tier of words or text, each with its item."""
+        cast, text = self.loader.cast, self.facts.text
+        found = {p.position: list(enumerate(self.loader.tokens[p])) for p in cast.words}
+        running = [(p.position, p.of(self.tiers)) for p in cast.transcript or (() if found else cast.utterances)]
+        for position, tier in (*running, *self.named(text.tiers + text.translations)):
+            if position not in found:
+                markup = self.markup(tier)
+                found[position] = [(n, t) for n, label in enumerate(tier.labels) for t in tokenise(label, markup)]
+        return found
+
+    @cached_property
+    def words(self) -> dict[int, list[int]]:
+        """By tier position, the items of the word tiers that are spoken words."""
+        return {p.position: [n for n, token in self.tokens[p.position] if token.spoken] for p in self.loader.cast.words}
+
+    @cached_property
+    def speech(self) -> list[tuple[float, float, int, int]]:
+        """The phones, or else the words, that have times of their own: start, end, tier and item."""
+        for items in (self.phones, self.words):
+            chosen = {position: set(its) for position, its in items.items()}
+            rows = [(a, b, at, n) for at in items for a, b, n in self.timed.get(at, ()) if n in chosen[at]]
+            if rows:
+                return sorted(rows)
+        return []
+
+    @cached_property
+    def words_over_phones(self) -> list[tuple[int, int, dict[int, list[int]] | None]]:
+        """Each word tier and its phone tier, with the phones of each word where links say so."""
+        cast, overlaid, relations = self.loader.cast, self.loader.assembly.overlaid, self.loader.annotation.relations
+        return [
+            (words.position, phones.position, items_below(relations, words.position, phones.position))
+            for words in cast.words
+            for phones in cast.phones
+            if words.goes_with(phones) and words.position != phones.position
+            if (self.tiers[words.position].name in overlaid) == (self.tiers[phones.position].name in overlaid)
+        ]
+
+    def describe(self, position: int, item: int) -> str:
+        """An item in a message, with its tier and its own times."""
+        tier = self.tiers[position]
+        start, end = tier.starts[item], tier.ends[item]
+        timed = start is not None and end is not None and tier.timing_at(item) != "bounded"
+        return f"{tier.name} {excerpt(tier.labels[item], 30)}" + (f" {when(start, end)}" if timed else "")
+
+    def markup(self, tier: Tier) -> str:
+        return tier.attrs.get("markup", self.layout.markup)
+
+    @cached_property
+    def holds_speech(self) -> bool:
+        """False where the corpus itself expects nothing of the recording."""
+        speechless = self.facts.sound.speechless
+        return not (is_unusable(self.group, self.layout) or (speechless and fits(self.group.attrs, speechless)))
+
+    @cached_property
+    def repeats(self) -> list[Repeat]:
+        """The repeats that can be read, but for one that already stands in for a missing file."""
+        assembly, reading = self.loader.assembly, Assembly()
+        read = {*assembly.sources, *(finding.path for finding in assembly.unread)}
+        files = [(path, kind) for path, kind in self.group.annotations if kind.repeats and path not in read]
+        parts = [(path, kind, self.loader.read_alone(path, kind, reading)) for path, kind in files]
+        self.met += reading.findings
+        assembly.own_names |= reading.own_names
+        return [Repeat(path, kind, part) for path, kind, part in parts if part is not None]
+
+    @property
+    def headers(self) -> list[tuple[str | None, Annotation]]:
+        """The main file and each repeat, with the annotation that has its header."""
+        main = next((path for path in self.loader.assembly.sources if path), None)
+        return [(main, self.loader.assembly.annotation), *((r.path, r.annotation) for r in self.repeats)]
+
+    @cached_property
+    def audio(self) -> list[tuple[AudioFile, int]]:
+        """The audio files that open, each with the first channel that it supplies."""
+        opened = ((self.loader.open_signal(path), channel) for path, channel in self.group.signals)
+        return [(file, channel) for file, channel in opened if not isinstance(file, Finding)]
+
+    @cached_property
+    def played(self) -> AudioFile | None:
+        """The file that the annotation's times refer to."""
+        found = self.loader.supplier(min(channel for _, channel in self.audio)) if self.audio else None
+        return found[0] if found else None
+
+    @cached_property
+    def crossings(self) -> list[tuple[int, int, int]]:
+        """The boundaries that belong on zero crossings: a sample, and the tier and item that start or end there."""
+        if (file := self.played) is None or not self.facts.timing.zero_crossings:
+            return []
+        found: dict[int, tuple[int, int]] = {}
+        for position, _ in self.named(self.facts.timing.zero_crossings):
+            for start, end, item in self.timed.get(position, ()):
+                for time in (start, end):
+                    if 0 < time < file.seconds:
+                        found[to_ticks(time, file.rate)] = position, item
+        return [(sample, *found[sample]) for sample in sorted(found) if 2 <= sample < file.frames - 1]
+
+    @cached_property
+    def probes(self) -> list[int]:
+        return sorted({sample + offset for sample, _, _ in self.crossings for offset in AROUND})
+
+    @cached_property
+    def channels(self) -> list[Channel]:
+        """Every channel of every file that decodes. This is the one pass over the samples."""
+        found = []
+        for file, first in self.audio:
+            is_played = file is self.played
+            try:
+                scans, findings = scan(file, self.probes if is_played else (), keys=is_played and self.facts.sound.dtmf)
+            except ReadError as error:
+                self.met.append(error.finding)
+            else:
+                self.met += findings
+                columns = [self.group.columns[first]] if first in self.group.columns else range(len(scans))
+                found += [Channel(file, first + n, at, scans[at]) for n, at in enumerate(columns) if at < len(scans)]
+        return found
+
+    @cached_property
+    def heard(self) -> list[Channel]:
+        """Each channel once, from the first sound file that supplies it."""
+        by_number: dict[int, Channel] = {}
+        for channel in sorted(self.channels, key=lambda channel: has_errors(channel.file.findings)):
+            if channel.scan.frames:
+                by_number.setdefault(channel.number, channel)
+        return [by_number[number] for number in sorted(by_number)]
+
+    def channel_name(self, number: int) -> str:
+        return self.layout.channels[number] if number < len(self.layout.channels) else str(number)
+
+    def called(self, channel: Channel) -> str:
+        """The subject of a message about a channel, beside the name of its file."""
+        return f"channel {channel.number}" if channel.file.channels > 1 else "the audio"

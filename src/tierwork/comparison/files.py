@@ -1,0 +1,30 @@
+"""Files that say the same in another form."""
+
+import filecmp
+import os
+from collections.abc import Iterator, Sequence
+
+from tierwork.check.text_form import text_form
+from tierwork.comparison.result import Change
+from tierwork.formats.source import split_name
+
+
+def other_forms(old: Sequence[str], new: Sequence[str], name: str | None = None) -> Iterator[Change]:
+    """How files whose content is known to be the same differ."""
+    ours, theirs = ({split_name(path)[1]: path for path in paths} for paths in (old, new))
+    gone, come = ([os.path.basename(a[key]) for key in a if key not in b] for a, b in ((ours, theirs), (theirs, ours)))
+    if gone or come:
+        before, after = ", ".join(gone) or None, ", ".join(come) or None
+        message = f"{before} → {after}" if gone and come else f"no longer {before}" if gone else f"now also {after}"
+        yield Change("file", "converted", message, None, name, before, after)
+    for suffix in ours:
+        if suffix in theirs and not filecmp.cmp(ours[suffix], theirs[suffix], shallow=False):
+            before, after = _form(ours[suffix]), _form(theirs[suffix])
+            how = "the same content in other bytes" if before == after else f"{before} → {after}"
+            yield Change("file", "recoded", f"{os.path.basename(theirs[suffix])}: {how}", None, name, before, after)
+
+
+def _form(path: str) -> str:
+    return (
+        " with ".join(filter(None, (form.encoding, " and ".join(form.ends)))) if (form := text_form(path)) else "binary"
+    )

@@ -1,0 +1,124 @@
+"""The lexica, tables and documents of two releases."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from unicodedata import normalize
+
+from tierwork.base.errors import ReadError
+from tierwork.base.messages import count, excerpt
+from tierwork.comparison.files import other_forms
+from tierwork.comparison.items import became
+from tierwork.comparison.result import Change, How, What
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Documents, Lexica, Tables
+from tierwork.corpus.opened import Contents
+from tierwork.formats.source import Source
+from tierwork.model.reference import Lexicon, Table
+
+
+def compare_shelves(old: Contents, new: Contents) -> Iterator[Change]:
+    ours, theirs = _versions(old), _versions(new)
+    # The volumes' copies are read as one, so what only one of them has lost would not show.
+    uneven = {name for name, texts in ours.items() if name in theirs and texts != theirs[name]}
+    uneven = {name for name in uneven if len(ours[name]) > 1 or len(theirs[name]) > 1}
+    yield from _by_name(old.shelf.lexica, new.shelf.lexica, uneven)
+    yield from _by_name(old.shelf.tables_by_name(), new.shelf.tables_by_name(), uneven)
+    yield from _documents(old, new)
+
+
+def _versions(contents: Contents) -> dict[str, set[frozenset[str]]]:
+    """By table or lexicon, the lines of each different copy."""
+    found: dict[str, set[frozenset[str]]] = {}
+    for file, kind, fields in contents.others:
+        if isinstance(kind, Tables | Lexica):
+            with suppress(ReadError):
+                lines = Source.open(file.path, encoding=contents.layout.encoding).text.splitlines()
+                found.setdefault(fill(kind.name, fields) or kind.name, set()).add(frozenset(filter(None, lines)))
+    return found
+
+
+def _by_name(
+    old: Mapping[str, Lexicon | Table], new: Mapping[str, Lexicon | Table], uneven: set[str]
+) -> Iterator[Change]:
+    for name, either in {**old, **new}.items():
+        ours, theirs = old.get(name), new.get(name)
+        what: What = "table" if isinstance(either, Table) else "lexicon"
+        if ours is None or theirs is None:
+            how: How = "added" if ours is None else "removed"
+            size = count(len(either), "row") if isinstance(either, Table) else count(len(either), "entry", "entries")
+            yield Change(what, how, f"{name}, with {size}", None, name)
+        elif changes := list(_entries(what, name, ours, theirs)):
+            yield from changes
+        elif name in uneven:
+            yield Change(what, "changed", f"{name}, on some volumes only", None, name)
+        else:
+            yield from other_forms([ours.source or ""], [theirs.source or ""], name)
+
+
+def _entries(what: What, name: str, old: Lexicon | Table, new: Lexicon | Table) -> Iterator[Change]:
+    """Order does not count, but for that of one word's pronunciations."""
+    ours, theirs = _keyed(old), _keyed(new)
+    for key in {**ours, **theirs}:
+        before, after = ours.get(key), theirs.get(key)
+        if before == after:
+            continue
+        how: How = "added" if before is None else "removed" if after is None else "changed"
+        if isinstance(old, Table) and before and after:  # Only the cells that differ: others may be personal.
+            before, after = list(Counter(before) - Counter(after)), list(Counter(after) - Counter(before))
+        first, second = (" | ".join(values or ()) or None for values in (before, after))
+        if first != second or how != "changed":
+            message = f"{name}: {excerpt(key)}" + (f": {became(first, second)}" if how == "changed" else "")
+            yield Change(what, how, message, None, name, first, second, key=key)
+
+
+def _keyed(listed: Lexicon | Table) -> dict[str, list[str]]:
+    """By word its pronunciations, or by first cell the other cells."""
+    found: dict[str, list[str]] = {}
+    if isinstance(listed, Lexicon):
+        for entry in listed:
+            text = " ".join([*entry.pronunciation.split(), *(f"{key}={value}" for key, value in entry.attrs.items())])
+            found.setdefault(normalize("NFC", entry.word), []).append(normalize("NFC", text))
+    else:
+        for row in listed:
+            cells = [normalize("NFC", f"{name}={row[name]}") for name in listed.columns[1:] if row.get(name)]
+            found.setdefault(normalize("NFC", row.get(listed.columns[0], "")), []).extend(cells)
+    return found
+
+
+def _documents(old: Contents, new: Contents) -> Iterator[Change]:
+    """Documents pair by name. Several folders or volumes may each have one of a name, and then all count."""
+    ours, theirs = _by_file_name(old), _by_file_name(new)
+    for key, paths in {**ours, **theirs}.items():
+        name = os.path.basename(paths[0])
+        if key not in ours or key not in theirs:
+            yield Change("document", "added" if key in theirs else "removed", name, None, name)
+        elif {*map(_digest, ours[key])} == {*map(_digest, theirs[key])}:
+            continue
+        elif {_text(path, old) for path in ours[key]} == {_text(path, new) for path in theirs[key]}:
+            yield from other_forms(ours[key], theirs[key], name)
+        else:
+            yield Change("document", "changed", name, None, name)
+
+
+def _by_file_name(contents: Contents) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for file, kind, _ in contents.others:
+        if isinstance(kind, Documents):
+            found.setdefault(os.path.basename(file.name).casefold(), []).append(file.path)
+    return found
+
+
+def _digest(path: str) -> bytes | str:
+    """A file that cannot be read is like no other."""
+    with suppress(OSError), open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+    return path
+
+
+def _text(path: str, contents: Contents) -> bytes | str:
+    with suppress(ReadError):
+        return Source.open(path, encoding=contents.layout.encoding).text
+    return _digest(path)

@@ -1,0 +1,193 @@
+"""Sorting a corpus's files by kind, and grouping them into recordings."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain
+
+from msgspec.structs import replace
+
+from tierwork.base.findings import Rule
+from tierwork.base.names import fold
+from tierwork.corpus.discovery import orphans, plain_folder, shared_files, split_calls, transcript_lists
+from tierwork.corpus.discovery.channel_names import with_channel_names
+from tierwork.corpus.discovery.grouping import STRAY, grouped
+from tierwork.corpus.discovery.match_files import Match, Matcher
+from tierwork.corpus.discovery.walk import LeftOut, Listing, tidy
+from tierwork.corpus.layout.patterns import compile_template, fill
+from tierwork.corpus.layout.schema import Annotations, Ignored, Layout, Lookup, Manifests, Signals
+from tierwork.corpus.recording_files import Group, safe_id
+from tierwork.corpus.speakers.identity import spell_alike
+
+OFF_PATTERN = Rule(
+    "FILE006",
+    "off-pattern",
+    "warning",
+    "A recording's name does not fit the --pattern, so it has none of the pattern's attributes.",
+)
+
+
+@dataclass(frozen=True)
+class Paired:
+    layout: Layout
+    """With what was inferred filled in."""
+    groups: dict[str, Group]
+    """By folded id, in order."""
+    others: list[Match]
+    """Tables, lexica, manifests and documents."""
+    guessed_speakers: frozenset[str] = frozenset()
+    """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
+
+
+def pair(listing: Listing, layout: Layout) -> Paired:
+    """Group the listed files. Those that find no place are added to the listing's `left_out`."""
+    matcher = Matcher(layout)
+    of_recordings: dict[int, list[Match]] = {id(kind): [] for kind in (*layout.signals, *layout.annotations)}
+    others: list[Match] = []
+    unused: list[tuple[str, Ignored | None]] = []
+    for file in listing.files:
+        if (match := matcher.match(file)) is None:
+            unused.append((file.path, None))
+        elif (its_kind := of_recordings.get(id(match.kind))) is not None:
+            its_kind.append(match)
+        elif isinstance(match.kind, Ignored):
+            unused.append((file.path, match.kind))
+        else:
+            others.append(match)
+
+    members = list(chain.from_iterable(of_recordings.values()))
+    by_path = "{path}" in layout.id
+    lists: list[transcript_lists.TranscriptList] = []
+    if by_path:
+        layout = _shorten_paths(members, layout)
+        members, lists = _lists_apart(members, layout)
+        orphans.adopt(members)
+    many = {id(kind) for kind in layout.annotations if kind.many}
+    own = [match for match in members if id(match.kind) not in many] if many else members
+    groups = grouped(own, layout, listing, by_path=by_path)
+    if layout.manifests:
+        from tierwork.corpus.discovery.manifests import add_recordings
+
+        add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
+    if many:
+        _share([match for match in members if id(match.kind) in many], layout, groups, listing)
+    groups = dict(sorted(groups.items()))
+    _leave_out(unused, layout, groups, listing)
+    guessed: set[str] = set()
+    if by_path:
+        transcript_lists.give_texts(lists, groups.values(), listing)
+        listing.findings += orphans.near_misses(groups.values())
+        layout, guessed = _speakers_from_folders(groups, layout)
+    guessed -= _describe(groups, layout, listing)
+    groups = dict(sorted(split_calls.parted(groups).items()))
+    spell_alike(groups.values())
+    return Paired(with_channel_names(layout, others), groups, others, frozenset(guessed))
+
+
+def _leave_out(
+    files: list[tuple[str, Ignored | None]], layout: Layout, groups: dict[str, Group], listing: Listing
+) -> None:
+    named = {path for group in groups.values() for path, _ in group.signals} if layout.manifests else set()
+    for path, kind in files:
+        if named and (path in named or os.path.realpath(path) in named):
+            continue
+        if kind:
+            listing.left_out.append(LeftOut(path, kind.reason))
+        else:
+            listing.leave_out(STRAY.finding(f"its name fits no kind of file in the {layout.name} layout", path))
+
+
+def _share(matches: list[Match], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+    """Where ids are paths, a name that fits no recording makes one without audio, as an annotation file does."""
+    names = shared_files.Names(groups.values() if matches else ())
+    for file, _, fields in matches:
+        stem = fields.get("path") or os.path.splitext(file.name)[0]
+        for name, found, part in shared_files.shares_of(file.path, stem, names, layout.encoding, listing):
+            if not found and layout.id == "{path}":
+                id = safe_id(name)
+                found = [groups.setdefault(fold(id), Group(id, {"path": id}))]
+                names.add(found[0])
+            if len(found) == 1:
+                shared_files.give(found[0], file.path, part)
+            else:
+                listing.findings.append(shared_files.unplaced(part, found))
+
+
+def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
+    audio = Counter(fold(match.file.name) for match in members if isinstance(match.kind, Signals))
+    labels = Counter(fold(match.file.name) for match in members if _speaks_for_itself(match))
+    if max((audio or labels).values(), default=1) > 1:
+        # Roots that hold files of one name are like the sub-folders of one root.
+        top = os.path.commonpath({match.file.root for match in members})
+        for file, _, fields in members:
+            above = [] if file.root == top else os.path.relpath(file.root, top).split(os.sep)
+            fields["path"] = "/".join([*map(tidy, above), fields["path"]])
+    kinds = plain_folder.kind_folders(members) if layout.folders.kinds is None else layout.folders.kinds
+    for match, path in zip(members, plain_folder.without(kinds, (m.fields["path"] for m in members)), strict=True):
+        match.fields["path"] = path
+    return replace(layout, folders=replace(layout.folders, kinds=kinds))
+
+
+def _lists_apart(members: list[Match], layout: Layout) -> tuple[list[Match], list[transcript_lists.TranscriptList]]:
+    audio = {fold(match.fields["path"]) for match in members if isinstance(match.kind, Signals)}
+    names = {path.rpartition("/")[2] for path in audio}
+    rest, lists = [], []
+    for match in members:
+        is_free = audio and fold(match.fields["path"]) not in audio
+        if is_free and (found := transcript_lists.read_list(match, layout.encoding, names)):
+            lists.append(found)
+        else:
+            rest.append(match)
+    return rest, lists
+
+
+def _speaks_for_itself(match: Match) -> bool:
+    return isinstance(match.kind, Annotations) and not match.kind.needs_audio
+
+
+def _speakers_from_folders(groups: dict[str, Group], layout: Layout) -> tuple[Layout, set[str]]:
+    """Returns the layout with the speakers' level filled in, and the recordings for which that level is a guess."""
+    level = layout.folders.speaker_level
+    if level is None:
+        level = plain_folder.speaker_level(groups)
+    guessed = set()
+    for group in groups.values():
+        names = group.attrs.pop("path", "").split("/")[:-1]
+        if 0 < level <= len(names):
+            if "speaker" not in group.attrs and layout.folders.speaker_level is None:
+                guessed.add(group.id)
+            group.attrs.setdefault("speaker", names[level - 1])
+        elif layout.folders.speaker_above and (
+            name := plain_folder.above(group.path or "", layout.folders.kinds or ())
+        ):
+            group.attrs.setdefault("speaker", name)
+    return replace(layout, folders=replace(layout.folders, speaker_level=level)), guessed
+
+
+def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> set[str]:
+    """Add the attributes of the name pattern, and those that follow from others.
+
+    Returns the recordings that get their speaker in this way.
+    """
+    named = set()
+    pattern = layout.pattern and compile_template(layout.pattern, layout.field_patterns())
+    for group in groups.values():
+        if layout.pattern and pattern:
+            path = group.path or ""
+            tail = "/".join(group.id.split("/")[-layout.pattern.count("/") - 1 :])
+            if found := pattern.fullmatch(tail) or pattern.fullmatch(tail + os.path.splitext(path)[1]):
+                group.attrs |= found.groupdict("")
+                if "speaker" in pattern.groupindex:
+                    named.add(group.id)
+            else:
+                message = f"{tail!r} does not fit the pattern {layout.pattern!r}"
+                listing.findings.append(OFF_PATTERN.finding(message, path, recording=group.id))
+        if layout.language:
+            group.attrs.setdefault("language", layout.language)
+        for name, how in layout.attributes.items():
+            value = how.find(group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
+            if value is not None:
+                group.attrs[name] = value
+                if name == "speaker":
+                    named.add(group.id)
+    return named

@@ -1,0 +1,98 @@
+"""Giving each audio and annotation file its place in the recording that its name points to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Rule
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.match_files import Match
+from tierwork.corpus.discovery.walk import Listing
+from tierwork.corpus.layout.schema import Annotations, Layout
+from tierwork.corpus.recording_files import Group
+from tierwork.formats import registry
+from tierwork.formats.source import Source
+
+STRAY = Rule(
+    "FILE004",
+    "stray-file",
+    "note",
+    "The file's name fits no kind of file in the layout, so it is not read. If it belongs to the corpus, "
+    "rename it or add its pattern to a layout file.",
+)
+NAMESAKE = Rule(
+    "FILE005",
+    "namesake",
+    "warning",
+    "Two files claim the same place in one recording, so only the first is read. Remove or rename the other.",
+)
+
+_DATA_SUFFIXES = (".csv", ".tsv", ".json")
+"""Beside audio, such a file is as likely to hold a pitch track or a recorder's settings as an annotation."""
+
+
+def grouped(members: Iterable[Match], layout: Layout, listing: Listing, *, by_path: bool) -> dict[str, Group]:
+    """The recordings by folded id, from files that are in the layout's order of kinds."""
+    by_id: dict[str, list[Match]] = defaultdict(list)
+    id_of = layout.id.format_map
+    for match in members:
+        by_id[fold(id_of(match.fields))].append(match)
+    channels = {fold(name): number for number, name in enumerate(layout.channels)}
+    groups = ((key, _recording(matches, layout, channels, listing, by_path)) for key, matches in by_id.items())
+    return {key: group for key, group in groups if group}
+
+
+def _recording(
+    matches: list[Match], layout: Layout, channels: dict[str, int], listing: Listing, by_path: bool
+) -> Group | None:
+    """The recording that the files of one id make, if any of them counts."""
+    group = None
+    taken: dict[tuple[int, str, int], str] = {}
+    for (path, name, _), kind, fields in matches:
+        if group is None:
+            recording = layout.id.format_map(fields)
+        channel, number = fields.pop("channel", "0"), 0
+        if type(kind) is Annotations:
+            is_in_doubt = by_path or kind.needs_audio
+            if is_in_doubt and not _counts(path, kind, bool(group and group.signals), listing):
+                continue
+        elif (number := int(channel) if channel.isdecimal() else channels.get(fold(channel), -1)) < 0:
+            listing.leave_out(STRAY.finding(f"the layout has no channel {channel!r}", path))
+            continue
+        first = taken.setdefault((id(kind), name.rpartition(".")[2].lower(), number), path)
+        if first != path:
+            listing.leave_out(NAMESAKE.finding(f"{first} has this place in the recording", path, recording=recording))
+            continue
+        if group is None:
+            group = Group(recording, fields)
+        elif not fields.keys() <= group.attrs.keys():
+            group.attrs = fields | group.attrs
+        if type(kind) is Annotations:
+            group.annotations.append((path, kind))
+        else:
+            group.signals.append((path, number))
+    return group
+
+
+def _counts(path: str, kind: Annotations, has_audio: bool, listing: Listing) -> bool:
+    """Whether a file is an annotation, where its name proves nothing and so its content must."""
+    is_data = kind.needs_audio and path.lower().endswith(_DATA_SUFFIXES)
+    if has_audio and not is_data:
+        return True
+    try:
+        source = Source.open(path)
+        format = registry.identify(source)
+        if format and is_data and not has_audio and len(registry.read_source(source)) > 1:
+            listing.leave_out(STRAY.finding("it is a table of many recordings, as a search writes one", path))
+            return False
+        if format and not (kind.needs_audio and format.vague):
+            return True
+        if not kind.needs_audio:
+            registry.read_source(source)  # for its error, which says best what the file is
+        lack = "" if has_audio else "no audio file has its name, and "
+        is_table = not has_audio and path.lower().endswith((".csv", ".tsv"))
+        advice = "; if it lists speakers, pass it as --speakers" * is_table
+        listing.leave_out(STRAY.finding(f"{lack}it holds no annotation with tiers{advice}", path))
+    except ReadError as error:
+        listing.leave_out(error.finding)
+    return False

@@ -1,0 +1,64 @@
+"""Telling what kind of file each is under a layout."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tierwork.base.arguments import listed
+from tierwork.corpus.discovery.walk import File, tidy
+from tierwork.corpus.layout.patterns import compile_template, suffixes_of
+from tierwork.corpus.layout.schema import Field, Files, Layout
+
+
+class Match(NamedTuple):
+    file: File
+    kind: Files
+    fields: dict[str, str]
+
+
+class _Pattern(NamedTuple):
+    kind: Files
+    expression: re.Pattern[str]
+    names: int
+    """How many names of the path's end it matches; 0 for the whole path from the root."""
+
+
+class Matcher:
+    """Matches files by the end of their path, since manuals leave folders open and discs get copied in odd ways."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._by_suffix: dict[str, list[_Pattern]] = {}
+        self._cases = [(name, f.case) for name, f in layout.fields.items() if isinstance(f, Field) and f.case]
+
+    def match(self, file: File) -> Match | None:
+        base = file.name.rpartition("/")[2]
+        suffix = base.rpartition(".")[2]
+        if suffix not in self._by_suffix:
+            self._by_suffix[suffix] = list(_patterns(self._layout, suffix.lower()))
+        for kind, expression, names in self._by_suffix[suffix]:
+            if found := expression.fullmatch(base if names == 1 else _tail(file, names)):
+                fields = found.groupdict("")
+                for name, case in self._cases:
+                    if name in fields:
+                        fields[name] = fields[name].upper() if case == "upper" else fields[name].lower()
+                return Match(file, kind, fields)
+        return None
+
+
+def _patterns(layout: Layout, suffix: str) -> Iterator[_Pattern]:
+    """Those that a name with this suffix can fit. The others are not even compiled."""
+    for kind in layout.kinds_of_file():
+        for template in listed(kind.match):
+            if suffix in (suffixes_of(template) or [suffix]):
+                expression, names = compile_template(template, layout.field_patterns()), template.count("/") + 1
+                if "**" in template:
+                    expression, names = re.compile(f"(?:.*/)?{expression.pattern}", expression.flags), 0
+                yield _Pattern(kind, expression, 0 if "{path}" in template else names)
+
+
+def _tail(file: File, names: int) -> str:
+    if not names:
+        return file.name
+    return "/".join([*map(tidy, file.root.split(os.sep)[-names:]), *file.name.split("/")][-names:])

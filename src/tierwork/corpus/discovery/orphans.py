@@ -1,0 +1,86 @@
+"""Annotations whose path is that of no audio file, in someone's own corpus: finding their audio, or saying so."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.messages import count
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.match_files import Match
+from tierwork.corpus.layout.schema import Signals
+from tierwork.corpus.recording_files import Group
+
+UNPAIRED = Rule(
+    "FILE013",
+    "names-nearly-pair",
+    "warning",
+    "An annotation has no audio, and audio of much the same name has no annotation. They pair if their names differ "
+    "only in the suffix, and just one file of each kind has that name. Rename or move them, or open fewer folders.",
+)
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def adopt(members: Sequence[Match]) -> None:
+    """Give an annotation the path of its audio, where only one can be meant.
+
+    That is `a.wav` for `a.wav.TextGrid`; and for `grids/f1/a.TextGrid`, if `grids` holds no audio, the one audio file
+    whose path ends in `f1/a`.
+    """
+    audio = {fold(m.fields["path"]): m.fields["path"] for m in members if isinstance(m.kind, Signals)}
+    orphans = [m for m in members if fold(m.fields["path"]) not in audio and not getattr(m.kind, "many", False)]
+    if not orphans:
+        return
+    by_end: dict[str, list[str]] = defaultdict(list)
+    sounding: set[str] = set()
+    for path in audio:
+        for folder, end in _cuts(path):
+            by_end[end].append(path)
+            sounding.add(folder)
+    full = {f"{fold(m.fields['path'])}.{_suffix(m)}" for m in members if isinstance(m.kind, Signals)}
+
+    claims: list[tuple[Match, str]] = []
+    for match in orphans:
+        path = fold(match.fields["path"])
+        end = next((end for folder, end in _cuts(path) if folder not in sounding), "")
+        found = [path.rpartition(".")[0]] if path in full else by_end.get(end, [])
+        claims += [(match, found[0])] if len(found) == 1 else []
+    places = Counter((fold(match.fields["path"]), _suffix(match)) for match in members)
+    places.update((path, _suffix(match)) for match, path in claims)
+    for match, path in claims:
+        if places[path, _suffix(match)] == 1:
+            match.fields["path"] = audio[path]
+
+
+def near_misses(groups: Iterable[Group]) -> Iterator[Finding]:
+    """One warning, if annotations without audio are named like bare audio, give or take words at the end."""
+    alone = [(group, _words(group)) for group in groups if not (group.signals and (group.annotations or group.shares))]
+    bare = {words: group for group, words in alone if group.signals}
+    longer = {words[:size]: group for words, group in bare.items() for size in range(1, len(words) + 1)}
+    pairs = [
+        (group, partner)
+        for group, words in alone
+        if group.annotations
+        for shorter in [(bare.get(words[:size]) for size in range(len(words), 0, -1))]
+        if (partner := next(filter(None, shorter), longer.get(words)))
+    ]
+    if pairs:
+        group, partner = pairs[0]
+        more = f", and likewise for {count(len(pairs) - 1, 'other recording')}" if len(pairs) > 1 else ""
+        yield UNPAIRED.finding(f"it has no audio, and is not paired with {partner.path}{more}", group.path)
+
+
+def _cuts(path: str) -> Iterator[tuple[str, str]]:
+    """Each folder of a path, from the root down, with the rest of the path."""
+    names = path.split("/")
+    return (("/".join(names[:depth]), "/".join(names[depth:])) for depth in range(len(names)))
+
+
+def _suffix(match: Match) -> str:
+    return os.path.splitext(match.file.name)[1][1:].lower()
+
+
+def _words(group: Group) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(group.id.rpartition("/")[2])))

@@ -1,0 +1,83 @@
+"""What the folders of someone's own corpus mean: which part files by kind, and which are speakers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from pathlib import PurePath
+
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.match_files import Match
+from tierwork.corpus.discovery.walk import tidy
+from tierwork.corpus.layout.schema import Signals
+
+_NO_SPEAKER = re.compile(
+    r"(wavs?|flac|sph|mp3)[-_]?\d*k?|audio|clips|(train(ing)?|dev|valid(ation)?|val|test|eval)([-_].*)?"
+)
+"""The folded name of a folder for one kind of audio, or for one part of a split."""
+
+
+def kind_folders(matches: Sequence[Match]) -> tuple[str, ...]:
+    """Names of folders like `wav` and `TextGrid`: each holds one kind of file, named as in another beside it."""
+    stems: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    kinds: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for file, kind, fields in matches:
+        names = fields["path"].split("/")
+        what = "audio" if isinstance(kind, Signals) else file.name.rpartition(".")[2].lower()
+        for depth, name in enumerate([*names[:-1], ""]):  # A folder's own files are the nameless sibling.
+            parent = fold("/".join(names[:depth]))
+            stems[parent][name].add(fold("/".join(names[depth + bool(name) :])))
+            kinds[parent, name].add(what)
+
+    found: set[str] = set()
+    for parent, children in stems.items():
+        by_kind: dict[frozenset[str], list[str]] = defaultdict(list)
+        for name in children:
+            if not name or kinds[parent, name] == {"audio"} or "audio" not in kinds[parent, name]:
+                by_kind[frozenset(kinds[parent, name])].append(name)
+        # Several folders of one kind are speakers or takes; merging them would make their files collide.
+        alone = [(kind, names[0]) for kind, names in by_kind.items() if len(names) == 1]
+        for (one_kind, one), (other_kind, other) in combinations(alone, 2):
+            if not one_kind & other_kind and children[one] & children[other]:
+                found |= {one, other}
+    return tuple(sorted(found - {""}))
+
+
+def without(kinds: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """The paths without the folders named in `kinds`.
+
+    >>> without(["WAV"], ["f1/wav/a", "wav"])
+    ['f1/a', 'wav']
+    """
+    dropped = set(map(fold, kinds))
+    if not dropped:
+        return list(paths)
+    parts = (path.split("/") for path in paths)
+    return ["/".join([*(name for name in names[:-1] if fold(name) not in dropped), names[-1]]) for names in parts]
+
+
+def speaker_level(ids: Iterable[str]) -> int:
+    """Which folder of an id is its speaker, from 1: the first at which they differ, or else the last. 0 for none.
+
+    Folders like `train` and `wav` are passed over.
+
+    >>> speaker_level(["data/f1/a", "data/m1/day2/a"]), speaker_level(["f1/a", "f1/b"]), speaker_level(["a"])
+    (2, 1, 0)
+    >>> speaker_level(["train/f1/a", "test/m1/a"]), speaker_level(["train/a", "test/b"]), speaker_level(["x/wav/a"])
+    (2, 0, 0)
+    """
+    folders = {tuple(fold(id).split("/")[:-1]) for id in ids} - {()}
+    levels = [set(names) for names in zip(*folders, strict=False)]
+    possible = [level for level, names in enumerate(levels, 1) if not all(map(_NO_SPEAKER.fullmatch, names))]
+    differing = [level for level in possible if len(levels[level - 1]) > 1]
+    return differing[0] if differing else len(levels) if len(levels) in possible else 0
+
+
+def above(path: str, kinds: Iterable[str]) -> str | None:
+    """The name of the nearest folder above a file that is none of `kinds`.
+
+    >>> above("/voices/slt/WAV/a.wav", ["wav"])
+    'slt'
+    """
+    dropped = set(map(fold, kinds))
+    return next((tidy(folder.name) for folder in PurePath(path).parents if fold(folder.name) not in dropped), None)

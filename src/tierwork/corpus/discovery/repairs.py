@@ -1,0 +1,97 @@
+"""Repaired copies, which are read in place of whole files of a corpus. `check --fix` writes them."""
+
+import os
+from collections.abc import Iterable
+from hashlib import blake2b
+from pathlib import Path
+
+import msgspec
+
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Rule, StrPath
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.group_files import Paired
+from tierwork.corpus.discovery.walk import Bounds, Listing
+from tierwork.formats.source import Source
+from tierwork.formats.syntax.json import decode_json
+
+VERSION = 1
+NAME = "tierwork-repairs.json"
+
+OUTDATED = Rule(
+    "FILE012",
+    "outdated-repair",
+    "warning",
+    "The original has changed since this repaired copy was made from it, or the copy is gone, so the original is "
+    "read. Run `tierwork check --fix` again.",
+)
+
+_HASHED = 1 << 20
+"""Bytes. Opening a corpus must not cost reading its audio."""
+
+
+class Copy(msgspec.Struct, frozen=True):
+    file: str
+    """From the folder of repairs, with `/` between folders. The original's path ends likewise."""
+    original: str
+    """Its `stamp`."""
+    repairs: list[str]
+
+
+class Copies(msgspec.Struct, frozen=True):
+    version: int
+    copies: list[Copy] = []
+
+
+def stamp(path: str) -> str:
+    """A file's size, and a hash of its start. Empty if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return f"{os.fstat(file.fileno()).st_size}:{blake2b(file.read(_HASHED), digest_size=16).hexdigest()}"
+    except OSError:
+        return ""
+
+
+def copies_in(folder: StrPath) -> list[Copy]:
+    if not (path := Path(folder, NAME)).is_file():
+        return []
+    try:
+        listed = decode_json(Source.open(path).data, Copies)
+    except msgspec.DecodeError as error:
+        raise UsageError(f"{path} is damaged: {error}") from error
+    if listed.version > VERSION:
+        raise UsageError(f"{path} was written by a later version of tierwork")
+    return listed.copies
+
+
+def use_repairs(overlays: Iterable[str], paired: Paired, listing: Listing) -> set[str]:
+    """Put the overlays' repaired copies in their originals' places. Returns the files that are dealt with."""
+    taken: set[str] = set()
+    for folder in overlays:
+        taken.add(os.path.join(folder, NAME))
+        if copies := copies_in(folder):
+            _replace(folder, copies, paired, listing)
+            taken.update(str(Path(folder, copy.file)) for copy in copies)
+    return taken
+
+
+def _replace(folder: str, copies: list[Copy], paired: Paired, listing: Listing) -> None:
+    by_name, inside = {tuple(fold(copy.file).split("/")): copy for copy in copies}, Bounds([folder])
+    used: dict[str, bool] = {}
+
+    def current(path: str) -> str:
+        parts = tuple(fold(path).split(os.sep))
+        copy = next((by_name[parts[n:]] for n in range(len(parts)) if parts[n:] in by_name), None)
+        if copy is None:
+            return path
+        new = str(Path(folder, copy.file))
+        fits = stamp(path) == copy.original and new in inside and os.path.isfile(new)
+        used[new] = fits or used.get(new, False)
+        return new if fits else path
+
+    for group in paired.groups.values():
+        group.signals = [(current(path), channel) for path, channel in group.signals]
+        group.annotations = [(current(path), kind) for path, kind in group.annotations]
+    paired.others[:] = [m._replace(file=m.file._replace(path=current(m.file.path))) for m in paired.others]
+    for path in (path for path, fitted in used.items() if not fitted):
+        listing.leave_out(OUTDATED.finding("this repair is gone, or is of another version of the file", path))

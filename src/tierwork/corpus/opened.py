@@ -1,0 +1,162 @@
+"""An opened corpus: its layout, its recordings' files, and its tables."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from msgspec.structs import replace
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import StrPath
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.detect_layout import corpora_within, recognise
+from tierwork.corpus.discovery.group_files import pair
+from tierwork.corpus.discovery.match_files import Match
+from tierwork.corpus.discovery.repairs import use_repairs
+from tierwork.corpus.discovery.walk import Bounds, Listing, walk
+from tierwork.corpus.joins import Rows, SpeakerRows, by_nearest, describe_recordings, describe_speaker
+from tierwork.corpus.layout import files as layout_file
+from tierwork.corpus.layout.chosen_roles import ChosenRoles, refuse_missing_tiers, with_chosen_roles
+from tierwork.corpus.layout.schema import Join, Layout, Tables
+from tierwork.corpus.overlay import find_overlays
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.reference_data import Shelf, read_shelf
+from tierwork.formats.source import Source
+from tierwork.formats.tables import read_table
+from tierwork.model.reference import Speaker
+
+
+@dataclass(frozen=True)
+class Contents:
+    roots: tuple[str, ...]
+    overlays: tuple[str, ...]
+    layout: Layout
+    groups: dict[str, Group]
+    """By folded id, in order."""
+    shelf: Shelf
+    others: list[Match]
+    listing: Listing
+    speaker_rows: list[Rows]
+    layout_path: str | None
+    """The user's own layout file."""
+    guessed_speakers: frozenset[str] = frozenset()
+    """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
+    reopen: "Callable[[], Contents] | None" = field(default=None, compare=False, repr=False)
+    """Lists and pairs the files again, with the same options."""
+
+    def loader(self, id: str) -> Loader:
+        """The reader of one recording, whose id may be in any letter case."""
+        if fold(id) not in self.groups:
+            raise unknown("recording", id, (group.id for group in self.groups.values()))
+        return Loader(self.groups[fold(id)], self.layout)
+
+    def speaker(self, id: str, stated: Mapping[str, str]) -> Speaker:
+        """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
+        return describe_speaker(id, stated, self.speaker_rows, self.layout)
+
+    def files(self) -> Iterator[str | None]:
+        """Its own files, those that its links and manifests lead to, its overlays', its tables and its layout."""
+        yield self.layout_path
+        yield from (file.path for file in self.listing.files)
+        yield from (table.source for *_, table in self.shelf.tables)
+        for group in self.groups.values():
+            yield from (path for path, _ in (*group.signals, *group.overlays))
+            yield from group.shares
+
+    def holds(self, path: StrPath) -> bool:
+        """Whether a path lies in the corpus, links followed."""
+        return path in Bounds(self.roots)
+
+    def refuse_inside(self, output: StrPath) -> None:
+        if self.holds(output):
+            raise UsageError(f"{output} lies inside the corpus, which is never written to; choose a place outside it")
+
+
+def open_contents(
+    roots: Sequence[StrPath],
+    *,
+    layout: StrPath | None = None,
+    overlay: Iterable[StrPath] = (),
+    pattern: str | None = None,
+    role: ChosenRoles | None = None,
+    speakers: StrPath | None = None,
+    encoding: str | None = None,
+    follow_links: bool = False,
+) -> Contents:
+    """List and pair the files under `roots`, and read the tables.
+
+    Recordings are read only as far as it takes to check a `role` and to match a table of `speakers`.
+    """
+    if not roots:
+        raise UsageError("name at least one folder or file to open")
+    overlays = tuple(os.path.abspath(root) for root in overlay)
+    given = layout_file.load(layout) if layout else None
+    listing = walk(roots, follow_links=follow_links or bool(given and given.follow_links))
+    elsewhere = tuple(os.path.join(root, "") for root in overlays)
+    own_files = {os.path.abspath(path) for path in (speakers, layout) if path}
+    if own_files or elsewhere:
+        listing.files = [f for f in listing.files if f.path not in own_files and not f.path.startswith(elsewhere)]
+
+    chosen = given or recognise(listing.files)
+    if not given and chosen.name == layout_file.GENERAL:
+        listing.findings += corpora_within(listing.files)
+    if pattern or encoding:
+        chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
+        layout_file.checked(chosen)
+    paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen)
+    repaired = use_repairs(overlays, paired, listing)
+    shelf = read_shelf(paired.others, paired.layout, listing)
+    for match in find_overlays(overlays, paired.layout, paired.groups, listing, repaired):
+        paired.others.append(match)
+        for entry in read_shelf([match], replace(paired.layout, tables=(), lexica=(), manifests=()), listing).tables:
+            shelf.lay_over(*entry)
+
+    in_use = with_chosen_roles(paired.layout, role) if role else paired.layout
+    speaker_rows: list[Rows] = []
+    users_own = None
+    if speakers:
+        from tierwork.corpus.speakers.id_column import id_column
+
+        table = read_table(Source.open(speakers, encoding=encoding))
+        column = id_column(table, list(paired.groups.values()), in_use)
+        users_own = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(column))
+        listing.findings += table.findings
+        shelf.tables.insert(0, (users_own.name, users_own, table))
+    for kind in {id(kind): kind for _, kind, _ in shelf.tables}.values():
+        tables = [table for _, its_kind, table in shelf.tables if its_kind is kind]
+        if kind.speakers:
+            speaker_rows.append(SpeakerRows(tables, kind.speakers, listing.findings, refuse=kind is users_own))
+        if kind.recordings:
+            everyone = list(paired.groups.values())
+            for groups, theirs in by_nearest(everyone, tables) if kind.nearest else [(everyone, tables)]:
+                rows = Rows(theirs, kind.recordings, listing.findings)
+                listing.findings += describe_recordings(groups, kind, rows)
+    if role:
+        refuse_missing_tiers(role, in_use, paired.groups.values())
+    absolute = tuple(os.path.abspath(root) for root in roots)
+    own = os.path.abspath(layout) if layout and os.path.isfile(layout) else None
+    return Contents(
+        absolute,
+        overlays,
+        in_use,
+        paired.groups,
+        shelf,
+        paired.others,
+        listing,
+        speaker_rows,
+        own,
+        paired.guessed_speakers,
+        partial(
+            open_contents,
+            absolute,
+            layout=own or layout,
+            overlay=overlays,
+            pattern=pattern,
+            role=role,
+            speakers=speakers and os.path.abspath(speakers),
+            encoding=encoding,
+            follow_links=follow_links,
+        ),
+    )

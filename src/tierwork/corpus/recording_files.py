@@ -1,0 +1,58 @@
+"""The files of one recording."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tierwork.base.findings import Finding
+from tierwork.corpus.layout.schema import Annotations
+from tierwork.model.annotation import Annotation
+
+_UNSAFE = re.compile(r"[\\\0-\x1f]|(?<![^/])\.{0,2}(?![^/])")
+
+
+def safe_id(name: str) -> str:
+    """A name from inside a file as an id, after which files are named: it must not lead out of their folder.
+
+    >>> safe_id("f1/a.1"), safe_id("/../a")
+    ('f1/a.1', '_/_/a')
+    """
+    return _UNSAFE.sub("_", name)
+
+
+class Group(Struct):
+    """The files of one recording, in the layout's order of kinds, and what their names say."""
+
+    id: str
+    attrs: dict[str, str]
+    signals: list[tuple[str, int]] = []
+    """Each audio file, with the first channel that it supplies."""
+    annotations: list[tuple[str, Annotations]] = []
+    overlays: list[tuple[str, Annotations]] = []
+    texts: dict[str, tuple[str, str | None, int | None]] = {}
+    """By tier name, text that a table has about the whole recording, with its file and line."""
+    shares: dict[str, Annotation] = {}
+    """By path, what each file about many recordings says of this one. Such a file is not among the `annotations`."""
+    columns: dict[int, int] = {}
+    """By channel, where a signal supplies just that one: which of the file's channels it is."""
+    findings: list[Finding] = []
+    """Why audio that a manifest names is not among the `signals`."""
+
+    @property
+    def path(self) -> str | None:
+        """A file to name in a finding about the whole recording."""
+        files = (path for path, _ in (*self.signals, *self.annotations))
+        return next(iter((*files, *self.shares, *(finding.path for finding in self.findings))), None)
+
+    def copy(self, **changes: object) -> "Group":
+        """One that further overlays can be added to, with any changes."""
+        return replace(self, **{"overlays": list(self.overlays), "shares": dict(self.shares), **changes})
+
+    def facts(self) -> list[object]:
+        """All that is known without reading the recording's own files, as plain values."""
+        facts: list[object] = [self.attrs, self.texts, self.signals, self.columns]
+        if self.shares or self.findings:
+            lines = [tier.lines for share in self.shares.values() for tier in share.tiers]
+            facts.append(repr((self.shares, lines, self.findings)))
+        return facts

@@ -1,0 +1,138 @@
+"""Reading what a corpus has beside its recordings: tables, lexica and documents."""
+
+import filecmp
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from tierwork.base.arguments import listed
+from tierwork.base.errors import ReadError
+from tierwork.base.findings import Rule
+from tierwork.base.names import fold
+from tierwork.corpus.discovery.match_files import Match
+from tierwork.corpus.discovery.walk import Listing
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.layout.schema import Documents, Layout, Lexica, Tables
+from tierwork.formats.lexicon import read_lexicon
+from tierwork.formats.source import Source
+from tierwork.formats.tables.forms import read_as
+from tierwork.formats.tables.timit_doc import read_dictionary
+from tierwork.model.reference import Lexicon, Table
+
+if TYPE_CHECKING:
+    from tierwork.formats.manifests.emudb_config import EmuConfig
+
+T = TypeVar("T")
+
+COPIES_DIFFER = Rule(
+    "FILE007",
+    "copies-differ",
+    "note",
+    "Two volumes have different versions of one table or lexicon. What the second adds is read too.",
+)
+NOT_FOUND = Rule(
+    "FILE010",
+    "named-file-missing",
+    "warning",
+    "The layout names a table, lexicon or manifest that the corpus does not have. Correct its `match`, "
+    "or add `optional = true`.",
+)
+
+
+@dataclass
+class Shelf:
+    tables: list[tuple[str, Tables, Table]] = field(default_factory=list)
+    """Each distinct file, with its name and its kind."""
+    lexica: dict[str, Lexicon] = field(default_factory=dict)
+    known_errors: list[tuple[str, str]] = field(default_factory=list)
+    """Each distinct list of known errors, as its path and its text."""
+    configurations: list["EmuConfig"] = field(default_factory=list)
+
+    def tables_by_name(self) -> dict[str, Table]:
+        """The tables, with the rows that a second volume's version adds."""
+        merged: dict[str, Table] = {}
+        for name, _, table in self.tables:
+            if (first := merged.get(name)) is not None:
+                known = {tuple(row.items()) for row in first}
+                rows = first.rows + tuple(row for row in table if tuple(row.items()) not in known)
+                table = Table(tuple(dict.fromkeys(first.columns + table.columns)), rows, source=first.source)
+            merged[name] = table
+        return merged
+
+    def lay_over(self, name: str, kind: Tables, top: Table) -> None:
+        """Add a table, whose rows replace those about the same recordings in the others of its kind."""
+        column = kind.recordings.column if kind.recordings else ""
+        replaced = {fold(row.get(column, "")) for row in top}
+        for position, (its_name, its_kind, table) in enumerate(self.tables):
+            if its_kind is kind:
+                kept = [n for n, row in enumerate(table) if fold(row.get(column, "")) not in replaced]
+                rows, lines = tuple(table.rows[n] for n in kept), tuple(table.lines[n] for n in kept)
+                self.tables[position] = its_name, kind, replace(table, rows=rows, lines=lines)
+        self.tables.append((name, kind, top))
+
+
+def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Shelf:
+    """Read each distinct file once; every volume of a corpus may carry a copy. Findings go to the listing."""
+    shelf = Shelf()
+
+    def read(path: str, reader: Callable[[Source], T]) -> Iterator[T]:
+        try:
+            source = Source.open(path, encoding=layout.encoding)
+            content = reader(source)
+        except ReadError as error:
+            listing.leave_out(error.finding)
+        else:
+            listing.findings += source.findings
+            yield content
+
+    for name, (file, kind, _) in _distinct(matches, listing):
+        if isinstance(kind, Tables):
+            shelf.tables += [(name, kind, table) for table in read(file.path, partial(read_as, kind))]
+        elif isinstance(kind, Lexica):
+            for lexicon in read(file.path, read_dictionary if kind.form == "timit" else read_lexicon):
+                shelf.lexica[name] = _extended(shelf.lexica[name], lexicon) if name in shelf.lexica else lexicon
+        elif name == "known-errors":
+            shelf.known_errors += [(file.path, text) for text in read(file.path, lambda source: source.text.strip())]
+        else:
+            from tierwork.formats.manifests.emudb_config import read_config
+
+            configurations = list(read(file.path, read_config))
+            # An emuDB that only repeats other files is read for its faults. Its links are not the corpus's.
+            if not any(each.repeats and each.format == "emudb" for each in layout.annotations):
+                shelf.configurations += configurations
+    present = {id(match.kind) for match in matches}
+    for kind in (*layout.tables, *layout.lexica, *layout.manifests):
+        # With a `path`, `check` says where the file belongs.
+        if not (kind.optional or kind.path or id(kind) in present):
+            listing.findings.append(NOT_FOUND.finding(f"no file fits {' or '.join(listed(kind.match))}"))
+    return shelf
+
+
+def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str, Match]]:
+    seen: dict[tuple[type, str], list[str]] = {}
+    for match in matches:
+        file, kind, fields = match
+        if isinstance(kind, Tables | Lexica):
+            name = fill(kind.name, fields) or kind.name
+        elif isinstance(kind, Documents) and kind.holds != "documentation":
+            name = kind.holds
+        else:
+            continue
+        earlier = [] if isinstance(kind, Tables) and kind.nearest else seen.setdefault((type(kind), name), [])
+        if any(_same_bytes(path, file.path) for path in earlier):
+            continue
+        if earlier and not isinstance(kind, Documents):
+            listing.findings.append(COPIES_DIFFER.finding(f"it differs from {earlier[0]}", file.path))
+        earlier.append(file.path)
+        yield name, match
+
+
+def _same_bytes(one: str, other: str) -> bool:
+    return os.access(one, os.R_OK) and os.access(other, os.R_OK) and filecmp.cmp(one, other, shallow=False)
+
+
+def _extended(first: Lexicon, second: Lexicon) -> Lexicon:
+    new = tuple(entry for entry in second if entry.pronunciation not in first.lookup(entry.word))
+    return replace(first, entries=first.entries + new)

@@ -1,0 +1,1 @@
+"""Telling who spoke each item, and which speaker ids are one person."""

@@ -1,0 +1,216 @@
+"""Which speaker ids are one person, and what each person is called throughout a corpus.
+
+A recording's files give its speakers *labels*. `People` turns the labels of all recordings into *ids*:
+
+- Labels that differ only in letter case or blanks are one person, under one spelling.
+- A label that holds only within its recording, such as a diariser's `SPEAKER_00`, is another person in each. Where
+  several recordings have such labels, the id is `RECORDING/LABEL`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from tierwork.base.names import fold
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.recording_files import Group
+from tierwork.model.tier import Tier
+from tierwork.model.unchecked import changed
+
+_DIARISER_LABEL = re.compile(
+    r"\s*(?:speaker|spkr?|sprecher|locuteur|hablante)(?:[-_#\s]*(?P<number>[0-9]{1,9})|[-_#\s]+(?P<letter>[a-z]))\s*",
+    re.IGNORECASE,
+)
+_PART_IN_A_STUDY = re.compile(
+    r"\s*(?:participant|interviewee|respondent|informant|subject|speaker|sentences?|text|transcript|utterances?)\s*",
+    re.IGNORECASE,
+)
+"""What the tier of whoever is recorded may be called, in every recording of a study."""
+_UNTELLING = re.compile(r"[a-d]|[sp][1-4]|interviewer|experimenter|child|mother|father|teacher|student", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def speaker_key(id: str) -> str:
+    """What all spellings of one speaker have in common.
+
+    >>> speaker_key("Ann  Lee ") == speaker_key("ann lee")
+    True
+    """
+    return "".join(fold(id).split())
+
+
+def key_in(recording: str, speaker: str | None) -> str | None:
+    """What a person's id in the corpus and their label in one recording have in common.
+
+    >>> key_in("talk", "talk/SPEAKER_00") == key_in("talk", "Speaker_00")
+    True
+    """
+    return speaker_key(speaker.removeprefix(f"{recording}/")) if speaker else None
+
+
+def label_of(id: str, layout: Layout | None = None) -> str:
+    """An id without the recording that was put before it.
+
+    >>> label_of("day1/talk/spk0"), label_of("AC/DC")
+    ('spk0', 'AC/DC')
+    """
+    label = id.rpartition("/")[2]
+    return label if _holds_locally(label) or (layout and layout.is_local_speaker(label)) else id
+
+
+def is_diarisers(label: str) -> bool:
+    """Whether a label is like those that a diariser gives, which number the speakers anew in each run.
+
+    >>> is_diarisers("SPEAKER_00"), is_diarisers("Speaker B"), is_diarisers("Spike")
+    (True, True, False)
+    """
+    return _DIARISER_LABEL.fullmatch(label) is not None
+
+
+def _holds_locally(label: str) -> bool:
+    return is_diarisers(label) or _PART_IN_A_STUDY.fullmatch(label) is not None
+
+
+def may_be_several_people(id: str) -> bool:
+    """Whether an id that is taken for one person, as `A` or `Interviewer` is, may be another in each recording."""
+    return _UNTELLING.fullmatch(speaker_key(id)) is not None
+
+
+def keys_naming(id: str, layout: Layout | None = None) -> tuple[str, ...]:
+    """The keys by which a user may name a speaker, the most exact last. A bare label names everyone who has it.
+
+    >>> keys_naming("talk/SPEAKER_00"), keys_naming("Ann")
+    (('speaker_00', 'talk/speaker_00'), ('ann',))
+    """
+    return tuple(dict.fromkeys((speaker_key(label_of(id, layout)), speaker_key(id))))
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """By key, the commonest spelling without surplus blanks, and of equally common ones the first.
+
+    >>> usual_spellings(["ann", "Bo", "Ann ", "BO", "Ann"])
+    {'ann': 'Ann', 'bo': 'Bo'}
+    """
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(" ".join(label.split()) for label in labels).most_common():
+        spellings.setdefault(speaker_key(label), label)
+    return spellings
+
+
+def spell_alike(groups: Collection[Group]) -> None:
+    """Give one spelling to each speaker whom folders, file names or tables name."""
+    labels = [group.attrs["speaker"] for group in groups if "speaker" in group.attrs]
+    if _are_spelled_alike(set(labels)):
+        return
+    spellings = usual_spellings(labels)
+    for group in groups:
+        if "speaker" in group.attrs:
+            group.attrs["speaker"] = spellings[speaker_key(group.attrs["speaker"])]
+
+
+class Spellings:
+    """The spelling of each speaker within one recording: that of the recording's own speaker, else the first met."""
+
+    def __init__(self, own: str | None) -> None:
+        self._by_key = {speaker_key(own): own} if own else {}
+
+    def of(self, label: str | None) -> str | None:
+        return self._by_key.setdefault(speaker_key(label), label) if label else label
+
+    def in_tiers(self, tiers: Sequence[Tier]) -> tuple[Tier, ...]:
+        """The tiers, with each speaker spelled one way."""
+        return tuple([self._in_tier(tier) for tier in tiers])
+
+    def _in_tier(self, tier: Tier) -> Tier:
+        owner = tier.attrs.get("speaker")
+        if owner and self.of(owner) != owner:
+            tier = changed(tier, attrs={**tier.attrs, "speaker": self.of(owner)})
+        for label in dict.fromkeys(tier.speakers or tier.item_attrs.get("speaker", ())):
+            if self.of(label) != label:
+                return changed(tier, speakers=tuple(self.of(tier.speaker_at(item)) for item in range(len(tier))))
+        return tier
+
+
+def are_ids_already(labels: Collection[str], layout: Layout) -> bool:
+    """Whether `People` is sure to leave these distinct labels as they are, whichever recordings use them."""
+    return _are_spelled_alike(labels) and not any(_looks_local(label, layout) for label in labels)
+
+
+class People:
+    """The id of the person behind each label of each recording."""
+
+    def __init__(
+        self, heard: Iterable[tuple[Group, Iterable[str]]], layout: Layout, is_listed: Callable[[str], bool]
+    ) -> None:
+        """`heard` has every recording with its labels. `is_listed` says whether a speaker table has a row for one."""
+        recordings = [(group, list(labels)) for group, labels in heard]
+        self._spellings = usual_spellings(label for _, labels in recordings for label in labels)
+        self._spellings |= usual_spellings(own for group, _ in recordings if (own := group.attrs.get("speaker")))
+        uses = Counter(key for _, labels in recordings for key in set(map(speaker_key, labels)))
+        self._local: dict[tuple[str, str], str] = {}
+        local = _local_labels(recordings, layout, is_listed)
+        # A layout's local labels, such as VOA's, hold a date, and seldom clash.
+        all_clash = layout.local_speakers is None and len({group.id for group, _ in local}) > 1
+        for group, label in local:
+            key = speaker_key(label)
+            spelling = self._spellings[key]
+            self._local[group.id, key] = f"{group.id}/{spelling}" if all_clash or uses[key] > 1 else spelling
+        self.local_ids = frozenset(self._local.values())
+        """The people who are known within one recording only."""
+
+    def id_of(self, recording: str, label: str) -> str:
+        key = speaker_key(label)
+        return self._local.get((recording, key)) or self._spellings.get(key, label)
+
+    def described(self, recording: str, stated: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+        """What a recording states of its speakers, by id instead of by label."""
+        by_id: dict[str, dict[str, str]] = {}
+        for label, attrs in stated.items():
+            id = self.id_of(recording, label)
+            by_id[id] = {**attrs, **by_id.get(id, {})}
+        return by_id
+
+
+def _are_spelled_alike(labels: Collection[str]) -> bool:
+    """Whether each of these distinct labels is already the only spelling of its speaker."""
+    return list(usual_spellings(labels).values()) == list(labels)
+
+
+def _looks_local(label: str, layout: Layout) -> bool:
+    if layout.local_speakers is not None:
+        return layout.is_local_speaker(label)
+    # Manifests are tables: they name their speakers for the whole corpus.
+    return not layout.manifests and _holds_locally(label)
+
+
+def _local_labels(
+    recordings: Sequence[tuple[Group, Sequence[str]]], layout: Layout, is_listed: Callable[[str], bool]
+) -> list[tuple[Group, str]]:
+    """The labels that hold only within their recordings: those that the layout says, or else a diariser's."""
+    found = [(group, label) for group, labels in recordings for label in labels if _looks_local(label, layout)]
+    if layout.local_speakers is not None:
+        return found
+    found = [(group, label) for group, label in found if not (_is_own(group, label) or _is_partitur(group))]
+    # A diariser counts anew in each recording. Codes such as spk01 to spk40 count through the corpus.
+    counted_anew = {group.id for group, label in found if _is_first(label)}
+    if 2 * len(counted_anew) < len({group.id for group, _ in found}):
+        return []
+    return [(group, label) for group, label in found if not is_listed(label)]
+
+
+def _is_own(group: Group, label: str) -> bool:
+    """Whether the recording's folder, name or row in a table gives this speaker."""
+    return speaker_key(label) == speaker_key(group.attrs.get("speaker", ""))
+
+
+def _is_partitur(group: Group) -> bool:
+    """A Partitur header names its speaker for the whole corpus."""
+    return bool(group.annotations) and all(path.lower().endswith((".par", ".bpf")) for path, _ in group.annotations)
+
+
+def _is_first(label: str) -> bool:
+    parts = _DIARISER_LABEL.fullmatch(label)
+    if parts is None:  # It has no number, as `Participant` has none.
+        return True
+    return int(parts["number"]) <= 1 if parts["number"] else parts["letter"] in "aA"

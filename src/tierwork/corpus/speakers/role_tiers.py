@@ -1,0 +1,340 @@
+"""The tiers of each role in a recording that has tiers for its speakers, an overlay or roles chosen by the user."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
+
+from tierwork.base.arguments import listed
+from tierwork.corpus.layout.schema import Roles
+from tierwork.corpus.roles import ROLES, Cast, Part, can_play, holds_single_words
+from tierwork.corpus.speakers.by_tier import aligned_speaker, tier_speakers
+from tierwork.corpus.speakers.identity import Spellings, speaker_key
+from tierwork.corpus.speakers.tier_names import (
+    NAME_ALONE,
+    NameMatch,
+    headings_of,
+    matching_tiers,
+    real_speaker,
+)
+from tierwork.corpus.speakers.turn_taking import NESTED, Verdict, find_speech, may_hold_speech, may_name_speaker
+from tierwork.model.relation import Relation
+from tierwork.model.tier import Tier
+
+_IN_OVERLAYS = {role: (role, f"{{speaker}} - {role}") for role in ROLES}
+"""The names by which an overlay's tiers take a role in any layout."""
+
+
+def cast_by_speaker(
+    tiers: Sequence[Tier],
+    roles: Roles,
+    overlaid: Mapping[str, int],
+    relations: Sequence[Relation],
+    markup: str,
+    channels: int,
+    speaker: str | None,
+) -> Cast:
+    """`roles.cast` for any recording."""
+    chooser = _Chooser(tiers, roles, overlaid, relations, speaker)
+    own_words, words = chooser.choose("words")
+    _, phones = chooser.choose("phones")
+    _, transcript = chooser.choose("transcript")
+    _, canonical = chooser.choose("canonical")
+    _, tones = chooser.choose("tones")
+    _, utterances = chooser.choose("utterances", taken=(*own_words, *words))
+    guessed = Verdict()
+    if roles.guess:
+        if relations:
+            utterances, own_words = _with_subdivisions(chooser, utterances, own_words)
+            words = chooser.with_overlays("words", own_words)
+        others = (*utterances, *own_words, *words, *phones, *transcript, *canonical, *tones)
+        transcript = tuple(part for part in transcript if part not in utterances)
+        if len({part.position for part in others}) < len(tiers):
+            own = [part for part in (*own_words, *words) if not overlaid.get(tiers[part.position].name)]
+            guessed = _guess(chooser, utterances, own, others, markup, channels, has_transcript=bool(transcript))
+            utterances += tuple(Part(position) for position in guessed.speech)
+            transcript = () if guessed.speech else transcript
+    found = (utterances, words, phones, transcript, canonical, tones)
+    if chooser.speakers:
+        found = tuple(map(chooser.with_speakers, found))  # type: ignore[assignment]
+    replaced = tuple([part for part in own_words if part not in words])
+    return Cast(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over), guessed.others)
+
+
+class _Chooser:
+    """Finds the tiers of one role after another, by their names."""
+
+    def __init__(
+        self,
+        tiers: Sequence[Tier],
+        roles: Roles,
+        overlaid: Mapping[str, int],
+        relations: Sequence[Relation],
+        speaker: str | None,
+    ) -> None:
+        self._speaker = speaker
+        self.tiers, self.roles, self.overlaid, self.relations = tiers, roles, overlaid, relations
+        self._headings = headings_of(tiers)
+        self.named: dict[int, str] = {}
+        """By position, the speaker that a pattern finds in a tier's name."""
+        self._lanes: dict[int, str] = {}
+        self._by_role: set[int] = set()
+        """The overlays' tiers that are named after a role."""
+        self._fitted: set[int] = set()
+        """The tiers that fit a role's pattern."""
+        self._chosen: set[int] = set()
+        """The tiers that the user has named for a role, which no other role takes."""
+        self._matches = {role: self._matching(role) for role in ("words", "phones", "utterances")}
+        self.speakers: list[str | None] = []
+        self.name_speakers({})
+
+    def _matching(self, role: str) -> list[tuple[str, Sequence[NameMatch]]]:
+        """The patterns that tiers fit, in order, with those tiers. Notes the speakers that they name."""
+        found: list[tuple[str, Sequence[NameMatch]]] = []
+        if self.overlaid:
+            for template, fitting in matching_tiers(self._headings, _IN_OVERLAYS[role]):
+                theirs = [m for m in fitting if not m.attribute and self.tiers[m.position].name in self.overlaid]
+                self._by_role.update(match.position for match in theirs)
+                found.append((template, theirs))
+        found += matching_tiers(self._headings, listed(getattr(self.roles, role)))
+        for index, (template, matches) in enumerate(found):
+            if template == NAME_ALONE:
+                matches = [match for match in matches if self._is_free(match.position)]
+                found[index] = template, matches
+            for position, _, speaker in matches:
+                self._fitted.add(position)
+                if role in self.roles.together:
+                    self._chosen.add(position)
+                if speaker:
+                    self.named.setdefault(position, speaker)
+        return found
+
+    def _is_free(self, position: int) -> bool:
+        """Whether a tier may be named after its speaker alone: it fits no role, and is no aligner's and no part."""
+        name = self.tiers[position].name
+        is_added = name in self.overlaid and name.endswith("confidence")
+        return not is_added and position not in self._fitted and all(link.child != position for link in self.relations)
+
+    def name_speakers(self, more: Mapping[int, str]) -> None:
+        """Work out whose each tier is, now that `more` tiers are known to be named after their speakers."""
+        self.named |= more
+        if not self.named and not any("speaker" in tier.attrs for tier in self.tiers):
+            return
+        named = dict(self.named)
+        aligned = [position for position in named if position in self._by_role]
+        if aligned:
+            known = self._own_speakers()
+            for position in aligned:
+                speaker = aligned_speaker(named.pop(position), known)
+                if speaker != self.named[position]:
+                    self._lanes[position] = self.named[position]
+                else:
+                    self._lanes.pop(position, None)
+                if speaker:
+                    named[position] = speaker
+        spellings = Spellings(self._speaker)
+        spellings.in_tiers(self.tiers)  # The spellings that items have come before those of an overlay's names.
+        self.speakers = list(map(spellings.of, tier_speakers(self.tiers, self.relations, named)))
+
+    def name_after_tiers(self, positions: Sequence[int]) -> None:
+        """Take the names of these tiers for their speakers, unless they have participants.
+
+        A tier with any text's name, such as `sentence`, is someone's only beside a tier with a person's. It is then the
+        recording's own speaker's, if there is one.
+        """
+        tiers = {n: self.tiers[n] for n in positions if n not in self.named}
+        names = {n: tier.name.rpartition("@")[2].strip() for n, tier in tiers.items()}
+        stated = {n for n, tier in tiers.items() if real_speaker(tier.attrs.get("speaker")) and "@" not in tier.name}
+        people = {n: name for n, name in names.items() if n not in stated and may_name_speaker(name)}
+        rest = [n for n in names if n not in stated and n not in people]
+        if people and len(rest) == 1:
+            people[rest[0]] = self._speaker or names[rest[0]]
+        self.name_speakers(people)
+
+    def _own_speakers(self) -> set[str]:
+        names: set[str | None] = {name for position, name in self.named.items() if position not in self._by_role}
+        for tier in self.tiers:
+            names.update(tier.item_attrs.get("speaker", ()), [tier.attrs.get("speaker")])
+        return {speaker_key(name) for name in names if name}
+
+    def speaker_of(self, part: Part) -> str | None:
+        return self.speakers[part.position] if self.speakers else None
+
+    def with_speakers(self, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        if len(parts) == 1 and parts[0].position not in self.named:
+            return parts
+        return tuple(
+            part._replace(speaker=self.speaker_of(part), lane=self._lanes.get(part.position)) for part in parts
+        )
+
+    def choose(self, role: str, taken: Sequence[Part] = ()) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+        """The role's tiers by the layout's names, and those that it has once the overlays' have taken their places."""
+        matching = self._matches.get(role)
+        if matching is None:
+            matching = list(matching_tiers(self._headings, listed(getattr(self.roles, role))))
+        if not matching:
+            return (), ()
+        unavailable = self._by_role
+        if role not in self.roles.together:
+            unavailable = unavailable | self._chosen | {part.position for part in taken}
+        usable = [self._usable(role, matches, unavailable.__contains__) for _, matches in matching]
+        own = self._all(role, usable) if role in self.roles.together else self._first_for_each_speaker(usable)
+        return own, self.with_overlays(role, own)
+
+    def _usable(self, role: str, matches: Iterable[NameMatch], is_unavailable: Callable[[int], bool]) -> list[Part]:
+        parts = [
+            Part(position, attribute)
+            for position, attribute, _ in matches
+            if can_play(self.tiers[position], role) and not is_unavailable(position)
+        ]
+        if parts and role == "words" and role not in self.roles.together:
+            return parts if holds_single_words([part.of(self.tiers) for part in parts]) else []
+        return parts
+
+    def _all(self, role: str, by_pattern: list[list[Part]]) -> tuple[Part, ...]:
+        """Every tier that the user chose. Tiers of utterances that were chosen side by side are speakers' tiers."""
+        parts = tuple(dict.fromkeys(part for parts in by_pattern for part in parts))
+        if role == "utterances" and len(listed(self.roles.utterances)) > 1:
+            self.name_after_tiers([part.position for part in parts])
+        return parts
+
+    def _first_for_each_speaker(self, by_pattern: list[list[Part]]) -> tuple[Part, ...]:
+        """The tiers that name a speaker, by the first pattern for each, with those of the first that names none."""
+        if not self.speakers:
+            return next(((parts[0],) for parts in by_pattern if parts), ())
+        named: list[Part] = []
+        plain: list[Part] = []
+        is_plain_first = False
+        for parts in filter(None, by_pattern):
+            before = {self.speaker_of(part) for part in (*named, *plain)}
+            distinct: dict[tuple[str | None, str | None], Part] = {}
+            for part in parts:
+                if self.speaker_of(part) is None or self.speaker_of(part) not in before:
+                    distinct.setdefault((self.speaker_of(part), self.named.get(part.position)), part)
+            if any(part.position in self.named for part in parts):
+                named += [part for part in distinct.values() if part not in named]
+            elif not plain:
+                plain, is_plain_first = list(distinct.values()), not named
+        if not (named and plain):
+            return tuple(named or plain)
+        # A tier for everyone may repeat the speakers' tiers, or hold what they lack.
+        for_all, for_each = ([part.of(self.tiers) for part in parts] for parts in (plain, named))
+        if not all(tier.is_timed for tier in (*for_all, *for_each)):
+            return tuple(plain if is_plain_first else named)
+        if _share_during(for_all, for_each) >= NESTED:
+            return tuple(named)
+        return tuple(plain if _share_repeated(for_each, for_all) >= NESTED else sorted(plain + named))
+
+    def with_overlays(self, role: str, own: tuple[Part, ...]) -> tuple[Part, ...]:
+        """The role's tiers after each overlay in turn.
+
+        An overlay with a tier for everyone replaces all the tiers before it. One with tiers for some speakers replaces
+        theirs, and any tier that was for everyone.
+        """
+        if not self.overlaid or role not in ROLES:
+            return own
+        matches = matching_tiers(self._headings, _IN_OVERLAYS[role])
+        added = [part for _, its in matches for part in self._usable(role, its, lambda n: n not in self._by_role)]
+        by_overlay: dict[int, list[Part]] = {}
+        parts = []
+        for part in (*own, *added):
+            name = self.tiers[part.position].name
+            if name in self.overlaid and (part in added or part.position in self.named):
+                by_overlay.setdefault(self.overlaid[name], []).append(part)
+            else:
+                parts.append(part)
+        for number, theirs in sorted(by_overlay.items()):
+            speakers = {self.speaker_of(part) for part in theirs}
+            is_for_everyone = any(part.position not in self.named and not self.speaker_of(part) for part in theirs)
+            if is_for_everyone and (number or not any(part.position in self.named for part in parts)):
+                parts = []
+            kept = [part for part in parts if self.speaker_of(part) not in {None, *speakers}]
+            parts = kept + theirs
+        return tuple(sorted(parts, key=lambda part: part.position))
+
+
+def _with_subdivisions(
+    chooser: _Chooser, utterances: tuple[Part, ...], words: tuple[Part, ...]
+) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+    """The utterances and the words, where a speaker's text is a row of untimed words under a tier of another name.
+
+    Toolbox's `tx@A` may be such a row under `ref@A`, and FLEx's `A_word-txt-xx` under `A_phrase-segnum-en`.
+    """
+    tiers = chooser.tiers
+    parents = {
+        link.child: link.parent
+        for link in chooser.relations
+        if link.kind == "covers" and link.child in chooser.named and tiers[link.child].kind == "symbol"
+    }
+    rows = [part for part in utterances if part.position in parents]
+    if rows and holds_single_words([part.of(tiers) for part in rows]):
+        with_words = {chooser.speaker_of(part) for part in words}
+        words += tuple(part for part in rows if chooser.speaker_of(part) not in with_words)
+        utterances = tuple(Part(parents[part.position]) if part in rows else part for part in utterances)
+    with_utterances = {chooser.speaker_of(part) for part in utterances}
+    for part in words:
+        if part.position in parents and not with_utterances & {None, chooser.speaker_of(part)}:
+            utterances += (Part(parents[part.position]),)
+    return utterances, words
+
+
+def _guess(
+    chooser: _Chooser,
+    utterances: Sequence[Part],
+    words: Sequence[Part],
+    in_use: Sequence[Part],
+    markup: str,
+    channels: int,
+    *,
+    has_transcript: bool,
+) -> Verdict:
+    """Which of the tiers without a role hold utterances. The chooser learns their speakers.
+
+    A transcript, or a tier of utterances that is nobody's, is the whole speech unless it plainly is a conversation.
+    """
+    tiers = chooser.tiers
+    nobodys = [part.position for part in utterances if not chooser.speaker_of(part)]
+    if not all(map(chooser.speaker_of, words)) or any("speaker" in tiers[n].item_attrs for n in nobodys):
+        return Verdict()
+    unavailable = {part.position for part in in_use} | {link.child for link in chooser.relations}
+    heard = {chooser.speaker_of(part) for part in utterances} - {None}
+    free = {
+        position: tier
+        for position, tier in enumerate(tiers)
+        if tier.kind == "interval" and position not in unavailable and "speaker" not in tier.item_attrs
+        if may_hold_speech(tier.name) and chooser.speaker_of(Part(position)) not in heard
+    }
+    if words or nobodys:
+        free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}
+    if nobodys:
+        free = {n: tier for n, tier in free.items() if _share_during([tier], [tiers[n] for n in nobodys]) < 0.5}
+    named = {part.position: tiers[part.position] for part in utterances}
+    if words:
+        with_utterances = {chooser.speaker_of(Part(position)) for position in (*free, *named)}
+        named |= {p.position: tiers[p.position] for p in words if chooser.speaker_of(p) not in with_utterances}
+    if not all(tier.is_timed for tier in named.values()):
+        return Verdict()
+    verdict = find_speech(free, named, markup, channels) if free else Verdict()
+    is_lone = len(verdict.speech) + len(named) == 1
+    if (has_transcript and is_lone) or ((has_transcript or nobodys) and not verdict.speech):
+        return Verdict()
+    chooser.name_after_tiers([n for n in (*nobodys, *verdict.speech) if not is_lone or "@" in tiers[n].name])
+    return verdict
+
+
+def _labelled(tiers: Iterable[Tier]) -> list[tuple[float, float, str]]:
+    rows = (row for tier in tiers for row in zip(tier.starts, tier.ends, tier.labels, strict=True))
+    return sorted((start or 0.0, end or 0.0, label) for start, end, label in rows if label.strip())
+
+
+def _share_during(tiers: Sequence[Tier], others: Sequence[Tier]) -> float:
+    """The share of the tiers' labelled items whose middle lies in one of the others'."""
+    items, around = _labelled(tiers), _labelled(others)
+    starts, latest_ends = [row[0] for row in around], [0.0, *accumulate((row[1] for row in around), max)]
+    middles = [(start + end) / 2 for start, end, _ in items]
+    return sum(middle < latest_ends[bisect_right(starts, middle)] for middle in middles) / len(items) if items else 1.0
+
+
+def _share_repeated(tiers: Sequence[Tier], others: Sequence[Tier]) -> float:
+    """The share of the tiers' labelled items that the others have too, with the same start to a tenth of a second."""
+    items, theirs = _labelled(tiers), {(round(start, 1), label) for start, _, label in _labelled(others)}
+    return sum((round(start, 1), label) in theirs for start, _, label in items) / len(items) if items else 1.0

@@ -1,0 +1,1 @@
+"""The files with which Kaldi, Lhotse and emuR describe a whole corpus."""

@@ -1,0 +1,1 @@
+"""XML, JSON, TOML and BAS's escapes, on which several formats are built."""

@@ -1,5 +1,0 @@
-"""Tables with named columns, such as a corpus's speakers or sentences."""
-
-from tierwork.formats.table.reader import BAD_ROW, MAX_COLUMNS, read_table
-
-__all__ = ["BAD_ROW", "MAX_COLUMNS", "read_table"]

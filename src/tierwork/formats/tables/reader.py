@@ -1,0 +1,117 @@
+"""A table's rows as records, and a finding for each that is none."""
+
+import re
+from collections.abc import Sequence
+
+from tierwork.base.findings import TOO_BIG, Rule
+from tierwork.base.messages import count, excerpt
+from tierwork.formats.source import Source
+from tierwork.formats.tables.cells import ALIGNED, Row, bare_name, filled, filled_lines
+from tierwork.formats.tables.header import (
+    below_titles,
+    column_names,
+    declared_header,
+    has_row_names,
+    own_header,
+    widened,
+)
+from tierwork.formats.tables.rows import HEAD, Shape, find_separator, fitted, is_comment, rows_of
+from tierwork.formats.tables.wordlist import SKIPPED_TEXT
+from tierwork.model.reference import Table
+
+BAD_ROW = Rule(
+    "TAB001",
+    "bad-row",
+    "error",
+    "The row has too few or too many cells, or does not start with an id of the table's kind, so it is left out. "
+    "Look for a lost or a stray separator.",
+)
+
+MAX_COLUMNS = 1000
+"""Every row gets a place for each, so a wide header above short rows would fill the memory."""
+
+_UNIT = re.compile(r"\(.*\)|\[.*]|[-%]|years?|cm|kg|m?s|min|Hz")
+_SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", ALIGNED: "runs of blanks", " ": "blanks"}
+
+
+def read_table(
+    source: Source,
+    *,
+    columns: Sequence[str] = (),
+    separator: str | None = None,
+    free: str | None = None,
+    required: int | None = None,
+    key: re.Pattern[str] | None = None,
+) -> Table:
+    """Read a table, whatever its separator and quoting. Cells lose their padding, and empty ones are absent.
+
+    `columns` are the names in their usual order; a header row may reorder them and add others. With none, the header
+    gives the names, in lower case. `separator` is the usual one. `free` is the column that may hold it unquoted.
+    `required` is how many leading columns a row must have: all of `columns`, or two under a header alone. `key` is
+    what a cell of the first of `columns` looks like, which tells data from titles.
+
+    A bad row is a finding. Raises `ReadError` if the file is empty or binary, or is no such table.
+    """
+    shape = Shape(tuple(columns), required or len(columns) or 2, key)
+    lines, hint = filled_lines(source)
+    found = hint or find_separator(lines[:HEAD], shape, separator)
+    rows = rows_of(lines, found, shape)
+    at = declared_header(rows, shape) if columns else own_header(source, rows)
+    if at is None:
+        header, body = None, below_titles(source, rows, shape, found)
+        names = list(columns) if _free_is_cut(body, shape, free) else widened(source, body, shape)
+    else:
+        header, body = rows[at][1], rows[at + 1 :]
+        if not columns and has_row_names(source, rows[at], body):
+            header = ["", *header]
+        names = column_names(source, (rows[at][0], header), body, shape)
+    if len(names) > MAX_COLUMNS:
+        raise source.error(f"a table may have {MAX_COLUMNS:,} columns at most", rows[at or 0][0], TOO_BIG)
+    # A spreadsheet that opened the raw file has cut the free column at the usual separator.
+    from_sheet = found == "\t" or (len({len(cells) for _, cells in body}) == 1 and not all(row[-1] for _, row in body))
+    glue = separator if separator and from_sheet else found
+    spare = names.index(free) if free in names and found not in (" ", ALIGNED) else None
+    anchor = names.index(columns[0]) if columns else 0
+    needed = columns[: shape.required] or names[: shape.required]
+    least = max(n for n, name in enumerate(names, 1) if name in needed)
+
+    records, numbers = [], []
+    for number, cells in body:
+        if cells == header or is_comment(cells, shape):
+            continue
+        cells = fitted(cells, len(names), spare, glue)
+        if not least <= len(cells) <= len(names):
+            wanted = len(names) if len(cells) > len(names) else least
+            problem = f"the row has {count(len(cells), 'cell')} between {_named(found)}, not {wanted}"
+            source.report(BAD_ROW, f"{problem}: {excerpt(found.join(cells))}", number)
+        elif not columns and _is_aside(cells, last=number == body[-1][0]):
+            source.report(SKIPPED_TEXT, f"{excerpt(found.join(cells))} is taken for totals or units", number)
+        elif not shape.is_key(cells[anchor]):
+            source.report(BAD_ROW, f"{excerpt(cells[anchor].strip())} is no valid {names[anchor]}", number)
+        else:
+            records.append({name: text for name, cell in zip(names, cells, strict=False) if (text := cell.strip())})
+            numbers.append(number)
+    return Table(tuple(filter(None, names)), tuple(records), tuple(numbers), source.path, source.findings)
+
+
+def _named(separator: str) -> str:
+    return _SEPARATOR_NAMES.get(separator, repr(separator))
+
+
+def _is_aside(cells: list[str], *, last: bool) -> bool:
+    """Whether a row holds the columns' totals, or their units as in `,,(years),cm`."""
+    if cells[0].strip():
+        return last and bare_name(cells[0]) in ("total", "sum", "mean", "average")
+    return all(_UNIT.fullmatch(cell) for cell in filled(cells))
+
+
+def _free_is_cut(body: list[Row], shape: Shape, free: str | None) -> bool:
+    """Whether surplus cells are pieces of the free column: as in prose, a blank follows just that separator."""
+    if free not in shape.columns:
+        return False
+    after = shape.columns.index(free) + 1
+    wide = [cells for _, cells in body if len(cells) > len(shape.columns)]
+    if len(wide) == len(body) > 2:  # A further column would widen every row, and show in the narrowest.
+        narrowest = min(map(len, wide))
+        wide = [cells for cells in wide if len(cells) == narrowest]
+    return any(cells[after][:1] == " " != cells[after - 1][:1] for cells in wide) or len(set(map(len, wide))) > 1

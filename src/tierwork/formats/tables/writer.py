@@ -1,0 +1,194 @@
+"""Tables and lists as files: unquoted as the archives have them, quoted for spreadsheets, or as XML."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+
+from tierwork.base.errors import ReadError
+from tierwork.formats.source import Source
+from tierwork.formats.syntax.xml_writer import document, escaped, tag
+from tierwork.formats.tables import read_table
+from tierwork.formats.tables.prompts import read_prompts
+from tierwork.formats.tables.timit_doc import SPEAKER_COLUMNS, read_speakers
+from tierwork.formats.tables.wordlist import read_list
+from tierwork.formats.tables.xml_rows import read_records
+from tierwork.formats.writing.fit import Tally, unique
+from tierwork.model.loss import Loss, total
+from tierwork.model.reference import Table
+
+Written = tuple[bytes, list[Loss]]
+
+_BREAK = re.compile("\r\n|[\0-\x1f\x85\u2028\u2029]")
+_IN_SCHEME = str.maketrans({'"': '\\"', "\\": "\\\\"})
+_FORMULA = re.compile(r"[-=+@]")
+
+
+def write_table(
+    table: Table,
+    *,
+    columns: Sequence[str] = (),
+    separator: str | None = None,
+    free: str | None = None,
+    required: int | None = None,
+    key: re.Pattern[str] | None = None,
+    encoding: str | None = None,
+) -> Written:
+    """A table in an archive's form, which has no quoting. The options are those of `read_table`.
+
+    With `columns`, just those are written, and no header. Without, the table's own are, under a header.
+
+    >>> table = Table(("id", "prompt", "note"), ({"id": "1", "prompt": "Komm; geh", "note": "slow"},))
+    >>> data, losses = write_table(table, columns=["id", "prompt"], separator=";", free="prompt")
+    >>> data, str(losses[0])
+    (b'1;Komm; geh\\n', 'note: the form has no place for this column (1)')
+    """
+    tally, mark = Tally(), separator or "\t"
+    names = columns or table.columns
+    rows = _rows(table, names, tally, lambda name: "" if name == free else mark, encoding)
+    lines = [mark.join(row.get(name, "") for name in names) for row in rows]
+    if not columns:
+        lines.insert(0, mark.join(one_cell(name, None, tally, mark, encoding) for name in names))
+    data = lines_to_bytes(lines, encoding)
+
+    def read(source: Source) -> Iterable[Hashable]:
+        again = read_table(source, columns=columns, separator=mark, free=free, required=required, key=key)
+        return [_cells(row, again.columns if not columns else names) for row in again]
+
+    report_misread([_cells(row, names) for row in rows], Source("", data, encoding=encoding), read, tally)
+    return data, total(tally.losses)
+
+
+def write_list(table: Table, *, columns: Sequence[str] = (), encoding: str | None = None) -> Written:
+    """One entry a line, and any further `columns` after tabs. Without `columns`, the table's first is the entry."""
+    tally = Tally()
+    names = columns if columns and columns[0] in table.columns else table.columns[: len(columns) or 1]
+    rows = _rows(table, names, tally, lambda _: "", encoding)
+    data = lines_to_bytes(["\t".join(row.get(name, "") for name in names).rstrip() for row in rows], encoding)
+
+    def read(source: Source) -> Iterable[Hashable]:
+        return [tuple(row.values()) for row in read_list(source, columns=columns)]
+
+    report_misread([tuple(row.values()) for row in rows], Source("", data, encoding=encoding), read, tally)
+    return data, total(tally.losses)
+
+
+def write_prompts(table: Table, *, columns: Sequence[str], festival: bool, encoding: str | None = None) -> Written:
+    """The two `columns`, an id and a text, as Festival's `( id "text" )` or else as TIMIT's `text (id)`."""
+    tally, names = Tally(), columns or ("id", "text")
+    rows = _rows(table, names, tally, lambda name: " " if name == names[0] else "", encoding)
+    pairs = [_cells(row, names) for row in rows]
+    lines = [f'( {id} "{text.translate(_IN_SCHEME)}" )' if festival else f"{text} ({id})" for id, text in pairs]
+    data = lines_to_bytes(lines, encoding)
+
+    def read(source: Source) -> Iterable[Hashable]:
+        return [_cells(row, names) for row in read_prompts(source, names)]
+
+    report_misread(pairs, Source("", data, encoding=encoding), read, tally)
+    return data, total(tally.losses)
+
+
+def write_speakers(table: Table, *, encoding: str | None = None) -> Written:
+    """TIMIT's `SPKRINFO.TXT`, with `?` for an empty cell. An id's first letter moves to the column of the sex."""
+    tally = Tally()
+    rows = _rows(table, SPEAKER_COLUMNS, tally, lambda name: "" if name == "comments" else " ", encoding)
+    lines = [";ID  Sex DR Use  RecDate    BirthDate  Ht    Race Edu  Comments"]
+    for row in rows:
+        id = row.get("id", "?")
+        row.setdefault("sex", id[0])
+        cells = [id[-4:], *(row.get(name, "?") for name in SPEAKER_COLUMNS[1:-1]), row.get("comments", "")]
+        lines.append("  ".join(cells).rstrip())
+    data = lines_to_bytes(lines, encoding)
+
+    def read(source: Source) -> Iterable[Hashable]:
+        return [_cells(row, SPEAKER_COLUMNS) for row in read_speakers(source)]
+
+    report_misread([_cells(row, SPEAKER_COLUMNS) for row in rows], Source("", data, encoding=encoding), read, tally)
+    return data, total(tally.losses)
+
+
+def write_sheet(table: Table, *, separator: str = ",") -> Written:
+    """CSV or TSV in UTF-8, with a header. A cell that a spreadsheet would compute gets an apostrophe in front."""
+    tally, out = Tally(), io.StringIO()
+
+    def inert(text: str, column: str | None) -> str:
+        guarded = bool(_FORMULA.match(text.lstrip()))
+        tally.add(column, "formulas", guarded, "cells that a spreadsheet would compute got an apostrophe in front")
+        return "'" * guarded + _encodable(text, column, tally, None)
+
+    # Some spreadsheets also split a comma-separated file at a bare semicolon.
+    writer = csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL)
+    writer.writerow([inert(name, None) for name in table.columns])
+    writer.writerows([inert(row.get(name, ""), name) for name in table.columns] for row in table)
+    return out.getvalue().encode(), total(tally.losses)
+
+
+def write_records(table: Table) -> Written:
+    """A `sentence` element for each row, with `id` as its attribute and a child for each other cell."""
+    tally, taken = Tally(), set[str]()
+    names = {name: unique(re.sub(r"^(?![a-z_])|[^a-z0-9_.-]", "_", name.lower()), taken) for name in table.columns}
+    for old, new in names.items():
+        tally.add(old, "renamed", old != new, f"the column is named {new} in XML")
+    lines, rows = [], []
+    for row in table:
+        rows.append(cells := {names[name]: text for name, text in row.items() if text})
+        inside = "".join(f"<{name}>{escaped(text)}</{name}>" for name, text in cells.items() if name != "id")
+        lines.append(f"  {tag('sentence', {'id': cells.get('id')})}{inside}</sentence>")
+    data, replaced = document(["<sentences>", *lines, "</sentences>"])
+
+    def read(source: Source) -> Iterable[Hashable]:
+        return [frozenset(row.items()) for row in read_records(source)]
+
+    report_misread([frozenset(row.items()) for row in rows], Source("", data), read, tally)
+    return data, total([*tally.losses, *replaced])
+
+
+def one_cell(text: str, column: str | None, tally: Tally, separator: str = "", encoding: str | None = None) -> str:
+    """Text that can stand unquoted between two separators."""
+    plain = _BREAK.sub(" ", text).strip()
+    tally.add(column, "white-space", plain != text, "cells lost line breaks, tabs, control characters or outer blanks")
+    if separator and separator in plain:
+        stand_in = {";": ",", " ": "_"}.get(separator, ";")
+        tally.add(column, "separators", 1, f"{separator!r} would end the cell, and became {stand_in!r}")
+        plain = plain.replace(separator, stand_in)
+    return _encodable(plain, column, tally, encoding)
+
+
+def lines_to_bytes(lines: Iterable[str], encoding: str | None) -> bytes:
+    return "".join([f"{line}\n" for line in lines]).encode(encoding or "utf-8")
+
+
+def report_misread(
+    wanted: Sequence[Hashable], source: Source, read: Callable[[Source], Iterable[Hashable]], tally: Tally
+) -> None:
+    """These forms have no escapes, so only reading the file shows which lines look like something else."""
+    try:
+        found = Counter(read(source))
+    except ReadError:
+        found = Counter()
+    message = "lines will not be read back as they were meant: they look like a comment, a title or other cells"
+    tally.add(None, "ambiguous", (Counter(wanted) - found).total(), message)
+
+
+def _rows(
+    table: Table, names: Sequence[str], tally: Tally, separator_in: Callable[[str], str], encoding: str | None
+) -> list[dict[str, str]]:
+    for name in table.columns:
+        lost = 0 if name in names else sum(bool(row.get(name)) for row in table)
+        tally.add(name, "columns", lost, "the form has no place for this column")
+    cells = ({n: one_cell(row[n], n, tally, separator_in(n), encoding) for n in names if n in row} for row in table)
+    rows = [filled for row in cells if (filled := {name: text for name, text in row.items() if text})]
+    tally.add(None, "rows", len(table) - len(rows), "rows with nothing to write were left out")
+    return rows
+
+
+def _cells(row: Mapping[str, str], names: Sequence[str]) -> tuple[str, ...]:
+    return tuple([row.get(name, "") for name in names])
+
+
+def _encodable(text: str, column: str | None, tally: Tally, encoding: str | None) -> str:
+    name = encoding or "utf-8"
+    kept = text if text.isascii() else text.encode(name, "replace").decode(name)
+    tally.add(column, "characters", kept != text, f"characters that {name} lacks became ?")
+    return kept

@@ -1,0 +1,201 @@
+"""Items on their way into a flat file, with a count of every change that is made to them."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.writing.choose_tiers import speaker_of
+from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.model.annotation import Annotation
+from tierwork.model.clock import EPSILON, Rate, to_seconds, to_ticks
+from tierwork.model.flatten import flatten
+from tierwork.model.loss import Loss
+
+MAX_SECONDS = 1e9
+
+_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufeff]")
+_BREAKS = re.compile("[\n\v\f\r]+")
+_BLANKS = re.compile("[ \t]+")
+
+
+@dataclass(slots=True)
+class Entry:
+    tier: str
+    start: float
+    end: float
+    label: str
+    attrs: dict[str, str]
+    """With the `speaker`, also where that is inherited."""
+    id: str | None = None
+
+
+@dataclass(slots=True)
+class Sheet:
+    format: str
+    entries: list[Entry]
+    native: bool
+    """The annotation was read from this format, so its order and its oddities are written back as they were."""
+    losses: list[Loss] = field(default_factory=list)
+
+    def lose(self, entry: Entry, kind: str, message: str) -> None:
+        self.losses.append(Loss(entry.tier, kind, 1, message))
+
+    def drop(self, unfit: Callable[[Entry], bool], kind: str, what: str) -> None:
+        kept = []
+        for entry in self.entries:
+            if unfit(entry):
+                self.lose(entry, kind, f"{self.format} has no place for {what}")
+            else:
+                kept.append(entry)
+        self.entries = kept
+
+    def drop_empty(self) -> None:
+        if not self.native:
+            self.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")
+
+    def relabel(self, change: Callable[[str], str], message: str) -> None:
+        for entry in self.entries:
+            if (label := change(entry.label)) != entry.label:
+                entry.label = label
+                self.lose(entry, "characters", message)
+
+    def on_one_line(self) -> None:
+        self.relabel(one_line, "line breaks, control characters or blanks at a label's edge had to be replaced")
+
+    def in_one_word(self) -> None:
+        self.on_one_line()
+        self.relabel(one_word, "blanks inside a label became _")
+
+    def attr(self, entry: Entry, key: str, change: Callable[[str], str]) -> str:
+        """An attribute's value as the format can hold it, or an empty string."""
+        value = entry.attrs.get(key)
+        changed = change(value) if value else ""
+        if value is not None and (changed != value or not changed):
+            self.lose(entry, "item-attributes", f"values of {key} that {self.format} cannot hold were changed")
+        return changed
+
+    def from_zero(self) -> None:
+        for entry in self.entries:
+            if min(entry.start, entry.end) < 0:
+                entry.start, entry.end = max(entry.start, 0.0), max(entry.end, 0.0)
+                self.lose(entry, "negative-times", "negative times became 0")
+
+    def in_order(self, key: Callable[[Entry], Any] = lambda entry: entry.start) -> None:
+        if self.native:
+            return
+        for entry in self.entries:
+            if entry.end < entry.start:
+                entry.start, entry.end = entry.end, entry.start
+                self.lose(entry, "reversed", "the ends of reversed intervals were swapped")
+        for earlier, later in pairwise(self.entries):
+            if earlier.tier == later.tier and key(later) < key(earlier):
+                self.lose(later, "order", f"items had to be sorted as {self.format} demands")
+        self.entries.sort(key=key)
+
+    def ticks(self, entry: Entry, rate: Rate, unit: str) -> tuple[int, int]:
+        """An entry's times on a grid."""
+        start, end = to_ticks(entry.start, rate), to_ticks(entry.end, rate)
+        if start == end and entry.start != entry.end:
+            self.lose(entry, "zero-length", f"intervals lost their length when rounded to {unit}")
+        elif max(abs(to_seconds(start, rate) - entry.start), abs(to_seconds(end, rate) - entry.end)) > 1e-12:
+            self.lose(entry, "rounding", f"times were rounded to {unit}")
+        return start, end
+
+
+def take(
+    annotation: Annotation,
+    positions: Sequence[int],
+    format: str,
+    options: WriteOptions,
+    *,
+    name: str | None,
+    attrs: Collection[str] = (),
+    holds: Collection[Feature] = (),
+    points: bool = False,
+) -> Sheet:
+    """The items of some tiers, all with times, and the loss of everything else.
+
+    `name` is what the tier will be called when the file is read; None leaves that loss to the caller. `attrs` are the
+    item attributes that the format has fields for, and `points` says whether it knows points.
+    """
+    resolved = annotation.resolved()
+    flat, changes = flatten(resolved, spread=options.spread)
+    taken = [flat.tiers[position] for position in positions]
+    kept = {None, *(tier.name for tier in taken)}
+    rest = [
+        replace(tier, item_attrs={key: column for key, column in tier.item_attrs.items() if key not in attrs})
+        for tier in resolved.tiers
+    ]
+    losses = unheld(replace(resolved, tiers=tuple(rest)), format, holds=holds)
+    if any(not tier.is_timed or "bounded" in tier.timings for tier in (annotation.tiers[at] for at in positions)):
+        losses += changes
+    sheet = Sheet(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
+    for position, tier in enumerate(annotation.tiers):
+        if position not in positions:
+            message = f"{format} has no place for this tier beside another; choose with --tier"
+            sheet.losses.append(Loss(tier.name, "tiers", len(tier) or 1, message))
+    for tier in taken:
+        if name not in (None, tier.name):
+            sheet.losses.append(Loss(tier.name, "tier-name", 1, f"{format} has no place for the tier's name"))
+        if tier.kind == "point" and not points:
+            sheet.losses.append(Loss(tier.name, "points", len(tier), "points became intervals of no length"))
+        # Where tiers are merged, only a speaker tells their items apart.
+        owner = speaker_of(tier) or (tier.name if name and len(taken) > 1 else None)
+        for item in tier:
+            own = {key: value for key, value in item.attrs.items() if key in attrs}
+            if speaker := item.speaker or owner:
+                own["speaker"] = speaker
+            sheet.entries.append(Entry(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
+    sheet.drop(lambda entry: max(abs(entry.start), abs(entry.end)) > MAX_SECONDS, "times", "times beyond 30 years")
+    if annotation.span and annotation.span[1] - max((entry.end for entry in sheet.entries), default=0) > EPSILON:
+        sheet.losses.append(Loss(None, "span", 1, f"{format} has no place for the recording's length"))
+    return sheet
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return _BREAKS.sub(" ", printable(text)).strip(" \t")
+
+
+def one_word(text: str) -> str:
+    return _BLANKS.sub("_", one_line(text))
+
+
+def distinct(names: Sequence[str], change: Callable[[str], str]) -> list[str]:
+    """The names as `change` makes them, and no two alike. Those that need no change stay.
+
+    >>> distinct(["a b", "a_b", "a_b"], one_word)
+    ['a_b-2', 'a_b', 'a_b-3']
+    """
+    free = {name for name in names if change(name) == name}
+    used, last, result = set(free), dict[str, int](), []
+    for name in names:
+        new = stem = change(name)
+        if name in free:
+            free.remove(name)
+        else:
+            while new in used:
+                last[stem] = last.get(stem, 1) + 1
+                new = f"{stem}-{last[stem]}"
+            used.add(new)
+        result.append(new)
+    return result
+
+
+def recording_names(
+    annotations: Sequence[Annotation], options: WriteOptions, change: Callable[[str], str]
+) -> tuple[list[str], list[Loss]]:
+    given = [annotation.recording or options.name for annotation in annotations]
+    names = distinct(given, lambda name: change(name) or "recording")
+    changed = sum(old != new for old, new in zip(given, names, strict=True))
+    return names, [Loss(None, "names", changed, "recordings were renamed, to be valid and distinct")]
+
+
+def as_bytes(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace")

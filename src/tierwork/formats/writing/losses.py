@@ -1,0 +1,82 @@
+"""What a format has no place for, counted, so that every writer reports it in the same words."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal
+
+from tierwork.base.messages import some
+from tierwork.model.annotation import Annotation
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+Feature = Literal["links", "item-attributes", "speakers", "tier-attributes", "attributes", "ids", "extra", "times"]
+"""The kinds of `Loss` found here. `attributes` are the annotation's; `times` are those of items with only a window."""
+
+_Found = Iterator[tuple[Feature, int, str]]
+
+
+def unheld(annotation: Annotation, format: str, *, holds: Collection[Feature] = ()) -> list[Loss]:
+    """All that is lost in the format of this name, which keeps labels, times, its own `extra` and what it `holds`.
+
+    Pass the annotation as it was before `flatten`.
+
+    >>> tier = Tier("words", "interval", ("red",), (0.0,), (1.0,), item_attrs={"pos": ("ADJ",)}, ids=("a1",))
+    >>> print(*unheld(Annotation((tier,)), "ctm", holds=["ids"]))
+    words: ctm has no place for the item attribute pos (1)
+    """
+    resolved = annotation.resolved()
+    found: list[tuple[str | None, _Found]] = [(None, _of_annotation(resolved, format))]
+    for position, tier in enumerate(resolved.tiers):
+        found += [(tier.name, _links(resolved, position)), (tier.name, _of_tier(tier, format))]
+    return [
+        Loss(name, feature, number, f"{format} has no place for {what}")
+        for name, things in found
+        for feature, number, what in things
+        if number and feature not in holds
+    ]
+
+
+def _of_annotation(annotation: Annotation, format: str) -> _Found:
+    yield "attributes", len(annotation.attrs), f"the annotation's attributes {_some(annotation.attrs)}"
+    yield from _foreign([annotation.extra, *(link.extra for link in annotation.relations)], format)
+
+
+def _links(annotation: Annotation, parent: int) -> _Found:
+    totals: Counter[tuple[int, str]] = Counter()
+    for link in annotation.relations:
+        if link.parent == parent:
+            totals[link.child, link.kind] += len(link)
+    for (child, kind), number in totals.items():
+        yield "links", number, f"{kind!r} links to {annotation.tiers[child].name}"
+
+
+def _of_tier(tier: Tier, format: str) -> _Found:
+    for key, column in tier.item_attrs.items():
+        if key != "speaker":
+            yield "item-attributes", _filled(column), f"the item attribute {key}"
+
+    speakers = [name for name in map(tier.speaker_at, range(len(tier))) if name]
+    yield "speakers", len(speakers), "the items' speakers"
+
+    attrs = [key for key in tier.attrs if key != "speaker" or not len(tier)]
+    yield "tier-attributes", len(attrs), f"the tier's attributes {_some(attrs)}"
+
+    named = len(tier.anchors) or _filled(tier.ids)
+    yield "ids", named, "the items' identifiers"
+
+    vague = sum(tier.timing_at(item) in ("bounded", "none") for item in range(len(tier)))
+    yield "times", vague, "items without times, so theirs are approximate"
+    yield from _foreign([tier.extra], format)
+
+
+def _foreign(extras: Iterable[Mapping[str, object]], format: str) -> _Found:
+    owners = [name for extra in extras for name, value in extra.items() if name != format and value]
+    yield "extra", len(owners), f"details that only {_some(owners)} can hold"
+
+
+def _filled(column: tuple[str | None, ...]) -> int:
+    return len(column) - column.count(None)
+
+
+def _some(names: Iterable[str]) -> str:
+    return some(list(dict.fromkeys(names)), 6)

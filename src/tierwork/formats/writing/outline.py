@@ -1,0 +1,211 @@
+"""Any annotation as sections, turns and chunks, which is how UTF and Transcriber lay out a transcript."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import pairwise
+from operator import attrgetter
+
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.writing.choose_tiers import TEXT_TIERS, left_behind, main_tiers
+from tierwork.formats.writing.fit import span_losses
+from tierwork.model.annotation import Annotation, select
+from tierwork.model.flatten import flatten
+from tierwork.model.loss import Loss
+from tierwork.model.tier import Tier
+
+SECTION_TYPES = ("report", "filler", "nontrans")
+SPEAKER_TYPES = ("male", "female", "child", "unknown")
+CONDITIONS = {"mode": ("planned", "spontaneous"), "fidelity": ("low", "medium", "high")}
+
+Allowed = Mapping[str, Sequence[str] | None]
+"""The attributes of a tag, each with its values if they are a fixed list."""
+
+
+@dataclass(slots=True)
+class Part:
+    """A section, a turn or a chunk. `position` is its place in its tier, or None if it had to be made."""
+
+    position: int | None
+    start: float
+    end: float
+    label: str = ""
+    speaker: str | None = None
+    attrs: Mapping[str, str] = field(default_factory=dict)
+    line: int | None = None
+    tier: str = "chunk"
+    """The name of the tier that it comes from, for losses."""
+    parts: list["Part"] = field(default_factory=list)
+
+    @property
+    def times(self) -> dict[str, str]:
+        return {"startTime": decimal(self.start), "endTime": decimal(self.end)}
+
+
+@dataclass(slots=True)
+class Outline:
+    """`tiers` has the positions of the tiers by name, if the annotation has this structure of its own.
+
+    If not, the text comes from the tiers in `sources`, and a speaker's items in a row make one turn.
+    """
+
+    annotation: Annotation
+    sections: list[Part] = field(default_factory=list)
+    tiers: dict[str, int] = field(default_factory=dict)
+    sources: list[int] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+
+    def lose(self, tier: str | None, kind: str, message: str, number: int = 1) -> None:
+        self.losses.append(Loss(tier, kind, int(number), message))
+
+    def tier(self, name: str) -> Tier:
+        return self.annotation.tiers[self.tiers[name]] if name in self.tiers else Tier(name, "symbol")
+
+    @property
+    def text_tiers(self) -> list[Tier]:
+        """Those that the chunks' labels come from."""
+        return [self.annotation.tiers[position] for position in self.sources] or [self.tier("chunk")]
+
+    def links(self, upper: str, lower: str) -> list[tuple[int, int]]:
+        ends = self.tiers.get(upper), self.tiers.get(lower)
+        stated = (link for link in self.annotation.relations if link.kind in ("covers", "same"))
+        return [pair for link in stated if (link.parent, link.child) == ends for pair in link.pairs]
+
+    def parents(self, upper: str, lower: str) -> dict[int, int]:
+        return {child: parent for parent, child in self.links(upper, lower)}
+
+    def fitted(self, tier: str | None, attrs: Mapping[str, str], allowed: Allowed) -> dict[str, str]:
+        """The attributes that the tag has a place for. A value that is not on its list is a loss."""
+        found = {}
+        for key, values in allowed.items():
+            if key in attrs and (values is None or attrs[key] in values):
+                found[key] = attrs[key]
+            elif key in attrs:
+                self.lose(tier, "values", f"values of {key} that the DTD forbids were not written")
+        return found
+
+    def section_type(self, section: Part) -> str:
+        stated = {} if section.position is None else {"type": section.label}
+        return self.fitted("section", stated, {"type": SECTION_TYPES}).get("type", "report")
+
+
+def outline(annotation: Annotation, options: WriteOptions) -> Outline:
+    found = Outline(annotation, tiers={tier.name: n for n, tier in reversed(list(enumerate(annotation.tiers)))})
+    homes = found.parents("turn", "chunk")
+    if {"turn", "chunk"} <= found.tiers.keys() and len(homes) == len(found.tier("chunk")):
+        sections, turns, chunks = (_parts(found, name) for name in ("section", "turn", "chunk"))
+        for position, chunk in enumerate(chunks):
+            turns[homes[position]].parts.append(chunk)
+    else:
+        found.tiers, found.sources = {}, main_tiers(annotation, TEXT_TIERS)
+        sections, turns = [], _turns(found, options)
+
+    homes, made = found.parents("section", "turn"), list[Part]()
+    for turn in turns:
+        if turn.position is not None and turn.position in homes:
+            sections[homes[turn.position]].parts.append(turn)
+            continue
+        if sections or not made:
+            made.append(Part(None, turn.start, turn.end))
+        made[-1].parts.append(turn)
+        made[-1].start, made[-1].end = min(made[-1].start, turn.start), max(made[-1].end, turn.end)
+    found.sections = sorted(sections + made, key=attrgetter("start")) if made else sections
+    return found
+
+
+@dataclass(frozen=True, slots=True)
+class Capacity:
+    """What a format holds of an annotation that has its structure."""
+
+    format: str
+    tiers: Mapping[str, Collection[str]]
+    """Each with its item attributes."""
+    timed: Collection[str]
+    links: Collection[tuple[str, str]]
+    """Upper and lower tiers. An item has one parent in each."""
+    attrs: Collection[str]
+    markup: str | None = None
+
+
+def all_losses(found: Outline, held: Capacity) -> list[Loss]:
+    """Those met while writing, and what the format has no place for."""
+    resolved, names = found.annotation.resolved(), [name for name in held.tiers if name in found.tiers]
+    stated = {(found.tiers.get(upper), found.tiers.get(lower)) for upper, lower in held.links}
+    unstated = [
+        link
+        for link in resolved.relations
+        if (link.parent, link.child) not in stated or link.kind not in ("covers", "same")
+    ]
+    for upper, lower in held.links:
+        if lower != "token":  # Spans of one kind may nest.
+            surplus = len(found.links(upper, lower)) - len(found.parents(upper, lower))
+            found.lose(upper, "links", f"{held.format} gives each item of {lower} one parent", surplus)
+    for tier in (found.tier(name) for name in names if name not in held.timed):
+        own = sum(tier.timing_at(item) == "own" for item in range(len(tier)))
+        found.lose(tier.name, "times", f"{held.format} has no place for the times of this tier", own)
+    for tier in (resolved.tiers[position] for position in found.sources):
+        found.lose(tier.name, "tier-names", f"the tier is called chunk in {held.format}", tier.name != "chunk")
+    left = left_behind(
+        replace(resolved, relations=tuple(unstated)),
+        held.format,
+        {found.tiers[name]: held.tiers[name] for name in names} | dict.fromkeys(found.sources, ()),
+        attrs=held.attrs,
+        markup=held.markup,
+        holds=["speakers", "times"] if found.tiers else ["speakers"],
+    )
+    return [*left, *span_losses(resolved, held.format), *found.losses]
+
+
+def without_gaps(chunks: Sequence[Part], start: float, end: float) -> Iterator[Part]:
+    """The chunks, and empty ones where time passes before, between or after them."""
+    for chunk in chunks:
+        if chunk.start > start:
+            yield Part(None, start, chunk.start)
+        yield chunk
+        start = chunk.end
+    if start < end or not chunks:
+        yield Part(None, start, end)
+
+
+def decimal(seconds: float) -> str:
+    """Seconds in full, with three decimals at least and no exponent.
+
+    >>> decimal(2.5), decimal(1 / 16000)
+    ('2.500', '0.0000625')
+    """
+    whole, _, fraction = format(Decimal(repr(seconds)), "f").partition(".")
+    return f"{whole}.{fraction:0<3}"
+
+
+def _parts(found: Outline, name: str) -> list[Part]:
+    parts, reached = [], 0.0
+    for position, item in enumerate(found.tier(name)):
+        if item.start is None or item.end is None:
+            found.lose(name, "times", "a missing time was taken from the boundary before it")
+        start = reached if item.start is None else item.start
+        reached = start if item.end is None else item.end
+        attrs = {**item.attrs, "id": item.id} if item.id else item.attrs
+        parts.append(Part(position, start, reached, item.label, item.speaker, attrs, item.line, name))
+    return parts
+
+
+def _turns(found: Outline, options: WriteOptions) -> list[Part]:
+    flat, found.losses = flatten(select(found.annotation.resolved(), found.sources), spread=options.spread)
+    chunks = []
+    for tier in flat.tiers:
+        if tier.kind == "point":
+            found.lose(tier.name, "points", "points became chunks of no length", len(tier))
+        early = sum((b or 0.0) < (a or 0.0) for a, b in pairwise(tier.starts))
+        found.lose(tier.name, "order", "items were sorted by time", early)
+        for item in tier:
+            start, end = item.start or 0.0, item.end or 0.0
+            if start > end:
+                found.lose(tier.name, "reversed", "the ends of reversed intervals were swapped")
+            chunks.append(Part(None, min(start, end), max(start, end), item.label, item.speaker, tier=tier.name))
+    turns: list[Part] = []
+    for chunk in sorted(chunks, key=attrgetter("start", "end")):
+        if not turns or turns[-1].speaker != chunk.speaker or turns[-1].end > chunk.start:
+            turns.append(replace(chunk, label=chunk.speaker or "", parts=[]))
+        turns[-1].parts.append(replace(chunk, speaker=None))
+        turns[-1].end = chunk.end
+    return turns

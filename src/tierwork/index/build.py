@@ -1,0 +1,137 @@
+"""What the index holds of a recording: its tiers, its roles, and the links among them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import compress, repeat
+
+from tierwork.base.findings import has_errors
+from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.layout.schema import Layout
+from tierwork.corpus.realisation import Attributes, realisations
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.utterances import Utterance, utterances_of
+from tierwork.index.columns import Tables
+from tierwork.index.gather import Gatherer, Place
+from tierwork.index.layers import RAW
+from tierwork.index.signature import UNSETTLED, signature_of
+from tierwork.model.tier import Tier
+from tierwork.phonetics.markup import is_phone, is_unclear, render
+
+_OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
+
+
+def index_batch(layout: Layout, batch: Sequence[tuple[int, Group]]) -> Tables:
+    """The tables for some recordings, each given with its number."""
+    gatherer = Gatherer()
+    before = [signature_of(group) for _, group in batch]
+    loaders = [Loader(group, layout) for *_, group in batch]
+    # One stage at a time for all, since then its code stays in the processor's caches.
+    for stage in ("seconds", "assembly", "cast", "annotation"):
+        for loader in loaders:
+            getattr(loader, stage)
+    realised = list(map(realisations, loaders))
+    for (number, group), signature, loader, more in zip(batch, before, loaders, realised, strict=True):
+        # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
+        is_wide = has_errors(loader.findings(all_signals=False))
+        if is_wide and signature != UNSETTLED:
+            signature = signature_of(group, wide=True) if signature == signature_of(group) else UNSETTLED
+        gatherer.begin(number)
+        gatherer.add_row("recordings", group.id, signature, is_wide)
+        _add_recording(gatherer, loader, more)
+        for id, attrs in stated_speakers(loader).items():
+            gatherer.add_row("speakers", id, json.dumps(attrs) if attrs else "{}")
+        for finding in loader.annotation.findings:
+            if finding.severity != "note":
+                gatherer.add_row("findings", json.dumps(asdict(finding)))
+    return gatherer.finish()
+
+
+def _add_recording(gatherer: Gatherer, loader: Loader, more: dict[int, Attributes]) -> None:
+    tiers, cast, markup = loader.annotation.tiers, loader.cast, loader.layout.markup
+    plays = {part.position: role for role in ("tones", "phones") for part in getattr(cast, role)}
+    places = [gatherer.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
+    for link in loader.annotation.relations:
+        if link.kind in ("covers", "same"):
+            gatherer.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
+    for turn, part in enumerate(cast.words):
+        tokens = loader.tokens[part]
+        keep = [token.spoken for token in tokens]
+        taken = gatherer.add_player("words", turn, places[part.position], tiers[part.position], part.attribute, keep)
+        taken.words += [token.text for token in compress(tokens, keep)]
+    for turn, part in enumerate(cast.phones):
+        tier = part.of(tiers)
+        keep = list(map(is_phone, tier.labels, repeat(tier.attrs.get("markup", markup))))
+        gatherer.add_player("phones", turn, places[part.position], tier, part.attribute, keep)
+    _add_utterances(gatherer, loader, places)
+
+
+def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> None:
+    tiers = loader.annotation.tiers
+    found = [u for u in utterances_of(loader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
+    if not found:
+        return
+    whole = found[0].item is None
+    items = [tiers[u.item[0]][u.item[1]] for u in found if u.item]
+    tier = Tier(
+        "utterances",
+        "interval",
+        tuple(render(utterance.tokens, "plain") for utterance in found),
+        (None if loader.seconds is None else 0.0,) if whole else tuple(utterance.start for utterance in found),
+        (loader.seconds,) if whole else tuple(utterance.end for utterance in found),
+        item_attrs={"unclear": tuple("true" if is_unclear(utterance.tokens) else "false" for utterance in found)},
+        attrs={"scope": "recording"} if whole else {},
+        timings=tuple(item.timing for item in items),
+        speakers=tuple(utterance.speaker for utterance in found),
+    )
+    role = gatherer.add_tier("utterances", tier)
+    for position in () if whole else sorted({part.position for part in loader.cast.utterances}):
+        pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
+        if pairs:
+            gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
+    if _add_tokenised_words(gatherer, role, tier, found) and loader.cast.words:
+        _link_timed_words(gatherer, role, loader, found)
+
+
+def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: list[Utterance]) -> bool:
+    """Add the words of the utterances that have only running text. Returns whether there are any."""
+    untimed = [(n, utterance) for n, utterance in enumerate(found) if not utterance.spans]
+    said = [(n, utterance, token) for n, utterance in untimed for token in utterance.tokens if token.spoken]
+    if said:
+        owners, utterances, tokens = zip(*said, strict=True)
+        tier = Tier(
+            "words",
+            "symbol",
+            tuple(token.text for token in tokens),
+            tuple(windows.starts[n] for n in owners),
+            tuple(windows.ends[n] for n in owners),
+            item_attrs={name: tuple(getattr(token, field) for token in tokens) for name, field in _OF_TOKENS.items()},
+            timings=tuple("none" if windows.starts[n] is None else "bounded" for n in owners),
+            speakers=tuple(utterance.speaker for utterance in utterances),
+        )
+        gatherer.add_links("covers", role, gatherer.add_tier("words", tier), owners, range(len(said)))
+    return bool(said)
+
+
+def _link_timed_words(gatherer: Gatherer, role: Place, loader: Loader, found: list[Utterance]) -> None:
+    """Link the word tiers' words to their utterances too: once a recording has such links, time is not consulted."""
+    tiers = loader.annotation.tiers
+    words = [
+        item
+        for part in loader.cast.words
+        for item, token in zip(tiers[part.position], loader.tokens[part], strict=True)
+        if token.spoken
+    ]
+    rows_at: dict[object, list[int]] = {}
+    for row, word in enumerate(words):
+        rows_at.setdefault((word.start, word.end), []).append(row)
+    pairs = [
+        (n, row)
+        for n, utterance in enumerate(found)
+        for span in utterance.spans
+        for row in rows_at.get(span, ())
+        if utterance.speaker is None or words[row].speaker in (None, utterance.speaker)
+    ]
+    if pairs:
+        gatherer.add_links("covers", role, Place("words", 0, 0), *zip(*pairs, strict=True))

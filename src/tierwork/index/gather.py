@@ -1,0 +1,127 @@
+"""Gathering recordings' tiers into the index's tables.
+
+A layer holds the items of all tiers of one name (`tier:ORT`), or of one role (`words`). Its tables are:
+
+- `items`: label, start, end, timing, speaker, `joined` (the item follows the row before), and `@name` attributes;
+- `parts`: for each tier, the role it plays, its tolerance, and whether it describes the whole recording;
+- `links` to another layer: positions among the recording's rows of the upper layer and of the lower.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tierwork.index.builder import Draft, Name
+from tierwork.index.columns import Key, Tables
+from tierwork.index.layers import TIMINGS
+from tierwork.index.role_rows import Player, Taken, role_tables
+from tierwork.model.clock import tolerance
+from tierwork.model.tier import Tier
+
+_TIMING_CODES = {timing: code for code, timing in enumerate(TIMINGS)}
+_SHARED = {
+    "items": ("timing", "speaker"),
+    "parts": ("plays", "tolerance", "whole"),
+    "links": (),
+    "recordings": ("id", "signature", "wide"),
+    "speakers": ("speaker", "attrs"),
+    "findings": ("finding",),
+}
+
+
+class Place(NamedTuple):
+    """Where a tier's first item went."""
+
+    layer: str
+    position: int
+    """Among the recording's rows of the layer."""
+    row: int
+    """Among all that are being gathered there."""
+
+
+class _Drafts(dict[Key, Draft]):
+    def __missing__(self, key: Key) -> Draft:
+        return self.setdefault(key, Draft("recording", *_SHARED[key[0]]))
+
+
+class Gatherer:
+    def __init__(self) -> None:
+        self._drafts = _Drafts()
+        self._first_rows: dict[str, list[int]] = defaultdict(list)
+        self._players: dict[str, dict[Player, Taken]] = defaultdict(lambda: defaultdict(Taken))
+        self.begin(-1)
+
+    def begin(self, recording: int) -> None:
+        """Start on the recording with this number, which is higher than the last."""
+        self._recording = recording
+        self._filled: dict[str, int] = {}
+
+    def add_row(self, table: str, *cells: object) -> None:
+        self._drafts[table,].add_block(1, self._recording, *cells)
+
+    def add_tier(
+        self, layer: str, tier: Tier, plays: str | None = None, more: Mapping[Name, Sequence[Any]] | None = None
+    ) -> Place:
+        """Add a tier's items, with `more` attributes than their own."""
+        items, size = self._drafts["items", layer], len(tier.labels)
+        place = Place(layer, self._filled.get(layer, 0), items.size)
+        timings = tier.timings or (("own",) if tier.is_timed else tuple(map(tier.timing_at, range(size))))
+        speakers = tier.speakers or (tier.attrs.get("speaker"),)
+        if timings.count(timings[0]) == len(timings) and speakers.count(speakers[0]) == len(speakers):
+            items.add_block(size, self._recording, _TIMING_CODES[timings[0]], speakers[0])
+        else:
+            for item in range(size):
+                items.add_block(1, self._recording, _TIMING_CODES[tier.timing_at(item)], speakers[item % len(speakers)])
+        columns: dict[Name, Sequence[Any]] = {"label": tier.labels, "start": tier.starts, "end": tier.ends}
+        for name, column in (*tier.item_attrs.items(), *(more or {}).items()):
+            columns[_as_attribute(name)] = column
+        items.fill(place.row, columns)
+        self._first_rows[layer].append(place.row)
+        self._filled[layer] = place.position + size
+        self._add_part(layer, tier, plays)
+        return place
+
+    def add_player(
+        self, role: str, turn: int, place: Place, tier: Tier, attribute: str | None, keep: Sequence[bool]
+    ) -> Taken:
+        """Let the items to `keep` of a tier that was added play a role, as the recording's `turn`-th tier to do so."""
+        taken = self._players[role][Player(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
+        before = len(taken.rows)
+        taken.rows += compress(range(place.row, place.row + len(keep)), keep)
+        # Any rows that the role has of its own come after those that it takes.
+        self._filled[role] = self._filled.get(role, 0) + len(taken.rows) - before
+        self._add_part(role, tier, role if role == "phones" else None)
+        return taken
+
+    def _add_part(self, layer: str, tier: Tier, plays: str | None) -> None:
+        whole = tier.attrs.get("scope") == "recording"
+        self._drafts["parts", layer].add_block(1, self._recording, plays, tolerance(tier.rate), whole)
+
+    def add_links(self, kind: str, upper: Place, lower: Place, uppers: Sequence[int], lowers: Sequence[int]) -> None:
+        if uppers and upper.layer != lower.layer:
+            links = self._drafts["links", upper.layer, lower.layer, kind]
+            links.fill(links.size, {"upper": _shifted(uppers, upper), "lower": _shifted(lowers, lower)})
+            links.add_block(len(uppers), self._recording)
+
+    def finish(self) -> Tables:
+        tables = {key: draft.finish() for key, draft in self._drafts.items()}
+        for layer, first_rows in self._first_rows.items():
+            joined = np.ones(self._drafts["items", layer].size + 1, dtype=bool)
+            joined[first_rows] = False
+            tables["items", layer]["joined"] = joined[:-1]
+        for role, players in self._players.items():
+            tables |= role_tables(role, players, tables)
+        return tables
+
+
+@lru_cache(maxsize=256)
+def _as_attribute(name: Name) -> Name:
+    return f"@{name}" if isinstance(name, str) else tuple(f"@{each}" for each in name)
+
+
+def _shifted(items: Sequence[int], place: Place) -> Sequence[int]:
+    return [place.position + item for item in items] if place.position else items

@@ -1,0 +1,75 @@
+"""The layers of `words` and `phones`, as rows taken from the tiers that play those roles."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from tierwork.index.columns import Mask, Rows, Table, Tables, Text, narrowed, numbers, stacked, strings
+
+
+class Player(NamedTuple):
+    """What the tiers have in common whose rows are taken in one step."""
+
+    turn: int
+    """How many tiers of its recording play the role before it."""
+    layer: str
+    column: str
+    """The one that the role reads."""
+
+
+@dataclass
+class Taken:
+    rows: list[int] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    """For `words`, each row's text without its markup."""
+
+
+def role_tables(role: str, players: dict[Player, Taken], tables: Tables) -> Tables:
+    """The role's items, with any that `tables` has already, and their links to the same items in their tiers."""
+    pieces = [_piece(role, player, players[player], tables["items", player.layer]) for player in sorted(players)]
+    if own := tables.get(("items", role)):
+        pieces.append({**own, "lower": np.zeros(len(own["recording"]), np.int8)})
+    items = stacked(pieces) if len(pieces) > 1 else pieces[0]
+    layers, lower, recording = strings(items, "layer"), numbers(items, "lower"), numbers(items, "recording")
+    upper = _within_recording(items, np.arange(len(recording)))
+    found: Tables = {("items", role): {name: items[name] for name in items if name not in ("layer", "lower")}}
+    for code, layer in enumerate(layers.values):
+        if layer and (its := layers.codes == code).any():
+            found["links", role, layer, "same"] = {
+                "recording": recording[its],
+                "upper": upper[its],
+                "lower": lower[its],
+            }
+    return found
+
+
+def _piece(role: str, player: Player, taken: Taken, items: Table) -> Table:
+    rows = np.array(taken.rows, np.int64)
+    piece = {name: column[rows] for name, column in items.items()}
+    written = strings(piece, player.column)
+    if role == "words":
+        piece |= {"label": Text.of(taken.words), "@verbatim": written}
+    else:
+        piece["label"] = written.map(str.strip)
+    piece["joined"] = _joined(items, rows, over_pauses=role == "words")
+    return piece | {
+        "layer": Text(np.zeros(len(rows), np.int8), [player.layer]),
+        "lower": _within_recording(items, rows),
+    }
+
+
+def _joined(items: Table, rows: Rows, *, over_pauses: bool) -> Mask:
+    """Whether each row follows the one before it. A pause of no length, as aligners write, parts nothing."""
+    breaks = ~numbers(items, "joined")
+    if not over_pauses:
+        is_pause = numbers(items, "start") != numbers(items, "end")
+        is_pause[rows] = False
+        breaks |= is_pause
+    return np.logical_not(np.diff(np.cumsum(breaks)[rows], prepend=-1))
+
+
+def _within_recording(items: Table, rows: Rows) -> Rows:
+    recording = numbers(items, "recording")
+    firsts = np.flatnonzero(np.diff(recording, prepend=-1))
+    return narrowed(rows - np.repeat(firsts, np.diff(firsts, append=len(recording)))[rows])

@@ -1,0 +1,54 @@
+"""Telling whether a recording has changed, without reading it."""
+
+import marshal
+import os
+import time
+from hashlib import blake2b
+from math import inf
+
+from tierwork.corpus.recording_files import Group
+
+UNSETTLED = 0
+"""The signature of a recording that is too fresh to have one."""
+
+_COARSEST_CLOCK_NS = 2 * 10**9
+_FINE_CLOCK_NS = 20 * 10**6
+_BY_VALUE = 2
+"""The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
+
+
+def signature_of(group: Group, *, wide: bool = False) -> int:
+    """A number that changes with anything that the recording's rows depend on.
+
+    Of repeats and further channels, which a sound recording is indexed without, only the names count unless `wide`.
+    """
+    facts, now = group.facts(), time.time_ns()
+    facts += [path for path, _ in group.annotations]
+    for path in _read_files(group, wide):
+        try:
+            status = os.stat(path)
+        except OSError:
+            return UNSETTLED
+        # Within one tick of its file system's clock, a file can change again and look the same.
+        changed = status.st_mtime_ns
+        if 0 <= now - changed < (_FINE_CLOCK_NS if changed % 10**9 else _COARSEST_CLOCK_NS):
+            return UNSETTLED
+        facts += path, status.st_size, changed, status.st_ctime_ns
+    return int.from_bytes(blake2b(marshal.dumps(facts, _BY_VALUE), digest_size=8).digest()) or 1
+
+
+def _read_files(group: Group, wide: bool) -> list[str]:
+    paths, mains, first = [], set(), inf
+    for path, kind in group.annotations:
+        if not kind.repeats:
+            paths.append(path)
+            mains.add(kind.name)
+    for path, kind in group.annotations:
+        if kind.repeats and (wide or kind.repeats not in mains):
+            paths.append(path)
+    for _, channel in group.signals:
+        first = min(first, channel)
+    for path, channel in group.signals:
+        if wide or channel == first:
+            paths.append(path)
+    return paths + [path for path, _ in group.overlays]

@@ -1,0 +1,36 @@
+"""Tables about different recordings, waiting to be put together."""
+
+import pickle
+from collections.abc import Iterator
+from typing import IO
+
+from tierwork.index.columns import Key, Table, Tables, numbers, stacked
+
+IN_MEMORY = 2**27
+"""Bytes. Further tables wait in a temporary file, so that a large corpus needs memory for one table at a time."""
+
+
+class Pile:
+    def __init__(self, overflow: IO[bytes]) -> None:
+        self._overflow, self._size = overflow, 0
+        self._pieces: dict[Key, list[Table | int]] = {}
+
+    def add(self, tables: Tables) -> None:
+        for key, table in tables.items():
+            self._size += sum(numbers(table, name).nbytes for name in table)
+            if self._size <= IN_MEMORY:
+                self._pieces.setdefault(key, []).append(table)
+            else:
+                self._pieces.setdefault(key, []).append(self._overflow.tell())
+                pickle.dump(table, self._overflow, pickle.HIGHEST_PROTOCOL)
+
+    def tables(self) -> Iterator[tuple[Key, Table]]:
+        for key in sorted(self._pieces):
+            yield key, stacked(list(map(self._table, self._pieces[key])))
+
+    def _table(self, piece: Table | int) -> Table:
+        if not isinstance(piece, int):
+            return piece
+        self._overflow.seek(piece)
+        table: Table = pickle.load(self._overflow)
+        return table

@@ -1,0 +1,223 @@
+"""Word lists and pronunciation lexica. Each function returns what its command prints with `--json`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from tierwork.base.arguments import Paths, listed
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.inputs import refuse_inputs
+from tierwork.base.output import new_file, refuse_existing
+from tierwork.corpus.opened import Contents
+from tierwork.formats.tables.writer import Written, write_list, write_sheet
+from tierwork.lexicon.build import Built, build_lexicon
+from tierwork.lexicon.files import SHEETS, between_phones, form_for, read_words, suffix_of, write_built
+from tierwork.lexicon.language_codes import chosen_language, languages_of
+from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
+from tierwork.lexicon.stats import commonest_first, coverage, describe_lexicon
+from tierwork.lexicon.words import WordCounts, count_words
+from tierwork.model.reference import Table
+
+
+def lexicon_words(
+    contents: Contents,
+    output: StrPath | None = None,
+    *,
+    language: str | None = None,
+    lower: bool = False,
+    by_count: bool = False,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> dict[str, Any]:
+    """The corpus's words with their counts, spelled as its own lexica spell them.
+
+    An `output` that ends in `.csv` or `.tsv` is a table with the counts. Any other is a bare list, of one language.
+    """
+    _refuse(contents, [output], overwrite)
+    is_list = output is not None and suffix_of(output) not in SHEETS
+    stated = chosen_language(contents, language) if language or is_list else None
+    counted = _counted(contents, lower, jobs)
+    words = [
+        {"word": word, "count": number, "language": its or language}
+        for its, counts in counted.counts.items()
+        if stated in (None, its)
+        for word, number in (commonest_first(counts) if by_count else sorted(counts.items()))
+    ]
+    losses = []
+    if output:
+        columns = ("word",) if is_list else ("word", "count", "language")
+        table = Table(columns, tuple({name: str(row[name] or "") for name in columns} for row in words))
+        if is_list:
+            written = write_list(table, encoding=contents.layout.encoding)
+        else:
+            written = write_sheet(table, separator=SHEETS[suffix_of(output)])
+        losses = _save(output, written, overwrite)
+    return {"path": output and os.fspath(output), "words": words, "losses": losses, **_found(counted.findings)}
+
+
+def lexicon_build(
+    contents: Contents,
+    output: StrPath | None = None,
+    *,
+    lexicon: Paths = (),
+    language: str | None = None,
+    alphabet: str | None = None,
+    to: str | None = None,
+    sources: StrPath | None = None,
+    own: bool = True,
+    rules: bool = True,
+    assimilate: bool = False,
+    lower: bool = False,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> dict[str, Any]:
+    """A lexicon of the corpus's words in one language: from each `lexicon` in turn, then its `own`, then by `rules`.
+
+    `sources` is a table to write, of every word with its count and the source of each pronunciation.
+    """
+    _refuse(contents, [output, sources], overwrite)
+    stated, form = chosen_language(contents, language), form_for(output, to, contents.layout, alphabet)
+    given, counted = listed(lexicon), _counted(contents, lower, jobs)
+    canonical = counted.canonical(stated)
+    pronouncer = pronouncer_for(
+        contents, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate, canonical=canonical
+    )
+    if not own:
+        pronouncer = replace(pronouncer, lexica=pronouncer.lexica[: len(given)])
+    _require_a_source(pronouncer)
+    counts = counted.counts[stated]
+    built = build_lexicon(sorted(counts), pronouncer, between_phones(form))
+    result = _result(built, pronouncer, counts, output, form, overwrite, counted.findings)
+    if sources:
+        _save(sources, write_built(built, "csv" if suffix_of(sources) == "csv" else "tsv", counts), overwrite)
+    return result
+
+
+def lexicon_pronounce(
+    words: StrPath | Iterable[str] | None = None,
+    output: StrPath | None = None,
+    *,
+    lexicon: Paths = (),
+    language: str | None = None,
+    alphabet: str | None = None,
+    to: str | None = None,
+    rules: bool = True,
+    assimilate: bool = False,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """The pronunciations of `words`, likeliest first: from each `lexicon` in turn, then by `rules`.
+
+    `words` is a list of words, the path of a word list, or `-` for standard input. Without any, the lexica's own
+    headwords are pronounced, which merges the lexica and converts them.
+    """
+    _refuse(None, [output], overwrite)
+    form = form_for(output, to, None)
+    pronouncer = pronouncer_for(
+        None, listed(lexicon), language, alphabet=alphabet, rules=rules, assimilate=assimilate, encoding=encoding
+    )
+    if words is None and not pronouncer.lexica:
+        raise UsageError("name a word list to pronounce, or a lexicon to convert with --lexicon")
+    _require_a_source(pronouncer)
+    findings: tuple[Finding, ...] = ()
+    if words is None:
+        words = dict.fromkeys(word for each in pronouncer.lexica for word in each.entries).keys()
+    elif isinstance(words, str | os.PathLike):
+        refuse_inputs([output], [words])
+        words, findings = read_words(words, pronouncer.language, encoding)
+    counts = Counter(filter(None, map(str.strip, words)))
+    built = build_lexicon(counts, pronouncer, between_phones(form))
+    return _result(built, pronouncer, counts, output, form, overwrite, findings)
+
+
+def lexicon_stats(path: StrPath, *, language: str | None = None, encoding: str | None = None) -> dict[str, Any]:
+    """The size, the variants and the phones of a lexicon file."""
+    alone = pronouncer_for(None, [path], language, encoding=encoding)
+    return {"lexica": [describe_lexicon(alone.lexica[0])], "coverage": [], **_found(alone.findings)}
+
+
+def stats_of_corpus(
+    contents: Contents,
+    *,
+    lexicon: Paths = (),
+    language: str | None = None,
+    encoding: str | None = None,
+    jobs: int = 1,
+) -> dict[str, Any]:
+    """The same for a corpus's lexica, with what they cover. Any that `lexicon` names take the place of its own."""
+    given = [os.fspath(path) for path in listed(lexicon)]
+    stated = [chosen_language(contents, language)] if language else languages_of(contents) or (None,)
+    first = pronouncer_for(contents, given, language, encoding=encoding)
+    if not any(each.lexica for each in (first, *first.others.values())):
+        raise UsageError("the corpus has no lexicon; name one with --lexicon, or make one with `lexicon build`")
+    counted, markup = _counted(contents, False, jobs), contents.layout.markup
+    described, covered, findings = [], [], [*counted.findings]
+    for its in stated:
+        lexica = [each for each in first.speaking(its).lexica if not given or each.path in given][: len(given) or None]
+        described += [{"language": its, **describe_lexicon(each)} for each in lexica]
+        findings += [finding for each in lexica for finding in each.findings]
+        names = [each.name for each in lexica]
+        covered.append({"language": its, "lexica": names, **coverage(counted.counts[its], lexica, markup)})
+    return {"lexica": described, "coverage": covered, **_found(findings)}
+
+
+def _refuse(contents: Contents | None, outputs: list[StrPath | None], overwrite: bool) -> None:
+    """Before the work, and before one of two files is written."""
+    named = [output for output in outputs if output]
+    if len({os.path.realpath(output) for output in named}) < len(named):
+        raise UsageError("the lexicon and its sources need a file each")
+    for output in named:
+        if contents:
+            contents.refuse_inside(output)
+        refuse_existing(output, overwrite=overwrite)
+
+
+def _counted(contents: Contents, lower: bool, jobs: int) -> WordCounts:
+    counted = count_words(contents, lower=lower, jobs=jobs)
+    if not any(counted.counts.values()):
+        why = counted.findings[0] if counted.findings else "no recording has a tier of words or a transcript"
+        raise UsageError(f"the corpus has no words: {why}")
+    return counted
+
+
+def _require_a_source(pronouncer: Pronouncer) -> None:
+    if not pronouncer.lexica and (lack := pronouncer.lack_of_rules()):
+        raise UsageError(f"no lexicon has the words; {lack}")
+
+
+def _result(
+    built: Built,
+    pronouncer: Pronouncer,
+    counts: Mapping[str, int],
+    output: StrPath | None,
+    form: str,
+    overwrite: bool,
+    findings: Iterable[Finding],
+) -> dict[str, Any]:
+    return {
+        "path": output and os.fspath(output),
+        "language": pronouncer.language,
+        "alphabet": pronouncer.alphabet,
+        "entries": [
+            {"word": entry.word, "pronunciation": entry.pronunciation, "source": source}
+            for entry, source in zip(built.lexicon, built.sources, strict=True)
+        ],
+        "sources": built.by_source(),
+        "missing": [{"word": w, "count": n} for w, n in commonest_first({w: counts[w] for w in built.missing})],
+        "losses": _save(output, write_built(built, form, counts), overwrite) if output else [],
+        **_found([*findings, *built.findings]),
+    }
+
+
+def _save(output: StrPath, written: Written, overwrite: bool) -> list[dict[str, Any]]:
+    data, losses = written
+    with new_file(output, overwrite=overwrite) as scratch:
+        scratch.write_bytes(data)
+    return list(map(asdict, losses))
+
+
+def _found(findings: Iterable[Finding]) -> dict[str, Any]:
+    return {"findings": list(map(asdict, dict.fromkeys(findings)))}

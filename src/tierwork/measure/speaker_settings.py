@@ -1,0 +1,133 @@
+"""The settings that depend on who speaks."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import Finding, Rule
+from tierwork.base.messages import some
+from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.speakers.identity import key_in, keys_naming, speaker_key
+
+SEX_UNKNOWN = Rule(
+    "MEAS005",
+    "ceiling-assumed",
+    "note",
+    "A speaker's sex is not known, so the formant ceiling is a woman's. In a man's voice, Praat then often takes one "
+    "formant for another. Give the sex in a table with --speakers, or the ceiling with --formant-ceiling.",
+)
+
+EVERYONE = "*"
+
+T = TypeVar("T")
+
+Range = str | Sequence[float]
+PitchRange = Range | Mapping[str, Range] | None
+Ceiling = str | float | Mapping[str, str | float] | None
+
+
+class Voice(NamedTuple):
+    sex: str | None
+    pitch_floor: float
+    pitch_ceiling: float
+    formant_ceiling: float
+    """The frequency below which the speaker has five formants."""
+
+
+_USUAL = {"female": (100, 500, 5500), "male": (75, 300, 5000), None: (75, 600, 5500)}
+_LIMITS = {"pitch_floor": (20, 2000), "pitch_ceiling": (20, 2000), "formant_ceiling": (2000, 12000)}
+
+
+def voices_of(
+    contents: Contents, heard_in: Mapping[str | None, str], pitch_range: PitchRange, formant_ceiling: Ceiling
+) -> dict[str | None, Voice]:
+    """The settings of each speaker, given one recording of theirs.
+
+    The first that applies wins: what is given for the speaker, for their sex, for everyone; their row in the table
+    of speakers; the usual values for their sex.
+    """
+    given: dict[str, dict[str, Any]] = {}
+    for whom, span in by_whom(pitch_range).items():
+        given[whom] = dict(zip(("pitch_floor", "pitch_ceiling"), _pair(span), strict=True))
+    for whom, ceiling in by_whom(formant_ceiling).items():
+        given.setdefault(whom, {})["formant_ceiling"] = ceiling
+    refuse_strangers(contents, heard_in, given)
+    for whom, values in given.items():
+        _voice(None, values, "" if whom == EVERYONE else f" of {whom}")
+
+    voices = {}
+    for id, recording in heard_in.items():
+        attrs = dict(_attributes(contents, id, recording))
+        sex = attrs.get("sex") if attrs.get("sex") in _USUAL else None
+        for values in given_for(given, id, sex):
+            attrs |= values
+        voices[id] = _voice(sex, attrs, f" of speaker {id}")
+    return voices
+
+
+def assumed_ceilings(voices: Mapping[str | None, Voice], formant_ceiling: Ceiling) -> list[Finding]:
+    given, usual = by_whom(formant_ceiling), _USUAL[None][2]
+    names = [
+        id or "unnamed speakers"
+        for id, voice in voices.items()
+        if not voice.sex and voice.formant_ceiling == usual and not given_for(given, id, None)
+    ]
+    advice = f"for a man, give --formant-ceiling [SPEAKER=]{_USUAL['male'][2]}"
+    message = f"no sex is known for {some(names)}, so the formant ceiling is a woman's; {advice}"
+    return [SEX_UNKNOWN.finding(message)] if names else []
+
+
+def by_whom(setting: Any) -> dict[str, Any]:
+    """A setting's values by speaker, by sex or for `EVERYONE`."""
+    if isinstance(setting, Mapping):
+        return {speaker_key(str(whom)): value for whom, value in setting.items()}
+    return {} if setting is None else {EVERYONE: setting}
+
+
+def given_for(given: Mapping[str, T], id: str | None, sex: str | None) -> list[T]:
+    """The values that apply to a speaker. The last wins."""
+    return [given[whom] for whom in (EVERYONE, sex, *keys_naming(id or "")) if whom and whom in given]
+
+
+def refuse_strangers(contents: Contents, heard: Iterable[str | None], named: Iterable[str]) -> None:
+    ids = {*heard, *(group.attrs.get("speaker") for group in contents.groups.values())}
+    known = {key: id for id in sorted(filter(None, ids)) for key in keys_naming(id)}
+    for whom in named:
+        if whom not in (EVERYONE, "female", "male", *known):
+            raise unknown("speaker or sex", whom, ["female", "male", *dict.fromkeys(known.values())])
+
+
+def _attributes(contents: Contents, id: str | None, recording: str) -> Mapping[str, str]:
+    if id is None:
+        return {}
+    listed = contents.speaker(id, {}).attrs
+    if "sex" in listed:
+        return listed
+    stated: dict[str, str] = {}
+    for label, attrs in stated_speakers(contents.loader(recording)).items():
+        if key_in(recording, label) == key_in(recording, id):
+            stated = attrs | stated
+    return contents.speaker(id, stated).attrs
+
+
+def _pair(span: Any) -> Sequence[Any]:
+    ends = re.split(r"[-–,:\s]+", span.lower().replace("hz", "").strip()) if isinstance(span, str) else span
+    if not isinstance(ends, Sequence) or len(ends) != 2 or "" in ends:
+        raise UsageError(f"a pitch range is a floor and a ceiling in Hz, such as 75-300, not {span!r}")
+    return ends
+
+
+def _voice(sex: str | None, stated: Mapping[str, Any], whose: str) -> Voice:
+    values = []
+    for (name, (low, high)), usual in zip(_LIMITS.items(), _USUAL[sex], strict=True):
+        text = str(stated.get(name, "")).lower().removesuffix("hz").strip() or str(usual)
+        # The limits also catch a thousands separator, as in 5,500 or 5.500.
+        if not re.fullmatch(r"\d+([.,]\d*)?", text) or not low <= (value := float(text.replace(",", "."))) <= high:
+            raise UsageError(f"the {name.replace('_', ' ')}{whose} must be {low} to {high} Hz, not {text!r}")
+        values.append(value)
+    voice = Voice(sex, *values)
+    if voice.pitch_floor >= voice.pitch_ceiling:
+        raise UsageError(f"the pitch floor{whose}, {values[0]:g} Hz, is not below the ceiling, {values[1]:g} Hz")
+    return voice

@@ -1,0 +1,1 @@
+"""Figures of a recording: its waveform, spectrogram and tiers."""

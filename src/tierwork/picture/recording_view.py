@@ -1,0 +1,199 @@
+"""A recording as the signal view shows it: its channels, its tiers and their links."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from tierwork.base.errors import ReadError, UsageError
+from tierwork.base.json_values import Json
+from tierwork.base.versions import digest
+from tierwork.corpus.layout.files import GENERAL
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.roles import ROLES, Part
+from tierwork.index.layers import RAW
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import is_phone
+from tierwork.picture.findings import described_finding
+from tierwork.picture.tier_geometry import Strip
+
+Node = tuple[int, int]
+"""The positions of a tier and of an item in it."""
+
+_FINDINGS = 50
+_PHONETIC_SHARE = 0.9
+
+
+class OutdatedError(UsageError):
+    """A page has named something that is no longer as it saw it."""
+
+
+class Sheet:
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
+
+    @cached_property
+    def seconds(self) -> float:
+        """The length of the time axis: that of the audio, or further if the labels go on."""
+        ends = (max(filter(None, tier.ends), default=0) for tier in self.loader.annotation.tiers)
+        return max([self.loader.seconds or 0, *ends]) or 1.0
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Each tier, read through the attribute that holds its text where a role does so."""
+        cast = self.loader.cast
+        playing = {part.position: part for role in ROLES for part in getattr(cast, role)}
+        return [playing.get(n, Part(n)) for n in range(len(self.loader.annotation.tiers))]
+
+    @cached_property
+    def strips(self) -> list[Strip]:
+        return [self._strip(part) for part in self.parts]
+
+    @cached_property
+    def revision(self) -> str:
+        """The version of the tiers, which a page gives back with each edit."""
+        return digest([strip.version for strip in self.strips])
+
+    def describe(self) -> Json:
+        loader = self.loader
+        plays = {part.position: role for role in ROLES for part in getattr(loader.cast, role)}
+        tiers = [
+            {
+                "name": strip.tier.name,
+                "kind": strip.tier.kind,
+                "attribute": part.attribute,
+                "role": plays.get(part.position),
+                "items": len(strip.tier),
+                "rows": int(strip.rows.max(initial=0)) + 1,
+                "inventory": plays[part.position] if part.attribute else _in_queries(strip.tier.name),
+                "editable": loader.assembly.sources[part.position] is not None,
+                "ipa": strip.to_ipa is not None,
+            }
+            for part, strip in zip(self.parts, self.strips, strict=True)
+        ]
+        return {
+            "id": loader.group.id,
+            "revision": self.revision,
+            "attrs": loader.group.attrs,
+            "seconds": self.seconds,
+            "channels": self._channels(),
+            "tiers": tiers,
+            "order": self._order(),
+            "findings": [described_finding(f, loader) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
+        }
+
+    def view(self, start: float, end: float) -> list[Json]:
+        return [strip.view(start, end) for strip in self.strips]
+
+    def strip(self, tier: int) -> Strip:
+        if not 0 <= tier < len(self.strips):
+            raise UsageError(f"the recording has no tier number {tier}")
+        return self.strips[tier]
+
+    def number_of(self, tier: int, id: str) -> int:
+        """The number that the item with an id has now. Raises `OutdatedError` if it has changed or gone."""
+        number = self.strip(tier).find(id)
+        if number is None:
+            raise OutdatedError("that item has changed since it was shown")
+        return number
+
+    def item(self, tier: int, n: int) -> Json:
+        """All about one item. `linked` has, for each tier, runs of the items that lie above, below or beside it."""
+        strip = self.strip(tier)
+        if not 0 <= n < len(strip.tier):
+            raise UsageError(f"tier {strip.tier.name!r} has no item number {n}")
+        item, attribute = self.loader.annotation.tiers[tier][n], self.parts[tier].attribute
+        attrs = {name: value for name, value in item.attrs.items() if name not in (attribute, "speaker")}
+        linked: dict[int, set[int]] = defaultdict(set)
+        down, up, beside = self._links
+        for its_tier, position in (*_reached((tier, n), down), *_reached((tier, n), up), *beside.get((tier, n), ())):
+            linked[its_tier].add(position)
+        return strip.item(n) | {
+            "tier": tier,
+            "label": strip.tier.labels[n],
+            "start": item.start,
+            "end": item.end,
+            "timing": item.timing,
+            "speaker": item.speaker,
+            "attrs": ({"label": item.label} if attribute else {}) | attrs,
+            "linked": [runs(linked[other] if other != tier else ()) for other in range(len(self.strips))],
+        }
+
+    @cached_property
+    def _links(self) -> tuple[dict[Node, list[Node]], ...]:
+        down, up, beside = found = tuple(defaultdict[Node, list[Node]](list) for _ in range(3))
+        for link in self.loader.annotation.relations:
+            ways = {"covers": [(down, up)], "same": [(down, up), (up, down)]}.get(link.kind, [(beside, beside)])
+            for forwards, backwards in ways:
+                for parent, child in link.pairs:
+                    forwards[link.parent, parent].append((link.child, child))
+                    backwards[link.child, child].append((link.parent, parent))
+        return found
+
+    def _strip(self, part: Part) -> Strip:
+        tiers = self.loader.annotation.tiers
+        tier, words = part.of(tiers), (each.of(tiers) for each in self.loader.cast.words)
+        beside = next((each for each in words if (each.starts, each.ends) == (tier.starts, tier.ends)), tier)
+        return Strip(tier, self.seconds, self._to_ipa(part), beside.labels)
+
+    def _order(self) -> list[int]:
+        """People's own files keep their order. Otherwise the finest tier lies next to the signal, and points last."""
+        tiers = self.loader.assembly.annotation.tiers
+        if self.loader.layout.name == GENERAL:
+            return list(range(len(tiers)))
+        phones = {part.position for part in self.loader.cast.phones}
+        return sorted(range(len(tiers)), key=lambda n: (n not in phones, tiers[n].kind == "point", -len(tiers[n])))
+
+    def _channels(self) -> list[Json]:
+        """Each channel that the layout names or a file supplies, with the reason if it cannot be heard."""
+        loader, found = self.loader, []
+        names = dict(enumerate(loader.layout.channels))
+        for number in sorted({0, *names, *loader.supplied_channels()}):
+            channel: Json = {"number": number, "name": names.get(number, f"channel {number}")}
+            try:
+                file, _ = loader.require(number)
+                found.append(channel | {"rate": file.rate, "seconds": file.seconds, "coding": file.coding})
+            except ReadError as error:
+                found.append(channel | {"missing": error.finding.message})
+        return found
+
+    def _to_ipa(self, part: Part) -> Callable[[str], str] | None:
+        """For phones, pronunciations, and any other tier whose labels are nearly all phones."""
+        loader, cast = self.loader, self.loader.cast
+        if part in (*cast.words, *cast.utterances, *cast.transcript, *cast.tones):
+            return None
+        tier = part.of(loader.annotation.tiers)
+        markup = tier.attrs.get("markup", loader.layout.markup)
+        spoken = {label for label in set(tier.labels) if len(label) < 100 and is_phone(label, markup)}
+        best = alphabet.best(spoken, loader.alphabets)
+        is_phonetic = len(spoken) > 5 and sum(map(bool, map(best.phone, spoken))) >= _PHONETIC_SHARE * len(spoken)
+        if is_phonetic or part in (*cast.phones, *cast.canonical):
+            return lambda label: best.to_ipa(label) if label in spoken else label
+        return None
+
+
+def runs(numbers: Iterable[int]) -> list[list[int]]:
+    """The first and the last of each run of consecutive numbers.
+
+    >>> runs({7, 1, 2, 3})
+    [[1, 3], [7, 7]]
+    """
+    found: list[list[int]] = []
+    for number in sorted(numbers):
+        if found and found[-1][1] == number - 1:
+            found[-1][1] = number
+        else:
+            found.append([number, number])
+    return found
+
+
+def _in_queries(tier: str) -> str:
+    return RAW + tier if tier in ROLES else tier
+
+
+def _reached(start: Node, edges: dict[Node, list[Node]]) -> set[Node]:
+    seen, todo = {start}, [start]
+    while todo:
+        fresh = set(edges.get(todo.pop(), ())) - seen
+        seen |= fresh
+        todo += fresh
+    return seen

@@ -1,0 +1,143 @@
+"""A tier of phones in the layout's alphabet, with its pauses, and its boundaries where the layout wants them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+
+from tierwork.audio.analysis.crossings import REACH, positive_crossings
+from tierwork.audio.file import AudioFile
+from tierwork.corpus.layout.schema import Release
+from tierwork.model.clock import to_seconds, to_ticks
+from tierwork.phonetics.alphabet import load
+from tierwork.phonetics.markup import classify, is_phone
+from tierwork.phonetics.phoneset import PhoneSet, unstressed
+from tierwork.release.annotation.builder import ALIGNED, Draft, intervals
+from tierwork.release.annotation.excerpts import Phone
+
+_SHORTEST = 0.001
+
+
+def add_phones(draft: Draft, audio: AudioFile | None) -> None:
+    target, release, parts = draft.target, draft.layout.release, draft.cast.phones
+    name, old = target.name("phones"), draft.name_of(parts)
+    needs_links = draft.word_tier in draft.made and target.holds_symbols(name)
+    if draft.is_kept("phones") and not needs_links:
+        draft.automatic |= {old or "": ALIGNED} if draft.is_aligned(parts) else {}
+        return
+    if not (name and draft.piece.phones and target.home(name)):
+        return
+    rows = _relabelled(draft.piece.phones, target.source.markup, draft.plan.alphabets, release)
+    rows = list(filled(rows, release.pause, draft.piece.seconds))
+    if audio and name in draft.layout.check.timing.zero_crossings:
+        moved = _crossings_near((time for row in rows for time in (row.start, row.end)), audio)
+        number = sum(abs(after - before) * audio.rate > 1 for before, after in moved.items())
+        draft.lose(name, "moved", number, "boundaries moved by up to 20 ms, to a positive zero crossing")
+        rows = [row._replace(start=moved.get(row.start, row.start), end=moved.get(row.end, row.end)) for row in rows]
+    numbers = {word.key: n for n, word in enumerate(draft.words) if word.key and draft.word_tier}
+    if draft.word_tier and target.holds_symbols(name):
+        rows = [row if row.word in numbers else row._replace(word=None) for row in rows]
+        rows, before = _adopted(rows, (release.pause, release.noise)), rows
+        number = sum(one.word != other.word for one, other in zip(before, rows, strict=True))
+        draft.lose(name, "adopted", number, "phones between words were linked to the word that they touch")
+    pairs = [(numbers[row.word], n) for n, row in enumerate(rows) if row.word and row.word in numbers]
+    draft.drop([old] if draft.keeps else [])
+    draft.put(intervals(name, rows), (draft.word_tier or "", name, "covers", pairs))
+    draft.use(parts)
+    _report(draft, name)
+
+
+def _adopted(rows: Sequence[Phone], others: Sequence[str]) -> list[Phone]:
+    """A phone in no word, as a glottal stop before one may be, goes to the word after it, or else to that before."""
+    found = list(rows)
+    for order in (range(len(rows) - 1, -1, -1), range(len(rows))):
+        for neighbour, n in pairwise(order):
+            if found[n].word is None and found[n].label not in others:
+                found[n] = found[n]._replace(word=found[neighbour].word)
+    return found
+
+
+def _report(draft: Draft, name: str) -> None:
+    old, new = draft.plan.alphabets
+    if draft.is_aligned(draft.cast.phones):
+        draft.automatic[name] = ALIGNED
+    if old and new and old != new:
+        labels = (phone.label for phone in draft.piece.phones if is_phone(phone.label, draft.target.source.markup))
+        sizes = [len(_converted(label, old, new)) for label in labels]
+        draft.automatic.setdefault(name, "converted from another alphabet")
+        draft.lose(name, "alphabet", len(sizes), f"phones of {old} became the nearest of {new}")
+        draft.lose(name, "split", sum(size > 1 for size in sizes), "phones became several, which share the time evenly")
+        draft.lose(name, "joined", sizes.count(0), f"phones that {new} lacks joined a neighbour")
+
+
+@cache
+def _converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
+    """The nearest labels. A closure has none, and neither has a glottal stop in an alphabet without one.
+
+    >>> _converted("CH", "arpabet", "sampa-en"), _converted("tcl", "timit", "sampa-en")
+    (('tS',), ())
+    """
+    if not old or not new or old == new:
+        return (label,)
+    if (phone := load(old).phone(label)) and "closure" in phone.classes:
+        return ()
+    return tuple(unstressed(each, load(new)) for each in PhoneSet(new).convert([label], old))
+
+
+def _relabelled(
+    phones: Sequence[Phone], markup: str, alphabets: tuple[str | None, str | None], release: Release
+) -> list[Phone]:
+    """A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word."""
+    found: list[Phone] = []
+    waiting: float | None = None
+    for phone, after in zip(phones, (*phones[1:], None), strict=False):
+        start, waiting = phone.start if waiting is None else waiting, None
+        if not is_phone(phone.label, markup):
+            is_pause = classify(phone.label, markup).type == "pause" or not any(map(str.isalpha, phone.label))
+            is_pause = is_pause or classify(phone.label, "plain").type == "pause"
+            found.append(Phone(start, phone.end, *((release.pause, None) if is_pause else (release.noise, phone.word))))
+        elif labels := _converted(phone.label, *alphabets):
+            edges = [*(start + (phone.end - start) * n / len(labels) for n in range(len(labels))), phone.end]
+            found += (Phone(edges[n], edges[n + 1], label, phone.word) for n, label in enumerate(labels))
+        elif after and after.word == phone.word and after.start == phone.end and is_phone(after.label, markup):
+            waiting = start
+        elif found and found[-1].word == phone.word and found[-1].end == start:
+            found[-1] = found[-1]._replace(end=phone.end)
+        else:
+            found.append(Phone(start, phone.end, release.noise, phone.word))
+    return found
+
+
+def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator[Phone]:
+    """With a pause in every gap, from the start of the audio to its end. A gap too short for one is closed."""
+    done, last = 0.0, None
+    for row in rows:
+        if row.label == pause:
+            continue
+        if last:
+            yield last
+        if row.start - done >= _SHORTEST:
+            yield Phone(done, row.start, pause, None)
+        elif row.start > done:
+            row = row._replace(start=done)
+        last, done = row, max(done, row.end)
+    if last and seconds is not None and last.start < seconds and abs(seconds - done) < 10 * _SHORTEST:
+        last, done = last._replace(end=seconds), seconds
+    if last:
+        yield last
+    if seconds is not None and done < seconds:
+        yield Phone(done, seconds, pause, None)
+
+
+def _crossings_near(times: Iterable[float], file: AudioFile) -> dict[float, float]:
+    """For each time inside the audio, the nearest positive zero crossing that keeps their order and some distance."""
+    inside = sorted({time for time in times if 0 < to_ticks(time, file.rate) < file.frames})
+    places = [*(to_ticks(time, file.rate) for time in inside), file.frames]
+    reach, least = to_ticks(REACH, file.rate), to_ticks(_SHORTEST, file.rate) + 1
+    moved, last = {}, 0
+    for time, place, following in zip(inside, places, places[1:], strict=False):
+        first = max(place - reach, last + least) - 1
+        samples, _ = file.read(first, max(first, min(place + reach, following - least)), dtype="float32")
+        near = positive_crossings(samples[:, 0]) + first
+        last = int(near[abs(near - place).argmin()]) if len(near) else place
+        moved[time] = to_seconds(last, file.rate)
+    return moved

@@ -1,0 +1,61 @@
+"""Releasing a corpus in a layout."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tierwork.base.arguments import Paths, comma_separated, listed
+from tierwork.base.findings import StrPath
+from tierwork.base.messages import count
+from tierwork.check.result import check_corpus
+from tierwork.corpus.layout import files
+from tierwork.corpus.opened import Contents, open_contents
+from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, plain_option
+from tierwork.model.report import Report
+from tierwork.release.choice import Choice
+from tierwork.release.run import NOT_READ_BACK, release
+from tierwork.release.spec import Target
+
+
+def release_corpus(
+    contents: Contents,
+    output: StrPath,
+    choice: Choice,
+    *,
+    to: StrPath,
+    omit: str | Iterable[str] = (),
+    keep: str | Iterable[str] = (),
+    allow_missing: bool = False,
+    language: str | None = None,
+    lexicon: Paths = (),
+    channel: ChannelOption = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+) -> Report:
+    """Write the release and check it. docs/release.md explains the options."""
+    check_channel_option(contents, channel)
+    target = Target(
+        files.load(to),
+        contents.layout,
+        frozenset(map(str.lower, comma_separated(omit))),
+        plain_option(channel),
+        contents.overlays,
+        frozenset(map(str.lower, comma_separated(keep))),
+    )
+    report = release(
+        contents,
+        output,
+        target,
+        choice,
+        language=language,
+        lexica=listed(lexicon),
+        allow_missing=allow_missing,
+        overwrite=overwrite,
+        jobs=jobs,
+    )
+    # The manual's figures are those of the corpus that the layout was made for.
+    checked = check_corpus(written := open_contents([output], layout=to), ignore="FIG", jobs=jobs)
+    faults = tuple(finding for finding in checked.findings if finding.severity != "note")
+    if len(written.groups) < (recordings := int(report.counts["recordings"])):
+        message = f"the layout reads {len(written.groups):,} of the {count(recordings, 'recording')} written"
+        faults += (NOT_READ_BACK.finding(message, output),)
+    return replace(report, counts={**report.counts, "faults": len(faults)}, findings=report.findings + faults)

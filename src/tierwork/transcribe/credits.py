@@ -1,0 +1,65 @@
+"""What only the journal knows of a turn: who wrote it down, who validated that, and why it is garbage."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tierwork.corpus.opened import Contents
+from tierwork.edit import journal
+from tierwork.edit.save import journal_folders
+from tierwork.transcribe.places import stamps
+
+TEXTS = ("validation", "transcript", "translation")
+REASON, VALIDATED = "reason", "validated"
+"""Tiers of the journal. An entry of `validated` lists the `TEXTS` that its author has confirmed."""
+
+
+@dataclass
+class Credit:
+    authors: list[str] = field(default_factory=list)
+    """Of the changes, in order."""
+    reason: str = ""
+    validator: str = ""
+    confirmed: tuple[str, ...] = ()
+
+    def names(self, texts: tuple[str, ...]) -> tuple[str, str]:
+        """The transcriber, and the validator if the texts are still those confirmed."""
+        validator = self.validator if texts == self.confirmed else ""
+        return next((name for name in reversed(self.authors) if name != validator), ""), validator
+
+
+class Credits:
+    """By recording, as the corpus's journals have them."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._folders = list(journal_folders(contents))
+        self._stamps: list[object] = []
+        self._credits: dict[str, Credit] = defaultdict(Credit)
+        self.edited: set[str] = set()
+        """The recordings with any change, to whatever tier."""
+
+    def __getitem__(self, id: str) -> Credit:
+        return self._credits[id]
+
+    def refresh(self) -> None:
+        if (now := self._now()) != self._stamps:
+            changes = journal.read(self._folders[::-1])
+            self._credits.clear()
+            self.add(changes)
+            self._stamps = now
+
+    def add(self, changes: Iterable[journal.Change]) -> None:
+        """Take in what was just appended, which spares reading the journals again."""
+        for change in changes:
+            self.edited.add(change.recording)
+            credit, labels = self._credits[change.recording], tuple(state.label for state in change.after)
+            if change.tier == VALIDATED:
+                credit.validator, credit.confirmed = change.author, labels
+            elif change.tier in (*TEXTS, REASON):
+                credit.authors.append(change.author)
+                credit.reason = "".join(labels) if change.tier == REASON else credit.reason
+                credit.confirmed = ()
+        self._stamps = self._now()
+
+    def _now(self) -> list[object]:
+        return stamps(folder / journal.NAME for folder in self._folders)

@@ -1,0 +1,1 @@
+"""Building a voice from one speaker's recordings."""

@@ -1,0 +1,142 @@
+"""Building a voice from one speaker's takes."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tierwork.audio.handle import Samples
+from tierwork.base.errors import UsageError
+from tierwork.base.findings import Finding
+from tierwork.base.messages import count
+from tierwork.base.parallel import map_each
+from tierwork.lexicon.listed import folded
+from tierwork.voice import store, targets
+from tierwork.voice.building import screening
+from tierwork.voice.building.analysis import PITCH, Measured, measure
+from tierwork.voice.building.coverage import Coverage, coverage
+from tierwork.voice.building.gather import Gathered
+from tierwork.voice.building.takes import Take
+from tierwork.voice.context import PHONE, describe
+from tierwork.voice.findings import LITTLE_SPEECH, NO_PULSES, UNLIKE_PITCH
+from tierwork.voice.phones import PAUSE, unlikeness
+
+_LEAST_SECONDS, _ENOUGH_SECONDS = 3, 600
+_MOST_PHONES = 400
+
+
+class Built(NamedTuple):
+    counts: dict[str, float]
+    left_out: dict[str, int]
+    coverage: Coverage
+    findings: list[Finding]
+
+
+def build(gathered: Gathered, mapping: Mapping[str, str], folder: Path, jobs: int) -> Built:
+    sessions, by, findings = gathered.sessions, gathered.pronouncer, list(gathered.findings)
+    _speech([take for session in sessions for take in session.takes], findings)
+    rate = Counter(session.audio.rate for session in sessions).most_common(1)[0][0]
+    measured: list[Measured] = []
+    places, length, unheard = [], 0, set()
+    with (folder / store.AUDIO).open("wb") as audio:
+        results = map_each(partial(measure, rate), sessions, jobs=jobs, doing="Measuring")
+        for session, (its, found) in zip(sessions, results, strict=True):
+            findings += found
+            for each in its:
+                audio.write(each.samples.astype("<i2").tobytes())
+                measured.append(each._replace(samples=np.empty(0), cuts=each.cuts + length, marks=each.marks + length))
+                places.append((session.id, each.first, length))
+                length += len(each.samples)
+                if gathered.has_larynx and not each.from_larynx:
+                    unheard.add(session.id)
+    takes = [each.take for each in measured]
+    seconds = _speech(takes, findings)
+    said = Counter(folded(word.text) for take in takes for word in take.words if word.text)
+    phones = sorted({PAUSE, *(phone.ipa for take in takes for word in take.words for phone in word.phones)})
+    if len(phones) > _MOST_PHONES:
+        raise UsageError(f"the phone tier has {len(phones):,} different labels, and a voice at most {_MOST_PHONES}")
+    arrays = _arrays(measured, phones, sorted(said), length)
+    accents = targets.learn_accents(take.words for take in takes)
+    lexica = [store.Dictionary(each.name, each.alphabet, each.spaced, each.entries) for each in by.lexica]
+    about = (store.VERSION, rate, gathered.speaker, by.language, by.alphabet)
+    store.save(folder, store.Manifest(*about, phones, sorted(said), places, accents, dict(mapping), lexica), arrays)
+
+    names = arrays.context[:, PHONE]
+    covered = coverage(phones, names, arrays.faults == 0, said, by)
+    (folder / store.GAPS).write_text("".join(f"{one} {other}\n" for one, other in covered.missing), "utf-8")
+    used = {id for id, *_ in places}
+    counts = {
+        "recordings": len(used),
+        "aligned": len(used & gathered.aligned),
+        "with_laryngograph": len(used - unheard) * gathered.has_larynx,
+        "seconds": seconds,
+        "phones": len(set(names[(arrays.faults == 0) & (names > 0)].tolist())),
+        "units": 2 * int(np.count_nonzero((arrays.faults == 0) & (names > 0))),
+        "diphones": covered.present,
+    }
+    reasons = Counter(screening.REASONS[fault - 1] for fault in arrays.faults.tolist() if fault)
+    left_out = {reason: 2 * times for reason, times in reasons.most_common()}
+    return Built(counts, left_out, covered, [*findings, *_remarks(measured, seconds, sorted(unheard))])
+
+
+def _speech(takes: Sequence[Take], findings: Sequence[Finding]) -> float:
+    """The seconds of trusted speech. Raises `UsageError` if they are too few."""
+    seconds = sum(
+        word.end - word.start for take in takes for word in take.words if not (word.is_pause or word.doubtful)
+    )
+    if seconds < _LEAST_SECONDS:
+        cause = next((f"; first, {found}" for found in findings if found.recording), "")
+        raise UsageError(
+            f"there is only {seconds:.1f} s of usable speech; a voice needs {_LEAST_SECONDS} s at the least, "
+            f"and half an hour to sound well{cause}"
+        )
+    return seconds
+
+
+def _arrays(measured: Sequence[Measured], phones: list[str], words: list[str], length: int) -> store.Arrays:
+    def joined(name: str, *last: object) -> Samples:
+        return np.concatenate([*(getattr(each, name) for each in measured), *([value] for value in last)])
+
+    numbers, vocabulary = ({name: n for n, name in enumerate(names)} for names in (phones, words))
+    context = np.concatenate([describe(each.take.words, numbers, vocabulary) for each in measured])
+    doubtful = np.array([word.doubtful for each in measured for word in each.take.words for _ in word.phones])
+    names, sounds = context[:, PHONE], joined("sounds").reshape(len(context), 2, -1)
+    pitch = sounds[..., PITCH]
+    if np.isnan(pitch).all():
+        raise UsageError("the audio has no voiced speech; is it the right channel?")
+    pitch[np.isnan(pitch)] = np.nanmedian(pitch)
+    faults, voiced = doubtful, joined("edges")[1::2, PITCH] > 0
+    for _ in range(2):  # The second fit is without the outliers that the first one shows.
+        weights = targets.fit(context[faults == 0], sounds[faults == 0], len(phones))
+        misses = sounds - targets.predict(weights, context)
+        spreads = screening.spreads(misses[names > 0])
+        faults = screening.faults(names, misses / spreads, doubtful, joined("clipped"), voiced)
+    return store.Arrays(
+        context=context,
+        faults=faults,
+        vagueness=screening.vagueness(names, sounds),
+        sounds=sounds,
+        cuts=joined("cuts", length),
+        edges=joined("edges", measured[-1].edges[-1]),
+        marks=joined("marks", length),
+        voiced=joined("voiced", False),
+        weights=weights,
+        spreads=spreads,
+        unlikeness=unlikeness(phones),
+    )
+
+
+def _remarks(measured: Sequence[Measured], seconds: float, unheard: Sequence[str]) -> Iterator[Finding]:
+    if seconds < _ENOUGH_SECONDS:
+        yield LITTLE_SPEECH.finding(f"there is only {seconds:.0f} s of speech, so try 'voice say --diphone'")
+    if unheard:
+        yield NO_PULSES.finding(
+            f"pitch marks come from the audio in {count(len(unheard), 'recording')}, as {unheard[0]}"
+        )
+    pitches = np.array([np.median(each.sounds[:, PITCH]) for each in measured])
+    low, high = np.exp(np.nanquantile(pitches, [0.1, 0.9]))
+    if high > 1.5 * low:
+        yield UNLIKE_PITCH.finding(f"utterances lie at {low:.0f} Hz and at {high:.0f} Hz; is this one speaker?")

@@ -1,0 +1,167 @@
+"""One speaker's takes, from the corpus's phone labels or else from aligning its transcripts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from tierwork.align.corpus import plan_alignment
+from tierwork.base.arguments import listed
+from tierwork.base.errors import UsageError, unknown
+from tierwork.base.findings import Finding, StrPath
+from tierwork.base.messages import count
+from tierwork.base.parallel import map_each
+from tierwork.corpus.census import people_of
+from tierwork.corpus.layout.patterns import fill
+from tierwork.corpus.opened import Contents
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.speaker_channels import (
+    EVERYONE,
+    UNTOLD,
+    ChannelOption,
+    by_speaker,
+    channel_id,
+    check_channel_option,
+    laryngographs,
+    report_untold,
+)
+from tierwork.corpus.speakers.identity import key_in, keys_naming, speaker_key
+from tierwork.lexicon.language_codes import chosen_language, language_code
+from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
+from tierwork.lexicon.text_expansion import with_weak_forms
+from tierwork.phonetics import alphabet
+from tierwork.phonetics.markup import is_phone
+from tierwork.voice.building.labelled import read_session
+from tierwork.voice.building.takes import Session, Take, aligned_words, takes_of
+
+
+class Gathered(NamedTuple):
+    sessions: list[Session]
+    speaker: str | None
+    pronouncer: Pronouncer
+    aligned: set[str]
+    """The recordings that had no phone labels."""
+    has_larynx: bool
+    findings: list[Finding]
+
+
+def gather(
+    contents: Contents,
+    speaker: str | None,
+    lexica: Sequence[StrPath],
+    language: str | None,
+    channel: ChannelOption,
+    jobs: int,
+) -> Gathered:
+    check_channel_option(contents, channel)
+    if speaker is not None:
+        contents = _of_speaker(_with_stand_ins(contents), speaker)
+    contents = _in_language(contents, chosen_language(contents, language))
+    if speaker is None:  # Stand-ins are offered only once it is known which of them have words.
+        contents = _with_stand_ins(_of_speaker(contents, None))
+    given, first = by_speaker(channel), next(iter(contents.groups), None)
+    if first and laryngographs(contents.layout) & {channel_id(contents.loader(first), name) for name in given.values()}:
+        raise UsageError("a laryngograph records no speech; choose a microphone with --channel")
+    pronouncer = pronouncer_for(contents, lexica, language)
+    if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(contents)):
+        pronouncer = pronouncer_for(contents, lexica, language, alphabet=labelled_in)
+    pronouncer, findings, sessions = with_weak_forms(pronouncer), list(pronouncer.findings), {}
+    read = partial(read_session, contents.layout, channel, speaker, pronouncer)
+    for session, found in map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"):
+        findings += found
+        if session:
+            sessions[session.id] = session
+    if not sessions:
+        cause = f"; first, {findings[0]}" if findings else ""
+        raise UsageError(f"no recording has both audio and words or timed phones{cause}")
+    sessions = _with_speaker_ids(contents, sessions)
+    speaker = _chosen(speaker, {name for session in sessions.values() for name in session.speakers})
+    sessions = {id: session for id, session in sessions.items() if speaker is None or speaker in session.speakers}
+    if bare := {id for id, session in sessions.items() if not session.takes}:
+        groups = {key: group for key, group in contents.groups.items() if group.id in sessions}
+        heard = {EVERYONE, *(key for each in sessions.values() for id in each.speakers for key in keys_naming(id))}
+        given = {whom: name for whom, name in given.items() if speaker_key(whom) in heard}
+        plan = plan_alignment(replace(contents, groups=groups), pronouncer, channel=given, jobs=jobs)
+        findings += (finding for finding in plan.findings if finding.code != UNTOLD.code)
+        for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in bare)).run(jobs=jobs):
+            findings += aligned.findings
+            session, takes = sessions[aligned.id], list[Take]()
+            for each in aligned.utterances:
+                takes += takes_of(list(aligned_words(each, pronouncer.alphabet)), each.utterance, session)
+            sessions[aligned.id] = replace(session, takes=tuple(takes))
+    own = [
+        replace(session, takes=tuple(take for take in session.takes if key_in(id, take.speaker) == key_in(id, speaker)))
+        for id, session in sessions.items()
+    ]
+    findings += report_untold({session.id: session.untold for session in own})
+    has_larynx = any(session.larynx for session in own)
+    return Gathered([session for session in own if session.takes], speaker, pronouncer, bare, has_larynx, findings)
+
+
+def _with_speaker_ids(contents: Contents, sessions: dict[str, Session]) -> dict[str, Session]:
+    """The sessions with their speakers as the whole corpus calls them."""
+    people = people_of(contents, ((contents.loader(id).group, sorted(each.speakers)) for id, each in sessions.items()))
+    return {
+        id: replace(session, speakers=frozenset(people.id_of(id, label) for label in session.speakers))
+        for id, session in sessions.items()
+    }
+
+
+def _with_stand_ins(contents: Contents) -> Contents:
+    """Where a corpus marks no speakers, as TAXI, its layout may say what tells them apart."""
+    if not (template := contents.layout.stand_in_speaker):
+        return contents
+    groups = {
+        key: group.copy(attrs={"speaker": name, **group.attrs}) if (name := fill(template, group.attrs)) else group
+        for key, group in contents.groups.items()
+    }
+    return replace(contents, groups=groups)
+
+
+def _in_language(contents: Contents, language: str | None) -> Contents:
+    groups = {
+        key: group
+        for key, group in contents.groups.items()
+        if language_code(group.attrs.get("language")) in (language, None)
+    }
+    return replace(contents, groups=groups)
+
+
+def _of_speaker(contents: Contents, speaker: str | None) -> Contents:
+    """Without the recordings whose names already tell that they are of another speaker."""
+    groups = contents.groups
+    stated = {key: group.attrs.get("speaker") for key, group in groups.items()}
+    for key, group in groups.items():
+        if group.id in contents.guessed_speakers:  # What the files say goes before a folder's name.
+            stated[key] = contents.loader(key).speaker
+    named = set(filter(None, stated.values()))
+    if (speaker is not None and speaker_key(speaker) in map(speaker_key, named)) or (speaker is None and named):
+        speaker = _chosen(speaker, named)
+        groups = {
+            key: group
+            for key, group in groups.items()
+            if speaker_key(stated[key] or speaker or "") == speaker_key(speaker or "")
+        }
+    return replace(contents, groups=groups)
+
+
+def _chosen(speaker: str | None, speakers: Collection[str]) -> str | None:
+    if speaker is not None:
+        for id in sorted(speakers):
+            if speaker_key(id) == speaker_key(speaker):
+                return id
+        raise unknown("speaker", speaker, sorted(speakers))
+    if len(speakers) > 1:
+        some = ", ".join(sorted(speakers)[:12]) + ", …" * (len(speakers) > 12)
+        raise UsageError(f"the corpus has {count(len(speakers), 'speaker')} ({some}); choose one with --speaker")
+    return next(iter(speakers), None)
+
+
+def _alphabet_of_labels(contents: Contents) -> str | None:
+    """Judged from a few recordings, so that rules write the phones that the labellers did."""
+    groups, labels = list(contents.groups.values()), set[str]()
+    for group in groups[:: len(groups) // 12 + 1]:
+        loader = Loader(group, contents.layout)
+        labels.update(label for part in loader.cast.phones for label in part.of(loader.annotation.tiers).labels)
+    phones = {label.strip() for label in labels if is_phone(label, contents.layout.markup)}
+    return alphabet.best(phones, listed(contents.layout.alphabet)).name if phones else None

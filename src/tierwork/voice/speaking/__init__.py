@@ -1,0 +1,1 @@
+"""Speaking a text with a voice."""

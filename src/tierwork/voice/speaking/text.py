@@ -1,0 +1,77 @@
+"""Cutting a text into sentences of words, each with the boundary after it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tierwork.lexicon.text_expansion import Speller
+from tierwork.voice.words import Ending, ending_of
+
+LONGEST_SENTENCE = 60
+"""In words. A longer one is said in parts, so that memory does not grow with it."""
+
+_PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+\n))*+")
+_PHONES = re.compile(r"\[\[([^\[\]]{1,400})\]\]")
+_TOKEN = re.compile(r"([^\W_](?:[^\W_]|[\u0300-\u036f]|['’‐‑-](?=[^\W_])|(?<=\d)[.,](?=\d))*+)|\S")
+_STYLED = re.compile("[\u2102-\u2134\u2160-\u217f\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]")
+"""Ligatures, Roman numerals, and wide, bold or italic letters."""
+_BROKEN = re.compile(r"(?<=[^\W\d_])-[ \t]*\r?\n[ \t]*(?=[^\W\d_])")
+_SILENT = frozenset("'\"`´*_|¡¿·•\ufe0f")
+_SILENT_KINDS = ("Pi", "Pf", "Ps", "Pe", "Pd", "Cf")
+
+
+class Written(NamedTuple):
+    text: str
+    ending: Ending = Ending.NONE
+    is_phones: bool = False
+
+
+def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list[Written]]:
+    """A sentence ends at its mark or at an empty line. `signs` counts those that cannot be said.
+
+    >>> [[word.text for word in each] for each in sentences("Dr. No, 3.5%! [[n oʊ]]", Speller("en", {}), Counter())]
+    [['doctor', 'No', '3.5', 'percent'], ['n oʊ']]
+    """
+    for paragraph in _PARAGRAPH.finditer(text):
+        words: list[Written] = []
+        if unclosed := _PHONES.sub("", paragraph[0]).count("[["):
+            signs["[["] += unclosed
+        for token in _tokens(_plain(paragraph[0]), speller):
+            if isinstance(token, Written):
+                if words and (words[-1].ending >= Ending.FALL or _is_long(words)):
+                    yield _ended(words, Ending.MINOR)
+                    words = []
+                words.append(token)
+            elif ending := ending_of(token):
+                is_initial = token == "." and words and len(words[-1].text) == 1 and words[-1].text.isupper()
+                if words and not (is_initial and words[-1].text != "I"):
+                    words[-1] = words[-1]._replace(ending=max(ending, words[-1].ending))
+            elif token not in _SILENT and unicodedata.category(token) not in _SILENT_KINDS:
+                signs[token] += 1
+        if words:
+            yield _ended(words, Ending.FALL)
+
+
+def _plain(paragraph: str) -> str:
+    """A hyphen at the end of a line makes no pause."""
+    joined = _BROKEN.sub("-", unicodedata.normalize("NFC", paragraph))
+    return _STYLED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), joined)
+
+
+def _tokens(paragraph: str, speller: Speller) -> Iterator[Written | str]:
+    for n, piece in enumerate(_PHONES.split(paragraph)):
+        if n % 2:
+            yield Written(piece.strip(), is_phones=True)
+        else:
+            spelled = speller.spell(" ".join(piece.replace("\u00ad", "").split()))
+            yield from (Written(found[1]) if found[1] else found[0] for found in _TOKEN.finditer(spelled))
+
+
+def _is_long(words: list[Written]) -> bool:
+    return len(words) >= (LONGEST_SENTENCE // 2 if words[-1].ending else LONGEST_SENTENCE)
+
+
+def _ended(words: list[Written], least: Ending) -> list[Written]:
+    return [*words[:-1], words[-1]._replace(ending=max(least, words[-1].ending))]

@@ -1,0 +1,1 @@
+"""The viewer's state on the server: open recordings, searches, reviews and transcripts, as plain values."""

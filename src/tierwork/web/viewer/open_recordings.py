@@ -1,0 +1,231 @@
+"""The recordings that are open: each as its files have it now, or as its draft does while there are edits."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from threading import RLock
+from typing import Literal
+
+from tierwork.api.corpus import Corpus
+from tierwork.base.errors import ConflictError, ReadError, TierworkError, UsageError, WriteError
+from tierwork.base.json_values import Json
+from tierwork.base.names import fold
+from tierwork.base.stamp import file_stamp
+from tierwork.corpus.recording_files import Group
+from tierwork.edit.boundaries import Side
+from tierwork.edit.draft import Draft, NeedsUnicodeError, kept_drafts
+from tierwork.formats import registry
+from tierwork.formats.format import WriteOptions
+from tierwork.formats.source import Source
+from tierwork.model.report import Report
+from tierwork.picture.recording_view import OutdatedError, Sheet
+from tierwork.web.viewer.steps import Step
+
+Choices = Mapping[str, Literal["mine", "theirs"]]
+"""By the id of a conflict, the side that the user keeps."""
+
+_KEPT = 24
+"""Recordings without unsaved edits that stay in memory, with their steps to undo."""
+
+
+@dataclass
+class _Open:
+    group: Group
+    """The corpus's own, to which a save adds its new files."""
+    sheet: Sheet
+    stamps: list[tuple[int, ...]]
+    draft: Draft | None = None
+
+    @property
+    def unsaved(self) -> bool:
+        return self.draft is not None and self.draft.changed
+
+    def show_draft(self) -> None:
+        if self.draft and self.draft.annotation is not self.sheet.loader.annotation:
+            self.sheet = Sheet(self.draft.loader)
+
+
+class Desk:
+    """Without `edit`, nothing can be changed. With it, each step is kept on disk until it is saved or discarded."""
+
+    def __init__(self, corpus: Corpus, *, edit: bool, in_place: bool, author: str | None) -> None:
+        self._corpus, self._edit, self._in_place, self._author = corpus, edit, in_place, author
+        self._open: dict[str, _Open] = {}
+        kept = kept_drafts(corpus._contents, in_place=in_place) if edit else []
+        self._to_restore = {id for id in kept if id in corpus}
+        """The recordings whose unsaved edits of an earlier run have not been taken up yet."""
+        self._lock = RLock()
+
+    def use(self, corpus: Corpus) -> None:
+        """Go on with a new listing of the corpus. Recordings whose groups it has kept stay open."""
+        with self._lock:
+            self._corpus, groups = corpus, corpus._contents.groups
+            self._open = {
+                id: opened
+                for id, opened in self._open.items()
+                if opened.unsaved or groups.get(fold(id)) is opened.group
+            }
+
+    def sheet(self, id: str) -> Sheet:
+        return self._get(id).sheet
+
+    def describe(self, id: str) -> Json:
+        with self._lock:
+            opened = self._get(id)
+            draft = opened.draft
+            steps = {"undo": bool(draft and draft.can_undo), "redo": bool(draft and draft.can_redo)}
+            return opened.sheet.describe() | steps | {"unsaved": self.unsaved()}
+
+    def view(self, id: str, start: float, end: float) -> Json:
+        sheet = self.sheet(id)
+        return {"revision": sheet.revision, "tiers": sheet.view(start, end)}
+
+    def unsaved(self) -> list[str]:
+        with self._lock:
+            return sorted(self._to_restore | {id for id, opened in self._open.items() if opened.unsaved})
+
+    def limits(self, id: str, tier: int, item: str, edge: Side, *, alone: bool) -> Json:
+        with self._lock:
+            opened = self._get(id)
+            low, high = self._draft(opened).limits(tier, opened.sheet.number_of(tier, item), edge, alone=alone)
+            return {"low": low, "high": min(high, opened.sheet.seconds)}
+
+    def edit(self, id: str, revision: str, step: Step) -> Json:
+        """Take a step, unless the page that asks for it shows another state of the recording or of the item."""
+        with self._lock:
+            opened = self._get(id)
+            draft = self._draft(opened)
+            if revision != opened.sheet.revision:
+                return {"outdated": True}
+            try:
+                step.take(draft, opened.sheet)
+            except OutdatedError:
+                return {"outdated": True}
+            return self._after_step(opened)
+
+    def merge(self, id: str, textgrid: bytes, written: float | None) -> Json:
+        """Take in a TextGrid that was corrected in Praat, and last `written` so many seconds after 1970."""
+        corrected = registry.read_source(Source("the chosen file", textgrid))[0]
+        with self._lock:
+            opened = self._get(id)
+            findings = self._draft(opened).merge(corrected, written=written)
+            return self._after_step(opened) | {"findings": [asdict(finding) for finding in findings]}
+
+    def textgrid(self, id: str) -> bytes:
+        """The recording's tiers, with unsaved edits, and with another program's changes where those do not conflict."""
+        with self._lock:
+            opened = self._get(id)
+            if opened.draft:
+                with suppress(ConflictError):
+                    opened.draft.refresh()
+                opened.show_draft()
+        return registry.to_bytes(opened.sheet.loader.annotation, "textgrid", WriteOptions())[0]
+
+    def save(self, seen: Mapping[str, str], choices: Mapping[str, Choices], unicode: Collection[str]) -> Json:
+        """Save every draft. One that fails keeps its edits, and stops no other.
+
+        `seen` has the revision of each recording that the page shows as edited. Those that are neither waiting to be
+        saved nor on disk are answered as `lost`. `choices` settle conflicts, and the files of the recordings in
+        `unicode` may become Unicode.
+        """
+        saved, failed, remarks = [], [], []
+        with self._lock:
+            unsaved = self.unsaved()
+            lost = [id for id, revision in seen.items() if id not in unsaved and not self._has(id, revision)]
+            for id in unsaved:
+                opened = self._get(id)
+                try:
+                    report = self._save(opened, choices.get(id, {}), unicode=id in unicode)
+                except TierworkError as error:
+                    failed.append(_failure(id, error, opened.draft))
+                else:
+                    saved.append(id)
+                    remarks += _remarks(id, report)
+                opened.show_draft()
+            return {"saved": saved, "failed": failed, "lost": lost, "remarks": remarks, "unsaved": self.unsaved()}
+
+    def discard(self, id: str) -> None:
+        """Forget a recording's unsaved edits, and read it anew when it is next shown."""
+        with self._lock:
+            id = self._corpus._contents.loader(id).group.id
+            if id in self.unsaved():
+                self._new_draft(id).discard()
+            self._to_restore.discard(id)
+            self._open.pop(id, None)
+
+    def _has(self, id: str, revision: str) -> bool:
+        return id in self._corpus and self.sheet(id).revision == revision
+
+    def _save(self, opened: _Open, choices: Choices, *, unicode: bool) -> Report:
+        draft = self._draft(opened)
+        if choices:
+            # The conflicts are found anew, since a restart or another change may lie between.
+            with suppress(ConflictError):
+                draft.refresh()
+            for conflict in draft.conflicts:
+                if conflict.id in choices:
+                    draft.settle(conflict, choices[conflict.id])
+        report = draft.save(unicode=unicode)
+        opened.stamps = _stamps(opened.group)
+        return report
+
+    def _after_step(self, opened: _Open) -> Json:
+        opened.show_draft()
+        try:
+            self._draft(opened).keep()
+        except WriteError as error:
+            return {"warning": f"This edit would not outlast a restart of the server, so save it soon: {error}"}
+        return {}
+
+    def _get(self, id: str) -> _Open:
+        with self._lock:
+            loader = self._corpus._contents.loader(id)
+            id = loader.group.id
+            opened, stamps = self._open.pop(id, None), _stamps(loader.group)
+            if opened is None or (opened.stamps != stamps and not opened.unsaved):
+                opened = _Open(loader.group, Sheet(loader), stamps)
+                for old in [other for other, each in self._open.items() if not each.unsaved][:-_KEPT]:
+                    del self._open[old]
+            self._open[id] = opened
+            if id in self._to_restore:
+                with suppress(ReadError):  # The recording can still be shown. The next edit or save gives the reason.
+                    self._draft(opened)
+            return opened
+
+    def _draft(self, opened: _Open) -> Draft:
+        """The recording's draft. A new one takes up the edits that an earlier run has kept."""
+        if opened.draft is None:
+            id = opened.group.id
+            draft = self._new_draft(id)
+            if id in self._to_restore and draft.restore() and not draft.changed:
+                draft.discard()  # The files have these edits already.
+            self._to_restore.discard(id)
+            draft.strict = True
+            opened.draft = draft
+            opened.show_draft()
+        return opened.draft
+
+    def _new_draft(self, id: str) -> Draft:
+        if not self._edit:
+            raise UsageError("this viewer only shows; start it with --edit to make changes")
+        return self._corpus.edit(id, in_place=self._in_place, author=self._author)
+
+
+def _failure(id: str, error: TierworkError, draft: Draft | None) -> Json:
+    """Why a recording was not saved, with the questions that the user can answer."""
+    conflicts = draft.conflicts if draft and isinstance(error, ConflictError) else ()
+    return {
+        "recording": id,
+        "why": str(error),
+        "conflicts": [asdict(conflict) for conflict in conflicts],
+        "needs_unicode": isinstance(error, NeedsUnicodeError),
+    }
+
+
+def _remarks(id: str, report: Report) -> list[str]:
+    merged = [f"Another program had changed {id} too, and its changes are kept."] if report.counts.get("merged") else []
+    return [*merged, *map(str, report.losses), *map(str, report.findings)]
+
+
+def _stamps(group: Group) -> list[tuple[int, ...]]:
+    return [file_stamp(path) for path, _ in (*group.annotations, *group.overlays, *group.signals)]

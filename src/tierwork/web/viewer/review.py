@@ -1,0 +1,134 @@
+"""The review queues of a corpus: for each query, the verdicts on its hits and how far the reviewer has come."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from threading import Lock
+from typing import Literal
+
+import msgspec
+
+from tierwork.base.errors import QueryError, ReadError
+from tierwork.base.findings import UNREADABLE, StrPath
+from tierwork.base.output import new_file
+from tierwork.base.private import private_folder
+from tierwork.corpus.opened import Contents
+from tierwork.edit.save import taking_turns
+from tierwork.formats.syntax.json import decode_json
+from tierwork.query.syntax import parse
+
+VERSION = 1
+
+Verdict = Literal["accepted", "flagged"]
+
+
+class Hit(msgspec.Struct, frozen=True):
+    """A hit as the reviewer saw it: its id, and enough to find it again when edits have renumbered the items."""
+
+    id: str
+    recording: str
+    label: str | None
+    start: float | None
+    end: float | None
+
+
+class Mark(Hit, frozen=True):
+    """A verdict on a hit."""
+
+    verdict: Verdict
+    by: str
+    at: str
+
+    @property
+    def hit(self) -> Hit:
+        return Hit(self.id, self.recording, self.label, self.start, self.end)
+
+
+class Queue(msgspec.Struct):
+    hits: int = 0
+    position: int = 0
+    marks: list[Mark] = []
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class _Stored(_Versioned):
+    queues: dict[str, Queue]
+    """By query, the latest last."""
+
+
+class Reviews:
+    """The file is read afresh for each change, so that two viewers of one corpus keep each other's verdicts."""
+
+    def __init__(self, contents: Contents, path: StrPath | None, author: str | None) -> None:
+        if path:
+            contents.refuse_inside(path)
+        name = blake2b(repr(sorted(contents.roots)).encode(), digest_size=8).hexdigest()
+        self.path = Path(path or private_folder("state", "reviews") / f"{name}.json").absolute()
+        self._author, self._lock = author, Lock()
+
+    def read(self) -> dict[str, Queue]:
+        """The queues by query, the latest last.
+
+        Raises `ReadError` for a file that is damaged or newer, which is therefore never replaced.
+        """
+        try:
+            data = self.path.read_bytes()
+            if (version := decode_json(data, _Versioned).version) == VERSION:
+                return _joined(decode_json(data, _Stored).queues)
+            why = f"it is of version {version}, and this tierwork reads version {VERSION}; upgrade tierwork"
+        except FileNotFoundError:
+            return {}
+        except (OSError, msgspec.MsgspecError) as error:
+            why = f"{error}; mend it, or name another with --review"
+        raise ReadError(UNREADABLE.finding(f"the review file cannot be read: {why}", self.path))
+
+    def queue(self, query: str) -> Queue:
+        """The review of a query, however that was spaced."""
+        queues = self.read()
+        return queues.get(_spelling(query, queues)) or Queue()
+
+    @contextmanager
+    def changing(self, query: str) -> Iterator[Queue]:
+        with self._lock, taking_turns(self.path.parent):
+            queues = self.read()
+            queues[query] = queue = queues.pop(_spelling(query, queues), None) or Queue()
+            yield queue
+            with new_file(self.path, overwrite=True) as scratch:
+                scratch.write_bytes(msgspec.json.format(msgspec.json.encode(_Stored(VERSION, queues))) + b"\n")
+
+    def signature(self) -> tuple[str, str]:
+        """Who gives a verdict, and when."""
+        return self._author or getpass.getuser(), datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _joined(stored: dict[str, Queue]) -> dict[str, Queue]:
+    """A file may hold one query in several spacings. They become one queue with all the verdicts, the latest last."""
+    queues: dict[str, Queue] = {}
+    for query, queue in stored.items():
+        earlier = queues.pop(_spelling(query, queues), None)
+        if earlier:
+            queue.marks = sorted([*earlier.marks, *queue.marks], key=lambda mark: mark.at)
+        queues[query] = queue
+    return queues
+
+
+def _spelling(query: str, queues: dict[str, Queue]) -> str:
+    """The query as the queues have it, if they do."""
+    return next((known for known in queues if _meaning(known) == _meaning(query)), query)
+
+
+@lru_cache(4096)
+def _meaning(query: str) -> str:
+    """A text that is the same for all spacings of a query: its parse tree, without the columns that parts are `at`."""
+    try:
+        return repr(asdict(parse(query), dict_factory=lambda fields: [pair for pair in fields if pair[0] != "at"]))
+    except QueryError:
+        return query

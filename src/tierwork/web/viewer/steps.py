@@ -1,0 +1,96 @@
+"""The edits that a page can ask for. Each is one call on a draft, and names its `item` by id."""
+
+from dataclasses import dataclass
+from math import copysign
+from typing import Literal
+
+from tierwork.edit.boundaries import Side
+from tierwork.edit.draft import Draft
+from tierwork.edit.snap import Snap, snapped
+from tierwork.model.clock import EPSILON, to_seconds
+from tierwork.picture.recording_view import Sheet
+
+
+@dataclass(frozen=True)
+class Move:
+    step: Literal["move"]
+    tier: int
+    item: str
+    edge: Side
+    time: float
+    snap: Snap = "sample"
+    alone: bool = False
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        item = sheet.number_of(self.tier, self.item)
+        draft.move(self.tier, item, self.edge, self.time, snap=self.snap, alone=self.alone)
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A move `by` some seconds, but at least to the next sample or crossing, and no further than there is room."""
+
+    step: Literal["nudge"]
+    tier: int
+    item: str
+    edge: Side
+    by: float
+    snap: Snap = "sample"
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        item = sheet.number_of(self.tier, self.item)
+        low, high = draft.limits(self.tier, item, self.edge)
+        tiers, audio = draft.annotation.tiers, sheet.loader.supplier(0)
+        now = getattr(tiers[self.tier][item], self.edge)
+        rates = [rate for rate in (tiers[self.tier].rate, audio and audio[0].rate) if rate]
+        least = max((to_seconds(1, rate) for rate in rates), default=EPSILON)
+        time = min(max(now + copysign(max(abs(self.by), least), self.by), low), high)
+        onward = (now + least / 2, high) if self.by > 0 else (low, now - least / 2)
+        draft.move(self.tier, item, self.edge, snapped(sheet.loader, time, self.snap, onward), snap=None)
+
+
+@dataclass(frozen=True)
+class Insert:
+    step: Literal["insert"]
+    tier: int
+    time: float
+    end: float | None = None
+    label: str = ""
+    snap: Snap = "sample"
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        draft.insert(self.tier, self.time, self.label, end=self.end, snap=self.snap)
+
+
+@dataclass(frozen=True)
+class Delete:
+    step: Literal["delete"]
+    tier: int
+    item: str
+    edge: Side | None = None
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        draft.delete(self.tier, sheet.number_of(self.tier, self.item), self.edge)
+
+
+@dataclass(frozen=True)
+class Relabel:
+    step: Literal["relabel"]
+    tier: int
+    item: str
+    label: str
+    attribute: str | None = None
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        draft.relabel(self.tier, sheet.number_of(self.tier, self.item), self.label, attribute=self.attribute)
+
+
+@dataclass(frozen=True)
+class Retrace:
+    step: Literal["undo", "redo"]
+
+    def take(self, draft: Draft, sheet: Sheet) -> None:
+        getattr(draft, self.step)()
+
+
+Step = Move | Nudge | Insert | Delete | Relabel | Retrace

@@ -1,0 +1,217 @@
+"""The queue's side of the server. A finished turn is saved at once, and an unfinished one is kept privately."""
+
+import getpass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from threading import RLock
+from typing import Literal
+
+import msgspec
+
+from tierwork.api.corpus import Corpus
+from tierwork.base.errors import ConflictError, UsageError
+from tierwork.base.json_values import Json
+from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording_files import Group
+from tierwork.corpus.speaker_channels import ChannelOption
+from tierwork.formats.source import split_name
+from tierwork.transcribe.marks import MARKERS, Piece, tidied
+from tierwork.transcribe.places import files_of, stamps
+from tierwork.transcribe.transcription import Scribe
+from tierwork.transcribe.turns import GARBAGE, PLAIN, REASONS, USABLE, Turn, version_of
+from tierwork.transcribe.unfinished import Unfinished, UnfinishedTexts
+from tierwork.web.viewer.open_recordings import Desk
+from tierwork.web.viewer.timelines import Timelines
+
+Task = Literal["transcribe", "validate"]
+OtherAnnotation = Literal["timed", "annotated"] | None
+
+_LONG = 60
+"""Seconds past which a recording without a transcript is offered a timeline."""
+
+
+class Workbench:
+    def __init__(
+        self, corpus: Corpus, desk: Desk, *, in_place: bool, author: str | None, channel: ChannelOption = None
+    ) -> None:
+        self._scribe = scribe = Scribe(corpus._contents, in_place=in_place, on_save=corpus._forget, channel=channel)
+        self._contents, self._turns, self._desk, self._author = scribe.contents, scribe.turns, desk, author
+        self._queue = self._turns.queue()
+        self._positions = {group.id: n for n, group in enumerate(self._queue)}
+        self._unfinished = UnfinishedTexts(scribe.contents, in_place=in_place)
+        self._read: dict[str, tuple[list[object], OtherAnnotation]] = {}
+        self._lock = RLock()
+        self.timelines = Timelines(scribe, desk, author, self._lock, self._unfinished)
+
+    def describe(self) -> Json:
+        return {
+            "author": self._author or getpass.getuser(),
+            "markers": MARKERS[self._scribe.rules.convention],
+            **self.timelines.describe(),
+            "reasons": REASONS,
+            "translates": self._turns.needs_translation,
+        }
+
+    def pieces(self, text: str, field: Literal["transcript", "translation", "line"]) -> list[Piece]:
+        if field == "line":
+            return self.timelines.pieces(text)
+        return self._scribe.rules.pieces(text, translation=field == "translation")
+
+    def rows(self, first: int, size: int) -> Json:
+        with self._lock:
+            self._turns.refresh()
+            return {"total": len(self._queue), "rows": self._rows(self._queue[first : first + size])}
+
+    def visit(self, id: str | None, task: Task, author: str, *, onward: bool = False) -> Json:
+        """Return a turn. With `onward` or without an id, it is the next that awaits this person, if there is one."""
+        with self._lock:
+            self._turns.refresh()
+            if not self._queue:
+                raise UsageError("this corpus has no audio of speech to transcribe")
+            at = self._position(id) if id else -1
+            if id:
+                self._row(self._queue[at], afresh=True)  # So that the counts agree with what is shown of it.
+            rows = self._rows(self._queue)
+            waiting = [n for n, row in enumerate(rows) if _awaits(row, task, self._name(author))]
+            if onward or not id:
+                at = next((n for n in waiting if n > at), waiting[0] if waiting else max(at, 0))
+            counts = Counter(row["shown_as"] for row in rows)
+            details = self._details(at, self._name(author))
+            return details | {"counts": counts, "total": len(rows), "waiting": len(waiting)}
+
+    def keep(self, id: str, version: str, transcript: str, translation: str, author: str) -> None:
+        """Keep text that is still being typed. The turn stays as it was saved."""
+        with self._lock:
+            saved, author = self._scribe.turn(id), self._name(author)
+            if (transcript.strip(), translation.strip()) == (saved.transcript, saved.translation):
+                self._unfinished.forget(saved.id, author)
+            else:
+                self._unfinished.keep(saved.id, Unfinished(author, version, transcript, translation))
+
+    def forget(self, id: str, author: str) -> None:
+        """Discard the unfinished text that is shown to this person."""
+        with self._lock:
+            id = self._queue[self._position(id)].id
+            if text := self._unfinished.of(id, self._name(author)):
+                self._unfinished.forget(id, text.author)
+
+    def save(self, new: Turn, version: str, task: Task, author: str, *, strict: bool) -> Json:
+        """Finish a turn that the page saw in `version`. One that has changed since is answered as `theirs`."""
+        with self._lock:
+            self._refuse_unsaved(new.id)
+            saved, author = self._scribe.turn(new.id), self._name(author)
+            if version != version_of(saved) and (new.texts, new.reason) != (saved.texts, saved.reason):
+                return {"theirs": _described(saved)}
+            if new.validation == GARBAGE and self._row(self._queue[self._position(new.id)])["state"] == "timed":
+                raise UsageError(
+                    f"{new.id} has words on its timeline, which exports would still use; delete them first"
+                )
+            if strict and new.validation == USABLE and (new.texts != saved.texts or task == "validate"):
+                for field in ("transcript", "translation"):
+                    if faults := self._scribe.rules.faults(getattr(new, field), translation=field == "translation"):
+                        return {"faults": faults, "field": field}
+            # Whoever only presses Enter on someone else's text is not its author.
+            text = self._unfinished.of(saved.id, author)
+            if task == "transcribe" and text and (USABLE, text.transcript, text.translation) == new.texts:
+                author = text.author
+            try:
+                report = self._scribe.save(saved, new, author, validate=task == "validate", strict=False)
+            except ConflictError:
+                return {"theirs": _described(self._scribe.turn(saved.id))}
+            self._unfinished.forget(saved.id)
+            self._desk.discard(saved.id)
+            return {"remarks": [finding.message for finding in report.findings]}
+
+    def _name(self, author: str) -> str:
+        return tidied(author) or self._author or getpass.getuser()
+
+    def _position(self, id: str) -> int:
+        if (id := self._contents.loader(id).group.id) not in self._positions:
+            raise UsageError(f"{id} is not transcribed, since it has no audio or is no part of the dialogue")
+        return self._positions[id]
+
+    def _refuse_unsaved(self, id: str) -> None:
+        if self._contents.loader(id).group.id in self._desk.unsaved():
+            raise UsageError(f"{id} has edits from the signal view; save those first")
+
+    def _rows(self, groups: Sequence[Group]) -> list[Json]:
+        unfinished = self._unfinished.among([group.id for group in groups])
+        rows = [self._row(group) for group in groups]
+        for row in rows:
+            finished = "validated" if row["validator"] else row["state"]
+            row["shown_as"] = "unfinished" if row["id"] in unfinished else finished
+        return rows
+
+    def _row(self, group: Group, *, afresh: bool = False) -> Json:
+        turn = self._turns.turn(group, afresh=afresh)
+        state = turn.validation if turn.validation in (USABLE, GARBAGE) else "open"
+        if state == USABLE and self._turns.needs_translation and not turn.translation:
+            state = "untranslated"
+        elif state != USABLE and not self._turns.has_table:
+            other = self._other_annotation(group, afresh=afresh)
+            if other == "timed" or (other and state == "open"):
+                state = other
+        return _described(turn) | {"state": state}
+
+    def _other_annotation(self, group: Group, *, afresh: bool) -> OtherAnnotation:
+        """Return what a recording has in place of a plain transcript. Time marks without words count as nothing.
+
+        Reading every file would keep a large corpus waiting, so a file counts as annotated until its recording has
+        been shown or edited.
+        """
+        paths = [path for path in files_of(group) if split_name(path)[1] not in PLAIN]
+        if not (paths or group.shares):
+            return None
+        has_utf = any(split_name(path)[1] == ".utf" for path in paths)
+        if not (afresh or group.id in self._read or self._turns.is_in_journal(group)):
+            return "timed" if has_utf else "annotated"
+        now = stamps(paths)
+        if group.id not in self._read or self._read[group.id][0] != now:
+            self._read[group.id] = now, _kind_of_annotation(Loader(group, self._contents.layout), has_utf=has_utf)
+        return self._read[group.id][1]
+
+    def _details(self, n: int, author: str) -> Json:
+        group, layout = self._queue[n], self._contents.layout
+        row, loader = self._row(group, afresh=True), self._contents.loader(group.id)
+        unfinished = self._unfinished.of(group.id, author)
+        within = layout.check.numbering.within if layout.check.numbering else None
+        before = (
+            self._queue[n - 1] if n and within and self._queue[n - 1].attrs[within] == group.attrs[within] else None
+        )
+        is_long = row["state"] in ("open", GARBAGE) and (loader.seconds or 0) > _LONG and not self._turns.has_table
+        return {
+            "turn": row,
+            "unfinished": unfinished and msgspec.to_builtins(unfinished),
+            "n": n,
+            "previous": self._queue[max(n - 1, 0)].id,
+            "next": self._queue[min(n + 1, len(self._queue) - 1)].id,
+            "seconds": loader.seconds,
+            "attrs": {name: group.attrs[name] for name in ("speaker", "role", "language") if name in group.attrs},
+            "into": layout.check.translated_into.get(group.attrs.get("language", "")),
+            "before": before and self._row(before),
+            "long": is_long or row["state"] == "timed" or layout.markup == "utf",
+            "may_be_long": not self._turns.has_table,
+        }
+
+
+def _described(turn: Turn) -> Json:
+    return asdict(turn) | {"version": version_of(turn)}
+
+
+def _kind_of_annotation(loader: Loader, *, has_utf: bool) -> OtherAnnotation:
+    tiers = loader.assembly.annotation.tiers
+    if loader.assembly.unread:
+        return "timed" if has_utf else "annotated"
+    # Sections and speakers' turns have labels even where nobody has typed a word.
+    if not any(any(tier.labels) for tier in tiers if not has_utf or tier.name in ("chunk", "token")):
+        return None
+    has_lines = has_utf or any(tier.name.endswith(" - utterances") for tier in tiers)
+    return "timed" if has_lines or (loader.cast.utterances and (loader.seconds or 0) > _LONG) else "annotated"
+
+
+def _awaits(row: Json, task: Task, author: str) -> bool:
+    if task == "transcribe":
+        return row["shown_as"] in ("open", "untranslated", "unfinished")
+    is_others = row["transcriber"].casefold() != author.casefold()
+    return row["state"] in (USABLE, GARBAGE) and not row["validator"] and is_others
