@@ -14,7 +14,7 @@ from measure import samples
 
 import tierwork
 from tierwork.align.boundaries.labels import boundaries, read_labels
-from tierwork.corpus.opened import open_contents
+from tierwork.corpus.opened import open_corpus
 from tierwork.phonetics.ipa import classes_of
 
 KINDS = {"vowel", "plosive", "affricate", "fricative", "nasal", "approximant"}
@@ -23,8 +23,8 @@ Phones = list[tuple[str, float]]
 
 
 def phones_of(root: Path, overlay: Iterable[Path] = (), alphabet: str = "ipa") -> dict[str, Phones]:
-    contents = open_contents([root], overlay=overlay)
-    labelled = {group.id: read_labels(contents.loader(group.id), alphabet) for group in contents.groups.values()}
+    contents = open_corpus([root], overlay=overlay)
+    labelled = {group.id: read_labels(contents.reader(group.id), alphabet) for group in contents.recordings.values()}
     return {
         id: [("", 0), *((b.after, b.time) for b in boundaries(tiers[0]))] for id, tiers in labelled.items() if tiers
     }

@@ -20,7 +20,7 @@ from tierwork.base.errors import TierworkError
 from tierwork.base.findings import UNREADABLE
 from tierwork.check.waivers import Waivers
 from tierwork.corpus.layout import files
-from tierwork.corpus.opened import open_contents
+from tierwork.corpus.opened import open_corpus
 from tierwork.edit import journal
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
@@ -199,7 +199,7 @@ def journal_file(data: bytes) -> None:
 
 @cache
 def _reviews() -> Reviews:
-    return Reviews(open_contents([miniatures()["cslu-stories"]]), FOLDER / "review.json", None)
+    return Reviews(open_corpus([miniatures()["cslu-stories"]]), FOLDER / "review.json", None)
 
 
 def review(data: bytes) -> None:

@@ -18,7 +18,7 @@ from partitur import RATE, Segment, Sentence
 from tape import Cue, Tape, split_marks
 
 from tierwork.miniatures.expand import decode
-from tierwork.miniatures.manifest import AudioFile, Recording
+from tierwork.miniatures.manifest import AudioFile, MiniatureSound
 
 SMACK = "§"
 PAUSE = "<p:>"
@@ -77,7 +77,7 @@ def record(package: Package, disc: str, speaker: str, voice: Voice, number: int,
         AudioFile(f"{stem}_2.wav", channel="room"),
     )
     stretches = tuple(tuple(np.diff(np.rint(times * RATE).astype(int), prepend=0).tolist()) for times in pulses)
-    recording = Recording(package.add_sound(name, tape.sound, rate=signals.RATE), RATE, 5, files, pulses=stretches)
+    recording = MiniatureSound(package.add_sound(name, tape.sound, rate=signals.RATE), RATE, 5, files, pulses=stretches)
     headset = decode(recording, package.sounds[recording.source])
     crossings = np.flatnonzero((headset[:-1] < 0) & (headset[1:] > 0)) + 1
 

@@ -13,7 +13,7 @@ import soundfile
 import soxr
 from signals import RATE, Signal, band_pass
 
-from tierwork.miniatures.manifest import MANIFEST, SOUNDS, TEXTS, Recording
+from tierwork.miniatures.manifest import MANIFEST, SOUNDS, TEXTS, MiniatureSound
 
 COMPRESSION = 0.55
 PEAK = 0.6
@@ -24,7 +24,7 @@ MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 class Package:
     texts: dict[str, bytes] = field(default_factory=dict)
     sounds: dict[str, bytes] = field(default_factory=dict)
-    recordings: list[Recording] = field(default_factory=list)
+    recordings: list[MiniatureSound] = field(default_factory=list)
 
     def add_lines(self, path: str, lines: Iterable[str], *, encoding: str = "utf-8") -> None:
         self.texts[path] = "".join(f"{line}\n" for line in lines).encode(encoding)

@@ -10,7 +10,7 @@ from language import language, read_texts
 from package import Package
 from tape import Cue, Span, Take, Tape, split_marks
 
-from tierwork.miniatures.manifest import AudioFile, Recording
+from tierwork.miniatures.manifest import AudioFile, MiniatureSound
 
 RATE = 8000
 NOISES = {"<br>": signals.breath, "<ls>": signals.smack, "<bn>": signals.thud, "<ln>": signals.rustle}
@@ -85,7 +85,7 @@ def record(package: Package, number: int, call: dict[str, Any], ogibet: dict[str
     takes = tape.perform(Voice(**call["voice"]), list(cues(call["story"])))
     files = (AudioFile(f"cslu-stories/speech/{place}.wav", format=call["format"]),)
     source = package.add_sound(name, tape.sound, rate=RATE, telephone=True)
-    package.recordings.append(Recording(source, RATE, 16, files))
+    package.recordings.append(MiniatureSound(source, RATE, 16, files))
     package.add_lines(f"cslu-stories/trans/{place}.txt", [" ".join(take.cue.text for take in takes)])
     if "labels" in call:
         labels = tiers(takes, tape.now - signals.samples(0.001))

@@ -11,7 +11,7 @@ from package import Package
 from partitur import header_lines
 from tape import Cue, Tape, split_marks
 
-from tierwork.miniatures.manifest import AudioFile, Recording
+from tierwork.miniatures.manifest import AudioFile, MiniatureSound
 
 RATE = 8000
 LANGUAGES = {"DP": "de", "CL": "en"}
@@ -74,7 +74,7 @@ def add_turn(package: Package, name: str, tape: Tape, words: list[tuple[str, str
         AudioFile(f"{bundle}.wav"),
     )
     source = package.add_sound(name, tape.sound, rate=RATE, telephone=True)
-    package.recordings.append(Recording(source, RATE, 16, files))
+    package.recordings.append(MiniatureSound(source, RATE, 16, files))
     package.add_lines(f"{bundle}_annot.json", emudb.annotation(name, RATE, words))
 
 

@@ -12,7 +12,7 @@ from language import language, read_texts
 from package import Package
 from tape import Cue, Take, Tape, split_marks
 
-from tierwork.miniatures.manifest import AudioFile, Recording
+from tierwork.miniatures.manifest import AudioFile, MiniatureSound
 
 RATE = 16000
 ENCODING = "iso-8859-2"
@@ -157,7 +157,7 @@ def record(package: Package, date: str, facts: dict[str, Any], lexicon: Lexicon)
     package.add_lines(f"{TRANSCRIPTS}/data/{name}.utf", lines, encoding=ENCODING)
     files = (AudioFile(f"{AUDIO}/audio/{name}.sph", format="sphere"),)
     source = package.add_sound(name, tape.sound, rate=RATE)
-    package.recordings.append(Recording(source, RATE, 12, files, silences=tuple(broadcast.silences)))
+    package.recordings.append(MiniatureSound(source, RATE, 12, files, silences=tuple(broadcast.silences)))
 
 
 def render(package: Package) -> None:

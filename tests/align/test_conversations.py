@@ -171,7 +171,7 @@ def test_speech_as_loud_as_its_noise_is_not_taken_for_silence(toy, stored):
 def test_voices_are_those_of_people_and_not_of_labels(toy):
     for id, name in (("one", "Ann"), ("two", "ann")):
         converse(toy, [(name, 0, 0), ("SPEAKER_00", 0.1, 0)], id=id, stereo=False)
-    contents = tierwork.open(toy.root)._contents
+    contents = tierwork.open(toy.root)._opened
     one, two = plan_alignment(contents, pronouncer_for(contents, [toy.lexicon], None)).tasks
     assert (len(one.voices), len(two.voices), len(one.voices.keys() & two.voices.keys())) == (2, 2, 1)
 

@@ -9,15 +9,15 @@ import tierwork
 from tierwork.align.boundaries.labels import Boundary, boundaries, partner, read_labels
 from tierwork.align.hmm.graph import word_graph
 from tierwork.align.reductions import load_reductions, reduced
-from tierwork.align.script import NOISE, Form, Word
-from tierwork.corpus.opened import open_contents
+from tierwork.align.script import NOISE, ScriptWord, Variant
+from tierwork.corpus.opened import open_corpus
 from tierwork.lexicon.pronouncer import pronouncer_for
 from tierwork.phonetics.markup import Token
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_both_searches_agree_with_trying_every_path(seed):
-    words = [Word(Token("w", "word"), (Form(NOISE, ("a", "b"), 0.7), Form(NOISE, ("b",), 0.3)))]
+    words = [ScriptWord(Token("w", "word"), (Variant(NOISE, ("a", "b"), 0.7), Variant(NOISE, ("b",), 0.3)))]
     graph = word_graph(words, {"": [0], "a": [1], "b": [2]}.__getitem__)
     scores = -3 * np.random.default_rng(seed).random((5, 3))
     arcs = dict(zip(zip(graph.sources, graph.targets, strict=True), graph.weights, strict=True))
@@ -36,7 +36,7 @@ def test_both_searches_agree_with_trying_every_path(seed):
 def test_closures_join_their_releases_and_boundaries_pair_by_kind(tmp_path):
     labels = ["h#", "tcl", "t", "ix", "pau", "s"]
     grid(tmp_path / "a.TextGrid", {"phones": [(n / 10, (n + 1) / 10, label) for n, label in enumerate(labels)]})
-    (read,) = read_labels(open_contents([tmp_path]).loader("a"), "arpabet")
+    (read,) = read_labels(open_corpus([tmp_path]).reader("a"), "arpabet")
     corrected = list(boundaries(read))
     assert [each.time for each in corrected] == [0.1, 0.3, 0.4, 0.5, 0.6]
     assert partner(Boundary(0.355, "d", "ɪ"), corrected) == 0.3

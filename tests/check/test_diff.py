@@ -12,7 +12,7 @@ from kit import JA_NEIN, bits, grid, put, sphere, wav
 
 import tierwork
 from tierwork import diff
-from tierwork.model.sequences import Entry, aligned
+from tierwork.model.sequences import SequenceItem, aligned
 
 WORDS = [(0, 0.2, ""), (0.2, 0.5, "grün"), (0.5, 0.8, "Haus"), (0.8, 1, "")]
 
@@ -27,7 +27,7 @@ def sides(tmp_path):
 
 
 def edits(old, new):
-    pairs = list(aligned(*([Entry(label, None) for label in side] for side in (old, new))))
+    pairs = list(aligned(*([SequenceItem(label, None) for label in side] for side in (old, new))))
     assert [i for i, _ in pairs if i is not None] == list(range(len(old)))
     assert [j for _, j in pairs if j is not None] == list(range(len(new)))
     return sum(i is None or j is None or old[i] != new[j] for i, j in pairs)

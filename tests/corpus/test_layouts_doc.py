@@ -38,7 +38,7 @@ def choices(kind):
 
 
 def test_each_part_of_a_layout_has_a_section():
-    assert set(PARTS.values()) == {*schema.Part.__subclasses__(), *schema.Files.__subclasses__()}
+    assert set(PARTS.values()) == {*schema.LayoutTable.__subclasses__(), *schema.Files.__subclasses__()}
     assert SECTIONS.keys() == PARTS.keys()
     assert f"describes version {schema.VERSION}." in PAGE
 

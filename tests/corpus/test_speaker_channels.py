@@ -10,7 +10,7 @@ from kit import codes, grid, put
 
 import tierwork
 from tierwork.audio.handle import AudioFile
-from tierwork.corpus.opened import open_contents
+from tierwork.corpus.opened import open_corpus
 from tierwork.corpus.speaker_channels import SpeakerChannels
 
 RATE = 8000
@@ -44,7 +44,7 @@ def converse(folder, gains, seed=0, *, overlap=0.3, hiss=1e-4, suffix="wav"):
 
 
 def told(folder, option=None, **opening):
-    channels = SpeakerChannels(open_contents([folder], **opening).loader("talk"), option)
+    channels = SpeakerChannels(open_corpus([folder], **opening).reader("talk"), option)
     speakers = [name for name in NAMES if name in (folder / "talk.TextGrid").read_text()]
     return [channels.of(name) for name in speakers], channels.untold
 

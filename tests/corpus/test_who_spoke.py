@@ -23,7 +23,7 @@ def said(**turns):
 
 
 def heard(root, id="talk", **options):
-    utterances = utterances_of(tierwork.open(root, **options)._contents.loader(id))
+    utterances = utterances_of(tierwork.open(root, **options)._opened.reader(id))
     return [(each.speaker, render(each.tokens, "plain")) for each in utterances if each.has_words]
 
 

@@ -33,7 +33,7 @@ def draft_of(path):
 
 
 def kept_ids(path):
-    return kept_drafts(tierwork.open(path.parent)._contents, in_place=True)
+    return kept_drafts(tierwork.open(path.parent)._opened, in_place=True)
 
 
 def keep_a_relabel(path, item=0):

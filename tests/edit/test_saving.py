@@ -12,7 +12,7 @@ from kit import put
 
 import tierwork
 from tierwork import Annotation, ConflictError, Tier, UsageError, WriteError
-from tierwork.edit.journal import Change, State, stale
+from tierwork.edit.journal import Change, ItemState, stale
 
 BITS = "US10010001"
 
@@ -170,7 +170,7 @@ def test_a_strict_draft_refuses_by_name_what_partitur_cannot_hold(tmp_path, leng
 
 
 def test_a_released_journal_on_captions_leaves_fresh_hits_alone():
-    was, now = ([State(f"Bo: your {word}", 1.0, 2.0)] for word in ("dark", "park"))
+    was, now = ([ItemState(f"Bo: your {word}", 1.0, 2.0)] for word in ("dark", "park"))
     change = Change(1, datetime.now(UTC), "a", "a", "utterances", was, now)
     assert stale([change], [("a", "your park", 1.0, 2.0), ("a", "your dark", 1.0, 2.0)]) == [False, True]
 

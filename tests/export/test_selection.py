@@ -14,7 +14,7 @@ from kit import codes, gap, grid, put, report, sphere, utf, wav
 
 import tierwork
 from tierwork.export.ledger import ledger_of
-from tierwork.export.plan import Plan, Reason, Segment
+from tierwork.export.plan import ExportPlan, Reason, Segment
 from tierwork.export.splits import deal
 from tierwork.export.windows import joined
 
@@ -129,7 +129,7 @@ UTTERANCES = st.lists(st.tuples(SPANS, st.sampled_from("AB"), st.sampled_from([N
 @given(UTTERANCES, st.lists(SPANS, max_size=2), st.integers(1, 30))
 def test_windows_and_ledger_agree_with_a_count_of_seconds(utterances, nontrans, limit):
     segments = [Segment(*span, "x", speaker, dropped=fate) for span, speaker, fate in utterances]
-    plan = Plan(None, 8000, 480_000, sorted(segments, key=lambda each: (each.start, each.end)), nontrans=nontrans)
+    plan = ExportPlan(None, 8000, 480_000, sorted(segments, key=lambda each: (each.start, each.end)), nontrans=nontrans)
     plan.segments = joined(plan, limit)
     assert sum(len(each.parts) or 1 for each in plan.segments) == len(utterances)
     assert all(each.seconds <= limit for each in plan.kept)

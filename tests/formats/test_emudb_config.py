@@ -3,7 +3,13 @@ import json
 import pytest
 
 from tierwork.base.errors import ReadError
-from tierwork.formats.manifests.emudb_config import Attribute, Level, LinkDefinition, Track, read_config
+from tierwork.formats.manifests.emudb_config import (
+    Attribute,
+    LevelDefinition,
+    LinkDefinition,
+    TrackDefinition,
+    read_config,
+)
 from tierwork.formats.source import Source
 
 WORD = {"name": "word", "type": "ITEM"}
@@ -36,9 +42,9 @@ def test_every_part():
         ssffTrackDefinitions=[{"name": "pitch", "columnName": "F0", "fileExtension": "f0", "fileFormat": "ssff"}],
     )
     label = Attribute("phone", ("a", "m"), {"nasal": ("m",)}, {"type": "STRING"})
-    assert config.levels == (Level("word", "symbol"), Level("phone", "interval", (label,)))
+    assert config.levels == (LevelDefinition("word", "symbol"), LevelDefinition("phone", "interval", (label,)))
     assert config.links == (LinkDefinition("word", "phone", "ONE_TO_MANY"),)
-    assert config.tracks == (Track("pitch", "F0", ".f0", {"fileFormat": "ssff"}),)
+    assert config.tracks == (TrackDefinition("pitch", "F0", ".f0", {"fileFormat": "ssff"}),)
     assert (config.name, config.media_suffix, config.label_groups) == ("kites", ".flac", {"open": ("a",)})
     assert (config.rest, config.findings) == ({"UUID": "1"}, ())
 

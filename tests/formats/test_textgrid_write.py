@@ -10,7 +10,7 @@ from tierwork.formats.annotations.textgrid import FORMAT
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.registry import read_source
 from tierwork.formats.source import Source
-from tierwork.formats.writing.losses import unheld
+from tierwork.formats.writing.losses import unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
@@ -76,7 +76,7 @@ def test_what_a_textgrid_cannot_hold_is_counted():
 
 def test_a_format_loses_neither_what_it_holds_nor_its_own_extra():
     holds = ["attributes", "speakers", "tier-attributes", "ids", "item-attributes", "times"]
-    assert list(map(str, unheld(rich(), "utf", holds=holds))) == [
+    assert list(map(str, unsupported_features(rich(), "utf", holds=holds))) == [
         "chunk: utf has no place for 'covers' links to token (2)"
     ]
 

@@ -113,7 +113,7 @@ def test_a_tracking_error_is_left_out_with_a_note_but_no_rare_vowel_or_voice():
 
 @pytest.mark.parametrize(("groups", "panels"), [("ffmm", 1), ("swsw", 2), ("xxxx", 2)])
 def test_speakers_share_a_panel_where_they_are_what_is_compared(groups, panels):
-    rows = tokens("a", [1, 2, 3, 4], [1, 2, 3, 4], speaker=[*"1122"], group=[*groups])
+    rows = tokens("a", [1, 2, 3, 4], [1, 2, 3, 4], speaker=[*"1122"], recording=[*groups])
     assert len(charts.vowels(rows, "by", normalised=False).axes) == panels
 
 

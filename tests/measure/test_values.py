@@ -11,7 +11,7 @@ import soundfile
 from kit import bits, codes, grid, put
 
 import tierwork
-from tierwork.corpus.opened import open_contents
+from tierwork.corpus.opened import open_corpus
 from tierwork.measure.measurements import measure_hits
 
 parselmouth = pytest.importorskip("parselmouth")
@@ -58,7 +58,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture
 def measure(root):
-    contents = open_contents([root], speakers=root / "speakers.csv")
+    contents = open_corpus([root], speakers=root / "speakers.csv")
     return lambda *rows, **options: measure_hits(contents, hits(*rows), **options)
 
 
@@ -78,7 +78,7 @@ def test_synthetic_vowels_give_their_known_values(measure):
 
 def test_a_tone_and_white_noise_give_their_known_values(tmp_path, measure):
     record(tmp_path / "tone.wav", 0.2 * np.sin(2 * np.pi * 1000 * np.arange(8000) / 16000))
-    tone = measure_hits(open_contents([tmp_path]), hits(("tone", 0.1, 0.4)), what="intensity,cog").table
+    tone = measure_hits(open_corpus([tmp_path]), hits(("tone", 0.1, 0.4)), what="intensity,cog").table
     assert tone.select("intensity", "cog").row(0) == pytest.approx((10 * np.log10(0.02 / 4e-10), 1000), abs=0.05)
     noise = measure(("m/one", 0.9, 1.2), what="moments").table
     assert noise.select("cog", "spread").row(0) == pytest.approx((4000, 8000 / 12**0.5), rel=0.05)
@@ -120,7 +120,7 @@ def test_values_are_those_of_the_praat_program(tmp_path):
     text = PRAAT.format(path=tmp_path / "c/m/one.wav") + "".join(f"appendInfoLine: {name}\n" for name in names)
     printed = subprocess.check_output(["praat", "--run", put(tmp_path / "a.praat", text)], text=True)
     options = {"what": "f0,f2,b2,intensity,hnr,moments", "pitch_range": (75, 300), "formant_ceiling": 5000}
-    table = measure_hits(open_contents([tmp_path / "c"]), hits(("m/one", 0.1, 0.5)), at="25,50,mean", **options).table
+    table = measure_hits(open_corpus([tmp_path / "c"]), hits(("m/one", 0.1, 0.5)), at="25,50,mean", **options).table
     for name, line in zip(names, printed.split(), strict=True):
         # Praat 6.1.38 and 6.3 window an extracted part a little differently.
         assert table[name][0] == pytest.approx(float(line), rel=1e-3 if name in ("cog", "kurtosis") else 1e-5), name
@@ -138,7 +138,7 @@ def test_every_null_has_its_reason(root):
     spans = [(0.7, 0.8), (1.0, 1.1), (0.0, 0.004), (2.0, 2.1), (0.1, 0.2)]
     table = hits(*(("m/one", *span) for span in spans))
     table[4, "duration"] = None
-    table = measure_hits(open_contents([root]), table, what="f0,intensity,hnr,cog", at=50).table
+    table = measure_hits(open_corpus([root]), table, what="f0,intensity,hnr,cog", at=50).table
     every = "f0_50, intensity_50, harmonicity_50, cog_50"
     assert table["missing"].to_list() == [
         "f0_50, harmonicity_50: unvoiced; intensity_50, cog_50: silent",
@@ -176,13 +176,13 @@ def test_settings_go_by_speaker_then_sex_then_everyone(measure, tmp_path):
 
 def test_settings_come_from_the_table_of_speakers(root, tmp_path):
     speakers = put(tmp_path / "s.csv", "Speaker;Sex;formant_ceiling;pitch_floor\nm;m;4750,5;\nf;f;;140\n")
-    settings = measure_hits(open_contents([root], speakers=speakers), hits(*VOWELS), what="duration").settings
+    settings = measure_hits(open_corpus([root], speakers=speakers), hits(*VOWELS), what="duration").settings
     assert [(v["pitch_floor"], v["formant_ceiling"]) for v in settings["speakers"]] == [(75, 4750.5), (140, 5500)]
 
 
 def test_a_ceiling_that_rests_on_no_known_sex_is_noted(root, measure):
     def notes(**options):
-        return [f.message for f in measure_hits(open_contents([root]), hits(*VOWELS), **options).findings]
+        return [f.message for f in measure_hits(open_corpus([root]), hits(*VOWELS), **options).findings]
 
     assert notes(what="f1", formant_ceiling={"f": 5500})[0].startswith("no sex is known for m, so")
     assert notes(what="f1", formant_ceiling=5500) == notes(what="f0") == codes(measure(*VOWELS, what="f1")) == []
@@ -212,18 +212,18 @@ def test_the_laryngograph_is_used_only_on_request(tmp_path):
     bits(tmp_path)
     for channel, f0 in enumerate((100, 150)):
         record(tmp_path / f"DATA/US10010001_{channel}.wav", vowel(f0, A))
-    row, contents = hits(("US10010001", 0.1, 0.2)), open_contents([tmp_path])
+    row, contents = hits(("US10010001", 0.1, 0.2)), open_corpus([tmp_path])
     usual, glottal = (measure_hits(contents, row, what="f0,f1", f0_channel=c).table for c in (None, "laryngograph"))
     assert (round(usual["f0"][0]), round(glottal["f0"][0]), usual["f1"][0]) == (100, 150, glottal["f1"][0])
     with pytest.raises(tierwork.UsageError, match="no formants"):
         measure_hits(contents, row, what="f1", channel=1)
     (tmp_path / "DATA/US10010001_0.wav").unlink()
-    assert measure_hits(open_contents([tmp_path]), row, what="f0").table["missing"][0] == "f0: no readable audio"
+    assert measure_hits(open_corpus([tmp_path]), row, what="f0").table["missing"][0] == "f0: no readable audio"
 
 
 def test_telephone_speech_gets_a_lower_ceiling(tmp_path):
     record(tmp_path / "call.wav", vowel(100, A[:4], rate=8000), rate=8000)
-    result = measure_hits(open_contents([tmp_path]), hits(("call", 0.1, 0.2)), what="formants", formant_ceiling=5000)
+    result = measure_hits(open_corpus([tmp_path]), hits(("call", 0.1, 0.2)), what="formants", formant_ceiling=5000)
     assert result.table.select("f1", "f2", "f3").row(0) == pytest.approx(A[:3], rel=0.04)
     assert (codes(result), result.settings["narrow_band"][0]["formants"]) == (["MEAS002"], 4)
 
@@ -235,7 +235,7 @@ def test_bad_recordings_stop_nothing(tmp_path):
     grid(tmp_path / "mute.TextGrid", {"x": [(0, 1, "a")]})
     soundfile.write(tmp_path / "nan.wav", np.full(8000, np.nan), 16000, subtype="FLOAT")
     rows = hits(*((name, 0.1, 0.2) for name in ("tiny", "junk", "mute", "nan", "good")))
-    result = measure_hits(open_contents([tmp_path]), rows, what="f0,f1,intensity,hnr")
+    result = measure_hits(open_corpus([tmp_path]), rows, what="f0,f1,intensity,hnr")
     reasons = [reason and reason.partition(": ")[2] for reason in result.table["missing"]]
     assert reasons == ["the audio is too short", "no readable audio", "no readable audio", "the analysis failed", None]
     assert [finding.recording for finding in result.findings if finding.severity != "note"] == ["junk", "mute", "nan"]

@@ -47,7 +47,7 @@ def test_a_hit_has_the_id_tier_and_speaker_of_the_real_tier(glossed):
         ("a:gloss@Ann:2", "gloss@Ann", "Ann", "dogs ran", "dog", 2.0),
         ("a:gloss@Bo:1", "gloss@Bo", "Bo", "cats", None, 2.0),
     ]
-    places = [place_of_hit(hits._catalogue.index.contents, id) for id in hits.table["id"]]
+    places = [place_of_hit(hits._catalogue.index.corpus, id) for id in hits.table["id"]]
     assert [(place["tier"], place["item"]) for place in places] == [(1, 1), (3, 0)]
 
 

@@ -20,7 +20,7 @@ from studio_kit import RATE, fake_sounddevice, save_examples, stored, utterance
 
 import tierwork
 from tierwork.studio.booth import session, take_writer
-from tierwork.studio.booth.editable_table import Sheet
+from tierwork.studio.booth.editable_table import EditableTable
 from tierwork.studio.booth.prompt import one_line
 from tierwork.web.studio_state import Studio
 
@@ -313,8 +313,10 @@ cell = st.text(st.sampled_from("ab1 \t\n\"';,|=-#/é<`"), max_size=8).map(one_li
 @given(st.lists(st.fixed_dictionaries({"name": cell, "age": cell, "notes": cell}), min_size=1, max_size=4))
 def test_any_details_come_back_from_the_table(tmp_path, rows):
     (path := tmp_path / "table.tsv").unlink(missing_ok=True)
-    Sheet(path).update((f"s{n}", row) for n, row in enumerate(rows))
-    assert list(Sheet(path).rows.values()) == [{name: text for name, text in row.items() if text} for row in rows]
+    EditableTable(path).update((f"s{n}", row) for n, row in enumerate(rows))
+    assert list(EditableTable(path).rows.values()) == [
+        {name: text for name, text in row.items() if text} for row in rows
+    ]
 
 
 def test_a_folder_of_version_1_resumes(visit, out):
@@ -354,7 +356,10 @@ def test_the_manual(manual, tmp_path, sounddevice, monkeypatch):
     save_examples("record.md", tmp_path)
     outputs = manual("record.md")
     assert "Yamaha 02R" in outputs[1].out
-    assert Sheet(tmp_path / "studio/prompts.tsv").rows["a1"] == {"prompt": "It is 6 o'clock.", "emotion": "calm"}
+    assert EditableTable(tmp_path / "studio/prompts.tsv").rows["a1"] == {
+        "prompt": "It is 6 o'clock.",
+        "emotion": "calm",
+    }
 
 
 @pytest.fixture

@@ -175,7 +175,7 @@ def test_an_elan_translation_stays_with_its_utterance(talk):
 
 
 def exported(talk, overlay=()):
-    loader = tierwork.open(talk, overlay=overlay)._contents.loader("news")
+    loader = tierwork.open(talk, overlay=overlay)._opened.reader("news")
     return [
         " ".join(token.label for token in each.tokens if token.spoken)
         for each in utterances_of(loader)

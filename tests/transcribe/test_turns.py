@@ -10,7 +10,7 @@ from kit import grid, put, wav
 
 import tierwork
 from tierwork.base.errors import ConflictError, UsageError, WriteError
-from tierwork.corpus.layout.expectations import Text
+from tierwork.corpus.layout.expectations import TextExpectations
 from tierwork.transcribe.marks import MARKERS, Rules
 
 
@@ -155,7 +155,7 @@ def test_faults_are_those_that_check_would_find(calls):
 @pytest.mark.parametrize("convention", MARKERS)
 @given(text=st.text("ab5 \n*~[]<>{}()%+.,'é😀", max_size=25))
 def test_pieces_spell_the_text_and_markers_are_no_faults(convention, text):
-    rules = Rules(convention, Text())
+    rules = Rules(convention, TextExpectations())
     assert "".join(piece.text for piece in rules.pieces(text)) == text
     assert rules.faults(" ".join(MARKERS[convention]).replace("…", "word")) == []
 

@@ -75,7 +75,7 @@ def test_a_half_typed_line_is_kept_outside_the_transcript(visit, clips):
 
 def test_unfinished_lines_of_version_1_open(clips):
     corpus = tierwork.open(clips)
-    kept = UnfinishedTexts(corpus._contents, in_place=True)
+    kept = UnfinishedTexts(corpus._opened, in_place=True)
     put(kept.path("a"), (Path(__file__).parents[1] / "stored/unfinished-lines-1.json").read_text())
     lines = corpus.transcribe(in_place=True).timeline("a").lines
     assert [each.text for each in kept.of_lines("a", lines)[0]] == ["For the twen"]

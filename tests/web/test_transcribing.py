@@ -8,7 +8,7 @@ import pytest
 from kit import grid, put, wav
 
 import tierwork
-from tierwork.studio.booth.editable_table import Sheet
+from tierwork.studio.booth.editable_table import EditableTable
 
 STORED = Path(__file__).parents[1] / "stored"
 SEEN = {"recording": "US10010001", "version": "", "transcript": "ja"}
@@ -149,7 +149,7 @@ def test_a_studio_s_free_topic_gets_a_timeline_in_place(studio):
 
 
 def test_a_studio_s_notes_and_prompts_are_read_as_typed(studio):
-    Sheet(studio / "speakers.tsv").update([("1001", {"notes": "-has a cold"})])
-    Sheet(studio / "prompts.tsv").update([("0002", {"prompt": "-ing"})])
+    EditableTable(studio / "speakers.tsv").update([("1001", {"notes": "-has a cold"})])
+    EditableTable(studio / "prompts.tsv").update([("0002", {"prompt": "-ing"})])
     corpus = tierwork.open(studio)
     assert (corpus.speakers["1001"].attrs["notes"], corpus["1001_0002"].attrs["prompt"]) == ("-has a cold", "-ing")

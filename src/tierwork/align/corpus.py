@@ -14,17 +14,17 @@ from tierwork.align.hmm.sampling import choose, gather
 from tierwork.align.hmm.train import Sample, Voices, enrol, plain_voices
 from tierwork.align.hmm.units import GARBAGE
 from tierwork.align.model import Model
-from tierwork.align.recording import Aligner, Task
+from tierwork.align.recording import Aligner, RecordingToAlign
 from tierwork.align.reductions import Reduction
 from tierwork.align.result import Aligned
-from tierwork.align.script import Draft, Scribe, Script, read_corrected, read_draft
+from tierwork.align.script import RawScript, Script, ScriptWriter, read_corrected, read_draft
 from tierwork.base.errors import UsageError
 from tierwork.base.extras import require
 from tierwork.base.findings import Finding
 from tierwork.base.messages import count, excerpt
 from tierwork.base.parallel import map_each
 from tierwork.corpus.census import people_of
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, report_untold
 from tierwork.lexicon.pronouncer import Pronouncer
 
@@ -32,11 +32,11 @@ _LEAST_SECONDS, _ENOUGH_SECONDS = 1, 60
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class AlignmentJob:
     """A trained aligner and its work. `findings` are about the corpus, and about recordings that have no task."""
 
     aligner: Aligner
-    tasks: tuple[Task, ...]
+    tasks: tuple[RecordingToAlign, ...]
     by_rule: Counter[str]
     unknown: Counter[str]
     findings: tuple[Finding, ...]
@@ -49,16 +49,16 @@ class Plan:
 
 
 def plan_alignment(
-    contents: Contents,
+    corpus: OpenedCorpus,
     pronouncer: Pronouncer,
     *,
     model: Model | None = None,
-    teachers: Sequence[Contents] = (),
+    teachers: Sequence[OpenedCorpus] = (),
     reductions: Sequence[Reduction] = (),
     channel: ChannelOption = None,
     snap: bool = False,
     jobs: int = 1,
-) -> Plan:
+) -> AlignmentJob:
     """Train on the corpus, unless a `model` is given, and learn from the phones of `teachers`. Nothing is written.
 
     `for aligned in plan_alignment(contents, pronouncer).run()` gives the words and phones of each recording.
@@ -66,22 +66,22 @@ def plan_alignment(
     """
     if teachers:
         require("sklearn", "learn", "learning from corrected labels")
-    check_channel_option(contents, channel)
-    scribe, findings = Scribe(pronouncer, reductions), list(pronouncer.findings)
-    read = partial(read_draft, contents.layout, channel)
-    drafts = list(map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"))
-    scripts = _scripts(contents, drafts, scribe, 0, findings)
-    findings += report_untold({draft.group.id: draft.untold for draft in drafts})
+    check_channel_option(corpus, channel)
+    scribe, findings = ScriptWriter(pronouncer, reductions), list(pronouncer.findings)
+    read = partial(read_draft, corpus.layout, channel)
+    drafts = list(map_each(read, list(corpus.recordings.values()), jobs=jobs, doing="Reading"))
+    scripts = _scripts(corpus, drafts, scribe, 0, findings)
+    findings += report_untold({draft.recording.id: draft.untold for draft in drafts})
     if not scripts:
         raise UsageError(f"no recording has both words and audio that can be read{_first_cause(findings)}")
     findings += _about_words(scripts, scribe, pronouncer)
     taught: list[Script] = []
     for number, teacher in enumerate(teachers, 1):
-        source = 0 if teacher.roots == contents.roots else number
-        its_channel = channel if teacher.layout.name == contents.layout.name else None
+        source = 0 if teacher.roots == corpus.roots else number
+        its_channel = channel if teacher.layout.name == corpus.layout.name else None
         read = partial(read_corrected, teacher.layout, its_channel, pronouncer.alphabet)
-        drafts = list(map_each(read, list(teacher.groups.values()), jobs=jobs, doing="Reading"))
-        if not (found := _scripts(teacher, drafts, Scribe(pronouncer, reductions), source, findings)):
+        drafts = list(map_each(read, list(teacher.recordings.values()), jobs=jobs, doing="Reading"))
+        if not (found := _scripts(teacher, drafts, ScriptWriter(pronouncer, reductions), source, findings)):
             place = (teacher.overlays or teacher.roots)[-1]
             raise UsageError(f"{place} has no timed phones with audio to learn from; name their tier 'phones'")
         taught += found
@@ -104,27 +104,32 @@ def plan_alignment(
     if taught:
         refiner, learnt = learn(aligner, _tasks(taught, voices), jobs)
         aligner = Aligner(replace(extended, refiner=refiner), snap)
-    return Plan(aligner, _tasks(scripts, voices), scribe.by_rule, scribe.unknown, (*dict.fromkeys(findings),), learnt)
+    return AlignmentJob(
+        aligner, _tasks(scripts, voices), scribe.by_rule, scribe.unknown, (*dict.fromkeys(findings),), learnt
+    )
 
 
 def _scripts(
-    contents: Contents, drafts: Sequence[Draft], scribe: Scribe, source: int, findings: list[Finding]
+    corpus: OpenedCorpus, drafts: Sequence[RawScript], scribe: ScriptWriter, source: int, findings: list[Finding]
 ) -> list[Script]:
     """A script for each draft that has audio. The findings of all drafts are added to `findings`."""
     findings += (finding for draft in drafts for finding in draft.findings)
-    people = people_of(contents, ((draft.group, filter(None, draft.speakers)) for draft in drafts))
+    people = people_of(corpus, ((draft.recording, filter(None, draft.speakers)) for draft in drafts))
     return [scribe.script(draft, people, source) for draft in drafts if draft.audio]
 
 
-def _tasks(scripts: Sequence[Script], voices: Voices) -> tuple[Task, ...]:
-    return tuple(Task(s, {name: voices[name] for name in map(s.voice, s.passages) if name in voices}) for s in scripts)
+def _tasks(scripts: Sequence[Script], voices: Voices) -> tuple[RecordingToAlign, ...]:
+    return tuple(
+        RecordingToAlign(s, {name: voices[name] for name in map(s.voice, s.passages) if name in voices})
+        for s in scripts
+    )
 
 
 def _first_cause(findings: Sequence[Finding]) -> str:
     return f"; first, {min(findings, key=lambda finding: finding.severity != 'error')}" if findings else ""
 
 
-def _about_words(scripts: Sequence[Script], scribe: Scribe, pronouncer: Pronouncer) -> Iterator[Finding]:
+def _about_words(scripts: Sequence[Script], scribe: ScriptWriter, pronouncer: Pronouncer) -> Iterator[Finding]:
     why = pronouncer.lack_of_rules()
     if all(script.units() <= {GARBAGE} for script in scripts):
         raise UsageError(

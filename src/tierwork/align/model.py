@@ -33,7 +33,7 @@ class _Head(msgspec.Struct):
     version: int
 
 
-class _File(_Head):
+class _ModelFile(_Head):
     top: int
     units: tuple[str, ...]
     arrays: dict[str, tuple[tuple[int, ...], bytes]]
@@ -51,14 +51,16 @@ def to_bytes(model: Model) -> bytes:
             arrays |= {f"weights_{n}_{m}": weights, f"biases_{n}_{m}": biases}
     widths = tuple(tuple(len(biases) for _, biases in network[:-1]) for network in networks)
     packed = {name: (array.shape, array.astype("<f4").tobytes()) for name, array in arrays.items()}
-    return msgspec.json.encode(_File("tierwork-aligner", VERSION, model.top, acoustics.units, packed, widths)) + b"\n"
+    return (
+        msgspec.json.encode(_ModelFile("tierwork-aligner", VERSION, model.top, acoustics.units, packed, widths)) + b"\n"
+    )
 
 
 def from_bytes(data: bytes) -> Model:
     """Raises `ValueError` for anything but a whole model of this version or an earlier one."""
     if (version := decode_json(data, _Head).version) > VERSION:
         raise ValueError(f"it has version {version}, and this tierwork reads up to {VERSION}; upgrade tierwork")
-    file = decode_json(data, _File)
+    file = decode_json(data, _ModelFile)
 
     def array(name: str, *shape: int) -> NDArray[Any]:
         stated, numbers = file.arrays.get(name, ((), b""))

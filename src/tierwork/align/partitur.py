@@ -7,7 +7,7 @@ from tierwork.align.result import Aligned, AlignedWord
 from tierwork.align.script import NOISE
 from tierwork.align.tiers import phone_rows, word_label
 from tierwork.corpus.realisation import canonical_forms
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.utterances import word_items
 from tierwork.formats.annotations.partitur.timing import OUR_SYSTEM
 from tierwork.model.annotation import Annotation
@@ -17,12 +17,12 @@ from tierwork.model.tier import Tier
 _PAUSE, _NOISE = "<p:>", "<usb>"
 
 
-def as_partitur(aligned: Aligned, loader: Loader) -> Annotation:
+def as_partitur(aligned: Aligned, reader: RecordingReader) -> Annotation:
     """ORT, KAN, and MAU linked to them. Where the recording has its own ORT and KAN, they stay, with their numbers.
 
     With several speakers, SPK says whose each word is.
     """
-    labels, canonical, numbered = _own_words(aligned, loader) or _new_words(aligned)
+    labels, canonical, numbered = _own_words(aligned, reader) or _new_words(aligned)
     rows: list[tuple[str, float, float]] = []
     owners, linked, done = [], [], 0.0
     for number, word in sorted(numbered, key=lambda each: each[1].edges[0]):
@@ -67,13 +67,13 @@ def _new_words(aligned: Aligned) -> _Words:
     return tuple(word_label(word) for _, word in numbered), canonical, numbered
 
 
-def _own_words(aligned: Aligned, loader: Loader) -> _Words | None:
-    annotation, words = loader.annotation, loader.cast.words
+def _own_words(aligned: Aligned, reader: RecordingReader) -> _Words | None:
+    annotation, words = reader.annotation, reader.roles.words
     if [annotation.tiers[part.position].name for part in words] != ["ORT"]:
         return None
-    items = word_items(loader, words[0], [each.utterance for each in aligned.utterances])
+    items = word_items(reader, words[0], [each.utterance for each in aligned.utterances])
     if not all(items):
         return None
     numbered = [(its[w.position], w) for each, its in zip(aligned.utterances, items, strict=True) for w in each.words]
-    forms = canonical_forms(loader, words[0], loader.cast.canonical[0]) if loader.cast.canonical else []
+    forms = canonical_forms(reader, words[0], reader.roles.canonical[0]) if reader.roles.canonical else []
     return annotation.tiers[words[0].position].labels, {n: form for n, form in enumerate(forms) if form}, numbered

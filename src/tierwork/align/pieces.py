@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.align.hmm.acoustics import Acoustics, Voice
+from tierwork.align.hmm.acoustics import Acoustics, SpeakerAdaptation
 from tierwork.align.hmm.features import FRAME_RATE
-from tierwork.align.hmm.graph import Graph, Step, word_graph
+from tierwork.align.hmm.graph import Graph, PathStep, word_graph
 from tierwork.align.hmm.kernels import Floats
 from tierwork.align.hmm.train import SCALE
 from tierwork.align.hmm.units import STRAY
-from tierwork.align.script import Word
+from tierwork.align.script import ScriptWord
 from tierwork.audio.analysis.mel import Frames
 
 LONGEST = 25 * FRAME_RATE
@@ -30,14 +30,16 @@ class Piece(NamedTuple):
 
 
 class _Run(NamedTuple):
-    step: Step
+    step: PathStep
     start: int
     end: int
     said: int
     """The number of words up to its end."""
 
 
-def pieces(features: Frames, words: Sequence[Word], acoustics: Acoustics, voice: Voice) -> Iterator[Piece]:
+def pieces(
+    features: Frames, words: Sequence[ScriptWord], acoustics: Acoustics, voice: SpeakerAdaptation
+) -> Iterator[Piece]:
     """A window is aligned with as much of the text as it holds, and cut well before its end, which is unsure."""
     frame = word = 0
     reach = np.cumsum([0, *(len(each.forms[0].units) for each in words)])

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierwork.align.hmm.acoustics import Acoustics, Voice
+from tierwork.align.hmm.acoustics import Acoustics, SpeakerAdaptation
 from tierwork.align.hmm.features import Heard
-from tierwork.align.hmm.graph import Graph, Step, chain, word_graph
+from tierwork.align.hmm.graph import Graph, PathStep, chain, word_graph
 from tierwork.align.hmm.kernels import Floats, Ints
-from tierwork.align.script import Word
+from tierwork.align.script import ScriptWord
 from tierwork.align.silence import Silence
 
 _SCALE = 0.15
@@ -22,7 +22,7 @@ _COST_OF_SILENCE = 5
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     onsets: Floats
     """For each step but the first, the probability that it begins at each frame."""
     fits: Floats
@@ -35,7 +35,9 @@ class Placed:
         return np.asarray(self.onsets @ np.arange(self.onsets.shape[1]))
 
 
-def place(heard: Heard, silence: Silence, words: Sequence[Word], acoustics: Acoustics, voice: Voice) -> Placed | None:
+def place(
+    heard: Heard, silence: Silence, words: Sequence[ScriptWord], acoustics: Acoustics, voice: SpeakerAdaptation
+) -> Placed | None:
     """The likeliest forms and pauses, and where they lie. None if there are more phones than frames."""
     for columns in (acoustics.columns, acoustics.hurried_columns):
         if (graph := word_graph(words, columns)).fits(len(heard.features)):
@@ -58,7 +60,7 @@ def place(heard: Heard, silence: Silence, words: Sequence[Word], acoustics: Acou
     return Placed(steps, onsets / onsets.sum(axis=1, keepdims=True), fits, columns != acoustics.columns)
 
 
-def _words_on_silence(graph: Graph, path: Ints, silence: Silence, words: Sequence[Word]) -> int:
+def _words_on_silence(graph: Graph, path: Ints, silence: Silence, words: Sequence[ScriptWord]) -> int:
     """How many spoken words have only silent frames, where `path` has the step of each frame."""
     silent_steps, other_steps = (np.unique(path[frames]) for frames in (silence.frames, ~silence.frames))
     silent = {graph.steps[step].word for step in silent_steps} - {graph.steps[step].word for step in other_steps}

@@ -10,14 +10,14 @@ import numpy as np
 from tierwork.align.boundaries.features import fine_spectra
 from tierwork.align.boundaries.snap import snapped
 from tierwork.align.findings import HURRIED, NOT_ALIGNED, ON_SILENCE, UNTRANSCRIBED
-from tierwork.align.hmm.acoustics import Voice
+from tierwork.align.hmm.acoustics import SpeakerAdaptation
 from tierwork.align.hmm.features import HOP, RATE, Heard, hear
 from tierwork.align.hmm.kernels import Floats
 from tierwork.align.model import Model
 from tierwork.align.pieces import LONGEST, pieces
 from tierwork.align.place import Placed, place
 from tierwork.align.result import Aligned, AlignedUtterance, AlignedWord
-from tierwork.align.script import Passage, Script, Word
+from tierwork.align.script import Passage, Script, ScriptWord
 from tierwork.align.silence import Silence, find_silence
 from tierwork.audio.analysis.mel import Frames
 from tierwork.audio.channel import ResampledChannel
@@ -32,17 +32,17 @@ _CONFIDENCE_OF_SILENCE = 0.001
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class RecordingToAlign:
     """A recording to align, with what was learnt of its speakers."""
 
     script: Script
-    voices: Mapping[str, Voice]
+    voices: Mapping[str, SpeakerAdaptation]
 
 
-class Stretch(NamedTuple):
+class PlacedWords(NamedTuple):
     """Words that were placed together: an utterance, or a piece of a long one."""
 
-    words: Sequence[Word]
+    words: Sequence[ScriptWord]
     placed: Placed
     audio: ResampledChannel
     first: int
@@ -60,7 +60,7 @@ class Aligner:
     model: Model
     snap: bool = False
 
-    def align(self, task: Task) -> Aligned:
+    def align(self, task: RecordingToAlign) -> Aligned:
         script = task.script
         findings: list[Finding] = []
         try:
@@ -75,8 +75,8 @@ class Aligner:
         return Aligned(script.id, script.rate, script.seconds, script.speakers, utterances, _confidence(words), own)
 
     def stretches(
-        self, audio: ResampledChannel, task: Task, passage: Passage, findings: list[Finding]
-    ) -> Iterator[Stretch]:
+        self, audio: ResampledChannel, task: RecordingToAlign, passage: Passage, findings: list[Finding]
+    ) -> Iterator[PlacedWords]:
         """What the HMM makes of a passage. Words that it cannot place are left out, and added to `findings`."""
         script, acoustics = task.script, self.model.acoustics
         (start, end), (first, frames) = script.span(passage), script.extent(audio, passage)
@@ -87,7 +87,7 @@ class Aligner:
             fault = f"{where} is silent there" if frames else "there is no audio there"
             findings.append(_about(NOT_ALIGNED, passage.words, start, max(start, end), fault))
             return
-        voice = task.voices.get(script.voice(passage)) or Voice.of([heard.features])
+        voice = task.voices.get(script.voice(passage)) or SpeakerAdaptation.of([heard.features])
         for piece, text in pieces(heard.features, passage.words, acoustics, voice):
             words, offset = passage.words[text], first + piece.start * HOP
             opens = to_seconds(offset, RATE) if piece.start else start
@@ -105,15 +105,15 @@ class Aligner:
                 continue
             if placed.hurried:
                 findings.append(_about(HURRIED, words, opens, closes, "there is less than 30 ms for each phone"))
-            stretch = Stretch(words, placed, audio, offset, its_silence, opens, closes)
+            stretch = PlacedWords(words, placed, audio, offset, its_silence, opens, closes)
             yield stretch
             findings += _drawn_out(stretch) if frames > LONGEST else ()
 
-    def spectra(self, stretch: Stretch) -> Frames:
+    def spectra(self, stretch: PlacedWords) -> Frames:
         return fine_spectra(stretch.audio, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
 
     def _utterance(
-        self, audio: ResampledChannel, task: Task, passage: Passage, findings: list[Finding]
+        self, audio: ResampledChannel, task: RecordingToAlign, passage: Passage, findings: list[Finding]
     ) -> AlignedUtterance:
         refiner, rate = self.model.refiner, task.script.rate
         aligned: list[AlignedWord] = []
@@ -135,7 +135,7 @@ def _snapped(script: Script, said: Sequence[AlignedUtterance]) -> list[AlignedUt
     return moved
 
 
-def _doubting_silence(words: Sequence[AlignedWord], stretch: Stretch, findings: list[Finding]) -> list[AlignedWord]:
+def _doubting_silence(words: Sequence[AlignedWord], stretch: PlacedWords, findings: list[Finding]) -> list[AlignedWord]:
     """The words, with a confidence of 0 for those that lie wholly on silence, which are added to `findings`."""
     doubted = [
         word
@@ -148,13 +148,13 @@ def _doubting_silence(words: Sequence[AlignedWord], stretch: Stretch, findings: 
     return [replace(word, confidence=0.0) if word in doubted else word for word in words]
 
 
-def _about(rule: Rule, words: Sequence[Word | AlignedWord], start: float, end: float, fault: str) -> Finding:
+def _about(rule: Rule, words: Sequence[ScriptWord | AlignedWord], start: float, end: float, fault: str) -> Finding:
     text = excerpt(" ".join(word.token.label for word in words[:12]), 30)
     message = f"{count(len(words), 'word')} ({text}) between {start:.2f} and {end:.2f} s: {fault}"
     return rule.finding(message, start=start, end=end)
 
 
-def _drawn_out(stretch: Stretch) -> Iterator[Finding]:
+def _drawn_out(stretch: PlacedWords) -> Iterator[Finding]:
     """A steady noise can sound like one of the phones, which then takes it all."""
     edges = [stretch.opens, *stretch.seconds(stretch.placed.edges()).tolist(), stretch.closes]
     for step, (start, end) in zip(stretch.placed.steps, pairwise(edges), strict=True):
@@ -171,7 +171,7 @@ def _ordered(times: Floats, opens: float, closes: float) -> Floats:
     return np.asarray(room + (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2)
 
 
-def _words(placed: Placed, words: Sequence[Word], edges: Sequence[float]) -> Iterator[AlignedWord]:
+def _words(placed: Placed, words: Sequence[ScriptWord], edges: Sequence[float]) -> Iterator[AlignedWord]:
     for owner, run in groupby(enumerate(placed.steps), key=lambda each: each[1].word):
         if owner is not None:
             (first, step), *others = run

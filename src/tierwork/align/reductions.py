@@ -35,7 +35,7 @@ class Reduction(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     language: str | None = None
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _RulesFile(msgspec.Struct, forbid_unknown_fields=True):
     version: Literal[1]
     rules: list[Reduction]
     language: str | None = None
@@ -48,7 +48,7 @@ def load_reductions(name: StrPath) -> tuple[Reduction, ...]:
     if not os.path.exists(path):
         raise unknown("file or set of rules", os.fspath(name), shipped)
     try:
-        found = msgspec.convert(parse_toml(Source.open(path).text), _File)
+        found = msgspec.convert(parse_toml(Source.open(path).text), _RulesFile)
     except (ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{path} is not a file of reduction rules in version {VERSION}: {error}") from error
     for number, rule in enumerate(found.rules, 1):

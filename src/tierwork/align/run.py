@@ -20,7 +20,7 @@ from tierwork.base.inputs import refuse_inputs
 from tierwork.base.names import safe_path
 from tierwork.base.output import new_file, new_folder, refuse_existing
 from tierwork.corpus.discovery.walk import Listing
-from tierwork.corpus.opened import Contents, open_contents
+from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats import registry
@@ -47,7 +47,7 @@ class AlignmentReport(Report):
 
 
 def align_corpus(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath,
     *,
     lexicon: Paths = (),
@@ -64,20 +64,22 @@ def align_corpus(
 ) -> AlignmentReport:
     if (to := to.lower()) not in _TARGETS:
         raise unknown("format for an alignment", to, _TARGETS)
-    contents.refuse_inside(output)
+    corpus.refuse_inside(output)
     if save_model:
-        contents.refuse_inside(save_model)
+        corpus.refuse_inside(save_model)
         refuse_existing(save_model, overwrite=overwrite)
-    teachers = [_teacher(contents, path) for path in listed(learn_from)]
-    outputs = (_path(Path(output), group.id, name) for group in contents.groups.values() for name in ("tsv", to))
+    teachers = [_teacher(corpus, path) for path in listed(learn_from)]
+    outputs = (
+        _path(Path(output), recording.id, name) for recording in corpus.recordings.values() for name in ("tsv", to)
+    )
     inputs = chain(
-        listed(lexicon), listed(learn_from), (model, reductions), *map(Contents.files, (contents, *teachers))
+        listed(lexicon), listed(learn_from), (model, reductions), *map(OpenedCorpus.files, (corpus, *teachers))
     )
     refuse_inputs(chain((output, save_model), outputs), inputs)
     with new_folder(output, overwrite=overwrite) as folder:
         plan = plan_alignment(
-            contents,
-            with_weak_forms(pronouncer_for(contents, listed(lexicon), language)),
+            corpus,
+            with_weak_forms(pronouncer_for(corpus, listed(lexicon), language)),
             model=load_model(model) if model else None,
             teachers=teachers,
             reductions=load_reductions(reductions) if reductions else (),
@@ -89,7 +91,7 @@ def align_corpus(
         for aligned in plan.run(jobs=jobs):
             findings += aligned.findings
             if aligned.utterances:
-                losses += _write(aligned, contents, folder, to)
+                losses += _write(aligned, corpus, folder, to)
                 seconds.append(aligned.seconds)
                 confidence[aligned.id] = round(aligned.confidence, 3)
                 words += sum(word.token.spoken for word in aligned.words)
@@ -110,20 +112,22 @@ def align_corpus(
     )
 
 
-def _teacher(contents: Contents, path: StrPath) -> Contents:
-    """A corpus with audio of its own, or else the recordings of `contents` that this overlay corrects."""
-    own = open_contents([path])
-    if any(group.signals for group in own.groups.values()):
+def _teacher(corpus: OpenedCorpus, path: StrPath) -> OpenedCorpus:
+    """A corpus with audio of its own, or else the recordings of `corpus` that this overlay corrects."""
+    own = open_corpus([path])
+    if any(recording.signals for recording in own.recordings.values()):
         return own
-    groups = {key: group.copy() for key, group in contents.groups.items()}
-    find_overlays([os.path.abspath(path)], contents.layout, groups, Listing())
-    corrected = {key: group for key, group in groups.items() if group.overlays != contents.groups[key].overlays}
-    return replace(contents, groups=corrected, overlays=(*contents.overlays, os.fspath(path)))
+    recordings = {key: recording.copy() for key, recording in corpus.recordings.items()}
+    find_overlays([os.path.abspath(path)], corpus.layout, recordings, Listing())
+    corrected = {
+        key: recording for key, recording in recordings.items() if recording.overlays != corpus.recordings[key].overlays
+    }
+    return replace(corpus, recordings=corrected, overlays=(*corpus.overlays, os.fspath(path)))
 
 
-def _write(aligned: Aligned, contents: Contents, folder: Path, to: str) -> list[Loss]:
+def _write(aligned: Aligned, corpus: OpenedCorpus, folder: Path, to: str) -> list[Loss]:
     """Returns what the alignment's own file could not hold."""
-    main = as_grid(aligned) if to == "textgrid" else as_partitur(aligned, contents.loader(aligned.id))
+    main = as_grid(aligned) if to == "textgrid" else as_partitur(aligned, corpus.reader(aligned.id))
     for name, annotation in (("tsv", as_confidences(aligned)), (to, main)):
         data, losses = registry.to_bytes(annotation, name, WriteOptions())
         path = _path(folder, aligned.id, name)

@@ -19,8 +19,8 @@ from tierwork.base.messages import count, excerpt
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.realisation import canonical_forms
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
 from tierwork.corpus.speakers.identity import People, speaker_key
 from tierwork.corpus.utterances import Utterance, utterances_of, word_items, words_outside
@@ -36,7 +36,7 @@ _ENOUGH_FOR_A_VOICE = 15
 """Seconds."""
 
 
-class Form(NamedTuple):
+class Variant(NamedTuple):
     """One way to say a word: its phones, the model's name for each, and how likely it is."""
 
     said: Pronunciation
@@ -44,9 +44,9 @@ class Form(NamedTuple):
     weight: float = 1.0
 
 
-class Word(NamedTuple):
+class ScriptWord(NamedTuple):
     token: Token
-    forms: tuple[Form, ...]
+    forms: tuple[Variant, ...]
     optional: bool = False
     position: int = 0
     """Among the utterance's tokens."""
@@ -54,17 +54,17 @@ class Word(NamedTuple):
 
 class Passage(NamedTuple):
     utterance: Utterance
-    words: tuple[Word, ...]
+    words: tuple[ScriptWord, ...]
     channel: ChannelId
     person: str | None = None
     """The speaker's id in the whole corpus. A diariser's label means another person in each recording."""
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class RawScript:
     """A recording as read, before its words are pronounced. Without `audio` there is nothing to align."""
 
-    group: Group
+    recording: RecordingFiles
     findings: tuple[Finding, ...]
     audio: Mapping[ChannelId, Channel] = field(default_factory=dict)
     utterances: tuple[Utterance, ...] = ()
@@ -140,55 +140,61 @@ class Script:
         return first, max(0, min(last, audio.frames) - first) // HOP
 
 
-def read_draft(layout: Layout, channel: ChannelOption, group: Group) -> Draft:
-    return _draft(Loader(group, layout), channel, ())
+def read_draft(layout: Layout, channel: ChannelOption, recording: RecordingFiles) -> RawScript:
+    return _draft(RecordingReader(recording, layout), channel, ())
 
 
-def read_corrected(layout: Layout, channel: ChannelOption, alphabet: str | None, group: Group) -> Draft:
+def read_corrected(
+    layout: Layout, channel: ChannelOption, alphabet: str | None, recording: RecordingFiles
+) -> RawScript:
     """A recording with its phone labels. One that has none is of no use, and has no faults either."""
-    loader = Loader(group, layout)
-    if labels := read_labels(loader, alphabet):
-        return _draft(loader, channel, labels)
-    return Draft(group, tuple(loader.assembly.unread))
+    reader = RecordingReader(recording, layout)
+    if labels := read_labels(reader, alphabet):
+        return _draft(reader, channel, labels)
+    return RawScript(recording, tuple(reader.assembly.unread))
 
 
-def _draft(loader: Loader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> Draft:
-    utterances = tuple(utterance for utterance in utterances_of(loader) if utterance.has_words)
-    group, faults = loader.group, []
-    if left := words_outside(loader, utterances)[0]:
-        faults.append(NO_WORDS.finding(f"{count(left, 'word')} in no utterance cannot be aligned", recording=group.id))
-    elif not (utterances or labels or is_unusable(group, loader.layout)):
-        faults.append(NO_WORDS.finding(_why_no_words(loader), recording=group.id))
-    speaker_channels = SpeakerChannels(loader, channel)
+def _draft(reader: RecordingReader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> RawScript:
+    utterances = tuple(utterance for utterance in utterances_of(reader) if utterance.has_words)
+    recording, faults = reader.recording, []
+    if left := words_outside(reader, utterances)[0]:
+        faults.append(
+            NO_WORDS.finding(f"{count(left, 'word')} in no utterance cannot be aligned", recording=recording.id)
+        )
+    elif not (utterances or labels or is_unusable(recording, reader.layout)):
+        faults.append(NO_WORDS.finding(_why_no_words(reader), recording=recording.id))
+    speaker_channels = SpeakerChannels(reader, channel)
     channels = tuple(speaker_channels.of(each.speaker, each.start, each.end) for each in utterances)
     middles = (tier[len(tier) // 2] for tier in labels)
     label_channels = tuple(speaker_channels.of(None, label.start, label.end) for label in middles)
     try:
-        audio = {each: _usable(speaker_channels.open(each), group) for each in dict.fromkeys(channels + label_channels)}
+        audio = {
+            each: _usable(speaker_channels.open(each), recording) for each in dict.fromkeys(channels + label_channels)
+        }
     except ReadError as error:
         faults, audio = [*faults, replace(error.finding, severity="error")], {}
-    findings = (*(found for found in loader.findings(all_signals=False) if found.severity != "note"), *faults)
-    canonical = tuple(_canonical(loader, utterances))
-    return Draft(
-        group, findings, audio, utterances, channels, canonical, labels, label_channels, speaker_channels.untold
+    findings = (*(found for found in reader.findings(all_signals=False) if found.severity != "note"), *faults)
+    canonical = tuple(_canonical(reader, utterances))
+    return RawScript(
+        recording, findings, audio, utterances, channels, canonical, labels, label_channels, speaker_channels.untold
     )
 
 
-def _usable(channel: Channel, group: Group) -> Channel:
+def _usable(channel: Channel, recording: RecordingFiles) -> Channel:
     """The channel, or a `ReadError` if its rate is too low."""
     if channel.rate < _LOWEST_RATE:
         message = f"at {channel.rate} Hz, the audio holds too little of speech; {_LOWEST_RATE} Hz is the least"
-        raise ReadError(NOT_ALIGNED.finding(message, channel.file.path, recording=group.id))
+        raise ReadError(NOT_ALIGNED.finding(message, channel.file.path, recording=recording.id))
     return channel
 
 
-def _why_no_words(loader: Loader) -> str:
+def _why_no_words(reader: RecordingReader) -> str:
     """Say that there is nothing to align, and which tiers the user may have meant."""
-    cast = loader.cast
-    read = {part.position for part in (*cast.utterances, *cast.words, *cast.phones)}
+    roles = reader.roles
+    read = {part.position for part in (*roles.utterances, *roles.words, *roles.phones)}
     names = [
         tier.name
-        for position, tier in enumerate(loader.annotation.tiers)
+        for position, tier in enumerate(reader.annotation.tiers)
         if position not in read and any(character.isalpha() for label in tier.labels for character in label)
     ]
     if not names:
@@ -197,36 +203,36 @@ def _why_no_words(loader: Loader) -> str:
     return f"there are no words to align, but there is text in {some}; name the speech with --role utterances=TIER"
 
 
-def _canonical(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[tuple[str | None, ...]]:
+def _canonical(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iterator[tuple[str | None, ...]]:
     """For each utterance, the corpus's pronunciation of each token, or nothing where it gives none."""
-    words, canonical = loader.cast.words, loader.cast.canonical
+    words, canonical = reader.roles.words, reader.roles.canonical
     if len(words) != 1 or not canonical:
         yield from (() for _ in utterances)
         return
-    forms = canonical_forms(loader, words[0], canonical[0])
-    for items in word_items(loader, words[0], utterances):
+    forms = canonical_forms(reader, words[0], canonical[0])
+    for items in word_items(reader, words[0], utterances):
         yield tuple(forms[item] for item in items)
 
 
-class Scribe:
+class ScriptWriter:
     """Turns drafts into scripts, and counts the words that no lexicon has."""
 
     def __init__(self, pronouncer: Pronouncer, reductions: Sequence[Reduction] = ()) -> None:
         self.by_rule: Counter[str] = Counter()
         self.unknown: Counter[str] = Counter()
         self._pronouncer, self._reductions = pronouncer, tuple(reductions)
-        self._known: dict[tuple[str | None, Token, str | None], tuple[Form, ...]] = {}
+        self._known: dict[tuple[str | None, Token, str | None], tuple[Variant, ...]] = {}
 
-    def script(self, draft: Draft, people: People, source: int = 0) -> Script:
+    def script(self, draft: RawScript, people: People, source: int = 0) -> Script:
         """`draft` has audio."""
         spoken = [token.label for utterance in draft.utterances for token in utterance.tokens if token.spoken]
-        pronouncer = self._pronouncer.speaking(draft.group.attrs.get("language"), spoken)
+        pronouncer = self._pronouncer.speaking(draft.recording.attrs.get("language"), spoken)
         passages = tuple(
             Passage(
                 utterance,
                 tuple(self._words(pronouncer, utterance.tokens, given)),
                 channel,
-                people.id_of(draft.group.id, utterance.speaker) if utterance.speaker else None,
+                people.id_of(draft.recording.id, utterance.speaker) if utterance.speaker else None,
             )
             for utterance, given, channel in zip(draft.utterances, draft.canonical, draft.channels, strict=True)
         )
@@ -234,13 +240,15 @@ class Scribe:
         if draft.labels and 2 * sum(unknown) >= len(unknown):
             passages = tuple(map(_spelled, draft.labels, draft.label_channels))
         corrected = tuple(sorted(each for labels in draft.labels for each in boundaries(labels)))
-        script = Script(draft.group.id, draft.audio, passages, draft.speakers, corrected, source)
+        script = Script(draft.recording.id, draft.audio, passages, draft.speakers, corrected, source)
         if len(draft.audio) == 1:
             return script
         turns = [(passage.channel, script.span(passage)) for passage in passages]
         return replace(script, alone=spans_alone([(channel, span) for channel, span in turns if span[0] < span[1]]))
 
-    def _words(self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]) -> Iterator[Word]:
+    def _words(
+        self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]
+    ) -> Iterator[ScriptWord]:
         for position, token in enumerate(tokens):
             if token.spoken:
                 key = (pronouncer.language, token, given[position] if given else None)
@@ -251,21 +259,21 @@ class Scribe:
                     self.unknown[token.text] += 1
                 elif source in ("rules", "espeak"):
                     self.by_rule[token.text] += 1
-                yield Word(token, self._known[key], False, position)
+                yield ScriptWord(token, self._known[key], False, position)
             elif token.type in ("hesitation", "speaker_noise", "unclear") and token.label not in ("((", "))"):
-                yield Word(token, (_garbage(4),), token.type == "speaker_noise", position)
+                yield ScriptWord(token, (_garbage(4),), token.type == "speaker_noise", position)
 
-    def _forms(self, pronouncer: Pronouncer, token: Token, given: str | None) -> tuple[Form, ...]:
+    def _forms(self, pronouncer: Pronouncer, token: Token, given: str | None) -> tuple[Variant, ...]:
         stated = pronouncer.read(given) if given else None
         variants = (stated,) if stated and stated.phones else pronouncer.pronounce(token.label)
         weights = {said: 1 / len(variants) for said in variants}
         for said in variants:
             for shorter, weight in reduced(said, self._reductions, pronouncer):
                 weights.setdefault(shorter, weight / len(variants))
-        forms: dict[tuple[str, ...], Form] = {}
+        forms: dict[tuple[str, ...], Variant] = {}
         for said, weight in weights.items():
             units = units_of(said.labels, pronouncer.alphabet)
-            forms.setdefault(units, Form(said, units, weight))
+            forms.setdefault(units, Variant(said, units, weight))
         if not forms or token.type == "mispronounced":
             return (*forms.values(), _garbage(len(token.text)))
         return tuple(forms.values())
@@ -278,10 +286,10 @@ def _spelled(labels: Sequence[Label], channel: ChannelId) -> Passage:
         if not n or label.start > labels[n - 1].end or len(runs[-1]) == 20:
             runs.append([])
         runs[-1].append(label.unit)
-    forms = (Form(Pronunciation(run, (None,) * len(run), run, "labels"), run) for run in map(tuple, runs))
-    return Passage(Utterance((), None), tuple(Word(Token("", "word"), (form,)) for form in forms), channel)
+    forms = (Variant(Pronunciation(run, (None,) * len(run), run, "labels"), run) for run in map(tuple, runs))
+    return Passage(Utterance((), None), tuple(ScriptWord(Token("", "word"), (form,)) for form in forms), channel)
 
 
-def _garbage(letters: int) -> Form:
+def _garbage(letters: int) -> Variant:
     """Each unit lasts a frame or more, so that a long word cannot be squeezed out by its neighbours."""
-    return Form(NOISE, (GARBAGE,) * min(30, 2 + _FRAMES_A_LETTER * letters))
+    return Variant(NOISE, (GARBAGE,) * min(30, 2 + _FRAMES_A_LETTER * letters))

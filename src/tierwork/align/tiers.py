@@ -9,7 +9,7 @@ from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 
-_Row = tuple[str, float, float]
+_Interval = tuple[str, float, float]
 _UNNAMED = "other"
 """Stands in a tier's name for the speaker of speech that names none."""
 
@@ -72,13 +72,13 @@ def word_label(word: AlignedWord) -> str:
     return word.token.text if word.token.type == "word" else word.token.label
 
 
-def phone_rows(word: AlignedWord) -> Iterator[_Row]:
+def phone_rows(word: AlignedWord) -> Iterator[_Interval]:
     """Stress digits stay, as in the Montreal Forced Aligner; stress marks go, as in MAUS."""
     for phone, label, (start, end) in zip(word.said.phones, word.said.labels, pairwise(word.edges), strict=True):
         yield label if label.startswith(phone) else phone, start, end
 
 
-def _filled(rows: Iterable[_Row], aligned: Aligned) -> Iterator[_Row]:
+def _filled(rows: Iterable[_Interval], aligned: Aligned) -> Iterator[_Interval]:
     done = 0.0
     for row in rows:
         if done < row[1]:
@@ -89,5 +89,5 @@ def _filled(rows: Iterable[_Row], aligned: Aligned) -> Iterator[_Row]:
         yield "", done, aligned.seconds
 
 
-def _tier(name: str, rows: Iterable[_Row]) -> Tier:
+def _tier(name: str, rows: Iterable[_Interval]) -> Tier:
     return Tier(name, "interval", *zip(*rows, strict=True))

@@ -12,8 +12,8 @@ from tierwork.base.messages import count
 from tierwork.base.names import fold
 from tierwork.base.output import new_file
 from tierwork.corpus.census import Census, speakers_of, take_census
-from tierwork.corpus.opened import Contents, open_contents
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.opened import OpenedCorpus, open_corpus
+from tierwork.corpus.recording import RecordingReader
 from tierwork.model.reference import Lexicon, Speaker, Table
 from tierwork.model.report import Report
 
@@ -51,7 +51,7 @@ def open(
     - `follow_links`: also read what symbolic links lead to outside the roots.
     """
     return Corpus(
-        open_contents(
+        open_corpus(
             roots,
             layout=layout,
             overlay=listed(overlay),
@@ -70,8 +70,8 @@ class Corpus:
     Methods that read every recording take `jobs`, the number of processes that they may use.
     """
 
-    def __init__(self, contents: Contents) -> None:
-        self._contents = contents
+    def __init__(self, corpus: OpenedCorpus) -> None:
+        self._opened = corpus
         self._counted: Census | None = None
         self._catalogue: Catalogue | None = None
 
@@ -79,38 +79,40 @@ class Corpus:
         return f"<Corpus {self.layout}: {count(len(self), 'recording')}>"
 
     def __len__(self) -> int:
-        return len(self._contents.groups)
+        return len(self._opened.recordings)
 
     def __iter__(self) -> Iterator[Recording]:
-        return (Recording(Loader(group, self._contents.layout)) for group in self._contents.groups.values())
+        return (
+            Recording(RecordingReader(recording, self._opened.layout)) for recording in self._opened.recordings.values()
+        )
 
     def __contains__(self, id: object) -> bool:
-        return isinstance(id, str) and fold(id) in self._contents.groups
+        return isinstance(id, str) and fold(id) in self._opened.recordings
 
     def __getitem__(self, id: str) -> Recording:
         try:
-            return Recording(self._contents.loader(str(id)))
+            return Recording(self._opened.reader(str(id)))
         except UsageError as error:
             raise KeyError(str(error)) from None
 
     @property
     def layout(self) -> str:
         """The layout's name."""
-        return self._contents.layout.name
+        return self._opened.layout.name
 
     @cached_property
     def speakers(self) -> Mapping[str, Speaker]:
         """The speakers by id. Annotations can name speakers, so the first use reads them all."""
-        return speakers_of(self._contents, self._census(1))
+        return speakers_of(self._opened, self._census(1))
 
     @cached_property
     def tables(self) -> Mapping[str, Table]:
         """The tables and lists, by the names that the layout gives them."""
-        return self._contents.shelf.tables_by_name()
+        return self._opened.reference.tables_by_name()
 
     @property
     def lexica(self) -> Mapping[str, Lexicon]:
-        return self._contents.shelf.lexica
+        return self._opened.reference.lexica
 
     def info(self, *, write_layout: StrPath | None = None, overwrite: bool = False, jobs: int = 1) -> dict[str, Any]:
         """What is here and what was left out, as `tierwork info --json` prints it.
@@ -122,8 +124,8 @@ class Corpus:
 
         if write_layout:
             with new_file(write_layout, overwrite=overwrite) as scratch:
-                scratch.write_bytes(inferred_layout(self._contents, self._census(jobs)))
-        return describe_corpus(self._contents, self._census(jobs))
+                scratch.write_bytes(inferred_layout(self._opened, self._census(jobs)))
+        return describe_corpus(self._opened, self._census(jobs))
 
     def find(self, query: str, *, jobs: int = 1) -> "Hits":
         """Search in the EMU Query Language. Raises `QueryError`, which points at the column.
@@ -138,7 +140,7 @@ class Corpus:
 
         if self._catalogue is None:
             parse(query)  # A slip of the pen should not have to wait for the index.
-            self._catalogue = Catalogue(current_index(self._contents, jobs))
+            self._catalogue = Catalogue(current_index(self._opened, jobs))
         return search(self._catalogue, query)
 
     def measure(self, query: str, what: str | Sequence[str], *, jobs: int = 1, **options: Any) -> "Measurements":
@@ -169,13 +171,13 @@ class Corpus:
         """
         from tierwork.api.export import export_corpus
 
-        return export_corpus(self._contents, output, to=to, **options)
+        return export_corpus(self._opened, output, to=to, **options)
 
     def check(self, **options: Any) -> "CheckResult":
         """Find every fault in one run. The options are those of `tierwork check`; see docs/check.md."""
         from tierwork.check.result import check_corpus
 
-        return check_corpus(self._contents, **options)
+        return check_corpus(self._opened, **options)
 
     def align(self, output: StrPath, **options: Any) -> "AlignmentReport":
         """Find the boundaries of words and phones, and write them to the folder `output` as an overlay.
@@ -184,25 +186,25 @@ class Corpus:
         """
         from tierwork.align.run import align_corpus
 
-        return align_corpus(self._contents, output, **options)
+        return align_corpus(self._opened, output, **options)
 
     def lexicon_words(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
         """The words with their counts, as `tierwork lexicon words --json` prints them; see docs/lexicon.md."""
         from tierwork.lexicon.run import lexicon_words
 
-        return lexicon_words(self._contents, output, **options)
+        return lexicon_words(self._opened, output, **options)
 
     def lexicon_build(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
         """A lexicon for the words, as `tierwork lexicon build --json` prints it; see docs/lexicon.md."""
         from tierwork.lexicon.run import lexicon_build
 
-        return lexicon_build(self._contents, output, **options)
+        return lexicon_build(self._opened, output, **options)
 
     def lexicon_stats(self, **options: Any) -> dict[str, Any]:
         """The lexica's sizes and coverage, as `tierwork lexicon stats --json` prints them; see docs/lexicon.md."""
         from tierwork.lexicon.run import stats_of_corpus
 
-        return stats_of_corpus(self._contents, **options)
+        return stats_of_corpus(self._opened, **options)
 
     def edit(self, id: str, *, in_place: bool = False, author: str | None = None) -> "Draft":
         """Start correcting a recording. Saves go to the last overlay, or with `in_place` to the files themselves.
@@ -211,36 +213,36 @@ class Corpus:
         """
         from tierwork.edit.draft import Draft
 
-        return Draft(self._contents, id, in_place=in_place, author=author, on_save=self._forget)
+        return Draft(self._opened, id, in_place=in_place, author=author, on_save=self._forget)
 
     def transcribe(self, *, in_place: bool = False, author: str | None = None) -> "Transcription":
         """Start transcribing, translating or validating; see docs/transcribing.md. Saves go where `edit`'s do."""
         from tierwork.transcribe.transcription import Transcription
 
-        return Transcription(self._contents, in_place=in_place, author=author, on_save=self._forget)
+        return Transcription(self._opened, in_place=in_place, author=author, on_save=self._forget)
 
     def journal(self) -> "pl.DataFrame":
         """Who changed what, oldest first, from the journals of the corpus and its overlays."""
         from tierwork.edit.draft import journal_table
 
-        return journal_table(self._contents)
+        return journal_table(self._opened)
 
     def stale(self, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
         """The rows of a table of hits or measurements, or of its file, whose items have been edited since."""
         from tierwork.edit.draft import stale_rows
 
-        return stale_rows(self._contents, table)
+        return stale_rows(self._opened, table)
 
     def voice_build(self, output: StrPath, **options: Any) -> "VoiceReport":
         """Build a voice from one speaker. The options are those of `tierwork voice build`; see docs/voice.md."""
         from tierwork.voice.run import voice_build
 
-        return voice_build(self._contents, output, **options)
+        return voice_build(self._opened, output, **options)
 
     def _forget(self) -> None:
         self._counted = self._catalogue = None
         vars(self).pop("speakers", None)
 
     def _census(self, jobs: int) -> Census:
-        self._counted = self._counted or take_census(self._contents, jobs)
+        self._counted = self._counted or take_census(self._opened, jobs)
         return self._counted

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from tierwork.base.findings import Finding
 from tierwork.base.json_values import Json
 from tierwork.corpus.census import Census, speakers_of
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import ROLES
 from tierwork.model.annotation import Annotation
 from tierwork.model.reference import Lexicon, Table
@@ -21,18 +21,18 @@ if TYPE_CHECKING:
 _COMMONEST = 10
 
 
-def describe_corpus(contents: Contents, census: Census) -> Json:
-    layout, shelf = contents.layout, contents.shelf
-    left_out = [*contents.listing.left_out, *((finding.path, finding.message) for finding in census.unread)]
+def describe_corpus(corpus: OpenedCorpus, census: Census) -> Json:
+    layout, reference = corpus.layout, corpus.reference
+    left_out = [*corpus.listing.left_out, *((finding.path, finding.message) for finding in census.unread)]
     return {
         "layout": layout.name,
         "title": layout.title,
-        "recordings": len(contents.groups),
+        "recordings": len(corpus.recordings),
         "with_audio": len(census.lengths),
         "annotated": census.annotated,
         "seconds": census.seconds,
         "channels": list(layout.channels),
-        "speakers": [{"id": id, **speaker.attrs} for id, speaker in speakers_of(contents, census).items()],
+        "speakers": [{"id": id, **speaker.attrs} for id, speaker in speakers_of(corpus, census).items()],
         "speaker_sources": {source: sorted(labels) for source, labels in sorted(census.speaker_sources.items())},
         "tiers": [
             {
@@ -45,21 +45,21 @@ def describe_corpus(contents: Contents, census: Census) -> Json:
             for (name, kind), labels in census.labels.items()
         ],
         "roles": {role: [tier for its_role, tier in census.roles if its_role == role] for role in ROLES},
-        "tables": [{"name": n, "path": t.source, "rows": len(t)} for n, t in shelf.tables_by_name().items()],
-        "lexica": [{"name": n, "path": x.source, "entries": len(x)} for n, x in shelf.lexica.items()],
-        "known_errors": [{"path": path, "text": text} for path, text in shelf.known_errors],
+        "tables": [{"name": n, "path": t.source, "rows": len(t)} for n, t in reference.tables_by_name().items()],
+        "lexica": [{"name": n, "path": x.source, "entries": len(x)} for n, x in reference.lexica.items()],
+        "known_errors": [{"path": path, "text": text} for path, text in reference.known_errors],
         "left_out": [{"path": path, "reason": reason} for path, reason in sorted(left_out, key=str)],
-        "findings": _findings([*contents.listing.findings, *census.findings]),
+        "findings": _findings([*corpus.listing.findings, *census.findings]),
     }
 
 
-def describe_recording(loader: Loader) -> Json:
+def describe_recording(reader: RecordingReader) -> Json:
     return {
-        "id": loader.group.id,
-        "attrs": dict(loader.group.attrs),
-        "signals": [asdict(signal) for signal in loader.signals()],
-        "tiers": [_tier(tier) for tier in loader.annotation.tiers],
-        "findings": _findings(loader.findings()),
+        "id": reader.recording.id,
+        "attrs": dict(reader.recording.attrs),
+        "signals": [asdict(signal) for signal in reader.signals()],
+        "tiers": [_tier(tier) for tier in reader.annotation.tiers],
+        "findings": _findings(reader.findings()),
     }
 
 

@@ -19,9 +19,9 @@ from tierwork.corpus.discovery.repairs import copies_in
 from tierwork.corpus.discovery.walk import Listing
 from tierwork.corpus.layout.chosen_roles import each_with_its_roles
 from tierwork.corpus.layout.schema import Annotations
-from tierwork.corpus.opened import Contents, open_contents
+from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.overlay import find_overlays
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def diff(
     chosen = {one.strip(): (other or one).strip() for one, _, other in named}
     ours, labelling = _opened(old, layout, encoding), None
     if not isinstance(new, Corpus) and copies_in(new):
-        theirs = open_contents(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new])
+        theirs = open_corpus(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new])
     else:
         theirs = _opened(new, new_layout or layout, new_encoding or encoding)
         if _labels(theirs, ours):
@@ -98,14 +98,14 @@ def diff(
         elif _labels(ours, theirs):
             ours = labelling = _overlaid(theirs, ours)
     for side in (ours, theirs):
-        if not side.groups:
+        if not side.recordings:
             raise UsageError(f"there is no recording in {side.roots[0]}; lexica and tables need their corpus")
     if _is_one_file(ours) and _is_one_file(theirs):
-        [(key, group)], [other] = ours.groups.items(), theirs.groups.values()
-        theirs = replace(theirs, groups={key: other.copy(id=group.id)})
+        [(key, recording)], [other] = ours.recordings.items(), theirs.recordings.values()
+        theirs = replace(theirs, recordings={key: other.copy(id=recording.id)})
     if role:
         sides = ours, theirs
-        layouts = each_with_its_roles([(side.layout, side.groups.values()) for side in sides], role)
+        layouts = each_with_its_roles([(side.layout, side.recordings.values()) for side in sides], role)
         ours, theirs = (replace(side, layout=its) for side, its in zip(sides, layouts, strict=True))
         labelling = labelling and (ours if labelling is sides[0] else theirs)
     outcome = compare(ours, theirs, labelling, chosen, Ignored(ignore_case, ignore_stress), jobs)
@@ -118,61 +118,61 @@ def diff(
     return Diff(states, tuple(outcome.changes), agreement, tuple(outcome.findings), word_errors)
 
 
-def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None) -> Contents:
+def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None) -> OpenedCorpus:
     if isinstance(side, Corpus):
-        return side._contents
-    contents = open_contents([side], layout=layout, encoding=encoding)
-    return contents if contents.groups else _with_plain_texts(contents)
+        return side._opened
+    corpus = open_corpus([side], layout=layout, encoding=encoding)
+    return corpus if corpus.recordings else _with_plain_texts(corpus)
 
 
-def _with_plain_texts(contents: Contents) -> Contents:
+def _with_plain_texts(corpus: OpenedCorpus) -> OpenedCorpus:
     """A recording for each `.txt` file, which elsewhere counts only beside audio. A recogniser's output has none."""
-    claimed = {match.file.path for match in contents.others}
-    groups = {}
-    for file in contents.listing.files:
+    claimed = {match.file.path for match in corpus.others}
+    recordings = {}
+    for file in corpus.listing.files:
         id, suffix = os.path.splitext(file.name)
         if suffix.lower() == ".txt" and file.path not in claimed:
-            groups[fold(id)] = Group(id, {})
-            groups[fold(id)].annotations.append((file.path, Annotations(match="*")))
-    return replace(contents, groups=groups)
+            recordings[fold(id)] = RecordingFiles(id, {})
+            recordings[fold(id)].annotations.append((file.path, Annotations(match="*")))
+    return replace(corpus, recordings=recordings)
 
 
-def _labels(folder: Contents, corpus: Contents) -> bool:
+def _labels(folder: OpenedCorpus, corpus: OpenedCorpus) -> bool:
     """Whether a folder is a labelling of the corpus's audio, and no release of its own."""
 
-    def has_audio(side: Contents) -> bool:
-        return any(group.signals for group in side.groups.values())
+    def has_audio(side: OpenedCorpus) -> bool:
+        return any(recording.signals for recording in side.recordings.values())
 
-    return has_audio(corpus) and not (has_audio(folder) or folder.shelf.lexica or folder.shelf.tables)
+    return has_audio(corpus) and not (has_audio(folder) or folder.reference.lexica or folder.reference.tables)
 
 
-def _overlaid(corpus: Contents, folder: Contents) -> Contents:
-    groups = {key: group.copy() for key, group in corpus.groups.items()}
+def _overlaid(corpus: OpenedCorpus, folder: OpenedCorpus) -> OpenedCorpus:
+    recordings = {key: recording.copy() for key, recording in corpus.recordings.items()}
     listing = Listing()
-    find_overlays([*folder.roots, *folder.overlays], corpus.layout, groups, listing)
-    if all(group.overlays == corpus.groups[key].overlays for key, group in groups.items()):
+    find_overlays([*folder.roots, *folder.overlays], corpus.layout, recordings, listing)
+    if all(recording.overlays == corpus.recordings[key].overlays for key, recording in recordings.items()):
         listing = folder.listing  # Its files are not named after the ids, so their places or their names must do.
-        for group, labelled in _in_same_places(corpus, folder) or partners(corpus, folder, 1)[0]:
-            groups[fold(group.id)].overlays += labelled.annotations
-    return replace(corpus, groups=groups, listing=listing)
+        for recording, labelled in _in_same_places(corpus, folder) or partners(corpus, folder, 1)[0]:
+            recordings[fold(recording.id)].overlays += labelled.annotations
+    return replace(corpus, recordings=recordings, listing=listing)
 
 
-def _in_same_places(corpus: Contents, folder: Contents) -> list[tuple[Group, Group]]:
+def _in_same_places(corpus: OpenedCorpus, folder: OpenedCorpus) -> list[tuple[RecordingFiles, RecordingFiles]]:
     """The recordings whose files have the same paths below their roots, but for the suffixes, as after `convert`."""
 
-    def by_place(side: Contents) -> dict[str, Group]:
+    def by_place(side: OpenedCorpus) -> dict[str, RecordingFiles]:
         roots = [os.path.join(root, "") for root in side.roots]
         return {
-            fold(os.path.splitext(path.removeprefix(root))[0]): group
-            for group in side.groups.values()
-            for path, _ in (*group.signals, *group.annotations)
+            fold(os.path.splitext(path.removeprefix(root))[0]): recording
+            for recording in side.recordings.values()
+            for path, _ in (*recording.signals, *recording.annotations)
             for root in roots
             if path.startswith(root)
         }
 
     ours = by_place(corpus)
-    return [(ours[place], group) for place, group in by_place(folder).items() if place in ours]
+    return [(ours[place], recording) for place, recording in by_place(folder).items() if place in ours]
 
 
-def _is_one_file(side: Contents) -> bool:
-    return len(side.groups) == 1 and all(map(os.path.isfile, side.roots))
+def _is_one_file(side: OpenedCorpus) -> bool:
+    return len(side.recordings) == 1 and all(map(os.path.isfile, side.roots))

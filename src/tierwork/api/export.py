@@ -7,7 +7,7 @@ from tierwork.base.arguments import Paths
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.corpus.layout.files import shipped
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption, plain_option
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.export.options import Attributes, Options, shares, wanted_values
@@ -18,7 +18,7 @@ from tierwork.model.report import Report
 
 
 def export_corpus(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath,
     *,
     to: StrPath,
@@ -57,9 +57,9 @@ def export_corpus(
         _refuse_options(f"the layout {to}, only for the other targets", filters | lengths | forms)
         wanted = Options(speaker=speakers, attribute=wanted_values(attribute))
         return release_corpus(
-            contents,
+            corpus,
             output,
-            Choice(wanted, None if query is None else _hits(contents, query, jobs, whole=True)),
+            Choice(wanted, None if query is None else _hits(corpus, query, jobs, whole=True)),
             to=to,
             omit=omit,
             keep=keep,
@@ -90,9 +90,9 @@ def export_corpus(
         relative=relative,
         spread=spread,
     )
-    refuse(contents, output, target, options, overwrite=overwrite)
-    hits = None if query is None else _hits(contents, query, jobs, whole=target.whole)
-    return export(contents, output, target, options, hits, jobs)
+    refuse(corpus, output, target, options, overwrite=overwrite)
+    hits = None if query is None else _hits(corpus, query, jobs, whole=target.whole)
+    return export(corpus, output, target, options, hits, jobs)
 
 
 def _is_layout(name: str) -> bool:
@@ -113,10 +113,10 @@ def _refuse_options(what: str, options: Mapping[str, object]) -> None:
         raise UsageError(f"--{name} is not for {what}")
 
 
-def _hits(contents: Contents, query: str, jobs: int, *, whole: bool) -> dict[str, Hits]:
+def _hits(corpus: OpenedCorpus, query: str, jobs: int, *, whole: bool) -> dict[str, Hits]:
     from tierwork.api.corpus import Corpus
 
-    hits = Corpus(contents).find(query, jobs=jobs)
+    hits = Corpus(corpus).find(query, jobs=jobs)
     if not hits:
         raise TierworkError("\n  ".join(["the query finds nothing, so there is nothing to export", *hits.hints]))
     table = (hits if whole else hits.requery_hier("utterances", collapse=False)).table

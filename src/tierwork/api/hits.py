@@ -131,17 +131,17 @@ class Hits:
         """Cut each hit's audio, with `padding` seconds on both sides, into a folder with a list `clips.csv`."""
         from tierwork.export.hit_clips import write_clips
 
-        contents = self._catalogue.index.contents
-        return write_clips(contents, self.table, folder, padding, channel, overwrite=overwrite, jobs=jobs)
+        corpus = self._catalogue.index.corpus
+        return write_clips(corpus, self.table, folder, padding, channel, overwrite=overwrite, jobs=jobs)
 
     def measure(self, what: str | Sequence[str], **options: Any) -> "Measurements":
         """Measure each hit with Praat. docs/measure.md lists the options."""
         from tierwork.measure.measurements import measure_hits
 
-        contents, ipa = self._catalogue.index.contents, {}
+        corpus, ipa = self._catalogue.index.corpus, {}
         with suppress(UsageError):  # Only phones have it.
             ipa = dict(self.add("item.ipa").table.select("id", "item.ipa").drop_nulls().iter_rows())
-        return replace(measure_hits(contents, self.table, what=what, **{"query": self.query, **options}), _ipa=ipa)
+        return replace(measure_hits(corpus, self.table, what=what, **{"query": self.query, **options}), _ipa=ipa)
 
     def picture(self, row: int = 0, *, padding: float = 0.3, **options: Any) -> "Picture":
         """A figure of one hit, shaded, with `padding` seconds on both sides. Takes `Recording.picture`'s options."""
@@ -152,8 +152,8 @@ class Hits:
         recording, speaker, start, end = self[row:][:1].table.select("recording", "speaker", "start", "end").row(0)
         if start is None or end is None:
             raise UsageError(f"row {row} has no times")
-        loader = self._catalogue.index.contents.loader(recording)
-        return Picture(loader, max(0, start - padding), end + padding, marked=(start, end), speaker=speaker, **options)
+        reader = self._catalogue.index.corpus.reader(recording)
+        return Picture(reader, max(0, start - padding), end + padding, marked=(start, end), speaker=speaker, **options)
 
     def _repr_html_(self) -> str:
         html = f"<p>{escape(repr(self)[1:-1])}</p>{self[:10].table._repr_html_()}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tierwork.base.errors import TierworkWarning
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording import Loader, Signal
+from tierwork.corpus.recording import RecordingReader, Signal
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 
@@ -21,40 +21,40 @@ if TYPE_CHECKING:
 class Recording:
     """A recording of a corpus. Its files are read when first needed."""
 
-    def __init__(self, loader: Loader) -> None:
-        self._loader = loader
+    def __init__(self, reader: RecordingReader) -> None:
+        self._reader = reader
 
     def __repr__(self) -> str:
         return f"<Recording {self.id}>"
 
     @property
     def id(self) -> str:
-        return self._loader.group.id
+        return self._reader.recording.id
 
     @property
     def speaker(self) -> str | None:
         """The id of the recording's one speaker, where the corpus names one."""
-        return self._loader.speaker
+        return self._reader.speaker
 
     @property
     def attrs(self) -> Mapping[str, str]:
         """What the file names and the corpus's tables say of the recording."""
-        return dict(self._loader.group.attrs)
+        return dict(self._reader.recording.attrs)
 
     @property
     def seconds(self) -> float | None:
         """The length of the audio, or None without any."""
-        return self._loader.seconds
+        return self._reader.seconds
 
     @property
     def signals(self) -> tuple[Signal, ...]:
         """The audio files that can be opened."""
-        return self._loader.signals()
+        return self._reader.signals()
 
     @property
     def annotation(self) -> Annotation:
         """The tiers of all its files, with inherited times and speakers filled in."""
-        return self._loader.annotation
+        return self._reader.annotation
 
     @property
     def tiers(self) -> tuple[Tier, ...]:
@@ -63,7 +63,7 @@ class Recording:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """What reading its annotations and audio headers found."""
-        return self._loader.findings()
+        return self._reader.findings()
 
     def audio(
         self,
@@ -83,9 +83,9 @@ class Recording:
         from tierwork.audio.excerpt import read_seconds
         from tierwork.corpus.speaker_channels import SpeakerChannels, refuse_other_speakers
 
-        channels = self._channels if channel is None else SpeakerChannels(self._loader, channel)
+        channels = self._channels if channel is None else SpeakerChannels(self._reader, channel)
         if speaker is not None:
-            refuse_other_speakers([self._loader], [speaker])
+            refuse_other_speakers([self._reader], [speaker])
         sound = channels.open(channels.of_recording() if speaker is None else channels.of(speaker, start, end))
         samples, findings = read_seconds(sound, start, end, dtype=dtype)
         for finding in findings:
@@ -96,7 +96,7 @@ class Recording:
     def _channels(self) -> "SpeakerChannels":
         from tierwork.corpus.speaker_channels import SpeakerChannels
 
-        return SpeakerChannels(self._loader)
+        return SpeakerChannels(self._reader)
 
     def picture(
         self,
@@ -114,7 +114,7 @@ class Recording:
         """
         from tierwork.picture.figure import Picture
 
-        return Picture(self._loader, start, end, channel=channel, tiers=tiers, ipa=ipa, ceiling=ceiling)
+        return Picture(self._reader, start, end, channel=channel, tiers=tiers, ipa=ipa, ceiling=ceiling)
 
     def _repr_html_(self) -> str:
         return self.picture()._repr_html_()

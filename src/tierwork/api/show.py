@@ -17,7 +17,7 @@ from tierwork.corpus.discovery.detect_layout import recognise
 from tierwork.corpus.discovery.match_files import Matcher
 from tierwork.corpus.discovery.walk import walk
 from tierwork.corpus.layout.schema import Lexica, Tables
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 
 def show(
@@ -45,19 +45,19 @@ def show(
         encoding=encoding,
         follow_links=follow_links,
     )
-    contents = corpus._contents
-    if is_file and not contents.groups:
-        return _show_reference(contents)
-    return describe.describe_recording(chosen(corpus, recording)._loader)
+    opened = corpus._opened
+    if is_file and not opened.recordings:
+        return _show_reference(opened)
+    return describe.describe_recording(chosen(corpus, recording)._reader)
 
 
 def chosen(corpus: Corpus, id: str | None) -> Recording:
     """The recording named, or else the only one."""
-    ids = [group.id for group in corpus._contents.groups.values()]
+    ids = [recording.id for recording in corpus._opened.recordings.values()]
     if id is None and len(ids) != 1:
         example = f"; choose one, as in --recording {ids[0]}" if ids else ""
         raise UsageError(f"the corpus has {count(len(ids), 'recording')}{example}")
-    return Recording(corpus._contents.loader(ids[0] if id is None else id))
+    return Recording(corpus._opened.reader(ids[0] if id is None else id))
 
 
 def _show_file(path: StrPath, recording: str | None, encoding: str | None) -> dict[str, Any]:
@@ -77,11 +77,11 @@ def _is_reference(path: StrPath) -> bool:
     return match is not None and isinstance(match.kind, Tables | Lexica)
 
 
-def _show_reference(contents: Contents) -> dict[str, Any]:
-    for table in contents.shelf.tables_by_name().values():
+def _show_reference(corpus: OpenedCorpus) -> dict[str, Any]:
+    for table in corpus.reference.tables_by_name().values():
         return describe.describe_rows(table)
-    for lexicon in contents.shelf.lexica.values():
+    for lexicon in corpus.reference.lexica.values():
         return describe.describe_rows(lexicon)
-    if contents.listing.findings:
-        raise ReadError(contents.listing.findings[0])
-    raise UsageError(f"the {contents.layout.name} layout has no annotation, audio or table of this name")
+    if corpus.listing.findings:
+        raise ReadError(corpus.listing.findings[0])
+    raise UsageError(f"the {corpus.layout.name} layout has no annotation, audio or table of this name")

@@ -9,7 +9,7 @@ from tierwork.audio.excerpt import frame_range
 from tierwork.audio.file import open_audio
 from tierwork.audio.handle import AudioFile, Header, Samples
 from tierwork.audio.samples import resample_blocks
-from tierwork.audio.write import FORMATS, SAMPLE_FIELDS, Tally, Target, choose_target, write_blocks
+from tierwork.audio.write import FORMATS, SAMPLE_FIELDS, AudioSpec, SampleCounts, choose_target, write_blocks
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.messages import count
@@ -93,7 +93,7 @@ def convert_audio(
     return losses, tuple(findings)
 
 
-def _carry_header(file: AudioFile, plan: Target) -> tuple[Header, list[str]]:
+def _carry_header(file: AudioFile, plan: AudioSpec) -> tuple[Header, list[str]]:
     """The header for the target, and the names of the source's fields that it cannot hold."""
     fields = {name: value for name, value in file.header.items() if file.format == "sphere" or name not in _TECHNICAL}
     kept = {name: value for name, value in fields.items() if plan.format == "sphere" and can_hold(name, value)}
@@ -103,7 +103,9 @@ def _carry_header(file: AudioFile, plan: Target) -> tuple[Header, list[str]]:
     return kept, [name for name in fields if name not in kept and name not in SAMPLE_FIELDS]
 
 
-def _losses(file: AudioFile, plan: Target, tally: Tally, dropped: list[str], *, floats: bool) -> Iterator[Loss]:
+def _losses(
+    file: AudioFile, plan: AudioSpec, tally: SampleCounts, dropped: list[str], *, floats: bool
+) -> Iterator[Loss]:
     if dropped:
         yield Loss(None, "header", len(dropped), f"header fields are not written to {plan.format}")
     if plan.format in ("mp3", "ogg"):

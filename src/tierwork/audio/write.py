@@ -32,7 +32,7 @@ _HEADER_ROOM = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class AudioSpec:
     """What is to be written. `coding` is pcm, alaw, ulaw or float, which is also what MP3 and Ogg are fed."""
 
     format: str
@@ -43,7 +43,7 @@ class Target:
 
 
 @dataclass(slots=True)
-class Tally:
+class SampleCounts:
     """How many samples were written, how many were clipped, and how many A-law or mu-law had to round."""
 
     samples: int = 0
@@ -70,7 +70,7 @@ def write_audio(
     write_blocks(path, [columns], target, frames=len(columns), header=header or {})
 
 
-def choose_target(format: str, coding: str | None, rate: int, channels: int, *, bits: int, floats: bool) -> Target:
+def choose_target(format: str, coding: str | None, rate: int, channels: int, *, bits: int, floats: bool) -> AudioSpec:
     """The nearest that `format` comes to integers or `floats` of so many `bits`."""
     if format not in FORMATS:
         raise unknown("audio format", format, sorted(FORMATS))
@@ -92,12 +92,14 @@ def choose_target(format: str, coding: str | None, rate: int, channels: int, *, 
         coding = "float"
     elif floats or coding in ("alaw", "ulaw"):
         bits = 16
-    return Target(format, coding or "pcm", bits, int(rate), channels)
+    return AudioSpec(format, coding or "pcm", bits, int(rate), channels)
 
 
-def write_blocks(path: StrPath, blocks: Iterable[Samples], target: Target, *, frames: int, header: Header) -> Tally:
+def write_blocks(
+    path: StrPath, blocks: Iterable[Samples], target: AudioSpec, *, frames: int, header: Header
+) -> SampleCounts:
     """`write_audio` for a signal that comes in blocks of (frames, channels). `frames` need only be about right."""
-    tally = Tally()
+    tally = SampleCounts()
     fitted = _fit(blocks, target, tally)
     try:
         if target.format == "sphere":
@@ -109,7 +111,7 @@ def write_blocks(path: StrPath, blocks: Iterable[Samples], target: Target, *, fr
     return tally
 
 
-def _fit(blocks: Iterable[Samples], target: Target, tally: Tally) -> Iterator[Samples]:
+def _fit(blocks: Iterable[Samples], target: AudioSpec, tally: SampleCounts) -> Iterator[Samples]:
     """The signal in values that the target holds, in pieces: libsndfile's Vorbis encoder crashes on long ones."""
     for block in blocks:
         for first in range(0, len(block), BLOCK):
@@ -129,7 +131,7 @@ def _fit(blocks: Iterable[Samples], target: Target, tally: Tally) -> Iterator[Sa
             yield np.ascontiguousarray(piece)
 
 
-def _write_sphere(path: StrPath, blocks: Iterable[Samples], target: Target, header: Header) -> None:
+def _write_sphere(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, header: Header) -> None:
     width = target.bits // 8 if target.coding == "pcm" else 1
     fields = {
         **header,
@@ -175,7 +177,7 @@ class _Sink(io.FileIO):
         return len(data)
 
 
-def _write_sound(path: StrPath, blocks: Iterable[Samples], target: Target, frames: int) -> None:
+def _write_sound(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, frames: int) -> None:
     import soundfile
 
     linear = {"pcm": f"PCM_{target.bits}", "float": "FLOAT" if target.bits == 32 else "DOUBLE"}

@@ -8,10 +8,10 @@ from typing import IO, Any
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 
-Place = StrPath | IO[Any] | None
+PathOrStream = StrPath | IO[Any] | None
 
 
-def refuse_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[Place]) -> None:
+def refuse_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[PathOrStream]) -> None:
     """Raise `UsageError` if an output is one of the inputs, by any name. An input may be an open stream."""
     replaced = {identity: path for path in outputs if (identity := _identity(path))}
     for place in inputs if replaced else ():
@@ -19,7 +19,7 @@ def refuse_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[Place]) ->
             raise UsageError(f"{replaced[identity]} is read by this command, so it is not replaced; write elsewhere")
 
 
-def _identity(place: Place) -> tuple[int, int] | None:
+def _identity(place: PathOrStream) -> tuple[int, int] | None:
     if place is None:
         return None
     with suppress(OSError, AttributeError):  # It is not there, or it is a stream in memory.

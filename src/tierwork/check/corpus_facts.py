@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from tierwork.base.messages import count
-from tierwork.check.registry import Place
+from tierwork.check.registry import FaultLocation
 from tierwork.check.text_form import TextForm, text_form
 from tierwork.corpus.census import people_of
 from tierwork.corpus.layout.schema import Documents, Ignored, Manifests
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.model.reference import Speaker, Table
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ Key = tuple[str, ...]
 class Use:
     """Where something is first used, and how often in all."""
 
-    place: Place
+    place: FaultLocation
     times: int = 1
     recordings: int = 1
 
@@ -59,7 +59,7 @@ class Uses:
             known.recordings += use.recordings
 
 
-class Level(NamedTuple):
+class ChannelLevel(NamedTuple):
     """What was measured of one channel."""
 
     path: str
@@ -80,16 +80,16 @@ class Summary:
     """Each audio file's path, rate and bits."""
     channels: frozenset[int] = frozenset()
     tiers: frozenset[str] = frozenset()
-    lacks: list[tuple[Place, str]] = field(default_factory=list)
+    lacks: list[tuple[FaultLocation, str]] = field(default_factory=list)
     """The tiers that the layout asks for and are not there."""
     texts: list[TextForm] = field(default_factory=list)
-    levels: list[Level] = field(default_factory=list)
+    levels: list[ChannelLevel] = field(default_factory=list)
 
 
-class Survey:
-    def __init__(self, contents: Contents) -> None:
-        self.contents, self.layout, self.facts = contents, contents.layout, contents.layout.check
-        self.groups = list(contents.groups.values())
+class CorpusFacts:
+    def __init__(self, corpus: OpenedCorpus) -> None:
+        self.corpus, self.layout, self.facts = corpus, corpus.layout, corpus.layout.check
+        self.recordings = list(corpus.recordings.values())
         self.summaries: list[Summary] = []
         """One for each of `groups`."""
         self.uses = Uses()
@@ -101,13 +101,13 @@ class Survey:
         heard: dict[str, list[str]] = {}
         for recording, label in self.uses["heard"]:
             heard.setdefault(recording, []).append(label)
-        people = people_of(self.contents, ((group, heard.get(group.id, [])) for group in self.groups))
+        people = people_of(self.corpus, ((files, heard.get(files.id, [])) for files in self.recordings))
         for (recording, label, sex), use in self.uses["speaker label"].items():
             self.uses.note("speaker", (people.id_of(recording, label), sex), replace(use))
             self.uses.note("spelling", (label, sex), replace(use))
 
-    def recordings(self) -> Iterator[tuple[Group, Summary]]:
-        return zip(self.groups, self.summaries, strict=True)
+    def with_summaries(self) -> Iterator[tuple[RecordingFiles, Summary]]:
+        return zip(self.recordings, self.summaries, strict=True)
 
     @property
     def seconds(self) -> float:
@@ -115,27 +115,35 @@ class Survey:
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        return self.contents.shelf.tables_by_name()
+        return self.corpus.reference.tables_by_name()
 
-    def column(self, table: str | None) -> dict[str, Place] | None:
+    def column(self, table: str | None) -> dict[str, FaultLocation] | None:
         """The first column of a table, with the place of each value. None if there is no such table."""
-        found = [each for name, _, each in self.contents.shelf.tables if name == table]
+        found = [each for name, _, each in self.corpus.reference.tables if name == table]
         rows = [(row, each, line) for each in found for row, line in zip(each.rows, each.lines, strict=True)]
-        return {row.get(each.columns[0], ""): Place(each.source, line) for row, each, line in rows} if found else None
+        return (
+            {row.get(each.columns[0], ""): FaultLocation(each.source, line) for row, each, line in rows}
+            if found
+            else None
+        )
 
     @cached_property
     def speakers(self) -> dict[str, Speaker]:
         stated: dict[str, dict[str, str]] = {}
         for id, sex in self.uses["speaker"]:
             stated[id] = ({"sex": sex} if sex else {}) | stated.get(id, {})
-        return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+        return {id: self.corpus.speaker(id, attrs) for id, attrs in stated.items()}
 
     @cached_property
     def texts(self) -> list[tuple[str, TextForm, str | None]]:
         """Each file of text: the kind of file that it is to be compared with, its form, and its recording."""
-        shelved = [m.file.path for m in self.contents.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
+        shelved = [m.file.path for m in self.corpus.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
         return [
-            *((suffix(form.path), form, group.id) for group, summary in self.recordings() for form in summary.texts),
+            *(
+                (suffix(form.path), form, recording.id)
+                for recording, summary in self.with_summaries()
+                for form in summary.texts
+            ),
             *(("table", form, None) for form in map(text_form, shelved) if form),
         ]
 
@@ -148,10 +156,10 @@ class Survey:
         return found
 
 
-def once(work: Callable[[Survey], T]) -> Callable[[Survey], T]:
+def once(work: Callable[[CorpusFacts], T]) -> Callable[[CorpusFacts], T]:
     """Keep with the survey what several rules need."""
 
-    def remembered(survey: Survey) -> T:
+    def remembered(survey: CorpusFacts) -> T:
         if (name := f"{work.__module__}.{work.__name__}") not in survey.memo:
             survey.memo[name] = work(survey)
         return cast(T, survey.memo[name])

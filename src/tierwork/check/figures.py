@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tierwork.check.corpus_facts import Survey, once
+from tierwork.check.corpus_facts import CorpusFacts, once
 from tierwork.check.releases import declarations
 from tierwork.check.vocabulary import vocabularies
 from tierwork.corpus.layout import expectations
@@ -38,13 +38,13 @@ def _shown(number: float) -> str:
 
 
 @once
-def figures_of(survey: Survey) -> list[Figure]:
-    if declarations(survey.contents):  # It has the layout, but is not the corpus of the manual.
+def figures_of(survey: CorpusFacts) -> list[Figure]:
+    if declarations(survey.corpus):  # It has the layout, but is not the corpus of the manual.
         return []
     return [row for figure in survey.facts.figures for row in _rows(survey, figure)]
 
 
-def _rows(survey: Survey, figure: expectations.Figure) -> Iterator[Figure]:
+def _rows(survey: CorpusFacts, figure: expectations.Figure) -> Iterator[Figure]:
     if figure.stated:
         is_total = figure.count not in _NO_TOTALS
         readings = [
@@ -54,7 +54,7 @@ def _rows(survey: Survey, figure: expectations.Figure) -> Iterator[Figure]:
         ]
         yield min(readings, key=lambda reading: (reading.verdict != "agrees", reading.verdict == "above"))
     if figure.histogram:
-        lexicon = survey.contents.shelf.lexica.get(figure.of)
+        lexicon = survey.corpus.reference.lexica.get(figure.of)
         found = Counter(Counter(entry.word for entry in lexicon or ()).values())
         stated = {int(variants): numbers for variants, numbers in figure.histogram.items()}
         for variants in sorted({*stated, *found}):
@@ -73,15 +73,15 @@ def _judged(what: str, stated: tuple[float, ...], found: float | None, tolerance
     return Figure(what, stated, found, verdict)
 
 
-def _count(survey: Survey, figure: expectations.Figure, where: Where) -> float | None:
-    chosen = [(group, summary) for group, summary in survey.recordings() if fits(group.attrs, where)]
+def _count(survey: CorpusFacts, figure: expectations.Figure, where: Where) -> float | None:
+    chosen = [(recording, summary) for recording, summary in survey.with_summaries() if fits(recording.attrs, where)]
     lengths = [summary.seconds for _, summary in chosen if summary.seconds is not None]
-    lexicon, table = survey.contents.shelf.lexica.get(figure.of), survey.tables.get(figure.of)
+    lexicon, table = survey.corpus.reference.lexica.get(figure.of), survey.tables.get(figure.of)
     match figure.count:
         case "recordings":
             return len(chosen)
         case "values":
-            return len({group.attrs[figure.of] for group, _ in chosen if figure.of in group.attrs})
+            return len({recording.attrs[figure.of] for recording, _ in chosen if figure.of in recording.attrs})
         case "speakers":
             return sum(fits(speaker.attrs, where) for speaker in survey.speakers.values())
         case "minutes" | "hours" | "mean-seconds":
@@ -100,7 +100,7 @@ def _count(survey: Survey, figure: expectations.Figure, where: Where) -> float |
             return _spare(survey)
 
 
-def _spare(survey: Survey) -> int | None:
+def _spare(survey: CorpusFacts) -> int | None:
     """Headwords that the tier of words does not have, in all lexica."""
     lexica = [vocabulary for vocabulary in vocabularies(survey) if vocabulary.lexicon]
     said = [{vocabulary.key(word) for word, _, _ in vocabulary.forms()} for vocabulary in lexica]

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping
 
-from tierwork.check.registry import Place
+from tierwork.check.registry import FaultLocation
 from tierwork.phonetics import alphabet
 
 
 class Inventory:
     """The symbols that the corpus lists or, failing a list, those of an alphabet. With neither, all are right."""
 
-    def __init__(self, alphabet_name: str | None, listed: Mapping[str, Place] | None) -> None:
+    def __init__(self, alphabet_name: str | None, listed: Mapping[str, FaultLocation] | None) -> None:
         self.alphabet = alphabet.load(alphabet_name) if alphabet_name else None
         self.listed = listed or {}
 

@@ -8,13 +8,13 @@ from tierwork.audio.handle import AudioFile
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, has_errors
 from tierwork.base.messages import excerpt
-from tierwork.check.registry import Place
+from tierwork.check.registry import FaultLocation
 from tierwork.check.scan import Scan, scan
 from tierwork.corpus.assemble import Assembly, is_unusable
 from tierwork.corpus.layout.expectations import fits
 from tierwork.corpus.layout.schema import Annotations, Layout
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import Utterance, covered, utterances_of
 from tierwork.formats.manifests.emudb_config import EmuConfig
 from tierwork.model.annotation import Annotation
@@ -42,7 +42,7 @@ def when(start: float | None, end: float | None) -> str:
     return f"at {clock(start)} s" if start == end else f"from {clock(start)} to {clock(end)} s"
 
 
-class Channel(NamedTuple):
+class ScannedChannel(NamedTuple):
     """One channel of one audio file, with its number in the recording."""
 
     file: AudioFile
@@ -59,32 +59,34 @@ class Repeat(NamedTuple):
     annotation: Annotation
 
 
-class Case:
-    def __init__(self, group: Group, layout: Layout, configurations: Sequence[EmuConfig] = ()) -> None:
-        self.group, self.layout, self.facts, self.configurations = group, layout, layout.check, configurations
-        self.loader = Loader(group, layout)
+class RecordingFacts:
+    def __init__(self, recording: RecordingFiles, layout: Layout, configurations: Sequence[EmuConfig] = ()) -> None:
+        self.recording, self.layout, self.facts, self.configurations = recording, layout, layout.check, configurations
+        self.reader = RecordingReader(recording, layout)
         self.met: list[Finding] = []
         """What the readers found in repeats and samples, which opening a recording does not read."""
 
-    def file(self, path: str | None, line: int | None = None) -> Place:
-        return Place(path, line, self.group.id)
+    def file(self, path: str | None, line: int | None = None) -> FaultLocation:
+        return FaultLocation(path, line, self.recording.id)
 
-    def at(self, position: int, item: int | None = None) -> Place:
+    def at(self, position: int, item: int | None = None) -> FaultLocation:
         """The place of a tier, or of one of its items."""
-        tier, path = self.tiers[position], self.loader.assembly.sources[position]
+        tier, path = self.tiers[position], self.reader.assembly.sources[position]
         if item is None:
             return self.file(path)
-        return Place(path, tier.lines[item] if tier.lines else None, self.group.id, tier.starts[item], tier.ends[item])
+        return FaultLocation(
+            path, tier.lines[item] if tier.lines else None, self.recording.id, tier.starts[item], tier.ends[item]
+        )
 
     @property
     def tiers(self) -> tuple[Tier, ...]:
         """With inherited times and speakers."""
-        return self.loader.annotation.tiers
+        return self.reader.annotation.tiers
 
     @cached_property
     def stated(self) -> list[tuple[int, Tier]]:
         """The tiers that files state, with their positions. Those that the layout derives are left out."""
-        return [(n, tier) for n, tier in enumerate(self.tiers) if self.loader.assembly.sources[n]]
+        return [(n, tier) for n, tier in enumerate(self.tiers) if self.reader.assembly.sources[n]]
 
     def named(self, names: Sequence[str]) -> Iterator[tuple[int, Tier]]:
         return ((position, tier) for position, tier in self.stated if tier.name in names)
@@ -92,7 +94,7 @@ class Case:
     @cached_property
     def timed(self) -> dict[int, list[tuple[float, float, int]]]:
         """By tier position, the start, end and position of each item that has times of its own."""
-        own = self.loader.assembly.annotation.tiers
+        own = self.reader.assembly.annotation.tiers
         return {
             position: [
                 (start, end, item)
@@ -107,7 +109,7 @@ class Case:
     def phones(self) -> dict[int, list[int]]:
         """By tier position, the items of the phone tiers that are speech sounds."""
         found = {}
-        for part in self.loader.cast.phones:
+        for part in self.reader.roles.phones:
             tier = part.of(self.tiers)
             sounds = {label for label in set(tier.labels) if is_phone(label, self.markup(tier))}
             found[part.position] = [item for item, label in enumerate(tier.labels) if label in sounds]
@@ -117,10 +119,10 @@ class Case:
     def pronounced(self) -> list[tuple[int, int, str, str]]:
         """Each word that has a canonical form: the tier and item of the form, the word, and the form."""
         found = []
-        for words, forms in zip(self.loader.cast.words, self.loader.cast.canonical, strict=False):
+        for words, forms in zip(self.reader.roles.words, self.reader.roles.canonical, strict=False):
             spelled, said = words.of(self.tiers).labels, forms.of(self.tiers).labels
             same = words.position == forms.position
-            links = None if same else covered(self.loader.annotation, words.position, forms.position)
+            links = None if same else covered(self.reader.annotation, words.position, forms.position)
             for word, label in enumerate(spelled):
                 items = [word] if links is None else links.get(word, [])
                 if len(items) == 1:
@@ -129,14 +131,14 @@ class Case:
 
     @cached_property
     def utterances(self) -> list[Utterance]:
-        return utterances_of(self.loader)
+        return utterances_of(self.reader)
 
     @cached_property
     def tokens(self) -> dict[int, list[tuple[int, Token]]]:
         """By tier position, the tokens of each tier of words or text, each with its item."""
-        cast, text = self.loader.cast, self.facts.text
-        found = {p.position: list(enumerate(self.loader.tokens[p])) for p in cast.words}
-        running = [(p.position, p.of(self.tiers)) for p in cast.transcript or (() if found else cast.utterances)]
+        roles, text = self.reader.roles, self.facts.text
+        found = {p.position: list(enumerate(self.reader.tokens[p])) for p in roles.words}
+        running = [(p.position, p.of(self.tiers)) for p in roles.transcript or (() if found else roles.utterances)]
         for position, tier in (*running, *self.named(text.tiers + text.translations)):
             if position not in found:
                 markup = self.markup(tier)
@@ -146,7 +148,9 @@ class Case:
     @cached_property
     def words(self) -> dict[int, list[int]]:
         """By tier position, the items of the word tiers that are spoken words."""
-        return {p.position: [n for n, token in self.tokens[p.position] if token.spoken] for p in self.loader.cast.words}
+        return {
+            p.position: [n for n, token in self.tokens[p.position] if token.spoken] for p in self.reader.roles.words
+        }
 
     @cached_property
     def speech(self) -> list[tuple[float, float, int, int]]:
@@ -161,11 +165,11 @@ class Case:
     @cached_property
     def words_over_phones(self) -> list[tuple[int, int, dict[int, list[int]] | None]]:
         """Each word tier and its phone tier, with the phones of each word where links say so."""
-        cast, overlaid, relations = self.loader.cast, self.loader.assembly.overlaid, self.loader.annotation.relations
+        roles, overlaid, relations = self.reader.roles, self.reader.assembly.overlaid, self.reader.annotation.relations
         return [
             (words.position, phones.position, items_below(relations, words.position, phones.position))
-            for words in cast.words
-            for phones in cast.phones
+            for words in roles.words
+            for phones in roles.phones
             if words.goes_with(phones) and words.position != phones.position
             if (self.tiers[words.position].name in overlaid) == (self.tiers[phones.position].name in overlaid)
         ]
@@ -184,15 +188,15 @@ class Case:
     def holds_speech(self) -> bool:
         """False where the corpus itself expects nothing of the recording."""
         speechless = self.facts.sound.speechless
-        return not (is_unusable(self.group, self.layout) or (speechless and fits(self.group.attrs, speechless)))
+        return not (is_unusable(self.recording, self.layout) or (speechless and fits(self.recording.attrs, speechless)))
 
     @cached_property
     def repeats(self) -> list[Repeat]:
         """The repeats that can be read, but for one that already stands in for a missing file."""
-        assembly, reading = self.loader.assembly, Assembly()
+        assembly, reading = self.reader.assembly, Assembly()
         read = {*assembly.sources, *(finding.path for finding in assembly.unread)}
-        files = [(path, kind) for path, kind in self.group.annotations if kind.repeats and path not in read]
-        parts = [(path, kind, self.loader.read_alone(path, kind, reading)) for path, kind in files]
+        files = [(path, kind) for path, kind in self.recording.annotations if kind.repeats and path not in read]
+        parts = [(path, kind, self.reader.read_alone(path, kind, reading)) for path, kind in files]
         self.met += reading.findings
         assembly.own_names |= reading.own_names
         return [Repeat(path, kind, part) for path, kind, part in parts if part is not None]
@@ -200,19 +204,19 @@ class Case:
     @property
     def headers(self) -> list[tuple[str | None, Annotation]]:
         """The main file and each repeat, with the annotation that has its header."""
-        main = next((path for path in self.loader.assembly.sources if path), None)
-        return [(main, self.loader.assembly.annotation), *((r.path, r.annotation) for r in self.repeats)]
+        main = next((path for path in self.reader.assembly.sources if path), None)
+        return [(main, self.reader.assembly.annotation), *((r.path, r.annotation) for r in self.repeats)]
 
     @cached_property
     def audio(self) -> list[tuple[AudioFile, int]]:
         """The audio files that open, each with the first channel that it supplies."""
-        opened = ((self.loader.open_signal(path), channel) for path, channel in self.group.signals)
+        opened = ((self.reader.open_signal(path), channel) for path, channel in self.recording.signals)
         return [(file, channel) for file, channel in opened if not isinstance(file, Finding)]
 
     @cached_property
     def played(self) -> AudioFile | None:
         """The file that the annotation's times refer to."""
-        found = self.loader.supplier(min(channel for _, channel in self.audio)) if self.audio else None
+        found = self.reader.supplier(min(channel for _, channel in self.audio)) if self.audio else None
         return found[0] if found else None
 
     @cached_property
@@ -233,7 +237,7 @@ class Case:
         return sorted({sample + offset for sample, _, _ in self.crossings for offset in AROUND})
 
     @cached_property
-    def channels(self) -> list[Channel]:
+    def channels(self) -> list[ScannedChannel]:
         """Every channel of every file that decodes. This is the one pass over the samples."""
         found = []
         for file, first in self.audio:
@@ -244,14 +248,16 @@ class Case:
                 self.met.append(error.finding)
             else:
                 self.met += findings
-                columns = [self.group.columns[first]] if first in self.group.columns else range(len(scans))
-                found += [Channel(file, first + n, at, scans[at]) for n, at in enumerate(columns) if at < len(scans)]
+                columns = [self.recording.columns[first]] if first in self.recording.columns else range(len(scans))
+                found += [
+                    ScannedChannel(file, first + n, at, scans[at]) for n, at in enumerate(columns) if at < len(scans)
+                ]
         return found
 
     @cached_property
-    def heard(self) -> list[Channel]:
+    def heard(self) -> list[ScannedChannel]:
         """Each channel once, from the first sound file that supplies it."""
-        by_number: dict[int, Channel] = {}
+        by_number: dict[int, ScannedChannel] = {}
         for channel in sorted(self.channels, key=lambda channel: has_errors(channel.file.findings)):
             if channel.scan.frames:
                 by_number.setdefault(channel.number, channel)
@@ -260,6 +266,6 @@ class Case:
     def channel_name(self, number: int) -> str:
         return self.layout.channels[number] if number < len(self.layout.channels) else str(number)
 
-    def called(self, channel: Channel) -> str:
+    def called(self, channel: ScannedChannel) -> str:
         """The subject of a message about a channel, beside the name of its file."""
         return f"channel {channel.number}" if channel.file.channels > 1 else "the audio"

@@ -14,27 +14,27 @@ from tierwork.base.errors import TierworkError, unknown
 from tierwork.base.findings import RULES, Finding, Rule, Severity
 
 if TYPE_CHECKING:
-    from tierwork.check.corpus_facts import Survey
-    from tierwork.check.recording_facts import Case
+    from tierwork.check.corpus_facts import CorpusFacts
+    from tierwork.check.recording_facts import RecordingFacts
 
 DAMAGE = "damage"
 """Among a check's causes: any error that a reader reported."""
 
 
-class Place(NamedTuple):
+class FaultLocation(NamedTuple):
     path: str | None = None
     line: int | None = None
     recording: str | None = None
     start: float | None = None
     end: float | None = None
 
-    def during(self, start: float, end: float) -> "Place":
+    def during(self, start: float, end: float) -> "FaultLocation":
         return self._replace(start=start, end=end)
 
 
-Faults = Iterable[tuple[Place, str]]
-_OfRecording = TypeVar("_OfRecording", bound="Callable[[Case], Faults]")
-_OfCorpus = TypeVar("_OfCorpus", bound="Callable[[Survey], Faults]")
+Faults = Iterable[tuple[FaultLocation, str]]
+_OfRecording = TypeVar("_OfRecording", bound="Callable[[RecordingFacts], Faults]")
+_OfCorpus = TypeVar("_OfCorpus", bound="Callable[[CorpusFacts], Faults]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import msgspec
 
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.source import Source
 
 _GAPS = ("SET001", "LAB012", "META003")
@@ -18,15 +18,15 @@ class _Declared(msgspec.Struct):
     incomplete: frozenset[str] = frozenset()
 
 
-def declarations(contents: Contents) -> list[str]:
+def declarations(corpus: OpenedCorpus) -> list[str]:
     """The files that mark a corpus as such a release, one for each volume."""
-    return [match.file.path for match in contents.others if os.path.basename(match.file.name) == "RELEASE.json"]
+    return [match.file.path for match in corpus.others if os.path.basename(match.file.name) == "RELEASE.json"]
 
 
-def with_declared_gaps(findings: list[Finding], contents: Contents) -> list[Finding]:
+def with_declared_gaps(findings: list[Finding], corpus: OpenedCorpus) -> list[Finding]:
     """What a recording lacks is only a note, if the release lists it as incomplete."""
     incomplete: set[str] = set()
-    for path in declarations(contents):
+    for path in declarations(corpus):
         with suppress(ReadError, msgspec.DecodeError, RecursionError):  # Then it excuses nothing.
             incomplete |= msgspec.json.decode(Source.open(path).text, type=_Declared).incomplete
     excused = [replace(f, severity="note") if f.code in _GAPS and f.recording in incomplete else f for f in findings]

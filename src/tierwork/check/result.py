@@ -17,7 +17,7 @@ from tierwork.check.report.page import Page
 from tierwork.check.run import run_checks
 from tierwork.check.sample import Drawn, draw, parse_size
 from tierwork.check.waivers import Waived, Waivers, known_errors_text, tally
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 Names = str | Iterable[str]
 
@@ -64,7 +64,7 @@ class CheckResult:
 
 
 def check_corpus(
-    contents: Contents,
+    corpus: OpenedCorpus,
     *,
     select: Names = (),
     ignore: Names = (),
@@ -87,37 +87,37 @@ def check_corpus(
     - `report`: an HTML file to write.
     - `fix`: work out the repairs that keep the meaning, or with `unsafe_fixes` all; write them to the folder `output`.
     """
-    wanted = _chosen(contents, _names(select), _names(ignore))
+    wanted = _chosen(corpus, _names(select), _names(ignore))
     accepted = Waivers(waivers) if waivers else None
     size = None if sample is None else parse_size(sample)
     if known_errors and not accepted:
         raise UsageError("known errors are the findings that are waived, so name a file with --waivers too")
     refuse_inputs((known_errors, report), [waivers])
     for path in filter(None, (known_errors, report)):
-        contents.refuse_inside(path)
+        corpus.refuse_inside(path)
         refuse_existing(path, overwrite=overwrite)
     if output or unsafe_fixes:
         if not fix:
             raise UsageError("-o and --unsafe-fixes are for repairs, so pass --fix too; --report FILE writes a report")
-        refuse_unfit(contents, output, overwrite=overwrite)
+        refuse_unfit(corpus, output, overwrite=overwrite)
 
-    findings, survey = run_checks(contents, wanted, jobs)
+    findings, survey = run_checks(corpus, wanted, jobs)
     waived: list[Waived] = []
     if accepted:
         findings, waived = accepted.apply([f for f in findings if f.path != accepted.path], wanted)
         findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    drawn = () if sample is None else tuple(draw(contents, size, seed, jobs))
+    drawn = () if sample is None else tuple(draw(corpus, size, seed, jobs))
     # The repairs come first, since the other files may go into their folder.
     repairs = repair(survey, findings, output, unsafe=unsafe_fixes, overwrite=overwrite, jobs=jobs) if fix else ()
     if known_errors:
         with new_file(known_errors, overwrite=overwrite) as scratch:
-            scratch.write_bytes(known_errors_text(waived, contents.roots).encode(errors="backslashreplace"))
+            scratch.write_bytes(known_errors_text(waived, corpus.roots).encode(errors="backslashreplace"))
     if report:
         with new_file(report, overwrite=overwrite) as scratch:
             scratch.write_bytes(Page(survey, findings, waived, drawn, wanted).html().encode())
     return CheckResult(
-        contents.layout.name,
-        len(survey.groups),
+        corpus.layout.name,
+        len(survey.recordings),
         survey.seconds,
         tuple(findings),
         tuple(waived),
@@ -140,9 +140,9 @@ def _names(given: Names) -> list[str]:
     return [name for text in listed(given) for name in text.replace(",", " ").split()]
 
 
-def _chosen(contents: Contents, select: list[str], ignore: list[str]) -> Callable[[str], bool]:
+def _chosen(corpus: OpenedCorpus, select: list[str], ignore: list[str]) -> Callable[[str], bool]:
     """What is selected is run even if the layout ignores it."""
-    facts = contents.layout.check
+    facts = corpus.layout.check
     try:
         off = codes_named(facts.ignore)
         if odd := [code for code in facts.severity if codes_named([code]) != {code}]:

@@ -9,14 +9,14 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_batches
 from tierwork.check import gather
 from tierwork.check.causes import condensed
-from tierwork.check.corpus_facts import Summary, Survey, Uses
+from tierwork.check.corpus_facts import CorpusFacts, Summary, Uses
 from tierwork.check.figures import figures_of
-from tierwork.check.recording_facts import Case
-from tierwork.check.registry import Place, checks
+from tierwork.check.recording_facts import RecordingFacts
+from tierwork.check.registry import FaultLocation, checks
 from tierwork.check.releases import with_declared_gaps
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.formats.manifests.emudb_config import EmuConfig
 
 RULE_FAILED = Rule(
@@ -38,43 +38,47 @@ class _Batch:
     uses: Uses = field(default_factory=Uses)
 
 
-def run_checks(contents: Contents, wanted: Callable[[str], bool], jobs: int) -> tuple[list[Finding], Survey]:
+def run_checks(corpus: OpenedCorpus, wanted: Callable[[str], bool], jobs: int) -> tuple[list[Finding], CorpusFacts]:
     """The findings whose codes are `wanted`, readers' and rules' alike, and what was learnt on the way."""
-    survey, findings = Survey(contents), list(contents.listing.findings)
+    survey, findings = CorpusFacts(corpus), list(corpus.listing.findings)
     active = [check for code, check in checks().items() if wanted(code)]
     listens = any(check.listens for check in active) or any(map(wanted, _FOUND_BY_DECODING))
     codes = [check.rule.code for check in active if check.scope == "recording"]
-    examine = partial(_examine, contents.layout, contents.shelf.configurations, codes, listens)
-    for batch in map_batches(examine, survey.groups, jobs=jobs, doing="Checking"):
+    examine = partial(_examine, corpus.layout, corpus.reference.configurations, codes, listens)
+    for batch in map_batches(examine, survey.recordings, jobs=jobs, doing="Checking"):
         findings += batch.findings
         survey.summaries += batch.summaries
         survey.uses.add(batch.uses)
     survey.identify_speakers()
-    for rows in contents.speaker_rows:
+    for rows in corpus.speaker_rows:
         findings += rows.unused(list(survey.speakers), "speaker")
     for check in active:
         if check.scope == "corpus":
-            with _guarded(f"the rule {check.rule.code}", Place(), findings):
+            with _guarded(f"the rule {check.rule.code}", FaultLocation(), findings):
                 findings.extend(check.findings(survey))
     if wanted("FIG001") or wanted("FIG002"):
-        with _guarded("counting", Place(), findings):
+        with _guarded("counting", FaultLocation(), findings):
             survey.figures = tuple(figures_of(survey))
-    severities = contents.layout.check.severity
+    severities = corpus.layout.check.severity
     kept = (replace(f, severity=severities[f.code]) if f.code in severities else f for f in findings)
     shown = condensed(f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code)
-    return with_declared_gaps(shown, contents), survey
+    return with_declared_gaps(shown, corpus), survey
 
 
 def _examine(
-    layout: Layout, configurations: Sequence[EmuConfig], codes: list[str], listens: bool, groups: Sequence[Group]
+    layout: Layout,
+    configurations: Sequence[EmuConfig],
+    codes: list[str],
+    listens: bool,
+    recordings: Sequence[RecordingFiles],
 ) -> _Batch:
     batch = _Batch()
-    for group in groups:
-        case, summary, uses = Case(group, layout, configurations), Summary(), Uses()
+    for recording in recordings:
+        case, summary, uses = RecordingFacts(recording, layout, configurations), Summary(), Uses()
         found: list[Finding] = []
-        guarded = partial(_guarded, place=case.file(group.path), findings=found)
+        guarded = partial(_guarded, place=case.file(recording.path), findings=found)
         with guarded("reading"):
-            found += case.loader.findings()
+            found += case.reader.findings()
             gather.describe_files(case, summary)
         if listens:
             with guarded("decoding"):
@@ -84,18 +88,18 @@ def _examine(
                 found.extend(checks()[code].findings(case))
         with guarded("collecting labels"):
             gather.gather(case, {(f.path, f.line) for f in found if f.line and f.code in _MISSPELLINGS}, uses)
-        batch.findings += (*found, *_of(group, case.met))
+        batch.findings += (*found, *_of(recording, case.met))
         batch.summaries.append(summary)
         batch.uses.add(uses)
     return batch
 
 
-def _of(group: Group, findings: Iterable[Finding]) -> list[Finding]:
-    return [replace(finding, recording=group.id) for finding in findings]
+def _of(recording: RecordingFiles, findings: Iterable[Finding]) -> list[Finding]:
+    return [replace(finding, recording=recording.id) for finding in findings]
 
 
 @contextmanager
-def _guarded(doing: str, place: Place, findings: list[Finding]) -> Iterator[None]:
+def _guarded(doing: str, place: FaultLocation, findings: list[Finding]) -> Iterator[None]:
     try:
         yield
     except Exception as error:

@@ -10,9 +10,9 @@ from math import ceil
 from tierwork.base.errors import UsageError
 from tierwork.base.parallel import map_each
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import utterances_of
 from tierwork.phonetics.markup import render
 
@@ -46,11 +46,11 @@ def parse_size(size: int | str) -> int | float | None:
     raise UsageError(f"the size of a sample is a number, a share such as 5%, or auto; not {size!r}")
 
 
-def draw(contents: Contents, size: int | float | None, seed: int, jobs: int) -> list[Drawn]:
+def draw(corpus: OpenedCorpus, size: int | float | None, seed: int, jobs: int) -> list[Drawn]:
     """Each utterance's lot depends on it and the seed alone, so a larger sample holds a smaller one."""
-    groups = list(contents.groups.values())
+    recordings = list(corpus.recordings.values())
     pool = [
-        each for its in map_each(partial(_of, contents.layout), groups, jobs=jobs, doing="Sampling") for each in its
+        each for its in map_each(partial(_of, corpus.layout), recordings, jobs=jobs, doing="Sampling") for each in its
     ]
     if size is None:
         size = max(min(len(pool), 50), min(ceil(0.1 * len(pool)), max(5000, ceil(0.02 * len(pool)))))
@@ -63,20 +63,20 @@ def draw(contents: Contents, size: int | float | None, seed: int, jobs: int) -> 
     return [pool[position] for position in sorted(heapq.nsmallest(number, range(len(pool)), key=lot))]
 
 
-def _of(layout: Layout, group: Group) -> list[Drawn]:
-    loader = Loader(group, layout)
+def _of(layout: Layout, recording: RecordingFiles) -> list[Drawn]:
+    reader = RecordingReader(recording, layout)
     try:
-        utterances = utterances_of(loader)
+        utterances = utterances_of(reader)
     except Exception:  # The check has met the same failure, and has reported it.
         return []
     return [
         Drawn(
-            group.id,
+            recording.id,
             u.speaker,
             u.start or 0.0,
-            loader.seconds if u.end is None else u.end,
+            reader.seconds if u.end is None else u.end,
             render(u.tokens, "verbatim"),
         )
         for u in utterances
-        if u.has_words or (u.item is None and any(map(len, loader.annotation.tiers)))
+        if u.has_words or (u.item is None and any(map(len, reader.annotation.tiers)))
     ]

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tierwork.check.corpus_facts import Survey, Use, once
-from tierwork.check.registry import Place
+from tierwork.check.corpus_facts import CorpusFacts, Use, once
+from tierwork.check.registry import FaultLocation
 from tierwork.corpus.layout.expectations import LexiconFacts
 from tierwork.model.reference import Entry, Lexicon
 
 
 @dataclass
 class Vocabulary:
-    survey: Survey
+    survey: CorpusFacts
     facts: LexiconFacts
     lexicon: Lexicon | None
 
     def key(self, word: str) -> str:
         return word if self.facts.case == "exact" else word.lower()
 
-    def place(self, entry: Entry) -> Place:
-        return Place(self.lexicon.source if self.lexicon else None, entry.line)
+    def place(self, entry: Entry) -> FaultLocation:
+        return FaultLocation(self.lexicon.source if self.lexicon else None, entry.line)
 
     @property
     def name(self) -> str:
@@ -47,7 +47,7 @@ class Vocabulary:
         return found
 
     @cached_property
-    def word_list(self) -> dict[str, Place] | None:
+    def word_list(self) -> dict[str, FaultLocation] | None:
         listed = self.survey.column(self.facts.word_list)
         return None if listed is None else {self.key(word): place for word, place in listed.items()}
 
@@ -78,8 +78,8 @@ class Vocabulary:
 
 
 @once
-def vocabularies(survey: Survey) -> list[Vocabulary]:
+def vocabularies(survey: CorpusFacts) -> list[Vocabulary]:
     """Those that the layout describes, or else each lexicon of the corpus, in any letter case."""
-    lexica = survey.contents.shelf.lexica
+    lexica = survey.corpus.reference.lexica
     described = survey.facts.lexica or [LexiconFacts(name, case="any") for name in lexica]
     return [Vocabulary(survey, facts, lexica.get(facts.name)) for facts in described]

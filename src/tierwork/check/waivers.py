@@ -51,7 +51,7 @@ def _fits(text: str, prefix: str, pattern: str) -> bool:
     return fnmatchcase(text.lower(), prefix + pattern.lower().replace("[", "[[]"))
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _WaiversFile(msgspec.Struct, forbid_unknown_fields=True):
     version: int
     waivers: list[Waiver] = []
 
@@ -71,7 +71,7 @@ class Waivers:
             if content.get("version") != VERSION:
                 raise UsageError(f"it must start with `version = {VERSION}`, the only one that this release reads")
             self.waivers = [
-                (each, codes_named([each.code.strip()])) for each in msgspec.convert(content, _File).waivers
+                (each, codes_named([each.code.strip()])) for each in msgspec.convert(content, _WaiversFile).waivers
             ]
         except (ValueError, msgspec.ValidationError) as error:
             raise UsageError(f"{path} is no file of waivers: {error}") from error

@@ -8,7 +8,7 @@ from math import inf, prod
 from typing import NamedTuple
 
 from tierwork.model.clock import EPSILON
-from tierwork.model.sequences import Entry, aligned
+from tierwork.model.sequences import SequenceItem, aligned
 
 NEAR = 0.05 + EPSILON
 """Seconds by which two labellers may differ about one boundary."""
@@ -174,7 +174,7 @@ def _misplaced(old: Sequence[Timed], new: Sequence[Timed], partners: dict[int, i
 
 def _equal_runs(old: Sequence[Timed], new: Sequence[Timed]) -> Iterator[list[tuple[int, int]]]:
     """The unbroken runs of equal labels in an alignment with the fewest edits."""
-    ours, theirs = ([Entry(item.label, (item.start + item.end) / 2) for item in side] for side in (old, new))
+    ours, theirs = ([SequenceItem(item.label, (item.start + item.end) / 2) for item in side] for side in (old, new))
     run: list[tuple[int, int]] = []
     for i, j in aligned(ours, theirs):
         if i is not None and j is not None and old[i].label == new[j].label:

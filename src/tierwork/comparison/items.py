@@ -8,11 +8,11 @@ from unicodedata import normalize
 from tierwork.base.messages import excerpt
 from tierwork.check.recording_facts import clock
 from tierwork.comparison.by_time import NEAR, Timed, partners_by_time
-from tierwork.comparison.result import Change, Tally
-from tierwork.comparison.speakers import Turn, same_speakers
+from tierwork.comparison.result import Change, TierComparison
+from tierwork.comparison.speakers import SpeakerSpan, same_speakers
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.model.clock import EPSILON, Span, tolerance
-from tierwork.model.sequences import Entry, Pair, aligned
+from tierwork.model.sequences import PairedPositions, SequenceItem, aligned
 from tierwork.model.tier import Tier, Timing
 from tierwork.phonetics.stress import without_stress
 
@@ -26,7 +26,7 @@ class Ignored:
 
 
 @dataclass(frozen=True)
-class Track:
+class ComparedTier:
     """A tier with inherited times, and the labels of it that count."""
 
     tier: Tier
@@ -35,7 +35,7 @@ class Track:
     ignored: Ignored = Ignored()
     is_text: bool = False
     """Whether the labels are ordinary writing, in which an apostrophe is no stress mark."""
-    merged: tuple["Track", ...] = ()
+    merged: tuple["ComparedTier", ...] = ()
     """The speakers' tiers that it was made from, if any."""
 
     @cached_property
@@ -61,18 +61,18 @@ class Track:
     def is_timed(self) -> bool:
         return all(self.spans[item] for item in self.labels)
 
-    def word_by_word(self) -> "Track":
+    def word_by_word(self) -> "ComparedTier":
         """Each word of each label as an item without times of its own, which no link names."""
         words = [(word, item) for item, label in self.labels.items() for word in label.split()]
         starts, ends = (tuple(times[item] for _, item in words) for times in (self.tier.starts, self.tier.ends))
         labels = tuple(word for word, _ in words)
         timings: list[Timing] = ["bounded"] * len(words)
-        return Track(Tier(self.tier.name, "symbol", labels, starts, ends, timings=tuple(timings)), None)
+        return ComparedTier(Tier(self.tier.name, "symbol", labels, starts, ends, timings=tuple(timings)), None)
 
-    def entries(self, items: Sequence[int]) -> list[Entry]:
-        return [Entry(self.labels[n], sum(span) / 2 if (span := self.spans[n]) else None) for n in items]
+    def entries(self, items: Sequence[int]) -> list[SequenceItem]:
+        return [SequenceItem(self.labels[n], sum(span) / 2 if (span := self.spans[n]) else None) for n in items]
 
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[SpeakerSpan]:
         spans = ((item, self.spans[item] or (0.0, 0.0)) for item in self.labels)
         return [(self.tier.speaker_at(item), start, end) for item, (start, end) in spans]
 
@@ -84,7 +84,7 @@ class Track:
         return found
 
 
-def merged(tracks: Sequence[Track], name: str) -> Track:
+def merged(tracks: Sequence[ComparedTier], name: str) -> ComparedTier:
     """Several speakers' tiers as one, whose items keep their speakers."""
     if len(tracks) == 1:
         return tracks[0]
@@ -98,17 +98,17 @@ def merged(tracks: Sequence[Track], name: str) -> Track:
         timings=tuple(item.timing for item, _ in rows),
         speakers=tuple(item.speaker for item, _ in rows),
     )
-    return Track(tier, None, merged=tuple(tracks))
+    return ComparedTier(tier, None, merged=tuple(tracks))
 
 
 class Comparison:
     """Two tiers. `tally` measures their agreement, and `changes` tells how one became the other."""
 
-    def __init__(self, old: Track, new: Track) -> None:
+    def __init__(self, old: ComparedTier, new: ComparedTier) -> None:
         self.old, self.new = old, new
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[PairedPositions]:
         """The pairs that give the shortest account of the changes. Where no label differs, only boundaries moved."""
         ours, theirs = self.old.labels, self.new.labels
         if list(ours.values()) == list(theirs.values()) and not (self.old.merged or self.new.merged):
@@ -116,7 +116,7 @@ class Comparison:
         if not (self.old.is_timed and self.new.is_timed):
             return self._all_pairs
 
-        def length(pairs: list[Pair]) -> int:
+        def length(pairs: list[PairedPositions]) -> int:
             labels = sum(a is None or b is None or ours[a] != theirs[b] for a, b in pairs)
             return labels + sum(abs(after - before) > NEAR for before, after in self._boundaries(pairs))
 
@@ -128,22 +128,22 @@ class Comparison:
         return {a: b for a, b in self.pairs if a is not None and b is not None}
 
     @cached_property
-    def _speakers_pairs(self) -> dict[tuple[str | None, str | None], list[Pair]]:
+    def _speakers_pairs(self) -> dict[tuple[str | None, str | None], list[PairedPositions]]:
         ours, theirs = self.old.by_speaker, self.new.by_speaker
         return {(old, new): self._pair(ours.get(old, []), theirs.get(new, [])) for old, new in self._speakers}
 
     @cached_property
-    def _all_pairs(self) -> list[Pair]:
+    def _all_pairs(self) -> list[PairedPositions]:
         """The pairs that agreement is measured on: speaker by speaker, where that can be done."""
         if self._speakers:
             return [pair for pairs in self._speakers_pairs.values() for pair in pairs]
         return self._pair(list(self.old.labels), list(self.new.labels))
 
-    def _by_sequence(self, ours: Sequence[int], theirs: Sequence[int]) -> list[Pair]:
+    def _by_sequence(self, ours: Sequence[int], theirs: Sequence[int]) -> list[PairedPositions]:
         steps = aligned(self.old.entries(ours), self.new.entries(theirs))
         return [(None if i is None else ours[i], None if j is None else theirs[j]) for i, j in steps]
 
-    def _pair(self, ours: Sequence[int], theirs: Sequence[int]) -> list[Pair]:
+    def _pair(self, ours: Sequence[int], theirs: Sequence[int]) -> list[PairedPositions]:
         """Pair some items of each tier: by time where all have times, and else by their sequence."""
         old, new = self.old, self.new
         if not (old.is_timed and new.is_timed):
@@ -155,7 +155,7 @@ class Comparison:
         )
         partners = partners_by_time(before, after)
         taken = set(partners.values())
-        placed: list[tuple[float, Pair]] = [
+        placed: list[tuple[float, PairedPositions]] = [
             (item.start, (ours[i], theirs[partners[i]] if i in partners else None)) for i, item in enumerate(before)
         ]
         placed += [(item.start, (None, theirs[j])) for j, item in enumerate(after) if j not in taken]
@@ -179,7 +179,7 @@ class Comparison:
         unmatched = [(None, name) for name in theirs if name not in same.values()]
         return [*((name, same.get(name or "")) for name in ours), *unmatched]
 
-    def _boundaries(self, pairs: Sequence[Pair]) -> dict[tuple[float, float], tuple[str, int]]:
+    def _boundaries(self, pairs: Sequence[PairedPositions]) -> dict[tuple[float, float], tuple[str, int]]:
         """The old and the new time of each boundary that both have, with the edge and the old item that it is of.
 
         Beside an item without a partner, the neighbours' edges are different boundaries, and are not compared.
@@ -205,19 +205,19 @@ class Comparison:
                     found.setdefault((before, after), (edge, a))
         return found
 
-    def tally(self, seconds: float | None) -> Tally:
+    def tally(self, seconds: float | None) -> TierComparison:
         """Count the labels and the boundaries, speaker by speaker, in a recording that lasts `seconds`."""
         if not self._speakers:
             return self._tally(self._all_pairs, seconds)
-        whole = Tally(1)
+        whole = TierComparison(1)
         for names, pairs in self._speakers_pairs.items():
             own = self._tally(pairs, seconds)
-            whole.add(Tally(0, own.pairs, own.shifts, {names: own}))
+            whole.add(TierComparison(0, own.pairs, own.shifts, {names: own}))
         return whole
 
-    def _tally(self, pairs: Sequence[Pair], seconds: float | None) -> Tally:
+    def _tally(self, pairs: Sequence[PairedPositions], seconds: float | None) -> TierComparison:
         """The ends of the audio are no one's decision, so they do not count as boundaries."""
-        tally, last = Tally(1), (seconds or float("inf")) - 0.001
+        tally, last = TierComparison(1), (seconds or float("inf")) - 0.001
         for a, b in pairs:
             tally.pairs[None if a is None else self.old.labels[a], None if b is None else self.new.labels[b]] += 1
         for before, after in self._boundaries(pairs):

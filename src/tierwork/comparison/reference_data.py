@@ -14,28 +14,28 @@ from tierwork.comparison.items import became
 from tierwork.comparison.result import Change, How, What
 from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.layout.schema import Documents, Lexica, Tables
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.source import Source
 from tierwork.model.reference import Lexicon, Table
 
 
-def compare_shelves(old: Contents, new: Contents) -> Iterator[Change]:
+def compare_shelves(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
     ours, theirs = _versions(old), _versions(new)
     # The volumes' copies are read as one, so what only one of them has lost would not show.
     uneven = {name for name, texts in ours.items() if name in theirs and texts != theirs[name]}
     uneven = {name for name in uneven if len(ours[name]) > 1 or len(theirs[name]) > 1}
-    yield from _by_name(old.shelf.lexica, new.shelf.lexica, uneven)
-    yield from _by_name(old.shelf.tables_by_name(), new.shelf.tables_by_name(), uneven)
+    yield from _by_name(old.reference.lexica, new.reference.lexica, uneven)
+    yield from _by_name(old.reference.tables_by_name(), new.reference.tables_by_name(), uneven)
     yield from _documents(old, new)
 
 
-def _versions(contents: Contents) -> dict[str, set[frozenset[str]]]:
+def _versions(corpus: OpenedCorpus) -> dict[str, set[frozenset[str]]]:
     """By table or lexicon, the lines of each different copy."""
     found: dict[str, set[frozenset[str]]] = {}
-    for file, kind, fields in contents.others:
+    for file, kind, fields in corpus.others:
         if isinstance(kind, Tables | Lexica):
             with suppress(ReadError):
-                lines = Source.open(file.path, encoding=contents.layout.encoding).text.splitlines()
+                lines = Source.open(file.path, encoding=corpus.layout.encoding).text.splitlines()
                 found.setdefault(fill(kind.name, fields) or kind.name, set()).add(frozenset(filter(None, lines)))
     return found
 
@@ -88,7 +88,7 @@ def _keyed(listed: Lexicon | Table) -> dict[str, list[str]]:
     return found
 
 
-def _documents(old: Contents, new: Contents) -> Iterator[Change]:
+def _documents(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
     """Documents pair by name. Several folders or volumes may each have one of a name, and then all count."""
     ours, theirs = _by_file_name(old), _by_file_name(new)
     for key, paths in {**ours, **theirs}.items():
@@ -103,9 +103,9 @@ def _documents(old: Contents, new: Contents) -> Iterator[Change]:
             yield Change("document", "changed", name, None, name)
 
 
-def _by_file_name(contents: Contents) -> dict[str, list[str]]:
+def _by_file_name(corpus: OpenedCorpus) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for file, kind, _ in contents.others:
+    for file, kind, _ in corpus.others:
         if isinstance(kind, Documents):
             found.setdefault(os.path.basename(file.name).casefold(), []).append(file.path)
     return found
@@ -118,7 +118,7 @@ def _digest(path: str) -> bytes | str:
     return path
 
 
-def _text(path: str, contents: Contents) -> bytes | str:
+def _text(path: str, corpus: OpenedCorpus) -> bytes | str:
     with suppress(ReadError):
-        return Source.open(path, encoding=contents.layout.encoding).text
+        return Source.open(path, encoding=corpus.layout.encoding).text
     return _digest(path)

@@ -123,7 +123,7 @@ class WordErrors:
 
 
 @dataclass
-class Tally:
+class TierComparison:
     """Two tiers, item by item, over any number of recordings."""
 
     recordings: int = 0
@@ -131,15 +131,15 @@ class Tally:
     """The old and the new label. None stands for an item that is missing."""
     shifts: Counter[int] = field(default_factory=Counter)
     """By how many microseconds the new boundaries lie later."""
-    speakers: dict[tuple[str | None, str | None], "Tally"] = field(default_factory=dict)
+    speakers: dict[tuple[str | None, str | None], "TierComparison"] = field(default_factory=dict)
     """The same by old and new speaker, where the tiers hold several."""
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "TierComparison") -> None:
         self.recordings += other.recordings
         self.pairs.update(other.pairs)
         self.shifts.update(other.shifts)
         for names, tally in other.speakers.items():
-            self.speakers.setdefault(names, Tally()).add(tally)
+            self.speakers.setdefault(names, TierComparison()).add(tally)
 
     def summary(self, old: str, new: str) -> dict[str, Any]:
         confused = sorted(self.pairs.items(), key=lambda row: (-row[1], row[0][0] or "", row[0][1] or ""))

@@ -14,15 +14,15 @@ from tierwork.comparison.files import other_forms
 from tierwork.comparison.items import Ignored
 from tierwork.comparison.partners import partners
 from tierwork.comparison.reference_data import compare_shelves
-from tierwork.comparison.result import Change, Tally, WordErrors
+from tierwork.comparison.result import Change, TierComparison, WordErrors
 from tierwork.comparison.sound import compare_sound
 from tierwork.comparison.tiers import Side, compare_repeats, compare_tiers
 from tierwork.comparison.transcripts import transcript_of
 from tierwork.comparison.word_errors import word_errors
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 
 _TECHNICAL = frozenset(("LHD", "SAM", "SNB", "SBF", "SSB", "NCH", "SYS", "DAT", "audio_filename", "dtd_version"))
 """Header fields that change when a file is only converted."""
@@ -34,7 +34,7 @@ class Outcome:
     states: Counter[str] = field(default_factory=Counter)
     """How many recordings are in each of `STATES`."""
     changes: list[Change] = field(default_factory=list)
-    tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
+    tallies: dict[tuple[str, str], TierComparison] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     word_errors: WordErrors = field(default_factory=WordErrors)
 
@@ -44,7 +44,7 @@ class Outcome:
         self.findings += other.findings
         self.word_errors.add(other.word_errors)
         for names, tally in other.tallies.items():
-            self.tallies.setdefault(names, Tally()).add(tally)
+            self.tallies.setdefault(names, TierComparison()).add(tally)
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,23 @@ class Version:
     is_labelling: bool
     ignored: Ignored
 
-    def side(self, group: Group) -> Side:
-        return Side(Loader(group, self.layout), self.is_labelling, self.ignored)
+    def side(self, recording: RecordingFiles) -> Side:
+        return Side(RecordingReader(recording, self.layout), self.is_labelling, self.ignored)
 
 
 def compare(
-    old: Contents, new: Contents, labelling: Contents | None, tiers: Mapping[str, str], ignored: Ignored, jobs: int
+    old: OpenedCorpus,
+    new: OpenedCorpus,
+    labelling: OpenedCorpus | None,
+    tiers: Mapping[str, str],
+    ignored: Ignored,
+    jobs: int,
 ) -> Outcome:
     """`labelling` is the side, if any, that is just the other with an overlay."""
     pairs, removed, added = partners(old, new, jobs)
     outcome = Outcome(Counter(added=len(added), removed=len(removed)))
-    outcome.changes += [Change("recording", "added", group.path or "", group.id) for group in added]
-    outcome.changes += [Change("recording", "removed", group.path or "", group.id) for group in removed]
+    outcome.changes += [Change("recording", "added", recording.path or "", recording.id) for recording in added]
+    outcome.changes += [Change("recording", "removed", recording.path or "", recording.id) for recording in removed]
     if labelling:
         labelled = [(a, b) for a, b in pairs if len(a.overlays) != len(b.overlays)]
         outcome.states["not_compared"], pairs = len(pairs) - len(labelled), labelled
@@ -80,7 +85,9 @@ def compare(
     return outcome
 
 
-def _batch(old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence[tuple[Group, Group]]) -> Outcome:
+def _batch(
+    old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence[tuple[RecordingFiles, RecordingFiles]]
+) -> Outcome:
     outcome = Outcome()
     for a, b in pairs:
         try:
@@ -97,21 +104,21 @@ def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
     changes, comparisons = compare_tiers(old, new, tiers)
     if not (old.only_overlay or new.only_overlay or tiers):
         changes += _files(old, new, same_tiers=not changes)
-    outcome = Outcome(changes=[replace(change, recording=old.loader.group.id) for change in changes])
+    outcome = Outcome(changes=[replace(change, recording=old.reader.recording.id) for change in changes])
     is_changed = any(change.is_content for change in changes)
     state = "changed" if is_changed else "recoded" if changes else "same"
     outcome.states["not_compared" if tiers and not comparisons else state] += 1
     for each in comparisons:
         names = each.old.tier.name, each.new.tier.name
-        outcome.tallies.setdefault(names, Tally()).add(each.tally(old.loader.seconds))
+        outcome.tallies.setdefault(names, TierComparison()).add(each.tally(old.reader.seconds))
     outcome.word_errors = _word_errors(old, new, tiers)
-    outcome.findings = [f for side in (old, new) for f in side.loader.findings() if f.severity == "error"]
+    outcome.findings = [f for side in (old, new) for f in side.reader.findings() if f.severity == "error"]
     return outcome
 
 
 def _word_errors(old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
     """Nothing is counted unless both sides have words, nor where only other tiers were chosen."""
-    markups = old.loader.layout.markup, new.loader.layout.markup
+    markups = old.reader.layout.markup, new.reader.layout.markup
     found = _word_errors_in(markups, old, new, tiers)
     if found.worst and markups.count("plain") == 1:
         # A plain folder may hold a copy of the other side's text, with that side's marks for noises.
@@ -131,24 +138,24 @@ def _word_errors_in(markups: tuple[str, str], old: Side, new: Side, tiers: Mappi
         a.removeprefix("tier:") in ours and b.removeprefix("tier:") in theirs for a, b in tiers.items()
     ):
         return WordErrors()
-    return word_errors(reference, hypothesis, old.loader.group.id)
+    return word_errors(reference, hypothesis, old.reader.recording.id)
 
 
 def _files(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:
-    a, b = old.loader.group, new.loader.group
+    a, b = old.reader.recording, new.reader.recording
     if fold(a.id).rpartition("/")[2] != fold(b.id).rpartition("/")[2] or (
-        fold(a.id) != fold(b.id) and old.loader.layout.name == new.loader.layout.name
+        fold(a.id) != fold(b.id) and old.reader.layout.name == new.reader.layout.name
     ):
         yield Change("recording", "renamed", f"now {b.id}", None, None, a.id, b.id)
-    yield from compare_sound(old.loader, new.loader)
-    headers = list(_headers(old.loader, new.loader))
+    yield from compare_sound(old.reader, new.reader)
+    headers = list(_headers(old.reader, new.reader))
     yield from headers
     if same_tiers and not headers:
-        ours, theirs = ([path for path, _ in (*group.annotations, *group.overlays)] for group in (a, b))
+        ours, theirs = ([path for path, _ in (*recording.annotations, *recording.overlays)] for recording in (a, b))
         yield from list(compare_repeats(old, new)) or other_forms(ours, theirs)
 
 
-def _headers(old: Loader, new: Loader) -> Iterator[Change]:
+def _headers(old: RecordingReader, new: RecordingReader) -> Iterator[Change]:
     """Another layout writes its own headers, so only those of one are compared."""
     ours, theirs = old.annotation.attrs, new.annotation.attrs
     for key in sorted(ours.keys() & theirs.keys() - _TECHNICAL) if old.layout.name == new.layout.name else ():

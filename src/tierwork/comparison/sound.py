@@ -16,7 +16,7 @@ from tierwork.base.messages import count
 from tierwork.check.recording_facts import clock, when
 from tierwork.check.scan import even_blocks
 from tierwork.comparison.result import Change
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.formats.source import split_name
 from tierwork.model.clock import to_seconds
 
@@ -39,22 +39,22 @@ def _blocks(channel: Channel, rate: int) -> Iterator[Samples]:
     return (np.nan_to_num(block[:, 0]) for block in even_blocks(blocks))
 
 
-def channels_of(loader: Loader) -> dict[int, Channel]:
-    suppliers = {number: loader.supplier(number) for number in loader.supplied_channels()}
+def channels_of(reader: RecordingReader) -> dict[int, Channel]:
+    suppliers = {number: reader.supplier(number) for number in reader.supplied_channels()}
     return {number: Channel(found[0], (found[1],)) for number, found in suppliers.items() if found}
 
 
-def fingerprint(loader: Loader) -> bytes | None:
+def fingerprint(reader: RecordingReader) -> bytes | None:
     """Equal for equal samples of the first channel, however they are stored. None without audio, and for silence."""
     digest, heard = blake2b(), False
-    for channel in list(channels_of(loader).values())[:1]:
+    for channel in list(channels_of(reader).values())[:1]:
         for block in _blocks(channel, channel.rate):
             digest.update((block + 0.0).data)
             heard = heard or bool(block.any())
     return digest.digest() if heard else None
 
 
-def compare_sound(old: Loader, new: Loader) -> Iterator[Change]:
+def compare_sound(old: RecordingReader, new: RecordingReader) -> Iterator[Change]:
     ours, theirs = channels_of(old), channels_of(new)
     names = dict(enumerate(old.layout.channels or new.layout.channels))
     for number in sorted({*ours, *theirs}):
@@ -68,9 +68,9 @@ def compare_sound(old: Loader, new: Loader) -> Iterator[Change]:
         yield from _copies(_files(old, number), _files(new, number), (ours[number], theirs[number]), name)
 
 
-def _files(loader: Loader, number: int) -> dict[str, AudioFile]:
+def _files(reader: RecordingReader, number: int) -> dict[str, AudioFile]:
     """By suffix, the files that hold a channel."""
-    opened = (loader.open_signal(path) for path, first in loader.group.signals if first == number)
+    opened = (reader.open_signal(path) for path, first in reader.recording.signals if first == number)
     return {split_name(file.path)[1]: file for file in opened if isinstance(file, AudioFile)}
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from tierwork.corpus.speakers.identity import is_diarisers, speaker_key
 
-Turn = tuple[str | None, float, float]
+SpeakerSpan = tuple[str | None, float, float]
 """A speaker, and a start and an end of their speech."""
 
 
-def same_speakers(old: Iterable[Turn], new: Iterable[Turn]) -> dict[str, str]:
+def same_speakers(old: Iterable[SpeakerSpan], new: Iterable[SpeakerSpan]) -> dict[str, str]:
     """For each old speaker the new one: the namesake, or else the one who most often speaks at the same time.
 
     A diariser numbers its speakers anew in each run, so such names do not count.

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tierwork.base.messages import count, excerpt
-from tierwork.comparison.items import Comparison, Ignored, Track, merged
+from tierwork.comparison.items import ComparedTier, Comparison, Ignored, merged
 from tierwork.comparison.result import Change
 from tierwork.comparison.speakers import same_speakers
 from tierwork.corpus.layout.files import GENERAL, shipped
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import ROLES, Cast, Part, cast
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import ROLES, RoleTier, RoleTiers, find_role_tiers
 from tierwork.formats.source import split_name
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import is_phone, tokenise
@@ -24,22 +24,22 @@ _ROLES = ("words", "phones")
 class Side:
     """One version of a recording. With `only_overlay`, it is a labelling that was laid over the other."""
 
-    loader: Loader
+    reader: RecordingReader
     only_overlay: bool = False
     ignored: Ignored = Ignored()  # noqa: RUF009
 
     @cached_property
-    def tracks(self) -> list[Track]:
+    def tracks(self) -> list[ComparedTier]:
         """The tiers that files state. One that the layout derives repeats what they say."""
-        assembly, tracks = self.loader.assembly, []
+        assembly, tracks = self.reader.assembly, []
         texts = {part.position for role in ("words", "utterances", "transcript") for part in self.parts(role)}
-        for position, tier in enumerate(self.loader.annotation.tiers):
+        for position, tier in enumerate(self.reader.annotation.tiers):
             if assembly.sources[position] and (tier.name in assembly.overlaid or not self.only_overlay):
                 stated = replace(tier, item_attrs=assembly.annotation.tiers[position].item_attrs)
-                tracks.append(Track(stated, position, ignored=self.ignored, is_text=position in texts))
+                tracks.append(ComparedTier(stated, position, ignored=self.ignored, is_text=position in texts))
         return tracks
 
-    def attribute_tracks(self, name: str) -> list[Track]:
+    def attribute_tracks(self, name: str) -> list[ComparedTier]:
         """An attribute as a tier, as an emuDB keeps KAN on the level ORT."""
         return [
             replace(
@@ -51,7 +51,7 @@ class Side:
             if (values := track.tier.item_attrs.get(name))
         ]
 
-    def named(self, name: str) -> list[Track]:
+    def named(self, name: str) -> list[ComparedTier]:
         """As in a query, a role's name means the role, and `tier:words` the tier."""
         if name in _ROLES and (players := self.playing(name)):
             return [merged(players, name)]
@@ -61,13 +61,13 @@ class Side:
             return [merged(players, name)]
         return found
 
-    def parts(self, role: str) -> tuple[Part, ...]:
+    def parts(self, role: str) -> tuple[RoleTier, ...]:
         """The tiers that play a role."""
         return next(filter(None, (getattr(each, role) for each in self._casts)), ())
 
-    def playing(self, role: str) -> list[Track]:
+    def playing(self, role: str) -> list[ComparedTier]:
         """The tiers of a role without pauses and noises, which each labelling spells in its own way."""
-        markup, tiers = self.loader.layout.markup, self.loader.annotation.tiers
+        markup, tiers = self.reader.layout.markup, self.reader.annotation.tiers
 
         def counts(label: str) -> bool:
             return is_phone(label, markup) if role == "phones" else any(t.spoken for t in tokenise(label, markup))
@@ -80,19 +80,21 @@ class Side:
         ]
 
     @cached_property
-    def _casts(self) -> list[Cast]:
+    def _casts(self) -> list[RoleTiers]:
         """A labelling's tiers take their roles among themselves, by the layout's names or by the usual ones."""
         if not self.only_overlay:
-            return [self.loader.cast]
-        overlaid = self.loader.assembly.overlaid
-        tiers = [tier if tier.name in overlaid else Tier("", "symbol") for tier in self.loader.annotation.tiers]
+            return [self.reader.roles]
+        overlaid = self.reader.assembly.overlaid
+        tiers = [tier if tier.name in overlaid else Tier("", "symbol") for tier in self.reader.annotation.tiers]
         return [
-            cast(tiers, layout.roles, overlaid, self.loader.annotation.relations, markup=self.loader.layout.markup)
-            for layout in (self.loader.layout, shipped()[GENERAL])
+            find_role_tiers(
+                tiers, layout.roles, overlaid, self.reader.annotation.relations, markup=self.reader.layout.markup
+            )
+            for layout in (self.reader.layout, shipped()[GENERAL])
         ]
 
-    def suffix_of(self, track: Track) -> str:
-        return split_name(self.loader.assembly.sources[track.position or 0] or "")[1]
+    def suffix_of(self, track: ComparedTier) -> str:
+        return split_name(self.reader.assembly.sources[track.position or 0] or "")[1]
 
 
 def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list[Change], list[Comparison]]:
@@ -111,7 +113,7 @@ def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list
     return [*changes, *_links(old, new, comparisons)], comparisons
 
 
-def _alike(old: Track, new: Track) -> tuple[Track, Track]:
+def _alike(old: ComparedTier, new: ComparedTier) -> tuple[ComparedTier, ComparedTier]:
     """A format that needs times joins the untimed items of a window into one label, which changes no word."""
     untimed, timed = (new, old) if old.is_timed else (old, new)
     is_joined = timed.is_timed and not untimed.is_timed and len(timed.labels) < len(untimed.labels)
@@ -120,8 +122,8 @@ def _alike(old: Track, new: Track) -> tuple[Track, Track]:
     return old, new
 
 
-def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
-    pairs: list[tuple[Track, Track]] = []
+def _corresponding(old: Side, new: Side) -> list[tuple[ComparedTier, ComparedTier]]:
+    pairs: list[tuple[ComparedTier, ComparedTier]] = []
     taken: set[tuple[int, int | None, str]] = set()
     for pair in _candidates(old, new):
         keys = {(side, track.position, track.tier.name) for side in (0, 1) for track in _tiers_in(pair[side])}
@@ -131,11 +133,11 @@ def _corresponding(old: Side, new: Side) -> list[tuple[Track, Track]]:
     return pairs
 
 
-def _tiers_in(track: Track) -> tuple[Track, ...]:
+def _tiers_in(track: ComparedTier) -> tuple[ComparedTier, ...]:
     return track.merged or (track,)
 
 
-def _are_parted_otherwise(ours: list[Track], theirs: list[Track]) -> bool:
+def _are_parted_otherwise(ours: list[ComparedTier], theirs: list[ComparedTier]) -> bool:
     """Whether a role has several speakers' tiers, whose names do not say which is which of the other side's."""
     if not (ours and theirs) or len(ours) == len(theirs) == 1:
         return False
@@ -147,10 +149,10 @@ def _are_parted_otherwise(ours: list[Track], theirs: list[Track]) -> bool:
     return any(old != new and old in new_speakers for old, new in same_speakers(old_turns, new_turns).items())
 
 
-def _candidates(old: Side, new: Side) -> Iterator[tuple[Track, Track]]:
+def _candidates(old: Side, new: Side) -> Iterator[tuple[ComparedTier, ComparedTier]]:
     """Tiers that may correspond, the surest first: by name, in any case, as an attribute, and by role."""
 
-    def by_role() -> Iterator[tuple[Track, Track]]:
+    def by_role() -> Iterator[tuple[ComparedTier, ComparedTier]]:
         for role in _ROLES:
             ours, theirs = old.playing(role), new.playing(role)
             is_single = len(ours) == len(theirs) == 1
@@ -172,14 +174,14 @@ def _candidates(old: Side, new: Side) -> Iterator[tuple[Track, Track]]:
         yield from by_role()
 
 
-def _marks_pauses(track: Track) -> bool:
+def _marks_pauses(track: ComparedTier) -> bool:
     return len(track.labels) < sum(bool(label.strip()) for label in track.tier.labels)
 
 
-def _unpaired(old: Side, new: Side, pairs: list[tuple[Track, Track]]) -> Iterator[Change]:
+def _unpaired(old: Side, new: Side, pairs: list[tuple[ComparedTier, ComparedTier]]) -> Iterator[Change]:
     for index, side, other in ((0, old, new), (1, new, old)):
         paired = {track.position for pair in pairs for track in _tiers_in(pair[index])}
-        derived = other.loader.layout.derive
+        derived = other.reader.layout.derive
         for track in () if other.only_overlay else side.tracks:
             if track.position not in paired and track.labels and track.tier.name not in derived:
                 message = f"{track.tier.name}, with {count(len(track.labels), 'label')}"
@@ -208,7 +210,7 @@ def _links(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Chan
 
 def _parents(side: Side) -> dict[tuple[int | None, int | None, str], dict[int, set[int]]]:
     found: dict[tuple[int | None, int | None, str], dict[int, set[int]]] = {}
-    for link in side.loader.annotation.relations:
+    for link in side.reader.annotation.relations:
         parents = found.setdefault((link.parent, link.child, link.kind), {})
         for parent, child in link.pairs:
             parents.setdefault(child, set()).add(parent)
@@ -218,17 +220,19 @@ def _parents(side: Side) -> dict[tuple[int | None, int | None, str], dict[int, s
 def compare_repeats(old: Side, new: Side) -> Iterator[Change]:
     """The files that repeat the annotation, since one of them may have been edited alone."""
     ours, theirs = (
-        {split_name(path)[1]: (path, kind) for path, kind in side.loader.group.annotations if kind.repeats}
+        {split_name(path)[1]: (path, kind) for path, kind in side.reader.recording.annotations if kind.repeats}
         for side in (old, new)
     )
     for suffix in ours:
         if suffix in theirs and not filecmp.cmp(ours[suffix][0], theirs[suffix][0], shallow=False):
             one, other = (
                 Side(
-                    Loader(loader.group.copy(annotations=[file], overlays=[], texts={}, shares={}), loader.layout),
+                    RecordingReader(
+                        reader.recording.copy(annotations=[file], overlays=[], texts={}, shares={}), reader.layout
+                    ),
                     ignored=old.ignored,
                 )
-                for loader, file in ((old.loader, ours[suffix]), (new.loader, theirs[suffix]))
+                for reader, file in ((old.reader, ours[suffix]), (new.reader, theirs[suffix]))
             )
             for change in compare_tiers(one, other, {})[0]:
                 yield replace(change, message=f"{change.message}, in {os.path.basename(theirs[suffix][0])} alone")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tierwork.base.names import fold
 from tierwork.comparison.tiers import Side
 from tierwork.corpus.discovery.split_calls import sides_of
-from tierwork.corpus.roles import Part
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.corpus.utterances import covered, transcript_tokens
 from tierwork.model.clock import Span
@@ -23,7 +23,7 @@ _PAUSE = 0.5
 _LONGEST = 40
 
 
-class Word(NamedTuple):
+class TranscriptWord(NamedTuple):
     text: str
     utterance: int
     """The position of its utterance in the transcript."""
@@ -52,7 +52,7 @@ class Transcript:
 
     tiers: list[str]
     are_words_timed: bool
-    words: list[Word]
+    words: list[TranscriptWord]
     utterances: list[Utterance]
 
 
@@ -60,20 +60,20 @@ def transcript_of(side: Side, other: Side, markup: str) -> Transcript | None:
     """The spoken words in lower case, without punctuation, pauses and noises. None where no tier holds any text."""
     left_out = _left_out(side, other)
 
-    def parts(role: str) -> list[Part]:
+    def parts(role: str) -> list[RoleTier]:
         return [part for part in side.parts(role) if speaker_key(part.speaker or "") not in left_out]
 
     if side.parts("words"):
         found = _from_words(side, parts("words"), markup)
     else:
-        tiers = side.loader.annotation.tiers
+        tiers = side.reader.annotation.tiers
         texts = [part.of(tiers) for part in parts("utterances")]
         if not any(label.strip() for tier in texts for label in tier.labels):
             texts = [part.of(tiers) for part in side.parts("transcript")] or texts
         found = _from_text(texts, markup)
         if not texts and not side.only_overlay:
-            speaker = side.loader.speaker
-            words = [Word(text, 0, None, speaker, None) for text in _spoken(transcript_tokens(side.loader))]
+            speaker = side.reader.speaker
+            words = [TranscriptWord(text, 0, None, speaker, None) for text in _spoken(transcript_tokens(side.reader))]
             found = Transcript([], False, words, [Utterance(speaker, None)])
     if all(word.span for word in found.words):
         found.words.sort(key=lambda word: word.span[0] if word.span else 0)
@@ -110,7 +110,9 @@ def _from_text(tiers: Sequence[Tier], markup: str) -> Transcript:
             is_scored = label.strip().lower() != _NOT_SCORED
             choices = tuple(_choices(label, convention)) if is_scored else ()
             position = len(found.utterances)
-            found.words += [Word(text, position, span, speaker, channel) for each in choices for text in each[0]]
+            found.words += [
+                TranscriptWord(text, position, span, speaker, channel) for each in choices for text in each[0]
+            ]
             found.utterances.append(Utterance(speaker, span, channel, is_scored, choices if len(choices) > 1 else ()))
     return found
 
@@ -121,8 +123,8 @@ def _choices(label: str, markup: str) -> Iterator[list[list[str]]]:
         yield [_spoken(tokenise(text, markup)) for text in texts]
 
 
-def _from_words(side: Side, parts: Sequence[Part], markup: str) -> Transcript:
-    annotation = side.loader.annotation
+def _from_words(side: Side, parts: Sequence[RoleTier], markup: str) -> Transcript:
+    annotation = side.reader.annotation
     found = Transcript([annotation.tiers[part.position].name for part in parts], True, [], [])
     for part in parts:
         tier = part.of(annotation.tiers)
@@ -133,7 +135,7 @@ def _from_words(side: Side, parts: Sequence[Part], markup: str) -> Transcript:
             for word in words
         }
         alternatives = tier.item_attrs.get("alternative") or (None,) * len(tier)
-        tokens, channels = tokens_of(part.of(side.loader.assembly.annotation.tiers), markup), sides_of(tier)
+        tokens, channels = tokens_of(part.of(side.reader.assembly.annotation.tiers), markup), sides_of(tier)
         latest: dict[tuple[object, ...], tuple[int, int]] = {}  # The open utterance, and its number of words.
         for item, token in enumerate(tokens):
             texts = _spoken([token])
@@ -151,5 +153,5 @@ def _from_words(side: Side, parts: Sequence[Part], markup: str) -> Transcript:
             elif before and span:
                 found.utterances[position] = Utterance(speaker, (before[0], max(before[1], span[1])), channel)
             latest[key] = position, size + 1
-            found.words += [Word(text, position, span, speaker, channel) for text in texts]
+            found.words += [TranscriptWord(text, position, span, speaker, channel) for text in texts]
     return found

@@ -12,14 +12,14 @@ import numpy as np
 from tierwork.comparison.by_time import NEAR, Timed, partners_by_time
 from tierwork.comparison.result import Edits, ScoredUtterance, WordErrors
 from tierwork.comparison.speakers import same_speakers
-from tierwork.comparison.transcripts import Transcript, Utterance, Word
+from tierwork.comparison.transcripts import Transcript, TranscriptWord, Utterance
 from tierwork.model.clock import Span
-from tierwork.model.sequences import Costs, Entry, aligned
+from tierwork.model.sequences import Costs, SequenceItem, aligned
 
 _SCLITE = Costs(gap=3, substitution=4, apart=0)
 _MATCHES_ONLY = Costs(gap=1000, substitution=2001, apart=10)
 
-_Stream = tuple[list[int], list[Word]]
+_Stream = tuple[list[int], list[TranscriptWord]]
 """Speech without overlap: the positions of the reference's utterances, and the hypothesis's words."""
 _Step = tuple[int, str | None, str | None]
 """The position of an utterance, with a word of the reference and one of the hypothesis, either of which may lack."""
@@ -29,7 +29,7 @@ def word_errors(reference: Transcript, hypothesis: Transcript, recording: str) -
     """Count the errors of a recording. Each belongs to an utterance of the reference, and so to its speaker."""
     if not reference.utterances:
         reference = replace(reference, utterances=[Utterance(None, None)])
-    said: dict[int, list[Word]] = defaultdict(list)
+    said: dict[int, list[TranscriptWord]] = defaultdict(list)
     for word in reference.words:
         said[word.utterance].append(word)
     steps: dict[int, list[_Step]] = defaultdict(list)
@@ -98,7 +98,9 @@ class _Times:
         return max(0, min(to_next, start - self.latest_ends[after - 1] if after else inf))
 
 
-def _speakers_of(heard: Sequence[Word], said: Sequence[Word], utterances: Sequence[Utterance]) -> list[str | None]:
+def _speakers_of(
+    heard: Sequence[TranscriptWord], said: Sequence[TranscriptWord], utterances: Sequence[Utterance]
+) -> list[str | None]:
     """For each word of the hypothesis, the speaker of the reference that it is scored against.
 
     That is the one who speaks at its time. Of several, it is the word's own speaker, or else the one who says that
@@ -132,12 +134,12 @@ def _speakers_of(heard: Sequence[Word], said: Sequence[Word], utterances: Sequen
     ]
 
 
-def _entries(words: Sequence[Word]) -> list[Entry]:
-    return [Entry(word.text, word.middle) for word in words]
+def _entries(words: Sequence[TranscriptWord]) -> list[SequenceItem]:
+    return [SequenceItem(word.text, word.middle) for word in words]
 
 
 def _steps(
-    reference: Transcript, hypothesis: Transcript, stream: _Stream, said: dict[int, list[Word]]
+    reference: Transcript, hypothesis: Transcript, stream: _Stream, said: dict[int, list[TranscriptWord]]
 ) -> Iterator[_Step]:
     """Align utterance by utterance where times tell which utterance a word belongs to, and else all at once."""
     positions, heard = stream
@@ -147,12 +149,12 @@ def _steps(
     holders = [times.holder(word.middle or 0) for word in heard] if is_timed else []
     has_same_cuts = is_timed and all(_lies_in(w.span, utterances[n].span) for w, n in zip(heard, holders, strict=True))
     if is_timed and not reference.are_words_timed and (hypothesis.are_words_timed or has_same_cuts):
-        within: dict[int, list[Word]] = defaultdict(list)
+        within: dict[int, list[TranscriptWord]] = defaultdict(list)
         for word, holder in zip(heard, holders, strict=True):
             within[holder].append(word)
         for holder, position in enumerate(positions):
             texts = _best_choice(utterances[holder], within[holder]) or [word.text for word in said[position]]
-            words = [Word(text, position, None, None, None) for text in texts if text]
+            words = [TranscriptWord(text, position, None, None, None) for text in texts if text]
             yield from _aligned(words, within[holder], position)
         return
     if is_timed:
@@ -165,7 +167,7 @@ def _steps(
     yield from _aligned(words, heard, words[0].utterance if words else positions[0], nearest)
 
 
-def _in_order_of(said: Sequence[Word], heard: list[Word]) -> list[Word]:
+def _in_order_of(said: Sequence[TranscriptWord], heard: list[TranscriptWord]) -> list[TranscriptWord]:
     """Words that are spoken at once have no order, so each that was heard rightly takes the reference's place."""
     ours, theirs = ([Timed(word.text, *(word.span or ())) for word in side] for side in (said, heard))
     if all(earlier.end <= later.start + NEAR for earlier, later in pairwise(ours)):
@@ -182,7 +184,10 @@ def _lies_in(inner: Span | None, outer: Span | None) -> bool:
 
 
 def _aligned(
-    said: Sequence[Word], heard: Sequence[Word], utterance: int, nearest: dict[Word, int] | None = None
+    said: Sequence[TranscriptWord],
+    heard: Sequence[TranscriptWord],
+    utterance: int,
+    nearest: dict[TranscriptWord, int] | None = None,
 ) -> Iterator[_Step]:
     """An inserted word belongs to the utterance of the word before it, unless it is `nearest` to that of the next."""
     following = 0
@@ -194,11 +199,11 @@ def _aligned(
         yield utterance, None if i is None else said[i].text, None if j is None else heard[j].text
 
 
-def _best_choice(utterance: Utterance, heard: Sequence[Word]) -> list[str]:
+def _best_choice(utterance: Utterance, heard: Sequence[TranscriptWord]) -> list[str]:
     """The words of an utterance with alternatives, taking from left to right the one that fits best. Else none."""
 
     def cost(stretches: list[list[str]]) -> int:
-        words = [Word(text, 0, None, None, None) for stretch in stretches for text in stretch]
+        words = [TranscriptWord(text, 0, None, None, None) for stretch in stretches for text in stretch]
         steps = _aligned(words, heard, 0)
         return sum(_SCLITE.substitution if old and new else _SCLITE.gap for _, old, new in steps if old != new)
 

@@ -55,16 +55,16 @@ def convert_folder(folder: StrPath, output: StrPath, request: Request, jobs: int
         raise UsageError("say which format to write, as in --to textgrid or --to wav")
     audio_format = to if to in FORMATS else format_for(f"name{registry.suffix_named(to)}")
     request.check(audio=bool(audio_format))
-    groups, outcome = _groups(folder, output, request, audio=bool(audio_format))
+    recordings, outcome = _groups(folder, output, request, audio=bool(audio_format))
     if is_one_file and not audio_format:
-        return _merge(groups, output, request, outcome, jobs)
+        return _merge(recordings, output, request, outcome, jobs)
     with new_folder(output, overwrite=request.overwrite) as scratch:
         if audio_format:
             suffix = ".sph" if to == "sphere" else registry.suffix_named(to)
             work = partial(_audio, scratch, suffix, replace(request, to=None, strict=False))
         else:
             work = partial(_annotations, output, request)
-        for result in map_each(work, groups, jobs=jobs, doing="Converting"):
+        for result in map_each(work, recordings, jobs=jobs, doing="Converting"):
             result.write(scratch, output)
             outcome.add(result)
         return outcome.report(output, strict=request.strict)
@@ -157,8 +157,8 @@ def _together(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str,
     return {file.name: found for file, found in read.items()}
 
 
-def _annotations(output: StrPath, request: Request, group: list[File]) -> Outcome:
-    read, outcome = _read(request, group)
+def _annotations(output: StrPath, request: Request, recording: list[File]) -> Outcome:
+    read, outcome = _read(request, recording)
     by_target: dict[tuple[Format, str], dict[File, list[Annotation]]] = {}
     for file, found in read.items():
         by_target.setdefault(_target(found[0], request), {})[file] = found
@@ -182,13 +182,13 @@ def _target(like: Annotation, request: Request) -> tuple[Format, str]:
     return format, suffixes.get(own if like.format == format.name else "", format.suffixes[0])
 
 
-def _merge(groups: list[list[File]], output: StrPath, request: Request, outcome: Outcome, jobs: int) -> Report:
+def _merge(recordings: list[list[File]], output: StrPath, request: Request, outcome: Outcome, jobs: int) -> Report:
     """Each recording is named after its file, and also after its folders if the file's name is not its own."""
     format = registry.writer_for(output, request.to)
     if not format.write_all:
         raise UsageError(f"a file of the format {format.name} holds one recording; use -o FOLDER --to {format.name}")
     named: list[tuple[str, Annotation]] = []
-    for read, result in map_each(partial(_read, request), groups, jobs=jobs, doing="Reading"):
+    for read, result in map_each(partial(_read, request), recordings, jobs=jobs, doing="Reading"):
         named += [(stem, annotation) for stem, found in _together(read, result).items() for annotation in found]
         outcome.add(result)
     if not named:

@@ -18,7 +18,7 @@ from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
 from tierwork.formats.tables.forms import read_as, write_as
 from tierwork.formats.tables.timit_doc import read_dictionary
-from tierwork.formats.tables.writer import Written, write_sheet
+from tierwork.formats.tables.writer import BytesAndLosses, write_sheet
 from tierwork.lexicon.files import SHEETS
 from tierwork.model.reference import Lexicon, Table
 from tierwork.model.report import Report
@@ -92,7 +92,7 @@ def _table(source: Source, origin: _Named, target: _Named) -> Table:
     return read_table(source)
 
 
-def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> Written:
+def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> BytesAndLosses:
     if form in SHEETS:
         return write_sheet(as_table(lexicon), separator=SHEETS[form])
     if form not in FORMS:

@@ -13,7 +13,7 @@ from tierwork.base.names import fold
 from tierwork.corpus.layout.patterns import compile_template
 from tierwork.corpus.layout.schema import Annotations, Layout
 from tierwork.corpus.overlay import is_correction, lay_over, with_sentences_renamed
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.stories import with_stories
 from tierwork.formats import registry
 from tierwork.formats.source import Source
@@ -24,7 +24,7 @@ from tierwork.model.tier import Tier
 if TYPE_CHECKING:
     from tierwork.audio.file import AudioFile
 
-_Reader = Callable[[str, Annotations, bool], Annotation | None]
+_ReadFile = Callable[[str, Annotations, bool], Annotation | None]
 """Takes a path, its kind and whether it is an overlay."""
 
 FROM_REPEAT = Rule(
@@ -83,28 +83,28 @@ class Assembly:
         self.annotation, self.sources = annotation, [sources[origin] for origin in origins]
 
 
-def assemble(group: Group, layout: Layout, audio: "AudioFile | None" = None) -> Assembly:
+def assemble(recording: RecordingFiles, layout: Layout, audio: "AudioFile | None" = None) -> Assembly:
     """Read the group's annotations, skipping repeats; add the tiers from tables; lay the overlays over them.
 
     `audio` gives the rate to formats that count samples, and its end to a manifest's utterances that last until then.
     """
-    assembly = Assembly(findings=list(group.findings))
-    read = partial(read_file, group, layout, assembly, audio.rate if audio else None)
-    for part in _read_once(group, read, assembly):
+    assembly = Assembly(findings=list(recording.findings))
+    read = partial(read_file, recording, layout, assembly, audio.rate if audio else None)
+    for part in _read_once(recording, read, assembly):
         assembly.add(part, part.source)
         if audio and part.format in ("partitur", "emudb"):
             assembly.findings += _other_rate(part, audio)
-    for path, share in group.shares.items():
-        if all(path != overlay for overlay, _ in group.overlays):
+    for path, share in recording.shares.items():
+        if all(path != overlay for overlay, _ in recording.overlays):
             assembly.add(_to_the_end(share, audio.seconds) if audio and layout.manifests else share, path)
             assembly.findings += share.findings
-    for name, (text, table, line) in group.texts.items():
+    for name, (text, table, line) in recording.texts.items():
         if text:
             tier = Tier(name, "symbol", (text,), lines=(line,) if line else (), attrs={"scope": "recording"})
             assembly.add(Annotation((tier,)), table)
-    for number, part in enumerate(_read_overlays(group, read), 1):
+    for number, part in enumerate(_read_overlays(recording, read), 1):
         _add_overlay(assembly, part, number)
-    if is_unusable(group, layout):
+    if is_unusable(recording, layout):
         for tier, source in zip(assembly.annotation.tiers, assembly.sources, strict=True):
             if any(tier.labels):
                 message = f"the recording is marked unusable, so its tier {tier.name} is not used"
@@ -142,8 +142,8 @@ def _tiers_of_other_files(assembly: Assembly, overlay: Annotation) -> set[int]:
     return set()
 
 
-def is_unusable(group: Group, layout: Layout) -> bool:
-    return any(fold(group.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
+def is_unusable(recording: RecordingFiles, layout: Layout) -> bool:
+    return any(fold(recording.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
 
 
 def _other_rate(part: Annotation, audio: "AudioFile") -> Iterator[Finding]:
@@ -164,9 +164,9 @@ def _to_the_end(share: Annotation, seconds: float) -> Annotation:
     return replace(share, tiers=(replace(utterances, ends=ends), *rest))
 
 
-def _read_once(group: Group, read: _Reader, assembly: Assembly) -> Iterator[Annotation]:
+def _read_once(recording: RecordingFiles, read: _ReadFile, assembly: Assembly) -> Iterator[Annotation]:
     have: set[str] = set()
-    for path, kind in sorted(group.annotations, key=lambda file: file[1].repeats is not None):
+    for path, kind in sorted(recording.annotations, key=lambda file: file[1].repeats is not None):
         if kind.repeats in have or not (part := read(path, kind, False)):
             continue
         if kind.repeats is None:
@@ -178,25 +178,31 @@ def _read_once(group: Group, read: _Reader, assembly: Assembly) -> Iterator[Anno
             yield part
 
 
-def _read_overlays(group: Group, read: _Reader) -> Iterator[Annotation]:
+def _read_overlays(recording: RecordingFiles, read: _ReadFile) -> Iterator[Annotation]:
     # Where an overlay corrects a file and its repeats alike, the main file holds the most.
-    mains = {(kind.name, path.rpartition(".")[0]) for path, kind in group.overlays if not kind.repeats}
-    for path, kind in group.overlays:
+    mains = {(kind.name, path.rpartition(".")[0]) for path, kind in recording.overlays if not kind.repeats}
+    for path, kind in recording.overlays:
         is_repeat = (kind.repeats, path.rpartition(".")[0]) in mains
         if not is_repeat and (part := read(path, kind, True)):
             yield part
 
 
 def read_file(
-    group: Group, layout: Layout, assembly: Assembly, rate: int | None, path: str, kind: Annotations, overlay: bool
+    recording: RecordingFiles,
+    layout: Layout,
+    assembly: Assembly,
+    rate: int | None,
+    path: str,
+    kind: Annotations,
+    overlay: bool,
 ) -> Annotation | None:
-    if share := group.shares.get(path):
+    if share := recording.shares.get(path):
         assembly.findings += share.findings
         return share
     try:
         source = Source.open(path, encoding=layout.encoding, rate=rate)
         parts = registry.read_source(source, None if overlay else kind.format)
-        name = fold(group.id.rpartition("/")[2])
+        name = fold(recording.id.rpartition("/")[2])
         own = [part for part in parts if len(parts) == 1 or fold(part.recording or "") == name]
         if not own:
             raise source.error(f"it describes {len(parts)} recordings, and not this one", rule=OTHER_RECORDINGS)

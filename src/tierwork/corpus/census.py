@@ -10,9 +10,9 @@ from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.joins import is_listed
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.speakers.identity import People
 from tierwork.model.reference import Speaker
@@ -60,34 +60,34 @@ class Census:
         self.unread += other.unread
 
 
-def take_census(contents: Contents, jobs: int) -> Census:
+def take_census(corpus: OpenedCorpus, jobs: int) -> Census:
     census = Census()
-    groups = list(contents.groups.values())
-    for batch in map_batches(partial(_count, contents.layout), groups, jobs=jobs, doing="Reading"):
+    recordings = list(corpus.recordings.values())
+    for batch in map_batches(partial(_count, corpus.layout), recordings, jobs=jobs, doing="Reading"):
         census.add(batch)
-    people = people_of(contents, ((group, census.heard[group.id]) for group in groups))
+    people = people_of(corpus, ((files, census.heard[files.id]) for files in recordings))
     for recording, stated in census.heard.items():
         for id, attrs in people.described(recording, stated).items():
             census.speakers[id] = attrs | census.speakers.get(id, {})
             census.appearances[id] += 1
-    for rows in contents.speaker_rows:
+    for rows in corpus.speaker_rows:
         census.findings += rows.unused(list(census.speakers), "speaker")
     return census
 
 
-def people_of(contents: Contents, heard: Iterable[tuple[Group, Iterable[str]]]) -> People:
+def people_of(corpus: OpenedCorpus, heard: Iterable[tuple[RecordingFiles, Iterable[str]]]) -> People:
     """Who is who in a corpus, given each recording with the labels of its `stated_speakers`."""
-    return People(heard, contents.layout, partial(is_listed, contents.speaker_rows))
+    return People(heard, corpus.layout, partial(is_listed, corpus.speaker_rows))
 
 
-def speakers_of(contents: Contents, census: Census) -> dict[str, Speaker]:
-    return {id: contents.speaker(id, census.speakers[id]) for id in sorted(census.speakers)}
+def speakers_of(corpus: OpenedCorpus, census: Census) -> dict[str, Speaker]:
+    return {id: corpus.speaker(id, census.speakers[id]) for id in sorted(census.speakers)}
 
 
-def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
+def stated_speakers(reader: RecordingReader) -> dict[str, dict[str, str]]:
     """The speakers of a recording by their labels in it, with what its annotation states of them."""
-    tiers, own = loader.assembly.annotation.tiers, loader.speaker
-    found: dict[str, dict[str, str]] = {label: {} for label in (own, *loader.cast.speakers) if label}
+    tiers, own = reader.assembly.annotation.tiers, reader.speaker
+    found: dict[str, dict[str, str]] = {label: {} for label in (own, *reader.roles.speakers) if label}
     for tier in tiers:
         if "speaker" in tier.item_attrs:
             _note_speakers(tier, found)
@@ -96,8 +96,8 @@ def stated_speakers(loader: Loader) -> dict[str, dict[str, str]]:
         if sex := points.get(SEX_TIER.format(speaker=label)):
             found[label].setdefault("spkrtype", sex)
     if own:
-        attrs = loader.group.attrs
-        found[own] |= {name: attrs[name] for name in loader.layout.speaker_attributes if name in attrs}
+        attrs = reader.recording.attrs
+        found[own] |= {name: attrs[name] for name in reader.layout.speaker_attributes if name in attrs}
     return found
 
 
@@ -108,20 +108,20 @@ def _note_speakers(tier: Tier, found: dict[str, dict[str, str]]) -> None:
             found[id] = {name: v for name, column in columns.items() if (v := column[item])} | found.get(id, {})
 
 
-def _count(layout: Layout, groups: Sequence[Group]) -> Census:
+def _count(layout: Layout, recordings: Sequence[RecordingFiles]) -> Census:
     census = Census()
-    for group in groups:
-        loader = Loader(group, layout)
-        tiers = loader.assembly.annotation.tiers
-        census.lengths += [] if loader.seconds is None else [loader.seconds]
+    for recording in recordings:
+        reader = RecordingReader(recording, layout)
+        tiers = reader.assembly.annotation.tiers
+        census.lengths += [] if reader.seconds is None else [reader.seconds]
         census.annotated += any(map(len, tiers))
         for tier in tiers:
             census.labels.setdefault((tier.name, tier.kind), Counter()).update(tier.labels)
         for role in ROLES:
-            census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(loader.cast, role))
-        census.heard[group.id] = stated_speakers(loader)
-        for label, source in loader.speaker_sources().items():
+            census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(reader.roles, role))
+        census.heard[recording.id] = stated_speakers(reader)
+        for label, source in reader.speaker_sources().items():
             census.speaker_sources.setdefault(source, set()).add(label)
-        census.findings += loader.findings()
-        census.unread += loader.unread()
+        census.findings += reader.findings()
+        census.unread += reader.unread()
     return census

@@ -10,21 +10,21 @@ from tierwork.base.arguments import listed
 from tierwork.corpus.census import Census
 from tierwork.corpus.layout.files import GENERAL
 from tierwork.corpus.layout.schema import Roles
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.speakers.tier_names import tier_pattern
 
 
-def inferred_layout(contents: Contents, census: Census) -> bytes:
-    layout = contents.layout
+def inferred_layout(corpus: OpenedCorpus, census: Census) -> bytes:
+    layout = corpus.layout
     notes = ["A tierwork layout. Edit it, then open the corpus with --layout and this file's name."]
     if layout.name in (GENERAL, "emudb"):
         layout = replace(layout, roles=_roles_in_use(layout.roles, census))
         names = ", ".join(json.dumps(name, ensure_ascii=False) for name in dict.fromkeys(n for n, _ in census.labels))
         notes.append(f"Under [roles], `utterances`, `words` and `phones` each name a tier. The tiers here: {names}")
-    for _, kind, table in contents.shelf.tables:
+    for _, kind, table in corpus.reference.tables:
         if kind not in layout.tables:
-            if table.source and contents.holds(table.source):
+            if table.source and corpus.holds(table.source):
                 layout = replace(layout, tables=(replace(kind, match=os.path.basename(table.source)), *layout.tables))
             else:
                 notes.append("The speaker table lies outside the corpus, so it still needs --speakers.")

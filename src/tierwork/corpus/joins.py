@@ -10,7 +10,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, some
 from tierwork.base.names import fold
 from tierwork.corpus.layout.schema import Join, Layout, Tables
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.identity import label_of, speaker_key
 from tierwork.corpus.speakers.sexes import TwoReadingsError, code_of, is_sex_column, sexes_in, with_sex
 from tierwork.model.reference import Speaker, Table
@@ -39,11 +39,11 @@ SEX_UNCLEAR = Rule(
 _GUARD = re.compile(r"^'(?=[=+@-])")
 _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 
-Row = tuple[Mapping[str, str], str | None, int | None]
+TableRow = tuple[Mapping[str, str], str | None, int | None]
 """A row's cells, file and line."""
 
 
-class Rows:
+class RowsById:
     """The rows of some tables, by what their id column says."""
 
     _fold = staticmethod(fold)
@@ -51,7 +51,7 @@ class Rows:
     def __init__(self, tables: Iterable[Table], join: Join, findings: list[Finding]) -> None:
         self.join = join
         self._on = re.compile(join.on, re.IGNORECASE) if join.on else None
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, TableRow] = {}
         self._loose: dict[str, set[str]] = {}
         for table in tables:
             for row, line in zip(table.rows, table.lines, strict=True):
@@ -67,14 +67,14 @@ class Rows:
             return self._fold(value)
         return fold(found[0]) if (found := self._on.search(value)) else ""
 
-    def about(self, value: str | None) -> Row | None:
+    def about(self, value: str | None) -> TableRow | None:
         key = self._key(value or "")
         if key and key not in self._rows:
             alike = self._loose.get(_as_number(key), ())
             key = next(iter(alike)) if len(alike) == 1 else key
         return self._rows.get(key)
 
-    def cells(self, row: Row) -> dict[str, str]:
+    def cells(self, row: TableRow) -> dict[str, str]:
         cells = {name: value for name, value in row[0].items() if name != self.join.column}
         return {name: _GUARD.sub("", value) for name, value in cells.items()} if self.join.guarded else cells
 
@@ -87,7 +87,7 @@ class Rows:
         return [NOTHING_JOINS.finding(f"it describes none of {count(len(values), what)}: {ids}", path, line)]
 
 
-class SpeakerRows(Rows):
+class SpeakerRows(RowsById):
     """Rows about speakers. Their cells include `sex` as `female` or `male` where a column tells it."""
 
     _fold = staticmethod(speaker_key)
@@ -113,7 +113,7 @@ class SpeakerRows(Rows):
                         raise UsageError(f"{table.source}:{line}: {message}") from None
                     findings.append(SEX_UNCLEAR.finding(message, table.source, line))
 
-    def cells(self, row: Row) -> dict[str, str]:
+    def cells(self, row: TableRow) -> dict[str, str]:
         cells = super().cells(row)
         for column, sexes in self._sexes.get(row[1], {}).items():
             if sex := sexes.get(code_of(cells.get(column, ""))):
@@ -121,7 +121,7 @@ class SpeakerRows(Rows):
         return cells
 
 
-def describe_speaker(id: str, stated: Mapping[str, str], tables: Sequence[Rows], layout: Layout) -> Speaker:
+def describe_speaker(id: str, stated: Mapping[str, str], tables: Sequence[RowsById], layout: Layout) -> Speaker:
     """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
     attrs = with_sex(stated)
     for rows in reversed(tables):
@@ -134,7 +134,7 @@ def describe_speaker(id: str, stated: Mapping[str, str], tables: Sequence[Rows],
     return Speaker(id, attrs)
 
 
-def is_listed(tables: Iterable[Rows], speaker: str) -> bool:
+def is_listed(tables: Iterable[RowsById], speaker: str) -> bool:
     """Whether one of the speaker tables has a row for a speaker."""
     return any(rows.about(speaker) for rows in tables)
 
@@ -149,26 +149,28 @@ def _as_number(key: str) -> str:
     return (whole[1] if whole else key).lstrip("0")
 
 
-def describe_recordings(groups: Iterable[Group], kind: Tables, rows: Rows) -> list[Finding]:
+def describe_recordings(recordings: Iterable[RecordingFiles], kind: Tables, rows: RowsById) -> list[Finding]:
     """Give each recording its row's cells, as attributes or as the text of a tier."""
     values = []
-    for group in groups:
-        values.append(group.id if rows.join.attribute == "id" else group.attrs.get(rows.join.attribute))
+    for recording in recordings:
+        values.append(recording.id if rows.join.attribute == "id" else recording.attrs.get(rows.join.attribute))
         if row := rows.about(values[-1]):
             for name, value in rows.cells(row).items():
                 if name in kind.tiers:
-                    group.texts[name] = (value, row[1], row[2])
+                    recording.texts[name] = (value, row[1], row[2])
                 else:
-                    group.attrs.setdefault(name, value)
+                    recording.attrs.setdefault(name, value)
     # One turn or one sentence without a row is common, and says nothing about the table.
     return rows.unused(values, "recording") if len(values) > 3 else []
 
 
-def by_nearest(groups: Iterable[Group], tables: Iterable[Table]) -> Iterator[tuple[list[Group], list[Table]]]:
+def by_nearest(
+    recordings: Iterable[RecordingFiles], tables: Iterable[Table]
+) -> Iterator[tuple[list[RecordingFiles], list[Table]]]:
     """Recordings with the tables that are about them: a table's are in the nearest folder above it that has any."""
-    by_folder: dict[str, list[Group]] = {}
-    for group in groups:
-        by_folder.setdefault(os.path.dirname(group.path or ""), []).append(group)
+    by_folder: dict[str, list[RecordingFiles]] = {}
+    for recording in recordings:
+        by_folder.setdefault(os.path.dirname(recording.path or ""), []).append(recording)
     above = {folder: (PurePath(folder), *PurePath(folder).parents) for folder in by_folder}
     inhabited = {folder for folders in above.values() for folder in folders}
     homes: dict[PurePath | None, list[Table]] = {}

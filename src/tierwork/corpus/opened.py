@@ -15,42 +15,42 @@ from tierwork.corpus.discovery.group_files import pair
 from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.discovery.repairs import use_repairs
 from tierwork.corpus.discovery.walk import Bounds, Listing, walk
-from tierwork.corpus.joins import Rows, SpeakerRows, by_nearest, describe_recordings, describe_speaker
+from tierwork.corpus.joins import RowsById, SpeakerRows, by_nearest, describe_recordings, describe_speaker
 from tierwork.corpus.layout import files as layout_file
 from tierwork.corpus.layout.chosen_roles import ChosenRoles, refuse_missing_tiers, with_chosen_roles
 from tierwork.corpus.layout.schema import Join, Layout, Tables
 from tierwork.corpus.overlay import find_overlays
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
-from tierwork.corpus.reference_data import Shelf, read_shelf
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.reference_data import ReferenceData, read_reference_data
 from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
 from tierwork.model.reference import Speaker
 
 
 @dataclass(frozen=True)
-class Contents:
+class OpenedCorpus:
     roots: tuple[str, ...]
     overlays: tuple[str, ...]
     layout: Layout
-    groups: dict[str, Group]
+    recordings: dict[str, RecordingFiles]
     """By folded id, in order."""
-    shelf: Shelf
+    reference: ReferenceData
     others: list[Match]
     listing: Listing
-    speaker_rows: list[Rows]
+    speaker_rows: list[RowsById]
     layout_path: str | None
     """The user's own layout file."""
     guessed_speakers: frozenset[str] = frozenset()
     """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
-    reopen: "Callable[[], Contents] | None" = field(default=None, compare=False, repr=False)
+    reopen: "Callable[[], OpenedCorpus] | None" = field(default=None, compare=False, repr=False)
     """Lists and pairs the files again, with the same options."""
 
-    def loader(self, id: str) -> Loader:
+    def reader(self, id: str) -> RecordingReader:
         """The reader of one recording, whose id may be in any letter case."""
-        if fold(id) not in self.groups:
-            raise unknown("recording", id, (group.id for group in self.groups.values()))
-        return Loader(self.groups[fold(id)], self.layout)
+        if fold(id) not in self.recordings:
+            raise unknown("recording", id, (recording.id for recording in self.recordings.values()))
+        return RecordingReader(self.recordings[fold(id)], self.layout)
 
     def speaker(self, id: str, stated: Mapping[str, str]) -> Speaker:
         """A speaker with their rows in the tables, and failing those with what annotations have `stated`."""
@@ -60,10 +60,10 @@ class Contents:
         """Its own files, those that its links and manifests lead to, its overlays', its tables and its layout."""
         yield self.layout_path
         yield from (file.path for file in self.listing.files)
-        yield from (table.source for *_, table in self.shelf.tables)
-        for group in self.groups.values():
-            yield from (path for path, _ in (*group.signals, *group.overlays))
-            yield from group.shares
+        yield from (table.source for *_, table in self.reference.tables)
+        for recording in self.recordings.values():
+            yield from (path for path, _ in (*recording.signals, *recording.overlays))
+            yield from recording.shares
 
     def holds(self, path: StrPath) -> bool:
         """Whether a path lies in the corpus, links followed."""
@@ -74,7 +74,7 @@ class Contents:
             raise UsageError(f"{output} lies inside the corpus, which is never written to; choose a place outside it")
 
 
-def open_contents(
+def open_corpus(
     roots: Sequence[StrPath],
     *,
     layout: StrPath | None = None,
@@ -84,7 +84,7 @@ def open_contents(
     speakers: StrPath | None = None,
     encoding: str | None = None,
     follow_links: bool = False,
-) -> Contents:
+) -> OpenedCorpus:
     """List and pair the files under `roots`, and read the tables.
 
     Recordings are read only as far as it takes to check a `role` and to match a table of `speakers`.
@@ -107,49 +107,51 @@ def open_contents(
         layout_file.checked(chosen)
     paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen)
     repaired = use_repairs(overlays, paired, listing)
-    shelf = read_shelf(paired.others, paired.layout, listing)
-    for match in find_overlays(overlays, paired.layout, paired.groups, listing, repaired):
+    reference = read_reference_data(paired.others, paired.layout, listing)
+    for match in find_overlays(overlays, paired.layout, paired.recordings, listing, repaired):
         paired.others.append(match)
-        for entry in read_shelf([match], replace(paired.layout, tables=(), lexica=(), manifests=()), listing).tables:
-            shelf.lay_over(*entry)
+        for entry in read_reference_data(
+            [match], replace(paired.layout, tables=(), lexica=(), manifests=()), listing
+        ).tables:
+            reference.lay_over(*entry)
 
     in_use = with_chosen_roles(paired.layout, role) if role else paired.layout
-    speaker_rows: list[Rows] = []
+    speaker_rows: list[RowsById] = []
     users_own = None
     if speakers:
         from tierwork.corpus.speakers.id_column import id_column
 
         table = read_table(Source.open(speakers, encoding=encoding))
-        column = id_column(table, list(paired.groups.values()), in_use)
+        column = id_column(table, list(paired.recordings.values()), in_use)
         users_own = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(column))
         listing.findings += table.findings
-        shelf.tables.insert(0, (users_own.name, users_own, table))
-    for kind in {id(kind): kind for _, kind, _ in shelf.tables}.values():
-        tables = [table for _, its_kind, table in shelf.tables if its_kind is kind]
+        reference.tables.insert(0, (users_own.name, users_own, table))
+    for kind in {id(kind): kind for _, kind, _ in reference.tables}.values():
+        tables = [table for _, its_kind, table in reference.tables if its_kind is kind]
         if kind.speakers:
             speaker_rows.append(SpeakerRows(tables, kind.speakers, listing.findings, refuse=kind is users_own))
         if kind.recordings:
-            everyone = list(paired.groups.values())
-            for groups, theirs in by_nearest(everyone, tables) if kind.nearest else [(everyone, tables)]:
-                rows = Rows(theirs, kind.recordings, listing.findings)
-                listing.findings += describe_recordings(groups, kind, rows)
+            everyone = list(paired.recordings.values())
+            for recordings, theirs in by_nearest(everyone, tables) if kind.nearest else [(everyone, tables)]:
+                rows = RowsById(theirs, kind.recordings, listing.findings)
+                listing.findings += describe_recordings(recordings, kind, rows)
     if role:
-        refuse_missing_tiers(role, in_use, paired.groups.values())
+        refuse_missing_tiers(role, in_use, paired.recordings.values())
     absolute = tuple(os.path.abspath(root) for root in roots)
     own = os.path.abspath(layout) if layout and os.path.isfile(layout) else None
-    return Contents(
+    return OpenedCorpus(
         absolute,
         overlays,
         in_use,
-        paired.groups,
-        shelf,
+        paired.recordings,
+        reference,
         paired.others,
         listing,
         speaker_rows,
         own,
         paired.guessed_speakers,
         partial(
-            open_contents,
+            open_corpus,
             absolute,
             layout=own or layout,
             overlay=overlays,

@@ -14,7 +14,7 @@ from tierwork.corpus.discovery.match_files import Match, Matcher
 from tierwork.corpus.discovery.walk import File, LeftOut, Listing, walk
 from tierwork.corpus.layout.files import GENERAL, shipped
 from tierwork.corpus.layout.schema import Annotations, Layout, Tables
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.roles import holds_single_words
 from tierwork.formats import registry
 from tierwork.model.annotation import Annotation, join, select
@@ -33,7 +33,11 @@ _ANY = Annotations(match="*")
 
 
 def find_overlays(
-    roots: Iterable[StrPath], layout: Layout, groups: dict[str, Group], listing: Listing, taken: Container[str] = ()
+    roots: Iterable[StrPath],
+    layout: Layout,
+    recordings: dict[str, RecordingFiles],
+    listing: Listing,
+    taken: Container[str] = (),
 ) -> list[Match]:
     """Add each annotation file under the roots to the recording that it is named after.
 
@@ -45,21 +49,25 @@ def find_overlays(
     listing.findings += found.findings
     if not found.files:
         return []
-    matcher, general, names = Matcher(layout), Matcher(shipped()[GENERAL]), shared_files.Names(groups.values())
-    by_name: dict[str, list[Group]] = {}
-    for key, group in groups.items():
-        by_name.setdefault(key.rpartition("/")[2], []).append(group)
+    matcher, general, names = (
+        Matcher(layout),
+        Matcher(shipped()[GENERAL]),
+        shared_files.RecordingsByName(recordings.values()),
+    )
+    by_name: dict[str, list[RecordingFiles]] = {}
+    for key, recording in recordings.items():
+        by_name.setdefault(key.rpartition("/")[2], []).append(recording)
 
-    def place(file: File) -> tuple[list[Group], Annotations | None]:
+    def place(file: File) -> tuple[list[RecordingFiles], Annotations | None]:
         match = matcher.match(file)
         kind = match.kind if match and isinstance(match.kind, Annotations) else None
-        if match and kind and (group := groups.get(fold(layout.id.format_map(match.fields)))):
-            return [group], kind
+        if match and kind and (recording := recordings.get(fold(layout.id.format_map(match.fields)))):
+            return [recording], kind
         if (match and not kind and not layout.manifests) or not registry.by_suffix(file.name):
             return [], None
         stem = fold(os.path.splitext(re.sub(r"(?i)_annot(?=\.json$)", "", file.name))[0])
-        if stem in groups:
-            return [groups[stem]], _ANY
+        if stem in recordings:
+            return [recordings[stem]], _ANY
         # Folders may be missing from the overlay or added to it, but another speaker's folder is another recording.
         near = by_name.get(stem.rpartition("/")[2], [])
         return [g for g in near if f"/{fold(g.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(g.id)}")], _ANY
@@ -83,7 +91,7 @@ def find_overlays(
     return tables
 
 
-def _share(path: str, stem: str, names: shared_files.Names, layout: Layout, listing: Listing) -> None:
+def _share(path: str, stem: str, names: shared_files.RecordingsByName, layout: Layout, listing: Listing) -> None:
     for _, found, part in shared_files.shares_of(path, stem, names, layout.encoding, listing):
         if len(found) != 1:
             listing.findings.append(shared_files.unplaced(part, found))

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import compress
 from typing import Any
 
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.utterances import covered
 from tierwork.model.hierarchy import are_parallel
 from tierwork.phonetics import alphabet
@@ -16,7 +16,7 @@ from tierwork.phonetics.markup import is_phone
 Attributes = dict[str | tuple[str, ...], Sequence[Any]]
 """Columns by name. Under several names, each item has a tuple of values, or None."""
 
-_Row = tuple[str | None, ...]
+_Attributes = tuple[str | None, ...]
 
 _OF_WORDS = ("deleted", "substitutions", "insertions", "deletions")
 _OF_PHONES = ("canonical", "stress", "edit")
@@ -24,25 +24,25 @@ _LONGEST_SENTENCE = 1000
 """Phones that are aligned in one go, where the words give no hold."""
 
 
-def realisations(loader: Loader) -> dict[int, Attributes]:
+def realisations(reader: RecordingReader) -> dict[int, Attributes]:
     """By tier position, columns to add: `canonical`, `stress` and `edit` for phones, and for words their
     `canonical` form, the phones `deleted` from it, and counts of `substitutions`, `insertions` and `deletions`."""
-    cast = loader.cast
+    roles = reader.roles
     found: dict[int, Attributes] = {}
-    for words in cast.words:
-        canonical = next((part for part in cast.canonical if part.speaker == words.speaker), None)
-        phones = next((part for part in cast.phones if part.speaker == words.speaker), None)
+    for words in roles.words:
+        canonical = next((part for part in roles.canonical if part.speaker == words.speaker), None)
+        phones = next((part for part in roles.phones if part.speaker == words.speaker), None)
         if canonical:
-            forms = canonical_forms(loader, words, canonical)
+            forms = canonical_forms(reader, words, canonical)
             found[words.position] = {"canonical": forms}
             if phones:
-                of_words, found[phones.position] = _compare(loader, words, phones, forms)
+                of_words, found[phones.position] = _compare(reader, words, phones, forms)
                 found[words.position] |= of_words
     return found
 
 
-def canonical_forms(loader: Loader, words: Part, canonical: Part) -> list[str | None]:
-    annotation = loader.annotation
+def canonical_forms(reader: RecordingReader, words: RoleTier, canonical: RoleTier) -> list[str | None]:
+    annotation = reader.annotation
     labels = canonical.of(annotation.tiers).labels
     if canonical.position == words.position:
         return [label or None for label in labels]
@@ -55,13 +55,15 @@ def canonical_forms(loader: Loader, words: Part, canonical: Part) -> list[str | 
     return forms
 
 
-def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None]) -> tuple[Attributes, Attributes]:
-    tier = phones.of(loader.annotation.tiers)
-    labels, convention = tier.labels, tier.attrs.get("markup", loader.layout.markup)
-    name = alphabet.best([label for label in set(labels) if is_phone(label, convention)], loader.alphabets).name
-    of_words: list[_Row | None] = [None] * len(forms)
-    of_phones: list[_Row | None] = [None] * len(labels)
-    if below := covered(loader.annotation, words.position, phones.position):
+def _compare(
+    reader: RecordingReader, words: RoleTier, phones: RoleTier, forms: list[str | None]
+) -> tuple[Attributes, Attributes]:
+    tier = phones.of(reader.annotation.tiers)
+    labels, convention = tier.labels, tier.attrs.get("markup", reader.layout.markup)
+    name = alphabet.best([label for label in set(labels) if is_phone(label, convention)], reader.alphabets).name
+    of_words: list[_Attributes | None] = [None] * len(forms)
+    of_phones: list[_Attributes | None] = [None] * len(labels)
+    if below := covered(reader.annotation, words.position, phones.position):
         for word, form in enumerate(forms):
             items = below.get(word, ())
             if form and items and items[-1] - items[0] == len(items) - 1:
@@ -78,7 +80,9 @@ def _compare(loader: Loader, words: Part, phones: Part, forms: list[str | None])
 
 
 @lru_cache(maxsize=2**16)
-def _aligned(form: str, labels: tuple[str, ...], name: str, convention: str) -> tuple[_Row | None, list[_Row | None]]:
+def _aligned(
+    form: str, labels: tuple[str, ...], name: str, convention: str
+) -> tuple[_Attributes | None, list[_Attributes | None]]:
     """The word's row, and a row for each label that is a phone."""
     spoken = [is_phone(label, convention) for label in labels]
     if labels and not any(spoken):  # A word that is labelled as a noise was not compared by its labeller.

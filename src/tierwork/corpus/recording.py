@@ -10,8 +10,8 @@ from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.assemble import Assembly, assemble, read_file
 from tierwork.corpus.confidence import with_confidences
 from tierwork.corpus.layout.schema import Annotations, Layout
-from tierwork.corpus.recording_files import Group
-from tierwork.corpus.roles import Cast, Part, cast
+from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.roles import RoleTier, RoleTiers, find_role_tiers
 from tierwork.corpus.speakers import who_spoke
 from tierwork.corpus.speakers.identity import Spellings
 from tierwork.model.annotation import Annotation
@@ -42,85 +42,85 @@ class Signal:
     """The layout's name for its first channel."""
 
 
-class Loader:
+class RecordingReader:
     """Reads a recording's files, each once and only when it is needed."""
 
-    def __init__(self, group: Group, layout: Layout, assembly: Assembly | None = None) -> None:
-        self.group, self.layout, self._given = group, layout, assembly
+    def __init__(self, recording: RecordingFiles, layout: Layout, assembly: Assembly | None = None) -> None:
+        self.recording, self.layout, self._given = recording, layout, assembly
         self._opened: dict[str, AudioFile | Finding] = {}
 
     @cached_property
     def assembly(self) -> Assembly:
-        return self._given or assemble(self.group, self.layout, self._clock)
+        return self._given or assemble(self.recording, self.layout, self._clock)
 
-    def with_annotation(self, stated: Annotation) -> "Loader":
+    def with_annotation(self, stated: Annotation) -> "RecordingReader":
         """The same recording, as it would be if its files stated this annotation, which has the same tiers."""
-        loader = Loader(self.group, self.layout, replace(self.assembly, annotation=stated))
-        loader._opened = self._opened
-        return loader
+        reader = RecordingReader(self.recording, self.layout, replace(self.assembly, annotation=stated))
+        reader._opened = self._opened
+        return reader
 
     @cached_property
-    def cast(self) -> Cast:
+    def roles(self) -> RoleTiers:
         """The tiers of each role."""
         stated, channels = self.assembly.annotation, self._clock.channels if self._clock else 1
-        return cast(
+        return find_role_tiers(
             stated.tiers,
             self.layout.roles,
             self.assembly.overlaid,
             stated.relations,
             markup=self.layout.markup,
             channels=channels,
-            speaker=self.group.attrs.get("speaker"),
+            speaker=self.recording.attrs.get("speaker"),
         )
 
     @cached_property
     def speaker(self) -> str | None:
         """The speaker of the items that have no other. Unlike the group's attribute, it heeds the annotation."""
-        return who_spoke.recording_speaker(self.group, self.layout, self.assembly, self.cast)
+        return who_spoke.recording_speaker(self.recording, self.layout, self.assembly, self.roles)
 
     def speaker_sources(self) -> dict[str, str]:
         """For each speaker, what names them: `tier names`, `folders` and so on."""
-        return who_spoke.speaker_sources(self.group, self.layout, self.assembly, self.cast)
+        return who_spoke.speaker_sources(self.recording, self.layout, self.assembly, self.roles)
 
     @property
     def _read_findings(self) -> list[Finding]:
-        if not (self.cast.rivals or self.cast.passed_over):
+        if not (self.roles.rivals or self.roles.passed_over):
             return self.assembly.findings
-        return [*self.assembly.findings, *who_spoke.unclear_tiers(self.assembly, self.cast)]
+        return [*self.assembly.findings, *who_spoke.unclear_tiers(self.assembly, self.roles)]
 
     @cached_property
-    def tokens(self) -> dict[Part, list[Token]]:
+    def tokens(self) -> dict[RoleTier, list[Token]]:
         """For each tier of words, a token for each item."""
         tiers = self.assembly.annotation.tiers
-        return {part: tokens_of(part.of(tiers), self.layout.markup) for part in self.cast.words}
+        return {part: tokens_of(part.of(tiers), self.layout.markup) for part in self.roles.words}
 
     @cached_property
     def annotation(self) -> Annotation:
         """All tiers, with typed words and with inherited times and speakers."""
         stated = self.assembly.annotation
-        tiers = who_spoke.with_tier_speakers(stated.tiers, self.cast)
-        for part in self.cast.words:
+        tiers = who_spoke.with_tier_speakers(stated.tiers, self.roles)
+        for part in self.roles.words:
             tier = tiers[part.position]
             if "type" not in tier.item_attrs:
                 types = tuple([token.type for token in self.tokens[part]])
                 tiers[part.position] = changed(tier, item_attrs={**tier.item_attrs, "type": types})
         if self.assembly.overlaid:
-            tiers = with_confidences(tiers, {part.position for part in self.cast.words})
+            tiers = with_confidences(tiers, {part.position for part in self.roles.words})
         typed = changed(
             stated,
             tiers=tuple(tiers),
             span=stated.span if self.seconds is None else (0.0, self.seconds),
-            recording=self.group.id,
+            recording=self.recording.id,
             source=None,
             format=None,
             findings=self._own(self._read_findings),
         )
-        prefer = [*(tiers[part.position].name for part in self.cast.phones), *listed(self.layout.roles.phones)]
+        prefer = [*(tiers[part.position].name for part in self.roles.phones), *listed(self.layout.roles.phones)]
         if not any("speaker" in tier.attrs or "speaker" in tier.item_attrs for tier in tiers):
             return typed.resolved(prefer=prefer, speaker=self.speaker)
         resolved = typed.resolved(prefer=prefer)
-        spelled = Spellings(self.group.attrs.get("speaker")).in_tiers(resolved.tiers)
-        tiers = who_spoke.with_speakers_by_time(spelled, self.cast, self.assembly.overlaid, self.layout.markup)
+        spelled = Spellings(self.recording.attrs.get("speaker")).in_tiers(resolved.tiers)
+        tiers = who_spoke.with_speakers_by_time(spelled, self.roles, self.assembly.overlaid, self.layout.markup)
         return changed(resolved, tiers=tuple(who_spoke.with_default_speaker(tiers, self.speaker)))
 
     @cached_property
@@ -129,29 +129,33 @@ class Loader:
 
     def read_alone(self, path: str, kind: Annotations, into: Assembly) -> Annotation | None:
         """One annotation file by itself, or None if it gives nothing. Its findings go `into` the assembly."""
-        return read_file(self.group, self.layout, into, self._clock.rate if self._clock else None, path, kind, False)
+        return read_file(
+            self.recording, self.layout, into, self._clock.rate if self._clock else None, path, kind, False
+        )
 
     @cached_property
     def _clock(self) -> "AudioFile | None":
         """The file of the first channel that has one."""
-        for channel in sorted({channel for _, channel in self.group.signals}):
+        for channel in sorted({channel for _, channel in self.recording.signals}):
             if found := self.supplier(channel):
                 return found[0]
         return None
 
     def signals(self) -> tuple[Signal, ...]:
-        names, columns = dict(enumerate(self.layout.channels)), self.group.columns
+        names, columns = dict(enumerate(self.layout.channels)), self.recording.columns
         return tuple(
             Signal(
                 path, file.rate, 1 if channel in columns else file.channels, file.frames, channel, names.get(channel)
             )
-            for path, channel in self.group.signals
+            for path, channel in self.recording.signals
             if not isinstance(file := self.open_signal(path), Finding)
         )
 
     def findings(self, *, all_signals: bool = True) -> tuple[Finding, ...]:
         """What reading found, in the annotations and in the audio headers: all, or those opened so far."""
-        opened = [self.open_signal(path) for path in dict(self.group.signals) if all_signals or path in self._opened]
+        opened = [
+            self.open_signal(path) for path in dict(self.recording.signals) if all_signals or path in self._opened
+        ]
         in_audio = self._absent_channels() + [
             f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)
         ]
@@ -160,8 +164,8 @@ class Loader:
     def _absent_channels(self) -> list[Finding]:
         return [
             NO_AUDIO.finding(f"the manifest takes channel {column + 1} of a file that has {file.channels}", path)
-            for path, first in self.group.signals
-            if (column := self.group.columns.get(first))
+            for path, first in self.recording.signals
+            if (column := self.recording.columns.get(first))
             and not isinstance(file := self.open_signal(path), Finding)
             and column >= file.channels
         ]
@@ -173,7 +177,7 @@ class Loader:
     @property
     def alphabets(self) -> tuple[str, ...]:
         """The names of those that its phones are said to be in: its own, or else the layout's."""
-        return listed(self.group.attrs.get("alphabet") or self.layout.alphabet)
+        return listed(self.recording.attrs.get("alphabet") or self.layout.alphabet)
 
     def supplied_channels(self) -> list[int]:
         """The channels that it has readable audio for."""
@@ -191,10 +195,10 @@ class Loader:
     def supplier(self, channel: int) -> "tuple[AudioFile, int] | None":
         """The file to play a channel from, and its column there: the first that is sound, else the first."""
         damaged = None
-        for path, first in self.group.signals:
-            if first > channel or (first < channel and first in self.group.columns):
+        for path, first in self.recording.signals:
+            if first > channel or (first < channel and first in self.recording.columns):
                 continue
-            column = self.group.columns.get(first, channel - first)
+            column = self.recording.columns.get(first, channel - first)
             if isinstance(file := self.open_signal(path), Finding) or column >= file.channels:
                 continue
             if not has_errors(file.findings):
@@ -206,15 +210,15 @@ class Loader:
         """The `supplier`, or a `ReadError` that says why there is none."""
         if found := self.supplier(channel):
             return found
-        for path, first in self.group.signals:
+        for path, first in self.recording.signals:
             if first == channel and isinstance(failure := self.open_signal(path), Finding):
                 raise ReadError(self._own([failure])[0])
-        if self.group.findings and not self.group.signals:
-            raise ReadError(self._own(self.group.findings)[0])
+        if self.recording.findings and not self.recording.signals:
+            raise ReadError(self._own(self.recording.findings)[0])
         name = self.layout.channels[channel] if channel < len(self.layout.channels) else channel
-        lack = f"no audio for channel {name}" if self.group.signals else "no audio"
-        lack += " (channels count from 0)" if self.group.signals and isinstance(name, int) else ""
-        raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.group.id))
+        lack = f"no audio for channel {name}" if self.recording.signals else "no audio"
+        lack += " (channels count from 0)" if self.recording.signals and isinstance(name, int) else ""
+        raise ReadError(NO_AUDIO.finding(f"the recording has {lack}", recording=self.recording.id))
 
     def open_signal(self, path: str) -> "AudioFile | Finding":
         """An audio file, or why it cannot be opened."""
@@ -228,4 +232,4 @@ class Loader:
         return self._opened[path]
 
     def _own(self, findings: list[Finding]) -> tuple[Finding, ...]:
-        return tuple(replace(finding, recording=self.group.id) for finding in findings)
+        return tuple(replace(finding, recording=self.recording.id) for finding in findings)

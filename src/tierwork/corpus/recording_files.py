@@ -21,7 +21,7 @@ def safe_id(name: str) -> str:
     return _UNSAFE.sub("_", name)
 
 
-class Group(Struct):
+class RecordingFiles(Struct):
     """The files of one recording, in the layout's order of kinds, and what their names say."""
 
     id: str
@@ -45,7 +45,7 @@ class Group(Struct):
         files = (path for path, _ in (*self.signals, *self.annotations))
         return next(iter((*files, *self.shares, *(finding.path for finding in self.findings))), None)
 
-    def copy(self, **changes: object) -> "Group":
+    def copy(self, **changes: object) -> "RecordingFiles":
         """One that further overlays can be added to, with any changes."""
         return replace(self, **{"overlays": list(self.overlays), "shares": dict(self.shares), **changes})
 

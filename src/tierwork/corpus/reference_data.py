@@ -42,7 +42,7 @@ NOT_FOUND = Rule(
 
 
 @dataclass
-class Shelf:
+class ReferenceData:
     tables: list[tuple[str, Tables, Table]] = field(default_factory=list)
     """Each distinct file, with its name and its kind."""
     lexica: dict[str, Lexicon] = field(default_factory=dict)
@@ -73,9 +73,9 @@ class Shelf:
         self.tables.append((name, kind, top))
 
 
-def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Shelf:
+def read_reference_data(matches: Sequence[Match], layout: Layout, listing: Listing) -> ReferenceData:
     """Read each distinct file once; every volume of a corpus may carry a copy. Findings go to the listing."""
-    shelf = Shelf()
+    reference = ReferenceData()
 
     def read(path: str, reader: Callable[[Source], T]) -> Iterator[T]:
         try:
@@ -89,25 +89,29 @@ def read_shelf(matches: Sequence[Match], layout: Layout, listing: Listing) -> Sh
 
     for name, (file, kind, _) in _distinct(matches, listing):
         if isinstance(kind, Tables):
-            shelf.tables += [(name, kind, table) for table in read(file.path, partial(read_as, kind))]
+            reference.tables += [(name, kind, table) for table in read(file.path, partial(read_as, kind))]
         elif isinstance(kind, Lexica):
             for lexicon in read(file.path, read_dictionary if kind.form == "timit" else read_lexicon):
-                shelf.lexica[name] = _extended(shelf.lexica[name], lexicon) if name in shelf.lexica else lexicon
+                reference.lexica[name] = (
+                    _extended(reference.lexica[name], lexicon) if name in reference.lexica else lexicon
+                )
         elif name == "known-errors":
-            shelf.known_errors += [(file.path, text) for text in read(file.path, lambda source: source.text.strip())]
+            reference.known_errors += [
+                (file.path, text) for text in read(file.path, lambda source: source.text.strip())
+            ]
         else:
             from tierwork.formats.manifests.emudb_config import read_config
 
             configurations = list(read(file.path, read_config))
             # An emuDB that only repeats other files is read for its faults. Its links are not the corpus's.
             if not any(each.repeats and each.format == "emudb" for each in layout.annotations):
-                shelf.configurations += configurations
+                reference.configurations += configurations
     present = {id(match.kind) for match in matches}
     for kind in (*layout.tables, *layout.lexica, *layout.manifests):
         # With a `path`, `check` says where the file belongs.
         if not (kind.optional or kind.path or id(kind) in present):
             listing.findings.append(NOT_FOUND.finding(f"no file fits {' or '.join(listed(kind.match))}"))
-    return shelf
+    return reference
 
 
 def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str, Match]]:

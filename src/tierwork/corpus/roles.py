@@ -21,7 +21,7 @@ from tierwork.model.tier import Tier
 ROLES = ("utterances", "words", "phones")
 
 
-class Part(NamedTuple):
+class RoleTier(NamedTuple):
     """A tier that plays a role."""
 
     position: int
@@ -39,23 +39,23 @@ class Part(NamedTuple):
             return tier
         return replace(tier, labels=tuple(value or "" for value in tier.item_attrs[self.attribute]))
 
-    def goes_with(self, other: "Part") -> bool:
+    def goes_with(self, other: "RoleTier") -> bool:
         """Whether two tiers of different roles label the same speech, as `Ann - words` and `Ann - phones` do."""
         return (self.speaker, self.lane) == (other.speaker, other.lane)
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class RoleTiers:
     """The tiers of each role: one, or those of all the speakers, or none."""
 
-    utterances: tuple[Part, ...]
-    words: tuple[Part, ...]
-    phones: tuple[Part, ...]
-    transcript: tuple[Part, ...]
-    canonical: tuple[Part, ...]
+    utterances: tuple[RoleTier, ...]
+    words: tuple[RoleTier, ...]
+    phones: tuple[RoleTier, ...]
+    transcript: tuple[RoleTier, ...]
+    canonical: tuple[RoleTier, ...]
     """The words' pronunciations by the lexicon."""
-    tones: tuple[Part, ...]
-    replaced_words: tuple[Part, ...] = ()
+    tones: tuple[RoleTier, ...]
+    replaced_words: tuple[RoleTier, ...] = ()
     """The corpus's own tiers of words, where an overlay's have taken the role from them."""
     speakers: Sequence[str | None] = ()
     """For each of the recording's tiers, whose it is. Empty where no tier is anyone's."""
@@ -67,7 +67,7 @@ class Cast:
     """The tiers that would be speakers' whichever of the `rivals` is."""
 
 
-def cast(
+def find_role_tiers(
     tiers: Sequence[Tier],
     roles: Roles,
     overlaid: Mapping[str, int],
@@ -76,7 +76,7 @@ def cast(
     markup: str = "plain",
     channels: int = 1,
     speaker: str | None = None,
-) -> Cast:
+) -> RoleTiers:
     """Give each role to the first of its names that the recording has, for each speaker.
 
     `overlaid` is `Assembly.overlaid`. An overlay's tiers that are named after a role take it from the corpus's.
@@ -93,18 +93,18 @@ def cast(
 
 
 @lru_cache(maxsize=256)
-def _plain_candidates(headings: Headings, roles: Roles) -> dict[str, list[Part]] | None:
+def _plain_candidates(headings: Headings, roles: Roles) -> dict[str, list[RoleTier]] | None:
     """By role, the tiers that fit its names, best first. None if a name holds a speaker, or the user chose a role."""
     candidates = {}
     for role in ROLE_NAMES:
         matches = [match for _, its in matching_tiers(headings, listed(getattr(roles, role))) for match in its]
         if role in roles.together or any(match.speaker for match in matches):
             return None
-        candidates[role] = [Part(match.position, match.attribute) for match in matches]
+        candidates[role] = [RoleTier(match.position, match.attribute) for match in matches]
     return candidates
 
 
-def _has_spare(tiers: Sequence[Tier], found: Cast) -> bool:
+def _has_spare(tiers: Sequence[Tier], found: RoleTiers) -> bool:
     """Whether a tier of timed phrases has no role, and so may be a further speaker's."""
     used = {part.position for part in (*found.utterances, *found.phones, *found.transcript)}
     return any(
@@ -113,10 +113,10 @@ def _has_spare(tiers: Sequence[Tier], found: Cast) -> bool:
     )
 
 
-def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[Part]]) -> Cast:
+def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[RoleTier]]) -> RoleTiers:
     """Each role's first usable tier. Most recordings have one speaker and need no more, and indexing waits for this."""
 
-    def first(role: str, taken: int | None = None) -> tuple[Part, ...]:
+    def first(role: str, taken: int | None = None) -> tuple[RoleTier, ...]:
         for part in candidates[role]:
             is_usable = part.position != taken and can_play(tiers[part.position], role)
             if is_usable and (role != "words" or holds_single_words([part.of(tiers)])):
@@ -126,7 +126,7 @@ def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[Part]]) -> Cas
     words = first("words")
     utterances = first("utterances", words[0].position if words else None)
     transcript = first("transcript", utterances[0].position if utterances else None)
-    return Cast(utterances, words, first("phones"), transcript, first("canonical"), first("tones"))
+    return RoleTiers(utterances, words, first("phones"), transcript, first("canonical"), first("tones"))
 
 
 def can_play(tier: Tier, role: str) -> bool:

@@ -15,7 +15,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import some
 from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speakers.identity import key_in, speaker_key
 from tierwork.corpus.stated_channels import Spans, StatedChannels
 from tierwork.corpus.utterances import utterances_of
@@ -24,7 +24,7 @@ from tierwork.model.clock import Span
 if TYPE_CHECKING:
     from tierwork.audio.analysis.levels import Levels
     from tierwork.audio.channel import Channel
-    from tierwork.corpus.opened import Contents
+    from tierwork.corpus.opened import OpenedCorpus
 
 MIX: Literal["mix"] = "mix"
 EVERYONE = "*"
@@ -54,9 +54,9 @@ class SpeakerChannels:
     Raises `UsageError` if `option` names a channel that the layout lacks.
     """
 
-    def __init__(self, loader: Loader, option: ChannelOption = None) -> None:
-        self._loader = loader
-        self._given = {speaker_key(whom): channel_id(loader, name) for whom, name in by_speaker(option).items()}
+    def __init__(self, reader: RecordingReader, option: ChannelOption = None) -> None:
+        self._reader = reader
+        self._given = {speaker_key(whom): channel_id(reader, name) for whom, name in by_speaker(option).items()}
         self._untold: dict[str, None] = {}
         self._opened: dict[ChannelId, Channel] = {}
         self._heard: dict[tuple[int, str | None], bool] = {}
@@ -69,10 +69,10 @@ class SpeakerChannels:
         A stretch without a speaker is on the channel of whoever speaks at its middle. `stated` is the channel that
         the stretch's own item names, if the caller knows it.
         """
-        layout = self._loader.layout
+        layout = self._reader.layout
         if self._given:
-            whom = speaker or _stand_in(self._loader)
-            for key in (*(_keys(self._loader, whom) if whom else ()), EVERYONE):
+            whom = speaker or _stand_in(self._reader)
+            for key in (*(_keys(self._reader, whom) if whom else ()), EVERYONE):
                 if key in self._given:
                     return self._given[key]
         if not self.has_choice:
@@ -83,7 +83,7 @@ class SpeakerChannels:
             return stated
         if speaker is None:
             return self._of_whoever_speaks(start, end)
-        key = key_in(self._loader.group.id, speaker)
+        key = key_in(self._reader.recording.id, speaker)
         if key in self._by_level:
             return self._by_level[key]
         if len(self._speakers) > 1 and self._levels and not self._levels.are_copies and not layout.channels:
@@ -97,7 +97,7 @@ class SpeakerChannels:
     @cached_property
     def _of_recording(self) -> ChannelId:
         if not self.has_choice and not self._given:
-            return first_microphone(self._loader.layout)
+            return first_microphone(self._reader.layout)
         if self._given.keys() == {EVERYONE}:
             return self._given[EVERYONE]
         used = {self.of(speaker, *span) for speaker, spans in self._turns.items() if speaker for span in spans}
@@ -120,7 +120,7 @@ class SpeakerChannels:
     def open(self, channel: ChannelId) -> "Channel":
         """The audio of a channel. Raises `ReadError` if no file supplies it."""
         if channel not in self._opened:
-            self._opened[channel] = open_channel(self._loader, channel)
+            self._opened[channel] = open_channel(self._reader, channel)
         return self._opened[channel]
 
     def is_heard(self, channel: ChannelId, speaker: str | None, start: float | None, end: float | None) -> bool:
@@ -128,21 +128,21 @@ class SpeakerChannels:
         if channel == MIX or not self.has_choice or channel == self._stated_channel(speaker, start, end):
             return True
         if (channel, speaker) not in self._heard and channel in self._microphones and self._levels:
-            key = key_in(self._loader.group.id, speaker)
+            key = key_in(self._reader.recording.id, speaker)
             label = next((label for label in self._speakers if speaker_key(label) == key), None)
             self._heard[channel, speaker] = self._levels.is_heard(label, self._microphones.index(channel))
         return self._heard.get((channel, speaker), True)
 
     def is_given_for(self, speaker: str | None) -> bool:
         """Whether the user chose a channel for this speaker by name."""
-        return speaker is not None and any(key in self._given for key in _keys(self._loader, speaker))
+        return speaker is not None and any(key in self._given for key in _keys(self._reader, speaker))
 
     def _stated_channel(self, speaker: str | None, start: float | None = None, end: float | None = None) -> int | None:
         """The channel that the annotation gives for a stretch, or that the layout names after its speaker."""
         if not self.has_choice:
             return None
-        layout = self._loader.layout
-        key = key_in(self._loader.group.id, speaker)
+        layout = self._reader.layout
+        key = key_in(self._reader.recording.id, speaker)
         channel = self._stated.of(key, start, end)
         names = [speaker_key(name) for name in layout.channels]
         if channel is None and key and key in names:
@@ -157,12 +157,12 @@ class SpeakerChannels:
     @cached_property
     def has_choice(self) -> bool:
         """Whether the recording has more than one channel."""
-        group = self._loader.group
-        firsts = {first for _, first in group.signals}
+        recording = self._reader.recording
+        firsts = {first for _, first in recording.signals}
         if len(firsts) != 1:
             return len(firsts) > 1
-        found = self._loader.supplier(*firsts)
-        return bool(found and found[0].channels > 1 and not group.columns)
+        found = self._reader.supplier(*firsts)
+        return bool(found and found[0].channels > 1 and not recording.columns)
 
     def _of_whoever_speaks(self, start: float | None, end: float | None) -> ChannelId:
         if start is None or end is None:
@@ -176,14 +176,14 @@ class SpeakerChannels:
         return self.of_recording()
 
     @cached_property
-    def _source(self) -> Loader:
+    def _source(self) -> RecordingReader:
         """The recording without its overlays, unless they add speakers. So aligning never changes the answer."""
-        loader = self._loader
-        if not loader.group.overlays:
-            return loader
-        plain = Loader(loader.group.copy(overlays=[]), loader.layout)
+        reader = self._reader
+        if not reader.recording.overlays:
+            return reader
+        plain = RecordingReader(reader.recording.copy(overlays=[]), reader.layout)
         known = {speaker_key(speaker) for speaker in speakers_of(plain)}
-        return plain if all(speaker_key(speaker) in known for speaker in speakers_of(loader)) else loader
+        return plain if all(speaker_key(speaker) in known for speaker in speakers_of(reader)) else reader
 
     @cached_property
     def _stated(self) -> StatedChannels:
@@ -203,7 +203,7 @@ class SpeakerChannels:
 
     @cached_property
     def _microphones(self) -> list[int]:
-        return [n for n in self._loader.supplied_channels() if n not in laryngographs(self._loader.layout)]
+        return [n for n in self._reader.supplied_channels() if n not in laryngographs(self._reader.layout)]
 
     @cached_property
     def _can_mix(self) -> bool:
@@ -212,12 +212,12 @@ class SpeakerChannels:
     @cached_property
     def _is_plain_stereo(self) -> bool:
         """Whether the channels are in one file, and nobody names them."""
-        return not self._loader.layout.channels and self._can_mix
+        return not self._reader.layout.channels and self._can_mix
 
     @cached_property
     def _levels(self) -> "Levels | None":
         """None where they would decide nothing, or cannot be read. The task that reads the audio reports that."""
-        if self._loader.layout.manifests:  # A manifest states each utterance's channel, and without a word means 0.
+        if self._reader.layout.manifests:  # A manifest states each utterance's channel, and without a word means 0.
             return None
         if (len(self._speakers) < 2 and not self._is_plain_stereo) or len(self._microphones) < 2:
             return None
@@ -240,7 +240,7 @@ class SpeakerChannels:
     def _common(self) -> ChannelId:
         """The channel for speech that has none of its own."""
         if not self._is_plain_stereo or not self._levels:
-            return first_microphone(self._loader.layout)
+            return first_microphone(self._reader.layout)
         if len(self._levels.in_use) == 1 or self._levels.cancel:
             return self._microphones[self._levels.loudest]
         return MIX
@@ -276,23 +276,23 @@ def plain_option(option: ChannelOption) -> str | int | dict[str, str | int] | No
     return given.get(EVERYONE) if given.keys() <= {EVERYONE} else given
 
 
-def check_channel_option(contents: "Contents", option: ChannelOption) -> None:
+def check_channel_option(corpus: "OpenedCorpus", option: ChannelOption) -> None:
     """Raise `UsageError` if the option names a channel that the layout lacks, or a speaker that the corpus lacks."""
-    for group in islice(contents.groups.values(), 1):
-        SpeakerChannels(Loader(group, contents.layout), option)
-    loaders = (Loader(group, contents.layout) for group in contents.groups.values())
+    for recording in islice(corpus.recordings.values(), 1):
+        SpeakerChannels(RecordingReader(recording, corpus.layout), option)
+    loaders = (RecordingReader(recording, corpus.layout) for recording in corpus.recordings.values())
     refuse_other_speakers(loaders, [whom for whom in by_speaker(option) if whom != EVERYONE])
 
 
-def refuse_other_speakers(loaders: Iterable[Loader], speakers: Iterable[str]) -> None:
+def refuse_other_speakers(loaders: Iterable[RecordingReader], speakers: Iterable[str]) -> None:
     """Raise `UsageError` for a speaker who is in none of the recordings. They are read until all are found."""
     missing, known = {speaker_key(speaker): speaker for speaker in speakers}, dict[str, None]()
-    for loader in loaders:
+    for reader in loaders:
         if not missing:
             return
-        for speaker in filter(None, [*speakers_of(loader), _stand_in(loader)]):
+        for speaker in filter(None, [*speakers_of(reader), _stand_in(reader)]):
             known[speaker] = None
-            for key in _keys(loader, speaker):
+            for key in _keys(reader, speaker):
                 missing.pop(key, None)
     if missing:
         error = unknown("speaker", next(iter(missing.values())), known)
@@ -313,28 +313,30 @@ def report_untold(untold: Mapping[str, Iterable[str]], rule: Rule = UNTOLD) -> l
     ]
 
 
-def channel_id(loader: Loader, name: str | int) -> ChannelId:
+def channel_id(reader: RecordingReader, name: str | int) -> ChannelId:
     """The channel that a name, a number or `mix` means. Raises `UsageError`."""
-    names = [each.lower() for each in loader.layout.channels]
+    names = [each.lower() for each in reader.layout.channels]
     if str(name).lower() == MIX and MIX not in names:
         return MIX
     try:
-        return loader.channel_number(name)
+        return reader.channel_number(name)
     except UsageError:
         raise unknown("channel", str(name), [*(names or ["0", "1", "..."]), MIX]) from None
 
 
-def open_channel(loader: Loader, channel: ChannelId) -> "Channel":
+def open_channel(reader: RecordingReader, channel: ChannelId) -> "Channel":
     """The audio of a channel. The mix is of the microphones in the first one's file. Raises `ReadError`."""
     from tierwork.audio.channel import Channel
 
     if channel != MIX:
-        file, column = loader.require(channel)
+        file, column = reader.require(channel)
         return Channel(file, (column,))
-    file, _ = loader.require(first_microphone(loader.layout))
-    microphones = [loader.require(n) for n in loader.supplied_channels() if n not in laryngographs(loader.layout)]
+    file, _ = reader.require(first_microphone(reader.layout))
+    microphones = [reader.require(n) for n in reader.supplied_channels() if n not in laryngographs(reader.layout)]
     if any(its.path != file.path for its, _ in microphones):
-        raise UsageError(f"the channels of {loader.group.id} are in separate files, which are not mixed; choose one")
+        raise UsageError(
+            f"the channels of {reader.recording.id} are in separate files, which are not mixed; choose one"
+        )
     return Channel(file, tuple(column for _, column in microphones))
 
 
@@ -347,31 +349,31 @@ def first_microphone(layout: Layout) -> int:
     return min(set(range(len(others) + 1)) - others)
 
 
-def speakers_of(loader: Loader) -> list[str]:
+def speakers_of(reader: RecordingReader) -> list[str]:
     """Everyone who has an item in a recording, or else the speaker that its name gives."""
-    found = (tier.speaker_at(n) for tier in loader.annotation.tiers for n in range(len(tier)))
-    return list(filter(None, dict.fromkeys(found))) or list(filter(None, [loader.speaker]))
+    found = (tier.speaker_at(n) for tier in reader.annotation.tiers for n in range(len(tier)))
+    return list(filter(None, dict.fromkeys(found))) or list(filter(None, [reader.speaker]))
 
 
-def _stand_in(loader: Loader) -> str | None:
-    template = loader.layout.stand_in_speaker
-    return fill(template, loader.group.attrs) if template else None
+def _stand_in(reader: RecordingReader) -> str | None:
+    template = reader.layout.stand_in_speaker
+    return fill(template, reader.recording.attrs) if template else None
 
 
-def _keys(loader: Loader, speaker: str) -> tuple[str, str]:
+def _keys(reader: RecordingReader, speaker: str) -> tuple[str, str]:
     """The forms in which a user may name a speaker: with their recording, if the id holds only there, or without."""
-    key = key_in(loader.group.id, speaker) or ""
-    return speaker_key(f"{loader.group.id}/{key}"), key
+    key = key_in(reader.recording.id, speaker) or ""
+    return speaker_key(f"{reader.recording.id}/{key}"), key
 
 
-def _turns_of(loader: Loader) -> Turns:
+def _turns_of(reader: RecordingReader) -> Turns:
     """When each speaker speaks: by the utterances, or failing those by the words, or by any labelled intervals."""
-    tiers = loader.annotation.tiers
-    utterances = [(each.speaker, each.start, each.end) for each in utterances_of(loader) if each.has_words]
+    tiers = reader.annotation.tiers
+    utterances = [(each.speaker, each.start, each.end) for each in utterances_of(reader) if each.has_words]
     words = (
         (item.speaker, item.start, item.end)
-        for part in loader.cast.words
-        for item, token in zip(tiers[part.position], loader.tokens[part], strict=True)
+        for part in reader.roles.words
+        for item, token in zip(tiers[part.position], reader.tokens[part], strict=True)
         if token.spoken and item.duration
     )
     labelled = ((item.speaker, item.start, item.end) for tier in tiers for item in tier if item.label and item.duration)

@@ -9,8 +9,8 @@ from math import inf
 from tierwork.base.arguments import listed
 from tierwork.corpus.discovery.split_calls import sides_of
 from tierwork.corpus.punctuation import punctuated
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.speakers.by_time import TurnTexts
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
@@ -46,32 +46,32 @@ class Utterance:
         return any(token.spoken for token in self.tokens)
 
 
-def utterances_of(loader: Loader) -> list[Utterance]:
+def utterances_of(reader: RecordingReader) -> list[Utterance]:
     """The items of the utterance tiers in order of time, or else the whole recording as one.
 
     Their tokens come from the word tier; without one, from their own labels or from the transcript. Words from an
     overlay keep the punctuation that the corpus gives them.
     """
-    tiers = loader.annotation.tiers
-    parts = [part for part in loader.cast.utterances if _is_placed(tiers[part.position])]
-    if not loader.cast.words:
+    tiers = reader.annotation.tiers
+    parts = [part for part in reader.roles.utterances if _is_placed(tiers[part.position])]
+    if not reader.roles.words:
         parts = [part for part in parts if any(part.of(tiers).labels)]
-    if not parts and not _has_several_speakers(loader):
-        return [_whole(loader)]
-    shares = _words_in_utterances(loader, parts)
-    found = [utterance for part in parts for utterance in _cut(loader, part, shares[part])]
-    found += _between_pauses(loader, parts)
+    if not parts and not _has_several_speakers(reader):
+        return [_whole(reader)]
+    shares = _words_in_utterances(reader, parts)
+    found = [utterance for part in parts for utterance in _cut(reader, part, shares[part])]
+    found += _between_pauses(reader, parts)
     if not parts and not found:
-        return [_whole(loader)]
+        return [_whole(reader)]
     return sorted(found, key=lambda utterance: (utterance.start, utterance.end))
 
 
-def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> tuple[int, list[Span]]:
+def words_outside(reader: RecordingReader, utterances: Sequence[Utterance]) -> tuple[int, list[Span]]:
     """How many of the recording's spoken words are in none of these utterances, and where, if they have times."""
     said = [
         span
-        for part in loader.cast.words
-        for token, span in zip(loader.tokens[part], _spans(loader.annotation.tiers[part.position]), strict=True)
+        for part in reader.roles.words
+        for token, span in zip(reader.tokens[part], _spans(reader.annotation.tiers[part.position]), strict=True)
         if token.spoken
     ]
     placed = sum(token.spoken for utterance in utterances if utterance.spans for token in utterance.tokens)
@@ -80,11 +80,11 @@ def words_outside(loader: Loader, utterances: Sequence[Utterance]) -> tuple[int,
     return number, [span for span in said if span and span not in inside]
 
 
-def word_items(loader: Loader, words: Part, utterances: Sequence[Utterance]) -> list[list[int]]:
+def word_items(reader: RecordingReader, words: RoleTier, utterances: Sequence[Utterance]) -> list[list[int]]:
     """For each utterance, each token's item in the recording's only tier of words. Empty if they are running text."""
-    tier = loader.annotation.tiers[words.position]
+    tier = reader.annotation.tiers[words.position]
     below = {
-        part.position: covered(loader.annotation, part.position, words.position) for part in loader.cast.utterances
+        part.position: covered(reader.annotation, part.position, words.position) for part in reader.roles.utterances
     }
     by_place = {(tier.speaker_at(item), span): item for item, span in enumerate(_spans(tier))}
     found: list[list[int]] = []
@@ -100,12 +100,12 @@ def word_items(loader: Loader, words: Part, utterances: Sequence[Utterance]) -> 
     return found
 
 
-def transcript_tokens(loader: Loader) -> list[Token]:
+def transcript_tokens(reader: RecordingReader) -> list[Token]:
     """The tokens of the recording's running text, from its transcript tier or the attribute that the layout names."""
-    tiers, markup = loader.annotation.tiers, loader.layout.markup
-    texts = [label for part in loader.cast.transcript or loader.cast.utterances for label in part.of(tiers).labels]
-    for name in () if texts else listed(loader.layout.roles.transcript):
-        if name.startswith(_ATTRIBUTE) and (text := loader.group.attrs.get(name.removeprefix(_ATTRIBUTE))):
+    tiers, markup = reader.annotation.tiers, reader.layout.markup
+    texts = [label for part in reader.roles.transcript or reader.roles.utterances for label in part.of(tiers).labels]
+    for name in () if texts else listed(reader.layout.roles.transcript):
+        if name.startswith(_ATTRIBUTE) and (text := reader.recording.attrs.get(name.removeprefix(_ATTRIBUTE))):
             return tokenise(text, markup)
     return [token for text in texts for token in tokenise(text, markup)]
 
@@ -114,23 +114,23 @@ def _is_placed(tier: Tier) -> bool:
     return any(tier.timing_at(item) in ("own", "derived") for item in range(len(tier)))
 
 
-def _has_several_speakers(loader: Loader) -> bool:
-    words = loader.cast.words
-    return len(words) > 1 or (bool(words) and len(_speakers(loader.annotation.tiers[words[0].position])) > 1)
+def _has_several_speakers(reader: RecordingReader) -> bool:
+    words = reader.roles.words
+    return len(words) > 1 or (bool(words) and len(_speakers(reader.annotation.tiers[words[0].position])) > 1)
 
 
-def _between_pauses(loader: Loader, utterances: Sequence[Part]) -> list[Utterance]:
+def _between_pauses(reader: RecordingReader, utterances: Sequence[RoleTier]) -> list[Utterance]:
     """Utterances for the speakers of a conversation who have timed words alone: their words from pause to pause."""
-    tiers, words = loader.annotation.tiers, loader.cast.words
+    tiers, words = reader.annotation.tiers, reader.roles.words
     with_utterances = {speaker for part in utterances for speaker in _speakers(tiers[part.position])}
     if None in with_utterances:
         return []
-    by_speaker: dict[tuple[Part, str | None], list[tuple[Span, int]]] = {}
+    by_speaker: dict[tuple[RoleTier, str | None], list[tuple[Span, int]]] = {}
     for part in words:
         tier = tiers[part.position]
         if not (tier.speakers or "speaker" in tier.attrs or "speaker" in tier.item_attrs):
             continue
-        for item, (token, span) in enumerate(zip(loader.tokens[part], _spans(tier), strict=True)):
+        for item, (token, span) in enumerate(zip(reader.tokens[part], _spans(tier), strict=True)):
             speaker = tier.speaker_at(item)
             if token.type != "pause" and speaker not in with_utterances and (speaker or not utterances):
                 if span is None:
@@ -140,10 +140,10 @@ def _between_pauses(loader: Loader, utterances: Sequence[Part]) -> list[Utteranc
         return []
     found = []
     for (part, speaker), said in by_speaker.items():
-        damaged = _damaged(tiers[part.position], _error_lines(loader, part))
+        damaged = _damaged(tiers[part.position], _error_lines(reader, part))
         for run in _runs(sorted(said)):
             spans, items = zip(*run, strict=True)
-            tokens = tuple(loader.tokens[part][item] for item in items)
+            tokens = tuple(reader.tokens[part][item] for item in items)
             start, end, place = spans[0][0], max(end for _, end in spans), (part.position, items[0])
             found.append(Utterance(tokens, speaker, start, end, not damaged.isdisjoint(items), place, spans))
     return found
@@ -160,23 +160,23 @@ def _runs(words: Sequence[tuple[Span, int]]) -> list[list[tuple[Span, int]]]:
     return runs
 
 
-def _whole(loader: Loader) -> Utterance:
-    tiers, words = loader.annotation.tiers, loader.cast.words
+def _whole(reader: RecordingReader) -> Utterance:
+    tiers, words = reader.annotation.tiers, reader.roles.words
     spans: list[Span | None] = []
     if words:
-        tokens = [token for part in words for token in loader.tokens[part]]
+        tokens = [token for part in words for token in reader.tokens[part]]
         spans = [span for part in words for span in _spans(tiers[part.position])]
         if len(words) > 1:
             starts = [start or 0.0 for part in words for start in tiers[part.position].starts]
             order = sorted(range(len(starts)), key=starts.__getitem__)
             tokens, spans = [tokens[n] for n in order], [spans[n] for n in order]
-        if _has_overlaid_words(loader):
-            tokens = punctuated(tokens, transcript_tokens(loader))
+        if _has_overlaid_words(reader):
+            tokens = punctuated(tokens, transcript_tokens(reader))
     else:
-        tokens = transcript_tokens(loader)
-    parts = words or loader.cast.transcript
-    speakers = {speaker for part in parts for speaker in _speakers(tiers[part.position])} or {loader.speaker}
-    damaged = any(_error_lines(loader, part) for part in parts)
+        tokens = transcript_tokens(reader)
+    parts = words or reader.roles.transcript
+    speakers = {speaker for part in parts for speaker in _speakers(tiers[part.position])} or {reader.speaker}
+    damaged = any(_error_lines(reader, part) for part in parts)
     return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged, spans=tuple(spans))
 
 
@@ -188,15 +188,17 @@ def _speakers(tier: Tier) -> set[str | None]:
     return {tier.speaker_at(0)} if tier.labels else named
 
 
-def _has_overlaid_words(loader: Loader) -> bool:
-    overlaid = loader.assembly.overlaid
-    return bool(overlaid) and any(loader.annotation.tiers[part.position].name in overlaid for part in loader.cast.words)
+def _has_overlaid_words(reader: RecordingReader) -> bool:
+    overlaid = reader.assembly.overlaid
+    return bool(overlaid) and any(
+        reader.annotation.tiers[part.position].name in overlaid for part in reader.roles.words
+    )
 
 
-def _has_speakers_words(loader: Loader) -> bool:
+def _has_speakers_words(reader: RecordingReader) -> bool:
     """Whether a tier of words is one speaker's, by its name or its participant, so that others may have none."""
     return any(
-        part.speaker or loader.annotation.tiers[part.position].attrs.get("speaker") for part in loader.cast.words
+        part.speaker or reader.annotation.tiers[part.position].attrs.get("speaker") for part in reader.roles.words
     )
 
 
@@ -208,11 +210,13 @@ def _spans(tier: Tier) -> list[Span | None]:
     ]
 
 
-def _words_in_utterances(loader: Loader, parts: Sequence[Part]) -> dict[Part, dict[Part, dict[int, list[int]]]]:
+def _words_in_utterances(
+    reader: RecordingReader, parts: Sequence[RoleTier]
+) -> dict[RoleTier, dict[RoleTier, dict[int, list[int]]]]:
     """By tier of utterances and tier of words, the words in each utterance. No word is in two."""
-    annotation = loader.annotation
-    shares: dict[Part, dict[Part, dict[int, list[int]]]] = {part: {} for part in parts}
-    for words in loader.cast.words:
+    annotation = reader.annotation
+    shares: dict[RoleTier, dict[RoleTier, dict[int, list[int]]]] = {part: {} for part in parts}
+    for words in reader.roles.words:
         below = {part: covered(annotation, part.position, words.position) for part in parts}
         lower, taken = annotation.tiers[words.position], set[int]()
         for is_own in (True, False) if len(parts) > 1 else ():  # A word's own speaker has the first claim.
@@ -227,8 +231,8 @@ def _words_in_utterances(loader: Loader, parts: Sequence[Part]) -> dict[Part, di
     return shares
 
 
-def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]]]) -> list[Utterance]:
-    annotation = loader.annotation
+def _cut(reader: RecordingReader, part: RoleTier, share: Mapping[RoleTier, Mapping[int, list[int]]]) -> list[Utterance]:
+    annotation = reader.annotation
     tier = part.of(annotation.tiers)
     tokens: list[list[Token]] = [[] for _ in tier.labels]
     spans: list[list[Span | None]] = [[] for _ in tier.labels]
@@ -236,7 +240,7 @@ def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]
     sources = [0] * len(tier)
     for words, by_utterance in share.items():
         lower = annotation.tiers[words.position]
-        said, times = loader.tokens[words], _spans(lower)
+        said, times = reader.tokens[words], _spans(lower)
         for item, below in by_utterance.items():
             tokens[item] += [said[word] for word in below]
             spans[item] += [times[word] for word in below]
@@ -247,11 +251,11 @@ def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]
         order = sorted(range(len(spans[item])), key=lambda word: spans[item][word] or (0.0, 0.0))
         tokens[item], spans[item] = [tokens[item][n] for n in order], [spans[item][n] for n in order]
 
-    if not loader.cast.words:
-        tokens = _own_tokens(loader, tier)
-    elif _has_overlaid_words(loader) or _has_speakers_words(loader):
-        _add_transcript(loader, part, tokens, spans)
-    damaged = _damaged(tier, _error_lines(loader, part))
+    if not reader.roles.words:
+        tokens = _own_tokens(reader, tier)
+    elif _has_overlaid_words(reader) or _has_speakers_words(reader):
+        _add_transcript(reader, part, tokens, spans)
+    damaged = _damaged(tier, _error_lines(reader, part))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     found = []
     for n, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
@@ -263,26 +267,28 @@ def _cut(loader: Loader, part: Part, share: Mapping[Part, Mapping[int, list[int]
     return found
 
 
-def _own_tokens(loader: Loader, tier: Tier) -> list[list[Token]]:
-    markup = tier.attrs.get("markup", loader.layout.markup)
+def _own_tokens(reader: RecordingReader, tier: Tier) -> list[list[Token]]:
+    markup = tier.attrs.get("markup", reader.layout.markup)
     return [[] if label.lower() == _NOT_SCORED else tokenise(label, markup) for label in tier.labels]
 
 
-def _add_transcript(loader: Loader, part: Part, tokens: list[list[Token]], spans: list[list[Span | None]]) -> None:
+def _add_transcript(
+    reader: RecordingReader, part: RoleTier, tokens: list[list[Token]], spans: list[list[Span | None]]
+) -> None:
     """Give the utterances of a tier what the corpus writes of them, where the word tiers have less.
 
     An overlay's words get their punctuation, and an utterance that was never divided into words gets its whole text.
     """
-    written = _own_tokens(loader, part.of(loader.annotation.tiers))
-    for words in loader.cast.replaced_words:
-        said = tokens_of(words.of(loader.annotation.tiers), loader.layout.markup)
-        for item, below in (items_below(loader.annotation.relations, part.position, words.position) or {}).items():
+    written = _own_tokens(reader, part.of(reader.annotation.tiers))
+    for words in reader.roles.replaced_words:
+        said = tokens_of(words.of(reader.annotation.tiers), reader.layout.markup)
+        for item, below in (items_below(reader.annotation.relations, part.position, words.position) or {}).items():
             written[item] = [said[word] for word in below]
     divided = [item for item, its in enumerate(tokens) if any(token.label.strip() for token in its)]
     # A tier of utterances may hold their numbers, and not their text.
     if divided and not any(_spellings(tokens[item]) & _spellings(written[item]) for item in divided):
         return
-    for item in divided if _has_overlaid_words(loader) else ():
+    for item in divided if _has_overlaid_words(reader) else ():
         tokens[item] = punctuated(tokens[item], written[item])
     for item in set(range(len(tokens))).difference(divided):
         if written[item]:
@@ -335,9 +341,9 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
     return found
 
 
-def _error_lines(loader: Loader, part: Part) -> list[int | None]:
-    source = loader.assembly.sources[part.position]
-    return [f.line for f in loader.assembly.findings if f.severity == "error" and f.path == source]
+def _error_lines(reader: RecordingReader, part: RoleTier) -> list[int | None]:
+    source = reader.assembly.sources[part.position]
+    return [f.line for f in reader.assembly.findings if f.severity == "error" and f.path == source]
 
 
 def _damaged(tier: Tier, errors: Sequence[int | None]) -> set[int]:

@@ -20,7 +20,7 @@ from tierwork.edit.dependents import (
     with_slot,
 )
 from tierwork.edit.labels import relabelled
-from tierwork.edit.rows import Row, fresh_anchor, row_of, splice, with_pairs
+from tierwork.edit.rows import NewItem, fresh_anchor, row_of, splice, with_pairs
 from tierwork.formats.annotations.elan import rules, vocabulary
 from tierwork.formats.annotations.elan.schema import ASSOCIATION, SYMBOLIC, TIME_SUBDIVISION
 from tierwork.model.annotation import Annotation
@@ -149,7 +149,7 @@ def _filled(stated: Annotation, position: int, time: float, end: float | None, r
 
 
 def _added(stated: Annotation, position: int, at: int, start: Slot, end: Slot, parent: int | None) -> Annotation:
-    edited = splice(stated, position, at, at, [Row("", start[1], end[1], anchors=(start[0], end[0]))])
+    edited = splice(stated, position, at, at, [NewItem("", start[1], end[1], anchors=(start[0], end[0]))])
     own = rules.parent_link(edited, position)
     relations = [
         with_pairs(link, sorted([*link.pairs, (parent, at)])) if link is own and parent is not None else link
@@ -223,5 +223,5 @@ def _joined(stated: Annotation, position: int, first: int) -> Annotation:
     if vocabulary.vocabulary_of(stated, tier):  # The same tag twice is still that tag.
         labels = list(dict.fromkeys(labels))
     attrs = {key: column[first + 1] for key, column in tier.item_attrs.items() if not tier.labels[first]}
-    row = Row(" ".join(labels), tier.starts[first], tier.ends[first + 1], (first, first + 1), attrs)
+    row = NewItem(" ".join(labels), tier.starts[first], tier.ends[first + 1], (first, first + 1), attrs)
     return splice(stated, position, first, first + 2, [row])

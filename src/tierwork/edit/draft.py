@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from tierwork.base.errors import ConflictError, TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, StrPath
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.edit import items, journal
 from tierwork.edit.boundaries import Boundary, Edge, Side, boundary_at, moved
 from tierwork.edit.excerpt import excerpt
@@ -27,7 +27,7 @@ from tierwork.edit.merging.combine import Keep, combine
 from tierwork.edit.merging.versions import emptied, with_common_tiers
 from tierwork.edit.praat import attribute_named, brought_up_to_date, merged
 from tierwork.edit.save import NeedsUnicodeError as NeedsUnicodeError
-from tierwork.edit.save import Plan, Store, journal_folders
+from tierwork.edit.save import PendingWrites, Store, journal_folders
 from tierwork.edit.snap import Snap, snapped
 from tierwork.formats import registry
 from tierwork.formats.source import Source
@@ -72,23 +72,23 @@ class Draft(History[_State]):
     strict = False
     """Whether a step that could not be saved is refused at once. Otherwise a program may mend it with the next."""
 
-    _loaded: Loader
+    _loaded: RecordingReader
     """The recording as its files were read, which is what every save patches."""
-    _saved: Loader
+    _saved: RecordingReader
     """The recording as it was last read or saved."""
-    _loader: Loader
+    _reader: RecordingReader
     _is_behind: bool
 
     def __init__(
-        self, contents: Contents, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
+        self, corpus: OpenedCorpus, id: str, *, in_place: bool, author: str | None, on_save: Callable[[], None]
     ) -> None:
-        self._contents, self._in_place, self._author, self._on_save = contents, in_place, author, on_save
-        self._group = contents.loader(id).group
-        self._kept = KeptDraft(contents, self._group.id, in_place=in_place)
-        store = Store(contents, self._group, in_place=in_place)  # First, so that no change is missed.
-        self._start_from(store, Loader(store.group, contents.layout))
+        self._corpus, self._in_place, self._author, self._on_save = corpus, in_place, author, on_save
+        self._recording = corpus.reader(id).recording
+        self._kept = KeptDraft(corpus, self._recording.id, in_place=in_place)
+        store = Store(corpus, self._recording, in_place=in_place)  # First, so that no change is missed.
+        self._start_from(store, RecordingReader(store.recording, corpus.layout))
         super().__init__(_State(self._saved.assembly.annotation, 0))
-        self._loader = self._saved
+        self._reader = self._saved
         self._attributes: set[tuple[str, str]] = set()
         """The names of the tiers and attributes that were edited."""
         self._merges: list[tuple[Annotation, Annotation, dict[str, Keep]]] = []
@@ -98,17 +98,17 @@ class Draft(History[_State]):
         self._settled: dict[str, Keep] = {}
 
     def __repr__(self) -> str:
-        return f"<Draft of {self._group.id}: {'unsaved edits' if self.changed else 'as saved'}>"
+        return f"<Draft of {self._recording.id}: {'unsaved edits' if self.changed else 'as saved'}>"
 
     @property
     def annotation(self) -> Annotation:
         """The tiers as they are now, with inherited times filled in."""
-        return self._loader.annotation
+        return self._reader.annotation
 
     @property
-    def loader(self) -> Loader:
+    def reader(self) -> RecordingReader:
         """The recording as it would be read after saving. This is for the viewer, and no part of the interface."""
-        return self._loader
+        return self._reader
 
     @property
     def changed(self) -> bool:
@@ -132,18 +132,18 @@ class Draft(History[_State]):
         `snap` is `sample`, `zero` for the nearest positive zero crossing, or None.
         """
         boundary = self._boundary(tier, item, edge, alone)
-        time = snapped(self._loader, self._time(time), snap, boundary.limits)
+        time = snapped(self._reader, self._time(time), snap, boundary.limits)
         edited = moved(self._stated, boundary, time)
         sources = {self._loaded.assembly.sources[n] for n in self._edited_tiers(self._stated, edited)}
         # A boundary that moves whole fits any format, but a file about many recordings is not changed in place.
-        surely_fits = not alone and not (self._in_place and sources & self._group.shares.keys())
+        surely_fits = not alone and not (self._in_place and sources & self._recording.shares.keys())
         self._take(edited, None if surely_fits else f"moving {self._name(tier, item)}")
 
     def insert(
         self, tier: str | int, time: float, label: str = "", *, end: float | None = None, snap: Snap = "sample"
     ) -> None:
         """Add a point, or a boundary after which the interval has `label`. With `end`, add an interval in a gap."""
-        start, stop = (None if t is None else snapped(self._loader, self._time(t), snap, (0, inf)) for t in (time, end))
+        start, stop = (None if t is None else snapped(self._reader, self._time(t), snap, (0, inf)) for t in (time, end))
         stated = replace(self._stated, span=self.annotation.span)
         edited = items.inserted(stated, position := self._position(tier), start or 0.0, stop, label)
         self._take(
@@ -174,7 +174,7 @@ class Draft(History[_State]):
         its file, unless `written` gives it in seconds since 1970.
         """
         corrected = path if isinstance(path, Annotation) else _read_one(path)
-        saved = [each for each in journal.read(journal_folders(self._contents)) if each.recording == self._group.id]
+        saved = [each for each in journal.read(journal_folders(self._corpus)) if each.recording == self._recording.id]
         known = [*saved, *self._outside_changes, *self._unsaved_changes()]
         is_older = self._was_changed_outside_after(_time_made(corrected.source) if written is None else written, saved)
         corrected, outdated = brought_up_to_date(corrected, self.annotation, known, is_older=is_older)
@@ -193,18 +193,18 @@ class Draft(History[_State]):
         """
         taken_in = self.refresh() if self.changed or self._is_behind else 0
         counts = {"files": 0, "changes": 0} | ({"merged": taken_in} if taken_in else {})
-        saved, sources = self._saved.assembly.annotation, self._loader.assembly.sources
+        saved, sources = self._saved.assembly.annotation, self._reader.assembly.sources
         edited = self._edited_tiers(saved, self._stated)
         if not edited:
             self._kept.remove_own()
             return Report("", counts)
         pairs = zip(self._loaded.annotation.tiers, self.annotation.tiers, strict=True)
         plan = self._plan(self._stated, [new for old, new in pairs if old != new], unicode=unicode)
-        plan.findings += left_behind(saved, self._stated, sources, self._contents.layout, self._group.id)
+        plan.findings += left_behind(saved, self._stated, sources, self._corpus.layout, self._recording.id)
         changes = self._unsaved_changes()
         folder = self._store.write(plan, changes)
-        plan.join(self._group)
-        self._saved = self._loader
+        plan.join(self._recording)
+        self._saved = self._reader
         self._written.update(edited)
         self._on_save()
         self._kept.remove_own()
@@ -221,26 +221,30 @@ class Draft(History[_State]):
         self._conflicts = ()
         if not (changed or self._is_behind):
             return 0
-        group = self._group.copy()
-        group.overlays = [(path, kind) for path, kind in group.overlays if os.path.exists(path) or path in group.shares]
-        Plan({path: (b"", kind) for path, kind in changed.items() if os.path.exists(path)}).join(group)
-        store = Store(self._contents, group, in_place=self._in_place)
-        theirs, before = Loader(store.group, self._contents.layout), self._saved.assembly
+        recording = self._recording.copy()
+        recording.overlays = [
+            (path, kind) for path, kind in recording.overlays if os.path.exists(path) or path in recording.shares
+        ]
+        PendingWrites({path: (b"", kind) for path, kind in changed.items() if os.path.exists(path)}).join(recording)
+        store = Store(self._corpus, recording, in_place=self._in_place)
+        theirs, before = RecordingReader(store.recording, self._corpus.layout), self._saved.assembly
         known = {(finding.path, finding.code) for finding in before.findings}
         cut_short = [f for f in theirs.assembly.findings if f.code in _CUT_SHORT and (f.path, f.code) not in known]
         for finding in (*theirs.assembly.unread, *cut_short):
             if finding.path in changed:
                 raise ConflictError(f"another program has changed a file so that it cannot be read: {finding}")
         if self.changed and not any(theirs.assembly.sources):
-            raise ConflictError(f"{self._group.id} no longer has an annotation that can be read, so nothing is saved")
+            raise ConflictError(
+                f"{self._recording.id} no longer has an annotation that can be read, so nothing is saved"
+            )
         combined = combine(before.annotation, self._stated, theirs.assembly.annotation, self._settled)
         self._conflicts = combined.conflicts
         if combined.conflicts:
-            heading = f"another program has changed the same items of {self._group.id}, so nothing is saved:"
+            heading = f"another program has changed the same items of {self._recording.id}, so nothing is saved:"
             raise ConflictError("\n  ".join([heading, *map(str, combined.conflicts[:10])]))
 
         (was, _, now), _ = with_common_tiers(self._saved.annotation, self._saved.annotation, theirs.annotation)
-        outside = list(journal.changes(was, now, self._group.id, ""))
+        outside = list(journal.changes(was, now, self._recording.id, ""))
         store.protect_repeats(self._store, changed, theirs.annotation, self._rate())
         if combined.restored:  # Every state has the same tiers, so those are now on disk as empty ones.
             tiers = (
@@ -251,10 +255,10 @@ class Draft(History[_State]):
             assembly = replace(
                 theirs.assembly, annotation=replace(theirs.assembly.annotation, tiers=tiers), sources=sources
             )
-            self._start_from(store, theirs, Loader(store.group, self._contents.layout, assembly))
+            self._start_from(store, theirs, RecordingReader(store.recording, self._corpus.layout, assembly))
         else:
             self._start_from(store, theirs)
-        self._group.overlays = group.overlays
+        self._recording.overlays = recording.overlays
         self._merges.append((before.annotation, self._saved.assembly.annotation, self._settled))
         self._outside_changes, self._settled = self._outside_changes + outside, {}
         self._show(_State(combined.annotation, len(self._merges)))
@@ -296,7 +300,7 @@ class Draft(History[_State]):
         by_name = {tier.name: source for tier, source in zip(now.annotation.tiers, now.sources, strict=True)}
         fallback = next(filter(None, now.sources), None)
         assembly = replace(now, annotation=base, sources=[by_name.get(tier.name, fallback) for tier in base.tiers])
-        self._loaded = self._saved = Loader(self._store.group, self._contents.layout, assembly)
+        self._loaded = self._saved = RecordingReader(self._store.recording, self._corpus.layout, assembly)
         self._is_behind, self._state = True, _State(base, len(self._merges))
         self._take(edited, None)
         for old, new in zip(base.tiers, edited.tiers, strict=True):
@@ -316,7 +320,7 @@ class Draft(History[_State]):
     def _stated(self) -> Annotation:
         return self._state.stated
 
-    def _start_from(self, store: Store, read: Loader, loaded: Loader | None = None) -> None:
+    def _start_from(self, store: Store, read: RecordingReader, loaded: RecordingReader | None = None) -> None:
         """Base the draft on the files as `read` has them. `loaded` may have empty tiers besides."""
         store.reuse(read.assembly)
         self._store = store
@@ -331,7 +335,7 @@ class Draft(History[_State]):
         stated = state.stated
         for before, after, settled in self._merges[state.merges :]:
             stated = select(combine(before, stated, after, settled).annotation, range(len(after.tiers)))
-        self._state, self._loader = _State(stated, len(self._merges)), self._loaded.with_annotation(stated)
+        self._state, self._reader = _State(stated, len(self._merges)), self._loaded.with_annotation(stated)
 
     def _take(self, edited: Annotation, step: str | None) -> None:
         """Take a step, which is named unless it surely can be saved."""
@@ -363,7 +367,7 @@ class Draft(History[_State]):
         edited |= {link.child for link in new.relations if link not in old.relations}
         return {n for n in edited if self._loaded.assembly.sources[n]}
 
-    def _plan(self, stated: Annotation, shown: list[Tier], *, unicode: bool) -> Plan:
+    def _plan(self, stated: Annotation, shown: list[Tier], *, unicode: bool) -> PendingWrites:
         loaded = self._loaded.assembly
         edited = sorted(self._written | self._edited_tiers(loaded.annotation, stated))
         empty = [tier.name for tier in stated.tiers if not len(tier)]
@@ -375,7 +379,7 @@ class Draft(History[_State]):
 
     def _unsaved_changes(self) -> list[journal.Change]:
         was, now = map(self._with_attribute_tiers, (self._saved.annotation, self.annotation))
-        return list(journal.changes(was, now, self._group.id, self._author or getpass.getuser()))
+        return list(journal.changes(was, now, self._recording.id, self._author or getpass.getuser()))
 
     def _with_attribute_tiers(self, annotation: Annotation) -> Annotation:
         """The journal names an edited attribute as queries do, like a tier."""
@@ -383,14 +387,14 @@ class Draft(History[_State]):
         for position, tier in enumerate(self._saved.assembly.annotation.tiers):
             names = tier.item_attrs.keys() & self._stated.tiers[position].item_attrs.keys()
             edited = sorted(name for name in names if (tier.name, name) in self._attributes)
-            tiers += [replace(Part(position, name).of(annotation.tiers), name=name) for name in edited]
+            tiers += [replace(RoleTier(position, name).of(annotation.tiers), name=name) for name in edited]
         return replace(annotation, tiers=tuple(tiers))
 
     def _was_changed_outside_after(self, made: float, saved: list[journal.Change]) -> bool:
         """Whether another program has written one of the recording's files after a time, in seconds since 1970."""
         with suppress(OSError):
             since = max([made, *(change.time.timestamp() + _SECONDS_TO_SAVE for change in saved[-1:])])
-            return any(os.path.getmtime(source) > since for source in {*self._loader.assembly.sources} if source)
+            return any(os.path.getmtime(source) > since for source in {*self._reader.assembly.sources} if source)
         return False
 
     def _name(self, tier: str | int, item: int) -> str:
@@ -402,7 +406,7 @@ class Draft(History[_State]):
         if tier not in (*names, *range(len(names))):
             raise unknown("tier", str(tier), names)
         position = names.index(tier) if isinstance(tier, str) else tier
-        if self._loader.assembly.sources[position] is None:
+        if self._reader.assembly.sources[position] is None:
             raise UsageError(f"{names[position]} is worked out from other tiers; edit those")
         return position
 
@@ -419,7 +423,7 @@ class Draft(History[_State]):
         return boundary_at(self._stated, self.annotation, self._edge(tier, item, side), alone=alone)
 
     def _time(self, time: float) -> float:
-        if not (isfinite(time) and 0 <= time <= (self._loader.seconds or inf) + OVERRUN):
+        if not (isfinite(time) and 0 <= time <= (self._reader.seconds or inf) + OVERRUN):
             raise UsageError(f"{time} s lies outside the recording")
         return time
 
@@ -432,7 +436,7 @@ def _time_made(path: str | None) -> float:
         return inf
 
 
-def journal_table(contents: Contents) -> "pl.DataFrame":
+def journal_table(corpus: OpenedCorpus) -> "pl.DataFrame":
     import polars as pl
 
     def row(change: journal.Change) -> tuple[object, ...]:
@@ -448,16 +452,16 @@ def journal_table(contents: Contents) -> "pl.DataFrame":
         **dict.fromkeys(("before", "after"), pl.String()),
         "moved": pl.Float64(),
     }
-    return pl.DataFrame([row(change) for change in journal.read(journal_folders(contents))], schema, orient="row")
+    return pl.DataFrame([row(change) for change in journal.read(journal_folders(corpus))], schema, orient="row")
 
 
-def stale_rows(contents: Contents, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
+def stale_rows(corpus: OpenedCorpus, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
     frame = read_frame(table) if isinstance(table, str | os.PathLike) else table
     columns = ["recording", "label", "start", "end"]
     if missing := [name for name in columns if name not in frame.columns]:
         raise UsageError(f"the table has no column {missing[0]}; give one that `find` or `measure` wrote")
     rows = frame.select(columns).iter_rows()
-    return frame.filter(journal.stale(journal.read(journal_folders(contents)), rows)) if len(frame) else frame
+    return frame.filter(journal.stale(journal.read(journal_folders(corpus)), rows)) if len(frame) else frame
 
 
 def _read_one(path: StrPath) -> Annotation:

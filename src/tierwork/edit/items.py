@@ -6,7 +6,7 @@ from tierwork.base.errors import UsageError
 from tierwork.edit import dependent_steps
 from tierwork.edit.boundaries import Edge
 from tierwork.edit.labels import relabelled, respelled, spelt_by
-from tierwork.edit.rows import Row, row_of, splice, with_pairs
+from tierwork.edit.rows import NewItem, row_of, splice, with_pairs
 from tierwork.formats.annotations.elan.rules import is_elan
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid, tolerance
@@ -26,9 +26,9 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
     if tier.kind == "point":
         if time in tier.starts:
             raise UsageError(f"{tier.name} has a point at {time:.6f} s already")
-        return _added(stated, position, later, Row(label, time, time))
+        return _added(stated, position, later, NewItem(label, time, time))
     if end is not None:
-        return _carved(stated, position, later, Row(label, time, on_grid(end, tier.rate)))
+        return _carved(stated, position, later, NewItem(label, time, on_grid(end, tier.rate)))
     if _has_edge(tier, time):
         raise UsageError(f"{tier.name} has a boundary at {time:.6f} s already")
     if around is None:
@@ -36,7 +36,7 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
         if not following and not stated.span:
             raise UsageError(f"{tier.name} has nothing after {time:.6f} s, so the new interval needs an end")
         stop = min(following) if following else on_grid((stated.span or (0, 0))[1], tier.rate)
-        return _carved(stated, position, later, Row(label, time, stop))
+        return _carved(stated, position, later, NewItem(label, time, stop))
     if not label and stated.format == "utf" and _is_name(stated, position, around):
         label = tier.labels[around]
     return relabelled(_split(stated, position, around, time), position, around + 1, label)
@@ -54,7 +54,7 @@ def joined(stated: Annotation, edge: Edge) -> Annotation:
     labels = [label for label in tier.labels[first : first + 2] if label]
     is_text = spelt_by(stated, edge.tier) is not None or any(" " in label for label in labels)
     label = tier.labels[first] if _is_name(stated, edge.tier, first) else (" " if is_text else "").join(labels)
-    row = Row(label, tier.starts[first], tier.ends[first + 1], (first, first + 1))
+    row = NewItem(label, tier.starts[first], tier.ends[first + 1], (first, first + 1))
     return splice(stated, edge.tier, first, first + 2, [row])
 
 
@@ -100,7 +100,7 @@ def _has_edge(tier: Tier, time: float) -> bool:
     return any(at is not None and abs(at - time) <= slack for at in (*tier.starts, *tier.ends))
 
 
-def _carved(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
+def _carved(stated: Annotation, position: int, at: int, row: NewItem) -> Annotation:
     """With an interval in a gap, or in a blank interval."""
     tier, start, end = stated.tiers[position], row.start or 0.0, row.end or 0.0
     if end <= start:
@@ -116,7 +116,7 @@ def _carved(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
     return _added(splice(stated, position, met[0], met[-1] + 1, before + after), position, met[0] + len(before), row)
 
 
-def _added(stated: Annotation, position: int, at: int, row: Row) -> Annotation:
+def _added(stated: Annotation, position: int, at: int, row: NewItem) -> Annotation:
     """With a new item, linked to what covers it in the tiers that cover its tier."""
     middle, resolved = ((row.start or 0) + (row.end or 0)) / 2, stated.resolved()
     edited = splice(stated, position, at, at, [replace(row, label="")])

@@ -20,7 +20,7 @@ VERSION = 1
 NAME = ".tierwork-journal.jsonl"
 
 
-class State(msgspec.Struct, frozen=True):
+class ItemState(msgspec.Struct, frozen=True):
     """An item as it was, or as it became. Without times of its own or from below, it has none here."""
 
     label: str
@@ -34,8 +34,8 @@ class Change(msgspec.Struct, frozen=True):
     author: str
     recording: str
     tier: str
-    before: list[State]
-    after: list[State]
+    before: list[ItemState]
+    after: list[ItemState]
 
     @property
     def moved(self) -> float | None:
@@ -63,9 +63,11 @@ def columns(tier: Tier) -> tuple[Sequence[str | float | None], ...]:
     return tier.labels, [row.start for row in rows], [row.end for row in rows]
 
 
-def states(tier: Tier, positions: Iterable[int]) -> list[State]:
+def states(tier: Tier, positions: Iterable[int]) -> list[ItemState]:
     items = (tier[position] for position in positions)
-    return [State(item.label, *((None, None) if item.duration is None else (item.start, item.end))) for item in items]
+    return [
+        ItemState(item.label, *((None, None) if item.duration is None else (item.start, item.end))) for item in items
+    ]
 
 
 def append(folder: Path, entries: Iterable[Change], mode: int = 0o666) -> None:

@@ -20,7 +20,7 @@ from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.output import explained, new_file
 from tierwork.base.private import private_folder
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.edit.differences import changed_stretch, unequal_cells
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
@@ -44,8 +44,8 @@ class _Edits(msgspec.Struct):
 class KeptDraft:
     """The place for one recording's unsaved edits."""
 
-    def __init__(self, contents: Contents, id: str, *, in_place: bool) -> None:
-        self._contents, self._id, self._in_place = contents, id, in_place
+    def __init__(self, corpus: OpenedCorpus, id: str, *, in_place: bool) -> None:
+        self._corpus, self._id, self._in_place = corpus, id, in_place
         self._base: tuple[Annotation, str] | None = None
         """The base that was last written or read, with its file's name."""
         self._edits: bytes | None = None
@@ -53,7 +53,7 @@ class KeptDraft:
 
     @property
     def folder(self) -> Path:
-        return _corpus_folder(self._contents, self._in_place) / _digest(self._id.encode(errors="surrogatepass"))
+        return _corpus_folder(self._corpus, self._in_place) / _digest(self._id.encode(errors="surrogatepass"))
 
     def write(self, base: Annotation, edited: Annotation) -> None:
         """Raises `WriteError` if another draft's edits are kept, since they would be lost."""
@@ -119,20 +119,20 @@ class KeptDraft:
         return None
 
 
-def kept_drafts(contents: Contents, *, in_place: bool) -> list[str]:
+def kept_drafts(corpus: OpenedCorpus, *, in_place: bool) -> list[str]:
     """Return the ids of the recordings whose unsaved edits are kept."""
-    ids = {group.id for group in contents.groups.values()}
-    folder = _corpus_folder(contents, in_place)
+    ids = {recording.id for recording in corpus.recordings.values()}
+    folder = _corpus_folder(corpus, in_place)
     kept = set()
     with suppress(OSError):
         kept = {path.parent.name for path in folder.glob(f"*/{_EDITS}")}
     return sorted(id for id in ids if kept and _digest(id.encode(errors="surrogatepass")) in kept)
 
 
-def _corpus_folder(contents: Contents, in_place: bool) -> Path:
+def _corpus_folder(corpus: OpenedCorpus, in_place: bool) -> Path:
     """Edits belong to a corpus, and to the place where they are to be saved."""
-    roots = sorted(map(os.path.realpath, contents.roots))
-    place = [] if in_place else [*map(os.path.realpath, contents.overlays[-1:])]
+    roots = sorted(map(os.path.realpath, corpus.roots))
+    place = [] if in_place else [*map(os.path.realpath, corpus.overlays[-1:])]
     return private_folder("state", "drafts") / _digest(ascii((roots, place)).encode())
 
 

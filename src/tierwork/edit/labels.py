@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.edit.rows import Row, row_of, splice, with_pairs, with_tier
+from tierwork.edit.rows import NewItem, row_of, splice, with_pairs, with_tier
 from tierwork.formats.annotations.elan import rules
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
@@ -89,7 +89,7 @@ def _retokenised(stated: Annotation, number: int, item: int, text: str) -> Annot
     first = old[0] if old else max((child + 1 for parent, child in link.pairs if parent < item), default=0)
     tokens = tokenise(text, tier.attrs["markup"])
     rows = [
-        Row(token.label, attrs={"type": token.type} | ({"noise": token.noise} if token.noise else {}))
+        NewItem(token.label, attrs={"type": token.type} | ({"noise": token.noise} if token.noise else {}))
         for token in tokens
     ]
     matcher = SequenceMatcher(None, [tier.labels[n] for n in old], [row.label for row in rows], autojunk=False)

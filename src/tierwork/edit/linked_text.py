@@ -9,7 +9,7 @@ from tierwork.base.arguments import listed
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.layout.schema import Layout
-from tierwork.edit.rows import Row, splice, with_pairs, with_tier
+from tierwork.edit.rows import NewItem, splice, with_pairs, with_tier
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import LinkKind, Relation
 from tierwork.model.tier import Tier
@@ -96,12 +96,12 @@ def _position(assembly: Assembly, name: str | None) -> int | None:
     return next((n for n, tier in enumerate(assembly.annotation.tiers) if tier.name == name), None)
 
 
-def _rows(old: Sequence[str], new: Sequence[str]) -> list[Row]:
+def _rows(old: Sequence[str], new: Sequence[str]) -> list[NewItem]:
     """A word that stays, or is replaced by one other, keeps its links."""
-    rows = [Row(label) for label in new]
+    rows = [NewItem(label) for label in new]
     for _, first, stop, new_first, new_stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if stop - first == new_stop - new_first:
-            rows[new_first:new_stop] = [Row(new[new_first + n], origins=(first + n,)) for n in range(stop - first)]
+            rows[new_first:new_stop] = [NewItem(new[new_first + n], origins=(first + n,)) for n in range(stop - first)]
     return rows
 
 

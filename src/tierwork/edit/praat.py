@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.roles import Part
+from tierwork.corpus.roles import RoleTier
 from tierwork.edit import dependents
 from tierwork.edit.differences import differing_runs
-from tierwork.edit.journal import Change, State
+from tierwork.edit.journal import Change, ItemState
 from tierwork.edit.labels import relabelled, with_tokens_in_step
 from tierwork.edit.rows import refilled, with_pairs, with_tier
 from tierwork.model.annotation import Annotation
@@ -63,7 +63,7 @@ def brought_up_to_date(
     return corrected, [OUTDATED.finding(message, corrected.source) for message in messages]
 
 
-def _row(state: State) -> _Row:
+def _row(state: ItemState) -> _Row:
     return state.label, round(state.start or 0, 9), round(state.end or 0, 9)
 
 
@@ -89,8 +89,10 @@ def _differences(old: list[_Row], new: list[_Row]) -> list[tuple[list[_Row], lis
 def _with_rows(tier: Tier, dropped: set[_Row], kept: list[_Row], exported: Tier) -> Tier:
     """A TextGrid's tier without some labelled rows, and with some of the exported tier's."""
     wanted = set(kept)
-    rows = [(i.start, i.end, i.label) for i in tier if _row(State(i.label, i.start, i.end)) not in dropped and i.label]
-    rows += [(i.start, i.end, i.label) for i in exported if _row(State(i.label, i.start, i.end)) in wanted]
+    rows = [
+        (i.start, i.end, i.label) for i in tier if _row(ItemState(i.label, i.start, i.end)) not in dropped and i.label
+    ]
+    rows += [(i.start, i.end, i.label) for i in exported if _row(ItemState(i.label, i.start, i.end)) in wanted]
     starts, ends, labels = zip(*sorted(rows), strict=True) if rows else ((), (), ())
     bare = Tier(tier.name, tier.kind, labels, starts, ends, span=tier.span)
     return flatten(Annotation((bare,), span=tier.span))[0].tiers[0]
@@ -102,7 +104,7 @@ def merged(stated: Annotation, resolved: Annotation, corrected: Annotation) -> t
     before = stated
     findings: list[str] = []
     changed: dict[int, Tier] = {}
-    attributes: dict[Part, Tier] = {}
+    attributes: dict[RoleTier, Tier] = {}
     for tier in corrected.tiers:
         if part := attribute_named(stated, tier.name):
             attributes[part] = tier
@@ -123,14 +125,14 @@ def merged(stated: Annotation, resolved: Annotation, corrected: Annotation) -> t
     return stated, [NOT_MERGED.finding(message, corrected.source) for message in findings]
 
 
-def attribute_named(annotation: Annotation, name: str) -> Part | None:
+def attribute_named(annotation: Annotation, name: str) -> RoleTier | None:
     """The attribute that an export has made a tier of, as it does with the `Text` of an emuDB's words."""
     if any(tier.name == name for tier in annotation.tiers):
         return None
-    return next((Part(n, name) for n, tier in enumerate(annotation.tiers) if name in tier.item_attrs), None)
+    return next((RoleTier(n, name) for n, tier in enumerate(annotation.tiers) if name in tier.item_attrs), None)
 
 
-def _swapped(annotation: Annotation, part: Part) -> Annotation:
+def _swapped(annotation: Annotation, part: RoleTier) -> Annotation:
     """With the attribute as its tier's labels, and the reverse."""
     tier, name = annotation.tiers[part.position], part.attribute or ""
     labels = tuple(value or "" for value in tier.item_attrs[name])

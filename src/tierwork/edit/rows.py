@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class NewItem:
     """An item to be. It takes over the links of the items that it comes from, and the attributes of the first."""
 
     label: str
@@ -29,15 +29,15 @@ class Row:
     """The names of its boundaries, where they do not follow from its times."""
 
 
-def row_of(tier: Tier, item: int) -> Row:
-    return Row(tier.labels[item], tier.starts[item], tier.ends[item], (item,))
+def row_of(tier: Tier, item: int) -> NewItem:
+    return NewItem(tier.labels[item], tier.starts[item], tier.ends[item], (item,))
 
 
 def with_tier(annotation: Annotation, position: int, tier: Tier) -> Annotation:
     return replace(annotation, tiers=(*annotation.tiers[:position], tier, *annotation.tiers[position + 1 :]))
 
 
-def splice(annotation: Annotation, position: int, first: int, stop: int, rows: Sequence[Row]) -> Annotation:
+def splice(annotation: Annotation, position: int, first: int, stop: int, rows: Sequence[NewItem]) -> Annotation:
     """Put `rows` in place of the tier's items from `first` to before `stop`."""
     tier = annotation.tiers[position]
     is_elan = rules.is_elan(tier)
@@ -56,7 +56,7 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
 
     fresh = rules.fresh_ids(annotation) if is_elan else _fresh_ids(annotation, tier)
 
-    def id_of(new: int, row: Row) -> str | None:
+    def id_of(new: int, row: NewItem) -> str | None:
         is_eldest = any(heirs.of(origin)[0] == new for origin in row.origins)
         return tier.ids[row.origins[0]] if is_eldest else next(fresh)
 
@@ -85,7 +85,7 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
 class _Heirs:
     """For each item before a splice, the positions of the items that come from it."""
 
-    def __init__(self, first: int, stop: int, rows: Sequence[Row]) -> None:
+    def __init__(self, first: int, stop: int, rows: Sequence[NewItem]) -> None:
         self._first, self._stop, self._shift = first, stop, len(rows) - (stop - first)
         self._rows: dict[int, list[int]] = {}
         for new, row in enumerate(rows, first):
@@ -99,7 +99,7 @@ class _Heirs:
         return among_rows if item < self._stop else [*among_rows, item + self._shift]
 
 
-def _with_references(annotation: Annotation, tier: Tier, row: Row) -> Row:
+def _with_references(annotation: Annotation, tier: Tier, row: NewItem) -> NewItem:
     """An ELAN annotation's vocabulary references follow its label."""
     origin = row.origins[0] if row.origins else None
     if row.attrs.get("cve_ref") or (origin is not None and tier.labels[origin] == row.label):
@@ -116,9 +116,9 @@ def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
             origins[heir] += (item,)
     timed = old.kind != "symbol"
 
-    def row(item: int) -> Row:
+    def row(item: int) -> NewItem:
         times = (on_grid(times[item] or 0, old.rate) for times in (new.starts, new.ends))
-        return Row(new.labels[item], *(times if timed else (None, None)), origins=origins[item])  # type: ignore[misc]
+        return NewItem(new.labels[item], *(times if timed else (None, None)), origins=origins[item])  # type: ignore[misc]
 
     # In a tier that had no blank items, new ones only fill gaps.
     rows = [row(item) for item, label in enumerate(new.labels) if label or "" in old.labels]
@@ -172,11 +172,11 @@ def fresh_anchor() -> str:
     return f"a{uuid4().hex[:12]}"
 
 
-def _anchors(tier: Tier, rows: Sequence[Row]) -> list[tuple[str, str]]:
+def _anchors(tier: Tier, rows: Sequence[NewItem]) -> list[tuple[str, str]]:
     """Boundaries that stay keep their names, and those at one new time share a new one."""
     names: dict[float | None, str] = {}
 
-    def name(row: Row, side: int) -> str:
+    def name(row: NewItem, side: int) -> str:
         time, old = (row.start, tier.starts) if side == 0 else (row.end, tier.ends)
         if row.origins and old[row.origins[-side]] == time:
             return tier.anchors[row.origins[-side]][side]
@@ -188,7 +188,7 @@ def _anchors(tier: Tier, rows: Sequence[Row]) -> list[tuple[str, str]]:
     return [row.anchors or (name(row, 0), name(row, 1)) for row in rows]
 
 
-def _lines(tier: Tier, first: int, rows: Sequence[Row]) -> list[int]:
+def _lines(tier: Tier, first: int, rows: Sequence[NewItem]) -> list[int]:
     """A new item counts as standing on the line before it, which keeps comments in their places."""
     lines = [tier.lines[max(first - 1, 0)]]
     for row in rows:

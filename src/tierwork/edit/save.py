@@ -13,8 +13,8 @@ from tierwork.base.lock import lock
 from tierwork.base.output import explained, new_file
 from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.layout.schema import Annotations
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.edit import journal
 from tierwork.edit.documents import Document
 from tierwork.formats import registry
@@ -45,7 +45,7 @@ class NeedsUnicodeError(EncodingError):
 
 
 @dataclass
-class Plan:
+class PendingWrites:
     """The files to write."""
 
     files: dict[str, tuple[bytes, Annotations]] = field(default_factory=dict)
@@ -59,11 +59,11 @@ class Plan:
     hidden: set[str] = field(default_factory=set)
     """The names of the emptied tiers that an overlay's file leaves out."""
 
-    def join(self, group: Group) -> None:
+    def join(self, recording: RecordingFiles) -> None:
         """Make the new files the recording's overlays, with each main file over its repeats."""
-        known = dict([*group.annotations, *group.overlays])
+        known = dict([*recording.annotations, *recording.overlays])
         new = [(path, kind) for path, (_, kind) in self.files.items() if path not in known]
-        group.overlays += sorted(new, key=lambda file: not file[1].repeats)
+        recording.overlays += sorted(new, key=lambda file: not file[1].repeats)
 
 
 class Store:
@@ -72,12 +72,12 @@ class Store:
     Every save patches the loaded bytes with all the edits so far, so that undoing them gives those bytes back.
     """
 
-    def __init__(self, contents: Contents, group: Group, *, in_place: bool) -> None:
-        require_place(contents, in_place=in_place)
-        self._contents, self._in_place = contents, in_place
-        self.group = group.copy()
+    def __init__(self, corpus: OpenedCorpus, recording: RecordingFiles, *, in_place: bool) -> None:
+        require_place(corpus, in_place=in_place)
+        self._corpus, self._in_place = corpus, in_place
+        self.recording = recording.copy()
         """The files that were loaded, without those that a save has made since."""
-        self._kinds = dict([*group.annotations, *group.overlays])
+        self._kinds = dict([*recording.annotations, *recording.overlays])
         self._loaded = {path: _content(path) for path in self._kinds}
         self._on_disk = dict(self._loaded)
         self._documents: dict[str, Document | None] = {}
@@ -120,11 +120,11 @@ class Store:
         emptied: Collection[str] = (),
         *,
         unicode: bool = False,
-    ) -> Plan:
+    ) -> PendingWrites:
         """`changed` are the positions of all the tiers that were edited since loading, and `shown` the resolved tiers
         that the edits affect. A file may go without the tiers that are named as `emptied`.
         """
-        plan = Plan(may_recode=unicode, hidden=set(self._hidden))
+        plan = PendingWrites(may_recode=unicode, hidden=set(self._hidden))
         for source in dict.fromkeys(sources[position] for position in changed):
             path, kind, document = self._destination(source, rate)
             # The file must hold the current form of each of its tiers, since it will lie over all other files.
@@ -151,7 +151,7 @@ class Store:
             plan.files[path] = data, kind
             plan.sources |= dict.fromkeys(ours, path)
             plan.losses += losses
-            self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self.group.overlays))
+            self._plan_repeats(plan, kind, shown, rate, of_original=source not in dict(self.recording.overlays))
         if not self._in_place:
             self._plan_hiding(plan, edited, changed, rate)
         plan.files = {path: file for path, file in plan.files.items() if file[0] != self._on_disk.get(path)}
@@ -179,9 +179,9 @@ class Store:
                 return False
         return True
 
-    def write(self, plan: Plan, changes: Iterable[journal.Change]) -> Path:
+    def write(self, plan: PendingWrites, changes: Iterable[journal.Change]) -> Path:
         """Write a plan's files, and return the folder of their journal."""
-        with taking_turns(folder := home_of(self._contents, next(iter([*plan.files, *plan.sources.values()])))):
+        with lock_folder(folder := home_of(self._corpus, next(iter([*plan.files, *plan.sources.values()])))):
             for path in self.changed_outside():
                 raise ConflictError(f"{path} was changed by another program just now; nothing is saved, so save again")
             if plan.files:
@@ -190,7 +190,7 @@ class Store:
         self._recoded, self._hidden = plan.recoded, plan.hidden
         return folder
 
-    def _to_bytes(self, plan: Plan, document: Document, path: str) -> tuple[bytes, list[Loss]]:
+    def _to_bytes(self, plan: PendingWrites, document: Document, path: str) -> tuple[bytes, list[Loss]]:
         try:
             return document.to_bytes(path)
         except EncodingError as error:
@@ -202,7 +202,7 @@ class Store:
     def _read(self, path: str, rate: int | None) -> Document | None:
         """A file as it was loaded, or None if it is about several recordings."""
         if path not in self._documents:
-            layout, kind, overlay = self._contents.layout, self._kinds[path], path in dict(self.group.overlays)
+            layout, kind, overlay = self._corpus.layout, self._kinds[path], path in dict(self.recording.overlays)
             data = self._loaded[path]
             if data is None:
                 data = Source.open(path).data  # This raises the error that says why it cannot be read.
@@ -216,7 +216,7 @@ class Store:
         return self._documents[path]
 
     def _json_path(self) -> str:
-        return os.path.join(self._contents.overlays[-1], f"{self.group.id}.json")
+        return os.path.join(self._corpus.overlays[-1], f"{self.recording.id}.json")
 
     def _destination(self, source: str | None, rate: int | None) -> tuple[str, Annotations, Document]:
         """The file that takes a source's tiers, its kind, and what it is to hold besides them."""
@@ -232,7 +232,7 @@ class Store:
             document = document if path == source else self._read(path, rate)
         return path, kind, document or Document(Annotation(), (), None, rate)
 
-    def _plan_hiding(self, plan: Plan, edited: Annotation, changed: Sequence[int], rate: int | None) -> None:
+    def _plan_hiding(self, plan: PendingWrites, edited: Annotation, changed: Sequence[int], rate: int | None) -> None:
         """The original of a tier that the overlay's file leaves out would show through, so `ID.json` holds it too."""
         path, kind, document = self._destination(None, rate)
         names = {*plan.hidden, *document.names}
@@ -241,10 +241,12 @@ class Store:
             plan.files[path] = document.holding(edited, ours).to_bytes(path)[0], kind
 
     def _plan_repeats(
-        self, plan: Plan, kind: Annotations, shown: Sequence[Tier], rate: int | None, *, of_original: bool
+        self, plan: PendingWrites, kind: Annotations, shown: Sequence[Tier], rate: int | None, *, of_original: bool
     ) -> None:
-        group = self.group
-        files = group.overlays if self._in_place and not of_original else [*group.annotations, *group.overlays]
+        recording = self.recording
+        files = (
+            recording.overlays if self._in_place and not of_original else [*recording.annotations, *recording.overlays]
+        )
         for path, (source, its_kind) in {
             self.place(p): (p, k) for p, k in files if k.repeats and k.repeats == kind.name
         }.items():
@@ -258,17 +260,17 @@ class Store:
             except NeedsUnicodeError:
                 raise
             except (ReadError, WriteError) as error:
-                plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=group.id))
+                plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=recording.id))
 
     def place(self, source: str) -> str:
         """Where a file's edits go: into itself, or into the last overlay under a name that pairs as it does."""
-        if self._in_place or _inside(source, overlay := self._contents.overlays[-1]):
+        if self._in_place or _inside(source, overlay := self._corpus.overlays[-1]):
             return source
-        if "{path}" in self._contents.layout.id:
-            name, own = os.path.basename(source), self.group.id.rpartition("/")[2]
+        if "{path}" in self._corpus.layout.id:
+            name, own = os.path.basename(source), self.recording.id.rpartition("/")[2]
             tail = name[len(own) :] if name.startswith(own) else split_name(source)[1]
-            return os.path.normpath(os.path.join(overlay, self.group.id + tail))
-        return os.path.join(overlay, os.path.relpath(source, home_of(self._contents, source)))
+            return os.path.normpath(os.path.join(overlay, self.recording.id + tail))
+        return os.path.join(overlay, os.path.relpath(source, home_of(self._corpus, source)))
 
 
 def write_all(folder: Path, files: Mapping[str, bytes], changes: Iterable[journal.Change]) -> None:
@@ -291,7 +293,7 @@ def _journal_mode(files: Iterable[str]) -> int:
 
 
 @contextmanager
-def taking_turns(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Keep other people from saving into a folder meanwhile, where the system has such locks."""
     with ExitStack() as stack:
         with suppress(OSError):  # Windows opens no folder.
@@ -300,22 +302,22 @@ def taking_turns(folder: Path) -> Iterator[None]:
         yield
 
 
-def require_place(contents: Contents, *, in_place: bool) -> None:
-    if not (in_place or contents.overlays):
+def require_place(corpus: OpenedCorpus, *, in_place: bool) -> None:
+    if not (in_place or corpus.overlays):
         raise UsageError(
             "edits need a place: name a folder with --overlay DIR, or change the originals with --in-place"
         )
 
 
-def journal_folders(contents: Contents) -> Iterator[Path]:
+def journal_folders(corpus: OpenedCorpus) -> Iterator[Path]:
     """The folders that can hold a journal, the last overlay first."""
-    folders = (Path(root) for root in (*reversed(contents.overlays), *contents.roots))
+    folders = (Path(root) for root in (*reversed(corpus.overlays), *corpus.roots))
     return iter(dict.fromkeys(folder if folder.is_dir() else folder.parent for folder in folders))
 
 
-def home_of(contents: Contents, path: str | None) -> Path:
+def home_of(corpus: OpenedCorpus, path: str | None) -> Path:
     """The root or overlay that holds a file, and so its journal."""
-    folders = list(journal_folders(contents))
+    folders = list(journal_folders(corpus))
     return next((each for each in folders if _inside(path or "", each)), Path(path).parent if path else folders[-1])
 
 

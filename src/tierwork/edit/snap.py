@@ -4,21 +4,21 @@ from typing import Literal
 
 from tierwork.audio.analysis.crossings import REACH, positive_crossings
 from tierwork.base.errors import unknown
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import SpeakerChannels
 from tierwork.model.clock import Span, on_grid, to_seconds, to_ticks
 
 Snap = Literal["sample", "zero"] | None
 
 
-def snapped(loader: Loader, time: float, snap: Snap, limits: Span) -> float:
+def snapped(reader: RecordingReader, time: float, snap: Snap, limits: Span) -> float:
     """The nearest such time on the channel of whoever speaks. Where no crossing is near, as in silence, a sample."""
     if snap not in ("sample", "zero", None):
         raise unknown("way to snap", str(snap), ["sample", "zero"])
     if snap != "zero":
-        found = loader.supplier(0) if snap else None
+        found = reader.supplier(0) if snap else None
         return on_grid(time, found[0].rate) if found else time
-    channels = SpeakerChannels(loader)
+    channels = SpeakerChannels(reader)
     channel = channels.open(channels.of(None, time, time))
     if limits[0] <= time <= limits[1]:
         first = max(0, to_ticks(time - REACH, channel.rate))

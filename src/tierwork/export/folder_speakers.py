@@ -15,11 +15,11 @@ from tierwork.base.messages import some
 from tierwork.base.names import fold
 from tierwork.corpus.joins import is_listed
 from tierwork.corpus.layout.patterns import fields_in
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import utterances_of
-from tierwork.export.plan import Plan
+from tierwork.export.plan import ExportPlan
 
 _NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
 _CONDITION = re.compile(
@@ -53,57 +53,61 @@ class _Part(NamedTuple):
     """Folded, by recording."""
 
 
-def check_folder_speakers(contents: Contents, plans: Sequence[Plan]) -> None:
+def check_folder_speakers(corpus: OpenedCorpus, plans: Sequence[ExportPlan]) -> None:
     """Raise `UsageError` if a split by folder may put one person in two sets."""
-    guessed = [plan.group for plan in plans if plan.group.id in contents.guessed_speakers and _goes_by_folder(plan)]
-    folders = sorted({group.attrs["speaker"] for group in guessed})
-    pattern = contents.layout.pattern
+    guessed = [
+        plan.recording for plan in plans if plan.recording.id in corpus.guessed_speakers and _goes_by_folder(plan)
+    ]
+    folders = sorted({recording.attrs["speaker"] for recording in guessed})
+    pattern = corpus.layout.pattern
     if guessed and pattern and "speaker" in fields_in(pattern):
-        _refuse_off_pattern(contents, guessed, pattern)
-    elif len(folders) > 1 and not _mostly([is_listed(contents.speaker_rows, folder) for folder in folders]):
+        _refuse_off_pattern(corpus, guessed, pattern)
+    elif len(folders) > 1 and not _mostly([is_listed(corpus.speaker_rows, folder) for folder in folders]):
         for part in _parts_of_names(guessed):
-            if _may_name_speakers(part, guessed, folders, contents):
-                raise UsageError("\n  ".join([_REFUSAL, *_two_readings(part, guessed, folders, contents)]))
+            if _may_name_speakers(part, guessed, folders, corpus):
+                raise UsageError("\n  ".join([_REFUSAL, *_two_readings(part, guessed, folders, corpus)]))
 
 
-def _goes_by_folder(plan: Plan) -> bool:
+def _goes_by_folder(plan: ExportPlan) -> bool:
     """Whether the recording has speech to export under its folder's name, which its annotation may overrule."""
-    folder = plan.group.attrs["speaker"]
+    folder = plan.recording.attrs["speaker"]
     return folder in plan.speakers and any(segment.speaker in (None, folder) for segment in plan.kept)
 
 
-def _refuse_off_pattern(contents: Contents, guessed: Sequence[Group], pattern: str) -> None:
-    named = {g.attrs.get("speaker") for g in contents.groups.values() if g.id not in contents.guessed_speakers}
-    for group in guessed:
-        if group.attrs["speaker"] not in named:
+def _refuse_off_pattern(corpus: OpenedCorpus, guessed: Sequence[RecordingFiles], pattern: str) -> None:
+    named = {g.attrs.get("speaker") for g in corpus.recordings.values() if g.id not in corpus.guessed_speakers}
+    for recording in guessed:
+        if recording.attrs["speaker"] not in named:
             raise UsageError(
-                f"--split needs to know the speakers, and {group.id} does not fit the pattern {pattern!r}, so its "
-                f"folder {group.attrs['speaker']} would count as one. Change the --pattern, or the file's name"
+                f"--split needs to know the speakers, and {recording.id} does not fit the pattern {pattern!r}, so its "
+                f"folder {recording.attrs['speaker']} would count as one. Change the --pattern, or the file's name"
             )
 
 
-def _parts_of_names(groups: Sequence[Group]) -> Iterator[_Part]:
+def _parts_of_names(recordings: Sequence[RecordingFiles]) -> Iterator[_Part]:
     """The parts that most names have between the same separators. A name such as `ann1` has its letters as a part."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for group in groups:
-        name = fold(group.id.rpartition("/")[2])
+    for recording in recordings:
+        name = fold(recording.id.rpartition("/")[2])
         pieces = _SEPARATOR.split(name)
         for at in range(0, len(pieces), 2):
             before = "".join(f"*{separator}" for separator in pieces[1:at:2])
             after = f"{pieces[at + 1]}*" if at + 1 < len(pieces) else ""
-            found[f"{before}{{speaker}}{after}"][group.id] = pieces[at]
+            found[f"{before}{{speaker}}{after}"][recording.id] = pieces[at]
         if numbered := re.fullmatch(r"([^\W\d_]{3,})[0-9]+", name):
-            found[_BEFORE_DIGITS][group.id] = numbered[1]
+            found[_BEFORE_DIGITS][recording.id] = numbered[1]
     for pattern in sorted(found, key=lambda pattern: pattern != _BEFORE_DIGITS):
-        if 2 * len(found[pattern]) >= len(groups):
+        if 2 * len(found[pattern]) >= len(recordings):
             yield _Part(pattern, found[pattern])
 
 
-def _may_name_speakers(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> bool:
+def _may_name_speakers(
+    part: _Part, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
+) -> bool:
     homes: dict[str, set[str]] = defaultdict(set)
-    for group in groups:
-        if value := part.values.get(group.id):
-            homes[value].add(group.attrs["speaker"])
+    for recording in recordings:
+        if value := part.values.get(recording.id):
+            homes[value].add(recording.attrs["speaker"])
     # Only a value that is in several folders can land in several sets.
     shared = [value for value in homes if len(homes[value]) > 1]
     if not shared or _mostly([_ITEM.fullmatch(value) or _CONDITION.fullmatch(value) for value in shared]):
@@ -111,7 +115,7 @@ def _may_name_speakers(part: _Part, groups: Sequence[Group], folders: Sequence[s
     names = [fold(folder) for folder in folders]
     if _mostly([_PERSON.fullmatch(name) for name in names]):
         return False
-    if _is_plainly_speakers(part, contents):
+    if _is_plainly_speakers(part, corpus):
         return True
     is_number = _mostly([value.isdecimal() for value in shared])
     if _mostly([_CONDITION.fullmatch(name) for name in names]):
@@ -119,47 +123,51 @@ def _may_name_speakers(part: _Part, groups: Sequence[Group], folders: Sequence[s
         return not is_number or part.pattern.endswith("*")
     if is_number or len(homes) == 1 or _mostly([_CODE_WITH_SEX.fullmatch(name) for name in names]):
         return False
-    return not _goes_with_the_words(part, groups, contents)
+    return not _goes_with_the_words(part, recordings, corpus)
 
 
-def _is_plainly_speakers(part: _Part, contents: Contents) -> bool:
+def _is_plainly_speakers(part: _Part, corpus: OpenedCorpus) -> bool:
     """Whether the part's values are like `spk1`, or are names in the speaker table."""
     names = [value for value in set(part.values.values()) if not value.isdecimal()]
-    return _mostly([_PERSON.fullmatch(name) or is_listed(contents.speaker_rows, name) for name in names])
+    return _mostly([_PERSON.fullmatch(name) or is_listed(corpus.speaker_rows, name) for name in names])
 
 
-def _goes_with_the_words(part: _Part, groups: Sequence[Group], contents: Contents) -> bool:
+def _goes_with_the_words(part: _Part, recordings: Sequence[RecordingFiles], corpus: OpenedCorpus) -> bool:
     """Whether the part is a word that is said in the recording, or tells which prompt was read."""
-    by_name = sorted((g for g in groups if g.id in part.values), key=lambda g: fold(g.id.rpartition("/")[2]))
+    by_name = sorted((g for g in recordings if g.id in part.values), key=lambda g: fold(g.id.rpartition("/")[2]))
     # Files of one name lie together, so a run of them shows whether they say the same.
     run = _MOST_READ // 6
-    sample = [group for at in range(0, len(by_name), max(run, len(by_name) // 6)) for group in by_name[at : at + run]]
+    sample = [
+        recording for at in range(0, len(by_name), max(run, len(by_name) // 6)) for recording in by_name[at : at + run]
+    ]
     is_said, texts = [], defaultdict(set)
-    for group in sample:
-        utterances = utterances_of(Loader(group, contents.layout))
+    for recording in sample:
+        utterances = utterances_of(RecordingReader(recording, corpus.layout))
         words = tuple(fold(token.text) for each in utterances for token in each.tokens if token.spoken)
-        is_said.append(part.values[group.id] in words)
-        texts[part.values[group.id]].add(words)
+        is_said.append(part.values[recording.id] in words)
+        texts[part.values[recording.id]].add(words)
     one_text_each = _mostly([len(said) == 1 for said in texts.values()])
     texts_differ = 2 * len(set().union(*texts.values())) > len(texts)
     return _mostly(is_said) or (one_text_each and texts_differ)
 
 
-def _two_readings(part: _Part, groups: Sequence[Group], folders: Sequence[str], contents: Contents) -> list[str]:
+def _two_readings(
+    part: _Part, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
+) -> list[str]:
     values = sorted(set(part.values.values()))
     by_name = f"give --pattern {shlex.quote(part.pattern)}"
-    if contents.layout.pattern:
+    if corpus.layout.pattern:
         by_name = f"put {{speaker}} in your --pattern, as in {shlex.quote(part.pattern)}"
     return [
         f"if the speakers are in the file names ({some(values)}), {by_name}",
-        f"if the speakers are the folders ({some(folders)}), {_confirming_folders(groups, contents)}",
+        f"if the speakers are the folders ({some(folders)}), {_confirming_folders(recordings, corpus)}",
     ]
 
 
-def _confirming_folders(groups: Sequence[Group], contents: Contents) -> str:
+def _confirming_folders(recordings: Sequence[RecordingFiles], corpus: OpenedCorpus) -> str:
     """What to do so that the folders are stated to be the speakers."""
-    depths = {group.id.count("/") + 1 - (contents.layout.folders.speaker_level or 0) for group in groups}
-    if len(depths) == 1 and not contents.layout.pattern:
+    depths = {recording.id.count("/") + 1 - (corpus.layout.folders.speaker_level or 0) for recording in recordings}
+    if len(depths) == 1 and not corpus.layout.pattern:
         return "give --pattern " + shlex.quote("{speaker}" + "/*" * depths.pop())
     return "save the layout with `tierwork info --write-layout FILE.toml`, and give --layout FILE.toml"
 

@@ -17,9 +17,9 @@ from tierwork.base.messages import some
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import (
     ChannelId,
     ChannelOption,
@@ -62,7 +62,7 @@ class _Clips(NamedTuple):
 
 
 def write_clips(
-    contents: Contents,
+    corpus: OpenedCorpus,
     table: pl.DataFrame,
     output: StrPath,
     padding: float,
@@ -74,18 +74,18 @@ def write_clips(
     """Clips are named by their row's number, so that no label shapes a path. `clips.csv` says which is which."""
     if not (isfinite(padding) and padding >= 0):
         raise UsageError(f"the padding is seconds from 0, not {padding}")
-    contents.refuse_inside(output)
-    check_channel_option(contents, channel)
+    corpus.refuse_inside(output)
+    check_channel_option(corpus, channel)
     by_recording: dict[str, list[_Hit]] = {}
     for number, (recording, *hit) in enumerate(table.select("recording", *_Hit._fields[1:]).iter_rows()):
         if recording is not None:
             by_recording.setdefault(recording, []).append(_Hit(number, *hit))
-    tasks = [(contents.loader(id).group, hits) for id, hits in by_recording.items()]
+    tasks = [(corpus.reader(id).recording, hits) for id, hits in by_recording.items()]
     rows: list[tuple[str, float, float] | tuple[None, None, None]] = [(None, None, None)] * len(table)
     findings: list[Finding] = []
     untold: dict[str, tuple[str, ...]] = {}
     with new_folder(output, overwrite=overwrite) as folder:
-        work = partial(_cut, contents.layout, folder, padding, channel, max(4, len(str(len(table)))))
+        work = partial(_cut, corpus.layout, folder, padding, channel, max(4, len(str(len(table)))))
         for id, clips in zip(by_recording, map_each(work, tasks, jobs=jobs, doing="Cutting"), strict=True):
             findings += clips.findings
             untold[id] = clips.untold
@@ -103,10 +103,10 @@ def _cut(
     padding: float,
     channel: ChannelOption,
     digits: int,
-    task: tuple[Group, Sequence[_Hit]],
+    task: tuple[RecordingFiles, Sequence[_Hit]],
 ) -> _Clips:
-    group, hits = task
-    channels = SpeakerChannels(Loader(group, layout), channel)
+    recording, hits = task
+    channels = SpeakerChannels(RecordingReader(recording, layout), channel)
     by_channel: dict[ChannelId, list[_Hit]] = {}
     for hit in hits:
         by_channel.setdefault(channels.of(hit.speaker, hit.start, hit.end), []).append(hit)
@@ -131,10 +131,10 @@ def _cut(
                 write_audio(folder / name, samples, rate, format="wav")
                 made[hit.number] = name, to_seconds(first, rate), to_seconds(first + len(samples), rate)
             if end > seconds + OVERRUN:
-                findings.append(NO_CLIP.finding(f"{hit.id} ends at {end} s, after its audio", recording=group.id))
+                findings.append(NO_CLIP.finding(f"{hit.id} ends at {end} s, after its audio", recording=recording.id))
             elif not len(samples):
-                findings.append(NO_CLIP.finding(f"{hit.id} has no length; add --padding", recording=group.id))
+                findings.append(NO_CLIP.finding(f"{hit.id} has no length; add --padding", recording=recording.id))
         findings += reader.findings
     if silent:
-        findings.append(SILENT.finding(f"no clip is cut of silence: {some(silent)}", recording=group.id))
+        findings.append(SILENT.finding(f"no clip is cut of silence: {some(silent)}", recording=recording.id))
     return _Clips(made, list(dict.fromkeys(findings)), channels.untold)

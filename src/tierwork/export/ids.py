@@ -6,31 +6,33 @@ from msgspec.structs import replace
 
 from tierwork.base.names import safe_id, unique
 from tierwork.corpus.census import people_of
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speakers.identity import People
-from tierwork.export.plan import Plan
-from tierwork.export.selection import Speakers
+from tierwork.export.plan import ExportPlan
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.export.target import Target
 
 
-def identify_speakers(plans: Sequence[Plan], contents: Contents) -> People:
+def identify_speakers(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> People:
     """Replace the speakers' labels in each recording by their ids in the corpus."""
-    people = people_of(contents, ((plan.group, plan.speakers) for plan in plans))
+    people = people_of(corpus, ((plan.recording, plan.speakers) for plan in plans))
     for plan in plans:
-        plan.speakers = people.described(plan.group.id, plan.speakers)
+        plan.speakers = people.described(plan.recording.id, plan.speakers)
         for at, segment in enumerate(plan.segments):
-            if segment.speaker and (id := people.id_of(plan.group.id, segment.speaker)) != segment.speaker:
+            if segment.speaker and (id := people.id_of(plan.recording.id, segment.speaker)) != segment.speaker:
                 plan.segments[at] = replace(segment, speaker=id)
     return people
 
 
-def give_ids(plans: Sequence[Plan], speakers: Speakers, target: Target) -> tuple[Speakers, dict[str, dict[str, str]]]:
+def give_ids(
+    plans: Sequence[ExportPlan], speakers: SpeakerAttributes, target: Target
+) -> tuple[SpeakerAttributes, dict[str, dict[str, str]]]:
     """Give out the ids. Returns the speakers under theirs, and the originals of those that had to change.
 
     All recordings and speakers take part, so that an id does not depend on the filters.
     """
-    ids = [plan.group.id for plan in plans]
-    for plan, name in zip(plans, unique([target.naming(plan.group) for plan in plans], ids), strict=True):
+    ids = [plan.recording.id for plan in plans]
+    for plan, name in zip(plans, unique([target.naming(plan.recording) for plan in plans], ids), strict=True):
         plan.name = name
     people: dict[str, str] = {}
     if target.speaker_ids:
@@ -51,6 +53,6 @@ def give_ids(plans: Sequence[Plan], speakers: Speakers, target: Target) -> tuple
         plan.segments = [each if each.dropped else replace(each, name=next(names)) for each in plan.segments]
     speaking = {each.speaker for plan in plans for each in plan.kept}
     return speakers, {
-        "recordings": {plan.name: plan.group.id for plan in plans if plan.kept and plan.name != plan.group.id},
+        "recordings": {plan.name: plan.recording.id for plan in plans if plan.kept and plan.name != plan.recording.id},
         "speakers": {new: old for old, new in people.items() if new != old and new in speaking},
     }

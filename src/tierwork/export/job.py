@@ -13,10 +13,10 @@ from tierwork.audio.handle import AudioFile, Samples
 from tierwork.audio.samples import resample_blocks
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import Finding, Rule, has_errors
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import ChannelId, open_channel
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Segment
+from tierwork.export.plan import ExportPlan, Segment
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
@@ -31,7 +31,7 @@ NOT_WRITTEN = Rule(
 )
 
 
-class Piece(Struct):
+class WrittenFiles(Struct):
     """What writing a recording came to. The journal keeps it."""
 
     files: dict[str, int] = field(default_factory=dict)
@@ -54,11 +54,11 @@ class Piece(Struct):
 class Job(Struct):
     """The means to write one recording. Its methods raise `ReadError` if the audio cannot be read at all."""
 
-    loader: Loader
-    plan: Plan
+    reader: RecordingReader
+    plan: ExportPlan
     options: Options
     folder: Path
-    piece: Piece = field(default_factory=Piece)
+    piece: WrittenFiles = field(default_factory=WrittenFiles)
 
     @property
     def rate(self) -> int:
@@ -87,7 +87,7 @@ class Job(Struct):
     def write_clips(self, path_of: Callable[[Segment], tuple[str, ...]]) -> None:
         """Cut each segment from its channel into a file of its own."""
         for channel, segments in self._kept_by_channel().items():
-            reader = ChannelReader(open_channel(self.loader, channel))
+            reader = ChannelReader(open_channel(self.reader, channel))
             for segment in segments:
                 samples = reader.clip(segment.start, segment.end, self.rate)
                 if samples is None or not len(samples) or (reader.is_damaged and not segment.number):
@@ -118,7 +118,7 @@ class Job(Struct):
 
         Each channel comes with its segments. Those that turn out to be damaged or silent are lost.
         """
-        channels = [open_channel(self.loader, channel) for channel in segments]
+        channels = [open_channel(self.reader, channel) for channel in segments]
         file, findings = channels[0].file, list[Finding]()
         watchers = [_SilenceWatcher(own, file.rate) for own in segments.values()]
         read = 0
@@ -161,9 +161,9 @@ class Job(Struct):
             self.piece.findings.append(error.finding)
             self.piece.cut_at = 0.0
             self.discard_files()
-            if not self.loader.assembly.annotation.tiers:
+            if not self.reader.assembly.annotation.tiers:
                 self.piece.lost = [segment.name for segment in self.plan.kept]
-        self.piece.findings += self.loader.findings(all_signals=False)
+        self.piece.findings += self.reader.findings(all_signals=False)
         return not self.piece.lost
 
     def discard_files(self) -> None:
@@ -174,7 +174,7 @@ class Job(Struct):
     def refer_or_write(self, decodes: Callable[[AudioFile], bool], *, max_bits: int = 64) -> None:
         """Point to the original audio if the target `decodes` it and it is as asked for; else write it to `audio/`."""
         names = self.plan.audio_names()
-        file = open_channel(self.loader, self.plan.kept[0].channel).file
+        file = open_channel(self.reader, self.plan.kept[0].channel).file
         as_asked = file.rate == self.rate and self.options.audio_format in (None, file.format)
         is_plain = (
             len(names) == file.channels == 1 and not file.findings and file.path.lower().endswith(f".{file.format}")

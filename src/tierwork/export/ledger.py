@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from tierwork.export.options import SPLITS
-from tierwork.export.plan import Plan, Reason
+from tierwork.export.plan import ExportPlan, Reason
 from tierwork.model.clock import to_ticks
 from tierwork.model.report import Ledger
 
@@ -14,7 +14,7 @@ _FATES: tuple[Reason | None, ...] = (None, *Reason)
 """None is to be exported, which comes before any reason to be dropped."""
 
 
-def ledger_of(plans: Sequence[Plan]) -> Ledger:
+def ledger_of(plans: Sequence[ExportPlan]) -> Ledger:
     frames: Counter[tuple[Reason | str | None, int]] = Counter()
     for plan in (plan for plan in plans if plan.rate):
         for fate, number in _stretches(plan):
@@ -39,7 +39,7 @@ def ledger_of(plans: Sequence[Plan]) -> Ledger:
     )
 
 
-def _stretches(plan: Plan) -> Iterator[tuple[Reason | None, int]]:
+def _stretches(plan: ExportPlan) -> Iterator[tuple[Reason | None, int]]:
     """The recording from edge to edge of its segments, as the fate and the frames of each stretch."""
     spans = [
         *((segment.dropped, segment.start, segment.end) for segment in plan.segments),

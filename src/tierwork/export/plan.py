@@ -8,7 +8,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from tierwork.base.findings import Finding, Rule
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span, to_seconds
 from tierwork.model.loss import Loss
@@ -78,8 +78,8 @@ class Segment(Struct, frozen=True, gc=False):
         return round(self.end - self.start, 9)
 
 
-class Plan(Struct):
-    group: Group
+class ExportPlan(Struct):
+    recording: RecordingFiles
     rate: int = 0
     """Of the channel that is exported; 0 if it cannot be opened."""
     frames: int = 0

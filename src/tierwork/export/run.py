@@ -13,20 +13,20 @@ from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.messages import count
 from tierwork.base.parallel import map_each
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import check_channel_option, report_untold
 from tierwork.export import splits
 from tierwork.export import targets as target_modules
 from tierwork.export.folder_speakers import check_folder_speakers
 from tierwork.export.ids import give_ids, identify_speakers
-from tierwork.export.job import Piece
+from tierwork.export.job import WrittenFiles
 from tierwork.export.ledger import ledger_of
 from tierwork.export.options import Options
-from tierwork.export.plan import ASSUMED, SILENT, Plan, Reason
+from tierwork.export.plan import ASSUMED, SILENT, ExportPlan, Reason
 from tierwork.export.selection import select, speakers_in
 from tierwork.export.stage import refuse_taken, staged
 from tierwork.export.survey import Hits, survey
-from tierwork.export.target import Export, Target, Written
+from tierwork.export.target import Export, Target, WrittenRecording
 from tierwork.export.writing import write_all
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
@@ -61,7 +61,7 @@ def target_named(name: str) -> Target:
     return targets()[name.lower()]
 
 
-def refuse(contents: Contents, output: StrPath, target: Target, options: Options, *, overwrite: bool) -> None:
+def refuse(corpus: OpenedCorpus, output: StrPath, target: Target, options: Options, *, overwrite: bool) -> None:
     """Raise for all that can be known to be wrong before any recording is read."""
     if options.audio_format not in (None, *target.audio_formats):
         raise UsageError(
@@ -71,37 +71,40 @@ def refuse(contents: Contents, output: StrPath, target: Target, options: Options
         raise UsageError(f"{target.name} takes whole recordings, which cannot be cut into windows")
     if not os.path.realpath(output).isprintable():
         raise UsageError(f"the lists cannot name files in {os.fspath(output)!r}; choose a printable path")
-    contents.refuse_inside(output)
-    if not contents.groups:
+    corpus.refuse_inside(output)
+    if not corpus.recordings:
         raise TierworkError("there are no recordings to export; `tierwork info` lists the files left out")
-    check_channel_option(contents, options.channel)
+    check_channel_option(corpus, options.channel)
     refuse_taken(output, overwrite=overwrite)
 
 
 def export(
-    contents: Contents, output: StrPath, target: Target, options: Options, hits: Mapping[str, Hits] | None, jobs: int
+    corpus: OpenedCorpus, output: StrPath, target: Target, options: Options, hits: Mapping[str, Hits] | None, jobs: int
 ) -> Report:
     """Export what `refuse` has let pass. `hits` are the query's, by recording."""
-    layout = contents.layout
-    tasks = [(group, None if hits is None else hits.get(group.id, frozenset())) for group in contents.groups.values()]
+    layout = corpus.layout
+    tasks = [
+        (recording, None if hits is None else hits.get(recording.id, frozenset()))
+        for recording in corpus.recordings.values()
+    ]
     plans = list(map_each(partial(survey, layout, options, target.whole), tasks, jobs=jobs, doing="Reading"))
-    people = identify_speakers(plans, contents)
-    select(plans, speakers_in(contents, plans), options, whole=target.whole)
-    remarks: list[Loss | Finding] = [finding for finding in contents.listing.findings if finding.severity != "note"]
-    _need_some(plans, contents)
+    people = identify_speakers(plans, corpus)
+    select(plans, speakers_in(corpus, plans), options, whole=target.whole)
+    remarks: list[Loss | Finding] = [finding for finding in corpus.listing.findings if finding.severity != "note"]
+    _need_some(plans, corpus)
     if options.split:
-        check_folder_speakers(contents, plans)
+        check_folder_speakers(corpus, plans)
         remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
-    speakers, renamed = give_ids(plans, speakers_in(contents, plans), target)
+    speakers, renamed = give_ids(plans, speakers_in(corpus, plans), target)
 
     with staged(output) as stage:
         chosen = [plan for plan in plans if plan.kept]
         pieces, resumed = write_all(chosen, target, layout, options, stage, jobs)
         if not any(plan.kept for plan in chosen):
             stage.journal.unlink()
-            _need_some(plans, contents)
-        written = Export(contents, options, stage.folder, stage.home, _by_split(chosen, pieces, options), speakers)
+            _need_some(plans, corpus)
+        written = Export(corpus, options, stage.folder, stage.home, _by_split(chosen, pieces, options), speakers)
         remarks += (target.finish and target.finish(written)) or ()
         ledger = ledger_of(plans)
         record = {"version": LEDGER_VERSION, "target": target.name, "layout": layout.name, "options": asdict(options)}
@@ -113,7 +116,7 @@ def export(
             message = f"the folder still has {count(len(old), 'file')} that this export did not write, such as {old[0]}"
             remarks.append(LEFTOVERS.finding(message, output))
 
-    remarks += _remarks(plans, contents, target, renamed)
+    remarks += _remarks(plans, corpus, target, renamed)
     kept = [segment for plan in plans for segment in plan.kept]
     counts = {
         "recordings": sum(bool(plan.kept) for plan in plans),
@@ -126,50 +129,53 @@ def export(
     return Report(os.fspath(output), counts, tuple(losses), tuple(findings), ledger)
 
 
-def _by_split(plans: Sequence[Plan], pieces: Sequence[Piece], options: Options) -> dict[str, list[Written]]:
-    found: dict[str, list[Written]] = {name: [] for name in options.split or [""]}
+def _by_split(
+    plans: Sequence[ExportPlan], pieces: Sequence[WrittenFiles], options: Options
+) -> dict[str, list[WrittenRecording]]:
+    found: dict[str, list[WrittenRecording]] = {name: [] for name in options.split or [""]}
     for plan, piece in zip(plans, pieces, strict=True):
         for name, written in found.items():
             if segments := [segment for segment in plan.kept if segment.split == name]:
-                written.append(Written(plan, piece, segments))
+                written.append(WrittenRecording(plan, piece, segments))
     return {name: written for name, written in found.items() if written}
 
 
 def _remarks(
-    plans: Sequence[Plan], contents: Contents, target: Target, renamed: Mapping[str, Mapping[str, str]]
+    plans: Sequence[ExportPlan], corpus: OpenedCorpus, target: Target, renamed: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Loss | Finding]:
     for plan in plans:
         yield from plan.losses
-        yield from (replace(finding, recording=plan.group.id) for finding in plan.findings)
+        yield from (replace(finding, recording=plan.recording.id) for finding in plan.findings)
         if silent := [segment for segment in plan.segments if segment.dropped == Reason.SILENT]:
             start, end = silent[0].start, silent[0].end
             message = f"left out as silent: {count(len(silent), 'utterance')}, the first at {start} s"
-            yield SILENT.finding(message, recording=plan.group.id, start=start, end=end)
-    yield from report_untold({plan.group.id: plan.untold for plan in plans if plan.kept}, ASSUMED)
+            yield SILENT.finding(message, recording=plan.recording.id, start=start, end=end)
+    yield from report_untold({plan.recording.id: plan.untold for plan in plans if plan.kept}, ASSUMED)
     if target.speaker_ids:
         for what, ids in renamed.items():
             yield Loss(None, "names", len(ids), f"{what} have new ids, which {LEDGER} lists")
     if not target.translations:
         translated = sum(bool(segment.translation) for plan in plans for segment in plan.kept)
         yield Loss(None, "translations", translated, f"{target.name} has no place for translations")
-    if not target.whole and (made_of := splits.stand_in_parts(contents.layout)):
+    if not target.whole and (made_of := splits.stand_in_parts(corpus.layout)):
         yield STAND_IN_SPEAKERS.finding(f"the corpus marks no speakers, so their ids are made from {made_of}")
 
 
-def _need_some(plans: Sequence[Plan], contents: Contents) -> None:
+def _need_some(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> None:
     if any(plan.kept for plan in plans):
         return
     dropped = (f"{reason}: {amount / 1000:.1f} s" for reason, amount in ledger_of(plans).dropped.items())
-    findings = [*contents.listing.findings, *(finding for plan in plans for finding in plan.findings)]
+    findings = [*corpus.listing.findings, *(finding for plan in plans for finding in plan.findings)]
     faults = dict.fromkeys(str(finding) for finding in findings if finding.severity != "note")
     causes = [*dropped, *list(faults)[:5]]
     if tiers := list(dict.fromkeys(name for plan in plans for name in plan.idle_tiers))[:12]:
         causes.append(f"no tier is known to hold the words; these have no role: {', '.join(map(repr, tiers))}")
         causes.append("name each speaker's tier with --role utterances=TIER, or with --role words=TIER")
-    if not any(plan.group.signals or plan.group.findings for plan in plans):
+    if not any(plan.recording.signals or plan.recording.findings for plan in plans):
         causes.append("there is no audio; if it was shipped apart, name both folders")
     elif not any(
-        plan.group.annotations or plan.group.overlays or plan.group.shares or plan.group.texts for plan in plans
+        plan.recording.annotations or plan.recording.overlays or plan.recording.shares or plan.recording.texts
+        for plan in plans
     ):
         causes.append("there are no transcripts; if they were shipped apart, name both folders")
     raise TierworkError("\n  ".join([f"nothing could be exported from {count(len(plans), 'recording')}:", *causes]))

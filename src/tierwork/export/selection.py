@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from tierwork.base.errors import unknown
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.names import fold
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.identity import key_in, speaker_key
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Reason, Segment
+from tierwork.export.plan import ExportPlan, Reason, Segment
 from tierwork.export.windows import joined
 
 LEFT_OUT = Rule(
@@ -23,23 +23,23 @@ LEFT_OUT = Rule(
     "the audio. It is left out of the export. Repair the file that the other findings name.",
 )
 
-Speakers = Mapping[str, Mapping[str, str]]
+SpeakerAttributes = Mapping[str, Mapping[str, str]]
 """By id, all that the corpus says of each speaker."""
 
 _UNWANTED = (Reason.QUERY, Reason.SPEAKER, Reason.ATTRIBUTE)
 
 
-def speakers_in(contents: Contents, plans: Iterable[Plan]) -> Speakers:
+def speakers_in(corpus: OpenedCorpus, plans: Iterable[ExportPlan]) -> SpeakerAttributes:
     stated: dict[str, dict[str, str]] = {}
     for plan in plans:
         for id, attrs in plan.speakers.items():
             stated[id] = attrs | stated.get(id, {})
-    return {id: contents.speaker(id, attrs).attrs for id, attrs in stated.items()}
+    return {id: corpus.speaker(id, attrs).attrs for id, attrs in stated.items()}
 
 
-def select(plans: Sequence[Plan], speakers: Speakers, options: Options, *, whole: bool) -> None:
+def select(plans: Sequence[ExportPlan], speakers: SpeakerAttributes, options: Options, *, whole: bool) -> None:
     """Give each segment that is not to be exported its reason, and make the windows."""
-    refuse_strangers(((plan.group, id) for plan in plans for id in plan.speakers or [""]), speakers, options)
+    reject_unknown_filters(((plan.recording, id) for plan in plans for id in plan.speakers or [""]), speakers, options)
     for plan in plans:
         reasons = [
             _unwanted(plan, each, plan.speakers if whole else [each.speaker or ""], speakers, options)
@@ -65,21 +65,23 @@ def left_out(segment: Segment) -> Finding:
 
 
 def _unwanted(
-    plan: Plan, segment: Segment, voices: Iterable[str], speakers: Speakers, options: Options
+    plan: ExportPlan, segment: Segment, voices: Iterable[str], speakers: SpeakerAttributes, options: Options
 ) -> Reason | None:
     if not segment.hit:
         return Reason.QUERY
-    return not_asked_for(plan.group, voices, speakers, options)
+    return not_asked_for(plan.recording, voices, speakers, options)
 
 
-def not_asked_for(group: Group, voices: Iterable[str], speakers: Speakers, options: Options) -> Reason | None:
+def not_asked_for(
+    recording: RecordingFiles, voices: Iterable[str], speakers: SpeakerAttributes, options: Options
+) -> Reason | None:
     """The filter that keeps out what these speakers say in a recording."""
     if options.speaker:
         wanted = set(map(speaker_key, options.speaker))
-        if not (voices := [id for id in voices if speaker_key(id) in wanted or key_in(group.id, id) in wanted]):
+        if not (voices := [id for id in voices if speaker_key(id) in wanted or key_in(recording.id, id) in wanted]):
             return Reason.SPEAKER
     if options.attribute:
-        known = (_attributes(group, speakers.get(id, {})) for id in list(voices) or [""])
+        known = (_attributes(recording, speakers.get(id, {})) for id in list(voices) or [""])
         if not any(_passes(attrs, options.attribute) for attrs in known):
             return Reason.ATTRIBUTE
     return None
@@ -101,10 +103,10 @@ def _by_length(segment: Segment, options: Options) -> Segment:
     return segment
 
 
-def _attributes(group: Group, speaker: Mapping[str, str]) -> dict[str, str]:
+def _attributes(recording: RecordingFiles, speaker: Mapping[str, str]) -> dict[str, str]:
     """By their names with a prefix and without, where the recording's win."""
     found = {}
-    for owner, attrs in (("speaker", speaker), ("recording", {**group.attrs, "id": group.id})):
+    for owner, attrs in (("speaker", speaker), ("recording", {**recording.attrs, "id": recording.id})):
         for name, value in attrs.items():
             found[fold(name)] = found[f"{owner}.{fold(name)}"] = value
     return found
@@ -114,16 +116,18 @@ def _passes(attrs: Mapping[str, str], wanted: Mapping[str, Sequence[str]]) -> bo
     return all(fold(attrs.get(fold(name), "")) in map(fold, values) for name, values in wanted.items())
 
 
-def refuse_strangers(voices: Iterable[tuple[Group, str]], speakers: Speakers, options: Options) -> None:
+def reject_unknown_filters(
+    voices: Iterable[tuple[RecordingFiles, str]], speakers: SpeakerAttributes, options: Options
+) -> None:
     """A misspelt name would otherwise drop its audio without a word."""
     voices = list(voices) if options.speaker or options.attribute else []
-    keys = {*map(speaker_key, speakers), *(key_in(group.id, id) for group, id in voices)}
+    keys = {*map(speaker_key, speakers), *(key_in(recording.id, id) for recording, id in voices)}
     for id in options.speaker:
         if speaker_key(id) not in keys:
             raise unknown("speaker", id, sorted(speakers))
     seen: dict[str, set[str]] = {}
-    for group, speaker in voices if options.attribute else ():
-        for name, value in _attributes(group, speakers.get(speaker, {})).items():
+    for recording, speaker in voices if options.attribute else ():
+        for name, value in _attributes(recording, speakers.get(speaker, {})).items():
             seen.setdefault(name, set()).add(value)
     for name, values in options.attribute.items():
         if fold(name) not in seen:

@@ -12,7 +12,7 @@ from tierwork.base.messages import count
 from tierwork.corpus.layout.patterns import fields_in
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.speakers.identity import may_be_several_people
-from tierwork.export.plan import Plan, Segment
+from tierwork.export.plan import ExportPlan, Segment
 
 UNKNOWN_IDENTITY = Rule(
     "EXP004",
@@ -22,15 +22,15 @@ UNKNOWN_IDENTITY = Rule(
     "A voice may then be in two splits, and flatter a test score. Test on named speakers only, if there are any.",
 )
 
-Voice = tuple[str, str]
+Person = tuple[str, str]
 """A speaker's id and nothing, or nothing and the id of a recording that names no speaker."""
 
 
-def assign(plans: Sequence[Plan], shares: Mapping[str, float], seed: int) -> None:
+def assign(plans: Sequence[ExportPlan], shares: Mapping[str, float], seed: int) -> None:
     """Give every segment that is kept its split. Speakers who share a segment stay together."""
-    leaders: dict[Voice, Voice] = {}
+    leaders: dict[Person, Person] = {}
 
-    def leader(voice: Voice) -> Voice:
+    def leader(voice: Person) -> Person:
         while (above := leaders.setdefault(voice, voice)) != voice:
             leaders[voice] = voice = leaders[above]
         return voice
@@ -39,7 +39,7 @@ def assign(plans: Sequence[Plan], shares: Mapping[str, float], seed: int) -> Non
     for _, (first, *others) in kept:
         for other in others:
             leaders[leader(other)] = leader(first)
-    lengths: dict[Voice, float] = {}
+    lengths: dict[Person, float] = {}
     for segment, voices in kept:
         lengths[leader(voices[0])] = lengths.get(leader(voices[0]), 0.0) + segment.seconds
     if len(lengths) < len(shares):
@@ -53,13 +53,13 @@ def assign(plans: Sequence[Plan], shares: Mapping[str, float], seed: int) -> Non
         ]
 
 
-def deal(lengths: Mapping[Voice, float], shares: Mapping[str, float], seed: int) -> dict[Voice, str]:
+def deal(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:
     """The smaller splits take, in a seeded order, whoever brings them nearer their share. The largest gets the rest."""
     left = sorted(lengths, key=lambda voice: blake2b(ascii((seed, voice)).encode()).digest())
     largest, *smaller = sorted(shares, key=lambda name: -shares[name])
     homes, total = dict.fromkeys(lengths, largest), sum(lengths.values())
     for waiting, name in zip(range(len(smaller), 0, -1), smaller, strict=True):
-        lack, taken = shares[name] * total, set[Voice]()
+        lack, taken = shares[name] * total, set[Person]()
         for voice in left:
             if lengths[voice] < 2 * lack and len(left) - len(taken) > waiting:
                 taken.add(voice)
@@ -70,7 +70,7 @@ def deal(lengths: Mapping[Voice, float], shares: Mapping[str, float], seed: int)
     return homes
 
 
-def doubts(plans: Sequence[Plan], layout: Layout, local_ids: Container[str]) -> Iterator[Finding]:
+def doubts(plans: Sequence[ExportPlan], layout: Layout, local_ids: Container[str]) -> Iterator[Finding]:
     """Warnings about the speakers who may be in several splits under other ids."""
     voices = {voice for plan in plans for segment in plan.kept for voice in _voices(plan, segment)}
     ids = sorted(id for id, _ in voices if id)
@@ -96,7 +96,7 @@ def stand_in_parts(layout: Layout) -> str:
     return " and ".join(fields_in(template)) or template
 
 
-def _voices(plan: Plan, segment: Segment) -> list[Voice]:
+def _voices(plan: ExportPlan, segment: Segment) -> list[Person]:
     """A whole recording without a speaker of its own has all those that are named in it."""
     ids = [segment.speaker] if segment.speaker else () if segment.number else plan.speakers
-    return [(id, "") for id in ids] or [("", plan.group.id)]
+    return [(id, "") for id in ids] or [("", plan.recording.id)]

@@ -15,7 +15,7 @@ from tierwork.base.findings import StrPath
 from tierwork.base.lock import lock
 from tierwork.base.output import new_file, refuse_occupied
 from tierwork.base.scratch import is_scratch
-from tierwork.export.job import Piece
+from tierwork.export.job import WrittenFiles
 
 UNFINISHED = ".unfinished"
 WORK = ".work"
@@ -36,12 +36,12 @@ class Stage:
     def journal(self) -> Path:
         return self.home / UNFINISHED / "journal.jsonl"
 
-    def resume(self, keys: Iterable[str]) -> dict[int, Piece]:
+    def resume(self, keys: Iterable[str]) -> dict[int, WrittenFiles]:
         """The recordings that are written already, and whole, by the position of their key. Other files are removed.
 
         A fresh export asks for no key, and does not wait for the disk.
         """
-        done: dict[str, Piece] = {}
+        done: dict[str, WrittenFiles] = {}
         positions: dict[str, int] = {}
         self.journal.touch()
         if lines := self.journal.read_bytes().splitlines():
@@ -53,14 +53,14 @@ class Stage:
             (self.folder / name).unlink()
         return {positions[key]: piece for key, piece in done.items()}
 
-    def _whole(self, lines: Iterable[bytes]) -> Iterator[tuple[str, Piece]]:
+    def _whole(self, lines: Iterable[bytes]) -> Iterator[tuple[str, WrittenFiles]]:
         for line in lines:
             with suppress(ValueError, OSError, msgspec.ValidationError):  # The last line may be torn.
-                key, piece = msgspec.convert(json.loads(line), tuple[str, Piece])
+                key, piece = msgspec.convert(json.loads(line), tuple[str, WrittenFiles])
                 if all((self.folder / name).stat().st_size == size for name, size in piece.files.items()):
                     yield key, piece
 
-    def note(self, key: str, piece: Piece) -> None:
+    def note(self, key: str, piece: WrittenFiles) -> None:
         with self.journal.open("a", encoding="ascii") as journal:
             journal.write(_line(key, piece))
 
@@ -110,7 +110,7 @@ def _clear_up(stage: Stage, *, is_new: bool) -> None:
                 stage.home.rmdir()
 
 
-def _line(key: str, piece: Piece) -> str:
+def _line(key: str, piece: WrittenFiles) -> str:
     return json.dumps([key, msgspec.to_builtins(piece)]) + "\n"
 
 

@@ -15,13 +15,13 @@ from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.discovery.split_calls import sides_of
 from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Reason, Segment
+from tierwork.export.plan import ExportPlan, Reason, Segment
 from tierwork.export.windows import cut_at_words
 from tierwork.formats.writing.flat_rows import printable
 from tierwork.model.annotation import Annotation
@@ -44,11 +44,11 @@ FEWER_WORDS = Rule(
 )
 
 
-def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hits | None]) -> Plan:
+def survey(layout: Layout, options: Options, whole: bool, task: tuple[RecordingFiles, Hits | None]) -> ExportPlan:
     """With `whole`, the plan has the recording as its one segment. Nothing is dropped yet."""
-    group, hits = task
-    loader, plan, broken = Loader(group, layout), Plan(group), False
-    channels = SpeakerChannels(loader, options.channel)
+    recording, hits = task
+    reader, plan, broken = RecordingReader(recording, layout), ExportPlan(recording), False
+    channels = SpeakerChannels(reader, options.channel)
     plan.channel = channels.of_recording()
     try:
         file = channels.open(plan.channel).file
@@ -56,32 +56,32 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[Group, Hit
         plan.findings.append(error.finding)
     else:
         plan.rate, plan.frames, broken = file.rate, file.frames, has_errors(file.findings)
-    stand_in = fill(layout.stand_in_speaker, group.attrs) if layout.stand_in_speaker else None
+    stand_in = fill(layout.stand_in_speaker, recording.attrs) if layout.stand_in_speaker else None
     # A whole recording is read again when it is written, so here only if the choice depends on what is said in it.
     if not whole or options.speaker or options.attribute or options.split or options.unclear == "drop":
-        plan.speakers = stated_speakers(loader) or ({stand_in: {}} if stand_in else {})
-        plan.findings += loader.findings(all_signals=False)
+        plan.speakers = stated_speakers(reader) or ({stand_in: {}} if stand_in else {})
+        plan.findings += reader.findings(all_signals=False)
     if whole:
-        unclear = options.unclear == "drop" and any(is_unclear(each.tokens) for each in utterances_of(loader))
+        unclear = options.unclear == "drop" and any(is_unclear(each.tokens) for each in utterances_of(reader))
         plan.segments = [
             Segment(0.0, plan.seconds, unclear=unclear, hit=hits is None or bool(hits), channel=plan.channel)
         ]
-    elif is_unusable(group, layout):
+    elif is_unusable(recording, layout):
         plan.rest = Reason.UNUSABLE
     else:
-        _add_utterances(plan, loader, channels, options, hits, broken=broken, stand_in=stand_in)
+        _add_utterances(plan, reader, channels, options, hits, broken=broken, stand_in=stand_in)
         plan.untold = channels.untold
     if plan.rate and options.channel is None and channels.has_choice:
         plan.losses += _channel_losses(plan, channels)
     if plan.rest != Reason.BETWEEN:
         plan.losses = [Loss(None, "recordings", 1, "recordings without words are left out")]
-    elif not whole and has_errors(loader.assembly.findings):
+    elif not whole and has_errors(reader.assembly.findings):
         plan.rest = Reason.DAMAGED  # What seems to lie between utterances may be the ones that were lost.
     plan.losses = total(plan.losses)
     return plan
 
 
-def _channel_losses(plan: Plan, channels: SpeakerChannels) -> Iterator[Loss]:
+def _channel_losses(plan: ExportPlan, channels: SpeakerChannels) -> Iterator[Loss]:
     used = {segment.channel for segment in plan.segments if not segment.fault}
     file = channels.open(plan.channel).file
     if MIX in used:
@@ -92,8 +92,8 @@ def _channel_losses(plan: Plan, channels: SpeakerChannels) -> Iterator[Loss]:
 
 
 def _add_utterances(
-    plan: Plan,
-    loader: Loader,
+    plan: ExportPlan,
+    reader: RecordingReader,
     channels: SpeakerChannels,
     options: Options,
     hits: Hits | None,
@@ -101,30 +101,30 @@ def _add_utterances(
     broken: bool,
     stand_in: str | None,
 ) -> None:
-    utterances = utterances_of(loader)
+    utterances = utterances_of(reader)
     if not any(utterance.has_words for utterance in utterances):
-        plan.rest = Reason.DAMAGED if has_errors(loader.assembly.findings) else Reason.NO_WORDS
-        if not (loader.cast.words or loader.cast.utterances or loader.cast.transcript):
-            plan.idle_tiers = tuple(tier.name for tier in loader.annotation.tiers if any(tier.labels))
+        plan.rest = Reason.DAMAGED if has_errors(reader.assembly.findings) else Reason.NO_WORDS
+        if not (reader.roles.words or reader.roles.utterances or reader.roles.transcript):
+            plan.idle_tiers = tuple(tier.name for tier in reader.annotation.tiers if any(tier.labels))
     if not plan.rate or plan.rest != Reason.BETWEEN:
         return
-    annotation = loader.annotation
-    stray, plan.strays = words_outside(loader, utterances)
-    plan.findings += _shorter_than_transcript(loader, utterances)
+    annotation = reader.annotation
+    stray, plan.strays = words_outside(reader, utterances)
+    plan.findings += _shorter_than_transcript(reader, utterances)
     plan.losses.append(Loss(None, "words", stray, "words outside every utterance are left out"))
-    if loader.layout.markup == "plain":
+    if reader.layout.markup == "plain":
         bracketed = sum(may_be_speech(token) for utterance in utterances for token in utterance.tokens)
         why = "texts in [square brackets] are left out as noises; if they are speech, remove the brackets"
         plan.losses.append(Loss(None, "brackets", bracketed * (options.text != "verbatim"), why))
     plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
     plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
-    usual_target = loader.layout.check.translated_into.get(plan.group.attrs.get("language", ""))
+    usual_target = reader.layout.check.translated_into.get(plan.recording.attrs.get("language", ""))
     plan.translated_into = _direction(annotation) or usual_target
-    stated = _stated_channels(loader) if channels.has_choice else {}
-    for number, (utterance, translation) in enumerate(zip(utterances, _translated(loader, utterances), strict=True), 1):
+    stated = _stated_channels(reader) if channels.has_choice else {}
+    for number, (utterance, translation) in enumerate(zip(utterances, _translated(reader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
             continue
-        key = utterance.start, utterance.end, key_in(plan.group.id, utterance.speaker)
+        key = utterance.start, utterance.end, key_in(plan.recording.id, utterance.speaker)
         hit = hits is None or (key in hits if utterance.item else bool(hits))
         side = stated.get(utterance.item)
         channel = channels.of(utterance.speaker, utterance.start, utterance.end, stated=side)
@@ -147,7 +147,7 @@ def _add_utterances(
                 printable(render(piece.tokens, options.text)) if piece.has_words else "",
                 piece.speaker or stand_in,
                 is_unclear(piece.tokens),
-                translation and printable(render(tokenise(translation, loader.layout.markup), options.text)),
+                translation and printable(render(tokenise(translation, reader.layout.markup), options.text)),
                 f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",
                 hit,
                 fault or (None if start < end else "it has no length"),
@@ -160,7 +160,7 @@ def _add_utterances(
         _drop_digital_silence(plan, channels)
 
 
-def _drop_digital_silence(plan: Plan, channels: SpeakerChannels) -> None:
+def _drop_digital_silence(plan: ExportPlan, channels: SpeakerChannels) -> None:
     """Find it before the windows are made, so that it costs none. Unreadable audio is reported when it is written."""
     for channel in {segment.channel for segment in plan.kept if not segment.fault}:
         with suppress(ReadError):
@@ -171,12 +171,12 @@ def _drop_digital_silence(plan: Plan, channels: SpeakerChannels) -> None:
                     plan.segments[position] = replace(segment, dropped=Reason.SILENT)
 
 
-def _stated_channels(loader: Loader) -> dict[tuple[int, int] | None, int | None]:
+def _stated_channels(reader: RecordingReader) -> dict[tuple[int, int] | None, int | None]:
     """By tier and item, the channel that an utterance names. Files say channel 1 where they mean the recording."""
     found: dict[tuple[int, int] | None, int | None] = {
         (part.position, item): side
-        for part in loader.cast.utterances
-        for item, side in enumerate(sides_of(loader.annotation.tiers[part.position]))
+        for part in reader.roles.utterances
+        for item, side in enumerate(sides_of(reader.annotation.tiers[part.position]))
     }
     return found if any(found.values()) else {}
 
@@ -194,21 +194,21 @@ def _is_on_another_column(channels: SpeakerChannels, channel: ChannelId, side: i
     return side is not None and channel not in (side, MIX) and channels.open(channel).file.channels > 1
 
 
-def _shorter_than_transcript(loader: Loader, utterances: Sequence[Utterance]) -> Iterator[Finding]:
-    if loader.cast.words and loader.cast.transcript and utterances[0].item is None:
-        have, want = (sum(t.spoken for t in tokens) for tokens in (utterances[0].tokens, transcript_tokens(loader)))
+def _shorter_than_transcript(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    if reader.roles.words and reader.roles.transcript and utterances[0].item is None:
+        have, want = (sum(t.spoken for t in tokens) for tokens in (utterances[0].tokens, transcript_tokens(reader)))
         if 4 * have < 3 * want:
-            path = loader.assembly.sources[loader.cast.words[0].position]
+            path = reader.assembly.sources[reader.roles.words[0].position]
             yield FEWER_WORDS.finding(f"it has {count(have, 'word')}, and the transcript has {want:,}", path)
 
 
-def _on_samples(plan: Plan, start: float | None, end: float | None) -> Span:
+def _on_samples(plan: ExportPlan, start: float | None, end: float | None) -> Span:
     start = min(max(0.0, start or 0.0), plan.seconds)
     end = plan.seconds if end is None else min(max(start, end), plan.seconds)
     return to_seconds(to_ticks(start, plan.rate), plan.rate), to_seconds(to_ticks(end, plan.rate), plan.rate)
 
 
-def _fault(utterance: Utterance, plan: Plan, broken: bool) -> str | None:
+def _fault(utterance: Utterance, plan: ExportPlan, broken: bool) -> str | None:
     if utterance.damaged:
         return "its annotation is damaged"
     if broken and (utterance.end is None or utterance.end > plan.seconds):
@@ -226,16 +226,16 @@ def _items(annotation: Annotation, name: str) -> Iterator[tuple[str, Span]]:
                     yield " ".join(label.lower().split()), (start, end)
 
 
-def _translated(loader: Loader, utterances: Sequence[Utterance]) -> list[str | None]:
+def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> list[str | None]:
     """For each utterance, what a tier of translations has within it."""
-    annotation = loader.annotation
+    annotation = reader.annotation
     names = [tier.name.strip().lower() for tier in annotation.tiers]
     position = next((names.index(name) for name in _TRANSLATIONS if name in names), None)
     if position is None:
         return [None] * len(utterances)
     labels = annotation.tiers[position].labels
     tier = annotation.tiers[position]
-    below = {part.position: covered(annotation, part.position, position) for part in loader.cast.utterances}
+    below = {part.position: covered(annotation, part.position, position) for part in reader.roles.utterances}
     middles = sorted(
         ((item.start + item.end) / 2, n)
         for n, item in enumerate(tier)

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 from tierwork.base.findings import Finding
 from tierwork.base.names import safe_id
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
-from tierwork.export.job import Job, Piece
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.export.job import Job, WrittenFiles
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Segment
-from tierwork.export.selection import Speakers
+from tierwork.export.plan import ExportPlan, Segment
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.formats.writing.flat_rows import printable
 from tierwork.model.clock import Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss
 
 
-class Written(NamedTuple):
+class WrittenRecording(NamedTuple):
     """A recording, with its segments in one split."""
 
-    plan: Plan
-    piece: Piece
+    plan: ExportPlan
+    piece: WrittenFiles
     segments: Sequence[Segment]
 
     def by_file(self) -> dict[str, list[Segment]]:
@@ -43,15 +43,15 @@ class Written(NamedTuple):
 class Export:
     """All the recordings, once their files are written."""
 
-    contents: Contents
+    corpus: OpenedCorpus
     options: Options
     folder: Path
     """Where the files are now."""
     home: Path
     """Where they will be, as an absolute path."""
-    splits: Mapping[str, Sequence[Written]]
+    splits: Mapping[str, Sequence[WrittenRecording]]
     """Without splits, all are under the empty name."""
-    speakers: Speakers
+    speakers: SpeakerAttributes
 
     def file(self, *path: str) -> Path:
         place = self.folder.joinpath(*path)
@@ -65,13 +65,13 @@ class Export:
     def sex(self, segment: Segment) -> str | None:
         return self.speakers.get(segment.speaker or "", {}).get("sex")
 
-    def segments(self, split: str | None = None) -> Iterator[tuple[Written, Segment]]:
+    def segments(self, split: str | None = None) -> Iterator[tuple[WrittenRecording, Segment]]:
         """Those of one split, or of all."""
         for name, recordings in self.splits.items():
             if split in (None, name):
                 yield from ((written, segment) for written in recordings for segment in written.segments)
 
-    def whole_files(self, split: str) -> Iterator[tuple[str, Written, list[Segment]]]:
+    def whole_files(self, split: str) -> Iterator[tuple[str, WrittenRecording, list[Segment]]]:
         """Each whole audio file of a split: its id, its recording, and the segments that lie in it."""
         for written in self.splits[split]:
             yield from ((name, written, segments) for name, segments in written.by_file().items())
@@ -84,11 +84,11 @@ class Export:
                 "id": segment.name,
                 "text": segment.text,
                 "speaker": printable(segment.speaker or ""),
-                "recording": printable(plan.group.id),
+                "recording": printable(plan.recording.id),
                 "start": segment.start,
                 "end": segment.end,
                 "unclear": segment.unclear,
-                "language": printable(plan.group.attrs.get("language", "")),
+                "language": printable(plan.recording.attrs.get("language", "")),
             }
             if translated:
                 row |= {"translation": segment.translation or "", "translation_language": plan.translated_into or ""}
@@ -112,7 +112,7 @@ class Target:
     audio_formats: tuple[str, ...] = ("wav", "flac")
     text: str = "plain"
     """The rendering, unless the user chooses."""
-    naming: Callable[[Group], str] = lambda group: safe_id(group.id)
+    naming: Callable[[RecordingFiles], str] = lambda group: safe_id(group.id)
     """A recording's id in the export. Those that clash are numbered."""
     speaker_ids: bool = False
     """Every segment needs a speaker, whose id is of letters, digits and `_`."""

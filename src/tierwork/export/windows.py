@@ -9,7 +9,7 @@ from math import inf
 from msgspec.structs import replace
 
 from tierwork.corpus.utterances import Utterance
-from tierwork.export.plan import Plan, Reason, Segment
+from tierwork.export.plan import ExportPlan, Reason, Segment
 from tierwork.model.clock import EPSILON, OVERRUN, Span
 from tierwork.model.loss import Loss
 
@@ -50,7 +50,7 @@ def cut_at_words(utterance: Utterance, audio_seconds: float, limit: float) -> li
     return pieces
 
 
-def joined(plan: Plan, limit: float) -> list[Segment]:
+def joined(plan: ExportPlan, limit: float) -> list[Segment]:
     """The plan's segments, with those that are kept packed into windows or dropped as unfit for one."""
     breaks = [*plan.nontrans, *plan.interruptions]
     crosses, blocked = _meets(breaks), _meets([*breaks, *plan.strays])

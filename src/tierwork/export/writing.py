@@ -13,10 +13,10 @@ from tierwork.base.errors import ReadError
 from tierwork.base.parallel import map_each
 from tierwork.base.stamp import file_stamp
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording import Loader
-from tierwork.export.job import Job, Piece
+from tierwork.corpus.recording import RecordingReader
+from tierwork.export.job import Job, WrittenFiles
 from tierwork.export.options import Options
-from tierwork.export.plan import Plan, Reason
+from tierwork.export.plan import ExportPlan, Reason
 from tierwork.export.selection import left_out
 from tierwork.export.stage import Stage
 from tierwork.export.target import Target
@@ -24,8 +24,8 @@ from tierwork.model.loss import total
 
 
 def write_all(
-    plans: Sequence[Plan], target: Target, layout: Layout, options: Options, stage: Stage, jobs: int
-) -> tuple[list[Piece], int]:
+    plans: Sequence[ExportPlan], target: Target, layout: Layout, options: Options, stage: Stage, jobs: int
+) -> tuple[list[WrittenFiles], int]:
     """The piece of each plan, and how many were there already. The plans are told what turned out to be damaged."""
     key_of = partial(_key, _digest((version("tierwork"), target.name, options, layout, stage.home)))
     pieces = stage.resume(map(key_of, plans))
@@ -40,10 +40,10 @@ def write_all(
     return [pieces[position] for position in range(len(plans))], resumed
 
 
-def _key(common: str, plan: Plan) -> str:
+def _key(common: str, plan: ExportPlan) -> str:
     """Changes with anything that a recording's files depend on."""
     facts: list[object] = [common, plan]
-    for path, _ in (*plan.group.annotations, *plan.group.overlays, *plan.group.signals):
+    for path, _ in (*plan.recording.annotations, *plan.recording.overlays, *plan.recording.signals):
         facts += file_stamp(path)
     return _digest(facts)
 
@@ -57,11 +57,11 @@ def _write(
     layout: Layout,
     options: Options,
     folder: Path,
-    key_of: Callable[[Plan], str],
-    plan: Plan,
-) -> tuple[str, Piece]:
+    key_of: Callable[[ExportPlan], str],
+    plan: ExportPlan,
+) -> tuple[str, WrittenFiles]:
     key = key_of(plan)  # Before the files are read, so that a change meanwhile makes the piece stale.
-    job = Job(Loader(plan.group, layout), plan, options, folder)
+    job = Job(RecordingReader(plan.recording, layout), plan, options, folder)
     piece = job.piece
     try:
         write(job)
@@ -75,7 +75,7 @@ def _write(
     return key, piece
 
 
-def _settle(plan: Plan, piece: Piece) -> None:
+def _settle(plan: ExportPlan, piece: WrittenFiles) -> None:
     plan.losses += piece.losses
     plan.findings += piece.findings
     lost, silent = set(piece.lost), set(piece.silent)

@@ -9,11 +9,11 @@ from tierwork.base.findings import has_errors
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.realisation import Attributes, realisations
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import Utterance, utterances_of
 from tierwork.index.columns import Tables
-from tierwork.index.gather import Gatherer, Place
+from tierwork.index.gather import IndexBuilder, TierPlace
 from tierwork.index.layers import RAW
 from tierwork.index.signature import UNSETTLED, signature_of
 from tierwork.model.tier import Tier
@@ -22,54 +22,54 @@ from tierwork.phonetics.markup import is_phone, is_unclear, render
 _OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
 
 
-def index_batch(layout: Layout, batch: Sequence[tuple[int, Group]]) -> Tables:
+def index_batch(layout: Layout, batch: Sequence[tuple[int, RecordingFiles]]) -> Tables:
     """The tables for some recordings, each given with its number."""
-    gatherer = Gatherer()
-    before = [signature_of(group) for _, group in batch]
-    loaders = [Loader(group, layout) for *_, group in batch]
+    gatherer = IndexBuilder()
+    before = [signature_of(recording) for _, recording in batch]
+    loaders = [RecordingReader(recording, layout) for *_, recording in batch]
     # One stage at a time for all, since then its code stays in the processor's caches.
     for stage in ("seconds", "assembly", "cast", "annotation"):
-        for loader in loaders:
-            getattr(loader, stage)
+        for reader in loaders:
+            getattr(reader, stage)
     realised = list(map(realisations, loaders))
-    for (number, group), signature, loader, more in zip(batch, before, loaders, realised, strict=True):
+    for (number, recording), signature, reader, more in zip(batch, before, loaders, realised, strict=True):
         # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
-        is_wide = has_errors(loader.findings(all_signals=False))
+        is_wide = has_errors(reader.findings(all_signals=False))
         if is_wide and signature != UNSETTLED:
-            signature = signature_of(group, wide=True) if signature == signature_of(group) else UNSETTLED
+            signature = signature_of(recording, wide=True) if signature == signature_of(recording) else UNSETTLED
         gatherer.begin(number)
-        gatherer.add_row("recordings", group.id, signature, is_wide)
-        _add_recording(gatherer, loader, more)
-        for id, attrs in stated_speakers(loader).items():
+        gatherer.add_row("recordings", recording.id, signature, is_wide)
+        _add_recording(gatherer, reader, more)
+        for id, attrs in stated_speakers(reader).items():
             gatherer.add_row("speakers", id, json.dumps(attrs) if attrs else "{}")
-        for finding in loader.annotation.findings:
+        for finding in reader.annotation.findings:
             if finding.severity != "note":
                 gatherer.add_row("findings", json.dumps(asdict(finding)))
     return gatherer.finish()
 
 
-def _add_recording(gatherer: Gatherer, loader: Loader, more: dict[int, Attributes]) -> None:
-    tiers, cast, markup = loader.annotation.tiers, loader.cast, loader.layout.markup
-    plays = {part.position: role for role in ("tones", "phones") for part in getattr(cast, role)}
+def _add_recording(gatherer: IndexBuilder, reader: RecordingReader, more: dict[int, Attributes]) -> None:
+    tiers, roles, markup = reader.annotation.tiers, reader.roles, reader.layout.markup
+    plays = {part.position: role for role in ("tones", "phones") for part in getattr(roles, role)}
     places = [gatherer.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
-    for link in loader.annotation.relations:
+    for link in reader.annotation.relations:
         if link.kind in ("covers", "same"):
             gatherer.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
-    for turn, part in enumerate(cast.words):
-        tokens = loader.tokens[part]
+    for turn, part in enumerate(roles.words):
+        tokens = reader.tokens[part]
         keep = [token.spoken for token in tokens]
         taken = gatherer.add_player("words", turn, places[part.position], tiers[part.position], part.attribute, keep)
         taken.words += [token.text for token in compress(tokens, keep)]
-    for turn, part in enumerate(cast.phones):
+    for turn, part in enumerate(roles.phones):
         tier = part.of(tiers)
         keep = list(map(is_phone, tier.labels, repeat(tier.attrs.get("markup", markup))))
         gatherer.add_player("phones", turn, places[part.position], tier, part.attribute, keep)
-    _add_utterances(gatherer, loader, places)
+    _add_utterances(gatherer, reader, places)
 
 
-def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> None:
-    tiers = loader.annotation.tiers
-    found = [u for u in utterances_of(loader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
+def _add_utterances(gatherer: IndexBuilder, reader: RecordingReader, places: list[TierPlace]) -> None:
+    tiers = reader.annotation.tiers
+    found = [u for u in utterances_of(reader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
     if not found:
         return
     whole = found[0].item is None
@@ -78,23 +78,23 @@ def _add_utterances(gatherer: Gatherer, loader: Loader, places: list[Place]) -> 
         "utterances",
         "interval",
         tuple(render(utterance.tokens, "plain") for utterance in found),
-        (None if loader.seconds is None else 0.0,) if whole else tuple(utterance.start for utterance in found),
-        (loader.seconds,) if whole else tuple(utterance.end for utterance in found),
+        (None if reader.seconds is None else 0.0,) if whole else tuple(utterance.start for utterance in found),
+        (reader.seconds,) if whole else tuple(utterance.end for utterance in found),
         item_attrs={"unclear": tuple("true" if is_unclear(utterance.tokens) else "false" for utterance in found)},
         attrs={"scope": "recording"} if whole else {},
         timings=tuple(item.timing for item in items),
         speakers=tuple(utterance.speaker for utterance in found),
     )
     role = gatherer.add_tier("utterances", tier)
-    for position in () if whole else sorted({part.position for part in loader.cast.utterances}):
+    for position in () if whole else sorted({part.position for part in reader.roles.utterances}):
         pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
         if pairs:
             gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
-    if _add_tokenised_words(gatherer, role, tier, found) and loader.cast.words:
-        _link_timed_words(gatherer, role, loader, found)
+    if _add_tokenised_words(gatherer, role, tier, found) and reader.roles.words:
+        _link_timed_words(gatherer, role, reader, found)
 
 
-def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: list[Utterance]) -> bool:
+def _add_tokenised_words(gatherer: IndexBuilder, role: TierPlace, windows: Tier, found: list[Utterance]) -> bool:
     """Add the words of the utterances that have only running text. Returns whether there are any."""
     untimed = [(n, utterance) for n, utterance in enumerate(found) if not utterance.spans]
     said = [(n, utterance, token) for n, utterance in untimed for token in utterance.tokens if token.spoken]
@@ -114,13 +114,13 @@ def _add_tokenised_words(gatherer: Gatherer, role: Place, windows: Tier, found: 
     return bool(said)
 
 
-def _link_timed_words(gatherer: Gatherer, role: Place, loader: Loader, found: list[Utterance]) -> None:
+def _link_timed_words(gatherer: IndexBuilder, role: TierPlace, reader: RecordingReader, found: list[Utterance]) -> None:
     """Link the word tiers' words to their utterances too: once a recording has such links, time is not consulted."""
-    tiers = loader.annotation.tiers
+    tiers = reader.annotation.tiers
     words = [
         item
-        for part in loader.cast.words
-        for item, token in zip(tiers[part.position], loader.tokens[part], strict=True)
+        for part in reader.roles.words
+        for item, token in zip(tiers[part.position], reader.tokens[part], strict=True)
         if token.spoken
     ]
     rows_at: dict[object, list[int]] = {}
@@ -134,4 +134,4 @@ def _link_timed_words(gatherer: Gatherer, role: Place, loader: Loader, found: li
         if utterance.speaker is None or words[row].speaker in (None, utterance.speaker)
     ]
     if pairs:
-        gatherer.add_links("covers", role, Place("words", 0, 0), *zip(*pairs, strict=True))
+        gatherer.add_links("covers", role, TierPlace("words", 0, 0), *zip(*pairs, strict=True))

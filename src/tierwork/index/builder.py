@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tierwork.index.columns import Column, Table, Text, narrowed, strings
+from tierwork.index.columns import Column, Table, TextColumn, narrowed, strings
 
 Name = str | tuple[str, ...]
 """A column's name, or those of several that are given together, with a tuple for each row."""
@@ -23,7 +23,7 @@ _NUMBERS: dict[Name, type] = {
 }
 
 
-class Draft:
+class TableBuilder:
     """Grows by blocks of rows. What all rows of a block share, such as their recording, is noted once."""
 
     def __init__(self, *shared: str) -> None:
@@ -54,9 +54,9 @@ class Draft:
             values += [None] * (self.size - len(values))
         table |= {name: _column(name, values) for name, values in self._columns.items() if isinstance(name, str)}
         for names in (name for name in self._columns if isinstance(name, tuple)):
-            rows = Text.of(self._columns[names])
+            rows = TextColumn.of(self._columns[names])
             for place, name in enumerate(names):
-                column = Text(rows.codes, [row and row[place] for row in rows.values])
+                column = TextColumn(rows.codes, [row and row[place] for row in rows.values])
                 table[name] = column.otherwise(strings(table, name)) if name in table else column
         return table
 
@@ -64,4 +64,4 @@ class Draft:
 def _column(name: Name, values: Sequence[Any]) -> Column:
     if name in ("upper", "lower"):
         return narrowed(np.fromiter(values, np.int32, len(values)))
-    return np.fromiter(values, _NUMBERS[name], len(values)) if name in _NUMBERS else Text.of(values)
+    return np.fromiter(values, _NUMBERS[name], len(values)) if name in _NUMBERS else TextColumn.of(values)

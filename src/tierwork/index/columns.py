@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.int64]
+RowNumbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class TextColumn:
     """A column of strings, as codes into its distinct `values`. The code -1 and the value None are both absent."""
 
     codes: NDArray[np.signedinteger[Any]]
     values: Sequence[str | None]
 
     @classmethod
-    def of(cls, strings: Sequence[str | None]) -> "Text":
+    def of(cls, strings: Sequence[str | None]) -> "TextColumn":
         code: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
         codes = np.fromiter(map(code.__getitem__, strings), np.int32, len(strings))
         return cls(codes.astype(_code_type(len(code))), list(code)[1:])
@@ -29,17 +29,17 @@ class Text:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Rows | Mask | slice) -> "Text":
-        return Text(self.codes[rows], self.values)
+    def __getitem__(self, rows: RowNumbers | Mask | slice) -> "TextColumn":
+        return TextColumn(self.codes[rows], self.values)
 
-    def map(self, change: Callable[[str], str | None]) -> "Text":
-        return Text(self.codes, [None if value is None else change(value) for value in self.values])
+    def map(self, change: Callable[[str], str | None]) -> "TextColumn":
+        return TextColumn(self.codes, [None if value is None else change(value) for value in self.values])
 
-    def otherwise(self, other: "Text") -> "Text":
+    def otherwise(self, other: "TextColumn") -> "TextColumn":
         """The same column, with the other's values in the rows that have none."""
         has = self.where([value is not None for value in self.values])
         fallback = np.where(other.codes < 0, -1, other.codes.astype(np.int64) + len(self.values))
-        return Text(np.where(has, self.codes, fallback), [*self.values, *other.values])
+        return TextColumn(np.where(has, self.codes, fallback), [*self.values, *other.values])
 
     def where(self, wanted: Sequence[bool]) -> Mask:
         """The rows whose value is wanted, given a verdict on each distinct value."""
@@ -57,22 +57,22 @@ class Text:
         return [values[code] for code in self.codes.tolist()]
 
 
-Column = NDArray[Any] | Text
+Column = NDArray[Any] | TextColumn
 Table = dict[str, Column]
 """Columns by name. Each table has the column `recording`, and its rows are in that order."""
-Key = tuple[str, ...]
-Tables = dict[Key, Table]
+TableKey = tuple[str, ...]
+Tables = dict[TableKey, Table]
 
 
 def numbers(table: Mapping[str, Column], name: str) -> NDArray[Any]:
     column = table[name]
-    return column.codes if isinstance(column, Text) else column
+    return column.codes if isinstance(column, TextColumn) else column
 
 
-def strings(table: Mapping[str, Column], name: str) -> Text:
+def strings(table: Mapping[str, Column], name: str) -> TextColumn:
     """A text column, with every value absent if the table does not have it."""
     column = table.get(name)
-    return column if isinstance(column, Text) else Text(np.full(len(table["recording"]), -1, np.int8), [])
+    return column if isinstance(column, TextColumn) else TextColumn(np.full(len(table["recording"]), -1, np.int8), [])
 
 
 def renumbered(tables: Tables, new_numbers: NDArray[np.int32]) -> Tables:
@@ -98,7 +98,7 @@ def stacked(tables: list[Table]) -> Table:
     """One table from tables about different recordings."""
     whole: Table = {}
     for name, column in {name: column for table in tables for name, column in table.items()}.items():
-        if not isinstance(column, Text):
+        if not isinstance(column, TextColumn):
             whole[name] = np.concatenate([numbers(table, name) for table in tables])
         elif (text := _stacked_text([strings(table, name) for table in tables])).values:
             whole[name] = text
@@ -109,7 +109,7 @@ def stacked(tables: list[Table]) -> Table:
     return {name: column[order] for name, column in whole.items()}
 
 
-def _stacked_text(columns: list[Text]) -> Text:
+def _stacked_text(columns: list[TextColumn]) -> TextColumn:
     """The columns end to end, with only the values that their rows still use, sorted."""
     used = [np.zeros(len(column.values) + 1, dtype=bool) for column in columns]
     for column, marks in zip(columns, used, strict=True):
@@ -123,7 +123,7 @@ def _stacked_text(columns: list[Text]) -> Text:
     parts = [
         np.array([code.get(value, -1) for value in (*column.values, None)], dtype)[column.codes] for column in columns
     ]
-    return Text(np.concatenate(parts), values)
+    return TextColumn(np.concatenate(parts), values)
 
 
 def narrowed(positions: NDArray[Any]) -> NDArray[Any]:
@@ -135,7 +135,7 @@ def _code_type(values: int) -> type[np.signedinteger[Any]]:
     return np.int8 if values < 2**7 else np.int16 if values < 2**15 else np.int32
 
 
-def spread(starts: Rows, stops: Rows) -> tuple[Rows, Rows]:
+def spread(starts: RowNumbers, stops: RowNumbers) -> tuple[RowNumbers, RowNumbers]:
     """Every number in each half-open range, and which range it is from.
 
     >>> spread(np.array([5, 0]), np.array([7, 1]))

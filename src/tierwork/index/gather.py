@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tierwork.index.builder import Draft, Name
-from tierwork.index.columns import Key, Tables
+from tierwork.index.builder import Name, TableBuilder
+from tierwork.index.columns import TableKey, Tables
 from tierwork.index.layers import TIMINGS
-from tierwork.index.role_rows import Player, Taken, role_tables
+from tierwork.index.role_rows import RoleRows, RoleSource, role_tables
 from tierwork.model.clock import tolerance
 from tierwork.model.tier import Tier
 
@@ -33,7 +33,7 @@ _SHARED = {
 }
 
 
-class Place(NamedTuple):
+class TierPlace(NamedTuple):
     """Where a tier's first item went."""
 
     layer: str
@@ -43,16 +43,16 @@ class Place(NamedTuple):
     """Among all that are being gathered there."""
 
 
-class _Drafts(dict[Key, Draft]):
-    def __missing__(self, key: Key) -> Draft:
-        return self.setdefault(key, Draft("recording", *_SHARED[key[0]]))
+class _Drafts(dict[TableKey, TableBuilder]):
+    def __missing__(self, key: TableKey) -> TableBuilder:
+        return self.setdefault(key, TableBuilder("recording", *_SHARED[key[0]]))
 
 
-class Gatherer:
+class IndexBuilder:
     def __init__(self) -> None:
         self._drafts = _Drafts()
         self._first_rows: dict[str, list[int]] = defaultdict(list)
-        self._players: dict[str, dict[Player, Taken]] = defaultdict(lambda: defaultdict(Taken))
+        self._players: dict[str, dict[RoleSource, RoleRows]] = defaultdict(lambda: defaultdict(RoleRows))
         self.begin(-1)
 
     def begin(self, recording: int) -> None:
@@ -65,10 +65,10 @@ class Gatherer:
 
     def add_tier(
         self, layer: str, tier: Tier, plays: str | None = None, more: Mapping[Name, Sequence[Any]] | None = None
-    ) -> Place:
+    ) -> TierPlace:
         """Add a tier's items, with `more` attributes than their own."""
         items, size = self._drafts["items", layer], len(tier.labels)
-        place = Place(layer, self._filled.get(layer, 0), items.size)
+        place = TierPlace(layer, self._filled.get(layer, 0), items.size)
         timings = tier.timings or (("own",) if tier.is_timed else tuple(map(tier.timing_at, range(size))))
         speakers = tier.speakers or (tier.attrs.get("speaker"),)
         if timings.count(timings[0]) == len(timings) and speakers.count(speakers[0]) == len(speakers):
@@ -86,10 +86,10 @@ class Gatherer:
         return place
 
     def add_player(
-        self, role: str, turn: int, place: Place, tier: Tier, attribute: str | None, keep: Sequence[bool]
-    ) -> Taken:
+        self, role: str, turn: int, place: TierPlace, tier: Tier, attribute: str | None, keep: Sequence[bool]
+    ) -> RoleRows:
         """Let the items to `keep` of a tier that was added play a role, as the recording's `turn`-th tier to do so."""
-        taken = self._players[role][Player(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
+        taken = self._players[role][RoleSource(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
         before = len(taken.rows)
         taken.rows += compress(range(place.row, place.row + len(keep)), keep)
         # Any rows that the role has of its own come after those that it takes.
@@ -101,7 +101,9 @@ class Gatherer:
         whole = tier.attrs.get("scope") == "recording"
         self._drafts["parts", layer].add_block(1, self._recording, plays, tolerance(tier.rate), whole)
 
-    def add_links(self, kind: str, upper: Place, lower: Place, uppers: Sequence[int], lowers: Sequence[int]) -> None:
+    def add_links(
+        self, kind: str, upper: TierPlace, lower: TierPlace, uppers: Sequence[int], lowers: Sequence[int]
+    ) -> None:
         if uppers and upper.layer != lower.layer:
             links = self._drafts["links", upper.layer, lower.layer, kind]
             links.fill(links.size, {"upper": _shifted(uppers, upper), "lower": _shifted(lowers, lower)})
@@ -123,5 +125,5 @@ def _as_attribute(name: Name) -> Name:
     return f"@{name}" if isinstance(name, str) else tuple(f"@{each}" for each in name)
 
 
-def _shifted(items: Sequence[int], place: Place) -> Sequence[int]:
+def _shifted(items: Sequence[int], place: TierPlace) -> Sequence[int]:
     return [place.position + item for item in items] if place.position else items

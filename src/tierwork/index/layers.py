@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from tierwork.base.findings import Finding
 from tierwork.corpus.census import people_of
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.speakers.identity import People, are_ids_already
-from tierwork.index.columns import Mask, Rows, Table, Tables, Text, leading, numbers, strings
+from tierwork.index.columns import Mask, RowNumbers, Table, Tables, TextColumn, leading, numbers, strings
 from tierwork.model.clock import EPSILON
 from tierwork.model.reference import Speaker
 from tierwork.model.tier import Timing
@@ -24,7 +24,7 @@ RAW = "tier:"
 TIMINGS: tuple[Timing, ...] = get_args(Timing)
 """By their codes, from the most exact."""
 
-Identify = Callable[[Table], Text]
+Identify = Callable[[Table], TextColumn]
 """Gives the speaker's id in the corpus for each row of a table that has the speakers' labels."""
 
 _NO_ITEMS: Table = {
@@ -63,12 +63,12 @@ class Layer:
         name = self.key.removeprefix(RAW)
         return self.key if name in ROLES else name
 
-    def text(self, attribute: str | None = None) -> Text:
+    def text(self, attribute: str | None = None) -> TextColumn:
         """The labels, or an attribute's values."""
         return strings(self._items, "label" if attribute is None else f"@{attribute}")
 
     @cached_property
-    def speaker(self) -> Text:
+    def speaker(self) -> TextColumn:
         """The id of each row's speaker."""
         return self._identify(self._items) if self._identify else strings(self._items, "speaker")
 
@@ -93,12 +93,12 @@ class Layer:
         return joined
 
     @cached_property
-    def first_rows(self) -> Rows:
+    def first_rows(self) -> RowNumbers:
         """For each recording, and for the one after the last, the row at which its items begin."""
         return np.searchsorted(self.recording, np.arange(self._recordings + 1, dtype=np.int32))
 
     @cached_property
-    def runs(self) -> Rows:
+    def runs(self) -> RowNumbers:
         """For each row, a number that it shares with the rows that a sequence can reach from it."""
         return np.cumsum(~self.joined)
 
@@ -124,27 +124,27 @@ class Layer:
 class Index:
     def __init__(
         self,
-        contents: Contents,
+        corpus: OpenedCorpus,
         tables: Tables,
         findings: list[Finding],
         size: int | None = None,
         identify: Identify | None = None,
     ) -> None:
-        self.contents = contents
+        self.corpus = corpus
         self.identify = identify or self._ids_of_labels
-        self.groups = list(islice(contents.groups.values(), size))
-        self.ids = [group.id for group in self.groups]
+        self.recordings = list(islice(corpus.recordings.values(), size))
+        self.ids = [recording.id for recording in self.recordings]
         self._tables, self._findings = tables, findings
         keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
-        self.layers = {key: Layer(key, tables, len(self.groups), self.identify) for key in keys}
+        self.layers = {key: Layer(key, tables, len(self.recordings), self.identify) for key in keys}
         self.links: list[tuple[str, str, str]] = [(key[1], key[2], key[3]) for key in tables if key[0] == "links"]
         """The upper layer, the lower layer and the kind of each set of links."""
 
     def leading(self, recordings: int) -> "Index":
         """The index of just the first recordings. Its rows have the same numbers."""
-        return Index(self.contents, leading(self._tables, recordings), [], recordings, self.identify)
+        return Index(self.corpus, leading(self._tables, recordings), [], recordings, self.identify)
 
-    def pairs(self, upper: str, lower: str, kind: str) -> tuple[Rows, Rows]:
+    def pairs(self, upper: str, lower: str, kind: str) -> tuple[RowNumbers, RowNumbers]:
         """The rows that the links join; none for links that no recording has."""
         table = self._tables.get(("links", upper, lower, kind))
         if table is None:
@@ -157,7 +157,7 @@ class Index:
 
     def having(self, upper: str, lower: str, kind: str) -> Mask:
         """For each recording, whether it has such links."""
-        has = np.zeros(len(self.groups), dtype=bool)
+        has = np.zeros(len(self.recordings), dtype=bool)
         has[numbers(self._tables["links", upper, lower, kind], "recording")] = True
         return has
 
@@ -169,12 +169,12 @@ class Index:
             for id, attrs in dict.fromkeys(zip(ids.tolist(), strings(table, "attrs").tolist(), strict=True)):
                 if id and attrs:
                     stated[id] = json.loads(attrs) | stated.get(id, {})
-        return {id: self.contents.speaker(id, attrs) for id, attrs in stated.items()}
+        return {id: self.corpus.speaker(id, attrs) for id, attrs in stated.items()}
 
     def speakers_by_recording(self) -> list[list[str]]:
         """For each recording, the ids of those who speak in it, in order of id."""
         table = self._tables.get(("speakers",), _NO_ITEMS)
-        found: list[set[str]] = [set() for _ in self.groups]
+        found: list[set[str]] = [set() for _ in self.recordings]
         for recording, id in zip(numbers(table, "recording").tolist(), self.identify(table).tolist(), strict=True):
             if id:
                 found[recording].add(id)
@@ -185,14 +185,14 @@ class Index:
         """None where each label is its speaker's id, as in most corpora."""
         table = self._tables.get(("speakers",), _NO_ITEMS)
         labels = strings(table, "speaker")
-        if are_ids_already(list(filter(None, labels.values)), self.contents.layout):
+        if are_ids_already(list(filter(None, labels.values)), self.corpus.layout):
             return None
-        heard: list[list[str]] = [[] for _ in self.groups]
+        heard: list[list[str]] = [[] for _ in self.recordings]
         for recording, label in zip(numbers(table, "recording").tolist(), labels.tolist(), strict=True):
             heard[recording] += [label] if label else []
-        return people_of(self.contents, zip(self.groups, heard, strict=True))
+        return people_of(self.corpus, zip(self.recordings, heard, strict=True))
 
-    def _ids_of_labels(self, table: Table) -> Text:
+    def _ids_of_labels(self, table: Table) -> TextColumn:
         """The files' labels are what is stored, since a person's id depends on the other recordings."""
         labels, recordings = strings(table, "speaker"), numbers(table, "recording")
         if self._people is None or not len(labels):
@@ -200,7 +200,7 @@ class Index:
         is_new = np.append(True, (labels.codes[1:] != labels.codes[:-1]) | (recordings[1:] != recordings[:-1]))
         firsts = np.flatnonzero(is_new)
         runs = zip(recordings[firsts].tolist(), labels[firsts].tolist(), strict=True)
-        ids = Text.of([label and self._people.id_of(self.ids[recording], label) for recording, label in runs])
+        ids = TextColumn.of([label and self._people.id_of(self.ids[recording], label) for recording, label in runs])
         return ids[np.cumsum(is_new, dtype=np.int64) - 1]
 
     @cached_property
@@ -208,5 +208,5 @@ class Index:
         """The errors and warnings of the files that were searched, which may make a result incomplete."""
         table = self._tables.get(("findings",))
         stored = [Finding(**json.loads(text or "")) for text in strings(table, "finding").tolist()] if table else []
-        listed = (finding for finding in self.contents.listing.findings if finding.severity != "note")
+        listed = (finding for finding in self.corpus.listing.findings if finding.severity != "note")
         return (*listed, *stored, *self._findings)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.index.columns import Mask, Rows, Table, Tables, Text, narrowed, numbers, stacked, strings
+from tierwork.index.columns import Mask, RowNumbers, Table, Tables, TextColumn, narrowed, numbers, stacked, strings
 
 
-class Player(NamedTuple):
+class RoleSource(NamedTuple):
     """What the tiers have in common whose rows are taken in one step."""
 
     turn: int
@@ -19,13 +19,13 @@ class Player(NamedTuple):
 
 
 @dataclass
-class Taken:
+class RoleRows:
     rows: list[int] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     """For `words`, each row's text without its markup."""
 
 
-def role_tables(role: str, players: dict[Player, Taken], tables: Tables) -> Tables:
+def role_tables(role: str, players: dict[RoleSource, RoleRows], tables: Tables) -> Tables:
     """The role's items, with any that `tables` has already, and their links to the same items in their tiers."""
     pieces = [_piece(role, player, players[player], tables["items", player.layer]) for player in sorted(players)]
     if own := tables.get(("items", role)):
@@ -44,22 +44,22 @@ def role_tables(role: str, players: dict[Player, Taken], tables: Tables) -> Tabl
     return found
 
 
-def _piece(role: str, player: Player, taken: Taken, items: Table) -> Table:
+def _piece(role: str, player: RoleSource, taken: RoleRows, items: Table) -> Table:
     rows = np.array(taken.rows, np.int64)
     piece = {name: column[rows] for name, column in items.items()}
     written = strings(piece, player.column)
     if role == "words":
-        piece |= {"label": Text.of(taken.words), "@verbatim": written}
+        piece |= {"label": TextColumn.of(taken.words), "@verbatim": written}
     else:
         piece["label"] = written.map(str.strip)
     piece["joined"] = _joined(items, rows, over_pauses=role == "words")
     return piece | {
-        "layer": Text(np.zeros(len(rows), np.int8), [player.layer]),
+        "layer": TextColumn(np.zeros(len(rows), np.int8), [player.layer]),
         "lower": _within_recording(items, rows),
     }
 
 
-def _joined(items: Table, rows: Rows, *, over_pauses: bool) -> Mask:
+def _joined(items: Table, rows: RowNumbers, *, over_pauses: bool) -> Mask:
     """Whether each row follows the one before it. A pause of no length, as aligners write, parts nothing."""
     breaks = ~numbers(items, "joined")
     if not over_pauses:
@@ -69,7 +69,7 @@ def _joined(items: Table, rows: Rows, *, over_pauses: bool) -> Mask:
     return np.logical_not(np.diff(np.cumsum(breaks)[rows], prepend=-1))
 
 
-def _within_recording(items: Table, rows: Rows) -> Rows:
+def _within_recording(items: Table, rows: RowNumbers) -> RowNumbers:
     recording = numbers(items, "recording")
     firsts = np.flatnonzero(np.diff(recording, prepend=-1))
     return narrowed(rows - np.repeat(firsts, np.diff(firsts, append=len(recording)))[rows])

@@ -6,7 +6,7 @@ import time
 from hashlib import blake2b
 from math import inf
 
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 
 UNSETTLED = 0
 """The signature of a recording that is too fresh to have one."""
@@ -17,14 +17,14 @@ _BY_VALUE = 2
 """The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
 
 
-def signature_of(group: Group, *, wide: bool = False) -> int:
+def signature_of(recording: RecordingFiles, *, wide: bool = False) -> int:
     """A number that changes with anything that the recording's rows depend on.
 
     Of repeats and further channels, which a sound recording is indexed without, only the names count unless `wide`.
     """
-    facts, now = group.facts(), time.time_ns()
-    facts += [path for path, _ in group.annotations]
-    for path in _read_files(group, wide):
+    facts, now = recording.facts(), time.time_ns()
+    facts += [path for path, _ in recording.annotations]
+    for path in _read_files(recording, wide):
         try:
             status = os.stat(path)
         except OSError:
@@ -37,18 +37,18 @@ def signature_of(group: Group, *, wide: bool = False) -> int:
     return int.from_bytes(blake2b(marshal.dumps(facts, _BY_VALUE), digest_size=8).digest()) or 1
 
 
-def _read_files(group: Group, wide: bool) -> list[str]:
+def _read_files(recording: RecordingFiles, wide: bool) -> list[str]:
     paths, mains, first = [], set(), inf
-    for path, kind in group.annotations:
+    for path, kind in recording.annotations:
         if not kind.repeats:
             paths.append(path)
             mains.add(kind.name)
-    for path, kind in group.annotations:
+    for path, kind in recording.annotations:
         if kind.repeats and (wide or kind.repeats not in mains):
             paths.append(path)
-    for _, channel in group.signals:
+    for _, channel in recording.signals:
         first = min(first, channel)
-    for path, channel in group.signals:
+    for path, channel in recording.signals:
         if wide or channel == first:
             paths.append(path)
-    return paths + [path for path, _ in group.overlays]
+    return paths + [path for path, _ in recording.overlays]

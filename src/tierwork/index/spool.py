@@ -4,16 +4,16 @@ import pickle
 from collections.abc import Iterator
 from typing import IO
 
-from tierwork.index.columns import Key, Table, Tables, numbers, stacked
+from tierwork.index.columns import Table, TableKey, Tables, numbers, stacked
 
 IN_MEMORY = 2**27
 """Bytes. Further tables wait in a temporary file, so that a large corpus needs memory for one table at a time."""
 
 
-class Pile:
+class TableSpool:
     def __init__(self, overflow: IO[bytes]) -> None:
         self._overflow, self._size = overflow, 0
-        self._pieces: dict[Key, list[Table | int]] = {}
+        self._pieces: dict[TableKey, list[Table | int]] = {}
 
     def add(self, tables: Tables) -> None:
         for key, table in tables.items():
@@ -24,7 +24,7 @@ class Pile:
                 self._pieces.setdefault(key, []).append(self._overflow.tell())
                 pickle.dump(table, self._overflow, pickle.HIGHEST_PROTOCOL)
 
-    def tables(self) -> Iterator[tuple[Key, Table]]:
+    def tables(self) -> Iterator[tuple[TableKey, Table]]:
         for key in sorted(self._pieces):
             yield key, stacked(list(map(self._table, self._pieces[key])))
 

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from tierwork.base.output import new_file
-from tierwork.index.columns import Column, Key, Table, Tables, Text, numbers
+from tierwork.index.columns import Column, Table, TableKey, Tables, TextColumn, numbers
 
 _START = struct.Struct("<16sQQ")
 _MARK = b"tierwork index 1"
@@ -22,7 +22,7 @@ _ALIGNMENT = 64
 
 
 class _Entry(msgspec.Struct, array_like=True):
-    key: Key
+    key: TableKey
     name: str
     dtype: str
     size: int
@@ -34,7 +34,7 @@ class _Header(msgspec.Struct, array_like=True):
     entries: list[_Entry]
 
 
-def save(tables: Iterable[tuple[Key, Table]], path: Path, stamp: str) -> int:
+def save(tables: Iterable[tuple[TableKey, Table]], path: Path, stamp: str) -> int:
     """Returns the checksum. Raises `WriteError` if the cache cannot be written."""
     entries, checksum = [], 0
     with new_file(path, overwrite=True, durable=False) as scratch, scratch.open("wb") as file:
@@ -44,7 +44,7 @@ def save(tables: Iterable[tuple[Key, Table]], path: Path, stamp: str) -> int:
                 array, padding = np.ascontiguousarray(numbers(table, name)), bytes(-file.tell() % _ALIGNMENT)
                 file.writelines([padding, array.data])
                 checksum = zlib.crc32(array.data, zlib.crc32(padding, checksum))
-                values = list(column.values) if isinstance(column, Text) else None
+                values = list(column.values) if isinstance(column, TextColumn) else None
                 entries.append(_Entry(key, name, array.dtype.str, len(column), values))
             table.clear()  # Before the next is made.
         place, header = file.tell(), msgspec.json.encode(_Header(stamp, entries))
@@ -72,7 +72,7 @@ def load(path: Path, stamp: str, saved: int | None = None) -> Tables | None:
     for entry in header.entries:
         offset += -offset % _ALIGNMENT
         array = np.frombuffer(data, entry.dtype, entry.size, offset)
-        column: Column = array if entry.values is None else Text(array, entry.values)
+        column: Column = array if entry.values is None else TextColumn(array, entry.values)
         tables.setdefault(entry.key, {})[entry.name] = column
         offset += array.nbytes
     return tables

@@ -15,7 +15,7 @@ from tierwork.formats.lexicon.writer import FORMS, write_lexicon
 from tierwork.formats.source import split_name
 from tierwork.formats.tables.cells import bare_name, commonest_separator, filled, filled_lines, split_rows
 from tierwork.formats.tables.wordlist import read_list
-from tierwork.formats.tables.writer import Written, write_sheet
+from tierwork.formats.tables.writer import BytesAndLosses, write_sheet
 from tierwork.lexicon.build import Built
 from tierwork.lexicon.sources import as_typed, open_text
 from tierwork.model.reference import Table
@@ -80,7 +80,7 @@ def between_phones(form: str) -> str:
     return " " if form in SHEETS else FORMS[form].between_phones
 
 
-def write_built(built: Built, form: str, counts: Mapping[str, int]) -> Written:
+def write_built(built: Built, form: str, counts: Mapping[str, int]) -> BytesAndLosses:
     """A table also has each entry's source and its word's count, and a row for each word that remains."""
     if form not in SHEETS:
         return write_lexicon(built.lexicon, form)

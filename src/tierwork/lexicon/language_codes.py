@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tierwork.base.errors import UsageError, unknown
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 _NAMES = {"cs": "ces cze cz czech", "de": "deu ger german", "en": "eng english"}
 _CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
@@ -24,15 +24,15 @@ def same_language(one: str | None, other: str | None) -> bool:
     return bool(one and other and one.partition("-")[0] == other.partition("-")[0])
 
 
-def languages_of(contents: Contents) -> list[str]:
+def languages_of(corpus: OpenedCorpus) -> list[str]:
     """The languages that a corpus's recordings state, commonest first."""
-    stated = Counter(language_code(group.attrs.get("language")) for group in contents.groups.values())
+    stated = Counter(language_code(recording.attrs.get("language")) for recording in corpus.recordings.values())
     return [code for code, _ in stated.most_common() if code]
 
 
-def chosen_language(contents: Contents, name: str | None) -> str | None:
+def chosen_language(corpus: OpenedCorpus, name: str | None) -> str | None:
     """Which of the corpus's languages a job is about: its only one, or the one that `name` picks among several."""
-    stated = languages_of(contents)
+    stated = languages_of(corpus)
     if len(stated) < 2:
         return next(iter(stated), None)
     if not name:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tierwork.base.findings import Finding, StrPath
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.lexicon.language_codes import language_code, languages_of, same_language
 from tierwork.lexicon.listed import Listed, folded, indexed, labels_of
 from tierwork.lexicon.sources import alphabets_of, is_for, own_lexica, unconverted, users_lexicon
@@ -174,7 +174,7 @@ class Pronouncer:
 
 
 def pronouncer_for(
-    contents: Contents | None,
+    corpus: OpenedCorpus | None,
     lexica: Iterable[StrPath] = (),
     language: str | None = None,
     *,
@@ -190,18 +190,18 @@ def pronouncer_for(
     and the language is the corpus's commonest, or that for which the alphabet was made. `canonical` holds the forms
     of its `KAN` tiers, to use after its lexica.
     """
-    stated, language = languages_of(contents) if contents else [], language_code(language)
+    stated, language = languages_of(corpus) if corpus else [], language_code(language)
     languages = [language] if language else stated
     sole = languages[0] if len(languages) == 1 else None
-    users = [users_lexicon(path, contents, sole, encoding) for path in lexica]
-    markup = contents.layout.markup if contents else "plain"
+    users = [users_lexicon(path, corpus, sole, encoding) for path in lexica]
+    markup = corpus.layout.markup if corpus else "plain"
     findings = [finding for lexicon in users for finding in lexicon.findings]
     made = {}
     for each in languages or (None,):
         given = [lexicon for lexicon in users if sole or is_for(lexicon, each, stated)]
-        own = own_lexica(contents, each) if contents else []
-        own += [indexed("KAN", canonical, alphabets_of(contents, each), each)] if canonical else []
-        usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(contents, each), "ipa")
+        own = own_lexica(corpus, each) if corpus else []
+        own += [indexed("KAN", canonical, alphabets_of(corpus, each), each)] if canonical else []
+        usual = (*(lexicon.alphabet for lexicon in (*own, *given)), *alphabets_of(corpus, each), "ipa")
         target = load(alphabet).name if alphabet else usual[0]
         if len({target, *(lexicon.alphabet for lexicon in (*given, *own))}) > 1:
             findings += [unconverted(lexicon, target) for lexicon in (*given, *own) if not lexicon.alphabet]

@@ -11,8 +11,8 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.inputs import refuse_inputs
 from tierwork.base.output import new_file, refuse_existing
-from tierwork.corpus.opened import Contents
-from tierwork.formats.tables.writer import Written, write_list, write_sheet
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.formats.tables.writer import BytesAndLosses, write_list, write_sheet
 from tierwork.lexicon.build import Built, build_lexicon
 from tierwork.lexicon.files import SHEETS, between_phones, form_for, read_words, suffix_of, write_built
 from tierwork.lexicon.language_codes import chosen_language, languages_of
@@ -23,7 +23,7 @@ from tierwork.model.reference import Table
 
 
 def lexicon_words(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath | None = None,
     *,
     language: str | None = None,
@@ -36,10 +36,10 @@ def lexicon_words(
 
     An `output` that ends in `.csv` or `.tsv` is a table with the counts. Any other is a bare list, of one language.
     """
-    _refuse(contents, [output], overwrite)
+    _refuse(corpus, [output], overwrite)
     is_list = output is not None and suffix_of(output) not in SHEETS
-    stated = chosen_language(contents, language) if language or is_list else None
-    counted = _counted(contents, lower, jobs)
+    stated = chosen_language(corpus, language) if language or is_list else None
+    counted = _counted(corpus, lower, jobs)
     words = [
         {"word": word, "count": number, "language": its or language}
         for its, counts in counted.counts.items()
@@ -51,7 +51,7 @@ def lexicon_words(
         columns = ("word",) if is_list else ("word", "count", "language")
         table = Table(columns, tuple({name: str(row[name] or "") for name in columns} for row in words))
         if is_list:
-            written = write_list(table, encoding=contents.layout.encoding)
+            written = write_list(table, encoding=corpus.layout.encoding)
         else:
             written = write_sheet(table, separator=SHEETS[suffix_of(output)])
         losses = _save(output, written, overwrite)
@@ -59,7 +59,7 @@ def lexicon_words(
 
 
 def lexicon_build(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath | None = None,
     *,
     lexicon: Paths = (),
@@ -78,12 +78,12 @@ def lexicon_build(
 
     `sources` is a table to write, of every word with its count and the source of each pronunciation.
     """
-    _refuse(contents, [output, sources], overwrite)
-    stated, form = chosen_language(contents, language), form_for(output, to, contents.layout, alphabet)
-    given, counted = listed(lexicon), _counted(contents, lower, jobs)
+    _refuse(corpus, [output, sources], overwrite)
+    stated, form = chosen_language(corpus, language), form_for(output, to, corpus.layout, alphabet)
+    given, counted = listed(lexicon), _counted(corpus, lower, jobs)
     canonical = counted.canonical(stated)
     pronouncer = pronouncer_for(
-        contents, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate, canonical=canonical
+        corpus, given, language or stated, alphabet=alphabet, rules=rules, assimilate=assimilate, canonical=canonical
     )
     if not own:
         pronouncer = replace(pronouncer, lexica=pronouncer.lexica[: len(given)])
@@ -140,7 +140,7 @@ def lexicon_stats(path: StrPath, *, language: str | None = None, encoding: str |
 
 
 def stats_of_corpus(
-    contents: Contents,
+    corpus: OpenedCorpus,
     *,
     lexicon: Paths = (),
     language: str | None = None,
@@ -149,11 +149,11 @@ def stats_of_corpus(
 ) -> dict[str, Any]:
     """The same for a corpus's lexica, with what they cover. Any that `lexicon` names take the place of its own."""
     given = [os.fspath(path) for path in listed(lexicon)]
-    stated = [chosen_language(contents, language)] if language else languages_of(contents) or (None,)
-    first = pronouncer_for(contents, given, language, encoding=encoding)
+    stated = [chosen_language(corpus, language)] if language else languages_of(corpus) or (None,)
+    first = pronouncer_for(corpus, given, language, encoding=encoding)
     if not any(each.lexica for each in (first, *first.others.values())):
         raise UsageError("the corpus has no lexicon; name one with --lexicon, or make one with `lexicon build`")
-    counted, markup = _counted(contents, False, jobs), contents.layout.markup
+    counted, markup = _counted(corpus, False, jobs), corpus.layout.markup
     described, covered, findings = [], [], [*counted.findings]
     for its in stated:
         lexica = [each for each in first.speaking(its).lexica if not given or each.path in given][: len(given) or None]
@@ -164,19 +164,19 @@ def stats_of_corpus(
     return {"lexica": described, "coverage": covered, **_found(findings)}
 
 
-def _refuse(contents: Contents | None, outputs: list[StrPath | None], overwrite: bool) -> None:
+def _refuse(corpus: OpenedCorpus | None, outputs: list[StrPath | None], overwrite: bool) -> None:
     """Before the work, and before one of two files is written."""
     named = [output for output in outputs if output]
     if len({os.path.realpath(output) for output in named}) < len(named):
         raise UsageError("the lexicon and its sources need a file each")
     for output in named:
-        if contents:
-            contents.refuse_inside(output)
+        if corpus:
+            corpus.refuse_inside(output)
         refuse_existing(output, overwrite=overwrite)
 
 
-def _counted(contents: Contents, lower: bool, jobs: int) -> WordCounts:
-    counted = count_words(contents, lower=lower, jobs=jobs)
+def _counted(corpus: OpenedCorpus, lower: bool, jobs: int) -> WordCounts:
+    counted = count_words(corpus, lower=lower, jobs=jobs)
     if not any(counted.counts.values()):
         why = counted.findings[0] if counted.findings else "no recording has a tier of words or a transcript"
         raise UsageError(f"the corpus has no words: {why}")
@@ -212,7 +212,7 @@ def _result(
     }
 
 
-def _save(output: StrPath, written: Written, overwrite: bool) -> list[dict[str, Any]]:
+def _save(output: StrPath, written: BytesAndLosses, overwrite: bool) -> list[dict[str, Any]]:
     data, losses = written
     with new_file(output, overwrite=overwrite) as scratch:
         scratch.write_bytes(data)

@@ -11,7 +11,7 @@ from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.messages import excerpt
 from tierwork.corpus.layout import schema
 from tierwork.corpus.layout.patterns import fill
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.source import Source
 from tierwork.lexicon.language_codes import language_code, same_language
@@ -42,31 +42,31 @@ def open_text(path: StrPath, language: str | None, encoding: str | None, piped: 
     return source
 
 
-def alphabets_of(contents: Contents | None, language: str | None) -> Sequence[str]:
+def alphabets_of(corpus: OpenedCorpus | None, language: str | None) -> Sequence[str]:
     """The alphabets that the layout names; of several, those of the language."""
-    named = listed(contents.layout.alphabet) if contents else ()
+    named = listed(corpus.layout.alphabet) if corpus else ()
     return [name for name in named if same_language(language, load(name).notation.language)] or named
 
 
-def users_lexicon(path: StrPath, contents: Contents | None, language: str | None, encoding: str | None) -> Listed:
-    lexicon = read_lexicon(open_text(path, language, encoding or (contents.layout.encoding if contents else None)))
+def users_lexicon(path: StrPath, corpus: OpenedCorpus | None, language: str | None, encoding: str | None) -> Listed:
+    lexicon = read_lexicon(open_text(path, language, encoding or (corpus.layout.encoding if corpus else None)))
     if any(_GUARD.match(entry.word) for entry in lexicon):
         lexicon = replace(lexicon, entries=tuple(replace(entry, word=as_typed(entry.word)) for entry in lexicon))
-    return indexed(os.path.basename(path), lexicon, alphabets_of(contents, language), language)
+    return indexed(os.path.basename(path), lexicon, alphabets_of(corpus, language), language)
 
 
-def own_lexica(contents: Contents, language: str | None) -> list[Listed]:
+def own_lexica(corpus: OpenedCorpus, language: str | None) -> list[Listed]:
     """The corpus's lexica for a language, in the layout's order. Without a language, all."""
     stated = {
         fill(kind.name, fields) or kind.name: language_code(fields.get("language"))
-        for wanted in contents.layout.lexica
-        for _, kind, fields in contents.others
+        for wanted in corpus.layout.lexica
+        for _, kind, fields in corpus.others
         if isinstance(kind, schema.Lexica) and kind == wanted
     }
     return [
-        indexed(name, contents.shelf.lexica[name], alphabets_of(contents, its or language), its or language)
+        indexed(name, corpus.reference.lexica[name], alphabets_of(corpus, its or language), its or language)
         for name, its in stated.items()
-        if name in contents.shelf.lexica and (not its or not language or same_language(its, language))
+        if name in corpus.reference.lexica and (not its or not language or same_language(its, language))
     ]
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.realisation import canonical_forms
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import transcript_tokens
 from tierwork.lexicon.language_codes import language_code, languages_of
 from tierwork.model.reference import Entry, Lexicon
@@ -48,14 +48,14 @@ class WordCounts:
         return Lexicon(tuple(Entry(word, form) for (its, word, form), _ in self.forms.most_common() if its == language))
 
 
-def count_words(contents: Contents, *, lower: bool = False, jobs: int = 1) -> WordCounts:
+def count_words(corpus: OpenedCorpus, *, lower: bool = False, jobs: int = 1) -> WordCounts:
     """Count the headwords of every recording. In a corpus of two languages, a translation counts for the other."""
-    languages = languages_of(contents)
+    languages = languages_of(corpus)
     counts: dict[str | None, Counter[str]] = {language: Counter() for language in languages} or {None: Counter()}
     findings: list[Finding] = []
     forms = Counter[tuple[str | None, str, str]]()
-    work = partial(_count, contents.layout, languages, lower)
-    for part in map_batches(work, list(contents.groups.values()), jobs=jobs, doing="Counting words"):
+    work = partial(_count, corpus.layout, languages, lower)
+    for part in map_batches(work, list(corpus.recordings.values()), jobs=jobs, doing="Counting words"):
         findings += part.findings
         forms.update(part.forms)
         for language, words in part.counts.items():
@@ -78,30 +78,30 @@ def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> I
             yield word.lower() if lower or spelling.lower else word
 
 
-def _count(layout: Layout, languages: Sequence[str], lower: bool, groups: Sequence[Group]) -> WordCounts:
+def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Sequence[RecordingFiles]) -> WordCounts:
     counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     findings: list[Finding] = []
     forms = Counter[tuple[str | None, str, str]]()
-    for group in groups:
-        loader = Loader(group, layout)
-        tiers = loader.annotation.tiers
-        language = language_code(group.attrs.get("language")) or next(iter(languages), None)
-        said = [token for part in loader.cast.words for token in loader.tokens[part]]
-        counts[language].update(headwords(said or transcript_tokens(loader), layout.markup, lower=lower))
-        for token, form in _pronounced(loader):
+    for recording in recordings:
+        reader = RecordingReader(recording, layout)
+        tiers = reader.annotation.tiers
+        language = language_code(recording.attrs.get("language")) or next(iter(languages), None)
+        said = [token for part in reader.roles.words for token in reader.tokens[part]]
+        counts[language].update(headwords(said or transcript_tokens(reader), layout.markup, lower=lower))
+        for token, form in _pronounced(reader):
             if len(spelled := list(headwords([token], layout.markup, lower=lower))) == 1:
                 forms[language, spelled[0], form] += 1
         if len(languages) == 2:
             texts = next((tier.labels for name in TRANSLATIONS for tier in tiers if tier.name == name), ())
             translated = tokenise(" ".join(texts), layout.markup)
             counts[languages[language == languages[0]]].update(headwords(translated, layout.markup, lower=lower))
-        findings += [finding for finding in loader.annotation.findings if finding.severity == "error"]
+        findings += [finding for finding in reader.annotation.findings if finding.severity == "error"]
     return WordCounts(dict(counts), tuple(findings), forms)
 
 
-def _pronounced(loader: Loader) -> Iterator[tuple[Token, str]]:
-    for words in loader.cast.words:
-        if canonical := next((part for part in loader.cast.canonical if part.speaker == words.speaker), None):
-            tokens = loader.tokens[words]
-            forms = canonical_forms(loader, words, canonical)
+def _pronounced(reader: RecordingReader) -> Iterator[tuple[Token, str]]:
+    for words in reader.roles.words:
+        if canonical := next((part for part in reader.roles.canonical if part.speaker == words.speaker), None):
+            tokens = reader.tokens[words]
+            forms = canonical_forms(reader, words, canonical)
             yield from ((token, form) for token, form in zip(tokens, forms, strict=True) if form)

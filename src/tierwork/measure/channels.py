@@ -8,9 +8,9 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.parallel import map_each
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import (
     EVERYONE,
     ChannelId,
@@ -25,7 +25,7 @@ from tierwork.corpus.speaker_channels import (
 )
 from tierwork.corpus.speakers.identity import keys_naming
 from tierwork.measure.request import seeks_formants
-from tierwork.measure.speaker_settings import Voice, by_whom
+from tierwork.measure.speaker_settings import SpeakerSettings, by_whom
 
 ASSUMED = Rule(
     "MEAS004",
@@ -60,25 +60,25 @@ class Channels(NamedTuple):
 
 
 def channels_of(
-    contents: Contents, measures: tuple[str, ...], channel: ChannelOption, f0_channel: str | int | None
+    corpus: OpenedCorpus, measures: tuple[str, ...], channel: ChannelOption, f0_channel: str | int | None
 ) -> Channels:
     """Check the user's choice."""
     given = by_whom(by_speaker(channel))
-    ids = {whom: _id(contents, name) for whom, name in given.items()}
-    if not laryngographs(contents.layout).isdisjoint(ids.values()) and seeks_formants(measures):
+    ids = {whom: _id(corpus, name) for whom, name in given.items()}
+    if not laryngographs(corpus.layout).isdisjoint(ids.values()) and seeks_formants(measures):
         raise UsageError("a laryngograph records no formants; for f0 alone, use --f0-channel (in Python, f0_channel)")
     if f0_channel is not None and "f0" not in measures:
         raise UsageError("a channel is given for f0, but f0 is not among the measures")
     named = {whom: name for whom, name in by_speaker(channel).items() if whom.lower() not in _SEXES}
-    check_channel_option(contents, named)
-    usual = ids.get(EVERYONE, first_microphone(contents.layout))
-    return Channels(measures, usual, given, None if f0_channel is None else _id(contents, f0_channel))
+    check_channel_option(corpus, named)
+    usual = ids.get(EVERYONE, first_microphone(corpus.layout))
+    return Channels(measures, usual, given, None if f0_channel is None else _id(corpus, f0_channel))
 
 
 def channel_of_each(
-    contents: Contents,
+    corpus: OpenedCorpus,
     channels: Channels,
-    voices: Mapping[str | None, Voice],
+    voices: Mapping[str | None, SpeakerSettings],
     hits: Sequence[tuple[str, Stretch] | None],
     jobs: int,
 ) -> tuple[list[ChannelId | None], list[Finding]]:
@@ -93,8 +93,8 @@ def channel_of_each(
     for id, stretches in by_recording.items():
         speakers = {stretch.speaker for stretch in stretches.values()}
         given = _with_sexes_as_speakers(channels.given, {speaker: voices[speaker].sex for speaker in speakers})
-        tasks.append((contents.loader(id).group, given, [*stretches.values()]))
-    found = map_each(partial(_choose, contents.layout), tasks, jobs=jobs, doing="Choosing channels")
+        tasks.append((corpus.reader(id).recording, given, [*stretches.values()]))
+    found = map_each(partial(_choose, corpus.layout), tasks, jobs=jobs, doing="Choosing channels")
     chosen: list[ChannelId | None] = [None] * len(hits)
     untold = {}
     for (id, stretches), (ids, speakers_untold) in zip(by_recording.items(), found, strict=True):
@@ -117,13 +117,13 @@ def _with_sexes_as_speakers(
 
 
 def _choose(
-    layout: Layout, task: tuple[Group, ChannelOption, Sequence[Stretch]]
+    layout: Layout, task: tuple[RecordingFiles, ChannelOption, Sequence[Stretch]]
 ) -> tuple[list[ChannelId], tuple[str, ...]]:
-    group, given, stretches = task
-    channels = SpeakerChannels(Loader(group, layout), given)
+    recording, given, stretches = task
+    channels = SpeakerChannels(RecordingReader(recording, layout), given)
     return [channels.of(*stretch) for stretch in stretches], channels.untold
 
 
-def _id(contents: Contents, name: str | int) -> ChannelId:
+def _id(corpus: OpenedCorpus, name: str | int) -> ChannelId:
     # A name means the same in every recording.
-    return next((channel_id(contents.loader(id), name) for id in contents.groups), 0)
+    return next((channel_id(corpus.reader(id), name) for id in corpus.recordings), 0)

@@ -58,7 +58,7 @@ def vowels(rows: pl.DataFrame, by: str | None, *, normalised: bool) -> Figure:
 def pitch(rows: pl.DataFrame, by: str | None) -> Figure:
     """f0 over normalised time, on a logarithmic axis: the tokens' tracks, and each group's median and quartiles."""
     if by is None and 1 < rows["label"].n_unique() <= len(_COLOURS):
-        rows, by = rows.with_columns(group="label"), "label"
+        rows, by = rows.with_columns(recording="label"), "label"
     figure, panels = _panels(rows, apart=True, height=0.7)
     groups, places = _groups(rows), rows["x"].unique().sort().to_numpy()
     steps = int(np.clip(len(rows) / rows["id"].n_unique(), 20, 200))

@@ -8,7 +8,7 @@ from tierwork.base.extras import require
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.messages import count
 from tierwork.base.output import refuse_existing
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats.tables.dataframes import settings_path, write_frame
 from tierwork.measure.channels import channels_of
@@ -56,7 +56,7 @@ class Measurements:
 
 
 def measure_hits(
-    contents: Contents,
+    corpus: OpenedCorpus,
     table: "pl.DataFrame",
     *,
     what: str | Sequence[str],
@@ -79,10 +79,10 @@ def measure_hits(
     request = request_of(what, at, track, step, normalise)
     if request.measures:
         require("parselmouth", "measure", "measuring")
-    channels = channels_of(contents, request.measures, channel, f0_channel)
+    channels = channels_of(corpus, request.measures, channel, f0_channel)
     heard_in = table.drop_nulls("recording").unique("speaker", keep="first", maintain_order=True)
-    voices = voices_of(contents, dict(heard_in.select("speaker", "recording").rows()), pitch_range, formant_ceiling)
-    measured, findings, decided = measure_table(contents, table, request, voices, channels, jobs)
+    voices = voices_of(corpus, dict(heard_in.select("speaker", "recording").rows()), pitch_range, formant_ceiling)
+    measured, findings, decided = measure_table(corpus, table, request, voices, channels, jobs)
     if seeks_formants(request.measures):
         findings += assumed_ceilings(voices, formant_ceiling)
     settings = {

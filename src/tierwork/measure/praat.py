@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parselmouth.praat import call
 
 from tierwork.measure.request import BANDWIDTHS, FORMANTS, MOMENTS
-from tierwork.measure.speaker_settings import Voice
+from tierwork.measure.speaker_settings import SpeakerSettings
 
 Value = float | str
 """A number, or the reason why there is none."""
@@ -63,7 +63,7 @@ class Analyses:
         self._made: dict[tuple[object, ...], Any] = {}
         self._spectra: dict[tuple[float, float], list[float]] = {}
 
-    def reader(self, measure: str, voice: Voice) -> Callable[[float, float], Value]:
+    def reader(self, measure: str, voice: SpeakerSettings) -> Callable[[float, float], Value]:
         """A function that gives the mean from one time to another, or the value there if they are equal."""
         kind = KINDS[measure]
         if kind == "moments":
@@ -87,7 +87,7 @@ class Analyses:
     def _outside(self, start: float, end: float) -> bool:
         return start < 0 or start > self._seconds or end > self._seconds + _OVERHANG
 
-    def _track(self, kind: str, voice: Voice) -> Any:
+    def _track(self, kind: str, voice: SpeakerSettings) -> Any:
         sound = self._sound
         recipes: dict[str, tuple[Any, ...]] = {
             "pitch": (sound.to_pitch, None, voice.pitch_floor, voice.pitch_ceiling),

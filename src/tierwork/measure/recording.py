@@ -13,12 +13,12 @@ from tierwork.audio.handle import Samples
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding, Rule
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelId, SpeakerChannels, open_channel
 from tierwork.measure.praat import WINDOW, Analyses, Value
-from tierwork.measure.request import Place, column_name, seeks_formants
-from tierwork.measure.speaker_settings import Voice
+from tierwork.measure.request import Percentage, column_name, seeks_formants
+from tierwork.measure.speaker_settings import SpeakerSettings
 
 FAILED = Rule(
     "MEAS001",
@@ -30,12 +30,12 @@ FAILED = Rule(
 
 
 class Task(NamedTuple):
-    group: Group
+    recording: RecordingFiles
     channels: dict[str, ChannelId]
     """Each measure's."""
     rows: Sequence[int]
     """Where in the table the stretches belong."""
-    stretches: Sequence[tuple[float, float, Voice]]
+    stretches: Sequence[tuple[float, float, SpeakerSettings]]
     speakers: Sequence[str | None]
     """Each stretch's."""
 
@@ -48,13 +48,13 @@ class Result:
     """The sample rate of the audio in which formants were sought."""
 
 
-def measure_recording(layout: Layout, places: Sequence[Place], task: Task) -> Result:
+def measure_recording(layout: Layout, places: Sequence[Percentage], task: Task) -> Result:
     """Each measure from its channel, at each place of each stretch."""
-    loader, result = Loader(task.group, layout), Result()
+    reader, result = RecordingReader(task.recording, layout), Result()
     for channel in dict.fromkeys(task.channels.values()):
         measures = [measure for measure, its in task.channels.items() if its == channel]
         try:
-            _measure_channel(loader, channel, measures, places, task, result)
+            _measure_channel(reader, channel, measures, places, task, result)
             continue
         except ReadError as error:
             reason, finding = "no readable audio", error.finding
@@ -63,14 +63,19 @@ def measure_recording(layout: Layout, places: Sequence[Place], task: Task) -> Re
             reason, finding = "the analysis failed", FAILED.finding(f"it cannot be analysed: {cause}")
         result.findings.append(finding)
         result.columns |= {column_name(m, place): [reason] * len(task.rows) for m in measures for place in places}
-    result.findings = [replace(finding, recording=task.group.id) for finding in result.findings]
+    result.findings = [replace(finding, recording=task.recording.id) for finding in result.findings]
     return result
 
 
 def _measure_channel(
-    loader: Loader, channel: ChannelId, measures: list[str], places: Sequence[Place], task: Task, result: Result
+    reader: RecordingReader,
+    channel: ChannelId,
+    measures: list[str],
+    places: Sequence[Percentage],
+    task: Task,
+    result: Result,
 ) -> None:
-    sound = open_channel(loader, channel)
+    sound = open_channel(reader, channel)
     file = sound.file
     samples, findings = read_seconds(sound, None, None, dtype="float64")
     result.findings += findings
@@ -79,7 +84,7 @@ def _measure_channel(
     if not np.isfinite(samples).all():
         raise FloatingPointError("some of its samples are not numbers")
     analyses = Analyses(samples, file.rate)
-    channels = SpeakerChannels(loader)
+    channels = SpeakerChannels(reader)
     silent = [
         n
         for n, (start, end, _) in enumerate(task.stretches)
@@ -104,5 +109,5 @@ def _is_silent(samples: Samples, rate: int, start: float, end: float) -> bool:
     return is_silent(samples[max(0, round(start * rate)) : max(0, round(end * rate))])
 
 
-def _narrowed(start: float, end: float, place: Place) -> tuple[float, float]:
+def _narrowed(start: float, end: float, place: Percentage) -> tuple[float, float]:
     return (start, end) if place is None else (start + (end - start) * place / 100,) * 2

@@ -23,14 +23,14 @@ _NAMES = {
 _SHORTEST_STEP = 0.001
 
 Listed = str | float | Iterable[str | float]
-Place = float | None
+Percentage = float | None
 """A percentage of an item's duration, or None for the mean over all of it."""
 
 
 @dataclass(frozen=True)
 class Request:
     measures: tuple[str, ...]
-    places: tuple[Place, ...]
+    places: tuple[Percentage, ...]
     step: float | None
     """Seconds between the rows of a track; None for one row an item."""
     lobanov: bool
@@ -44,7 +44,7 @@ class Request:
         return [measure for measure in self.measures if self.lobanov and measure in FORMANTS]
 
 
-def column_name(measure: str, place: Place) -> str:
+def column_name(measure: str, place: Percentage) -> str:
     """
     >>> column_name("f1", None), column_name("f1", 50.0), column_name("f0", 12.5)
     ('f1', 'f1_50', 'f0_12.5')
@@ -83,7 +83,7 @@ def _words(listed: Listed) -> list[str]:
     return [word for part in parts for word in re.split(r"[\s,;%]+", str(part).lower()) if word]
 
 
-def _place(word: str) -> Place:
+def _place(word: str) -> Percentage:
     if word == "mean":
         return None
     if not re.fullmatch(r"\d+\.?\d*|\.\d+", word) or float(word) > 100:

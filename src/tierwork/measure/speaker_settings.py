@@ -8,7 +8,7 @@ from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import some
 from tierwork.corpus.census import stated_speakers
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speakers.identity import key_in, keys_naming, speaker_key
 
 SEX_UNKNOWN = Rule(
@@ -28,7 +28,7 @@ PitchRange = Range | Mapping[str, Range] | None
 Ceiling = str | float | Mapping[str, str | float] | None
 
 
-class Voice(NamedTuple):
+class SpeakerSettings(NamedTuple):
     sex: str | None
     pitch_floor: float
     pitch_ceiling: float
@@ -41,8 +41,8 @@ _LIMITS = {"pitch_floor": (20, 2000), "pitch_ceiling": (20, 2000), "formant_ceil
 
 
 def voices_of(
-    contents: Contents, heard_in: Mapping[str | None, str], pitch_range: PitchRange, formant_ceiling: Ceiling
-) -> dict[str | None, Voice]:
+    corpus: OpenedCorpus, heard_in: Mapping[str | None, str], pitch_range: PitchRange, formant_ceiling: Ceiling
+) -> dict[str | None, SpeakerSettings]:
     """The settings of each speaker, given one recording of theirs.
 
     The first that applies wins: what is given for the speaker, for their sex, for everyone; their row in the table
@@ -53,13 +53,13 @@ def voices_of(
         given[whom] = dict(zip(("pitch_floor", "pitch_ceiling"), _pair(span), strict=True))
     for whom, ceiling in by_whom(formant_ceiling).items():
         given.setdefault(whom, {})["formant_ceiling"] = ceiling
-    refuse_strangers(contents, heard_in, given)
+    reject_unknown_speakers(corpus, heard_in, given)
     for whom, values in given.items():
         _voice(None, values, "" if whom == EVERYONE else f" of {whom}")
 
     voices = {}
     for id, recording in heard_in.items():
-        attrs = dict(_attributes(contents, id, recording))
+        attrs = dict(_attributes(corpus, id, recording))
         sex = attrs.get("sex") if attrs.get("sex") in _USUAL else None
         for values in given_for(given, id, sex):
             attrs |= values
@@ -67,7 +67,7 @@ def voices_of(
     return voices
 
 
-def assumed_ceilings(voices: Mapping[str | None, Voice], formant_ceiling: Ceiling) -> list[Finding]:
+def assumed_ceilings(voices: Mapping[str | None, SpeakerSettings], formant_ceiling: Ceiling) -> list[Finding]:
     given, usual = by_whom(formant_ceiling), _USUAL[None][2]
     names = [
         id or "unnamed speakers"
@@ -91,25 +91,25 @@ def given_for(given: Mapping[str, T], id: str | None, sex: str | None) -> list[T
     return [given[whom] for whom in (EVERYONE, sex, *keys_naming(id or "")) if whom and whom in given]
 
 
-def refuse_strangers(contents: Contents, heard: Iterable[str | None], named: Iterable[str]) -> None:
-    ids = {*heard, *(group.attrs.get("speaker") for group in contents.groups.values())}
+def reject_unknown_speakers(corpus: OpenedCorpus, heard: Iterable[str | None], named: Iterable[str]) -> None:
+    ids = {*heard, *(recording.attrs.get("speaker") for recording in corpus.recordings.values())}
     known = {key: id for id in sorted(filter(None, ids)) for key in keys_naming(id)}
     for whom in named:
         if whom not in (EVERYONE, "female", "male", *known):
             raise unknown("speaker or sex", whom, ["female", "male", *dict.fromkeys(known.values())])
 
 
-def _attributes(contents: Contents, id: str | None, recording: str) -> Mapping[str, str]:
+def _attributes(corpus: OpenedCorpus, id: str | None, recording: str) -> Mapping[str, str]:
     if id is None:
         return {}
-    listed = contents.speaker(id, {}).attrs
+    listed = corpus.speaker(id, {}).attrs
     if "sex" in listed:
         return listed
     stated: dict[str, str] = {}
-    for label, attrs in stated_speakers(contents.loader(recording)).items():
+    for label, attrs in stated_speakers(corpus.reader(recording)).items():
         if key_in(recording, label) == key_in(recording, id):
             stated = attrs | stated
-    return contents.speaker(id, stated).attrs
+    return corpus.speaker(id, stated).attrs
 
 
 def _pair(span: Any) -> Sequence[Any]:
@@ -119,7 +119,7 @@ def _pair(span: Any) -> Sequence[Any]:
     return ends
 
 
-def _voice(sex: str | None, stated: Mapping[str, Any], whose: str) -> Voice:
+def _voice(sex: str | None, stated: Mapping[str, Any], whose: str) -> SpeakerSettings:
     values = []
     for (name, (low, high)), usual in zip(_LIMITS.items(), _USUAL[sex], strict=True):
         text = str(stated.get(name, "")).lower().removesuffix("hz").strip() or str(usual)
@@ -127,7 +127,7 @@ def _voice(sex: str | None, stated: Mapping[str, Any], whose: str) -> Voice:
         if not re.fullmatch(r"\d+([.,]\d*)?", text) or not low <= (value := float(text.replace(",", "."))) <= high:
             raise UsageError(f"the {name.replace('_', ' ')}{whose} must be {low} to {high} Hz, not {text!r}")
         values.append(value)
-    voice = Voice(sex, *values)
+    voice = SpeakerSettings(sex, *values)
     if voice.pitch_floor >= voice.pitch_ceiling:
         raise UsageError(f"the pitch floor{whose}, {values[0]:g} Hz, is not below the ceiling, {values[1]:g} Hz")
     return voice

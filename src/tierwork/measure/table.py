@@ -14,12 +14,12 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, some
 from tierwork.base.parallel import map_each
 from tierwork.corpus.joins import is_listed
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import MIX, ChannelId
 from tierwork.corpus.speakers.identity import may_be_several_people
 from tierwork.measure.channels import Channels, Stretch, channel_of_each
 from tierwork.measure.request import Request
-from tierwork.measure.speaker_settings import Voice
+from tierwork.measure.speaker_settings import SpeakerSettings
 
 NARROW_BAND = Rule(
     "MEAS002",
@@ -54,10 +54,10 @@ class _Gathered:
 
 
 def measure_table(
-    contents: Contents,
+    corpus: OpenedCorpus,
     hits: pl.DataFrame,
     request: Request,
-    voices: Mapping[str | None, Voice],
+    voices: Mapping[str | None, SpeakerSettings],
     channels: Channels,
     jobs: int,
 ) -> tuple[pl.DataFrame, list[Finding], dict[str, Any]]:
@@ -70,14 +70,14 @@ def measure_table(
     gathered = _Gathered(values, reasons)
     usual: ChannelId = channels.usual
     if request.measures:
-        chosen, gathered.findings = channel_of_each(contents, channels, voices, _stretches(hits), jobs)
+        chosen, gathered.findings = channel_of_each(corpus, channels, voices, _stretches(hits), jobs)
         used = set(chosen) - {None}
         usual = MIX if used == {MIX} else channels.usual
         channel = pl.Series("channel", [_MIX_NUMBER if each == MIX else each for each in chosen], pl.Int64)[owners]
         if used - {usual}:
             _refuse_taken(hits, channel.name)
             table = table.hstack([channel.replace(_MIX_NUMBER, None)])
-        _fill(gathered, contents, table.with_columns(channel), request, voices, channels, jobs)
+        _fill(gathered, corpus, table.with_columns(channel), request, voices, channels, jobs)
     for measure in request.normalised:
         values |= _lobanov({name: values[name] for name in request.columns(measure)}, table["speaker"], reasons)
     findings = [*dict.fromkeys(gathered.findings)]
@@ -85,25 +85,25 @@ def measure_table(
     if request.lobanov and nameless > 1:
         findings.append(POOLED.finding(f"{nameless:,} recordings name no speaker, and are normalised as one person's"))
     if request.lobanov:
-        findings += _pooled_by_name(contents, hits)
+        findings += _pooled_by_name(corpus, hits)
     missing = [_explained(reasons[row]) if row in reasons else None for row in range(len(table))]
     columns = [pl.Series(name, column, nan_to_null=True) for name, column in values.items()]
-    names: dict[ChannelId, str] = dict(enumerate(contents.layout.channels))
+    names: dict[ChannelId, str] = dict(enumerate(corpus.layout.channels))
     named = {measure: names.get(channel, channel) for measure, channel in channels.of_measures(usual).items()}
     settings = {"channels": named, **gathered.settings}
     return table.hstack([*columns, pl.Series("missing", missing, pl.String)]), findings, settings
 
 
-def _pooled_by_name(contents: Contents, hits: pl.DataFrame) -> list[Finding]:
+def _pooled_by_name(corpus: OpenedCorpus, hits: pl.DataFrame) -> list[Finding]:
     """A warning where a name such as `A` is in several recordings, and no folder or table says who it is."""
-    stated = {group.attrs.get("speaker") for group in contents.groups.values()}
+    stated = {recording.attrs.get("speaker") for recording in corpus.recordings.values()}
     recordings = hits.drop_nulls("speaker").group_by("speaker").agg(pl.col("recording").n_unique())
     doubtful = sorted(
         id
         for id, number in recordings.iter_rows()
-        if number > 1 and may_be_several_people(id) and id not in stated and not is_listed(contents.speaker_rows, id)
+        if number > 1 and may_be_several_people(id) and id not in stated and not is_listed(corpus.speaker_rows, id)
     )
-    if not doubtful or contents.layout.local_speakers is not None:
+    if not doubtful or corpus.layout.local_speakers is not None:
         return []
     message = (
         f"{some(doubtful)}: each name is in several recordings, and is normalised as one person's. If it is, give it a "
@@ -124,10 +124,10 @@ def _stretches(hits: pl.DataFrame) -> list[tuple[str, Stretch] | None]:
 
 def _fill(
     into: _Gathered,
-    contents: Contents,
+    corpus: OpenedCorpus,
     table: pl.DataFrame,
     request: Request,
-    voices: Mapping[str | None, Voice],
+    voices: Mapping[str | None, SpeakerSettings],
     channels: Channels,
     jobs: int,
 ) -> None:
@@ -145,7 +145,7 @@ def _fill(
         stretches = list(zip(starts, ends, (voices[speaker] for speaker in speakers), strict=True))
         tasks.append(
             Task(
-                contents.loader(id).group,
+                corpus.reader(id).recording,
                 channels.of_measures(MIX if channel == _MIX_NUMBER else channel),
                 rows,
                 stretches,
@@ -153,7 +153,7 @@ def _fill(
             )
         )
 
-    work = partial(measure_recording, contents.layout, request.places)
+    work = partial(measure_recording, corpus.layout, request.places)
     lowered: dict[tuple[int, float], None] = {}
     for task, result in zip(tasks, map_each(work, tasks, jobs=jobs, doing="Measuring"), strict=True):
         into.findings += result.findings

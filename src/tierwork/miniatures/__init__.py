@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from tierwork.miniatures.expand import expand
-from tierwork.miniatures.manifest import MANIFEST, SOUNDS, TEXTS, Recording
+from tierwork.miniatures.manifest import MANIFEST, SOUNDS, TEXTS, MiniatureSound
 
 __all__ = ["lay_out"]
 
@@ -23,7 +23,7 @@ def lay_out(folder: Path) -> dict[str, Path]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     sounds = _members(SOUNDS)
-    for recording in msgspec.json.decode(sounds[MANIFEST], type=list[Recording]):
+    for recording in msgspec.json.decode(sounds[MANIFEST], type=list[MiniatureSound]):
         expand(recording, sounds[recording.source], folder)
     return {layout: folder / layout for layout in LAYOUTS}
 

@@ -11,7 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from tierwork.audio.write import write_audio
-from tierwork.miniatures.manifest import Recording
+from tierwork.miniatures.manifest import MiniatureSound
 
 Signal = NDArray[np.float32]
 Samples = NDArray[np.int16]
@@ -22,7 +22,7 @@ LARYNX_LEAD = 0.0007
 """Seconds that sound takes from the vocal folds to the headset."""
 
 
-def expand(recording: Recording, ogg: bytes, folder: Path) -> None:
+def expand(recording: MiniatureSound, ogg: bytes, folder: Path) -> None:
     """Write a recording's files under a folder. Where one of them is A-law, its copies hold the same values."""
     voice = decode(recording, ogg)
     if any(file.coding == "alaw" for file in recording.files):
@@ -37,7 +37,7 @@ def expand(recording: Recording, ogg: bytes, folder: Path) -> None:
         write_audio(path, samples, recording.rate, format=file.format, coding=file.coding, header=file.header)
 
 
-def decode(recording: Recording, ogg: bytes) -> Samples:
+def decode(recording: MiniatureSound, ogg: bytes) -> Samples:
     """The voice at the recording's rate, over its noise floor."""
     signal, rate = soundfile.read(io.BytesIO(ogg), dtype="float32")
     voice = _with_noise(soxr.resample(signal, rate, recording.rate) * 32768, recording.noise, recording.source)
@@ -77,7 +77,7 @@ def _room(voice: Samples, rate: int) -> Signal:
     return room
 
 
-def _larynx(recording: Recording, length: int) -> Signal:
+def _larynx(recording: MiniatureSound, length: int) -> Signal:
     """The contact of the vocal folds: a steep rise at each closure, a slow fall, and a flat open phase."""
     phases = np.linspace(0, 1, 201)
     contact = np.sin(np.pi / 2 * np.interp(phases, [0, 0.06, 0.62], [0, 1, 0])) ** 2

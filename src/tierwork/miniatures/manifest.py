@@ -19,7 +19,7 @@ class AudioFile(Struct, frozen=True, omit_defaults=True):
     header: dict[str, str | int] | None = None
 
 
-class Recording(Struct, frozen=True, omit_defaults=True):
+class MiniatureSound(Struct, frozen=True, omit_defaults=True):
     """A sound and the files made from it. Times are sample numbers at `rate`."""
 
     source: str

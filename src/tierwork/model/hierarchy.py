@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tierwork.model.relation import Relation
 
 
-class Step(NamedTuple):
+class LinkStep(NamedTuple):
     """Links from the items of one tier down, or across, to those of `tier`."""
 
     tier: int
@@ -15,18 +15,18 @@ class Step(NamedTuple):
     lowers: tuple[int, ...]
 
 
-def steps_down(relations: Sequence[Relation]) -> dict[int, list[Step]]:
+def steps_down(relations: Sequence[Relation]) -> dict[int, list[LinkStep]]:
     """By tier position, the links that lead away from it: `covers` downwards, and `same` both ways."""
-    steps: dict[int, list[Step]] = {}
+    steps: dict[int, list[LinkStep]] = {}
     for link in relations:
         if link.kind in ("covers", "same") and link.parents and link.parent != link.child:
-            steps.setdefault(link.parent, []).append(Step(link.child, link.parents, link.children))
+            steps.setdefault(link.parent, []).append(LinkStep(link.child, link.parents, link.children))
             if link.kind == "same":
-                steps.setdefault(link.child, []).append(Step(link.parent, link.children, link.parents))
+                steps.setdefault(link.child, []).append(LinkStep(link.parent, link.children, link.parents))
     return steps
 
 
-def tiers_below(steps: dict[int, list[Step]], top: int) -> Iterator[int]:
+def tiers_below(steps: dict[int, list[LinkStep]], top: int) -> Iterator[int]:
     """The tiers that `top` reaches, nearest first, each once whatever cycles there are."""
     reached, seen = [top], {top}
     for tier in reached:
@@ -49,10 +49,10 @@ def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[i
     below = list(tiers_below(steps, upper))
     if lower not in below:
         return None
-    upwards: dict[int, list[Step]] = {}
+    upwards: dict[int, list[LinkStep]] = {}
     for tier in below:
         for step in steps.get(tier, ()):
-            upwards.setdefault(step.tier, []).append(Step(tier, step.lowers, step.uppers))
+            upwards.setdefault(step.tier, []).append(LinkStep(tier, step.lowers, step.uppers))
     on_path = {lower, *tiers_below(upwards, lower)}
     edges: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for tier in (upper, *on_path - {lower}):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import inf
 
 from tierwork.model.clock import Span
-from tierwork.model.hierarchy import Step, steps_down, tiers_below
+from tierwork.model.hierarchy import LinkStep, steps_down, tiers_below
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier, Timing
 from tierwork.model.unchecked import changed
@@ -72,7 +72,7 @@ def _source(tiers: Sequence[Tier], timed: set[int], prefer: Sequence[str]) -> in
     return min(timed, key=lambda tier: (rank.get(tiers[tier].name, len(rank)), tier), default=None)
 
 
-def _hulls(tiers: Sequence[Tier], steps: dict[int, list[Step]], source: int) -> dict[int, Hulls]:
+def _hulls(tiers: Sequence[Tier], steps: dict[int, list[LinkStep]], source: int) -> dict[int, Hulls]:
     """For every tier above `source`, the earliest start and latest end of the source's items under each item."""
     base = tiers[source]
     is_own = base.is_timed and not base.timings
@@ -128,7 +128,7 @@ def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], defau
     return tuple(spoken(position, tier) for position, tier in enumerate(tiers))
 
 
-def _pass_down(known: dict[int, list[str | None]], steps: dict[int, list[Step]], tiers: Sequence[Tier]) -> None:
+def _pass_down(known: dict[int, list[str | None]], steps: dict[int, list[LinkStep]], tiers: Sequence[Tier]) -> None:
     """Give each item without a speaker that of an item above it."""
     pending = list(known)
     while pending:

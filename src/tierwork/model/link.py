@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, OVERHANG, tolerance
-from tierwork.model.hierarchy import Step, steps_down, tiers_below
+from tierwork.model.hierarchy import LinkStep, steps_down, tiers_below
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
@@ -57,7 +57,7 @@ def link_by_time(
         if links:
             parents, children = zip(*links, strict=True)
             relations.append(Relation(parent, child, "covers", parents, children))
-            steps.setdefault(parent, []).append(Step(child, parents, children))
+            steps.setdefault(parent, []).append(LinkStep(child, parents, children))
         if straddling:
             message = f"items that straddle a boundary of {tiers[parent].name} are not linked to it"
             losses.append(Loss(tiers[child].name, "straddling", straddling, message))

@@ -11,10 +11,10 @@ _CELLS = 250_000
 """The largest table of edit costs. Longer sequences are cut into pieces first."""
 _RUNS = (8, 3, 1)
 
-Pair = tuple[int | None, int | None]
+PairedPositions = tuple[int | None, int | None]
 
 
-class Entry(NamedTuple):
+class SequenceItem(NamedTuple):
     label: str
     middle: float | None
 
@@ -31,10 +31,12 @@ _FEWEST_EDITS = Costs(gap=1000, substitution=1000, apart=10)
 """Times only decide among equally short ways."""
 
 
-def aligned(old: Sequence[Entry], new: Sequence[Entry], costs: Costs = _FEWEST_EDITS) -> Iterator[Pair]:
+def aligned(
+    old: Sequence[SequenceItem], new: Sequence[SequenceItem], costs: Costs = _FEWEST_EDITS
+) -> Iterator[PairedPositions]:
     """The positions of partners, in order, with the cheapest edits. An item without a partner has None.
 
-    >>> list(aligned([Entry("a", 1), Entry("a", 2), Entry("b", 3)], [Entry("a", 2), Entry("c", 3)]))
+    >>> list(aligned([SequenceItem("a", 1), SequenceItem("a", 2), SequenceItem("b", 3)], [SequenceItem("a", 2), SequenceItem("c", 3)]))
     [(0, None), (1, 0), (2, 1)]
     """
     waiting = [(range(len(old)), range(len(new)))]
@@ -51,7 +53,7 @@ def aligned(old: Sequence[Entry], new: Sequence[Entry], costs: Costs = _FEWEST_E
             waiting += [(ours[i:], theirs[j:]), (ours[:i], theirs[:j])]
 
 
-def _cut(old: Sequence[Entry], new: Sequence[Entry]) -> tuple[int, int]:
+def _cut(old: Sequence[SequenceItem], new: Sequence[SequenceItem]) -> tuple[int, int]:
     """Where to part two long sequences: at a run of labels that each has once, or else at one time."""
     for size in _RUNS:
         ours, theirs = _single_runs(old, size), _single_runs(new, size)
@@ -67,14 +69,14 @@ def _cut(old: Sequence[Entry], new: Sequence[Entry]) -> tuple[int, int]:
     return half, len(new) // 2
 
 
-def _single_runs(entries: Sequence[Entry], size: int) -> dict[tuple[str, ...], int]:
+def _single_runs(entries: Sequence[SequenceItem], size: int) -> dict[tuple[str, ...], int]:
     labels = [entry.label for entry in entries]
     runs = list(zip(*(labels[offset:] for offset in range(size)), strict=False))
     counts = Counter(runs)
     return {run: position for position, run in enumerate(runs) if counts[run] == 1}
 
 
-def _cheapest(old: Sequence[Entry], new: Sequence[Entry], prices: Costs) -> list[Pair]:
+def _cheapest(old: Sequence[SequenceItem], new: Sequence[SequenceItem], prices: Costs) -> list[PairedPositions]:
     codes: dict[str, int] = {}
     ours, theirs = (np.array([codes.setdefault(e.label, len(codes)) for e in side], int) for side in (old, new))
     early, late = (np.array([entry.middle for entry in side], float) for side in (old, new))
@@ -89,7 +91,7 @@ def _cheapest(old: Sequence[Entry], new: Sequence[Entry], prices: Costs) -> list
         best = table[i] + gap
         np.minimum(best[1:], table[i, :-1] + row, out=best[1:])
         table[i + 1] = np.minimum.accumulate(best - ramp) + ramp
-    pairs: list[Pair] = []
+    pairs: list[PairedPositions] = []
     i, j = len(old), len(new)
     while i or j:
         if i and j and table[i, j] == table[i - 1, j - 1] + costs[i - 1, j - 1]:

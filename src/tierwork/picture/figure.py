@@ -14,13 +14,13 @@ from tierwork.audio.analysis.peaks import finite
 from tierwork.audio.excerpt import frame_range
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
 from tierwork.model.clock import to_seconds
 from tierwork.picture.figure_files import check_figure, save_figure, styled
-from tierwork.picture.recording_view import Sheet
-from tierwork.picture.tier_geometry import Strip
+from tierwork.picture.recording_view import RecordingView
+from tierwork.picture.tier_geometry import TierGeometry
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +39,7 @@ class Picture:
 
     def __init__(
         self,
-        loader: Loader,
+        reader: RecordingReader,
         start: float | None = None,
         end: float | None = None,
         *,
@@ -50,7 +50,7 @@ class Picture:
         marked: tuple[float, float] | None = None,
         speaker: str | None = None,
     ) -> None:
-        self._id, self._sheet = loader.group.id, Sheet(loader)
+        self._id, self._sheet = reader.recording.id, RecordingView(reader)
         start = start or 0.0
         end = start + _USUAL_SECONDS if end is None else end
         self._span = start, min(end, self._sheet.seconds)
@@ -62,8 +62,8 @@ class Picture:
         self._strips = self._chosen([tiers] if isinstance(tiers, str) else tiers)
         self._ipa, self._ceiling, self._marked = ipa, ceiling, marked
         self._sound = None
-        if loader.group.signals or channel is not None:
-            channels = SpeakerChannels(loader, channel)
+        if reader.recording.signals or channel is not None:
+            channels = SpeakerChannels(reader, channel)
             sound = channels.open(channels.of(speaker, *marked) if marked else channels.of_recording())
             first, last = frame_range(sound.file, *self._span)
             if len(samples := finite(sound.read(first, last)[0])):
@@ -102,18 +102,18 @@ class Picture:
     def _caption(self) -> str:
         return f"{self._id}, {self._span[0]:.2f} to {self._span[1]:.2f} s of {self._sheet.seconds:.2f}"
 
-    def _chosen(self, names: Sequence[str] | None) -> list[Strip]:
-        strips, cast = self._sheet.strips, self._sheet.loader.cast
+    def _chosen(self, names: Sequence[str] | None) -> list[TierGeometry]:
+        strips, roles = self._sheet.strips, self._sheet.reader.roles
         if names is None:
             return strips[:_MOST_TIERS]
         known = {strip.tier.name: [strip] for strip in strips}
-        known |= {role: [strips[part.position] for part in parts] for role in ROLES if (parts := getattr(cast, role))}
+        known |= {role: [strips[part.position] for part in parts] for role in ROLES if (parts := getattr(roles, role))}
         for name in names:
             if name not in known:
                 raise unknown("tier or role", name, known)
         return [strip for name in names for strip in known[name]]
 
-    def _cells(self, strip: Strip) -> "list[Cell]":
+    def _cells(self, strip: TierGeometry) -> "list[Cell]":
         from tierwork.picture.signal_chart import Cell
 
         spell = strip.to_ipa if self._ipa and strip.to_ipa else str

@@ -5,15 +5,15 @@ from dataclasses import asdict
 
 from tierwork.base.findings import Finding
 from tierwork.base.json_values import Json
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 
 _CHANNEL = re.compile(r"\bchannel (\d+)")
 """How a finding about a file with several channels says which it means."""
 
 
-def described_finding(finding: Finding, loader: Loader) -> Json:
+def described_finding(finding: Finding, reader: RecordingReader) -> Json:
     """A finding for a page, with the `channel` that it is about, or None."""
-    signal = next((signal for signal in loader.signals() if signal.path == finding.path), None)
+    signal = next((signal for signal in reader.signals() if signal.path == finding.path), None)
     channel = None
     if signal and signal.channels == 1:
         channel = signal.channel

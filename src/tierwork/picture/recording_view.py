@@ -8,13 +8,13 @@ from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.json_values import Json
 from tierwork.base.versions import digest
 from tierwork.corpus.layout.files import GENERAL
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import ROLES, Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import ROLES, RoleTier
 from tierwork.index.layers import RAW
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
 from tierwork.picture.findings import described_finding
-from tierwork.picture.tier_geometry import Strip
+from tierwork.picture.tier_geometry import TierGeometry
 
 Node = tuple[int, int]
 """The positions of a tier and of an item in it."""
@@ -27,25 +27,25 @@ class OutdatedError(UsageError):
     """A page has named something that is no longer as it saw it."""
 
 
-class Sheet:
-    def __init__(self, loader: Loader) -> None:
-        self.loader = loader
+class RecordingView:
+    def __init__(self, reader: RecordingReader) -> None:
+        self.reader = reader
 
     @cached_property
     def seconds(self) -> float:
         """The length of the time axis: that of the audio, or further if the labels go on."""
-        ends = (max(filter(None, tier.ends), default=0) for tier in self.loader.annotation.tiers)
-        return max([self.loader.seconds or 0, *ends]) or 1.0
+        ends = (max(filter(None, tier.ends), default=0) for tier in self.reader.annotation.tiers)
+        return max([self.reader.seconds or 0, *ends]) or 1.0
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[RoleTier]:
         """Each tier, read through the attribute that holds its text where a role does so."""
-        cast = self.loader.cast
-        playing = {part.position: part for role in ROLES for part in getattr(cast, role)}
-        return [playing.get(n, Part(n)) for n in range(len(self.loader.annotation.tiers))]
+        roles = self.reader.roles
+        playing = {part.position: part for role in ROLES for part in getattr(roles, role)}
+        return [playing.get(n, RoleTier(n)) for n in range(len(self.reader.annotation.tiers))]
 
     @cached_property
-    def strips(self) -> list[Strip]:
+    def strips(self) -> list[TierGeometry]:
         return [self._strip(part) for part in self.parts]
 
     @cached_property
@@ -54,8 +54,8 @@ class Sheet:
         return digest([strip.version for strip in self.strips])
 
     def describe(self) -> Json:
-        loader = self.loader
-        plays = {part.position: role for role in ROLES for part in getattr(loader.cast, role)}
+        reader = self.reader
+        plays = {part.position: role for role in ROLES for part in getattr(reader.roles, role)}
         tiers = [
             {
                 "name": strip.tier.name,
@@ -65,26 +65,26 @@ class Sheet:
                 "items": len(strip.tier),
                 "rows": int(strip.rows.max(initial=0)) + 1,
                 "inventory": plays[part.position] if part.attribute else _in_queries(strip.tier.name),
-                "editable": loader.assembly.sources[part.position] is not None,
+                "editable": reader.assembly.sources[part.position] is not None,
                 "ipa": strip.to_ipa is not None,
             }
             for part, strip in zip(self.parts, self.strips, strict=True)
         ]
         return {
-            "id": loader.group.id,
+            "id": reader.recording.id,
             "revision": self.revision,
-            "attrs": loader.group.attrs,
+            "attrs": reader.recording.attrs,
             "seconds": self.seconds,
             "channels": self._channels(),
             "tiers": tiers,
             "order": self._order(),
-            "findings": [described_finding(f, loader) for f in loader.findings() if f.severity != "note"][:_FINDINGS],
+            "findings": [described_finding(f, reader) for f in reader.findings() if f.severity != "note"][:_FINDINGS],
         }
 
     def view(self, start: float, end: float) -> list[Json]:
         return [strip.view(start, end) for strip in self.strips]
 
-    def strip(self, tier: int) -> Strip:
+    def strip(self, tier: int) -> TierGeometry:
         if not 0 <= tier < len(self.strips):
             raise UsageError(f"the recording has no tier number {tier}")
         return self.strips[tier]
@@ -101,7 +101,7 @@ class Sheet:
         strip = self.strip(tier)
         if not 0 <= n < len(strip.tier):
             raise UsageError(f"tier {strip.tier.name!r} has no item number {n}")
-        item, attribute = self.loader.annotation.tiers[tier][n], self.parts[tier].attribute
+        item, attribute = self.reader.annotation.tiers[tier][n], self.parts[tier].attribute
         attrs = {name: value for name, value in item.attrs.items() if name not in (attribute, "speaker")}
         linked: dict[int, set[int]] = defaultdict(set)
         down, up, beside = self._links
@@ -121,7 +121,7 @@ class Sheet:
     @cached_property
     def _links(self) -> tuple[dict[Node, list[Node]], ...]:
         down, up, beside = found = tuple(defaultdict[Node, list[Node]](list) for _ in range(3))
-        for link in self.loader.annotation.relations:
+        for link in self.reader.annotation.relations:
             ways = {"covers": [(down, up)], "same": [(down, up), (up, down)]}.get(link.kind, [(beside, beside)])
             for forwards, backwards in ways:
                 for parent, child in link.pairs:
@@ -129,44 +129,44 @@ class Sheet:
                     backwards[link.child, child].append((link.parent, parent))
         return found
 
-    def _strip(self, part: Part) -> Strip:
-        tiers = self.loader.annotation.tiers
-        tier, words = part.of(tiers), (each.of(tiers) for each in self.loader.cast.words)
+    def _strip(self, part: RoleTier) -> TierGeometry:
+        tiers = self.reader.annotation.tiers
+        tier, words = part.of(tiers), (each.of(tiers) for each in self.reader.roles.words)
         beside = next((each for each in words if (each.starts, each.ends) == (tier.starts, tier.ends)), tier)
-        return Strip(tier, self.seconds, self._to_ipa(part), beside.labels)
+        return TierGeometry(tier, self.seconds, self._to_ipa(part), beside.labels)
 
     def _order(self) -> list[int]:
         """People's own files keep their order. Otherwise the finest tier lies next to the signal, and points last."""
-        tiers = self.loader.assembly.annotation.tiers
-        if self.loader.layout.name == GENERAL:
+        tiers = self.reader.assembly.annotation.tiers
+        if self.reader.layout.name == GENERAL:
             return list(range(len(tiers)))
-        phones = {part.position for part in self.loader.cast.phones}
+        phones = {part.position for part in self.reader.roles.phones}
         return sorted(range(len(tiers)), key=lambda n: (n not in phones, tiers[n].kind == "point", -len(tiers[n])))
 
     def _channels(self) -> list[Json]:
         """Each channel that the layout names or a file supplies, with the reason if it cannot be heard."""
-        loader, found = self.loader, []
-        names = dict(enumerate(loader.layout.channels))
-        for number in sorted({0, *names, *loader.supplied_channels()}):
+        reader, found = self.reader, []
+        names = dict(enumerate(reader.layout.channels))
+        for number in sorted({0, *names, *reader.supplied_channels()}):
             channel: Json = {"number": number, "name": names.get(number, f"channel {number}")}
             try:
-                file, _ = loader.require(number)
+                file, _ = reader.require(number)
                 found.append(channel | {"rate": file.rate, "seconds": file.seconds, "coding": file.coding})
             except ReadError as error:
                 found.append(channel | {"missing": error.finding.message})
         return found
 
-    def _to_ipa(self, part: Part) -> Callable[[str], str] | None:
+    def _to_ipa(self, part: RoleTier) -> Callable[[str], str] | None:
         """For phones, pronunciations, and any other tier whose labels are nearly all phones."""
-        loader, cast = self.loader, self.loader.cast
-        if part in (*cast.words, *cast.utterances, *cast.transcript, *cast.tones):
+        reader, roles = self.reader, self.reader.roles
+        if part in (*roles.words, *roles.utterances, *roles.transcript, *roles.tones):
             return None
-        tier = part.of(loader.annotation.tiers)
-        markup = tier.attrs.get("markup", loader.layout.markup)
+        tier = part.of(reader.annotation.tiers)
+        markup = tier.attrs.get("markup", reader.layout.markup)
         spoken = {label for label in set(tier.labels) if len(label) < 100 and is_phone(label, markup)}
-        best = alphabet.best(spoken, loader.alphabets)
+        best = alphabet.best(spoken, reader.alphabets)
         is_phonetic = len(spoken) > 5 and sum(map(bool, map(best.phone, spoken))) >= _PHONETIC_SHARE * len(spoken)
-        if is_phonetic or part in (*cast.phones, *cast.canonical):
+        if is_phonetic or part in (*roles.phones, *roles.canonical):
             return lambda label: best.to_ipa(label) if label in spoken else label
         return None
 

@@ -22,7 +22,7 @@ _DECIMALS = 9
 """Of the times in ids and versions. Saving and reading again may change a time's last bits."""
 
 
-class Strip:
+class TierGeometry:
     """`lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share.
 
     There, each gets room for its label in `spelling`: the tier's own, or those of the words that it runs beside.

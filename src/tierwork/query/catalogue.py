@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.messages import some
 from tierwork.corpus.roles import ROLES
-from tierwork.index.columns import Column, Mask, Text
+from tierwork.index.columns import Column, Mask, TextColumn
 from tierwork.index.layers import RAW, TIMINGS, Index, Layer, durations
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.tones import Tone
@@ -37,7 +37,7 @@ class View(NamedTuple):
         return self.attribute or self.layer.name
 
     @property
-    def labels(self) -> Text:
+    def labels(self) -> TextColumn:
         return self.layer.text(self.attribute)
 
 
@@ -70,7 +70,7 @@ class Catalogue:
         if not members:
             raise self._unknown_name(name)
         if members not in self._unions:
-            self._unions[members] = TierUnion(name, members, len(self.index.groups))
+            self._unions[members] = TierUnion(name, members, len(self.index.recordings))
         return View(self._unions[members])
 
     def _unknown_name(self, name: str) -> UsageError:
@@ -91,13 +91,13 @@ class Catalogue:
             self._sounds[view] = sounds_of(self.index, *view)
         return self._sounds[view]
 
-    def groups(self, view: View) -> dict[str, tuple[str, ...]]:
+    def label_groups(self, view: View) -> dict[str, tuple[str, ...]]:
         """The label groups that an emuDB defines for this view: its own, and then the database's."""
         played_by = (lower for upper, lower, kind in self.index.links if upper == view.layer.key and kind == "same")
         tiers = [*played_by] if view.layer.key in ROLES else [member.layer.key for member in members_of(view.layer)]
         names = [view.attribute] if view.attribute else [tier.removeprefix(RAW) for tier in tiers]
         found: dict[str, tuple[str, ...]] = {}
-        for configuration in self.index.contents.shelf.configurations:
+        for configuration in self.index.corpus.reference.configurations:
             found |= configuration.label_groups
             for attribute in (a for level in configuration.levels for a in level.attributes if a.name in names):
                 found |= attribute.label_groups
@@ -131,7 +131,7 @@ class Catalogue:
         if key == "duration":
             return durations(layer.start, layer.end, layer.timing)
         if key in ("label", "timing"):
-            return view.labels if key == "label" else Text(layer.timing, TIMINGS)
+            return view.labels if key == "label" else TextColumn(layer.timing, TIMINGS)
         own = layer.text(key)
         sounds = self.sounds(View(layer)) if key in _OF_SOUNDS and (own.codes < 0).any() else None
         if sounds and any((implied := sounds.column(_OF_SOUNDS[key])).values):
@@ -147,18 +147,20 @@ class Catalogue:
         return view.layer.speaker.map(lambda id: speakers[id].attrs.get(key) if id in speakers else None)
 
     def _of_recording(self, view: View, key: str) -> Column | None:
-        text = Text.of([group.id if key == "id" else group.attrs.get(key) for group in self.index.groups])
-        return Text(text.codes[view.layer.recording], text.values) if text.values or key == "id" else None
+        text = TextColumn.of(
+            [recording.id if key == "id" else recording.attrs.get(key) for recording in self.index.recordings]
+        )
+        return TextColumn(text.codes[view.layer.recording], text.values) if text.values or key == "id" else None
 
     def _property_names(self, view: View, owner: str) -> list[str]:
         if owner == "item":
             implied = (key for key in _OF_SOUNDS if self._of_item(view, key) is not None)
             keys = [*_OF_EVERY_ITEM, *view.layer.attributes, *implied]
         else:
-            owners = self.index.speakers.values() if owner == "speaker" else self.index.groups
+            owners = self.index.speakers.values() if owner == "speaker" else self.index.recordings
             keys = ["id", *(key for each in owners for key in each.attrs)]
         return [f"{owner}.{key}" for key in keys]
 
     def _levels(self) -> Iterator[list[str]]:
-        for configuration in self.index.contents.shelf.configurations:
+        for configuration in self.index.corpus.reference.configurations:
             yield from ([attribute.name for attribute in level.attributes] for level in configuration.levels)

@@ -13,7 +13,7 @@ import numpy as np
 
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import count
-from tierwork.index.columns import Column, Mask, Text
+from tierwork.index.columns import Column, Mask, TextColumn
 from tierwork.phonetics import alphabet, tones
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.sounds import Sounds
@@ -52,7 +52,7 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
     labels = view.labels
     if test.operator not in ("==", "!="):
         return plan_comparison(labels, test, hints)
-    groups = catalogue.groups(view)
+    groups = catalogue.label_groups(view)
     literals: list[str] = []
     classes: list[Mask] = []
     # A word is found without its markup, and as it is written.
@@ -73,7 +73,7 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
     verdicts = [[_composed(value) in wanted for value in column.values] for column in columns]
 
     def select() -> Mask:
-        mask: Mask = np.logical_or.reduce([*map(Text.where, columns, verdicts), *classes])
+        mask: Mask = np.logical_or.reduce([*map(TextColumn.where, columns, verdicts), *classes])
         return mask if test.operator == "==" else ~mask & (labels.codes >= 0)
 
     return select
@@ -81,7 +81,7 @@ def plan_label_test(catalogue: Catalogue, view: View, test: Test, hints: list[st
 
 def plan_comparison(column: Column, test: Test, hints: list[str]) -> Select:
     """A test of text or numbers. A row without a value passes no test."""
-    if not isinstance(column, Text):
+    if not isinstance(column, TextColumn):
         if "~" in test.operator:
             raise BadLabelError(f"{test.name.text} is a number; compare it with ==, <, <=, > or >=", test.labels[0])
         bounds = [_bound(label) for label in test.labels]
@@ -179,7 +179,7 @@ def _unclassed(name: str, sounds: Sounds | None) -> Iterator[str]:
 def _no_such_label(catalogue: Catalogue, view: View, label: str) -> str:
     sounds = catalogue.sounds(view)
     hint = _no_such(
-        view.name, label, view.labels.values, [*catalogue.groups(view), *(sounds.classes if sounds else ())]
+        view.name, label, view.labels.values, [*catalogue.label_groups(view), *(sounds.classes if sounds else ())]
     )
     spellings = sounds.column(lambda meaning: getattr(meaning, "ipa", None)).values if sounds else ()
     if label in spellings or (any(spellings) and not label.isascii()):

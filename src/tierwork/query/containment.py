@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.index.columns import Mask, Rows, Text, spread
+from tierwork.index.columns import Mask, RowNumbers, TextColumn, spread
 from tierwork.index.layers import TIMINGS, Layer
 from tierwork.model.clock import OVERHANG
 from tierwork.phonetics.tones import tone
@@ -11,7 +11,7 @@ from tierwork.phonetics.tones import tone
 _BOUNDED = TIMINGS.index("bounded")
 
 
-def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[Rows, Rows]:
+def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[RowNumbers, RowNumbers]:
     """The rows of `lower` that lie within rows of `upper`, in the given recordings.
 
     Boundaries may differ by half a tick of the coarser grid, or by `OVERHANG` if the lower item's middle is inside.
@@ -66,7 +66,7 @@ def _keys(recording: NDArray[np.int32], time: NDArray[np.float64]) -> NDArray[np
     return keys
 
 
-def _may_be_the_same(ours: Text, theirs: Text) -> Mask:
+def _may_be_the_same(ours: TextColumn, theirs: TextColumn) -> Mask:
     code = {value: number for number, value in enumerate(ours.values)}
     translated = np.array([*(code.get(value, -2) for value in theirs.values), -1])[theirs.codes]
     same: Mask = (ours.codes == translated) | (ours.codes == -1) | (translated == -1)

@@ -8,18 +8,18 @@ import numpy as np
 
 from tierwork.base.errors import UsageError
 from tierwork.corpus.roles import ROLES
-from tierwork.index.columns import Mask, Rows, spread
+from tierwork.index.columns import Mask, RowNumbers, spread
 from tierwork.index.layers import RAW, Index, Layer
 from tierwork.query.containment import contained
 from tierwork.query.patterns import TierUnion, members_of
 
-Pairs = tuple[Rows, Rows]
+Pairs = tuple[RowNumbers, RowNumbers]
 
 MAX_STEPS = 100_000
 """Of the search for paths between two layers."""
 
 
-class _Step(NamedTuple):
+class _LinkStep(NamedTuple):
     to: str
     links: tuple[str, str, str]
     present: Mask
@@ -36,12 +36,12 @@ class Dominance:
         # A link that an emuDB declares holds in every bundle, also in one that makes no use of it.
         for upper, lower in declared_links(index):
             if RAW + upper in index.layers and RAW + lower in index.layers:
-                present[RAW + upper, RAW + lower, "covers"] = np.ones(len(index.groups), dtype=bool)
-        self._steps: dict[str, list[_Step]] = {}
+                present[RAW + upper, RAW + lower, "covers"] = np.ones(len(index.recordings), dtype=bool)
+        self._steps: dict[str, list[_LinkStep]] = {}
         for (upper, lower, kind), mask in present.items():
-            self._steps.setdefault(upper, []).append(_Step(lower, (upper, lower, kind), mask))
+            self._steps.setdefault(upper, []).append(_LinkStep(lower, (upper, lower, kind), mask))
             if kind == "same":
-                self._steps.setdefault(lower, []).append(_Step(upper, (upper, lower, kind), mask))
+                self._steps.setdefault(lower, []).append(_LinkStep(upper, (upper, lower, kind), mask))
 
     def under(self, upper: Layer, lower: Layer) -> Pairs:
         """Each row of `upper` with each row of `lower` under it, sorted, without repeats."""
@@ -65,10 +65,10 @@ class Dominance:
         """Each row of `one` with each row of `other` that is under it or above it."""
         return distinct([self.under(one, other), self.under(other, one)[::-1]], len(other))
 
-    def related_to(self, rows: Rows, one: Layer, other: Layer) -> Pairs:
+    def related_to(self, rows: RowNumbers, one: Layer, other: Layer) -> Pairs:
         """At least the pairs of `related` that have these rows. The first page of hits needs few recordings."""
         needed = int(one.recording[rows].max(initial=0)) + 1
-        if (one.key, other.key) in self._under or 4 * needed > len(self._index.groups) or _has_union(one, other):
+        if (one.key, other.key) in self._under or 4 * needed > len(self._index.recordings) or _has_union(one, other):
             return self.related(one, other)
         few = self._index.leading(needed)
         return Dominance(few).related(few.layers[one.key], few.layers[other.key])
@@ -89,16 +89,16 @@ class Dominance:
         is_below = any(any(self._paths(bottom, top)) for top, bottom in keys)
         return is_below and not any(any(self._paths(top, bottom)) for top, bottom in keys)
 
-    def _linked(self, paths: list[list[_Step]]) -> Mask:
-        linked = np.zeros(len(self._index.groups), dtype=bool)
+    def _linked(self, paths: list[list[_LinkStep]]) -> Mask:
+        linked = np.zeros(len(self._index.recordings), dtype=bool)
         for path in paths:
             linked |= reduce(np.logical_and, (step.present for step in path))
         return linked
 
-    def _paths(self, top: str, bottom: str) -> Iterator[list[_Step]]:
+    def _paths(self, top: str, bottom: str) -> Iterator[list[_LinkStep]]:
         """The paths that visit no layer twice, and that some recording has whole."""
-        everywhere = np.ones(len(self._index.groups), dtype=bool)
-        todo: list[tuple[list[str], list[_Step], Mask]] = [([top], [], everywhere)]
+        everywhere = np.ones(len(self._index.recordings), dtype=bool)
+        todo: list[tuple[list[str], list[_LinkStep], Mask]] = [([top], [], everywhere)]
         for _ in range(MAX_STEPS):
             if not todo:
                 return
@@ -113,8 +113,8 @@ class Dominance:
             )
         raise UsageError(f"the tiers below {top.removeprefix(RAW)} are linked in too many ways to follow")
 
-    def _follow(self, path: list[_Step]) -> Pairs:
-        def pairs(step: _Step) -> Pairs:
+    def _follow(self, path: list[_LinkStep]) -> Pairs:
+        def pairs(step: _LinkStep) -> Pairs:
             uppers, lowers = self._index.pairs(*step.links)
             return (uppers, lowers) if step.to == step.links[1] else (lowers, uppers)
 
@@ -177,7 +177,7 @@ def _partners(one: Layer, other: Layer) -> Iterator[tuple[int, Layer, int, Layer
 
 
 def declared_links(index: Index) -> Iterator[tuple[str, str]]:
-    for configuration in index.contents.shelf.configurations:
+    for configuration in index.corpus.reference.configurations:
         yield from ((link.parent, link.child) for link in configuration.links)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from tierwork.index.columns import Text
+from tierwork.index.columns import TextColumn
 from tierwork.query.results import Ids, Joined, Result
 
 
@@ -37,7 +37,7 @@ def counted(frame: pl.DataFrame, by: list[str]) -> pl.DataFrame:
 
 def _series(result: Result) -> pl.Series:
     match result:
-        case Text(codes, values):
+        case TextColumn(codes, values):
             places = np.where(codes < 0, len(values), codes.astype(np.int64))
             return pl.Series([*values, None], dtype=pl.String).gather(places)
         case Joined(texts, owners, separator):

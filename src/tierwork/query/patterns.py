@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierwork.index.columns import Rows, Table, Text, numbers, stacked
+from tierwork.index.columns import RowNumbers, Table, TextColumn, numbers, stacked
 from tierwork.index.layers import RAW, Index, Layer
 
 _SPEAKERS_TIERS = ("{}@*", "* - {}", "*_{}")
@@ -27,12 +27,12 @@ class TierUnion(Layer):
         items = stacked([_items_of(member.layer, number) for number, member in enumerate(members)])
         super().__init__(key, {("items", key): items}, recordings)
         self.pattern, self.members = pattern, members
-        self.tiers = Text(numbers(items, "member"), [member.layer.name for member in members])
+        self.tiers = TextColumn(numbers(items, "member"), [member.layer.name for member in members])
         """For each row, the name of its tier."""
-        self.positions: Rows = numbers(items, "position")
+        self.positions: RowNumbers = numbers(items, "position")
         """For each row, its position among its tier's items in its recording, from 0."""
         ends = np.cumsum([len(member.layer) for member in members])
-        self.member_rows: list[Rows] = np.split(np.argsort(self.tiers.codes, kind="stable"), ends[:-1])
+        self.member_rows: list[RowNumbers] = np.split(np.argsort(self.tiers.codes, kind="stable"), ends[:-1])
         """For each member, the row here of each of its rows."""
 
     @property

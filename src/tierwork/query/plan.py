@@ -46,22 +46,22 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Pair:
+class PlannedPair:
     """A sequence or a dominance, which matches on the layer of its left side."""
 
     operator: str
-    left: "Plan"
-    right: "Plan"
+    left: "QueryPlan"
+    right: "QueryPlan"
 
     @property
     def view(self) -> View:
         return self.left.view
 
 
-Plan = Items | Pair
+QueryPlan = Items | PlannedPair
 
 
-def plan(query: str, catalogue: Catalogue) -> tuple[Plan, list[str]]:
+def plan(query: str, catalogue: Catalogue) -> tuple[QueryPlan, list[str]]:
     """The plan, and hints on why it may find less than the user expects. Raises `QueryError`."""
     planner = _Planner(query, catalogue)
     return planner.plan(syntax.parse(query)), list(dict.fromkeys(planner.hints))
@@ -72,7 +72,7 @@ class _Planner:
         self.query, self.catalogue = query, catalogue
         self.hints: list[str] = []
 
-    def plan(self, node: syntax.Query) -> Plan:
+    def plan(self, node: syntax.Query) -> QueryPlan:
         if isinstance(node, syntax.Conjunction):
             return self.items(node)
         left, right = self.plan(node.left), self.plan(node.right)
@@ -87,7 +87,7 @@ class _Planner:
             )
         if node.operator == "^":
             self.note_if_unrelated(one, other)
-        return Pair(node.operator, left, right)
+        return PlannedPair(node.operator, left, right)
 
     def note_if_unrelated(self, one: View, other: View) -> None:
         dominance = self.catalogue.dominance
@@ -127,7 +127,7 @@ class _Planner:
             return test
         named: dict[str, list[str]] = {}
         for id in filter(None, view.layer.speaker.values):
-            for key in keys_naming(id, self.catalogue.index.contents.layout):
+            for key in keys_naming(id, self.catalogue.index.corpus.layout):
                 named.setdefault(key, []).append(id)
         labels = []
         for label in test.labels:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierwork.base.errors import UsageError
-from tierwork.index.columns import Rows, Text, spread
+from tierwork.index.columns import RowNumbers, TextColumn, spread
 from tierwork.index.layers import TIMINGS, durations
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.patterns import TierUnion
@@ -27,8 +27,8 @@ _CONTEXT = 4
 class Joined:
     """For each hit, one or more texts in a row. It has no value if none of them has."""
 
-    texts: Text
-    owners: Rows
+    texts: TextColumn
+    owners: RowNumbers
     separator: str
 
     def tolist(self) -> list[str | None]:
@@ -45,32 +45,32 @@ class Joined:
 class Ids:
     """`US10010001:phones:7`, or `…:7-8` for a sequence. Positions count from 1 within the recording."""
 
-    recordings: Text
-    layers: Text
-    first: Rows
-    last: Rows
+    recordings: TextColumn
+    layers: TextColumn
+    first: RowNumbers
+    last: RowNumbers
 
     def tolist(self) -> list[str | None]:
         rows = zip(self.recordings.tolist(), self.layers.tolist(), self.first.tolist(), self.last.tolist(), strict=True)
         return [name and f"{name}:{layer}:{first}" + f"-{last}" * (last > first) for name, layer, first, last in rows]
 
 
-Result = Text | Joined | Ids | NDArray[np.float64]
+Result = TextColumn | Joined | Ids | NDArray[np.float64]
 
 
 def results_of(catalogue: Catalogue, spans: Spans, more: Iterable[str] = ()) -> dict[str, Result]:
     """The usual columns, and then `more`."""
     layer, first, last = spans.view.layer, spans.first, spans.last
-    recordings = _at(Text(layer.recording, catalogue.index.ids), first)
+    recordings = _at(TextColumn(layer.recording, catalogue.index.ids), first)
     if isinstance(layer, TierUnion):
         layers = tiers = _at(layer.tiers, first)
         position = np.append(layer.positions, 0)[first] + 1
     else:
-        layers, tiers = (Text(np.minimum(first, 0), [name]) for name in (layer.name, spans.view.name))
+        layers, tiers = (TextColumn(np.minimum(first, 0), [name]) for name in (layer.name, spans.view.name))
         position = first - layer.first_rows[recordings.codes] + 1
     start, end = _times(layer.start, first), _times(layer.end, last)
-    timings = (_at(Text(layer.timing, TIMINGS), rows).codes for rows in (first, last))
-    timing = Text(np.maximum(*timings), TIMINGS)
+    timings = (_at(TextColumn(layer.timing, TIMINGS), rows).codes for rows in (first, last))
+    timing = TextColumn(np.maximum(*timings), TIMINGS)
     usual: tuple[Result, ...] = (
         Ids(recordings, layers, position, position + last - first),
         recordings,
@@ -93,7 +93,7 @@ def result_of(catalogue: Catalogue, spans: Spans, name: str) -> Result:
     """
     if name.startswith(PREFIXES):
         column = catalogue.property(spans.view, name)
-        if isinstance(column, Text):
+        if isinstance(column, TextColumn):
             return _joined(column, spans, "->") if name.startswith("item.") else _at(column, spans.first)
         return results_of(catalogue, spans)[name.removeprefix("item.")]
     if neighbour := _NEIGHBOUR.fullmatch(name):
@@ -111,7 +111,7 @@ def result_of(catalogue: Catalogue, spans: Spans, name: str) -> Result:
     return _related_labels(catalogue, spans, view)
 
 
-def _related_labels(catalogue: Catalogue, spans: Spans, view: View) -> Text | Joined:
+def _related_labels(catalogue: Catalogue, spans: Spans, view: View) -> TextColumn | Joined:
     """The labels above or below each span, without another speaker's that lie between them."""
     owners, rows = spans.related_rows(view, catalogue.dominance)
     without = np.flatnonzero(np.bincount(owners, minlength=len(spans)) == 0)
@@ -135,16 +135,18 @@ def _context(spans: Spans, *, forwards: bool) -> Spans:
     return Spans(spans.view, first, last)
 
 
-def _at(column: Text, rows: Rows) -> Text:
+def _at(column: TextColumn, rows: RowNumbers) -> TextColumn:
     """A column's values in these rows; none for the row -1."""
-    return Text(np.where(rows < 0, -1, column.codes[rows]) if len(column) else np.full(len(rows), -1), column.values)
+    return TextColumn(
+        np.where(rows < 0, -1, column.codes[rows]) if len(column) else np.full(len(rows), -1), column.values
+    )
 
 
-def _times(times: NDArray[np.float64], rows: Rows) -> NDArray[np.float64]:
+def _times(times: NDArray[np.float64], rows: RowNumbers) -> NDArray[np.float64]:
     return np.where(rows < 0, np.nan, times[rows]) if len(times) else np.full(len(rows), np.nan)
 
 
-def _joined(column: Text, spans: Spans, separator: str) -> Text | Joined:
+def _joined(column: TextColumn, spans: Spans, separator: str) -> TextColumn | Joined:
     if np.array_equal(spans.first, spans.last):
         return _at(column, spans.first)
     owners, rows = spread(spans.first, spans.last + 1)

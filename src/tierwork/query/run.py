@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierwork.index.columns import Mask, Rows
+from tierwork.index.columns import Mask, RowNumbers
 from tierwork.query.catalogue import View
 from tierwork.query.comparisons import COMPARE
 from tierwork.query.dominance import Dominance, Pairs, compose, distinct
-from tierwork.query.plan import Count, Items, Plan, Position, Test
+from tierwork.query.plan import Count, Items, Position, QueryPlan, Test
 from tierwork.query.spans import Spans
 
 
@@ -29,7 +29,7 @@ class _Matches:
     marks: _Marks | None = None
 
 
-def run(plan: Plan, dominance: Dominance) -> Spans:
+def run(plan: QueryPlan, dominance: Dominance) -> Spans:
     matches = _match(plan, dominance)
     if matches.marks is None:
         first = np.flatnonzero(matches.starts)
@@ -39,7 +39,7 @@ def run(plan: Plan, dominance: Dominance) -> Spans:
     return Spans(matches.marks.view, rows, rows)
 
 
-def _match(plan: Plan, dominance: Dominance) -> _Matches:
+def _match(plan: QueryPlan, dominance: Dominance) -> _Matches:
     if isinstance(plan, Items):
         return _items(plan, dominance)
     left, right = _match(plan.left, dominance), _match(plan.right, dominance)
@@ -111,7 +111,7 @@ def _dominating(upper: _Matches, lower: _Matches, under: Pairs) -> Pairs:
     return tops[at], bottoms[at]
 
 
-def _among(rows: Rows, size: int) -> Mask:
+def _among(rows: RowNumbers, size: int) -> Mask:
     mask = np.zeros(size, dtype=bool)
     mask[rows] = True
     return mask

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tierwork.base.arguments import listed
-from tierwork.index.columns import Text
+from tierwork.index.columns import TextColumn
 from tierwork.index.layers import Index, Layer
 from tierwork.phonetics import alphabet, tones
 from tierwork.phonetics.alphabet import Phone
@@ -21,14 +21,14 @@ _PHONETIC_SHARE = 0.9
 class Sounds:
     """For each row, a code into `meanings`. A label has one meaning for each alphabet in use."""
 
-    codes: Text
+    codes: TextColumn
     meanings: Sequence[Phone | Tone | None]
     classes: tuple[str, ...]
     strange: tuple[str, ...] = ()
     """The labels of phones that their alphabet lacks, the commonest first."""
 
-    def column(self, read: Callable[[Phone | Tone], str | None]) -> Text:
-        return Text(self.codes.codes, [None if meaning is None else read(meaning) for meaning in self.meanings])
+    def column(self, read: Callable[[Phone | Tone], str | None]) -> TextColumn:
+        return TextColumn(self.codes.codes, [None if meaning is None else read(meaning) for meaning in self.meanings])
 
 
 def sounds_of(index: Index, layer: Layer, attribute: str | None) -> Sounds | None:
@@ -39,8 +39,8 @@ def sounds_of(index: Index, layer: Layer, attribute: str | None) -> Sounds | Non
     is_phones = layer.plays("phones") and attribute is None
     if not is_phones and (layer.key in ("words", "utterances") or len(labels.values) > 1000):
         return None
-    layout = index.contents.layout
-    stated = [group.attrs.get("alphabet") for group in index.groups]
+    layout = index.corpus.layout
+    stated = [recording.attrs.get("alphabet") for recording in index.recordings]
     names = [*dict.fromkeys([*(listed(layout.alphabet) or alphabet.names()), *filter(None, stated)])]
     spoken = [label is not None and is_phone(label, layout.markup) for label in labels.values]
     phones = [
@@ -64,7 +64,7 @@ def sounds_of(index: Index, layer: Layer, attribute: str | None) -> Sounds | Non
     chosen = ranking[np.argmax(scores, axis=0)]
     chosen = np.array([names.index(name) if name else best for name, best in zip(stated, chosen, strict=True)], int)
     codes = np.where(labels.codes < 0, -1, chosen[layer.recording] * len(labels.values) + labels.codes)
-    both = Text(codes, [*labels.values] * len(names))
+    both = TextColumn(codes, [*labels.values] * len(names))
     meanings = [phone for row in phones for phone in row]
     uses = np.bincount(codes[codes >= 0], minlength=len(meanings)) * ~fits.ravel() * np.tile(spoken, len(names))
     strange = (both.values[n] or "" for n in np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tierwork.base.errors import UsageError
-from tierwork.index.columns import Mask, Rows, spread
+from tierwork.index.columns import Mask, RowNumbers, spread
 from tierwork.query.catalogue import View
 from tierwork.query.dominance import Dominance, Pairs, compose, distinct
 from tierwork.query.patterns import TierUnion
@@ -16,20 +16,20 @@ class Spans:
     """Stretches of a layer's rows, from `first` to `last` inclusive. Both are -1 where a requery found nothing."""
 
     view: View
-    first: Rows
-    last: Rows
+    first: RowNumbers
+    last: RowNumbers
 
     def __len__(self) -> int:
         return len(self.first)
 
-    def __getitem__(self, chosen: slice | Rows | Mask) -> "Spans":
+    def __getitem__(self, chosen: slice | RowNumbers | Mask) -> "Spans":
         return Spans(self.view, self.first[chosen], self.last[chosen])
 
     @property
     def found(self) -> Mask:
         return self.first >= 0
 
-    def rows(self) -> tuple[Rows, Rows]:
+    def rows(self) -> tuple[RowNumbers, RowNumbers]:
         """The number of each span, with each row in it."""
         return spread(np.maximum(self.first, 0), self.last + 1)
 
@@ -65,7 +65,7 @@ class Spans:
         return Spans(view, np.where(last < 0, -1, first), last)
 
 
-def _refuse_several_speakers(view: View, owners: Rows, rows: Rows) -> None:
+def _refuse_several_speakers(view: View, owners: RowNumbers, rows: RowNumbers) -> None:
     """Raise `UsageError` where a stretch from a span's first row to its last would run into another speaker's tier."""
     layer = view.layer
     steps = np.flatnonzero(np.diff(owners) == 0)

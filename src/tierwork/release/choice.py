@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from tierwork.base.errors import TierworkError
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.export.options import Options
-from tierwork.export.selection import Speakers, not_asked_for, refuse_strangers
+from tierwork.export.selection import SpeakerAttributes, not_asked_for, reject_unknown_filters
 from tierwork.export.survey import Hits
-from tierwork.release.plan import Plan, Surveyed
+from tierwork.release.plan import ReleasePlan, Surveyed
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,14 +17,14 @@ class Choice:
     hits: Mapping[str, Hits] | None = None
     """By recording, if there is a query."""
 
-    def of(self, surveyed: Sequence[Surveyed], speakers: Speakers) -> list[Surveyed]:
+    def of(self, surveyed: Sequence[Surveyed], speakers: SpeakerAttributes) -> list[Surveyed]:
         """The recordings that pass the filters, each with the pieces that do."""
         if self.hits is None and not (self.options.speaker or self.options.attribute):
             return list(surveyed)
-        voices = ((each.group, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
-        refuse_strangers(voices, speakers, self.options)
+        voices = ((each.recording, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
+        reject_unknown_filters(voices, speakers, self.options)
         chosen = [
-            Surveyed(each.group, plans, each.speakers, each.findings)
+            Surveyed(each.recording, plans, each.speakers, each.findings)
             for each in surveyed
             if (plans := [plan for plan in each.plans if self._takes(each, plan, speakers)])
         ]
@@ -32,17 +32,17 @@ class Choice:
             raise TierworkError("no recording passes all of the filters, so there is nothing to release")
         return chosen
 
-    def _takes(self, surveyed: Surveyed, plan: Plan, speakers: Speakers) -> bool:
+    def _takes(self, surveyed: Surveyed, plan: ReleasePlan, speakers: SpeakerAttributes) -> bool:
         if self.hits is not None and not any(_holds(plan, *hit) for hit in self.hits.get(plan.source, ())):
             return False
-        return not not_asked_for(surveyed.group, _voices(plan), speakers, self.options)
+        return not not_asked_for(surveyed.recording, _voices(plan), speakers, self.options)
 
 
-def _voices(plan: Plan) -> list[str]:
+def _voices(plan: ReleasePlan) -> list[str]:
     return [id for id in (plan.speaker, *plan.speakers) if id]
 
 
-def _holds(plan: Plan, start: float | None, end: float | None, speaker: str | None) -> bool:
+def _holds(plan: ReleasePlan, start: float | None, end: float | None, speaker: str | None) -> bool:
     if not plan.cut or start is None or end is None:
         return True
     is_theirs = not speaker or key_in(plan.source, plan.speaker) == speaker

@@ -11,13 +11,13 @@ from tierwork.base.names import fold
 from tierwork.base.parallel import map_each
 from tierwork.corpus.layout.patterns import compile_template
 from tierwork.corpus.layout.schema import Documents
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.manifests.emudb_database import config_of, conform, merge_configs, write_config
 from tierwork.formats.tables.writer import write_sheet
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Table
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec
 from tierwork.release.withheld import MARK, Withheld
 
 README, RECORD, CHECKSUMS, IDS = "README", "RELEASE.json", "SHA256SUMS", "IDS.TSV"
@@ -25,9 +25,9 @@ ID_COLUMNS = ("id", "old_id", "speaker", "old_speaker", "start", "end")
 _SOURCE_README = "README.source"
 
 
-def own_documents(contents: Contents) -> dict[str, str]:
+def own_documents(corpus: OpenedCorpus) -> dict[str, str]:
     """By its place in a volume, each document of the source. Its README steps aside for the new one."""
-    files = [(file, kind) for file, kind, _ in contents.others if isinstance(kind, Documents)]
+    files = [(file, kind) for file, kind, _ in corpus.others if isinstance(kind, Documents)]
     released = {os.path.dirname(file.path) for file, _ in files if os.path.basename(file.path) == RECORD}
     found: dict[str, tuple[str, str]] = {}
     for file, kind in files:
@@ -58,7 +58,7 @@ def configure_databases(folder: Path, bundles: Sequence[str]) -> Iterator[Loss]:
         (home / f"{name}_DBconfig.json").write_bytes(write_config(config))
 
 
-def without_personal_details(places: dict[str, str], target: Target) -> tuple[dict[str, bytes | None], list[Loss]]:
+def without_personal_details(places: dict[str, str], target: ReleaseSpec) -> tuple[dict[str, bytes | None], list[Loss]]:
     """Return the documents that hold withheld values, each as it is released; None for one that is left out."""
     changed, losses = {}, []
     for place, path in places.items() if target.withheld.values else ():
@@ -71,13 +71,13 @@ def without_personal_details(places: dict[str, str], target: Target) -> tuple[di
     return changed, losses
 
 
-def old_ids_with_names(plans: Sequence[Plan], withheld: Withheld) -> set[str]:
+def old_ids_with_names(plans: Sequence[ReleasePlan], withheld: Withheld) -> set[str]:
     """Return the columns of old ids that would give away a withheld value."""
     old = {"old_id": {plan.source for plan in plans}, "old_speaker": {plan.speaker or "" for plan in plans}}
     return {column for column, ids in old.items() if withheld.found_in("|".join(ids))}
 
 
-def id_table(plans: Sequence[Plan], target: Target) -> bytes | None:
+def id_table(plans: Sequence[ReleasePlan], target: ReleaseSpec) -> bytes | None:
     """The new and the old ids, if any differ, and the stretch of the old recording where one was cut."""
     if all(plan.id == plan.source and not plan.cut for plan in plans):
         return None

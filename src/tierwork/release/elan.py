@@ -13,7 +13,7 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
 from tierwork.model.annotation import select
 from tierwork.model.loss import Loss
-from tierwork.release.annotation.builder import Draft
+from tierwork.release.annotation.builder import AnnotationBuilder
 from tierwork.release.withheld import Withheld
 
 _SUFFIX = ".eaf"
@@ -24,7 +24,7 @@ _HEADER_TEXT = re.compile(
 )
 
 
-def take_elan_file(draft: Draft) -> tuple[str, bytes, list[Loss]] | None:
+def take_elan_file(draft: AnnotationBuilder) -> tuple[str, bytes, list[Loss]] | None:
     """Move the tiers of ELAN files from the draft into one file, and return its new path, bytes and losses.
 
     That is the source's own file, unless overlays have replaced some of its tiers. None if there is no such file, or
@@ -52,12 +52,14 @@ def take_elan_file(draft: Draft) -> tuple[str, bytes, list[Loss]] | None:
     return name, _without_personal_details(_linked_to_new_audio(data, draft, name), target.withheld), losses
 
 
-def _linked_to_new_audio(data: bytes, draft: Draft, name: str) -> bytes:
+def _linked_to_new_audio(data: bytes, draft: AnnotationBuilder, name: str) -> bytes:
     """Follow audio that the release has renamed, or has turned into another format."""
     if not draft.target.signals:
         return data
     audio = draft.target.path(draft.target.signals[0], draft.plan.attrs)
-    renamed = {os.path.basename(path) for path, _ in draft.piece.loader.group.signals[:1]} - {os.path.basename(audio)}
+    renamed = {os.path.basename(path) for path, _ in draft.piece.reader.recording.signals[:1]} - {
+        os.path.basename(audio)
+    }
     address = "./" + escape(Path(os.path.relpath(audio, os.path.dirname(name) or ".")).as_posix())
 
     def relinked(descriptor: re.Match[bytes]) -> bytes:

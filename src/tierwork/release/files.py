@@ -7,23 +7,23 @@ from pathlib import Path
 from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss, total
-from tierwork.release.annotation.builder import Draft
-from tierwork.release.annotation.excerpts import Piece, pieces_of
+from tierwork.release.annotation.builder import AnnotationBuilder
+from tierwork.release.annotation.excerpts import SourceExcerpt, pieces_of
 from tierwork.release.annotation.tiers import draft_of
 from tierwork.release.elan import take_elan_file
-from tierwork.release.plan import Plan, Surveyed
-from tierwork.release.sound import Sound
-from tierwork.release.spec import Output, Target, is_plain
+from tierwork.release.plan import ReleasePlan, Surveyed
+from tierwork.release.sound import AudioWriter
+from tierwork.release.spec import Output, ReleaseSpec, is_plain
 
 
 @dataclass(slots=True)
-class Written:
+class ReleasedRecording:
     """What one recording of the release came to."""
 
     seconds: float = 0.0
@@ -39,37 +39,37 @@ class Written:
     findings: list[Finding] = field(default_factory=list)
 
 
-def write_recording(target: Target, folder: Path, surveyed: Surveyed) -> list[Written]:
+def write_recording(target: ReleaseSpec, folder: Path, surveyed: Surveyed) -> list[ReleasedRecording]:
     if not surveyed.plans:
         return []
-    loader = Loader(surveyed.group, target.source)
-    pieces = pieces_of(loader, target)
+    reader = RecordingReader(surveyed.recording, target.source)
+    pieces = pieces_of(reader, target)
     written = [_write(pieces[plan.piece], target, plan, folder) for plan in surveyed.plans]
     if pieces and pieces[0].cut:
-        written[0].losses += _left_by_cutting(loader, sum(piece.seconds or 0.0 for piece in pieces))
+        written[0].losses += _left_by_cutting(reader, sum(piece.seconds or 0.0 for piece in pieces))
     return written
 
 
-def _left_by_cutting(loader: Loader, seconds: float) -> list[Loss]:
-    cast, assembly = loader.cast, loader.assembly
-    taken = {part.position for role in (cast.utterances, cast.words, cast.phones, cast.canonical) for part in role}
+def _left_by_cutting(reader: RecordingReader, seconds: float) -> list[Loss]:
+    roles, assembly = reader.roles, reader.assembly
+    taken = {part.position for role in (roles.utterances, roles.words, roles.phones, roles.canonical) for part in role}
     others = (tier for n, tier in enumerate(assembly.annotation.tiers) if n not in taken and assembly.sources[n])
     return [
         Loss(None, "cut", 1, "recordings were cut into their utterances"),
-        Loss(None, "audio", max(0, round((loader.seconds or 0) - seconds)), "seconds of audio lie in no utterance"),
+        Loss(None, "audio", max(0, round((reader.seconds or 0) - seconds)), "seconds of audio lie in no utterance"),
         *(Loss(tier.name, "tiers", sum(map(bool, tier.labels)), "the tier was not cut with them") for tier in others),
     ]
 
 
-def _write(piece: Piece, target: Target, plan: Plan, folder: Path) -> Written:
-    sound = Sound(piece.loader, target, plan, folder)
+def _write(piece: SourceExcerpt, target: ReleaseSpec, plan: ReleasePlan, folder: Path) -> ReleasedRecording:
+    sound = AudioWriter(piece.reader, target, plan, folder)
     try:
         sound.write()
     except ReadError as error:
         sound.findings.append(error.finding)
     draft = draft_of(piece, target, plan, sound.first)
     phones = target.name("phones")
-    written = Written(
+    written = ReleasedRecording(
         sound.first.seconds if sound.first else 0.0,
         draft.cells,
         {tier.name: sum(map(bool, tier.labels)) for tier in draft.annotation.tiers},
@@ -88,7 +88,14 @@ def _write(piece: Piece, target: Target, plan: Plan, folder: Path) -> Written:
     return written
 
 
-def _write_annotations(draft: Draft, target: Target, plan: Plan, folder: Path, rate: int | None, into: Written) -> None:
+def _write_annotations(
+    draft: AnnotationBuilder,
+    target: ReleaseSpec,
+    plan: ReleasePlan,
+    folder: Path,
+    rate: int | None,
+    into: ReleasedRecording,
+) -> None:
     """A repeat is made from its main file as that reads back, so that the two agree to the sample."""
     mains: dict[str, Annotation] = {}
     for output in target.outputs:

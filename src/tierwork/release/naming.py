@@ -12,13 +12,13 @@ from tierwork.base.messages import count
 from tierwork.base.names import fold, safe_id, safe_path, unique
 from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.layout.schema import Counted, Field, Layout, Lookup
-from tierwork.export.selection import Speakers
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.lexicon.language_codes import same_language
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec
 
 
-def give_names(plans: Sequence[Plan], target: Target, speakers: Speakers) -> None:
+def give_names(plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> None:
     """Fill in each plan's `id` and `attrs`. Raises `UsageError` if a field can be neither taken over nor counted."""
     layout = target.layout
     order = sorted(target.fields, key=lambda name: bool(_counted(name, layout).within))
@@ -45,8 +45,8 @@ def _derive(attrs: dict[str, str], layout: Layout) -> None:
             attrs[name] = value
 
 
-def _clash(plans: Sequence[Plan], layout: Layout) -> str | None:
-    first: dict[str, Plan] = {}
+def _clash(plans: Sequence[ReleasePlan], layout: Layout) -> str | None:
+    first: dict[str, ReleasePlan] = {}
     for plan in plans:
         id = layout.id.format_map(plan.attrs)
         if (other := first.setdefault(fold(id), plan)) is not plan:
@@ -76,7 +76,7 @@ def _fits(name: str, value: str | None, layout: Layout) -> bool:
     return is_safe and bool(re.fullmatch(pattern or r"[^\W_]+", value or "", re.IGNORECASE))
 
 
-def _own(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -> list[str] | None:
+def _own(name: str, plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> list[str] | None:
     """The source's values, if every recording has one that fits."""
     layout = target.layout
     if name == "path":
@@ -91,7 +91,7 @@ def _own(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -
     return values if len({*map(fold, values)}) == len({*values}) or name in layout.fields else None
 
 
-def _paths(plans: Sequence[Plan], target: Target) -> list[str]:
+def _paths(plans: Sequence[ReleasePlan], target: ReleaseSpec) -> list[str]:
     """Where the id is a path, a speaker is a folder, if the layout allows folders."""
     is_path = "{path}" in target.source.id
     folders = (f"{safe_id(plan.speaker)}/" if plan.speaker and not is_path else "" for plan in plans)
@@ -101,7 +101,7 @@ def _paths(plans: Sequence[Plan], target: Target) -> list[str]:
     return unique(paths)
 
 
-def _looked_up(name: str, plans: Sequence[Plan], layout: Layout) -> list[str] | None:
+def _looked_up(name: str, plans: Sequence[ReleasePlan], layout: Layout) -> list[str] | None:
     """The values from which the layout would look up what the source states, as TAXI's role gives its language."""
     lookups = {key: how for key, how in layout.attributes.items() if isinstance(how, Lookup) and how.of == name}
     for key, lookup in lookups.items():
@@ -124,7 +124,7 @@ def _first(name: str, layout: Layout, most: int) -> str | None:
     )
 
 
-def _new(name: str, plans: Sequence[Plan], target: Target, speakers: Speakers) -> list[str]:
+def _new(name: str, plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> list[str]:
     layout, how = target.layout, _counted(name, target.layout)
     seen: dict[str | None, dict[Hashable, int]] = {}
     repeats: Counter[Hashable] = Counter()
@@ -161,7 +161,7 @@ def _initial(name: str, speaker: Mapping[str, str], layout: Layout) -> str:
     return ""
 
 
-def _key(plan: Plan, by: Sequence[str], position: int) -> Hashable:
+def _key(plan: ReleasePlan, by: Sequence[str], position: int) -> Hashable:
     """What a recording shares with those that get the same value: the first of `by` that it has."""
     known: dict[str, Hashable] = {**plan.stated, "speaker": plan.speaker, "recording": None}
     known["text"] = plan.text and (plan.text, plan.stated.get("prompt"))

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from tierwork.base.messages import count, some
 from tierwork.corpus.layout.expectations import fits
 from tierwork.corpus.layout.schema import Lookup
-from tierwork.export.selection import Speakers
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.lexicon.language_codes import same_language
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec
 
-Needs = dict[str, list[Plan]]
+Needs = dict[str, list[ReleasePlan]]
 """By what is lacking, the recordings that lack it."""
 
 
-def needs_of(plans: Sequence[Plan], target: Target, speakers: Speakers, unknown: Mapping[str, str]) -> Needs:
+def needs_of(
+    plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes, unknown: Mapping[str, str]
+) -> Needs:
     """`unknown` has the words without a pronunciation, each with the reason."""
     needs: Needs = {}
     for plan in plans:
@@ -40,7 +42,7 @@ def _among(ids: list[str], total: int) -> str:
     return f"{len(ids):,} of {count(total, 'recording')} ({some([*dict.fromkeys(ids)], 3)})"
 
 
-def _lacks(plan: Plan, target: Target, speakers: Speakers) -> Iterator[str]:
+def _lacks(plan: ReleasePlan, target: ReleaseSpec, speakers: SpeakerAttributes) -> Iterator[str]:
     layout = target.layout
     if target.signals and not plan.channels:
         yield "audio"
@@ -69,7 +71,7 @@ def _lacks(plan: Plan, target: Target, speakers: Speakers) -> Iterator[str]:
         yield "an annotation"
 
 
-def _tiers(attrs: Mapping[str, str], target: Target) -> Iterator[str]:
+def _tiers(attrs: Mapping[str, str], target: ReleaseSpec) -> Iterator[str]:
     needs = [each for each in target.layout.check.needs if fits(attrs, each.where)]
     files = {name for each in needs for name in each.files}
     yield from (name for each in needs for name in each.tiers)
@@ -78,6 +80,6 @@ def _tiers(attrs: Mapping[str, str], target: Target) -> Iterator[str]:
             yield from target.layout.check.about(output.path).tiers or output.tiers
 
 
-def _tier(name: str, target: Target) -> str:
+def _tier(name: str, target: ReleaseSpec) -> str:
     roles = (role for role in ("words", "phones", "tones") if name == target.name(role) != role)
     return f"the tier {name}" + "".join(f" ({role})" for role in roles)

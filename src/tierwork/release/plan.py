@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.model.clock import Span
 
@@ -22,7 +22,7 @@ class Said(NamedTuple):
 
 
 @dataclass(slots=True)
-class Plan:
+class ReleasePlan:
     """One recording of the release. The survey fills the first part, and naming and pronouncing the second."""
 
     source: str = ""
@@ -62,7 +62,7 @@ class Plan:
 class Surveyed:
     """One recording of the source."""
 
-    group: Group
-    plans: list[Plan]
+    recording: RecordingFiles
+    plans: list[ReleasePlan]
     speakers: dict[str, dict[str, str]]
     findings: list[Finding]

@@ -12,17 +12,17 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.messages import count
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.source import Source
 from tierwork.model.loss import Loss
 from tierwork.release.documents import CHECKSUMS, IDS, RECORD
-from tierwork.release.files import Written
+from tierwork.release.files import ReleasedRecording
 from tierwork.release.needs import Needs, described
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec
 
 VERSION = 1
-Done = Sequence[tuple[Plan, Written]]
+Done = Sequence[tuple[ReleasePlan, ReleasedRecording]]
 
 
 class Figures(msgspec.Struct, frozen=True):
@@ -54,9 +54,9 @@ class Record(msgspec.Struct, frozen=True):
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
 
-def earlier_automatic(contents: Contents) -> dict[str, str]:
+def earlier_automatic(corpus: OpenedCorpus) -> dict[str, str]:
     """The tiers that the source, if it is a release itself, calls automatic."""
-    path = next((file.path for file, _, _ in contents.others if os.path.basename(file.path) == RECORD), None)
+    path = next((file.path for file, _, _ in corpus.others if os.path.basename(file.path) == RECORD), None)
     try:
         record = msgspec.json.decode(Source.open(path).data, type=Record) if path else None
         if record and record.version != VERSION:
@@ -66,7 +66,7 @@ def earlier_automatic(contents: Contents) -> dict[str, str]:
     return record.automatic if record else {}
 
 
-def record_of(target: Target, done: Done, tables: dict[str, int], earlier: dict[str, str], needs: Needs) -> Record:
+def record_of(target: ReleaseSpec, done: Done, tables: dict[str, int], earlier: dict[str, str], needs: Needs) -> Record:
     volumes: dict[str, list[int]] = {}
     for position, (plan, _) in enumerate(done if target.layout.volume else ()):
         volumes.setdefault(target.volume(plan.attrs), []).append(position)
@@ -104,7 +104,9 @@ def _figures_of(done: Done) -> Figures:
     )
 
 
-def readme(record: Record, volume: str, target: Target, losses: Sequence[Loss], others: Mapping[str, bytes]) -> bytes:
+def readme(
+    record: Record, volume: str, target: ReleaseSpec, losses: Sequence[Loss], others: Mapping[str, bytes]
+) -> bytes:
     layout, whole = target.layout, record.figures
     title = f"A speech corpus in the layout {layout.name}"
     lines = [
@@ -143,7 +145,7 @@ def _size(figures: Figures) -> str:
     return ", ".join([*parts, *(count(number, noun) for number, noun in counted if number)])
 
 
-def _files(record: Record, target: Target, others: Mapping[str, bytes]) -> Iterator[str]:
+def _files(record: Record, target: ReleaseSpec, others: Mapping[str, bytes]) -> Iterator[str]:
     layout = target.layout
     for path in target.signals:
         facts = layout.check.about(path)

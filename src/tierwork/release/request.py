@@ -8,16 +8,16 @@ from tierwork.base.findings import StrPath
 from tierwork.base.messages import count
 from tierwork.check.result import check_corpus
 from tierwork.corpus.layout import files
-from tierwork.corpus.opened import Contents, open_contents
+from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, plain_option
 from tierwork.model.report import Report
 from tierwork.release.choice import Choice
 from tierwork.release.run import NOT_READ_BACK, release
-from tierwork.release.spec import Target
+from tierwork.release.spec import ReleaseSpec
 
 
 def release_corpus(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath,
     choice: Choice,
     *,
@@ -32,17 +32,17 @@ def release_corpus(
     jobs: int = 1,
 ) -> Report:
     """Write the release and check it. docs/release.md explains the options."""
-    check_channel_option(contents, channel)
-    target = Target(
+    check_channel_option(corpus, channel)
+    target = ReleaseSpec(
         files.load(to),
-        contents.layout,
+        corpus.layout,
         frozenset(map(str.lower, comma_separated(omit))),
         plain_option(channel),
-        contents.overlays,
+        corpus.overlays,
         frozenset(map(str.lower, comma_separated(keep))),
     )
     report = release(
-        contents,
+        corpus,
         output,
         target,
         choice,
@@ -53,9 +53,9 @@ def release_corpus(
         jobs=jobs,
     )
     # The manual's figures are those of the corpus that the layout was made for.
-    checked = check_corpus(written := open_contents([output], layout=to), ignore="FIG", jobs=jobs)
+    checked = check_corpus(written := open_corpus([output], layout=to), ignore="FIG", jobs=jobs)
     faults = tuple(finding for finding in checked.findings if finding.severity != "note")
-    if len(written.groups) < (recordings := int(report.counts["recordings"])):
-        message = f"the layout reads {len(written.groups):,} of the {count(recordings, 'recording')} written"
+    if len(written.recordings) < (recordings := int(report.counts["recordings"])):
+        message = f"the layout reads {len(written.recordings):,} of the {count(recordings, 'recording')} written"
         faults += (NOT_READ_BACK.finding(message, output),)
     return replace(report, counts={**report.counts, "faults": len(faults)}, findings=report.findings + faults)

@@ -14,9 +14,9 @@ from tierwork.base.messages import count, excerpt
 from tierwork.base.output import new_folder
 from tierwork.base.parallel import map_each
 from tierwork.corpus.census import people_of
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import report_untold
-from tierwork.export.selection import Speakers
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.lexicon.language_codes import language_code
 from tierwork.model.loss import Loss, total
 from tierwork.model.report import Report
@@ -26,10 +26,10 @@ from tierwork.release.choice import Choice
 from tierwork.release.files import write_recording
 from tierwork.release.naming import give_names
 from tierwork.release.needs import Needs, described, needs_of
-from tierwork.release.plan import Plan, Surveyed
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan, Surveyed
+from tierwork.release.spec import ReleaseSpec
 from tierwork.release.survey import survey
-from tierwork.release.tables import Shelver
+from tierwork.release.tables import ReferenceWriter
 from tierwork.release.withheld import Withheld, personal_details
 
 MISSING = Rule(
@@ -66,11 +66,11 @@ NOT_READ_BACK = Rule(
 class Prepared:
     """All that is settled before the first file is written."""
 
-    contents: Contents
-    target: Target
+    corpus: OpenedCorpus
+    target: ReleaseSpec
     surveyed: list[Surveyed]
-    plans: list[Plan]
-    speakers: Speakers
+    plans: list[ReleasePlan]
+    speakers: SpeakerAttributes
     vocabulary: Vocabulary
     missing: Needs
     earlier: dict[str, str]
@@ -80,9 +80,9 @@ class Prepared:
 
 
 def release(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath,
-    target: Target,
+    target: ReleaseSpec,
     choice: Choice,
     *,
     language: str | None,
@@ -91,10 +91,10 @@ def release(
     overwrite: bool,
     jobs: int,
 ) -> Report:
-    contents.refuse_inside(output)
-    _refuse_omissions(contents, target)
+    corpus.refuse_inside(output)
+    _refuse_omissions(corpus, target)
     with new_folder(output, overwrite=overwrite) as folder:
-        ready = _prepare(contents, target, choice, language_code(language), lexica, jobs)
+        ready = _prepare(corpus, target, choice, language_code(language), lexica, jobs)
         if ready.missing and not allow_missing:
             lacking = described(ready.missing, len(ready.plans), new_ids=False)
             lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *lacking])
@@ -111,14 +111,19 @@ def release(
 
 
 def _prepare(
-    contents: Contents, target: Target, choice: Choice, language: str | None, lexica: Sequence[StrPath], jobs: int
+    corpus: OpenedCorpus,
+    target: ReleaseSpec,
+    choice: Choice,
+    language: str | None,
+    lexica: Sequence[StrPath],
+    jobs: int,
 ) -> Prepared:
-    earlier = readme.earlier_automatic(contents)
-    surveyed = survey(list(contents.groups.values()), target, jobs)
+    earlier = readme.earlier_automatic(corpus)
+    surveyed = survey(list(corpus.recordings.values()), target, jobs)
     if not (usable := sum(len(each.plans) for each in surveyed)):
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
-    _give_speaker_ids(contents, surveyed)
-    speakers = _speakers(contents, surveyed)
+    _give_speaker_ids(corpus, surveyed)
+    speakers = _speakers(corpus, surveyed)
     surveyed = choice.of(surveyed, speakers)
     plans = [plan for each in surveyed for plan in each.plans]
     for plan in plans:
@@ -126,15 +131,17 @@ def _prepare(
         plan.language = plan.language or stated or language or target.layout.language
         plan.sexes = {id: sex for id in plan.speakers if (sex := speakers[id].get("sex", "")) in ("female", "male")}
     give_names(plans, target, speakers)
-    target = replace(target, withheld=_withheld(contents, target, plans, speakers))
-    vocabulary = Vocabulary(contents, target, plans, lexica)
+    target = replace(target, withheld=_withheld(corpus, target, plans, speakers))
+    vocabulary = Vocabulary(corpus, target, plans, lexica)
     missing = needs_of(plans, target, speakers, vocabulary.unknown)
-    return Prepared(contents, target, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
+    return Prepared(corpus, target, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
 
 
-def _withheld(contents: Contents, target: Target, plans: Sequence[Plan], speakers: Speakers) -> Withheld:
+def _withheld(
+    corpus: OpenedCorpus, target: ReleaseSpec, plans: Sequence[ReleasePlan], speakers: SpeakerAttributes
+) -> Withheld:
     """Return the names and contact details to withhold. A name that is a speaker's id in the release stays."""
-    personal = personal_details(contents, speakers, target.keep)
+    personal = personal_details(corpus, speakers, target.keep)
     ids = {plan.attrs.get("speaker") or id for plan in plans for id in (plan.speaker, *plan.speakers)}
     withheld = replace(personal, values=personal.values - ids)
     is_renamed = any(plan.id != plan.source for plan in plans)
@@ -143,12 +150,12 @@ def _withheld(contents: Contents, target: Target, plans: Sequence[Plan], speaker
 
 
 def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
-    contents, target = ready.contents, ready.target
+    corpus, target = ready.corpus, ready.target
     parts = map_each(partial(write_recording, target, folder), ready.surveyed, jobs=jobs, doing="Writing")
     done = list(zip(ready.plans, (written for part in parts for written in part), strict=True))
-    shelver = Shelver(contents, target, done, ready.speakers, is_part=ready.unwanted > 0)
+    shelver = ReferenceWriter(corpus, target, done, ready.speakers, is_part=ready.unwanted > 0)
     shelver.run(ready.vocabulary.listings)
-    theirs = documents.own_documents(contents)
+    theirs = documents.own_documents(corpus)
     copied = theirs if target.alike else {}
     changed, hidden = documents.without_personal_details(copied, target)
     uncopied = len(theirs) - len(copied)
@@ -174,18 +181,20 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         own = shared | {documents.README: readme.readme(record, volume, target, losses, shared)}
         _fill(folder / volume, own, copied, jobs)
     findings = [
-        *(finding for finding in contents.listing.findings if finding.severity == "error"),
+        *(finding for finding in corpus.listing.findings if finding.severity == "error"),
         *(finding for each in ready.surveyed for finding in each.findings),
         *(finding for _, written in done for finding in written.findings),
-        *report_untold({each.group.id: [id for plan in each.plans for id in plan.untold] for each in ready.surveyed}),
+        *report_untold(
+            {each.recording.id: [id for plan in each.plans for id in plan.untold] for each in ready.surveyed}
+        ),
         *ready.vocabulary.findings,
         *(MISSING.finding(f"released without {need}") for need in record.missing),
-        *_mentions(contents, target, copied, rewritten | {documents.IDS: ids or b""}),
+        *_mentions(corpus, target, copied, rewritten | {documents.IDS: ids or b""}),
     ]
     return record, losses, findings
 
 
-def _withheld_columns(target: Target) -> Iterator[Loss]:
+def _withheld_columns(target: ReleaseSpec) -> Iterator[Loss]:
     """Name each withheld column, with the option that releases it if the release has a table for it."""
     has_table = any(kind.speakers for kind in target.layout.tables)
     for column in sorted(target.withheld.columns - target.omit):
@@ -194,10 +203,10 @@ def _withheld_columns(target: Target) -> Iterator[Loss]:
         yield Loss(column, "withheld", 1, f"this column is withheld as personal; {advice}")
 
 
-def _refuse_omissions(contents: Contents, target: Target) -> None:
+def _refuse_omissions(corpus: OpenedCorpus, target: ReleaseSpec) -> None:
     """A misspelled column must not pass for withheld."""
     columns = [name for kind in target.layout.tables for name in kind.columns]
-    columns += [name for _, _, table in contents.shelf.tables for name in table.columns]
+    columns += [name for _, _, table in corpus.reference.tables for name in table.columns]
     keys = {join.column for kind in target.layout.tables for join in (kind.speakers, kind.recordings) if join}
     for name in sorted(target.keep):
         if name in target.omit:
@@ -215,22 +224,22 @@ def _refuse_omissions(contents: Contents, target: Target) -> None:
             )
 
 
-def _give_speaker_ids(contents: Contents, surveyed: Sequence[Surveyed]) -> None:
+def _give_speaker_ids(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> None:
     """Call each speaker as the whole corpus does, in place of the label that one recording has."""
-    people = people_of(contents, ((each.group, each.speakers) for each in surveyed))
+    people = people_of(corpus, ((each.recording, each.speakers) for each in surveyed))
     for each in surveyed:
-        each.speakers = people.described(each.group.id, each.speakers)
+        each.speakers = people.described(each.recording.id, each.speakers)
         for plan in each.plans:
             plan.speaker = plan.speaker and people.id_of(plan.source, plan.speaker)
             plan.speakers = tuple(people.id_of(plan.source, label) for label in plan.speakers)
 
 
-def _speakers(contents: Contents, surveyed: Sequence[Surveyed]) -> Speakers:
+def _speakers(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> SpeakerAttributes:
     stated: dict[str, dict[str, str]] = {}
     for each in surveyed:
         for id in {id for plan in each.plans for id in (plan.speaker, *plan.speakers) if id}:
             stated[id] = each.speakers.get(id, {}) | stated.get(id, {})
-    return {id: contents.speaker(id, attrs).attrs for id, attrs in stated.items()}
+    return {id: corpus.speaker(id, attrs).attrs for id, attrs in stated.items()}
 
 
 def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: int) -> None:
@@ -243,11 +252,13 @@ def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: i
     documents.write_checksums(volume, jobs)
 
 
-def _mentions(contents: Contents, target: Target, copied: dict[str, str], made: dict[str, bytes]) -> Iterator[Finding]:
+def _mentions(
+    corpus: OpenedCorpus, target: ReleaseSpec, copied: dict[str, str], made: dict[str, bytes]
+) -> Iterator[Finding]:
     """Numbers and very short values would be found anywhere, and are not sought."""
-    cells = {row.get(name, "") for _, _, table in contents.shelf.tables for row in table for name in target.omit}
+    cells = {row.get(name, "") for _, _, table in corpus.reference.tables for row in table for name in target.omit}
     values = sorted(cell for cell in cells if len(cell) > 3 and any(map(str.isalpha, cell)))
-    encodings = ("utf-8", "utf-16-le", "utf-16-be", contents.layout.encoding or "windows-1252")
+    encodings = ("utf-8", "utf-16-le", "utf-16-be", corpus.layout.encoding or "windows-1252")
     spellings = {value: {value.encode(each, "replace") for each in encodings} for value in values}
     for place in (*copied, *made) if values else ():
         data = Path(copied[place]).read_bytes() if place in copied else made[place]

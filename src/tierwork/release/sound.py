@@ -19,12 +19,12 @@ from tierwork.audio.write import SAMPLE_FIELDS, choose_target, write_blocks
 from tierwork.base.findings import Finding
 from tierwork.base.names import fold
 from tierwork.check.rules.signals import coding_of
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import MIX, ChannelId, first_microphone, open_channel
 from tierwork.model.clock import Span
 from tierwork.model.loss import Loss
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec
 
 
 class _Feed(NamedTuple):
@@ -45,13 +45,13 @@ def _tags(file: AudioFile) -> list[str]:
         return []
 
 
-def channel_map(loader: Loader, target: Target, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
+def channel_map(reader: RecordingReader, target: ReleaseSpec, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
     """For each of the layout's channels that the source supplies, the source's.
 
     Channels go by their names; without names, by their numbers if there are as many, and else to the microphones.
     The one that the recording is `spoken_on` becomes the first, if the user chose it or it is not the usual one.
     """
-    present, names = loader.supplied_channels(), [fold(name) for name in target.layout.channels]
+    present, names = reader.supplied_channels(), [fold(name) for name in target.layout.channels]
     is_there = spoken_on in present or (spoken_on == MIX and bool(present))
     if not any("{channel}" in path for path in target.signals):
         return {0: spoken_on} if is_there else {}
@@ -71,20 +71,20 @@ def channel_map(loader: Loader, target: Target, spoken_on: ChannelId) -> Mapping
     return {n: its for n, its in sorted(found.items()) if its in present or (its == MIX and is_there)}
 
 
-class Sound:
+class AudioWriter:
     """Writes the audio of one recording. `first` is then the file that its annotation refers to."""
 
-    def __init__(self, loader: Loader, target: Target, plan: Plan, folder: Path) -> None:
-        self.loader, self.target, self.plan, self.folder = loader, target, plan, folder
+    def __init__(self, reader: RecordingReader, target: ReleaseSpec, plan: ReleasePlan, folder: Path) -> None:
+        self.reader, self.target, self.plan, self.folder = reader, target, plan, folder
         self.first: AudioFile | None = None
         self.losses: list[Loss] = []
         self.findings: list[Finding] = []
 
     def write(self) -> None:
         """Further kinds of file are made from the first, so that all hold the same samples."""
-        mapping, written = channel_map(self.loader, self.target, self.plan.channel), 0
+        mapping, written = channel_map(self.reader, self.target, self.plan.channel), 0
         for channel, theirs in mapping.items():
-            source = open_channel(self.loader, theirs)
+            source = open_channel(self.reader, theirs)
             feed, is_copy = _Feed(source.file, None if self._takes_all(source.file) else source, self.plan.cut), True
             written += len(feed.channel.columns) if feed.channel else source.file.channels
             if feed.channel and len(feed.channel.columns) > 1:
@@ -102,13 +102,13 @@ class Sound:
                 if not number:
                     feed, is_copy = _Feed(open_audio(path), None), original is not None
                     self.first = self.first or feed.file
-        self._lose("channels", len(self.loader.supplied_channels()) - written, "channels have no place in the layout")
+        self._lose("channels", len(self.reader.supplied_channels()) - written, "channels have no place in the layout")
 
     def _takes_all(self, file: AudioFile) -> bool:
         path, target = self.target.signals[0], self.target
         is_free = "{channel}" not in path and target.layout.check.about(path).channels in (None, file.channels)
         has_own_channel = self.plan.cut is not None and self.plan.channel != MIX
-        return is_free and target.channel is None and not has_own_channel and not self.loader.group.columns
+        return is_free and target.channel is None and not has_own_channel and not self.reader.recording.columns
 
     def _called(self, channel: int) -> str:
         """A channel has its number in a file's name, unless the layout's `fields` allow only its name."""
@@ -122,8 +122,8 @@ class Sound:
         if feed.cut or (feed.channel and feed.file.channels > 1):
             return None
         facts = self.target.layout.check.about(path.name)
-        for name, first in self.loader.group.signals:
-            file = self.loader.open_signal(name)
+        for name, first in self.reader.recording.signals:
+            file = self.reader.open_signal(name)
             if (
                 first != (0 if channel == MIX else channel)
                 or isinstance(file, Finding)

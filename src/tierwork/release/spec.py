@@ -49,7 +49,7 @@ def is_plain(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Target:
+class ReleaseSpec:
     """The layout to write, beside that of the source."""
 
     layout: Layout

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from tierwork.corpus.joins import Rows
+from tierwork.corpus.joins import RowsById
 from tierwork.corpus.layout.expectations import fits
 from tierwork.corpus.layout.patterns import compile_template
 from tierwork.corpus.layout.schema import Join, Lexica, Tables
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.reference_data import Shelf
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.reference_data import ReferenceData
 from tierwork.corpus.speakers.sexes import with_sex
-from tierwork.export.selection import Speakers
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.lexicon.writer import write_lexicon
 from tierwork.formats.source import Source
@@ -23,34 +23,34 @@ from tierwork.model.reference import Lexicon, Table
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.phoneset import unstressed
 from tierwork.release.annotation.vocabulary import Listing
-from tierwork.release.files import Written
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target, path_of
+from tierwork.release.files import ReleasedRecording
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec, path_of
 
-Row = Mapping[str, str]
+Cells = Mapping[str, str]
 K = TypeVar("K", Tables, Lexica)
 
 
-class Shelver:
+class ReferenceWriter:
     """`files` has the content of each, by its path in a volume."""
 
     def __init__(
         self,
-        contents: Contents,
-        target: Target,
-        done: Sequence[tuple[Plan, Written]],
-        speakers: Speakers,
+        corpus: OpenedCorpus,
+        target: ReleaseSpec,
+        done: Sequence[tuple[ReleasePlan, ReleasedRecording]],
+        speakers: SpeakerAttributes,
         *,
         is_part: bool,
     ) -> None:
         """A release that `is_part` of its source has no rows about the rest."""
         self.target, self.layout, self.done, self.speakers = target, target.layout, done, speakers
-        self.contents, self.is_part = contents, is_part
+        self.corpus, self.is_part = corpus, is_part
         same_ids = all(plan.id == plan.source for plan, _ in done)
         joined = {
-            name for name, kind, _ in contents.shelf.tables if not same_ids and (kind.speakers or kind.recordings)
+            name for name, kind, _ in corpus.reference.tables if not same_ids and (kind.speakers or kind.recordings)
         }
-        shelved = Shelf([entry for entry in contents.shelf.tables if entry[1] in contents.layout.tables])
+        shelved = ReferenceData([entry for entry in corpus.reference.tables if entry[1] in corpus.layout.tables])
         tables = shelved.tables_by_name() if target.alike else {}
         self.own = {name: table for name, table in tables.items() if name not in joined}
         self.files: dict[str, bytes] = {}
@@ -68,7 +68,7 @@ class Shelver:
         for name in names:
             if found := self._kind(name, self.layout.tables):
                 self._table(name, *found, lists.get(name, set()))
-        for name in self.contents.shelf.tables_by_name():
+        for name in self.corpus.reference.tables_by_name():
             if not self._kind(name, self.layout.tables):
                 self.losses.append(Loss(name, "tables", 1, "the layout has no table of this name"))
 
@@ -139,7 +139,7 @@ class Shelver:
             columns = tuple(dict.fromkeys(column for row in rows for column in row))
             self._put(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
 
-    def _without_withheld(self, name: str, kind: Tables, rows: Sequence[Row]) -> list[Row]:
+    def _without_withheld(self, name: str, kind: Tables, rows: Sequence[Cells]) -> list[Cells]:
         """Drop the withheld columns, and hide names and contact details in the other cells about speakers."""
         withheld, join = self.target.withheld, kind.speakers or kind.recordings
         columns = {column for row in rows for column in row}
@@ -151,7 +151,7 @@ class Shelver:
             searched = columns - {join.column, *self.target.keep, *spoken}
         if kind.speakers:
             dropped |= {column for column in searched if column.lower() in withheld.columns}
-        kept: list[Row] = []
+        kept: list[Cells] = []
         for row in rows:
             cells = {column: cell for column, cell in row.items() if column not in dropped}
             hidden = {column: withheld.hidden(cell) if column in searched else cell for column, cell in cells.items()}
@@ -160,7 +160,7 @@ class Shelver:
             kept.append(hidden)
         return kept
 
-    def _speaker_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Row, Row]]:
+    def _speaker_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Cells, Cells]]:
         for plan, _ in self.done:
             id = plan.attrs.get("speaker") or plan.speaker
             attrs = self.speakers.get(plan.speaker or "", {})
@@ -178,7 +178,7 @@ class Shelver:
         choices = self.layout.check.values.get(column, "").split("|") if column == "sex" else []
         return next((each for each in choices if with_sex({"sex": each})["sex"] == value), value)
 
-    def _rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Row, Row]]:
+    def _rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Cells, Cells]]:
         """For each recording: what its row is found by, the cells of a new row, and those that replace a row's own."""
         wheres = [needs.where for needs in self.layout.check.needs if kind.name in needs.rows] or [{}]
         verdicts = self.layout.unusable
@@ -194,7 +194,7 @@ class Shelver:
                 yield value, {join.column: value, **cells}, new
 
 
-def _timit_cells(id: str, known: Row) -> Row:
+def _timit_cells(id: str, known: Cells) -> Cells:
     """A row of `SPKRINFO.TXT`, which must say what the speaker's folder does."""
     cells = {**known, "sex": id[0], "use": {"train": "TRN", "test": "TST"}.get(known.get("subset", ""), "")}
     return {name: cells[name] for name in SPEAKER_COLUMNS if cells.get(name)}
@@ -205,11 +205,13 @@ def _symbols_in(pronunciations: Iterable[str], name: str) -> Iterator[str]:
     return (unstressed(label, known) for each in pronunciations for label in known.split(each))
 
 
-def _merged(own: Table | None, join: Join, found: Iterable[tuple[str, Row, Row]], *, only_those: bool) -> list[Row]:
+def _merged(
+    own: Table | None, join: Join, found: Iterable[tuple[str, Cells, Cells]], *, only_those: bool
+) -> list[Cells]:
     """The source's rows with what has changed, and then a row for each that has none."""
-    known = Rows([replace(own, lines=(0,) * len(own))] if own else [], join, [])
-    changes: dict[int, Row] = {}
-    added: dict[str, Row] = {}
+    known = RowsById([replace(own, lines=(0,) * len(own))] if own else [], join, [])
+    changes: dict[int, Cells] = {}
+    added: dict[str, Cells] = {}
     for value, row, new in found:
         if old := known.about(value):
             changes.setdefault(id(old[0]), {name: cell for name, cell in new.items() if old[0].get(name, "") != cell})

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from tierwork.corpus.opened import Contents
-from tierwork.export.selection import Speakers
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.export.selection import SpeakerAttributes
 from tierwork.release.personal import emails_in, is_personal
 
 MARK = "[withheld]"
@@ -63,10 +63,10 @@ class Withheld:
         return [(max(_parts(value), key=len).lower(), value) for value in values]
 
 
-def personal_details(contents: Contents, speakers: Speakers, keep: Collection[str]) -> Withheld:
+def personal_details(corpus: OpenedCorpus, speakers: SpeakerAttributes, keep: Collection[str]) -> Withheld:
     """Find the names and contact details of all speakers, apart from the columns to `keep`."""
     cells: dict[str, list[str]] = {}
-    for row in _speaker_rows(contents, speakers):
+    for row in _speaker_rows(corpus, speakers):
         for column, cell in row.items():
             cells.setdefault(column, []).append(cell)
     columns = {column for column in cells if column.lower() not in keep and is_personal(column, cells[column])}
@@ -83,10 +83,10 @@ def personal_details(contents: Contents, speakers: Speakers, keep: Collection[st
     return Withheld(frozenset(filled), frozenset(filter(_is_distinctive, values)))
 
 
-def _speaker_rows(contents: Contents, speakers: Speakers) -> Iterator[Mapping[str, str]]:
+def _speaker_rows(corpus: OpenedCorpus, speakers: SpeakerAttributes) -> Iterator[Mapping[str, str]]:
     """Yield the speaker tables' rows without their ids, and what annotations state of each speaker."""
-    keys = {kind.speakers.column for _, kind, _ in contents.shelf.tables if kind.speakers}
-    rows = [row for _, kind, table in contents.shelf.tables if kind.speakers for row in table]
+    keys = {kind.speakers.column for _, kind, _ in corpus.reference.tables if kind.speakers}
+    rows = [row for _, kind, table in corpus.reference.tables if kind.speakers for row in table]
     for row in (*rows, *speakers.values()):
         yield {column: cell for column, cell in row.items() if column not in keys}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.formats import registry
-from tierwork.formats.annotations.utf.draft import Draft, Row
+from tierwork.formats.annotations.utf.draft import UtfBuilder, UtfItem
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation
@@ -38,7 +38,7 @@ class Broadcast:
         return found
 
     def annotation(self) -> Annotation:
-        draft = Draft(dict(self.head.attrs))
+        draft = UtfBuilder(dict(self.head.attrs))
         for text in self.head.comments:
             draft.add("comment", 0, text)
         section = turn = None
@@ -118,7 +118,7 @@ def as_saved(text: str, before: str) -> str:
     return text_of(tokens_in(text))
 
 
-def _section(draft: Draft, line: Line) -> Row:
+def _section(draft: UtfBuilder, line: Line) -> UtfItem:
     kept, label = line.kept.get("section", Kept()), "nontrans" if line.section in SILENT else line.section
     row = draft.add("section", 0, label, line.start, line.end, kept.attrs)
     for text in (*SILENT.get(line.section, ()), *kept.comments):
@@ -126,7 +126,7 @@ def _section(draft: Draft, line: Line) -> Row:
     return row
 
 
-def _turn(draft: Draft, line: Line, section: Row | None) -> Row:
+def _turn(draft: UtfBuilder, line: Line, section: UtfItem | None) -> UtfItem:
     attrs = {**line.kept.get("turn", Kept()).attrs, "speaker": line.speaker, "spkrtype": line.sex}
     row = draft.add("turn", 0, line.speaker, line.start, line.end, attrs)
     if section:
@@ -134,7 +134,7 @@ def _turn(draft: Draft, line: Line, section: Row | None) -> Row:
     return row
 
 
-def _chunk(draft: Draft, line: Line, turn: Row) -> None:
+def _chunk(draft: UtfBuilder, line: Line, turn: UtfItem) -> None:
     row, first = draft.add("chunk", 0, "", line.start, line.end), len(draft.tokens)
     read = line.kept.get("chunk", Kept()).tokens
     tokens = read if text_of(read) == line.text else tokens_in(line.text)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.edit import journal
 from tierwork.edit.save import journal_folders
 from tierwork.transcribe.places import stamps
@@ -31,8 +31,8 @@ class Credit:
 class Credits:
     """By recording, as the corpus's journals have them."""
 
-    def __init__(self, contents: Contents) -> None:
-        self._folders = list(journal_folders(contents))
+    def __init__(self, corpus: OpenedCorpus) -> None:
+        self._folders = list(journal_folders(corpus))
         self._stamps: list[object] = []
         self._credits: dict[str, Credit] = defaultdict(Credit)
         self.edited: set[str] = set()

@@ -10,7 +10,7 @@ from tierwork.base.messages import excerpt
 from tierwork.edit import items
 from tierwork.edit.boundaries import Edge, Side, boundary_at, moved
 from tierwork.edit.labels import relabelled
-from tierwork.edit.rows import Row, row_of, splice
+from tierwork.edit.rows import NewItem, row_of, splice
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 from tierwork.transcribe.lines import Line
@@ -39,7 +39,7 @@ def with_new_item(stated: Annotation, position: int, line: Line, speaker: str | 
     if any(link.child == position for link in stated.relations):
         return items.inserted(stated, position, line.start, line.end, line.text)
     at = sum(start is not None and start <= line.start for start in tier.starts)
-    row = Row("", line.start, line.end, attrs={"speaker": speaker} if speaker else {})
+    row = NewItem("", line.start, line.end, attrs={"speaker": speaker} if speaker else {})
     return relabelled(splice(stated, position, at, at, [row]), position, at, line.text)
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.utterances import covered
 from tierwork.edit import items
 from tierwork.edit.labels import relabelled
-from tierwork.edit.rows import Row, splice, with_pairs
+from tierwork.edit.rows import NewItem, splice, with_pairs
 from tierwork.model.annotation import Annotation
 from tierwork.phonetics.markup import tokenise
 from tierwork.transcribe.line_items import without_item
@@ -26,9 +26,9 @@ def words_in(text: str, markup: str) -> list[str]:
     return [token.label for token in tokenise(text, markup) if token.type not in _NO_WORDS]
 
 
-def line_words(loader: Loader, part: Part, line: Line) -> list[int]:
+def line_words(reader: RecordingReader, part: RoleTier, line: Line) -> list[int]:
     """Find a line's words in a tier: by links where the line has an item, and otherwise by their midpoints."""
-    annotation, tokens = loader.annotation, loader.tokens[part]
+    annotation, tokens = reader.annotation, reader.tokens[part]
     tier = annotation.tiers[part.position]
     if line.items:
         position, item = line.items[0]
@@ -121,7 +121,7 @@ def _with_item_parted(stated: Annotation, position: int, item: int, words: list[
         for word, time in zip(words, _even_times(start, end, len(words) + 1)[1:], strict=False):
             stated = items.inserted(stated, position, time, None, word)
         return stated
-    stated = splice(stated, position, item + 1, item + 1, [Row(word) for word in words])
+    stated = splice(stated, position, item + 1, item + 1, [NewItem(word) for word in words])
     relations = []
     for link in stated.relations:
         if link.child == position and link.kind == "covers":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import excerpt
-from tierwork.corpus.layout.expectations import Text
+from tierwork.corpus.layout.expectations import TextExpectations
 from tierwork.phonetics.markup import Token, tokenise
 from tierwork.phonetics.markup.marks import is_mark
 
@@ -71,7 +71,7 @@ _CONTROL = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _BRACKET = re.compile(r"\[[^\[\]]*]|<[^<>]*>|\{[^{}]*}|([\[\]<>{}])")
 
 
-class Piece(NamedTuple):
+class TypedToken(NamedTuple):
     """A token as it was typed, or the blanks between two, which have no type."""
 
     text: str
@@ -103,12 +103,12 @@ class Rules:
     """A convention, and what a layout's `[check.text]` adds to it."""
 
     convention: str
-    facts: Text
+    facts: TextExpectations
 
     def faults(self, text: str, *, translation: bool = False) -> list[str]:
         return [piece.fault for piece in self.pieces(text, translation=translation) if piece.fault]
 
-    def pieces(self, text: str, *, translation: bool = False) -> list[Piece]:
+    def pieces(self, text: str, *, translation: bool = False) -> list[TypedToken]:
         """The whole text, cut at its tokens."""
         placed = list(self._placed(text))
         unpaired = self._unpaired(text, placed)
@@ -116,9 +116,9 @@ class Rules:
         for start, token in placed:
             end = start + len(token.label)
             fault = self._fault(token, translation) or next(filter(None, map(unpaired.get, range(start, end))), None)
-            found += [Piece(text[reached:start]), Piece(token.label, token.type, fault)]
+            found += [TypedToken(text[reached:start]), TypedToken(token.label, token.type, fault)]
             reached = end
-        return [piece for piece in (*found, Piece(text[reached:])) if piece.text]
+        return [piece for piece in (*found, TypedToken(text[reached:])) if piece.text]
 
     def _placed(self, text: str) -> Iterator[tuple[int, Token]]:
         reached = 0

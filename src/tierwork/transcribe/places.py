@@ -13,66 +13,66 @@ from tierwork.corpus.discovery.match_files import Matcher
 from tierwork.corpus.discovery.walk import File
 from tierwork.corpus.layout.patterns import fill_path
 from tierwork.corpus.layout.schema import Annotations
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.edit.save import OURS, home_of
 
 
 @dataclass(frozen=True)
-class Places:
+class TranscriptFolder:
     """The last overlay, or with `in_place` the corpus's own folders."""
 
-    contents: Contents
+    corpus: OpenedCorpus
     in_place: bool
 
-    def folder(self, group: Group) -> Path:
+    def folder(self, recording: RecordingFiles) -> Path:
         """The root or overlay for what is new about a recording."""
-        return home_of(self.contents, group.path) if self.in_place else Path(self.contents.overlays[-1])
+        return home_of(self.corpus, recording.path) if self.in_place else Path(self.corpus.overlays[-1])
 
-    def new_path(self, group: Group, suffix: str) -> str:
+    def new_path(self, recording: RecordingFiles, suffix: str) -> str:
         """Raises `WriteError` unless the corpus would read a file there."""
-        if not (found := self._place(group, suffix)):
-            cause = f"the layout {self.contents.layout.name} has no place for a {suffix} file"
-            if not any(map(os.path.isdir, self.contents.roots)):
+        if not (found := self._place(recording, suffix)):
+            cause = f"the layout {self.corpus.layout.name} has no place for a {suffix} file"
+            if not any(map(os.path.isdir, self.corpus.roots)):
                 cause = "a file was opened, not its folder"
-            raise WriteError(f"{group.id} is not saved, since {cause}; save to an overlay instead")
+            raise WriteError(f"{recording.id} is not saved, since {cause}; save to an overlay instead")
         return found[0]
 
-    def adopt(self, group: Group, *suffixes: str) -> None:
+    def adopt(self, recording: RecordingFiles, *suffixes: str) -> None:
         """Add to the recording those of its new files that now exist."""
-        for path, kind in filter(None, (self._place(group, suffix) for suffix in suffixes)):
-            if path not in files_of(group) and path not in self._left_out and os.path.isfile(path):
-                (group.annotations if self.in_place else group.overlays).append((path, kind))
+        for path, kind in filter(None, (self._place(recording, suffix) for suffix in suffixes)):
+            if path not in files_of(recording) and path not in self._left_out and os.path.isfile(path):
+                (recording.annotations if self.in_place else recording.overlays).append((path, kind))
 
-    def include(self, group: Group, path: str) -> None:
+    def include(self, recording: RecordingFiles, path: str) -> None:
         """Add to the recording a file that was just written: a new one, or an overlay's copy of one of its own."""
-        self.adopt(group, os.path.splitext(path)[1])
-        if path not in files_of(group):
-            group.overlays.append((path, OURS))
+        self.adopt(recording, os.path.splitext(path)[1])
+        if path not in files_of(recording):
+            recording.overlays.append((path, OURS))
 
-    def remove(self, group: Group, path: str) -> None:
+    def remove(self, recording: RecordingFiles, path: str) -> None:
         """Delete a new file of the recording that is no longer needed."""
         os.remove(path)
-        for files in (group.annotations, group.overlays):
+        for files in (recording.annotations, recording.overlays):
             files[:] = [file for file in files if file[0] != path]
 
     @cached_property
     def _left_out(self) -> set[str]:
-        return {each.path for each in self.contents.listing.left_out}
+        return {each.path for each in self.corpus.listing.left_out}
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(self.contents.layout)
+        return Matcher(self.corpus.layout)
 
-    def _place(self, group: Group, suffix: str) -> tuple[str, Annotations] | None:
-        root, layout = self.folder(group), self.contents.layout
+    def _place(self, recording: RecordingFiles, suffix: str) -> tuple[str, Annotations] | None:
+        root, layout = self.folder(recording), self.corpus.layout
         if not self.in_place:
-            return os.path.normpath(root / f"{group.id}{suffix}"), OURS
-        if not (group.path and str(root) in self.contents.roots):
+            return os.path.normpath(root / f"{recording.id}{suffix}"), OURS
+        if not (recording.path and str(root) in self.corpus.roots):
             return None
-        stated = (fill_path(kind.path, group.attrs) for kind in layout.annotations if kind.path)
+        stated = (fill_path(kind.path, recording.attrs) for kind in layout.annotations if kind.path)
         # Beside `wav/`, which says what kind of file it holds, a transcript goes into `txt/`.
-        *folders, name = Path(group.path).relative_to(root).with_suffix(suffix).parts
+        *folders, name = Path(recording.path).relative_to(root).with_suffix(suffix).parts
         kinds = {kind.lower() for kind in layout.folders.kinds or ()}
         beside = "/".join([*(suffix[1:] if folder.lower() in kinds else folder for folder in folders), name])
         name = next((path for path in stated if path and path.endswith(suffix)), beside)
@@ -80,14 +80,14 @@ class Places:
         return (path, match.kind) if match and isinstance(match.kind, Annotations) else None
 
 
-def files_of(group: Group) -> list[str]:
+def files_of(recording: RecordingFiles) -> list[str]:
     """The recording's own annotation files, and then the overlays'."""
-    return [path for path, kind in (*group.annotations, *group.overlays) if path not in group.shares]
+    return [path for path, kind in (*recording.annotations, *recording.overlays) if path not in recording.shares]
 
 
-def refuse_foreign(group: Group, path: str) -> None:
-    if path not in files_of(group) and os.path.lexists(path):
-        raise WriteError(f"{path} is in the way: it is no annotation of {group.id}, so it is not replaced")
+def refuse_foreign(recording: RecordingFiles, path: str) -> None:
+    if path not in files_of(recording) and os.path.lexists(path):
+        raise WriteError(f"{path} is in the way: it is no annotation of {recording.id}, so it is not replaced")
 
 
 def stamps(paths: Iterable[StrPath]) -> list[object]:

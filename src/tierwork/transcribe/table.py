@@ -7,29 +7,29 @@ from pathlib import Path
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.discovery.walk import File
-from tierwork.corpus.joins import Rows
+from tierwork.corpus.joins import RowsById
 from tierwork.corpus.layout.patterns import fill_path
 from tierwork.corpus.layout.schema import Join, Tables
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.edit.save import home_of
 from tierwork.formats.source import GARBLED_TEXT, Source
 from tierwork.formats.tables.cells import SEPARATORS
 from tierwork.formats.tables.forms import read_as
 from tierwork.model.reference import Table
-from tierwork.transcribe.places import Places, stamps
+from tierwork.transcribe.places import TranscriptFolder, stamps
 
 
 class TranscriptTable:
     """The files of one kind of table, in the corpus and in its overlays. One row is changed at a time."""
 
-    def __init__(self, places: Places, kind: Tables, join: Join) -> None:
-        self._places, self._contents, self._kind, self._join = places, places.contents, kind, join
+    def __init__(self, places: TranscriptFolder, kind: Tables, join: Join) -> None:
+        self._places, self._corpus, self._kind, self._join = places, places.corpus, kind, join
         self._stamps: list[object] | None = None
-        self._rows = Rows((), join, [])
+        self._rows = RowsById((), join, [])
 
     @classmethod
-    def of(cls, places: Places) -> "TranscriptTable | None":
-        kinds = (kind for kind in places.contents.layout.tables if kind.holds_transcripts)
+    def of(cls, places: TranscriptFolder) -> "TranscriptTable | None":
+        kinds = (kind for kind in places.corpus.layout.tables if kind.holds_transcripts)
         return next((cls(places, kind, kind.recordings) for kind in kinds if kind.recordings), None)
 
     def has(self, column: str) -> bool:
@@ -37,37 +37,39 @@ class TranscriptTable:
 
     def refresh(self) -> bool:
         """Give the corpus and its recordings the rows as the files have them now. Returns whether any file changed."""
-        paths, shelf = self._paths(), self._contents.shelf
+        paths, reference = self._paths(), self._corpus.reference
         if (now := stamps(paths)) == self._stamps:
             return False
         tables = [self._table(self._source(path)) for path in paths]
-        shelf.tables = [entry for entry in shelf.tables if entry[1] is not self._kind]
+        reference.tables = [entry for entry in reference.tables if entry[1] is not self._kind]
         for table in filter(None, tables):
-            if any(Path(table.source or "").is_relative_to(overlay) for overlay in self._contents.overlays):
-                shelf.lay_over(self._kind.name, self._kind, table)
+            if any(Path(table.source or "").is_relative_to(overlay) for overlay in self._corpus.overlays):
+                reference.lay_over(self._kind.name, self._kind, table)
             else:
-                shelf.tables.append((self._kind.name, self._kind, table))
-        self._rows = Rows((table for _, kind, table in shelf.tables if kind is self._kind), self._join, [])
-        for group in self._contents.groups.values():
-            cells, path, line = self._rows.about(group.id) or ({}, None, None)
-            texts = {name: text for name, text in group.texts.items() if name not in self._kind.tiers}
-            group.texts = texts | {name: (text, path, line) for name, text in cells.items() if name in self._kind.tiers}
-            if self.has("validation") and cells.get("validation") != group.attrs.get("validation"):
-                attrs = group.attrs | {"validation": cells.get("validation", "")}
-                group.attrs = {name: value for name, value in attrs.items() if value or name != "validation"}
+                reference.tables.append((self._kind.name, self._kind, table))
+        self._rows = RowsById((table for _, kind, table in reference.tables if kind is self._kind), self._join, [])
+        for recording in self._corpus.recordings.values():
+            cells, path, line = self._rows.about(recording.id) or ({}, None, None)
+            texts = {name: text for name, text in recording.texts.items() if name not in self._kind.tiers}
+            recording.texts = texts | {
+                name: (text, path, line) for name, text in cells.items() if name in self._kind.tiers
+            }
+            if self.has("validation") and cells.get("validation") != recording.attrs.get("validation"):
+                attrs = recording.attrs | {"validation": cells.get("validation", "")}
+                recording.attrs = {name: value for name, value in attrs.items() if value or name != "validation"}
         self._stamps = now
         return True
 
-    def with_row(self, group: Group, cells: Mapping[str, str]) -> dict[str, bytes]:
+    def with_row(self, recording: RecordingFiles, cells: Mapping[str, str]) -> dict[str, bytes]:
         """The file that takes the recording's row, with every other line as it stands."""
-        old, source_path, _ = self._rows.about(group.id) or ({self._join.column: group.id}, None, None)
+        old, source_path, _ = self._rows.about(recording.id) or ({self._join.column: recording.id}, None, None)
         row = {name: text for name, text in {**old, **cells}.items() if text and (name in old or self.has(name))}
-        path = source_path if self._places.in_place and source_path else self._path_in(self._places.folder(group))
+        path = source_path if self._places.in_place and source_path else self._path_in(self._places.folder(recording))
         source = self._source(path)
         table = self._table(source)
         if garbled := [finding for finding in table.findings if finding.code == GARBLED_TEXT.code]:
             raise WriteError(f"{path} is not saved, since its letters may be misread: {garbled[0]}")
-        _, _, line = Rows([table], self._join, []).about(group.id) or (None, None, None)
+        _, _, line = RowsById([table], self._join, []).about(recording.id) or (None, None, None)
         at = table.lines.index(line) if line else len(table)
         for data in self._candidates(source, table, row, line):
             try:
@@ -79,7 +81,7 @@ class TranscriptTable:
         hint = "; save the table without unnamed columns, and without line breaks in its cells"
         if marks := [mark for mark in SEPARATORS if any(mark in text for text in row.values())]:
             hint = f"; take {self._kind.separator if self._kind.separator in marks else marks[0]} out of the text"
-        raise WriteError(f"{path} is not saved: the row of {group.id} would be read back as another{hint}")
+        raise WriteError(f"{path} is not saved: the row of {recording.id} would be read back as another{hint}")
 
     def _candidates(self, source: Source, table: Table, row: Mapping[str, str], line: int | None) -> Iterator[bytes]:
         """A spreadsheet may have saved the file with another separator than the layout's."""
@@ -94,7 +96,7 @@ class TranscriptTable:
             yield text.encode(source.encoding or "utf-8", "replace")
 
     def _source(self, path: str) -> Source:
-        encoding = self._contents.layout.encoding
+        encoding = self._corpus.layout.encoding
         return Source.open(path, encoding=encoding) if os.path.exists(path) else Source(path, b"", encoding=encoding)
 
     def _table(self, source: Source) -> Table:
@@ -102,14 +104,14 @@ class TranscriptTable:
 
     def _paths(self) -> list[str]:
         """Those that the corpus was opened with, and any that a save has made since."""
-        contents = self._contents
-        known = [match.file.path for match in contents.others if match.kind is self._kind]
-        for folder in (*contents.roots, *contents.overlays) if self._name else ():
+        corpus = self._corpus
+        known = [match.file.path for match in corpus.others if match.kind is self._kind]
+        for folder in (*corpus.roots, *corpus.overlays) if self._name else ():
             path = os.path.normpath(os.path.join(folder, self._name))
             if path not in known and os.path.isfile(path) and not any(_is_same(path, other) for other in known):
-                contents.others.append(Match(File(path, self._name, folder), self._kind, {}))
+                corpus.others.append(Match(File(path, self._name, folder), self._kind, {}))
                 known.append(path)
-        return sorted(known, key=lambda path: [Path(path).is_relative_to(each) for each in contents.overlays[::-1]])
+        return sorted(known, key=lambda path: [Path(path).is_relative_to(each) for each in corpus.overlays[::-1]])
 
     @property
     def _name(self) -> str:
@@ -117,9 +119,9 @@ class TranscriptTable:
 
     def _path_in(self, folder: Path) -> str:
         paths = self._paths()
-        if there := next((path for path in paths if home_of(self._contents, path) == folder), None):
+        if there := next((path for path in paths if home_of(self._corpus, path) == folder), None):
             return there
-        if self._name and str(folder) in (*self._contents.roots, *self._contents.overlays):
+        if self._name and str(folder) in (*self._corpus.roots, *self._corpus.overlays):
             return os.path.normpath(folder / self._name)
         if paths:
             return paths[0] if self._places.in_place else str(folder / os.path.basename(paths[0]))

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from tierwork.base.errors import UsageError
 from tierwork.corpus.layout.schema import Annotations
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.edit.documents import Document
 from tierwork.edit.save import Store
 from tierwork.formats.source import split_name
 from tierwork.model.annotation import Annotation
-from tierwork.transcribe.places import Places, files_of
+from tierwork.transcribe.places import TranscriptFolder, files_of
 
 
 class TierFiles:
@@ -20,25 +20,27 @@ class TierFiles:
     a new TextGrid.
     """
 
-    def __init__(self, places: Places, loader: Loader, utterances: Sequence[int]) -> None:
-        self._places, self._loader, group = places, loader, loader.group
-        self._stated, self._sources = loader.assembly.annotation, loader.assembly.sources
-        self._store = Store(places.contents, group, in_place=places.in_place)
-        self._own = files_of(group)
+    def __init__(self, places: TranscriptFolder, reader: RecordingReader, utterances: Sequence[int]) -> None:
+        self._places, self._reader, recording = places, reader, reader.recording
+        self._stated, self._sources = reader.assembly.annotation, reader.assembly.sources
+        self._store = Store(places.corpus, recording, in_place=places.in_place)
+        self._own = files_of(recording)
         self._documents: dict[str, Document] = {}
         self._written: set[str] = set()
         self._originals = (
-            [] if places.in_place else Loader(group.copy(overlays=[]), loader.layout).assembly.annotation.tiers
+            []
+            if places.in_place
+            else RecordingReader(recording.copy(overlays=[]), reader.layout).assembly.annotation.tiers
         )
 
         holders = [self._sources[n] or "" for n in utterances]
-        self._repeated = {*_repeated(group.annotations), *_repeated(group.overlays)}
+        self._repeated = {*_repeated(recording.annotations), *_repeated(recording.overlays)}
         # An overlay can lie over files that repeat each other, but in the corpus a new file might replace one.
         usable = [path for path in self._own if places.in_place or path not in self._repeated]
         holders = holders or [path for path in usable if split_name(path)[1].lower() in (".textgrid", ".eaf")][:1]
         if not holders:
-            holders = [places.new_path(group, ".TextGrid")]
-            new = Annotation(span=(0.0, loader.seconds or 0.0), format="textgrid")
+            holders = [places.new_path(recording, ".TextGrid")]
+            new = Annotation(span=(0.0, reader.seconds or 0.0), format="textgrid")
             self._documents[holders[0]] = Document(new, (), None, None)
         self._home = holders[0]
         for source in holders:  # Read now, since a save changes them.
@@ -61,7 +63,7 @@ class TierFiles:
         """Whether the corpus would still supply a tier of this name, if the overlay had none."""
         return any(tier.name == name for tier in self._originals)
 
-    def contents(self, edited: Annotation, *, unicode: bool) -> dict[str, bytes | None]:
+    def corpus(self, edited: Annotation, *, unicode: bool) -> dict[str, bytes | None]:
         """Make each file that the edits change, or once changed. None is for one that was new and is not needed."""
         read = self._stated.tiers
         changed = {n for n, tier in enumerate(edited.tiers) if (tier,) != read[n : n + 1]}
@@ -92,11 +94,11 @@ class TierFiles:
 
     def _document(self, path: str) -> Document:
         if path not in self._documents:
-            group, found = self._loader.group, self._loader.supplier(0)
-            kinds, document = dict([*group.annotations, *group.overlays]), None
+            recording, found = self._reader.recording, self._reader.supplier(0)
+            kinds, document = dict([*recording.annotations, *recording.overlays]), None
             if path in self._own and path not in self._repeated:
-                rate, overlay = found[0].rate if found else None, path in dict(group.overlays)
-                document = Document.read(path, kinds[path], self._loader.layout, rate, overlay=overlay)
+                rate, overlay = found[0].rate if found else None, path in dict(recording.overlays)
+                document = Document.read(path, kinds[path], self._reader.layout, rate, overlay=overlay)
             if document is None:
                 raise UsageError(
                     f"{path} can only be corrected in the signal view, since it is about many recordings, "

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tierwork.corpus.census import SEX_TIER
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.utterances import LEAST_PAUSE
 from tierwork.model.clock import Span
 from tierwork.model.tier import Tier
@@ -21,31 +21,31 @@ _LEAST_GAP, _LEAST_SOUND = 0.3, 0.1
 """Seconds that a stretch without text must last, and that it must sound, to be offered for typing."""
 
 
-def utterance_tiers(loader: Loader) -> list[int]:
+def utterance_tiers(reader: RecordingReader) -> list[int]:
     """Find the positions of the tiers that hold timed utterances."""
-    tiers = loader.annotation.tiers
+    tiers = reader.annotation.tiers
     return [
         part.position
-        for part in loader.cast.utterances
+        for part in reader.roles.utterances
         if not part.attribute and any(item.duration is not None for item in tiers[part.position])
     ]
 
 
-def lines_of(loader: Loader, position: int, nameless: str, *, blank_is_gap: bool) -> list[Line]:
+def lines_of(reader: RecordingReader, position: int, nameless: str, *, blank_is_gap: bool) -> list[Line]:
     """Make a line of each utterance of a tier. Those without a speaker are `nameless`'s."""
     return [
         Line(item.start, item.end, "mark", "", item.speaker or nameless, text=item.label, items=((position, n),))
-        for n, item in enumerate(loader.annotation.tiers[position])
+        for n, item in enumerate(reader.annotation.tiers[position])
         if item.start is not None and item.end is not None and item.duration is not None
         if item.label or not blank_is_gap
     ]
 
 
-def lines_from_words(loader: Loader, nameless: str) -> list[Line]:
+def lines_from_words(reader: RecordingReader, nameless: str) -> list[Line]:
     """Run each speaker's timed words together into lines, from pause to pause."""
     found: dict[str, list[Line]] = {}
-    for part in loader.cast.words:
-        for item, token in zip(part.of(loader.annotation.tiers), loader.tokens[part], strict=True):
+    for part in reader.roles.words:
+        for item, token in zip(part.of(reader.annotation.tiers), reader.tokens[part], strict=True):
             if item.start is None or item.end is None or not item.duration or token.type == "pause" or not item.label:
                 continue
             speaker = item.speaker or nameless

@@ -8,8 +8,8 @@ from math import floor
 
 from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.edit import dependents
 from tierwork.edit.labels import relabelled, spelt_by
@@ -25,7 +25,7 @@ from tierwork.transcribe.conversation import arranged, refuse_own_overlap
 from tierwork.transcribe.line_words import line_words, with_words_corrected, words_in
 from tierwork.transcribe.lines import Line, Lines, with_speaker
 from tierwork.transcribe.pauses import Gaps, proposed
-from tierwork.transcribe.places import Places
+from tierwork.transcribe.places import TranscriptFolder
 from tierwork.transcribe.tier_files import TierFiles
 
 _CAPTIONS = ("srt", "webvtt")
@@ -33,7 +33,7 @@ _TAKES_TIERS = ("textgrid", "elan", "json")
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class TranscriptState:
     """The lines, and the recording's tiers that hold them. The tiers that were read keep their positions."""
 
     lines: Lines
@@ -44,41 +44,45 @@ class TierTranscript:
     """Keeps a recording's tiers in step with its lines. `stranger` makes a name that is not among those given."""
 
     def __init__(
-        self, places: Places, loader: Loader, gaps: Callable[[], Gaps], stranger: Callable[[set[str]], str]
+        self,
+        places: TranscriptFolder,
+        reader: RecordingReader,
+        gaps: Callable[[], Gaps],
+        stranger: Callable[[set[str]], str],
     ) -> None:
-        self._loader, self._in_place, self._gaps = loader, places.in_place, gaps
-        stated, positions = loader.assembly.annotation, tier_lines.utterance_tiers(loader)
-        self._files = TierFiles(places, loader, positions)
+        self._reader, self._in_place, self._gaps = reader, places.in_place, gaps
+        stated, positions = reader.assembly.annotation, tier_lines.utterance_tiers(reader)
+        self._files = TierFiles(places, reader, positions)
         self.path, self.format = self._files.path, self._files.format
-        named = {item.speaker for tier in loader.annotation.tiers for item in tier if item.speaker}
-        self._nameless = loader.speaker or stranger(named)
+        named = {item.speaker for tier in reader.annotation.tiers for item in tier if item.speaker}
+        self._nameless = reader.speaker or stranger(named)
         self._span = self._whole_span()
-        self._read = State((), stated)
+        self._read = TranscriptState((), stated)
 
-        grids = [(speaker, stated.tiers[n]) for n, speaker in self._owners(loader).items() if self._is_grid(n)]
-        typed = self._held(loader)
+        grids = [(speaker, stated.tiers[n]) for n, speaker in self._owners(reader).items() if self._is_grid(n)]
+        typed = self._held(reader)
         is_empty = not typed and all(len(tier) == 1 for _, tier in grids)
         first = grids[0][0] if grids else self._nameless
         self.is_proposal = is_empty
         """Whether the first state is in no file yet."""
         if is_empty:
-            typed = tier_lines.lines_from_words(loader, self._nameless)
+            typed = tier_lines.lines_from_words(reader, self._nameless)
         if is_empty and not typed and not grids:
             lines = arranged(replace(line, opens="turn") for line in proposed(gaps(), self._span[1], first))
         else:
             lines = tier_lines.with_untyped(typed, grids, self._span, gaps(), first)
             lines = tier_lines.with_stated_points(lines, stated.tiers)
-        self.first = self.with_lines(self._read, lines) if is_empty else State(lines, stated)
+        self.first = self.with_lines(self._read, lines) if is_empty else TranscriptState(lines, stated)
 
-    def with_text(self, state: State, line: Line, lines: Lines) -> State:
+    def with_text(self, state: TranscriptState, line: Line, lines: Lines) -> TranscriptState:
         """Take the `lines` in which `line` has another text, and correct its words in the tiers of words too."""
         edited = self.with_lines(state, lines)
         corrected = next(iter(_only_in(lines, state.lines)), line)
-        if not self._loader.cast.words or (line.items and spelt_by(state.annotation, line.items[0][0]) is not None):
+        if not self._reader.roles.words or (line.items and spelt_by(state.annotation, line.items[0][0]) is not None):
             return edited
         before, annotation = self._loaded(state.annotation), edited.annotation
         old, new = (words_in(each.text, before.layout.markup) for each in (line, corrected))
-        for part in before.cast.words:
+        for part in before.roles.words:
             owner = part.speaker or before.annotation.tiers[part.position].attrs.get("speaker")
             if owner not in (None, corrected.speaker) or not _spells(before, part, state.lines):
                 continue
@@ -99,13 +103,13 @@ class TierTranscript:
         dependents.checked(state.annotation, annotation, "that text is not taken")
         return self._checked(annotation, edited.lines)
 
-    def with_lines(self, state: State, lines: Lines) -> State:
+    def with_lines(self, state: TranscriptState, lines: Lines) -> TranscriptState:
         """Change the tiers so that they hold these lines. Raises `UsageError` if they would be read otherwise."""
         refuse_own_overlap(state.lines, lines)
         old, new = _only_in(state.lines, lines), _only_in(lines, state.lines)
-        loader = self._loaded(state.annotation)
-        annotation, owners = state.annotation, self._owners(loader)
-        _refuse_leaving_words(loader, old, new)
+        reader = self._loaded(state.annotation)
+        annotation, owners = state.annotation, self._owners(reader)
+        _refuse_leaving_words(reader, old, new)
         if _is_relabelling(old, new):
             return self._checked(relabelled(annotation, *new[0].items[0], new[0].text), lines)
         for speaker in dict.fromkeys(line.speaker for line in new if line.speaker):
@@ -129,20 +133,20 @@ class TierTranscript:
         annotation = self._with_marks(annotation, owners, _edges(old) - _edges(lines), lines)
         return self._checked(self._with_points(annotation, state.lines, lines), lines)
 
-    def with_speaker(self, state: State, speaker: str, name: str, sex: str | None) -> State:
+    def with_speaker(self, state: TranscriptState, speaker: str, name: str, sex: str | None) -> TranscriptState:
         """Rename a speaker, in the names or the participants of all their tiers. Also state their sex."""
         lines = arranged(with_speaker(state.lines, speaker, name, sex))
-        loader, annotation = self._loaded(state.annotation), state.annotation
-        owners = self._owners(loader)
+        reader, annotation = self._loaded(state.annotation), state.annotation
+        owners = self._owners(reader)
         own = [n for n, owner in owners.items() if owner == speaker and not self._is_mixed(annotation, n)]
         if name == speaker or name in owners.values() or not own:
             return self.with_lines(state, lines)
-        for position, shown in enumerate(loader.annotation.tiers):
+        for position, shown in enumerate(reader.annotation.tiers):
             if position in own or shown.attrs.get("speaker") == speaker:
                 annotation = self._with_tier_renamed(annotation, position, speaker, name, position in own)
         return self._checked(self._with_points(annotation, state.lines, lines), lines)
 
-    def merged(self, saved: State, mine: State) -> State:
+    def merged(self, saved: TranscriptState, mine: TranscriptState) -> TranscriptState:
         """Make the changes from `saved` to `mine` in this transcript, which was read after another program's.
 
         Raises `ConflictError` if both changed the same item, or a speaker's tier was renamed.
@@ -161,13 +165,13 @@ class TierTranscript:
         if combined.conflicts:
             heading = f"another program has changed the same items of {self.path}, so nothing is saved:"
             raise ConflictError("\n  ".join([heading, *map(str, combined.conflicts[:10])]))
-        annotation, loader = combined.annotation, self._loaded(combined.annotation)
-        grids = [(speaker, annotation.tiers[n]) for n, speaker in self._owners(loader).items() if self._is_grid(n)]
+        annotation, reader = combined.annotation, self._loaded(combined.annotation)
+        grids = [(speaker, annotation.tiers[n]) for n, speaker in self._owners(reader).items() if self._is_grid(n)]
         first = grids[0][0] if grids else self._nameless
-        lines = tier_lines.with_untyped(self._held(loader), grids, self._span, self._gaps(), first)
-        return State(tier_lines.with_stated_points(lines, annotation.tiers), annotation)
+        lines = tier_lines.with_untyped(self._held(reader), grids, self._span, self._gaps(), first)
+        return TranscriptState(tier_lines.with_stated_points(lines, annotation.tiers), annotation)
 
-    def refuse_unsavable(self, state: State) -> None:
+    def refuse_unsavable(self, state: TranscriptState) -> None:
         """Raise `UsageError` if a format with limits of its own, such as Transcriber's, cannot hold a state."""
         if self.format not in (*_TAKES_TIERS, *_CAPTIONS):
             try:
@@ -175,26 +179,26 @@ class TierTranscript:
             except WriteError as error:
                 raise UsageError(f"that step is not taken, since it could not be saved: {error}") from error
 
-    def files(self, state: State | None, *, unicode: bool) -> dict[str, bytes | None]:
+    def files(self, state: TranscriptState | None, *, unicode: bool) -> dict[str, bytes | None]:
         """Make the files' contents for a state, or for None as they were read. None means no file."""
-        return self._files.contents((state or self._read).annotation, unicode=unicode)
+        return self._files.corpus((state or self._read).annotation, unicode=unicode)
 
-    def for_journal(self, old: State | None, new: State | None) -> tuple[Annotation, Annotation]:
+    def for_journal(self, old: TranscriptState | None, new: TranscriptState | None) -> tuple[Annotation, Annotation]:
         """Give two states' tiers with their times, and with an empty tier where only the other has one."""
         tiers = [(state or self._read).annotation.resolved().tiers for state in (old, new)]
         empty = tuple(Tier(tier.name, tier.kind) for tier in max(tiers, key=len))
         was, now = (Annotation((*own, *empty[len(own) :])) for own in tiers)
         return was, now
 
-    def findings(self, old: State | None, new: State) -> Iterator[Finding]:
+    def findings(self, old: TranscriptState | None, new: TranscriptState) -> Iterator[Finding]:
         """Report the tiers of words that were corrected without an aligner, and those that could not be corrected."""
         old = old or self.first
-        loader, texts = self._loaded(old.annotation), {line.text for line in new.lines}
+        reader, texts = self._loaded(old.annotation), {line.text for line in new.lines}
         corrected = [line for line in old.lines if line.text and line.text not in texts]
-        for part in loader.cast.words:
+        for part in reader.roles.words:
             tier = old.annotation.tiers[part.position]
-            if not _spells(loader, part, old.lines):
-                if not any(line_words(loader, part, line) for line in corrected):
+            if not _spells(reader, part, old.lines):
+                if not any(line_words(reader, part, line) for line in corrected):
                     continue
                 message = f"the tier {tier.name} still gives the earlier words to searches and exports"
             elif tier.labels != new.annotation.tiers[part.position].labels and tier.kind == "interval":
@@ -204,39 +208,42 @@ class TierTranscript:
                 )
             else:
                 continue
-            yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=loader.group.id)
+            yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=reader.recording.id)
 
     def _whole_span(self) -> Span:
         """The audio's length, or a TextGrid's own where that is about the same."""
-        seconds = self._loader.seconds or 0.0
+        seconds = self._reader.seconds or 0.0
         if self.format != "textgrid":
             return 0.0, floor(seconds * 1000) / 1000
         start, end = self._files.span or (0.0, seconds)
         return min(start, 0.0), end if end > seconds - OVERRUN else seconds
 
-    def _loaded(self, annotation: Annotation) -> Loader:
+    def _loaded(self, annotation: Annotation) -> RecordingReader:
         """A loader that gives roles and speakers to these tiers, as it would to the saved files."""
-        first = self._loader
-        loader, names = Loader(first.group, first.layout), {tier.name for tier in first.assembly.annotation.tiers}
-        number = len(first.group.overlays) + 1
+        first = self._reader
+        reader, names = (
+            RecordingReader(first.recording, first.layout),
+            {tier.name for tier in first.assembly.annotation.tiers},
+        )
+        number = len(first.recording.overlays) + 1
         added = {} if self._in_place else {tier.name: number for tier in annotation.tiers if tier.name not in names}
         sources = [self._files.source_of(n) for n in range(len(annotation.tiers))]
         overlaid = first.assembly.overlaid | added
-        loader.assembly = replace(first.assembly, annotation=annotation, sources=sources, overlaid=overlaid)
-        loader.seconds = first.seconds
-        return loader
+        reader.assembly = replace(first.assembly, annotation=annotation, sources=sources, overlaid=overlaid)
+        reader.seconds = first.seconds
+        return reader
 
-    def _held(self, loader: Loader) -> list[Line]:
+    def _held(self, reader: RecordingReader) -> list[Line]:
         return [
             line
-            for position in tier_lines.utterance_tiers(loader)
-            for line in tier_lines.lines_of(loader, position, self._nameless, blank_is_gap=self._is_grid(position))
+            for position in tier_lines.utterance_tiers(reader)
+            for line in tier_lines.lines_of(reader, position, self._nameless, blank_is_gap=self._is_grid(position))
         ]
 
-    def _owners(self, loader: Loader) -> dict[int, str]:
+    def _owners(self, reader: RecordingReader) -> dict[int, str]:
         """By position, whose each tier of utterances is."""
-        tiers = loader.annotation.tiers
-        return {n: tiers[n].speaker_at(0) or self._nameless for n in tier_lines.utterance_tiers(loader)}
+        tiers = reader.annotation.tiers
+        return {n: tiers[n].speaker_at(0) or self._nameless for n in tier_lines.utterance_tiers(reader)}
 
     def _is_grid(self, position: int) -> bool:
         return self._files.format_of(position) == "textgrid"
@@ -341,7 +348,7 @@ class TierTranscript:
             annotation = with_tier(annotation, [*names, name].index(name), tier)
         return annotation
 
-    def _checked(self, annotation: Annotation, lines: Lines) -> State:
+    def _checked(self, annotation: Annotation, lines: Lines) -> TranscriptState:
         """The state in which each line knows its item. Raises `UsageError` unless the tiers give just these texts."""
         held = defaultdict(list)
         for line in self._held(self._loaded(annotation)):
@@ -355,25 +362,25 @@ class TierTranscript:
                 f"that step is not taken, since {self.path} would then give the line at {start:.3f} s another "
                 "speaker or other times; take it in the signal view, or name the tiers with --role utterances=TIER"
             )
-        return State(found, annotation)
+        return TranscriptState(found, annotation)
 
 
-def _spells(loader: Loader, part: Part, lines: Lines) -> bool:
+def _spells(reader: RecordingReader, part: RoleTier, lines: Lines) -> bool:
     """Whether a tier of words spells the lines, which may instead hold numbers or a translation."""
-    spelt = {label.casefold() for label in part.of(loader.annotation.tiers).labels}
-    return any(word.casefold() in spelt for line in lines for word in words_in(line.text, loader.layout.markup))
+    spelt = {label.casefold() for label in part.of(reader.annotation.tiers).labels}
+    return any(word.casefold() in spelt for line in lines for word in words_in(line.text, reader.layout.markup))
 
 
-def _refuse_leaving_words(loader: Loader, old: Sequence[Line], new: Sequence[Line]) -> None:
+def _refuse_leaving_words(reader: RecordingReader, old: Sequence[Line], new: Sequence[Line]) -> None:
     """Raise `UsageError` if a line goes to another speaker while its words stay in the first one's tier."""
     speakers = {(line.start, line.end, line.text): line.speaker for line in new if line.text}
     for line in old:
         speaker = speakers.get((line.start, line.end, line.text), line.speaker)
-        for part in loader.cast.words if speaker != line.speaker else ():
-            if part.speaker == line.speaker and line_words(loader, part, line):
+        for part in reader.roles.words if speaker != line.speaker else ():
+            if part.speaker == line.speaker and line_words(reader, part, line):
                 raise UsageError(
                     f"the line at {line.start:.3f} s cannot go to {speaker}, since its words are in the tier "
-                    f"{loader.annotation.tiers[part.position].name}; delete its text first, which deletes them too"
+                    f"{reader.annotation.tiers[part.position].name}; delete its text first, which deletes them too"
                 )
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from tierwork.base.errors import ConflictError, UsageError
 from tierwork.base.output import explained
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels, laryngographs
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.edit import journal
 from tierwork.edit.history import History
-from tierwork.edit.save import home_of, taking_turns, write_all
+from tierwork.edit.save import home_of, lock_folder, write_all
 from tierwork.model.report import Report
 from tierwork.transcribe import conversation
 from tierwork.transcribe import lines as broadcast
@@ -20,7 +20,7 @@ from tierwork.transcribe.broadcast import as_saved
 from tierwork.transcribe.lines import SHORTEST, Line, Lines
 from tierwork.transcribe.marks import as_typed, tidied
 from tierwork.transcribe.pauses import Gaps, find_gaps
-from tierwork.transcribe.places import Places, files_of, refuse_foreign, stamps
+from tierwork.transcribe.places import TranscriptFolder, files_of, refuse_foreign, stamps
 from tierwork.transcribe.tier_lines import utterance_tiers
 from tierwork.transcribe.tier_transcript import TierTranscript
 from tierwork.transcribe.utf_transcript import UtfTranscript, utf_file
@@ -37,38 +37,38 @@ class Timeline(History[Any]):
     """
 
     def __init__(
-        self, places: Places, id: str, author: str, on_save: Callable[[], None], channel: ChannelOption = None
+        self, places: TranscriptFolder, id: str, author: str, on_save: Callable[[], None], channel: ChannelOption = None
     ) -> None:
         self._places, self._author, self._on_save = places, author, on_save
         self._channel = channel
-        self._group = group = places.contents.loader(id).group
-        places.adopt(group, *_NEW_FILES)
-        self._stamps = stamps(files_of(group))
-        loader = Loader(group, places.contents.layout)
-        channels = SpeakerChannels(loader, channel)
-        self._channels = _channels_to_draw(loader, channels, is_given=bool(channel) or channel == 0)
+        self._recording = recording = places.corpus.reader(id).recording
+        places.adopt(recording, *_NEW_FILES)
+        self._stamps = stamps(files_of(recording))
+        reader = RecordingReader(recording, places.corpus.layout)
+        channels = SpeakerChannels(reader, channel)
+        self._channels = _channels_to_draw(reader, channels, is_given=bool(channel) or channel == 0)
         self._heard = channels.of_recording()
         self._audio = [channels.open(each) for each in self._channels]
         if self._audio[0].file.seconds < SHORTEST:
-            raise UsageError(f"{group.id} is too short to transcribe")
-        if unread := loader.assembly.unread:
+            raise UsageError(f"{recording.id} is too short to transcribe")
+        if unread := reader.assembly.unread:
             raise UsageError(
-                f"{group.id} has an annotation that cannot be read, and may be its transcript: {unread[0]}"
+                f"{recording.id} has an annotation that cannot be read, and may be its transcript: {unread[0]}"
             )
-        read = utf_file(loader)
-        self._is_utf = bool(read) or (loader.layout.markup == "utf" and not utterance_tiers(loader))
+        read = utf_file(reader)
+        self._is_utf = bool(read) or (reader.layout.markup == "utf" and not utterance_tiers(reader))
         self._transcript: TierTranscript | UtfTranscript
         if self._is_utf:
-            self._transcript = UtfTranscript(places, loader, read, lambda: self._gaps, self._stranger(()), author)
+            self._transcript = UtfTranscript(places, reader, read, lambda: self._gaps, self._stranger(()), author)
         else:
-            self._transcript = TierTranscript(places, loader, lambda: self._gaps, self._stranger)
+            self._transcript = TierTranscript(places, reader, lambda: self._gaps, self._stranger)
         super().__init__(self._transcript.first)
         self._saved: Any = None if self._transcript.is_proposal else self._state
         self._in_file = self._saved
         """The state that the files hold, or None while they hold nothing of a proposal."""
 
     def __repr__(self) -> str:
-        return f"<Timeline of {self._group.id}: {'unsaved' if self.changed else 'as saved'}>"
+        return f"<Timeline of {self._recording.id}: {'unsaved' if self.changed else 'as saved'}>"
 
     @property
     def lines(self) -> Lines:
@@ -179,27 +179,27 @@ class Timeline(History[Any]):
         """
         if self.changed and self._is_outdated():
             self._merge_outside_changes()
-        transcript, folder = self._transcript, home_of(self._places.contents, self.path)
+        transcript, folder = self._transcript, home_of(self._places.corpus, self.path)
         if not self.changed:
             return Report(os.fspath(folder), {"files": 0, "changes": 0})
         is_taken_back = transcript.is_proposal and self._saved is not None and self._state is transcript.first
         state = None if is_taken_back else self._state
         files = transcript.files(state, unicode=unicode)
-        changes = list(journal.changes(*transcript.for_journal(self._in_file, state), self._group.id, self._author))
+        changes = list(journal.changes(*transcript.for_journal(self._in_file, state), self._recording.id, self._author))
         findings = tuple(transcript.findings(self._in_file, self._state))
-        with taking_turns(folder):
+        with lock_folder(folder):
             if self._is_outdated():
                 raise ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
             for path in files:
-                refuse_foreign(self._group, path)
+                refuse_foreign(self._recording, path)
             write_all(folder, {path: data for path, data in files.items() if data is not None}, changes)
             for path, data in files.items():
                 if data is not None:
-                    self._places.include(self._group, path)
-                elif path in files_of(self._group):
+                    self._places.include(self._recording, path)
+                elif path in files_of(self._recording):
                     with explained(path):
-                        self._places.remove(self._group, path)
-            self._stamps, self._saved, self._in_file = stamps(files_of(self._group)), self._state, state
+                        self._places.remove(self._recording, path)
+            self._stamps, self._saved, self._in_file = stamps(files_of(self._recording)), self._state, state
         self._on_save()
         return Report(os.fspath(folder), {"files": len(files), "changes": len(changes)}, (), findings)
 
@@ -212,17 +212,17 @@ class Timeline(History[Any]):
             self._state = self._transcript.with_lines(self._state, lines)
 
     def _is_outdated(self) -> bool:
-        self._places.adopt(self._group, *_NEW_FILES)
-        return stamps(files_of(self._group)) != self._stamps
+        self._places.adopt(self._recording, *_NEW_FILES)
+        return stamps(files_of(self._recording)) != self._stamps
 
     @cached_property
     def _gaps(self) -> Gaps:
         return find_gaps(self._audio)
 
     def _stranger(self, taken: Collection[str]) -> str:
-        group = self._group
-        is_dated = "date" in group.attrs and self._places.contents.layout.local_speakers
-        tail = group.attrs["date"][-4:] if is_dated else "_".join(group.id.replace("/", " ").split())
+        recording = self._recording
+        is_dated = "date" in recording.attrs and self._places.corpus.layout.local_speakers
+        tail = recording.attrs["date"][-4:] if is_dated else "_".join(recording.id.replace("/", " ").split())
         return next(name for n in range(1, len(taken) + 2) if (name := f"sp{n}_{tail}") not in taken)
 
     def _known(self, speaker: str, besides: str = "") -> str:
@@ -254,16 +254,16 @@ class Timeline(History[Any]):
         """Start again from the files as they are now, with the unsaved changes as the only step to undo."""
         if self._in_file is None:
             raise ConflictError(f"{self.path} was changed by another program after it was read, so it is not saved")
-        fresh = Timeline(self._places, self._group.id, self._author, self._on_save, self._channel)
+        fresh = Timeline(self._places, self._recording.id, self._author, self._on_save, self._channel)
         if fresh._is_utf != self._is_utf or fresh._in_file is None:
             raise ConflictError(f"{self.path} was removed or replaced by another program, so it is not saved")
         fresh._step(fresh._transcript.merged(self._in_file, self._state))
-        self._transcript, self._stamps, self._group = fresh._transcript, fresh._stamps, fresh._group
+        self._transcript, self._stamps, self._recording = fresh._transcript, fresh._stamps, fresh._recording
         self._state, self._done, self._undone = fresh._state, fresh._done, []
         self._saved = self._in_file = fresh._in_file
 
 
-def _channels_to_draw(loader: Loader, channels: SpeakerChannels, *, is_given: bool) -> list[ChannelId]:
+def _channels_to_draw(reader: RecordingReader, channels: SpeakerChannels, *, is_given: bool) -> list[ChannelId]:
     """The channel that the user chose, or else every microphone."""
-    microphones: list[ChannelId] = [n for n in loader.supplied_channels() if n not in laryngographs(loader.layout)]
+    microphones: list[ChannelId] = [n for n in reader.supplied_channels() if n not in laryngographs(reader.layout)]
     return microphones if len(microphones) > 1 and not is_given else [channels.of_recording()]

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.messages import excerpt
-from tierwork.corpus.layout.expectations import Text
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.layout.expectations import TextExpectations
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.edit.save import require_place
 from tierwork.model.report import Report
 from tierwork.transcribe.marks import Rules, tidied
-from tierwork.transcribe.places import Places
+from tierwork.transcribe.places import TranscriptFolder
 from tierwork.transcribe.timeline import Timeline
 from tierwork.transcribe.turns import GARBAGE, USABLE, Turn, Turns
 
@@ -25,32 +25,32 @@ if TYPE_CHECKING:
     from tierwork.lexicon.pronouncer import Pronouncer
 
 
-class Scribe:
+class TranscriptStore:
     """What Python and the viewer share. Each call names its author, and the turn as that person saw it."""
 
     def __init__(
-        self, contents: Contents, *, in_place: bool, on_save: Callable[[], None], channel: ChannelOption = None
+        self, corpus: OpenedCorpus, *, in_place: bool, on_save: Callable[[], None], channel: ChannelOption = None
     ) -> None:
-        require_place(contents, in_place=in_place)
+        require_place(corpus, in_place=in_place)
         self._channel = channel
-        self.contents, self._on_save, layout = contents, on_save, contents.layout
-        self._places = Places(contents, in_place)
+        self.corpus, self._on_save, layout = corpus, on_save, corpus.layout
+        self._places = TranscriptFolder(corpus, in_place)
         self.turns = Turns(self._places, self._pronounce)
         self.rules = Rules(layout.markup, layout.check.text)
-        self.line_rules = self.rules if layout.markup == "utf" else Rules("utf", Text())
+        self.line_rules = self.rules if layout.markup == "utf" else Rules("utf", TextExpectations())
 
     def turn(self, id: str) -> Turn:
         self.turns.refresh()
-        return self.turns.turn(self.contents.loader(id).group)
+        return self.turns.turn(self.corpus.reader(id).recording)
 
     def save(self, seen: Turn, new: Turn, author: str, *, validate: bool, strict: bool) -> Report:
-        group = self.contents.loader(seen.id).group
-        if self.contents.layout.markup == "utf" and new.validation != GARBAGE:
-            raise UsageError(f"{group.id} is transcribed with time marks; use its timeline")
+        recording = self.corpus.reader(seen.id).recording
+        if self.corpus.layout.markup == "utf" and new.validation != GARBAGE:
+            raise UsageError(f"{recording.id} is transcribed with time marks; use its timeline")
         if (new.texts, new.reason) != (seen.texts, seen.reason):
-            new = Turn(group.id, new.validation, *map(tidied, (new.transcript, new.translation, new.reason)))
+            new = Turn(recording.id, new.validation, *map(tidied, (new.transcript, new.translation, new.reason)))
             self._refuse_faults(new, strict)
-        report = self.turns.save(group, seen, new, author, validate=validate)
+        report = self.turns.save(recording, seen, new, author, validate=validate)
         self._on_save()
         return report
 
@@ -70,16 +70,16 @@ class Scribe:
     def _pronouncer(self) -> "Pronouncer":
         from tierwork.lexicon.pronouncer import pronouncer_for
 
-        return pronouncer_for(self.contents, assimilate=False)
+        return pronouncer_for(self.corpus, assimilate=False)
 
-    def _pronounce(self, group: Group, word: str) -> str:
+    def _pronounce(self, recording: RecordingFiles, word: str) -> str:
         from tierwork.lexicon.build import build_lexicon
 
-        built = build_lexicon([word], self._pronouncer.speaking(group.attrs.get("language")), "")
+        built = build_lexicon([word], self._pronouncer.speaking(recording.attrs.get("language")), "")
         if built.missing:
             why = built.findings[-1].message
             raise WriteError(
-                f"{group.id} is not saved, since its Partitur file needs {excerpt(word)} pronounced: {why}"
+                f"{recording.id} is not saved, since its Partitur file needs {excerpt(word)} pronounced: {why}"
             )
         return built.lexicon.entries[0].pronunciation
 
@@ -91,8 +91,10 @@ class Transcription:
     since this object last read it; `turn` reads it again.
     """
 
-    def __init__(self, contents: Contents, *, in_place: bool, author: str | None, on_save: Callable[[], None]) -> None:
-        self._scribe = Scribe(contents, in_place=in_place, on_save=on_save)
+    def __init__(
+        self, corpus: OpenedCorpus, *, in_place: bool, author: str | None, on_save: Callable[[], None]
+    ) -> None:
+        self._scribe = TranscriptStore(corpus, in_place=in_place, on_save=on_save)
         self._author = tidied(author or "") or getpass.getuser()
         self._seen: dict[str, Turn] = {}
         self._read_queue()
@@ -149,7 +151,7 @@ class Transcription:
         return queue
 
     def _last_seen(self, id: str) -> Turn:
-        return self._seen.get(self._scribe.contents.loader(id).group.id) or self.turn(id)
+        return self._seen.get(self._scribe.corpus.reader(id).recording.id) or self.turn(id)
 
     def _save(self, seen: Turn, new: Turn, *, validate: bool = False, strict: bool = True) -> Report:
         report = self._scribe.save(seen, new, self._author, validate=validate, strict=strict)

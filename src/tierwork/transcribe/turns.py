@@ -12,18 +12,18 @@ from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.corpus.assemble import Assembly, assemble
 from tierwork.corpus.layout.expectations import fits
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
-from tierwork.corpus.roles import cast
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.roles import find_role_tiers
 from tierwork.edit import journal, linked_text
-from tierwork.edit.save import Plan, Store, taking_turns, write_all
+from tierwork.edit.save import PendingWrites, Store, lock_folder, write_all
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.report import Report
 from tierwork.transcribe.credits import REASON, TEXTS, VALIDATED, Credits
-from tierwork.transcribe.places import Places, files_of, refuse_foreign, stamps
+from tierwork.transcribe.places import TranscriptFolder, files_of, refuse_foreign, stamps
 from tierwork.transcribe.table import TranscriptTable
 
 USABLE, GARBAGE = "usable", "garbage"
@@ -62,10 +62,10 @@ def version_of(turn: Turn) -> str:
 class Turns:
     """`pronounce` is given a recording and a word that is new to its Partitur file."""
 
-    def __init__(self, places: Places, pronounce: Callable[[Group, str], str]) -> None:
-        self._places, self._contents, self._layout = places, places.contents, places.contents.layout
+    def __init__(self, places: TranscriptFolder, pronounce: Callable[[RecordingFiles, str], str]) -> None:
+        self._places, self._corpus, self._layout = places, places.corpus, places.corpus.layout
         self._pronounce, self._table = pronounce, TranscriptTable.of(places)
-        self._credits = Credits(self._contents)
+        self._credits = Credits(self._corpus)
         self._read: dict[str, tuple[list[object], dict[str, str]]] = {}
         has_text_files = any(kind.format == "transcript" and kind.path for kind in self._layout.annotations)
         is_plain = "{path}" in self._layout.id or (has_text_files and places.in_place)
@@ -79,14 +79,16 @@ class Turns:
     def needs_translation(self) -> bool:
         return any("translation" in needs.tiers for needs in self._layout.check.needs)
 
-    def queue(self) -> list[Group]:
+    def queue(self) -> list[RecordingFiles]:
         """The recordings that may hold speech, in the order of their dialogues."""
         facts = self._layout.check
         silent, order = facts.sound.speechless, facts.numbering
-        groups = [g for g in self._contents.groups.values() if g.signals and not (silent and fits(g.attrs, silent))]
+        recordings = [
+            g for g in self._corpus.recordings.values() if g.signals and not (silent and fits(g.attrs, silent))
+        ]
         if order:
-            groups.sort(key=lambda g: (g.attrs.get(order.within, ""), g.attrs.get(order.number, "").zfill(9)))
-        return groups
+            recordings.sort(key=lambda g: (g.attrs.get(order.within, ""), g.attrs.get(order.number, "").zfill(9)))
+        return recordings
 
     def refresh(self) -> None:
         """Take in what others have saved to the table and the journals."""
@@ -94,107 +96,111 @@ class Turns:
         if self._table:
             self._table.refresh()
 
-    def is_in_journal(self, group: Group) -> bool:
-        return group.id in self._credits.edited
+    def is_in_journal(self, recording: RecordingFiles) -> bool:
+        return recording.id in self._credits.edited
 
-    def turn(self, group: Group, *, afresh: bool = True) -> Turn:
+    def turn(self, recording: RecordingFiles, *, afresh: bool = True) -> Turn:
         """Unless `afresh`, the recording's own files count as they were last read."""
-        texts = {name: text for name, (text, *_) in group.texts.items()} | self._own_texts(group, afresh)
-        transcript, credit = texts.get("transcript", ""), self._credits[group.id]
+        texts = {name: text for name, (text, *_) in recording.texts.items()} | self._own_texts(recording, afresh)
+        transcript, credit = texts.get("transcript", ""), self._credits[recording.id]
         validation = USABLE if transcript else GARBAGE if credit.reason else ""
         if self._table and self._table.has("validation"):
-            validation = group.attrs.get("validation", "").lower()
-        turn = Turn(group.id, validation, transcript, texts.get("translation", ""))
+            validation = recording.attrs.get("validation", "").lower()
+        turn = Turn(recording.id, validation, transcript, texts.get("translation", ""))
         transcriber, validator = credit.names(turn.texts)
         return replace(
             turn, reason=credit.reason * (validation == GARBAGE), transcriber=transcriber, validator=validator
         )
 
-    def save(self, group: Group, seen: Turn, new: Turn, author: str, *, validate: bool = False) -> Report:
+    def save(self, recording: RecordingFiles, seen: Turn, new: Turn, author: str, *, validate: bool = False) -> Report:
         """Change the turn from `seen` to `new`, and with `validate` confirm it as a second person."""
-        folder = self._places.folder(group)
-        with taking_turns(folder):
+        folder = self._places.folder(recording)
+        with lock_folder(folder):
             self.refresh()
-            old = self.turn(group)
+            old = self.turn(recording)
             if old.texts not in (seen.texts, new.texts):
-                raise ConflictError(f"{group.id} was changed by someone else after it was read, so nothing is saved")
+                raise ConflictError(
+                    f"{recording.id} was changed by someone else after it was read, so nothing is saved"
+                )
             if validate and not old.validation:
-                raise UsageError(f"{group.id} has not been transcribed, so there is nothing to validate")
+                raise UsageError(f"{recording.id} has not been transcribed, so there is nothing to validate")
             if validate and author.casefold() == old.transcriber.casefold():
-                raise UsageError(f"{author} transcribed {group.id}, so someone else must validate it")
-            files, plan = self._files(group, old, new) if old.texts != new.texts else ({}, Plan())
+                raise UsageError(f"{author} transcribed {recording.id}, so someone else must validate it")
+            files, plan = self._files(recording, old, new) if old.texts != new.texts else ({}, PendingWrites())
             changes = list(_changes(old, new, author, validate))
             if changes:
                 write_all(folder, files, changes)
                 self._credits.add(changes)
-            plan.join(group)
+            plan.join(recording)
             self.refresh()
-            self._own_texts(group, afresh=True)
+            self._own_texts(recording, afresh=True)
         return Report(os.fspath(folder), {"files": len(files), "changes": len(changes)}, (), tuple(plan.findings))
 
-    def _own_texts(self, group: Group, afresh: bool) -> dict[str, str]:
-        if not afresh and group.id in self._read:
-            return self._read[group.id][1]
-        self._places.adopt(group, *self._suffixes.values())
-        paths = [path for path in files_of(group) if split_name(path)[1] in PLAIN]
-        if (now := stamps(paths)) != self._read.get(group.id, (None,))[0]:
-            tiers = assemble(group.copy(texts={}), self._layout).annotation.tiers if paths else ()
+    def _own_texts(self, recording: RecordingFiles, afresh: bool) -> dict[str, str]:
+        if not afresh and recording.id in self._read:
+            return self._read[recording.id][1]
+        self._places.adopt(recording, *self._suffixes.values())
+        paths = [path for path in files_of(recording) if split_name(path)[1] in PLAIN]
+        if (now := stamps(paths)) != self._read.get(recording.id, (None,))[0]:
+            tiers = assemble(recording.copy(texts={}), self._layout).annotation.tiers if paths else ()
             texts = {tier.name: " ".join(tier.labels) for tier in tiers if tier.name in self._suffixes}
-            self._read[group.id] = now, texts
-        return self._read[group.id][1]
+            self._read[recording.id] = now, texts
+        return self._read[recording.id][1]
 
-    def _files(self, group: Group, old: Turn, new: Turn) -> tuple[dict[str, bytes], Plan]:
+    def _files(self, recording: RecordingFiles, old: Turn, new: Turn) -> tuple[dict[str, bytes], PendingWrites]:
         """Every file that holds one of the turn's texts, or is to; and the plan for those that exist."""
         # A garbage turn's annotations are not read, but they must be right when it is usable again.
-        loader = Loader(group.copy(attrs=group.attrs | {"validation": USABLE}), self._layout)
-        store = Store(self._contents, group, in_place=self._places.in_place)
-        before = loader.assembly
+        reader = RecordingReader(recording.copy(attrs=recording.attrs | {"validation": USABLE}), self._layout)
+        store = Store(self._corpus, recording, in_place=self._places.in_place)
+        before = reader.assembly
         edited = replace(before, sources=list(before.sources))
-        files = self._table.with_row(group, dict(zip(TEXTS, new.texts, strict=True))) if self._table else {}
+        files = self._table.with_row(recording, dict(zip(TEXTS, new.texts, strict=True))) if self._table else {}
         for name, was, text in zip(TEXTS[1:], old.texts[1:], new.texts[1:], strict=True):
-            if text != was and (path := self._holder(group, edited, name)):
+            if text != was and (path := self._holder(recording, edited, name)):
                 linked_text.set_text(edited, name, text, path)
         if new.validation == USABLE:
-            linked_text.follow(edited, self._layout, new.transcript, new.translation, partial(self._pronounce, group))
+            linked_text.follow(
+                edited, self._layout, new.transcript, new.translation, partial(self._pronounce, recording)
+            )
 
-        tiers, own = edited.annotation.tiers, files_of(group)
+        tiers, own = edited.annotation.tiers, files_of(recording)
         changed = [n for n, tier in enumerate(tiers) if (tier,) != before.annotation.tiers[n : n + 1]]
         moved = [link for link in edited.annotation.relations if link not in before.annotation.relations]
         changed = sorted({*changed, *(link.child for link in moved)})
-        rate = found[0].rate if (found := loader.supplier(0)) else None
+        rate = found[0].rate if (found := reader.supplier(0)) else None
         in_old_files = [n for n in changed if edited.sources[n] in own]
         shown, emptied = [tiers[n] for n in changed], [tier.name for tier in tiers if not tier.labels]
         plan = store.plan(edited.annotation, edited.sources, in_old_files, shown, rate, emptied)
         files |= {path: data for path, (data, _) in plan.files.items()}
         for path in {edited.sources[n] or "" for n in changed if n not in in_old_files}:
             files[path] = _first_file(edited, [n for n in changed if edited.sources[n] == path], path)
-        plan.findings += self._other_words(group, edited, old, new)
+        plan.findings += self._other_words(recording, edited, old, new)
         return files, plan
 
-    def _holder(self, group: Group, assembly: Assembly, name: str) -> str | None:
+    def _holder(self, recording: RecordingFiles, assembly: Assembly, name: str) -> str | None:
         """The file of the recording's own that takes a text. None if only the table does."""
         names = [tier.name for tier in assembly.annotation.tiers]
-        if name in names and (source := assembly.sources[position := names.index(name)]) in files_of(group):
+        if name in names and (source := assembly.sources[position := names.index(name)]) in files_of(recording):
             if assembly.annotation.tiers[position].kind != "symbol" or len(assembly.annotation.tiers[position]) > 1:
-                raise WriteError(f"the {name} of {group.id} in {source} has times; correct it in the signal view")
+                raise WriteError(f"the {name} of {recording.id} in {source} has times; correct it in the signal view")
             return source
         if self._table and self._table.has(name):
             return None
         if name in names and self._places.in_place:
-            raise WriteError(f"the {name} of {group.id} is in a file about many; save to an overlay instead")
-        refuse_foreign(group, path := self._places.new_path(group, self._suffixes[name]))
+            raise WriteError(f"the {name} of {recording.id} is in a file about many; save to an overlay instead")
+        refuse_foreign(recording, path := self._places.new_path(recording, self._suffixes[name]))
         return path
 
-    def _other_words(self, group: Group, edited: Assembly, old: Turn, new: Turn) -> Iterator[Finding]:
+    def _other_words(self, recording: RecordingFiles, edited: Assembly, old: Turn, new: Turn) -> Iterator[Finding]:
         followed = linked_text.word_tier(edited, self._layout) if new.validation == USABLE else None
-        roles = cast(edited.annotation.tiers, self._layout.roles, edited.overlaid)
+        roles = find_role_tiers(edited.annotation.tiers, self._layout.roles, edited.overlaid)
         for part in (roles.words or roles.utterances) if old.texts[:2] != new.texts[:2] else ():
             name = edited.annotation.tiers[part.position].name
             if part.position != followed and name not in listed(self._layout.roles.transcript):
                 is_hidden = new.validation == GARBAGE and self._layout.unusable
                 effect = "is no longer used" if is_hidden else "still gives the words to searches and exports"
                 yield linked_text.OTHER_WORDS.finding(
-                    f"the tier {name} {effect}", edited.sources[part.position], recording=group.id
+                    f"the tier {name} {effect}", edited.sources[part.position], recording=recording.id
                 )
 
 
@@ -211,7 +217,7 @@ def _changes(old: Turn, new: Turn, author: str, validate: bool) -> Iterator[jour
     now = datetime.now(UTC).replace(microsecond=0)
 
     def change(tier: str, before: tuple[str, ...], after: tuple[str, ...]) -> journal.Change:
-        was, is_now = ([journal.State(label, None, None) for label in labels] for labels in (before, after))
+        was, is_now = ([journal.ItemState(label, None, None) for label in labels] for labels in (before, after))
         return journal.Change(journal.VERSION, now, author, old.id, tier, was, is_now)
 
     for name in (*TEXTS, REASON):

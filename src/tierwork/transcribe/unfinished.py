@@ -10,7 +10,7 @@ from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE
 from tierwork.base.output import explained, new_file
 from tierwork.base.private import private_folder
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.syntax.json import decode_json
 from tierwork.transcribe.lines import Line, Lines
 
@@ -52,8 +52,8 @@ class _Stored(_Versioned):
 class UnfinishedTexts:
     """A private file for each recording with unfinished text, of one corpus and place of saving."""
 
-    def __init__(self, contents: Contents, *, in_place: bool) -> None:
-        self._corpus = _digest((sorted(contents.roots), None if in_place else contents.overlays[-1]))
+    def __init__(self, corpus: OpenedCorpus, *, in_place: bool) -> None:
+        self._corpus = _digest((sorted(corpus.roots), None if in_place else corpus.overlays[-1]))
 
     def of(self, id: str, author: str) -> Unfinished | None:
         """Return the author's own text for a turn, or else the latest of anyone."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tierwork.base.errors import ConflictError
 from tierwork.base.findings import Finding
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.edit.save import Store
 from tierwork.formats import registry
 from tierwork.formats.source import Source
@@ -14,16 +14,16 @@ from tierwork.model.tier import Tier
 from tierwork.transcribe.broadcast import Broadcast
 from tierwork.transcribe.lines import Kept, Line, Lines, with_speaker
 from tierwork.transcribe.pauses import Gaps, proposed
-from tierwork.transcribe.places import Places, files_of
+from tierwork.transcribe.places import TranscriptFolder, files_of
 
 
-def utf_file(loader: Loader) -> Annotation | None:
+def utf_file(reader: RecordingReader) -> Annotation | None:
     """Read the file that has the recording's chunks, if that is UTF."""
-    tiers = zip(loader.assembly.annotation.tiers, loader.assembly.sources, strict=True)
+    tiers = zip(reader.assembly.annotation.tiers, reader.assembly.sources, strict=True)
     path = next((source for tier, source in tiers if tier.name == "chunk"), None)
-    if path is None or path not in files_of(loader.group):
+    if path is None or path not in files_of(reader.recording):
         return None
-    annotation = registry.read_source(Source.open(path, encoding=loader.layout.encoding))[0]
+    annotation = registry.read_source(Source.open(path, encoding=reader.layout.encoding))[0]
     return annotation if annotation.format == "utf" else None
 
 
@@ -34,21 +34,25 @@ class UtfTranscript:
 
     def __init__(
         self,
-        places: Places,
-        loader: Loader,
+        places: TranscriptFolder,
+        reader: RecordingReader,
         read: Annotation | None,
         gaps: Callable[[], Gaps],
         stranger: str,
         author: str,
     ) -> None:
-        group, seconds = loader.group, round(loader.seconds or 0.0, 3)
+        recording, seconds = reader.recording, round(reader.seconds or 0.0, 3)
         self.is_proposal = read is None
         if read and read.source:
-            self.path = Store(places.contents, group, in_place=places.in_place).place(read.source)
+            self.path = Store(places.corpus, recording, in_place=places.in_place).place(read.source)
             self.first = Broadcast.read(read, seconds)
         else:
-            self.path = places.new_path(group, ".utf")
-            head = {"language": group.attrs.get("language"), "air_date": group.attrs.get("date"), "scribe": author}
+            self.path = places.new_path(recording, ".utf")
+            head = {
+                "language": recording.attrs.get("language"),
+                "air_date": recording.attrs.get("date"),
+                "scribe": author,
+            }
             attrs = {name: value for name, value in head.items() if value}
             self.first = Broadcast(proposed(gaps(), seconds, stranger), Kept(attrs))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tierwork.lexicon.listed import folded
 from tierwork.phonetics.ipa import classes_of
 from tierwork.voice.phones import is_syllabic
-from tierwork.voice.words import Accent, Ending, Phone, Word, phrases
+from tierwork.voice.words import Accent, Ending, SpokenPhone, SpokenWord, phrases
 
 Context = NDArray[np.int32]
 
@@ -33,7 +33,7 @@ SIZES = {
 NUCLEUS = 1
 
 
-def describe(words: Sequence[Word], phones: Mapping[str, int], vocabulary: Mapping[str, int]) -> Context:
+def describe(words: Sequence[SpokenWord], phones: Mapping[str, int], vocabulary: Mapping[str, int]) -> Context:
     """A row for each phone. The pause is phone 0, and a word that is not in the vocabulary is -1."""
     rows = []
     for phrase in phrases(words):
@@ -54,7 +54,7 @@ def describe(words: Sequence[Word], phones: Mapping[str, int], vocabulary: Mappi
     return context
 
 
-def _syllables(phones: Sequence[Phone]) -> Iterator[tuple[int, int, int]]:
+def _syllables(phones: Sequence[SpokenPhone]) -> Iterator[tuple[int, int, int]]:
     """Each phone's syllable, role and stress. An onset is one consonant, or an obstruent with a liquid or glide."""
     nuclei = [n for n, phone in enumerate(phones) if is_syllabic(phone.ipa)] or [0]
     starts = [0]

@@ -19,7 +19,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.inputs import refuse_inputs
 from tierwork.base.output import new_file, new_folder, refuse_existing
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
@@ -61,7 +61,7 @@ class Speech:
 
 
 def voice_build(
-    contents: Contents,
+    corpus: OpenedCorpus,
     output: StrPath,
     *,
     speaker: str | None = None,
@@ -74,12 +74,12 @@ def voice_build(
     from tierwork.voice.building.build import build
     from tierwork.voice.building.gather import gather
 
-    contents.refuse_inside(output)
-    refuse_inputs(store.files(output), chain(listed(lexicon), contents.files()))
-    rows = contents.shelf.tables_by_name().get("mapping", ())
+    corpus.refuse_inside(output)
+    refuse_inputs(store.files(output), chain(listed(lexicon), corpus.files()))
+    rows = corpus.reference.tables_by_name().get("mapping", ())
     mapping = {row["prompt"]: row["orthography"] for row in rows if row.get("prompt") and row.get("orthography")}
     with new_folder(output, overwrite=overwrite) as folder:
-        gathered = gather(contents, speaker, listed(lexicon), language, channel, jobs)
+        gathered = gather(corpus, speaker, listed(lexicon), language, channel, jobs)
         built = build(gathered, mapping, folder, jobs)
     return VoiceReport(
         os.fspath(output),

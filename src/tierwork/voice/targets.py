@@ -10,7 +10,7 @@ from tierwork.audio.handle import Samples
 from tierwork.voice import context as column
 from tierwork.voice.building.analysis import DURATION, PITCH
 from tierwork.voice.context import SIZES, Context
-from tierwork.voice.words import Accent, Word, phrases
+from tierwork.voice.words import Accent, SpokenWord, phrases
 
 _SHARED_RIDGE, _OWN_RIDGE, _OWN_PITCH_RIDGE = 5.0, 6.0, 200.0
 
@@ -55,7 +55,7 @@ def predict(weights: Samples, context: Context) -> Samples:
     return np.asarray(sum(weights[names, term] for term in _terms(context, len(weights)).T))
 
 
-def learn_accents(takes: Iterable[Sequence[Word]]) -> dict[str, int]:
+def learn_accents(takes: Iterable[Sequence[SpokenWord]]) -> dict[str, int]:
     """The commonest accent for each place in a phrase. It is empty for a corpus without tones."""
     seen: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for words in takes:
@@ -64,11 +64,11 @@ def learn_accents(takes: Iterable[Sequence[Word]]) -> dict[str, int]:
     return {place: accent for place, counts in sorted(seen.items()) if (accent := counts.most_common(1)[0][0])}
 
 
-def accented(words: Sequence[Word], accents: Mapping[str, int]) -> list[Word]:
+def accented(words: Sequence[SpokenWord], accents: Mapping[str, int]) -> list[SpokenWord]:
     return [replace(word, accent=Accent(accents.get(place, 0))) for word, place in _places(words)]
 
 
-def _places(words: Sequence[Word]) -> Iterator[tuple[Word, str]]:
+def _places(words: Sequence[SpokenWord]) -> Iterator[tuple[SpokenWord, str]]:
     for phrase in phrases(words):
         strong = [n for n, word in enumerate(phrase) if any(phone.stress == 2 for phone in word.phones)]
         for n, word in enumerate(phrase):

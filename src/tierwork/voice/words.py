@@ -24,7 +24,7 @@ class Accent(IntEnum):
     NONE, HIGH, FALLING, RISING, LOW = range(5)
 
 
-class Phone(NamedTuple):
+class SpokenPhone(NamedTuple):
     ipa: str
     stress: int = 0
     start: float = 0.0
@@ -32,9 +32,9 @@ class Phone(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class SpokenWord:
     text: str
-    phones: tuple[Phone, ...]
+    phones: tuple[SpokenPhone, ...]
     ending: Ending = Ending.NONE
     accent: Accent = Accent.NONE
     doubtful: bool = False
@@ -52,12 +52,12 @@ class Word:
         return self.phones[0].ipa == PAUSE
 
 
-def pause(start: float, end: float) -> Word:
-    return Word("", (Phone(PAUSE, 0, start, end),))
+def pause(start: float, end: float) -> SpokenWord:
+    return SpokenWord("", (SpokenPhone(PAUSE, 0, start, end),))
 
 
-def phones_of(said: Pronunciation, alphabet: str | None) -> tuple[Phone, ...]:
-    return tuple(map(Phone, units_of(said.labels, alphabet), (STRESS.get(stress, 0) for stress in said.stress)))
+def phones_of(said: Pronunciation, alphabet: str | None) -> tuple[SpokenPhone, ...]:
+    return tuple(map(SpokenPhone, units_of(said.labels, alphabet), (STRESS.get(stress, 0) for stress in said.stress)))
 
 
 def ending_of(marks: str) -> Ending:
@@ -84,9 +84,9 @@ def endings(tokens: Sequence[Token]) -> list[Ending]:
     return found[::-1]
 
 
-def phrases(words: Iterable[Word]) -> Iterator[list[Word]]:
+def phrases(words: Iterable[SpokenWord]) -> Iterator[list[SpokenWord]]:
     """The words up to each boundary. A pause is a phrase of its own, and makes a boundary before it."""
-    phrase: list[Word] = []
+    phrase: list[SpokenWord] = []
     for word, following in pairwise([*words, pause(0, 0)]):
         if following.is_pause and not (word.ending or word.is_pause):
             word = replace(word, ending=Ending.MINOR)

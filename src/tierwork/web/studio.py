@@ -17,9 +17,9 @@ async def _studio(request: Request) -> Studio:
     return request.app.state.studio  # type: ignore[no-any-return]
 
 
-Recording = Annotated[Studio, Depends(_studio)]
+CurrentStudio = Annotated[Studio, Depends(_studio)]
 Channels = Annotated[int, Query(ge=1, le=64)]
-Words = Annotated[str, Query(max_length=300)]
+ShortText = Annotated[str, Query(max_length=300)]
 Details = dict[Annotated[str, Body(max_length=100)], Annotated[str, Body(max_length=2000)]]
 
 router = APIRouter()
@@ -38,28 +38,28 @@ def _locked(studio: Studio, work: Callable[..., object], *arguments: Any, **opti
 
 
 @router.get("/session")
-def session(studio: Recording) -> Response:
+def session(studio: CurrentStudio) -> Response:
     return _locked(studio, studio.describe)
 
 
 @router.get("/live")
-def live(studio: Recording) -> Response:
+def live(studio: CurrentStudio) -> Response:
     return _locked(studio, studio.live)
 
 
 @router.get("/rows")
-def rows(studio: Recording, first: Number, size: Size) -> Response:
+def rows(studio: CurrentStudio, first: Number, size: Size) -> Response:
     return _locked(studio, studio.rows, first, size)
 
 
 @router.get("/speakers")
-def speakers(studio: Recording) -> Response:
+def speakers(studio: CurrentStudio) -> Response:
     return _locked(studio, studio.speakers)
 
 
 @router.post("/speaker")
 def speaker(
-    studio: Recording, id: Words, new: bool = False, details: Annotated[Details | None, Body(embed=True)] = None
+    studio: CurrentStudio, id: ShortText, new: bool = False, details: Annotated[Details | None, Body(embed=True)] = None
 ) -> Response:
     with studio.session.lock:
         if strange := set(details or ()) - set(studio.speakers()["form"]):
@@ -68,28 +68,28 @@ def speaker(
 
 
 @router.post("/go")
-def go(studio: Recording, at: Number) -> Response:
+def go(studio: CurrentStudio, at: Number) -> Response:
     return _locked(studio, studio.session.go, at)
 
 
 @router.post("/start")
-def start(studio: Recording) -> Response:
+def start(studio: CurrentStudio) -> Response:
     return _locked(studio, studio.session.start)
 
 
 @router.post("/stop")
-def stop(studio: Recording) -> Response:
+def stop(studio: CurrentStudio) -> Response:
     return _locked(studio, studio.session.stop)
 
 
 @router.post("/accept")
-def accept(studio: Recording, prompt: Words, take: Number) -> Response:
+def accept(studio: CurrentStudio, prompt: ShortText, take: Number) -> Response:
     return _locked(studio, studio.session.accept, prompt, take)
 
 
 @router.post("/microphone")
 def microphone(
-    studio: Recording, name: Words, rate: Annotated[int, Query(ge=8000, le=192_000)], channels: Channels
+    studio: CurrentStudio, name: ShortText, rate: Annotated[int, Query(ge=8000, le=192_000)], channels: Channels
 ) -> Response:
     if studio.device:
         raise UsageError("this studio records from an audio interface, not from the browser")
@@ -97,7 +97,7 @@ def microphone(
 
 
 @router.post("/device")
-def device(studio: Recording) -> Response:
+def device(studio: CurrentStudio) -> Response:
     if not studio.device:
         raise UsageError("this studio records from the browser")
     studio.device.open()
@@ -106,8 +106,8 @@ def device(studio: Recording) -> Response:
 
 @router.post("/hear")
 def hear(
-    studio: Recording,
-    token: Words,
+    studio: CurrentStudio,
+    token: ShortText,
     samples: Annotated[bytes, Body(media_type="application/octet-stream", max_length=2**26)],
     overflowed: bool = False,
 ) -> Response:
@@ -120,26 +120,26 @@ def hear(
 
 
 @router.post("/lost")
-def lost(studio: Recording, token: Words, why: Words) -> Response:
+def lost(studio: CurrentStudio, token: ShortText, why: ShortText) -> Response:
     return _locked(studio, studio.session.disconnect, token, why)
 
 
 @router.get("/wave")
-def wave(studio: Recording, take: Number, channel: Number, end: Seconds, columns: Size) -> Response:
+def wave(studio: CurrentStudio, take: Number, channel: Number, end: Seconds, columns: Size) -> Response:
     with studio.session.lock:
         track = studio.track(take, channel)
     return as_json(track.wave(0, end, columns))
 
 
 @router.get("/sound")
-def sound(studio: Recording, take: Number, channel: Number, start: Seconds, end: Seconds) -> Response:
+def sound(studio: CurrentStudio, take: Number, channel: Number, start: Seconds, end: Seconds) -> Response:
     with studio.session.lock:
         track = studio.track(take, channel)
     return Response(track.wav(start, end), media_type="audio/wav")
 
 
 @router.get("/media")
-def media(studio: Recording) -> Response:
+def media(studio: CurrentStudio) -> Response:
     with studio.session.lock:
         file, kind = studio.media()
     return FileResponse(file, media_type=kind)

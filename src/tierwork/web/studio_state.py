@@ -23,7 +23,7 @@ from tierwork.studio.booth.prompt import Prompt, one_line
 from tierwork.studio.booth.script import read_script
 from tierwork.studio.booth.session import TRACE_RATE, TRACE_SECONDS, Session
 from tierwork.studio.booth.speechrecorder import MEDIA
-from tierwork.web.viewer.sound import Track
+from tierwork.web.viewer.sound import ChannelView
 
 __all__ = ["Studio", "input_devices"]
 
@@ -59,7 +59,7 @@ class Studio:
         fields = [name for name in (one_line(name).lower() for name in form or _FORM) if name not in ("", "id")]
         self.session = Session(folder, section, fields, lead, tail)
         self.device = None if device is None else Device(self.session, str(device))
-        self._tracks = lru_cache(8)(lambda path: Track(Channel(open_audio(path), (0,))))
+        self._tracks = lru_cache(8)(lambda path: ChannelView(Channel(open_audio(path), (0,))))
         try:
             if not self.device and len(folder.settings.channels) > _BROWSER_CHANNELS:
                 raise UsageError("a browser gives two channels at most; name an audio interface with --device")
@@ -148,7 +148,7 @@ class Studio:
             "speakers": [{"id": id, "details": details, "done": done[id]} for id, details in sheet.rows.items()],
         }
 
-    def track(self, take: int, channel: int) -> Track:
+    def track(self, take: int, channel: int) -> ChannelView:
         """A channel of one of the present prompt's takes."""
         session = self.session
         key = (session.speaker or "", session.prompt.id if session.prompt else "")

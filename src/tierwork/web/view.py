@@ -48,6 +48,6 @@ def view(
             corpus, edit=edit, in_place=in_place, author=author, review=review, voice=voice, channel=channel, jobs=jobs
         )
     ) as viewer:
-        subject = repr((viewer.contents.roots, viewer.contents.overlays, edit, in_place))
+        subject = repr((viewer.opened.roots, viewer.opened.overlays, edit, in_place))
         serve(viewer_app(viewer), port=port, browser=browser, ready=announce, subject=subject)
-        return viewer.desk.unsaved()
+        return viewer.open_recordings.unsaved()

@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from tierwork.align.hmm.units import GARBAGE, PAUSE, units_of
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.recording import RecordingReader
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.ipa import classes_of
 from tierwork.phonetics.markup import is_phone
@@ -30,19 +30,19 @@ class Boundary(NamedTuple):
     after: str
 
 
-def read_labels(loader: Loader, preferred: str | None) -> list[list[Label]]:
+def read_labels(reader: RecordingReader, preferred: str | None) -> list[list[Label]]:
     """The timed phones of each phone tier, without pauses and noises. A closure and its release are one phone."""
     found = []
-    for part in loader.cast.phones:
-        tier = part.of(loader.annotation.tiers)
-        markup = tier.attrs.get("markup", loader.layout.markup)
+    for part in reader.roles.phones:
+        tier = part.of(reader.annotation.tiers)
+        markup = tier.attrs.get("markup", reader.layout.markup)
         rows = sorted(
             (item.start, item.end, item.label.strip())
             for item in tier
             if item.timing == "own" and item.start is not None and item.end is not None and item.start < item.end
             if is_phone(item.label, markup)
         )
-        among = (preferred, *loader.alphabets, *alphabet.names()) if preferred else ()
+        among = (preferred, *reader.alphabets, *alphabet.names()) if preferred else ()
         name = alphabet.best({label for *_, label in rows}, among).name if among else None
         labels: list[Label] = []
         for (start, end, _), unit in zip(rows, units_of([label for *_, label in rows], name), strict=True):

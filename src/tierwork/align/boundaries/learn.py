@@ -8,9 +8,9 @@ import numpy as np
 
 from tierwork.align.boundaries.features import CUES, FINE, MOVES, cues
 from tierwork.align.boundaries.labels import Boundary, partner
-from tierwork.align.boundaries.refiner import Layer, Refiner
+from tierwork.align.boundaries.refiner import NetworkLayer, Refiner
 from tierwork.align.hmm.features import FRAME_RATE
-from tierwork.align.recording import Aligner, Task
+from tierwork.align.recording import Aligner, RecordingToAlign
 from tierwork.audio.analysis.mel import Frames
 from tierwork.base.errors import ReadError, UsageError
 from tierwork.base.messages import count
@@ -31,7 +31,7 @@ _SPREAD = 1.5
 _WRONG_PLACES_SHOWN, _CUES_HIDDEN = 0.2, 0.25
 
 
-def learn(aligner: Aligner, tasks: Sequence[Task], jobs: int) -> tuple[Refiner, int]:
+def learn(aligner: Aligner, tasks: Sequence[RecordingToAlign], jobs: int) -> tuple[Refiner, int]:
     """A refiner that corrects this aligner as the tasks' labels do, and the number of boundaries that taught it."""
     found = [
         each for rows in map_each(partial(_examples, aligner), tasks, jobs=jobs, doing="Comparing") for each in rows
@@ -46,7 +46,7 @@ def learn(aligner: Aligner, tasks: Sequence[Task], jobs: int) -> tuple[Refiner, 
     return Refiner(tuple(_network(seen, misses, seed) for seed in range(_NETWORKS))), len(seen)
 
 
-def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
+def _examples(aligner: Aligner, task: RecordingToAlign) -> list[tuple[Frames, Frames]]:
     """For each boundary that has a corrected partner, the cues of its places and how far each is from the partner."""
     found, moved = [], 0.0
     try:
@@ -70,7 +70,7 @@ def _examples(aligner: Aligner, task: Task) -> list[tuple[Frames, Frames]]:
     return found if moved > _UNTOUCHED else []
 
 
-def _network(seen: Frames, misses: Frames, seed: int) -> tuple[Layer, ...]:
+def _network(seen: Frames, misses: Frames, seed: int) -> tuple[NetworkLayer, ...]:
     """The mean of the weights over the later passes, which is steadier than the last."""
     from sklearn.neural_network import MLPClassifier
     from threadpoolctl import threadpool_limits

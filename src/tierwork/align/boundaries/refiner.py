@@ -9,7 +9,7 @@ from tierwork.align.hmm.kernels import Floats
 from tierwork.align.place import Placed
 from tierwork.audio.analysis.mel import Frames
 
-Layer = tuple[Frames, Frames]
+NetworkLayer = tuple[Frames, Frames]
 """Weights and biases."""
 
 _TARGETS = np.linspace(MOVES[0], MOVES[-1], 5 * (len(MOVES) - 1) + 1)
@@ -20,7 +20,7 @@ _LOSS = 1 / (1 + np.exp(1.5 * (3.5 - _MISSES))) + 0.03 * _MISSES + 0.002 * _MISS
 
 @dataclass(frozen=True, slots=True)
 class Refiner:
-    networks: tuple[tuple[Layer, ...], ...]
+    networks: tuple[tuple[NetworkLayer, ...], ...]
 
     def edges(self, placed: Placed, spectra: Frames) -> Floats:
         """Each boundary in frames, at the place of least expected loss."""
@@ -32,7 +32,7 @@ class Refiner:
         return np.asarray((places[:, 0] - MOVES[0] + _TARGETS[(belief @ _LOSS).argmin(axis=1)]) / FINE)
 
 
-def _odds(network: tuple[Layer, ...], seen: Frames) -> Frames:
+def _odds(network: tuple[NetworkLayer, ...], seen: Frames) -> Frames:
     """For each place, the log odds that it is the boundary."""
     *hidden, (last, bias) = network
     values = seen.reshape(-1, seen.shape[-1])

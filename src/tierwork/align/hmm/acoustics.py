@@ -19,7 +19,7 @@ _GARBAGE, _STRAY = -6.0, -5.3
 
 
 @dataclass(frozen=True, slots=True)
-class Voice:
+class SpeakerAdaptation:
     """How one speaker differs from the model."""
 
     mean: Floats
@@ -28,7 +28,7 @@ class Voice:
     """For each broad class, what is added to the means of its states."""
 
     @classmethod
-    def of(cls, heard: Sequence[Frames]) -> "Voice":
+    def of(cls, heard: Sequence[Frames]) -> "SpeakerAdaptation":
         frames = np.vstack(heard, dtype=float)
         return cls(frames.mean(axis=0), frames.std(axis=0) + 1e-3, np.zeros((CLASSES, frames.shape[1])))
 
@@ -67,7 +67,7 @@ class Acoustics:
         means = self.class_means[[broad_class(unit) for unit in new for _ in range(STATES)]]
         return replace(self, units=(*self.units, *new), means=np.vstack([self.means, means]))
 
-    def scores(self, features: Frames, voice: Voice, scale: float) -> Floats:
+    def scores(self, features: Frames, voice: SpeakerAdaptation, scale: float) -> Floats:
         """Log likelihoods times `scale`, less the best of each frame. The last columns are garbage and stray.
 
         Frames overlap and their features repeat each other, so a frame is worth much less than its likelihood says.

@@ -9,7 +9,7 @@ import numpy as np
 from tierwork.align.hmm import kernels
 from tierwork.align.hmm.kernels import Floats, Ints
 from tierwork.align.hmm.units import GARBAGE, PAUSE, STRAY
-from tierwork.align.script import Word
+from tierwork.align.script import ScriptWord
 
 Columns = Callable[[str], Sequence[int]]
 """For a unit, the column of scores of each of its states."""
@@ -22,7 +22,7 @@ _STRAY_BETWEEN_WORDS = 1e-18
 _WORST_SCORE = -40.0
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """A phone, a stretch of garbage, or else a pause or stray sound, which belong to no word."""
 
     units: tuple[str, ...]
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 class Graph:
     """State 0 stands before the first frame. Every arc leads to its own state or to a later one."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     step_of: Ints
     columns: Ints
     sources: Ints
@@ -66,11 +66,11 @@ class Graph:
 class _Builder:
     def __init__(self, columns: Columns) -> None:
         self._columns_of = columns
-        self._steps: list[Step] = []
+        self._steps: list[PathStep] = []
         self._states = [(-1, 0)]
         self._arcs: list[tuple[int, int, float]] = []
 
-    def add(self, step: Step, ends: _Ends, weight: float = 1.0) -> _Ends:
+    def add(self, step: PathStep, ends: _Ends, weight: float = 1.0) -> _Ends:
         columns = [column for unit in step.units for column in self._columns_of(unit)]
         ends = [(state, leaving * weight) for state, leaving in ends]
         for left, column in enumerate(columns, 1 - len(columns)):
@@ -96,12 +96,12 @@ class _Builder:
         return Graph(tuple(self._steps), step_of, columns, sources, targets, weights, np.array(needs))
 
 
-def word_graph(words: Sequence[Word], columns: Columns, *, strays: bool = False) -> Graph:
+def word_graph(words: Sequence[ScriptWord], columns: Columns, *, strays: bool = False) -> Graph:
     """Any form of each word in turn, with a pause or none around each, or with `strays` any other sound."""
-    builder, pause = _Builder(columns), Step((PAUSE,))
+    builder, pause = _Builder(columns), PathStep((PAUSE,))
 
     def stray(ends: _Ends) -> _Ends:
-        return builder.add(Step((STRAY,)), ends, _STRAY_BETWEEN_WORDS) if strays else []
+        return builder.add(PathStep((STRAY,)), ends, _STRAY_BETWEEN_WORDS) if strays else []
 
     ends = [*builder.add(pause, [(0, 1.0)]), *stray([(0, 1.0)]), (0, _NO_PAUSE_AT_THE_START)]
     for position, word in enumerate(words):
@@ -109,14 +109,14 @@ def word_graph(words: Sequence[Word], columns: Columns, *, strays: bool = False)
         for number, form in enumerate(word.forms):
             reached, weight = ends, form.weight
             for units in [form.units] if GARBAGE in form.units else zip(form.units):
-                reached, weight = builder.add(Step(units, position, number), reached, weight), 1.0
+                reached, weight = builder.add(PathStep(units, position, number), reached, weight), 1.0
             said += reached
         paused = builder.add(pause, said, 1.0 if position == len(words) - 1 else _PAUSE_BETWEEN_WORDS)
         ends = [*said, *paused, *stray(said), *(ends[-8:] if word.optional else ())]
     return builder.finish(ends)
 
 
-def chain(steps: Sequence[Step], columns: Columns) -> Graph:
+def chain(steps: Sequence[PathStep], columns: Columns) -> Graph:
     """Just these steps, one after the other."""
     builder, ends = _Builder(columns), [(0, 1.0)]
     for step in steps:

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tierwork.align.hmm.acoustics import CLASSES, STATES, Acoustics, Voice
+from tierwork.align.hmm.acoustics import CLASSES, STATES, Acoustics, SpeakerAdaptation
 from tierwork.align.hmm.features import SIZE
 from tierwork.align.hmm.graph import Graph, word_graph
 from tierwork.align.hmm.kernels import Floats, Ints
 from tierwork.align.hmm.units import BROAD
-from tierwork.align.script import Word
+from tierwork.align.script import ScriptWord
 from tierwork.audio.analysis.mel import Frames
 
-Voices = dict[str, Voice]
+Voices = dict[str, SpeakerAdaptation]
 Tying = Literal["class", "phone", "state"]
 
 SCALE = 0.2
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
     """Speech to learn from."""
 
     features: Frames
-    words: Sequence[Word]
+    words: Sequence[ScriptWord]
     voice: str
 
 
@@ -55,7 +55,7 @@ def plain_voices(samples: Iterable[Sample]) -> Voices:
     heard: dict[str, list[Frames]] = {}
     for sample in samples:
         heard.setdefault(sample.voice, []).append(sample.features)
-    return {name: Voice.of(features) for name, features in heard.items()}
+    return {name: SpeakerAdaptation.of(features) for name, features in heard.items()}
 
 
 def flat_start(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) -> Acoustics:

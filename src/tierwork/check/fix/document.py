@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from tierwork.base.errors import ReadError
 from tierwork.check.fix import text as texts
 from tierwork.check.fix.mend import OPT_IN, Patch, Repair, Unmendable
-from tierwork.check.fix.text import Text
+from tierwork.check.fix.text import StoredText
 from tierwork.check.fix.times import closed
 from tierwork.corpus.assemble import with_layout_names
 from tierwork.corpus.layout.schema import Annotations, Layout
@@ -30,7 +30,7 @@ class Job:
     """That of most files of its kind."""
 
 
-class Document:
+class FileRepair:
     def __init__(self, job: Job, layout: Layout, *, unsafe: bool) -> None:
         self.job, self.layout, self.unsafe = job, layout, unsafe
         self.data = Source.open(job.path).data
@@ -61,12 +61,12 @@ class Document:
         """What an annotation file says. A table says what its text does, which no repair changes."""
         return registry.read_source(self._source(data), self.job.kind.format) if self.job.kind else []
 
-    def _text(self) -> Text:
+    def _text(self) -> StoredText:
         source = self._source(self.data)
         format = registry.identify(source) if self.job.kind else None
-        return Text.of(self.data, self.layout.encoding or (format.encoding if format else source.usual_encoding))
+        return StoredText.of(self.data, self.layout.encoding or (format.encoding if format else source.usual_encoding))
 
-    def _same_meaning(self, text: Text, message: str) -> tuple[bytes, str]:
+    def _same_meaning(self, text: StoredText, message: str) -> tuple[bytes, str]:
         if _said(self._read(data := text.to_bytes())) != _said(self._read(self.data)):
             raise Unmendable("the labels would then be read differently")
         return data, message
@@ -112,7 +112,9 @@ class Document:
         if losses:
             raise Unmendable(f"writing it anew would lose: {losses[0]}")
         if b"\0" not in self.data[:100] or self.data.startswith((b"\xff\xfe", b"\xfe\xff")):  # Not Praat's binary form.
-            data = Text.of(data, registry.named(annotation.format or "json").encoding).like(self._text()).to_bytes()
+            data = (
+                StoredText.of(data, registry.named(annotation.format or "json").encoding).like(self._text()).to_bytes()
+            )
         if _said(self._read(data)) != _said([annotation]):
             raise Unmendable("its format cannot hold the repaired labels and times as they are")
         return data

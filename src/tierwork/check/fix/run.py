@@ -17,44 +17,50 @@ from tierwork.base.findings import Finding, StrPath
 from tierwork.base.output import new_folder, refuse_existing
 from tierwork.base.parallel import map_each
 from tierwork.base.scratch import is_scratch
-from tierwork.check.corpus_facts import Survey
+from tierwork.check.corpus_facts import CorpusFacts
 from tierwork.check.fix import document
-from tierwork.check.fix.document import Document, Job
+from tierwork.check.fix.document import FileRepair, Job
 from tierwork.check.fix.headers import with_true_count
 from tierwork.check.fix.mend import Patch, Repair, Unmendable
 from tierwork.check.text_form import TextForm
 from tierwork.corpus.discovery import repairs as repaired
 from tierwork.corpus.discovery.walk import Bounds, common_folder
 from tierwork.corpus.layout.schema import Layout, Lexica, Tables
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 _OF_AUDIO = ("AUD001", "AUD002", "AUD004")
 
 
-def refuse_unfit(contents: Contents, output: StrPath | None, *, overwrite: bool) -> None:
+def refuse_unfit(corpus: OpenedCorpus, output: StrPath | None, *, overwrite: bool) -> None:
     """Say before the check, which may take long, that its repairs cannot go into a folder."""
     if not output:
         return
-    contents.refuse_inside(output)
-    if output in Bounds(contents.overlays):
+    corpus.refuse_inside(output)
+    if output in Bounds(corpus.overlays):
         raise UsageError(f"{output} lies in an overlay that is being read; write the repairs to another folder")
     if os.path.isfile(output) or (os.path.isdir(output) and not all(map(is_scratch, os.listdir(output)))):
         refuse_existing(output, overwrite=overwrite)
 
 
 def repair(
-    survey: Survey, findings: Iterable[Finding], output: StrPath | None, *, unsafe: bool, overwrite: bool, jobs: int
+    survey: CorpusFacts,
+    findings: Iterable[Finding],
+    output: StrPath | None,
+    *,
+    unsafe: bool,
+    overwrite: bool,
+    jobs: int,
 ) -> list[Repair]:
     """What can be done about the findings. With `output`, it is done, and the copies are written there."""
-    contents, repairs = survey.contents, []
-    work, todo = partial(_stamped, contents.layout, unsafe), list(_jobs(survey, findings))
-    homes = [*reversed(contents.overlays), common_folder(contents.roots)]
+    corpus, repairs = survey.corpus, []
+    work, todo = partial(_stamped, corpus.layout, unsafe), list(_jobs(survey, findings))
+    homes = [*reversed(corpus.overlays), common_folder(corpus.roots)]
     with new_folder(output, overwrite=overwrite, last=repaired.NAME) if output else nullcontext() as scratch:
         copies = {copy.file: copy for copy in repaired.copies_in(output)} if output else {}
         for job, (stamp, patch, done) in zip(todo, map_each(work, todo, jobs=jobs, doing="Repairing"), strict=True):
             if output and scratch and (messages := [f"{each.code} {each.message}" for each in done if each.mended]):
                 name = next(Path(job.path).relative_to(home) for home in homes if Path(job.path).is_relative_to(home))
-                contents.refuse_inside(Path(output, name))
+                corpus.refuse_inside(Path(output, name))
                 _write(patch, job.path, scratch / name)
                 copies[name.as_posix()] = repaired.Copy(name.as_posix(), stamp, messages)
                 done = [replace(each, copy=str(Path(output, name))) if each.mended else each for each in done]
@@ -65,18 +71,18 @@ def repair(
     return repairs
 
 
-def _jobs(survey: Survey, findings: Iterable[Finding]) -> Iterator[Job]:
+def _jobs(survey: CorpusFacts, findings: Iterable[Finding]) -> Iterator[Job]:
     codes: dict[str, set[str]] = {}
     for finding in findings:
         if finding.path and finding.code in (*document.CODES, *_OF_AUDIO):
             codes.setdefault(finding.path, set()).add(finding.code)
     ends = {form.path: _line_end_for(form, survey.line_ends[kind]) for kind, form, _ in survey.texts}
-    for group, summary in survey.recordings():
+    for recording, summary in survey.with_summaries():
         rate = next((rate for _, rate, _ in summary.formats), None)
-        for path, its_kind in (*group.annotations, *((path, None) for path in dict(group.signals))):
+        for path, its_kind in (*recording.annotations, *((path, None) for path in dict(recording.signals))):
             if path in codes:
                 yield Job(path, frozenset(codes.pop(path)), its_kind, rate, ends.get(path, "LF"))
-    for file, shelved, _ in survey.contents.others:
+    for file, shelved, _ in survey.corpus.others:
         if file.path in codes and isinstance(shelved, Tables | Lexica):
             yield Job(file.path, frozenset(codes.pop(file.path)), None, None, ends.get(file.path, "LF"))
 
@@ -96,7 +102,7 @@ def _mended(layout: Layout, unsafe: bool, job: Job) -> tuple[Patch, list[Repair]
     code = min(job.codes)
     try:
         if code not in _OF_AUDIO:
-            return Document(job, layout, unsafe=unsafe).mend()
+            return FileRepair(job, layout, unsafe=unsafe).mend()
         patch, message = with_true_count(job.path, code, unsafe=unsafe)
     except Exception as error:  # No file may stop the others.
         why = str(error) if isinstance(error, Unmendable | TierworkError) else f"repairing it failed: {error!r}"[:300]

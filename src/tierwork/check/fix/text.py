@@ -17,14 +17,14 @@ _SOME_UTF_8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]")
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class StoredText:
     """A file's characters with its own line ends, and the encoding that gives its bytes."""
 
     characters: str
     encoding: str
 
     @classmethod
-    def of(cls, data: bytes, legacy: str) -> "Text":
+    def of(cls, data: bytes, legacy: str) -> "StoredText":
         """`legacy` is the encoding of text that is not Unicode and declares none."""
         declared = _DECLARED.match(data[:200].decode("latin-1"))
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -49,22 +49,24 @@ class Text:
                 f"{self.encoding} has no {excerpt(error.object[error.start])}, as on line {line}"
             ) from None
 
-    def like(self, other: "Text") -> "Text":
+    def like(self, other: "StoredText") -> "StoredText":
         """In the other's encoding, and with its first kind of line end."""
         first = _END.search(other.characters)
-        return Text(_END.sub(first[0] if first else "\n", self.characters), self.encoding).in_encoding(other.encoding)
+        return StoredText(_END.sub(first[0] if first else "\n", self.characters), self.encoding).in_encoding(
+            other.encoding
+        )
 
-    def in_encoding(self, encoding: str) -> "Text":
+    def in_encoding(self, encoding: str) -> "StoredText":
         name = encoding.removesuffix("-sig").upper()
-        return Text(_DECLARED.sub(lambda found: found[1] + name, self.characters), encoding)
+        return StoredText(_DECLARED.sub(lambda found: found[1] + name, self.characters), encoding)
 
 
-def with_line_ends(text: Text, name: str) -> tuple[Text, str]:
+def with_line_ends(text: StoredText, name: str) -> tuple[StoredText, str]:
     changed = sum(end != ENDS[name] for end in _END.findall(text.characters))
     return replace(text, characters=_END.sub(ENDS[name], text.characters)), f"{count(changed, 'line end')} made {name}"
 
 
-def recoded(text: Text, encoding: str) -> tuple[Text, str]:
+def recoded(text: StoredText, encoding: str) -> tuple[StoredText, str]:
     if not text.encoding.lower().startswith("utf"):
         if _CONTROL.search(text.characters):
             raise Unmendable(f"read as {text.encoding}, it holds control characters; name its encoding with --encoding")
@@ -73,10 +75,10 @@ def recoded(text: Text, encoding: str) -> tuple[Text, str]:
     return text.in_encoding(encoding), f"recoded from {text.encoding} to {encoding}"
 
 
-def escaped(text: Text) -> tuple[Text, str]:
+def escaped(text: StoredText) -> tuple[StoredText, str]:
     r"""A Partitur file in 7 bits.
 
-    >>> escaped(Text("ORT: 0 grün\nSAP: 0 9 0 g§\n", "utf-8"))[0].characters.splitlines()
+    >>> escaped(StoredText("ORT: 0 grün\nSAP: 0 9 0 g§\n", "utf-8"))[0].characters.splitlines()
     ['ORT: 0 gr"un', 'SAP: 0 9 0 g\\S']
     """
     lines = re.split(r"(?<=[\r\n])", recoded(text, "ascii")[0].characters)
@@ -88,4 +90,4 @@ def escaped(text: Text) -> tuple[Text, str]:
 
     new = ["".join(c if c.isascii() else spell(line[:3], c) for c in line) for line in lines]
     what = ", ".join(f"{old} as {escape}" for old, escape in spelled.items())
-    return Text("".join(new), "ascii"), f"wrote {what}" if what else f"recoded from {text.encoding} to ascii"
+    return StoredText("".join(new), "ascii"), f"wrote {what}" if what else f"recoded from {text.encoding} to ascii"

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from tierwork.base.findings import RULES, Finding
 from tierwork.base.messages import count
-from tierwork.check.corpus_facts import Survey
+from tierwork.check.corpus_facts import CorpusFacts
 from tierwork.check.registry import all_rules, checks, family
 from tierwork.check.report import statistics
 from tierwork.check.report.markup import Html, Section, badge, joined, prose, table, tag
@@ -41,7 +41,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 @dataclass(frozen=True)
 class Page:
-    survey: Survey
+    survey: CorpusFacts
     findings: Sequence[Finding]
     waived: Sequence[Waived]
     sample: Sequence[Drawn]
@@ -50,13 +50,13 @@ class Page:
 
     def html(self) -> str:
         survey, layout = self.survey, self.survey.layout
-        name = ", ".join(os.path.basename(root) for root in survey.contents.roots)
+        name = ", ".join(os.path.basename(root) for root in survey.corpus.roots)
         sections = [
             self._criteria(),
             self._figures(),
             self._findings(),
             self._known_errors(),
-            statistics.recordings(survey),
+            statistics.with_summaries(survey),
             statistics.signals(survey),
             statistics.labels(survey),
             self._sample(),
@@ -94,12 +94,12 @@ class Page:
         faulty = {finding.recording for finding in self.findings if finding.severity != "note"}
         words = statistics.counted(survey, "word").total()
         totals = {
-            "recordings": f"{len(survey.groups):,}",
-            "without a fault": f"{sum(group.id not in faulty for group in survey.groups):,}",
+            "recordings": f"{len(survey.recordings):,}",
+            "without a fault": f"{sum(recording.id not in faulty for recording in survey.recordings):,}",
             "of audio": survey.seconds and statistics.length(survey.seconds),
             "speakers": survey.speakers and f"{len(survey.speakers):,}",
             "words" + ", with translations" * bool(survey.facts.text.translations): words and f"{words:,}",
-            "files": f"{len(survey.contents.listing.files):,}",
+            "files": f"{len(survey.corpus.listing.files):,}",
         }
         return tag("ul.totals", (tag("li", tag("b", value), name) for name, value in totals.items() if value))
 
@@ -128,19 +128,23 @@ class Page:
     def _spread(self) -> Html | None:
         """Whether the faults lie together, as on one disc, or everywhere."""
         worst = {f.recording: f.severity for f in reversed(self.findings) if f.recording and f.severity != "note"}
-        return strip([(group.id, worst.get(group.id, "ok")) for group in self.survey.groups]) if worst else None
+        return (
+            strip([(recording.id, worst.get(recording.id, "ok")) for recording in self.survey.recordings])
+            if worst
+            else None
+        )
 
     def _has(self, families: Sequence[str]) -> bool:
         """Whether the corpus has what an area is about."""
         survey = self.survey
         has_copies = any(
             any(kind.repeats for _, kind in g.annotations) or len({c for _, c in g.signals}) < len(g.signals)
-            for g in survey.groups
+            for g in survey.recordings
         )
         about = {
-            "SET": survey.groups,
+            "SET": survey.recordings,
             "SIG": survey.seconds,
-            "VOC": survey.contents.shelf.lexica or (survey.facts.lexica and survey.tables),
+            "VOC": survey.corpus.reference.lexica or (survey.facts.lexica and survey.tables),
             "META": survey.speakers or survey.tables,
             "COPY": has_copies or survey.facts.same,
             "FIG": survey.figures,
@@ -187,10 +191,10 @@ class Page:
 
     def _relative(self, text: str) -> str:
         """The report travels, so it names no folder above the corpus."""
-        contents = self.survey.contents
-        folders = [*contents.overlays, *contents.roots]
+        corpus = self.survey.corpus
+        folders = [*corpus.overlays, *corpus.roots]
         for folder in sorted(folders, key=len, reverse=True):
-            if len(contents.roots) == 1 and folder in contents.roots:
+            if len(corpus.roots) == 1 and folder in corpus.roots:
                 text = text.replace(folder + os.sep, "") if folder != os.sep else text
             text = text.replace(folder, os.path.basename(folder) or folder)
         return text
@@ -209,7 +213,7 @@ class Page:
             for reason, found in reasons.items()
         ] + [
             tag("article.off", tag("h3", badge("off", "shipped"), self._relative(path)), tag("pre", text))
-            for path, text in self.survey.contents.shelf.known_errors
+            for path, text in self.survey.corpus.reference.known_errors
             if text
         ]
         return Section("known", "Known errors", articles) if articles else None
@@ -227,14 +231,14 @@ class Page:
         return Section("sample", "Sample", note, content) if content else None
 
     def _method(self) -> Section:
-        contents, off = self.survey.contents, [code for code in checks() if not self.wanted(code)]
+        corpus, off = self.survey.corpus, [code for code in checks() if not self.wanted(code)]
         listened = any(summary.levels for summary in self.survey.summaries)
-        reasons = Counter(self._relative(each.reason) for each in contents.listing.left_out)
+        reasons = Counter(self._relative(each.reason) for each in corpus.listing.left_out)
         facts = {
-            "Reference": f"The layout {contents.layout.name}, and the corpus itself.",
+            "Reference": f"The layout {corpus.layout.name}, and the corpus itself.",
             "Share checked": "Every recording"
             + (", and every sample of its audio." if listened else "; no audio was decoded."),
-            "Overlays": ", ".join(map(os.path.basename, contents.overlays)),
+            "Overlays": ", ".join(map(os.path.basename, corpus.overlays)),
             "Rules that were off": ", ".join(off),
             "Files not read": "; ".join(f"{reason} ({number:,})" for reason, number in reasons.most_common(20)),
             "Not judged": "Whether the labels are true of the speech, and what the documentation says.",

@@ -4,7 +4,7 @@ from collections import Counter
 from math import log10
 
 from tierwork.base.messages import count
-from tierwork.check.corpus_facts import Level, Survey, Topic, suffix
+from tierwork.check.corpus_facts import ChannelLevel, CorpusFacts, Topic, suffix
 from tierwork.check.report.markup import Html, Section, joined, table, tag
 from tierwork.check.report.plots import bars, columns, histogram
 
@@ -23,7 +23,7 @@ def length(seconds: float) -> str:
     return f"{seconds / size:,.1f} {unit}"
 
 
-def counted(survey: Survey, topic: Topic) -> Counter[str]:
+def counted(survey: CorpusFacts, topic: Topic) -> Counter[str]:
     totals: Counter[str] = Counter()
     for key, use in survey.uses[topic].items():
         totals[key[-1]] += use.times
@@ -34,13 +34,13 @@ def _titled(title: str, content: Html | None) -> Html | None:
     return content and tag("div", tag("h3", title), content)
 
 
-def recordings(survey: Survey) -> Section:
+def with_summaries(survey: CorpusFacts) -> Section:
     lengths = [summary.seconds for summary in survey.summaries if summary.seconds is not None]
     size, unit = (60, "minutes") if max(lengths, default=0) > 600 else (1, "seconds")
     plot = histogram("Length", [each / size for each in lengths], unit, count(len(lengths), "recording"), least=0.1)
     formats = Counter((suffix(path), rate, bits) for each in survey.summaries for path, rate, bits in each.formats)
     audio = [(name, f"{rate:,} Hz", number) for (name, rate, _), number in formats.items()]
-    texts = Counter(suffix(path) for group in survey.groups for path, _ in group.annotations)
+    texts = Counter(suffix(path) for recording in survey.recordings for path, _ in recording.annotations)
     files = table(
         ("Kind", "Rate", "Files"),
         [*sorted(audio), *((name, "", n) for name, n in sorted(texts.items()))],
@@ -50,7 +50,7 @@ def recordings(survey: Survey) -> Section:
     return Section("recordings", "Recordings and speakers", tag("div.pair", parts))
 
 
-def _by_speaker(survey: Survey) -> Html | None:
+def _by_speaker(survey: CorpusFacts) -> Html | None:
     speakers = survey.speakers
     sexes = Counter(speaker.attrs.get("sex", "of unknown sex") for speaker in speakers.values())
     note = ", ".join(f"{number:,} {sex}" for sex, number in sexes.most_common())
@@ -61,22 +61,22 @@ def _by_speaker(survey: Survey) -> Html | None:
     return bars("Recordings by speaker", note + f"; the {_BARS} with most" * (len(shares) > _BARS), rows)
 
 
-def _classes(survey: Survey) -> Html | None:
+def _classes(survey: CorpusFacts) -> Html | None:
     totals: dict[str, dict[str, list[float]]] = {}
-    for group, summary in survey.recordings():
-        for name, value in group.attrs.items():
+    for recording, summary in survey.with_summaries():
+        for name, value in recording.attrs.items():
             totals.setdefault(name, {}).setdefault(value, []).append(summary.seconds or 0.0)
     rows = [
         (name if not n else "", value, len(lengths), length(sum(lengths)))
         for name, values in totals.items()
-        if name not in ("speaker", "alphabet") and 1 < len(values) <= min(_VALUES, len(survey.groups) // 2)
+        if name not in ("speaker", "alphabet") and 1 < len(values) <= min(_VALUES, len(survey.recordings) // 2)
         if all(len(value) <= 24 and not value.isdigit() for value in values)
         for n, (value, lengths) in enumerate(sorted(values.items()))
     ]
     return table(("Attribute", "Value", "Recordings", "Audio"), rows, numbers=("Recordings", "Audio"))
 
 
-def signals(survey: Survey) -> Section | None:
+def signals(survey: CorpusFacts) -> Section | None:
     sound, names = survey.facts.sound, dict(enumerate(survey.layout.channels))
     levels = [each for s in survey.summaries for each in s.levels if names.get(each.channel) not in sound.not_speech]
     if not levels:
@@ -106,7 +106,7 @@ def signals(survey: Survey) -> Section | None:
     return Section("signals", "Signals", tag("p.note", note), tag("div.pair", plots, _extremes(survey, heard)))
 
 
-def _extremes(survey: Survey, levels: list[Level]) -> Html | None:
+def _extremes(survey: CorpusFacts, levels: list[ChannelLevel]) -> Html | None:
     if not levels:
         return None
     noisy, quiet = min(levels, key=lambda level: level.snr_db), min(levels, key=lambda level: level.peak)
@@ -117,7 +117,7 @@ def _extremes(survey: Survey, levels: list[Level]) -> Html | None:
         ("Loudest", loud, f"{_decibels(loud):z.1f} dB"),
         ("Largest offset", shifted, f"{shifted.offset:z.2%}"),
     )
-    ids = {level.path: group.id for group, summary in survey.recordings() for level in summary.levels}
+    ids = {level.path: recording.id for recording, summary in survey.with_summaries() for level in summary.levels}
     names = dict(enumerate(survey.layout.channels))
     cells = [
         (what, (tag("code", ids[level.path]), " ", names.get(level.channel)), value.replace("-", "−"))
@@ -126,17 +126,17 @@ def _extremes(survey: Survey, levels: list[Level]) -> Html | None:
     return _titled("Extremes", table(("Channel", "Recording", "Value"), cells, numbers=["Value"]))
 
 
-def _decibels(level: Level) -> float:
+def _decibels(level: ChannelLevel) -> float:
     return 20 * log10(max(level.peak, 1e-6))
 
 
-def labels(survey: Survey) -> Section | None:
-    words, phones, shelf = counted(survey, "word"), counted(survey, "phone"), survey.contents.shelf
+def labels(survey: CorpusFacts) -> Section | None:
+    words, phones, reference = counted(survey, "word"), counted(survey, "phone"), survey.corpus.reference
     tiers = [
-        (tag("code", name), use.recordings, f"{use.recordings / len(survey.groups):.0%}")
+        (tag("code", name), use.recordings, f"{use.recordings / len(survey.recordings):.0%}")
         for (name,), use in survey.uses["tier"].items()
     ]
-    listed = [(name, len(each), len({entry.word for entry in each})) for name, each in shelf.lexica.items()]
+    listed = [(name, len(each), len({entry.word for entry in each})) for name, each in reference.lexica.items()]
     parts = (
         _titled("Tiers", table(("Tier", "Recordings", "Share"), tiers, numbers=("Recordings", "Share"))),
         bars("Commonest words", f"{count(words.total(), 'word')}, {len(words):,} different", words.most_common(_BARS)),

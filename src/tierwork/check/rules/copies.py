@@ -13,8 +13,8 @@ from tierwork.audio.handle import AudioFile
 from tierwork.audio.samples import as_dtype
 from tierwork.base.messages import count, excerpt, some
 from tierwork.check.corpus_facts import suffix
-from tierwork.check.recording_facts import Case, Channel, Repeat, when
-from tierwork.check.registry import DAMAGE, Faults, Place, recording_rule
+from tierwork.check.recording_facts import RecordingFacts, Repeat, ScannedChannel, when
+from tierwork.check.registry import DAMAGE, FaultLocation, Faults, recording_rule
 from tierwork.check.scan import even_blocks
 from tierwork.corpus.layout.expectations import Same
 from tierwork.model.clock import to_seconds
@@ -50,7 +50,7 @@ def _quoted(labels: Sequence[str], stretch: range) -> str:
 @recording_rule(
     "COPY001", "error", folded=True, after_any=(DAMAGE, "BPF010", "SET013", "SET004", *_SLIPS, *_BAD_LABELS)
 )
-def annotations_differ(case: Case) -> Faults:
+def annotations_differ(case: RecordingFacts) -> Faults:
     """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
     TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
     other, or a table sides with the only one, the finding is at the main file. Correct the one that is wrong."""
@@ -58,7 +58,7 @@ def annotations_differ(case: Case) -> Faults:
     holders: Counter[int] = Counter()
     for repeat in case.repeats:
         for position, tier in case.stated:
-            if tier.name in case.loader.assembly.overlaid or (theirs := _counterpart(repeat, tier.name)) is None:
+            if tier.name in case.reader.assembly.overlaid or (theirs := _counterpart(repeat, tier.name)) is None:
                 continue
             holders[position] += 1
             for item, line, ours, its in _compared(case, position, theirs):
@@ -90,9 +90,9 @@ def _counterpart(repeat: Repeat, name: str) -> Tier | None:
     return None
 
 
-def _compared(case: Case, position: int, theirs: Tier) -> Iterator[tuple[int | None, int | None, str, str]]:
+def _compared(case: RecordingFacts, position: int, theirs: Tier) -> Iterator[tuple[int | None, int | None, str, str]]:
     """Each difference: our item, their line, and what each side has."""
-    ours = case.loader.assembly.annotation.tiers[position]
+    ours = case.reader.assembly.annotation.tiers[position]
     mine, its = ([n for n, label in enumerate(tier.labels) if label.strip()] for tier in (ours, theirs))
     one, other = [ours.labels[n].strip() for n in mine], [theirs.labels[n].strip() for n in its]
 
@@ -122,10 +122,10 @@ def _compared(case: Case, position: int, theirs: Tier) -> Iterator[tuple[int | N
 
 
 @recording_rule("COPY002", "error", listens=True, after_any=("AUD001", "AUD002", "SIG001", "SIG013", "SET004"))
-def audio_copies_differ(case: Case) -> Faults:
+def audio_copies_differ(case: RecordingFacts) -> Faults:
     """Two files of one channel decode to different samples, as when TAXI's PCM is not its expanded A-law. The finding
     is at the copy that disagrees with most others, or else with the first. Make it again from the original."""
-    copies: dict[int, list[Channel]] = {}
+    copies: dict[int, list[ScannedChannel]] = {}
     for channel in case.channels:
         if suffix(channel.file.path) not in _LOSSY:
             copies.setdefault(channel.number, []).append(channel)
@@ -146,7 +146,7 @@ def audio_copies_differ(case: Case) -> Faults:
                     )
 
 
-def _unequal(one: Channel, other: Channel) -> tuple[int, float, float]:
+def _unequal(one: ScannedChannel, other: ScannedChannel) -> tuple[int, float, float]:
     """How many samples differ, and from when to when."""
 
     def blocks(file: AudioFile, column: int) -> Iterator[np.ndarray]:
@@ -163,19 +163,19 @@ def _unequal(one: Channel, other: Channel) -> tuple[int, float, float]:
 
 
 @recording_rule("COPY003", "error", pooled=True, after_any=(DAMAGE, "COPY001", "SET004", "LAB012", *_BAD_LABELS[2:]))
-def texts_differ(case: Case) -> Faults:
+def texts_differ(case: RecordingFacts) -> Faults:
     """Two places that the layout lists in `same` give different words: TAXI's TRANS.TXT against ORT, NOI and TLN,
     BITS's sentence list against ORT and KAN, or a Stories transcript against its timed words. Correct one."""
     return [(place, message) for place, _, message in _unlike(case)]
 
 
-def _unlike(case: Case) -> Iterator[tuple[Place, Place, str]]:
+def _unlike(case: RecordingFacts) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
     """Each difference between what should be the `same`, with its place on either side."""
     for same in case.facts.same:
         (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
         # A file without noises has no tier for them, but neither has one that is read in its place.
-        is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in case.group.annotations)
-        if one is None or (other is None and not is_quiet) or same.other in case.loader.assembly.overlaid:
+        is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in case.recording.annotations)
+        if one is None or (other is None and not is_quiet) or same.other in case.reader.assembly.overlaid:
             continue
         ours, theirs = [text for text, _ in one], [text for text, _ in other or ()]
         for here, there in _differences(ours, theirs):
@@ -187,12 +187,12 @@ def _unlike(case: Case) -> Iterator[tuple[Place, Place, str]]:
             yield from _misplaced_noises(case, same)
 
 
-def _misplaced_noises(case: Case, same: Same) -> Iterator[tuple[Place, Place, str]]:
+def _misplaced_noises(case: RecordingFacts, same: Same) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
     """Noises that a text has between other words than their links say."""
     for (text, tier), (position, noises) in product(case.named([same.one]), case.named([same.other])):
         tokens = [token for label in tier.labels for token in tokenise(label, case.layout.markup)]
         stands = [n for n, token in enumerate(tokens) if token.type.endswith("noise")]
-        for link in case.loader.annotation.relations:
+        for link in case.reader.annotation.relations:
             if link.child != position or link.kind not in ("after", "before") or len(stands) != len(noises):
                 continue
             for word, item in link.pairs if len(case.tiers[link.parent]) == len(tokens) - len(stands) else ():
@@ -203,13 +203,15 @@ def _misplaced_noises(case: Case, same: Same) -> Iterator[tuple[Place, Place, st
                     return
 
 
-def _said(case: Case, name: str, compare: str) -> tuple[Place, list[tuple[str, Place]] | None]:
+def _said(
+    case: RecordingFacts, name: str, compare: str
+) -> tuple[FaultLocation, list[tuple[str, FaultLocation]] | None]:
     """What a tier or an attribute says, word by word. None if the recording has no such thing."""
-    place = case.file(case.group.path)
+    place = case.file(case.recording.path)
     if name.startswith(_ATTRIBUTE):
-        text = case.group.attrs.get(name.removeprefix(_ATTRIBUTE))
+        text = case.recording.attrs.get(name.removeprefix(_ATTRIBUTE))
         labels = [(text, place)] if text else []
-    elif found := [at for at, tier in case.named([name]) if tier.name not in case.loader.assembly.overlaid]:
+    elif found := [at for at, tier in case.named([name]) if tier.name not in case.reader.assembly.overlaid]:
         labels = [(label, case.at(found[0], item)) for item, label in enumerate(case.tiers[found[0]].labels)]
     else:
         labels = []

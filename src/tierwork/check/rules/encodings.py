@@ -3,19 +3,19 @@
 from collections import Counter
 
 from tierwork.base.messages import count
-from tierwork.check.corpus_facts import Survey, once
-from tierwork.check.registry import Faults, Place, corpus_rule
+from tierwork.check.corpus_facts import CorpusFacts, once
+from tierwork.check.registry import FaultLocation, Faults, corpus_rule
 
 
 @corpus_rule("SET008", "warning", replaces=("TEXT001", "LAB011"), after=("XML003", "TEXT002"))
-def wrong_encoding(survey: Survey) -> Faults:
+def wrong_encoding(survey: CorpusFacts) -> Faults:
     """A file is in another encoding than the layout's `files` state, as a stray `§` in a 7-bit Partitur file; or,
     where they state none, some files of a kind are Unicode and others are not. tierwork reads both, but other
     programs garble one of them. Recode it."""
     kinds = Counter((kind, form.encoding == "8-bit") for kind, form, _ in survey.texts if form.encoding != "ascii")
     for kind, form, id in survey.texts:
         stated, is_8_bit = survey.facts.about(form.path).encoding, form.encoding == "8-bit"
-        place = Place(form.path, form.line, id)
+        place = FaultLocation(form.path, form.line, id)
         if form.encoding in ("ascii", stated) or (stated and stated == _recoded(survey)):
             continue
         if stated:
@@ -25,7 +25,7 @@ def wrong_encoding(survey: Survey) -> Faults:
 
 
 @once
-def _recoded(survey: Survey) -> str | None:
+def _recoded(survey: CorpusFacts) -> str | None:
     """The encoding that the layout states, if several files should show it and all have one other."""
     forms = [(survey.facts.about(f.path).encoding, f.encoding) for _, f, _ in survey.texts if f.encoding != "ascii"]
     pairs = Counter(pair for pair in forms if pair[0] not in (None, "ascii"))
@@ -33,22 +33,22 @@ def _recoded(survey: Survey) -> str | None:
 
 
 @corpus_rule("SET009", "note")
-def recoded_corpus(survey: Survey) -> Faults:
+def recoded_corpus(survey: CorpusFacts) -> Faults:
     """All the text is in one encoding, but not in the manual's. It is another release, or was converted."""
     if stated := _recoded(survey):
-        yield Place(), f"no text is {stated}, which the layout states"
+        yield FaultLocation(), f"no text is {stated}, which the layout states"
 
 
 @corpus_rule("SET010", "warning")
-def mixed_line_ends(survey: Survey) -> Faults:
+def mixed_line_ends(survey: CorpusFacts) -> Faults:
     """A file has several kinds of line end, or another than most files of its kind. Scripts then take a carriage
     return for a part of the last label. Convert it."""
     for kind, form, id in survey.texts:
         if len(form.ends) > 1:
             ends = " and ".join(f"{number:,} in {name}" for name, number in form.ends.items())
-            yield Place(form.path, None, id), f"its lines end differently: {ends}"
+            yield FaultLocation(form.path, None, id), f"its lines end differently: {ends}"
         elif form.ends:
             own, (usual, number) = next(iter(form.ends)), survey.line_ends[kind].most_common(1)[0]
             if own != usual:
                 others = f"those of {count(number, 'file')} like it in {usual}"
-                yield Place(form.path, None, id), f"its lines end in {own}, and {others}"
+                yield FaultLocation(form.path, None, id), f"its lines end in {own}, and {others}"

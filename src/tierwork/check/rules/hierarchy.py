@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tierwork.base.messages import count
-from tierwork.check.recording_facts import Case
+from tierwork.check.recording_facts import RecordingFacts
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
 from tierwork.formats.manifests.emudb_config import TYPES
 from tierwork.model.clock import tolerance
@@ -16,10 +16,10 @@ _SLIPS = ("TIM001", "TIM002", "TIM003", "TIM004", "TIM005")
 
 
 @recording_rule("TIM006", "error", after=_SLIPS)
-def outside_its_parent(case: Case) -> Faults:
+def outside_its_parent(case: RecordingFacts) -> Faults:
     """An item lies outside the one that it belongs to, as a turn outside its section. Correct the time of either."""
     own = {position: {item: (start, end) for start, end, item in rows} for position, rows in case.timed.items()}
-    for link in case.loader.annotation.relations:
+    for link in case.reader.annotation.relations:
         uppers, lowers = own.get(link.parent), own.get(link.child)
         if link.kind != "covers" or not uppers or not lowers:
             continue
@@ -36,13 +36,13 @@ def outside_its_parent(case: Case) -> Faults:
 
 
 @recording_rule("TIM011", "warning", after=(DAMAGE,), after_line=("UTF004", "LAB003"))
-def wrong_content(case: Case) -> Faults:
+def wrong_content(case: RecordingFacts) -> Faults:
     """An item lacks what the layout's `timing.holds` puts in its kind, or has what belongs in another: a VOA report
     without a turn, or a turn in a nontrans section. Correct the item's type."""
     for tier, label, child in ((holds.tier, holds.label, holds.child) for holds in case.facts.timing.holds):
         lower = next((position for position, _ in case.named([child])), None)
         for position, upper in case.named([tier]):
-            below = {} if lower is None else items_below(case.loader.annotation.relations, position, lower) or {}
+            below = {} if lower is None else items_below(case.reader.annotation.relations, position, lower) or {}
             for item, its in enumerate(upper.labels):
                 if (its.lower() == label.lower()) != bool(held := below.get(item, [])):
                     has = count(len(held), child) if held else f"no {child}"
@@ -50,7 +50,7 @@ def wrong_content(case: Case) -> Faults:
 
 
 @recording_rule("TIM012", "warning", after=(DAMAGE, "TIM004", "TIM013"))
-def unlinked_item(case: Case) -> Faults:
+def unlinked_item(case: RecordingFacts) -> Faults:
     """In a file that links phones to words, a word has no phone, or a phone in the midst of a word belongs to none.
     A search across the two tiers misses it. Correct the link."""
     for words, phones, links in case.words_over_phones:
@@ -68,7 +68,7 @@ def unlinked_item(case: Case) -> Faults:
 
 
 @recording_rule("TIM013", "error", after=_SLIPS)
-def crossed_links(case: Case) -> Faults:
+def crossed_links(case: RecordingFacts) -> Faults:
     """A phone is linked to a word that stands before the word of an earlier phone, so the words' times overlap.
     Correct the word number."""
     for words, phones, links in case.words_over_phones:
@@ -84,7 +84,7 @@ def crossed_links(case: Case) -> Faults:
 
 
 @recording_rule("TIM014", "warning", after_any=(*_SLIPS, "TIM007", "TIM009", "LAB014", DAMAGE))
-def word_cuts_phone(case: Case) -> Faults:
+def word_cuts_phone(case: RecordingFacts) -> Faults:
     """A word starts or ends more than 20 ms inside a phone, where no other word takes over, or has no phone under it.
     The two tiers were edited apart, or one has the wrong unit of time. If words abut, the boundary may lie in a phone
     that they share, as long as most do not."""
@@ -129,7 +129,7 @@ def _below(level: str, links: Iterable[tuple[str, str]]) -> list[str]:
 
 
 @recording_rule("TIM015", "error", pooled=True, after=(DAMAGE,))
-def against_configuration(case: Case) -> Faults:
+def against_configuration(case: RecordingFacts) -> Faults:
     """A bundle has a level or a link that its emuDB does not define, or gives an item more parents or children than
     the link's type allows. emuR refuses it or answers queries wrongly. Correct the bundle or the `_DBconfig.json`."""
     if len(case.configurations) != 1 or case.configurations[0].findings:
@@ -137,13 +137,13 @@ def against_configuration(case: Case) -> Faults:
     configuration = case.configurations[0]
     kinds = {level.name: level.kind for level in configuration.levels}
     types = {(link.parent, link.child): link.cardinality for link in configuration.links}
-    own = {n: t for n, t in case.stated if t.name not in case.loader.assembly.overlaid}
+    own = {n: t for n, t in case.stated if t.name not in case.reader.assembly.overlaid}
     for position, tier in own.items():
         if tier.name not in kinds:
             yield case.at(position), f"the database defines no level {tier.name!r}"
         elif tier.kind != kinds[tier.name]:
             yield case.at(position), f"{tier.name} is {TYPES[tier.kind]}, and defined as {TYPES[kinds[tier.name]]}"
-    for link in case.loader.annotation.relations:
+    for link in case.reader.annotation.relations:
         if link.parent not in own or link.child not in own:
             continue
         names = own[link.parent].name, own[link.child].name

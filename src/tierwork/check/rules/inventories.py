@@ -1,10 +1,10 @@
 """Labels against the lists of those that are allowed."""
 
 from tierwork.base.messages import excerpt, some
-from tierwork.check.corpus_facts import Survey, Use, suffix
+from tierwork.check.corpus_facts import CorpusFacts, Use, suffix
 from tierwork.check.inventory import Inventory
-from tierwork.check.recording_facts import Case
-from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
+from tierwork.check.recording_facts import RecordingFacts
+from tierwork.check.registry import FaultLocation, Faults, corpus_rule, recording_rule
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import is_phone
 
@@ -13,7 +13,7 @@ _ALPHABET = 10
 
 
 @corpus_rule("LAB001", "error", after=("LAB011", "TEXT002"))
-def unknown_phone(survey: Survey) -> Faults:
+def unknown_phone(survey: CorpusFacts) -> Faults:
     """A label of the phone tier is not in the corpus's inventory or, failing one, in the layout's alphabet. Stress
     marks and the alphabet's modifiers may be added to a listed symbol. Correct the label, or list it."""
     listed = survey.column(survey.facts.inventory)
@@ -33,14 +33,14 @@ def _unlisted(labels: dict[str, Use], fault: str) -> Faults:
         yield from ((use.place, f"{excerpt(label)}{use.spread} is {fault}") for label, use in labels.items())
 
 
-def _closed_sets(survey: Survey) -> dict[str, tuple[str, ...]]:
-    levels = (level for configuration in survey.contents.shelf.configurations for level in configuration.levels)
+def _closed_sets(survey: CorpusFacts) -> dict[str, tuple[str, ...]]:
+    levels = (level for configuration in survey.corpus.reference.configurations for level in configuration.levels)
     legal = {each.name: each.legal_labels for level in levels for each in level.attributes if each.legal_labels}
     return legal | survey.facts.labels
 
 
 @corpus_rule("LAB017", "warning", after_line=("LAB011",))
-def stray_phone(survey: Survey) -> Faults:
+def stray_phone(survey: CorpusFacts) -> Faults:
     """The layout names no alphabet, but 99 in 100 phones are of one, and a label that is used once or twice is not. It
     is probably mistyped, and no class such as `vowel` holds it. Correct it, or waive it."""
     uses = {label: use for (name, label), use in survey.uses["phone"].items() if not name}
@@ -57,7 +57,7 @@ def stray_phone(survey: Survey) -> Faults:
 
 
 @corpus_rule("LAB002", "note")
-def unused_symbol(survey: Survey) -> Faults:
+def unused_symbol(survey: CorpusFacts) -> Faults:
     """The inventory of phones, or a tier's list of labels, has symbols that no annotation uses. In a whole corpus,
     either the list or the labelling is off; in a part of one, it is to be expected."""
     listed = survey.column(survey.facts.inventory)
@@ -68,11 +68,11 @@ def unused_symbol(survey: Survey) -> Faults:
     for name, labels in _closed_sets(survey).items():
         used = {label for tier, label in survey.uses["label"] if tier == name}
         if used and (spare := [label for label in labels if label not in used and not label.endswith("?")]):
-            yield Place(), f"no item of {name} is labelled {some(spare, 12)}"
+            yield FaultLocation(), f"no item of {name} is labelled {some(spare, 12)}"
 
 
 @corpus_rule("LAB003", "error", after=("LAB011",), after_line=("UTF004",))
-def unknown_label(survey: Survey) -> Faults:
+def unknown_label(survey: CorpusFacts) -> Faults:
     """A label is not among those that the layout's `labels`, or an emuDB's `legalLabels`, allow on its tier: a tone
     outside GToBI light, say. Correct it, or list it."""
     for name, allowed in _closed_sets(survey).items():
@@ -81,7 +81,7 @@ def unknown_label(survey: Survey) -> Faults:
 
 
 @recording_rule("LAB013", "warning", after=("BPF006", "LOLA003", "EMU003"))
-def empty_label(case: Case) -> Faults:
+def empty_label(case: RecordingFacts) -> Faults:
     """An item has no label on a tier that the layout lists in `timing.gapless` or `labels`, where even a pause has
     one. Label it."""
     for position, tier in case.named([*case.facts.timing.gapless, *case.facts.labels]):

@@ -4,20 +4,20 @@ import os
 import re
 
 from tierwork.base.messages import count, excerpt, some
-from tierwork.check.corpus_facts import Survey
+from tierwork.check.corpus_facts import CorpusFacts
 from tierwork.check.inventory import Inventory
-from tierwork.check.registry import Faults, Place, corpus_rule
+from tierwork.check.registry import FaultLocation, Faults, corpus_rule
 from tierwork.check.vocabulary import vocabularies
 
 _SEPARATORS = re.compile("[| ]")
 
 
-def _file(places: dict[str, Place]) -> str:
+def _file(places: dict[str, FaultLocation]) -> str:
     return os.path.basename(next((place.path or "" for place in places.values()), "the word list"))
 
 
 @corpus_rule("VOC001", "warning", after_line=("UTF006",))
-def word_not_listed(survey: Survey) -> Faults:
+def word_not_listed(survey: CorpusFacts) -> Faults:
     """A word of a transcript or translation is not in the lexicon or the word list, with that spelling. The finding is
     at its first use. Correct the spelling, or add the word."""
     for vocabulary in vocabularies(survey):
@@ -35,7 +35,7 @@ def word_not_listed(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC002", "note")
-def spare_entries(survey: Survey) -> Faults:
+def spare_entries(survey: CorpusFacts) -> Faults:
     """The lexicon has headwords that no transcript uses. They do no harm, but may be left over from misspellings or
     from recordings that were taken out."""
     for vocabulary in vocabularies(survey):
@@ -48,7 +48,7 @@ def spare_entries(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC003", "error")
-def unknown_symbol(survey: Survey) -> Faults:
+def unknown_symbol(survey: CorpusFacts) -> Faults:
     """A pronunciation, in the lexicon or on the canonical tier, has a symbol that is not in the corpus's inventory or
     the alphabet that the layout's `lexica` name. Correct it, or list the symbol."""
     labelled = {label for _, label in survey.uses["phone"]}
@@ -58,7 +58,7 @@ def unknown_symbol(survey: Survey) -> Faults:
         if inventory.alphabet is None:
             continue
         said = [(entry.word, entry.pronunciation, vocabulary.place(entry)) for entry in vocabulary.lexicon or ()]
-        found: dict[str, dict[str, Place]] = {}
+        found: dict[str, dict[str, FaultLocation]] = {}
         for word, form, place in (*said, *((word, form, use.place) for word, form, use in vocabulary.forms())):
             for symbol in inventory.unknown_in(form):
                 found.setdefault(inventory.forms(symbol)[-1], {}).setdefault(word, place)
@@ -71,7 +71,7 @@ def unknown_symbol(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC004", "warning", after_any=("COPY001", "COPY003", "VOC003"))
-def not_the_lexicons_form(survey: Survey) -> Faults:
+def not_the_lexicons_form(survey: CorpusFacts) -> Faults:
     """The canonical tier pronounces a word in a way that the lexicon does not list. One of the two was corrected
     without the other."""
     for vocabulary in vocabularies(survey):
@@ -86,7 +86,7 @@ def not_the_lexicons_form(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC005", "error")
-def incomplete_extension(survey: Survey) -> Faults:
+def incomplete_extension(survey: CorpusFacts) -> Faults:
     """A lexicon that `extends` another lacks one of its pronunciations, or has a headword of its own:
     `vocab_assim.tbl` must hold all of `vocabulary.tbl`, and the same words. Add the entry where it is missing."""
     by_name = {vocabulary.facts.name: vocabulary for vocabulary in vocabularies(survey)}
@@ -104,7 +104,7 @@ def incomplete_extension(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC006", "warning")
-def list_against_lexicon(survey: Survey) -> Faults:
+def list_against_lexicon(survey: CorpusFacts) -> Faults:
     """The word list has a word that the lexicon does not pronounce. Add it there, or strike it from the list."""
     for vocabulary in vocabularies(survey):
         for word, place in (vocabulary.word_list or {}).items() if vocabulary.lexicon else ():
@@ -113,7 +113,7 @@ def list_against_lexicon(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC007", "warning")
-def repeated_entry(survey: Survey) -> Faults:
+def repeated_entry(survey: CorpusFacts) -> Faults:
     """The lexicon has one word with one pronunciation twice, which skews counts and the weights of variants. Remove
     one line."""
     for vocabulary in vocabularies(survey):
@@ -125,10 +125,10 @@ def repeated_entry(survey: Survey) -> Faults:
 
 
 @corpus_rule("VOC008", "warning")
-def capital_in_headword(survey: Survey) -> Faults:
+def capital_in_headword(survey: CorpusFacts) -> Faults:
     """A headword has a capital, where the layout says that the lexicon's `case` is `lower`. A look-up that follows the
     manual misses it. Write it in lower case."""
-    first: dict[str, Place] = {}
+    first: dict[str, FaultLocation] = {}
     for vocabulary in vocabularies(survey):
         for entry in vocabulary.lexicon or ():
             if vocabulary.facts.case == "lower" and entry.word != entry.word.lower():

@@ -6,35 +6,35 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tierwork.base.messages import count, excerpt, some
-from tierwork.check.corpus_facts import Survey
-from tierwork.check.recording_facts import Case
-from tierwork.check.registry import Faults, Place, corpus_rule, recording_rule
-from tierwork.corpus.joins import Rows
+from tierwork.check.corpus_facts import CorpusFacts
+from tierwork.check.recording_facts import RecordingFacts
+from tierwork.check.registry import FaultLocation, Faults, corpus_rule, recording_rule
+from tierwork.corpus.joins import RowsById
 from tierwork.corpus.layout.expectations import fits
 from tierwork.corpus.layout.patterns import fill_path
 from tierwork.corpus.layout.schema import Tables
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 
 
-def _joined(survey: Survey) -> Iterator[tuple[Tables, Rows, list[str | None]]]:
+def _joined(survey: CorpusFacts) -> Iterator[tuple[Tables, RowsById, list[str | None]]]:
     """Each kind of table that is about recordings, with its rows and the value that each recording is found by."""
-    shelved = survey.contents.shelf.tables
+    shelved = survey.corpus.reference.tables
     for kind in {id(kind): kind for _, kind, _ in shelved}.values():
         if join := kind.recordings:
-            values = [g.id if join.attribute == "id" else g.attrs.get(join.attribute) for g in survey.groups]
-            yield kind, Rows([table for _, its, table in shelved if its is kind], join, []), values
+            values = [g.id if join.attribute == "id" else g.attrs.get(join.attribute) for g in survey.recordings]
+            yield kind, RowsById([table for _, its, table in shelved if its is kind], join, []), values
 
 
-def _bad_rows(survey: Survey) -> str:
+def _bad_rows(survey: CorpusFacts) -> str:
     """The messages about rows that were left out. They quote the rows, and so explain who has none."""
-    return " ".join(f.message for f in survey.contents.listing.findings if f.code == "TAB001")
+    return " ".join(f.message for f in survey.corpus.listing.findings if f.code == "TAB001")
 
 
 @corpus_rule("META001", "warning")
-def speaker_without_row(survey: Survey) -> Faults:
+def speaker_without_row(survey: CorpusFacts) -> Faults:
     """The speaker table has no row for a speaker, who then has no sex or age and drops out of searches that ask for
     one. Add the row, or correct the id."""
-    tables = survey.contents.speaker_rows
+    tables = survey.corpus.speaker_rows
     lacking = {id: use for (id, _), use in survey.uses["speaker"].items() if not any(t.about(id) for t in tables)}
     # A table that describes nobody is one fault, and `JOIN002`.
     if len(lacking) < len(survey.speakers):
@@ -42,7 +42,7 @@ def speaker_without_row(survey: Survey) -> Faults:
 
 
 @corpus_rule("META002", "error")
-def two_sexes(survey: Survey) -> Faults:
+def two_sexes(survey: CorpusFacts) -> Faults:
     """One speaker is female in one place and male in another, among the annotations and the speaker table. One mark is
     wrong, or two people share an id. The finding is at the rarer mark."""
     uses = survey.uses["speaker"]
@@ -61,31 +61,41 @@ def two_sexes(survey: Survey) -> Faults:
 
 
 @corpus_rule("META003", "warning")
-def recording_without_row(survey: Survey) -> Faults:
+def recording_without_row(survey: CorpusFacts) -> Faults:
     """A table that lists the recordings, such as TRANS.TXT or the sentence list, has no row for one, which so lacks
     its text. Add the row. A layout says with `needs` which recordings have rows."""
     left_out = _bad_rows(survey)
     for kind, rows, values in _joined(survey):
         wheres = [needs.where for needs in survey.facts.needs if kind.name in needs.rows] or [{}] * (not kind.optional)
-        lacking: dict[str, list[Group]] = {}
-        for group, value in zip(survey.groups, values, strict=True):
-            if value and value not in left_out and not rows.about(value) and any(fits(group.attrs, w) for w in wheres):
-                lacking.setdefault(value, []).append(group)
-        for value, groups in lacking.items() if not rows.unused(values, "") or len(values) <= 3 else ():
-            ids = f" ({some([group.id for group in groups])})" * (value != groups[0].id)
-            yield Place(groups[0].path, None, groups[0].id), f"the table of {kind.name} has no row for {value}{ids}"
+        lacking: dict[str, list[RecordingFiles]] = {}
+        for recording, value in zip(survey.recordings, values, strict=True):
+            if (
+                value
+                and value not in left_out
+                and not rows.about(value)
+                and any(fits(recording.attrs, w) for w in wheres)
+            ):
+                lacking.setdefault(value, []).append(recording)
+        for value, recordings in lacking.items() if not rows.unused(values, "") or len(values) <= 3 else ():
+            ids = f" ({some([recording.id for recording in recordings])})" * (value != recordings[0].id)
+            yield (
+                FaultLocation(recordings[0].path, None, recordings[0].id),
+                f"the table of {kind.name} has no row for {value}{ids}",
+            )
 
 
-def _spare_rows(survey: Survey) -> Iterator[tuple[bool, list[tuple[str, Place]]]]:
+def _spare_rows(survey: CorpusFacts) -> Iterator[tuple[bool, list[tuple[str, FaultLocation]]]]:
     """For each table, the rows about nothing in the corpus, and whether they are few enough to be losses."""
     joined = [(rows, values, kind) for kind, rows, values in _joined(survey) if not kind.optional]
-    speakers = [kind for _, kind, _ in survey.contents.shelf.tables if kind.speakers]
-    joined += [(rows, [*survey.speakers], speakers[0]) for rows in survey.contents.speaker_rows[:1]]
+    speakers = [kind for _, kind, _ in survey.corpus.reference.tables if kind.speakers]
+    joined += [(rows, [*survey.speakers], speakers[0]) for rows in survey.corpus.speaker_rows[:1]]
     for rows, values, kind in joined:
         met = {row[0][rows.join.column] for value in values if (row := rows.about(value))}
-        tables = [table for _, its, table in survey.contents.shelf.tables if its is kind]
+        tables = [table for _, its, table in survey.corpus.reference.tables if its is kind]
         cells = [
-            (row.get(rows.join.column), Place(t.source, n)) for t in tables for row, n in zip(t, t.lines, strict=True)
+            (row.get(rows.join.column), FaultLocation(t.source, n))
+            for t in tables
+            for row, n in zip(t, t.lines, strict=True)
         ]
         spare = {key: place for key, place in reversed(cells) if key and key not in met}
         if spare and met:
@@ -93,7 +103,7 @@ def _spare_rows(survey: Survey) -> Iterator[tuple[bool, list[tuple[str, Place]]]
 
 
 @corpus_rule("META004", "warning")
-def row_without_recording(survey: Survey) -> Faults:
+def row_without_recording(survey: CorpusFacts) -> Faults:
     """A table lists a recording of which the corpus has no file, though it has most of the others. Restore the files,
     or remove the row."""
     for are_losses, rows in _spare_rows(survey):
@@ -105,7 +115,7 @@ def row_without_recording(survey: Survey) -> Faults:
 
 
 @corpus_rule("META005", "note")
-def partial_corpus(survey: Survey) -> Faults:
+def partial_corpus(survey: CorpusFacts) -> Faults:
     """A table lists speakers who are not here, or more than a fifth of its recordings are not. This is to be expected
     in a part of a corpus."""
     for are_losses, rows in _spare_rows(survey):
@@ -114,35 +124,38 @@ def partial_corpus(survey: Survey) -> Faults:
 
 
 @corpus_rule("META006", "error")
-def unexpected_value(survey: Survey) -> Faults:
+def unexpected_value(survey: CorpusFacts) -> Faults:
     """A cell of a table, or a field of a file's name, does not fit the layout's `values`: a validation that is neither
     `usable` nor `garbage`, say, or a date that there never was. Correct it."""
     patterns, columns = survey.facts.values, set[str]()
-    for _, _, table in survey.contents.shelf.tables:
+    for _, _, table in survey.corpus.reference.tables:
         columns.update(table.columns)
         for row, line in zip(table, table.lines, strict=True):
             for name in (name for name in patterns if name in row and not fits(row, {name: patterns[name]})):
                 message = f"{next(iter(row.values()))} has the {name} {excerpt(row[name])}, not {patterns[name]}"
-                yield Place(table.source, line), message
-    for group in survey.groups:
+                yield FaultLocation(table.source, line), message
+    for recording in survey.recordings:
         for name, pattern in patterns.items():
-            if name in group.attrs and name not in columns and not fits(group.attrs, {name: pattern}):
-                yield Place(group.path, None, group.id), f"the {name} {group.attrs[name]!r} does not fit {pattern}"
+            if name in recording.attrs and name not in columns and not fits(recording.attrs, {name: pattern}):
+                yield (
+                    FaultLocation(recording.path, None, recording.id),
+                    f"the {name} {recording.attrs[name]!r} does not fit {pattern}",
+                )
 
 
 @recording_rule("META007", "warning")
-def header_against_name(case: Case) -> Faults:
+def header_against_name(case: RecordingFacts) -> Faults:
     """An annotation's header names another speaker or recording than the file's name does, by the layout's `header`; or
     its `air_date` is not the recording's `date`; or a speaker's id that holds within one recording is that of another.
     The file was copied or renamed. Correct one."""
-    values = {**case.group.attrs, "id": case.group.id}
+    values = {**case.recording.attrs, "id": case.recording.id}
     for path, annotation in case.headers:
         for key, template in case.facts.header.items():
             value, pattern = annotation.attrs.get(key), fill_path(template, values)
             if value and pattern and not re.fullmatch(pattern, value.strip()):
-                yield case.file(path), f"its header has {key} {excerpt(value)}, which does not fit {case.group.id}"
+                yield case.file(path), f"its header has {key} {excerpt(value)}, which does not fit {case.recording.id}"
         if _is_another_day(aired := annotation.attrs.get("air_date", ""), values.get("date", "")):
-            yield case.file(path), f"its header has air_date {excerpt(aired)}, which does not fit {case.group.id}"
+            yield case.file(path), f"its header has air_date {excerpt(aired)}, which does not fit {case.recording.id}"
     if pattern := fill_path(case.facts.local_speakers or "", values):
         for position, tier in case.stated:
             ids = tier.item_attrs.get("speaker", ())
@@ -166,44 +179,44 @@ def _is_another_day(stated: str, date: str) -> bool:
 
 
 @corpus_rule("META008", "warning")
-def irregular_numbering(survey: Survey) -> Faults:
+def irregular_numbering(survey: CorpusFacts) -> Faults:
     """Recordings that the layout's `numbering` counts through have a gap or a number twice, or lack a part that each
     set has: a TAXI dialogue without one of its turns, or a BITS speaker without a sentence that all others read. All
     files of a recording are lost or misnamed."""
     # Without any audio, the recordings that rightly have no annotation would seem lost.
-    if not (numbering := survey.facts.numbering) or not (numbering.shared or any(g.signals for g in survey.groups)):
+    if not (numbering := survey.facts.numbering) or not (numbering.shared or any(g.signals for g in survey.recordings)):
         return
-    sets: dict[str, list[Group]] = {}
-    for group in survey.groups:
-        if group.attrs.get(numbering.number, "").isdecimal() and numbering.within in group.attrs:
-            sets.setdefault(group.attrs[numbering.within], []).append(group)
-    numbers = {name: Counter(int(g.attrs[numbering.number]) for g in groups) for name, groups in sets.items()}
+    sets: dict[str, list[RecordingFiles]] = {}
+    for recording in survey.recordings:
+        if recording.attrs.get(numbering.number, "").isdecimal() and numbering.within in recording.attrs:
+            sets.setdefault(recording.attrs[numbering.within], []).append(recording)
+    numbers = {name: Counter(int(g.attrs[numbering.number]) for g in recordings) for name, recordings in sets.items()}
     holders = Counter(number for its in numbers.values() for number in its)
     listed = {key for are_losses, rows in _spare_rows(survey) if are_losses for key, _ in rows}
-    for name, groups in sets.items():
-        own, width = numbers[name], len(groups[0].attrs[numbering.number])
+    for name, recordings in sets.items():
+        own, width = numbers[name], len(recordings[0].attrs[numbering.number])
         if numbering.shared:
             lost = [n for n, held in holders.items() if held == len(sets) - 1 > 1 and n not in own]
         else:
             lost = [n for n in range(min(own), min(max(own), min(own) + 10_000)) if n not in own]
         faults = []
         for number in sorted(lost):
-            attrs = {**groups[0].attrs, numbering.number: f"{number:0{width}}"}
+            attrs = {**recordings[0].attrs, numbering.number: f"{number:0{width}}"}
             if numbering.shared:
                 faults.append(f"no {survey.layout.id.format_map(attrs)}")
             elif not any(key.startswith(name) and key.endswith(attrs[numbering.number]) for key in listed):
                 faults.append(f"no {numbering.number} {attrs[numbering.number]}")
         faults += [f"{numbering.number} {n:0{width}} twice" for n, times in own.items() if times > 1]
         for where in numbering.each_has:
-            others = any(fits(group.attrs, where) for group in survey.groups)
-            if others and not any(fits(group.attrs, where) for group in groups):
+            others = any(fits(recording.attrs, where) for recording in survey.recordings)
+            if others and not any(fits(recording.attrs, where) for recording in recordings):
                 faults.append("no " + " ".join(f"{key} {value}" for key, value in where.items()))
         if faults:
-            yield Place(groups[0].path), f"{numbering.within} {name} has {some(faults)}"
+            yield FaultLocation(recordings[0].path), f"{numbering.within} {name} has {some(faults)}"
 
 
 @corpus_rule("META009", "warning")
-def similar_speaker_ids(survey: Survey) -> Faults:
+def similar_speaker_ids(survey: CorpusFacts) -> Faults:
     """Two speakers' ids differ only in letter case, accents or blanks. tierwork takes ids that differ in case or blanks
     for one person, but other programs count them twice; ids that differ in accents stay two people. Spell them
     alike."""
@@ -215,23 +228,23 @@ def similar_speaker_ids(survey: Survey) -> Faults:
 
 
 @corpus_rule("META010", "warning")
-def repeated_row(survey: Survey) -> Faults:
+def repeated_row(survey: CorpusFacts) -> Faults:
     """A table or list has one row twice, so a script that counts or joins its rows goes wrong. Remove one."""
-    for _, _, table in survey.contents.shelf.tables:
+    for _, _, table in survey.corpus.reference.tables:
         first: dict[tuple[str, ...], int] = {}
         for row, line in zip(table, table.lines, strict=True):
             if (earlier := first.setdefault(tuple(row.values()), line)) != line:
                 yield (
-                    Place(table.source, line),
+                    FaultLocation(table.source, line),
                     f"the row for {excerpt(next(iter(row.values())))} repeats line {earlier}",
                 )
 
 
 @recording_rule("META011", "warning")
-def wrong_direction(case: Case) -> Faults:
+def wrong_direction(case: RecordingFacts) -> Faults:
     """A translation names other languages, as in `DE>EN`, than the recording's and the one that the layout's
     `translated_into` gives. Correct the direction, or the file's name."""
-    language = case.group.attrs.get("language", "")
+    language = case.recording.attrs.get("language", "")
     if into := case.facts.translated_into.get(language):
         meant = f"{language}>{into}".upper()
         for position, tier in case.stated:

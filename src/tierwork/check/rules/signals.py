@@ -10,9 +10,9 @@ import numpy as np
 from tierwork.audio.samples import as_dtype
 from tierwork.base.messages import count, excerpt
 from tierwork.base.names import fold
-from tierwork.check.corpus_facts import Survey
-from tierwork.check.recording_facts import Case, Channel, clock, when
-from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
+from tierwork.check.corpus_facts import CorpusFacts
+from tierwork.check.recording_facts import RecordingFacts, ScannedChannel, clock, when
+from tierwork.check.registry import DAMAGE, FaultLocation, Faults, corpus_rule, recording_rule
 from tierwork.corpus.layout.expectations import Dropouts
 from tierwork.formats.source import split_name
 from tierwork.model.clock import Span, to_seconds, to_ticks
@@ -29,14 +29,14 @@ _SWAPPED = 4096
 """The samples around the peak that show the byte order."""
 
 
-def _voices(case: Case) -> list[Channel]:
+def _voices(case: RecordingFacts) -> list[ScannedChannel]:
     """The channels that should hold speech."""
     others = case.facts.sound.not_speech
     return [each for each in case.heard if case.holds_speech and case.channel_name(each.number) not in others]
 
 
 @recording_rule("SIG001", "error")
-def unexpected_format(case: Case) -> Faults:
+def unexpected_format(case: RecordingFacts) -> Faults:
     """An audio file has another rate, number of channels, coding or header field than the layout's `files` state.
     It was converted, comes from elsewhere, or its header is wrong."""
     for file, _ in case.audio:
@@ -58,20 +58,20 @@ def coding_of(name: str, bits: int) -> str:
 
 
 @corpus_rule("SIG002", "note")
-def unusual_format(survey: Survey) -> Faults:
+def unusual_format(survey: CorpusFacts) -> Faults:
     """Audio has a rate other than 8, 11.025, 16, 22.05, 32, 44.1 and 48 kHz, or a depth other than 8, 16 and 24 bits.
     Archives ask for the documentation to say so."""
-    found: dict[str, list[Place]] = {}
-    for group, summary in survey.recordings():
+    found: dict[str, list[FaultLocation]] = {}
+    for recording, summary in survey.with_summaries():
         for path, rate, bits in summary.formats:
             for what in [f"a rate of {rate} Hz"] * (rate not in _RATES) + [f"{bits} bits"] * (bits not in _BITS):
-                found.setdefault(what, []).append(Place(path, None, group.id))
+                found.setdefault(what, []).append(FaultLocation(path, None, recording.id))
     for what, places in found.items():
         yield places[0], f"the audio has {what}, which is unusual ({count(len(places), 'file')})"
 
 
 @recording_rule("SIG003", "warning", listens=True, after=("SIG010", "SIG013"))
-def clipping(case: Case) -> Faults:
+def clipping(case: RecordingFacts) -> Faults:
     """The waveform is cut off flat, at full scale or, if it was scaled afterwards, below. Spectra and voice quality
     are wrong there. Record it again, or allow a share of the samples with `sound.max_clipped`."""
     for channel in case.heard:
@@ -92,7 +92,7 @@ def clipping(case: Case) -> Faults:
 
 
 @recording_rule("SIG004", "warning", listens=True, after=("SIG003", "SIG005", "SIG013"))
-def dc_offset(case: Case) -> Faults:
+def dc_offset(case: RecordingFacts) -> Faults:
     """The mean of the samples is further from zero than `sound.max_offset`, by default 2% of full scale. That biases
     intensity and zero crossings, and cuts click. Subtract the mean."""
     for channel in case.heard:
@@ -101,7 +101,7 @@ def dc_offset(case: Case) -> Faults:
 
 
 @recording_rule("SIG005", "error", listens=True, after=("SIG010",))
-def silent_audio(case: Case) -> Faults:
+def silent_audio(case: RecordingFacts) -> Faults:
     """A channel never reaches 60 dB below full scale, in a recording that should hold speech. A microphone was off,
     or the file was filled with zeros."""
     for channel in case.heard if case.holds_speech else ():
@@ -110,7 +110,7 @@ def silent_audio(case: Case) -> Faults:
 
 
 @recording_rule("SIG006", "warning", listens=True, after=("SIG003", "SIG005", "SIG001", "SIG013", DAMAGE))
-def low_snr(case: Case) -> Faults:
+def low_snr(case: RecordingFacts) -> Faults:
     """The loudest 2% of a channel lie less than `sound.min_snr` dB, by default 12, above its quietest 5%. It is noisy,
     holds no speech, or is read in the wrong coding. Recordings under a second, which may have no pause, are not
     judged."""
@@ -121,7 +121,7 @@ def low_snr(case: Case) -> Faults:
 
 
 @recording_rule("SIG007", "error", after_any=("AUD001", "AUD002", "SIG001", "SET004"))
-def unequal_channels(case: Case) -> Faults:
+def unequal_channels(case: RecordingFacts) -> Faults:
     """The files of one recording's channels differ in length or rate, so one clock cannot hold for all. One was cut or
     belongs to another take."""
     files = {first: file for file, first in reversed(case.audio)}
@@ -137,7 +137,7 @@ def unequal_channels(case: Case) -> Faults:
 @recording_rule(
     "SIG008", "warning", listens=True, after=("SIG003", "SIG005", "SIG010", "SIG001"), after_any=("TIM007",)
 )
-def unmarked_dropout(case: Case) -> Faults:
+def unmarked_dropout(case: RecordingFacts) -> Faults:
     """The signal is lost for 80 ms or more: every sample has one value, under labelled speech or between two loud
     stretches. Where the layout has `sound.dropouts`, as VOA does, any such silence must lie in a section that marks
     it. Mark it, or restore the audio."""
@@ -157,21 +157,21 @@ def unmarked_dropout(case: Case) -> Faults:
                 yield case.file(channel.file.path).during(start, end), message
 
 
-def _silences(case: Case, channel: Channel) -> list[Span]:
+def _silences(case: RecordingFacts, channel: ScannedChannel) -> list[Span]:
     """In a file of several channels, one may be muted while another speaks, so only what all share counts, once."""
     first, *others = (each for each in case.channels if each.file is channel.file)
     starts = [{round(start, 1) for start, _ in each.scan.silences} for each in others]
     return [span for span in first.scan.silences if first is channel and all(round(span[0], 1) in s for s in starts)]
 
 
-def _unmarked(case: Case, marks: Dropouts, start: float, end: float) -> str | None:
+def _unmarked(case: RecordingFacts, marks: Dropouts, start: float, end: float) -> str | None:
     position, tier = next(case.named([marks.tier]))
     rows = [row for row in case.timed.get(position, ()) if row[0] < end and row[1] > start]
     speech = sum(min(end, b) - max(start, a) for a, b, item in rows if tier.labels[item].lower() != marks.label)
     if speech >= min(_LOST_SPEECH, 0.9 * (end - start)):
         return f"and no {marks.label} {marks.tier} marks it"
     comments = [
-        items_below(case.loader.annotation.relations, position, at) for at, _ in case.named([marks.comment or ""])
+        items_below(case.reader.annotation.relations, position, at) for at, _ in case.named([marks.comment or ""])
     ]
     for first, last, item in rows if marks.comment else ():
         # A short section that is all silence, between two others, is no break in the programme.
@@ -181,7 +181,7 @@ def _unmarked(case: Case, marks: Dropouts, start: float, end: float) -> str | No
     return None
 
 
-def _is_abrupt(channel: Channel, start: float, end: float) -> bool:
+def _is_abrupt(channel: ScannedChannel, start: float, end: float) -> bool:
     """Whether the 40 ms on either side are within 15 dB of the speech."""
     file, reach = channel.file, round(0.04 * channel.file.rate)
     for first in (to_ticks(start, file.rate) - reach, to_ticks(end, file.rate)):
@@ -194,7 +194,7 @@ def _is_abrupt(channel: Channel, start: float, end: float) -> bool:
 
 
 @recording_rule("SIG009", "warning", listens=True)
-def key_tones(case: Case) -> Faults:
+def key_tones(case: RecordingFacts) -> Faults:
     """The tones of a telephone key (DTMF) sound in 8 kHz audio, where the layout's `sound.dtmf` forbids them. The turn
     was cut too late or too early. Cut the call again with `tierwork dialogue split`."""
     for channel in case.channels:
@@ -203,7 +203,7 @@ def key_tones(case: Case) -> Faults:
 
 
 @recording_rule("SIG010", "error", listens=True)
-def not_a_number(case: Case) -> Faults:
+def not_a_number(case: RecordingFacts) -> Faults:
     """Floating-point audio holds samples that are not numbers or are infinite, which spoil every analysis and any
     model trained on them. The program that wrote the file failed; make it again."""
     for channel in case.heard:
@@ -215,7 +215,7 @@ def not_a_number(case: Case) -> Faults:
 
 
 @recording_rule("SIG011", "warning", listens=True, after=(DAMAGE, "SPH003", "AUD002", "SIG003", "SIG013"))
-def header_against_samples(case: Case) -> Faults:
+def header_against_samples(case: RecordingFacts) -> Faults:
     """A SPHERE header's `sample_max` or `sample_min` is passed by the samples. They were changed after the header was
     written, or are read in the wrong byte order."""
     for file, _, _, scan in case.channels:
@@ -229,22 +229,26 @@ def header_against_samples(case: Case) -> Faults:
 
 
 @corpus_rule("SIG012", "warning")
-def odd_sample_rate(survey: Survey) -> Faults:
+def odd_sample_rate(survey: CorpusFacts) -> Faults:
     """Nine in ten audio files or more have one rate, and this one has another. Its spectral measures do not compare
     with theirs, and some toolkits refuse the mixture. Resample it, or export with `--rate`."""
-    files = [(path, rate, group.id) for group, summary in survey.recordings() for path, rate, _ in summary.formats]
+    files = [
+        (path, rate, recording.id)
+        for recording, summary in survey.with_summaries()
+        for path, rate, _ in summary.formats
+    ]
     files = [file for file in files if not survey.facts.about(file[0]).rate]
     for usual, number in Counter(rate for _, rate, _ in files).most_common(1):
         for path, rate, id in files if number >= 0.9 * len(files) else ():
             if rate != usual:
                 yield (
-                    Place(path, None, id),
+                    FaultLocation(path, None, id),
                     f"its rate is {rate} Hz, and that of {count(number, 'other file')} {usual} Hz",
                 )
 
 
 @recording_rule("SIG013", "error", listens=True, after=("SIG001",))
-def swapped_bytes(case: Case) -> Faults:
+def swapped_bytes(case: RecordingFacts) -> Faults:
     """16-bit samples are noise at full scale, and smooth with their two bytes exchanged. The header states the wrong
     byte order, or a byte was lost before the samples. Correct `sample_byte_format`, or convert the original again."""
     for file, _, column, scan in case.channels:
@@ -257,12 +261,12 @@ def swapped_bytes(case: Case) -> Faults:
 
 
 @recording_rule("SIG014", "warning", after_any=("SIG001", "SET001", "FILE001"))
-def other_audio_described(case: Case) -> Faults:
+def other_audio_described(case: RecordingFacts) -> Faults:
     """An annotation describes other audio than the recording's: an emuDB bundle `annotates` another file or, where the
     layout's `files` state the coding, a Partitur header has another `NCH`, `SNB` or `SSB`. Programs that trust it
     play the wrong samples. Correct it."""
     files = [file for file, _ in case.audio]
-    names = {fold(split_name(path)[0]) for path, _ in case.group.signals}
+    names = {fold(split_name(path)[0]) for path, _ in case.recording.signals}
     bits = {size for file in files for size in (range(8, 17) if "law" in file.coding else (file.bits,))}
     channels = {file.channels for file in files} | {len(case.layout.channels)}
     allowed = {"NCH": channels, "SNB": {(size + 7) // 8 for size in bits}, "SSB": bits}

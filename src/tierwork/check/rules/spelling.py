@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from tierwork.base.messages import excerpt
-from tierwork.check.recording_facts import Case
+from tierwork.check.recording_facts import RecordingFacts
 from tierwork.check.registry import Faults, recording_rule
 from tierwork.phonetics.markup import Token, classify
 from tierwork.phonetics.markup.marks import is_mark
@@ -16,7 +16,7 @@ _UNSEEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffd]"
 _MOJIBAKE = re.compile("[ÃÂÅÄ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 
 
-def _tokens(case: Case) -> Iterator[tuple[int, int, Token]]:
+def _tokens(case: RecordingFacts) -> Iterator[tuple[int, int, Token]]:
     """The tokens of the tiers whose conventions the layout states."""
     for position, _ in case.named(case.facts.text.tiers + case.facts.text.translations):
         yield from (
@@ -25,7 +25,7 @@ def _tokens(case: Case) -> Iterator[tuple[int, int, Token]]:
 
 
 @recording_rule("LAB004", "warning", after=("UTF005", "UTF008"))
-def malformed_markup(case: Case) -> Faults:
+def malformed_markup(case: RecordingFacts) -> Faults:
     """A noise, hesitation or other mark is not one that the layout's `text.markup` allows, or a bracket is not closed,
     or a translation holds a mark. It would be taken for a word, or lose one. Spell it as the manual does."""
     text = case.facts.text
@@ -44,7 +44,7 @@ def malformed_markup(case: Case) -> Faults:
 
 
 @recording_rule("LAB018", "warning", pooled=True, after_line=("LAB004", "LAB011"))
-def unknown_event(case: Case) -> Faults:
+def unknown_event(case: RecordingFacts) -> Faults:
     """In CSLU's markup, an event among timed labels, as `.br`, or a tag for a whole file, as `(bn)`, has a name that
     the Labeling Guide's tags do not. It counts as background noise. Correct it; or waive it, since the guide's list of
     timed events is open."""
@@ -61,7 +61,7 @@ def unknown_event(case: Case) -> Faults:
 
 
 @recording_rule("LAB005", "warning", after=("LAB004",))
-def digits(case: Case) -> Faults:
+def digits(case: RecordingFacts) -> Faults:
     """A word has digits, where the layout's `text.digits` says that numbers are spelled out. Digits do not tell what
     was said. Write the words."""
     for position, item, token in () if case.facts.text.digits else _tokens(case):
@@ -70,7 +70,7 @@ def digits(case: Case) -> Faults:
 
 
 @recording_rule("LAB006", "warning", after=("LAB004",))
-def capitals(case: Case) -> Faults:
+def capitals(case: RecordingFacts) -> Faults:
     """A word has a capital, where the layout's `text.capitals` says that all is in lower case. It would count as
     another word. Where capitals are for names only, `VOC001` finds one at the start of a sentence."""
     for position, item, token in () if case.facts.text.capitals else _tokens(case):
@@ -79,7 +79,7 @@ def capitals(case: Case) -> Faults:
 
 
 @recording_rule("LAB007", "warning", after=("LAB004",))
-def punctuation(case: Case) -> Faults:
+def punctuation(case: RecordingFacts) -> Faults:
     """The text has a punctuation mark that is not among the layout's `text.punctuation`. Remove it. A hyphen or an
     apostrophe in a word is part of its spelling."""
     allowed = case.facts.text.punctuation
@@ -90,7 +90,7 @@ def punctuation(case: Case) -> Faults:
 
 
 @recording_rule("LAB011", "warning", folded=True, after=("TEXT002", "XML003"))
-def stray_character(case: Case) -> Faults:
+def stray_character(case: RecordingFacts) -> Faults:
     """A label holds a control or invisible character, or letters that look like UTF-8 read as Latin-1 (`grÃ¼n`), or a
     word or phone has a blank at one end. It looks like another label and is not found with it. Type it again."""
     for position, tier in case.stated:

@@ -5,16 +5,16 @@ from collections import Counter
 from difflib import SequenceMatcher
 
 from tierwork.base.messages import count, some
-from tierwork.check.corpus_facts import Key, Survey, Use, suffix
-from tierwork.check.recording_facts import Case
-from tierwork.check.registry import DAMAGE, Faults, Place, corpus_rule, recording_rule
+from tierwork.check.corpus_facts import CorpusFacts, Key, Use, suffix
+from tierwork.check.recording_facts import RecordingFacts
+from tierwork.check.registry import DAMAGE, FaultLocation, Faults, corpus_rule, recording_rule
 
 _DECLARE_TIERS = (".textgrid", ".eaf", ".json")
 _MAX_TIER_NAMES = 300
 
 
 @corpus_rule("LAB008", "warning")
-def similar_tier_names(survey: Survey) -> Faults:
+def similar_tier_names(survey: CorpusFacts) -> Faults:
     """Some files name a tier nearly as others do: `Words` and `words`, `phone` and `phones`. A search for one misses
     the other, and so does a script that reads the files. Rename the rarer."""
     for uses in (survey.uses["tier"], survey.uses["renamed"]):
@@ -23,7 +23,7 @@ def similar_tier_names(survey: Survey) -> Faults:
             yield uses[name,].place, f"a tier is named {name!r} in {sizes}"
 
 
-def _misspelled_tiers(survey: Survey, uses: dict[Key, Use]) -> dict[str, str]:
+def _misspelled_tiers(survey: CorpusFacts, uses: dict[Key, Use]) -> dict[str, str]:
     """Names that are like a commoner one, and never stand beside it."""
     names = sorted((name for (name,) in uses), key=lambda name: -uses[name,].recordings)[:_MAX_TIER_NAMES]
     sets, found = {summary.tiers for summary in survey.summaries}, {}
@@ -44,11 +44,11 @@ def _alike(one: str, other: str) -> bool:
 
 
 @corpus_rule("LAB012", "warning", after_any=(DAMAGE, "SET004"))
-def missing_tier(survey: Survey) -> Faults:
+def missing_tier(survey: CorpusFacts) -> Faults:
     """A file lacks a tier that the layout's `files` list for its kind, or a recording one that `needs` asks for, as a
     usable TAXI turn its translation. Restore it. A tier that no recording has is `SET002`."""
     for summary in survey.summaries:
-        lacking: dict[Place, list[str]] = {}
+        lacking: dict[FaultLocation, list[str]] = {}
         for place, name in summary.lacks:
             if (name,) in survey.uses["tier"]:
                 lacking.setdefault(place, []).append(name)
@@ -56,27 +56,30 @@ def missing_tier(survey: Survey) -> Faults:
 
 
 @corpus_rule("LAB015", "warning", after_any=("SET001", "SET004", "LAB012", DAMAGE))
-def tier_missing_in_few(survey: Survey) -> Faults:
+def tier_missing_in_few(survey: CorpusFacts) -> Faults:
     """Nine in ten annotated recordings or more have a tier that this one lacks, so it drops out of searches unseen.
     Its annotation is probably unfinished."""
     meant = _misspelled_tiers(survey, survey.uses["tier"])
     # Other formats have a tier only where they have an item for it, and a layout with repeats lists its tiers.
     held = [
-        (group, {meant.get(name, name) for name in summary.tiers})
-        for group, summary in survey.recordings()
+        (recording, {meant.get(name, name) for name in summary.tiers})
+        for recording, summary in survey.with_summaries()
         if summary.tiers
-        and any(suffix(path) in _DECLARE_TIERS and not kind.repeats for path, kind in group.annotations)
+        and any(suffix(path) in _DECLARE_TIERS and not kind.repeats for path, kind in recording.annotations)
     ]
     totals = Counter(name for _, names in held for name in names)
     usual = [name for name, number in totals.items() if number >= 0.9 * len(held)]
-    for group, names in held:
+    for recording, names in held:
         if lacking := sorted(name for name in usual if name not in names):
-            path = next((path for path, _ in group.annotations), group.path)
-            yield Place(path, None, group.id), f"it has no tier {some(lacking)}, unlike nearly all other recordings"
+            path = next((path for path, _ in recording.annotations), recording.path)
+            yield (
+                FaultLocation(path, None, recording.id),
+                f"it has no tier {some(lacking)}, unlike nearly all other recordings",
+            )
 
 
 @recording_rule("LAB016", "warning")
-def repeated_tier_name(case: Case) -> Faults:
+def repeated_tier_name(case: RecordingFacts) -> Faults:
     """A file has two tiers of one name and one speaker. tierwork keeps both, but most programs see only one.
     Rename one."""
     keys = Counter((case.at(n).path, t.name, t.attrs.get("speaker"), t.attrs.get("channel")) for n, t in case.stated)

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tierwork.check.corpus_facts import suffix
-from tierwork.check.recording_facts import AROUND, LANES, Case, clock, when
+from tierwork.check.recording_facts import AROUND, LANES, RecordingFacts, clock, when
 from tierwork.check.registry import DAMAGE, Faults, recording_rule
 from tierwork.corpus.confidence import CONFIDENCE
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, OVERRUN, Span, to_seconds, tolerance
 from tierwork.model.tier import Tier
 
-_Row = tuple[float, float, int]
+_TimedPosition = tuple[float, float, int]
 _Extent = tuple[str | None, str, float, float]
 """A file, what in it has a start and an end, and those."""
 _WRONG_CLOCK = ("TIM007", "AUD001", "AUD002", "SIG001", "SIG007", "COPY002", "SET004", "LAB014")
@@ -19,25 +19,25 @@ _WRONG_CLOCK = ("TIM007", "AUD001", "AUD002", "SIG001", "SIG007", "COPY002", "SE
 _MARKS_OF_NO_LENGTH = ("sp", "")
 
 
-def _lanes(case: Case) -> Iterator[tuple[int, list[_Row]]]:
+def _lanes(case: RecordingFacts) -> Iterator[tuple[int, list[_TimedPosition]]]:
     """The items of each tier that should follow one another: those of one speaker and channel, in the file's order."""
     timing = case.facts.timing
     for position, rows in case.timed.items():
         tier = case.tiers[position]
         # The aligner's confidences repeat the times of all speakers' words on one tier.
-        if tier.name in timing.loose or (tier.name == CONFIDENCE and tier.name in case.loader.assembly.overlaid):
+        if tier.name in timing.loose or (tier.name == CONFIDENCE and tier.name in case.reader.assembly.overlaid):
             continue
         columns = [tier.item_attrs[name] for name in LANES if name in tier.item_attrs]
         if tier.speakers and position in case.phones:
             columns.append(tier.speakers)  # A Partitur's phones have the speakers of their words.
-        lanes: dict[tuple[str | None, ...], list[_Row]] = {}
+        lanes: dict[tuple[str | None, ...], list[_TimedPosition]] = {}
         for row in rows:
             key = () if tier.name in timing.exclusive else tuple(column[row[2]] for column in columns)
             lanes.setdefault(key, []).append(row)
         yield from ((position, lane) for lane in lanes.values())
 
 
-def _neighbours(rows: list[_Row]) -> Iterator[tuple[_Row, _Row]]:
+def _neighbours(rows: list[_TimedPosition]) -> Iterator[tuple[_TimedPosition, _TimedPosition]]:
     """Each item in order of time, after the one that reaches furthest before it."""
     ordered = sorted(row for row in rows if row[0] <= row[1])
     furthest = ordered[0] if ordered else (0.0, 0.0, 0)
@@ -47,7 +47,7 @@ def _neighbours(rows: list[_Row]) -> Iterator[tuple[_Row, _Row]]:
 
 
 @recording_rule("TIM001", "error")
-def reversed_interval(case: Case) -> Faults:
+def reversed_interval(case: RecordingFacts) -> Faults:
     """An item ends before it starts, so it cannot be played or measured. Correct one of its times. In a transcript
     with time marks, one mark lies outside its turn or before an earlier mark."""
     first: dict[tuple[str | None, float], int] = {}  # A turn's end is its last chunk's too.
@@ -58,7 +58,7 @@ def reversed_interval(case: Case) -> Faults:
 
 
 @recording_rule("TIM002", "error", after=("TIM001", "TIM005"))
-def overlap(case: Case) -> Faults:
+def overlap(case: RecordingFacts) -> Faults:
     """Two items of one tier and one speaker claim the same time. Move the boundary between them. Two words that
     share exactly one phone, as in TIMIT, are no fault. A layout exempts a tier with `timing.loose`."""
     phones = {(start, end) for start, end, position, _ in case.speech if position in case.phones}
@@ -74,7 +74,7 @@ def overlap(case: Case) -> Faults:
 
 
 @recording_rule("TIM003", "warning", after=("TIM001", "TIM002", "TIM005"))
-def out_of_order(case: Case) -> Faults:
+def out_of_order(case: RecordingFacts) -> Faults:
     """An item stands in the file after one that it precedes in time. Other programs may drop it or refuse the file.
     Correct its time, or move its line."""
     for position, rows in _lanes(case):
@@ -85,7 +85,7 @@ def out_of_order(case: Case) -> Faults:
 
 
 @recording_rule("TIM004", "error", after=("TIM001", "TIM002", "TIM003", "TIM005", DAMAGE))
-def gap(case: Case) -> Faults:
+def gap(case: RecordingFacts) -> Faults:
     """No item covers a stretch of a tier that the layout lists in `timing.gapless`. An item is missing, or a boundary
     was moved on one side only."""
     for position, tier in case.named(case.facts.timing.gapless):
@@ -95,10 +95,10 @@ def gap(case: Case) -> Faults:
 
 
 @recording_rule("TIM005", "error", after=("TIM001",), after_any=_WRONG_CLOCK)
-def outside_the_audio(case: Case) -> Faults:
+def outside_the_audio(case: RecordingFacts) -> Faults:
     """Labels lie more than 50 ms before the start of the audio or after its end. The audio was cut, the annotation
     belongs to another recording, or its unit of time is wrong."""
-    seconds = case.loader.seconds
+    seconds = case.reader.seconds
     by_file: dict[str | None, list[tuple[float, float, int, int]]] = {}
     for position, rows in case.timed.items() if seconds else ():
         labels = case.tiers[position].labels
@@ -113,13 +113,13 @@ def outside_the_audio(case: Case) -> Faults:
 
 
 @recording_rule("TIM007", "error", after_any=("SIG001",), replaces=("REC005",))
-def wrong_sample_rate(case: Case) -> Faults:
+def wrong_sample_rate(case: RecordingFacts) -> Faults:
     """The annotation counts samples at another rate than the audio's, so all its times are wrong by that factor.
     Correct `SAM` or `sampleRate`, or put back the audio that was annotated."""
     if case.played is None:
         return
     stated: dict[str | None, float] = {}
-    main = case.loader.assembly
+    main = case.reader.assembly
     files: list[tuple[Annotation, Sequence[str | None]]] = [
         (main.annotation, main.sources),
         *((r.annotation, [r.path] * len(r.annotation.tiers)) for r in case.repeats),
@@ -143,7 +143,7 @@ def wrong_sample_rate(case: Case) -> Faults:
     after=("TIM",),
     after_any=(*_WRONG_CLOCK, "SIG", "COPY001", "SET005", "SET007"),
 )
-def off_zero_crossing(case: Case) -> Faults:
+def off_zero_crossing(case: RecordingFacts) -> Faults:
     """A boundary of a tier in `timing.zero_crossings` is more than one sample from where the first channel passes
     zero upwards, so units cut there click when they are joined. Snap it in the viewer."""
     channel = next((each for each in case.channels if each.file is case.played and each.number == 0), None)
@@ -162,7 +162,7 @@ def off_zero_crossing(case: Case) -> Faults:
 
 
 @recording_rule("TIM009", "warning", folded=True, after=("TIM001", "TIM002", "TIM004"))
-def zero_length(case: Case) -> Faults:
+def zero_length(case: RecordingFacts) -> Faults:
     """A labelled interval has no length. Praat then loses an item without a word, and nothing can be measured in it.
     Remove it or give it its time. An aligner's `sp` is exempt."""
     for position, rows in case.timed.items():
@@ -174,10 +174,10 @@ def zero_length(case: Case) -> Faults:
 
 
 @recording_rule("TIM010", "warning", after=("TIM001", "TIM002", "TIM005", DAMAGE), after_any=_WRONG_CLOCK)
-def unequal_lengths(case: Case) -> Faults:
+def unequal_lengths(case: RecordingFacts) -> Faults:
     """Annotation and audio differ in length by more than 50 ms: a TextGrid states another duration, or a tier in
     `timing.whole` starts late or ends early. One of the two was cut, or they do not belong together."""
-    if not (seconds := case.loader.seconds):
+    if not (seconds := case.reader.seconds):
         return
     # Where the main file is off, its repeats are too.
     for extents in (_extents(case), _extents_of_repeats(case)):
@@ -193,8 +193,8 @@ def unequal_lengths(case: Case) -> Faults:
             return
 
 
-def _extents(case: Case) -> Iterator[_Extent]:
-    whole, assembly = case.facts.timing.whole, case.loader.assembly
+def _extents(case: RecordingFacts) -> Iterator[_Extent]:
+    whole, assembly = case.facts.timing.whole, case.reader.assembly
     for position, tier in case.named(whole):
         if rows := case.timed.get(position):
             yield case.at(position).path, tier.name, min(row[0] for row in rows), max(row[1] for row in rows)
@@ -205,7 +205,7 @@ def _extents(case: Case) -> Iterator[_Extent]:
         yield from _extents_of_grid(path, tiers, assembly.annotation.span if len(files) == 1 else None)
 
 
-def _extents_of_repeats(case: Case) -> Iterator[_Extent]:
+def _extents_of_repeats(case: RecordingFacts) -> Iterator[_Extent]:
     """A repeat whose labels end elsewhere than the main file's has more wrong with it, and is `COPY001`."""
     for path, _, repeat in case.repeats:
         names = [tier.name for tier in repeat.tiers]

@@ -84,11 +84,11 @@ def _print_contents(result: dict[str, Any]) -> None:
             say("  " + cut(", ".join(speaker["id"] for speaker in speakers), 3 * console().width))
         for source, its in result["speaker_sources"].items():
             say("  " + cut(f"From {source}: {', '.join(its)}", 3 * console().width))
-    shelf = [(t["name"], count(t["rows"], "row"), short(t["path"])) for t in result["tables"]]
-    shelf += [(x["name"], count(x["entries"], "entry", "entries"), short(x["path"])) for x in result["lexica"]]
-    if shelf:
+    reference = [(t["name"], count(t["rows"], "row"), short(t["path"])) for t in result["tables"]]
+    reference += [(x["name"], count(x["entries"], "entry", "entries"), short(x["path"])) for x in result["lexica"]]
+    if reference:
         heading("Tables and lexica")
-        table(("name", "size", "file"), shelf, right=("size",))
+        table(("name", "size", "file"), reference, right=("size",))
     for errors in result["known_errors"]:
         heading(f"Known errors ({short(errors['path'])})")
         for line in errors["text"].expandtabs().split("\n"):

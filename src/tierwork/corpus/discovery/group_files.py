@@ -16,7 +16,7 @@ from tierwork.corpus.discovery.match_files import Match, Matcher
 from tierwork.corpus.discovery.walk import LeftOut, Listing, tidy
 from tierwork.corpus.layout.patterns import compile_template, fill
 from tierwork.corpus.layout.schema import Annotations, Ignored, Layout, Lookup, Manifests, Signals
-from tierwork.corpus.recording_files import Group, safe_id
+from tierwork.corpus.recording_files import RecordingFiles, safe_id
 from tierwork.corpus.speakers.identity import spell_alike
 
 OFF_PATTERN = Rule(
@@ -31,7 +31,7 @@ OFF_PATTERN = Rule(
 class Paired:
     layout: Layout
     """With what was inferred filled in."""
-    groups: dict[str, Group]
+    recordings: dict[str, RecordingFiles]
     """By folded id, in order."""
     others: list[Match]
     """Tables, lexica, manifests and documents."""
@@ -79,15 +79,15 @@ def pair(listing: Listing, layout: Layout) -> Paired:
         listing.findings += orphans.near_misses(groups.values())
         layout, guessed = _speakers_from_folders(groups, layout)
     guessed -= _describe(groups, layout, listing)
-    groups = dict(sorted(split_calls.parted(groups).items()))
+    groups = dict(sorted(split_calls.split_by_channel(groups).items()))
     spell_alike(groups.values())
     return Paired(with_channel_names(layout, others), groups, others, frozenset(guessed))
 
 
 def _leave_out(
-    files: list[tuple[str, Ignored | None]], layout: Layout, groups: dict[str, Group], listing: Listing
+    files: list[tuple[str, Ignored | None]], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing
 ) -> None:
-    named = {path for group in groups.values() for path, _ in group.signals} if layout.manifests else set()
+    named = {path for recording in recordings.values() for path, _ in recording.signals} if layout.manifests else set()
     for path, kind in files:
         if named and (path in named or os.path.realpath(path) in named):
             continue
@@ -97,15 +97,15 @@ def _leave_out(
             listing.leave_out(STRAY.finding(f"its name fits no kind of file in the {layout.name} layout", path))
 
 
-def _share(matches: list[Match], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+def _share(matches: list[Match], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing) -> None:
     """Where ids are paths, a name that fits no recording makes one without audio, as an annotation file does."""
-    names = shared_files.Names(groups.values() if matches else ())
+    names = shared_files.RecordingsByName(recordings.values() if matches else ())
     for file, _, fields in matches:
         stem = fields.get("path") or os.path.splitext(file.name)[0]
         for name, found, part in shared_files.shares_of(file.path, stem, names, layout.encoding, listing):
             if not found and layout.id == "{path}":
                 id = safe_id(name)
-                found = [groups.setdefault(fold(id), Group(id, {"path": id}))]
+                found = [recordings.setdefault(fold(id), RecordingFiles(id, {"path": id}))]
                 names.add(found[0])
             if len(found) == 1:
                 shared_files.give(found[0], file.path, part)
@@ -145,49 +145,49 @@ def _speaks_for_itself(match: Match) -> bool:
     return isinstance(match.kind, Annotations) and not match.kind.needs_audio
 
 
-def _speakers_from_folders(groups: dict[str, Group], layout: Layout) -> tuple[Layout, set[str]]:
+def _speakers_from_folders(recordings: dict[str, RecordingFiles], layout: Layout) -> tuple[Layout, set[str]]:
     """Returns the layout with the speakers' level filled in, and the recordings for which that level is a guess."""
     level = layout.folders.speaker_level
     if level is None:
-        level = plain_folder.speaker_level(groups)
+        level = plain_folder.speaker_level(recordings)
     guessed = set()
-    for group in groups.values():
-        names = group.attrs.pop("path", "").split("/")[:-1]
+    for recording in recordings.values():
+        names = recording.attrs.pop("path", "").split("/")[:-1]
         if 0 < level <= len(names):
-            if "speaker" not in group.attrs and layout.folders.speaker_level is None:
-                guessed.add(group.id)
-            group.attrs.setdefault("speaker", names[level - 1])
+            if "speaker" not in recording.attrs and layout.folders.speaker_level is None:
+                guessed.add(recording.id)
+            recording.attrs.setdefault("speaker", names[level - 1])
         elif layout.folders.speaker_above and (
-            name := plain_folder.above(group.path or "", layout.folders.kinds or ())
+            name := plain_folder.above(recording.path or "", layout.folders.kinds or ())
         ):
-            group.attrs.setdefault("speaker", name)
+            recording.attrs.setdefault("speaker", name)
     return replace(layout, folders=replace(layout.folders, speaker_level=level)), guessed
 
 
-def _describe(groups: dict[str, Group], layout: Layout, listing: Listing) -> set[str]:
+def _describe(recordings: dict[str, RecordingFiles], layout: Layout, listing: Listing) -> set[str]:
     """Add the attributes of the name pattern, and those that follow from others.
 
     Returns the recordings that get their speaker in this way.
     """
     named = set()
     pattern = layout.pattern and compile_template(layout.pattern, layout.field_patterns())
-    for group in groups.values():
+    for recording in recordings.values():
         if layout.pattern and pattern:
-            path = group.path or ""
-            tail = "/".join(group.id.split("/")[-layout.pattern.count("/") - 1 :])
+            path = recording.path or ""
+            tail = "/".join(recording.id.split("/")[-layout.pattern.count("/") - 1 :])
             if found := pattern.fullmatch(tail) or pattern.fullmatch(tail + os.path.splitext(path)[1]):
-                group.attrs |= found.groupdict("")
+                recording.attrs |= found.groupdict("")
                 if "speaker" in pattern.groupindex:
-                    named.add(group.id)
+                    named.add(recording.id)
             else:
                 message = f"{tail!r} does not fit the pattern {layout.pattern!r}"
-                listing.findings.append(OFF_PATTERN.finding(message, path, recording=group.id))
+                listing.findings.append(OFF_PATTERN.finding(message, path, recording=recording.id))
         if layout.language:
-            group.attrs.setdefault("language", layout.language)
+            recording.attrs.setdefault("language", layout.language)
         for name, how in layout.attributes.items():
-            value = how.find(group.attrs) if isinstance(how, Lookup) else fill(how, group.attrs)
+            value = how.find(recording.attrs) if isinstance(how, Lookup) else fill(how, recording.attrs)
             if value is not None:
-                group.attrs[name] = value
+                recording.attrs[name] = value
                 if name == "speaker":
-                    named.add(group.id)
+                    named.add(recording.id)
     return named

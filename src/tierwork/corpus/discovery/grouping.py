@@ -9,7 +9,7 @@ from tierwork.base.names import fold
 from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.discovery.walk import Listing
 from tierwork.corpus.layout.schema import Annotations, Layout
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 
@@ -31,30 +31,30 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".json")
 """Beside audio, such a file is as likely to hold a pitch track or a recorder's settings as an annotation."""
 
 
-def grouped(members: Iterable[Match], layout: Layout, listing: Listing, *, by_path: bool) -> dict[str, Group]:
+def grouped(members: Iterable[Match], layout: Layout, listing: Listing, *, by_path: bool) -> dict[str, RecordingFiles]:
     """The recordings by folded id, from files that are in the layout's order of kinds."""
     by_id: dict[str, list[Match]] = defaultdict(list)
     id_of = layout.id.format_map
     for match in members:
         by_id[fold(id_of(match.fields))].append(match)
     channels = {fold(name): number for number, name in enumerate(layout.channels)}
-    groups = ((key, _recording(matches, layout, channels, listing, by_path)) for key, matches in by_id.items())
-    return {key: group for key, group in groups if group}
+    recordings = ((key, _recording(matches, layout, channels, listing, by_path)) for key, matches in by_id.items())
+    return {key: recording for key, recording in recordings if recording}
 
 
 def _recording(
     matches: list[Match], layout: Layout, channels: dict[str, int], listing: Listing, by_path: bool
-) -> Group | None:
+) -> RecordingFiles | None:
     """The recording that the files of one id make, if any of them counts."""
-    group = None
+    files = None
     taken: dict[tuple[int, str, int], str] = {}
     for (path, name, _), kind, fields in matches:
-        if group is None:
+        if files is None:
             recording = layout.id.format_map(fields)
         channel, number = fields.pop("channel", "0"), 0
         if type(kind) is Annotations:
             is_in_doubt = by_path or kind.needs_audio
-            if is_in_doubt and not _counts(path, kind, bool(group and group.signals), listing):
+            if is_in_doubt and not _counts(path, kind, bool(files and files.signals), listing):
                 continue
         elif (number := int(channel) if channel.isdecimal() else channels.get(fold(channel), -1)) < 0:
             listing.leave_out(STRAY.finding(f"the layout has no channel {channel!r}", path))
@@ -63,15 +63,15 @@ def _recording(
         if first != path:
             listing.leave_out(NAMESAKE.finding(f"{first} has this place in the recording", path, recording=recording))
             continue
-        if group is None:
-            group = Group(recording, fields)
-        elif not fields.keys() <= group.attrs.keys():
-            group.attrs = fields | group.attrs
+        if files is None:
+            files = RecordingFiles(recording, fields)
+        elif not fields.keys() <= files.attrs.keys():
+            files.attrs = fields | files.attrs
         if type(kind) is Annotations:
-            group.annotations.append((path, kind))
+            files.annotations.append((path, kind))
         else:
-            group.signals.append((path, number))
-    return group
+            files.signals.append((path, number))
+    return files
 
 
 def _counts(path: str, kind: Annotations, has_audio: bool, listing: Listing) -> bool:

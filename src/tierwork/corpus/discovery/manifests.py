@@ -14,7 +14,7 @@ from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.discovery.segments import annotation_of, common_attrs
 from tierwork.corpus.discovery.walk import Bounds, LeftOut, Listing, tidy
 from tierwork.corpus.layout.schema import Layout, Manifests
-from tierwork.corpus.recording_files import Group, safe_id
+from tierwork.corpus.recording_files import RecordingFiles, safe_id
 from tierwork.formats.lines.timed import all_lines
 from tierwork.formats.manifests import kaldi, lhotse
 from tierwork.formats.manifests.manifest import Audio, Manifest, Segment
@@ -40,7 +40,9 @@ class _Recording:
     attrs: dict[str, str] = field(default_factory=dict)
 
 
-def add_recordings(matches: Sequence[Match], layout: Layout, groups: dict[str, Group], listing: Listing) -> None:
+def add_recordings(
+    matches: Sequence[Match], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing
+) -> None:
     """Add what the manifests describe. Subsets and copies repeat recordings and utterances, which count once."""
     locator = Locator(Bounds({file.root for file in listing.files} if matches else ()))
     manifests = list(_read(matches, layout, listing))
@@ -66,8 +68,8 @@ def add_recordings(matches: Sequence[Match], layout: Layout, groups: dict[str, G
         for recording in namesakes:
             subset = tidy(os.path.relpath(recording.folder, top).replace(os.sep, "/")) if top else "."
             recording.attrs |= {"subset": subset} if subset != "." else {}
-            for group in _groups(recording):
-                _enter(group, f"{subset}/" * (len(namesakes) > 1 and subset != "."), groups, listing)
+            for files in _groups(recording):
+                _enter(files, f"{subset}/" * (len(namesakes) > 1 and subset != "."), recordings, listing)
 
 
 def _read(matches: Sequence[Match], layout: Layout, listing: Listing) -> Iterator[tuple[str, Manifest]]:
@@ -124,47 +126,49 @@ def _without_audio(segment: Segment, folder: str, namesakes: list[_Recording]) -
     return namesakes[-1]
 
 
-def _groups(recording: _Recording) -> Iterator[Group]:
+def _groups(recording: _Recording) -> Iterator[RecordingFiles]:
     """The recording, or where its utterances are not all on channel 0, each of its sides as a recording."""
     sides: dict[int, list[Segment]] = defaultdict(list)
     for segment in recording.segments.values():
         sides[min(segment.channels)].append(segment)
     for side, segments in sorted(sides.items()) or [(0, [])]:
         id = f"{recording.id}-{side}" if len(sides) > 1 else recording.id
-        group = Group(id, common_attrs(segments) | recording.attrs, findings=list(recording.findings))
+        files = RecordingFiles(id, common_attrs(segments) | recording.attrs, findings=list(recording.findings))
         if segments:
             share = annotation_of(segments)
-            group.shares[share.source or ""] = share
+            files.shares[share.source or ""] = share
         for file in recording.files:
-            _add_signal(group, file, side if side or len(sides) > 1 else None)
-        yield group
+            _add_signal(files, file, side if side or len(sides) > 1 else None)
+        yield files
 
 
-def _add_signal(group: Group, file: Located, side: int | None) -> None:
+def _add_signal(recording: RecordingFiles, file: Located, side: int | None) -> None:
     path, channels, column = file
     if not channels:
         if column is None or not side:
-            group.signals.append((path, 0))
+            recording.signals.append((path, 0))
         if (taken := side if column is None else column) is not None:
-            group.columns[0] = taken
+            recording.columns[0] = taken
         return
     if side is None and column is None and channels == tuple(range(channels[0], channels[0] + len(channels))):
-        group.signals.append((path, channels[0]))
+        recording.signals.append((path, channels[0]))
         return
     for position, channel in enumerate(channels):
         if side in (None, channel):
             number = channel if side is None else 0
-            group.signals.append((path, number))
-            group.columns[number] = position if column is None else column
+            recording.signals.append((path, number))
+            recording.columns[number] = position if column is None else column
 
 
-def _enter(group: Group, prefix: str, groups: dict[str, Group], listing: Listing) -> None:
-    id = safe = safe_id(prefix + group.id)
+def _enter(recording: RecordingFiles, prefix: str, recordings: dict[str, RecordingFiles], listing: Listing) -> None:
+    id = safe = safe_id(prefix + recording.id)
     number = 1
-    while fold(id) in groups:
+    while fold(id) in recordings:
         number += 1
         id = f"{safe}~{number}"
-    if id != group.id:
-        listing.findings.append(RENAMED.finding(f"{excerpt(group.id)} is called {id}", group.path, recording=id))
-        group.attrs["manifest_id"], group.id = group.id, id
-    groups[fold(id)] = group
+    if id != recording.id:
+        listing.findings.append(
+            RENAMED.finding(f"{excerpt(recording.id)} is called {id}", recording.path, recording=id)
+        )
+        recording.attrs["manifest_id"], recording.id = recording.id, id
+    recordings[fold(id)] = recording

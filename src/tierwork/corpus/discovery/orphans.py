@@ -10,7 +10,7 @@ from tierwork.base.messages import count
 from tierwork.base.names import fold
 from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.layout.schema import Signals
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 
 UNPAIRED = Rule(
     "FILE013",
@@ -54,22 +54,26 @@ def adopt(members: Sequence[Match]) -> None:
             match.fields["path"] = audio[path]
 
 
-def near_misses(groups: Iterable[Group]) -> Iterator[Finding]:
+def near_misses(recordings: Iterable[RecordingFiles]) -> Iterator[Finding]:
     """One warning, if annotations without audio are named like bare audio, give or take words at the end."""
-    alone = [(group, _words(group)) for group in groups if not (group.signals and (group.annotations or group.shares))]
-    bare = {words: group for group, words in alone if group.signals}
-    longer = {words[:size]: group for words, group in bare.items() for size in range(1, len(words) + 1)}
+    alone = [
+        (recording, _words(recording))
+        for recording in recordings
+        if not (recording.signals and (recording.annotations or recording.shares))
+    ]
+    bare = {words: recording for recording, words in alone if recording.signals}
+    longer = {words[:size]: recording for words, recording in bare.items() for size in range(1, len(words) + 1)}
     pairs = [
-        (group, partner)
-        for group, words in alone
-        if group.annotations
+        (recording, partner)
+        for recording, words in alone
+        if recording.annotations
         for shorter in [(bare.get(words[:size]) for size in range(len(words), 0, -1))]
         if (partner := next(filter(None, shorter), longer.get(words)))
     ]
     if pairs:
-        group, partner = pairs[0]
+        recording, partner = pairs[0]
         more = f", and likewise for {count(len(pairs) - 1, 'other recording')}" if len(pairs) > 1 else ""
-        yield UNPAIRED.finding(f"it has no audio, and is not paired with {partner.path}{more}", group.path)
+        yield UNPAIRED.finding(f"it has no audio, and is not paired with {partner.path}{more}", recording.path)
 
 
 def _cuts(path: str) -> Iterator[tuple[str, str]]:
@@ -82,5 +86,5 @@ def _suffix(match: Match) -> str:
     return os.path.splitext(match.file.name)[1][1:].lower()
 
 
-def _words(group: Group) -> tuple[str, ...]:
-    return tuple(_WORD.findall(fold(group.id.rpartition("/")[2])))
+def _words(recording: RecordingFiles) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(recording.id.rpartition("/")[2])))

@@ -89,9 +89,9 @@ def _replace(folder: str, copies: list[Copy], paired: Paired, listing: Listing) 
         used[new] = fits or used.get(new, False)
         return new if fits else path
 
-    for group in paired.groups.values():
-        group.signals = [(current(path), channel) for path, channel in group.signals]
-        group.annotations = [(current(path), kind) for path, kind in group.annotations]
+    for recording in paired.recordings.values():
+        recording.signals = [(current(path), channel) for path, channel in recording.signals]
+        recording.annotations = [(current(path), kind) for path, kind in recording.annotations]
     paired.others[:] = [m._replace(file=m.file._replace(path=current(m.file.path))) for m in paired.others]
     for path in (path for path, fitted in used.items() if not fitted):
         listing.leave_out(OUTDATED.finding("this repair is gone, or is of another version of the file", path))

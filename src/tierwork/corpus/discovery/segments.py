@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tierwork.formats.lines.timed import Row, tier_of
+from tierwork.formats.lines.timed import TimedRow, tier_of
 from tierwork.formats.manifests.manifest import Segment
 from tierwork.model.annotation import Annotation
 from tierwork.model.relation import Relation
@@ -22,12 +22,12 @@ def annotation_of(segments: Sequence[Segment]) -> Annotation:
     return Annotation(tuple(tiers), tuple(relations), source=segments[0].path)
 
 
-def _aligned(segment: Segment, name: str) -> list[Row]:
+def _aligned(segment: Segment, name: str) -> list[TimedRow]:
     """An utterance that the aligner failed on still has its words, without times."""
     rows = (segment.alignments or {}).get(name, [])
     if rows or name != "words":
         return rows
-    return [Row(None, None, word, segment.row.line) for word in segment.row.label.split()]
+    return [TimedRow(None, None, word, segment.row.line) for word in segment.row.label.split()]
 
 
 def common_attrs(segments: Sequence[Segment]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import excerpt
 from tierwork.base.names import fold
 from tierwork.corpus.discovery.walk import Listing
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation, join
@@ -28,26 +28,28 @@ UNPLACED = Rule(
 _AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|sph|mp3|ogg|opus)$", re.IGNORECASE)
 
 
-class Names:
+class RecordingsByName:
     """Finds recordings by the bare names that the scoring formats use."""
 
-    def __init__(self, groups: Iterable[Group]) -> None:
-        self._by_name: dict[str, list[tuple[set[str], Group]]] = defaultdict(list)
+    def __init__(self, recordings: Iterable[RecordingFiles]) -> None:
+        self._by_name: dict[str, list[tuple[set[str], RecordingFiles]]] = defaultdict(list)
         self._folders: set[str] = set()
-        for group in groups:
-            self.add(group)
+        for recording in recordings:
+            self.add(recording)
 
-    def add(self, group: Group) -> None:
-        *folders, name = _key(group.id).split("/")
-        self._by_name[name].append((set(folders), group))
+    def add(self, recording: RecordingFiles) -> None:
+        *folders, name = _key(recording.id).split("/")
+        self._by_name[name].append((set(folders), recording))
         self._folders.update(folders)
 
-    def find(self, path: str) -> list[Group]:
+    def find(self, path: str) -> list[RecordingFiles]:
         """The recordings that a path may mean. Folders may be missing or added, but not those of other recordings."""
         *folders, name = _key(path).split("/")
         telling = self._folders.intersection(folders)
         named = self._by_name.get(name) or self._by_name.get(_AUDIO_SUFFIX.sub("", name), [])
-        return [group for its, group in named if its == telling] or [group for its, group in named if its >= telling]
+        return [recording for its, recording in named if its == telling] or [
+            recording for its, recording in named if its >= telling
+        ]
 
 
 def _key(name: str) -> str:
@@ -56,8 +58,8 @@ def _key(name: str) -> str:
 
 
 def shares_of(
-    path: str, stem: str, names: Names, encoding: str | None, listing: Listing
-) -> Iterator[tuple[str, list[Group], Annotation]]:
+    path: str, stem: str, names: RecordingsByName, encoding: str | None, listing: Listing
+) -> Iterator[tuple[str, list[RecordingFiles], Annotation]]:
     """Each part of a file, with its name and the recordings that fit. `stem` is the file's path in the corpus."""
     try:
         parts = _with_own_findings(registry.read_source(Source.open(path, encoding=encoding)), listing)
@@ -72,11 +74,11 @@ def shares_of(
         yield _AUDIO_SUFFIX.sub("", name), found, part
 
 
-def give(group: Group, path: str, part: Annotation) -> None:
-    group.shares[path] = join([group.shares[path], part]) if path in group.shares else part
+def give(recording: RecordingFiles, path: str, part: Annotation) -> None:
+    recording.shares[path] = join([recording.shares[path], part]) if path in recording.shares else part
 
 
-def unplaced(part: Annotation, found: list[Group]) -> Finding:
+def unplaced(part: Annotation, found: list[RecordingFiles]) -> Finding:
     which = f"both {found[0].id} and {found[1].id}" if found else "no recording of the corpus"
     line = min((line for tier in part.tiers for line in tier.lines), default=None)
     return UNPLACED.finding(f"the name {excerpt(part.recording or '')} fits {which}", part.source, line)

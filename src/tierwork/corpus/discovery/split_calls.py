@@ -6,7 +6,7 @@ from itertools import compress
 
 from tierwork.base.errors import ReadError
 from tierwork.base.names import fold
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 
@@ -27,33 +27,33 @@ def _number(name: str, first: int) -> int | None:
     return int(name) - first if name.isdecimal() and len(name) < 3 and int(name) >= first else None
 
 
-def parted(groups: dict[str, Group]) -> dict[str, Group]:
+def split_by_channel(recordings: dict[str, RecordingFiles]) -> dict[str, RecordingFiles]:
     """The recordings, with one for each side where files about many put items on other channels than the first."""
-    found: dict[str, Group] = {}
-    for key, group in groups.items():
-        sides = {fold(side.id): side for side in _sides(group)} if group.shares else {}
-        found |= sides if sides and not any(id in groups for id in sides.keys() - {key}) else {key: group}
+    found: dict[str, RecordingFiles] = {}
+    for key, recording in recordings.items():
+        sides = {fold(side.id): side for side in _sides(recording)} if recording.shares else {}
+        found |= sides if sides and not any(id in recordings for id in sides.keys() - {key}) else {key: recording}
     return found
 
 
-def _sides(group: Group) -> Iterator[Group]:
-    if group.annotations or group.columns or any(share.relations for share in group.shares.values()):
+def _sides(recording: RecordingFiles) -> Iterator[RecordingFiles]:
+    if recording.annotations or recording.columns or any(share.relations for share in recording.shares.values()):
         return
-    named = {side for share in group.shares.values() for tier in share.tiers for side in sides_of(tier)}
+    named = {side for share in recording.shares.values() for tier in share.tiers for side in sides_of(tier)}
     sides = sorted(side for side in named if side is not None)
-    if None in named or not any(sides) or _channels(group) <= sides[-1]:
+    if None in named or not any(sides) or _channels(recording) <= sides[-1]:
         return
     for side in sides:
-        id = f"{group.id}-{side}" if len(sides) > 1 else group.id
-        shares = {path: _on(share, side) for path, share in group.shares.items()}
-        yield Group(id, dict(group.attrs), list(group.signals), shares=shares, columns={0: side})
+        id = f"{recording.id}-{side}" if len(sides) > 1 else recording.id
+        shares = {path: _on(share, side) for path, share in recording.shares.items()}
+        yield RecordingFiles(id, dict(recording.attrs), list(recording.signals), shares=shares, columns={0: side})
 
 
-def _channels(group: Group) -> int:
+def _channels(recording: RecordingFiles) -> int:
     from tierwork.audio.file import open_audio
 
     try:
-        return min((open_audio(path).channels if not first else 0 for path, first in group.signals), default=0)
+        return min((open_audio(path).channels if not first else 0 for path, first in recording.signals), default=0)
     except ReadError:
         return 0
 

@@ -10,9 +10,9 @@ from tierwork.base.errors import ReadError
 from tierwork.base.messages import count, excerpt
 from tierwork.base.names import fold
 from tierwork.corpus.discovery.match_files import Match
-from tierwork.corpus.discovery.shared_files import UNPLACED, Names
+from tierwork.corpus.discovery.shared_files import UNPLACED, RecordingsByName
 from tierwork.corpus.discovery.walk import Listing
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.formats import registry
 from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
@@ -75,11 +75,11 @@ def _without_header(source: Source, audio: Container[str]) -> Table | None:
     return None
 
 
-def give_texts(lists: Iterable[TranscriptList], groups: Iterable[Group], listing: Listing) -> None:
+def give_texts(lists: Iterable[TranscriptList], recordings: Iterable[RecordingFiles], listing: Listing) -> None:
     """Give each recording its row's text and speaker. Of two lists that name one recording, the first counts."""
     names = None
     for table, folder, file, text in lists:
-        names = names or Names(groups)
+        names = names or RecordingsByName(recordings)
         speaker = next((name for name in _SPEAKERS if name in table.columns), "")
         unplaced = []
         for row, line in zip(table.rows, table.lines, strict=True):

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.corpus.layout.schema import ROLE_NAMES, Layout
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.tier_names import as_pattern, headings_of, matching_tiers
 
 ChosenRoles = Mapping[str, str | Iterable[str]]
@@ -28,18 +28,20 @@ def with_chosen_roles(layout: Layout, chosen: ChosenRoles) -> Layout:
     return replace(layout, roles=replace(layout.roles, **patterns, together=together, guess=guess))
 
 
-def refuse_missing_tiers(roles: Iterable[str], layout: Layout, groups: Iterable[Group]) -> None:
+def refuse_missing_tiers(roles: Iterable[str], layout: Layout, recordings: Iterable[RecordingFiles]) -> None:
     """Raise `UsageError` if a role names a tier that no recording has."""
-    missing, seen = _missing_tiers(roles, layout, groups)
+    missing, seen = _missing_tiers(roles, layout, recordings)
     if missing:
         raise UsageError(f"--role: {unknown('tier', min(missing), seen)}")
 
 
-def each_with_its_roles(corpora: Sequence[tuple[Layout, Iterable[Group]]], chosen: ChosenRoles) -> list[Layout]:
+def each_with_its_roles(
+    corpora: Sequence[tuple[Layout, Iterable[RecordingFiles]]], chosen: ChosenRoles
+) -> list[Layout]:
     """Each corpus's layout, with those of the chosen tiers that it has. Raises `UsageError` for one that none has."""
     layouts, lacking, seen = [], [], list[str]()
-    for layout, groups in corpora:
-        missing, names = _missing_tiers(chosen, with_chosen_roles(layout, chosen), groups)
+    for layout, recordings in corpora:
+        missing, names = _missing_tiers(chosen, with_chosen_roles(layout, chosen), recordings)
         present = {
             role: [tier for tier in listed(tiers) if as_pattern(tier.strip()) not in missing]
             for role, tiers in chosen.items()
@@ -52,15 +54,17 @@ def each_with_its_roles(corpora: Sequence[tuple[Layout, Iterable[Group]]], chose
     return layouts
 
 
-def _missing_tiers(roles: Iterable[str], layout: Layout, groups: Iterable[Group]) -> tuple[set[str], list[str]]:
+def _missing_tiers(
+    roles: Iterable[str], layout: Layout, recordings: Iterable[RecordingFiles]
+) -> tuple[set[str], list[str]]:
     """The roles' patterns that no recording has, and the tiers met on the way. The first recording often has all."""
     missing = {pattern for role in roles for pattern in listed(getattr(layout.roles, role.lower()))}
     seen: dict[str, None] = {}
-    for group in groups:
+    for recording in recordings:
         if not missing:
             break
-        tiers = Loader(group, layout).assembly.annotation.tiers
+        tiers = RecordingReader(recording, layout).assembly.annotation.tiers
         missing -= {pattern for pattern, _ in matching_tiers(headings_of(tiers), tuple(sorted(missing)))}
-        missing -= {f"recording.{name}" for name in group.attrs}
+        missing -= {f"recording.{name}" for name in recording.attrs}
         seen.update(dict.fromkeys(tier.name for tier in tiers))
     return missing, list(seen)

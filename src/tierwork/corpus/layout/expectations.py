@@ -67,7 +67,7 @@ class Dropouts(Facts, frozen=True):
     comment: str | None = None
 
 
-class Sound(Facts, frozen=True):
+class SoundExpectations(Facts, frozen=True):
     min_snr: float = 12.0
     max_clipped: float = 0.0
     max_offset: float = 0.02
@@ -99,7 +99,7 @@ class Timing(Facts, frozen=True):
     max_word: float = 5.0
 
 
-class Text(Facts, frozen=True):
+class TextExpectations(Facts, frozen=True):
     """The conventions of the tiers that hold words."""
 
     tiers: tuple[str, ...] = ()
@@ -179,9 +179,9 @@ class Expectations(Facts, frozen=True):
     header: dict[str, str] = {}
     local_speakers: str | None = None
     translated_into: dict[str, str] = {}
-    sound: Sound = Sound()
+    sound: SoundExpectations = SoundExpectations()
     timing: Timing = Timing()
-    text: Text = Text()
+    text: TextExpectations = TextExpectations()
     numbering: Numbering | None = None
     files: tuple[FileFacts, ...] = ()
     needs: tuple[Needs, ...] = ()

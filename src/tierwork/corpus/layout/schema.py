@@ -15,16 +15,16 @@ Names = str | tuple[str, ...]
 ROLE_NAMES = ("utterances", "words", "phones", "transcript", "canonical", "tones")
 
 
-class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class LayoutTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of the layout file."""
 
 
-class Field(Part, frozen=True):
+class Field(LayoutTable, frozen=True):
     pattern: str
     case: Literal["upper", "lower"] | None = None
 
 
-class Lookup(Part, frozen=True):
+class Lookup(LayoutTable, frozen=True):
     """An attribute that follows from another."""
 
     of: str
@@ -36,7 +36,7 @@ class Lookup(Part, frozen=True):
         return self.values.get(part[0]) if part else None
 
 
-class Roles(Part, frozen=True):
+class Roles(LayoutTable, frozen=True):
     utterances: Names = ()
     words: Names = ()
     phones: Names = ()
@@ -49,7 +49,7 @@ class Roles(Part, frozen=True):
     """Whether tiers whose names fit no role may be taken for utterances by what they hold."""
 
 
-class Folders(Part, frozen=True):
+class Folders(LayoutTable, frozen=True):
     """What the folders in `{path}` mean. What is left out is inferred."""
 
     kinds: tuple[str, ...] | None = None
@@ -57,7 +57,7 @@ class Folders(Part, frozen=True):
     speaker_above: bool = False
 
 
-class Join(Part, frozen=True):
+class Join(LayoutTable, frozen=True):
     """Which speakers or recordings a table's row is about."""
 
     column: str
@@ -67,7 +67,7 @@ class Join(Part, frozen=True):
     """Whether an apostrophe before `=`, `+`, `-` or `@` only keeps a spreadsheet from computing a cell."""
 
 
-class Files(Part, frozen=True, kw_only=True):
+class Files(LayoutTable, frozen=True, kw_only=True):
     """A kind of file."""
 
     match: Names
@@ -129,7 +129,7 @@ class Ignored(Files, frozen=True):
     reason: str
 
 
-class Counted(Part, frozen=True):
+class Counted(LayoutTable, frozen=True):
     """How a release gives out the values of a field that its source lacks."""
 
     by: Names = "recording"
@@ -139,7 +139,7 @@ class Counted(Part, frozen=True):
     days: bool = False
 
 
-class Release(Part, frozen=True):
+class Release(LayoutTable, frozen=True):
     """What writing a corpus in this layout needs to know beyond what reading and checking one does."""
 
     fields: dict[str, Counted] = {}
@@ -154,7 +154,7 @@ class Release(Part, frozen=True):
     sphere: dict[str, dict[str, str | int]] = {}
 
 
-class Layout(Part, frozen=True):
+class Layout(LayoutTable, frozen=True):
     version: int
     name: str
     id: str

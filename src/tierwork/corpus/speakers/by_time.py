@@ -10,7 +10,7 @@ from tierwork.base.names import fold
 from tierwork.model.tier import Item, Tier
 from tierwork.phonetics.markup import tokenise
 
-Speakers = tuple[str | None, ...]
+ItemSpeakers = tuple[str | None, ...]
 
 
 class Turns:
@@ -75,7 +75,7 @@ class TurnTexts:
         return self._fits[turn]
 
 
-def by_longest_overlap(tier: Tier, turns: Turns) -> Speakers:
+def by_longest_overlap(tier: Tier, turns: Turns) -> ItemSpeakers:
     """For each item, who speaks for most of it. An item without times has the recording's speaker, if there is one."""
     sole = next(iter(turns.speakers)) if len(turns.speakers) == 1 else None
     return tuple(
@@ -84,7 +84,7 @@ def by_longest_overlap(tier: Tier, turns: Turns) -> Speakers:
     )
 
 
-def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> Speakers:
+def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> ItemSpeakers:
     """For each word, the speaker of the turn that it belongs to.
 
     Where turns overlap, a word belongs to none whose speaker has words during it on one of the `others`, which are the
@@ -105,7 +105,7 @@ def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> 
     return tuple(speakers)
 
 
-def of_same_words(words: Tier, earlier: Sequence[Tier]) -> Speakers:
+def of_same_words(words: Tier, earlier: Sequence[Tier]) -> ItemSpeakers:
     """For each word, the speaker of the same word in an earlier labelling, whatever its times were."""
     theirs = Turns(earlier).items
     positions = [position for position, label in enumerate(words.labels) if label.strip()]

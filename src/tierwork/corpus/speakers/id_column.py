@@ -8,8 +8,8 @@ from tierwork.base.errors import UsageError
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.joins import SpeakerRows
 from tierwork.corpus.layout.schema import Join, Layout
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.sexes import is_sex_column
 from tierwork.formats.tables.cells import bare_name
 from tierwork.model.reference import Table
@@ -39,7 +39,7 @@ class _Heading(IntEnum):
     SPEAKER = 3
 
 
-def id_column(table: Table, groups: Sequence[Group], layout: Layout) -> str:
+def id_column(table: Table, recordings: Sequence[RecordingFiles], layout: Layout) -> str:
     """The column whose values match the corpus's speakers. Raises `UsageError` if two do, and give them other rows."""
     columns = _candidates(table)
     if len(columns) == 1:
@@ -47,7 +47,7 @@ def id_column(table: Table, groups: Sequence[Group], layout: Layout) -> str:
     rows = {name: SpeakerRows([table], Join(name), []) for name in columns}
     readings: dict[str, _Reading] = {name: {} for name in columns}
     plainest = max(map(_heading, columns))
-    for speakers in _speakers(groups, layout):
+    for speakers in _speakers(recordings, layout):
         for name in columns:
             readings[name] |= {id: row[2] for id in speakers if (row := rows[name].about(id))}
         best = _best(readings)
@@ -82,12 +82,12 @@ def _counts_rows(table: Table, column: str) -> bool:
     return any(values == [str(first + n) for n in range(len(values))] for first in (0, 1))
 
 
-def _speakers(groups: Sequence[Group], layout: Layout) -> Iterator[set[str]]:
+def _speakers(recordings: Sequence[RecordingFiles], layout: Layout) -> Iterator[set[str]]:
     """First the speakers whom folders and names give, then those inside recordings taken from all over the corpus."""
-    yield {id for group in groups if (id := group.attrs.get("speaker"))}
-    for group in groups[:: len(groups) // _MOST_READ + 1]:
-        labels = stated_speakers(Loader(group, layout))
-        yield {*labels, *(f"{group.id}/{label}" for label in labels)}
+    yield {id for recording in recordings if (id := recording.attrs.get("speaker"))}
+    for recording in recordings[:: len(recordings) // _MOST_READ + 1]:
+        labels = stated_speakers(RecordingReader(recording, layout))
+        yield {*labels, *(f"{recording.id}/{label}" for label in labels)}
 
 
 def _best(readings: dict[str, _Reading]) -> list[str]:

@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from tierwork.base.names import fold
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.model.tier import Tier
 from tierwork.model.unchecked import changed
 
@@ -98,15 +98,15 @@ def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
     return spellings
 
 
-def spell_alike(groups: Collection[Group]) -> None:
+def spell_alike(recordings: Collection[RecordingFiles]) -> None:
     """Give one spelling to each speaker whom folders, file names or tables name."""
-    labels = [group.attrs["speaker"] for group in groups if "speaker" in group.attrs]
+    labels = [recording.attrs["speaker"] for recording in recordings if "speaker" in recording.attrs]
     if _are_spelled_alike(set(labels)):
         return
     spellings = usual_spellings(labels)
-    for group in groups:
-        if "speaker" in group.attrs:
-            group.attrs["speaker"] = spellings[speaker_key(group.attrs["speaker"])]
+    for recording in recordings:
+        if "speaker" in recording.attrs:
+            recording.attrs["speaker"] = spellings[speaker_key(recording.attrs["speaker"])]
 
 
 class Spellings:
@@ -141,21 +141,23 @@ class People:
     """The id of the person behind each label of each recording."""
 
     def __init__(
-        self, heard: Iterable[tuple[Group, Iterable[str]]], layout: Layout, is_listed: Callable[[str], bool]
+        self, heard: Iterable[tuple[RecordingFiles, Iterable[str]]], layout: Layout, is_listed: Callable[[str], bool]
     ) -> None:
         """`heard` has every recording with its labels. `is_listed` says whether a speaker table has a row for one."""
-        recordings = [(group, list(labels)) for group, labels in heard]
+        recordings = [(recording, list(labels)) for recording, labels in heard]
         self._spellings = usual_spellings(label for _, labels in recordings for label in labels)
-        self._spellings |= usual_spellings(own for group, _ in recordings if (own := group.attrs.get("speaker")))
+        self._spellings |= usual_spellings(
+            own for recording, _ in recordings if (own := recording.attrs.get("speaker"))
+        )
         uses = Counter(key for _, labels in recordings for key in set(map(speaker_key, labels)))
         self._local: dict[tuple[str, str], str] = {}
         local = _local_labels(recordings, layout, is_listed)
         # A layout's local labels, such as VOA's, hold a date, and seldom clash.
-        all_clash = layout.local_speakers is None and len({group.id for group, _ in local}) > 1
-        for group, label in local:
+        all_clash = layout.local_speakers is None and len({recording.id for recording, _ in local}) > 1
+        for recording, label in local:
             key = speaker_key(label)
             spelling = self._spellings[key]
-            self._local[group.id, key] = f"{group.id}/{spelling}" if all_clash or uses[key] > 1 else spelling
+            self._local[recording.id, key] = f"{recording.id}/{spelling}" if all_clash or uses[key] > 1 else spelling
         self.local_ids = frozenset(self._local.values())
         """The people who are known within one recording only."""
 
@@ -185,28 +187,32 @@ def _looks_local(label: str, layout: Layout) -> bool:
 
 
 def _local_labels(
-    recordings: Sequence[tuple[Group, Sequence[str]]], layout: Layout, is_listed: Callable[[str], bool]
-) -> list[tuple[Group, str]]:
+    recordings: Sequence[tuple[RecordingFiles, Sequence[str]]], layout: Layout, is_listed: Callable[[str], bool]
+) -> list[tuple[RecordingFiles, str]]:
     """The labels that hold only within their recordings: those that the layout says, or else a diariser's."""
-    found = [(group, label) for group, labels in recordings for label in labels if _looks_local(label, layout)]
+    found = [(recording, label) for recording, labels in recordings for label in labels if _looks_local(label, layout)]
     if layout.local_speakers is not None:
         return found
-    found = [(group, label) for group, label in found if not (_is_own(group, label) or _is_partitur(group))]
+    found = [
+        (recording, label) for recording, label in found if not (_is_own(recording, label) or _is_partitur(recording))
+    ]
     # A diariser counts anew in each recording. Codes such as spk01 to spk40 count through the corpus.
-    counted_anew = {group.id for group, label in found if _is_first(label)}
-    if 2 * len(counted_anew) < len({group.id for group, _ in found}):
+    counted_anew = {recording.id for recording, label in found if _is_first(label)}
+    if 2 * len(counted_anew) < len({recording.id for recording, _ in found}):
         return []
-    return [(group, label) for group, label in found if not is_listed(label)]
+    return [(recording, label) for recording, label in found if not is_listed(label)]
 
 
-def _is_own(group: Group, label: str) -> bool:
+def _is_own(recording: RecordingFiles, label: str) -> bool:
     """Whether the recording's folder, name or row in a table gives this speaker."""
-    return speaker_key(label) == speaker_key(group.attrs.get("speaker", ""))
+    return speaker_key(label) == speaker_key(recording.attrs.get("speaker", ""))
 
 
-def _is_partitur(group: Group) -> bool:
+def _is_partitur(recording: RecordingFiles) -> bool:
     """A Partitur header names its speaker for the whole corpus."""
-    return bool(group.annotations) and all(path.lower().endswith((".par", ".bpf")) for path, _ in group.annotations)
+    return bool(recording.annotations) and all(
+        path.lower().endswith((".par", ".bpf")) for path, _ in recording.annotations
+    )
 
 
 def _is_first(label: str) -> bool:

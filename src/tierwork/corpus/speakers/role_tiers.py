@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.layout.schema import Roles
-from tierwork.corpus.roles import ROLES, Cast, Part, can_play, holds_single_words
+from tierwork.corpus.roles import ROLES, RoleTier, RoleTiers, can_play, holds_single_words
 from tierwork.corpus.speakers.by_tier import aligned_speaker, tier_speakers
 from tierwork.corpus.speakers.identity import Spellings, speaker_key
 from tierwork.corpus.speakers.tier_names import (
@@ -16,7 +16,7 @@ from tierwork.corpus.speakers.tier_names import (
     matching_tiers,
     real_speaker,
 )
-from tierwork.corpus.speakers.turn_taking import NESTED, Verdict, find_speech, may_hold_speech, may_name_speaker
+from tierwork.corpus.speakers.turn_taking import NESTED, SpeechTiers, find_speech, may_hold_speech, may_name_speaker
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
@@ -32,7 +32,7 @@ def cast_by_speaker(
     markup: str,
     channels: int,
     speaker: str | None,
-) -> Cast:
+) -> RoleTiers:
     """`roles.cast` for any recording."""
     chooser = _Chooser(tiers, roles, overlaid, relations, speaker)
     own_words, words = chooser.choose("words")
@@ -41,7 +41,7 @@ def cast_by_speaker(
     _, canonical = chooser.choose("canonical")
     _, tones = chooser.choose("tones")
     _, utterances = chooser.choose("utterances", taken=(*own_words, *words))
-    guessed = Verdict()
+    guessed = SpeechTiers()
     if roles.guess:
         if relations:
             utterances, own_words = _with_subdivisions(chooser, utterances, own_words)
@@ -51,13 +51,13 @@ def cast_by_speaker(
         if len({part.position for part in others}) < len(tiers):
             own = [part for part in (*own_words, *words) if not overlaid.get(tiers[part.position].name)]
             guessed = _guess(chooser, utterances, own, others, markup, channels, has_transcript=bool(transcript))
-            utterances += tuple(Part(position) for position in guessed.speech)
+            utterances += tuple(RoleTier(position) for position in guessed.speech)
             transcript = () if guessed.speech else transcript
     found = (utterances, words, phones, transcript, canonical, tones)
     if chooser.speakers:
         found = tuple(map(chooser.with_speakers, found))  # type: ignore[assignment]
     replaced = tuple([part for part in own_words if part not in words])
-    return Cast(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over), guessed.others)
+    return RoleTiers(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over), guessed.others)
 
 
 class _Chooser:
@@ -156,17 +156,17 @@ class _Chooser:
             names.update(tier.item_attrs.get("speaker", ()), [tier.attrs.get("speaker")])
         return {speaker_key(name) for name in names if name}
 
-    def speaker_of(self, part: Part) -> str | None:
+    def speaker_of(self, part: RoleTier) -> str | None:
         return self.speakers[part.position] if self.speakers else None
 
-    def with_speakers(self, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    def with_speakers(self, parts: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
         if len(parts) == 1 and parts[0].position not in self.named:
             return parts
         return tuple(
             part._replace(speaker=self.speaker_of(part), lane=self._lanes.get(part.position)) for part in parts
         )
 
-    def choose(self, role: str, taken: Sequence[Part] = ()) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+    def choose(self, role: str, taken: Sequence[RoleTier] = ()) -> tuple[tuple[RoleTier, ...], tuple[RoleTier, ...]]:
         """The role's tiers by the layout's names, and those that it has once the overlays' have taken their places."""
         matching = self._matches.get(role)
         if matching is None:
@@ -180,9 +180,9 @@ class _Chooser:
         own = self._all(role, usable) if role in self.roles.together else self._first_for_each_speaker(usable)
         return own, self.with_overlays(role, own)
 
-    def _usable(self, role: str, matches: Iterable[NameMatch], is_unavailable: Callable[[int], bool]) -> list[Part]:
+    def _usable(self, role: str, matches: Iterable[NameMatch], is_unavailable: Callable[[int], bool]) -> list[RoleTier]:
         parts = [
-            Part(position, attribute)
+            RoleTier(position, attribute)
             for position, attribute, _ in matches
             if can_play(self.tiers[position], role) and not is_unavailable(position)
         ]
@@ -190,23 +190,23 @@ class _Chooser:
             return parts if holds_single_words([part.of(self.tiers) for part in parts]) else []
         return parts
 
-    def _all(self, role: str, by_pattern: list[list[Part]]) -> tuple[Part, ...]:
+    def _all(self, role: str, by_pattern: list[list[RoleTier]]) -> tuple[RoleTier, ...]:
         """Every tier that the user chose. Tiers of utterances that were chosen side by side are speakers' tiers."""
         parts = tuple(dict.fromkeys(part for parts in by_pattern for part in parts))
         if role == "utterances" and len(listed(self.roles.utterances)) > 1:
             self.name_after_tiers([part.position for part in parts])
         return parts
 
-    def _first_for_each_speaker(self, by_pattern: list[list[Part]]) -> tuple[Part, ...]:
+    def _first_for_each_speaker(self, by_pattern: list[list[RoleTier]]) -> tuple[RoleTier, ...]:
         """The tiers that name a speaker, by the first pattern for each, with those of the first that names none."""
         if not self.speakers:
             return next(((parts[0],) for parts in by_pattern if parts), ())
-        named: list[Part] = []
-        plain: list[Part] = []
+        named: list[RoleTier] = []
+        plain: list[RoleTier] = []
         is_plain_first = False
         for parts in filter(None, by_pattern):
             before = {self.speaker_of(part) for part in (*named, *plain)}
-            distinct: dict[tuple[str | None, str | None], Part] = {}
+            distinct: dict[tuple[str | None, str | None], RoleTier] = {}
             for part in parts:
                 if self.speaker_of(part) is None or self.speaker_of(part) not in before:
                     distinct.setdefault((self.speaker_of(part), self.named.get(part.position)), part)
@@ -224,7 +224,7 @@ class _Chooser:
             return tuple(named)
         return tuple(plain if _share_repeated(for_each, for_all) >= NESTED else sorted(plain + named))
 
-    def with_overlays(self, role: str, own: tuple[Part, ...]) -> tuple[Part, ...]:
+    def with_overlays(self, role: str, own: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
         """The role's tiers after each overlay in turn.
 
         An overlay with a tier for everyone replaces all the tiers before it. One with tiers for some speakers replaces
@@ -234,7 +234,7 @@ class _Chooser:
             return own
         matches = matching_tiers(self._headings, _IN_OVERLAYS[role])
         added = [part for _, its in matches for part in self._usable(role, its, lambda n: n not in self._by_role)]
-        by_overlay: dict[int, list[Part]] = {}
+        by_overlay: dict[int, list[RoleTier]] = {}
         parts = []
         for part in (*own, *added):
             name = self.tiers[part.position].name
@@ -253,8 +253,8 @@ class _Chooser:
 
 
 def _with_subdivisions(
-    chooser: _Chooser, utterances: tuple[Part, ...], words: tuple[Part, ...]
-) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+    chooser: _Chooser, utterances: tuple[RoleTier, ...], words: tuple[RoleTier, ...]
+) -> tuple[tuple[RoleTier, ...], tuple[RoleTier, ...]]:
     """The utterances and the words, where a speaker's text is a row of untimed words under a tier of another name.
 
     Toolbox's `tx@A` may be such a row under `ref@A`, and FLEx's `A_word-txt-xx` under `A_phrase-segnum-en`.
@@ -269,24 +269,24 @@ def _with_subdivisions(
     if rows and holds_single_words([part.of(tiers) for part in rows]):
         with_words = {chooser.speaker_of(part) for part in words}
         words += tuple(part for part in rows if chooser.speaker_of(part) not in with_words)
-        utterances = tuple(Part(parents[part.position]) if part in rows else part for part in utterances)
+        utterances = tuple(RoleTier(parents[part.position]) if part in rows else part for part in utterances)
     with_utterances = {chooser.speaker_of(part) for part in utterances}
     for part in words:
         if part.position in parents and not with_utterances & {None, chooser.speaker_of(part)}:
-            utterances += (Part(parents[part.position]),)
+            utterances += (RoleTier(parents[part.position]),)
     return utterances, words
 
 
 def _guess(
     chooser: _Chooser,
-    utterances: Sequence[Part],
-    words: Sequence[Part],
-    in_use: Sequence[Part],
+    utterances: Sequence[RoleTier],
+    words: Sequence[RoleTier],
+    in_use: Sequence[RoleTier],
     markup: str,
     channels: int,
     *,
     has_transcript: bool,
-) -> Verdict:
+) -> SpeechTiers:
     """Which of the tiers without a role hold utterances. The chooser learns their speakers.
 
     A transcript, or a tier of utterances that is nobody's, is the whole speech unless it plainly is a conversation.
@@ -294,14 +294,14 @@ def _guess(
     tiers = chooser.tiers
     nobodys = [part.position for part in utterances if not chooser.speaker_of(part)]
     if not all(map(chooser.speaker_of, words)) or any("speaker" in tiers[n].item_attrs for n in nobodys):
-        return Verdict()
+        return SpeechTiers()
     unavailable = {part.position for part in in_use} | {link.child for link in chooser.relations}
     heard = {chooser.speaker_of(part) for part in utterances} - {None}
     free = {
         position: tier
         for position, tier in enumerate(tiers)
         if tier.kind == "interval" and position not in unavailable and "speaker" not in tier.item_attrs
-        if may_hold_speech(tier.name) and chooser.speaker_of(Part(position)) not in heard
+        if may_hold_speech(tier.name) and chooser.speaker_of(RoleTier(position)) not in heard
     }
     if words or nobodys:
         free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}
@@ -309,14 +309,14 @@ def _guess(
         free = {n: tier for n, tier in free.items() if _share_during([tier], [tiers[n] for n in nobodys]) < 0.5}
     named = {part.position: tiers[part.position] for part in utterances}
     if words:
-        with_utterances = {chooser.speaker_of(Part(position)) for position in (*free, *named)}
+        with_utterances = {chooser.speaker_of(RoleTier(position)) for position in (*free, *named)}
         named |= {p.position: tiers[p.position] for p in words if chooser.speaker_of(p) not in with_utterances}
     if not all(tier.is_timed for tier in named.values()):
-        return Verdict()
-    verdict = find_speech(free, named, markup, channels) if free else Verdict()
+        return SpeechTiers()
+    verdict = find_speech(free, named, markup, channels) if free else SpeechTiers()
     is_lone = len(verdict.speech) + len(named) == 1
     if (has_transcript and is_lone) or ((has_transcript or nobodys) and not verdict.speech):
-        return Verdict()
+        return SpeechTiers()
     chooser.name_after_tiers([n for n in (*nobodys, *verdict.speech) if not is_lone or "@" in tiers[n].name])
     return verdict
 

@@ -40,7 +40,7 @@ _UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{
 
 
 @dataclass
-class Verdict:
+class SpeechTiers:
     """The positions of the tiers that hold someone's speech, and of those that may."""
 
     speech: list[int] = field(default_factory=list)
@@ -136,15 +136,15 @@ def may_name_speaker(name: str) -> bool:
     return bool(parts) and not all(map(_ANY_TEXT.fullmatch, parts))
 
 
-def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: str, channels: int) -> Verdict:
+def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: str, channels: int) -> SpeechTiers:
     """Which of the `unnamed` tiers hold speech, beside the `named` ones that are known to. Both are by position."""
     texts = [_Text(position, tier, markup) for position, tier in unnamed.items()]
     texts = [text for text in texts if text.turns and not text.is_noises]
     if not named and not any(text.is_running_text for text in texts):
-        return Verdict()
+        return SpeechTiers()
     texts = [text for text in texts if not _spans_several_speakers(text, texts, channels)]
     speakers = [_Text(position, tier, markup) for position, tier in named.items()]
-    verdict = Verdict()
+    verdict = SpeechTiers()
     # Running text comes first, and a name before the names that are made from it.
     for text in sorted(texts, key=lambda text: (not text.is_running_text, len(_name_parts(text.name)))):
         rival = next((other for other in speakers if not _take_turns(text, other, channels)), None)
@@ -160,7 +160,7 @@ def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: 
             verdict.passed_over.append(text.position)
     verdict.speech.sort()
     if verdict.rivals:
-        return Verdict(rivals=verdict.rivals, others=tuple(n for n in verdict.speech if n not in verdict.rivals))
+        return SpeechTiers(rivals=verdict.rivals, others=tuple(n for n in verdict.speech if n not in verdict.rivals))
     return verdict
 
 

@@ -8,9 +8,9 @@ from tierwork.base.names import fold
 from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.layout.patterns import fields_in
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.recording_files import Group
-from tierwork.corpus.roles import Cast, Part
-from tierwork.corpus.speakers.by_time import Speakers, Turns, by_longest_overlap, of_same_words, of_words
+from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.roles import RoleTier, RoleTiers
+from tierwork.corpus.speakers.by_time import ItemSpeakers, Turns, by_longest_overlap, of_same_words, of_words
 from tierwork.corpus.speakers.tier_names import real_speaker
 from tierwork.model.tier import Tier
 from tierwork.model.unchecked import changed
@@ -35,75 +35,75 @@ _DIARISATION = "speakers"
 """The tier that holds the turns of an RTTM file."""
 
 
-def unclear_tiers(assembly: Assembly, cast: Cast) -> Iterator[Finding]:
+def unclear_tiers(assembly: Assembly, roles: RoleTiers) -> Iterator[Finding]:
     """The findings about tiers that may or may not be speakers'."""
     tiers = assembly.annotation.tiers
 
     def flags(positions: Sequence[int]) -> str:
         return " ".join(f"--role {shlex.quote('utterances=' + tiers[n].name)}" for n in positions)
 
-    if cast.rivals:
-        first, second = cast.rivals
-        both, one = (sorted((*cast.beside_rivals, *chosen)) for chosen in (cast.rivals, [first]))
+    if roles.rivals:
+        first, second = roles.rivals
+        both, one = (sorted((*roles.beside_rivals, *chosen)) for chosen in (roles.rivals, [first]))
         message = (
             f"the tiers {tiers[first].name!r} and {tiers[second].name!r} take no turns: they are either two speakers "
             f"({flags(both)}), or a text and something about it, such as a translation "
             f"({flags(one)}, or the other)"
         )
         yield TWO_READINGS.finding(message, assembly.sources[first])
-    for position in cast.passed_over:
-        everyone = [*(part.position for part in cast.utterances), position]
+    for position in roles.passed_over:
+        everyone = [*(part.position for part in roles.utterances), position]
         message = (
             f"the tier {tiers[position].name!r} is not read as speech; if it is a speaker's, pass {flags(everyone)}"
         )
         yield PASSED_OVER.finding(message, assembly.sources[position])
 
 
-def recording_speaker(group: Group, layout: Layout, assembly: Assembly, cast: Cast) -> str | None:
+def recording_speaker(recording: RecordingFiles, layout: Layout, assembly: Assembly, roles: RoleTiers) -> str | None:
     """The speaker of the items that have no other.
 
     A layout, a pattern or a table has the first word, and then a Partitur header. A folder's name is only a guess,
     which is dropped where the annotation names speakers.
     """
-    given = group.attrs.get("speaker")
+    given = recording.attrs.get("speaker")
     stated = real_speaker(assembly.annotation.attrs.get("SPN")) if layout.id == "{path}" else None
-    is_named = stated or any(cast.speakers) or any(_items_name_speakers(tier) for tier in assembly.annotation.tiers)
-    return stated if is_named and (not given or _is_from_folder(given, group, layout)) else given
+    is_named = stated or any(roles.speakers) or any(_items_name_speakers(tier) for tier in assembly.annotation.tiers)
+    return stated if is_named and (not given or _is_from_folder(given, recording, layout)) else given
 
 
 def _items_name_speakers(tier: Tier) -> bool:
     return "speaker" in tier.item_attrs and any(tier.item_attrs["speaker"])
 
 
-def speaker_sources(group: Group, layout: Layout, assembly: Assembly, cast: Cast) -> dict[str, str]:
+def speaker_sources(recording: RecordingFiles, layout: Layout, assembly: Assembly, roles: RoleTiers) -> dict[str, str]:
     """For each speaker of a recording, what names them, in the words that `info` prints."""
     sources = {}
-    own = recording_speaker(group, layout, assembly, cast)
-    if own and own != group.attrs.get("speaker"):
+    own = recording_speaker(recording, layout, assembly, roles)
+    if own and own != recording.attrs.get("speaker"):
         sources[own] = "Partitur headers"
     elif own:
-        sources[own] = "folders" if _is_from_folder(own, group, layout) else "file names or tables"
+        sources[own] = "folders" if _is_from_folder(own, recording, layout) else "file names or tables"
     tiers = assembly.annotation.tiers
     participants = {tier.attrs.get("speaker") for tier in tiers}
     for position, tier in enumerate(tiers):
-        if cast.speakers and (speaker := cast.speakers[position]):
+        if roles.speakers and (speaker := roles.speakers[position]):
             sources.setdefault(speaker, "participants" if speaker in participants else "tier names")
         for label in filter(None, dict.fromkeys(tier.item_attrs.get("speaker", ()))):
             sources.setdefault(label, f"the items of {tier.name}")
     return sources
 
 
-def _is_from_folder(speaker: str, group: Group, layout: Layout) -> bool:
+def _is_from_folder(speaker: str, recording: RecordingFiles, layout: Layout) -> bool:
     level = layout.folders.speaker_level
     if not level or "speaker" in layout.attributes or (layout.pattern and "speaker" in fields_in(layout.pattern)):
         return False
-    return [fold(speaker)] == fold(group.id).split("/")[:-1][level - 1 : level]
+    return [fold(speaker)] == fold(recording.id).split("/")[:-1][level - 1 : level]
 
 
-def with_tier_speakers(tiers: Sequence[Tier], cast: Cast) -> list[Tier]:
+def with_tier_speakers(tiers: Sequence[Tier], roles: RoleTiers) -> list[Tier]:
     """The tiers, each with the attribute `speaker` if it is someone's, and without it otherwise."""
     found = list(tiers)
-    for position, speaker in enumerate(cast.speakers):
+    for position, speaker in enumerate(roles.speakers):
         tier = tiers[position]
         if tier.attrs.get("speaker") != speaker:
             attrs = {name: value for name, value in tier.attrs.items() if name != "speaker"}
@@ -115,36 +115,38 @@ def names_speakers(tier: Tier) -> bool:
     return bool(tier.attrs.get("speaker") or any(tier.speakers) or _items_name_speakers(tier))
 
 
-def with_speakers_by_time(resolved: Sequence[Tier], cast: Cast, overlaid: Container[str], markup: str) -> list[Tier]:
+def with_speakers_by_time(
+    resolved: Sequence[Tier], roles: RoleTiers, overlaid: Container[str], markup: str
+) -> list[Tier]:
     """The tiers, with speakers for those of the roles and of overlays that no name and no link has given any.
 
     Utterances take them from a diarisation, words from the utterances, and phones from their words.
     """
     tiers = list(resolved)
 
-    def nameless(parts: Sequence[Part]) -> list[Part]:
+    def nameless(parts: Sequence[RoleTier]) -> list[RoleTier]:
         return [part for part in parts if not names_speakers(tiers[part.position])]
 
-    def turns_of(parts: Sequence[Part]) -> Turns:
+    def turns_of(parts: Sequence[RoleTier]) -> Turns:
         return Turns(part.of(tiers) for part in parts)
 
-    def give(position: int, speakers: Speakers) -> None:
+    def give(position: int, speakers: ItemSpeakers) -> None:
         if any(speakers):
             tiers[position] = changed(tiers[position], speakers=speakers)
 
     diarised = Turns(tier for tier in tiers if tier.name == _DIARISATION and "speaker" in tier.item_attrs)
     if diarised.speakers:
-        for part in nameless((*cast.utterances, *cast.transcript)):
+        for part in nameless((*roles.utterances, *roles.transcript)):
             give(part.position, by_longest_overlap(tiers[part.position], diarised))
 
-    in_roles = {part.position for part in (*cast.utterances, *cast.words, *cast.phones)}
-    added = [Part(n) for n, tier in enumerate(tiers) if tier.name in overlaid and n not in in_roles]
-    words, rest = nameless(cast.words), nameless((*cast.phones, *added))
+    in_roles = {part.position for part in (*roles.utterances, *roles.words, *roles.phones)}
+    added = [RoleTier(n) for n, tier in enumerate(tiers) if tier.name in overlaid and n not in in_roles]
+    words, rest = nameless(roles.words), nameless((*roles.phones, *added))
     if not words and not rest:
         return tiers
-    turns = turns_of(cast.utterances)
-    others = [part.of(tiers) for part in cast.words if part not in words]
-    earlier = [tier for part in cast.replaced_words if names_speakers(tier := part.of(tiers))]
+    turns = turns_of(roles.utterances)
+    others = [part.of(tiers) for part in roles.words if part not in words]
+    earlier = [tier for part in roles.replaced_words if names_speakers(tier := part.of(tiers))]
     for part in words:
         if turns.speakers:
             give(part.position, of_words(part.of(tiers), turns, others, markup))
@@ -153,7 +155,7 @@ def with_speakers_by_time(resolved: Sequence[Tier], cast: Cast, overlaid: Contai
         elif diarised.speakers:
             give(part.position, by_longest_overlap(part.of(tiers), diarised))
     for part in rest:
-        above = turns_of([each for each in cast.words if each.goes_with(part)]) if part in cast.phones else turns
+        above = turns_of([each for each in roles.words if each.goes_with(part)]) if part in roles.phones else turns
         if above.speakers or turns.speakers:
             give(part.position, of_words(tiers[part.position], above if above.speakers else turns, (), markup))
     return tiers

@@ -16,7 +16,7 @@ from tierwork.edit.labels import spelt_by
 from tierwork.edit.merging import blanks
 from tierwork.edit.merging.faults import Fault, faults
 from tierwork.edit.merging.versions import Attribute, Fields, Key, Link, Version, name_anchors_alike, with_common_tiers
-from tierwork.edit.rows import Row, splice, with_pairs, with_tier
+from tierwork.edit.rows import NewItem, splice, with_pairs, with_tier
 from tierwork.formats.annotations.elan.rules import new_breach
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.relation import Relation
@@ -301,8 +301,10 @@ def _entries(version: Version, keys: Iterable[Key]) -> tuple[Entry, ...]:
     return tuple(Entry(tiers[t].name, tiers[t].labels[n], tiers[t].starts[n], tiers[t].ends[n]) for t, n in places)
 
 
-def _row(fields: Fields, origin: int | None, attributes: Iterable[str]) -> Row:
+def _row(fields: Fields, origin: int | None, attributes: Iterable[str]) -> NewItem:
     (start, first), (end, last) = fields["start"], fields["end"]
     own = {field.name: value for field, value in fields.items() if isinstance(field, Attribute)}
     origins = () if origin is None else (origin,)
-    return Row(fields["label"], start, end, origins, dict.fromkeys(attributes) | own, (first, last) if first else None)
+    return NewItem(
+        fields["label"], start, end, origins, dict.fromkeys(attributes) | own, (first, last) if first else None
+    )

@@ -7,8 +7,8 @@ from itertools import chain, pairwise, product
 from uuid import UUID
 
 from tierwork.base.names import safe_id
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.export.job import Job
 from tierwork.export.stage import WORK
 from tierwork.export.target import Export, Target
@@ -19,16 +19,17 @@ from tierwork.model.link import link_by_time
 from tierwork.model.loss import Loss
 
 
-def naming(group: Group) -> str:
-    folder, _, bundle = group.id.rpartition("/")
-    return f"{safe_id(folder or group.attrs.get('session') or group.attrs.get('speaker') or '0000')}/{safe_id(bundle)}"
+def naming(recording: RecordingFiles) -> str:
+    folder, _, bundle = recording.id.rpartition("/")
+    session = folder or recording.attrs.get("session") or recording.attrs.get("speaker") or "0000"
+    return f"{safe_id(session)}/{safe_id(bundle)}"
 
 
 def write(job: Job) -> None:
     name = job.plan.name
     if not job.write_beside_annotation(*_bundle(job.plan.kept[0].split, name)):
         return
-    annotation, losses = _linked(job.loader)
+    annotation, losses = _linked(job.reader)
     job.piece.losses += losses
     # The bundle must name its own audio, not that of the file which it was read from.
     rest = {key: value for key, value in annotation.extra.get("emudb", {}).items() if key != "annotates"}
@@ -41,7 +42,7 @@ def write(job: Job) -> None:
 def finish(export: Export) -> Iterator[Loss]:
     """Every bundle must have every level, so they are made to conform once all are known."""
     drafts = {written.plan.name: export.folder / WORK / f"{written.plan.name}.json" for written, _ in export.segments()}
-    declared = export.contents.shelf.configurations
+    declared = export.corpus.reference.configurations
     tracks = sum(len(config.tracks) for config in declared)
     yield Loss(None, "tracks", tracks, "signal tracks are left out, with the display settings; emuR can make them anew")
     own = [replace(config, rest={}) if tracks else config for config in declared]
@@ -64,14 +65,14 @@ def _bundle(split: str, name: str) -> tuple[str, ...]:
     return split and f"{split}_emuDB", f"{session}_ses", f"{bundle}_bndl", bundle
 
 
-def _linked(loader: Loader) -> tuple[Annotation, list[Loss]]:
+def _linked(reader: RecordingReader) -> tuple[Annotation, list[Loss]]:
     """What the files state. Outside an emuDB, tiers that nest are linked, and the recording's attributes added."""
-    annotation, cast = loader.assembly.annotation, loader.cast
-    if not loader.assembly.overlaid and all(kind.format == "emudb" for _, kind in loader.group.annotations):
+    annotation, role_tiers = reader.assembly.annotation, reader.roles
+    if not reader.assembly.overlaid and all(kind.format == "emudb" for _, kind in reader.recording.annotations):
         return annotation, []
-    annotation, losses = link_by_time(replace(annotation, attrs={**annotation.attrs, **loader.group.attrs}))
+    annotation, losses = link_by_time(replace(annotation, attrs={**annotation.attrs, **reader.recording.attrs}))
     # Roles nest by definition, however many of their items straddle.
-    roles = [role for role in (cast.utterances, cast.words, cast.phones) if role]
+    roles = [role for role in (role_tiers.utterances, role_tiers.words, role_tiers.phones) if role]
     pairs = [
         (upper.position, lower.position)
         for uppers, lowers in pairwise(roles)

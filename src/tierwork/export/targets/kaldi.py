@@ -55,7 +55,7 @@ def _tables(export: Export, split: str) -> Mapping[str, Mapping[str, str]]:
         "spk2utt": {speaker: " ".join(sorted(ids)) for speaker, ids in said.items()},
     }
     genders = {segment.speaker or "": (export.sex(segment) or "")[:1] for _, segment in rows.values()}
-    languages = {id: "_".join(each.plan.group.attrs.get("language", "").split()) for id, (each, _) in rows.items()}
+    languages = {id: "_".join(each.plan.recording.attrs.get("language", "").split()) for id, (each, _) in rows.items()}
     translations = {id: _words(segment.translation) for id, (_, segment) in rows.items() if segment.translation}
     return {
         **tables,

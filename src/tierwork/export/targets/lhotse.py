@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tierwork.export.job import Job
-from tierwork.export.target import Export, Target, Written
+from tierwork.export.target import Export, Target, WrittenRecording
 from tierwork.model.clock import to_seconds
 
 _OWN = ("id", "text", "speaker", "language")
@@ -26,7 +26,7 @@ def finish(export: Export) -> None:
         _save(export.file(split, "supervisions.jsonl.gz"), _supervisions(export, split))
 
 
-def _recording(export: Export, name: str, written: Written) -> dict[str, Any]:
+def _recording(export: Export, name: str, written: WrittenRecording) -> dict[str, Any]:
     return {
         "id": name,
         "sources": [{"type": "file", "channels": [0], "source": export.path(written.piece.whole_files[name])}],

@@ -42,7 +42,7 @@ def _channels(job: Job) -> dict[ChannelId, list[Segment]]:
     plan = job.plan
     used = sorted({segment.channel for segment in plan.kept}, key=str)
     pairs = {(segment.speaker, segment.channel) for segment in plan.kept}
-    in_one_file = len({open_channel(job.loader, channel).file.path for channel in used}) == 1
+    in_one_file = len({open_channel(job.reader, channel).file.path for channel in used}) == 1
     if len(used) <= 2 and in_one_file and len(pairs) == len(dict(pairs)):
         return {channel: [segment for segment in plan.kept if segment.channel == channel] for channel in used}
     job.piece.losses.append(Loss(None, "channels", len(used), "speakers' channels that MFA cannot take become one"))

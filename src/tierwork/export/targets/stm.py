@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tierwork.export.job import Job
 from tierwork.export.plan import Segment
-from tierwork.export.target import Export, Target, Written
+from tierwork.export.target import Export, Target, WrittenRecording
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
@@ -33,7 +33,7 @@ def finish(export: Export) -> Iterator[Loss]:
     yield Loss(None, "text", changed, "texts lost the brackets and braces that are commands to sclite")
 
 
-def _reference(name: str, written: Written, segments: list[Segment]) -> Annotation:
+def _reference(name: str, written: WrittenRecording, segments: list[Segment]) -> Annotation:
     """The recogniser hears the whole recording, so what it says outside the segments must not count against it."""
     rows, reach = [], 0.0
     for segment in segments:

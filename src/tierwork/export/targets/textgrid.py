@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 
 from tierwork.base.names import safe_path
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.export.job import Job
 from tierwork.export.target import Target
 from tierwork.formats.format import WriteOptions
@@ -16,15 +16,15 @@ _MAX_BYTES = 230
 """File systems take names of 255, and the suffix and a number need room."""
 
 
-def naming(group: Group) -> str:
-    names = (os.fsencode(name) for name in safe_path(group.id).split("/"))
+def naming(recording: RecordingFiles) -> str:
+    names = (os.fsencode(name) for name in safe_path(recording.id).split("/"))
     return "/".join(
         os.fsdecode(name) if len(name) <= _MAX_BYTES else name[:_MAX_BYTES].decode(errors="ignore") for name in names
     )
 
 
 def write(job: Job) -> None:
-    annotation, split = _with_texts(job.loader), job.plan.kept[0].split
+    annotation, split = _with_texts(job.reader), job.plan.kept[0].split
     if not job.write_beside_annotation(split, job.plan.name):
         return
     if not annotation.tiers:  # Praat opens no grid without a tier.
@@ -33,11 +33,11 @@ def write(job: Job) -> None:
         job.file(split, f"{job.plan.name}.TextGrid").write_bytes(data)
 
 
-def _with_texts(loader: Loader) -> Annotation:
+def _with_texts(reader: RecordingReader) -> Annotation:
     """Where a role's text is an attribute, as an emuDB's words may be, that becomes a tier of its name."""
-    annotation, cast = loader.annotation, loader.cast
+    annotation, roles = reader.annotation, reader.roles
     tiers = list(annotation.tiers)
-    for part in dict.fromkeys((*cast.utterances, *cast.words, *cast.phones, *cast.canonical)):
+    for part in dict.fromkeys((*roles.utterances, *roles.words, *roles.phones, *roles.canonical)):
         if part.attribute and all(tier.name != part.attribute for tier in tiers):
             tiers.append(replace(part.of(annotation.tiers), name=part.attribute, item_attrs={}, ids=(), extra={}))
             rest = {name: cells for name, cells in tiers[part.position].item_attrs.items() if name != part.attribute}

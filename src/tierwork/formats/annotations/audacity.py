@@ -27,10 +27,10 @@ def sniff(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Annotation]:
-    rows: list[timed.Row] = []
+    rows: list[timed.TimedRow] = []
     for number, line in timed.numbered_lines(source):
         if row := units.ROW.fullmatch(line):
-            rows.append(timed.Row(timed.seconds(row[1]), timed.seconds(row[2]), row[3] or "", number))
+            rows.append(timed.TimedRow(timed.seconds(row[1]), timed.seconds(row[2]), row[3] or "", number))
         elif rows and (band := _BAND.fullmatch(line)):
             rows[-1] = rows[-1]._replace(attrs=dict(zip(_EDGES, band.groups(), strict=True)))
         else:

@@ -12,7 +12,7 @@ from tierwork.formats.lines.timed import (
     CUT_SHORT,
     GAP,
     NUMBER,
-    Row,
+    TimedRow,
     bad_row,
     decimal,
     duration_of,
@@ -22,7 +22,7 @@ from tierwork.formats.lines.timed import (
     tier_of,
 )
 from tierwork.formats.source import Source
-from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, one_line, one_word, take
 from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -51,7 +51,7 @@ def read(source: Source) -> Iterator[Annotation]:
         yield Annotation((tier_of("words", list(_words(source, matches))),), recording=name, extra=extra)
 
 
-def _words(source: Source, matches: nist.Rows) -> Iterator[Row]:
+def _words(source: Source, matches: nist.MatchedLines) -> Iterator[TimedRow]:
     """Words between the marks of alternatives get the attribute `alternative`: 2.1 is the second set's first."""
     group = branch = 0
     for number, match in matches:
@@ -59,7 +59,9 @@ def _words(source: Source, matches: nist.Rows) -> Iterator[Row]:
         if not mark:
             attrs = {"channel": match["channel"], **dict(zip(_COLUMNS, fields(match["rest"], 3), strict=False))}
             attrs |= {"alternative": f"{group}.{branch}"} if branch else {}
-            yield Row(seconds(match["start"]), end_of(match["start"], match["duration"]), match["word"], number, attrs)
+            yield TimedRow(
+                seconds(match["start"]), end_of(match["start"], match["duration"]), match["word"], number, attrs
+            )
         elif (mark == "<ALT_BEGIN>") == bool(branch):
             bad_row(source, number, match[0], "<ALT_END> first" if branch else "<ALT_BEGIN> first")
         else:
@@ -97,11 +99,11 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
     return lines, sheet.losses
 
 
-def _group(entry: Entry) -> str:
+def _group(entry: FlatRow) -> str:
     return entry.attrs["alternative"].partition(".")[0]
 
 
-def _word(sheet: Sheet, entry: Entry) -> str:
+def _word(sheet: FlatRows, entry: FlatRow) -> str:
     parts = [decimal(entry.start), duration_of(entry.start, entry.end), entry.label]
     for place, key in enumerate(_COLUMNS, len(parts)):
         if len(parts) == place:

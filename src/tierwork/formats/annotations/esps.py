@@ -7,10 +7,10 @@ import msgspec
 
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import timed
-from tierwork.formats.lines.timed import GAP, NUMBER, Row
+from tierwork.formats.lines.timed import GAP, NUMBER, TimedRow
 from tierwork.formats.source import Source
 from tierwork.formats.writing.fit import leftovers
-from tierwork.formats.writing.flat_rows import Entry, Sheet, as_bytes, one_line, take
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, as_bytes, one_line, take
 from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -26,7 +26,7 @@ _KINDS: dict[str, Kind] = {"comment labels mark points": "point", "comment label
 _POINT_SUFFIXES = (".tone", ".tones", ".breaks", ".misc")
 
 
-class _Rest(msgspec.Struct):
+class _EspsExtra(msgspec.Struct):
     header: list[str] = []
     colour: Annotated[str, msgspec.Meta(pattern=rf"^{_COLOUR}\Z")] = _USUAL_COLOUR
 
@@ -51,7 +51,7 @@ def read(source: Source) -> list[Annotation]:
     for number, line in lines[size + 1 :]:
         if row := _ROW.fullmatch(line):
             time = timed.seconds(row[1])
-            rows.append(Row(time if kind == "point" else reached, time, row[3] or "", number, {"colour": row[2]}))
+            rows.append(TimedRow(time if kind == "point" else reached, time, row[3] or "", number, {"colour": row[2]}))
             reached = time
         else:
             timed.bad_row(source, number, line, "a time, a colour number and a label")
@@ -74,7 +74,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     sheet.on_one_line()
     sheet.in_order()
     points = {annotation.tiers[at].kind for at in positions} == {"point"}
-    kept = leftovers(annotation.extra, "esps", _Rest)
+    kept = leftovers(annotation.extra, "esps", _EspsExtra)
     header = [one_line(line) for line in kept.header]
     header += [] if any(line.startswith("nfields") for line in header) else [_ONE_FIELD]
     kind = "point" if points else "interval"
@@ -87,12 +87,12 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     return as_bytes(lines), sheet.losses
 
 
-def _end_to_end(sheet: Sheet) -> list[Entry]:
+def _end_to_end(sheet: FlatRows) -> list[FlatRow]:
     """Only ends are written, so each interval must start where the last one ends, and the first at 0."""
     entries, reached = [], 0.0
     for entry in sheet.entries:
         if entry.start > reached:
-            entries.append(Entry(entry.tier, reached, entry.start, "", {}))
+            entries.append(FlatRow(entry.tier, reached, entry.start, "", {}))
             sheet.lose(entry, "gaps", "gaps became intervals with an empty label")
         elif entry.start < reached:
             if entry.end <= reached:

@@ -36,7 +36,7 @@ def read(source: Source) -> list[Annotation]:
     for cue, turns in zip(found, turns_by_cue, strict=True):
         for number, (speaker, label) in enumerate(turns):
             attrs = {"speaker": speaker, "position": None if number else cue.settings}
-            rows.append(timed.Row(cue.start, cue.end, label, cue.line, attrs))
+            rows.append(timed.TimedRow(cue.start, cue.end, label, cue.line, attrs))
     extra = cues.as_extra(worth_keeping(naming))
     return [Annotation((timed.tier_of(cues.TIER, rows),), extra={"srt": extra} if extra else {})]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tierwork.formats.format import Format, WriteOptions, singly
 from tierwork.formats.lines import nist
 from tierwork.formats.lines.nist import FIELD
-from tierwork.formats.lines.timed import GAP, NUMBER, Row, decimal, seconds, tier_of
+from tierwork.formats.lines.timed import GAP, NUMBER, TimedRow, decimal, seconds, tier_of
 from tierwork.formats.source import Source
 from tierwork.formats.writing.flat_rows import one_word, take
 from tierwork.formats.writing.single_tier import choose
@@ -31,7 +31,7 @@ def read(source: Source) -> Iterator[Annotation]:
         for number, match in matches:
             _, channel, speaker, start, end, conditions, words = match.groups("")
             attrs = {"speaker": speaker, "channel": channel, "conditions": conditions or None}
-            rows.append(Row(seconds(start), seconds(end), words, number, attrs))
+            rows.append(TimedRow(seconds(start), seconds(end), words, number, attrs))
         extra = {"stm": {"comments": comments}} if comments else {}
         yield Annotation((tier_of("utterances", rows),), recording=name, extra=extra)
 

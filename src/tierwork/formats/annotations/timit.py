@@ -8,7 +8,7 @@ from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import timed, units
 from tierwork.formats.sibling_audio import rate_beside
 from tierwork.formats.source import Source
-from tierwork.formats.writing.fit import DEFAULT_RATE, Tally, sample_rate
+from tierwork.formats.writing.fit import DEFAULT_RATE, LossCounts, sample_rate
 from tierwork.formats.writing.flat_rows import as_bytes, take
 from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
@@ -45,7 +45,7 @@ def read(source: Source) -> list[Annotation]:
             continue
         if not row[3] and number == lines[-1][0] and not source.text.endswith("\n"):
             source.report(timed.CUT_SHORT, f"the row {excerpt(line)} has no label", number)
-        rows.append(timed.Row(to_seconds(int(row[1]), rate), to_seconds(int(row[2]), rate), row[3] or "", number))
+        rows.append(timed.TimedRow(to_seconds(int(row[1]), rate), to_seconds(int(row[2]), rate), row[3] or "", number))
     if not rows:
         raise timed.nothing_read(source, _EXPECTED)
     return [Annotation((timed.tier_of(_tier_name(source.suffix), rows, rate=Fraction(rate)),))]
@@ -59,7 +59,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     name = _tier_name(options.suffix)
     positions = choose(annotation, options, name, "phones", "words")
     sheet = take(annotation, positions, "timit", options, name=name)
-    rate = sample_rate(annotation, options, Tally(sheet.losses))
+    rate = sample_rate(annotation, options, LossCounts(sheet.losses))
     sheet.on_one_line()
     sheet.drop_empty()
     sheet.from_zero()

@@ -9,12 +9,12 @@ import msgspec
 
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.lines import cues, timed
-from tierwork.formats.lines.cue_names import Naming, Turn, find_turns
+from tierwork.formats.lines.cue_names import CueTurn, Naming, find_turns
 from tierwork.formats.lines.cue_texts import in_cues, named_texts
 from tierwork.formats.patching.differences import differences
 from tierwork.formats.source import Source
 from tierwork.formats.writing.fit import leftovers
-from tierwork.formats.writing.flat_rows import Entry, Sheet, as_bytes, one_line
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, as_bytes, one_line
 from tierwork.formats.writing.losses import Feature
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -31,7 +31,7 @@ _IDLE_TAGS = re.compile(r"<([cibu]|ruby|rt|lang)(?:[. \t][^<>]*)?></\1>|<[0-9][0
 """Tags that no text is left for."""
 
 
-class _Rest(msgspec.Struct, omit_defaults=True):
+class _WebVttExtra(msgspec.Struct, omit_defaults=True):
     """What the reader sets aside: the text after `WEBVTT`, and the notes, styles and regions."""
 
     header: list[str] = []
@@ -43,7 +43,7 @@ def sniff(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Annotation]:
-    found, rest = [], _Rest()
+    found, rest = [], _WebVttExtra()
     for at, cue in enumerate(cues.blocks(source)):
         if isinstance(cue, cues.Cue):
             found.append(cue)
@@ -61,7 +61,7 @@ def read(source: Source) -> list[Annotation]:
     return [Annotation((timed.tier_of(cues.TIER, rows),), extra={"webvtt": extra} if extra else {})]
 
 
-def _read_voices(found: Sequence[cues.Cue]) -> tuple[list[timed.Row], Naming]:
+def _read_voices(found: Sequence[cues.Cue]) -> tuple[list[timed.TimedRow], Naming]:
     """A row for each voice of each cue."""
     spans_by_cue = [_voice_spans(cue.text) for cue in found]
     closed = [span.endswith("</v>") for spans in spans_by_cue for span in spans if _VOICE.search(span)]
@@ -86,7 +86,7 @@ def _voice_spans(text: str) -> list[str]:
     return [text[start:end].strip(" \t\n") for start, end in pairwise([*cuts, len(text)])]
 
 
-def _read_names(found: Sequence[cues.Cue]) -> tuple[list[timed.Row], Naming]:
+def _read_names(found: Sequence[cues.Cue]) -> tuple[list[timed.TimedRow], Naming]:
     """The rows of a file without voices, whose text may name the speakers."""
     turns_by_cue, naming = find_turns([_understood(cue.text).text for cue in found])
     rows = []
@@ -96,24 +96,24 @@ def _read_names(found: Sequence[cues.Cue]) -> tuple[list[timed.Row], Naming]:
     return rows, naming
 
 
-def _row(cue: cues.Cue, number: int, turn: Turn, styled: str | None) -> timed.Row:
+def _row(cue: cues.Cue, number: int, turn: CueTurn, styled: str | None) -> timed.TimedRow:
     """The row for a turn of a cue. The first, whose `number` is 0, has the cue's identifier and settings."""
     attrs = {"speaker": turn.speaker, "settings": None if number else cue.settings, "styled": styled}
-    return timed.Row(cue.start, cue.end, turn.text, cue.line, attrs, None if number else cue.id)
+    return timed.TimedRow(cue.start, cue.end, turn.text, cue.line, attrs, None if number else cue.id)
 
 
-def _understood(text: str) -> Turn:
+def _understood(text: str) -> CueTurn:
     """The speaker, if the text has just one voice, and the plain text."""
     voices = {_unescaped(name).strip(" \t") for name in _VOICE.findall(text)}
     speaker = (voices.pop() or None) if len(voices) == 1 else None
-    return Turn(speaker, cues.cue_text(_unescaped(_TAG.sub("", text))))
+    return CueTurn(speaker, cues.cue_text(_unescaped(_TAG.sub("", text))))
 
 
 def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _voiced(turn: Turn, naming: Naming) -> str:
+def _voiced(turn: CueTurn, naming: Naming) -> str:
     text = html.escape(turn.text, quote=False)
     if not turn.speaker:
         return text
@@ -124,11 +124,11 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     anchored = any(tier.anchors for tier in annotation.tiers)
     holds: list[Feature] = ["speakers"] if anchored else ["speakers", "ids"]
     sheet = cues.cue_sheet(annotation, "webvtt", options, ("settings", "styled"), holds)
-    rest, naming = leftovers(annotation.extra, "webvtt", _Rest), leftovers(annotation.extra, "webvtt", Naming)
+    rest, naming = leftovers(annotation.extra, "webvtt", _WebVttExtra), leftovers(annotation.extra, "webvtt", Naming)
     grouped = in_cues(sheet.entries, naming)
     if naming.prefix or not any(entry.attrs.get("speaker") for entry in sheet.entries):
         named = zip(grouped, named_texts(sheet, grouped, naming), strict=True)
-        texts = [_styled(sheet, cue[0], Turn(None, text), naming) for cue, text in named]
+        texts = [_styled(sheet, cue[0], CueTurn(None, text), naming) for cue, text in named]
     else:
         texts = ["\n".join(_voice(sheet, entry, naming) for entry in cue) for cue in grouped]
     blocks = [_MARK + "".join(rest.header), *rest.blocks]
@@ -136,11 +136,11 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     return as_bytes(block + "\n" for block in blocks), sheet.losses
 
 
-def _voice(sheet: Sheet, entry: Entry, naming: Naming) -> str:
-    return _styled(sheet, entry, Turn(sheet.attr(entry, "speaker", one_line) or None, entry.label), naming)
+def _voice(sheet: FlatRows, entry: FlatRow, naming: Naming) -> str:
+    return _styled(sheet, entry, CueTurn(sheet.attr(entry, "speaker", one_line) or None, entry.label), naming)
 
 
-def _styled(sheet: Sheet, entry: Entry, turn: Turn, naming: Naming) -> str:
+def _styled(sheet: FlatRows, entry: FlatRow, turn: CueTurn, naming: Naming) -> str:
     """The turn with the tags that it was read with, also if it has been corrected since."""
     styled = entry.attrs.get("styled")
     if styled is not None:
@@ -152,10 +152,10 @@ def _styled(sheet: Sheet, entry: Entry, turn: Turn, naming: Naming) -> str:
     return _voiced(turn, naming)
 
 
-def _corrected(styled: str, turn: Turn) -> str:
+def _corrected(styled: str, turn: CueTurn) -> str:
     """Tagged text with a turn's speaker and words. A new word gets the tags of the word that it replaces.
 
-    >>> _corrected("<v.loud Ann>see <i>teh</i> kite", Turn("Bo", "see the kite"))
+    >>> _corrected("<v.loud Ann>see <i>teh</i> kite", CueTurn("Bo", "see the kite"))
     '<v.loud Bo>see <i>the</i> kite'
     """
     if _understood(styled).speaker != turn.speaker:
@@ -187,7 +187,7 @@ def _corrected(styled: str, turn: Turn) -> str:
     return corrected
 
 
-def _cue(sheet: Sheet, entry: Entry, text: str) -> str:
+def _cue(sheet: FlatRows, entry: FlatRow, text: str) -> str:
     id = entry.id
     if id and (id != one_line(id) or "->" in id or _ASIDE.match(id) or id.startswith(_MARK)):
         id = None

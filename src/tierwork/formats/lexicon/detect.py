@@ -8,7 +8,7 @@ from itertools import pairwise
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
-from tierwork.formats.tables.cells import Row, bare_name, filled
+from tierwork.formats.tables.cells import NumberedRow, bare_name, filled
 
 SKIPPED_TITLE = Rule(
     "LEX002",
@@ -31,10 +31,10 @@ _HEAD = 12
 
 
 @dataclass(frozen=True)
-class Habits:
+class LexiconStyle:
     """How most lines of a lexicon are written, which tells an odd entry from prose."""
 
-    rows: list[Row]
+    rows: list[NumberedRow]
     separated: bool
     """A tab, semicolon or comma follows the word, and not just blanks."""
 
@@ -84,7 +84,7 @@ def parts_of(cells: list[str]) -> list[str]:
     return parts[0].split(None, 1) if len(parts) == 1 else parts
 
 
-def find_header(rows: list[Row]) -> tuple[list[str], int] | None:
+def find_header(rows: list[NumberedRow]) -> tuple[list[str], int] | None:
     """The names of the columns, unless they are the usual two, and where the entries start."""
     for at, (_, cells) in enumerate(rows[:_HEAD]):
         names = [cell.strip("# ").lower() for cell in (cells if len(cells) > 1 else cells[0].lstrip("# ").split())]
@@ -97,7 +97,7 @@ def find_header(rows: list[Row]) -> tuple[list[str], int] | None:
     return None
 
 
-def title_length(source: Source, rows: list[Row], habits: Habits) -> int:
+def title_length(source: Source, rows: list[NumberedRow], habits: LexiconStyle) -> int:
     """How many rows stand above the entries."""
     head = [(at, *row) for at, row in enumerate(rows[:_HEAD]) if filled(row[1])]
     length = 0

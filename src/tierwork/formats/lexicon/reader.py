@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
-from tierwork.formats.lexicon.detect import Habits, find_header, parts_of, title_length
+from tierwork.formats.lexicon.detect import LexiconStyle, find_header, parts_of, title_length
 from tierwork.formats.lexicon.dialects import in_order, with_variants, without_output_symbols, without_slashes
 from tierwork.formats.source import Source
 from tierwork.formats.tables.cells import commonest_separator, filled, filled_lines, split_rows
@@ -33,7 +33,7 @@ def read_lexicon(source: Source) -> Lexicon:
     lines, hint = filled_lines(source)
     separator = hint or commonest_separator(lines)
     rows = split_rows(lines, separator or "\t")
-    habits = Habits(rows, separated=separator is not None)
+    habits = LexiconStyle(rows, separated=separator is not None)
     names, start = find_header(rows) or (None, title_length(source, rows, habits))
 
     entries = []
@@ -57,7 +57,9 @@ def read_lexicon(source: Source) -> Lexicon:
     return Lexicon(tuple(entries), source.path, source.findings)
 
 
-def _entry(source: Source, number: int, cells: list[str], names: list[str] | None, habits: Habits) -> Entry | None:
+def _entry(
+    source: Source, number: int, cells: list[str], names: list[str] | None, habits: LexiconStyle
+) -> Entry | None:
     """The entry on a line of any form. None if it has none, with a finding unless it is empty or a comment."""
     parts = parts_of(cells)
     if not parts or habits.is_comment(cells):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tierwork.base.errors import unknown
 from tierwork.formats.lexicon import read_lexicon
 from tierwork.formats.source import Source
-from tierwork.formats.tables.writer import Written, lines_to_bytes, one_cell, report_misread
-from tierwork.formats.writing.fit import Tally
+from tierwork.formats.tables.writer import BytesAndLosses, lines_to_bytes, one_cell, report_misread
+from tierwork.formats.writing.fit import LossCounts
 from tierwork.model.loss import total
 from tierwork.model.reference import Lexicon, Table
 from tierwork.phonetics.alphabet import Alphabet
@@ -44,7 +44,7 @@ _NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]{0,30})?(e-?[0-9]{1,2})?|\.[0-9]{1,30}"
 
 def write_lexicon(
     lexicon: Lexicon, form: str, *, alphabet: Alphabet | None = None, encoding: str | None = None
-) -> Written:
+) -> BytesAndLosses:
     r"""A lexicon in one of `FORMS`, in its own order, and what the form could not hold.
 
     Symbols stay as they are: only what parts them changes. `alphabet` is needed to part phones that are run together.
@@ -54,7 +54,7 @@ def write_lexicon(
     """
     if form not in FORMS:
         raise unknown("form of lexicon", form, FORMS)
-    shape, tally = FORMS[form], Tally()
+    shape, tally = FORMS[form], LossCounts()
     encoding = encoding or shape.encoding
     respell = _respelling(lexicon, shape.between_phones, alphabet, tally)
     weighted = shape.numbers == 1 or (shape.numbers and any("probability" in entry.attrs for entry in lexicon))
@@ -106,7 +106,7 @@ def phone_separator(lexicon: Lexicon) -> str:
     return "|" if bars >= blanks else " "
 
 
-def _respelling(lexicon: Lexicon, new: str, alphabet: Alphabet | None, tally: Tally) -> Callable[[str], str]:
+def _respelling(lexicon: Lexicon, new: str, alphabet: Alphabet | None, tally: LossCounts) -> Callable[[str], str]:
     old = phone_separator(lexicon)
 
     def phones(said: str) -> Iterable[str]:
@@ -130,7 +130,7 @@ def _respelling(lexicon: Lexicon, new: str, alphabet: Alphabet | None, tally: Ta
     return respell
 
 
-def _probabilities(stated: str, most: int, tally: Tally) -> list[str]:
+def _probabilities(stated: str, most: int, tally: LossCounts) -> list[str]:
     """Kaldi's lexiconp.txt has one on every line. MFA has one, or that and three that describe silences."""
     numbers = stated.split()
     usable = numbers if all(map(_NUMBER.fullmatch, numbers)) else []

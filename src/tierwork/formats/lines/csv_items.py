@@ -9,12 +9,12 @@ from functools import partial
 
 from tierwork.base.messages import excerpt
 from tierwork.formats.format import Format, WriteOptions, singly
-from tierwork.formats.lines.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, Row, decimal, end_of, first_lines, tier_of
+from tierwork.formats.lines.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, TimedRow, decimal, end_of, first_lines, tier_of
 from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
 from tierwork.formats.tables.cells import bare_name
 from tierwork.formats.writing.flat_rows import MAX_SECONDS, distinct, one_line, recording_names
-from tierwork.formats.writing.losses import unheld
+from tierwork.formats.writing.losses import unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.reference import Table
@@ -66,7 +66,7 @@ def read(source: Source, separator: str) -> list[Annotation]:
         raise source.error("the header has no column of times; call the columns start, end and label", 1)
     scales = time_scales(source, table, columns)
     doubtful = _doubtful(table.rows, {columns[key]: scales[key] for key in _TIMES if key in columns})
-    recordings: dict[str | None, dict[str, list[Row]]] = {}
+    recordings: dict[str | None, dict[str, list[TimedRow]]] = {}
     for record, number in zip(table.rows, table.lines, strict=True):
         attrs = {key: text[1:] if text[0] == "'" and _FORMULA.match(text) else text for key, text in record.items()}
         known = {key: attrs.pop(name) for key, name in columns.items() if name in attrs}
@@ -82,7 +82,7 @@ def read(source: Source, separator: str) -> list[Annotation]:
         if "start" in times and "duration" in times:
             end = end_of(times["start"], times["duration"])
         rows = recordings.setdefault(known.get("recording"), {}).setdefault(known.get("tier", _DEFAULT_TIER), [])
-        rows.append(Row(start, end, known.get("label", ""), number, attrs))
+        rows.append(TimedRow(start, end, known.get("label", ""), number, attrs))
     if not recordings and table.rows:
         raise source.error("no row has valid times; write them as in 62.5 or 1:02.5", table.lines[0])
     return [
@@ -121,7 +121,7 @@ def _time(text: str, scale: int) -> str:
     return str(last + int(match[1] or 0) * 3600 + int(match[2]) * 60 if match[2] else last / scale)
 
 
-def _tier(name: str, rows: list[Row]) -> Tier:
+def _tier(name: str, rows: list[TimedRow]) -> Tier:
     if any(row.end is not None for row in rows):
         return tier_of(name, rows)
     if all(row.start is None for row in rows):
@@ -138,7 +138,7 @@ def write_all(
     headings = dict(zip(keys, distinct([*fixed, *keys], _heading)[len(fixed) :], strict=True))
     records = []
     for name, annotation in zip(names, annotations, strict=True):
-        losses += unheld(annotation, format, holds=("item-attributes", "speakers", "times"))
+        losses += unsupported_features(annotation, format, holds=("item-attributes", "speakers", "times"))
         losses.append(Loss(None, "span", bool(annotation.span), f"{format} has no place for the recording's length"))
         tiers = annotation.resolved().tiers
         titles = distinct([tier.name for tier in tiers], lambda title: _cell(title) or _DEFAULT_TIER)

@@ -25,7 +25,7 @@ class Naming(msgspec.Struct, omit_defaults=True):
     """WebVTT's voice spans end in `</v>`."""
 
 
-class Turn(NamedTuple):
+class CueTurn(NamedTuple):
     """What one speaker says in a cue."""
 
     speaker: str | None
@@ -69,7 +69,7 @@ _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|♪.*", re.DOTALL)
 _NEARLY_ALL = 0.8
 
 
-def find_turns(texts: Sequence[str]) -> tuple[list[list[Turn]], Naming]:
+def find_turns(texts: Sequence[str]) -> tuple[list[list[CueTurn]], Naming]:
     """Each cue's text as one or more turns, without the speakers' names; and how the file names them.
 
     >>> find_turns(["Ann: Hello.", "Note: it rains.", "Bo: At 10:30?", "Ann: Yes."])[0][:2]
@@ -150,7 +150,7 @@ def _ends_in_time(name: str) -> bool:
     return re.search(r"(?:^|\s)[0-9]{1,2}[:.][0-9]{2}$", name) is not None
 
 
-def _turns(text: str, names: set[str], marks: Counter[tuple[str, str]]) -> list[Turn]:
+def _turns(text: str, names: set[str], marks: Counter[tuple[str, str]]) -> list[CueTurn]:
     """A cue's text, cut at each line that starts with a name. The marks around the names are counted in `marks`."""
     turns: list[tuple[str | None, list[str]]] = []
     for line in text.split("\n"):
@@ -162,7 +162,7 @@ def _turns(text: str, names: set[str], marks: Counter[tuple[str, str]]) -> list[
             turns[-1][1].append(line)
         else:
             turns.append((None, [line]))
-    return [Turn(speaker, "\n".join(filter(None, lines))) for speaker, lines in turns]
+    return [CueTurn(speaker, "\n".join(filter(None, lines))) for speaker, lines in turns]
 
 
 def _is_marked_change(prefix: _Prefix) -> bool:
@@ -171,24 +171,24 @@ def _is_marked_change(prefix: _Prefix) -> bool:
     return is_marked and _is_capitalised(prefix.name) and not _HEADING.fullmatch(prefix.name)
 
 
-def _names_only_changes(cues: Sequence[list[Turn]]) -> bool:
+def _names_only_changes(cues: Sequence[list[CueTurn]]) -> bool:
     """Whether a turn more often goes on without a name than with the same name again."""
     speakers = [turn.speaker for turns in cues for turn in turns if turn.text and not is_sound(turn.text)]
     following = [(earlier, later) for earlier, later in pairwise(speakers) if earlier]
     return sum(later is None for _, later in following) > sum(earlier == later for earlier, later in following)
 
 
-def _with_speakers(cues: Sequence[list[Turn]], only_changes: bool) -> list[list[Turn]]:
+def _with_speakers(cues: Sequence[list[CueTurn]], only_changes: bool) -> list[list[CueTurn]]:
     """The turns, of which those without a name go on with the last speaker if the file names only changes."""
     last = None
-    result: list[list[Turn]] = []
+    result: list[list[CueTurn]] = []
     for turns in cues:
         result.append([])
         for name, text in turns:
             if name is None and (not text or is_sound(text)):
-                result[-1].append(Turn(None, text))
+                result[-1].append(CueTurn(None, text))
                 continue
             if name is not None or not only_changes or re.match(_CHANGE, text):
                 last = None if name == _UNKNOWN else name
-            result[-1].append(Turn(last, text))
+            result[-1].append(CueTurn(last, text))
     return result

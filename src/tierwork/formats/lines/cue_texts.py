@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from tierwork.formats.lines.cue_names import Naming, Turn, find_turns, is_sound
-from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line
+from tierwork.formats.lines.cue_names import CueTurn, Naming, find_turns, is_sound
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, one_line
 
 _USUAL_PREFIX = ("[", "]: ")
 """WhisperX's, which ordinary text is never taken for."""
 
 
-def in_cues(entries: Sequence[Entry], naming: Naming) -> list[list[Entry]]:
+def in_cues(entries: Sequence[FlatRow], naming: Naming) -> list[list[FlatRow]]:
     """The entries of each cue: one, or several speakers' if the file had them share their cues."""
-    cues: list[list[Entry]] = []
+    cues: list[list[FlatRow]] = []
     for entry in entries:
         if naming.shared_cues and cues and _continues_cue(cues[-1][-1], entry):
             cues[-1].append(entry)
@@ -20,7 +20,7 @@ def in_cues(entries: Sequence[Entry], naming: Naming) -> list[list[Entry]]:
     return cues
 
 
-def _continues_cue(earlier: Entry, later: Entry) -> bool:
+def _continues_cue(earlier: FlatRow, later: FlatRow) -> bool:
     is_other_speaker = later.attrs.get("speaker") not in (None, earlier.attrs.get("speaker"))
     has_own_fields = later.id or later.attrs.keys() - {"speaker", "styled"}
     return (earlier.start, earlier.end) == (later.start, later.end) and is_other_speaker and not has_own_fields
@@ -31,14 +31,16 @@ def worth_keeping(naming: Naming) -> Naming:
     return Naming() if naming == Naming(_USUAL_PREFIX) else naming
 
 
-def named_texts(sheet: Sheet, cues: Sequence[list[Entry]], naming: Naming) -> list[str]:
+def named_texts(sheet: FlatRows, cues: Sequence[list[FlatRow]], naming: Naming) -> list[str]:
     """Each cue's text with its speakers' names: as the file had them if that reads back, else in the usual form."""
-    wanted = [[Turn(entry.attrs.get("speaker"), entry.label) for entry in cue] for cue in cues]
+    wanted = [[CueTurn(entry.attrs.get("speaker"), entry.label) for entry in cue] for cue in cues]
     if naming.prefix:
         texts = _texts(wanted, naming.prefix, only_changes=naming.only_changes)
         if find_turns(texts)[0] == wanted:
             return texts
-    wanted = [[Turn(sheet.attr(entry, "speaker", _in_brackets) or None, entry.label) for entry in cue] for cue in cues]
+    wanted = [
+        [CueTurn(sheet.attr(entry, "speaker", _in_brackets) or None, entry.label) for entry in cue] for cue in cues
+    ]
     texts = _texts(wanted, _USUAL_PREFIX, only_changes=False)
     for cue, turns, read in zip(cues, wanted, find_turns(texts)[0], strict=True):
         if turns != read:
@@ -50,7 +52,7 @@ def _in_brackets(name: str) -> str:
     return " ".join(one_line(name).replace("[", "(").replace("]", ")")[:100].split())
 
 
-def _texts(cues: Sequence[list[Turn]], prefix: tuple[str, str], *, only_changes: bool) -> list[str]:
+def _texts(cues: Sequence[list[CueTurn]], prefix: tuple[str, str], *, only_changes: bool) -> list[str]:
     before, after = prefix
     texts, last = [], None
     for turns in cues:

@@ -9,7 +9,7 @@ import msgspec
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines.timed import CUT_SHORT, all_lines
 from tierwork.formats.source import Source
-from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, take
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, one_line, take
 from tierwork.formats.writing.losses import Feature
 from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
@@ -75,7 +75,7 @@ def as_extra(details: msgspec.Struct) -> dict[str, Any]:
 
 def cue_sheet(
     annotation: Annotation, format: str, options: WriteOptions, attrs: tuple[str, ...], holds: Collection[Feature] = ()
-) -> Sheet:
+) -> FlatRows:
     positions = choose(annotation, options, TIER)
     sheet = take(annotation, positions, format, options, name=TIER, attrs=attrs, holds=holds)
     sheet.relabel(cue_text, "empty lines, control characters or blanks at a line's edge had to be replaced")
@@ -89,7 +89,7 @@ def cue_text(label: str) -> str:
     return "\n".join(filter(None, map(one_line, label.split("\n"))))
 
 
-def timing_line(sheet: Sheet, entry: Entry, point: str, settings: str) -> str:
+def timing_line(sheet: FlatRows, entry: FlatRow, point: str, settings: str) -> str:
     def clock(milliseconds: int) -> str:
         seconds, fraction = divmod(milliseconds, 1000)
         return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{point}{fraction:03}"

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from tierwork.base.messages import excerpt
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.lines.timed import CUT_SHORT, NUMBER, Row, bad_row, seconds, tier_name, tier_of
+from tierwork.formats.lines.timed import CUT_SHORT, NUMBER, TimedRow, bad_row, seconds, tier_name, tier_of
 from tierwork.formats.source import Source
-from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, printable, take
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, one_line, printable, take
 from tierwork.formats.writing.single_tier import choose
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_seconds
@@ -30,7 +30,7 @@ _TO_ESCAPE = re.compile(r'["\\\t\n\v\f\r]')
 
 def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, timed: bool = False) -> Annotation:
     """One transcription. With `timed`, a line without times is a fault."""
-    rows: list[Row] = []
+    rows: list[TimedRow] = []
     alternative = 1
     for number, line in lines:
         if line == "///":
@@ -46,7 +46,7 @@ def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, t
             source.report(CUT_SHORT, f"the row {excerpt(line)} has no label", number)
         label, *rest = tokens[size:] or [""]
         attrs = _levels(rest) | {"alternative": str(alternative) if alternative > 1 else None}
-        rows.append(Row(start, end, unquoted(label), number, attrs))
+        rows.append(TimedRow(start, end, unquoted(label), number, attrs))
     untimed = bool(rows) and all(row.start is None for row in rows)
     return _unfolded(tier_of(name, rows, "symbol" if untimed else "interval"))
 
@@ -72,7 +72,9 @@ def _unfolded(tier: Tier) -> Annotation:
     edges = list(pairwise([*(at for at, word in enumerate(words) if word is not None), len(tier)]))
     scores = tier.item_attrs.get("word score") or (None,) * len(tier)
     rows = [
-        Row(tier.starts[a], tier.ends[b - 1], words[a] or "", tier.lines[a] if tier.lines else 0, {"score": scores[a]})
+        TimedRow(
+            tier.starts[a], tier.ends[b - 1], words[a] or "", tier.lines[a] if tier.lines else 0, {"score": scores[a]}
+        )
         for a, b in edges
     ]
     own = {key: column for key, column in tier.item_attrs.items() if key not in ("word", "word score")}
@@ -133,12 +135,12 @@ def _at_zero(annotation: Annotation, position: int) -> Annotation:
     return replace(annotation, tiers=tuple(tiers))
 
 
-def _alternative(entry: Entry) -> int:
+def _alternative(entry: FlatRow) -> int:
     value = entry.attrs.get("alternative", "")
     return int(value) if re.fullmatch("[1-9][0-9]{0,3}", value) else 1
 
 
-def _tail(sheet: Sheet, entry: Entry) -> Iterable[str]:
+def _tail(sheet: FlatRows, entry: FlatRow) -> Iterable[str]:
     def number(text: str) -> str:
         return text if _IS_NUMBER(text) else ""
 

@@ -9,7 +9,7 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines.timed import bad_row, first_lines, is_blank, mostly, no_rows, numbered_lines
 from tierwork.formats.source import Source
 from tierwork.formats.writing.fit import leftovers
-from tierwork.formats.writing.flat_rows import Sheet, as_bytes, distinct, one_line, one_word, recording_names
+from tierwork.formats.writing.flat_rows import FlatRows, as_bytes, distinct, one_line, one_word, recording_names
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 
@@ -22,7 +22,7 @@ _CHANNEL = re.compile("[A-Za-z]?[0-9]+|[A-Za-z]")
 _LOOKALIKE = re.compile(r"[A-Z]{3}:.*|.*\s<NA>\s.*")
 """Lines of Partitur and RTTM files, which may have the shape of an STM or CTM row."""
 
-Rows = list[tuple[int, re.Match[str]]]
+MatchedLines = list[tuple[int, re.Match[str]]]
 
 
 class Rest(msgspec.Struct):
@@ -41,9 +41,11 @@ def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Patte
     return mostly(sure, body)
 
 
-def by_recording(source: Source, row: re.Pattern[str], expected: str) -> tuple[dict[str | None, Rows], list[str]]:
+def by_recording(
+    source: Source, row: re.Pattern[str], expected: str
+) -> tuple[dict[str | None, MatchedLines], list[str]]:
     """The rows under their group `file`, and the comments. A file without rows names no recording."""
-    recordings: dict[str | None, Rows] = {}
+    recordings: dict[str | None, MatchedLines] = {}
     comments = []
     for number, line in numbered_lines(source):
         if line.startswith(";;"):
@@ -57,7 +59,7 @@ def by_recording(source: Source, row: re.Pattern[str], expected: str) -> tuple[d
     return recordings or {None: []}, comments
 
 
-def name_speakers(sheet: Sheet) -> None:
+def name_speakers(sheet: FlatRows) -> None:
     """Give every entry a speaker of one word. Different speakers stay different."""
     given = list({speaker: 0 for entry in sheet.entries if (speaker := entry.attrs.get("speaker"))})
     names = dict(zip(given, distinct(given, lambda name: one_word(name) or NOBODY), strict=True))
@@ -65,7 +67,7 @@ def name_speakers(sheet: Sheet) -> None:
         entry.attrs["speaker"] = sheet.attr(entry, "speaker", names.__getitem__) or NOBODY
 
 
-def name_channels(sheet: Sheet, change: Callable[[str], str] | None = None) -> None:
+def name_channels(sheet: FlatRows, change: Callable[[str], str] | None = None) -> None:
     """Give every entry a channel. Elsewhere the word may mean a recording condition, such as `telephone`."""
     valid = one_word if sheet.native else change or (lambda name: name if _CHANNEL.fullmatch(name) else "")
     for entry in sheet.entries:

@@ -62,7 +62,7 @@ _TIER_NAMES = {
 }
 
 
-class Row(NamedTuple):
+class TimedRow(NamedTuple):
     """An item as a file has it."""
 
     start: float | None
@@ -73,7 +73,7 @@ class Row(NamedTuple):
     id: str | None = None
 
 
-def tier_of(name: str, rows: Sequence[Row], kind: Kind = "interval", *, rate: Fraction | None = None) -> Tier:
+def tier_of(name: str, rows: Sequence[TimedRow], kind: Kind = "interval", *, rate: Fraction | None = None) -> Tier:
     starts, ends, labels, lines, attrs, ids = zip(*rows, strict=True) if rows else ((),) * 6
     columns = {key: tuple(each.get(key) for each in attrs) for key in {key: 0 for each in attrs for key in each}}
     used = {key: column for key, column in columns.items() if column.count(None) < len(column)}

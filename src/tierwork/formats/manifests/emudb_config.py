@@ -37,7 +37,7 @@ class Attribute:
 
 
 @dataclass(frozen=True, slots=True)
-class Level:
+class LevelDefinition:
     name: str
     kind: Kind
     attributes: tuple[Attribute, ...] = ()
@@ -54,7 +54,7 @@ class LinkDefinition:
 
 
 @dataclass(frozen=True, slots=True)
-class Track:
+class TrackDefinition:
     name: str
     column: str
     suffix: str
@@ -67,11 +67,11 @@ class EmuConfig:
     """What a database declares. Each `rest` holds the JSON keys that no other field does, for writing back."""
 
     name: str
-    levels: tuple[Level, ...] = ()
+    levels: tuple[LevelDefinition, ...] = ()
     links: tuple[LinkDefinition, ...] = ()
     label_groups: LabelGroups = field(default_factory=dict)
     media_suffix: str = ".wav"
-    tracks: tuple[Track, ...] = ()
+    tracks: tuple[TrackDefinition, ...] = ()
     rest: Mapping[str, Any] = field(default_factory=dict, repr=False)
     findings: tuple[Finding, ...] = field(default=(), compare=False)
 
@@ -117,7 +117,7 @@ class _Config(msgspec.Struct, rename="camel"):
 def read_config(source: Source) -> EmuConfig:
     """Read a configuration. A faulty definition is reported and left out; `ReadError` means it is none at all."""
     config, rest = load_json(source, _Config, "an emuDB configuration")
-    levels: dict[str, Level] = {}
+    levels: dict[str, LevelDefinition] = {}
     for level, level_rest in _definitions(source, config.level_definitions, _Level, "level"):
         if level.type.upper() not in KINDS:
             _report(source, level.name, f"level {level.name} has the type {level.type!r}, not {', '.join(KINDS)}")
@@ -126,7 +126,7 @@ def read_config(source: Source) -> EmuConfig:
             Attribute(each.name, _labels(each.legal_labels), _groups(source, each.label_groups), others)
             for each, others in _definitions(source, level.attribute_definitions, _Attribute, "attribute")
         )
-        defined = Level(level.name, KINDS[level.type.upper()], attributes, level_rest)
+        defined = LevelDefinition(level.name, KINDS[level.type.upper()], attributes, level_rest)
         if levels.setdefault(level.name, defined) != defined:
             _report(source, level.name, f"level {level.name} is defined twice, in different ways")
     links = []
@@ -140,7 +140,7 @@ def read_config(source: Source) -> EmuConfig:
         elif all(name in levels for name in ends):
             links.append(LinkDefinition(*ends, link.type.upper()))
     tracks = tuple(
-        Track(track.name, track.column_name, "." + track.file_extension.lstrip("."), others)
+        TrackDefinition(track.name, track.column_name, "." + track.file_extension.lstrip("."), others)
         for track, others in _definitions(source, config.ssff_track_definitions, _Track, "track")
     )
     groups, suffix = _groups(source, config.label_groups), "." + (config.mediafile_extension.lstrip(".") or "wav")

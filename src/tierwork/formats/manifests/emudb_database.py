@@ -15,7 +15,7 @@ from tierwork.formats.manifests.emudb_config import (
     Attribute,
     EmuConfig,
     LabelGroups,
-    Level,
+    LevelDefinition,
     LinkDefinition,
 )
 from tierwork.formats.syntax.json import dump_json
@@ -28,7 +28,7 @@ def config_of(bundle: bytes) -> EmuConfig:
     levels, owners = [], dict[int, str]()
     for level in content["levels"]:
         names = [level["name"], *(label["name"] for item in level["items"] for label in item["labels"])]
-        levels.append(Level(level["name"], KINDS[level["type"]], tuple(map(Attribute, dict.fromkeys(names)))))
+        levels.append(LevelDefinition(level["name"], KINDS[level["type"]], tuple(map(Attribute, dict.fromkeys(names)))))
         owners |= {item.get("id"): level["name"] for item in level["items"]}
     pairs: dict[tuple[str, str], set[tuple[int, int]]] = {}
     for link in content["links"]:
@@ -47,7 +47,7 @@ def merge_configs(name: str, configs: Iterable[EmuConfig]) -> EmuConfig:
     The first that defines a name settles what it is. Levels of another type, attributes whose name is taken and links
     that would close a cycle are left out, and `conform` reports them for each bundle.
     """
-    levels: dict[str, Level] = {}
+    levels: dict[str, LevelDefinition] = {}
     owners: dict[str, str] = {}
     links: dict[tuple[str, str], str] = {}
     merged = EmuConfig(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
-from tierwork.formats.lines.timed import GAP, NUMBER, Row, bad_row, fields, numbered_lines, seconds
+from tierwork.formats.lines.timed import GAP, NUMBER, TimedRow, bad_row, fields, numbered_lines, seconds
 from tierwork.formats.manifests.manifest import Audio, Manifest, Reference, Segment
 from tierwork.formats.source import Source
 
@@ -98,5 +98,5 @@ def _segments(sources: Mapping[str, Source], files: Mapping[str, _Lines]) -> Ite
             speaker = value("utt2spk", id)
             attrs = {"speaker": speaker, "gender": value("spk2gender", speaker), "language": value("utt2lang", id)}
             last = None if end is None or seconds(end) == -1 else seconds(end)
-            row = Row(seconds(start or "0"), last, value("text", id) or "", number, attrs, id)
+            row = TimedRow(seconds(start or "0"), last, value("text", id) or "", number, attrs, id)
             yield Segment(recording, row, sources[name].path, (int(channel or 0),))

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from tierwork.base.findings import TOO_BIG, Rule
-from tierwork.formats.lines.timed import BAD_ROW, CUT_SHORT, Row
+from tierwork.formats.lines.timed import BAD_ROW, CUT_SHORT, TimedRow
 from tierwork.formats.manifests.manifest import Audio, Manifest, Reference, Segment
 from tierwork.formats.source import Source
 
@@ -47,7 +47,7 @@ class _Transform(msgspec.Struct):
     name: str
 
 
-class _Recording(msgspec.Struct):
+class _LhotseRecording(msgspec.Struct):
     id: str
     sources: list[_Source]
     transforms: list[_Transform] | None = None
@@ -81,7 +81,7 @@ class _Track(msgspec.Struct):
 class _Cut(msgspec.Struct):
     start: _Seconds = 0.0
     supervisions: list[_Supervision] = []
-    recording: _Recording | None = None
+    recording: _LhotseRecording | None = None
     tracks: list[_Track] = []
 
 
@@ -149,7 +149,7 @@ def _entries(source: Source) -> Iterator[tuple[int, str, str | msgspec.Raw]]:
 
 def _add(manifest: Manifest, entry: dict[str, Any], source: Source, line: int) -> None:
     if "sources" in entry:
-        manifest.audio.append(_audio(msgspec.convert(entry, _Recording, strict=False), source.path, line))
+        manifest.audio.append(_audio(msgspec.convert(entry, _LhotseRecording, strict=False), source.path, line))
     elif "supervisions" in entry or "tracks" in entry:
         _add_cut(manifest, msgspec.convert(entry, _Cut, strict=False), source, line)
     elif entry.get("type") != "PaddingCut":
@@ -167,7 +167,7 @@ def _add_cut(manifest: Manifest, cut: _Cut, source: Source, line: int) -> None:
         manifest.audio.append(_audio(cut.recording, source.path, line))
 
 
-def _audio(recording: _Recording, path: str, line: int) -> Audio:
+def _audio(recording: _LhotseRecording, path: str, line: int) -> Audio:
     changes = [each.name for each in recording.transforms or () if each.name not in _SAME_SOUND]
 
     def kind(source: _Source) -> str:
@@ -190,16 +190,16 @@ def _segment(said: _Supervision, path: str, line: int, cut: _Cut | None = None) 
         for name, items in (said.alignment or {}).items()
     }
     channels = said.channel if isinstance(said.channel, tuple) else (said.channel or 0,)
-    row = Row(start, _end(start, said.duration), said.text or "", line, attrs, said.id)
+    row = TimedRow(start, _end(start, said.duration), said.text or "", line, attrs, said.id)
     return Segment(cut.recording.id if cut and cut.recording else said.recording_id, row, path, channels, alignments)
 
 
-def _aligned(item: list[Any] | dict[str, Any], line: int) -> Row:
+def _aligned(item: list[Any] | dict[str, Any], line: int) -> TimedRow:
     """Before Lhotse 1.8, the items were objects."""
     named = item if isinstance(item, dict) else dict(zip(_Aligned.__struct_fields__, item, strict=False))
     found = msgspec.convert(named, _Aligned, strict=False)
     attrs = {} if found.score is None else {"score": repr(found.score)}
-    return Row(found.start, _end(found.start, found.duration), found.symbol, line, attrs)
+    return TimedRow(found.start, _end(found.start, found.duration), found.symbol, line, attrs)
 
 
 def _end(start: float, duration: float) -> float:

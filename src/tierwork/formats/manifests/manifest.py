@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.formats.lines.timed import Row
+from tierwork.formats.lines.timed import TimedRow
 
 
 class Reference(NamedTuple):
@@ -30,10 +30,10 @@ class Segment(NamedTuple):
     """An utterance. Its times count from the start of the recording, and an end of None is the recording's."""
 
     recording: str
-    row: Row
+    row: TimedRow
     path: str
     channels: tuple[int, ...] = (0,)
-    alignments: Mapping[str, list[Row]] | None = None
+    alignments: Mapping[str, list[TimedRow]] | None = None
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 
 from tierwork.formats.syntax.xml import local_name
-from tierwork.formats.writing.fit import legible
+from tierwork.formats.writing.fit import replace_illegal_characters
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
@@ -69,5 +69,7 @@ def escaped(text: str) -> str:
 def document(lines: Iterable[str], tiers: Iterable[Tier] = ()) -> tuple[bytes, list[Loss]]:
     """The lines under a declaration, in UTF-8. The `tiers` are those whose labels are in them."""
     text = "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
-    text, losses = legible(text, _ILLEGAL, tiers, "control characters, which XML cannot hold, became U+FFFD")
+    text, losses = replace_illegal_characters(
+        text, _ILLEGAL, tiers, "control characters, which XML cannot hold, became U+FFFD"
+    )
     return text.encode(), losses

@@ -7,8 +7,8 @@ from functools import cache
 
 from tierwork.formats.source import Source
 
-Line = tuple[int, str]
-Row = tuple[int, list[str]]
+NumberedLine = tuple[int, str]
+NumberedRow = tuple[int, list[str]]
 """A line number, and cells that still have their padding."""
 
 SEPARATORS = ("\t", ";", ",")
@@ -23,7 +23,7 @@ _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _ALIGNED_CELL = re.compile(r"\S+(?: \S+)*")
 
 
-def filled_lines(source: Source) -> tuple[list[Line], str | None]:
+def filled_lines(source: Source) -> tuple[list[NumberedLine], str | None]:
     """The lines that are not blank, and the separator that Excel's `sep=;` line names, if there is one.
 
     Raises `ReadError` for an empty or a binary file.
@@ -41,7 +41,7 @@ def filled_lines(source: Source) -> tuple[list[Line], str | None]:
     return (lines[1:], hint[1]) if hint else (lines, None)
 
 
-def commonest_separator(lines: list[Line]) -> str | None:
+def commonest_separator(lines: list[NumberedLine]) -> str | None:
     """The separator that follows some text in most of the first lines, if any does."""
     texts = [text.strip(" ") for _, text in lines[:500] if text.strip("\t;, ") and not text.startswith(("# ", ";;"))]
     votes = {separator: sum(separator in text[1:] for text in texts) for separator in SEPARATORS}
@@ -50,8 +50,12 @@ def commonest_separator(lines: list[Line]) -> str | None:
 
 
 def split_rows(
-    lines: list[Line], separator: str, *, trust_quotes: bool = False, is_row: Callable[[str], bool] | None = None
-) -> list[Row]:
+    lines: list[NumberedLine],
+    separator: str,
+    *,
+    trust_quotes: bool = False,
+    is_row: Callable[[str], bool] | None = None,
+) -> list[NumberedRow]:
     """The cells of each line, without a spreadsheet's quoting.
 
     Archives do not quote, and `"` is a SAMPA symbol, so quotes count only if `trust_quotes` is set or the file as a
@@ -102,7 +106,7 @@ def _unquoted(quoted: str, plain: str) -> str:
     return quoted[1:-1].replace('""', '"') if quoted else plain
 
 
-def _is_quoted(lines: list[Line], separator: str) -> bool:
+def _is_quoted(lines: list[NumberedLine], separator: str) -> bool:
     """A spreadsheet leaves no quote bare, and quotes either the cells that need it or whole columns."""
     # Excel quotes a comma in tab-separated text too.
     needs_quotes = re.compile(f'["\n{re.escape(separator)}{"," * (separator == chr(9))}]|^ | $')
@@ -118,7 +122,9 @@ def _is_quoted(lines: list[Line], separator: str) -> bool:
     return kinds["needed"] > kinds["bare"] + kinds["needless"] or (throughout and not kinds["bare"])
 
 
-def _join_broken_cells(lines: list[Line], separator: str, is_row: Callable[[str], bool]) -> Iterator[Line]:
+def _join_broken_cells(
+    lines: list[NumberedLine], separator: str, is_row: Callable[[str], bool]
+) -> Iterator[NumberedLine]:
     pattern = _cell_pattern(separator)
     at = 0
     while at < len(lines):
@@ -137,7 +143,7 @@ def _join_broken_cells(lines: list[Line], separator: str, is_row: Callable[[str]
         yield number, text
 
 
-def _aligned_rows(lines: list[Line]) -> list[Row]:
+def _aligned_rows(lines: list[NumberedLine]) -> list[NumberedRow]:
     """Cells between runs of blanks. An empty cell leaves no trace, so a short row is placed by the full ones."""
     found = [(number, list(_ALIGNED_CELL.finditer(text.replace("\t", " \t").expandtabs()))) for number, text in lines]
     width = max(len(cells) for _, cells in found)

@@ -13,7 +13,7 @@ from tierwork.formats.tables.xml_rows import read_records
 from tierwork.model.reference import Table
 
 if TYPE_CHECKING:
-    from tierwork.formats.tables.writer import Written
+    from tierwork.formats.tables.writer import BytesAndLosses
 
 
 class TableForm(Protocol):
@@ -45,7 +45,7 @@ def read_as(kind: TableForm, source: Source) -> Table:
     return read_table(source, **_shape(kind))
 
 
-def write_as(kind: TableForm, table: Table, *, encoding: str | None = None, name: str = "") -> "Written":
+def write_as(kind: TableForm, table: Table, *, encoding: str | None = None, name: str = "") -> "BytesAndLosses":
     """The file that `read_as` reads, and what it could not hold.
 
     XML is always UTF-8, as it declares. Prompts are in TIMIT's form if the file's `name` ends in `.txt`.

@@ -7,7 +7,7 @@ from itertools import dropwhile
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
-from tierwork.formats.tables.cells import Row, bare_name, filled
+from tierwork.formats.tables.cells import NumberedRow, bare_name, filled
 from tierwork.formats.tables.rows import HEAD, Shape, fitted, is_comment
 from tierwork.formats.tables.wordlist import SKIPPED_TEXT
 
@@ -28,7 +28,7 @@ _NO_NAME = re.compile(r"^(?:unnamed: ?\d+|\.\.\.\d+)$", re.IGNORECASE)
 """What pandas and readr call a column that had no name."""
 
 
-def declared_header(rows: list[Row], shape: Shape) -> int | None:
+def declared_header(rows: list[NumberedRow], shape: Shape) -> int | None:
     """The row above the data that has most of the declared names."""
     wanted = set(map(bare_name, shape.columns))
     best, most = None, min(2, len(wanted)) - 1
@@ -40,7 +40,7 @@ def declared_header(rows: list[Row], shape: Shape) -> int | None:
     return best
 
 
-def own_header(source: Source, rows: list[Row]) -> int:
+def own_header(source: Source, rows: list[NumberedRow]) -> int:
     """The first row that is as wide as the table, between any titles and the data."""
     sizes = [len(filled(cells)) for _, cells in rows[:HEAD]]
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda pair: pair[::-1], default=(1, 0))[0]
@@ -66,7 +66,7 @@ def own_header(source: Source, rows: list[Row]) -> int:
     return max(above, key=merit)
 
 
-def has_row_names(source: Source, header: Row, body: list[Row]) -> bool:
+def has_row_names(source: Source, header: NumberedRow, body: list[NumberedRow]) -> bool:
     """Whether each row starts with a number or a name that the header has no cell for, as R writes tables.
 
     The header may lack its last cell instead. So a name must be quoted, or a sex or an age must then fit its column.
@@ -93,7 +93,7 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def column_names(source: Source, header: Row, body: list[Row], shape: Shape) -> list[str]:
+def column_names(source: Source, header: NumberedRow, body: list[NumberedRow], shape: Shape) -> list[str]:
     """Each column's name: the declared one that its header cell means, or else that cell in lower case."""
     number, cells = header
     declared = {bare_name(name): name for name in shape.columns}
@@ -126,10 +126,10 @@ def column_names(source: Source, header: Row, body: list[Row], shape: Shape) -> 
     return names or ["column 1"]
 
 
-def below_titles(source: Source, rows: list[Row], shape: Shape, separator: str) -> list[Row]:
+def below_titles(source: Source, rows: list[NumberedRow], shape: Shape, separator: str) -> list[NumberedRow]:
     """The rows from the first that is data, or that was meant to be."""
 
-    def is_title(row: Row) -> bool:
+    def is_title(row: NumberedRow) -> bool:
         number, cells = row
         first, size = cells[0].strip(), len(filled(cells))
         if is_comment(cells, shape):
@@ -152,7 +152,7 @@ def below_titles(source: Source, rows: list[Row], shape: Shape, separator: str) 
     return body
 
 
-def widened(source: Source, body: list[Row], shape: Shape) -> list[str]:
+def widened(source: Source, body: list[NumberedRow], shape: Shape) -> list[str]:
     """The declared names, and positions for further columns if every row has them."""
     names = list(shape.columns)
     rows = [cells for _, cells in body if not is_comment(cells, shape)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tierwork.base.findings import TOO_BIG, Rule
 from tierwork.base.messages import count, excerpt
 from tierwork.formats.source import Source
-from tierwork.formats.tables.cells import ALIGNED, Row, bare_name, filled, filled_lines
+from tierwork.formats.tables.cells import ALIGNED, NumberedRow, bare_name, filled, filled_lines
 from tierwork.formats.tables.header import (
     below_titles,
     column_names,
@@ -105,7 +105,7 @@ def _is_aside(cells: list[str], *, last: bool) -> bool:
     return all(_UNIT.fullmatch(cell) for cell in filled(cells))
 
 
-def _free_is_cut(body: list[Row], shape: Shape, free: str | None) -> bool:
+def _free_is_cut(body: list[NumberedRow], shape: Shape, free: str | None) -> bool:
     """Whether surplus cells are pieces of the free column: as in prose, a blank follows just that separator."""
     if free not in shape.columns:
         return False

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tierwork.formats.tables.cells import ALIGNED, SEPARATORS, Line, Row, filled, split_rows
+from tierwork.formats.tables.cells import ALIGNED, SEPARATORS, NumberedLine, NumberedRow, filled, split_rows
 
 HEAD = 200
 """Lines in which the separator and the header are sought."""
@@ -23,7 +23,7 @@ class Shape:
         return self.key is None or bool(self.key.fullmatch(cell.strip()))
 
 
-def find_separator(lines: list[Line], shape: Shape, usual: str | None) -> str:
+def find_separator(lines: list[NumberedLine], shape: Shape, usual: str | None) -> str:
     """The separator under which most lines are rows; of equals, the usual one."""
 
     def score(separator: str) -> float:
@@ -44,7 +44,7 @@ def find_separator(lines: list[Line], shape: Shape, usual: str | None) -> str:
     return max(scores, key=scores.__getitem__)
 
 
-def rows_of(lines: list[Line], separator: str, shape: Shape) -> list[Row]:
+def rows_of(lines: list[NumberedLine], separator: str, shape: Shape) -> list[NumberedRow]:
     """The rows that hold something, without empty columns to the left of the table."""
     usual = Counter(text.count(separator) for _, text in lines[:HEAD]).most_common(1)[0][0]
 

@@ -7,7 +7,15 @@ from itertools import pairwise
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
 from tierwork.formats.source import Source
-from tierwork.formats.tables.cells import Line, Row, bare_name, commonest_separator, filled, filled_lines, split_rows
+from tierwork.formats.tables.cells import (
+    NumberedLine,
+    NumberedRow,
+    bare_name,
+    commonest_separator,
+    filled,
+    filled_lines,
+    split_rows,
+)
 from tierwork.model.reference import Table
 
 SKIPPED_TEXT = Rule(
@@ -52,7 +60,7 @@ def read_list(source: Source, *, columns: Sequence[str] = ()) -> Table:
     return Table(used, tuple(records), tuple(numbers), source.path, source.findings)
 
 
-def _rows(lines: list[Line], hint: str | None) -> list[Row]:
+def _rows(lines: list[NumberedLine], hint: str | None) -> list[NumberedRow]:
     separator = hint or commonest_separator(lines) or "\t"
     # In `a:  Tat, Bahn` the comma belongs to the description.
     if not hint and 2 * sum(" " in text.partition(separator)[0].strip() for _, text in lines) > len(lines):
@@ -65,7 +73,7 @@ def _rows(lines: list[Line], hint: str | None) -> list[Row]:
     return [(number, cells) for number, cells in rows if cells and cells != ['""']]
 
 
-def _title_length(rows: list[Row], names: Sequence[str]) -> int:
+def _title_length(rows: list[NumberedRow], names: Sequence[str]) -> int:
     """How many rows stand above the entries: up to a header, or up to an empty line below some words of title."""
     length = 0
     for at, ((number, cells), (next_number, following)) in enumerate(pairwise(rows[:9])):

@@ -14,11 +14,11 @@ from tierwork.formats.tables.prompts import read_prompts
 from tierwork.formats.tables.timit_doc import SPEAKER_COLUMNS, read_speakers
 from tierwork.formats.tables.wordlist import read_list
 from tierwork.formats.tables.xml_rows import read_records
-from tierwork.formats.writing.fit import Tally, unique
+from tierwork.formats.writing.fit import LossCounts, unique
 from tierwork.model.loss import Loss, total
 from tierwork.model.reference import Table
 
-Written = tuple[bytes, list[Loss]]
+BytesAndLosses = tuple[bytes, list[Loss]]
 
 _BREAK = re.compile("\r\n|[\0-\x1f\x85\u2028\u2029]")
 _IN_SCHEME = str.maketrans({'"': '\\"', "\\": "\\\\"})
@@ -34,7 +34,7 @@ def write_table(
     required: int | None = None,
     key: re.Pattern[str] | None = None,
     encoding: str | None = None,
-) -> Written:
+) -> BytesAndLosses:
     """A table in an archive's form, which has no quoting. The options are those of `read_table`.
 
     With `columns`, just those are written, and no header. Without, the table's own are, under a header.
@@ -44,7 +44,7 @@ def write_table(
     >>> data, str(losses[0])
     (b'1;Komm; geh\\n', 'note: the form has no place for this column (1)')
     """
-    tally, mark = Tally(), separator or "\t"
+    tally, mark = LossCounts(), separator or "\t"
     names = columns or table.columns
     rows = _rows(table, names, tally, lambda name: "" if name == free else mark, encoding)
     lines = [mark.join(row.get(name, "") for name in names) for row in rows]
@@ -60,9 +60,9 @@ def write_table(
     return data, total(tally.losses)
 
 
-def write_list(table: Table, *, columns: Sequence[str] = (), encoding: str | None = None) -> Written:
+def write_list(table: Table, *, columns: Sequence[str] = (), encoding: str | None = None) -> BytesAndLosses:
     """One entry a line, and any further `columns` after tabs. Without `columns`, the table's first is the entry."""
-    tally = Tally()
+    tally = LossCounts()
     names = columns if columns and columns[0] in table.columns else table.columns[: len(columns) or 1]
     rows = _rows(table, names, tally, lambda _: "", encoding)
     data = lines_to_bytes(["\t".join(row.get(name, "") for name in names).rstrip() for row in rows], encoding)
@@ -74,9 +74,11 @@ def write_list(table: Table, *, columns: Sequence[str] = (), encoding: str | Non
     return data, total(tally.losses)
 
 
-def write_prompts(table: Table, *, columns: Sequence[str], festival: bool, encoding: str | None = None) -> Written:
+def write_prompts(
+    table: Table, *, columns: Sequence[str], festival: bool, encoding: str | None = None
+) -> BytesAndLosses:
     """The two `columns`, an id and a text, as Festival's `( id "text" )` or else as TIMIT's `text (id)`."""
-    tally, names = Tally(), columns or ("id", "text")
+    tally, names = LossCounts(), columns or ("id", "text")
     rows = _rows(table, names, tally, lambda name: " " if name == names[0] else "", encoding)
     pairs = [_cells(row, names) for row in rows]
     lines = [f'( {id} "{text.translate(_IN_SCHEME)}" )' if festival else f"{text} ({id})" for id, text in pairs]
@@ -89,9 +91,9 @@ def write_prompts(table: Table, *, columns: Sequence[str], festival: bool, encod
     return data, total(tally.losses)
 
 
-def write_speakers(table: Table, *, encoding: str | None = None) -> Written:
+def write_speakers(table: Table, *, encoding: str | None = None) -> BytesAndLosses:
     """TIMIT's `SPKRINFO.TXT`, with `?` for an empty cell. An id's first letter moves to the column of the sex."""
-    tally = Tally()
+    tally = LossCounts()
     rows = _rows(table, SPEAKER_COLUMNS, tally, lambda name: "" if name == "comments" else " ", encoding)
     lines = [";ID  Sex DR Use  RecDate    BirthDate  Ht    Race Edu  Comments"]
     for row in rows:
@@ -108,9 +110,9 @@ def write_speakers(table: Table, *, encoding: str | None = None) -> Written:
     return data, total(tally.losses)
 
 
-def write_sheet(table: Table, *, separator: str = ",") -> Written:
+def write_sheet(table: Table, *, separator: str = ",") -> BytesAndLosses:
     """CSV or TSV in UTF-8, with a header. A cell that a spreadsheet would compute gets an apostrophe in front."""
-    tally, out = Tally(), io.StringIO()
+    tally, out = LossCounts(), io.StringIO()
 
     def inert(text: str, column: str | None) -> str:
         guarded = bool(_FORMULA.match(text.lstrip()))
@@ -124,9 +126,9 @@ def write_sheet(table: Table, *, separator: str = ",") -> Written:
     return out.getvalue().encode(), total(tally.losses)
 
 
-def write_records(table: Table) -> Written:
+def write_records(table: Table) -> BytesAndLosses:
     """A `sentence` element for each row, with `id` as its attribute and a child for each other cell."""
-    tally, taken = Tally(), set[str]()
+    tally, taken = LossCounts(), set[str]()
     names = {name: unique(re.sub(r"^(?![a-z_])|[^a-z0-9_.-]", "_", name.lower()), taken) for name in table.columns}
     for old, new in names.items():
         tally.add(old, "renamed", old != new, f"the column is named {new} in XML")
@@ -144,7 +146,7 @@ def write_records(table: Table) -> Written:
     return data, total([*tally.losses, *replaced])
 
 
-def one_cell(text: str, column: str | None, tally: Tally, separator: str = "", encoding: str | None = None) -> str:
+def one_cell(text: str, column: str | None, tally: LossCounts, separator: str = "", encoding: str | None = None) -> str:
     """Text that can stand unquoted between two separators."""
     plain = _BREAK.sub(" ", text).strip()
     tally.add(column, "white-space", plain != text, "cells lost line breaks, tabs, control characters or outer blanks")
@@ -160,7 +162,7 @@ def lines_to_bytes(lines: Iterable[str], encoding: str | None) -> bytes:
 
 
 def report_misread(
-    wanted: Sequence[Hashable], source: Source, read: Callable[[Source], Iterable[Hashable]], tally: Tally
+    wanted: Sequence[Hashable], source: Source, read: Callable[[Source], Iterable[Hashable]], tally: LossCounts
 ) -> None:
     """These forms have no escapes, so only reading the file shows which lines look like something else."""
     try:
@@ -172,7 +174,7 @@ def report_misread(
 
 
 def _rows(
-    table: Table, names: Sequence[str], tally: Tally, separator_in: Callable[[str], str], encoding: str | None
+    table: Table, names: Sequence[str], tally: LossCounts, separator_in: Callable[[str], str], encoding: str | None
 ) -> list[dict[str, str]]:
     for name in table.columns:
         lost = 0 if name in names else sum(bool(row.get(name)) for row in table)
@@ -187,7 +189,7 @@ def _cells(row: Mapping[str, str], names: Sequence[str]) -> tuple[str, ...]:
     return tuple([row.get(name, "") for name in names])
 
 
-def _encodable(text: str, column: str | None, tally: Tally, encoding: str | None) -> str:
+def _encodable(text: str, column: str | None, tally: LossCounts, encoding: str | None) -> str:
     name = encoding or "utf-8"
     kept = text if text.isascii() else text.encode(name, "replace").decode(name)
     tally.add(column, "characters", kept != text, f"characters that {name} lacks became ?")

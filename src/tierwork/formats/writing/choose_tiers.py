@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unsupported_features
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -76,7 +76,7 @@ def left_behind(
     rest = select(replace(resolved, tiers=tuple(tiers), attrs=others), sorted(kept))
     dropped = [tier for position, tier in enumerate(tiers) if position not in kept]
     losses = [Loss(tier.name, "tiers", len(tier), f"{format} has no place for this tier's items") for tier in dropped]
-    return [loss for loss in losses if loss.count] + unheld(rest, format, holds=holds)
+    return [loss for loss in losses if loss.count] + unsupported_features(rest, format, holds=holds)
 
 
 def single_spaced(label: str, tier: str, losses: list[Loss]) -> str:

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 @dataclass(slots=True)
-class Tally:
+class LossCounts:
     losses: list[Loss] = field(default_factory=list)
 
     def add(self, tier: str | None, kind: str, number: int, message: str) -> None:
@@ -35,7 +35,7 @@ class Tally:
             self.losses.append(Loss(tier, kind, int(number), message))
 
 
-class Row(NamedTuple):
+class SampledItem(NamedTuple):
     """An item in samples, half-open."""
 
     start: int
@@ -43,7 +43,7 @@ class Row(NamedTuple):
     item: int
 
 
-def sample_rate(annotation: Annotation, options: WriteOptions, tally: Tally) -> int:
+def sample_rate(annotation: Annotation, options: WriteOptions, tally: LossCounts) -> int:
     """The caller's rate, else that of a Partitur header, else the finest grid that may be audio's, else the default."""
     stated = annotation.attrs.get("SAM", "")
     grids = [int(tier.rate) for tier in annotation.tiers if tier.rate and tier.rate.denominator == 1]
@@ -54,7 +54,7 @@ def sample_rate(annotation: Annotation, options: WriteOptions, tally: Tally) -> 
     return rate or DEFAULT_RATE
 
 
-def with_times(annotation: Annotation, options: WriteOptions, tally: Tally) -> Annotation:
+def with_times(annotation: Annotation, options: WriteOptions, tally: LossCounts) -> Annotation:
     """Times for all the items of interval and point tiers. A tier whose items had to be joined loses its links."""
     partial = {n for n, tier in enumerate(annotation.tiers) if tier.kind != "symbol" and not tier.is_timed}
     if not partial:
@@ -77,21 +77,21 @@ def with_times(annotation: Annotation, options: WriteOptions, tally: Tally) -> A
     return replace(annotation, tiers=tuple(tiers), relations=tuple(relations))
 
 
-def in_samples(tier: Tier, rate: Rate, tally: Tally) -> list[Row]:
+def in_samples(tier: Tier, rate: Rate, tally: LossCounts) -> list[SampledItem]:
     """The items that have times, each boundary on its nearest sample."""
     rows, moved = [], 0
     for item, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
         if start is not None and end is not None:
             if max(abs(start), abs(end)) * float(rate) > _LAST_SAMPLE:
                 raise WriteError(f"tier {tier.name!r} has a time that is too large to count in samples")
-            row = Row(to_ticks(start, rate), to_ticks(end, rate), item)
+            row = SampledItem(to_ticks(start, rate), to_ticks(end, rate), item)
             moved += max(abs(to_seconds(row.start, rate) - start), abs(to_seconds(row.end, rate) - end)) > _NOISE
             rows.append(row)
     tally.add(tier.name, "rounded", moved, "times were moved to the nearest sample")
     return rows
 
 
-def lanes(tier: Tier, rows: list[Row], tally: Tally) -> list[list[Row]]:
+def lanes(tier: Tier, rows: list[SampledItem], tally: LossCounts) -> list[list[SampledItem]]:
     """Rows in order, from sample 0 on, in as few lists as leave none with an overlap or two points on one sample."""
     points = tier.kind == "point"
     lasting = [row for row in rows if points or row.end > row.start]
@@ -146,10 +146,12 @@ def numbered(stem: str, is_taken: Callable[[str], bool]) -> str:
     return f"{stem}{bisect_left(range(high), True, high // 2 + 1, key=lambda n: not is_taken(f'{stem}{n}'))}"
 
 
-def legible(text: str, illegal: re.Pattern[str], tiers: Iterable[Tier], message: str) -> tuple[str, list[Loss]]:
+def replace_illegal_characters(
+    text: str, illegal: re.Pattern[str], tiers: Iterable[Tier], message: str
+) -> tuple[str, list[Loss]]:
     """A file's text with U+FFFD for what it may not hold. The `tiers` are those whose labels are in it."""
     text, left = illegal.subn("\ufffd", text)
-    tally = Tally()
+    tally = LossCounts()
     for tier in tiers if left else ():
         own = min(left, len(illegal.findall("".join(tier.labels))))
         tally.add(tier.name, "characters", own, message)

@@ -8,7 +8,7 @@ from typing import Any
 
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.writing.choose_tiers import speaker_of
-from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Rate, to_seconds, to_ticks
 from tierwork.model.flatten import flatten
@@ -22,7 +22,7 @@ _BLANKS = re.compile("[ \t]+")
 
 
 @dataclass(slots=True)
-class Entry:
+class FlatRow:
     tier: str
     start: float
     end: float
@@ -33,17 +33,17 @@ class Entry:
 
 
 @dataclass(slots=True)
-class Sheet:
+class FlatRows:
     format: str
-    entries: list[Entry]
+    entries: list[FlatRow]
     native: bool
     """The annotation was read from this format, so its order and its oddities are written back as they were."""
     losses: list[Loss] = field(default_factory=list)
 
-    def lose(self, entry: Entry, kind: str, message: str) -> None:
+    def lose(self, entry: FlatRow, kind: str, message: str) -> None:
         self.losses.append(Loss(entry.tier, kind, 1, message))
 
-    def drop(self, unfit: Callable[[Entry], bool], kind: str, what: str) -> None:
+    def drop(self, unfit: Callable[[FlatRow], bool], kind: str, what: str) -> None:
         kept = []
         for entry in self.entries:
             if unfit(entry):
@@ -69,7 +69,7 @@ class Sheet:
         self.on_one_line()
         self.relabel(one_word, "blanks inside a label became _")
 
-    def attr(self, entry: Entry, key: str, change: Callable[[str], str]) -> str:
+    def attr(self, entry: FlatRow, key: str, change: Callable[[str], str]) -> str:
         """An attribute's value as the format can hold it, or an empty string."""
         value = entry.attrs.get(key)
         changed = change(value) if value else ""
@@ -83,7 +83,7 @@ class Sheet:
                 entry.start, entry.end = max(entry.start, 0.0), max(entry.end, 0.0)
                 self.lose(entry, "negative-times", "negative times became 0")
 
-    def in_order(self, key: Callable[[Entry], Any] = lambda entry: entry.start) -> None:
+    def in_order(self, key: Callable[[FlatRow], Any] = lambda entry: entry.start) -> None:
         if self.native:
             return
         for entry in self.entries:
@@ -95,7 +95,7 @@ class Sheet:
                 self.lose(later, "order", f"items had to be sorted as {self.format} demands")
         self.entries.sort(key=key)
 
-    def ticks(self, entry: Entry, rate: Rate, unit: str) -> tuple[int, int]:
+    def ticks(self, entry: FlatRow, rate: Rate, unit: str) -> tuple[int, int]:
         """An entry's times on a grid."""
         start, end = to_ticks(entry.start, rate), to_ticks(entry.end, rate)
         if start == end and entry.start != entry.end:
@@ -115,7 +115,7 @@ def take(
     attrs: Collection[str] = (),
     holds: Collection[Feature] = (),
     points: bool = False,
-) -> Sheet:
+) -> FlatRows:
     """The items of some tiers, all with times, and the loss of everything else.
 
     `name` is what the tier will be called when the file is read; None leaves that loss to the caller. `attrs` are the
@@ -129,10 +129,10 @@ def take(
         replace(tier, item_attrs={key: column for key, column in tier.item_attrs.items() if key not in attrs})
         for tier in resolved.tiers
     ]
-    losses = unheld(replace(resolved, tiers=tuple(rest)), format, holds=holds)
+    losses = unsupported_features(replace(resolved, tiers=tuple(rest)), format, holds=holds)
     if any(not tier.is_timed or "bounded" in tier.timings for tier in (annotation.tiers[at] for at in positions)):
         losses += changes
-    sheet = Sheet(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
+    sheet = FlatRows(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
     for position, tier in enumerate(annotation.tiers):
         if position not in positions:
             message = f"{format} has no place for this tier beside another; choose with --tier"
@@ -148,7 +148,7 @@ def take(
             own = {key: value for key, value in item.attrs.items() if key in attrs}
             if speaker := item.speaker or owner:
                 own["speaker"] = speaker
-            sheet.entries.append(Entry(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
+            sheet.entries.append(FlatRow(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
     sheet.drop(lambda entry: max(abs(entry.start), abs(entry.end)) > MAX_SECONDS, "times", "times beyond 30 years")
     if annotation.span and annotation.span[1] - max((entry.end for entry in sheet.entries), default=0) > EPSILON:
         sheet.losses.append(Loss(None, "span", 1, f"{format} has no place for the recording's length"))

@@ -15,13 +15,13 @@ Feature = Literal["links", "item-attributes", "speakers", "tier-attributes", "at
 _Found = Iterator[tuple[Feature, int, str]]
 
 
-def unheld(annotation: Annotation, format: str, *, holds: Collection[Feature] = ()) -> list[Loss]:
+def unsupported_features(annotation: Annotation, format: str, *, holds: Collection[Feature] = ()) -> list[Loss]:
     """All that is lost in the format of this name, which keeps labels, times, its own `extra` and what it `holds`.
 
     Pass the annotation as it was before `flatten`.
 
     >>> tier = Tier("words", "interval", ("red",), (0.0,), (1.0,), item_attrs={"pos": ("ADJ",)}, ids=("a1",))
-    >>> print(*unheld(Annotation((tier,)), "ctm", holds=["ids"]))
+    >>> print(*unsupported_features(Annotation((tier,)), "ctm", holds=["ids"]))
     words: ctm has no place for the item attribute pos (1)
     """
     resolved = annotation.resolved()

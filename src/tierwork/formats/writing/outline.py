@@ -23,7 +23,7 @@ Allowed = Mapping[str, Sequence[str] | None]
 
 
 @dataclass(slots=True)
-class Part:
+class OutlinePart:
     """A section, a turn or a chunk. `position` is its place in its tier, or None if it had to be made."""
 
     position: int | None
@@ -35,7 +35,7 @@ class Part:
     line: int | None = None
     tier: str = "chunk"
     """The name of the tier that it comes from, for losses."""
-    parts: list["Part"] = field(default_factory=list)
+    parts: list["OutlinePart"] = field(default_factory=list)
 
     @property
     def times(self) -> dict[str, str]:
@@ -50,7 +50,7 @@ class Outline:
     """
 
     annotation: Annotation
-    sections: list[Part] = field(default_factory=list)
+    sections: list[OutlinePart] = field(default_factory=list)
     tiers: dict[str, int] = field(default_factory=dict)
     sources: list[int] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
@@ -84,7 +84,7 @@ class Outline:
                 self.lose(tier, "values", f"values of {key} that the DTD forbids were not written")
         return found
 
-    def section_type(self, section: Part) -> str:
+    def section_type(self, section: OutlinePart) -> str:
         stated = {} if section.position is None else {"type": section.label}
         return self.fitted("section", stated, {"type": SECTION_TYPES}).get("type", "report")
 
@@ -100,13 +100,13 @@ def outline(annotation: Annotation, options: WriteOptions) -> Outline:
         found.tiers, found.sources = {}, main_tiers(annotation, TEXT_TIERS)
         sections, turns = [], _turns(found, options)
 
-    homes, made = found.parents("section", "turn"), list[Part]()
+    homes, made = found.parents("section", "turn"), list[OutlinePart]()
     for turn in turns:
         if turn.position is not None and turn.position in homes:
             sections[homes[turn.position]].parts.append(turn)
             continue
         if sections or not made:
-            made.append(Part(None, turn.start, turn.end))
+            made.append(OutlinePart(None, turn.start, turn.end))
         made[-1].parts.append(turn)
         made[-1].start, made[-1].end = min(made[-1].start, turn.start), max(made[-1].end, turn.end)
     found.sections = sorted(sections + made, key=attrgetter("start")) if made else sections
@@ -156,15 +156,15 @@ def all_losses(found: Outline, held: Capacity) -> list[Loss]:
     return [*left, *span_losses(resolved, held.format), *found.losses]
 
 
-def without_gaps(chunks: Sequence[Part], start: float, end: float) -> Iterator[Part]:
+def without_gaps(chunks: Sequence[OutlinePart], start: float, end: float) -> Iterator[OutlinePart]:
     """The chunks, and empty ones where time passes before, between or after them."""
     for chunk in chunks:
         if chunk.start > start:
-            yield Part(None, start, chunk.start)
+            yield OutlinePart(None, start, chunk.start)
         yield chunk
         start = chunk.end
     if start < end or not chunks:
-        yield Part(None, start, end)
+        yield OutlinePart(None, start, end)
 
 
 def decimal(seconds: float) -> str:
@@ -177,7 +177,7 @@ def decimal(seconds: float) -> str:
     return f"{whole}.{fraction:0<3}"
 
 
-def _parts(found: Outline, name: str) -> list[Part]:
+def _parts(found: Outline, name: str) -> list[OutlinePart]:
     parts, reached = [], 0.0
     for position, item in enumerate(found.tier(name)):
         if item.start is None or item.end is None:
@@ -185,11 +185,11 @@ def _parts(found: Outline, name: str) -> list[Part]:
         start = reached if item.start is None else item.start
         reached = start if item.end is None else item.end
         attrs = {**item.attrs, "id": item.id} if item.id else item.attrs
-        parts.append(Part(position, start, reached, item.label, item.speaker, attrs, item.line, name))
+        parts.append(OutlinePart(position, start, reached, item.label, item.speaker, attrs, item.line, name))
     return parts
 
 
-def _turns(found: Outline, options: WriteOptions) -> list[Part]:
+def _turns(found: Outline, options: WriteOptions) -> list[OutlinePart]:
     flat, found.losses = flatten(select(found.annotation.resolved(), found.sources), spread=options.spread)
     chunks = []
     for tier in flat.tiers:
@@ -201,8 +201,8 @@ def _turns(found: Outline, options: WriteOptions) -> list[Part]:
             start, end = item.start or 0.0, item.end or 0.0
             if start > end:
                 found.lose(tier.name, "reversed", "the ends of reversed intervals were swapped")
-            chunks.append(Part(None, min(start, end), max(start, end), item.label, item.speaker, tier=tier.name))
-    turns: list[Part] = []
+            chunks.append(OutlinePart(None, min(start, end), max(start, end), item.label, item.speaker, tier=tier.name))
+    turns: list[OutlinePart] = []
     for chunk in sorted(chunks, key=attrgetter("start", "end")):
         if not turns or turns[-1].speaker != chunk.speaker or turns[-1].end > chunk.start:
             turns.append(replace(chunk, label=chunk.speaker or "", parts=[]))

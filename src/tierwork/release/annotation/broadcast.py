@@ -5,14 +5,14 @@ from itertools import groupby
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
-from tierwork.release.annotation.builder import Draft
+from tierwork.release.annotation.builder import AnnotationBuilder
 from tierwork.release.annotation.spelling import running
 from tierwork.release.annotation.words import text_of
 
 _Row = tuple[str, float, float]
 
 
-def add_broadcast(draft: Draft) -> None:
+def add_broadcast(draft: AnnotationBuilder) -> None:
     """One report spans the recording. A speaker who is not known gets the stand-in that the source's layout names."""
     piece, plan = draft.piece, draft.plan
     spoken = [each for each in piece.utterances if each.has_words]
@@ -48,4 +48,4 @@ def add_broadcast(draft: Draft) -> None:
         Tier("chunk", "interval", *zip(*chunks, strict=True), attrs=marked), ("turn", "chunk", "covers", of_turns)
     )
     draft.put(Tier("token", "symbol", tuple(tokens), attrs=marked), ("chunk", "token", "covers", of_chunks))
-    draft.use(draft.cast.utterances, draft.cast.transcript, draft.cast.words)
+    draft.use(draft.roles.utterances, draft.roles.transcript, draft.roles.words)

@@ -6,102 +6,106 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tierwork.corpus.realisation import canonical_forms
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.roles import Part
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of
 from tierwork.model.clock import Span
 from tierwork.model.hierarchy import items_below
 from tierwork.phonetics.markup import Token, tokens_of
 from tierwork.release.annotation.spelling import with_empty_guesses
-from tierwork.release.spec import Target
+from tierwork.release.spec import ReleaseSpec
 
-Key = tuple[int, int]
+ItemPosition = tuple[int, int]
 """The positions of a tier and of an item."""
 
 
-class Word(NamedTuple):
+class ExcerptWord(NamedTuple):
     token: Token
-    key: Key | None = None
+    key: ItemPosition | None = None
     span: Span | None = None
     form: str | None = None
     """Its canonical pronunciation, as the source writes it."""
 
 
-class Phone(NamedTuple):
+class ExcerptPhone(NamedTuple):
     start: float
     end: float
     label: str
-    word: Key | None
+    word: ItemPosition | None
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class SourceExcerpt:
     """What becomes one recording. Its times count from its own start."""
 
-    loader: Loader
+    reader: RecordingReader
     cut: Span | None
     """Its stretch of the source's recording, unless it is all of that."""
     speaker: str | None
-    words: Sequence[Word]
+    words: Sequence[ExcerptWord]
     """Every item of the tier of words, or else the tokens of the text."""
-    phones: Sequence[Phone]
+    phones: Sequence[ExcerptPhone]
     text: Sequence[Token]
     """The transcript, where the source has one beside its words."""
     utterances: Sequence[Utterance]
 
     @property
     def seconds(self) -> float | None:
-        return self.cut[1] - self.cut[0] if self.cut else self.loader.seconds
+        return self.cut[1] - self.cut[0] if self.cut else self.reader.seconds
 
 
-def pieces_of(loader: Loader, target: Target) -> list[Piece]:
+def pieces_of(reader: RecordingReader, target: ReleaseSpec) -> list[SourceExcerpt]:
     """A recording is cut where the layout's recordings are single utterances, or have one speaker and it has more."""
-    utterances = utterances_of(loader)
+    utterances = utterances_of(reader)
     spoken = [each for each in utterances if each.has_words]
-    words = _words(loader)
+    words = _words(reader)
     speakers = {each.speaker for each in spoken}
     wanted = target.layout.release.cut or (len(speakers) > 1 and target.names_one_speaker)
     if wanted and len(spoken) > 1 and not target.name("utterances"):
-        return _cut(loader, spoken, words)
-    text = transcript_tokens(loader) if loader.cast.transcript or not loader.cast.utterances else []
-    said = list(words.values()) or [Word(token) for each in utterances for token in each.tokens]
-    if len(loader.cast.words) > 1:
+        return _cut(reader, spoken, words)
+    text = transcript_tokens(reader) if reader.roles.transcript or not reader.roles.utterances else []
+    said = list(words.values()) or [ExcerptWord(token) for each in utterances for token in each.tokens]
+    if len(reader.roles.words) > 1:
         said.sort(key=lambda word: word.span or (0.0, 0.0))
-    speaker = loader.speaker or (speakers.pop() if len(speakers) == 1 else None)
-    return [Piece(loader, None, speaker, said, _phones(loader), text, utterances)]
+    speaker = reader.speaker or (speakers.pop() if len(speakers) == 1 else None)
+    return [SourceExcerpt(reader, None, speaker, said, _phones(reader), text, utterances)]
 
 
-def _cut(loader: Loader, utterances: list[Utterance], words: dict[Key, Word]) -> list[Piece]:
+def _cut(
+    reader: RecordingReader, utterances: list[Utterance], words: dict[ItemPosition, ExcerptWord]
+) -> list[SourceExcerpt]:
     below = {
-        (upper.position, lower.position): covered(loader.annotation, upper.position, lower.position)
-        for upper in loader.cast.utterances
-        for lower in loader.cast.words
+        (upper.position, lower.position): covered(reader.annotation, upper.position, lower.position)
+        for upper in reader.roles.utterances
+        for lower in reader.roles.words
     }
-    tiers = loader.annotation.tiers
+    tiers = reader.annotation.tiers
     by_span = {(tier, tiers[tier].speaker_at(item), word.span): (tier, item) for (tier, item), word in words.items()}
     speakers = {each.speaker for each in utterances}
-    phones_of = {speaker: sorted(_phones(loader, speaker), key=_middle) for speaker in speakers}
+    phones_of = {speaker: sorted(_phones(reader, speaker), key=_middle) for speaker in speakers}
     middles_of = {speaker: list(map(_middle, phones)) for speaker, phones in phones_of.items()}
     pieces = []
     for each in utterances:
-        start, end = max(each.start or 0.0, 0.0), min(each.end or 0.0, loader.seconds or each.end or 0.0)
+        start, end = max(each.start or 0.0, 0.0), min(each.end or 0.0, reader.seconds or each.end or 0.0)
         if end <= start:
             continue
         tier, item = each.item or (0, 0)
-        if (tier, item) in words and all(part.position != tier for part in loader.cast.utterances):
+        if (tier, item) in words and all(part.position != tier for part in reader.roles.utterances):
             keys = [by_span[tier, each.speaker, span] for span in each.spans]  # A run of words, which no tier holds.
         else:
-            keys = [(part.position, n) for part in loader.cast.words for n in below[tier, part.position].get(item, ())]
-        said = [words[key] for key in keys] or [Word(token) for token in each.tokens]
+            keys = [(part.position, n) for part in reader.roles.words for n in below[tier, part.position].get(item, ())]
+        said = [words[key] for key in keys] or [ExcerptWord(token) for token in each.tokens]
         said = [word._replace(span=word.span and _shifted(word.span, start, end)) for word in said]
         own, phones, middles = {None, *keys}, phones_of[each.speaker], middles_of[each.speaker]
         inside = (p for p in phones[bisect_left(middles, start) : bisect_left(middles, end)] if p.word in own)
-        moved = [Phone(*_shifted((p.start, p.end), start, end), p.label, p.word) for p in inside]
-        pieces.append(Piece(loader, (start, end), each.speaker, said, moved, (), [replace(each, start=None, end=None)]))
+        moved = [ExcerptPhone(*_shifted((p.start, p.end), start, end), p.label, p.word) for p in inside]
+        pieces.append(
+            SourceExcerpt(reader, (start, end), each.speaker, said, moved, (), [replace(each, start=None, end=None)])
+        )
     return pieces
 
 
-def _middle(phone: Phone) -> float:
+def _middle(phone: ExcerptPhone) -> float:
     return (phone.start + phone.end) / 2
 
 
@@ -110,45 +114,45 @@ def _shifted(span: Span, start: float, end: float) -> Span:
     return first, last
 
 
-def _words(loader: Loader) -> dict[Key, Word]:
+def _words(reader: RecordingReader) -> dict[ItemPosition, ExcerptWord]:
     found = {}
-    for part in loader.cast.words:
-        tier = part.of(loader.annotation.tiers)
-        tokens = with_empty_guesses(tokens_of(tier, loader.layout.markup))
-        for n, (token, item, form) in enumerate(zip(tokens, tier, _forms(loader, part, tokens), strict=True)):
+    for part in reader.roles.words:
+        tier = part.of(reader.annotation.tiers)
+        tokens = with_empty_guesses(tokens_of(tier, reader.layout.markup))
+        for n, (token, item, form) in enumerate(zip(tokens, tier, _forms(reader, part, tokens), strict=True)):
             span = None if item.duration is None else (item.start or 0.0, item.end or 0.0)
-            found[part.position, n] = Word(token, (part.position, n), span, form)
+            found[part.position, n] = ExcerptWord(token, (part.position, n), span, form)
     return found
 
 
-def _forms(loader: Loader, words: Part, tokens: list[Token]) -> list[str | None]:
+def _forms(reader: RecordingReader, words: RoleTier, tokens: list[Token]) -> list[str | None]:
     """By links or, as for an aligner's words, by their order if there are as many."""
-    canonical = next((part for part in loader.cast.canonical if part.speaker == words.speaker), None)
+    canonical = next((part for part in reader.roles.canonical if part.speaker == words.speaker), None)
     if canonical is None:
         return [None] * len(tokens)
     ends = words.position, canonical.position
-    if ends[0] == ends[1] or items_below(loader.annotation.relations, *ends) is not None:
-        return canonical_forms(loader, words, canonical)
-    forms = [label for label in canonical.of(loader.annotation.tiers).labels if label.strip()]
+    if ends[0] == ends[1] or items_below(reader.annotation.relations, *ends) is not None:
+        return canonical_forms(reader, words, canonical)
+    forms = [label for label in canonical.of(reader.annotation.tiers).labels if label.strip()]
     said = [n for n, token in enumerate(tokens) if token.type != "pause"]
     paired = dict(zip(said, forms, strict=True)) if len(said) == len(forms) else {}
     return [paired.get(n) for n in range(len(tokens))]
 
 
-def _phones(loader: Loader, speaker: str | None = None) -> list[Phone]:
+def _phones(reader: RecordingReader, speaker: str | None = None) -> list[ExcerptPhone]:
     """Those of all tiers, or without the tiers of others than `speaker`, whose pauses lie over this one's speech."""
     found = []
-    for part in loader.cast.phones:
+    for part in reader.roles.phones:
         if speaker and part.speaker and part.speaker != speaker:
             continue
         owners = {
             phone: (words.position, word)
-            for words in loader.cast.words
+            for words in reader.roles.words
             if words.goes_with(part)
-            for word, phones in covered(loader.annotation, words.position, part.position).items()
+            for word, phones in covered(reader.annotation, words.position, part.position).items()
             for phone in phones
         }
-        for n, item in enumerate(part.of(loader.annotation.tiers)):
+        for n, item in enumerate(part.of(reader.annotation.tiers)):
             if item.start is not None and item.end is not None and item.duration is not None:
-                found.append(Phone(item.start, item.end, item.label.strip(), owners.get(n)))
+                found.append(ExcerptPhone(item.start, item.end, item.label.strip(), owners.get(n)))
     return sorted(found, key=lambda phone: phone[:2])

@@ -11,14 +11,14 @@ from tierwork.model.clock import to_seconds, to_ticks
 from tierwork.phonetics.alphabet import load
 from tierwork.phonetics.markup import classify, is_phone
 from tierwork.phonetics.phoneset import PhoneSet, unstressed
-from tierwork.release.annotation.builder import ALIGNED, Draft, intervals
-from tierwork.release.annotation.excerpts import Phone
+from tierwork.release.annotation.builder import ALIGNED, AnnotationBuilder, intervals
+from tierwork.release.annotation.excerpts import ExcerptPhone
 
 _SHORTEST = 0.001
 
 
-def add_phones(draft: Draft, audio: AudioFile | None) -> None:
-    target, release, parts = draft.target, draft.layout.release, draft.cast.phones
+def add_phones(draft: AnnotationBuilder, audio: AudioFile | None) -> None:
+    target, release, parts = draft.target, draft.layout.release, draft.roles.phones
     name, old = target.name("phones"), draft.name_of(parts)
     needs_links = draft.word_tier in draft.made and target.holds_symbols(name)
     if draft.is_kept("phones") and not needs_links:
@@ -46,7 +46,7 @@ def add_phones(draft: Draft, audio: AudioFile | None) -> None:
     _report(draft, name)
 
 
-def _adopted(rows: Sequence[Phone], others: Sequence[str]) -> list[Phone]:
+def _adopted(rows: Sequence[ExcerptPhone], others: Sequence[str]) -> list[ExcerptPhone]:
     """A phone in no word, as a glottal stop before one may be, goes to the word after it, or else to that before."""
     found = list(rows)
     for order in (range(len(rows) - 1, -1, -1), range(len(rows))):
@@ -56,9 +56,9 @@ def _adopted(rows: Sequence[Phone], others: Sequence[str]) -> list[Phone]:
     return found
 
 
-def _report(draft: Draft, name: str) -> None:
+def _report(draft: AnnotationBuilder, name: str) -> None:
     old, new = draft.plan.alphabets
-    if draft.is_aligned(draft.cast.phones):
+    if draft.is_aligned(draft.roles.phones):
         draft.automatic[name] = ALIGNED
     if old and new and old != new:
         labels = (phone.label for phone in draft.piece.phones if is_phone(phone.label, draft.target.source.markup))
@@ -84,30 +84,32 @@ def _converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
 
 
 def _relabelled(
-    phones: Sequence[Phone], markup: str, alphabets: tuple[str | None, str | None], release: Release
-) -> list[Phone]:
+    phones: Sequence[ExcerptPhone], markup: str, alphabets: tuple[str | None, str | None], release: Release
+) -> list[ExcerptPhone]:
     """A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word."""
-    found: list[Phone] = []
+    found: list[ExcerptPhone] = []
     waiting: float | None = None
     for phone, after in zip(phones, (*phones[1:], None), strict=False):
         start, waiting = phone.start if waiting is None else waiting, None
         if not is_phone(phone.label, markup):
             is_pause = classify(phone.label, markup).type == "pause" or not any(map(str.isalpha, phone.label))
             is_pause = is_pause or classify(phone.label, "plain").type == "pause"
-            found.append(Phone(start, phone.end, *((release.pause, None) if is_pause else (release.noise, phone.word))))
+            found.append(
+                ExcerptPhone(start, phone.end, *((release.pause, None) if is_pause else (release.noise, phone.word)))
+            )
         elif labels := _converted(phone.label, *alphabets):
             edges = [*(start + (phone.end - start) * n / len(labels) for n in range(len(labels))), phone.end]
-            found += (Phone(edges[n], edges[n + 1], label, phone.word) for n, label in enumerate(labels))
+            found += (ExcerptPhone(edges[n], edges[n + 1], label, phone.word) for n, label in enumerate(labels))
         elif after and after.word == phone.word and after.start == phone.end and is_phone(after.label, markup):
             waiting = start
         elif found and found[-1].word == phone.word and found[-1].end == start:
             found[-1] = found[-1]._replace(end=phone.end)
         else:
-            found.append(Phone(start, phone.end, release.noise, phone.word))
+            found.append(ExcerptPhone(start, phone.end, release.noise, phone.word))
     return found
 
 
-def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator[Phone]:
+def filled(rows: Iterable[ExcerptPhone], pause: str, seconds: float | None) -> Iterator[ExcerptPhone]:
     """With a pause in every gap, from the start of the audio to its end. A gap too short for one is closed."""
     done, last = 0.0, None
     for row in rows:
@@ -116,7 +118,7 @@ def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator
         if last:
             yield last
         if row.start - done >= _SHORTEST:
-            yield Phone(done, row.start, pause, None)
+            yield ExcerptPhone(done, row.start, pause, None)
         elif row.start > done:
             row = row._replace(start=done)
         last, done = row, max(done, row.end)
@@ -125,7 +127,7 @@ def filled(rows: Iterable[Phone], pause: str, seconds: float | None) -> Iterator
     if last:
         yield last
     if seconds is not None and done < seconds:
-        yield Phone(done, seconds, pause, None)
+        yield ExcerptPhone(done, seconds, pause, None)
 
 
 def _crossings_near(times: Iterable[float], file: AudioFile) -> dict[float, float]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tierwork.phonetics.markup import Token
 from tierwork.phonetics.markup.tokens import flattened
-from tierwork.release.spec import Target
+from tierwork.release.spec import ReleaseSpec
 
 
 class _Marks(NamedTuple):
@@ -41,12 +41,12 @@ def is_noise(token: Token) -> bool:
     return token.type.endswith("noise")
 
 
-def spell(token: Token, target: Target) -> str:
+def spell(token: Token, target: ReleaseSpec) -> str:
     """A token as the layout writes it; nothing for a pause, and for punctuation that the layout forbids.
 
     >>> from tierwork.corpus.layout.files import load
     >>> from tierwork.phonetics.markup import tokenise
-    >>> target = Target(load("taxi"), load("voa-czech"))
+    >>> target = ReleaseSpec(load("taxi"), load("voa-czech"))
     >>> [spell(token, target) for token in tokenise("%er +zejtra bo<fragment> .", "utf")]
     ['[fil]', '*zejtra', 'bo~', '']
     """
@@ -71,11 +71,11 @@ def spell(token: Token, target: Target) -> str:
     return next(named, str(getattr(marks, token.type, marks.unclear)))
 
 
-def _letters(word: str, target: Target) -> str:
+def _letters(word: str, target: ReleaseSpec) -> str:
     return unaccented(word if target.layout.check.text.capitals else word.lower(), target)
 
 
-def unaccented(word: str, target: Target) -> str:
+def unaccented(word: str, target: ReleaseSpec) -> str:
     """A word without the accents that the layout's files cannot hold. Letters of other scripts stay."""
     word = unicodedata.normalize("NFC", word)
     if word.isascii() or (held := target.letters) is None:
@@ -84,7 +84,7 @@ def unaccented(word: str, target: Target) -> str:
     return "".join(new if new.isascii() and old not in held else old for old, new in zip(word, bare, strict=True))
 
 
-def running(tokens: Iterable[Token], target: Target) -> str:
+def running(tokens: Iterable[Token], target: ReleaseSpec) -> str:
     """Running text. Only plain writing attaches punctuation to its words."""
     text = ""
     for token in flattened(with_empty_guesses(tokens)):

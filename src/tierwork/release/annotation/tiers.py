@@ -10,18 +10,20 @@ from tierwork.lexicon.words import TRANSLATIONS, headwords
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import render, tokenise
 from tierwork.release.annotation.broadcast import add_broadcast
-from tierwork.release.annotation.builder import ALIGNED, Draft, whole
-from tierwork.release.annotation.excerpts import Piece
+from tierwork.release.annotation.builder import ALIGNED, AnnotationBuilder, whole
+from tierwork.release.annotation.excerpts import SourceExcerpt
 from tierwork.release.annotation.phones import add_phones
 from tierwork.release.annotation.spelling import running
 from tierwork.release.annotation.words import add_canonical, add_words, note_words, text_of
-from tierwork.release.plan import Plan
-from tierwork.release.spec import Target, first_choice
+from tierwork.release.plan import ReleasePlan
+from tierwork.release.spec import ReleaseSpec, first_choice
 
 
-def draft_of(piece: Piece, target: Target, plan: Plan, audio: AudioFile | None = None) -> Draft:
+def draft_of(
+    piece: SourceExcerpt, target: ReleaseSpec, plan: ReleasePlan, audio: AudioFile | None = None
+) -> AnnotationBuilder:
     """All the tiers of a recording. With its `audio`, boundaries go to zero crossings where the layout has them so."""
-    draft = Draft(piece, target, plan)
+    draft = AnnotationBuilder(piece, target, plan)
     if target.is_unusable(plan.stated):
         return draft
     if target.rest and target.rest.format == "utf":
@@ -30,7 +32,7 @@ def draft_of(piece: Piece, target: Target, plan: Plan, audio: AudioFile | None =
         note_words(draft)
     elif draft.keeps and target.is_open:
         note_words(draft)
-        aligned = (parts for parts in (draft.cast.words, draft.cast.phones) if draft.is_aligned(parts))
+        aligned = (parts for parts in (draft.roles.words, draft.roles.phones) if draft.is_aligned(parts))
         draft.automatic |= {draft.name_of(parts) or "": ALIGNED for parts in aligned}
     else:
         add_words(draft)
@@ -45,16 +47,16 @@ def draft_of(piece: Piece, target: Target, plan: Plan, audio: AudioFile | None =
     return draft
 
 
-def _add_tones(draft: Draft) -> None:
-    name, parts = draft.target.name("tones"), draft.cast.tones
+def _add_tones(draft: AnnotationBuilder) -> None:
+    name, parts = draft.target.name("tones"), draft.roles.tones
     if name and name in draft.target.stated and parts and not draft.has(name) and not draft.piece.cut:
-        tier = parts[0].of(draft.piece.loader.annotation.tiers)
+        tier = parts[0].of(draft.piece.reader.annotation.tiers)
         draft.drop([tier.name])
         draft.put(Tier(name, tier.kind, tier.labels, tier.starts, tier.ends))
         draft.use(parts)
 
 
-def _add_utterances(draft: Draft) -> None:
+def _add_utterances(draft: AnnotationBuilder) -> None:
     """Where the layout has a tier for each speaker, several speakers get one each."""
     name, timed = draft.target.name("utterances"), [each for each in draft.piece.utterances if each.item]
     if not (name and timed) or draft.piece.cut or draft.is_kept("utterances"):
@@ -70,22 +72,22 @@ def _add_utterances(draft: Draft) -> None:
         times = tuple(each.start for each in said), tuple(each.end for each in said)
         speakers = {} if is_parted else {"speaker": tuple(each.speaker for each in said)}
         draft.put(Tier(called, "interval", labels, *times, item_attrs=speakers))
-    draft.use(draft.cast.utterances, draft.cast.words)
+    draft.use(draft.roles.utterances, draft.roles.words)
 
 
-def _add_transcript(draft: Draft) -> None:
+def _add_transcript(draft: AnnotationBuilder) -> None:
     target, text = draft.target, text_of(draft)
     name = target.name("transcript")
-    has_utterances = target.name("utterances") and draft.name_of(draft.cast.utterances) in draft.used
+    has_utterances = target.name("utterances") and draft.name_of(draft.roles.utterances) in draft.used
     wanted = name in target.stated or (target.is_open and not has_utterances)
     if name and wanted and not draft.has(name) and (written := running(text, target)):
         draft.put(whole(name, written))
-        draft.use(draft.cast.words)
+        draft.use(draft.roles.words)
     if text is draft.piece.text and (draft.word_tier or draft.has(name)):
-        draft.use(draft.cast.transcript)
+        draft.use(draft.roles.transcript)
 
 
-def _add_translations(draft: Draft) -> None:
+def _add_translations(draft: AnnotationBuilder) -> None:
     target, facts, overlaid = draft.target, draft.layout.check, draft.overlaid
     names = (*target.source.check.text.translations, *facts.text.translations, *TRANSLATIONS)
     found = [tier for name in names for tier in draft.source.annotation.tiers if tier.name == name and any(tier.labels)]
@@ -110,7 +112,7 @@ def _add_translations(draft: Draft) -> None:
     draft.translated = frozenset(headwords(tokenise(text, draft.layout.markup), draft.layout.markup))
 
 
-def _leave_out(draft: Draft) -> None:
+def _leave_out(draft: AnnotationBuilder) -> None:
     """An aligner's confidences are no annotation, and are no loss."""
     target, source = draft.target, draft.source
     confidences = [name for name in source.overlaid if name.endswith("confidence")]
@@ -121,7 +123,7 @@ def _leave_out(draft: Draft) -> None:
             draft.lose(tier.name, "tiers", sum(map(bool, tier.labels)), "the layout has no place for this tier")
 
 
-def _fill_cells(draft: Draft) -> None:
+def _fill_cells(draft: AnnotationBuilder) -> None:
     """The columns that repeat a tier. Where the tier is the source's own, its cell stays too."""
     target, stated = draft.target, draft.plan.stated
     for tier in draft.annotation.tiers:
@@ -136,7 +138,7 @@ def _fill_cells(draft: Draft) -> None:
         draft.cells["prompt"] = prompt
 
 
-def _add_header(draft: Draft, seconds: float | None) -> None:
+def _add_header(draft: AnnotationBuilder, seconds: float | None) -> None:
     plan, attrs = draft.plan, draft.annotation.attrs
     if not (draft.keeps and plan.id == plan.source and attrs):
         values, templates = {**plan.attrs, "id": plan.id}, draft.layout.release.header

@@ -8,7 +8,7 @@ from tierwork.base.arguments import listed
 from tierwork.base.findings import Finding, StrPath
 from tierwork.corpus.layout.expectations import LexiconFacts
 from tierwork.corpus.layout.patterns import fields_in
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.formats.lexicon.writer import FORMS
 from tierwork.lexicon.build import build_lexicon
 from tierwork.lexicon.listed import Listed, indexed
@@ -17,8 +17,8 @@ from tierwork.lexicon.sources import is_for
 from tierwork.model.reference import Entry, Lexicon
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.phoneset import PhoneSet
-from tierwork.release.plan import Plan, Said
-from tierwork.release.spec import Target
+from tierwork.release.plan import ReleasePlan, Said
+from tierwork.release.spec import ReleaseSpec
 
 
 @dataclass(slots=True)
@@ -36,14 +36,16 @@ class Listing:
 class Vocabulary:
     """Pronounces the words of all plans: as the source's canonical tier does, else by a lexicon, else by rule."""
 
-    def __init__(self, contents: Contents, target: Target, plans: Sequence[Plan], lexica: Sequence[StrPath]) -> None:
-        self.contents, self.target, self.plans, self.lexica = contents, target, plans, lexica
+    def __init__(
+        self, corpus: OpenedCorpus, target: ReleaseSpec, plans: Sequence[ReleasePlan], lexica: Sequence[StrPath]
+    ) -> None:
+        self.corpus, self.target, self.plans, self.lexica = corpus, target, plans, lexica
         self.between = FORMS[target.layout.release.lexicon].between_phones
         self.unknown: dict[str, str] = {}
         """The words without a pronunciation, each with the reason."""
         self.findings: list[Finding] = []
         self._pronouncers: dict[tuple[str | None, str | None, bool], Pronouncer] = {}
-        self._by_language: dict[str | None, list[Plan]] = {}
+        self._by_language: dict[str | None, list[ReleasePlan]] = {}
         for plan in plans:
             self._by_language.setdefault(plan.language, []).append(plan)
         for language, theirs in self._by_language.items():
@@ -51,7 +53,7 @@ class Vocabulary:
             self._give_forms(language, theirs)
         self.listings = [self._listing(facts) for facts in self._described()]
 
-    def _choose_alphabets(self, plans: Sequence[Plan]) -> None:
+    def _choose_alphabets(self, plans: Sequence[ReleasePlan]) -> None:
         """Labels that fit several alphabets are taken to be in the layout's. A source that names several mixes them."""
         source, everyones = self.target.source, frozenset(label for plan in plans for label in plan.phones)
         for plan in plans:
@@ -60,7 +62,7 @@ class Vocabulary:
             old = _best(plan.phones if named else everyones, named or (*wanted, *alphabet.names()))
             plan.alphabets = old, old if plan.phones and old in wanted else next(iter(wanted), None)
 
-    def _give_forms(self, language: str | None, plans: Sequence[Plan]) -> None:
+    def _give_forms(self, language: str | None, plans: Sequence[ReleasePlan]) -> None:
         stated = {(said.label, said.form) for plan in plans for said in plan.text if said.form}
         expected = listed(plans[0].stated.get("alphabet") or self.target.source.alphabet or self.target.layout.alphabet)
         own = indexed("", Lexicon(tuple(Entry(*pair) for pair in sorted(stated))), expected, language)
@@ -85,7 +87,7 @@ class Vocabulary:
     def _entries(self, word: str, language: str | None, wanted: str | None, *, varied: bool = False) -> list[Entry]:
         key = language, wanted, varied
         if key not in self._pronouncers:
-            found = pronouncer_for(self.contents, self.lexica, language, alphabet=wanted, assimilate=varied)
+            found = pronouncer_for(self.corpus, self.lexica, language, alphabet=wanted, assimilate=varied)
             languages = [each for each in (*self._by_language, *self.target.layout.check.translated_into) if each]
             fitting = tuple(each for each in found.lexica if is_for(each, language, languages))
             self._pronouncers[key] = replace(found, lexica=fitting, markup=self.target.layout.markup)
@@ -104,12 +106,12 @@ class Vocabulary:
         for kind in layout.lexica:
             if fields_in(kind.name) == ["language"]:
                 yield from (LexiconFacts(kind.name.format(language=each), each, case="any") for each in languages)
-            elif not kind.optional or (self.target.alike and kind.name in self.contents.shelf.lexica):
+            elif not kind.optional or (self.target.alike and kind.name in self.corpus.reference.lexica):
                 yield LexiconFacts(kind.name, case="any")
 
-    def _uses(self, facts: LexiconFacts) -> dict[str, tuple[Plan | None, dict[str, None]]]:
+    def _uses(self, facts: LexiconFacts) -> dict[str, tuple[ReleasePlan | None, dict[str, None]]]:
         """By headword: a recording in which it is spoken, and its canonical forms."""
-        uses: dict[str, tuple[Plan | None, dict[str, None]]] = {}
+        uses: dict[str, tuple[ReleasePlan | None, dict[str, None]]] = {}
         translated: set[str] = set()
         for plan in self.plans:
             language = plan.attrs.get("language") or plan.language
@@ -123,7 +125,7 @@ class Vocabulary:
 
     def _listing(self, facts: LexiconFacts) -> Listing:
         uses = self._uses(facts)
-        own = self.contents.shelf.lexica.get(facts.name) if self.target.alike else None
+        own = self.corpus.reference.lexica.get(facts.name) if self.target.alike else None
         listing = Listing(facts, own, sorted(uses))
         covered = set(self._covered(own or (), facts))
         for word in listing.words:
@@ -139,7 +141,7 @@ class Vocabulary:
 
     def _covered(self, entries: Iterable[Entry], facts: LexiconFacts) -> Iterator[str]:
         """The words that entries stand for. Through BITS's table of mappings, `3` stands for `drei`."""
-        table = self.contents.shelf.tables_by_name().get(facts.mapping or "")
+        table = self.corpus.reference.tables_by_name().get(facts.mapping or "")
         spelled_out = {cells[0]: " ".join(cells[1:2]).split() for row in table or () if (cells := list(row.values()))}
         for entry in entries:
             for word in (entry.word, *spelled_out.get(entry.word, ())):

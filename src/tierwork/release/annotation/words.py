@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from tierwork.lexicon.words import headwords
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Token, tokenise, tokens_of
-from tierwork.release.annotation.builder import ALIGNED, Draft, intervals
-from tierwork.release.annotation.excerpts import Phone, Word
+from tierwork.release.annotation.builder import ALIGNED, AnnotationBuilder, intervals
+from tierwork.release.annotation.excerpts import ExcerptPhone, ExcerptWord
 from tierwork.release.annotation.phones import filled
 from tierwork.release.annotation.spelling import is_noise, running, spell, unaccented
 from tierwork.release.plan import Said
-from tierwork.release.spec import Target
+from tierwork.release.spec import ReleaseSpec
 
 
-def _is_word(token: Token, target: Target) -> bool:
+def _is_word(token: Token, target: ReleaseSpec) -> bool:
     """Whether an untimed tier of words has an item for it."""
     return token.type != "punctuation" and not is_noise(token) and bool(spell(token, target))
 
 
-def text_of(draft: Draft) -> Sequence[Token]:
+def text_of(draft: AnnotationBuilder) -> Sequence[Token]:
     """The source's transcript, with its noises and punctuation, if it has the words of the tier; else those."""
     tokens, target = [word.token for word in draft.words], draft.target
     one, other = (
@@ -27,13 +27,13 @@ def text_of(draft: Draft) -> Sequence[Token]:
     return draft.piece.text if one and one == other else [word.token for word in draft.piece.words]
 
 
-def add_words(draft: Draft) -> None:
+def add_words(draft: AnnotationBuilder) -> None:
     """A transcript that was corrected in an overlay goes before words that were not."""
-    target, cast, overlaid = draft.target, draft.cast, draft.overlaid
-    name, old = target.name("words"), draft.name_of(cast.words)
-    is_stale = draft.name_of(cast.transcript) in overlaid and old not in overlaid and bool(draft.piece.text)
+    target, roles, overlaid = draft.target, draft.roles, draft.overlaid
+    name, old = target.name("words"), draft.name_of(roles.words)
+    is_stale = draft.name_of(roles.transcript) in overlaid and old not in overlaid and bool(draft.piece.text)
     if is_stale and text_of(draft) is not draft.piece.text:
-        draft.words = [Word(token) for token in draft.piece.text]
+        draft.words = [ExcerptWord(token) for token in draft.piece.text]
     elif draft.is_kept("words"):
         draft.word_tier = old
         if is_stale:
@@ -48,22 +48,22 @@ def add_words(draft: Draft) -> None:
         draft.words = [w._replace(token=next(written)) if _is_word(w.token, target) else w for w in draft.words]
     if (tier := _symbols(draft, name) if target.holds_symbols(name) else _timed(draft, name)) is None:
         return
-    draft.drop([old, draft.name_of(cast.canonical)] if draft.keeps else [])
+    draft.drop([old, draft.name_of(roles.canonical)] if draft.keeps else [])
     draft.put(tier)
     draft.word_tier = name
-    draft.use(cast.words)
+    draft.use(roles.words)
     if tier.kind == "symbol":
         _add_noises(draft, text)
-    elif draft.is_aligned(cast.words) or (old == "ORT" and draft.is_aligned(cast.phones)):
+    elif draft.is_aligned(roles.words) or (old == "ORT" and draft.is_aligned(roles.phones)):
         draft.automatic[name] = ALIGNED
 
 
-def _symbols(draft: Draft, name: str) -> Tier:
+def _symbols(draft: AnnotationBuilder, name: str) -> Tier:
     draft.words = [word for word in draft.words if _is_word(word.token, draft.target)]
     return Tier(name, "symbol", tuple(spell(word.token, draft.target) for word in draft.words))
 
 
-def _timed(draft: Draft, name: str) -> Tier | None:
+def _timed(draft: AnnotationBuilder, name: str) -> Tier | None:
     """None unless every word has times of its own."""
     target, release = draft.target, draft.layout.release
     said = [word for word in draft.words if _is_word(word.token, target) or (is_noise(word.token) and word.span)]
@@ -72,15 +72,15 @@ def _timed(draft: Draft, name: str) -> Tier | None:
         if word.span is None:
             return None
         label = release.noise if is_noise(word.token) and release.pause else spell(word.token, target)
-        rows.append(Phone(*word.span, label, (0, n)))
+        rows.append(ExcerptPhone(*word.span, label, (0, n)))
     home = target.home(name)
     if not (home and home.format == "timit"):  # Its words may overlap, and have no pauses between them.
         rows = list(filled(rows, release.pause, draft.piece.seconds))
-    draft.words = [said[row.word[1]] if row.word else Word(Token(row.label, "pause")) for row in rows]
+    draft.words = [said[row.word[1]] if row.word else ExcerptWord(Token(row.label, "pause")) for row in rows]
     return intervals(name, rows)
 
 
-def _add_noises(draft: Draft, tokens: Sequence[Token]) -> None:
+def _add_noises(draft: AnnotationBuilder, tokens: Sequence[Token]) -> None:
     """Each noise lies after one word and before the next."""
     name, words, done = draft.target.noises, draft.word_tier or "", 0
     noises = []
@@ -97,7 +97,7 @@ def _add_noises(draft: Draft, tokens: Sequence[Token]) -> None:
         draft.lose(words, "noises", len(noises), "the layout has no place for noises between words")
 
 
-def note_words(draft: Draft) -> None:
+def note_words(draft: AnnotationBuilder) -> None:
     """Keep what the lexica must cover, and say what spelling the words anew has cost."""
     target, markup = draft.target, draft.layout.markup
     name = draft.word_tier or target.name("words")
@@ -119,7 +119,7 @@ def note_words(draft: Draft) -> None:
         draft.lose(None, "markup", marked, f"marks of {target.source.markup} became the nearest of {markup}, if any")
 
 
-def add_canonical(draft: Draft) -> None:
+def add_canonical(draft: AnnotationBuilder) -> None:
     name, words = draft.target.name("canonical"), draft.word_tier
     wanted = name in draft.target.stated or (draft.target.is_open and any(word.form for word in draft.words))
     if not (name and words and wanted) or draft.has(name):
@@ -127,6 +127,6 @@ def add_canonical(draft: Draft) -> None:
     items = [n for n, word in enumerate(draft.words) if word.token.type != "pause"]
     labels = tuple(draft.plan.forms.get(draft.said[n], draft.layout.release.noise) for n in items)
     draft.put(Tier(name, "symbol", labels), (words, name, "same", [(n, at) for at, n in enumerate(items)]))
-    draft.use(draft.cast.canonical)
+    draft.use(draft.roles.canonical)
     if not all(draft.words[n].form for n in items):
         draft.automatic[name] = "looked up in a lexicon, or pronounced by rule"

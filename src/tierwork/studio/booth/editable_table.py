@@ -11,16 +11,16 @@ from tierwork.formats.tables.writer import write_sheet
 from tierwork.lexicon.sources import as_typed
 from tierwork.model.reference import Table
 
-Row = dict[str, str]
+Cells = dict[str, str]
 
 
-class Sheet:
+class EditableTable:
     """`rows` are by their ids, and without them."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self.columns: list[str] = []
-        self.rows: dict[str, Row] = {}
+        self.rows: dict[str, Cells] = {}
         if path.exists():
             table = read_table(source := Source.open(path), separator="\t", required=1)
             if errors := [each for each in source.findings if each.severity == "error"]:

@@ -21,10 +21,10 @@ from tierwork.base.output import explained, new_file, new_folder
 from tierwork.corpus.discovery.channel_names import SETTINGS
 from tierwork.formats.source import Source
 from tierwork.formats.syntax.json import decode_json
-from tierwork.studio.booth.editable_table import Row, Sheet
+from tierwork.studio.booth.editable_table import Cells, EditableTable
 from tierwork.studio.booth.flags import Flag, flags_of
 from tierwork.studio.booth.prompt import Prompt, one_line
-from tierwork.studio.booth.take_writer import Tape
+from tierwork.studio.booth.take_writer import TakeWriter
 
 VERSION = 1
 JOURNAL = "takes.jsonl"
@@ -46,20 +46,20 @@ class Settings(msgspec.Struct, frozen=True):
     language: str | None = None
 
 
-class Entry(msgspec.Struct, frozen=True, tag_field="event"):
+class TakeEntry(msgspec.Struct, frozen=True, tag_field="event"):
     speaker: str
     prompt: str
     take: int
     time: str
 
 
-class Take(Entry, frozen=True, tag="take"):
+class Take(TakeEntry, frozen=True, tag="take"):
     seconds: float
     input: str
     flags: list[Flag]
 
 
-class Accept(Entry, frozen=True, tag="accept"):
+class Accept(TakeEntry, frozen=True, tag="accept"):
     pass
 
 
@@ -114,8 +114,8 @@ class Folder:
             scratch.write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
         self.settings = settings
 
-    def speakers(self) -> Sheet:
-        return Sheet(self.path / "speakers.tsv")
+    def speakers(self) -> EditableTable:
+        return EditableTable(self.path / "speakers.tsv")
 
     def save_speaker(self, id: str, details: Mapping[str, str] | None, *, new: bool) -> str:
         """Check an id, store any details, and give the id as the corpus spells it."""
@@ -132,8 +132,11 @@ class Folder:
 
     def list_prompts(self, prompts: Sequence[Prompt], script: Source) -> None:
         """Add a script to the table of prompts. An id that has takes keeps its text."""
-        sheet, recorded = Sheet(self.path / "prompts.tsv"), {prompt.casefold(): prompt for _, prompt in self.takes}
-        rows: list[tuple[str, Row]] = []
+        sheet, recorded = (
+            EditableTable(self.path / "prompts.tsv"),
+            {prompt.casefold(): prompt for _, prompt in self.takes},
+        )
+        rows: list[tuple[str, Cells]] = []
         for prompt in prompts:
             id = recorded.get(prompt.id.casefold(), prompt.id)
             text = sheet.rows[id].get("prompt", "") if id in sheet.rows else prompt.text
@@ -152,7 +155,7 @@ class Folder:
     def next_take(self, speaker: str, prompt: str) -> int:
         return 1 + max((each.take for each in self.takes.get((speaker, prompt), ())), default=0)
 
-    def add(self, speaker: str, prompt: str, take: int, tape: Tape, input: str, flags: Sequence[Flag]) -> None:
+    def add(self, speaker: str, prompt: str, take: int, tape: TakeWriter, input: str, flags: Sequence[Flag]) -> None:
         """End a take. If the journal has no room for it, it is still known now, and found again at the next start."""
         files = self.files(speaker, prompt, take)
         with explained(files[0]):
@@ -244,18 +247,18 @@ class Folder:
                 files = self.files(speaker, prompt, take)
                 is_known = any(each.take == take for each in self.takes.get((speaker, prompt), ()))
                 if not is_known and all(map(Path.exists, files)):
-                    tape = Tape(files, self.settings.rate, self.settings.bits, mend=True)
+                    tape = TakeWriter(files, self.settings.rate, self.settings.bits, mend=True)
                     self.add(speaker, prompt, take, tape, "", [Flag("interrupted")])
                 elif not is_known and not any(path.exists() and path.stat().st_size for path in files):
                     discard(files)
 
-    def _apply(self, entry: Entry) -> None:
+    def _apply(self, entry: TakeEntry) -> None:
         if isinstance(entry, Take):
             self.takes.setdefault((entry.speaker, entry.prompt), []).append(entry)
         else:
             self.accepted[entry.speaker, entry.prompt] = entry.take
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, entry: TakeEntry) -> None:
         line, size = msgspec.json.encode(entry) + b"\n", self._journal.seek(0, os.SEEK_END)
         with explained(self.path / JOURNAL):
             try:

@@ -7,7 +7,7 @@ from tierwork.base.findings import TOO_BIG
 from tierwork.base.messages import excerpt
 from tierwork.formats.source import GARBLED_TEXT, Source
 from tierwork.formats.tables import read_table
-from tierwork.formats.tables.cells import Line, bare_name, filled, filled_lines, split_rows
+from tierwork.formats.tables.cells import NumberedLine, bare_name, filled, filled_lines, split_rows
 from tierwork.formats.tables.prompts import read_prompts
 from tierwork.lexicon.sources import as_typed
 from tierwork.model.reference import Table
@@ -79,7 +79,7 @@ def _from_text(source: Source) -> Iterator[Prompt]:
         yield _prompt(source, row if has_ids else {"id": f"{position:04}", **row}, line)
 
 
-def _table(source: Source, lines: list[Line]) -> Table | None:
+def _table(source: Source, lines: list[NumberedLine]) -> Table | None:
     """None for plain lines."""
     is_sheet = source.suffix in (".csv", ".tsv")
     for at, (_, text) in enumerate(lines[:20]):
@@ -101,7 +101,7 @@ def _table(source: Source, lines: list[Line]) -> Table | None:
     return None
 
 
-def _plain_rows(source: Source, lines: list[Line]) -> list[tuple[int | None, dict[str, str]]]:
+def _plain_rows(source: Source, lines: list[NumberedLine]) -> list[tuple[int | None, dict[str, str]]]:
     """A prompt a line. Either every line starts with an id, or none does."""
     rows = [(number, filled(cells)) for number, cells in split_rows(lines, "\t") if filled(cells)]
     if len(rows) > 1 and (found := _with_ids([line for line in lines if line[1].strip()])):
@@ -115,7 +115,7 @@ def _plain_rows(source: Source, lines: list[Line]) -> list[tuple[int | None, dic
     return [(number, {"prompt": text}) for number, text in lines if text.strip()]
 
 
-def _with_ids(lines: list[Line]) -> list[tuple[int | None, dict[str, str]]]:
+def _with_ids(lines: list[NumberedLine]) -> list[tuple[int | None, dict[str, str]]]:
     """The rows, if every line has its id in the same way."""
     for form in _WITH_IDS:
         rows: list[tuple[int | None, dict[str, str]]] = []

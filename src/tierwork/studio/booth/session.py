@@ -19,7 +19,7 @@ from tierwork.model.clock import to_ticks
 from tierwork.studio.booth.flags import Flag
 from tierwork.studio.booth.folder import Folder, discard
 from tierwork.studio.booth.prompt import Prompt, Section
-from tierwork.studio.booth.take_writer import Tape
+from tierwork.studio.booth.take_writer import TakeWriter
 
 TRACE_RATE, TRACE_SECONDS = 50, 8
 """Peaks a second in the running picture of the input, and its length."""
@@ -43,7 +43,7 @@ class Running:
     """A take that is being recorded. Its times are frames."""
 
     number: int
-    tape: Tape
+    tape: TakeWriter
     input: Input
     lead: int
     tail: int
@@ -126,7 +126,7 @@ class Session:
         files = folder.files(self.speaker, prompt.id, number)
         try:
             files[0].parent.mkdir(parents=True, exist_ok=True)
-            tape = Tape(files, input.rate, folder.settings.bits)
+            tape = TakeWriter(files, input.rate, folder.settings.bits)
         except OSError as error:
             if not isinstance(error, FileExistsError):
                 discard(files)

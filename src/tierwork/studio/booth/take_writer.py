@@ -15,7 +15,7 @@ from tierwork.audio.samples import quantise
 _HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
 
 
-class Tape:
+class TakeWriter:
     """Any method may raise `OSError`. After a failed `write`, `close` keeps what all the channels have."""
 
     def __init__(self, paths: Sequence[Path], rate: int, bits: int, *, mend: bool = False) -> None:

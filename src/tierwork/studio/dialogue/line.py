@@ -14,7 +14,7 @@ from tierwork.base.errors import unknown
 from tierwork.model.loss import Loss, total
 
 
-class Line:
+class TelephoneLine:
     """One `channel` of a file, or all of them mixed."""
 
     def __init__(self, file: AudioFile, channel: int | None) -> None:

@@ -60,7 +60,7 @@ _ENDING, _LOUD = RATE // 20, 32768 * 10 ** (-30 / 20)
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class CallTurn:
     id: str
     role: str
     start: float
@@ -85,7 +85,7 @@ class Splitter:
         """The key that ended the last turn."""
         self._number = 0
 
-    def turns(self, blocks: Iterable[Samples]) -> Iterator[Turn]:
+    def turns(self, blocks: Iterable[Samples]) -> Iterator[CallTurn]:
         """Each turn as soon as its key is released, from int16 blocks at `RATE`."""
         detector = Detector()
         for block in blocks:
@@ -96,7 +96,7 @@ class Splitter:
             yield from self._pressed(press)
         yield from self._hang_up()
 
-    def _pressed(self, press: Press) -> Iterator[Turn]:
+    def _pressed(self, press: Press) -> Iterator[CallTurn]:
         before = self.presses[-1] if self.presses else None
         self.presses.append(press)
         self._take(to_ticks(press.start, RATE), to_ticks(press.end, RATE))
@@ -119,7 +119,7 @@ class Splitter:
             self._key = press.key
             yield from self._close(role)
 
-    def _hang_up(self) -> Iterator[Turn]:
+    def _hang_up(self) -> Iterator[CallTurn]:
         end = self._cut + sum(map(len, self._heard))
         self._take(end, end)
         what = f"the call ends at {to_seconds(end, RATE):.2f} s"
@@ -140,11 +140,11 @@ class Splitter:
             self._pieces.append((self._cut, heard[: until - self._cut]))
         self._heard, self._cut = [heard[resume - self._cut :]], resume
 
-    def _close(self, role: str) -> Iterator[Turn]:
+    def _close(self, role: str) -> Iterator[CallTurn]:
         if self._pieces:
             (first, _), (last, piece) = self._pieces[0], self._pieces[-1]
             samples = np.concatenate([piece for _, piece in self._pieces])
-            yield Turn(self._id(role), role, to_seconds(first, RATE), to_seconds(last + len(piece), RATE), samples)
+            yield CallTurn(self._id(role), role, to_seconds(first, RATE), to_seconds(last + len(piece), RATE), samples)
         self._pieces, self._number = [], self._number + 1
 
     def _id(self, role: str) -> str:

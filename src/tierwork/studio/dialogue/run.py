@@ -16,7 +16,7 @@ from tierwork.base.errors import UsageError, WriteError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.inputs import refuse_inputs
 from tierwork.base.output import new_folder
-from tierwork.studio.dialogue.line import Line
+from tierwork.studio.dialogue.line import TelephoneLine
 from tierwork.studio.dialogue.protocol import Splitter
 from tierwork.studio.dialogue.session import check_fields, earlier_texts, header_for, remove_other_turns, write_turn
 from tierwork.studio.dialogue.stream import Stream
@@ -50,7 +50,7 @@ def dialogue_split(
         name = os.fspath(call) if isinstance(call, str | os.PathLike) else "-"
         file, blocks = _listen(call, raw, rate or RATE, stack, findings)
         is_file = name != "-" and os.path.isfile(name)
-        line, splitter = Line(file, channel), Splitter(session, _name_of(call))
+        line, splitter = TelephoneLine(file, channel), Splitter(session, _name_of(call))
         day = date.fromtimestamp(os.path.getmtime(name)) if is_file else date.today()
         header = header_for(file.header, day, set or {})
         # A call that is under way cannot be had again, so its finished turns must outlive any failure.

@@ -12,7 +12,7 @@ from tierwork.audio.write import SAMPLE_FIELDS, write_audio
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.output import new_file
-from tierwork.studio.dialogue.protocol import Turn
+from tierwork.studio.dialogue.protocol import CallTurn
 
 EARLIER_TEXTS = Rule(
     "DIA007",
@@ -49,7 +49,7 @@ def header_for(call: Header, day: date, given: Header) -> Header:
     return {**{name: call.get(name, value) for name, value in usual.items()}, **given}
 
 
-def write_turn(folder: Path, turn: Turn, header: Header) -> None:
+def write_turn(folder: Path, turn: CallTurn, header: Header) -> None:
     for suffix, (coding, bits) in _CODINGS.items():
         with new_file(folder / f"{turn.id}.{suffix}", overwrite=True) as scratch:
             fields = {**header, "sample_sig_bits": bits}

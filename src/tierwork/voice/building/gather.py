@@ -13,8 +13,8 @@ from tierwork.base.messages import count
 from tierwork.base.parallel import map_each
 from tierwork.corpus.census import people_of
 from tierwork.corpus.layout.patterns import fill
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import (
     EVERYONE,
     UNTOLD,
@@ -46,42 +46,42 @@ class Gathered(NamedTuple):
 
 
 def gather(
-    contents: Contents,
+    corpus: OpenedCorpus,
     speaker: str | None,
     lexica: Sequence[StrPath],
     language: str | None,
     channel: ChannelOption,
     jobs: int,
 ) -> Gathered:
-    check_channel_option(contents, channel)
+    check_channel_option(corpus, channel)
     if speaker is not None:
-        contents = _of_speaker(_with_stand_ins(contents), speaker)
-    contents = _in_language(contents, chosen_language(contents, language))
+        corpus = _of_speaker(_with_stand_ins(corpus), speaker)
+    corpus = _in_language(corpus, chosen_language(corpus, language))
     if speaker is None:  # Stand-ins are offered only once it is known which of them have words.
-        contents = _with_stand_ins(_of_speaker(contents, None))
-    given, first = by_speaker(channel), next(iter(contents.groups), None)
-    if first and laryngographs(contents.layout) & {channel_id(contents.loader(first), name) for name in given.values()}:
+        corpus = _with_stand_ins(_of_speaker(corpus, None))
+    given, first = by_speaker(channel), next(iter(corpus.recordings), None)
+    if first and laryngographs(corpus.layout) & {channel_id(corpus.reader(first), name) for name in given.values()}:
         raise UsageError("a laryngograph records no speech; choose a microphone with --channel")
-    pronouncer = pronouncer_for(contents, lexica, language)
-    if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(contents)):
-        pronouncer = pronouncer_for(contents, lexica, language, alphabet=labelled_in)
+    pronouncer = pronouncer_for(corpus, lexica, language)
+    if not pronouncer.lexica and (labelled_in := _alphabet_of_labels(corpus)):
+        pronouncer = pronouncer_for(corpus, lexica, language, alphabet=labelled_in)
     pronouncer, findings, sessions = with_weak_forms(pronouncer), list(pronouncer.findings), {}
-    read = partial(read_session, contents.layout, channel, speaker, pronouncer)
-    for session, found in map_each(read, list(contents.groups.values()), jobs=jobs, doing="Reading"):
+    read = partial(read_session, corpus.layout, channel, speaker, pronouncer)
+    for session, found in map_each(read, list(corpus.recordings.values()), jobs=jobs, doing="Reading"):
         findings += found
         if session:
             sessions[session.id] = session
     if not sessions:
         cause = f"; first, {findings[0]}" if findings else ""
         raise UsageError(f"no recording has both audio and words or timed phones{cause}")
-    sessions = _with_speaker_ids(contents, sessions)
+    sessions = _with_speaker_ids(corpus, sessions)
     speaker = _chosen(speaker, {name for session in sessions.values() for name in session.speakers})
     sessions = {id: session for id, session in sessions.items() if speaker is None or speaker in session.speakers}
     if bare := {id for id, session in sessions.items() if not session.takes}:
-        groups = {key: group for key, group in contents.groups.items() if group.id in sessions}
+        recordings = {key: recording for key, recording in corpus.recordings.items() if recording.id in sessions}
         heard = {EVERYONE, *(key for each in sessions.values() for id in each.speakers for key in keys_naming(id))}
         given = {whom: name for whom, name in given.items() if speaker_key(whom) in heard}
-        plan = plan_alignment(replace(contents, groups=groups), pronouncer, channel=given, jobs=jobs)
+        plan = plan_alignment(replace(corpus, recordings=recordings), pronouncer, channel=given, jobs=jobs)
         findings += (finding for finding in plan.findings if finding.code != UNTOLD.code)
         for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in bare)).run(jobs=jobs):
             findings += aligned.findings
@@ -98,51 +98,53 @@ def gather(
     return Gathered([session for session in own if session.takes], speaker, pronouncer, bare, has_larynx, findings)
 
 
-def _with_speaker_ids(contents: Contents, sessions: dict[str, Session]) -> dict[str, Session]:
+def _with_speaker_ids(corpus: OpenedCorpus, sessions: dict[str, Session]) -> dict[str, Session]:
     """The sessions with their speakers as the whole corpus calls them."""
-    people = people_of(contents, ((contents.loader(id).group, sorted(each.speakers)) for id, each in sessions.items()))
+    people = people_of(corpus, ((corpus.reader(id).recording, sorted(each.speakers)) for id, each in sessions.items()))
     return {
         id: replace(session, speakers=frozenset(people.id_of(id, label) for label in session.speakers))
         for id, session in sessions.items()
     }
 
 
-def _with_stand_ins(contents: Contents) -> Contents:
+def _with_stand_ins(corpus: OpenedCorpus) -> OpenedCorpus:
     """Where a corpus marks no speakers, as TAXI, its layout may say what tells them apart."""
-    if not (template := contents.layout.stand_in_speaker):
-        return contents
-    groups = {
-        key: group.copy(attrs={"speaker": name, **group.attrs}) if (name := fill(template, group.attrs)) else group
-        for key, group in contents.groups.items()
+    if not (template := corpus.layout.stand_in_speaker):
+        return corpus
+    recordings = {
+        key: recording.copy(attrs={"speaker": name, **recording.attrs})
+        if (name := fill(template, recording.attrs))
+        else recording
+        for key, recording in corpus.recordings.items()
     }
-    return replace(contents, groups=groups)
+    return replace(corpus, recordings=recordings)
 
 
-def _in_language(contents: Contents, language: str | None) -> Contents:
-    groups = {
-        key: group
-        for key, group in contents.groups.items()
-        if language_code(group.attrs.get("language")) in (language, None)
+def _in_language(corpus: OpenedCorpus, language: str | None) -> OpenedCorpus:
+    recordings = {
+        key: recording
+        for key, recording in corpus.recordings.items()
+        if language_code(recording.attrs.get("language")) in (language, None)
     }
-    return replace(contents, groups=groups)
+    return replace(corpus, recordings=recordings)
 
 
-def _of_speaker(contents: Contents, speaker: str | None) -> Contents:
+def _of_speaker(corpus: OpenedCorpus, speaker: str | None) -> OpenedCorpus:
     """Without the recordings whose names already tell that they are of another speaker."""
-    groups = contents.groups
-    stated = {key: group.attrs.get("speaker") for key, group in groups.items()}
-    for key, group in groups.items():
-        if group.id in contents.guessed_speakers:  # What the files say goes before a folder's name.
-            stated[key] = contents.loader(key).speaker
+    recordings = corpus.recordings
+    stated = {key: recording.attrs.get("speaker") for key, recording in recordings.items()}
+    for key, recording in recordings.items():
+        if recording.id in corpus.guessed_speakers:  # What the files say goes before a folder's name.
+            stated[key] = corpus.reader(key).speaker
     named = set(filter(None, stated.values()))
     if (speaker is not None and speaker_key(speaker) in map(speaker_key, named)) or (speaker is None and named):
         speaker = _chosen(speaker, named)
-        groups = {
-            key: group
-            for key, group in groups.items()
+        recordings = {
+            key: recording
+            for key, recording in recordings.items()
             if speaker_key(stated[key] or speaker or "") == speaker_key(speaker or "")
         }
-    return replace(contents, groups=groups)
+    return replace(corpus, recordings=recordings)
 
 
 def _chosen(speaker: str | None, speakers: Collection[str]) -> str | None:
@@ -157,11 +159,11 @@ def _chosen(speaker: str | None, speakers: Collection[str]) -> str | None:
     return next(iter(speakers), None)
 
 
-def _alphabet_of_labels(contents: Contents) -> str | None:
+def _alphabet_of_labels(corpus: OpenedCorpus) -> str | None:
     """Judged from a few recordings, so that rules write the phones that the labellers did."""
-    groups, labels = list(contents.groups.values()), set[str]()
-    for group in groups[:: len(groups) // 12 + 1]:
-        loader = Loader(group, contents.layout)
-        labels.update(label for part in loader.cast.phones for label in part.of(loader.annotation.tiers).labels)
-    phones = {label.strip() for label in labels if is_phone(label, contents.layout.markup)}
-    return alphabet.best(phones, listed(contents.layout.alphabet)).name if phones else None
+    recordings, labels = list(corpus.recordings.values()), set[str]()
+    for recording in recordings[:: len(recordings) // 12 + 1]:
+        reader = RecordingReader(recording, corpus.layout)
+        labels.update(label for part in reader.roles.phones for label in part.of(reader.annotation.tiers).labels)
+    phones = {label.strip() for label in labels if is_phone(label, corpus.layout.markup)}
+    return alphabet.best(phones, listed(corpus.layout.alphabet)).name if phones else None

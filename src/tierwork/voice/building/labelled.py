@@ -14,8 +14,8 @@ from tierwork.base.findings import Finding
 from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.realisation import canonical_forms
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels, laryngographs
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.corpus.utterances import Utterance, utterances_of
@@ -24,26 +24,28 @@ from tierwork.phonetics.canonical import align
 from tierwork.voice.building.takes import Session, Take, takes_of
 from tierwork.voice.findings import NOT_USED
 from tierwork.voice.phones import is_syllabic
-from tierwork.voice.words import STRESS, Phone, Word, endings, phones_of
+from tierwork.voice.words import STRESS, SpokenPhone, SpokenWord, endings, phones_of
 
 _MARKS = ("", "ˌ", "ˈ")
 
 
 def read_session(
-    layout: Layout, channel: ChannelOption, speaker: str | None, pronouncer: Pronouncer, group: Group
+    layout: Layout, channel: ChannelOption, speaker: str | None, pronouncer: Pronouncer, recording: RecordingFiles
 ) -> tuple[Session | None, list[Finding]]:
     """A recording that has phones comes with its takes. One that has only words is left for the aligner.
 
     Its audio is the channel of `speaker`, or where that is None, of whoever speaks.
     """
-    loader = Loader(group, layout)
-    utterances, tiers = utterances_of(loader), read_labels(loader, pronouncer.alphabet)
+    reader = RecordingReader(recording, layout)
+    utterances, tiers = utterances_of(reader), read_labels(reader, pronouncer.alphabet)
     if not (tiers or any(utterance.has_words for utterance in utterances)):
-        unused = NOT_USED.finding("there are neither words nor timed phones", recording=group.id)
-        return None, [] if is_unusable(group, layout) else loader.unread() or [unused]
-    channels = SpeakerChannels(loader, channel)
+        unused = NOT_USED.finding("there are neither words nor timed phones", recording=recording.id)
+        return None, [] if is_unusable(recording, layout) else reader.unread() or [unused]
+    channels = SpeakerChannels(reader, channel)
     own = [
-        each for each in utterances if speaker is None or key_in(group.id, each.speaker) == key_in(group.id, speaker)
+        each
+        for each in utterances
+        if speaker is None or key_in(recording.id, each.speaker) == key_in(recording.id, speaker)
     ]
     used = {channels.of(each.speaker, each.start, each.end) for each in own if each.has_words or tiers}
     untold = channels.untold
@@ -51,39 +53,39 @@ def read_session(
         audio = channels.open(used.pop() if len(used) == 1 else channels.of_recording())
     except ReadError as error:
         return None, [replace(error.finding, severity="error")]
-    supplied = filter(None, map(loader.supplier, sorted(laryngographs(layout))))
+    supplied = filter(None, map(reader.supplier, sorted(laryngographs(layout))))
     larynx = next((Channel(file, (column,)) for file, column in supplied), None)
     tones = sorted(
         ((item.start + item.end) / 2, item.label)
-        for part in loader.cast.tones
-        for item in part.of(loader.annotation.tiers)
+        for part in reader.roles.tones
+        for item in part.of(reader.annotation.tiers)
         if item.start is not None and item.end is not None
     )
     speakers = frozenset(utterance.speaker for utterance in utterances if utterance.speaker)
-    session, takes = Session(group.id, audio, larynx, speakers, tuple(tones), untold=untold), list[Take]()
-    stated = _canonical(loader)
-    for utterance, labels in _with_labels(loader, utterances, tiers):
+    session, takes = Session(recording.id, audio, larynx, speakers, tuple(tones), untold=untold), list[Take]()
+    stated = _canonical(reader)
+    for utterance, labels in _with_labels(reader, utterances, tiers):
         takes += takes_of(list(_words(utterance, labels, pronouncer, stated)), utterance, session)
-    findings = [found for found in loader.findings(all_signals=False) if found.severity != "note"]
+    findings = [found for found in reader.findings(all_signals=False) if found.severity != "note"]
     if tiers and not takes:
-        return None, [*findings, NOT_USED.finding("no phone lies within an utterance's sound", recording=group.id)]
+        return None, [*findings, NOT_USED.finding("no phone lies within an utterance's sound", recording=recording.id)]
     return replace(session, takes=tuple(takes)), findings
 
 
-def _canonical(loader: Loader) -> dict[str, str]:
+def _canonical(reader: RecordingReader) -> dict[str, str]:
     """The pronunciations that the recording itself gives for its words."""
-    if not (loader.cast.words and loader.cast.canonical):
+    if not (reader.roles.words and reader.roles.canonical):
         return {}
-    words = loader.cast.words[0]
-    forms = canonical_forms(loader, words, loader.cast.canonical[0])
-    return {word: form for word, form in zip(words.of(loader.annotation.tiers).labels, forms, strict=True) if form}
+    words = reader.roles.words[0]
+    forms = canonical_forms(reader, words, reader.roles.canonical[0])
+    return {word: form for word, form in zip(words.of(reader.annotation.tiers).labels, forms, strict=True) if form}
 
 
 def _with_labels(
-    loader: Loader, utterances: Sequence[Utterance], tiers: Sequence[list[Label]]
+    reader: RecordingReader, utterances: Sequence[Utterance], tiers: Sequence[list[Label]]
 ) -> Iterator[tuple[Utterance, list[Label]]]:
     """Where each speaker has a phone tier, an utterance takes its speaker's."""
-    owners = [part.speaker for part in loader.cast.phones] if len(tiers) == len(loader.cast.phones) > 1 else []
+    owners = [part.speaker for part in reader.roles.phones] if len(tiers) == len(reader.roles.phones) > 1 else []
     for utterance in utterances if tiers else ():
         if len(tiers) == 1 or utterance.speaker in owners:
             labels = tiers[owners.index(utterance.speaker) if owners else 0]
@@ -96,9 +98,11 @@ def _middle(label: Label) -> float:
     return (label.start + label.end) / 2
 
 
-def _words(utterance: Utterance, labels: list[Label], pronouncer: Pronouncer, stated: dict[str, str]) -> Iterator[Word]:
+def _words(
+    utterance: Utterance, labels: list[Label], pronouncer: Pronouncer, stated: dict[str, str]
+) -> Iterator[SpokenWord]:
     """Phones without a word make one between each two pauses."""
-    expected: dict[int, tuple[Phone, ...]] = {}
+    expected: dict[int, tuple[SpokenPhone, ...]] = {}
     for n, token in enumerate(utterance.tokens):
         if token.spoken:
             said = (
@@ -112,13 +116,13 @@ def _words(utterance: Utterance, labels: list[Label], pronouncer: Pronouncer, st
         runs += n > 0 and labels[n].start - labels[n - 1].end > 0.001
         keys.append((owner, runs))
     for (owner, _), group in groupby(zip(keys, labels, strict=True), key=lambda pair: pair[0]):
-        phones = tuple(Phone(label.unit, 0, label.start, label.end) for _, label in group)
+        phones = tuple(SpokenPhone(label.unit, 0, label.start, label.end) for _, label in group)
         if owner is None or owner not in expected:
-            yield Word("", phones, doubtful=bool(expected))
+            yield SpokenWord("", phones, doubtful=bool(expected))
             continue
         token, (phones, fits) = utterance.tokens[owner], _stressed(phones, expected[owner])
         doubtful = not fits or utterance.damaged or token.type != "word" or bool(token.noise)
-        yield Word(token.text, phones, after[owner], doubtful=doubtful)
+        yield SpokenWord(token.text, phones, after[owner], doubtful=doubtful)
 
 
 def _by_time(utterance: Utterance, labels: list[Label]) -> list[int | None]:
@@ -127,7 +131,7 @@ def _by_time(utterance: Utterance, labels: list[Label]) -> list[int | None]:
     return [n if start <= time < end else None for (start, end, n), time in found]
 
 
-def _by_sound(expected: dict[int, tuple[Phone, ...]], labels: list[Label]) -> list[int | None]:
+def _by_sound(expected: dict[int, tuple[SpokenPhone, ...]], labels: list[Label]) -> list[int | None]:
     """The word of each label where words have no times, from matching the labels with their pronunciations."""
     whose = [n for n, phones in expected.items() for _ in phones]
     if not whose:
@@ -141,7 +145,9 @@ def _by_sound(expected: dict[int, tuple[Phone, ...]], labels: list[Label]) -> li
     ]
 
 
-def _stressed(phones: tuple[Phone, ...], expected: tuple[Phone, ...]) -> tuple[tuple[Phone, ...], bool]:
+def _stressed(
+    phones: tuple[SpokenPhone, ...], expected: tuple[SpokenPhone, ...]
+) -> tuple[tuple[SpokenPhone, ...], bool]:
     """The phones with the stress of their partners in the pronunciation, and whether they can be that word."""
     if not expected:
         return phones, True

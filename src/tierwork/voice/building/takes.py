@@ -10,7 +10,7 @@ from tierwork.audio.channel import Channel
 from tierwork.corpus.utterances import Utterance
 from tierwork.phonetics.tones import tone
 from tierwork.voice.phones import NOISE
-from tierwork.voice.words import Accent, Ending, Phone, Word, endings, pause, phones_of
+from tierwork.voice.words import Accent, Ending, SpokenPhone, SpokenWord, endings, pause, phones_of
 
 MARGIN = 0.12
 """The seconds of pause that are kept on either side of a take."""
@@ -21,7 +21,7 @@ _ACCENTS = {"falling": Accent.FALLING, "rising": Accent.RISING, "low": Accent.LO
 
 
 class Take(NamedTuple):
-    words: tuple[Word, ...]
+    words: tuple[SpokenWord, ...]
     """Without gaps: pauses are among them."""
     speaker: str | None
     limits: tuple[float, float]
@@ -42,24 +42,24 @@ class Session:
     """The voice's speaker, if their channel cannot be told."""
 
 
-def aligned_words(aligned: AlignedUtterance, alphabet: str | None) -> Iterator[Word]:
+def aligned_words(aligned: AlignedUtterance, alphabet: str | None) -> Iterator[SpokenWord]:
     after = endings(aligned.utterance.tokens)
     for word in aligned.words:
         if word.said.source == "garbage":
-            yield Word("", (Phone(NOISE, 0, word.edges[0], word.edges[-1]),), doubtful=True)
+            yield SpokenWord("", (SpokenPhone(NOISE, 0, word.edges[0], word.edges[-1]),), doubtful=True)
             continue
         timed = zip(phones_of(word.said, alphabet), pairwise(word.edges), strict=True)
-        phones = tuple(Phone(phone.ipa, phone.stress, *span) for phone, span in timed)
+        phones = tuple(SpokenPhone(phone.ipa, phone.stress, *span) for phone, span in timed)
         doubtful = word.confidence < _LEAST_CONFIDENCE or word.token.type != "word" or bool(word.token.noise)
-        yield Word(word.token.text, phones, after[word.position], doubtful=doubtful)
+        yield SpokenWord(word.token.text, phones, after[word.position], doubtful=doubtful)
 
 
-def takes_of(words: Sequence[Word], utterance: Utterance, session: Session) -> Iterator[Take]:
+def takes_of(words: Sequence[SpokenWord], utterance: Utterance, session: Session) -> Iterator[Take]:
     """The words of an utterance with their tones, cut at long pauses."""
     seconds = session.audio.file.seconds
     limits = (utterance.start or 0.0, min(seconds, seconds if utterance.end is None else utterance.end))
     words = [word for word in words if word.start >= 0 and word.end <= seconds + MARGIN]
-    run: list[Word] = []
+    run: list[SpokenWord] = []
     for word in _toned(words, session.tones):
         gap = word.start - run[-1].end if run else 0
         if gap > _LONGEST_PAUSE or (gap > 2 * MARGIN and word.start - run[0].start > _LONG_TAKE):
@@ -73,13 +73,13 @@ def takes_of(words: Sequence[Word], utterance: Utterance, session: Session) -> I
         yield _take(run, utterance.speaker, limits)
 
 
-def _take(words: list[Word], speaker: str | None, limits: tuple[float, float]) -> Take:
+def _take(words: list[SpokenWord], speaker: str | None, limits: tuple[float, float]) -> Take:
     start, end = words[0].start, words[-1].end
     padded = (pause(start - MARGIN, start), *words, pause(end, end + MARGIN))
     return Take(padded, speaker, (min(start, limits[0]), max(end, limits[1])))
 
 
-def _toned(words: list[Word], tones: Sequence[tuple[float, str]]) -> list[Word]:
+def _toned(words: list[SpokenWord], tones: Sequence[tuple[float, str]]) -> list[SpokenWord]:
     """An accent belongs to the word that it lies in, and a boundary tone to the word whose end is nearest."""
     at = 0
     for time, label in tones if words else ():

@@ -27,10 +27,10 @@ from tierwork.voice.building.analysis import DURATION
 from tierwork.voice.building.screening import DOUBTFUL
 from tierwork.voice.findings import OTHER_PHONE, UNSPOKEN_SIGN, UNSPOKEN_WORD
 from tierwork.voice.phones import PAUSE, is_syllabic
-from tierwork.voice.speaking.recorded_words import Form, Habits
-from tierwork.voice.speaking.text import Written, sentences
+from tierwork.voice.speaking.recorded_words import Phones, RecordedWords
+from tierwork.voice.speaking.text import WrittenWord, sentences
 from tierwork.voice.store import Stored
-from tierwork.voice.words import Ending, Phone, Word, pause, phones_of
+from tierwork.voice.words import Ending, SpokenPhone, SpokenWord, pause, phones_of
 
 _COMMA_SECONDS, _EDGE_SECONDS = 0.2, 0.44
 _LONGEST_TRANSCRIPT = 1000
@@ -42,7 +42,7 @@ _RARE, _PHONETIC = re.compile("[\u1e00-\u1eff]"), re.compile("[\u025e-\u02ba\u02
 class Script(NamedTuple):
     """A sentence between two pauses. `context` and `sounds` have a row for each phone."""
 
-    words: list[Word]
+    words: list[SpokenWord]
     context: Samples
     sounds: Samples
     recorded: int | None = None
@@ -77,7 +77,7 @@ class Reader:
         manifest, self._arrays = stored.manifest, stored.arrays
         lexica = tuple(Listed(each.name, each.entries, each.alphabet, each.spaced) for each in manifest.lexica)
         self.pronouncer = Pronouncer(lexica, manifest.language, manifest.alphabet)
-        self._speller, self._habits = Speller(manifest.language, manifest.mapping), Habits(stored)
+        self._speller, self._habits = Speller(manifest.language, manifest.mapping), RecordedWords(stored)
         self._accents = manifest.accents
         self._vocabulary = {word: n for n, word in enumerate(manifest.words)}
         usable = np.unique(self._arrays.context[self._arrays.faults == 0, column.PHONE])
@@ -101,17 +101,17 @@ class Reader:
         words = [word for sentence in sentences(text, Speller(None, {}), signs) for word in sentence]
         return self._quoted(words) if words and not signs else None
 
-    def _number(self, word: Written) -> int:
+    def _number(self, word: WrittenWord) -> int:
         return -1 if word.is_phones else self._vocabulary.get(folded(word.text), -1)
 
-    def _quoted(self, sentence: Sequence[Written]) -> Script | None:
+    def _quoted(self, sentence: Sequence[WrittenWord]) -> Script | None:
         """A sentence of the corpus has its own phones, pauses and prosody for targets."""
         spans = self._habits.quotation([*map(self._number, sentence)], sentence[-1].ending == Ending.RISE)
         if not spans:
             return None
         rows, words = slice(spans[0].start - 1, spans[-1].stop + 1), [pause(0, 0)]
         for n, (word, span) in enumerate(zip(sentence, spans, strict=True)):
-            words.append(Word(word.text, self._habits.form(span)))
+            words.append(SpokenWord(word.text, self._habits.form(span)))
             words += [pause(0, 0)] * (n + 1 == len(spans) or spans[n + 1].start > span.stop)
         if any(phone.ipa not in self._phones for word in words for phone in word.phones):
             return None
@@ -120,7 +120,7 @@ class Reader:
         is_trusted = not (self._arrays.faults[rows] == DOUBTFUL).any()
         return Script(words, self._arrays.context[rows].copy(), sounds, rows.start if is_trusted else None)
 
-    def _composed(self, sentence: Sequence[Written], omissions: Omissions) -> Script | None:
+    def _composed(self, sentence: Sequence[WrittenWord], omissions: Omissions) -> Script | None:
         words = [pause(0, 0)]
         for written in reversed(sentence):
             if written.ending and not words[-1].is_pause:
@@ -129,7 +129,7 @@ class Reader:
             voiced = self._voiced(written, following) if listed else ()
             form = voiced or self._habits.usual(self._number(written), following, listed)
             if form := self._available(form, omissions):
-                words.append(Word(written.text, form, written.ending))
+                words.append(SpokenWord(written.text, form, written.ending))
             else:
                 omissions.words[written.text] += 1
         if len(words) == 1:
@@ -142,7 +142,7 @@ class Reader:
         sounds[[0, -1], :, DURATION] = np.log(_EDGE_SECONDS)
         return Script(words, context, sounds)
 
-    def _listed(self, word: Written) -> Form:
+    def _listed(self, word: WrittenWord) -> Phones:
         by = self.pronouncer
         if word.is_phones:
             return self._given(word.text)
@@ -151,7 +151,7 @@ class Reader:
         variants = by.look_up(word.text) or (by.pronounce(self._speller.for_rules(plain)) if by_rule else ())
         return phones_of(variants[0], by.alphabet) if variants else ()
 
-    def _given(self, text: str) -> Form:
+    def _given(self, text: str) -> Phones:
         """Phones in the voice's alphabet, or else in IPA."""
         own, strange = self.pronouncer, []
         for by in (own, Pronouncer((), None, "ipa")) if own.alphabet else (own,):
@@ -162,7 +162,7 @@ class Reader:
             strange += [label for label in said.labels if not known(label)]
         raise UsageError(f"{excerpt(strange[0])} in [[{text}]] is no phone of {own.alphabet or 'the voice'}")
 
-    def _voiced(self, word: Written, following: str) -> Form:
+    def _voiced(self, word: WrittenWord, following: str) -> Phones:
         """The form with a voiced end, where the next sound gives a Czech word that. Otherwise nothing."""
         by, classes = self.pronouncer, classes_of(following)
         gives_voice = {"voiced", "obstruent"} <= classes and following[0] not in "vr"
@@ -173,7 +173,7 @@ class Reader:
         forms = (phones_of(said, by.alphabet) for said in others)
         return next((form for form in forms if "voiced" in classes_of(form[-1].ipa)), ())
 
-    def _available(self, form: Form, omissions: Omissions) -> Form:
+    def _available(self, form: Phones, omissions: Omissions) -> Phones:
         """The word in phones that the voice has, or nothing if one has no likeness among them."""
         phones = []
         for phone in form:
@@ -185,7 +185,7 @@ class Reader:
                 return ()
             said = f"[{' '.join(others)}]" if others else "nothing"
             omissions.phones[f"{said} for [{phone.ipa}]"] += 1
-            phones += [Phone(other, phone.stress * is_syllabic(other)) for other in others]
+            phones += [SpokenPhone(other, phone.stress * is_syllabic(other)) for other in others]
         return tuple(phones) if any(phone.ipa != "ʔ" for phone in phones) else ()  # A closure alone is silence.
 
 

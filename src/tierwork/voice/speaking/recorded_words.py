@@ -8,14 +8,14 @@ import numpy as np
 from tierwork.voice import context as column
 from tierwork.voice.phones import PAUSE, is_syllabic
 from tierwork.voice.store import Stored
-from tierwork.voice.words import Ending, Phone
+from tierwork.voice.words import Ending, SpokenPhone
 
-Form = tuple[Phone, ...]
+Phones = tuple[SpokenPhone, ...]
 
 _NOTHING = -2
 
 
-class Habits:
+class RecordedWords:
     def __init__(self, stored: Stored) -> None:
         self._context, self._phones = stored.arrays.context, stored.manifest.phones
         self._faults, self._has_tones = stored.arrays.faults, bool(stored.manifest.accents)
@@ -23,9 +23,9 @@ class Habits:
         self._starts = np.flatnonzero(spoken & (self._context[:, column.WORD_START] > 0))
         self._ends = np.flatnonzero(spoken & (self._context[:, column.WORD_END] > 0)) + 1
         self._words = np.append(self._context[self._starts, column.WORD], _NOTHING)
-        self._forms: dict[int, list[tuple[Form, str]]] = {}
+        self._forms: dict[int, list[tuple[Phones, str]]] = {}
 
-    def usual(self, word: int, following: str, listed: Form) -> Form:
+    def usual(self, word: int, following: str, listed: Phones) -> Phones:
         """The form that the speaker mostly gave a word before such a phone. Said only once, it yields to `listed`."""
         said = self._said(word) if word >= 0 else []
         for forms in ([form for form, kind in said if kind == _kind(following)], [form for form, _ in said]):
@@ -56,11 +56,13 @@ class Habits:
                 other = other or spans
         return other if self._has_tones else None
 
-    def form(self, rows: range) -> Form:
+    def form(self, rows: range) -> Phones:
         values = self._context[rows.start : rows.stop, [column.PHONE, column.STRESS, column.ROLE]].tolist()
-        return tuple(Phone(self._phones[name], stress * (role == column.NUCLEUS)) for name, stress, role in values)
+        return tuple(
+            SpokenPhone(self._phones[name], stress * (role == column.NUCLEUS)) for name, stress, role in values
+        )
 
-    def _said(self, word: int) -> list[tuple[Form, str]]:
+    def _said(self, word: int) -> list[tuple[Phones, str]]:
         if word not in self._forms:
             spans = [range(self._starts[n], self._ends[n]) for n in np.flatnonzero(self._words == word)[:200]]
             self._forms[word] = [

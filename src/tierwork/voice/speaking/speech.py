@@ -16,7 +16,7 @@ from tierwork.voice.speaking.grains import concatenate, impose
 from tierwork.voice.speaking.pronounce import Script
 from tierwork.voice.speaking.search import Search
 from tierwork.voice.store import Stored
-from tierwork.voice.words import Word
+from tierwork.voice.words import SpokenWord
 
 _KEPT_PAUSE, _FADE = 0.06, 0.01
 """Seconds. Of a recorded pause only the edges are used, since its middle may hold a breath."""
@@ -32,7 +32,7 @@ class Spoken(NamedTuple):
     """One sentence. `units`, `sources` and `places` have a row for each half of each phone, pauses included."""
 
     samples: Samples
-    words: list[Word]
+    words: list[SpokenWord]
     units: Samples
     sources: Samples
     """The first sample and the one after the last, in the voice's audio."""

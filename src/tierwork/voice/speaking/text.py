@@ -22,24 +22,24 @@ _SILENT = frozenset("'\"`´*_|¡¿·•\ufe0f")
 _SILENT_KINDS = ("Pi", "Pf", "Ps", "Pe", "Pd", "Cf")
 
 
-class Written(NamedTuple):
+class WrittenWord(NamedTuple):
     text: str
     ending: Ending = Ending.NONE
     is_phones: bool = False
 
 
-def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list[Written]]:
+def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list[WrittenWord]]:
     """A sentence ends at its mark or at an empty line. `signs` counts those that cannot be said.
 
     >>> [[word.text for word in each] for each in sentences("Dr. No, 3.5%! [[n oʊ]]", Speller("en", {}), Counter())]
     [['doctor', 'No', '3.5', 'percent'], ['n oʊ']]
     """
     for paragraph in _PARAGRAPH.finditer(text):
-        words: list[Written] = []
+        words: list[WrittenWord] = []
         if unclosed := _PHONES.sub("", paragraph[0]).count("[["):
             signs["[["] += unclosed
         for token in _tokens(_plain(paragraph[0]), speller):
-            if isinstance(token, Written):
+            if isinstance(token, WrittenWord):
                 if words and (words[-1].ending >= Ending.FALL or _is_long(words)):
                     yield _ended(words, Ending.MINOR)
                     words = []
@@ -60,18 +60,18 @@ def _plain(paragraph: str) -> str:
     return _STYLED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), joined)
 
 
-def _tokens(paragraph: str, speller: Speller) -> Iterator[Written | str]:
+def _tokens(paragraph: str, speller: Speller) -> Iterator[WrittenWord | str]:
     for n, piece in enumerate(_PHONES.split(paragraph)):
         if n % 2:
-            yield Written(piece.strip(), is_phones=True)
+            yield WrittenWord(piece.strip(), is_phones=True)
         else:
             spelled = speller.spell(" ".join(piece.replace("\u00ad", "").split()))
-            yield from (Written(found[1]) if found[1] else found[0] for found in _TOKEN.finditer(spelled))
+            yield from (WrittenWord(found[1]) if found[1] else found[0] for found in _TOKEN.finditer(spelled))
 
 
-def _is_long(words: list[Written]) -> bool:
+def _is_long(words: list[WrittenWord]) -> bool:
     return len(words) >= (LONGEST_SENTENCE // 2 if words[-1].ending else LONGEST_SENTENCE)
 
 
-def _ended(words: list[Written], least: Ending) -> list[Written]:
+def _ended(words: list[WrittenWord], least: Ending) -> list[WrittenWord]:
     return [*words[:-1], words[-1]._replace(ending=max(least, words[-1].ending))]

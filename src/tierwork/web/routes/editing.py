@@ -16,12 +16,12 @@ router = APIRouter()
 def limits(
     viewer: Viewing, recording: str, tier: Number, item: str, edge: Literal["start", "end"], alone: bool = False
 ) -> Response:
-    return as_json(viewer.desk.limits(recording, tier, item, edge, alone=alone))
+    return as_json(viewer.open_recordings.limits(recording, tier, item, edge, alone=alone))
 
 
 @router.post("/edit")
 def edit(viewer: Viewing, recording: str, revision: str, step: Annotated[Step, Body(discriminator="step")]) -> Response:
-    return as_json(viewer.desk.edit(recording, revision, step))
+    return as_json(viewer.open_recordings.edit(recording, revision, step))
 
 
 @router.post("/merge")
@@ -31,7 +31,7 @@ def merge(
     textgrid: Annotated[bytes, Body(media_type="application/octet-stream")],
     written: float | None = None,
 ) -> Response:
-    return as_json(viewer.desk.merge(recording, textgrid, written))
+    return as_json(viewer.open_recordings.merge(recording, textgrid, written))
 
 
 @router.post("/save")
@@ -41,10 +41,10 @@ def save(
     choices: Annotated[dict[str, Choices] | None, Body()] = None,
     unicode: Annotated[list[str] | None, Body()] = None,
 ) -> Response:
-    return as_json(viewer.desk.save(seen or {}, choices or {}, unicode or []))
+    return as_json(viewer.open_recordings.save(seen or {}, choices or {}, unicode or []))
 
 
 @router.post("/discard")
 def discard(viewer: Viewing, recording: str) -> Response:
-    viewer.desk.discard(recording)
-    return as_json({"unsaved": viewer.desk.unsaved()})
+    viewer.open_recordings.discard(recording)
+    return as_json({"unsaved": viewer.open_recordings.unsaved()})

@@ -8,7 +8,7 @@ from tierwork.base.errors import UsageError
 from tierwork.picture.findings import described_finding
 from tierwork.web.app import as_download, as_json
 from tierwork.web.routes import Number, Seconds, Size, Viewing
-from tierwork.web.viewer.sound import Track
+from tierwork.web.viewer.sound import ChannelView
 
 router = APIRouter()
 
@@ -19,23 +19,23 @@ async def _stretch(start: Seconds, end: Seconds) -> tuple[float, float]:
     return start, end
 
 
-Stretch = Annotated[tuple[float, float], Depends(_stretch)]
+RequestedSpan = Annotated[tuple[float, float], Depends(_stretch)]
 
 
 def _track(
     viewer: Viewing,
     recording: str,
-    stretch: Stretch,
+    stretch: RequestedSpan,
     channel: Number | Literal["mix"] | None = None,
     speaker: str | None = None,
-) -> Track:
+) -> ChannelView:
     """The channel that is asked for, else the speaker's, else the one on which the whole recording is heard."""
     if channel is None:
         channel = viewer.channel(recording, speaker, *stretch) if speaker else viewer.channel(recording)
     return viewer.track(recording, channel)
 
 
-Channel = Annotated[Track, Depends(_track)]
+RequestedChannel = Annotated[ChannelView, Depends(_track)]
 
 
 @router.get("/recording")
@@ -44,8 +44,8 @@ def describe(viewer: Viewing, recording: str) -> Response:
 
 
 @router.get("/tiers")
-def tiers(viewer: Viewing, recording: str, stretch: Stretch) -> Response:
-    return as_json(viewer.desk.view(recording, *stretch))
+def tiers(viewer: Viewing, recording: str, stretch: RequestedSpan) -> Response:
+    return as_json(viewer.open_recordings.view(recording, *stretch))
 
 
 @router.get("/item")
@@ -53,7 +53,7 @@ def item(
     viewer: Viewing, recording: str, tier: Number, id: str | None = None, n: Number | None = None, time: Seconds = 0
 ) -> Response:
     """By its id or its number, or else the one nearest to a time. An empty tier, or an id that is gone, gives null."""
-    strip = viewer.desk.sheet(recording).strip(tier)
+    strip = viewer.open_recordings.sheet(recording).strip(tier)
     if id is not None:
         number = strip.find(id)
     elif n is not None:
@@ -70,19 +70,19 @@ def reading(viewer: Viewing, recording: str) -> Response:
 
 @router.get("/textgrid")
 def textgrid(viewer: Viewing, recording: str) -> Response:
-    return as_download(viewer.desk.textgrid(recording), f"{recording.rpartition('/')[2]}.TextGrid")
+    return as_download(viewer.open_recordings.textgrid(recording), f"{recording.rpartition('/')[2]}.TextGrid")
 
 
 @router.get("/wave")
-def wave(viewer: Viewing, recording: str, track: Channel, stretch: Stretch, columns: Size) -> Response:
-    outline, loader = track.wave(*stretch, columns), viewer.desk.sheet(recording).loader
-    return as_json(outline | {"findings": [described_finding(finding, loader) for finding in track.findings]})
+def wave(viewer: Viewing, recording: str, track: RequestedChannel, stretch: RequestedSpan, columns: Size) -> Response:
+    outline, reader = track.wave(*stretch, columns), viewer.open_recordings.sheet(recording).reader
+    return as_json(outline | {"findings": [described_finding(finding, reader) for finding in track.findings]})
 
 
 @router.get("/spectrogram")
 def spectrogram(
-    track: Channel,
-    stretch: Stretch,
+    track: RequestedChannel,
+    stretch: RequestedSpan,
     columns: Size,
     ceiling: Annotated[float, Query(ge=500, le=96000)],
     window: Annotated[float, Query(ge=0.001, le=0.1)],
@@ -91,10 +91,10 @@ def spectrogram(
 
 
 @router.get("/pitch")
-def pitch(track: Channel, stretch: Stretch) -> Response:
+def pitch(track: RequestedChannel, stretch: RequestedSpan) -> Response:
     return as_json(track.pitch(*stretch))
 
 
 @router.get("/audio")
-def audio(track: Channel, stretch: Stretch) -> Response:
+def audio(track: RequestedChannel, stretch: RequestedSpan) -> Response:
     return Response(track.wav(*stretch), media_type="audio/wav")

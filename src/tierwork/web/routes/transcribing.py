@@ -10,18 +10,18 @@ from tierwork.transcribe.marks import LONGEST
 from tierwork.transcribe.turns import GARBAGE, USABLE, Turn
 from tierwork.web.app import as_json
 from tierwork.web.routes import Number, Size, Viewing
-from tierwork.web.viewer.transcribing import Task, Workbench
+from tierwork.web.viewer.transcribing import QueueTask, TranscribingState
 
 router = APIRouter()
 
 
-async def _workbench(viewer: Viewing) -> Workbench:
+async def _workbench(viewer: Viewing) -> TranscribingState:
     if viewer.workbench is None:
         raise UsageError("this viewer only shows; start it with --edit to transcribe")
     return viewer.workbench
 
 
-Bench = Annotated[Workbench, Depends(_workbench)]
+Bench = Annotated[TranscribingState, Depends(_workbench)]
 
 
 class Typed(BaseModel):
@@ -60,12 +60,14 @@ def turns(bench: Bench, first: Number = 0, size: Size = 200) -> Response:
 
 
 @router.get("/turn")
-def visit(bench: Bench, task: Task, author: str = "", recording: str | None = None, onward: bool = False) -> Response:
+def visit(
+    bench: Bench, task: QueueTask, author: str = "", recording: str | None = None, onward: bool = False
+) -> Response:
     return as_json(bench.visit(recording, task, author, onward=onward))
 
 
 @router.post("/turn")
-def save(bench: Bench, task: Task, typed: Finished, author: str = "") -> Response:
+def save(bench: Bench, task: QueueTask, typed: Finished, author: str = "") -> Response:
     id = typed.recording
     new = Turn(id, USABLE, typed.transcript, typed.translation)
     new = new if typed.reason is None else Turn(id, GARBAGE, reason=typed.reason)

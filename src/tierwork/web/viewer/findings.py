@@ -8,7 +8,7 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import RULES, SEVERITIES, Finding
 from tierwork.base.json_values import Json
 from tierwork.base.versions import digest
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,6 @@ def _id_of(finding: Finding) -> str:
     return f"{finding.code}:{digest(repr(astuple(finding)))}"
 
 
-def check(contents: Contents, jobs: int) -> Findings:
-    found = sorted(Corpus(contents).check(jobs=jobs).findings, key=lambda f: (SEVERITIES.index(f.severity), f.code))
+def check(corpus: OpenedCorpus, jobs: int) -> Findings:
+    found = sorted(Corpus(corpus).check(jobs=jobs).findings, key=lambda f: (SEVERITIES.index(f.severity), f.code))
     return Findings(found, {code: asdict(rule) for code, rule in RULES.items()})

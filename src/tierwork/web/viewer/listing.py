@@ -3,20 +3,20 @@
 import os
 
 from tierwork.base.stamp import file_stamp
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording_files import RecordingFiles
 
 
-def folder_stamps(contents: Contents) -> dict[str, tuple[int, ...]]:
+def folder_stamps(corpus: OpenedCorpus) -> dict[str, tuple[int, ...]]:
     """A stamp for each folder of a corpus and its overlays, which changes when a file there comes or goes."""
-    roots = (*contents.roots, *contents.overlays)
+    roots = (*corpus.roots, *corpus.overlays)
     return {folder: file_stamp(folder) for root in roots for folder, _, _ in os.walk(root)}
 
 
-def has_same_files(known: Group, fresh: Group) -> bool:
+def has_same_files(known: RecordingFiles, fresh: RecordingFiles) -> bool:
     """Whether listing a corpus again has left a recording as it was."""
     return known.facts() == fresh.facts() and _annotation_files(known) == _annotation_files(fresh)
 
 
-def _annotation_files(group: Group) -> set[str]:
-    return {path for path, _ in (*group.annotations, *group.overlays)}
+def _annotation_files(recording: RecordingFiles) -> set[str]:
+    return {path for path, _ in (*recording.annotations, *recording.overlays)}

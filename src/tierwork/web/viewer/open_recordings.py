@@ -11,14 +11,14 @@ from tierwork.base.errors import ConflictError, ReadError, TierworkError, UsageE
 from tierwork.base.json_values import Json
 from tierwork.base.names import fold
 from tierwork.base.stamp import file_stamp
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.edit.boundaries import Side
 from tierwork.edit.draft import Draft, NeedsUnicodeError, kept_drafts
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
 from tierwork.model.report import Report
-from tierwork.picture.recording_view import OutdatedError, Sheet
+from tierwork.picture.recording_view import OutdatedError, RecordingView
 from tierwork.web.viewer.steps import Step
 
 Choices = Mapping[str, Literal["mine", "theirs"]]
@@ -30,9 +30,9 @@ _KEPT = 24
 
 @dataclass
 class _Open:
-    group: Group
+    recording: RecordingFiles
     """The corpus's own, to which a save adds its new files."""
-    sheet: Sheet
+    sheet: RecordingView
     stamps: list[tuple[int, ...]]
     draft: Draft | None = None
 
@@ -41,17 +41,17 @@ class _Open:
         return self.draft is not None and self.draft.changed
 
     def show_draft(self) -> None:
-        if self.draft and self.draft.annotation is not self.sheet.loader.annotation:
-            self.sheet = Sheet(self.draft.loader)
+        if self.draft and self.draft.annotation is not self.sheet.reader.annotation:
+            self.sheet = RecordingView(self.draft.reader)
 
 
-class Desk:
+class OpenRecordings:
     """Without `edit`, nothing can be changed. With it, each step is kept on disk until it is saved or discarded."""
 
     def __init__(self, corpus: Corpus, *, edit: bool, in_place: bool, author: str | None) -> None:
         self._corpus, self._edit, self._in_place, self._author = corpus, edit, in_place, author
         self._open: dict[str, _Open] = {}
-        kept = kept_drafts(corpus._contents, in_place=in_place) if edit else []
+        kept = kept_drafts(corpus._opened, in_place=in_place) if edit else []
         self._to_restore = {id for id in kept if id in corpus}
         """The recordings whose unsaved edits of an earlier run have not been taken up yet."""
         self._lock = RLock()
@@ -59,14 +59,14 @@ class Desk:
     def use(self, corpus: Corpus) -> None:
         """Go on with a new listing of the corpus. Recordings whose groups it has kept stay open."""
         with self._lock:
-            self._corpus, groups = corpus, corpus._contents.groups
+            self._corpus, recordings = corpus, corpus._opened.recordings
             self._open = {
                 id: opened
                 for id, opened in self._open.items()
-                if opened.unsaved or groups.get(fold(id)) is opened.group
+                if opened.unsaved or recordings.get(fold(id)) is opened.recording
             }
 
-    def sheet(self, id: str) -> Sheet:
+    def sheet(self, id: str) -> RecordingView:
         return self._get(id).sheet
 
     def describe(self, id: str) -> Json:
@@ -119,7 +119,7 @@ class Desk:
                 with suppress(ConflictError):
                     opened.draft.refresh()
                 opened.show_draft()
-        return registry.to_bytes(opened.sheet.loader.annotation, "textgrid", WriteOptions())[0]
+        return registry.to_bytes(opened.sheet.reader.annotation, "textgrid", WriteOptions())[0]
 
     def save(self, seen: Mapping[str, str], choices: Mapping[str, Choices], unicode: Collection[str]) -> Json:
         """Save every draft. One that fails keeps its edits, and stops no other.
@@ -147,7 +147,7 @@ class Desk:
     def discard(self, id: str) -> None:
         """Forget a recording's unsaved edits, and read it anew when it is next shown."""
         with self._lock:
-            id = self._corpus._contents.loader(id).group.id
+            id = self._corpus._opened.reader(id).recording.id
             if id in self.unsaved():
                 self._new_draft(id).discard()
             self._to_restore.discard(id)
@@ -166,7 +166,7 @@ class Desk:
                 if conflict.id in choices:
                     draft.settle(conflict, choices[conflict.id])
         report = draft.save(unicode=unicode)
-        opened.stamps = _stamps(opened.group)
+        opened.stamps = _stamps(opened.recording)
         return report
 
     def _after_step(self, opened: _Open) -> Json:
@@ -179,11 +179,11 @@ class Desk:
 
     def _get(self, id: str) -> _Open:
         with self._lock:
-            loader = self._corpus._contents.loader(id)
-            id = loader.group.id
-            opened, stamps = self._open.pop(id, None), _stamps(loader.group)
+            reader = self._corpus._opened.reader(id)
+            id = reader.recording.id
+            opened, stamps = self._open.pop(id, None), _stamps(reader.recording)
             if opened is None or (opened.stamps != stamps and not opened.unsaved):
-                opened = _Open(loader.group, Sheet(loader), stamps)
+                opened = _Open(reader.recording, RecordingView(reader), stamps)
                 for old in [other for other, each in self._open.items() if not each.unsaved][:-_KEPT]:
                     del self._open[old]
             self._open[id] = opened
@@ -195,7 +195,7 @@ class Desk:
     def _draft(self, opened: _Open) -> Draft:
         """The recording's draft. A new one takes up the edits that an earlier run has kept."""
         if opened.draft is None:
-            id = opened.group.id
+            id = opened.recording.id
             draft = self._new_draft(id)
             if id in self._to_restore and draft.restore() and not draft.changed:
                 draft.discard()  # The files have these edits already.
@@ -227,5 +227,5 @@ def _remarks(id: str, report: Report) -> list[str]:
     return [*merged, *map(str, report.losses), *map(str, report.findings)]
 
 
-def _stamps(group: Group) -> list[tuple[int, ...]]:
-    return [file_stamp(path) for path, _ in (*group.annotations, *group.overlays, *group.signals)]
+def _stamps(recording: RecordingFiles) -> list[tuple[int, ...]]:
+    return [file_stamp(path) for path, _ in (*recording.annotations, *recording.overlays, *recording.signals)]

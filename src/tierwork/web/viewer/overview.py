@@ -10,9 +10,9 @@ import numpy as np
 from tierwork.base.json_values import Json
 from tierwork.base.parallel import map_each
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.index.layers import RAW, Index, Layer
 from tierwork.index.refresh import current_index
 from tierwork.query.catalogue import Catalogue
@@ -23,7 +23,7 @@ _TEXT = 200
 
 
 @dataclass(frozen=True)
-class Survey:
+class Overview:
     summary: Json
     inventories: dict[str, Counter[str]]
     """By the name that queries give a tier, how often each label occurs."""
@@ -40,9 +40,9 @@ class Survey:
         ]
 
 
-def survey(contents: Contents, jobs: int) -> Survey:
-    index = current_index(contents, jobs)
-    seconds = list(map_each(partial(_seconds, contents.layout), index.groups, jobs=jobs, doing="Reading headers"))
+def survey(corpus: OpenedCorpus, jobs: int) -> Overview:
+    index = current_index(corpus, jobs)
+    seconds = list(map_each(partial(_seconds, corpus.layout), index.recordings, jobs=jobs, doing="Reading headers"))
     tiers = sorted((layer for key, layer in index.layers.items() if key.startswith(RAW)), key=len, reverse=True)
     inventories = {layer.name: _inventory(layer) for layer in index.layers.values()}
     voices = index.speakers_by_recording()
@@ -56,11 +56,11 @@ def survey(contents: Contents, jobs: int) -> Survey:
         "tiers": [{"name": t.name, "items": len(t), "labels": len(inventories[t.name])} for t in tiers],
         "examples": examples(Catalogue(index), inventories),
     }
-    return Survey(summary, inventories, seconds, [", ".join(ids) for ids in voices], _texts(index))
+    return Overview(summary, inventories, seconds, [", ".join(ids) for ids in voices], _texts(index))
 
 
-def _seconds(layout: Layout, group: Group) -> float | None:
-    return Loader(group, layout).seconds
+def _seconds(layout: Layout, recording: RecordingFiles) -> float | None:
+    return RecordingReader(recording, layout).seconds
 
 
 def _inventory(layer: Layer) -> Counter[str]:
@@ -70,7 +70,7 @@ def _inventory(layer: Layer) -> Counter[str]:
 
 
 def _texts(index: Index) -> list[str]:
-    layer, texts = index.layers["utterances"], [""] * len(index.groups)
+    layer, texts = index.layers["utterances"], [""] * len(index.recordings)
     for number, text in zip(layer.recording.tolist(), layer.text().tolist(), strict=True):
         if text and len(texts[number]) < _TEXT:
             texts[number] = f"{texts[number]} {text}".lstrip()[:_TEXT]

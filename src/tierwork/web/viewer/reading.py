@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from tierwork.base.json_values import Json
-from tierwork.corpus.opened import Contents
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import Utterance, transcript_tokens, utterances_of
 from tierwork.model.tier import Item
 from tierwork.phonetics.markup import Token, render, tokens_of
@@ -18,48 +18,50 @@ _BREATH = 0.2
 """Seconds without a word after which a new line begins."""
 
 
-def reading(contents: Contents, loader: Loader) -> Json:
+def reading(corpus: OpenedCorpus, reader: RecordingReader) -> Json:
     """`parts` hold `turns`, which hold `lines` of `tokens`. Each line can be played."""
-    attrs = loader.group.attrs
+    attrs = reader.recording.attrs
     if "session" not in attrs or "turn" not in attrs:
-        return {"title": loader.group.id, "dialogue": False, "parts": _parts(loader)}
-    groups = [g for g in contents.groups.values() if g.attrs.get("session") == attrs["session"] and "turn" in g.attrs]
-    groups.sort(key=lambda group: group.attrs["turn"].zfill(9))
-    turns = [_dialogue_turn(loader if g is loader.group else Loader(g, contents.layout)) for g in groups]
+        return {"title": reader.recording.id, "dialogue": False, "parts": _parts(reader)}
+    recordings = [
+        g for g in corpus.recordings.values() if g.attrs.get("session") == attrs["session"] and "turn" in g.attrs
+    ]
+    recordings.sort(key=lambda recording: recording.attrs["turn"].zfill(9))
+    turns = [_dialogue_turn(reader if g is reader.recording else RecordingReader(g, corpus.layout)) for g in recordings]
     return {"title": f"Session {attrs['session']}", "dialogue": True, "parts": [{"turns": turns}]}
 
 
-def _dialogue_turn(loader: Loader) -> Json:
-    group, tiers = loader.group, loader.annotation.tiers
+def _dialogue_turn(reader: RecordingReader) -> Json:
+    recording, tiers = reader.recording, reader.annotation.tiers
     # The transcript has the noises and marks that a word tier leaves out.
-    tokens = transcript_tokens(loader) or [token for each in utterances_of(loader) for token in each.tokens]
+    tokens = transcript_tokens(reader) or [token for each in utterances_of(reader) for token in each.tokens]
     return {
-        "recording": group.id,
-        "speaker": loader.speaker or group.attrs.get("role"),
-        "language": group.attrs.get("language"),
-        "lines": [_line(Utterance(tuple(tokens), None), loader.seconds)],
+        "recording": recording.id,
+        "speaker": reader.speaker or recording.attrs.get("role"),
+        "language": recording.attrs.get("language"),
+        "lines": [_line(Utterance(tuple(tokens), None), reader.seconds)],
         "translation": " ".join(label for tier in tiers if tier.name == "translation" for label in tier.labels),
-        "note": _unusable(group, loader),
+        "note": _unusable(recording, reader),
     }
 
 
-def _unusable(group: Group, loader: Loader) -> str | None:
-    return next((value for name, value in loader.layout.unusable.items() if group.attrs.get(name) == value), None)
+def _unusable(recording: RecordingFiles, reader: RecordingReader) -> str | None:
+    return next((value for name, value in reader.layout.unusable.items() if recording.attrs.get(name) == value), None)
 
 
-def _parts(loader: Loader) -> list[Json]:
+def _parts(reader: RecordingReader) -> list[Json]:
     """A part for each story and for each section outside the stories; without sections, one for everything."""
     timed = {
         tier.name: [item for item in tier if item.start is not None and item.end is not None]
-        for tier in loader.annotation.tiers
+        for tier in reader.annotation.tiers
         if tier.name in ("story", "section", "comment")
     }
     stories = timed.get("story", [])
     loose = [section for section in timed.get("section", []) if not any(_holds(story, section) for story in stories)]
     heads = sorted([*(replace(s, label=f"Story {s.label}") for s in stories), *loose], key=lambda item: item.start or 0)
-    lines = _lines(loader)
+    lines = _lines(reader)
     if not heads:
-        return [{"turns": _turns(loader, lines, [])}] if lines else []
+        return [{"turns": _turns(reader, lines, [])}] if lines else []
     starts = [head.start or 0 for head in heads]
     parts = []
     for n, head in enumerate(heads):
@@ -67,7 +69,7 @@ def _parts(loader: Loader) -> list[Json]:
         comments = [item for item in timed.get("comment", []) if _holds(head, item)]
         side = head.attrs.get("incomplete")
         note = side and f"incomplete at {'both ends' if side == 'both' else f'its {side}'}"
-        turns = _turns(loader, its_lines, comments)
+        turns = _turns(reader, its_lines, comments)
         parts.append({"heading": head.label, "note": note, "start": head.start, "end": head.end, "turns": turns})
     return parts
 
@@ -76,7 +78,7 @@ def _holds(outer: Item, inner: Item) -> bool:
     return (outer.start or 0) <= ((inner.start or 0) + (inner.end or 0)) / 2 < (outer.end or 0)
 
 
-def _turns(loader: Loader, lines: Sequence[Utterance], comments: Sequence[Item]) -> list[Json]:
+def _turns(reader: RecordingReader, lines: Sequence[Utterance], comments: Sequence[Item]) -> list[Json]:
     """Runs of lines by one speaker. The transcribers' comments stand between them."""
     events: list[Utterance | Item] = sorted([*comments, *lines], key=lambda event: event.start or 0)
     turns: list[Json] = []
@@ -84,21 +86,21 @@ def _turns(loader: Loader, lines: Sequence[Utterance], comments: Sequence[Item])
         if is_comment:
             turns.append({"comment": "; ".join(event.label for event in run if isinstance(event, Item))})
         else:
-            said = [_line(event, loader.seconds) for event in run if isinstance(event, Utterance)]
-            language = loader.group.attrs.get("language")
-            turns.append({"recording": loader.group.id, "speaker": speaker, "language": language, "lines": said})
+            said = [_line(event, reader.seconds) for event in run if isinstance(event, Utterance)]
+            language = reader.recording.attrs.get("language")
+            turns.append({"recording": reader.recording.id, "speaker": speaker, "language": language, "lines": said})
     return turns
 
 
-def _lines(loader: Loader) -> list[Utterance]:
+def _lines(reader: RecordingReader) -> list[Utterance]:
     """The utterances. A recording that is one long utterance of timed words is cut at its pauses."""
-    utterances = [utterance for utterance in utterances_of(loader) if any(token.label for token in utterance.tokens)]
-    tiers = [part.of(loader.annotation.tiers) for part in loader.cast.words]
+    utterances = [utterance for utterance in utterances_of(reader) if any(token.label for token in utterance.tokens)]
+    tiers = [part.of(reader.annotation.tiers) for part in reader.roles.words]
     if any(u.item for u in utterances) or not tiers or any({"bounded", "none"} & set(t.timings) for t in tiers):
         return utterances
     lines: list[Utterance] = []
     for tier in tiers:
-        said = [(i, t) for i, t in zip(tier, tokens_of(tier, loader.layout.markup), strict=True) if t.type != "pause"]
+        said = [(i, t) for i, t in zip(tier, tokens_of(tier, reader.layout.markup), strict=True) if t.type != "pause"]
         breaks = [n for n in range(len(said)) if not n or (said[n][0].start or 0) - (said[n - 1][0].end or 0) > _BREATH]
         for first, last in zip(breaks, [*breaks[1:], len(said)], strict=False):
             items, tokens = zip(*said[first:last], strict=True)

@@ -7,26 +7,29 @@ from typing import Any
 from tierwork.base.errors import unknown
 from tierwork.base.json_values import Json
 from tierwork.base.names import fold
-from tierwork.corpus.opened import Contents
-from tierwork.web.viewer.overview import Survey
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.web.viewer.overview import Overview
 
 _ATTRIBUTES = 4
 _LONGEST_ATTRIBUTE = 16
 
 
-class Roster:
+class RecordingList:
     """Without a survey, it has what the files' names and the corpus's tables say."""
 
-    def __init__(self, contents: Contents, survey: Survey | None) -> None:
-        groups = list(contents.groups.values())
-        self._columns: dict[str, list[Any]] = {"id": [group.id for group in groups]}
+    def __init__(self, corpus: OpenedCorpus, survey: Overview | None) -> None:
+        recordings = list(corpus.recordings.values())
+        self._columns: dict[str, list[Any]] = {"id": [recording.id for recording in recordings]}
         # A speaker who is only guessed from a folder may give way to those that the annotation names.
-        stated = [None if group.id in contents.guessed_speakers else group.attrs.get("speaker") for group in groups]
+        stated = [
+            None if recording.id in corpus.guessed_speakers else recording.attrs.get("speaker")
+            for recording in recordings
+        ]
         speakers = survey.speakers if survey else stated
         if any(speakers):
             self._columns["speaker"] = speakers
-        for name in dict.fromkeys(name for group in groups for name in group.attrs):
-            values = [group.attrs.get(name) for group in groups]
+        for name in dict.fromkeys(name for recording in recordings for name in recording.attrs):
+            values = [recording.attrs.get(name) for recording in recordings]
             is_taken = name in (*self._columns, "speaker", "seconds", "text")
             if not is_taken and len(self._columns) <= _ATTRIBUTES and _tells(values):
                 self._columns[name] = values

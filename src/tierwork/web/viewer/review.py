@@ -17,8 +17,8 @@ from tierwork.base.errors import QueryError, ReadError
 from tierwork.base.findings import UNREADABLE, StrPath
 from tierwork.base.output import new_file
 from tierwork.base.private import private_folder
-from tierwork.corpus.opened import Contents
-from tierwork.edit.save import taking_turns
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.edit.save import lock_folder
 from tierwork.formats.syntax.json import decode_json
 from tierwork.query.syntax import parse
 
@@ -67,10 +67,10 @@ class _Stored(_Versioned):
 class Reviews:
     """The file is read afresh for each change, so that two viewers of one corpus keep each other's verdicts."""
 
-    def __init__(self, contents: Contents, path: StrPath | None, author: str | None) -> None:
+    def __init__(self, corpus: OpenedCorpus, path: StrPath | None, author: str | None) -> None:
         if path:
-            contents.refuse_inside(path)
-        name = blake2b(repr(sorted(contents.roots)).encode(), digest_size=8).hexdigest()
+            corpus.refuse_inside(path)
+        name = blake2b(repr(sorted(corpus.roots)).encode(), digest_size=8).hexdigest()
         self.path = Path(path or private_folder("state", "reviews") / f"{name}.json").absolute()
         self._author, self._lock = author, Lock()
 
@@ -97,7 +97,7 @@ class Reviews:
 
     @contextmanager
     def changing(self, query: str) -> Iterator[Queue]:
-        with self._lock, taking_turns(self.path.parent):
+        with self._lock, lock_folder(self.path.parent):
             queues = self.read()
             queues[query] = queue = queues.pop(_spelling(query, queues), None) or Queue()
             yield queue

@@ -37,7 +37,7 @@ _PITCH_STEP, _PITCH_MARGIN = 0.01, 0.1
 _DYNAMIC_RANGE = 58
 
 
-class Track:
+class ChannelView:
     """Making one decodes the whole channel, unless its overview is cached."""
 
     def __init__(self, channel: Channel) -> None:
@@ -105,7 +105,7 @@ class Track:
 
 
 @lru_cache(3)
-def _decoded(track: Track) -> Samples:
+def _decoded(track: ChannelView) -> Samples:
     """All of a compressed channel, in which each range would cost decoding from the start."""
     return np.concatenate(list(track._channel.blocks(0, None, [])))
 

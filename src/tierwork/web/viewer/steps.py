@@ -8,7 +8,7 @@ from tierwork.edit.boundaries import Side
 from tierwork.edit.draft import Draft
 from tierwork.edit.snap import Snap, snapped
 from tierwork.model.clock import EPSILON, to_seconds
-from tierwork.picture.recording_view import Sheet
+from tierwork.picture.recording_view import RecordingView
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Move:
     snap: Snap = "sample"
     alone: bool = False
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         item = sheet.number_of(self.tier, self.item)
         draft.move(self.tier, item, self.edge, self.time, snap=self.snap, alone=self.alone)
 
@@ -37,16 +37,16 @@ class Nudge:
     by: float
     snap: Snap = "sample"
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         item = sheet.number_of(self.tier, self.item)
         low, high = draft.limits(self.tier, item, self.edge)
-        tiers, audio = draft.annotation.tiers, sheet.loader.supplier(0)
+        tiers, audio = draft.annotation.tiers, sheet.reader.supplier(0)
         now = getattr(tiers[self.tier][item], self.edge)
         rates = [rate for rate in (tiers[self.tier].rate, audio and audio[0].rate) if rate]
         least = max((to_seconds(1, rate) for rate in rates), default=EPSILON)
         time = min(max(now + copysign(max(abs(self.by), least), self.by), low), high)
         onward = (now + least / 2, high) if self.by > 0 else (low, now - least / 2)
-        draft.move(self.tier, item, self.edge, snapped(sheet.loader, time, self.snap, onward), snap=None)
+        draft.move(self.tier, item, self.edge, snapped(sheet.reader, time, self.snap, onward), snap=None)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Insert:
     label: str = ""
     snap: Snap = "sample"
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         draft.insert(self.tier, self.time, self.label, end=self.end, snap=self.snap)
 
 
@@ -69,7 +69,7 @@ class Delete:
     item: str
     edge: Side | None = None
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         draft.delete(self.tier, sheet.number_of(self.tier, self.item), self.edge)
 
 
@@ -81,7 +81,7 @@ class Relabel:
     label: str
     attribute: str | None = None
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         draft.relabel(self.tier, sheet.number_of(self.tier, self.item), self.label, attribute=self.attribute)
 
 
@@ -89,7 +89,7 @@ class Relabel:
 class Retrace:
     step: Literal["undo", "redo"]
 
-    def take(self, draft: Draft, sheet: Sheet) -> None:
+    def take(self, draft: Draft, sheet: RecordingView) -> None:
         getattr(draft, self.step)()
 
 

@@ -18,11 +18,11 @@ from tierwork.base.json_values import Json
 from tierwork.corpus.speaker_channels import ChannelId
 from tierwork.formats.patching.splice import EncodingError
 from tierwork.transcribe.lines import Line, Lines
-from tierwork.transcribe.marks import MARKERS, Piece, as_typed, tidied
+from tierwork.transcribe.marks import MARKERS, TypedToken, as_typed, tidied
 from tierwork.transcribe.timeline import Timeline
-from tierwork.transcribe.transcription import Scribe
+from tierwork.transcribe.transcription import TranscriptStore
 from tierwork.transcribe.unfinished import UnfinishedTexts
-from tierwork.web.viewer.open_recordings import Desk
+from tierwork.web.viewer.open_recordings import OpenRecordings
 
 Step = Literal["write", "mark", "move", "add", "stretch", "turn", "section", "join", "speaker", "undo", "redo"]
 Untyped = tuple[float, float, str, str]
@@ -49,9 +49,14 @@ class Timelines:
     """The timelines that are open in the viewer. They share `lock` with the queue, which writes the same files."""
 
     def __init__(
-        self, scribe: Scribe, desk: Desk, author: str | None, lock: RLock, unfinished: UnfinishedTexts
+        self,
+        scribe: TranscriptStore,
+        open_recordings: OpenRecordings,
+        author: str | None,
+        lock: RLock,
+        unfinished: UnfinishedTexts,
     ) -> None:
-        self._scribe, self._contents, self._desk, self._author = scribe, scribe.contents, desk, author
+        self._scribe, self._corpus, self._open_recordings, self._author = scribe, scribe.corpus, open_recordings, author
         self._timelines: dict[str, Timeline] = {}
         self._utf_pieces = lru_cache(20_000)(scribe.line_rules.pieces)
         self._own_pieces = lru_cache(20_000)(scribe.rules.pieces)
@@ -61,7 +66,7 @@ class Timelines:
         """Return the markers for a transcript in UTF. Any other has those of the queue."""
         return {"line_markers": MARKERS["utf"]}
 
-    def pieces(self, text: str, *, is_utf: bool = True) -> list[Piece]:
+    def pieces(self, text: str, *, is_utf: bool = True) -> list[TypedToken]:
         """Split a line's text into words, markers and faults."""
         return self._utf_pieces(text) if is_utf else self._own_pieces(text)
 
@@ -110,8 +115,8 @@ class Timelines:
                     return {"question": f"{error.encoding}, the encoding of this file, has no {error.character}."}
                 raise
             if step == "write" and n is not None:
-                self._unfinished.keep_line(timeline._group.id, state.lines, n, "")
-            self._desk.discard(id)
+                self._unfinished.keep_line(timeline._recording.id, state.lines, n, "")
+            self._open_recordings.discard(id)
             return self._shown(timeline) | {"line": result, "remarks": [finding.message for finding in findings]}
 
     def keep(self, id: str, seen: Seen, author: str, text: str) -> Json:
@@ -121,19 +126,19 @@ class Timelines:
             n = _find(timeline, seen)
             if n is None:
                 return self._shown(timeline) | {"outdated": True}
-            self._unfinished.keep_line(timeline._group.id, timeline.lines, n, as_typed(text))
+            self._unfinished.keep_line(timeline._recording.id, timeline.lines, n, as_typed(text))
             return self._shown(timeline)
 
     def _channel_name(self, channel: ChannelId) -> str:
         if channel == "mix":
             return "all channels"
-        return dict(enumerate(self._contents.layout.channels)).get(channel, f"channel {channel}")
+        return dict(enumerate(self._corpus.layout.channels)).get(channel, f"channel {channel}")
 
     def _name(self, author: str) -> str:
         return tidied(author) or self._author or getpass.getuser()
 
     def _refuse_unsaved(self, id: str) -> None:
-        if self._contents.loader(id).group.id in self._desk.unsaved():
+        if self._corpus.reader(id).recording.id in self._open_recordings.unsaved():
             raise UsageError(f"{id} has edits from the signal view; save those first")
 
     def _open(self, id: str, author: str) -> Timeline:
@@ -152,7 +157,7 @@ class Timelines:
             | {"id": id, "version": _version(line), "pieces": self.pieces(line.text, is_utf=timeline._is_utf)}
             for id, line in zip(_ids(timeline.lines), timeline.lines, strict=True)
         ]
-        for n, texts in self._unfinished.of_lines(timeline._group.id, timeline.lines).items():
+        for n, texts in self._unfinished.of_lines(timeline._recording.id, timeline.lines).items():
             saved = timeline.lines[n].text
             stays = "" if any(each.typed_over == saved for each in texts) else saved
             lines[n]["unfinished"] = " ".join(filter(None, [stays, *(each.text for each in texts)]))

@@ -12,37 +12,50 @@ import msgspec
 from tierwork.api.corpus import Corpus
 from tierwork.base.errors import ConflictError, UsageError
 from tierwork.base.json_values import Json
-from tierwork.corpus.recording import Loader
-from tierwork.corpus.recording_files import Group
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.formats.source import split_name
-from tierwork.transcribe.marks import MARKERS, Piece, tidied
+from tierwork.transcribe.marks import MARKERS, TypedToken, tidied
 from tierwork.transcribe.places import files_of, stamps
-from tierwork.transcribe.transcription import Scribe
+from tierwork.transcribe.transcription import TranscriptStore
 from tierwork.transcribe.turns import GARBAGE, PLAIN, REASONS, USABLE, Turn, version_of
 from tierwork.transcribe.unfinished import Unfinished, UnfinishedTexts
-from tierwork.web.viewer.open_recordings import Desk
+from tierwork.web.viewer.open_recordings import OpenRecordings
 from tierwork.web.viewer.timelines import Timelines
 
-Task = Literal["transcribe", "validate"]
+QueueTask = Literal["transcribe", "validate"]
 OtherAnnotation = Literal["timed", "annotated"] | None
 
 _LONG = 60
 """Seconds past which a recording without a transcript is offered a timeline."""
 
 
-class Workbench:
+class TranscribingState:
     def __init__(
-        self, corpus: Corpus, desk: Desk, *, in_place: bool, author: str | None, channel: ChannelOption = None
+        self,
+        corpus: Corpus,
+        open_recordings: OpenRecordings,
+        *,
+        in_place: bool,
+        author: str | None,
+        channel: ChannelOption = None,
     ) -> None:
-        self._scribe = scribe = Scribe(corpus._contents, in_place=in_place, on_save=corpus._forget, channel=channel)
-        self._contents, self._turns, self._desk, self._author = scribe.contents, scribe.turns, desk, author
+        self._scribe = scribe = TranscriptStore(
+            corpus._opened, in_place=in_place, on_save=corpus._forget, channel=channel
+        )
+        self._corpus, self._turns, self._open_recordings, self._author = (
+            scribe.corpus,
+            scribe.turns,
+            open_recordings,
+            author,
+        )
         self._queue = self._turns.queue()
-        self._positions = {group.id: n for n, group in enumerate(self._queue)}
-        self._unfinished = UnfinishedTexts(scribe.contents, in_place=in_place)
+        self._positions = {recording.id: n for n, recording in enumerate(self._queue)}
+        self._unfinished = UnfinishedTexts(scribe.corpus, in_place=in_place)
         self._read: dict[str, tuple[list[object], OtherAnnotation]] = {}
         self._lock = RLock()
-        self.timelines = Timelines(scribe, desk, author, self._lock, self._unfinished)
+        self.timelines = Timelines(scribe, open_recordings, author, self._lock, self._unfinished)
 
     def describe(self) -> Json:
         return {
@@ -53,7 +66,7 @@ class Workbench:
             "translates": self._turns.needs_translation,
         }
 
-    def pieces(self, text: str, field: Literal["transcript", "translation", "line"]) -> list[Piece]:
+    def pieces(self, text: str, field: Literal["transcript", "translation", "line"]) -> list[TypedToken]:
         if field == "line":
             return self.timelines.pieces(text)
         return self._scribe.rules.pieces(text, translation=field == "translation")
@@ -63,7 +76,7 @@ class Workbench:
             self._turns.refresh()
             return {"total": len(self._queue), "rows": self._rows(self._queue[first : first + size])}
 
-    def visit(self, id: str | None, task: Task, author: str, *, onward: bool = False) -> Json:
+    def visit(self, id: str | None, task: QueueTask, author: str, *, onward: bool = False) -> Json:
         """Return a turn. With `onward` or without an id, it is the next that awaits this person, if there is one."""
         with self._lock:
             self._turns.refresh()
@@ -96,7 +109,7 @@ class Workbench:
             if text := self._unfinished.of(id, self._name(author)):
                 self._unfinished.forget(id, text.author)
 
-    def save(self, new: Turn, version: str, task: Task, author: str, *, strict: bool) -> Json:
+    def save(self, new: Turn, version: str, task: QueueTask, author: str, *, strict: bool) -> Json:
         """Finish a turn that the page saw in `version`. One that has changed since is answered as `theirs`."""
         with self._lock:
             self._refuse_unsaved(new.id)
@@ -120,75 +133,80 @@ class Workbench:
             except ConflictError:
                 return {"theirs": _described(self._scribe.turn(saved.id))}
             self._unfinished.forget(saved.id)
-            self._desk.discard(saved.id)
+            self._open_recordings.discard(saved.id)
             return {"remarks": [finding.message for finding in report.findings]}
 
     def _name(self, author: str) -> str:
         return tidied(author) or self._author or getpass.getuser()
 
     def _position(self, id: str) -> int:
-        if (id := self._contents.loader(id).group.id) not in self._positions:
+        if (id := self._corpus.reader(id).recording.id) not in self._positions:
             raise UsageError(f"{id} is not transcribed, since it has no audio or is no part of the dialogue")
         return self._positions[id]
 
     def _refuse_unsaved(self, id: str) -> None:
-        if self._contents.loader(id).group.id in self._desk.unsaved():
+        if self._corpus.reader(id).recording.id in self._open_recordings.unsaved():
             raise UsageError(f"{id} has edits from the signal view; save those first")
 
-    def _rows(self, groups: Sequence[Group]) -> list[Json]:
-        unfinished = self._unfinished.among([group.id for group in groups])
-        rows = [self._row(group) for group in groups]
+    def _rows(self, recordings: Sequence[RecordingFiles]) -> list[Json]:
+        unfinished = self._unfinished.among([recording.id for recording in recordings])
+        rows = [self._row(recording) for recording in recordings]
         for row in rows:
             finished = "validated" if row["validator"] else row["state"]
             row["shown_as"] = "unfinished" if row["id"] in unfinished else finished
         return rows
 
-    def _row(self, group: Group, *, afresh: bool = False) -> Json:
-        turn = self._turns.turn(group, afresh=afresh)
+    def _row(self, recording: RecordingFiles, *, afresh: bool = False) -> Json:
+        turn = self._turns.turn(recording, afresh=afresh)
         state = turn.validation if turn.validation in (USABLE, GARBAGE) else "open"
         if state == USABLE and self._turns.needs_translation and not turn.translation:
             state = "untranslated"
         elif state != USABLE and not self._turns.has_table:
-            other = self._other_annotation(group, afresh=afresh)
+            other = self._other_annotation(recording, afresh=afresh)
             if other == "timed" or (other and state == "open"):
                 state = other
         return _described(turn) | {"state": state}
 
-    def _other_annotation(self, group: Group, *, afresh: bool) -> OtherAnnotation:
+    def _other_annotation(self, recording: RecordingFiles, *, afresh: bool) -> OtherAnnotation:
         """Return what a recording has in place of a plain transcript. Time marks without words count as nothing.
 
         Reading every file would keep a large corpus waiting, so a file counts as annotated until its recording has
         been shown or edited.
         """
-        paths = [path for path in files_of(group) if split_name(path)[1] not in PLAIN]
-        if not (paths or group.shares):
+        paths = [path for path in files_of(recording) if split_name(path)[1] not in PLAIN]
+        if not (paths or recording.shares):
             return None
         has_utf = any(split_name(path)[1] == ".utf" for path in paths)
-        if not (afresh or group.id in self._read or self._turns.is_in_journal(group)):
+        if not (afresh or recording.id in self._read or self._turns.is_in_journal(recording)):
             return "timed" if has_utf else "annotated"
         now = stamps(paths)
-        if group.id not in self._read or self._read[group.id][0] != now:
-            self._read[group.id] = now, _kind_of_annotation(Loader(group, self._contents.layout), has_utf=has_utf)
-        return self._read[group.id][1]
+        if recording.id not in self._read or self._read[recording.id][0] != now:
+            self._read[recording.id] = (
+                now,
+                _kind_of_annotation(RecordingReader(recording, self._corpus.layout), has_utf=has_utf),
+            )
+        return self._read[recording.id][1]
 
     def _details(self, n: int, author: str) -> Json:
-        group, layout = self._queue[n], self._contents.layout
-        row, loader = self._row(group, afresh=True), self._contents.loader(group.id)
-        unfinished = self._unfinished.of(group.id, author)
+        recording, layout = self._queue[n], self._corpus.layout
+        row, reader = self._row(recording, afresh=True), self._corpus.reader(recording.id)
+        unfinished = self._unfinished.of(recording.id, author)
         within = layout.check.numbering.within if layout.check.numbering else None
         before = (
-            self._queue[n - 1] if n and within and self._queue[n - 1].attrs[within] == group.attrs[within] else None
+            self._queue[n - 1] if n and within and self._queue[n - 1].attrs[within] == recording.attrs[within] else None
         )
-        is_long = row["state"] in ("open", GARBAGE) and (loader.seconds or 0) > _LONG and not self._turns.has_table
+        is_long = row["state"] in ("open", GARBAGE) and (reader.seconds or 0) > _LONG and not self._turns.has_table
         return {
             "turn": row,
             "unfinished": unfinished and msgspec.to_builtins(unfinished),
             "n": n,
             "previous": self._queue[max(n - 1, 0)].id,
             "next": self._queue[min(n + 1, len(self._queue) - 1)].id,
-            "seconds": loader.seconds,
-            "attrs": {name: group.attrs[name] for name in ("speaker", "role", "language") if name in group.attrs},
-            "into": layout.check.translated_into.get(group.attrs.get("language", "")),
+            "seconds": reader.seconds,
+            "attrs": {
+                name: recording.attrs[name] for name in ("speaker", "role", "language") if name in recording.attrs
+            },
+            "into": layout.check.translated_into.get(recording.attrs.get("language", "")),
             "before": before and self._row(before),
             "long": is_long or row["state"] == "timed" or layout.markup == "utf",
             "may_be_long": not self._turns.has_table,
@@ -199,18 +217,18 @@ def _described(turn: Turn) -> Json:
     return asdict(turn) | {"version": version_of(turn)}
 
 
-def _kind_of_annotation(loader: Loader, *, has_utf: bool) -> OtherAnnotation:
-    tiers = loader.assembly.annotation.tiers
-    if loader.assembly.unread:
+def _kind_of_annotation(reader: RecordingReader, *, has_utf: bool) -> OtherAnnotation:
+    tiers = reader.assembly.annotation.tiers
+    if reader.assembly.unread:
         return "timed" if has_utf else "annotated"
     # Sections and speakers' turns have labels even where nobody has typed a word.
     if not any(any(tier.labels) for tier in tiers if not has_utf or tier.name in ("chunk", "token")):
         return None
     has_lines = has_utf or any(tier.name.endswith(" - utterances") for tier in tiers)
-    return "timed" if has_lines or (loader.cast.utterances and (loader.seconds or 0) > _LONG) else "annotated"
+    return "timed" if has_lines or (reader.roles.utterances and (reader.seconds or 0) > _LONG) else "annotated"
 
 
-def _awaits(row: Json, task: Task, author: str) -> bool:
+def _awaits(row: Json, task: QueueTask, author: str) -> bool:
     if task == "transcribe":
         return row["shown_as"] in ("open", "untranslated", "unfinished")
     is_others = row["transcriber"].casefold() != author.casefold()

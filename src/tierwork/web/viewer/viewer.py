@@ -16,7 +16,7 @@ from tierwork.base.findings import StrPath
 from tierwork.base.json_values import Json
 from tierwork.base.names import fold
 from tierwork.base.stamp import file_stamp
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import (
     MIX,
     ChannelId,
@@ -33,15 +33,15 @@ from tierwork.query.syntax import parse
 from tierwork.web.viewer.background import Background
 from tierwork.web.viewer.findings import Findings, check
 from tierwork.web.viewer.listing import folder_stamps, has_same_files
-from tierwork.web.viewer.open_recordings import Desk
-from tierwork.web.viewer.overview import Survey, survey
+from tierwork.web.viewer.open_recordings import OpenRecordings
+from tierwork.web.viewer.overview import Overview, survey
 from tierwork.web.viewer.places import place_of_finding, place_of_hit
 from tierwork.web.viewer.reading import reading
-from tierwork.web.viewer.recording_list import Roster
+from tierwork.web.viewer.recording_list import RecordingList
 from tierwork.web.viewer.review import Hit, Reviews
 from tierwork.web.viewer.search import Search
-from tierwork.web.viewer.sound import Track
-from tierwork.web.viewer.transcribing import Workbench
+from tierwork.web.viewer.sound import ChannelView
+from tierwork.web.viewer.transcribing import TranscribingState
 from tierwork.web.viewer.voice import VoiceBox
 
 _SEARCHES = 8
@@ -62,20 +62,22 @@ class Viewer:
         channel: ChannelOption = None,
         jobs: int = 1,
     ) -> None:
-        check_channel_option(corpus._contents, channel)
+        check_channel_option(corpus._opened, channel)
         self._speaker_channels = lru_cache(12)(partial(SpeakerChannels, option=channel))
-        self.voice = VoiceBox(voice, corpus._contents) if voice else None
-        contents = corpus._contents
+        self.voice = VoiceBox(voice, corpus._opened) if voice else None
+        opened = corpus._opened
         if edit:
-            require_place(contents, in_place=in_place)
+            require_place(opened, in_place=in_place)
         elif in_place:
             raise UsageError("--in-place says where edits go, so it needs --edit")
-        self.saves_to = None if not edit else "the originals" if in_place else contents.overlays[-1]
-        self.desk = Desk(corpus, edit=edit, in_place=in_place, author=author)
-        self._new_workbench = partial(Workbench, in_place=in_place, author=author, channel=channel) if edit else None
-        self._folders = folder_stamps(contents)
+        self.saves_to = None if not edit else "the originals" if in_place else opened.overlays[-1]
+        self.open_recordings = OpenRecordings(corpus, edit=edit, in_place=in_place, author=author)
+        self._new_workbench = (
+            partial(TranscribingState, in_place=in_place, author=author, channel=channel) if edit else None
+        )
+        self._folders = folder_stamps(opened)
         self._show(corpus)
-        self._reviews = Reviews(contents, review, author)
+        self._reviews = Reviews(opened, review, author)
         self._reviews.read()
         self._searches: dict[tuple[str, str], Search] = {}
         self._searching, self._decoding = Lock(), Lock()
@@ -89,45 +91,46 @@ class Viewer:
     def list_again(self) -> None:
         """Take in recordings and files that were added, renamed or removed since the corpus was last listed."""
         with self._renewing:
-            folders = folder_stamps(self.contents)
-            if folders == self._folders or self.contents.reopen is None:
+            folders = folder_stamps(self.opened)
+            if folders == self._folders or self.opened.reopen is None:
                 return
             try:
-                known, fresh = self.contents.groups, self.contents.reopen()
+                known, fresh = self.opened.recordings, self.opened.reopen()
             except TierworkError:  # The page must still load, or edits could not be saved.
                 return
             self._folders = folders
             # A draft belongs to the group that it was started on, so that group stays.
-            edited = set(self.desk.unsaved())
+            edited = set(self.open_recordings.unsaved())
             kept = {
-                key: group
-                for key, group in known.items()
-                if group.id in edited or (key in fresh.groups and has_same_files(group, fresh.groups[key]))
+                key: recording
+                for key, recording in known.items()
+                if recording.id in edited
+                or (key in fresh.recordings and has_same_files(recording, fresh.recordings[key]))
             }
-            if len(kept) == len(known) and fresh.groups.keys() <= known.keys():
+            if len(kept) == len(known) and fresh.recordings.keys() <= known.keys():
                 return
-            groups = dict(sorted((fresh.groups | kept).items()))
-            self._show(Corpus(replace(fresh, groups=groups)))
-            self.desk.use(self.corpus)
+            recordings = dict(sorted((fresh.recordings | kept).items()))
+            self._show(Corpus(replace(fresh, recordings=recordings)))
+            self.open_recordings.use(self.corpus)
             self._saves = self._journals()
             self._background = self._latest = self._examine(1)
 
     def describe(self) -> Json:
-        contents = self.contents
+        corpus = self.opened
         return {
-            "name": " + ".join(os.path.basename(root) or root for root in contents.roots),
-            "title": contents.layout.title,
-            "layout": contents.layout.name,
-            "roots": contents.roots,
-            "overlays": contents.overlays,
-            "recordings": len(contents.groups),
+            "name": " + ".join(os.path.basename(root) or root for root in corpus.roots),
+            "title": corpus.layout.title,
+            "layout": corpus.layout.name,
+            "roots": corpus.roots,
+            "overlays": corpus.overlays,
+            "recordings": len(corpus.recordings),
             "saves_to": self.saves_to,
             "voice": self.voice and self.voice.name,
-            "unsaved": self.desk.unsaved(),
+            "unsaved": self.open_recordings.unsaved(),
         }
 
     @property
-    def survey(self) -> Survey | None:
+    def survey(self) -> Overview | None:
         """None until it is ready. Raises `TierworkError` if it has failed, and `findings` likewise."""
         return self._ready("survey")  # type: ignore[no-any-return]
 
@@ -136,7 +139,7 @@ class Viewer:
         return self._ready("findings")  # type: ignore[no-any-return]
 
     @property
-    def roster(self) -> Roster:
+    def roster(self) -> RecordingList:
         with self._renewing:  # The survey must be of these very recordings.
             future = self._background.results["survey"]
             return self._rosters(future, future.done() and not future.exception())
@@ -161,32 +164,32 @@ class Viewer:
         return {"previous": self._ids[n - 1] if n else None, "next": next(iter(self._ids[n + 1 : n + 2]), None)}
 
     def reading(self, id: str) -> Json:
-        return reading(self.contents, self.desk.sheet(id).loader)
+        return reading(self.opened, self.open_recordings.sheet(id).reader)
 
     def recording(self, id: str) -> Json:
         """A recording for the signal view. Its `channels` include the mix, and `channel` is the one to hear first."""
-        described = self.desk.describe(id)
+        described = self.open_recordings.describe(id)
         usual, channels = self.channel(id), described["channels"]
         present = [channel for channel in channels if "missing" not in channel]
-        is_one_file = len(self.desk.sheet(id).loader.group.signals) == 1
-        if present and (usual == MIX or (len(present) > 1 and is_one_file and not self.contents.layout.channels)):
+        is_one_file = len(self.open_recordings.sheet(id).reader.recording.signals) == 1
+        if present and (usual == MIX or (len(present) > 1 and is_one_file and not self.opened.layout.channels)):
             channels = [*channels, present[0] | {"number": MIX, "name": MIX}]
         return described | {"channels": channels, "channel": usual} | self.neighbours(id)
 
     def item(self, id: str, tier: int, n: int) -> Json:
         """All about an item, with the `channel` that it is heard on."""
-        item = self.desk.sheet(id).item(tier, n)
+        item = self.open_recordings.sheet(id).item(tier, n)
         return item | {"channel": self.channel(id, item["speaker"], item["start"], item["end"])}
 
     def channel(
         self, id: str, speaker: str | None = None, start: float | None = None, end: float | None = None
     ) -> ChannelId:
         """The channel of a speaker, of a stretch, or else of the whole recording."""
-        channels = self._speaker_channels(self.desk.sheet(id).loader)
+        channels = self._speaker_channels(self.open_recordings.sheet(id).reader)
         return channels.of_recording() if speaker is None and start is None else channels.of(speaker, start, end)
 
-    def track(self, id: str, channel: ChannelId) -> Track:
-        file = open_channel(self.desk.sheet(id).loader, channel).file
+    def track(self, id: str, channel: ChannelId) -> ChannelView:
+        file = open_channel(self.open_recordings.sheet(id).reader, channel).file
         with self._decoding:
             return self._tracks(id, channel, file_stamp(file.path))
 
@@ -197,7 +200,7 @@ class Viewer:
             if found is None:
                 parse(query)  # A slip of the pen should not have to wait for the index.
                 wait([self._latest.results["survey"]])  # It is building the same index.
-                found = Search(search(Catalogue(current_index(self.contents, 1)), query), self._reviews)
+                found = Search(search(Catalogue(current_index(self.opened, 1)), query), self._reviews)
             self._searches = dict([*self._searches.items(), ((query, found.version), found)][-_SEARCHES:])
             return found
 
@@ -210,7 +213,7 @@ class Viewer:
         ]
 
     def place_of_hit(self, id: str) -> Json:
-        return place_of_hit(self.contents, id)
+        return place_of_hit(self.opened, id)
 
     def place_in_queue(self, hit: Hit) -> Json:
         """Edits may have renumbered the items since the search, so the hit's time has the last word."""
@@ -219,7 +222,7 @@ class Viewer:
         with suppress(UsageError):
             place = self.place_of_hit(hit.id) | place
         if {"item", "start", "end"} <= place.keys():
-            place["item"] = self.desk.sheet(hit.recording).strip(place["tier"]).successor(place)
+            place["item"] = self.open_recordings.sheet(hit.recording).strip(place["tier"]).successor(place)
         return place
 
     def place_of_finding(self, id: str) -> Json:
@@ -228,28 +231,28 @@ class Viewer:
         finding = findings[id]
         if finding.recording is None:
             raise UsageError(f"this finding is about no one recording: {finding}")
-        return place_of_finding(finding, self.desk.sheet(finding.recording).loader)
+        return place_of_finding(finding, self.open_recordings.sheet(finding.recording).reader)
 
     def _show(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self.contents: Contents = corpus._contents
-        self._ids = [group.id for group in self.contents.groups.values()]
-        self.workbench = self._new_workbench(corpus, self.desk) if self._new_workbench else None
+        self.opened: OpenedCorpus = corpus._opened
+        self._ids = [recording.id for recording in self.opened.recordings.values()]
+        self.workbench = self._new_workbench(corpus, self.open_recordings) if self._new_workbench else None
 
     def _ready(self, name: str) -> Any:
         future = self._background.results[name]
         return future.result() if future.done() else None
 
     def _examine(self, jobs: int) -> Background:
-        surveying, checking = partial(survey, self.contents, jobs), partial(check, self.contents, jobs)
+        surveying, checking = partial(survey, self.opened, jobs), partial(check, self.opened, jobs)
         return Background({"survey": surveying, "findings": checking}, apart=jobs > 1)
 
     def _journals(self) -> list[tuple[int, ...]]:
         """Every save changes one."""
-        return [file_stamp(folder / journal.NAME) for folder in journal_folders(self.contents)]
+        return [file_stamp(folder / journal.NAME) for folder in journal_folders(self.opened)]
 
-    def _new_roster(self, surveying: Future[Survey], is_ready: bool) -> Roster:
-        return Roster(self.contents, surveying.result() if is_ready else None)
+    def _new_roster(self, surveying: Future[Overview], is_ready: bool) -> RecordingList:
+        return RecordingList(self.opened, surveying.result() if is_ready else None)
 
-    def _new_track(self, id: str, channel: ChannelId, _: tuple[int, ...]) -> Track:
-        return Track(open_channel(self.contents.loader(id), channel))
+    def _new_track(self, id: str, channel: ChannelId, _: tuple[int, ...]) -> ChannelView:
+        return ChannelView(open_channel(self.opened.reader(id), channel))

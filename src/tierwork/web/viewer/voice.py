@@ -10,17 +10,17 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.json_values import Json
 from tierwork.base.names import fold
-from tierwork.corpus.opened import Contents
+from tierwork.corpus.opened import OpenedCorpus
 
 _LONGEST_TEXT = 1000
 
 
 class VoiceBox:
-    def __init__(self, path: StrPath, contents: Contents) -> None:
+    def __init__(self, path: StrPath, corpus: OpenedCorpus) -> None:
         from tierwork.voice.run import Voice
 
         self.name = os.path.basename(os.path.abspath(path))
-        self._voice, self._contents, self._speaking = Voice(path), contents, Lock()
+        self._voice, self._corpus, self._speaking = Voice(path), corpus, Lock()
 
     def say(self, text: str, *, diphone: bool, speed: float, pitch: float) -> Json:
         """`wav` is in Base64. A unit is `here` if the corpus that is shown has its recording."""
@@ -36,6 +36,6 @@ class VoiceBox:
             for tier in speech.annotation.tiers
         }
         for item in (*tiers["stretches"], *tiers["units"]):
-            item["here"] = fold(str(item["recording"])) in self._contents.groups
+            item["here"] = fold(str(item["recording"])) in self._corpus.recordings
         findings = list(map(asdict, speech.findings))
         return {"wav": b64encode(wav.getvalue()).decode(), "rate": speech.rate, "findings": findings, **tiers}

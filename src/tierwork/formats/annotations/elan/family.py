@@ -7,7 +7,7 @@ from math import inf
 
 
 @dataclass(slots=True, eq=False)
-class Row:
+class ElanAnnotation:
     """One annotation. An aligned one has `slots`, and a referring one has `ref`."""
 
     id: str | None
@@ -22,7 +22,7 @@ class Row:
     parent: int | None = None
 
 
-def by_time(rows: Sequence[Row]) -> list[Row]:
+def by_time(rows: Sequence[ElanAnnotation]) -> list[ElanAnnotation]:
     """An annotation without a start stays behind the one before it."""
     keys, last = {}, -inf
     for row in rows:
@@ -30,15 +30,15 @@ def by_time(rows: Sequence[Row]) -> list[Row]:
     return sorted(rows, key=keys.__getitem__)
 
 
-def under(parents: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
+def under(parents: Sequence[ElanAnnotation], rows: Sequence[ElanAnnotation]) -> list[ElanAnnotation]:
     """Set each row's `parent`, where it has one, and put the rows in order."""
     if any(row.slots for row in rows):
         return _aligned(parents, rows)
     places = {parent.id: position for position, parent in enumerate(parents) if parent.id}
     following = {(row.ref, row.previous): row for row in rows if row.previous}
-    ordered: dict[Row, None] = {}
+    ordered: dict[ElanAnnotation, None] = {}
     for head in sorted(rows, key=lambda row: row.previous is not None):
-        row: Row | None = head
+        row: ElanAnnotation | None = head
         while row and row not in ordered:
             ordered[row] = None
             row.parent = places.get(row.ref or "")
@@ -46,10 +46,10 @@ def under(parents: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
     return sorted(ordered, key=lambda row: inf if row.parent is None else row.parent)
 
 
-def _aligned(parents: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
+def _aligned(parents: Sequence[ElanAnnotation], rows: Sequence[ElanAnnotation]) -> list[ElanAnnotation]:
     """A subdivision is a chain of slots from its parent's first to its last; an inclusion is known by time alone."""
     starting = {row.slots[0]: row for row in reversed(rows) if row.slots}
-    chained: dict[Row, None] = {}
+    chained: dict[ElanAnnotation, None] = {}
     for position, parent in enumerate(parents):
         slot, last = parent.slots or ("", "")
         while slot != last and (row := starting.pop(slot, None)) and row.slots:
@@ -73,6 +73,6 @@ def _aligned(parents: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
     return ordered
 
 
-def _windows(parents: Sequence[Row]) -> list[tuple[int, float, int]]:
+def _windows(parents: Sequence[ElanAnnotation]) -> list[tuple[int, float, int]]:
     known = ((row.start, row.end, position) for position, row in enumerate(parents))
     return sorted((start, inf if end is None else end, position) for start, end, position in known if start is not None)

@@ -28,7 +28,7 @@ class Lane:
 
 
 @dataclass(slots=True)
-class Plan:
+class TierPlan:
     """How one tier is written. `ticks` is empty where its items refer to their parents."""
 
     tier: Tier
@@ -40,13 +40,13 @@ class Plan:
     lanes: list[Lane] = field(default_factory=list)
 
 
-def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, origin: int) -> list[Plan]:
+def plans(annotation: Annotation, resolved: Annotation, options: WriteOptions, origin: int) -> list[TierPlan]:
     """A plan for each tier. It goes under the first tier whose links to it ELAN can state."""
     declared = schema.stereotypes(annotation.extra.get("elan", {}).get("nodes", ()))
     # A tier from ELAN that only inherits its speaker goes on inheriting it.
     pairs = zip(annotation.tiers, resolved.tiers, strict=True)
     heirs = [replace(heir, speakers=tier.speakers) if "elan" in tier.extra else heir for tier, heir in pairs]
-    done: dict[int, Plan] = {}
+    done: dict[int, TierPlan] = {}
     waiting = list(range(len(annotation.tiers)))
     links = [link for link in annotation.relations if link.kind in ("covers", "same") and link.parent != link.child]
     uppers: dict[int, list[Relation]] = {position: [] for position in waiting}
@@ -84,7 +84,7 @@ def _parents(link: Relation) -> dict[int, int] | None:
     return found if len(found) == len(link) else None
 
 
-def _referring(tier: Tier, heir: Tier, links: list[Relation], stated: str | None) -> Plan | None:
+def _referring(tier: Tier, heir: Tier, links: list[Relation], stated: str | None) -> TierPlan | None:
     if tier.kind != "symbol" or any(time is not None for time in tier.starts + tier.ends):
         return None
     for link in links:
@@ -92,14 +92,14 @@ def _referring(tier: Tier, heir: Tier, links: list[Relation], stated: str | None
         if parents is None or len(parents) < len(tier):
             continue
         if link.kind == "same" and len(set(link.parents)) == len(link):
-            return Plan(heir, [], [], link, schema.ASSOCIATION, parents)
+            return TierPlan(heir, [], [], link, schema.ASSOCIATION, parents)
         # Times that come from a tier below are worth more than the link.
         if link.kind == "covers" and (stated or set(heir.timings) != {"derived"}):
-            return Plan(heir, [], [], link, schema.SYMBOLIC_SUBDIVISION, parents)
+            return TierPlan(heir, [], [], link, schema.SYMBOLIC_SUBDIVISION, parents)
     return None
 
 
-def _aligned(tier: Tier, alone: Annotation, options: WriteOptions, origin: int) -> Plan:
+def _aligned(tier: Tier, alone: Annotation, options: WriteOptions, origin: int) -> TierPlan:
     native, heir = is_native(tier), alone.tiers[0]
     losses: list[Loss] = []
     if not native:
@@ -131,10 +131,10 @@ def _aligned(tier: Tier, alone: Annotation, options: WriteOptions, origin: int) 
                 note("zero-length", "points and intervals of no length were made 1 ms long")
             start, end = min(start, end), max(start, end) + (start == end)
         ticks.append((start, end))
-    return Plan(tier, ticks, losses)
+    return TierPlan(tier, ticks, losses)
 
 
-def _include(plan: Plan, links: list[Relation], done: Mapping[int, Plan], stated: str | None) -> None:
+def _include(plan: TierPlan, links: list[Relation], done: Mapping[int, TierPlan], stated: str | None) -> None:
     for link in links:
         parents, above = _parents(link), done[link.parent]
         if parents is None or link.kind != "covers" or above.stereotype in schema.SYMBOLIC:
@@ -159,7 +159,7 @@ def _sticks_out(outer: Ticks, inner: Ticks) -> bool:
     return times != sorted(times)
 
 
-def _divide(plan: Plan, above: Plan | None) -> None:
+def _divide(plan: TierPlan, above: TierPlan | None) -> None:
     """One lane for each parent lane and speaker, and further ones where items overlap."""
     tier, first = plan.tier, above.lanes[0] if above else None
     homes = {item: lane for lane in above.lanes for item in lane.items} if above else {}
@@ -186,7 +186,7 @@ def _divide(plan: Plan, above: Plan | None) -> None:
         plan.losses.append(Loss(tier.name, "split", len(groups), message))
 
 
-def _name(plans: list[Plan]) -> None:
+def _name(plans: list[TierPlan]) -> None:
     own, taken = {plan.tier.name for plan in plans}, set[str]()
     for plan in plans:
         several = len({lane.speaker for lane in plan.lanes}) > 1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.elan import family, schema
-from tierwork.formats.annotations.elan.family import Row
+from tierwork.formats.annotations.elan.family import ElanAnnotation
 from tierwork.formats.source import Source
 from tierwork.formats.syntax.xml import local_name, parse_xml
 from tierwork.formats.syntax.xml_writer import Node, plain_attributes, to_node
@@ -47,7 +47,7 @@ REPEATED_ID = Rule(
 class _Draft:
     attrs: dict[str, str]
     line: int
-    rows: list[Row]
+    rows: list[ElanAnnotation]
     parent: int | None = None
 
 
@@ -103,13 +103,15 @@ def _slots(source: Source, root: "_Element", origin: int) -> dict[str, int | Non
     return times
 
 
-def _rows(source: Source, tier: "_Element", times: Mapping[str, int | None], seen: set[str | None]) -> list[Row]:
+def _rows(
+    source: Source, tier: "_Element", times: Mapping[str, int | None], seen: set[str | None]
+) -> list[ElanAnnotation]:
     rows = []
     for element in tier.iter("{*}ALIGNABLE_ANNOTATION", "{*}REF_ANNOTATION"):
         get = element.get
         attrs = {key: value for key in schema.ITEM_ATTRS if (value := get(key.upper())) is not None}
         label = "".join(map(str, element[0].itertext())) if len(element) else ""
-        row = Row(get("ANNOTATION_ID"), label, element.sourceline or 0, attrs)
+        row = ElanAnnotation(get("ANNOTATION_ID"), label, element.sourceline or 0, attrs)
         if row.id and row.id in seen:
             source.report(REPEATED_ID, f"there are two annotations {excerpt(row.id)}", row.line)
         seen.add(row.id)

@@ -10,11 +10,11 @@ from urllib.parse import quote
 import msgspec
 
 from tierwork.formats.annotations.elan import rules, schema
-from tierwork.formats.annotations.elan.plan import Lane, Plan, plans
+from tierwork.formats.annotations.elan.plan import Lane, TierPlan, plans
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.syntax.xml_writer import Name, Node, NodeShape, document, escaped, node_lines, tag
 from tierwork.formats.writing.fit import leftovers, span_losses
-from tierwork.formats.writing.losses import unheld
+from tierwork.formats.writing.losses import unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier
@@ -26,7 +26,7 @@ _BEFORE_TIERS = ("LICENSE", "HEADER")
 _BEFORE_VOCABULARIES = (*_BEFORE_TIERS, "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
 
 
-class _Rest(msgspec.Struct):
+class _ElanExtra(msgspec.Struct):
     root: dict[Name, str] = {}
     nodes: list[NodeShape] = []
     slots: list[str] = []
@@ -78,18 +78,18 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
 
 
 def _check_leftovers(annotation: Annotation) -> None:
-    leftovers(annotation.extra, "elan", _Rest)
+    leftovers(annotation.extra, "elan", _ElanExtra)
     for tier in annotation.tiers:
         leftovers(tier.extra, "elan", dict[Name, str])
 
 
-def _ids(planned: Sequence[Plan]) -> list[list[str]]:
+def _ids(planned: Sequence[TierPlan]) -> list[list[str]]:
     wanted = [(p.tier.ids if "elan" in p.tier.extra else ()) or (None,) * len(p.tier) for p in planned]
     names = _Names("a", {name for column in wanted for name in column})
     return [list(map(names.take, column)) for column in wanted]
 
 
-def _slots(planned: Sequence[Plan], order: Sequence[str]) -> tuple[list[list[list[str]]], list[str]]:
+def _slots(planned: Sequence[TierPlan], order: Sequence[str]) -> tuple[list[list[list[str]]], list[str]]:
     """The two slots of every aligned item, and the lines that define them."""
     anchors = [plan.tier.anchors if "elan" in plan.tier.extra else () for plan in planned]
     names = _Names("ts", {name for column in anchors for pair in column for name in pair})
@@ -168,7 +168,7 @@ def _tier_attrs(tier: Tier, lane: Lane, type: str) -> Mapping[str, str | None]:
 
 
 def _items(
-    plan: Plan, lane: Lane, ids: Sequence[str], parent_ids: Sequence[str], slots: Sequence[Sequence[str]]
+    plan: TierPlan, lane: Lane, ids: Sequence[str], parent_ids: Sequence[str], slots: Sequence[Sequence[str]]
 ) -> Iterator[str]:
     columns = {key.upper(): plan.tier.item_attrs[key] for key in _item_attrs(plan.tier)}
     previous: dict[int, str] = {}
@@ -194,7 +194,7 @@ def _item_attrs(tier: Tier) -> list[str]:
     return [key for key in schema.ITEM_ATTRS if key in tier.item_attrs and "elan" in tier.extra]
 
 
-def _unheld(resolved: Annotation, planned: Sequence[Plan], ids: Sequence[Sequence[str]]) -> list[Loss]:
+def _unheld(resolved: Annotation, planned: Sequence[TierPlan], ids: Sequence[Sequence[str]]) -> list[Loss]:
     def rest(tier: Tier, written: Sequence[str]) -> Tier:
         held = _item_attrs(tier)
         tier = replace(
@@ -206,4 +206,4 @@ def _unheld(resolved: Annotation, planned: Sequence[Plan], ids: Sequence[Sequenc
 
     links = tuple(link for link in resolved.relations if planned[link.child].link is not link)
     left = replace(resolved, tiers=tuple(map(rest, resolved.tiers, ids)), relations=links)
-    return [*unheld(left, "elan", holds=["speakers", "times"]), *span_losses(resolved, "elan")]
+    return [*unsupported_features(left, "elan", holds=["speakers", "times"]), *span_losses(resolved, "elan")]

@@ -7,21 +7,21 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from tierwork.formats.writing.fit import Row, Tally, in_samples, lanes, unique
+from tierwork.formats.writing.fit import LossCounts, SampledItem, in_samples, lanes, unique
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import all_to_seconds
-from tierwork.model.hierarchy import Step, tiers_below
+from tierwork.model.hierarchy import LinkStep, tiers_below
 from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 
 HEADER_LEVEL = "bundle"
 """As in emuR's import of Partitur files, one item of this level has the annotation's attributes as its labels."""
 
-Places = dict[tuple[int, int], tuple[int, int]]
+ItemPositions = dict[tuple[int, int], tuple[int, int]]
 """From the positions of a tier and an item to those of its level and its item there."""
 
 
-def arrange(annotation: Annotation, rate: int, tally: Tally) -> Annotation:
+def arrange(annotation: Annotation, rate: int, tally: LossCounts) -> Annotation:
     """Levels with unique names, ordered segments that meet, a label for every attribute, and links without cycles.
 
     All the items of interval and point tiers must have times.
@@ -42,7 +42,7 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> Annotation:
     rest = select(annotation, kept)
 
     levels: list[Tier] = []
-    places: Places = {}
+    places: ItemPositions = {}
     for position, (old, tier) in enumerate(zip(kept, rest.tiers, strict=True)):
         absent = sum(column.count(None) for column in columns[old].values())
         tally.add(tier.name, "filled", absent, "attributes that an item lacks were written as empty labels")
@@ -58,14 +58,14 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> Annotation:
     return _under_header(Tier(HEADER_LEVEL, "symbol", ("",), item_attrs=header), levels, relations)
 
 
-def _named(wanted: str, tier: str | None, what: str, taken: set[str], tally: Tally) -> str:
+def _named(wanted: str, tier: str | None, what: str, taken: set[str], tally: LossCounts) -> str:
     """emuR's queries name an attribute without its level, and cannot quote a name."""
     name = unique(re.sub(r"\W+", "_", wanted) or "level", taken)
     tally.add(tier, "renamed", name != wanted, f"{what} is named {name} in emudb")
     return name
 
 
-def _columns(tier: Tier, name: str, taken: set[str], tally: Tally) -> dict[str, Sequence[str | None]]:
+def _columns(tier: Tier, name: str, taken: set[str], tally: LossCounts) -> dict[str, Sequence[str | None]]:
     """Attributes always bear their level's name, so that all bundles agree, whatever other levels they have."""
     columns: dict[str, Sequence[str | None]] = dict(tier.item_attrs)
     if any(speakers := [tier.speaker_at(item) for item in range(len(tier))]):
@@ -83,21 +83,21 @@ def _folds(annotation: Annotation, link: Relation) -> bool:
     return link.kind == "same" and child.kind == "symbol" and one_to_one
 
 
-def _rows(tier: Tier, rate: int, tally: Tally) -> list[list[Row]]:
+def _rows(tier: Tier, rate: int, tally: LossCounts) -> list[list[SampledItem]]:
     """The rows of each level that the tier becomes. A filler's item is -1."""
     if tier.kind == "symbol":
         timed = sum(times != (None, None) for times in zip(tier.starts, tier.ends, strict=True))
         tally.add(tier.name, "times", timed, "emudb has no place for the times of symbols")
-        return [[Row(0, 0, item) for item in range(len(tier))]]
+        return [[SampledItem(0, 0, item) for item in range(len(tier))]]
     found = lanes(tier, in_samples(tier, rate, tally), tally)
     for rows in found if tier.kind == "interval" else ():
-        gaps = [Row(a.end, b.start, -1) for a, b in pairwise(rows) if a.end < b.start]
+        gaps = [SampledItem(a.end, b.start, -1) for a, b in pairwise(rows) if a.end < b.start]
         tally.add(tier.name, "gaps", len(gaps), "gaps were filled with blank segments")
         rows[:] = sorted(rows + gaps)
     return found
 
 
-def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows: list[Row], rate: int) -> Tier:
+def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows: list[SampledItem], rate: int) -> Tier:
     def picked(column: Sequence[str | None]) -> tuple[str, ...]:
         return tuple([column[row.item] or "" if row.item >= 0 else "" for row in rows])
 
@@ -113,8 +113,8 @@ def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows
     )
 
 
-def _relations(annotation: Annotation, places: Places, tally: Tally) -> list[Relation]:
-    accepted: dict[int, list[Step]] = {}
+def _relations(annotation: Annotation, places: ItemPositions, tally: LossCounts) -> list[Relation]:
+    accepted: dict[int, list[LinkStep]] = {}
     pairs: dict[tuple[int, int], dict[tuple[int, int], None]] = {}
     for link in annotation.relations:
         upper, lower = annotation.tiers[link.parent], annotation.tiers[link.child]
@@ -124,7 +124,7 @@ def _relations(annotation: Annotation, places: Places, tally: Tally) -> list[Rel
             tally.add(upper.name, "links", len(link), f"emudb has no place for {what}")
             continue
         if len(link):
-            accepted.setdefault(link.parent, []).append(Step(link.child, link.parents, link.children))
+            accepted.setdefault(link.parent, []).append(LinkStep(link.child, link.parents, link.children))
         tally.add(upper.name, "links", len(link) * (link.kind == "same"), f"{what} became 'covers' links")
         gone = 0
         for parent, child in link.pairs:

@@ -13,7 +13,7 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.manifests.emudb_config import TYPES
 from tierwork.formats.syntax.json import dump_json
 from tierwork.formats.writing.fit import (
-    Tally,
+    LossCounts,
     in_samples,
     leftover_losses,
     leftovers,
@@ -21,7 +21,7 @@ from tierwork.formats.writing.fit import (
     span_losses,
     with_times,
 )
-from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import to_ticks
 from tierwork.model.loss import Loss
@@ -49,9 +49,9 @@ class _LevelRest(msgspec.Struct):
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """A bundle is written back as it was, faults included. Anything else is arranged as emuR demands."""
-    tally = Tally([*span_losses(annotation, "emudb")])
+    tally = LossCounts([*span_losses(annotation, "emudb")])
     is_bundle = _is_bundle(annotation, options)
-    tally.losses += unheld(annotation, "emudb", holds=(*_HELD, "ids") if is_bundle else _HELD)
+    tally.losses += unsupported_features(annotation, "emudb", holds=(*_HELD, "ids") if is_bundle else _HELD)
     if is_bundle:
         rate = next((tier.rate for tier in annotation.tiers), None) or (options.rate and Fraction(options.rate))
         ids = [[None if each is None else int(each) for each in tier.ids] for tier in annotation.tiers]
@@ -106,7 +106,7 @@ def _has_storable_times(tier: Tier) -> bool:
     return all(start is not None or end is None for start, end in zip(tier.starts, tier.ends, strict=True))
 
 
-def _level(tier: Tier, ids: list[int | None], tally: Tally) -> dict[str, Any]:
+def _level(tier: Tier, ids: list[int | None], tally: LossCounts) -> dict[str, Any]:
     rest = leftovers(tier.extra, "emudb", _LevelRest)
     items = []
     for position, (start, end) in enumerate(_samples(tier, rest, tally)):
@@ -121,7 +121,7 @@ def _level(tier: Tier, ids: list[int | None], tally: Tally) -> dict[str, Any]:
     return {"name": tier.name, "type": TYPES[tier.kind], "items": items + rest.unparsed} | rest.keys
 
 
-def _samples(tier: Tier, rest: _LevelRest, tally: Tally) -> Iterable[tuple[float | None, float | None]]:
+def _samples(tier: Tier, rest: _LevelRest, tally: LossCounts) -> Iterable[tuple[float | None, float | None]]:
     rate = tier.rate
     if not rate and len(rest.starts) == len(rest.ends) == len(tier):
         return zip(map(_whole, rest.starts), map(_whole, rest.ends), strict=True)

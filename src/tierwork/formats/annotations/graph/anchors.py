@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
-from tierwork.formats.annotations.graph.document import Declaration, Document
+from tierwork.formats.annotations.graph.document import Declaration, GraphSet
 from tierwork.formats.source import Source
 from tierwork.model.clock import Rate, to_seconds
 
@@ -60,7 +60,7 @@ class Anchors(NamedTuple):
     """By id, the first in the file. BAS declares all anchors in the first graph."""
 
 
-def resolve_anchors(source: Source, document: Document) -> Anchors:
+def resolve_anchors(source: Source, document: GraphSet) -> Anchors:
     signal_units = {s.get("id", ""): s.get("unit", "") for timeline in document.timelines for s in timeline.signals}
     timeline_units = {each.id: [s.get("unit", "") for s in each.signals] for each in document.timelines}
     only_timeline = next(iter(timeline_units.values())) if len(timeline_units) == 1 else []

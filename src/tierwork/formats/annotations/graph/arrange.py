@@ -6,8 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, count, pairwise
 
-from tierwork.formats.annotations.graph.plan import Plan, afresh
-from tierwork.formats.writing.fit import Tally, leftover_losses, unique
+from tierwork.formats.annotations.graph.plan import AnchorPlan, plan_new_anchors
+from tierwork.formats.writing.fit import LossCounts, leftover_losses, unique
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.clock import to_ticks
 from tierwork.model.tier import Tier
@@ -33,8 +33,8 @@ def graph_numbers(tiers: Sequence[Tier]) -> list[int]:
 
 
 def arrange(
-    annotation: Annotation, name: str, taken: set[str], tally: Tally, *, from_partitur: bool
-) -> tuple[Annotation, Plan]:
+    annotation: Annotation, name: str, taken: set[str], tally: LossCounts, *, from_partitur: bool
+) -> tuple[Annotation, AnchorPlan]:
     """The tiers that have items, with valid names and new ids, and their anchors."""
     tally.losses += leftover_losses(annotation, NAME)
     for tier in annotation.tiers:
@@ -63,7 +63,7 @@ def arrange(
         "href": f"{name}.wav",
     }
     arranged = replace(resolved, tiers=tuple(tiers), extra={NAME: {"signals": [signal]}})
-    return arranged, afresh(arranged, graph_numbers(tiers), rate, prefix, taken)
+    return arranged, plan_new_anchors(arranged, graph_numbers(tiers), rate, prefix, taken)
 
 
 def _rate(tiers: Sequence[Tier], from_partitur: bool) -> Fraction | None:

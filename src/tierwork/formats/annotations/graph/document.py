@@ -52,7 +52,7 @@ class Graph:
 
 
 @dataclass(slots=True)
-class Document:
+class GraphSet:
     metadata: dict[str, str] = field(default_factory=dict)
     timelines: list[Timeline] = field(default_factory=list)
     graphs: list[Graph] = field(default_factory=list)
@@ -68,9 +68,9 @@ def is_partitur(signal: dict[str, str]) -> bool:
     return signal.get("href", "").lower().endswith(".par")
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source) -> GraphSet:
     """Elements are taken in document order at any depth, since an unclosed tag puts all that follows inside it."""
-    root, document = parse_xml(source), Document()
+    root, document = parse_xml(source), GraphSet()
     if local_name(root.tag) != "AGSet":
         raise source.error(f"the root element is {local_name(root.tag)}, not AGSet", root.sourceline)
     names: dict[object, str] = {}

@@ -20,7 +20,7 @@ class Offset(NamedTuple):
 
 
 @dataclass(slots=True)
-class Plan:
+class AnchorPlan:
     offsets: dict[str, Offset] = field(default_factory=dict)
     """By anchor id."""
     arcs: list[Sequence[tuple[str, str]]] = field(default_factory=list)
@@ -34,7 +34,7 @@ def offset_of(time: float, rate: Fraction | None) -> Offset:
     return Offset("-1000", "msec") if time == -1 else Offset(repr(float(time)).removesuffix(".0"), "sec")
 
 
-def as_read(annotation: Annotation, kept: dict[str, Offset], *, from_partitur: bool) -> Plan | None:
+def as_read(annotation: Annotation, kept: dict[str, Offset], *, from_partitur: bool) -> AnchorPlan | None:
     """The anchors of a graph that was read. None if edits have left one anchor with two times."""
     for last_samples in (False, True) if from_partitur else (False,):
         times: dict[str, float | None] = {}
@@ -52,7 +52,7 @@ def as_read(annotation: Annotation, kept: dict[str, Offset], *, from_partitur: b
             words = _implied_words(annotation, kept, from_partitur)
             for number, (start, end) in enumerate(words.anchors if words else ()):
                 offsets[start], offsets[end] = Offset(str(number), "word"), Offset(str(number + 1), "word")
-            return Plan(offsets, [tier.anchors for tier in annotation.tiers])
+            return AnchorPlan(offsets, [tier.anchors for tier in annotation.tiers])
     return None
 
 
@@ -86,9 +86,11 @@ def _implied_words(annotation: Annotation, kept: dict[str, Offset], from_partitu
     return max(fitting, key=lambda each: each[0])[1] if fitting else None
 
 
-def afresh(resolved: Annotation, graphs: Sequence[int], rate: Fraction | None, prefix: str, taken: set[str]) -> Plan:
+def plan_new_anchors(
+    resolved: Annotation, graphs: Sequence[int], rate: Fraction | None, prefix: str, taken: set[str]
+) -> AnchorPlan:
     """New anchors, one for each instant of each graph. `graphs` gives the graph of each tier."""
-    plan, numbers = Plan(), count(1)
+    plan, numbers = AnchorPlan(), count(1)
     names: dict[tuple[int, object], str] = {}
     words = _untimed_words(resolved)
     for position, (tier, graph) in enumerate(zip(resolved.tiers, graphs, strict=True)):

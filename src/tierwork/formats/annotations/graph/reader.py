@@ -9,7 +9,7 @@ from typing import Any
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.graph.anchors import Anchor, Anchors, resolve_anchors
-from tierwork.formats.annotations.graph.document import Document, Timeline, is_partitur, parse
+from tierwork.formats.annotations.graph.document import GraphSet, Timeline, is_partitur, parse
 from tierwork.formats.annotations.graph.links import find_word_tier, relate
 from tierwork.formats.annotations.graph.tiers import Arcs, to_tier
 from tierwork.formats.source import Source
@@ -33,7 +33,7 @@ NO_TIMELINE = Rule(
 
 
 @dataclass(slots=True)
-class _Recording:
+class _GraphsOfRecording:
     names: tuple[str, ...]
     """What it could be called, the best first."""
     timelines: list[Timeline] = field(default_factory=list)
@@ -63,29 +63,31 @@ def read(source: Source) -> list[Annotation]:
     return annotations
 
 
-def _recordings(source: Source, document: Document) -> list[_Recording]:
+def _recordings(source: Source, document: GraphSet) -> list[_GraphsOfRecording]:
     """Timelines over the same files are one recording, named after the first file that is audio."""
-    by_files: dict[object, _Recording] = {}
-    by_timeline: dict[str, _Recording] = {}
+    by_files: dict[object, _GraphsOfRecording] = {}
+    by_timeline: dict[str, _GraphsOfRecording] = {}
     for number, timeline in enumerate(document.timelines):
         signals = sorted(timeline.signals, key=lambda signal: signal.get("mimeClass") != "audio")
         files = tuple(signal["href"].replace("\\", "/") for signal in signals if signal.get("href"))
         path = posixpath.splitext(files[0])[0] if files else ""
-        recording = by_files.setdefault(files or number, _Recording((re.split("[/:]", path)[-1], path, timeline.id)))
+        recording = by_files.setdefault(
+            files or number, _GraphsOfRecording((re.split("[/:]", path)[-1], path, timeline.id))
+        )
         recording.timelines.append(timeline)
         by_timeline.setdefault(timeline.id, recording)
-    recordings = list(by_files.values()) or [_Recording(())]
+    recordings = list(by_files.values()) or [_GraphsOfRecording(())]
     several = len(recordings) > 1
     for position, graph in enumerate(document.graphs):
         if several and graph.timeline not in by_timeline:
             source.report(NO_TIMELINE, f"graph {excerpt(graph.id)} names no timeline of this file", graph.line)
-            recordings.append(_Recording((graph.id,), graphs=[position]))
+            recordings.append(_GraphsOfRecording((graph.id,), graphs=[position]))
         else:
             by_timeline.get(graph.timeline, recordings[0]).graphs.append(position)
     return recordings
 
 
-def _groups(source: Source, document: Document, anchors: Anchors, recording: _Recording) -> list[Arcs]:
+def _groups(source: Source, document: GraphSet, anchors: Anchors, recording: _GraphsOfRecording) -> list[Arcs]:
     """A recording's arcs by type. Graphs whose metadata differ, such as two speakers', keep their arcs apart."""
     groups: dict[object, Arcs] = {}
     missing: dict[str, Anchor] = {}
@@ -110,7 +112,7 @@ def _groups(source: Source, document: Document, anchors: Anchors, recording: _Re
 
 
 def _leftovers(
-    document: Document, anchors: Anchors, recording: _Recording, groups: list[Arcs], word_tier: int | None
+    document: GraphSet, anchors: Anchors, recording: _GraphsOfRecording, groups: list[Arcs], word_tier: int | None
 ) -> dict[str, Any]:
     """The signals, and what the tiers do not say about the anchors."""
     signals = [signal for timeline in recording.timelines for signal in timeline.signals if not is_partitur(signal)]

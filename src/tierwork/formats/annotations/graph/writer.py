@@ -7,14 +7,14 @@ from itertools import groupby
 import msgspec
 
 from tierwork.formats.annotations.graph.arrange import NAME, arrange, graph_numbers, new_id
-from tierwork.formats.annotations.graph.plan import Offset, Plan, as_read
+from tierwork.formats.annotations.graph.plan import AnchorPlan, Offset, as_read
 from tierwork.formats.annotations.graph.reader import read
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.source import Source
 from tierwork.formats.syntax.bas_escapes import encode_labels
 from tierwork.formats.syntax.xml_writer import document, escaped, tag
-from tierwork.formats.writing.fit import Tally, leftovers, span_losses, unique
-from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.formats.writing.fit import LossCounts, leftovers, span_losses, unique
+from tierwork.formats.writing.losses import Feature, unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.relation import Relation
@@ -39,7 +39,7 @@ class _TierRest(msgspec.Struct):
 
 def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """A graph is written back with its ids and anchors, faults included. Anything else is valid against ag.dtd."""
-    tally = Tally()
+    tally = LossCounts()
     first = annotations[0].attrs if annotations else {}
     common = {key: value for key, value in first.items() if all(each.attrs.get(key) == value for each in annotations)}
     from_partitur = "LHD" in common or "SAM" in common
@@ -49,7 +49,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
     written, renamed = [], dict[str | None, str]()
     for given, plan in zip(annotations, plans, strict=True):
         annotation, name = given, unique(given.recording or options.name, names)
-        tally.losses += unheld(given, NAME, holds=(*_HELD, "ids", "times") if plan else _HELD)
+        tally.losses += unsupported_features(given, NAME, holds=(*_HELD, "ids", "times") if plan else _HELD)
         tally.losses += span_losses(given, NAME)
         if not plan:
             annotation, plan = arrange(given, name, taken, tally, from_partitur=from_partitur)
@@ -73,7 +73,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
     return data, [replace(loss, tier=renamed.get(loss.tier, loss.tier)) for loss in tally.losses] + replaced
 
 
-def _as_read(annotation: Annotation, from_partitur: bool) -> Plan | None:
+def _as_read(annotation: Annotation, from_partitur: bool) -> AnchorPlan | None:
     tiers = annotation.tiers
     has_leftovers = NAME in annotation.extra or any(NAME in tier.extra for tier in tiers)
     if not (annotation.format == NAME or has_leftovers or (from_partitur and tiers)):
@@ -87,13 +87,13 @@ def _as_read(annotation: Annotation, from_partitur: bool) -> Plan | None:
     return as_read(annotation, kept, from_partitur=from_partitur)
 
 
-def _ids(annotation: Annotation, plan: Plan) -> Iterator[str]:
+def _ids(annotation: Annotation, plan: AnchorPlan) -> Iterator[str]:
     yield from plan.offsets
     yield from (each for tier in annotation.tiers for each in tier.ids if each)
     yield from (signal.get("id", "") for signal in leftovers(annotation.extra, NAME, _SetRest).signals)
 
 
-def _metadata(values: Mapping[str, str], tier: str | None, tally: Tally) -> Iterator[str]:
+def _metadata(values: Mapping[str, str], tier: str | None, tally: LossCounts) -> Iterator[str]:
     yield "<Metadata>"
     for name, value in values.items():
         plain = " ".join(value.split())
@@ -102,14 +102,20 @@ def _metadata(values: Mapping[str, str], tier: str | None, tally: Tally) -> Iter
     yield "</Metadata>"
 
 
-def _signal(signal: Mapping[str, str], tally: Tally) -> str:
+def _signal(signal: Mapping[str, str], tally: LossCounts) -> str:
     others = {key: value for key, value in signal.items() if key not in _SIGNAL}
     inside = "\n".join(_metadata(others, None, tally)) if others else ""
     return f"  {tag('Signal', {name: signal.get(key) for key, name in _SIGNAL.items()})}{inside}</Signal>"
 
 
 def _graphs(
-    annotation: Annotation, plan: Plan, timeline: str, taken: set[str], tally: Tally, from_partitur: bool, escapes: bool
+    annotation: Annotation,
+    plan: AnchorPlan,
+    timeline: str,
+    taken: set[str],
+    tally: LossCounts,
+    from_partitur: bool,
+    escapes: bool,
 ) -> Iterator[str]:
     """Each anchor is declared in the first graph that uses it, and unused ones in the first of all."""
     tiers, signals = annotation.tiers, leftovers(annotation.extra, NAME, _SetRest).anchor_signals
@@ -133,7 +139,7 @@ def _graphs(
 
 
 def _arcs(
-    tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: Tally, from_partitur: bool, escapes: bool
+    tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: LossCounts, from_partitur: bool, escapes: bool
 ) -> Iterator[str]:
     def trimmed(column: Sequence[str | None], always: bool = False) -> list[str | None]:
         """Readers take a value that starts on a new line to be indented."""
@@ -157,7 +163,7 @@ def _arcs(
         yield f"  {tag('Annotation', attrs)}{inside}</Annotation>"
 
 
-def _report_links(annotation: Annotation, result: Annotation, tally: Tally) -> None:
+def _report_links(annotation: Annotation, result: Annotation, tally: LossCounts) -> None:
     def stated(link: Relation) -> list[object]:
         ends = (((link.parent, parent), (link.child, child)) for parent, child in link.pairs)
         return [(link.kind, each) if link.kind in ("after", "before") else frozenset(each) for each in ends]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from tierwork.formats.annotations.partitur.choose import free_key, own_key, word_tier
-from tierwork.formats.annotations.partitur.keys import CLASSES, TIERS, Place
+from tierwork.formats.annotations.partitur.keys import CLASSES, TIERS, RelationToWords
 from tierwork.formats.annotations.partitur.lines import Links, tier_lines
-from tierwork.formats.writing.fit import Row, Tally, in_samples, lanes
+from tierwork.formats.writing.fit import LossCounts, SampledItem, in_samples, lanes
 from tierwork.model.annotation import Annotation
 from tierwork.model.hierarchy import items_below
 from tierwork.model.link import link_by_time, mean_duration
@@ -15,7 +15,7 @@ from tierwork.model.tier import Tier
 _LINKED = {each.kind: each for each in CLASSES if "links" in each.fields}
 
 
-def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[str]]:
+def arrange(annotation: Annotation, rate: int, tally: LossCounts) -> dict[str, list[str]]:
     """The lines of each key. All the items of interval and point tiers must have times."""
     tiers, words = annotation.tiers, word_tier(annotation.tiers)
     labelled = [[item for item, label in enumerate(tier.labels) if label.strip()] for tier in tiers]
@@ -28,7 +28,7 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[s
         taken.add(key)
         own.pop(key, None)
         fields = [str(numbers.get(item, -1)) for item in range(len(tiers[words]))]
-        rows = [Row(0, 0, item) for item in numbers]
+        rows = [SampledItem(0, 0, item) for item in numbers]
         blocks[key] = tier_lines(key, TIERS[key], tiers[words], rows, fields, tally)
         tally.add(tiers[words].name, "renamed", tiers[words].name != key, f"the tier has the key {key}")
     else:
@@ -54,7 +54,7 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[s
                 key = free_key(tier, place, taken)
             tier_class = TIERS.get(key) or _LINKED[tier.kind]
             # The words' labels are reported with ORT.
-            blocks[key] = tier_lines(key, tier_class, tier, rows, fields, Tally() if position == words else tally)
+            blocks[key] = tier_lines(key, tier_class, tier, rows, fields, LossCounts() if position == words else tally)
             strange = "" if key in TIERS else f", which other programs must be told is of class {tier_class.number}"
             what = "the times of the words have" if position == words else "the tier has"
             tally.add(tier.name, "renamed", key != tier.name, f"{what} the key {key}{strange}")
@@ -69,19 +69,19 @@ def arrange(annotation: Annotation, rate: int, tally: Tally) -> dict[str, list[s
             tally.add(tier.name, "straddling", straddling, "items that straddle a boundary got no link")
     _report_links(annotation, words, numbers, written, tally)
     if words is not None and tiers[words].kind == "symbol":
-        _report_directions(tiers[words], [Row(0, 0, item) for item in numbers], tally)
+        _report_directions(tiers[words], [SampledItem(0, 0, item) for item in numbers], tally)
     return blocks
 
 
-def _report_directions(tier: Tier, rows: list[Row], tally: Tally) -> None:
+def _report_directions(tier: Tier, rows: list[SampledItem], tally: LossCounts) -> None:
     column = tier.item_attrs.get("direction")
     lost = sum(column[row.item] is not None for row in rows) if column else 0
     tally.add(tier.name, "item-attributes", lost, "partitur has no place for the item attribute direction")
 
 
-def _rows(tier: Tier, items: list[int], rate: int, tally: Tally) -> list[list[Row]]:
+def _rows(tier: Tier, items: list[int], rate: int, tally: LossCounts) -> list[list[SampledItem]]:
     if tier.kind == "symbol":
-        return [[Row(0, 0, item) for item in items]]
+        return [[SampledItem(0, 0, item) for item in items]]
     starts, ends = (tuple([times[item] for item in items]) for times in (tier.starts, tier.ends))
     part = Tier(tier.name, tier.kind, ("",) * len(items), starts, ends)
     return lanes(tier, [row._replace(item=items[row.item]) for row in in_samples(part, rate, tally)], tally)
@@ -89,7 +89,7 @@ def _rows(tier: Tier, items: list[int], rate: int, tally: Tally) -> list[list[Ro
 
 def _links(
     resolved: Annotation, position: int, words: int | None, numbers: dict[int, int]
-) -> tuple[dict[int, Links], Place | None, int | None]:
+) -> tuple[dict[int, Links], RelationToWords | None, int | None]:
     """Each item's word numbers, where the tier stands to the words, and, if times decided, how many items straddle."""
     if words is None:
         return {}, None, None
@@ -113,7 +113,7 @@ def _links(
     for item, word in sorted(pairs):
         if word in numbers:
             links[item].on.append(numbers[word])
-    place: Place | None = "above" if above and not below else "below" if links else None
+    place: RelationToWords | None = "above" if above and not below else "below" if links else None
     return dict(links), place, straddling
 
 
@@ -122,7 +122,7 @@ def _report_links(
     words: int | None,
     numbers: dict[int, int],
     written: dict[int, dict[int, Links]],
-    tally: Tally,
+    tally: LossCounts,
 ) -> None:
     """Count the links that no word number states."""
     on = {(tier, item, word) for tier, items in written.items() for item, links in items.items() for word in links.on}

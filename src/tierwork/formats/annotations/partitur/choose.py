@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tierwork.base.errors import WriteError
-from tierwork.formats.annotations.partitur.keys import HEADER_KEYS, TIERS, WORD_TIERS, Place
+from tierwork.formats.annotations.partitur.keys import HEADER_KEYS, TIERS, WORD_TIERS, RelationToWords
 from tierwork.model.tier import Kind, Tier
 
 _WORDS = re.compile(r"(?<![a-z])(?:words?|wrd|wort|wörter|mots?|tokens?|ort)(?![a-z])")
@@ -18,7 +18,7 @@ _BY_NAME = {
     "TLN": "translation",
     "NOI": "noise",
 }
-_SPARE: dict[tuple[Kind, Place | None], str] = {
+_SPARE: dict[tuple[Kind, RelationToWords | None], str] = {
     ("interval", "above"): "TRN USP PHO MAS SAP MAU",
     ("interval", "below"): "PHO SAP MAS MAU USP TRN",
     ("interval", None): "IPA GES USH USM OCC TRN USP PHO MAS SAP MAU",
@@ -48,7 +48,7 @@ def own_key(tier: Tier) -> str | None:
     return key if key in TIERS and TIERS[key].kind == tier.kind and key != "ORT" else None
 
 
-def free_key(tier: Tier, place: Place | None, taken: set[str]) -> str:
+def free_key(tier: Tier, place: RelationToWords | None, taken: set[str]) -> str:
     """A known key that suits the tier's name or place, while there is one. It is taken from then on."""
     name = tier.name.lower()
     hinted = [key for key, words in _BY_NAME.items() if TIERS[key].kind == tier.kind and re.search(words, name)]

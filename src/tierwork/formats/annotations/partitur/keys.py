@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from tierwork.model.tier import Kind
 
-Place = Literal["above", "same", "below"]
+RelationToWords = Literal["above", "same", "below"]
 """Where a tier stands to the words: it covers them, equals them one by one, or lies inside them."""
 
 
@@ -22,7 +22,7 @@ LINKED_SEGMENTS = TierClass(4, "interval", ("begin", "duration", "links"))
 LINKED_POINTS = TierClass(5, "point", ("begin", "links"))
 CLASSES = (SYMBOLS, SEGMENTS, POINTS, LINKED_SEGMENTS, LINKED_POINTS)
 
-_KNOWN: list[tuple[TierClass, Place | None, str]] = [
+_KNOWN: list[tuple[TierClass, RelationToWords | None, str]] = [
     (SYMBOLS, "same", "ORT KAN KAS PTR POS LMA LEX SPK"),
     (SYMBOLS, "above", "TRL TR2 TRS TRW TRO SUP TLN DAS SYN FUN"),
     (SYMBOLS, "below", "NOI PRS PRO"),

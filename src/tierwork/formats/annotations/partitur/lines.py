@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tierwork.formats.annotations.partitur.fields import split_fields
 from tierwork.formats.annotations.partitur.keys import SYMBOLS, TierClass
 from tierwork.formats.syntax.bas_escapes import encode_labels
-from tierwork.formats.writing.fit import Row, Tally
+from tierwork.formats.writing.fit import LossCounts, SampledItem
 from tierwork.model.tier import Tier
 
 _BREAK = re.compile("\r\n?|[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -34,7 +34,7 @@ def one_line(text: str) -> str:
 
 
 def tier_lines(
-    key: str, tier_class: TierClass, tier: Tier, rows: Iterable[Row], links: Sequence[str], tally: Tally
+    key: str, tier_class: TierClass, tier: Tier, rows: Iterable[SampledItem], links: Sequence[str], tally: LossCounts
 ) -> list[str]:
     """What follows the key in each line. `links` has a field for each item of the tier."""
     rows = list(rows)

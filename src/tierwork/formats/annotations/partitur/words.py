@@ -7,7 +7,7 @@ from itertools import compress
 
 from tierwork.base.findings import Rule
 from tierwork.base.messages import count, excerpt
-from tierwork.formats.annotations.partitur.keys import PLACES, WORD_TIERS, Place
+from tierwork.formats.annotations.partitur.keys import PLACES, WORD_TIERS, RelationToWords
 from tierwork.formats.annotations.partitur.scan import Block
 from tierwork.formats.source import Source
 from tierwork.model.relation import LinkKind, Relation
@@ -45,7 +45,7 @@ BLANK_WORDS = "word"
 
 
 @dataclass(slots=True)
-class Words:
+class WordTier:
     """The tier that word numbers refer to."""
 
     key: str
@@ -59,19 +59,19 @@ class Words:
     """For each number that no word has, the line and the tier of the links to it."""
 
 
-def find_words(source: Source, blocks: Mapping[str, Block]) -> Words:
+def find_words(source: Source, blocks: Mapping[str, Block]) -> WordTier:
     """ORT, else KAN, else a blank word for each number that is linked to."""
     key = next(filter(blocks.__contains__, WORD_TIERS), BLANK_WORDS)
     fields = blocks[key].columns["links"] if key in blocks else _linked_numbers(source, blocks)
     positions = _counting(len(fields))
     if fields == list(positions):
-        return Words(key, fields, positions, True, len(fields) - 1)
+        return WordTier(key, fields, positions, True, len(fields) - 1)
     positions = {}
     for position, text in enumerate(fields):
         for number in (number for how, number in link_targets(text) if how == "on"):
             positions.setdefault(number, position)
     regular = list(positions.items()) == list(_counting(len(fields)).items())
-    return Words(key, fields, positions, regular, max(map(int, positions), default=-1))
+    return WordTier(key, fields, positions, regular, max(map(int, positions), default=-1))
 
 
 @lru_cache(maxsize=64)
@@ -101,7 +101,7 @@ def link_targets(text: str) -> Iterator[tuple[str, str]]:
 
 
 def link_tier(
-    source: Source, key: str, block: Block, words: Words, tier: int, word_tier: int
+    source: Source, key: str, block: Block, words: WordTier, tier: int, word_tier: int
 ) -> tuple[list[Relation], list[list[int | str]]]:
     """A tier's relations to the words, and the item, kind and number of each link that leads to no word."""
     fields = block.columns["links"]
@@ -128,7 +128,7 @@ def link_tier(
 
 
 def _link_each(
-    source: Source, key: str, block: Block, words: Words, loose: list[list[int | str]]
+    source: Source, key: str, block: Block, words: WordTier, loose: list[list[int | str]]
 ) -> dict[str, tuple[tuple[int, ...], tuple[int, ...]]]:
     links: dict[str, tuple[list[int], list[int]]] = {how: ([], []) for how in ("on", "after", "before")}
     for item, (text, line) in enumerate(zip(block.columns["links"], block.lines, strict=True)):
@@ -145,13 +145,13 @@ def _link_each(
     return {how: (tuple(targets), tuple(items)) for how, (targets, items) in links.items()}
 
 
-def _place(targets: Sequence[int], items: Sequence[int], block: Block) -> Place:
+def _place(targets: Sequence[int], items: Sequence[int], block: Block) -> RelationToWords:
     if len(set(items)) < len(items):
         return "above"
     return "same" if block.tier_class.kind == "symbol" and len(set(targets)) == len(targets) else "below"
 
 
-def report_numbering(source: Source, blocks: Mapping[str, Block], words: Words) -> None:
+def report_numbering(source: Source, blocks: Mapping[str, Block], words: WordTier) -> None:
     """Report faults in the word numbers, each cause once. All tiers must have been linked."""
     misnumbered = not words.regular and words.key in blocks and _report_sequence(source, blocks[words.key], words)
     for number, links in words.dangling.items():
@@ -163,7 +163,7 @@ def report_numbering(source: Source, blocks: Mapping[str, Block], words: Words) 
         _report_pronunciations(source, blocks["KAN"], blocks["ORT"], words)
 
 
-def _report_sequence(source: Source, block: Block, words: Words) -> bool:
+def _report_sequence(source: Source, block: Block, words: WordTier) -> bool:
     """Report where the words' own numbers do not count up from 0. True if there was something to report."""
     faults: list[tuple[Rule, str, int]] = []
     previous = -1
@@ -187,7 +187,7 @@ def _report_sequence(source: Source, block: Block, words: Words) -> bool:
     return bool(faults)
 
 
-def _report_pronunciations(source: Source, kan: Block, ort: Block, words: Words) -> None:
+def _report_pronunciations(source: Source, kan: Block, ort: Block, words: WordTier) -> None:
     seen: dict[str, int] = {}
     repeated = False
     for text, line in zip(kan.columns["links"], kan.lines, strict=True):

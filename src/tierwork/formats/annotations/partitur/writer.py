@@ -16,8 +16,8 @@ from tierwork.formats.annotations.partitur.words import BLANK_WORDS, link_target
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.syntax.bas_escapes import decode_labels
 from tierwork.formats.writing.fit import (
-    Row,
-    Tally,
+    LossCounts,
+    SampledItem,
     in_samples,
     leftover_losses,
     leftovers,
@@ -25,7 +25,7 @@ from tierwork.formats.writing.fit import (
     span_losses,
     with_times,
 )
-from tierwork.formats.writing.losses import Feature, unheld
+from tierwork.formats.writing.losses import Feature, unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
@@ -47,7 +47,7 @@ class _TierRest(msgspec.Struct):
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     """A Partitur file is written back as it was, faults included. Anything else is arranged as emuR demands."""
-    tally = Tally([*span_losses(annotation, "partitur")])
+    tally = LossCounts([*span_losses(annotation, "partitur")])
     words = _words(annotation)
     if _is_partitur(annotation, words, options):
         header, blocks = dict(annotation.attrs), _as_read(annotation, words, tally)
@@ -68,7 +68,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     by_word = {label for tier in annotation.tiers if tier.name == "SPK" and "SPK" in blocks for label in tier.labels}
     if _speakers(annotation) <= {header.get("SPN"), *by_word}:
         held.append("speakers")
-    tally.losses += unheld(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)
+    tally.losses += unsupported_features(replace(annotation, tiers=tuple(rest)), "partitur", holds=held)
     changed = sum(one_line(value) != value for value in header.values())
     tally.add(None, "characters", changed, "header values lost line breaks or outer blanks")
     if not options.escapes:
@@ -86,7 +86,7 @@ def _speakers(annotation: Annotation) -> set[str]:
     return {name for tier in annotation.tiers for name in map(tier.speaker_at, range(len(tier))) if name}
 
 
-def _header(annotation: Annotation, rate: int, tally: Tally) -> dict[str, str]:
+def _header(annotation: Annotation, rate: int, tally: LossCounts) -> dict[str, str]:
     known = {key: value for key, value in annotation.attrs.items() if key in HEADER_KEYS}
     for key in annotation.attrs:
         tally.add(None, "attributes", key not in known, f"partitur has no place for the attribute {key}")
@@ -142,7 +142,7 @@ def _is_partitur(annotation: Annotation, words: int | None, options: WriteOption
     )
 
 
-def _as_read(annotation: Annotation, words: int | None, tally: Tally) -> dict[str, list[str]]:
+def _as_read(annotation: Annotation, words: int | None, tally: LossCounts) -> dict[str, list[str]]:
     word_tier = Tier("", "symbol") if words is None else annotation.tiers[words]
     word_fields = [each or "-1" for each in word_tier.ids] or list(map(str, range(len(word_tier))))
     owners: dict[int, int] = {}
@@ -164,13 +164,13 @@ def _as_read(annotation: Annotation, words: int | None, tally: Tally) -> dict[st
             begins, durations = (
                 each if len(each) == len(tier) else [0] * len(tier) for each in (rest.begin, rest.duration)
             )
-            rows = [Row(a, a + b + 1, item) for item, (a, b) in enumerate(zip(begins, durations, strict=True))]
+            rows = [SampledItem(a, a + b + 1, item) for item, (a, b) in enumerate(zip(begins, durations, strict=True))]
         # An unknown tier without links is written in the class that the reader will take it for.
         classes = [TIERS[tier.name]] if tier.name in TIERS else [each for each in CLASSES if each.kind == tier.kind]
         plain = classes[0]
         if len(classes) > 1 and (
             set(fields) != {"-1"}
-            or infer_class(tier_lines(tier.name, plain, tier, rows, fields, Tally()), len(word_tier)) != plain
+            or infer_class(tier_lines(tier.name, plain, tier, rows, fields, LossCounts()), len(word_tier)) != plain
         ):
             plain = classes[1]
         blocks[tier.name] = tier_lines(tier.name, plain, tier, rows, fields, tally)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tierwork.formats.lines import nist
 from tierwork.formats.lines.nist import FIELD
-from tierwork.formats.lines.timed import GAP, NUMBER, Row, bad_row, end_of, seconds, tier_of
+from tierwork.formats.lines.timed import GAP, NUMBER, TimedRow, bad_row, end_of, seconds, tier_of
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 
@@ -31,7 +31,7 @@ def sniff(source: Source) -> bool:
 def read(source: Source) -> Iterator[Annotation]:
     recordings, comments = nist.by_recording(source, _ROW, _EXPECTED)
     for name, matches in recordings.items():
-        types: dict[str, list[Row]] = {}
+        types: dict[str, list[TimedRow]] = {}
         declared = []
         for number, match in matches:
             type = match["type"].upper()
@@ -49,7 +49,7 @@ def read(source: Source) -> Iterator[Annotation]:
         yield Annotation(tuple(tiers), recording=name, extra={"rttm": extra} if extra else {})
 
 
-def _row(type: str, match: re.Match[str], number: int) -> Row:
+def _row(type: str, match: re.Match[str], number: int) -> TimedRow:
     keys = ("speaker", "subtype", "confidence", "lookahead", "word")
     attrs = {key: None if (match[key] or NA).upper() == NA else match[key] for key in keys}
     attrs["channel"] = match["channel"]
@@ -59,4 +59,4 @@ def _row(type: str, match: re.Match[str], number: int) -> Row:
     else:
         label = attrs.pop("word") or (None if type == "LEXEME" else attrs["subtype"])
     end = end_of(match["start"], "0" if type in POINTS else match["duration"])
-    return Row(seconds(match["start"]), end, label or "", number, attrs)
+    return TimedRow(seconds(match["start"]), end, label or "", number, attrs)

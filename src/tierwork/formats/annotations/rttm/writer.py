@@ -8,7 +8,7 @@ from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines import nist
 from tierwork.formats.lines.timed import decimal, duration_of
 from tierwork.formats.writing.fit import leftovers
-from tierwork.formats.writing.flat_rows import Entry, Sheet, one_line, one_word, take
+from tierwork.formats.writing.flat_rows import FlatRow, FlatRows, one_line, one_word, take
 from tierwork.formats.writing.single_tier import choose, playing
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss
@@ -62,7 +62,7 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
     return lines + [_record(sheet, entry, types[entry.tier], name) for entry in sheet.entries], sheet.losses
 
 
-def _name_speakers(sheet: Sheet, types: dict[str, str]) -> None:
+def _name_speakers(sheet: FlatRows, types: dict[str, str]) -> None:
     several = list(types.values()).count("SPEAKER") > 1
     for entry in sheet.entries:
         if entry.tier == "speakers" and entry.label:
@@ -78,10 +78,10 @@ def _name_speakers(sheet: Sheet, types: dict[str, str]) -> None:
             entry.label = entry.attrs["speaker"]
 
 
-def _make_turns(sheet: Sheet, types: dict[str, str]) -> None:
+def _make_turns(sheet: FlatRows, types: dict[str, str]) -> None:
     """NIST's tools want every word inside a turn, and no speaker's turns to overlap."""
     from_words = "SPEAKER" not in types.values()
-    latest: dict[tuple[str, str], Entry] = {}
+    latest: dict[tuple[str, str], FlatRow] = {}
     entries = []
     for entry in sheet.entries:
         if types[entry.tier] == ("LEXEME" if from_words else "SPEAKER"):
@@ -93,7 +93,7 @@ def _make_turns(sheet: Sheet, types: dict[str, str]) -> None:
                     sheet.lose(entry, "overlaps", "a speaker's overlapping turns were joined")
                     continue
             elif from_words:
-                turn = Entry("speakers", entry.start, entry.end, speaker, {"channel": channel, "speaker": speaker})
+                turn = FlatRow("speakers", entry.start, entry.end, speaker, {"channel": channel, "speaker": speaker})
                 latest[channel, speaker] = turn
                 entries.append(turn)
                 sheet.lose(entry, "added", "SPEAKER records were added around the words")
@@ -104,7 +104,7 @@ def _make_turns(sheet: Sheet, types: dict[str, str]) -> None:
     sheet.entries = entries
 
 
-def _record(sheet: Sheet, entry: Entry, type: str, name: str) -> str:
+def _record(sheet: FlatRows, entry: FlatRow, type: str, name: str) -> str:
     subtype = sheet.attr(entry, "subtype", one_word) or ("lex" if type == "LEXEME" and not sheet.native else "")
     word = sheet.attr(entry, "word", one_word if type == "SPEAKER" else lambda _: "")
     if type == "LEXEME" or (type != "SPEAKER" and entry.label != subtype):

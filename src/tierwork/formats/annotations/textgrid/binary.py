@@ -5,7 +5,14 @@ from math import isfinite
 from typing import Any
 
 from tierwork.base.messages import count, excerpt
-from tierwork.formats.annotations.textgrid.parts import DAMAGED, KINDS, TRUNCATED, WRONG_COUNT, Draft, tiers_cut_short
+from tierwork.formats.annotations.textgrid.parts import (
+    DAMAGED,
+    KINDS,
+    TRUNCATED,
+    WRONG_COUNT,
+    TierBuilder,
+    tiers_cut_short,
+)
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
@@ -52,7 +59,7 @@ def read(source: Source) -> Annotation:
     return Annotation(tuple(draft.tier() for draft in drafts), span=span)
 
 
-def parse(source: Source) -> tuple[Span | None, list[Draft]]:
+def parse(source: Source) -> tuple[Span | None, list[TierBuilder]]:
     """The grid's span and its tiers. A heading's places are those of its name, its span and its number of items."""
     cursor = _Cursor(source.data)
     try:
@@ -60,7 +67,7 @@ def parse(source: Source) -> tuple[Span | None, list[Draft]]:
         declared = cursor.values(">i")[0] if cursor.values(">?")[0] else 0
     except EOFError:
         raise source.error("the file ends inside the TextGrid's heading", rule=TRUNCATED) from None
-    drafts: list[Draft] = []
+    drafts: list[TierBuilder] = []
     while len(drafts) < declared:
         if not _read_tier(source, cursor, drafts, declared):
             break
@@ -70,7 +77,7 @@ def parse(source: Source) -> tuple[Span | None, list[Draft]]:
     return span, drafts
 
 
-def _read_tier(source: Source, cursor: _Cursor, drafts: list[Draft], tiers: int) -> bool:
+def _read_tier(source: Source, cursor: _Cursor, drafts: list[TierBuilder], tiers: int) -> bool:
     """Add the next tier to `drafts`. False if nothing can be read after it."""
     try:
         class_name = cursor.take(cursor.take(1)[0]).decode("latin-1")
@@ -79,7 +86,7 @@ def _read_tier(source: Source, cursor: _Cursor, drafts: list[Draft], tiers: int)
             source.report(DAMAGED, message)
             return False
         start = cursor.at
-        draft = Draft(cursor.text(), KINDS[class_name], cursor.span())
+        draft = TierBuilder(cursor.text(), KINDS[class_name], cursor.span())
         (declared,) = cursor.values(">i")
         draft.heading = (start, cursor.at - 20), (cursor.at - 20, cursor.at - 4), (cursor.at - 4, cursor.at)
     except EOFError:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from tierwork.base.errors import WriteError
 from tierwork.formats.annotations.textgrid import binary
 from tierwork.formats.annotations.textgrid.edits import GridEdits, TierEdits
-from tierwork.formats.annotations.textgrid.layers import Row
-from tierwork.formats.annotations.textgrid.parts import CLASSES, Draft, Place
+from tierwork.formats.annotations.textgrid.layers import PraatItem
+from tierwork.formats.annotations.textgrid.parts import CLASSES, ItemPosition, TierBuilder
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Kind
@@ -15,7 +15,7 @@ from tierwork.model.tier import Kind
 _SPAN = len(binary.MAGIC), len(binary.MAGIC) + 16
 _TIER_COUNT = _SPAN[1] + 1, _SPAN[1] + 5
 
-_Change = tuple[Place, bytes]
+_Change = tuple[ItemPosition, bytes]
 
 
 def patch_binary(source: Source, stated: Annotation, edits: GridEdits) -> bytes:
@@ -38,7 +38,7 @@ def patch_binary(source: Source, stated: Annotation, edits: GridEdits) -> bytes:
     return b"".join([*pieces, source.data[copied:]])
 
 
-def _tier_changes(data: bytes, draft: Draft, edits: TierEdits) -> Iterator[_Change]:
+def _tier_changes(data: bytes, draft: TierBuilder, edits: TierEdits) -> Iterator[_Change]:
     name, span, size = draft.heading
     if edits.name != draft.name:
         yield name, _text(edits.name)
@@ -57,7 +57,7 @@ def _tier_changes(data: bytes, draft: Draft, edits: TierEdits) -> Iterator[_Chan
         yield (end, end), _items(rows, draft.kind)
 
 
-def _new_count(data: bytes, place: Place, growth: int) -> _Change:
+def _new_count(data: bytes, place: ItemPosition, growth: int) -> _Change:
     (declared,) = struct.unpack_from(">i", data, place[0])
     return place, struct.pack(">i", declared + growth)
 
@@ -68,11 +68,11 @@ def _new_tier(edits: TierEdits) -> bytes:
     return heading + _items(edits.new_rows, edits.old.kind)
 
 
-def _items(rows: Sequence[Row], kind: Kind) -> bytes:
+def _items(rows: Sequence[PraatItem], kind: Kind) -> bytes:
     return b"".join(_times(row, kind) + _text(row[2]) for row in rows)
 
 
-def _times(row: Row, kind: Kind) -> bytes:
+def _times(row: PraatItem, kind: Kind) -> bytes:
     return struct.pack(">2d", *row[:2]) if kind == "interval" else struct.pack(">d", row[0])
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 from tierwork.base.errors import WriteError
 from tierwork.base.messages import excerpt
-from tierwork.formats.annotations.textgrid.layers import Row
+from tierwork.formats.annotations.textgrid.layers import PraatItem
 from tierwork.formats.patching.differences import between, common_start, differences, matches
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Span
@@ -23,9 +23,9 @@ class TierEdits:
     old: Tier
     name: str
     span: Span
-    changed: dict[int, Row] = field(default_factory=dict)
+    changed: dict[int, PraatItem] = field(default_factory=dict)
     deleted: list[int] = field(default_factory=list)
-    inserted: dict[int, list[Row]] = field(default_factory=dict)
+    inserted: dict[int, list[PraatItem]] = field(default_factory=dict)
     """The new items that stand before each old one. Those at the end stand under the number of old items."""
 
     @property
@@ -33,7 +33,7 @@ class TierEdits:
         return sum(map(len, self.inserted.values())) - len(self.deleted)
 
     @property
-    def new_rows(self) -> list[Row]:
+    def new_rows(self) -> list[PraatItem]:
         return [*self.changed.values(), *(row for rows in self.inserted.values() for row in rows)]
 
 
@@ -62,7 +62,7 @@ def grid_edits(path: str, stated: Annotation, edited: Annotation) -> GridEdits:
     return GridEdits(span, tiers, added)
 
 
-def rows_of(tier: Tier, start: int, stop: int) -> list[Row]:
+def rows_of(tier: Tier, start: int, stop: int) -> list[PraatItem]:
     """The items of a timed tier from one position to before another."""
     columns = tier.starts[start:stop], tier.ends[start:stop], tier.labels[start:stop]
     return list(zip(*columns, strict=True))  # type: ignore[arg-type]
@@ -92,7 +92,7 @@ def _tier_edits(path: str, old: Tier, new: Tier, grid: Span) -> TierEdits:
     return edits
 
 
-def _changed_stretches(old: Tier, new: Tier) -> list[tuple[range, list[Row]]]:
+def _changed_stretches(old: Tier, new: Tier) -> list[tuple[range, list[PraatItem]]]:
     """The stretches of old items that differ, each with the rows that take its place."""
     if not len(old):
         return [(range(0), rows_of(new, 0, len(new)))]
@@ -105,14 +105,14 @@ def _changed_stretches(old: Tier, new: Tier) -> list[tuple[range, list[Row]]]:
     return [(range(head + a.start, head + a.stop), news[b.start : b.stop]) for a, b in differences(olds, news)]
 
 
-def _collides(rows: Sequence[Row], tier: Tier) -> bool:
+def _collides(rows: Sequence[PraatItem], tier: Tier) -> bool:
     """Whether items are out of order, overlap or share a start. Praat would then read them otherwise."""
     if tier.kind == "interval" and any(end <= start for start, end, _ in rows):
         return True
     return any(later[0] <= earlier[0] or earlier[1] - later[0] > EPSILON for earlier, later in pairwise(rows))
 
 
-def _filled(rows: Sequence[Row], room: Span) -> list[Row]:
+def _filled(rows: Sequence[PraatItem], room: Span) -> list[PraatItem]:
     """The intervals with empty ones in the gaps, since Praat expects a tier to have none."""
     filled, reached = [], room[0]
     for row in rows:
@@ -125,7 +125,7 @@ def _filled(rows: Sequence[Row], room: Span) -> list[Row]:
     return filled
 
 
-def _pair(edits: TierEdits, first: int, was: Sequence[Row], rows: Sequence[Row]) -> None:
+def _pair(edits: TierEdits, first: int, was: Sequence[PraatItem], rows: Sequence[PraatItem]) -> None:
     """Note which of the old items from `first` on become which rows: those with the same start, and then in order."""
     pairs = matches([row[0] for row in was], [row[0] for row in rows])
     for olds, news in list(between(pairs, range(len(was)), range(len(rows)))):

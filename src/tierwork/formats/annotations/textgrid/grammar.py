@@ -15,8 +15,8 @@ from tierwork.formats.annotations.textgrid.parts import (
     KINDS,
     TRUNCATED,
     WRONG_COUNT,
-    Draft,
-    Place,
+    ItemPosition,
+    TierBuilder,
     tiers_cut_short,
 )
 from tierwork.formats.annotations.textgrid.tokens import LOOSE_SYNTAX, Token, tokens
@@ -30,15 +30,15 @@ HEADER = re.compile(
 
 _NO_TIER = "what stands here is no IntervalTier or TextTier, and is left out"
 
-_Record = tuple[list[float], str | None, int, list[Place]]
+_Record = tuple[list[float], str | None, int, list[ItemPosition]]
 """A run of numbers, the label that ends it unless that is missing, the line where it starts, and their places."""
 
 
 class Parsed(NamedTuple):
     span: Span
-    drafts: list[Draft]
+    drafts: list[TierBuilder]
     chronological: bool
-    heading: list[Place]
+    heading: list[ItemPosition]
     values: list[Token]
 
 
@@ -97,16 +97,16 @@ def _grid_heading(source: Source, values: Sequence[Token], last_line: int) -> tu
     raise source.error("the TextGrid's heading lacks its start, its end or its number of tiers", line, DAMAGED)
 
 
-def _draft(heading: Sequence[Token]) -> Draft:
+def _draft(heading: Sequence[Token]) -> TierBuilder:
     numbers = _numbers(heading[2:])
     span = (numbers[0], numbers[1]) if len(numbers) >= 2 else None
     places = [token.place for token in heading[: 2 + len(numbers)]]
-    return Draft(str(heading[1].value), KINDS[str(heading[0].value)], span, heading=places)
+    return TierBuilder(str(heading[1].value), KINDS[str(heading[0].value)], span, heading=places)
 
 
 def _records(values: Sequence[Token]) -> Iterator[_Record]:
     numbers: list[float] = []
-    places: list[Place] = []
+    places: list[ItemPosition] = []
     first = 0
     for value, line, place in values:
         places.append(place)
@@ -121,7 +121,12 @@ def _records(values: Sequence[Token]) -> Iterator[_Record]:
 
 
 def _add(
-    source: Source, draft: Draft, numbers: Sequence[float], label: str | None, line: int, places: list[Place]
+    source: Source,
+    draft: TierBuilder,
+    numbers: Sequence[float],
+    label: str | None,
+    line: int,
+    places: list[ItemPosition],
 ) -> bool:
     """Add one item as far as it can be made out. True if it was whole."""
     times = numbers[-draft.width :]
@@ -140,7 +145,7 @@ def _add(
     return False
 
 
-def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
+def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[TierBuilder]:
     drafts = [_draft(block[:5]) for block in blocks]
     cut = False
     for number, (draft, block) in enumerate(zip(drafts, blocks, strict=True), 1):
@@ -154,7 +159,9 @@ def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, las
     return drafts
 
 
-def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int | None, more_tiers: bool) -> bool:
+def _read_items(
+    source: Source, draft: TierBuilder, block: list[Token], last_line: int | None, more_tiers: bool
+) -> bool:
     """Fill one tier. `last_line` is given for the tier that ends the file. True if the file is cut inside it."""
     heading = _numbers(block[2:5])
     if len(heading) < 3:
@@ -183,7 +190,7 @@ def _read_items(source: Source, draft: Draft, block: list[Token], last_line: int
     return False
 
 
-def _chronological(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[Draft]:
+def _chronological(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[TierBuilder]:
     drafts = [_draft(block[:4]) for block in blocks]
     records = list(_records([value for block in blocks for value in block[4:]]))
     if len(drafts) < tiers and not any(numbers for numbers, *_ in records):

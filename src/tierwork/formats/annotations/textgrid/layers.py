@@ -13,19 +13,19 @@ from tierwork.model.clock import EPSILON, Span
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Kind, Tier
 
-Row = tuple[float, float, str]
+PraatItem = tuple[float, float, str]
 _start = itemgetter(0)
 
 
 @dataclass(frozen=True, slots=True)
-class Layer:
+class PraatTier:
     name: str
     kind: Kind
     span: Span
-    rows: Sequence[Row]
+    rows: Sequence[PraatItem]
 
 
-def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[Loss]]:
+def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[PraatTier], list[Loss]]:
     """The tier under its own name, then further ones for what does not fit in it. Their names join `taken`."""
     columns = zip(tier.starts, tier.ends, tier.labels, strict=True)
     given = [(a, b, label) for a, b, label in columns if a is not None and b is not None]
@@ -50,8 +50,8 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[L
         hidden = len(blanks) - len(fitting)
         changes.append(("boundaries", hidden, "empty intervals that others overlap had to go"))
 
-    def layer(name: str, kind: Kind, lane: list[Row]) -> Layer:
-        return Layer(name, kind, span, lane if kind == "point" else _tiled(lane, span))
+    def layer(name: str, kind: Kind, lane: list[PraatItem]) -> PraatTier:
+        return PraatTier(name, kind, span, lane if kind == "point" else _tiled(lane, span))
 
     more = [layer(_new_name(f"{tier.name}-{n}", taken), tier.kind, lane) for n, lane in enumerate(others, 2)]
     stems = (f"{tier.name}-points" + (f"-{n}" if n > 1 else "") for n in range(1, len(instants) + 1))
@@ -64,20 +64,20 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[Layer], list[L
     return [layer(tier.name, tier.kind, first), *more, *points], [Loss(tier.name, *c) for c in changes if c[1]]
 
 
-def _span(stated: Span, rows: Sequence[Row], grid: Span) -> Span:
+def _span(stated: Span, rows: Sequence[PraatItem], grid: Span) -> Span:
     start, end = min(*stated, *(row[0] for row in rows[:1])), max(*stated, *(row[1] for row in rows))
     return (start, end) if end - start > EPSILON else grid
 
 
-def _lanes(rows: Sequence[Row], *, points: bool) -> list[list[Row]]:
+def _lanes(rows: Sequence[PraatItem], *, points: bool) -> list[list[PraatItem]]:
     if points:
         return first_fit(rows, lambda row: (row[0], nextafter(row[0], inf)))
     return first_fit(rows, itemgetter(0, 1), EPSILON)
 
 
-def _fitting(blanks: Sequence[Row], lane: Sequence[Row]) -> list[Row]:
+def _fitting(blanks: Sequence[PraatItem], lane: Sequence[PraatItem]) -> list[PraatItem]:
     """The empty intervals that lie in the lane's gaps, and do not overlap each other."""
-    kept: list[Row] = []
+    kept: list[PraatItem] = []
     for row in blanks:
         after = bisect_right(lane, row[0], key=_start)
         pairs = [(before, row) for before in (*kept[-1:], *lane[max(after - 1, 0) : after])]
@@ -87,9 +87,9 @@ def _fitting(blanks: Sequence[Row], lane: Sequence[Row]) -> list[Row]:
     return kept
 
 
-def _tiled(lane: Sequence[Row], span: Span) -> list[Row]:
+def _tiled(lane: Sequence[PraatItem], span: Span) -> list[PraatItem]:
     """The rows with empty intervals in the gaps. Times within `EPSILON` of each other become one boundary."""
-    rows: list[Row] = []
+    rows: list[PraatItem] = []
     reached, last = span
     for start, end, label in lane:
         if start - reached > EPSILON:
@@ -111,7 +111,7 @@ def _new_name(name: str, taken: set[str]) -> str:
     return name
 
 
-def _names(further: Sequence[Layer]) -> str:
+def _names(further: Sequence[PraatTier]) -> str:
     if len(further) == 1:
         return f"the further tier {further[0].name}"
     return f"{count(len(further), 'further tier')}, {further[0].name} to {further[-1].name}" if further else ""

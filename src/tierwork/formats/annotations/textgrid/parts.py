@@ -11,7 +11,7 @@ from tierwork.model.tier import Kind, Tier
 KINDS: dict[str, Kind] = {"IntervalTier": "interval", "TextTier": "point"}
 CLASSES = {kind: name for name, kind in KINDS.items()}
 
-Place = tuple[int, int]
+ItemPosition = tuple[int, int]
 """The offsets at which a value starts and ends: in the text, or in the bytes of the binary form."""
 
 TRUNCATED = Rule(
@@ -39,7 +39,7 @@ WRONG_COUNT = Rule(
 
 
 @dataclass(slots=True)
-class Draft:
+class TierBuilder:
     """A tier that is being read item by item."""
 
     name: str
@@ -49,8 +49,8 @@ class Draft:
     starts: list[float] = field(default_factory=list)
     ends: list[float] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-    heading: Sequence[Place] = ()
-    places: list[Sequence[Place]] = field(default_factory=list)
+    heading: Sequence[ItemPosition] = ()
+    places: list[Sequence[ItemPosition]] = field(default_factory=list)
     """For each item, where its values stand."""
 
     @property
@@ -71,6 +71,6 @@ class Draft:
         return Tier(self.name, self.kind, *columns, lines=tuple(self.lines), span=self.span)
 
 
-def tiers_cut_short(drafts: list[Draft], declared: int) -> str:
+def tiers_cut_short(drafts: list[TierBuilder], declared: int) -> str:
     after = f", the last of which is {drafts[-1].name!r}" if drafts else ""
     return f"the file ends after {len(drafts):,} of {count(declared, 'tier')}{after}"

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from tierwork.base.errors import WriteError
 from tierwork.formats.annotations.textgrid.edits import GridEdits, TierEdits, rows_of
-from tierwork.formats.annotations.textgrid.layers import Row
-from tierwork.formats.annotations.textgrid.parts import CLASSES, Place
+from tierwork.formats.annotations.textgrid.layers import PraatItem
+from tierwork.formats.annotations.textgrid.parts import CLASSES, ItemPosition
 from tierwork.formats.annotations.textgrid.places import RegularPlaces, Values, places_in
 from tierwork.formats.annotations.textgrid.tokens import number
 from tierwork.formats.annotations.textgrid.writer import quoted, spelt_time
@@ -89,12 +89,12 @@ class _Patcher:
                 raise WriteError(f"{self._path} is not saved: the heading of {edits.name} is damaged; mend it first")
             yield self._new_count(places[4], edits.growth)
 
-    def _new_span(self, places: Sequence[Place], old: Span | None, new: Span) -> Iterator[Splice]:
+    def _new_span(self, places: Sequence[ItemPosition], old: Span | None, new: Span) -> Iterator[Splice]:
         for place, was, now in zip(places, old or (), new, strict=False):
             if was != now:
                 yield Splice(*place, spelt_time(now))
 
-    def _new_count(self, place: Place, growth: int) -> Splice:
+    def _new_count(self, place: ItemPosition, growth: int) -> Splice:
         """A count that was wrong stays as wrong as it was."""
         declared, _ = number(self._text[slice(*place)])
         return Splice(*place, str(max(int(declared) + growth, 0)))
@@ -242,7 +242,7 @@ class _Patcher:
             lead = "\n" + lead.lstrip()  # The line before may end in a comment.
         return lead + "".join(value + after for value, after in zip(values, style[1:], strict=True))
 
-    def _spelt(self, row: Row, kind: Kind, tier: int | None = None, near: int = 0) -> list[str]:
+    def _spelt(self, row: PraatItem, kind: Kind, tier: int | None = None, near: int = 0) -> list[str]:
         """A row's values as text. Times are spelt as the item at `near` and its neighbours spell theirs."""
         items = range(max(near - 1, 0), min(near + 2, len(self._stated.tiers[tier]))) if tier is not None else ()
         width = 2 if kind == "interval" else 1
@@ -283,7 +283,7 @@ class _Patcher:
         )
 
 
-def _values(row: Row, kind: Kind) -> Sequence[float | str]:
+def _values(row: PraatItem, kind: Kind) -> Sequence[float | str]:
     return row if kind == "interval" else row[1:]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from tierwork.formats.annotations.textgrid import grammar
-from tierwork.formats.annotations.textgrid.parts import Place
+from tierwork.formats.annotations.textgrid.parts import ItemPosition
 from tierwork.formats.annotations.textgrid.tokens import tokens
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
@@ -19,7 +19,7 @@ class Values:
     """The places of the values of an item or a heading, and the offset at which the value before them ends."""
 
     after: int
-    places: Sequence[Place]
+    places: Sequence[ItemPosition]
 
     @property
     def start(self) -> int:
@@ -50,7 +50,7 @@ class ParsedPlaces:
         """The times and the label; in the chronological form, the tier's number before them."""
         return self._values(self._parsed.drafts[tier].places[item])
 
-    def _values(self, places: Sequence[Place]) -> Values:
+    def _values(self, places: Sequence[ItemPosition]) -> Values:
         return Values(self._ends[bisect_left(self._ends, places[0][1]) - 1], places)
 
 

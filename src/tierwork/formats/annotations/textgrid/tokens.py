@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tierwork.base.findings import Rule
 from tierwork.base.messages import excerpt
-from tierwork.formats.annotations.textgrid.parts import Place
+from tierwork.formats.annotations.textgrid.parts import ItemPosition
 from tierwork.formats.source import Source
 
 ODD_NUMBER = Rule(
@@ -54,7 +54,7 @@ class Token(NamedTuple):
 
     value: str | float | bool | None
     line: int
-    place: Place
+    place: ItemPosition
 
 
 def tokens(source: Source, text: str, start: int) -> Iterator[Token]:

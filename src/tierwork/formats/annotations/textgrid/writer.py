@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tierwork.formats.annotations.textgrid.layers import Layer, layers
+from tierwork.formats.annotations.textgrid.layers import PraatTier, layers
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.writing.losses import unheld
+from tierwork.formats.writing.losses import unsupported_features
 from tierwork.model.annotation import Annotation
 from tierwork.model.flatten import flatten
 from tierwork.model.loss import Loss
@@ -20,14 +20,14 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     resolved = annotation.resolved()
     flat, changes = flatten(resolved, spread=options.spread)
     by_speaker = _by_speaker(flat.tiers[0]) if len(flat.tiers) == 1 else ()
-    losses = unheld(resolved, "textgrid", holds=["speakers"] if by_speaker else []) + changes
+    losses = unsupported_features(resolved, "textgrid", holds=["speakers"] if by_speaker else []) + changes
     if by_speaker:
         message = "a TextGrid names speakers only in its tiers' names, so this became a tier for each"
         losses.append(Loss(flat.tiers[0].name, "tier-name", 1, message))
         flat = replace(flat, tiers=by_speaker)
     span = flat.span or (0.0, 0.0)
     taken = {tier.name for tier in flat.tiers}
-    written: list[Layer] = []
+    written: list[PraatTier] = []
     for tier in flat.tiers:
         more, changes = layers(tier, span, taken)
         written += more
@@ -64,7 +64,7 @@ def _by_speaker(tier: Tier) -> tuple[Tier, ...]:
     )
 
 
-def _tier(number: int, layer: Layer) -> Iterator[str]:
+def _tier(number: int, layer: PraatTier) -> Iterator[str]:
     yield (
         f"    item [{number}]:\n"
         f'        class = "{"TextTier" if layer.kind == "point" else "IntervalTier"}" \n'

@@ -48,7 +48,7 @@ _MAX_ATTRIBUTES = 100
 
 
 @dataclass(slots=True)
-class _Row:
+class _TranscriberItem:
     parent: int | None
     line: int
     words: list[str]
@@ -63,7 +63,7 @@ def read(source: Source) -> list[Annotation]:
         raise source.error(f"the root is {excerpt(local_name(root.tag))}, not Trans", root.sourceline)
     if len({name for element in root.iter("*") for name in element.attrib}) > _MAX_ATTRIBUTES:
         raise source.error(f"the tags have more than {_MAX_ATTRIBUTES} different attributes", rule=TOO_BIG)
-    return [_Reader(source, root).annotation()]
+    return [_TranscriberReader(source, root).annotation()]
 
 
 def _attributes(element: "_Element", *others: str) -> dict[str, str]:
@@ -71,11 +71,11 @@ def _attributes(element: "_Element", *others: str) -> dict[str, str]:
     return {RENAMED.get(key, key): value for key, value in named if key not in others}
 
 
-class _Reader:
+class _TranscriberReader:
     def __init__(self, source: Source, root: "_Element") -> None:
         self.source = source
         self.attrs = _attributes(root)
-        self.rows: dict[str, list[_Row]] = {name: [] for name in _KINDS}
+        self.rows: dict[str, list[_TranscriberItem]] = {name: [] for name in _KINDS}
         self.topics = {topic.get("id", ""): topic.get("desc", "") for topic in root.iter("Topic")}
         self.speakers: dict[str, dict[str, str]] = {}
         self.soloists: set[str] = set()
@@ -140,9 +140,9 @@ class _Reader:
 
     def _add_timed(
         self, tier: str, element: "_Element", parent: int | None, words: list[str], attrs: dict[str, str]
-    ) -> _Row:
+    ) -> _TranscriberItem:
         times = self._seconds(element, "startTime"), self._seconds(element, "endTime")
-        self.rows[tier].append(_Row(parent, element.sourceline or 0, words, attrs, *times))
+        self.rows[tier].append(_TranscriberItem(parent, element.sourceline or 0, words, attrs, *times))
         return self.rows[tier][-1]
 
     def _turn(self, element: "_Element", section: int | None) -> None:
@@ -159,10 +159,10 @@ class _Reader:
             attrs = {"speaker": names[0], **details, **attrs}
         self._chunks(element, self._add_timed("turn", element, section, [AND.join(names)], attrs), names)
 
-    def _chunks(self, parent: "_Element", turn: _Row, names: list[str]) -> None:
+    def _chunks(self, parent: "_Element", turn: _TranscriberItem, names: list[str]) -> None:
         """A Sync starts a chunk, and so does each Who but the first after it. Those share their times."""
         chunks, position = self.rows["chunk"], len(self.rows["turn"]) - 1
-        chunks.append(_Row(position, turn.line, (parent.text or "").split(), start=turn.start))
+        chunks.append(_TranscriberItem(position, turn.line, (parent.text or "").split(), start=turn.start))
         synced, first, marks = False, len(chunks) - 1, 0
         for element in parent.iterchildren("*"):
             line, chunk = element.sourceline or 0, chunks[-1]
@@ -173,10 +173,10 @@ class _Reader:
                 for earlier in chunks[first:]:
                     earlier.end = time
                 synced, first, marks = True, len(chunks), 0
-                chunks.append(_Row(position, line, [], start=time))
+                chunks.append(_TranscriberItem(position, line, [], start=time))
             elif element.tag == "Who":
                 if chunk.words or chunk.attrs:
-                    chunks.append(_Row(position, line, [], start=chunk.start))
+                    chunks.append(_TranscriberItem(position, line, [], start=chunk.start))
                 chunks[-1].attrs = self._who(element, names)
             elif element.tag in INSIDE:
                 marks += 1
@@ -200,11 +200,13 @@ class _Reader:
         label = "type" if timed else "desc"
         attrs = {**_attributes(element, label, "time"), "after": str(words)}
         time = self._seconds(element, "time") if timed else None
-        row = _Row(len(self.rows["chunk"]) - 1, element.sourceline or 0, [element.get(label, "")], attrs, time, time)
+        row = _TranscriberItem(
+            len(self.rows["chunk"]) - 1, element.sourceline or 0, [element.get(label, "")], attrs, time, time
+        )
         self.rows[INSIDE[str(element.tag)]].append(row)
 
 
-def _tier(name: str, rows: list[_Row]) -> Tier:
+def _tier(name: str, rows: list[_TranscriberItem]) -> Tier:
     columns = dict.fromkeys(key for row in rows for key in row.attrs)
     labels, starts, ends = (" ".join(row.words) for row in rows), (r.start for r in rows), (r.end for r in rows)
     attrs = {key: tuple([row.attrs.get(key) for row in rows]) for key in columns}

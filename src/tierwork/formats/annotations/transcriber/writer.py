@@ -17,7 +17,7 @@ from tierwork.formats.writing.outline import (
     SPEAKER_TYPES,
     Allowed,
     Capacity,
-    Part,
+    OutlinePart,
     all_losses,
     decimal,
     outline,
@@ -58,7 +58,7 @@ _TOKEN = re.compile(r"[A-Za-z0-9_.:-]+")
 _ID = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 
 
-class _Rest(msgspec.Struct):
+class _TranscriberExtra(msgspec.Struct):
     speakers: list[dict[str, str]] = []
     topics: dict[str, str] = {}
 
@@ -72,7 +72,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
 class _Writer:
     def __init__(self, annotation: Annotation, options: WriteOptions) -> None:
         self.outline = outline(annotation, options)
-        kept = leftovers(annotation.extra, "transcriber", _Rest)
+        kept = leftovers(annotation.extra, "transcriber", _TranscriberExtra)
         self.speakers = {speaker["name"]: dict(speaker) for speaker in kept.speakers if "name" in speaker}
         self.topics = dict(kept.topics)
         self.topic_ids = {name: id for id, name in self.topics.items() if _ID.fullmatch(id)}
@@ -123,7 +123,7 @@ class _Writer:
             return None
         return tag(element, {"time": decimal(item.start), "type": item.label, "level": level}, empty=True)
 
-    def _section(self, section: Part) -> Iterator[str]:
+    def _section(self, section: OutlinePart) -> Iterator[str]:
         topic = section.attrs.get("topic")
         if topic is not None and topic not in self.topic_ids:
             self.topic_ids[topic] = self._fresh("to")
@@ -134,7 +134,7 @@ class _Writer:
             yield from self._turn(turn)
         yield "</Section>"
 
-    def _names(self, turn: Part) -> list[str]:
+    def _names(self, turn: OutlinePart) -> list[str]:
         """A shared turn has its speakers in its label, and a name may hold the sign that joins them."""
         names = [turn.speaker] if turn.speaker else []
         pending = list[str]()
@@ -147,7 +147,7 @@ class _Writer:
         names += filter(None, pending)
         return names + list(dict.fromkeys(c.speaker for c in turn.parts if c.speaker and c.speaker not in names))
 
-    def _turn(self, turn: Part) -> Iterator[str]:
+    def _turn(self, turn: OutlinePart) -> Iterator[str]:
         names = self._names(turn)
         for name in names:
             if name not in self.speakers:
@@ -176,7 +176,7 @@ class _Writer:
             self.outline.lose("chunk", "overlaps", "a chunk now ends where its turn does")
         yield "</Turn>"
 
-    def _words(self, chunk: Part) -> Iterator[str]:
+    def _words(self, chunk: OutlinePart) -> Iterator[str]:
         """Transcriber drops the line ends round an element, so a blank has to part the words."""
         words, done = single_spaced(chunk.label, chunk.tier, self.outline.losses).split(), 0
         for after, element in sorted(self.inside.get(chunk.position, ()), key=lambda pair: pair[0]):
@@ -187,9 +187,9 @@ class _Writer:
         yield " " * bool(done and words[done:]) + escaped(" ".join(words[done:]))
 
 
-def _simultaneous(turn: Part) -> list[list[Part]]:
+def _simultaneous(turn: OutlinePart) -> list[list[OutlinePart]]:
     """The chunks that follow each Sync. A first Sync needs no chunk before it."""
-    groups: list[list[Part]] = []
+    groups: list[list[OutlinePart]] = []
     for chunk in without_gaps(turn.parts, turn.parts[0].start if turn.parts else turn.start, turn.end):
         last = groups[-1][-1] if groups else None
         if (

@@ -29,7 +29,7 @@ _LINKS: dict[str, LinkKind] = {"wtime": "same"}
 
 
 @dataclass(slots=True)
-class Row:
+class UtfItem:
     """An item of any tier but `token`."""
 
     position: int
@@ -41,9 +41,9 @@ class Row:
 
 
 @dataclass(slots=True)
-class Draft:
+class UtfBuilder:
     attrs: dict[str, str] = field(default_factory=dict)
-    rows: dict[str, list[Row]] = field(default_factory=lambda: {"turn": [], "chunk": []})
+    rows: dict[str, list[UtfItem]] = field(default_factory=lambda: {"turn": [], "chunk": []})
     tokens: list[Token] = field(default_factory=list)
     token_lines: list[int] = field(default_factory=list)
     expansions: dict[int, str] = field(default_factory=dict)
@@ -60,17 +60,17 @@ class Draft:
         start: float | None = None,
         end: float | None = None,
         attrs: Mapping[str, str] | None = None,
-    ) -> Row:
+    ) -> UtfItem:
         rows = self.rows.setdefault(tier, [])
-        rows.append(Row(len(rows), line, label, start, end, attrs or {}))
+        rows.append(UtfItem(len(rows), line, label, start, end, attrs or {}))
         return rows[-1]
 
-    def link(self, upper: str, parent: Row, lower: str, child: Row) -> None:
+    def link(self, upper: str, parent: UtfItem, lower: str, child: UtfItem) -> None:
         parents, children = self.links[upper, lower]
         parents.append(parent.position)
         children.append(child.position)
 
-    def cover(self, tier: str, row: Row, tokens: range) -> None:
+    def cover(self, tier: str, row: UtfItem, tokens: range) -> None:
         """Link an item to its tokens, and label it with them."""
         parents, children = self.links[tier, "token"]
         parents += [row.position] * len(tokens)
@@ -98,7 +98,7 @@ class Draft:
         return Tier("token", "symbol", labels, item_attrs=columns, lines=self.token_lines, attrs={"markup": "utf"})
 
 
-def _tier(name: str, rows: list[Row]) -> Tier:
+def _tier(name: str, rows: list[UtfItem]) -> Tier:
     keys = dict.fromkeys(key for row in rows for key in row.attrs)
     columns = {key: tuple([row.attrs.get(key) for row in rows]) for key in keys}
     return Tier(

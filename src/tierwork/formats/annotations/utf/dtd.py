@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from tierwork.formats.writing.fit import legible
+from tierwork.formats.writing.fit import replace_illegal_characters
 from tierwork.formats.writing.outline import CONDITIONS, SPEAKER_TYPES, Allowed, Outline
 from tierwork.model.loss import Loss
 
@@ -77,7 +77,7 @@ def comment(label: str, losses: list[Loss]) -> str:
 def encoded(document: str, found: Outline) -> bytes:
     """The DTD forbids bytes that UTF-8 needs. So this is ISO 8859-2, with references for all other letters."""
     message = "control characters, non-characters and those past U+FFFD became U+FFFD"
-    document, losses = legible(document, _ILLEGAL, found.text_tiers, message)
+    document, losses = replace_illegal_characters(document, _ILLEGAL, found.text_tiers, message)
     found.losses += losses
     data = document.encode(ENCODING, "xmlcharrefreplace")
     if data.isascii() or "\ufffd" in data.decode(errors="replace"):

@@ -3,10 +3,10 @@
 from tierwork.base.findings import TOO_BIG
 from tierwork.base.messages import excerpt
 from tierwork.formats.annotations.utf import rules, tags
-from tierwork.formats.annotations.utf.draft import Draft, Row
+from tierwork.formats.annotations.utf.draft import UtfBuilder, UtfItem
 from tierwork.formats.annotations.utf.lines import tokens_by_line
 from tierwork.formats.annotations.utf.sgml import COMMENT, TEXT, Event, events
-from tierwork.formats.annotations.utf.turn import TURN_TAGS, Turn
+from tierwork.formats.annotations.utf.turn import TURN_TAGS, TurnReader
 from tierwork.formats.source import Source
 from tierwork.model.annotation import Annotation
 
@@ -22,19 +22,19 @@ def read(source: Source) -> list[Annotation]:
         raise source.error("the file holds no complete tag of NIST UTF", 1)
     if len({name for event in stream for name in event.attrs}) > _MAX_ATTRIBUTES:
         raise source.error(f"the tags have more than {_MAX_ATTRIBUTES} different attributes", rule=TOO_BIG)
-    return [_Reader(source, stream).read()]
+    return [_UtfReader(source, stream).read()]
 
 
-class _Reader:
+class _UtfReader:
     def __init__(self, source: Source, stream: list[Event]) -> None:
         self.source, self.stream = source, stream
         self.lines = tokens_by_line(event.text for event in stream if event.name == TEXT)
-        self.draft = Draft()
+        self.draft = UtfBuilder()
         self.open: list[Event] = []
         self.seen: set[int] = set()
         """The depths at which an element has started."""
-        self.section: Row | None = None
-        self.turn: Turn | None = None
+        self.section: UtfItem | None = None
+        self.turn: TurnReader | None = None
 
     def read(self) -> Annotation:
         for event in self.stream:
@@ -64,7 +64,7 @@ class _Reader:
                 self.draft.link("section", self.section, "turn", row)
             elif "section" in self.draft.rows and tag.intact:
                 self.source.report(rules.STRAY_MARKUP, "the turn stands outside any section", tag.line)
-            self.turn = Turn(self.source, self.draft, row, self.lines)
+            self.turn = TurnReader(self.source, self.draft, row, self.lines)
         elif tag.name == "section":
             label = attrs.pop("type", "")
             self.section = self.draft.add("section", tag.line, label, *tags.span(self.source, tag), attrs)
@@ -120,7 +120,7 @@ class _Reader:
         else:
             self.source.report(rules.STRAY_MARKUP, f"<{name}> ends nothing that is open", line)
 
-    def _place(self, tier: str, row: Row) -> None:
+    def _place(self, tier: str, row: UtfItem) -> None:
         if self.turn:
             self.draft.link("chunk", self.turn.chunk, tier, row)
         elif self.section:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from tierwork.formats.annotations.utf import tags
-from tierwork.formats.annotations.utf.draft import NOTHING_HEARD, SPANS, Draft, Row
+from tierwork.formats.annotations.utf.draft import NOTHING_HEARD, SPANS, UtfBuilder, UtfItem
 from tierwork.formats.annotations.utf.rules import STRAY_MARKUP, UNPAIRED_SPAN
 from tierwork.formats.annotations.utf.sgml import Event
 from tierwork.formats.source import Source
@@ -17,12 +17,12 @@ _MAX_WORD = 200
 _NOTHING_HEARD = classify(NOTHING_HEARD, "utf")
 
 
-class Turn:
+class TurnReader:
     """Adds the content of one turn to a draft, event by event."""
 
-    def __init__(self, source: Source, draft: Draft, row: Row, lines: Mapping[str, tuple[Token, ...]]) -> None:
+    def __init__(self, source: Source, draft: UtfBuilder, row: UtfItem, lines: Mapping[str, tuple[Token, ...]]) -> None:
         self.source, self.draft, self.row, self.lines = source, draft, row, lines
-        self.spans: dict[str, list[tuple[Row, int]]] = {}
+        self.spans: dict[str, list[tuple[UtfItem, int]]] = {}
         """By name, the spans that are open, each with the position of its first token."""
         self.guess_line: int | None = None
         """Where the `((` that is open stands."""

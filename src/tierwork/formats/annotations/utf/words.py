@@ -8,14 +8,14 @@ from itertools import chain
 from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import NOTHING_HEARD, SPANS
 from tierwork.formats.writing.choose_tiers import single_spaced
-from tierwork.formats.writing.outline import Outline, Part, decimal
+from tierwork.formats.writing.outline import Outline, OutlinePart, decimal
 from tierwork.model.tier import Item
 from tierwork.phonetics.markup import tokenise
 
 _MARK = re.compile(r"[%{\[+@*^_]|\(\(|\)\)|<fragment>|<hyphen>")
 
 
-class Words:
+class ChunkWriter:
     """`tokenised` says whether the tier `token` is written. It is not if an edit has left the chunks saying more."""
 
     def __init__(self, found: Outline) -> None:
@@ -39,7 +39,7 @@ class Words:
             for position, token in found.links("wtime", "token"):
                 self.times[token] = self._opening("wtime", found.tier("wtime")[position]) or ""
 
-    def lines(self, chunk: Part) -> Iterator[tuple[int | None, str]]:
+    def lines(self, chunk: OutlinePart) -> Iterator[tuple[int | None, str]]:
         """Each line, with the number of the line that it was read from."""
         if not self.tokenised:
             if chunk.label:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tierwork.formats.annotations.utf import dtd
 from tierwork.formats.annotations.utf.draft import SPANS
-from tierwork.formats.annotations.utf.words import Words
+from tierwork.formats.annotations.utf.words import ChunkWriter
 from tierwork.formats.format import WriteOptions
-from tierwork.formats.writing.outline import Capacity, Part, all_losses, decimal, outline, without_gaps
+from tierwork.formats.writing.outline import Capacity, OutlinePart, all_losses, decimal, outline, without_gaps
 from tierwork.model.annotation import Annotation
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Item
@@ -50,7 +50,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
 class _Writer:
     def __init__(self, annotation: Annotation, options: WriteOptions) -> None:
         self.found = found = outline(annotation, options)
-        self.words = Words(found)
+        self.words = ChunkWriter(found)
         self.broadcast = bool(len(found.tier("section")) or len(found.tier("recording_change")))
         self.body = "bn_episode_trans" if self.broadcast else "conversation_trans"
         self.floats = {name: deque(self._floats(name)) for name in _FLOATING}
@@ -99,7 +99,7 @@ class _Writer:
             while waiting and waiting[0].home == home and not (line and (waiting[0].line or 0) > line):
                 yield waiting.popleft().text
 
-    def _section(self, section: Part) -> Iterator[str]:
+    def _section(self, section: OutlinePart) -> Iterator[str]:
         home = ("section", section.position) if self.broadcast else _TOP
         if self.broadcast:
             yield from self._due(_TOP, section.line)
@@ -113,9 +113,9 @@ class _Writer:
             yield from self._due(home, None)
             yield "</section>"
 
-    def _voices(self, turn: Part) -> list[Part]:
+    def _voices(self, turn: OutlinePart) -> list[OutlinePart]:
         """A turn has one speaker, so a shared one becomes several at the same time."""
-        chunks: dict[str, list[Part]] = {}
+        chunks: dict[str, list[OutlinePart]] = {}
         for chunk in turn.parts:
             chunks.setdefault(chunk.speaker or turn.speaker or turn.label, []).append(chunk)
         if len(chunks) > 1:
@@ -125,7 +125,7 @@ class _Writer:
         voices = chunks or {turn.speaker or turn.label: []}
         return [replace(turn, speaker=speaker, parts=parts) for speaker, parts in voices.items()]
 
-    def _turn(self, turn: Part) -> Iterator[str]:
+    def _turn(self, turn: OutlinePart) -> Iterator[str]:
         stated = {**turn.attrs, "speaker": turn.speaker} if turn.speaker else turn.attrs
         if "speaker" not in stated:
             self.found.lose(turn.tier, "speakers", "UTF requires a speaker, so one called unknown was written")
