@@ -26,8 +26,12 @@ if TYPE_CHECKING:
 
 
 def search(catalogue: Catalogue, query: str) -> "Hits":
+    """Run a query on a corpus, or on the subset that its index is for."""
     planned, hints = plan(query, catalogue)
-    return Hits(catalogue, run(planned, catalogue.dominance), query, hints)
+    spans = run(planned, catalogue.dominance)
+    if catalogue.index.subset:
+        spans = spans[catalogue.index.in_subset(spans.view.layer, spans.first)]
+    return Hits(catalogue, spans, query, hints)
 
 
 def in_context(hits: "Hits") -> tuple[dict[str, list[Any]], list[str | None]]:

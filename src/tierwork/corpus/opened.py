@@ -1,7 +1,8 @@
 """An opened corpus: its layout, its recordings' files, and its tables."""
 
+import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,6 +24,8 @@ from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.reference_data import ReferenceData, read_reference_data
+from tierwork.corpus.speakers.chosen import ChosenSpeakers
+from tierwork.corpus.speakers.identity import People
 from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
 from tierwork.model.reference import Speaker
@@ -45,6 +48,25 @@ class OpenedCorpus:
     """The recordings whose speaker is their folder, though no layout, pattern or table says so."""
     reopen: "Callable[[], OpenedCorpus] | None" = field(default=None, compare=False, repr=False)
     """Lists and pairs the files again, with the same options."""
+    whole: "OpenedCorpus | None" = field(default=None, compare=False, repr=False)
+    """For a subset, the corpus as it was opened."""
+    people: People | None = field(default=None, compare=False, repr=False)
+    """For a subset, who is who in the whole corpus."""
+    chosen_speakers: ChosenSpeakers = field(default_factory=ChosenSpeakers, repr=False)
+    """Whose speech is searched, measured, counted and exported."""
+
+    def with_recordings(self, ids: Collection[str], people: People) -> "OpenedCorpus":
+        """A subset with these recordings, and without the files and findings of the others."""
+        kept = {key: recording for key, recording in self.recordings.items() if recording.id in ids}
+        others = {each.id: each for each in self.recordings.values() if each.id not in ids}
+        their_paths = _paths_of(others.values()) - _paths_of(kept.values())
+        listing = Listing(
+            [file for file in self.listing.files if file.path not in their_paths],
+            [file for file in self.listing.left_out if file.path not in their_paths],
+            [each for each in self.listing.findings if each.recording not in others and each.path not in their_paths],
+        )
+        whole = self.whole or self
+        return dataclasses.replace(self, recordings=kept, listing=listing, reopen=None, whole=whole, people=people)
 
     def reader(self, id: str) -> RecordingReader:
         """The reader of one recording, whose id may be in any letter case."""
@@ -58,6 +80,8 @@ class OpenedCorpus:
 
     def files(self) -> Iterator[str | None]:
         """Its own files, those that its links and manifests lead to, its overlays', its tables and its layout."""
+        if self.whole:
+            yield from self.whole.files()
         yield self.layout_path
         yield from (file.path for file in self.listing.files)
         yield from (table.source for *_, table in self.reference.tables)
@@ -72,6 +96,10 @@ class OpenedCorpus:
     def refuse_inside(self, output: StrPath) -> None:
         if self.holds(output):
             raise UsageError(f"{output} lies inside the corpus, which is never written to; choose a place outside it")
+
+
+def _paths_of(recordings: Iterable[RecordingFiles]) -> set[str]:
+    return {path for each in recordings for path, _ in (*each.signals, *each.annotations, *each.overlays)}
 
 
 def open_corpus(

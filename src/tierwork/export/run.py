@@ -9,10 +9,13 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from math import fsum
 
+from msgspec import structs
+
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.messages import count
 from tierwork.base.parallel import map_each
+from tierwork.base.plugins import Plugins
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import check_channel_option, report_untold
 from tierwork.export import splits
@@ -51,14 +54,26 @@ LEDGER, LEDGER_VERSION = "ledger.json", 1
 
 @cache
 def targets() -> dict[str, Target]:
+    """The built-in targets by name."""
     names = (f"{target_modules.__name__}.{module.name}" for module in pkgutil.iter_modules(target_modules.__path__))
     return {target.name: target for target in (importlib.import_module(name).TARGET for name in names)}
 
 
+def _plugin_target(name: str, target: object) -> Target:
+    if not isinstance(target, Target) or target.name != name:
+        raise TypeError(f"the entry point must be a tierwork.Target whose name is {name!r}")
+    return target
+
+
+TARGET_PLUGINS = Plugins("tierwork.targets", _plugin_target)
+
+
 def target_named(name: str) -> Target:
-    if name.lower() not in targets():
-        raise unknown("export target", name, targets())
-    return targets()[name.lower()]
+    """The built-in target of this name, or else a plug-in's."""
+    target = targets().get(name.lower()) or TARGET_PLUGINS.named(name)
+    if target is None:
+        raise unknown("export target", name, [*targets(), *TARGET_PLUGINS.names()])
+    return target
 
 
 def refuse(corpus: OpenedCorpus, output: StrPath, target: Target, options: Options, *, overwrite: bool) -> None:
@@ -89,6 +104,8 @@ def export(
     ]
     plans = list(map_each(partial(survey, layout, options, target.whole), tasks, jobs=jobs, doing="Reading"))
     people = identify_speakers(plans, corpus)
+    if not target.whole:
+        _drop_other_speakers(plans, corpus)
     select(plans, speakers_in(corpus, plans), options, whole=target.whole)
     remarks: list[Loss | Finding] = [finding for finding in corpus.listing.findings if finding.severity != "note"]
     _need_some(plans, corpus)
@@ -127,6 +144,14 @@ def export(
     losses = total(each for each in remarks if isinstance(each, Loss))
     findings = dict.fromkeys(each for each in remarks if isinstance(each, Finding))
     return Report(os.fspath(output), counts, tuple(losses), tuple(findings), ledger)
+
+
+def _drop_other_speakers(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> None:
+    """Leave out the utterances of the speakers whom a subset has not chosen."""
+    for plan in plans:
+        for position, segment in enumerate(plan.segments):
+            if not corpus.chosen_speakers.includes(plan.recording.id, segment.speaker):
+                plan.segments[position] = structs.replace(segment, dropped=Reason.SPEAKER)
 
 
 def _by_split(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from typing import Any, get_args
@@ -131,6 +132,8 @@ class Index:
         identify: Identify | None = None,
     ) -> None:
         self.corpus = corpus
+        self.subset: OpenedCorpus | None = None
+        """The part of the corpus in which hits count, if not all of it."""
         self.identify = identify or self._ids_of_labels
         self.recordings = list(islice(corpus.recordings.values(), size))
         self.ids = [recording.id for recording in self.recordings]
@@ -143,6 +146,27 @@ class Index:
     def leading(self, recordings: int) -> "Index":
         """The index of just the first recordings. Its rows have the same numbers."""
         return Index(self.corpus, leading(self._tables, recordings), [], recordings, self.identify)
+
+    def for_subset(self, subset: OpenedCorpus) -> "Index":
+        """The same index, for searching a subset. Names and ids mean what they mean in the whole corpus."""
+        index = copy(self)
+        index.subset = subset
+        vars(index).pop("findings", None)
+        return index
+
+    def in_subset(self, layer: Layer, rows: RowNumbers) -> Mask:
+        """For each of these rows of a layer, whether its recording and its speaker belong to the subset."""
+        subset = self.subset or self.corpus
+        ids = {recording.id for recording in subset.recordings.values()}
+        speakers = [None, *layer.speaker.values]
+        # Each pair of a recording and a speaker is judged once.
+        pairs = layer.recording[rows].astype(np.int64) * len(speakers) + layer.speaker.codes[rows] + 1
+        distinct, places = np.unique(pairs, return_inverse=True)
+        verdicts = []
+        for pair in distinct.tolist():
+            recording, speaker = self.ids[pair // len(speakers)], speakers[pair % len(speakers)]
+            verdicts.append(recording in ids and subset.chosen_speakers.includes(recording, speaker))
+        return np.array(verdicts, dtype=bool)[places]
 
     def pairs(self, upper: str, lower: str, kind: str) -> tuple[RowNumbers, RowNumbers]:
         """The rows that the links join; none for links that no recording has."""
@@ -181,12 +205,16 @@ class Index:
         return [sorted(ids) for ids in found]
 
     @cached_property
-    def _people(self) -> People | None:
-        """None where each label is its speaker's id, as in most corpora."""
+    def _labels_are_ids(self) -> bool:
+        """Whether each label is its speaker's id, as in most corpora."""
+        labels = strings(self._tables.get(("speakers",), _NO_ITEMS), "speaker")
+        return are_ids_already(list(filter(None, labels.values)), self.corpus.layout)
+
+    @cached_property
+    def people(self) -> People:
+        """Who is who in the corpus."""
         table = self._tables.get(("speakers",), _NO_ITEMS)
         labels = strings(table, "speaker")
-        if are_ids_already(list(filter(None, labels.values)), self.corpus.layout):
-            return None
         heard: list[list[str]] = [[] for _ in self.recordings]
         for recording, label in zip(numbers(table, "recording").tolist(), labels.tolist(), strict=True):
             heard[recording] += [label] if label else []
@@ -195,12 +223,12 @@ class Index:
     def _ids_of_labels(self, table: Table) -> TextColumn:
         """The files' labels are what is stored, since a person's id depends on the other recordings."""
         labels, recordings = strings(table, "speaker"), numbers(table, "recording")
-        if self._people is None or not len(labels):
+        if self._labels_are_ids or not len(labels):
             return labels
         is_new = np.append(True, (labels.codes[1:] != labels.codes[:-1]) | (recordings[1:] != recordings[:-1]))
         firsts = np.flatnonzero(is_new)
         runs = zip(recordings[firsts].tolist(), labels[firsts].tolist(), strict=True)
-        ids = TextColumn.of([label and self._people.id_of(self.ids[recording], label) for recording, label in runs])
+        ids = TextColumn.of([label and self.people.id_of(self.ids[recording], label) for recording, label in runs])
         return ids[np.cumsum(is_new, dtype=np.int64) - 1]
 
     @cached_property
@@ -208,5 +236,9 @@ class Index:
         """The errors and warnings of the files that were searched, which may make a result incomplete."""
         table = self._tables.get(("findings",))
         stored = [Finding(**json.loads(text or "")) for text in strings(table, "finding").tolist()] if table else []
-        listed = (finding for finding in self.corpus.listing.findings if finding.severity != "note")
+        corpus = self.subset or self.corpus
+        if self.subset:
+            ids = {None, *(recording.id for recording in corpus.recordings.values())}
+            stored = [finding for finding in stored if finding.recording in ids]
+        listed = (finding for finding in corpus.listing.findings if finding.severity != "note")
         return (*listed, *stored, *self._findings)

@@ -29,7 +29,12 @@ NOT_CACHED = Rule(
 
 
 def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
-    """The index of the files as they are now, with recordings numbered in the corpus's order."""
+    """The index of the files as they are now, with recordings numbered in the corpus's order.
+
+    A subset uses the index of its whole corpus, so that the cache never holds only a part.
+    """
+    if corpus.whole:
+        return current_index(corpus.whole, jobs).for_subset(corpus)
     recordings = list(corpus.recordings.values())
     identity = repr((corpus.roots, corpus.overlays)).encode() + msgspec.json.encode(corpus.layout)
     path = private_folder("cache", "index") / f"{blake2b(identity, digest_size=16).hexdigest()}.index"

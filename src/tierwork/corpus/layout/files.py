@@ -10,6 +10,7 @@ import msgspec
 from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
+from tierwork.base.plugins import Plugins
 from tierwork.corpus.layout.patterns import compile_expression, compile_template, fields_in, path_fields
 from tierwork.corpus.layout.schema import ROLE_NAMES, VERSION, Layout, Lookup
 from tierwork.formats import registry
@@ -31,13 +32,33 @@ def shipped() -> dict[str, Layout]:
 
 
 def load(name: StrPath) -> Layout:
-    """A shipped layout by its name, or a user's by its path."""
+    """A shipped layout or a plug-in's by its name, or a user's by its path."""
     text = os.fspath(name)
     if text.lower() in shipped():
         return shipped()[text.lower()]
-    if not text.lower().endswith(".toml") and not os.path.isfile(text):
-        raise unknown("layout", text, shipped())
-    source = Source.open(text)
+    if text.lower().endswith(".toml") or os.path.isfile(text):
+        return _read(text)
+    layout = LAYOUT_PLUGINS.named(text)
+    if layout is None:
+        raise unknown("layout", text, [*shipped(), *LAYOUT_PLUGINS.names()])
+    return layout
+
+
+def _plugin_layout(name: str, path: object) -> Layout:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError("the entry point must be the path of a layout's TOML file")
+    layout = _read(path)
+    if layout.name != name:
+        raise ValueError(f"the layout in {path} must have the name {name!r}, not {layout.name!r}")
+    return layout
+
+
+LAYOUT_PLUGINS = Plugins("tierwork.layouts", _plugin_layout)
+
+
+def _read(path: StrPath) -> Layout:
+    """Read and check a layout's TOML file. Raises `ReadError`."""
+    source = Source.open(path)
     try:
         content = parse_toml(source.text)
     except ValueError as error:

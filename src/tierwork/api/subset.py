@@ -1,0 +1,53 @@
+"""Choosing part of a corpus."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tierwork.api.hits import search
+from tierwork.base.arguments import listed
+from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.speakers.chosen import ChosenSpeakers
+from tierwork.corpus.speakers.identity import key_in
+from tierwork.export.options import Attributes, Options, wanted_values
+from tierwork.export.selection import not_asked_for, reject_unknown_filters
+from tierwork.index.layers import Index
+from tierwork.query.catalogue import Catalogue
+
+
+def subset_of(
+    corpus: OpenedCorpus,
+    index: Index,
+    recordings: str | Iterable[str] | None,
+    speaker: str | Iterable[str] | None,
+    attribute: Attributes,
+    query: str | None,
+) -> OpenedCorpus:
+    """The part of a corpus that passes all the filters. An empty list of recordings or speakers lets nothing pass."""
+    ids = {recording.id for recording in corpus.recordings.values()}
+    if recordings is not None:
+        ids = {corpus.reader(id).recording.id for id in listed(recordings)}
+    names = () if speaker is None else tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker))
+    if speaker is not None and not names:
+        ids = set()
+    filters = Options(speaker=names, attribute=wanted_values(attribute))
+
+    # The empty id stands for the items that have no speaker.
+    described = {id: person.attrs for id, person in index.speakers.items()}
+    heard = list(zip(index.recordings, index.speakers_by_recording(), strict=True))
+    reject_unknown_filters(((files, id) for files, present in heard for id in present or [""]), described, filters)
+    keys = {}
+    for files, present in heard:
+        if files.id not in ids:
+            continue
+        candidates = [id for id in (*present, "") if corpus.chosen_speakers.includes(files.id, id)]
+        chosen = [id for id in candidates if not not_asked_for(files, [id], described, filters)]
+        if set(chosen).isdisjoint(present or [""]):
+            ids.remove(files.id)
+        elif len(chosen) <= len(present):
+            keys[files.id] = frozenset(key_in(files.id, id) for id in chosen)
+
+    subset = replace(corpus.with_recordings(ids, index.people), chosen_speakers=ChosenSpeakers(keys))
+    if query is None:
+        return subset
+    hits = search(Catalogue(index.for_subset(subset)), query)
+    return subset.with_recordings(set(hits.table["recording"]), index.people)
