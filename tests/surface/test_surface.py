@@ -3,7 +3,6 @@
 import dataclasses
 import inspect
 import os
-import pkgutil
 from pathlib import Path
 
 import pytest
@@ -12,20 +11,9 @@ from kit import bits, put
 
 import tierwork
 from tierwork.cli import application
+from tierwork.corpus.task import TaskMethod
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-FORWARDED = {
-    "Corpus.align": "tierwork.align.run:align_corpus",
-    "Corpus.check": "tierwork.check.result:check_corpus",
-    "Corpus.export": "tierwork.api.export:export_corpus",
-    "Corpus.lexicon_build": "tierwork.lexicon.run:lexicon_build",
-    "Corpus.lexicon_stats": "tierwork.lexicon.run:stats_of_corpus",
-    "Corpus.lexicon_words": "tierwork.lexicon.run:lexicon_words",
-    "Corpus.voice_build": "tierwork.voice.run:voice_build",
-    "Hits.measure": "tierwork.measure.measurements:measure_hits",
-    "record": "tierwork.web.studio_state:Studio",
-}
-"""Where the methods that take `**options` pass them."""
 MADE_BY_USERS = {"Annotation", "Entry", "Lexicon", "Relation", "Table", "Tier", "Voice"}
 PRINTING_JSON = [
     "info disc",
@@ -48,8 +36,7 @@ def signature(name, function):
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     positional = ("*" * (p.kind is p.VAR_POSITIONAL) + p.name for p in parameters if p.kind < p.KEYWORD_ONLY)
     yield f"{name}({', '.join(positional)})"
-    if name in FORWARDED:
-        parameters += inspect.signature(pkgutil.resolve_name(FORWARDED[name])).parameters.values()
+    assert all(p.kind is not p.VAR_KEYWORD for p in parameters), f"{name} must name its options"
     yield from (f"{name}({p.name}=)" for p in parameters if p.kind is p.KEYWORD_ONLY)
 
 
@@ -65,6 +52,8 @@ def python_names():
             key: member for kind in value.__mro__ if "tierwork" in kind.__module__ for key, member in vars(kind).items()
         }
         for key, member in (fields | own).items():
+            if isinstance(member, TaskMethod):
+                member = getattr(value, key)
             if not key.startswith("_"):
                 yield from signature(f"{name}.{key}", member) if inspect.isfunction(member) else [f"{name}.{key}"]
 

@@ -23,6 +23,7 @@ from tierwork.corpus.discovery.walk import Listing
 from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.overlay import find_overlays
 from tierwork.corpus.speaker_channels import ChannelOption
+from tierwork.corpus.task import PublicCorpus
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.pronouncer import pronouncer_for
@@ -36,7 +37,10 @@ _TARGETS = ("textgrid", "partitur")
 
 @dataclass(frozen=True, slots=True)
 class AlignmentReport(Report):
-    """`counts` has `recordings`, `seconds`, `words`, `phones`, and the corrected boundaries that were `learnt_from`."""
+    """What `Corpus.align` did, and how sure it is.
+
+    `counts` has `recordings`, `seconds`, `words`, `phones`, and the corrected boundaries that were `learnt_from`.
+    """
 
     confidence: dict[str, float] = field(default_factory=dict)
     """By recording, from 0 to 1, the lowest first."""
@@ -47,7 +51,7 @@ class AlignmentReport(Report):
 
 
 def align_corpus(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     output: StrPath,
     *,
     lexicon: Paths = (),
@@ -62,6 +66,19 @@ def align_corpus(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> AlignmentReport:
+    """Find the boundaries of words and phones, and write them to the folder `output` as an overlay.
+
+    - `lexicon`: files of pronunciations. `language`: for pronouncing the words that no lexicon has.
+    - `learn_from`: corpora, or overlays of this one, whose corrected phones teach the aligner.
+    - `model`: a saved model to use instead of training. `save_model`: where to save the model.
+    - `reductions`: `de` or a TOML file, with rules that add the reduced forms of running speech.
+    - `to`: `textgrid`, or `partitur` for a MAU tier.
+    - `channel`: the channel for all, or for each speaker; by default each speaker's own.
+    - `snap`: move boundaries to positive zero crossings.
+
+    docs/align.md describes the method.
+    """
+    corpus = self._opened
     if (to := to.lower()) not in _TARGETS:
         raise unknown("format for an alignment", to, _TARGETS)
     corpus.refuse_inside(output)
@@ -126,7 +143,7 @@ def _teacher(corpus: OpenedCorpus, path: StrPath) -> OpenedCorpus:
 
 
 def _write(aligned: Aligned, corpus: OpenedCorpus, folder: Path, to: str) -> list[Loss]:
-    """Returns what the alignment's own file could not hold."""
+    """Write a recording's alignment and confidences, and return what the alignment's file could not hold."""
     main = as_grid(aligned) if to == "textgrid" else as_partitur(aligned, corpus.reader(aligned.id))
     for name, annotation in (("tsv", as_confidences(aligned)), (to, main)):
         data, losses = registry.to_bytes(annotation, name, WriteOptions())

@@ -1,1 +1,1 @@
-"""The public functions and classes. Each is thin, and imports its task on first use."""
+"""The public functions and classes. Each imports its task on first use."""

@@ -1,4 +1,4 @@
-"""A whole corpus."""
+"""The public `open` and `Corpus`, from which every task on a whole corpus starts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,20 +14,25 @@ from tierwork.base.output import new_file
 from tierwork.corpus.census import Census, speakers_of, take_census
 from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.task import TaskMethod
 from tierwork.model.reference import Lexicon, Speaker, Table
-from tierwork.model.report import Report
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from tierwork.align.run import AlignmentReport
+    from tierwork.align.run import align_corpus
+    from tierwork.api.export import export_corpus
     from tierwork.api.hits import Hits
-    from tierwork.check.result import CheckResult
+    from tierwork.check.result import check_corpus
+    from tierwork.corpus.speaker_channels import ChannelOption
     from tierwork.edit.draft import Draft
+    from tierwork.lexicon.run import lexicon_build, lexicon_words, stats_of_corpus
     from tierwork.measure.measurements import Measurements
+    from tierwork.measure.request import Listed
+    from tierwork.measure.speaker_settings import Ceiling, PitchRange
     from tierwork.query.catalogue import Catalogue
     from tierwork.transcribe.transcription import Transcription
-    from tierwork.voice.run import VoiceReport
+    from tierwork.voice.run import voice_build
 
 
 def open(
@@ -69,6 +74,24 @@ class Corpus:
 
     Methods that read every recording take `jobs`, the number of processes that they may use.
     """
+
+    # These methods are the tasks' own functions, which declare the options. Each is imported on first use.
+    if TYPE_CHECKING:
+        align = align_corpus
+        check = check_corpus
+        export = export_corpus
+        lexicon_build = lexicon_build
+        lexicon_stats = stats_of_corpus
+        lexicon_words = lexicon_words
+        voice_build = voice_build
+    else:
+        align = TaskMethod("tierwork.align.run:align_corpus")
+        check = TaskMethod("tierwork.check.result:check_corpus")
+        export = TaskMethod("tierwork.api.export:export_corpus")
+        lexicon_build = TaskMethod("tierwork.lexicon.run:lexicon_build")
+        lexicon_stats = TaskMethod("tierwork.lexicon.run:stats_of_corpus")
+        lexicon_words = TaskMethod("tierwork.lexicon.run:lexicon_words")
+        voice_build = TaskMethod("tierwork.voice.run:voice_build")
 
     def __init__(self, corpus: OpenedCorpus) -> None:
         self._opened = corpus
@@ -112,10 +135,11 @@ class Corpus:
 
     @property
     def lexica(self) -> Mapping[str, Lexicon]:
+        """The corpus's own pronunciation lexica, by name."""
         return self._opened.reference.lexica
 
     def info(self, *, write_layout: StrPath | None = None, overwrite: bool = False, jobs: int = 1) -> dict[str, Any]:
-        """What is here and what was left out, as `tierwork info --json` prints it.
+        """Describe what the corpus holds and what was left out, as `tierwork info --json` prints it.
 
         `write_layout` saves the layout, with what was inferred, as a TOML file to edit.
         """
@@ -139,72 +163,38 @@ class Corpus:
         from tierwork.query.syntax import parse
 
         if self._catalogue is None:
-            parse(query)  # A slip of the pen should not have to wait for the index.
+            parse(query)  # A mistyped query should not have to wait for the index.
             self._catalogue = Catalogue(current_index(self._opened, jobs))
         return search(self._catalogue, query)
 
-    def measure(self, query: str, what: str | Sequence[str], *, jobs: int = 1, **options: Any) -> "Measurements":
-        """`find(query).measure(what, ...)`."""
-        return self.find(query, jobs=jobs).measure(what, jobs=jobs, **options)
-
-    def export(self, output: StrPath, *, to: StrPath, **options: Any) -> Report:
-        """Write the corpus into the folder `output`. After an interruption, the same call goes on where it stopped.
-
-        - `to`: `huggingface`, `parquet`, `lhotse`, `kaldi`, `nemo`, `mfa`, `stm`, `textgrid` or `emudb`.
-        - `query`, `speaker`, `attribute` (`{"sex": "female"}`), `min_duration`, `max_duration`, `unclear="drop"`:
-          filters, all of which an utterance must pass.
-        - `window`: join and cut utterances to at most so many seconds; 30 for Whisper.
-        - `split`, `seed`: percentages of train, dev and test sets that share no speaker, as in `(80, 10, 10)`.
-        - `text`: `plain`, `normalised` or `verbatim`.
-        - `channel`, `rate`, `audio_format`: by default each speaker's own channel, at its own rate, as WAV.
-        - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
-        - `spread`: space untimed items evenly, where they would be joined into one label.
-
-        `to` may also be a layout's name or TOML file, for a release. docs/release.md says which options apply; it adds:
-
-        - `omit`: columns to withhold. `keep`: columns of names or contact details to release, which otherwise are not.
-        - `allow_missing`: go on without what the layout needs and the source lacks.
-        - `language`, `lexicon`: for the pronunciations that have to be derived.
-
-        A recording that cannot be exported is a finding in the report, and the rest go on. The report's `ledger`
-        accounts for all the audio.
-        """
-        from tierwork.api.export import export_corpus
-
-        return export_corpus(self._opened, output, to=to, **options)
-
-    def check(self, **options: Any) -> "CheckResult":
-        """Find every fault in one run. The options are those of `tierwork check`; see docs/check.md."""
-        from tierwork.check.result import check_corpus
-
-        return check_corpus(self._opened, **options)
-
-    def align(self, output: StrPath, **options: Any) -> "AlignmentReport":
-        """Find the boundaries of words and phones, and write them to the folder `output` as an overlay.
-
-        The options are those of `tierwork align`; see docs/align.md.
-        """
-        from tierwork.align.run import align_corpus
-
-        return align_corpus(self._opened, output, **options)
-
-    def lexicon_words(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
-        """The words with their counts, as `tierwork lexicon words --json` prints them; see docs/lexicon.md."""
-        from tierwork.lexicon.run import lexicon_words
-
-        return lexicon_words(self._opened, output, **options)
-
-    def lexicon_build(self, output: StrPath | None = None, **options: Any) -> dict[str, Any]:
-        """A lexicon for the words, as `tierwork lexicon build --json` prints it; see docs/lexicon.md."""
-        from tierwork.lexicon.run import lexicon_build
-
-        return lexicon_build(self._opened, output, **options)
-
-    def lexicon_stats(self, **options: Any) -> dict[str, Any]:
-        """The lexica's sizes and coverage, as `tierwork lexicon stats --json` prints them; see docs/lexicon.md."""
-        from tierwork.lexicon.run import stats_of_corpus
-
-        return stats_of_corpus(self._opened, **options)
+    def measure(
+        self,
+        query: str,
+        what: str | Sequence[str],
+        *,
+        at: "Listed | None" = None,
+        track: bool = False,
+        step: float | None = None,
+        pitch_range: "PitchRange" = None,
+        formant_ceiling: "Ceiling" = None,
+        channel: "ChannelOption" = None,
+        f0_channel: str | int | None = None,
+        normalise: str | None = None,
+        jobs: int = 1,
+    ) -> "Measurements":
+        """Search, and measure each hit with Praat. This is short for `find(query).measure(what, ...)`."""
+        return self.find(query, jobs=jobs).measure(
+            what,
+            at=at,
+            track=track,
+            step=step,
+            pitch_range=pitch_range,
+            formant_ceiling=formant_ceiling,
+            channel=channel,
+            f0_channel=f0_channel,
+            normalise=normalise,
+            jobs=jobs,
+        )
 
     def edit(self, id: str, *, in_place: bool = False, author: str | None = None) -> "Draft":
         """Start correcting a recording. Saves go to the last overlay, or with `in_place` to the files themselves.
@@ -232,12 +222,6 @@ class Corpus:
         from tierwork.edit.draft import stale_rows
 
         return stale_rows(self._opened, table)
-
-    def voice_build(self, output: StrPath, **options: Any) -> "VoiceReport":
-        """Build a voice from one speaker. The options are those of `tierwork voice build`; see docs/voice.md."""
-        from tierwork.voice.run import voice_build
-
-        return voice_build(self._opened, output, **options)
 
     def _forget(self) -> None:
         self._counted = self._catalogue = None

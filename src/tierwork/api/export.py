@@ -1,4 +1,4 @@
-"""Exporting a corpus."""
+"""`Corpus.export`, which hands a corpus to an export target or releases it in a layout."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +10,7 @@ from tierwork.corpus.layout.files import shipped
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption, plain_option
 from tierwork.corpus.speakers.identity import key_in
+from tierwork.corpus.task import PublicCorpus
 from tierwork.export.options import Attributes, Options, shares, wanted_values
 from tierwork.export.run import export, refuse, target_named, targets
 from tierwork.export.survey import Hits
@@ -18,7 +19,7 @@ from tierwork.model.report import Report
 
 
 def export_corpus(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     output: StrPath,
     *,
     to: StrPath,
@@ -45,7 +46,28 @@ def export_corpus(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> Report:
-    """docs/export.md explains the options."""
+    """Write the corpus into the folder `output`. After an interruption, the same call goes on where it stopped.
+
+    - `to`: `huggingface`, `parquet`, `lhotse`, `kaldi`, `nemo`, `mfa`, `stm`, `textgrid` or `emudb`.
+    - `query`, `speaker`, `attribute` (`{"sex": "female"}`), `min_duration`, `max_duration`, `unclear="drop"`:
+      filters, all of which an utterance must pass.
+    - `window`: join and cut utterances to at most so many seconds; 30 for Whisper.
+    - `split`, `seed`: percentages of train, dev and test sets that share no speaker, as in `(80, 10, 10)`.
+    - `text`: `plain`, `normalised` or `verbatim`.
+    - `channel`, `rate`, `audio_format`: by default each speaker's own channel, at its own rate, as WAV.
+    - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
+    - `spread`: space untimed items evenly, where they would be joined into one label.
+
+    `to` may also be a layout's name or TOML file, for a release. docs/release.md says which options apply; it adds:
+
+    - `omit`: columns to withhold. `keep`: columns of names or contact details to release, which otherwise are not.
+    - `allow_missing`: go on without what the layout needs and the source lacks.
+    - `language`, `lexicon`: for the pronunciations that have to be derived.
+
+    A recording that cannot be exported is a finding in the report, and the rest go on. The report's `ledger`
+    accounts for all the audio.
+    """
+    corpus = self._opened
     speakers = tuple(map(str, [speaker] if isinstance(speaker, str | int) else speaker))
     if _is_layout(to := os.fspath(to)):
         from tierwork.release.choice import Choice
@@ -96,7 +118,7 @@ def export_corpus(
 
 
 def _is_layout(name: str) -> bool:
-    """A target goes before the layout of its name."""
+    """Whether a name is that of a layout. A target goes before the layout of its name."""
     if name.lower() in targets():
         return False
     if name.lower() in shipped() or name.lower().endswith(".toml"):
@@ -114,9 +136,14 @@ def _refuse_options(what: str, options: Mapping[str, object]) -> None:
 
 
 def _hits(corpus: OpenedCorpus, query: str, jobs: int, *, whole: bool) -> dict[str, Hits]:
-    from tierwork.api.corpus import Corpus
+    """Run the query, and return by recording the utterances that it selects, or with `whole` the hits themselves."""
+    from tierwork.api.hits import search
+    from tierwork.index.refresh import current_index
+    from tierwork.query.catalogue import Catalogue
+    from tierwork.query.syntax import parse
 
-    hits = Corpus(corpus).find(query, jobs=jobs)
+    parse(query)  # A mistyped query should not have to wait for the index.
+    hits = search(Catalogue(current_index(corpus, jobs)), query)
     if not hits:
         raise TierworkError("\n  ".join(["the query finds nothing, so there is nothing to export", *hits.hints]))
     table = (hits if whole else hits.requery_hier("utterances", collapse=False)).table

@@ -18,6 +18,7 @@ from tierwork.check.run import run_checks
 from tierwork.check.sample import Drawn, draw, parse_size
 from tierwork.check.waivers import Waived, Waivers, known_errors_text, tally
 from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.task import PublicCorpus
 
 Names = str | Iterable[str]
 
@@ -64,7 +65,7 @@ class CheckResult:
 
 
 def check_corpus(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     *,
     select: Names = (),
     ignore: Names = (),
@@ -87,7 +88,8 @@ def check_corpus(
     - `report`: an HTML file to write.
     - `fix`: work out the repairs that keep the meaning, or with `unsafe_fixes` all; write them to the folder `output`.
     """
-    wanted = _chosen(corpus, _names(select), _names(ignore))
+    corpus = self._opened
+    wanted = chosen_rules(corpus, _names(select), _names(ignore))
     accepted = Waivers(waivers) if waivers else None
     size = None if sample is None else parse_size(sample)
     if known_errors and not accepted:
@@ -140,8 +142,8 @@ def _names(given: Names) -> list[str]:
     return [name for text in listed(given) for name in text.replace(",", " ").split()]
 
 
-def _chosen(corpus: OpenedCorpus, select: list[str], ignore: list[str]) -> Callable[[str], bool]:
-    """What is selected is run even if the layout ignores it."""
+def chosen_rules(corpus: OpenedCorpus, select: list[str], ignore: list[str]) -> Callable[[str], bool]:
+    """A test of whether to run the rule with a given code. A selected rule is run even if the layout ignores it."""
     facts = corpus.layout.check
     try:
         off = codes_named(facts.ignore)

@@ -2,7 +2,7 @@
 
 import gc
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import tierwork
+from tierwork.base.parallel import cores
 
 Roots = Annotated[
     list[Path],
@@ -83,6 +84,21 @@ _OPENING = {
     "encoding": Encoding,
     "follow_links": FollowLinks,
 }
+
+
+def keywords_for(function: Callable[..., object], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick from a command's `locals()` the flags that are keyword-only arguments of a public function.
+
+    A flag that is None was not given, so the function's own default applies; but `--jobs` defaults to all cores.
+    The flags are not made from the function's signature, since `--help` would then have to import the task.
+    tests/cli/test_options.py checks that the two agree.
+    """
+    parameters = inspect.signature(function).parameters.values()
+    names = [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+    keywords = {name: flags[name] for name in names if flags.get(name) is not None}
+    if "jobs" in names:
+        keywords.setdefault("jobs", cores())
+    return keywords
 
 
 def by_role(flags: list[str] | None) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from tierwork.base.findings import Finding, StrPath
 from tierwork.base.inputs import refuse_inputs
 from tierwork.base.output import new_file, refuse_existing
 from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.task import PublicCorpus
 from tierwork.formats.tables.writer import BytesAndLosses, write_list, write_sheet
 from tierwork.lexicon.build import Built, build_lexicon
 from tierwork.lexicon.files import SHEETS, between_phones, form_for, read_words, suffix_of, write_built
@@ -23,7 +24,7 @@ from tierwork.model.reference import Table
 
 
 def lexicon_words(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     output: StrPath | None = None,
     *,
     language: str | None = None,
@@ -32,10 +33,11 @@ def lexicon_words(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """The corpus's words with their counts, spelled as its own lexica spell them.
+    """List the corpus's words with their counts, spelled as its own lexica spell them.
 
     An `output` that ends in `.csv` or `.tsv` is a table with the counts. Any other is a bare list, of one language.
     """
+    corpus = self._opened
     _refuse(corpus, [output], overwrite)
     is_list = output is not None and suffix_of(output) not in SHEETS
     stated = chosen_language(corpus, language) if language or is_list else None
@@ -59,7 +61,7 @@ def lexicon_words(
 
 
 def lexicon_build(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     output: StrPath | None = None,
     *,
     lexicon: Paths = (),
@@ -74,10 +76,12 @@ def lexicon_build(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """A lexicon of the corpus's words in one language: from each `lexicon` in turn, then its `own`, then by `rules`.
+    """Make a lexicon of the corpus's words in one language.
 
+    Pronunciations come from each `lexicon` in turn, then from the corpus's `own` lexica, and then by `rules`.
     `sources` is a table to write, of every word with its count and the source of each pronunciation.
     """
+    corpus = self._opened
     _refuse(corpus, [output, sources], overwrite)
     stated, form = chosen_language(corpus, language), form_for(output, to, corpus.layout, alphabet)
     given, counted = listed(lexicon), _counted(corpus, lower, jobs)
@@ -109,7 +113,7 @@ def lexicon_pronounce(
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
-    """The pronunciations of `words`, likeliest first: from each `lexicon` in turn, then by `rules`.
+    """Pronounce `words`, the likeliest variant first: from each `lexicon` in turn, then by `rules`.
 
     `words` is a list of words, the path of a word list, or `-` for standard input. Without any, the lexica's own
     headwords are pronounced, which merges the lexica and converts them.
@@ -134,20 +138,24 @@ def lexicon_pronounce(
 
 
 def lexicon_stats(path: StrPath, *, language: str | None = None, encoding: str | None = None) -> dict[str, Any]:
-    """The size, the variants and the phones of a lexicon file."""
+    """Count the entries, the variants and the phones of a lexicon file."""
     alone = pronouncer_for(None, [path], language, encoding=encoding)
     return {"lexica": [describe_lexicon(alone.lexica[0])], "coverage": [], **_found(alone.findings)}
 
 
 def stats_of_corpus(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     *,
     lexicon: Paths = (),
     language: str | None = None,
     encoding: str | None = None,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """The same for a corpus's lexica, with what they cover. Any that `lexicon` names take the place of its own."""
+    """Count the entries, the variants and the phones of the corpus's lexica, and the words that they cover.
+
+    Any lexica that `lexicon` names take the place of its own.
+    """
+    corpus = self._opened
     given = [os.fspath(path) for path in listed(lexicon)]
     stated = [chosen_language(corpus, language)] if language else languages_of(corpus) or (None,)
     first = pronouncer_for(corpus, given, language, encoding=encoding)
@@ -165,7 +173,7 @@ def stats_of_corpus(
 
 
 def _refuse(corpus: OpenedCorpus | None, outputs: list[StrPath | None], overwrite: bool) -> None:
-    """Before the work, and before one of two files is written."""
+    """Refuse outputs that cannot be written, before any work is done or any file is written."""
     named = [output for output in outputs if output]
     if len({os.path.realpath(output) for output in named}) < len(named):
         raise UsageError("the lexicon and its sources need a file each")

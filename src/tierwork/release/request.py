@@ -6,7 +6,8 @@ from dataclasses import replace
 from tierwork.base.arguments import Paths, comma_separated, listed
 from tierwork.base.findings import StrPath
 from tierwork.base.messages import count
-from tierwork.check.result import check_corpus
+from tierwork.check.result import chosen_rules
+from tierwork.check.run import run_checks
 from tierwork.corpus.layout import files
 from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.speaker_channels import ChannelOption, check_channel_option, plain_option
@@ -22,14 +23,14 @@ def release_corpus(
     choice: Choice,
     *,
     to: StrPath,
-    omit: str | Iterable[str] = (),
-    keep: str | Iterable[str] = (),
-    allow_missing: bool = False,
-    language: str | None = None,
-    lexicon: Paths = (),
-    channel: ChannelOption = None,
-    overwrite: bool = False,
-    jobs: int = 1,
+    omit: str | Iterable[str],
+    keep: str | Iterable[str],
+    allow_missing: bool,
+    language: str | None,
+    lexicon: Paths,
+    channel: ChannelOption,
+    overwrite: bool,
+    jobs: int,
 ) -> Report:
     """Write the release and check it. docs/release.md explains the options."""
     check_channel_option(corpus, channel)
@@ -53,8 +54,9 @@ def release_corpus(
         jobs=jobs,
     )
     # The manual's figures are those of the corpus that the layout was made for.
-    checked = check_corpus(written := open_corpus([output], layout=to), ignore="FIG", jobs=jobs)
-    faults = tuple(finding for finding in checked.findings if finding.severity != "note")
+    written = open_corpus([output], layout=to)
+    findings, _ = run_checks(written, chosen_rules(written, select=[], ignore=["FIG"]), jobs)
+    faults = tuple(finding for finding in findings if finding.severity != "note")
     if len(written.recordings) < (recordings := int(report.counts["recordings"])):
         message = f"the layout reads {len(written.recordings):,} of the {count(recordings, 'recording')} written"
         faults += (NOT_READ_BACK.finding(message, output),)

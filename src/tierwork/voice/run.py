@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath
 from tierwork.base.inputs import refuse_inputs
 from tierwork.base.output import new_file, new_folder, refuse_existing
-from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption
+from tierwork.corpus.task import PublicCorpus
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.sources import open_text
@@ -38,8 +37,11 @@ _LETTERS_A_SECOND = 6
 
 @dataclass(frozen=True, slots=True)
 class VoiceReport(Report):
-    """`counts` has `recordings`, of which so many were `aligned` and `with_laryngograph`; the `seconds` of speech;
-    and the `phones`, `units` and `diphones` in use."""
+    """What `Corpus.voice_build` made.
+
+    `counts` has `recordings`, of which so many were `aligned` and `with_laryngograph`; the `seconds` of speech;
+    and the `phones`, `units` and `diphones` in use.
+    """
 
     speaker: str | None = None
     left_out: dict[str, int] = field(default_factory=dict)
@@ -61,7 +63,7 @@ class Speech:
 
 
 def voice_build(
-    corpus: OpenedCorpus,
+    self: PublicCorpus,
     output: StrPath,
     *,
     speaker: str | None = None,
@@ -71,9 +73,18 @@ def voice_build(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> VoiceReport:
+    """Build a voice from one speaker's recordings, in the folder `output`.
+
+    - `speaker`: whose voice it is, where the corpus has several speakers.
+    - `lexicon`: files of pronunciations. `language`: for pronouncing the words that no lexicon has.
+    - `channel`: by default, the speaker's own.
+
+    docs/voice.md describes the method.
+    """
     from tierwork.voice.building.build import build
     from tierwork.voice.building.gather import gather
 
+    corpus = self._opened
     corpus.refuse_inside(output)
     refuse_inputs(store.files(output), chain(listed(lexicon), corpus.files()))
     rows = corpus.reference.tables_by_name().get("mapping", ())
@@ -176,9 +187,21 @@ class Voice:
         return tuple(omissions.findings(why))
 
 
-def voice_say(voice: StrPath, text: str, output: StrPath, **options: Any) -> Report:
+def voice_say(
+    voice: StrPath,
+    text: str,
+    output: StrPath,
+    *,
+    textgrid: StrPath | None = None,
+    diphone: bool = False,
+    speed: float = 1.0,
+    pitch: float = 1.0,
+    overwrite: bool = False,
+) -> Report:
     """Open a voice and say a text into an audio file. The options are those of `Voice.say`."""
-    return Voice(voice).say(text, output, **options)
+    return Voice(voice).say(
+        text, output, textgrid=textgrid, diphone=diphone, speed=speed, pitch=pitch, overwrite=overwrite
+    )
 
 
 def read_text(path: StrPath | None, language: str | None, encoding: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
@@ -10,7 +11,20 @@ from tierwork.base.findings import StrPath
 
 
 def record(
-    script: StrPath, output: StrPath, *, port: int | None = None, browser: bool = True, **options: Any
+    script: StrPath,
+    output: StrPath,
+    *,
+    language: str | None = None,
+    channels: int | Sequence[str] | None = None,
+    rate: int | None = None,
+    bits: int | None = None,
+    device: str | int | None = None,
+    form: Sequence[str] = (),
+    lead: float = 0.5,
+    tail: float = 0.5,
+    encoding: str | None = None,
+    port: int | None = None,
+    browser: bool = True,
 ) -> dict[str, Any]:
     """Record a script's prompts into the corpus `output`, from a page in the browser, until interrupted.
 
@@ -18,7 +32,7 @@ def record(
     - `channels` (their number or their names), `rate`, `bits`: by default one channel at the input's rate, in 16 bits.
     - `device`: an audio interface, to use in place of the browser's microphone.
     - `form`: the fields of the speaker form.
-    - `lead`, `tail`: the seconds recorded before and after each take; by default 0.5.
+    - `lead`, `tail`: the seconds recorded before and after each take.
 
     Returns the folder's `path`, and how many `speakers`, `accepted` recordings and `takes` it has.
     """
@@ -32,7 +46,20 @@ def record(
         lines = (f"The studio is at {url}", *studio.findings, f"Takes go to {output}", "Ctrl+C stops it")
         print(*lines, sep="\n", file=sys.stderr, flush=True)
 
-    with closing(Studio(script, output, **options)) as studio:
+    studio = Studio(
+        script,
+        output,
+        language=language,
+        channels=channels,
+        rate=rate,
+        bits=bits,
+        device=device,
+        form=form,
+        lead=lead,
+        tail=tail,
+        encoding=encoding,
+    )
+    with closing(studio):
         serve(
             studio_app(studio), port=port, browser=browser, ready=announce, subject=f"studio {os.path.realpath(output)}"
         )

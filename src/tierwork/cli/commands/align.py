@@ -1,4 +1,4 @@
-"""`tierwork align`."""
+"""The command `tierwork align`, which finds the boundaries of words and phones."""
 
 from itertools import islice
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Option
 
 import tierwork
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import amounts, finish_report, say, table
 
@@ -47,20 +46,7 @@ def align(
       tierwork align interviews --language en-us --channel Ann=1 -o aligned
       tierwork align recordings --lexicon words.dict --learn-from corrected -o better
     """
-    report = corpus.align(
-        output,
-        lexicon=lexicon or (),
-        language=language,
-        learn_from=learn_from or (),
-        model=model,
-        save_model=save_model,
-        reductions=reductions,
-        to=to,
-        channel=channel,
-        snap=snap,
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    report = corpus.align(output, **options.keywords_for(corpus.align, locals()))
     if not json and len(report.confidence) > 1:
         say("Least confident, to check first", "bold")
         table(["", ""], ((f"{value:.3f}", id) for id, value in islice(report.confidence.items(), 5)))

@@ -1,4 +1,4 @@
-"""`tierwork check`."""
+"""The command `tierwork check`, which reports the faults of a corpus."""
 
 import textwrap
 from itertools import groupby
@@ -11,7 +11,6 @@ from typer import Option
 import tierwork
 from tierwork.base.findings import RULES
 from tierwork.base.messages import count
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import console, duration, heading, print_json, print_some, say, short, table
 
@@ -81,20 +80,7 @@ def check(
       tierwork check /media/taxi --report taxi.html --fix -o repairs
       tierwork check --explain TIM002
     """
-    result = corpus.check(
-        select=select or (),
-        ignore=ignore or (),
-        waivers=waivers,
-        known_errors=known_errors,
-        sample=sample,
-        seed=seed,
-        report=report,
-        fix=fix,
-        unsafe_fixes=unsafe_fixes,
-        output=output,
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    result = corpus.check(**options.keywords_for(corpus.check, locals()))
     if json:
         print_json(result.as_json())
     else:

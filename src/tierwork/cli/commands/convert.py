@@ -1,4 +1,4 @@
-"""`tierwork convert`."""
+"""The command `tierwork convert`, which converts files to another format."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 import tierwork
 from tierwork.base.messages import count
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import finish_report
 
@@ -47,24 +46,7 @@ def convert(
       tierwork convert takes -o labels --to htk --tier phones
       tierwork convert takes -o all.ctm
     """
-    report = tierwork.convert(
-        path,
-        output,
-        to=to,
-        from_=from_,
-        strict=strict,
-        overwrite=overwrite,
-        tier=tier or (),
-        recording=recording,
-        encoding=encoding,
-        spread=spread,
-        rate=rate,
-        coding=coding,
-        channel=channel,
-        start=start,
-        end=end,
-        jobs=jobs or cores(),
-    )
+    report = tierwork.convert(path, output, **options.keywords_for(tierwork.convert, locals()))
     number = {key: int(report.counts.get(key, 0)) for key in ("files", "recordings", "failed", "passed_over")}
     details = [
         count(number["files"], "file") * Path(output).is_dir(),

@@ -1,4 +1,4 @@
-"""`tierwork demo`."""
+"""The command `tierwork demo`, which writes miniature corpora and runs the main tasks on them."""
 
 import shlex
 import shutil

@@ -1,4 +1,4 @@
-"""`tierwork dialogue`."""
+"""The command `tierwork dialogue`, which cuts a telephone call into turns."""
 
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""`tierwork diff`."""
+"""The command `tierwork diff`, which compares two releases or labellings."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+import tierwork
 from tierwork.base.findings import has_errors
 from tierwork.base.messages import count, cut
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import heading, print_findings, print_json, print_some, say, short, table
 
@@ -52,21 +52,9 @@ def diff(
       tierwork diff anna ben --tier phones --ignore-stress
       tierwork diff reference.stm recognised.ctm
     """
-    from tierwork.api import diff as api
-
-    result = api.diff(
-        old,
-        new,
-        tier=tier or (),
-        role=options.by_role(role),
-        ignore_case=ignore_case,
-        ignore_stress=ignore_stress,
-        layout=layout,
-        new_layout=new_layout,
-        encoding=encoding,
-        new_encoding=new_encoding,
-        jobs=jobs or cores(),
-    )
+    keywords = options.keywords_for(tierwork.diff, locals())
+    keywords["role"] = options.by_role(role)
+    result = tierwork.diff(old, new, **keywords)
     if json:
         print_json(result.as_json())
     else:

@@ -1,4 +1,4 @@
-"""`tierwork export`."""
+"""The command `tierwork export`, which writes a corpus for another tool or in a layout."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,6 @@ from typer import Option
 
 import tierwork
 from tierwork.base.messages import count
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import amounts, finish_report, say, table
 
@@ -80,32 +79,7 @@ def export(
       tierwork export taxi --to kaldi -o data/de --attribute language=de --text normalised
       tierwork export recordings --overlay aligned --to bits-us -o release --allow-missing
     """
-    report = corpus.export(
-        output,
-        to=to,
-        query=query,
-        speaker=speaker or (),
-        attribute=attribute or (),
-        min_duration=min_duration,
-        max_duration=max_duration,
-        unclear=unclear,
-        window=window,
-        split=split,
-        seed=seed,
-        text=text,
-        channel=channel,
-        rate=rate,
-        audio_format=audio_format,
-        relative=relative,
-        spread=spread,
-        omit=omit or (),
-        keep=keep or (),
-        allow_missing=allow_missing,
-        language=language,
-        lexicon=lexicon or (),
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    report = corpus.export(output, **options.keywords_for(corpus.export, locals()))
     if report.ledger and not json:
         _print_ledger(report.ledger)
     headline = f"Wrote {amounts(report, 'window' if window else 'utterance')} to {report.path}"

@@ -1,4 +1,4 @@
-"""`tierwork find`."""
+"""The command `tierwork find`, which searches a corpus."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`tierwork header`."""
+"""The command `tierwork header`, which reads or edits a SPHERE header."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`tierwork info`."""
+"""The command `tierwork info`, which describes a corpus."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`tierwork journal`."""
+"""The command `tierwork journal`, which lists the edits of a corpus."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`tierwork lexicon`."""
+"""The command `tierwork lexicon`, which makes word lists and pronunciation lexica."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -54,9 +54,7 @@ def words(
       tierwork lexicon words /media/taxi --by-count
       tierwork lexicon words /media/taxi --language de -o WORDS_DE.TXT
     """
-    result = corpus.lexicon_words(
-        output, language=language, lower=lower, by_count=by_count, overwrite=overwrite, jobs=jobs or cores()
-    )
+    result = corpus.lexicon_words(output, **options.keywords_for(corpus.lexicon_words, locals()))
     found = result["words"]
     columns = ["word", "count", "language"][: 2 + (len({row["language"] for row in found}) > 1)]
     summary = f"{count(len(found), 'word')} in {count(sum(row['count'] for row in found), 'token')}"
@@ -90,20 +88,7 @@ def build(
       tierwork lexicon build speech --lexicon cmudict.dict -o speech.dict --sources sources.tsv
       tierwork lexicon build /media/taxi --language de --alphabet ipa --to mfa -o german.dict
     """
-    result = corpus.lexicon_build(
-        output,
-        lexicon=lexicon or (),
-        language=language,
-        alphabet=alphabet,
-        to=to,
-        sources=sources,
-        own=own,
-        rules=rules,
-        assimilate=assimilate,
-        lower=lower,
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    result = corpus.lexicon_build(output, **options.keywords_for(corpus.lexicon_build, locals()))
     _finish_lexicon(result, json)
 
 
@@ -130,18 +115,7 @@ def pronounce(
       tierwork lexicon pronounce words.txt --language cs --alphabet ipa
       tierwork lexicon pronounce --lexicon vocabulary.tbl --language cs --assimilate --to voa -o vocab_assim.tbl
     """
-    result = tierwork.lexicon_pronounce(
-        wordlist,
-        output,
-        lexicon=lexicon or (),
-        language=language,
-        alphabet=alphabet,
-        to=to,
-        rules=rules,
-        assimilate=assimilate,
-        encoding=encoding,
-        overwrite=overwrite,
-    )
+    result = tierwork.lexicon_pronounce(wordlist, output, **options.keywords_for(tierwork.lexicon_pronounce, locals()))
     _finish_lexicon(result, json)
 
 

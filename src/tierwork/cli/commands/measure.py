@@ -1,4 +1,4 @@
-"""`tierwork measure`."""
+"""The command `tierwork measure`, which measures the hits of a search."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -76,18 +76,9 @@ def measure(
             hits = hits.add("item.ipa")
     for hint in hits.hints:
         say(hint, "yellow", stderr=True)
-    result = hits.measure(
-        what,
-        at=at,
-        track=track,
-        step=step,
-        pitch_range=_by_whom(pitch_range),
-        formant_ceiling=_by_whom(formant_ceiling),
-        channel=channel,
-        f0_channel=f0_channel,
-        normalise=normalise,
-        jobs=jobs or cores(),
-    )
+    keywords = options.keywords_for(corpus.measure, locals())
+    keywords.update(pitch_range=_by_whom(pitch_range), formant_ceiling=_by_whom(formant_ceiling))
+    result = hits.measure(what, **keywords)
     if output:
         result.write(output, overwrite=overwrite)
         say(f"Wrote {count(len(result), 'row')} to {output}, with their settings.", "green", stderr=True)

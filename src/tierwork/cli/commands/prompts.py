@@ -1,4 +1,4 @@
-"""`tierwork prompts`."""
+"""The command `tierwork prompts`, which chooses sentences for speakers to read."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +7,6 @@ from typer import Argument, Option, Typer
 
 import tierwork
 from tierwork.base.messages import count
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish, heading, say, table
 
@@ -61,31 +60,7 @@ def select(
       tierwork prompts select novel.txt --language en-us -o prompts
       tierwork prompts select news.txt --language de --units triphones --max-minutes 90 -o prompts
     """
-    result = tierwork.prompts_select(
-        text,
-        output,
-        language=language,
-        lexicon=lexicon or (),
-        alphabet=alphabet,
-        rules=rules,
-        units=units,
-        stress=stress,
-        position=position,
-        wanted=wanted,
-        times=times,
-        min_count=min_count,
-        minimise=minimise,
-        max_sentences=max_sentences,
-        max_minutes=max_minutes,
-        min_words=min_words,
-        max_words=max_words,
-        lines=lines,
-        first_id=first_id,
-        seed=seed,
-        encoding=encoding,
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    result = tierwork.prompts_select(text, output, **options.keywords_for(tierwork.prompts_select, locals()))
     if not json:
         _print(result)
     finish(result, as_json=json)

@@ -1,4 +1,4 @@
-"""`tierwork record`."""
+"""The command `tierwork record`, which records speakers in the browser."""
 
 from pathlib import Path
 from typing import Annotated
@@ -53,21 +53,11 @@ def record(
       tierwork record prompts/script.txt --language en-us -o recordings
       tierwork record script.xml --device 02R --channels headset,laryngograph,room --rate 48000 -o recordings
     """
-    result = tierwork.record(
-        script,
-        output,
-        language=language,
-        channels=channels and (int(channels) if channels.isdecimal() else comma_separated(channels)),
-        rate=rate,
-        bits=bits,
-        device=device,
-        form=comma_separated(form),
-        lead=lead,
-        tail=tail,
-        encoding=encoding,
-        port=port,
-        browser=not no_browser,
-    )
+    keywords = options.keywords_for(tierwork.record, locals())
+    keywords["form"] = comma_separated(form)
+    if channels:
+        keywords["channels"] = int(channels) if channels.isdecimal() else comma_separated(channels)
+    result = tierwork.record(script, output, browser=not no_browser, **keywords)
     if json:
         print_json(result)
     else:

@@ -1,4 +1,4 @@
-"""`tierwork show`."""
+"""The command `tierwork show`, which prints one file or recording."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`tierwork view`."""
+"""The command `tierwork view`, which opens a corpus in the browser."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,14 +8,12 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 import tierwork
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import complain
-from tierwork.web.view import view as show_in_browser
 
 
 def _makes_overlay(command: Callable[..., None]) -> Callable[..., None]:
-    """The folder for edits must be there before the corpus is opened."""
+    """Make the folder for edits, which must be there before the corpus is opened."""
 
     @wraps(command)
     def made(**given: Any) -> None:
@@ -49,10 +47,8 @@ def view(
       tierwork view /media/dvd1
       tierwork view /media/dvd1 --edit --overlay fixes
     """
-    choices: dict[str, Any] = {"edit": edit, "in_place": in_place, "author": author, "review": review}
-    if unsaved := show_in_browser(
-        corpus, port=port, browser=not no_browser, voice=voice, channel=channel, jobs=jobs or cores(), **choices
-    ):
+    unsaved = tierwork.view(corpus, browser=not no_browser, **options.keywords_for(tierwork.view, locals()))
+    if unsaved:
         kept = "they are kept for the next time that you start the viewer like this"
         complain(f"the last edits to {', '.join(unsaved)} were not saved; {kept}")
         raise Exit(1)

@@ -1,4 +1,4 @@
-"""`tierwork voice`."""
+"""The command `tierwork voice`, which builds a voice and speaks with it."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,6 @@ from typer import Argument, Option, Typer
 import tierwork
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import count
-from tierwork.base.parallel import cores
 from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish_report, table
 
@@ -50,15 +49,7 @@ def build(
     Example:
       tierwork voice build tierwork-demo/corpora/bits-us --speaker 1001 -o sprecher
     """
-    report = corpus.voice_build(
-        output,
-        speaker=speaker,
-        language=language,
-        lexicon=lexicon or (),
-        channel=channel,
-        overwrite=overwrite,
-        jobs=jobs or cores(),
-    )
+    report = corpus.voice_build(output, **options.keywords_for(corpus.voice_build, locals()))
     counts = {name: int(number) for name, number in report.counts.items()}
     if not json:
         left_out = ", ".join(f"{number:,} {reason}" for reason, number in report.left_out.items())
