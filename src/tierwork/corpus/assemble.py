@@ -1,4 +1,4 @@
-"""One annotation for a recording, from all the files that speak of it."""
+"""Assembling one annotation for a recording from its annotation files, tables and overlays."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tierwork.audio.file import AudioFile
 
 _ReadFile = Callable[[str, Annotations, bool], Annotation | None]
-"""Takes a path, its kind and whether it is an overlay."""
+"""A function that reads one annotation file. It takes a path, its kind and whether it is an overlay."""
 
 FROM_REPEAT = Rule(
     "REC001",
@@ -75,28 +75,33 @@ class Assembly:
     """What each file whose tiers the layout renames calls them."""
 
     def add(self, part: Annotation, source: str | None) -> None:
+        """Append the tiers of `part`, which come from the file `source`."""
         self.annotation = join([self.annotation, part]) if self.sources else part
         self.sources += [source] * len(part.tiers)
 
     def keep(self, annotation: Annotation, origins: list[int], added: list[str | None]) -> None:
+        """Replace the annotation, and keep track of each tier's file.
+
+        `origins` has each tier's position among the present tiers followed by the new ones, whose files are `added`.
+        """
         sources = self.sources + added
         self.annotation, self.sources = annotation, [sources[origin] for origin in origins]
 
 
 def assemble(recording: RecordingFiles, layout: Layout, audio: "AudioFile | None" = None) -> Assembly:
-    """Read the group's annotations, skipping repeats; add the tiers from tables; lay the overlays over them.
+    """Read a recording's annotation files except repeats, add the tiers from tables, and apply the overlays.
 
     `audio` gives the rate to formats that count samples, and its end to a manifest's utterances that last until then.
     """
     assembly = Assembly(findings=list(recording.findings))
     read = partial(read_file, recording, layout, assembly, audio.rate if audio else None)
-    for part in _read_once(recording, read, assembly):
+    for part in _read_without_repeats(recording, read, assembly):
         assembly.add(part, part.source)
         if audio and part.format in ("partitur", "emudb"):
-            assembly.findings += _other_rate(part, audio)
+            assembly.findings += _check_sample_rate(part, audio)
     for path, share in recording.shares.items():
         if all(path != overlay for overlay, _ in recording.overlays):
-            assembly.add(_to_the_end(share, audio.seconds) if audio and layout.manifests else share, path)
+            assembly.add(_with_open_ends_closed(share, audio.seconds) if audio and layout.manifests else share, path)
             assembly.findings += share.findings
     for name, (text, table, line) in recording.texts.items():
         if text:
@@ -113,13 +118,14 @@ def assemble(recording: RecordingFiles, layout: Layout, audio: "AudioFile | None
         assembly.keep(Annotation(), [], [])
         assembly.overlaid.clear()
     if "story" in layout.derive and "story" not in assembly.overlaid:
-        size, told = len(assembly.sources), with_stories(assembly.annotation)
-        order = [*range(size, len(told.tiers)), *range(size)]
-        assembly.keep(select(told, order), order, [None])
+        size, with_story = len(assembly.sources), with_stories(assembly.annotation)
+        order = [*range(size, len(with_story.tiers)), *range(size)]
+        assembly.keep(select(with_story, order), order, [None])
     return assembly
 
 
 def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
+    """Lay an overlay over the assembly, and note which tiers it supplied."""
     base = with_sentences_renamed(assembly.annotation, overlay)
     names = [tier.name for tier in overlay.tiers]
     corrects = is_correction(base, overlay, assembly.overlaid)
@@ -129,7 +135,7 @@ def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
 
 
 def _tiers_of_other_files(assembly: Assembly, overlay: Annotation) -> set[int]:
-    """If an overlay is the edited copy of one file, the positions of the other files' tiers. It replaces none of them.
+    """The positions of the tiers that an overlay must not replace, because it is the edited copy of another file.
 
     A copy has that file's name and tiers. So where a TextGrid and an ELAN file both have `words`, each keeps its own.
     """
@@ -143,11 +149,15 @@ def _tiers_of_other_files(assembly: Assembly, overlay: Annotation) -> set[int]:
 
 
 def is_unusable(recording: RecordingFiles, layout: Layout) -> bool:
+    """Whether the recording has an attribute by which the layout marks unusable recordings."""
     return any(fold(recording.attrs.get(name, "")) == fold(value) for name, value in layout.unusable.items())
 
 
-def _other_rate(part: Annotation, audio: "AudioFile") -> Iterator[Finding]:
-    """Audio that was resampled after it was annotated has another rate too, but there the seconds are right."""
+def _check_sample_rate(part: Annotation, audio: "AudioFile") -> Iterator[Finding]:
+    """Report an annotation that states one sample rate but seems to count samples at the audio's.
+
+    Audio that was resampled after it was annotated has another rate too, but there the seconds are right.
+    """
     for tier in part.tiers:
         if tier.rate and tier.rate != audio.rate and (end := max(filter(None, tier.ends), default=0)):
             if abs(end * tier.rate / audio.rate - audio.seconds) < abs(end - audio.seconds) - OVERRUN:
@@ -156,7 +166,8 @@ def _other_rate(part: Annotation, audio: "AudioFile") -> Iterator[Finding]:
             return
 
 
-def _to_the_end(share: Annotation, seconds: float) -> Annotation:
+def _with_open_ends_closed(share: Annotation, seconds: float) -> Annotation:
+    """A manifest's tiers, with each utterance that has no end lasting until `seconds`."""
     utterances, *rest = share.tiers
     if None not in utterances.ends:
         return share
@@ -164,7 +175,8 @@ def _to_the_end(share: Annotation, seconds: float) -> Annotation:
     return replace(share, tiers=(replace(utterances, ends=ends), *rest))
 
 
-def _read_once(recording: RecordingFiles, read: _ReadFile, assembly: Assembly) -> Iterator[Annotation]:
+def _read_without_repeats(recording: RecordingFiles, read: _ReadFile, assembly: Assembly) -> Iterator[Annotation]:
+    """Read the annotation files. One that repeats another is read only if the other is missing or unreadable."""
     have: set[str] = set()
     for path, kind in sorted(recording.annotations, key=lambda file: file[1].repeats is not None):
         if kind.repeats in have or not (part := read(path, kind, False)):
@@ -179,6 +191,7 @@ def _read_once(recording: RecordingFiles, read: _ReadFile, assembly: Assembly) -
 
 
 def _read_overlays(recording: RecordingFiles, read: _ReadFile) -> Iterator[Annotation]:
+    """Read the recording's overlay files, except those that repeat another overlay file."""
     # Where an overlay corrects a file and its repeats alike, the main file holds the most.
     mains = {(kind.name, path.rpartition(".")[0]) for path, kind in recording.overlays if not kind.repeats}
     for path, kind in recording.overlays:
@@ -196,6 +209,10 @@ def read_file(
     kind: Annotations,
     overlay: bool,
 ) -> Annotation | None:
+    """What one annotation file says of the recording, under the layout's tier names.
+
+    Returns None if the file cannot be read. Findings go to the `assembly`.
+    """
     if share := recording.shares.get(path):
         assembly.findings += share.findings
         return share

@@ -25,6 +25,8 @@ SEX_TIER = "{speaker} - sex"
 
 @dataclass
 class Census:
+    """The counts of a corpus's audio, tiers, labels and speakers, with what reading it found."""
+
     lengths: list[float] = field(default_factory=list)
     """The seconds of each recording that has audio."""
     annotated: int = 0
@@ -48,6 +50,7 @@ class Census:
         return fsum(self.lengths)
 
     def add(self, other: "Census") -> None:
+        """Add the counts of another batch of recordings. Speakers get their ids only after the last batch."""
         self.lengths += other.lengths
         self.annotated += other.annotated
         for tier, labels in other.labels.items():
@@ -61,9 +64,10 @@ class Census:
 
 
 def take_census(corpus: OpenedCorpus, jobs: int) -> Census:
+    """Read every recording, in `jobs` processes, and count what the corpus holds."""
     census = Census()
     recordings = list(corpus.recordings.values())
-    for batch in map_batches(partial(_count, corpus.layout), recordings, jobs=jobs, doing="Reading"):
+    for batch in map_batches(partial(_count_batch, corpus.layout), recordings, jobs=jobs, doing="Reading"):
         census.add(batch)
     people = people_of(corpus, ((files, census.heard[files.id]) for files in recordings))
     for recording, stated in census.heard.items():
@@ -81,6 +85,7 @@ def people_of(corpus: OpenedCorpus, heard: Iterable[tuple[RecordingFiles, Iterab
 
 
 def speakers_of(corpus: OpenedCorpus, census: Census) -> dict[str, Speaker]:
+    """The corpus's speakers by id, with what the tables and the annotations say of them."""
     return {id: corpus.speaker(id, census.speakers[id]) for id in sorted(census.speakers)}
 
 
@@ -102,13 +107,14 @@ def stated_speakers(reader: RecordingReader) -> dict[str, dict[str, str]]:
 
 
 def _note_speakers(tier: Tier, found: dict[str, dict[str, str]]) -> None:
+    """Add the speakers of a tier's items to `found`. The first value of each attribute counts."""
     columns = {name: tier.item_attrs[name] for name in _SPEAKER_ATTRS if name in tier.item_attrs}
     for item, id in enumerate(tier.item_attrs["speaker"]):
         if id:
             found[id] = {name: v for name, column in columns.items() if (v := column[item])} | found.get(id, {})
 
 
-def _count(layout: Layout, recordings: Sequence[RecordingFiles]) -> Census:
+def _count_batch(layout: Layout, recordings: Sequence[RecordingFiles]) -> Census:
     census = Census()
     for recording in recordings:
         reader = RecordingReader(recording, layout)

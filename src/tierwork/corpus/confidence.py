@@ -27,6 +27,9 @@ def with_confidences(tiers: Sequence[Tier], word_tiers: Container[int]) -> list[
 
 
 def _word_keys(tier: Tier, spellings: Sequence[str | None]) -> Iterator[tuple[float, float, str | None]]:
-    """Times are compared to the microsecond, since programs write them with different numbers of digits."""
+    """The start, end and spelling of each item, by which words and confidences are matched.
+
+    Times are compared to the microsecond, since programs write them with different numbers of digits.
+    """
     for start, end, spelling in zip(tier.starts, tier.ends, spellings, strict=True):
         yield round(start or 0, 6), round(end or 0, 6), spelling

@@ -16,6 +16,7 @@ from tierwork.corpus.speakers.tier_names import tier_pattern
 
 
 def inferred_layout(corpus: OpenedCorpus, census: Census) -> bytes:
+    """The text of a layout file that states what was inferred about the corpus, with notes on editing it."""
     layout = corpus.layout
     notes = ["A tierwork layout. Edit it, then open the corpus with --layout and this file's name."]
     if layout.name in (GENERAL, "emudb"):
@@ -32,6 +33,8 @@ def inferred_layout(corpus: OpenedCorpus, census: Census) -> bytes:
 
 
 def _roles_in_use(roles: Roles, census: Census) -> Roles:
+    """The roles with only those patterns that the user chose or that some tier of the corpus fits."""
+
     def is_used(role: str, template: str) -> bool:
         # A speaker's tier may play another role than its name suggests, as a `tx@A` of single words does.
         tiers = [tier for its_role, tier in census.roles if its_role == role or "@{speaker}" in template]

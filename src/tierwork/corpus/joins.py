@@ -63,11 +63,13 @@ class RowsById:
                         findings.append(ROWS_DISAGREE.finding(message, table.source, line))
 
     def _key(self, value: str) -> str:
+        """An id as it is compared: folded, and cut to the part that the join's `on` matches."""
         if self._on is None:
             return self._fold(value)
         return fold(found[0]) if (found := self._on.search(value)) else ""
 
     def about(self, value: str | None) -> TableRow | None:
+        """The row for an id, or failing that the only row whose id is the same number, or None."""
         key = self._key(value or "")
         if key and key not in self._rows:
             alike = self._loose.get(_as_number(key), ())
@@ -75,6 +77,7 @@ class RowsById:
         return self._rows.get(key)
 
     def cells(self, row: TableRow) -> dict[str, str]:
+        """A row's cells without its id, and without the apostrophes that guard cells in a spreadsheet."""
         cells = {name: value for name, value in row[0].items() if name != self.join.column}
         return {name: _GUARD.sub("", value) for name, value in cells.items()} if self.join.guarded else cells
 
@@ -167,15 +170,18 @@ def describe_recordings(recordings: Iterable[RecordingFiles], kind: Tables, rows
 def by_nearest(
     recordings: Iterable[RecordingFiles], tables: Iterable[Table]
 ) -> Iterator[tuple[list[RecordingFiles], list[Table]]]:
-    """Recordings with the tables that are about them: a table's are in the nearest folder above it that has any."""
+    """Yield each folder's recordings with the tables about them.
+
+    A table is about the recordings in the nearest folder above it that has any.
+    """
     by_folder: dict[str, list[RecordingFiles]] = {}
     for recording in recordings:
         by_folder.setdefault(os.path.dirname(recording.path or ""), []).append(recording)
     above = {folder: (PurePath(folder), *PurePath(folder).parents) for folder in by_folder}
-    inhabited = {folder for folders in above.values() for folder in folders}
-    homes: dict[PurePath | None, list[Table]] = {}
+    with_recordings = {folder for folders in above.values() for folder in folders}
+    tables_by_folder: dict[PurePath | None, list[Table]] = {}
     for table in tables:
-        home = next((folder for folder in PurePath(table.source or "").parents if folder in inhabited), None)
-        homes.setdefault(home, []).append(table)
-    for folder, its_groups in by_folder.items():
-        yield its_groups, next((homes[home] for home in above[folder] if home in homes), [])
+        home = next((folder for folder in PurePath(table.source or "").parents if folder in with_recordings), None)
+        tables_by_folder.setdefault(home, []).append(table)
+    for folder, its_recordings in by_folder.items():
+        yield its_recordings, next((tables_by_folder[home] for home in above[folder] if home in tables_by_folder), [])

@@ -58,7 +58,8 @@ def find_overlays(
     for key, recording in recordings.items():
         by_name.setdefault(key.rpartition("/")[2], []).append(recording)
 
-    def place(file: File) -> tuple[list[RecordingFiles], Annotations | None]:
+    def recordings_and_kind(file: File) -> tuple[list[RecordingFiles], Annotations | None]:
+        """The recordings that an overlay file may be named after, and its kind, which is None for no annotation."""
         match = matcher.match(file)
         kind = match.kind if match and isinstance(match.kind, Annotations) else None
         if match and kind and (recording := recordings.get(fold(layout.id.format_map(match.fields)))):
@@ -70,7 +71,11 @@ def find_overlays(
             return [recordings[stem]], _ANY
         # Folders may be missing from the overlay or added to it, but another speaker's folder is another recording.
         near = by_name.get(stem.rpartition("/")[2], [])
-        return [g for g in near if f"/{fold(g.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(g.id)}")], _ANY
+        return [
+            candidate
+            for candidate in near
+            if f"/{fold(candidate.id)}".endswith(f"/{stem}") or stem.endswith(f"/{fold(candidate.id)}")
+        ], _ANY
 
     tables = []
     for file in found.files:
@@ -78,9 +83,9 @@ def find_overlays(
             tables.append(match)
             continue
         if (match := general.match(file)) and isinstance(match.kind, Annotations) and match.kind.many:
-            _share(file.path, match.fields["path"], names, layout, listing)
+            _add_shared_overlay(file.path, match.fields["path"], names, layout, listing)
             continue
-        named, kind = place(file)
+        named, kind = recordings_and_kind(file)
         if kind is None:
             listing.left_out.append(LeftOut(file.path, "an overlay supplies annotations only"))
         elif len(named) == 1:
@@ -91,12 +96,16 @@ def find_overlays(
     return tables
 
 
-def _share(path: str, stem: str, names: shared_files.RecordingsByName, layout: Layout, listing: Listing) -> None:
+def _add_shared_overlay(
+    path: str, stem: str, names: shared_files.RecordingsByName, layout: Layout, listing: Listing
+) -> None:
+    """Give each recording its rows of an overlay file about many recordings."""
     for _, found, part in shared_files.shares_of(path, stem, names, layout.encoding, listing):
         if len(found) != 1:
             listing.findings.append(shared_files.unplaced(part, found))
             continue
-        found[0].overlays += [] if path in found[0].shares else [(path, _ANY)]
+        if path not in found[0].shares:
+            found[0].overlays.append((path, _ANY))
         shared_files.give(found[0], path, part)
 
 
@@ -139,31 +148,34 @@ def lay_over(base: Annotation, top: Annotation, spared: Container[int] = ()) -> 
     both, shift = join([base, top]), len(base.tiers)
     names = {tier.name for tier in top.tiers}
     waiting = list(range(shift, len(both.tiers)))
-    order, heirs = [], {}
+    order, replaced_by = [], {}
     for old, tier in enumerate(base.tiers):
         if tier.name not in names or old in spared:
             order.append(old)
         elif (new := next((n for n in waiting if both.tiers[n].name == tier.name), None)) is not None:
             waiting.remove(new)
             order.append(new)
-            heirs[old] = new
-    times = base.resolved().tiers if heirs and base.relations else base.tiers
+            replaced_by[old] = new
+    times = base.resolved().tiers if replaced_by and base.relations else base.tiers
     passed_on = []
     for link in base.relations:
-        old, on_top = (link.parent, True) if link.parent in heirs else (link.child, False)
-        if (link.parent in heirs) != (link.child in heirs):
-            passed_on.append(_relinked(link, on_top, heirs[old], successors_of(times[old], both.tiers[heirs[old]])))
+        old, is_parent = (link.parent, True) if link.parent in replaced_by else (link.child, False)
+        if (link.parent in replaced_by) != (link.child in replaced_by):
+            passed_on.append(
+                _relinked(link, is_parent, replaced_by[old], successors_of(times[old], both.tiers[replaced_by[old]]))
+            )
     order += waiting
     return select(replace(both, relations=(*both.relations, *passed_on)), order), order
 
 
-def _relinked(link: Relation, on_top: bool, tier: int, successors: Sequence[list[int]]) -> Relation:
-    if on_top:
+def _relinked(link: Relation, is_parent: bool, tier: int, successors: Sequence[list[int]]) -> Relation:
+    """The link, with its parent or its child moved to the replacing `tier` and the items' `successors` there."""
+    if is_parent:
         pairs = [(new, child) for parent, child in link.pairs for new in successors[parent]]
     else:
         pairs = [(parent, new) for parent, child in link.pairs for new in successors[child]]
     parents, children = tuple(parent for parent, _ in pairs), tuple(child for _, child in pairs)
-    ends = {"parent": tier} if on_top else {"child": tier}
+    ends = {"parent": tier} if is_parent else {"child": tier}
     return replace(link, **ends, parents=parents, children=children)  # type: ignore[arg-type]
 
 

@@ -25,53 +25,55 @@ def punctuated(words: Sequence[Token], transcript: Sequence[Token]) -> list[Toke
     'Well, I saw a "hat".'
     """
     written = _with_their_marks(transcript)
-    positions = [n for n, token in enumerate(words) if _is_heard(token)]
-    theirs, ours = [_letters(_main(each)) for each in written], [_letters(words[n]) for n in positions]
+    positions = [n for n, token in enumerate(words) if _is_word_or_noise(token)]
+    in_transcript, aligned = [_letters(_word_of(each)) for each in written], [_letters(words[n]) for n in positions]
     found = list(words)
-    for olds, news in _pairs(theirs, ours):
+    for olds, news in _corresponding_words(in_transcript, aligned):
         first, *rest = (positions[n] for n in news)
-        word, main = words[first], _main(written[olds[0]])
+        word, main = words[first], _word_of(written[olds[0]])
         parts = [token for n in olds for token in written[n]]
         if len(olds) > 1 or rest:
             # The aligner has parted a word, as `well-known`, or joined two. The first piece holds all the text.
-            found[first] = _holding(word, parts)
+            found[first] = _with_parts(word, parts)
             for position in rest:
                 found[position] = replace(words[position], label="", parts=(Token("", "pause"),))
-        elif theirs[olds[0]] == ours[news[0]] or (word.type == "unclear" and not word.text):  # As `<unk>` is.
-            found[first] = _holding(main, parts)
+        elif in_transcript[olds[0]] == aligned[news[0]] or (word.type == "unclear" and not word.text):  # As `<unk>` is.
+            found[first] = _with_parts(main, parts)
         elif not word.parts:
             corrected = replace(word, spaced=main.spaced)
-            found[first] = _holding(word, [corrected if token is main else token for token in parts])
+            found[first] = _with_parts(word, [corrected if token is main else token for token in parts])
     return found
 
 
-def _pairs(theirs: list[str], ours: list[str]) -> Iterator[tuple[range, range]]:
+def _corresponding_words(in_transcript: list[str], aligned: list[str]) -> Iterator[tuple[range, range]]:
     """The positions of the words of two lists that stand for each other: one each, or some with the same letters."""
-    if theirs == ours:
-        yield from ((range(n, n + 1), range(n, n + 1)) for n in range(len(ours)))
+    if in_transcript == aligned:
+        yield from ((range(n, n + 1), range(n, n + 1)) for n in range(len(aligned)))
         return
-    for _, old, old_end, new, new_end in SequenceMatcher(None, theirs, ours, autojunk=False).get_opcodes():
+    for _, old, old_end, new, new_end in SequenceMatcher(None, in_transcript, aligned, autojunk=False).get_opcodes():
         while old < old_end and new < new_end:
             fitting = (
                 (olds, news)
                 for olds, news in _SIZES
                 if old + olds <= old_end and new + news <= new_end
-                if "".join(theirs[old : old + olds]) == "".join(ours[new : new + news])
+                if "".join(in_transcript[old : old + olds]) == "".join(aligned[new : new + news])
             )
             olds, news = next(fitting, (1, 1))
             yield range(old, old + olds), range(new, new + news)
             old, new = old + olds, new + news
 
 
-def _is_heard(token: Token) -> bool:
+def _is_word_or_noise(token: Token) -> bool:
     return token.type not in ("punctuation", "pause")
 
 
-def _main(written: _Written) -> Token:
-    return next(filter(_is_heard, written))
+def _word_of(written: _Written) -> Token:
+    """The word or noise itself, without the marks around it."""
+    return next(filter(_is_word_or_noise, written))
 
 
 def _letters(token: Token) -> str:
+    """A token's letters and digits, folded, by which two spellings are compared."""
     return "".join(letter for letter in fold(token.text or token.label) if category(letter)[0] in "LMN")
 
 
@@ -80,7 +82,7 @@ def _with_their_marks(tokens: Sequence[Token]) -> list[_Written]:
     found: list[_Written] = []
     waiting: list[Token] = []
     for token in flattened(tokens):
-        if _is_heard(token):
+        if _is_word_or_noise(token):
             found.append([*waiting, token])
             waiting = []
         elif token.label.strip():
@@ -91,7 +93,8 @@ def _with_their_marks(tokens: Sequence[Token]) -> list[_Written]:
     return found
 
 
-def _holding(word: Token, parts: Sequence[Token]) -> Token:
+def _with_parts(word: Token, parts: Sequence[Token]) -> Token:
+    """The word, written as the tokens in `parts`."""
     if len(parts) == 1 and parts[0] is word:
         return word
     return replace(word, label=render(parts, "verbatim"), spaced=parts[0].spaced, parts=tuple(parts))

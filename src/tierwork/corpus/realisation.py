@@ -21,7 +21,7 @@ _Attributes = tuple[str | None, ...]
 _OF_WORDS = ("deleted", "substitutions", "insertions", "deletions")
 _OF_PHONES = ("canonical", "stress", "edit")
 _LONGEST_SENTENCE = 1000
-"""Phones that are aligned in one go, where the words give no hold."""
+"""The most phones that are aligned in one go, where no phone is known to be in any word."""
 
 
 def realisations(reader: RecordingReader) -> dict[int, Attributes]:
@@ -30,18 +30,19 @@ def realisations(reader: RecordingReader) -> dict[int, Attributes]:
     roles = reader.roles
     found: dict[int, Attributes] = {}
     for words in roles.words:
-        canonical = next((part for part in roles.canonical if part.speaker == words.speaker), None)
-        phones = next((part for part in roles.phones if part.speaker == words.speaker), None)
+        canonical = next((role_tier for role_tier in roles.canonical if role_tier.speaker == words.speaker), None)
+        phones = next((role_tier for role_tier in roles.phones if role_tier.speaker == words.speaker), None)
         if canonical:
             forms = canonical_forms(reader, words, canonical)
             found[words.position] = {"canonical": forms}
             if phones:
-                of_words, found[phones.position] = _compare(reader, words, phones, forms)
+                of_words, found[phones.position] = _compare_with_canonical(reader, words, phones, forms)
                 found[words.position] |= of_words
     return found
 
 
 def canonical_forms(reader: RecordingReader, words: RoleTier, canonical: RoleTier) -> list[str | None]:
+    """For each word, its pronunciation on the `canonical` tier, or None."""
     annotation = reader.annotation
     labels = canonical.of(annotation.tiers).labels
     if canonical.position == words.position:
@@ -55,9 +56,10 @@ def canonical_forms(reader: RecordingReader, words: RoleTier, canonical: RoleTie
     return forms
 
 
-def _compare(
+def _compare_with_canonical(
     reader: RecordingReader, words: RoleTier, phones: RoleTier, forms: list[str | None]
 ) -> tuple[Attributes, Attributes]:
+    """Align each word's phones with its canonical form. Returns the columns for the words and for the phones."""
     tier = phones.of(reader.annotation.tiers)
     labels, convention = tier.labels, tier.attrs.get("markup", reader.layout.markup)
     name = alphabet.best([label for label in set(labels) if is_phone(label, convention)], reader.alphabets).name
@@ -68,22 +70,22 @@ def _compare(
             items = below.get(word, ())
             if form and items and items[-1] - items[0] == len(items) - 1:
                 run = slice(items[0], items[-1] + 1)
-                of_words[word], of_phones[run] = _aligned(form, labels[run], name, convention)
+                of_words[word], of_phones[run] = _align_word(form, labels[run], name, convention)
             elif form:
-                of_words[word], rows = _aligned(form, tuple([labels[item] for item in items]), name, convention)
+                of_words[word], rows = _align_word(form, tuple([labels[item] for item in items]), name, convention)
                 for item, row in zip(items, rows, strict=True):
                     of_phones[item] = row
     # No phone is known to be in any word, which is not to say that all were dropped.
     elif all(forms) and sum(is_phone(label, convention) for label in labels) <= _LONGEST_SENTENCE:
-        _, of_phones = _aligned(" ".join(filter(None, forms)), labels, name, convention)
+        _, of_phones = _align_word(" ".join(filter(None, forms)), labels, name, convention)
     return {_OF_WORDS: of_words}, {_OF_PHONES: of_phones}
 
 
 @lru_cache(maxsize=2**16)
-def _aligned(
+def _align_word(
     form: str, labels: tuple[str, ...], name: str, convention: str
 ) -> tuple[_Attributes | None, list[_Attributes | None]]:
-    """The word's row, and a row for each label that is a phone."""
+    """Align a canonical form with the labels said. Returns the word's row, and a row for each label of a phone."""
     spoken = [is_phone(label, convention) for label in labels]
     if labels and not any(spoken):  # A word that is labelled as a noise was not compared by its labeller.
         return None, [None] * len(labels)

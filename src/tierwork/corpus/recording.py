@@ -51,7 +51,8 @@ class RecordingReader:
 
     @cached_property
     def assembly(self) -> Assembly:
-        return self._given or assemble(self.recording, self.layout, self._clock)
+        """The tiers as the files state them, before times and speakers are inherited."""
+        return self._given or assemble(self.recording, self.layout, self._first_audio)
 
     def with_annotation(self, stated: Annotation) -> "RecordingReader":
         """The same recording, as it would be if its files stated this annotation, which has the same tiers."""
@@ -62,7 +63,7 @@ class RecordingReader:
     @cached_property
     def roles(self) -> RoleTiers:
         """The tiers of each role."""
-        stated, channels = self.assembly.annotation, self._clock.channels if self._clock else 1
+        stated, channels = self.assembly.annotation, self._first_audio.channels if self._first_audio else 1
         return find_role_tiers(
             stated.tiers,
             self.layout.roles,
@@ -75,7 +76,7 @@ class RecordingReader:
 
     @cached_property
     def speaker(self) -> str | None:
-        """The speaker of the items that have no other. Unlike the group's attribute, it heeds the annotation."""
+        """The speaker of the items that have no other. Unlike the recording's attribute, it heeds the annotation."""
         return who_spoke.recording_speaker(self.recording, self.layout, self.assembly, self.roles)
 
     def speaker_sources(self) -> dict[str, str]:
@@ -92,20 +93,20 @@ class RecordingReader:
     def tokens(self) -> dict[RoleTier, list[Token]]:
         """For each tier of words, a token for each item."""
         tiers = self.assembly.annotation.tiers
-        return {part: tokens_of(part.of(tiers), self.layout.markup) for part in self.roles.words}
+        return {role_tier: tokens_of(role_tier.of(tiers), self.layout.markup) for role_tier in self.roles.words}
 
     @cached_property
     def annotation(self) -> Annotation:
         """All tiers, with typed words and with inherited times and speakers."""
         stated = self.assembly.annotation
         tiers = who_spoke.with_tier_speakers(stated.tiers, self.roles)
-        for part in self.roles.words:
-            tier = tiers[part.position]
+        for role_tier in self.roles.words:
+            tier = tiers[role_tier.position]
             if "type" not in tier.item_attrs:
-                types = tuple([token.type for token in self.tokens[part]])
-                tiers[part.position] = changed(tier, item_attrs={**tier.item_attrs, "type": types})
+                types = tuple([token.type for token in self.tokens[role_tier]])
+                tiers[role_tier.position] = changed(tier, item_attrs={**tier.item_attrs, "type": types})
         if self.assembly.overlaid:
-            tiers = with_confidences(tiers, {part.position for part in self.roles.words})
+            tiers = with_confidences(tiers, {role_tier.position for role_tier in self.roles.words})
         typed = changed(
             stated,
             tiers=tuple(tiers),
@@ -113,9 +114,12 @@ class RecordingReader:
             recording=self.recording.id,
             source=None,
             format=None,
-            findings=self._own(self._read_findings),
+            findings=self._with_recording_id(self._read_findings),
         )
-        prefer = [*(tiers[part.position].name for part in self.roles.phones), *listed(self.layout.roles.phones)]
+        prefer = [
+            *(tiers[role_tier.position].name for role_tier in self.roles.phones),
+            *listed(self.layout.roles.phones),
+        ]
         if not any("speaker" in tier.attrs or "speaker" in tier.item_attrs for tier in tiers):
             return typed.resolved(prefer=prefer, speaker=self.speaker)
         resolved = typed.resolved(prefer=prefer)
@@ -125,23 +129,25 @@ class RecordingReader:
 
     @cached_property
     def seconds(self) -> float | None:
-        return self._clock.seconds if self._clock else None
+        """The length of the audio, or None without any."""
+        return self._first_audio.seconds if self._first_audio else None
 
     def read_alone(self, path: str, kind: Annotations, into: Assembly) -> Annotation | None:
         """One annotation file by itself, or None if it gives nothing. Its findings go `into` the assembly."""
         return read_file(
-            self.recording, self.layout, into, self._clock.rate if self._clock else None, path, kind, False
+            self.recording, self.layout, into, self._first_audio.rate if self._first_audio else None, path, kind, False
         )
 
     @cached_property
-    def _clock(self) -> "AudioFile | None":
-        """The file of the first channel that has one."""
+    def _first_audio(self) -> "AudioFile | None":
+        """The audio file of the first channel that has one. It gives the recording its rate and length."""
         for channel in sorted({channel for _, channel in self.recording.signals}):
             if found := self.supplier(channel):
                 return found[0]
         return None
 
     def signals(self) -> tuple[Signal, ...]:
+        """The audio files that can be opened."""
         names, columns = dict(enumerate(self.layout.channels)), self.recording.columns
         return tuple(
             Signal(
@@ -159,9 +165,10 @@ class RecordingReader:
         in_audio = self._absent_channels() + [
             f for file in opened for f in ([file] if isinstance(file, Finding) else file.findings)
         ]
-        return self._own([*self._read_findings, *in_audio])
+        return self._with_recording_id([*self._read_findings, *in_audio])
 
     def _absent_channels(self) -> list[Finding]:
+        """A finding for each channel that a manifest takes from a file that lacks it."""
         return [
             NO_AUDIO.finding(f"the manifest takes channel {column + 1} of a file that has {file.channels}", path)
             for path, first in self.recording.signals
@@ -176,7 +183,7 @@ class RecordingReader:
 
     @property
     def alphabets(self) -> tuple[str, ...]:
-        """The names of those that its phones are said to be in: its own, or else the layout's."""
+        """The names of the alphabets that its phones are said to be in: its own, or else the layout's."""
         return listed(self.recording.attrs.get("alphabet") or self.layout.alphabet)
 
     def supplied_channels(self) -> list[int]:
@@ -184,6 +191,7 @@ class RecordingReader:
         return sorted({signal.channel + n for signal in self.signals() for n in range(signal.channels)})
 
     def channel_number(self, channel: str | int | None) -> int:
+        """The number of the channel that a name or number means, and 0 for None. Raises `UsageError`."""
         names = [name.lower() for name in self.layout.channels]
         text = str(channel or 0).lower()
         if text in names:
@@ -193,7 +201,7 @@ class RecordingReader:
         return int(text)
 
     def supplier(self, channel: int) -> "tuple[AudioFile, int] | None":
-        """The file to play a channel from, and its column there: the first that is sound, else the first."""
+        """The file to read a channel from, and its column there. A file with errors is the last resort."""
         damaged = None
         for path, first in self.recording.signals:
             if first > channel or (first < channel and first in self.recording.columns):
@@ -212,9 +220,9 @@ class RecordingReader:
             return found
         for path, first in self.recording.signals:
             if first == channel and isinstance(failure := self.open_signal(path), Finding):
-                raise ReadError(self._own([failure])[0])
+                raise ReadError(self._with_recording_id([failure])[0])
         if self.recording.findings and not self.recording.signals:
-            raise ReadError(self._own(self.recording.findings)[0])
+            raise ReadError(self._with_recording_id(self.recording.findings)[0])
         name = self.layout.channels[channel] if channel < len(self.layout.channels) else channel
         lack = f"no audio for channel {name}" if self.recording.signals else "no audio"
         lack += " (channels count from 0)" if self.recording.signals and isinstance(name, int) else ""
@@ -231,5 +239,5 @@ class RecordingReader:
                 self._opened[path] = error.finding
         return self._opened[path]
 
-    def _own(self, findings: list[Finding]) -> tuple[Finding, ...]:
+    def _with_recording_id(self, findings: list[Finding]) -> tuple[Finding, ...]:
         return tuple(replace(finding, recording=self.recording.id) for finding in findings)

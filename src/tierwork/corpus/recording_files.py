@@ -46,7 +46,7 @@ class RecordingFiles(Struct):
         return next(iter((*files, *self.shares, *(finding.path for finding in self.findings))), None)
 
     def copy(self, **changes: object) -> "RecordingFiles":
-        """One that further overlays can be added to, with any changes."""
+        """A copy, with any changes, to which further overlays can be added without changing this one."""
         return replace(self, **{"overlays": list(self.overlays), "shares": dict(self.shares), **changes})
 
     def facts(self) -> list[object]:

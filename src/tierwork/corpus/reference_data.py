@@ -43,6 +43,8 @@ NOT_FOUND = Rule(
 
 @dataclass
 class ReferenceData:
+    """A corpus's tables, lexica, lists of known errors and emuDB configurations."""
+
     tables: list[tuple[str, Tables, Table]] = field(default_factory=list)
     """Each distinct file, with its name and its kind."""
     lexica: dict[str, Lexicon] = field(default_factory=dict)
@@ -78,6 +80,7 @@ def read_reference_data(matches: Sequence[Match], layout: Layout, listing: Listi
     reference = ReferenceData()
 
     def read(path: str, reader: Callable[[Source], T]) -> Iterator[T]:
+        """Yield what `reader` makes of a file, or nothing if it cannot be read."""
         try:
             source = Source.open(path, encoding=layout.encoding)
             content = reader(source)
@@ -87,7 +90,7 @@ def read_reference_data(matches: Sequence[Match], layout: Layout, listing: Listi
             listing.findings += source.findings
             yield content
 
-    for name, (file, kind, _) in _distinct(matches, listing):
+    for name, (file, kind, _) in _distinct_files(matches, listing):
         if isinstance(kind, Tables):
             reference.tables += [(name, kind, table) for table in read(file.path, partial(read_as, kind))]
         elif isinstance(kind, Lexica):
@@ -114,7 +117,8 @@ def read_reference_data(matches: Sequence[Match], layout: Layout, listing: Listi
     return reference
 
 
-def _distinct(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str, Match]]:
+def _distinct_files(matches: Sequence[Match], listing: Listing) -> Iterator[tuple[str, Match]]:
+    """Yield each file that is to be read with its name, skipping exact copies and reporting differing ones."""
     seen: dict[tuple[type, str], list[str]] = {}
     for match in matches:
         file, kind, fields = match
@@ -138,5 +142,6 @@ def _same_bytes(one: str, other: str) -> bool:
 
 
 def _extended(first: Lexicon, second: Lexicon) -> Lexicon:
+    """The first lexicon, with the pronunciations that the second adds."""
     new = tuple(entry for entry in second if entry.pronunciation not in first.lookup(entry.word))
     return replace(first, entries=first.entries + new)

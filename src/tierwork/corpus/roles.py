@@ -84,12 +84,16 @@ def find_role_tiers(
     """
     candidates = None if overlaid else _plain_candidates(headings_of(tiers), roles)
     if candidates and not any("speaker" in tier.attrs for tier in tiers):
-        found = _plain_cast(tiers, candidates)
-        if found.words or not roles.guess or ((found.utterances or found.transcript) and not _has_spare(tiers, found)):
+        found = _first_usable_tiers(tiers, candidates)
+        if (
+            found.words
+            or not roles.guess
+            or ((found.utterances or found.transcript) and not _has_unused_phrase_tier(tiers, found))
+        ):
             return found
-    from tierwork.corpus.speakers.role_tiers import cast_by_speaker
+    from tierwork.corpus.speakers.role_tiers import find_role_tiers_by_speaker
 
-    return cast_by_speaker(tiers, roles, overlaid, relations, markup, channels, speaker)
+    return find_role_tiers_by_speaker(tiers, roles, overlaid, relations, markup, channels, speaker)
 
 
 @lru_cache(maxsize=256)
@@ -104,23 +108,26 @@ def _plain_candidates(headings: Headings, roles: Roles) -> dict[str, list[RoleTi
     return candidates
 
 
-def _has_spare(tiers: Sequence[Tier], found: RoleTiers) -> bool:
+def _has_unused_phrase_tier(tiers: Sequence[Tier], found: RoleTiers) -> bool:
     """Whether a tier of timed phrases has no role, and so may be a further speaker's."""
-    used = {part.position for part in (*found.utterances, *found.phones, *found.transcript)}
+    used = {role_tier.position for role_tier in (*found.utterances, *found.phones, *found.transcript)}
     return any(
         position not in used and tier.kind == "interval" and not holds_single_words([tier])
         for position, tier in enumerate(tiers)
     )
 
 
-def _plain_cast(tiers: Sequence[Tier], candidates: dict[str, list[RoleTier]]) -> RoleTiers:
-    """Each role's first usable tier. Most recordings have one speaker and need no more, and indexing waits for this."""
+def _first_usable_tiers(tiers: Sequence[Tier], candidates: dict[str, list[RoleTier]]) -> RoleTiers:
+    """Give each role its first usable tier.
+
+    This is the quick path: most recordings have one speaker and need no more, and indexing waits for it.
+    """
 
     def first(role: str, taken: int | None = None) -> tuple[RoleTier, ...]:
-        for part in candidates[role]:
-            is_usable = part.position != taken and can_play(tiers[part.position], role)
-            if is_usable and (role != "words" or holds_single_words([part.of(tiers)])):
-                return (part,)
+        for role_tier in candidates[role]:
+            is_usable = role_tier.position != taken and can_play(tiers[role_tier.position], role)
+            if is_usable and (role != "words" or holds_single_words([role_tier.of(tiers)])):
+                return (role_tier,)
         return ()
 
     words = first("words")

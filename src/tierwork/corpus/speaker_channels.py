@@ -71,8 +71,8 @@ class SpeakerChannels:
         """
         layout = self._reader.layout
         if self._given:
-            whom = speaker or _stand_in(self._reader)
-            for key in (*(_keys(self._reader, whom) if whom else ()), EVERYONE):
+            whom = speaker or _stand_in_speaker(self._reader)
+            for key in (*(_speaker_keys(self._reader, whom) if whom else ()), EVERYONE):
                 if key in self._given:
                     return self._given[key]
         if not self.has_choice:
@@ -103,16 +103,17 @@ class SpeakerChannels:
         used = {self.of(speaker, *span) for speaker, spans in self._turns.items() if speaker for span in spans}
         for span in self._turns.get(None, ()):
             stated = self._stated_channel(None, *span)
-            used.add(self._for_the_rest if stated is None else stated)
+            used.add(self._default_channel if stated is None else stated)
         used = used or {self.of(speaker) for speaker in self._speakers}
         if len(used) == 1 and not self._given and not self._stated and self._is_plain_stereo:
             return self._common  # Someone who is not transcribed may speak on another channel.
         if len(used) == 1:
             return used.pop()
-        return MIX if used and self._can_mix else self._for_the_rest
+        return MIX if used and self._can_mix else self._default_channel
 
     @property
-    def _for_the_rest(self) -> ChannelId:
+    def _default_channel(self) -> ChannelId:
+        """The channel that the user gave for everyone, or else the one for speech without its own."""
         if EVERYONE in self._given:
             return self._given[EVERYONE]
         return self._common
@@ -124,7 +125,7 @@ class SpeakerChannels:
         return self._opened[channel]
 
     def is_heard(self, channel: ChannelId, speaker: str | None, start: float | None, end: float | None) -> bool:
-        """False where the levels show that a stretch's speaker is not on this channel, which may yet have hiss."""
+        """Whether a stretch's speaker can be heard on a channel: true unless the levels show only hiss there."""
         if channel == MIX or not self.has_choice or channel == self._stated_channel(speaker, start, end):
             return True
         if (channel, speaker) not in self._heard and channel in self._microphones and self._levels:
@@ -135,7 +136,7 @@ class SpeakerChannels:
 
     def is_given_for(self, speaker: str | None) -> bool:
         """Whether the user chose a channel for this speaker by name."""
-        return speaker is not None and any(key in self._given for key in _keys(self._reader, speaker))
+        return speaker is not None and any(key in self._given for key in _speaker_keys(self._reader, speaker))
 
     def _stated_channel(self, speaker: str | None, start: float | None = None, end: float | None = None) -> int | None:
         """The channel that the annotation gives for a stretch, or that the layout names after its speaker."""
@@ -165,6 +166,7 @@ class SpeakerChannels:
         return bool(found and found[0].channels > 1 and not recording.columns)
 
     def _of_whoever_speaks(self, start: float | None, end: float | None) -> ChannelId:
+        """The channel of those who speak at a stretch's middle, or the recording's if they share none."""
         if start is None or end is None:
             return self.of_recording()
         speaking = [speaker for speaker, spans in self._turn_spans.items() if spans.covers((start + end) / 2)]
@@ -207,6 +209,7 @@ class SpeakerChannels:
 
     @cached_property
     def _can_mix(self) -> bool:
+        """Whether there are several microphones, all in one file."""
         return len(self._microphones) > 1 and len({self.open(n).file.path for n in self._microphones}) == 1
 
     @cached_property
@@ -216,7 +219,10 @@ class SpeakerChannels:
 
     @cached_property
     def _levels(self) -> "Levels | None":
-        """None where they would decide nothing, or cannot be read. The task that reads the audio reports that."""
+        """The level of each microphone in each speaker's turns.
+
+        None where they would decide nothing, or cannot be read. The task that reads the audio reports that.
+        """
         if self._reader.layout.manifests:  # A manifest states each utterance's channel, and without a word means 0.
             return None
         if (len(self._speakers) < 2 and not self._is_plain_stereo) or len(self._microphones) < 2:
@@ -233,6 +239,7 @@ class SpeakerChannels:
 
     @cached_property
     def _by_level(self) -> dict[str | None, int]:
+        """By `speaker_key`, the channel that the levels show to be a speaker's own."""
         found = self._levels.own_channels() if self._levels else {}
         return {speaker_key(speaker): self._microphones[position] for speaker, position in found.items()}
 
@@ -260,7 +267,7 @@ def by_speaker(option: ChannelOption) -> dict[str, str | int]:
         return {EVERYONE: option}
     found: dict[str, str | int] = {}
     for value in [option] if isinstance(option, str) else option:
-        whom, _, name = (part.strip() for part in str(value).rpartition("="))
+        whom, _, name = (text.strip() for text in str(value).rpartition("="))
         if found.setdefault(whom or EVERYONE, name) != name:
             raise UsageError(f"two channels are given for {whom or 'everyone'}; give one, or SPEAKER=N for each")
     return found
@@ -280,19 +287,19 @@ def check_channel_option(corpus: "OpenedCorpus", option: ChannelOption) -> None:
     """Raise `UsageError` if the option names a channel that the layout lacks, or a speaker that the corpus lacks."""
     for recording in islice(corpus.recordings.values(), 1):
         SpeakerChannels(RecordingReader(recording, corpus.layout), option)
-    loaders = (RecordingReader(recording, corpus.layout) for recording in corpus.recordings.values())
-    refuse_other_speakers(loaders, [whom for whom in by_speaker(option) if whom != EVERYONE])
+    readers = (RecordingReader(recording, corpus.layout) for recording in corpus.recordings.values())
+    refuse_other_speakers(readers, [whom for whom in by_speaker(option) if whom != EVERYONE])
 
 
-def refuse_other_speakers(loaders: Iterable[RecordingReader], speakers: Iterable[str]) -> None:
+def refuse_other_speakers(readers: Iterable[RecordingReader], speakers: Iterable[str]) -> None:
     """Raise `UsageError` for a speaker who is in none of the recordings. They are read until all are found."""
     missing, known = {speaker_key(speaker): speaker for speaker in speakers}, dict[str, None]()
-    for reader in loaders:
+    for reader in readers:
         if not missing:
             return
-        for speaker in filter(None, [*speakers_of(reader), _stand_in(reader)]):
+        for speaker in filter(None, [*speakers_of(reader), _stand_in_speaker(reader)]):
             known[speaker] = None
-            for key in _keys(reader, speaker):
+            for key in _speaker_keys(reader, speaker):
                 missing.pop(key, None)
     if missing:
         error = unknown("speaker", next(iter(missing.values())), known)
@@ -341,10 +348,12 @@ def open_channel(reader: RecordingReader, channel: ChannelId) -> "Channel":
 
 
 def laryngographs(layout: Layout) -> set[int]:
+    """The channels that the layout names as a laryngograph's."""
     return {n for n, name in enumerate(layout.channels) if _LARYNGOGRAPH.fullmatch(name)}
 
 
 def first_microphone(layout: Layout) -> int:
+    """The first channel that is not a laryngograph's."""
     others = laryngographs(layout)
     return min(set(range(len(others) + 1)) - others)
 
@@ -355,12 +364,13 @@ def speakers_of(reader: RecordingReader) -> list[str]:
     return list(filter(None, dict.fromkeys(found))) or list(filter(None, [reader.speaker]))
 
 
-def _stand_in(reader: RecordingReader) -> str | None:
+def _stand_in_speaker(reader: RecordingReader) -> str | None:
+    """The speaker id that the layout makes from a recording's attributes, for speech that names nobody."""
     template = reader.layout.stand_in_speaker
     return fill(template, reader.recording.attrs) if template else None
 
 
-def _keys(reader: RecordingReader, speaker: str) -> tuple[str, str]:
+def _speaker_keys(reader: RecordingReader, speaker: str) -> tuple[str, str]:
     """The forms in which a user may name a speaker: with their recording, if the id holds only there, or without."""
     key = key_in(reader.recording.id, speaker) or ""
     return speaker_key(f"{reader.recording.id}/{key}"), key
@@ -372,8 +382,8 @@ def _turns_of(reader: RecordingReader) -> Turns:
     utterances = [(each.speaker, each.start, each.end) for each in utterances_of(reader) if each.has_words]
     words = (
         (item.speaker, item.start, item.end)
-        for part in reader.roles.words
-        for item, token in zip(tiers[part.position], reader.tokens[part], strict=True)
+        for role_tier in reader.roles.words
+        for item, token in zip(tiers[role_tier.position], reader.tokens[role_tier], strict=True)
         if token.spoken and item.duration
     )
     labelled = ((item.speaker, item.start, item.end) for tier in tiers for item in tier if item.label and item.duration)

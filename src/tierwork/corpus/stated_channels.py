@@ -18,6 +18,7 @@ class Spans:
         self._edges = set(starts), set(ends)
 
     def has_edges(self, start: float, end: float) -> bool:
+        """Whether some span starts at `start` and some span ends at `end`."""
         return start in self._edges[0] and end in self._edges[1]
 
     def covers(self, time: float) -> bool:
@@ -26,7 +27,10 @@ class Spans:
 
 
 class StatedChannels:
-    """False if no item is on a later channel than the first, since files say channel 1 where they mean the whole."""
+    """The channels that an annotation's items name, by speaker and time.
+
+    It is false if no item is on a later channel than the first, since files say channel 1 where they mean the whole.
+    """
 
     def __init__(self, annotation: Annotation) -> None:
         spans: dict[str | None, dict[int, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
@@ -43,7 +47,9 @@ class StatedChannels:
         return bool(self._spans)
 
     def of(self, speaker: str | None, start: float | None, end: float | None) -> int | None:
-        """Its speaker's only side; else the only one with items at its edges, or with speech at its middle.
+        """The channel of a stretch, or None if the items do not tell.
+
+        That is its speaker's only channel; else the only one with items at its edges, or with speech at its middle.
 
         `speaker` is a `speaker_key`.
         """

@@ -33,7 +33,11 @@ def with_stories(annotation: Annotation) -> Annotation:
 
     def incomplete(story: list[int]) -> str | None:
         start, end = FOLLOWING in notes.get(story[0] - 1, ()), PRIOR in notes.get(story[-1] + 1, ())
-        return "both" if start and end else "start" if start else "end" if end else None
+        if start and end:
+            return "both"
+        if start:
+            return "start"
+        return "end" if end else None
 
     tier = Tier(
         "story",

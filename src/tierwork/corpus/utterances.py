@@ -28,7 +28,7 @@ _NOT_SCORED = "ignore_time_segment_in_scoring"
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """Tokens, and the seconds that hold them. Times of None are the recording's own start and end."""
+    """One stretch of speech: its tokens, speaker and times. Times of None are the recording's own start and end."""
 
     tokens: tuple[Token, ...]
     speaker: str | None
@@ -53,16 +53,18 @@ def utterances_of(reader: RecordingReader) -> list[Utterance]:
     overlay keep the punctuation that the corpus gives them.
     """
     tiers = reader.annotation.tiers
-    parts = [part for part in reader.roles.utterances if _is_placed(tiers[part.position])]
+    role_tiers = [role_tier for role_tier in reader.roles.utterances if _has_timed_items(tiers[role_tier.position])]
     if not reader.roles.words:
-        parts = [part for part in parts if any(part.of(tiers).labels)]
-    if not parts and not _has_several_speakers(reader):
-        return [_whole(reader)]
-    shares = _words_in_utterances(reader, parts)
-    found = [utterance for part in parts for utterance in _cut(reader, part, shares[part])]
-    found += _between_pauses(reader, parts)
-    if not parts and not found:
-        return [_whole(reader)]
+        role_tiers = [role_tier for role_tier in role_tiers if any(role_tier.of(tiers).labels)]
+    if not role_tiers and not _has_several_speakers(reader):
+        return [_whole_recording(reader)]
+    shares = _words_in_utterances(reader, role_tiers)
+    found = [
+        utterance for role_tier in role_tiers for utterance in _utterances_on_tier(reader, role_tier, shares[role_tier])
+    ]
+    found += _utterances_between_pauses(reader, role_tiers)
+    if not role_tiers and not found:
+        return [_whole_recording(reader)]
     return sorted(found, key=lambda utterance: (utterance.start, utterance.end))
 
 
@@ -70,8 +72,10 @@ def words_outside(reader: RecordingReader, utterances: Sequence[Utterance]) -> t
     """How many of the recording's spoken words are in none of these utterances, and where, if they have times."""
     said = [
         span
-        for part in reader.roles.words
-        for token, span in zip(reader.tokens[part], _spans(reader.annotation.tiers[part.position]), strict=True)
+        for role_tier in reader.roles.words
+        for token, span in zip(
+            reader.tokens[role_tier], _spans(reader.annotation.tiers[role_tier.position]), strict=True
+        )
         if token.spoken
     ]
     placed = sum(token.spoken for utterance in utterances if utterance.spans for token in utterance.tokens)
@@ -84,7 +88,8 @@ def word_items(reader: RecordingReader, words: RoleTier, utterances: Sequence[Ut
     """For each utterance, each token's item in the recording's only tier of words. Empty if they are running text."""
     tier = reader.annotation.tiers[words.position]
     below = {
-        part.position: covered(reader.annotation, part.position, words.position) for part in reader.roles.utterances
+        role_tier.position: covered(reader.annotation, role_tier.position, words.position)
+        for role_tier in reader.roles.utterances
     }
     by_place = {(tier.speaker_at(item), span): item for item, span in enumerate(_spans(tier))}
     found: list[list[int]] = []
@@ -103,53 +108,58 @@ def word_items(reader: RecordingReader, words: RoleTier, utterances: Sequence[Ut
 def transcript_tokens(reader: RecordingReader) -> list[Token]:
     """The tokens of the recording's running text, from its transcript tier or the attribute that the layout names."""
     tiers, markup = reader.annotation.tiers, reader.layout.markup
-    texts = [label for part in reader.roles.transcript or reader.roles.utterances for label in part.of(tiers).labels]
+    texts = [
+        label
+        for role_tier in reader.roles.transcript or reader.roles.utterances
+        for label in role_tier.of(tiers).labels
+    ]
     for name in () if texts else listed(reader.layout.roles.transcript):
         if name.startswith(_ATTRIBUTE) and (text := reader.recording.attrs.get(name.removeprefix(_ATTRIBUTE))):
             return tokenise(text, markup)
     return [token for text in texts for token in tokenise(text, markup)]
 
 
-def _is_placed(tier: Tier) -> bool:
+def _has_timed_items(tier: Tier) -> bool:
     return any(tier.timing_at(item) in ("own", "derived") for item in range(len(tier)))
 
 
 def _has_several_speakers(reader: RecordingReader) -> bool:
     words = reader.roles.words
-    return len(words) > 1 or (bool(words) and len(_speakers(reader.annotation.tiers[words[0].position])) > 1)
+    return len(words) > 1 or (bool(words) and len(_speakers_on(reader.annotation.tiers[words[0].position])) > 1)
 
 
-def _between_pauses(reader: RecordingReader, utterances: Sequence[RoleTier]) -> list[Utterance]:
+def _utterances_between_pauses(reader: RecordingReader, utterances: Sequence[RoleTier]) -> list[Utterance]:
     """Utterances for the speakers of a conversation who have timed words alone: their words from pause to pause."""
     tiers, words = reader.annotation.tiers, reader.roles.words
-    with_utterances = {speaker for part in utterances for speaker in _speakers(tiers[part.position])}
+    with_utterances = {speaker for role_tier in utterances for speaker in _speakers_on(tiers[role_tier.position])}
     if None in with_utterances:
         return []
     by_speaker: dict[tuple[RoleTier, str | None], list[tuple[Span, int]]] = {}
-    for part in words:
-        tier = tiers[part.position]
+    for role_tier in words:
+        tier = tiers[role_tier.position]
         if not (tier.speakers or "speaker" in tier.attrs or "speaker" in tier.item_attrs):
             continue
-        for item, (token, span) in enumerate(zip(reader.tokens[part], _spans(tier), strict=True)):
+        for item, (token, span) in enumerate(zip(reader.tokens[role_tier], _spans(tier), strict=True)):
             speaker = tier.speaker_at(item)
             if token.type != "pause" and speaker not in with_utterances and (speaker or not utterances):
                 if span is None:
                     return []
-                by_speaker.setdefault((part, speaker), []).append((span, item))
+                by_speaker.setdefault((role_tier, speaker), []).append((span, item))
     if len((with_utterances | {speaker for _, speaker in by_speaker}) - {None}) < 2:
         return []
     found = []
-    for (part, speaker), said in by_speaker.items():
-        damaged = _damaged(tiers[part.position], _error_lines(reader, part))
-        for run in _runs(sorted(said)):
+    for (role_tier, speaker), said in by_speaker.items():
+        damaged = _damaged_items(tiers[role_tier.position], _error_lines(reader, role_tier))
+        for run in _split_at_pauses(sorted(said)):
             spans, items = zip(*run, strict=True)
-            tokens = tuple(reader.tokens[part][item] for item in items)
-            start, end, place = spans[0][0], max(end for _, end in spans), (part.position, items[0])
+            tokens = tuple(reader.tokens[role_tier][item] for item in items)
+            start, end, place = spans[0][0], max(end for _, end in spans), (role_tier.position, items[0])
             found.append(Utterance(tokens, speaker, start, end, not damaged.isdisjoint(items), place, spans))
     return found
 
 
-def _runs(words: Sequence[tuple[Span, int]]) -> list[list[tuple[Span, int]]]:
+def _split_at_pauses(words: Sequence[tuple[Span, int]]) -> list[list[tuple[Span, int]]]:
+    """Divide words that are in order of time wherever there is a silence of `LEAST_PAUSE` or more."""
     runs: list[list[tuple[Span, int]]] = []
     latest_end = -inf
     for (start, end), item in words:
@@ -160,28 +170,31 @@ def _runs(words: Sequence[tuple[Span, int]]) -> list[list[tuple[Span, int]]]:
     return runs
 
 
-def _whole(reader: RecordingReader) -> Utterance:
+def _whole_recording(reader: RecordingReader) -> Utterance:
+    """The recording as one utterance, with the tokens of its words or else of its transcript."""
     tiers, words = reader.annotation.tiers, reader.roles.words
     spans: list[Span | None] = []
     if words:
-        tokens = [token for part in words for token in reader.tokens[part]]
-        spans = [span for part in words for span in _spans(tiers[part.position])]
+        tokens = [token for role_tier in words for token in reader.tokens[role_tier]]
+        spans = [span for role_tier in words for span in _spans(tiers[role_tier.position])]
         if len(words) > 1:
-            starts = [start or 0.0 for part in words for start in tiers[part.position].starts]
+            starts = [start or 0.0 for role_tier in words for start in tiers[role_tier.position].starts]
             order = sorted(range(len(starts)), key=starts.__getitem__)
             tokens, spans = [tokens[n] for n in order], [spans[n] for n in order]
         if _has_overlaid_words(reader):
             tokens = punctuated(tokens, transcript_tokens(reader))
     else:
         tokens = transcript_tokens(reader)
-    parts = words or reader.roles.transcript
-    speakers = {speaker for part in parts for speaker in _speakers(tiers[part.position])} or {reader.speaker}
-    damaged = any(_error_lines(reader, part) for part in parts)
+    role_tiers = words or reader.roles.transcript
+    speakers = {speaker for role_tier in role_tiers for speaker in _speakers_on(tiers[role_tier.position])} or {
+        reader.speaker
+    }
+    damaged = any(_error_lines(reader, role_tier) for role_tier in role_tiers)
     return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged, spans=tuple(spans))
 
 
-def _speakers(tier: Tier) -> set[str | None]:
-    """Those of its labelled items, or of the tier if it has none."""
+def _speakers_on(tier: Tier) -> set[str | None]:
+    """The speakers of a tier's labelled items, or the tier's own if it has none."""
     named = set(tier.speakers or tier.item_attrs.get("speaker") or [tier.attrs.get("speaker")])
     if len(named) > 1:
         return {tier.speaker_at(item) for item, label in enumerate(tier.labels) if label.strip()}
@@ -191,18 +204,20 @@ def _speakers(tier: Tier) -> set[str | None]:
 def _has_overlaid_words(reader: RecordingReader) -> bool:
     overlaid = reader.assembly.overlaid
     return bool(overlaid) and any(
-        reader.annotation.tiers[part.position].name in overlaid for part in reader.roles.words
+        reader.annotation.tiers[role_tier.position].name in overlaid for role_tier in reader.roles.words
     )
 
 
 def _has_speakers_words(reader: RecordingReader) -> bool:
     """Whether a tier of words is one speaker's, by its name or its participant, so that others may have none."""
     return any(
-        part.speaker or reader.annotation.tiers[part.position].attrs.get("speaker") for part in reader.roles.words
+        role_tier.speaker or reader.annotation.tiers[role_tier.position].attrs.get("speaker")
+        for role_tier in reader.roles.words
     )
 
 
 def _spans(tier: Tier) -> list[Span | None]:
+    """The start and end of each item, or None for one whose times are unknown or only bounded."""
     timings = tier.timings or ("own",) * len(tier)
     return [
         None if timing == "bounded" or start is None or end is None else (start, end)
@@ -211,29 +226,32 @@ def _spans(tier: Tier) -> list[Span | None]:
 
 
 def _words_in_utterances(
-    reader: RecordingReader, parts: Sequence[RoleTier]
+    reader: RecordingReader, role_tiers: Sequence[RoleTier]
 ) -> dict[RoleTier, dict[RoleTier, dict[int, list[int]]]]:
     """By tier of utterances and tier of words, the words in each utterance. No word is in two."""
     annotation = reader.annotation
-    shares: dict[RoleTier, dict[RoleTier, dict[int, list[int]]]] = {part: {} for part in parts}
+    shares: dict[RoleTier, dict[RoleTier, dict[int, list[int]]]] = {role_tier: {} for role_tier in role_tiers}
     for words in reader.roles.words:
-        below = {part: covered(annotation, part.position, words.position) for part in parts}
+        below = {role_tier: covered(annotation, role_tier.position, words.position) for role_tier in role_tiers}
         lower, taken = annotation.tiers[words.position], set[int]()
-        for is_own in (True, False) if len(parts) > 1 else ():  # A word's own speaker has the first claim.
-            for part in parts:
-                for item, its in below[part].items():
-                    speaker = annotation.tiers[part.position].speaker_at(item)
+        for is_own in (True, False) if len(role_tiers) > 1 else ():  # A word's own speaker has the first claim.
+            for role_tier in role_tiers:
+                for item, its in below[role_tier].items():
+                    speaker = annotation.tiers[role_tier.position].speaker_at(item)
                     claimed = {word for word in its if (lower.speaker_at(word) == speaker) == is_own}
-                    below[part][item] = [word for word in its if word not in claimed or word not in taken]
+                    below[role_tier][item] = [word for word in its if word not in claimed or word not in taken]
                     taken |= claimed
-        for part in parts:
-            shares[part][words] = below[part]
+        for role_tier in role_tiers:
+            shares[role_tier][words] = below[role_tier]
     return shares
 
 
-def _cut(reader: RecordingReader, part: RoleTier, share: Mapping[RoleTier, Mapping[int, list[int]]]) -> list[Utterance]:
+def _utterances_on_tier(
+    reader: RecordingReader, role_tier: RoleTier, share: Mapping[RoleTier, Mapping[int, list[int]]]
+) -> list[Utterance]:
+    """An utterance for each timed item of a tier. `share` has, by tier of words, the words in each item."""
     annotation = reader.annotation
-    tier = part.of(annotation.tiers)
+    tier = role_tier.of(annotation.tiers)
     tokens: list[list[Token]] = [[] for _ in tier.labels]
     spans: list[list[Span | None]] = [[] for _ in tier.labels]
     speakers: list[set[str | None]] = [set() for _ in tier.labels]
@@ -252,37 +270,38 @@ def _cut(reader: RecordingReader, part: RoleTier, share: Mapping[RoleTier, Mappi
         tokens[item], spans[item] = [tokens[item][n] for n in order], [spans[item][n] for n in order]
 
     if not reader.roles.words:
-        tokens = _own_tokens(reader, tier)
+        tokens = _tokenise_labels(reader, tier)
     elif _has_overlaid_words(reader) or _has_speakers_words(reader):
-        _add_transcript(reader, part, tokens, spans)
-    damaged = _damaged(tier, _error_lines(reader, part))
+        _add_transcript(reader, role_tier, tokens, spans)
+    damaged = _damaged_items(tier, _error_lines(reader, role_tier))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     found = []
     for n, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
         if start is not None and end is not None:
             speaker = tier.speaker_at(n) or (speakers[n].pop() if len(speakers[n]) == 1 else None)
             found.append(
-                Utterance(tuple(tokens[n]), speaker, start, end, n in damaged, (part.position, n), (*spans[n],))
+                Utterance(tuple(tokens[n]), speaker, start, end, n in damaged, (role_tier.position, n), (*spans[n],))
             )
     return found
 
 
-def _own_tokens(reader: RecordingReader, tier: Tier) -> list[list[Token]]:
+def _tokenise_labels(reader: RecordingReader, tier: Tier) -> list[list[Token]]:
+    """The tokens of each of a tier's labels. A stretch that is marked as not scored has none."""
     markup = tier.attrs.get("markup", reader.layout.markup)
     return [[] if label.lower() == _NOT_SCORED else tokenise(label, markup) for label in tier.labels]
 
 
 def _add_transcript(
-    reader: RecordingReader, part: RoleTier, tokens: list[list[Token]], spans: list[list[Span | None]]
+    reader: RecordingReader, role_tier: RoleTier, tokens: list[list[Token]], spans: list[list[Span | None]]
 ) -> None:
     """Give the utterances of a tier what the corpus writes of them, where the word tiers have less.
 
     An overlay's words get their punctuation, and an utterance that was never divided into words gets its whole text.
     """
-    written = _own_tokens(reader, part.of(reader.annotation.tiers))
+    written = _tokenise_labels(reader, role_tier.of(reader.annotation.tiers))
     for words in reader.roles.replaced_words:
         said = tokens_of(words.of(reader.annotation.tiers), reader.layout.markup)
-        for item, below in (items_below(reader.annotation.relations, part.position, words.position) or {}).items():
+        for item, below in (items_below(reader.annotation.relations, role_tier.position, words.position) or {}).items():
             written[item] = [said[word] for word in below]
     divided = [item for item, its in enumerate(tokens) if any(token.label.strip() for token in its)]
     # A tier of utterances may hold their numbers, and not their text.
@@ -341,12 +360,13 @@ def covered(annotation: Annotation, upper: int, lower: int) -> dict[int, list[in
     return found
 
 
-def _error_lines(reader: RecordingReader, part: RoleTier) -> list[int | None]:
-    source = reader.assembly.sources[part.position]
+def _error_lines(reader: RecordingReader, role_tier: RoleTier) -> list[int | None]:
+    """The lines of the errors that were found in a tier's file. None stands for an error without a line."""
+    source = reader.assembly.sources[role_tier.position]
     return [f.line for f in reader.assembly.findings if f.severity == "error" and f.path == source]
 
 
-def _damaged(tier: Tier, errors: Sequence[int | None]) -> set[int]:
+def _damaged_items(tier: Tier, errors: Sequence[int | None]) -> set[int]:
     """The items whose stretch of the file has an error; all of them where it cannot be placed."""
     if errors and (not tier.lines or None in errors):
         return set(range(len(tier)))

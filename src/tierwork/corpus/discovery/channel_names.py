@@ -20,7 +20,10 @@ class _Settings(msgspec.Struct):
 
 
 def with_channel_names(layout: Layout, documents: Iterable[Match]) -> Layout:
-    """The layout with the names, unless it has its own, they are only numbers, or two studios differ on them."""
+    """The layout with the channel names from the studio's settings file.
+
+    It is unchanged if it has names of its own, if they are only numbers, or if two studios differ on them.
+    """
     if layout.channels or layout.marker != SETTINGS:
         return layout
     found = set()

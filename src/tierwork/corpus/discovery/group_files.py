@@ -29,8 +29,10 @@ OFF_PATTERN = Rule(
 
 @dataclass(frozen=True)
 class Paired:
+    """A corpus's files, grouped into recordings."""
+
     layout: Layout
-    """With what was inferred filled in."""
+    """The layout, with what was inferred filled in."""
     recordings: dict[str, RecordingFiles]
     """By folded id, in order."""
     others: list[Match]
@@ -40,7 +42,7 @@ class Paired:
 
 
 def pair(listing: Listing, layout: Layout) -> Paired:
-    """Group the listed files. Those that find no place are added to the listing's `left_out`."""
+    """Group the listed files into recordings. Those that find no place are added to the listing's `left_out`."""
     matcher = Matcher(layout)
     of_recordings: dict[int, list[Match]] = {id(kind): [] for kind in (*layout.signals, *layout.annotations)}
     others: list[Match] = []
@@ -60,33 +62,34 @@ def pair(listing: Listing, layout: Layout) -> Paired:
     lists: list[transcript_lists.TranscriptList] = []
     if by_path:
         layout = _shorten_paths(members, layout)
-        members, lists = _lists_apart(members, layout)
+        members, lists = _separate_transcript_lists(members, layout)
         orphans.adopt(members)
     many = {id(kind) for kind in layout.annotations if kind.many}
     own = [match for match in members if id(match.kind) not in many] if many else members
-    groups = grouped(own, layout, listing, by_path=by_path)
+    recordings = grouped(own, layout, listing, by_path=by_path)
     if layout.manifests:
         from tierwork.corpus.discovery.manifests import add_recordings
 
-        add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, groups, listing)
+        add_recordings([match for match in others if isinstance(match.kind, Manifests)], layout, recordings, listing)
     if many:
-        _share([match for match in members if id(match.kind) in many], layout, groups, listing)
-    groups = dict(sorted(groups.items()))
-    _leave_out(unused, layout, groups, listing)
+        _add_shared_files([match for match in members if id(match.kind) in many], layout, recordings, listing)
+    recordings = dict(sorted(recordings.items()))
+    _leave_out_unused(unused, layout, recordings, listing)
     guessed: set[str] = set()
     if by_path:
-        transcript_lists.give_texts(lists, groups.values(), listing)
-        listing.findings += orphans.near_misses(groups.values())
-        layout, guessed = _speakers_from_folders(groups, layout)
-    guessed -= _describe(groups, layout, listing)
-    groups = dict(sorted(split_calls.split_by_channel(groups).items()))
-    spell_alike(groups.values())
-    return Paired(with_channel_names(layout, others), groups, others, frozenset(guessed))
+        transcript_lists.give_texts(lists, recordings.values(), listing)
+        listing.findings += orphans.near_misses(recordings.values())
+        layout, guessed = _speakers_from_folders(recordings, layout)
+    guessed -= _add_attributes(recordings, layout, listing)
+    recordings = dict(sorted(split_calls.split_by_channel(recordings).items()))
+    spell_alike(recordings.values())
+    return Paired(with_channel_names(layout, others), recordings, others, frozenset(guessed))
 
 
-def _leave_out(
+def _leave_out_unused(
     files: list[tuple[str, Ignored | None]], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing
 ) -> None:
+    """List the ignored and the unmatched files as left out, unless a manifest names them as audio."""
     named = {path for recording in recordings.values() for path, _ in recording.signals} if layout.manifests else set()
     for path, kind in files:
         if named and (path in named or os.path.realpath(path) in named):
@@ -97,8 +100,13 @@ def _leave_out(
             listing.leave_out(STRAY.finding(f"its name fits no kind of file in the {layout.name} layout", path))
 
 
-def _share(matches: list[Match], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing) -> None:
-    """Where ids are paths, a name that fits no recording makes one without audio, as an annotation file does."""
+def _add_shared_files(
+    matches: list[Match], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing
+) -> None:
+    """Give each recording its rows of the files about many recordings.
+
+    Where ids are paths, a name that fits no recording makes one without audio, as an annotation file does.
+    """
     names = shared_files.RecordingsByName(recordings.values() if matches else ())
     for file, _, fields in matches:
         stem = fields.get("path") or os.path.splitext(file.name)[0]
@@ -114,8 +122,9 @@ def _share(matches: list[Match], layout: Layout, recordings: dict[str, Recording
 
 
 def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
+    """Take folders such as `wav` out of each match's `path`, and return the layout with those folders named."""
     audio = Counter(fold(match.file.name) for match in members if isinstance(match.kind, Signals))
-    labels = Counter(fold(match.file.name) for match in members if _speaks_for_itself(match))
+    labels = Counter(fold(match.file.name) for match in members if _is_standalone_annotation(match))
     if max((audio or labels).values(), default=1) > 1:
         # Roots that hold files of one name are like the sub-folders of one root.
         top = os.path.commonpath({match.file.root for match in members})
@@ -123,12 +132,17 @@ def _shorten_paths(members: list[Match], layout: Layout) -> Layout:
             above = [] if file.root == top else os.path.relpath(file.root, top).split(os.sep)
             fields["path"] = "/".join([*map(tidy, above), fields["path"]])
     kinds = plain_folder.kind_folders(members) if layout.folders.kinds is None else layout.folders.kinds
-    for match, path in zip(members, plain_folder.without(kinds, (m.fields["path"] for m in members)), strict=True):
+    for match, path in zip(
+        members, plain_folder.without_folders(kinds, (m.fields["path"] for m in members)), strict=True
+    ):
         match.fields["path"] = path
     return replace(layout, folders=replace(layout.folders, kinds=kinds))
 
 
-def _lists_apart(members: list[Match], layout: Layout) -> tuple[list[Match], list[transcript_lists.TranscriptList]]:
+def _separate_transcript_lists(
+    members: list[Match], layout: Layout
+) -> tuple[list[Match], list[transcript_lists.TranscriptList]]:
+    """Divide the files into those of single recordings and the tables that list the text of many."""
     audio = {fold(match.fields["path"]) for match in members if isinstance(match.kind, Signals)}
     names = {path.rpartition("/")[2] for path in audio}
     rest, lists = [], []
@@ -141,12 +155,16 @@ def _lists_apart(members: list[Match], layout: Layout) -> tuple[list[Match], lis
     return rest, lists
 
 
-def _speaks_for_itself(match: Match) -> bool:
+def _is_standalone_annotation(match: Match) -> bool:
+    """Whether a file is of a kind that counts as an annotation even without audio."""
     return isinstance(match.kind, Annotations) and not match.kind.needs_audio
 
 
 def _speakers_from_folders(recordings: dict[str, RecordingFiles], layout: Layout) -> tuple[Layout, set[str]]:
-    """Returns the layout with the speakers' level filled in, and the recordings for which that level is a guess."""
+    """Give each recording that has no speaker the one that its folder names.
+
+    Returns the layout with the speakers' level filled in, and the recordings for which that level is a guess.
+    """
     level = layout.folders.speaker_level
     if level is None:
         level = plain_folder.speaker_level(recordings)
@@ -158,13 +176,13 @@ def _speakers_from_folders(recordings: dict[str, RecordingFiles], layout: Layout
                 guessed.add(recording.id)
             recording.attrs.setdefault("speaker", names[level - 1])
         elif layout.folders.speaker_above and (
-            name := plain_folder.above(recording.path or "", layout.folders.kinds or ())
+            name := plain_folder.nearest_folder(recording.path or "", layout.folders.kinds or ())
         ):
             recording.attrs.setdefault("speaker", name)
     return replace(layout, folders=replace(layout.folders, speaker_level=level)), guessed
 
 
-def _describe(recordings: dict[str, RecordingFiles], layout: Layout, listing: Listing) -> set[str]:
+def _add_attributes(recordings: dict[str, RecordingFiles], layout: Layout, listing: Listing) -> set[str]:
     """Add the attributes of the name pattern, and those that follow from others.
 
     Returns the recordings that get their speaker in this way.

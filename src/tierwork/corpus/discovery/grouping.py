@@ -32,17 +32,17 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".json")
 
 
 def grouped(members: Iterable[Match], layout: Layout, listing: Listing, *, by_path: bool) -> dict[str, RecordingFiles]:
-    """The recordings by folded id, from files that are in the layout's order of kinds."""
+    """Group files into recordings, by folded id. The files must be in the layout's order of kinds."""
     by_id: dict[str, list[Match]] = defaultdict(list)
     id_of = layout.id.format_map
     for match in members:
         by_id[fold(id_of(match.fields))].append(match)
     channels = {fold(name): number for number, name in enumerate(layout.channels)}
-    recordings = ((key, _recording(matches, layout, channels, listing, by_path)) for key, matches in by_id.items())
+    recordings = ((key, _recording_from(matches, layout, channels, listing, by_path)) for key, matches in by_id.items())
     return {key: recording for key, recording in recordings if recording}
 
 
-def _recording(
+def _recording_from(
     matches: list[Match], layout: Layout, channels: dict[str, int], listing: Listing, by_path: bool
 ) -> RecordingFiles | None:
     """The recording that the files of one id make, if any of them counts."""
@@ -54,7 +54,7 @@ def _recording(
         channel, number = fields.pop("channel", "0"), 0
         if type(kind) is Annotations:
             is_in_doubt = by_path or kind.needs_audio
-            if is_in_doubt and not _counts(path, kind, bool(files and files.signals), listing):
+            if is_in_doubt and not _is_annotation(path, kind, bool(files and files.signals), listing):
                 continue
         elif (number := int(channel) if channel.isdecimal() else channels.get(fold(channel), -1)) < 0:
             listing.leave_out(STRAY.finding(f"the layout has no channel {channel!r}", path))
@@ -74,8 +74,8 @@ def _recording(
     return files
 
 
-def _counts(path: str, kind: Annotations, has_audio: bool, listing: Listing) -> bool:
-    """Whether a file is an annotation, where its name proves nothing and so its content must."""
+def _is_annotation(path: str, kind: Annotations, has_audio: bool, listing: Listing) -> bool:
+    """Whether a file's content is an annotation, where its name proves nothing. If not, the listing says why."""
     is_data = kind.needs_audio and path.lower().endswith(_DATA_SUFFIXES)
     if has_audio and not is_data:
         return True
@@ -91,7 +91,7 @@ def _counts(path: str, kind: Annotations, has_audio: bool, listing: Listing) -> 
             registry.read_source(source)  # for its error, which says best what the file is
         lack = "" if has_audio else "no audio file has its name, and "
         is_table = not has_audio and path.lower().endswith((".csv", ".tsv"))
-        advice = "; if it lists speakers, pass it as --speakers" * is_table
+        advice = "; if it lists speakers, pass it as --speakers" if is_table else ""
         listing.leave_out(STRAY.finding(f"{lack}it holds no annotation with tiers{advice}", path))
     except ReadError as error:
         listing.leave_out(error.finding)

@@ -50,6 +50,8 @@ OUTSIDE = Rule(
 
 
 class Located(NamedTuple):
+    """An audio file that was found, with the channels of the recording that it supplies."""
+
     path: str
     channels: tuple[int, ...]
     column: int | None
@@ -57,7 +59,7 @@ class Located(NamedTuple):
 
 
 class Locator:
-    """Looks for each path as the toolkits' users mean it, and keeps count of what it had to assume."""
+    """Finds the audio files that manifests name, and keeps count of what it had to assume."""
 
     def __init__(self, bounds: Bounds) -> None:
         self._bounds = bounds
@@ -67,6 +69,8 @@ class Locator:
         self._resampled: Counter[str] = Counter()
 
     def locate(self, audio: Audio, reference: Reference) -> Located | Finding:
+        """The file that a manifest's path or command refers to, or a finding that says why there is none."""
+
         def fault(rule: Rule, message: str) -> Finding:
             return rule.finding(message, audio.path, audio.line or None)
 
@@ -86,7 +90,11 @@ class Locator:
         return Located(path, reference.channels, named.column)
 
     def _find(self, given: str, audio: Audio) -> str | None:
-        """A relative path counts from where the recipe ran: mostly the manifest's folder or one above it."""
+        """The existing file that a manifest's path means, or None.
+
+        A relative path counts from where the recipe ran: mostly the manifest's folder or one above it. Failing that,
+        the end of the path is looked for in the manifest's folder.
+        """
         folder, text = os.path.dirname(audio.path), os.path.expanduser(given) if given[:2] == "~/" else given
         if os.path.isfile(path := os.path.join(folder, text)):
             return os.path.abspath(path) if ".." not in path else os.path.realpath(path)
@@ -101,11 +109,12 @@ class Locator:
         return None
 
     def findings(self) -> list[Finding]:
+        """The findings about audio that was moved, is not resampled or lies outside the corpus, per manifest."""
         found = []
         totals = Counter(audio.path for _, audio in self._moved.values())
         for path, (given, audio) in self._moved.items():
             if total := totals.pop(audio.path, 0):
-                others = f", and likewise for {count(total - 1, 'other file')}" * (total > 1)
+                others = f", and likewise for {count(total - 1, 'other file')}" if total > 1 else ""
                 found.append(MOVED.finding(f"{path} is read for {given!r}{others}", audio.path, audio.line or None))
         for path, total in (+self._resampled).items():
             found.append(NOT_RESAMPLED.finding(f"the rate is not changed as in {count(total, 'command')}", path))

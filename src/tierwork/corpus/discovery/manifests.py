@@ -30,7 +30,9 @@ RENAMED = Rule(
 
 
 @dataclass
-class _Recording:
+class _ManifestRecording:
+    """What the manifests say of one recording, before it is split by channel and given its final id."""
+
     id: str
     folder: str
     audio: Audio | None = None
@@ -45,19 +47,19 @@ def add_recordings(
 ) -> None:
     """Add what the manifests describe. Subsets and copies repeat recordings and utterances, which count once."""
     locator = Locator(Bounds({file.root for file in listing.files} if matches else ()))
-    manifests = list(_read(matches, layout, listing))
-    by_id: dict[str, list[_Recording]] = defaultdict(list)
-    by_place: dict[tuple[str, str], _Recording] = {}
+    manifests = list(_read_manifests(matches, layout, listing))
+    by_id: dict[str, list[_ManifestRecording]] = defaultdict(list)
+    by_place: dict[tuple[str, str], _ManifestRecording] = {}
     for folder, manifest in manifests:
         listing.findings += manifest.findings
         for audio in manifest.audio:
-            recording = _with_audio(audio, folder, by_place.get((folder, audio.recording)), by_id, locator)
+            recording = _recording_of_audio(audio, folder, by_place.get((folder, audio.recording)), by_id, locator)
             recording.attrs |= manifest.attrs.get(audio.recording, {})
             by_place[folder, audio.recording] = recording
     for folder, manifest in manifests:
         for segment in manifest.segments:
             if (place := (folder, segment.recording)) not in by_place:
-                by_place[place] = _without_audio(segment, folder, by_id[segment.recording])
+                by_place[place] = _recording_without_audio(segment, folder, by_id[segment.recording])
             key = (segment.row.id, round(segment.row.start or 0, 3), segment.row.label, segment.channels)
             by_place[place].segments.setdefault(key, segment)
     listing.findings += locator.findings()
@@ -67,12 +69,15 @@ def add_recordings(
     for namesakes in by_id.values():
         for recording in namesakes:
             subset = tidy(os.path.relpath(recording.folder, top).replace(os.sep, "/")) if top else "."
-            recording.attrs |= {"subset": subset} if subset != "." else {}
-            for files in _groups(recording):
-                _enter(files, f"{subset}/" * (len(namesakes) > 1 and subset != "."), recordings, listing)
+            if subset != ".":
+                recording.attrs["subset"] = subset
+            for files in _recordings_by_channel(recording):
+                prefix = f"{subset}/" if len(namesakes) > 1 and subset != "." else ""
+                _add_under_unique_id(files, prefix, recordings, listing)
 
 
-def _read(matches: Sequence[Match], layout: Layout, listing: Listing) -> Iterator[tuple[str, Manifest]]:
+def _read_manifests(matches: Sequence[Match], layout: Layout, listing: Listing) -> Iterator[tuple[str, Manifest]]:
+    """Read each Lhotse manifest and each Kaldi data directory, and yield it with its folder."""
     directories: dict[str, dict[str, Source]] = defaultdict(dict)
     for file, kind, _ in matches:
         folder, name = os.path.dirname(file.path), file.name.rpartition("/")[2].lower()
@@ -97,9 +102,13 @@ def _read(matches: Sequence[Match], layout: Layout, listing: Listing) -> Iterato
             listing.left_out += (LeftOut(source.path, reason) for source in sources.values())
 
 
-def _with_audio(
-    audio: Audio, folder: str, known: _Recording | None, by_id: dict[str, list[_Recording]], locator: Locator
-) -> _Recording:
+def _recording_of_audio(
+    audio: Audio,
+    folder: str,
+    known: _ManifestRecording | None,
+    by_id: dict[str, list[_ManifestRecording]],
+    locator: Locator,
+) -> _ManifestRecording:
     """The recording that this audio belongs to. `known` is the one that the same folder has under its id."""
     if known and known.audio and known.audio.references == audio.references:
         return known
@@ -113,20 +122,20 @@ def _with_audio(
         known.files, known.findings = (), [kaldi.ID_TWICE.finding(message, audio.path, audio.line or None)]
         return known
     faults = [each for each in found if isinstance(each, Finding)]
-    by_id[audio.recording].append(_Recording(audio.recording, folder, audio, files, faults))
+    by_id[audio.recording].append(_ManifestRecording(audio.recording, folder, audio, files, faults))
     return by_id[audio.recording][-1]
 
 
-def _without_audio(segment: Segment, folder: str, namesakes: list[_Recording]) -> _Recording:
+def _recording_without_audio(segment: Segment, folder: str, namesakes: list[_ManifestRecording]) -> _ManifestRecording:
     """The recording of an utterance whose own folder names no audio for it."""
     if len(namesakes) != 1:
         message = f"no manifest beside it gives the audio of {excerpt(segment.recording)}"
         finding = kaldi.UNMATCHED.finding(message, segment.path, segment.row.line or None)
-        namesakes.append(_Recording(segment.recording, folder, findings=[finding]))
+        namesakes.append(_ManifestRecording(segment.recording, folder, findings=[finding]))
     return namesakes[-1]
 
 
-def _groups(recording: _Recording) -> Iterator[RecordingFiles]:
+def _recordings_by_channel(recording: _ManifestRecording) -> Iterator[RecordingFiles]:
     """The recording, or where its utterances are not all on channel 0, each of its sides as a recording."""
     sides: dict[int, list[Segment]] = defaultdict(list)
     for segment in recording.segments.values():
@@ -143,6 +152,7 @@ def _groups(recording: _Recording) -> Iterator[RecordingFiles]:
 
 
 def _add_signal(recording: RecordingFiles, file: Located, side: int | None) -> None:
+    """Add an audio file to a recording. With a `side`, that channel alone is added, as channel 0."""
     path, channels, column = file
     if not channels:
         if column is None or not side:
@@ -160,7 +170,10 @@ def _add_signal(recording: RecordingFiles, file: Located, side: int | None) -> N
             recording.columns[number] = position if column is None else column
 
 
-def _enter(recording: RecordingFiles, prefix: str, recordings: dict[str, RecordingFiles], listing: Listing) -> None:
+def _add_under_unique_id(
+    recording: RecordingFiles, prefix: str, recordings: dict[str, RecordingFiles], listing: Listing
+) -> None:
+    """Add a recording under an id that can name a file and is not yet taken, and report a changed id."""
     id = safe = safe_id(prefix + recording.id)
     number = 1
     while fold(id) in recordings:

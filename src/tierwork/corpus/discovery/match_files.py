@@ -12,12 +12,16 @@ from tierwork.corpus.layout.schema import Field, Files, Layout
 
 
 class Match(NamedTuple):
+    """A file, its kind in the layout, and the values that its name gives to the pattern's fields."""
+
     file: File
     kind: Files
     fields: dict[str, str]
 
 
 class _Pattern(NamedTuple):
+    """One compiled pattern of a kind of file."""
+
     kind: Files
     expression: re.Pattern[str]
     names: int
@@ -25,7 +29,10 @@ class _Pattern(NamedTuple):
 
 
 class Matcher:
-    """Matches files by the end of their path, since manuals leave folders open and discs get copied in odd ways."""
+    """Tells each file's kind by the layout's patterns.
+
+    Files are matched by the end of their path, since manuals leave folders open and discs get copied in odd ways.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -33,12 +40,13 @@ class Matcher:
         self._cases = [(name, f.case) for name, f in layout.fields.items() if isinstance(f, Field) and f.case]
 
     def match(self, file: File) -> Match | None:
+        """The file with the first kind whose pattern it fits, or None."""
         base = file.name.rpartition("/")[2]
         suffix = base.rpartition(".")[2]
         if suffix not in self._by_suffix:
-            self._by_suffix[suffix] = list(_patterns(self._layout, suffix.lower()))
+            self._by_suffix[suffix] = list(_patterns_for_suffix(self._layout, suffix.lower()))
         for kind, expression, names in self._by_suffix[suffix]:
-            if found := expression.fullmatch(base if names == 1 else _tail(file, names)):
+            if found := expression.fullmatch(base if names == 1 else _end_of_path(file, names)):
                 fields = found.groupdict("")
                 for name, case in self._cases:
                     if name in fields:
@@ -47,8 +55,8 @@ class Matcher:
         return None
 
 
-def _patterns(layout: Layout, suffix: str) -> Iterator[_Pattern]:
-    """Those that a name with this suffix can fit. The others are not even compiled."""
+def _patterns_for_suffix(layout: Layout, suffix: str) -> Iterator[_Pattern]:
+    """The layout's patterns that a name with this suffix can fit. The others are not even compiled."""
     for kind in layout.kinds_of_file():
         for template in listed(kind.match):
             if suffix in (suffixes_of(template) or [suffix]):
@@ -58,7 +66,8 @@ def _patterns(layout: Layout, suffix: str) -> Iterator[_Pattern]:
                 yield _Pattern(kind, expression, 0 if "{path}" in template else names)
 
 
-def _tail(file: File, names: int) -> str:
+def _end_of_path(file: File, names: int) -> str:
+    """The last `names` names of a file's path, or with 0 its whole path from the root."""
     if not names:
         return file.name
     return "/".join([*map(tidy, file.root.split(os.sep)[-names:]), *file.name.split("/")][-names:])

@@ -1,4 +1,4 @@
-"""Annotations whose path is that of no audio file, in someone's own corpus: finding their audio, or saying so."""
+"""Finding the audio of annotations whose path matches no audio file, in a plain folder of recordings."""
 
 import os
 import re
@@ -34,19 +34,20 @@ def adopt(members: Sequence[Match]) -> None:
     if not orphans:
         return
     by_end: dict[str, list[str]] = defaultdict(list)
-    sounding: set[str] = set()
+    folders_with_audio: set[str] = set()
     for path in audio:
-        for folder, end in _cuts(path):
+        for folder, end in _folders_and_rests(path):
             by_end[end].append(path)
-            sounding.add(folder)
-    full = {f"{fold(m.fields['path'])}.{_suffix(m)}" for m in members if isinstance(m.kind, Signals)}
+            folders_with_audio.add(folder)
+    with_suffix = {f"{fold(m.fields['path'])}.{_suffix(m)}" for m in members if isinstance(m.kind, Signals)}
 
     claims: list[tuple[Match, str]] = []
     for match in orphans:
         path = fold(match.fields["path"])
-        end = next((end for folder, end in _cuts(path) if folder not in sounding), "")
-        found = [path.rpartition(".")[0]] if path in full else by_end.get(end, [])
-        claims += [(match, found[0])] if len(found) == 1 else []
+        end = next((end for folder, end in _folders_and_rests(path) if folder not in folders_with_audio), "")
+        found = [path.rpartition(".")[0]] if path in with_suffix else by_end.get(end, [])
+        if len(found) == 1:
+            claims.append((match, found[0]))
     places = Counter((fold(match.fields["path"]), _suffix(match)) for match in members)
     places.update((path, _suffix(match)) for match, path in claims)
     for match, path in claims:
@@ -55,19 +56,19 @@ def adopt(members: Sequence[Match]) -> None:
 
 
 def near_misses(recordings: Iterable[RecordingFiles]) -> Iterator[Finding]:
-    """One warning, if annotations without audio are named like bare audio, give or take words at the end."""
+    """Warn once if annotations without audio are named like unannotated audio, give or take words at the end."""
     alone = [
-        (recording, _words(recording))
+        (recording, _words_in_name(recording))
         for recording in recordings
         if not (recording.signals and (recording.annotations or recording.shares))
     ]
-    bare = {words: recording for recording, words in alone if recording.signals}
-    longer = {words[:size]: recording for words, recording in bare.items() for size in range(1, len(words) + 1)}
+    unannotated = {words: recording for recording, words in alone if recording.signals}
+    longer = {words[:size]: recording for words, recording in unannotated.items() for size in range(1, len(words) + 1)}
     pairs = [
         (recording, partner)
         for recording, words in alone
         if recording.annotations
-        for shorter in [(bare.get(words[:size]) for size in range(len(words), 0, -1))]
+        for shorter in [(unannotated.get(words[:size]) for size in range(len(words), 0, -1))]
         if (partner := next(filter(None, shorter), longer.get(words)))
     ]
     if pairs:
@@ -76,7 +77,7 @@ def near_misses(recordings: Iterable[RecordingFiles]) -> Iterator[Finding]:
         yield UNPAIRED.finding(f"it has no audio, and is not paired with {partner.path}{more}", recording.path)
 
 
-def _cuts(path: str) -> Iterator[tuple[str, str]]:
+def _folders_and_rests(path: str) -> Iterator[tuple[str, str]]:
     """Each folder of a path, from the root down, with the rest of the path."""
     names = path.split("/")
     return (("/".join(names[:depth]), "/".join(names[depth:])) for depth in range(len(names)))
@@ -86,5 +87,5 @@ def _suffix(match: Match) -> str:
     return os.path.splitext(match.file.name)[1][1:].lower()
 
 
-def _words(recording: RecordingFiles) -> tuple[str, ...]:
+def _words_in_name(recording: RecordingFiles) -> tuple[str, ...]:
     return tuple(_WORD.findall(fold(recording.id.rpartition("/")[2])))

@@ -1,4 +1,4 @@
-"""What the folders of someone's own corpus mean: which part files by kind, and which are speakers."""
+"""Inferring which folders of a plain corpus sort its files by kind, and which are speakers."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ def kind_folders(matches: Sequence[Match]) -> tuple[str, ...]:
         what = "audio" if isinstance(kind, Signals) else file.name.rpartition(".")[2].lower()
         for depth, name in enumerate([*names[:-1], ""]):  # A folder's own files are the nameless sibling.
             parent = fold("/".join(names[:depth]))
-            stems[parent][name].add(fold("/".join(names[depth + bool(name) :])))
+            stems[parent][name].add(fold("/".join(names[depth + 1 if name else depth :])))
             kinds[parent, name].add(what)
 
     found: set[str] = set()
@@ -43,10 +43,10 @@ def kind_folders(matches: Sequence[Match]) -> tuple[str, ...]:
     return tuple(sorted(found - {""}))
 
 
-def without(kinds: Iterable[str], paths: Iterable[str]) -> list[str]:
+def without_folders(kinds: Iterable[str], paths: Iterable[str]) -> list[str]:
     """The paths without the folders named in `kinds`.
 
-    >>> without(["WAV"], ["f1/wav/a", "wav"])
+    >>> without_folders(["WAV"], ["f1/wav/a", "wav"])
     ['f1/a', 'wav']
     """
     dropped = set(map(fold, kinds))
@@ -70,13 +70,15 @@ def speaker_level(ids: Iterable[str]) -> int:
     levels = [set(names) for names in zip(*folders, strict=False)]
     possible = [level for level, names in enumerate(levels, 1) if not all(map(_NO_SPEAKER.fullmatch, names))]
     differing = [level for level in possible if len(levels[level - 1]) > 1]
-    return differing[0] if differing else len(levels) if len(levels) in possible else 0
+    if differing:
+        return differing[0]
+    return len(levels) if len(levels) in possible else 0
 
 
-def above(path: str, kinds: Iterable[str]) -> str | None:
+def nearest_folder(path: str, kinds: Iterable[str]) -> str | None:
     """The name of the nearest folder above a file that is none of `kinds`.
 
-    >>> above("/voices/slt/WAV/a.wav", ["wav"])
+    >>> nearest_folder("/voices/slt/WAV/a.wav", ["wav"])
     'slt'
     """
     dropped = set(map(fold, kinds))

@@ -27,18 +27,22 @@ OUTDATED = Rule(
 )
 
 _HASHED = 1 << 20
-"""Bytes. Opening a corpus must not cost reading its audio."""
+"""How many bytes of a file are hashed. Opening a corpus must not cost reading its audio."""
 
 
 class Copy(msgspec.Struct, frozen=True):
+    """One repaired copy, as the list of repairs describes it."""
+
     file: str
     """From the folder of repairs, with `/` between folders. The original's path ends likewise."""
     original: str
-    """Its `stamp`."""
+    """The `stamp` of the file that was repaired."""
     repairs: list[str]
 
 
 class Copies(msgspec.Struct, frozen=True):
+    """The stored list of the repaired copies in a folder."""
+
     version: int
     copies: list[Copy] = []
 
@@ -53,6 +57,7 @@ def stamp(path: str) -> str:
 
 
 def copies_in(folder: StrPath) -> list[Copy]:
+    """The repaired copies that a folder lists. Raises `UsageError` if the list is damaged or too new."""
     if not (path := Path(folder, NAME)).is_file():
         return []
     try:
@@ -70,16 +75,17 @@ def use_repairs(overlays: Iterable[str], paired: Paired, listing: Listing) -> se
     for folder in overlays:
         taken.add(os.path.join(folder, NAME))
         if copies := copies_in(folder):
-            _replace(folder, copies, paired, listing)
+            _use_copies(folder, copies, paired, listing)
             taken.update(str(Path(folder, copy.file)) for copy in copies)
     return taken
 
 
-def _replace(folder: str, copies: list[Copy], paired: Paired, listing: Listing) -> None:
+def _use_copies(folder: str, copies: list[Copy], paired: Paired, listing: Listing) -> None:
+    """Point the corpus's paths at one folder's repaired copies, and report the copies that are out of date."""
     by_name, inside = {tuple(fold(copy.file).split("/")): copy for copy in copies}, Bounds([folder])
     used: dict[str, bool] = {}
 
-    def current(path: str) -> str:
+    def path_to_read(path: str) -> str:
         parts = tuple(fold(path).split(os.sep))
         copy = next((by_name[parts[n:]] for n in range(len(parts)) if parts[n:] in by_name), None)
         if copy is None:
@@ -90,8 +96,8 @@ def _replace(folder: str, copies: list[Copy], paired: Paired, listing: Listing) 
         return new if fits else path
 
     for recording in paired.recordings.values():
-        recording.signals = [(current(path), channel) for path, channel in recording.signals]
-        recording.annotations = [(current(path), kind) for path, kind in recording.annotations]
-    paired.others[:] = [m._replace(file=m.file._replace(path=current(m.file.path))) for m in paired.others]
+        recording.signals = [(path_to_read(path), channel) for path, channel in recording.signals]
+        recording.annotations = [(path_to_read(path), kind) for path, kind in recording.annotations]
+    paired.others[:] = [m._use_copies(file=m.file._use_copies(path=path_to_read(m.file.path))) for m in paired.others]
     for path in (path for path, fitted in used.items() if not fitted):
         listing.leave_out(OUTDATED.finding("this repair is gone, or is of another version of the file", path))

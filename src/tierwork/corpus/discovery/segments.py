@@ -14,7 +14,7 @@ def annotation_of(segments: Sequence[Segment]) -> Annotation:
     segments = sorted(segments, key=lambda segment: segment.row.start or 0.0)
     tiers, relations = [tier_of("utterances", [segment.row for segment in segments])], []
     for name in dict.fromkeys(name for segment in segments for name in segment.alignments or ()):
-        below = [(parent, row) for parent, segment in enumerate(segments) for row in _aligned(segment, name)]
+        below = [(parent, row) for parent, segment in enumerate(segments) for row in _alignment_rows(segment, name)]
         relations.append(Relation(0, len(tiers), "covers", tuple(p for p, _ in below), tuple(range(len(below)))))
         tiers.append(tier_of(name, [row for _, row in below]))
     if len({segment.path for segment in segments}) > 1 or not segments[0].row.line:
@@ -22,8 +22,8 @@ def annotation_of(segments: Sequence[Segment]) -> Annotation:
     return Annotation(tuple(tiers), tuple(relations), source=segments[0].path)
 
 
-def _aligned(segment: Segment, name: str) -> list[TimedRow]:
-    """An utterance that the aligner failed on still has its words, without times."""
+def _alignment_rows(segment: Segment, name: str) -> list[TimedRow]:
+    """The rows of one of an utterance's alignments. If the aligner failed on it, its words have no times."""
     rows = (segment.alignments or {}).get(name, [])
     if rows or name != "words":
         return rows

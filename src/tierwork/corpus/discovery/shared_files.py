@@ -38,13 +38,13 @@ class RecordingsByName:
             self.add(recording)
 
     def add(self, recording: RecordingFiles) -> None:
-        *folders, name = _key(recording.id).split("/")
+        *folders, name = _name_key(recording.id).split("/")
         self._by_name[name].append((set(folders), recording))
         self._folders.update(folders)
 
     def find(self, path: str) -> list[RecordingFiles]:
         """The recordings that a path may mean. Folders may be missing or added, but not those of other recordings."""
-        *folders, name = _key(path).split("/")
+        *folders, name = _name_key(path).split("/")
         telling = self._folders.intersection(folders)
         named = self._by_name.get(name) or self._by_name.get(_AUDIO_SUFFIX.sub("", name), [])
         return [recording for its, recording in named if its == telling] or [
@@ -52,8 +52,8 @@ class RecordingsByName:
         ]
 
 
-def _key(name: str) -> str:
-    """These formats have no room for a blank in a name."""
+def _name_key(name: str) -> str:
+    """A name as it is compared: folded, and with `_` for blanks, for which the scoring formats have no room."""
     return fold(name).replace("\\", "/").replace(" ", "_")
 
 
@@ -75,17 +75,22 @@ def shares_of(
 
 
 def give(recording: RecordingFiles, path: str, part: Annotation) -> None:
+    """Add a file's rows about a recording to that recording's `shares`."""
     recording.shares[path] = join([recording.shares[path], part]) if path in recording.shares else part
 
 
 def unplaced(part: Annotation, found: list[RecordingFiles]) -> Finding:
+    """The finding for rows whose name fits no recording, or several."""
     which = f"both {found[0].id} and {found[1].id}" if found else "no recording of the corpus"
     line = min((line for tier in part.tiers for line in tier.lines), default=None)
     return UNPLACED.finding(f"the name {excerpt(part.recording or '')} fits {which}", part.source, line)
 
 
 def _with_own_findings(parts: list[Annotation], listing: Listing) -> list[Annotation]:
-    """A fault belongs to the recordings of the rows around it, since either may have lost a word to it."""
+    """The parts of a file, each with the findings about its own rows. Findings without a line go to the listing.
+
+    A fault belongs to the recordings of the rows around it, since either may have lost a word to it.
+    """
     if len(parts) == 1 or not parts[0].findings:
         return parts
     rows = sorted((line, n) for n, part in enumerate(parts) for tier in part.tiers for line in tier.lines)
@@ -95,5 +100,6 @@ def _with_own_findings(parts: list[Annotation], listing: Listing) -> list[Annota
         around = {n for _, n in rows[max(0, at - 1) : at + 1]} if finding.line else set()
         for n in around:
             own[n].append(finding)
-        listing.findings += [] if around else [finding]
+        if not around:
+            listing.findings.append(finding)
     return [replace(part, findings=tuple(findings)) for part, findings in zip(parts, own, strict=True)]

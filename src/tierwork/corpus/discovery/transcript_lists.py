@@ -28,9 +28,11 @@ _PHRASE = re.compile(r"[^\W\d_]\W? [^\W\d_]|[^\W\d_]{2}[.?!。？！]")
 
 
 class TranscriptList(NamedTuple):
+    """A table that gives the text of each audio file."""
+
     table: Table
     folder: str
-    """Its own, from the corpus's root."""
+    """The table's folder, from the corpus's root."""
     file: str
     text: str
     """With `file`, the names of its two columns."""
@@ -45,7 +47,7 @@ def read_list(match: Match, encoding: str | None, audio: Container[str]) -> Tran
         return None
     with suppress(ReadError):
         source = Source.open(match.file.path, encoding=encoding)
-        if table := _without_header(source, audio) or _with_header(source):
+        if table := _read_without_header(source, audio) or _read_with_header(source):
             file, text = (next((n for n in names if n in table.columns), "") for names in (_FILES, _TEXTS))
             named = [row[file] for row in table if file in row]
             if named and text and len(set(named)) == len(named):
@@ -53,15 +55,16 @@ def read_list(match: Match, encoding: str | None, audio: Container[str]) -> Tran
     return None
 
 
-def _with_header(source: Source) -> Table | None:
+def _read_with_header(source: Source) -> Table | None:
+    """Read a table whose header names a column of text, unless it is in an annotation format."""
     if source.suffix == ".txt" or not any(name in source.text[:_HEAD].lower() for name in _TEXTS):
         return None
     format = registry.identify(source)
     return read_table(source) if format is None or format.vague else None
 
 
-def _without_header(source: Source, audio: Container[str]) -> Table | None:
-    """LJSpeech's `name|text|text in words` or LibriSpeech's `name TEXT`. Quotes are part of the text in both."""
+def _read_without_header(source: Source, audio: Container[str]) -> Table | None:
+    """Read LJSpeech's `name|text|text in words` or LibriSpeech's `name TEXT`. Quotes are part of the text in both."""
     first = source.text[:_HEAD].lstrip().partition("\n")[0]
     separator = next((each for each in "|\t" if each in first), None)
     name = fold(re.split(r"[/\\]", "".join(first.split(separator, 1)[:1]).strip())[-1])

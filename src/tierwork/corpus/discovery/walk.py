@@ -23,6 +23,8 @@ LINK_OUT = Rule(
 
 
 class File(NamedTuple):
+    """A file under one of the corpus's roots."""
+
     path: str
     """Absolute, and as the file system spells it."""
     name: str
@@ -32,6 +34,8 @@ class File(NamedTuple):
 
 
 class LeftOut(NamedTuple):
+    """A file or folder that is not read, and why."""
+
     path: str
     reason: str
 
@@ -45,12 +49,13 @@ class Listing:
     findings: list[Finding] = field(default_factory=list)
 
     def leave_out(self, finding: Finding) -> None:
+        """Record a finding, and list its file as left out."""
         self.left_out.append(LeftOut(finding.path or "", finding.message))
         self.findings.append(finding)
 
 
 class Bounds:
-    """Tells what lies in some folders, once all links are followed."""
+    """Some folders. `path in bounds` says whether a path lies in one of them, once all links are followed."""
 
     def __init__(self, roots: Iterable[StrPath]) -> None:
         self._prefixes = tuple(os.path.join(os.path.realpath(root), "") for root in roots)
@@ -74,7 +79,7 @@ def walk(roots: Iterable[StrPath], *, follow_links: bool = False) -> Listing:
     for given in roots:
         root = os.path.abspath(given)
         if os.path.isdir(root):
-            _descend(root, bounds, listing, entered)
+            _list_folder_tree(root, bounds, listing, entered)
         elif os.path.isfile(root):
             listing.files.append(File(root, tidy(os.path.basename(root)), os.path.dirname(root)))
         else:
@@ -85,12 +90,14 @@ def walk(roots: Iterable[StrPath], *, follow_links: bool = False) -> Listing:
 
 
 def tidy(name: str) -> str:
+    """A file's name composed (NFC), with undecodable bytes escaped, and without a CD-ROM's `;1`."""
     if not name.isascii():
         name = unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace").replace("\\", "%"))
     return name[:-2].removesuffix(".") if name.endswith(";1") else name
 
 
-def _descend(root: str, bounds: Bounds | None, listing: Listing, entered: dict[tuple[int, int], str]) -> None:
+def _list_folder_tree(root: str, bounds: Bounds | None, listing: Listing, entered: dict[tuple[int, int], str]) -> None:
+    """Add every file below `root` to the listing. `entered` has the folders met so far, by device and inode."""
     folders = deque([(root, "")])
     while folders:
         folder, prefix = folders.pop()
@@ -114,6 +121,7 @@ def _descend(root: str, bounds: Bounds | None, listing: Listing, entered: dict[t
 
 
 def _entries(folder: str, listing: Listing, entered: dict[tuple[int, int], str]) -> list[os.DirEntry[str]]:
+    """A folder's entries in order of name; none if it was listed before or cannot be listed."""
     try:
         status = os.stat(folder)
         if status.st_ino and (first := entered.get((status.st_dev, status.st_ino))):
@@ -129,6 +137,7 @@ def _entries(folder: str, listing: Listing, entered: dict[tuple[int, int], str])
 
 
 def _fault_of_link(path: str, bounds: Bounds | None) -> Finding | None:
+    """Why a symbolic link is not followed, or None if it is."""
     try:
         os.stat(path)
     except OSError as error:

@@ -39,7 +39,7 @@ def each_with_its_roles(
     corpora: Sequence[tuple[Layout, Iterable[RecordingFiles]]], chosen: ChosenRoles
 ) -> list[Layout]:
     """Each corpus's layout, with those of the chosen tiers that it has. Raises `UsageError` for one that none has."""
-    layouts, lacking, seen = [], [], list[str]()
+    layouts, missing_by_corpus, seen = [], [], list[str]()
     for layout, recordings in corpora:
         missing, names = _missing_tiers(chosen, with_chosen_roles(layout, chosen), recordings)
         present = {
@@ -47,9 +47,9 @@ def each_with_its_roles(
             for role, tiers in chosen.items()
         }
         layouts.append(with_chosen_roles(layout, {role: tiers for role, tiers in present.items() if tiers}))
-        lacking.append(missing)
+        missing_by_corpus.append(missing)
         seen += names
-    if nowhere := set.intersection(*lacking):
+    if nowhere := set.intersection(*missing_by_corpus):
         raise UsageError(f"--role: {unknown('tier', min(nowhere), dict.fromkeys(seen))}")
     return layouts
 

@@ -22,7 +22,8 @@ def fits(attrs: Mapping[str, str], where: Where) -> bool:
     return all(name in attrs and re.fullmatch(pattern, attrs[name], re.IGNORECASE) for name, pattern in where.items())
 
 
-def _compile(*patterns: str | None) -> None:
+def _validate_patterns(*patterns: str | None) -> None:
+    """Raise `UsageError` if one of the patterns is no regular expression."""
     for pattern in patterns:
         compile_expression(pattern or "")
 
@@ -44,7 +45,7 @@ class FileFacts(Facts, frozen=True):
     frame_ms: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        _compile(*self.header.values())
+        _validate_patterns(*self.header.values())
 
 
 class Needs(Facts, frozen=True):
@@ -56,7 +57,7 @@ class Needs(Facts, frozen=True):
     rows: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _compile(*self.where.values())
+        _validate_patterns(*self.where.values())
 
 
 class Dropouts(Facts, frozen=True):
@@ -68,6 +69,8 @@ class Dropouts(Facts, frozen=True):
 
 
 class SoundExpectations(Facts, frozen=True):
+    """The limits that the audio is held to, and what it may hold besides speech."""
+
     min_snr: float = 12.0
     max_clipped: float = 0.0
     max_offset: float = 0.02
@@ -77,7 +80,7 @@ class SoundExpectations(Facts, frozen=True):
     dropouts: Dropouts | None = None
 
     def __post_init__(self) -> None:
-        _compile(*self.speechless.values())
+        _validate_patterns(*self.speechless.values())
 
 
 class Holds(Facts, frozen=True):
@@ -89,6 +92,8 @@ class Holds(Facts, frozen=True):
 
 
 class Timing(Facts, frozen=True):
+    """How the items of the tiers must lie in time, and how long a phone or a word may be."""
+
     gapless: tuple[str, ...] = ()
     whole: tuple[str, ...] = ()
     exclusive: tuple[str, ...] = ()
@@ -110,10 +115,12 @@ class TextExpectations(Facts, frozen=True):
     markup: str | None = None
 
     def __post_init__(self) -> None:
-        _compile(self.markup)
+        _validate_patterns(self.markup)
 
 
 class LexiconFacts(Facts, frozen=True):
+    """What holds for one of the corpus's lexica."""
+
     name: str
     language: str | None = None
     alphabet: str | None = None
@@ -142,7 +149,7 @@ class Numbering(Facts, frozen=True):
     each_has: tuple[Where, ...] = ()
 
     def __post_init__(self) -> None:
-        _compile(*(pattern for where in self.each_has for pattern in where.values()))
+        _validate_patterns(*(pattern for where in self.each_has for pattern in where.values()))
 
 
 class Figure(Facts, frozen=True):
@@ -161,7 +168,7 @@ class Figure(Facts, frozen=True):
     histogram: dict[Annotated[str, msgspec.Meta(pattern="^[0-9]{1,6}$")], tuple[int, ...]] = {}
 
     def __post_init__(self) -> None:
-        _compile(*self.where.values(), *(self.or_where or {}).values())
+        _validate_patterns(*self.where.values(), *(self.or_where or {}).values())
         if not (self.stated or self.histogram):
             raise ValueError("a figure needs `stated` or `histogram`")
         if self.count in ("values", "rows", "entries", "headwords") and not self.of:
@@ -190,7 +197,7 @@ class Expectations(Facts, frozen=True):
     figures: tuple[Figure, ...] = ()
 
     def __post_init__(self) -> None:
-        _compile(*self.values.values(), *self.header.values(), self.local_speakers)
+        _validate_patterns(*self.values.values(), *self.header.values(), self.local_speakers)
 
     def about(self, path: str) -> FileFacts:
         """The facts for one file: the first whose suffixes fit, or none."""

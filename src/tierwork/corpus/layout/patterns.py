@@ -8,12 +8,13 @@ from functools import cache
 
 from tierwork.base.errors import UsageError
 
-_PIECE = re.compile(r"\{([^{}]*)\}|(\*\*?)|([^{}*]+)|(.)", re.DOTALL)
+_TOKEN = re.compile(r"\{([^{}]*)\}|(\*\*?)|([^{}*]+)|(.)", re.DOTALL)
 _FIELD = re.compile(r"\{(\w+)\}")
 _PATH_FIELD = re.compile(r"\{(\w+)(?:(//|%)([1-9][0-9]{0,8}))?\}")
 
 
 def fields_in(template: str) -> list[str]:
+    """The names of the `{fields}` in a template."""
     return _FIELD.findall(template)
 
 
@@ -50,7 +51,10 @@ def fill_path(template: str, values: Mapping[str, str]) -> str | None:
 
     def value(found: re.Match[str]) -> str:
         name, sign, divisor = found.groups()
-        return str(divmod(int(values[name]), int(divisor))[sign == "%"]) if sign else values[name]
+        if not sign:
+            return values[name]
+        quotient, remainder = divmod(int(values[name]), int(divisor))
+        return str(remainder if sign == "%" else quotient)
 
     try:
         path = _PATH_FIELD.sub(value, template)
@@ -65,7 +69,7 @@ def _stays_inside(path: str) -> bool:
 
 @cache
 def compile_template(template: str, patterns: tuple[tuple[str, str], ...] = ()) -> re.Pattern[str]:
-    """A regular expression, blind to case, with a group for each `{field}`.
+    """Compile a template into a regular expression that ignores case and has a group for each `{field}`.
 
     A field matches what `patterns` says, or else as little of one name as it can. `{a,b}` is either text,
     `*` is any part of one name, and `**` also crosses folders.
@@ -74,14 +78,14 @@ def compile_template(template: str, patterns: tuple[tuple[str, str], ...] = ()) 
     {'speaker': 'f_1', 'take': '07'}
     """
     known, seen, parts = dict(patterns), set(), []
-    for piece in _PIECE.finditer(unicodedata.normalize("NFC", template)):
-        braces, stars, text, stray = piece.groups()
+    for token in _TOKEN.finditer(unicodedata.normalize("NFC", template)):
+        braces, stars, text, stray = token.groups()
         if stars:
             parts.append(".*" if stars == "**" else "[^/]*")
         elif text:
             parts.append(re.escape(text))
         elif stray or not ("," in braces or braces.isidentifier()):
-            raise UsageError(f"in the pattern {template!r}, {piece[0]!r} is neither a {{field}} nor {{one,other}}")
+            raise UsageError(f"in the pattern {template!r}, {token[0]!r} is neither a {{field}} nor {{one,other}}")
         elif "," in braces:
             parts.append(f"(?:{'|'.join(map(re.escape, braces.split(',')))})")
         elif braces in seen:
@@ -94,7 +98,7 @@ def compile_template(template: str, patterns: tuple[tuple[str, str], ...] = ()) 
 
 
 def compile_expression(expression: str, flags: int = 0, fault: str = "") -> re.Pattern[str]:
-    """A user's regular expression. Raises `UsageError`, which starts with `fault`, however it is wrong."""
+    """Compile a user's regular expression. Any fault in it raises a `UsageError` that starts with `fault`."""
     try:
         # Python only warns of `[[:alpha:]]`, and then takes it for something else.
         with warnings.catch_warnings(action="error", category=FutureWarning):

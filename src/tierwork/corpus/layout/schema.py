@@ -20,6 +20,8 @@ class LayoutTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_
 
 
 class Field(LayoutTable, frozen=True):
+    """What a `{field}` of a file name matches, and the letter case that its value is given."""
+
     pattern: str
     case: Literal["upper", "lower"] | None = None
 
@@ -32,11 +34,14 @@ class Lookup(LayoutTable, frozen=True):
     on: str | None = None
 
     def find(self, attrs: dict[str, str]) -> str | None:
+        """The value for a recording with these attributes, or None."""
         part = re.search(self.on or "(?s).*", attrs.get(self.of, ""))
         return self.values.get(part[0]) if part else None
 
 
 class Roles(LayoutTable, frozen=True):
+    """The names or patterns of the tiers that may play each role, best first."""
+
     utterances: Names = ()
     words: Names = ()
     phones: Names = ()
@@ -72,16 +77,18 @@ class Files(LayoutTable, frozen=True, kw_only=True):
 
     match: Names
     path: str | None = None
-    """Where such a file belongs, from the root of its volume. `template.fill_path` fills it in."""
+    """Where such a file belongs, from the root of its volume. `patterns.fill_path` fills it in."""
     optional: bool = False
     """Whether some recordings may be without it."""
 
 
 class Signals(Files, frozen=True):
-    pass
+    """A kind of audio file."""
 
 
 class Annotations(Files, frozen=True):
+    """A kind of annotation file."""
+
     name: str = ""
     format: str | None = None
     repeats: str | None = None
@@ -93,10 +100,14 @@ class Annotations(Files, frozen=True):
 
 
 class Manifests(Files, frozen=True):
+    """A kind of file that lists recordings and utterances for a toolkit."""
+
     format: Literal["kaldi", "lhotse"]
 
 
 class Tables(Files, frozen=True):
+    """A kind of table, such as one of speakers or prompts."""
+
     name: str
     form: Literal["rows", "list", "xml", "prompts", "timit"] = "rows"
     columns: tuple[str, ...] = ()
@@ -117,15 +128,21 @@ class Tables(Files, frozen=True):
 
 
 class Lexica(Files, frozen=True):
+    """A kind of pronunciation lexicon."""
+
     name: str
     form: Literal["rows", "timit"] = "rows"
 
 
 class Documents(Files, frozen=True):
+    """A kind of file about the corpus as a whole."""
+
     holds: Literal["documentation", "known-errors", "emudb-configuration"] = "documentation"
 
 
 class Ignored(Files, frozen=True):
+    """A kind of file that is not read, with the reason."""
+
     reason: str
 
 
@@ -155,6 +172,8 @@ class Release(LayoutTable, frozen=True):
 
 
 class Layout(LayoutTable, frozen=True):
+    """A whole layout file: where a corpus keeps its files, and what they mean."""
+
     version: int
     name: str
     id: str
@@ -198,5 +217,6 @@ class Layout(LayoutTable, frozen=True):
         return bool(self.local_speakers and re.fullmatch(self.local_speakers, id, re.IGNORECASE))
 
     def field_patterns(self) -> tuple[tuple[str, str], ...]:
+        """Each field's name with its regular expression, as `compile_template` takes them."""
         given = {name: field if isinstance(field, str) else field.pattern for name, field in self.fields.items()}
         return tuple({"path": ".+", **given}.items())

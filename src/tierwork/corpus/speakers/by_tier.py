@@ -50,6 +50,7 @@ def aligned_speaker(name: str, speakers: Container[str]) -> str | None:
 
 
 def _inherited(speakers: list[str | None], parents: Mapping[int, int]) -> list[str | None]:
+    """For each tier, its own speaker, or else that of the nearest tier above it that has one."""
     found = []
     for position in range(len(speakers)):
         seen = {position}

@@ -64,7 +64,7 @@ class TurnTexts:
         return [turn for turn, fit in zip(turns, fits, strict=True) if fit == max(fits)]
 
     def _fit(self, turn: int) -> dict[int, tuple[float, int]]:
-        """For each word that a turn's text has: what share of the text was found, and how many words in a row."""
+        """How well a turn's text fits each word that it has: the share of it found, and how many words in a row."""
         if turn not in self._fits:
             during = self._during[turn]
             wanted = [fold(token.text) for token in tokenise(self._texts[turn], self._markup) if token.spoken]
@@ -90,14 +90,14 @@ def of_words(words: Tier, turns: Turns, others: Sequence[Tier], markup: str) -> 
     Where turns overlap, a word belongs to none whose speaker has words during it on one of the `others`, which are the
     speakers' own tiers. Among the rest, the turns' texts decide.
     """
-    served: set[int] = set()
+    turns_with_words: set[int] = set()
     for item in (item for tier in others for item in tier if item.label.strip() and item.duration is not None):
-        served.update(turn for turn in turns.at(_middle(item)) if turns.items[turn].speaker == item.speaker)
+        turns_with_words.update(turn for turn in turns.at(_middle(item)) if turns.items[turn].speaker == item.speaker)
     around = [[] if item.duration is None else turns.at(_middle(item)) for item in words]
     texts = TurnTexts([item.label for item in turns.items], words.labels, around, markup)
     speakers = []
     for word, its in enumerate(around):
-        candidates = [turn for turn in its if turn not in served] or its
+        candidates = [turn for turn in its if turn not in turns_with_words] or its
         if len({turns.items[turn].speaker for turn in candidates}) > 1:
             candidates = texts.likeliest(word, candidates)
         names = {turns.items[turn].speaker for turn in candidates}

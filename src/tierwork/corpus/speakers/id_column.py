@@ -47,13 +47,13 @@ def id_column(table: Table, recordings: Sequence[RecordingFiles], layout: Layout
     rows = {name: SpeakerRows([table], Join(name), []) for name in columns}
     readings: dict[str, _Reading] = {name: {} for name in columns}
     plainest = max(map(_heading, columns))
-    for speakers in _speakers(recordings, layout):
+    for speakers in _speaker_ids(recordings, layout):
         for name in columns:
             readings[name] |= {id: row[2] for id in speakers if (row := rows[name].about(id))}
-        best = _best(readings)
+        best = _best_columns(readings)
         if len(best) == 1 and _heading(best[0]) == plainest:
             return best[0]
-    best = _best(readings)
+    best = _best_columns(readings)
     for rival in best[1:]:
         _refuse_two_readings(table, best[0], rival, readings)
     return best[0] if best else max(columns, key=lambda name: _heading(name) if _heading(name) >= _Heading.ID else 0)
@@ -78,19 +78,20 @@ def _candidates(table: Table) -> list[str]:
 
 
 def _counts_rows(table: Table, column: str) -> bool:
+    """Whether a column only numbers the rows, from 0 or from 1."""
     values = [row.get(column) for row in table.rows]
     return any(values == [str(first + n) for n in range(len(values))] for first in (0, 1))
 
 
-def _speakers(recordings: Sequence[RecordingFiles], layout: Layout) -> Iterator[set[str]]:
-    """First the speakers whom folders and names give, then those inside recordings taken from all over the corpus."""
+def _speaker_ids(recordings: Sequence[RecordingFiles], layout: Layout) -> Iterator[set[str]]:
+    """Yield sets of speakers: first those that folders and names give, then those of sampled recordings."""
     yield {id for recording in recordings if (id := recording.attrs.get("speaker"))}
     for recording in recordings[:: len(recordings) // _MOST_READ + 1]:
         labels = stated_speakers(RecordingReader(recording, layout))
         yield {*labels, *(f"{recording.id}/{label}" for label in labels)}
 
 
-def _best(readings: dict[str, _Reading]) -> list[str]:
+def _best_columns(readings: dict[str, _Reading]) -> list[str]:
     """The column that names most speakers, and then its rivals: those as good, and those with a plainer heading."""
     matching = [name for name, reading in readings.items() if reading]
     plainest = max(map(_heading, matching), default=_Heading.UNNAMED)
@@ -108,6 +109,7 @@ def _best(readings: dict[str, _Reading]) -> list[str]:
 
 
 def _refuse_two_readings(table: Table, one: str, other: str, readings: dict[str, _Reading]) -> None:
+    """Raise `UsageError` if two columns give one speaker different rows."""
     for id in sorted(readings[one].keys() & readings[other].keys()):
         if readings[one][id] != readings[other][id]:
             raise UsageError(

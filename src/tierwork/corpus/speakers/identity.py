@@ -27,7 +27,9 @@ _PART_IN_A_STUDY = re.compile(
     re.IGNORECASE,
 )
 """What the tier of whoever is recorded may be called, in every recording of a study."""
-_UNTELLING = re.compile(r"[a-d]|[sp][1-4]|interviewer|experimenter|child|mother|father|teacher|student", re.IGNORECASE)
+_GENERIC_LABEL = re.compile(
+    r"[a-d]|[sp][1-4]|interviewer|experimenter|child|mother|father|teacher|student", re.IGNORECASE
+)
 
 
 @lru_cache(maxsize=4096)
@@ -69,12 +71,13 @@ def is_diarisers(label: str) -> bool:
 
 
 def _holds_locally(label: str) -> bool:
+    """Whether a label is a diariser's or names a part in a study, and so may be another person in each recording."""
     return is_diarisers(label) or _PART_IN_A_STUDY.fullmatch(label) is not None
 
 
 def may_be_several_people(id: str) -> bool:
     """Whether an id that is taken for one person, as `A` or `Interviewer` is, may be another in each recording."""
-    return _UNTELLING.fullmatch(speaker_key(id)) is not None
+    return _GENERIC_LABEL.fullmatch(speaker_key(id)) is not None
 
 
 def keys_naming(id: str, layout: Layout | None = None) -> tuple[str, ...]:
@@ -116,6 +119,7 @@ class Spellings:
         self._by_key = {speaker_key(own): own} if own else {}
 
     def of(self, label: str | None) -> str | None:
+        """The recording's spelling of a label. The first spelling met of a new speaker is remembered."""
         return self._by_key.setdefault(speaker_key(label), label) if label else label
 
     def in_tiers(self, tiers: Sequence[Tier]) -> tuple[Tier, ...]:
@@ -162,6 +166,7 @@ class People:
         """The people who are known within one recording only."""
 
     def id_of(self, recording: str, label: str) -> str:
+        """The corpus-wide id of the person who has this label in this recording."""
         key = speaker_key(label)
         return self._local.get((recording, key)) or self._spellings.get(key, label)
 
@@ -180,6 +185,7 @@ def _are_spelled_alike(labels: Collection[str]) -> bool:
 
 
 def _looks_local(label: str, layout: Layout) -> bool:
+    """Whether a label's form says that it may hold only within its recording."""
     if layout.local_speakers is not None:
         return layout.is_local_speaker(label)
     # Manifests are tables: they name their speakers for the whole corpus.
@@ -209,13 +215,14 @@ def _is_own(recording: RecordingFiles, label: str) -> bool:
 
 
 def _is_partitur(recording: RecordingFiles) -> bool:
-    """A Partitur header names its speaker for the whole corpus."""
+    """Whether all the recording's annotations are Partitur files, whose header names a speaker for the whole corpus."""
     return bool(recording.annotations) and all(
         path.lower().endswith((".par", ".bpf")) for path, _ in recording.annotations
     )
 
 
 def _is_first(label: str) -> bool:
+    """Whether a label is one that a diariser gives first: number 0 or 1, or letter A."""
     parts = _DIARISER_LABEL.fullmatch(label)
     if parts is None:  # It has no number, as `Participant` has none.
         return True

@@ -24,7 +24,7 @@ _IN_OVERLAYS = {role: (role, f"{{speaker}} - {role}") for role in ROLES}
 """The names by which an overlay's tiers take a role in any layout."""
 
 
-def cast_by_speaker(
+def find_role_tiers_by_speaker(
     tiers: Sequence[Tier],
     roles: Roles,
     overlaid: Mapping[str, int],
@@ -33,8 +33,8 @@ def cast_by_speaker(
     channels: int,
     speaker: str | None,
 ) -> RoleTiers:
-    """`roles.cast` for any recording."""
-    chooser = _Chooser(tiers, roles, overlaid, relations, speaker)
+    """Do the work of `roles.find_role_tiers` for any recording, where its quick path does not apply."""
+    chooser = _RoleChooser(tiers, roles, overlaid, relations, speaker)
     own_words, words = chooser.choose("words")
     _, phones = chooser.choose("phones")
     _, transcript = chooser.choose("transcript")
@@ -47,20 +47,22 @@ def cast_by_speaker(
             utterances, own_words = _with_subdivisions(chooser, utterances, own_words)
             words = chooser.with_overlays("words", own_words)
         others = (*utterances, *own_words, *words, *phones, *transcript, *canonical, *tones)
-        transcript = tuple(part for part in transcript if part not in utterances)
-        if len({part.position for part in others}) < len(tiers):
-            own = [part for part in (*own_words, *words) if not overlaid.get(tiers[part.position].name)]
-            guessed = _guess(chooser, utterances, own, others, markup, channels, has_transcript=bool(transcript))
+        transcript = tuple(role_tier for role_tier in transcript if role_tier not in utterances)
+        if len({role_tier.position for role_tier in others}) < len(tiers):
+            own = [role_tier for role_tier in (*own_words, *words) if not overlaid.get(tiers[role_tier.position].name)]
+            guessed = _guess_speech_tiers(
+                chooser, utterances, own, others, markup, channels, has_transcript=bool(transcript)
+            )
             utterances += tuple(RoleTier(position) for position in guessed.speech)
             transcript = () if guessed.speech else transcript
     found = (utterances, words, phones, transcript, canonical, tones)
     if chooser.speakers:
         found = tuple(map(chooser.with_speakers, found))  # type: ignore[assignment]
-    replaced = tuple([part for part in own_words if part not in words])
+    replaced = tuple([role_tier for role_tier in own_words if role_tier not in words])
     return RoleTiers(*found, replaced, chooser.speakers, guessed.rivals, tuple(guessed.passed_over), guessed.others)
 
 
-class _Chooser:
+class _RoleChooser:
     """Finds the tiers of one role after another, by their names."""
 
     def __init__(
@@ -151,19 +153,22 @@ class _Chooser:
         self.name_speakers(people)
 
     def _own_speakers(self) -> set[str]:
+        """The `speaker_key` of everyone who is named otherwise than in the name of an overlay's role tier."""
         names: set[str | None] = {name for position, name in self.named.items() if position not in self._by_role}
         for tier in self.tiers:
             names.update(tier.item_attrs.get("speaker", ()), [tier.attrs.get("speaker")])
         return {speaker_key(name) for name in names if name}
 
-    def speaker_of(self, part: RoleTier) -> str | None:
-        return self.speakers[part.position] if self.speakers else None
+    def speaker_of(self, role_tier: RoleTier) -> str | None:
+        return self.speakers[role_tier.position] if self.speakers else None
 
-    def with_speakers(self, parts: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
-        if len(parts) == 1 and parts[0].position not in self.named:
-            return parts
+    def with_speakers(self, role_tiers: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
+        """The tiers with their speakers filled in. A role's only tier gets one only if its name holds it."""
+        if len(role_tiers) == 1 and role_tiers[0].position not in self.named:
+            return role_tiers
         return tuple(
-            part._replace(speaker=self.speaker_of(part), lane=self._lanes.get(part.position)) for part in parts
+            role_tier._replace(speaker=self.speaker_of(role_tier), lane=self._lanes.get(role_tier.position))
+            for role_tier in role_tiers
         )
 
     def choose(self, role: str, taken: Sequence[RoleTier] = ()) -> tuple[tuple[RoleTier, ...], tuple[RoleTier, ...]]:
@@ -175,49 +180,50 @@ class _Chooser:
             return (), ()
         unavailable = self._by_role
         if role not in self.roles.together:
-            unavailable = unavailable | self._chosen | {part.position for part in taken}
+            unavailable = unavailable | self._chosen | {role_tier.position for role_tier in taken}
         usable = [self._usable(role, matches, unavailable.__contains__) for _, matches in matching]
-        own = self._all(role, usable) if role in self.roles.together else self._first_for_each_speaker(usable)
+        own = self._all_chosen(role, usable) if role in self.roles.together else self._first_for_each_speaker(usable)
         return own, self.with_overlays(role, own)
 
     def _usable(self, role: str, matches: Iterable[NameMatch], is_unavailable: Callable[[int], bool]) -> list[RoleTier]:
-        parts = [
+        """Those of the matching tiers that are available and hold what the role needs."""
+        role_tiers = [
             RoleTier(position, attribute)
             for position, attribute, _ in matches
             if can_play(self.tiers[position], role) and not is_unavailable(position)
         ]
-        if parts and role == "words" and role not in self.roles.together:
-            return parts if holds_single_words([part.of(self.tiers) for part in parts]) else []
-        return parts
+        if role_tiers and role == "words" and role not in self.roles.together:
+            return role_tiers if holds_single_words([role_tier.of(self.tiers) for role_tier in role_tiers]) else []
+        return role_tiers
 
-    def _all(self, role: str, by_pattern: list[list[RoleTier]]) -> tuple[RoleTier, ...]:
+    def _all_chosen(self, role: str, by_pattern: list[list[RoleTier]]) -> tuple[RoleTier, ...]:
         """Every tier that the user chose. Tiers of utterances that were chosen side by side are speakers' tiers."""
-        parts = tuple(dict.fromkeys(part for parts in by_pattern for part in parts))
+        role_tiers = tuple(dict.fromkeys(role_tier for role_tiers in by_pattern for role_tier in role_tiers))
         if role == "utterances" and len(listed(self.roles.utterances)) > 1:
-            self.name_after_tiers([part.position for part in parts])
-        return parts
+            self.name_after_tiers([role_tier.position for role_tier in role_tiers])
+        return role_tiers
 
     def _first_for_each_speaker(self, by_pattern: list[list[RoleTier]]) -> tuple[RoleTier, ...]:
         """The tiers that name a speaker, by the first pattern for each, with those of the first that names none."""
         if not self.speakers:
-            return next(((parts[0],) for parts in by_pattern if parts), ())
+            return next(((role_tiers[0],) for role_tiers in by_pattern if role_tiers), ())
         named: list[RoleTier] = []
         plain: list[RoleTier] = []
         is_plain_first = False
-        for parts in filter(None, by_pattern):
-            before = {self.speaker_of(part) for part in (*named, *plain)}
+        for role_tiers in filter(None, by_pattern):
+            before = {self.speaker_of(role_tier) for role_tier in (*named, *plain)}
             distinct: dict[tuple[str | None, str | None], RoleTier] = {}
-            for part in parts:
-                if self.speaker_of(part) is None or self.speaker_of(part) not in before:
-                    distinct.setdefault((self.speaker_of(part), self.named.get(part.position)), part)
-            if any(part.position in self.named for part in parts):
-                named += [part for part in distinct.values() if part not in named]
+            for role_tier in role_tiers:
+                if self.speaker_of(role_tier) is None or self.speaker_of(role_tier) not in before:
+                    distinct.setdefault((self.speaker_of(role_tier), self.named.get(role_tier.position)), role_tier)
+            if any(role_tier.position in self.named for role_tier in role_tiers):
+                named += [role_tier for role_tier in distinct.values() if role_tier not in named]
             elif not plain:
                 plain, is_plain_first = list(distinct.values()), not named
         if not (named and plain):
             return tuple(named or plain)
         # A tier for everyone may repeat the speakers' tiers, or hold what they lack.
-        for_all, for_each = ([part.of(self.tiers) for part in parts] for parts in (plain, named))
+        for_all, for_each = ([role_tier.of(self.tiers) for role_tier in role_tiers] for role_tiers in (plain, named))
         if not all(tier.is_timed for tier in (*for_all, *for_each)):
             return tuple(plain if is_plain_first else named)
         if _share_during(for_all, for_each) >= NESTED:
@@ -233,27 +239,31 @@ class _Chooser:
         if not self.overlaid or role not in ROLES:
             return own
         matches = matching_tiers(self._headings, _IN_OVERLAYS[role])
-        added = [part for _, its in matches for part in self._usable(role, its, lambda n: n not in self._by_role)]
+        added = [
+            role_tier for _, its in matches for role_tier in self._usable(role, its, lambda n: n not in self._by_role)
+        ]
         by_overlay: dict[int, list[RoleTier]] = {}
-        parts = []
-        for part in (*own, *added):
-            name = self.tiers[part.position].name
-            if name in self.overlaid and (part in added or part.position in self.named):
-                by_overlay.setdefault(self.overlaid[name], []).append(part)
+        role_tiers = []
+        for role_tier in (*own, *added):
+            name = self.tiers[role_tier.position].name
+            if name in self.overlaid and (role_tier in added or role_tier.position in self.named):
+                by_overlay.setdefault(self.overlaid[name], []).append(role_tier)
             else:
-                parts.append(part)
+                role_tiers.append(role_tier)
         for number, theirs in sorted(by_overlay.items()):
-            speakers = {self.speaker_of(part) for part in theirs}
-            is_for_everyone = any(part.position not in self.named and not self.speaker_of(part) for part in theirs)
-            if is_for_everyone and (number or not any(part.position in self.named for part in parts)):
-                parts = []
-            kept = [part for part in parts if self.speaker_of(part) not in {None, *speakers}]
-            parts = kept + theirs
-        return tuple(sorted(parts, key=lambda part: part.position))
+            speakers = {self.speaker_of(role_tier) for role_tier in theirs}
+            is_for_everyone = any(
+                role_tier.position not in self.named and not self.speaker_of(role_tier) for role_tier in theirs
+            )
+            if is_for_everyone and (number or not any(role_tier.position in self.named for role_tier in role_tiers)):
+                role_tiers = []
+            kept = [role_tier for role_tier in role_tiers if self.speaker_of(role_tier) not in {None, *speakers}]
+            role_tiers = kept + theirs
+        return tuple(sorted(role_tiers, key=lambda role_tier: role_tier.position))
 
 
 def _with_subdivisions(
-    chooser: _Chooser, utterances: tuple[RoleTier, ...], words: tuple[RoleTier, ...]
+    chooser: _RoleChooser, utterances: tuple[RoleTier, ...], words: tuple[RoleTier, ...]
 ) -> tuple[tuple[RoleTier, ...], tuple[RoleTier, ...]]:
     """The utterances and the words, where a speaker's text is a row of untimed words under a tier of another name.
 
@@ -265,20 +275,22 @@ def _with_subdivisions(
         for link in chooser.relations
         if link.kind == "covers" and link.child in chooser.named and tiers[link.child].kind == "symbol"
     }
-    rows = [part for part in utterances if part.position in parents]
-    if rows and holds_single_words([part.of(tiers) for part in rows]):
-        with_words = {chooser.speaker_of(part) for part in words}
-        words += tuple(part for part in rows if chooser.speaker_of(part) not in with_words)
-        utterances = tuple(RoleTier(parents[part.position]) if part in rows else part for part in utterances)
-    with_utterances = {chooser.speaker_of(part) for part in utterances}
-    for part in words:
-        if part.position in parents and not with_utterances & {None, chooser.speaker_of(part)}:
-            utterances += (RoleTier(parents[part.position]),)
+    rows = [role_tier for role_tier in utterances if role_tier.position in parents]
+    if rows and holds_single_words([role_tier.of(tiers) for role_tier in rows]):
+        with_words = {chooser.speaker_of(role_tier) for role_tier in words}
+        words += tuple(role_tier for role_tier in rows if chooser.speaker_of(role_tier) not in with_words)
+        utterances = tuple(
+            RoleTier(parents[role_tier.position]) if role_tier in rows else role_tier for role_tier in utterances
+        )
+    with_utterances = {chooser.speaker_of(role_tier) for role_tier in utterances}
+    for role_tier in words:
+        if role_tier.position in parents and not with_utterances & {None, chooser.speaker_of(role_tier)}:
+            utterances += (RoleTier(parents[role_tier.position]),)
     return utterances, words
 
 
-def _guess(
-    chooser: _Chooser,
+def _guess_speech_tiers(
+    chooser: _RoleChooser,
     utterances: Sequence[RoleTier],
     words: Sequence[RoleTier],
     in_use: Sequence[RoleTier],
@@ -292,22 +304,22 @@ def _guess(
     A transcript, or a tier of utterances that is nobody's, is the whole speech unless it plainly is a conversation.
     """
     tiers = chooser.tiers
-    nobodys = [part.position for part in utterances if not chooser.speaker_of(part)]
-    if not all(map(chooser.speaker_of, words)) or any("speaker" in tiers[n].item_attrs for n in nobodys):
+    without_speaker = [role_tier.position for role_tier in utterances if not chooser.speaker_of(role_tier)]
+    if not all(map(chooser.speaker_of, words)) or any("speaker" in tiers[n].item_attrs for n in without_speaker):
         return SpeechTiers()
-    unavailable = {part.position for part in in_use} | {link.child for link in chooser.relations}
-    heard = {chooser.speaker_of(part) for part in utterances} - {None}
+    unavailable = {role_tier.position for role_tier in in_use} | {link.child for link in chooser.relations}
+    heard = {chooser.speaker_of(role_tier) for role_tier in utterances} - {None}
     free = {
         position: tier
         for position, tier in enumerate(tiers)
         if tier.kind == "interval" and position not in unavailable and "speaker" not in tier.item_attrs
         if may_hold_speech(tier.name) and chooser.speaker_of(RoleTier(position)) not in heard
     }
-    if words or nobodys:
+    if words or without_speaker:
         free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}
-    if nobodys:
-        free = {n: tier for n, tier in free.items() if _share_during([tier], [tiers[n] for n in nobodys]) < 0.5}
-    named = {part.position: tiers[part.position] for part in utterances}
+    if without_speaker:
+        free = {n: tier for n, tier in free.items() if _share_during([tier], [tiers[n] for n in without_speaker]) < 0.5}
+    named = {role_tier.position: tiers[role_tier.position] for role_tier in utterances}
     if words:
         with_utterances = {chooser.speaker_of(RoleTier(position)) for position in (*free, *named)}
         named |= {p.position: tiers[p.position] for p in words if chooser.speaker_of(p) not in with_utterances}
@@ -315,13 +327,14 @@ def _guess(
         return SpeechTiers()
     verdict = find_speech(free, named, markup, channels) if free else SpeechTiers()
     is_lone = len(verdict.speech) + len(named) == 1
-    if (has_transcript and is_lone) or ((has_transcript or nobodys) and not verdict.speech):
+    if (has_transcript and is_lone) or ((has_transcript or without_speaker) and not verdict.speech):
         return SpeechTiers()
-    chooser.name_after_tiers([n for n in (*nobodys, *verdict.speech) if not is_lone or "@" in tiers[n].name])
+    chooser.name_after_tiers([n for n in (*without_speaker, *verdict.speech) if not is_lone or "@" in tiers[n].name])
     return verdict
 
 
 def _labelled(tiers: Iterable[Tier]) -> list[tuple[float, float, str]]:
+    """The start, end and label of the tiers' labelled items, in order of time."""
     rows = (row for tier in tiers for row in zip(tier.starts, tier.ends, tier.labels, strict=True))
     return sorted((start or 0.0, end or 0.0, label) for start, end, label in rows if label.strip())
 

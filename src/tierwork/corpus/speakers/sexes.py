@@ -66,6 +66,7 @@ def is_sex_column(name: str) -> bool:
 
 
 def _heading(column: str) -> str:
+    """A column's name, folded, without a leading `speaker` or `participant` and without a note in brackets."""
     return fold(re.sub(r"^(speaker|participant)[-_. ]?|\s*[(\[].*", "", column))
 
 
@@ -96,6 +97,7 @@ def sexes_in(column: str, values: Iterable[str]) -> dict[str, str]:
 
 
 def _refuse_two_readings(column: str, codes: set[str], *, is_usual: bool) -> None:
+    """Raise `TwoReadingsError` if the codes can mean either sex. `is_usual` says that M stands beside F or W."""
     numbers = sorted(codes & {"0", "1", "2"})
     if numbers and not codes & _SEXES.keys():
         first = "1" if "1" in numbers else numbers[0]

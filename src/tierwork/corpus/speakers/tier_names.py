@@ -34,6 +34,7 @@ class NameMatch(NamedTuple):
 
 
 def headings_of(tiers: Sequence[Tier]) -> Headings:
+    """The names of the tiers and of their items' attributes, in a form that can be a cache's key."""
     return tuple([(tier.name, *tier.item_attrs) for tier in tiers])
 
 

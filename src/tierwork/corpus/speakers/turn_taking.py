@@ -53,13 +53,15 @@ class SpeechTiers:
 
 
 class _Turn(NamedTuple):
+    """An item that holds words."""
+
     start: float
     end: float
     words: tuple[str, ...]
     is_phrase: bool
 
 
-class _Text:
+class _TierText:
     """The items of a tier that hold words, in order of time."""
 
     def __init__(self, position: int, tier: Tier, markup: str) -> None:
@@ -97,12 +99,12 @@ class _Text:
         near = self.turns[bisect_right(self.latest_ends, turn.start) : bisect_left(self.starts, turn.end)]
         return [own for own in near if own.end > turn.start]
 
-    def share_within(self, other: "_Text") -> float:
+    def share_within(self, other: "_TierText") -> float:
         """The share of its time during which the other tier has words too."""
         shared = sum(min(a.end, b.end) - max(a.start, b.start) for a in self.turns for b in other.during(a))
         return shared / (sum(turn.end - turn.start for turn in self.turns) or 1.0)
 
-    def shares_boundaries(self, other: "_Text") -> bool:
+    def shares_boundaries(self, other: "_TierText") -> bool:
         """Whether most of its turns start and end with one of the other tier's."""
         same = [
             any(max(abs(a.start - b.start), abs(a.end - b.end)) <= SAME_BOUNDARY for b in other.during(a))
@@ -110,7 +112,7 @@ class _Text:
         ]
         return 2 * sum(same) > len(same)
 
-    def repeats(self, other: "_Text") -> bool:
+    def repeats(self, other: "_TierText") -> bool:
         """Whether nearly all its words are in what the other tier has at the same time."""
         found = 0
         for turn in self.turns:
@@ -118,32 +120,32 @@ class _Text:
             found += sum(word in theirs for word in turn.words)
         return found >= NESTED * len(self.words)
 
-    def is_named_after(self, other: "_Text") -> bool:
+    def is_named_after(self, other: "_TierText") -> bool:
         """Whether its name is the other's with something added, as `Ann-en` is."""
         return _name_parts(other.name) < _name_parts(self.name)
 
 
 @lru_cache(maxsize=1024)
 def may_hold_speech(name: str) -> bool:
-    """False for a name that says that the tier is about the speech, as `notes` and `Ann (translation)` do."""
+    """Whether a tier of this name may hold speech, and is not about it as `notes` and `Ann (translation)` are."""
     is_initials = name.isupper() and len(name) <= 3
     return is_initials or name in ALSO_FIRST_NAMES or not any(map(_ABOUT_SPEECH.fullmatch, _name_parts(name)))
 
 
 def may_name_speaker(name: str) -> bool:
-    """False for a name that any tier of text may have, such as `default` or `transcription`."""
+    """Whether a tier's name may be a person's, and is not one for any text, such as `default` or `transcription`."""
     parts = _name_parts(name)
     return bool(parts) and not all(map(_ANY_TEXT.fullmatch, parts))
 
 
 def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: str, channels: int) -> SpeechTiers:
     """Which of the `unnamed` tiers hold speech, beside the `named` ones that are known to. Both are by position."""
-    texts = [_Text(position, tier, markup) for position, tier in unnamed.items()]
+    texts = [_TierText(position, tier, markup) for position, tier in unnamed.items()]
     texts = [text for text in texts if text.turns and not text.is_noises]
     if not named and not any(text.is_running_text for text in texts):
         return SpeechTiers()
     texts = [text for text in texts if not _spans_several_speakers(text, texts, channels)]
-    speakers = [_Text(position, tier, markup) for position, tier in named.items()]
+    speakers = [_TierText(position, tier, markup) for position, tier in named.items()]
     verdict = SpeechTiers()
     # Running text comes first, and a name before the names that are made from it.
     for text in sorted(texts, key=lambda text: (not text.is_running_text, len(_name_parts(text.name)))):
@@ -164,7 +166,7 @@ def find_speech(unnamed: Mapping[int, Tier], named: Mapping[int, Tier], markup: 
     return verdict
 
 
-def _spans_several_speakers(text: _Text, texts: list[_Text], channels: int) -> bool:
+def _spans_several_speakers(text: _TierText, texts: list[_TierText], channels: int) -> bool:
     """Whether a tier goes with each of two people's running text, as one translation of a conversation does."""
     if not text.is_running_text:
         return False
@@ -172,7 +174,7 @@ def _spans_several_speakers(text: _Text, texts: list[_Text], channels: int) -> b
     return any(_take_turns(one, other, channels) for one, other in combinations(inside, 2))
 
 
-def _take_turns(text: _Text, other: _Text, channels: int) -> bool:
+def _take_turns(text: _TierText, other: _TierText, channels: int) -> bool:
     """Whether two tiers are plainly the speech of two people."""
     if text.participant and other.participant:
         return speaker_key(text.participant) != speaker_key(other.participant)
@@ -185,19 +187,22 @@ def _take_turns(text: _Text, other: _Text, channels: int) -> bool:
     return other.share_within(text) < NESTED or other.is_back_channels
 
 
-def _describes(text: _Text, other: _Text) -> bool:
+def _describes(text: _TierText, other: _TierText) -> bool:
     """Whether a tier plainly says more about the other's speech, as a tier of its single words does."""
     return text.is_named_after(other) or (not text.is_running_text and text.repeats(other))
 
 
 def _name_parts(name: str) -> set[str]:
+    """The words and numbers in a tier's name, folded. A capital starts a new word, as in `AnnNotes`."""
     return set(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name))))
 
 
 def _is_phrase(label: str, words: tuple[str, ...]) -> bool:
+    """Whether a label has several words, or a long stretch of a script without blanks."""
     return (len(words) > 1 and len(label.split()) > 1) or any(map(_UNSPACED.search, words))
 
 
 def _words(label: str, markup: str) -> tuple[str, ...]:
+    """The spoken words of a label that have letters, folded."""
     tokens = tokenise(label, markup)
     return tuple(fold(token.text) for token in tokens if token.spoken and any(map(str.isalpha, token.text)))

@@ -52,7 +52,7 @@ def unclear_tiers(assembly: Assembly, roles: RoleTiers) -> Iterator[Finding]:
         )
         yield TWO_READINGS.finding(message, assembly.sources[first])
     for position in roles.passed_over:
-        everyone = [*(part.position for part in roles.utterances), position]
+        everyone = [*(role_tier.position for role_tier in roles.utterances), position]
         message = (
             f"the tier {tiers[position].name!r} is not read as speech; if it is a speaker's, pass {flags(everyone)}"
         )
@@ -112,6 +112,7 @@ def with_tier_speakers(tiers: Sequence[Tier], roles: RoleTiers) -> list[Tier]:
 
 
 def names_speakers(tier: Tier) -> bool:
+    """Whether a tier or any of its items has a speaker."""
     return bool(tier.attrs.get("speaker") or any(tier.speakers) or _items_name_speakers(tier))
 
 
@@ -124,40 +125,46 @@ def with_speakers_by_time(
     """
     tiers = list(resolved)
 
-    def nameless(parts: Sequence[RoleTier]) -> list[RoleTier]:
-        return [part for part in parts if not names_speakers(tiers[part.position])]
+    def without_speakers(role_tiers: Sequence[RoleTier]) -> list[RoleTier]:
+        return [role_tier for role_tier in role_tiers if not names_speakers(tiers[role_tier.position])]
 
-    def turns_of(parts: Sequence[RoleTier]) -> Turns:
-        return Turns(part.of(tiers) for part in parts)
+    def turns_of(role_tiers: Sequence[RoleTier]) -> Turns:
+        return Turns(role_tier.of(tiers) for role_tier in role_tiers)
 
-    def give(position: int, speakers: ItemSpeakers) -> None:
+    def set_speakers(position: int, speakers: ItemSpeakers) -> None:
         if any(speakers):
             tiers[position] = changed(tiers[position], speakers=speakers)
 
     diarised = Turns(tier for tier in tiers if tier.name == _DIARISATION and "speaker" in tier.item_attrs)
     if diarised.speakers:
-        for part in nameless((*roles.utterances, *roles.transcript)):
-            give(part.position, by_longest_overlap(tiers[part.position], diarised))
+        for role_tier in without_speakers((*roles.utterances, *roles.transcript)):
+            set_speakers(role_tier.position, by_longest_overlap(tiers[role_tier.position], diarised))
 
-    in_roles = {part.position for part in (*roles.utterances, *roles.words, *roles.phones)}
+    in_roles = {role_tier.position for role_tier in (*roles.utterances, *roles.words, *roles.phones)}
     added = [RoleTier(n) for n, tier in enumerate(tiers) if tier.name in overlaid and n not in in_roles]
-    words, rest = nameless(roles.words), nameless((*roles.phones, *added))
+    words, rest = without_speakers(roles.words), without_speakers((*roles.phones, *added))
     if not words and not rest:
         return tiers
     turns = turns_of(roles.utterances)
-    others = [part.of(tiers) for part in roles.words if part not in words]
-    earlier = [tier for part in roles.replaced_words if names_speakers(tier := part.of(tiers))]
-    for part in words:
+    others = [role_tier.of(tiers) for role_tier in roles.words if role_tier not in words]
+    earlier = [tier for role_tier in roles.replaced_words if names_speakers(tier := role_tier.of(tiers))]
+    for role_tier in words:
         if turns.speakers:
-            give(part.position, of_words(part.of(tiers), turns, others, markup))
+            set_speakers(role_tier.position, of_words(role_tier.of(tiers), turns, others, markup))
         elif earlier:
-            give(part.position, of_same_words(part.of(tiers), earlier))
+            set_speakers(role_tier.position, of_same_words(role_tier.of(tiers), earlier))
         elif diarised.speakers:
-            give(part.position, by_longest_overlap(part.of(tiers), diarised))
-    for part in rest:
-        above = turns_of([each for each in roles.words if each.goes_with(part)]) if part in roles.phones else turns
+            set_speakers(role_tier.position, by_longest_overlap(role_tier.of(tiers), diarised))
+    for role_tier in rest:
+        above = (
+            turns_of([each for each in roles.words if each.goes_with(role_tier)])
+            if role_tier in roles.phones
+            else turns
+        )
         if above.speakers or turns.speakers:
-            give(part.position, of_words(tiers[part.position], above if above.speakers else turns, (), markup))
+            set_speakers(
+                role_tier.position, of_words(tiers[role_tier.position], above if above.speakers else turns, (), markup)
+            )
     return tiers
 
 
