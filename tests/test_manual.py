@@ -13,7 +13,7 @@ import tierwork
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def prose(page):
@@ -35,6 +35,12 @@ def test_links_lead_to_files_and_headings():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 dead.append(f"{page.relative_to(ROOT)}: {link}")
     assert dead == []
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", prose(DOCS / "architecture.md"))
+    assert len(paths) > 40
+    assert [path for path in paths if not (ROOT / "src/tierwork" / path).exists() and not (ROOT / path).exists()] == []
 
 
 def test_every_extra_is_listed():
