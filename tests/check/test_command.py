@@ -180,7 +180,7 @@ def test_a_gap_that_a_release_declares_is_a_note(damaged):
 
 def test_a_rule_that_fails_is_a_finding_and_the_rest_go_on(faulty, monkeypatch):
     def fail(subject):
-        if getattr(subject, "group", None) is None or subject.recording.id == "4":
+        if getattr(subject, "recording", None) is None or subject.recording.id == "4":
             raise ZeroDivisionError("oops")
         return ()
 

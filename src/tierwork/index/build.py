@@ -12,6 +12,7 @@ from tierwork.corpus.realisation import Attributes, realisations
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import Utterance, utterances_of
+from tierwork.formats.registry import FORMAT_PLUGINS
 from tierwork.index.columns import Tables
 from tierwork.index.gather import IndexBuilder, TierPlace
 from tierwork.index.layers import RAW
@@ -28,10 +29,11 @@ def index_batch(layout: Layout, batch: Sequence[tuple[int, RecordingFiles]]) -> 
     before = [signature_of(recording) for _, recording in batch]
     loaders = [RecordingReader(recording, layout) for *_, recording in batch]
     # One stage at a time for all, since then its code stays in the processor's caches.
-    for stage in ("seconds", "assembly", "cast", "annotation"):
+    for stage in ("seconds", "assembly", "roles", "annotation"):
         for reader in loaders:
             getattr(reader, stage)
     realised = list(map(realisations, loaders))
+    plugin_versions = FORMAT_PLUGINS.versions() if FORMAT_PLUGINS.were_looked_up else None
     for (number, recording), signature, reader, more in zip(batch, before, loaders, realised, strict=True):
         # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
         is_wide = has_errors(reader.findings(all_signals=False))
@@ -40,6 +42,8 @@ def index_batch(layout: Layout, batch: Sequence[tuple[int, RecordingFiles]]) -> 
         gatherer.begin(number)
         gatherer.add_row("recordings", recording.id, signature, is_wide)
         _add_recording(gatherer, reader, more)
+        if plugin_versions:
+            gatherer.add_row("plugins", plugin_versions)
         for id, attrs in stated_speakers(reader).items():
             gatherer.add_row("speakers", id, json.dumps(attrs) if attrs else "{}")
         for finding in reader.annotation.findings:
