@@ -155,7 +155,7 @@ def test_the_sample_is_seeded_and_grows(run, clean):
 
 
 def test_either_reading_of_a_manual_passes(clean, tmp_path):
-    layout = tomllib.loads((Path(expectations.__file__).parent / "layouts/taxi.toml").read_text("utf-8"))
+    layout = tomllib.loads((Path(expectations.__file__).parent / "shipped/taxi.toml").read_text("utf-8"))
     layout["check"]["figures"] = [
         {"what": "a", "count": "values", "of": "session", "stated": [86, 2]},
         {"what": "b", "count": "recordings", "or_where": {"role": "HP"}, "stated": [2]},
