@@ -1,11 +1,11 @@
 """What a search found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import Finding, StrPath
@@ -20,9 +20,16 @@ from tierwork.query.spans import Spans
 if TYPE_CHECKING:
     import polars as pl
 
+    from tierwork.api.hit import Hit
     from tierwork.corpus.speaker_channels import ChannelOption
     from tierwork.measure.measurements import Measurements
+    from tierwork.measure.request import Listed
+    from tierwork.measure.speaker_settings import Ceiling, PitchRange
     from tierwork.picture.figure import Picture
+    from tierwork.query.addresses import ItemFinder
+
+_ROWS_AT_ONCE = 10_000
+"""How many hits' columns are turned into Python values at a time."""
 
 
 def search(catalogue: Catalogue, query: str) -> "Hits":
@@ -61,11 +68,27 @@ class Hits:
     def __repr__(self) -> str:
         return f"<Hits: {count(len(self), 'hit')} of {self.query}>"
 
-    def __getitem__(self, rows: slice) -> "Hits":
-        """Some of the hits: `hits[:10]`."""
-        if not isinstance(rows, slice):
-            raise TypeError("hits take a slice, as in hits[:10]; single rows are in hits.table")
-        return self._changed(self._spans[rows], self._columns)
+    def __iter__(self) -> Iterator["Hit"]:
+        for first in range(0, len(self), _ROWS_AT_ONCE):
+            yield from self._hits_of(self._spans[first : first + _ROWS_AT_ONCE])
+
+    @overload
+    def __getitem__(self, rows: SupportsIndex) -> "Hit": ...
+    @overload
+    def __getitem__(self, rows: slice) -> "Hits": ...
+    def __getitem__(self, rows: SupportsIndex | slice) -> "Hit | Hits":
+        """One hit, as in `hits[0]`, or some, as in `hits[:10]`."""
+        if isinstance(rows, slice):
+            return self._changed(self._spans[rows], self._columns)
+        if not isinstance(rows, SupportsIndex):
+            raise TypeError("hits take a number or a slice, as in hits[0] or hits[:10]; columns are in hits.table")
+        row = int(rows)
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"there is no row {row} among {count(len(self), 'hit')}")
+        return next(self._hits_of(self._spans[row:][:1]))
+
+    def __reversed__(self) -> Iterator["Hit"]:
+        return iter(self[::-1])
 
     @cached_property
     def table(self) -> "pl.DataFrame":
@@ -138,16 +161,53 @@ class Hits:
         corpus = self._catalogue.index.corpus
         return write_clips(corpus, self.table, folder, padding, channel, overwrite=overwrite, jobs=jobs)
 
-    def measure(self, what: str | Sequence[str], **options: Any) -> "Measurements":
-        """Measure each hit with Praat. docs/measure.md lists the options."""
+    def measure(
+        self,
+        what: str | Sequence[str],
+        *,
+        at: "Listed | None" = None,
+        track: bool = False,
+        step: float | None = None,
+        pitch_range: "PitchRange" = None,
+        formant_ceiling: "Ceiling" = None,
+        channel: "ChannelOption" = None,
+        f0_channel: str | int | None = None,
+        normalise: str | None = None,
+        jobs: int = 1,
+    ) -> "Measurements":
+        """Measure each hit with Praat. docs/measure.md describes the options."""
         from tierwork.measure.measurements import measure_hits
 
         corpus, ipa = self._catalogue.index.corpus, {}
         with suppress(UsageError):  # Only phones have it.
             ipa = dict(self.add("item.ipa").table.select("id", "item.ipa").drop_nulls().iter_rows())
-        return replace(measure_hits(corpus, self.table, what=what, **{"query": self.query, **options}), _ipa=ipa)
+        measured = measure_hits(
+            corpus,
+            self.table,
+            what=what,
+            at=at,
+            track=track,
+            step=step,
+            pitch_range=pitch_range,
+            formant_ceiling=formant_ceiling,
+            channel=channel,
+            f0_channel=f0_channel,
+            normalise=normalise,
+            query=self.query,
+            jobs=jobs,
+        )
+        return replace(measured, _ipa=ipa)
 
-    def picture(self, row: int = 0, *, padding: float = 0.3, **options: Any) -> "Picture":
+    def picture(
+        self,
+        row: int = 0,
+        *,
+        padding: float = 0.3,
+        channel: "ChannelOption" = None,
+        tiers: str | Sequence[str] | None = None,
+        ipa: bool = False,
+        ceiling: float = 5000.0,
+    ) -> "Picture":
         """A figure of one hit, shaded, with `padding` seconds on both sides. Takes `Recording.picture`'s options."""
         from tierwork.picture.figure import Picture
 
@@ -157,13 +217,37 @@ class Hits:
         if start is None or end is None:
             raise UsageError(f"row {row} has no times")
         reader = self._catalogue.index.corpus.reader(recording)
-        return Picture(reader, max(0, start - padding), end + padding, marked=(start, end), speaker=speaker, **options)
+        return Picture(
+            reader,
+            max(0, start - padding),
+            end + padding,
+            marked=(start, end),
+            speaker=speaker,
+            channel=channel,
+            tiers=tiers,
+            ipa=ipa,
+            ceiling=ceiling,
+        )
 
     def _repr_html_(self) -> str:
         html = f"<p>{escape(repr(self)[1:-1])}</p>{self[:10].table._repr_html_()}"
         with suppress(TierworkError):  # The table is worth showing without a picture.
             html += self.picture()._repr_html_()
         return html
+
+    def _hits_of(self, spans: Spans) -> Iterator["Hit"]:
+        from tierwork.api.hit import Hit
+
+        results = results_of(self._catalogue, spans, self._columns)
+        values = zip(*map(as_list, results.values()), strict=True)
+        for row, first, last in zip(values, spans.first.tolist(), spans.last.tolist(), strict=True):
+            yield Hit(dict(zip(results, row, strict=True)), self._finder, range(max(first, 0), last + 1))
+
+    @cached_property
+    def _finder(self) -> "ItemFinder":
+        from tierwork.query.addresses import ItemFinder
+
+        return ItemFinder(self._catalogue.index, self._spans.view)
 
     def _changed(self, spans: Spans, columns: Sequence[str] = ()) -> "Hits":
         return Hits(self._catalogue, spans, self.query, self.hints, columns)

@@ -46,8 +46,13 @@ def subset_of(
         elif len(chosen) <= len(present):
             keys[files.id] = frozenset(key_in(files.id, id) for id in chosen)
 
-    subset = replace(corpus.with_recordings(ids, index.people), chosen_speakers=ChosenSpeakers(keys))
+    subset = replace(
+        corpus.with_recordings(ids),
+        people=index.people,
+        whole_speakers=frozenset(index.speakers),
+        chosen_speakers=ChosenSpeakers(keys),
+    )
     if query is None:
         return subset
     hits = search(Catalogue(index.for_subset(subset)), query)
-    return subset.with_recordings(set(hits.table["recording"]), index.people)
+    return subset.with_recordings(set(hits.table["recording"]))

@@ -52,10 +52,12 @@ class OpenedCorpus:
     """For a subset, the corpus as it was opened."""
     people: People | None = field(default=None, compare=False, repr=False)
     """For a subset, who is who in the whole corpus."""
+    whole_speakers: frozenset[str] = field(default=frozenset(), repr=False)
+    """For a subset, the ids of all speakers of the whole corpus."""
     chosen_speakers: ChosenSpeakers = field(default_factory=ChosenSpeakers, repr=False)
     """Whose speech is searched, measured, counted and exported."""
 
-    def with_recordings(self, ids: Collection[str], people: People) -> "OpenedCorpus":
+    def with_recordings(self, ids: Collection[str]) -> "OpenedCorpus":
         """A subset with these recordings, and without the files and findings of the others."""
         kept = {key: recording for key, recording in self.recordings.items() if recording.id in ids}
         others = {each.id: each for each in self.recordings.values() if each.id not in ids}
@@ -65,8 +67,7 @@ class OpenedCorpus:
             [file for file in self.listing.left_out if file.path not in their_paths],
             [each for each in self.listing.findings if each.recording not in others and each.path not in their_paths],
         )
-        whole = self.whole or self
-        return dataclasses.replace(self, recordings=kept, listing=listing, reopen=None, whole=whole, people=people)
+        return dataclasses.replace(self, recordings=kept, listing=listing, reopen=None, whole=self.whole or self)
 
     def reader(self, id: str) -> RecordingReader:
         """The reader of one recording, whose id may be in any letter case."""

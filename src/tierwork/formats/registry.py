@@ -3,12 +3,15 @@
 import importlib
 import os
 import pkgutil
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
-from tierwork.base.errors import UsageError, unknown
+from tierwork.base.errors import TierworkError, TierworkWarning, UsageError, unknown
 from tierwork.base.findings import TOO_BIG, Rule, StrPath
 from tierwork.base.messages import count
+from tierwork.base.plugins import Plugins
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.source import Source, split_name
@@ -33,9 +36,40 @@ _USUAL = {".lab": "htk", ".phn": "timit", ".wrd": "timit", ".txt": "audacity"}
 """What to write under a suffix that several formats share, where nothing else decides."""
 
 
+def _plugin_format(name: str, format: object) -> Format:
+    """Another package's format, guarded so that an exception in its code costs one file and names the package."""
+    if not isinstance(format, Format) or format.name != name:
+        raise TypeError(f"the entry point must be a tierwork.Format whose name is {name!r}")
+    if isinstance(format.suffixes, str):
+        raise TypeError("the format's suffixes must be a tuple, not one string")
+
+    def sniff(source: Source) -> bool:
+        try:
+            return format.sniff(source)
+        except Exception as error:
+            warnings.warn(FORMAT_PLUGINS.failure(name, error), TierworkWarning, stacklevel=1)
+            return False
+
+    def read(source: Source) -> list[Annotation]:
+        try:
+            found = list(format.read(source))
+            if not all(isinstance(each, Annotation) for each in found):
+                raise TypeError("`read` must give a list of tierwork.Annotation")
+        except TierworkError:
+            raise
+        except Exception as error:
+            raise source.error(FORMAT_PLUGINS.failure(name, error)) from error
+        return found
+
+    return replace(format, sniff=sniff, read=read)
+
+
+FORMAT_PLUGINS = Plugins("tierwork.formats", _plugin_format)
+
+
 @cache
 def formats() -> dict[str, Format]:
-    """Every format by name."""
+    """Every built-in format by name."""
     names = (f"{annotations.__name__}.{module.name}" for module in pkgutil.iter_modules(annotations.__path__))
     found: list[Format] = [importlib.import_module(name).FORMAT for name in names]
     return {format.name: format for format in sorted(found, key=lambda format: (format.vague, format.name))}
@@ -43,19 +77,37 @@ def formats() -> dict[str, Format]:
 
 @cache
 def named(name: str) -> Format:
-    """Only that format is imported, if its module has its name."""
+    """The built-in format of this name, or else a plug-in's. Only that one is imported, if its module has its name."""
     if name in (module.name for module in pkgutil.iter_modules(annotations.__path__)):
         found: Format = importlib.import_module(f"{annotations.__name__}.{name}").FORMAT
         if found.name == name:
             return found
-    if name.lower() not in formats():
-        raise unknown("annotation format", name, formats())
-    return formats()[name.lower()]
+    format = formats().get(name.lower()) or FORMAT_PLUGINS.named(name)
+    if format is None:
+        raise unknown("annotation format", name, _all_names())
+    return format
+
+
+def _all_names() -> list[str]:
+    return [*formats(), *FORMAT_PLUGINS.names()]
+
+
+def plugin_formats() -> list[Format]:
+    """The working formats of other packages, apart from any that has a built-in format's name."""
+    return [format for format in FORMAT_PLUGINS.working if format.name not in formats()]
+
+
+def _plugins_by_suffix(name: str) -> list[Format]:
+    return [format for format in plugin_formats() if name.lower().endswith(tuple(map(str.lower, format.suffixes)))]
 
 
 def by_suffix(path: StrPath) -> list[Format]:
-    """The formats whose files are usually named like this one."""
+    """The formats whose files are usually named like this one: the built-in ones, or else those of plug-ins."""
     name = os.fspath(path).lower().removesuffix(";1")
+    return _built_in_by_suffix(name) or _plugins_by_suffix(name)
+
+
+def _built_in_by_suffix(name: str) -> list[Format]:
     return [format for suffixes, format in _suffixes() if name.endswith(suffixes)]
 
 
@@ -65,12 +117,18 @@ def _suffixes() -> list[tuple[tuple[str, ...], Format]]:
 
 
 def identify(source: Source) -> Format | None:
-    """The format that the content is in."""
-    likely = by_suffix(source.path)
+    """The format that the content is in: a built-in one, or else a plug-in's."""
+    name = source.path.lower().removesuffix(";1")
+    built_in = _identify_among(source, list(formats().values()), _built_in_by_suffix(name))
+    return built_in or _identify_among(source, plugin_formats(), _plugins_by_suffix(name))
+
+
+def _identify_among(source: Source, candidates: list[Format], likely: list[Format]) -> Format | None:
+    """The first format that fits the content. The `likely` ones go first, and of vague ones only they are tried."""
     for format in likely:
         if not format.vague and format.sniff(source):
             return format
-    others = (format for format in formats().values() if not format.vague and format not in likely)
+    others = (format for format in candidates if not format.vague and format not in likely)
     return next((f for f in (*others, *(f for f in likely if f.vague)) if f.sniff(source)), None)
 
 
@@ -85,7 +143,7 @@ def read_source(source: Source, format: str | None = None) -> list[Annotation]:
         likely = by_suffix(source.path)
         titles = " or ".join(format.title for format in likely)
         message = f"it is named like {titles}, but does not start like it" if likely else "unknown kind of file"
-        advice = [format.sign for format in likely if format.sign] or [f"tierwork reads {', '.join(formats())}"]
+        advice = [format.sign for format in likely if format.sign] or [f"tierwork reads {', '.join(_all_names())}"]
         raise source.error("; ".join([message, *advice]), 1, UNKNOWN_FORMAT)
     source.usual_encoding = chosen.encoding
     found = list(chosen.read(source))
@@ -116,7 +174,7 @@ def writer_for(path: StrPath, name: str | None, like: Annotation | None = None) 
         if same_suffix or named(like.format) in sharing:
             return named(like.format)
     if not sharing:
-        raise UsageError(f"the name {path} gives no annotation format; choose with --to from {', '.join(formats())}")
+        raise UsageError(f"the name {path} gives no annotation format; choose with --to from {', '.join(_all_names())}")
     return named(_USUAL[suffix]) if suffix in _USUAL else sharing[0]
 
 
@@ -126,7 +184,9 @@ def suffix_named(name: str) -> str:
 
 def sharing_suffix(suffix: str) -> list[Format]:
     """The formats that have just this suffix, which is in lower case."""
-    return [format for suffixes, format in _suffixes() if suffix in suffixes]
+    return [format for suffixes, format in _suffixes() if suffix in suffixes] or [
+        format for format in plugin_formats() if suffix in map(str.lower, format.suffixes)
+    ]
 
 
 def to_bytes(annotation: Annotation, name: str, options: WriteOptions) -> tuple[bytes, list[Loss]]:
@@ -142,6 +202,8 @@ def all_to_bytes(annotations: Sequence[Annotation], name: str, options: WriteOpt
         data, losses = format.write(annotations[0], options)
     elif format.write_all:
         data, losses = format.write_all(annotations, options)
+    elif not format.write:
+        raise UsageError(f"the format {name} can be read, but not written")
     else:
         raise UsageError(f"cannot write {count(len(annotations), 'recording')} to one file of the format {name}")
     return data, total(losses)

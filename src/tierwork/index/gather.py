@@ -30,6 +30,7 @@ _SHARED = {
     "recordings": ("id", "signature", "wide"),
     "speakers": ("speaker", "attrs"),
     "findings": ("finding",),
+    "plugins": ("versions",),
 }
 
 

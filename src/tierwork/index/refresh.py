@@ -14,6 +14,7 @@ from tierwork.base.private import private_folder
 from tierwork.base.stamp import code_stamp
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.formats.registry import FORMAT_PLUGINS
 from tierwork.index import store
 from tierwork.index.columns import Table, numbers, renumbered, strings
 from tierwork.index.layers import Index
@@ -40,6 +41,8 @@ def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
     path = private_folder("cache", "index") / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
 
     old = store.load(path, code_stamp()) or {}
+    if ("plugins",) in old and set(strings(old["plugins",], "versions").values) != {FORMAT_PLUGINS.versions()}:
+        old = {}  # Other packages' formats may read the same files differently now.
     kept = _still_valid(old[("recordings",)], recordings) if ("recordings",) in old else []
     if kept == list(range(len(recordings))):
         return Index(corpus, old, [])

@@ -2,15 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+
+from msgspec.structs import replace
 
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.discovery.match_files import Match, Matcher
 from tierwork.corpus.discovery.walk import File
-from tierwork.corpus.layout.files import GENERAL, shipped
+from tierwork.corpus.layout.files import GENERAL, LAYOUT_PLUGINS, shipped
 from tierwork.corpus.layout.patterns import compile_template
 from tierwork.corpus.layout.schema import Annotations, Ignored, Layout, Manifests, Signals
+from tierwork.formats.registry import plugin_formats
 
 CORPUS_WITHIN = Rule(
     "FILE014",
@@ -28,9 +31,34 @@ _MOST_CORPORA = 12
 
 
 def recognise(files: Sequence[File], tried: int = 200) -> Layout:
-    """The shipped layout that the files follow: every root has its marker; or its manifests lie on top, or anywhere
-    if nothing is annotated; or half or more of the audio fits it, and of the annotations."""
-    layouts = shipped()
+    """The layout that the files follow, judged by a sample of `tried` files.
+
+    Plug-ins are consulted only if no shipped layout fits, and some file means nothing in a plain folder.
+    """
+    layout = _recognise_among(shipped(), files, tried)
+    if layout.name != GENERAL or not _has_unknown_suffix(files, layout):
+        return layout
+    added = {layout.name: layout for layout in LAYOUT_PLUGINS.working if layout.name not in shipped()}
+    return _recognise_among(added | {GENERAL: _with_plugin_formats(layout)}, files, tried)
+
+
+def _has_unknown_suffix(files: Sequence[File], layout: Layout) -> bool:
+    one_of_each = {file.name.rpartition(".")[2]: file for file in files}
+    return not all(map(Matcher(layout).match, one_of_each.values()))
+
+
+def _with_plugin_formats(layout: Layout) -> Layout:
+    """The layout of a plain folder, which also takes the files of plug-ins' formats for annotations."""
+    templates = tuple("{path}" + suffix for format in plugin_formats() for suffix in format.suffixes)
+    return replace(layout, annotations=(*layout.annotations, Annotations(match=templates))) if templates else layout
+
+
+def _recognise_among(layouts: Mapping[str, Layout], files: Sequence[File], tried: int) -> Layout:
+    """The layout that fits, or else the general one.
+
+    A layout fits if every root has its marker; if its manifests lie on top, or anywhere when nothing is annotated; or
+    if half or more of the audio fits it, and of the annotations.
+    """
     on_top, roots = [file for file in files if "/" not in file.name], {file.root for file in files}
     for layout in layouts.values():
         marker = compile_template(layout.marker or "")
