@@ -14,7 +14,18 @@ from tierwork.cli import application
 from tierwork.corpus.task import TaskMethod
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-MADE_BY_USERS = {"Annotation", "Entry", "Lexicon", "Relation", "Table", "Tier", "Voice"}
+MADE_BY_USERS = {
+    "Annotation",
+    "Entry",
+    "Format",
+    "Lexicon",
+    "Relation",
+    "Table",
+    "Target",
+    "Tier",
+    "Voice",
+    "WriteOptions",
+}
 PRINTING_JSON = [
     "info disc",
     "show disc --recording US10010001",

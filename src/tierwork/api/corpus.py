@@ -1,8 +1,9 @@
 """The public `open` and `Corpus`, from which every task on a whole corpus starts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from tierwork.api.recording import Recording
 from tierwork.base.arguments import Paths, listed
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from tierwork.check.result import check_corpus
     from tierwork.corpus.speaker_channels import ChannelOption
     from tierwork.edit.draft import Draft
+    from tierwork.export.options import Attributes
     from tierwork.lexicon.run import lexicon_build, lexicon_words, stats_of_corpus
     from tierwork.measure.measurements import Measurements
     from tierwork.measure.request import Listed
@@ -97,6 +99,8 @@ class Corpus:
         self._opened = corpus
         self._counted: Census | None = None
         self._catalogue: Catalogue | None = None
+        self._related = WeakSet([self])
+        """A corpus and its subsets, each of which must see what is saved through another."""
 
     def __repr__(self) -> str:
         return f"<Corpus {self.layout}: {count(len(self), 'recording')}>"
@@ -151,6 +155,34 @@ class Corpus:
                 scratch.write_bytes(inferred_layout(self._opened, self._census(jobs)))
         return describe_corpus(self._opened, self._census(jobs))
 
+    def subset(
+        self,
+        recordings: str | Iterable[str] | None = None,
+        *,
+        speaker: str | Iterable[str] | None = None,
+        attribute: "Attributes" = (),
+        query: str | None = None,
+        jobs: int = 1,
+    ) -> "Corpus":
+        """The recordings that pass all the filters, as a corpus. Speakers keep their ids.
+
+        - `recordings`: their ids.
+        - `speaker`, `attribute` (`{"sex": "female"}`): whose speech counts, as for `export`.
+        - `query`: keeps the recordings in which those speakers have a hit.
+
+        Searches, measurements, word counts and exported utterances leave out a recording's other speakers. Tasks on
+        whole files, such as `check` and `align`, do not. docs/search.md has the details.
+        """
+        from tierwork.api.subset import subset_of
+        from tierwork.query.catalogue import Catalogue
+
+        index = self._current_catalogue(jobs).index
+        subset = Corpus(subset_of(self._opened, index, recordings, speaker, attribute, query))
+        subset._catalogue = Catalogue(index.for_subset(subset._opened))
+        subset._related = self._related
+        self._related.add(subset)
+        return subset
+
     def find(self, query: str, *, jobs: int = 1) -> "Hits":
         """Search in the EMU Query Language. Raises `QueryError`, which points at the column.
 
@@ -158,14 +190,11 @@ class Corpus:
         again to see what other programs have changed.
         """
         from tierwork.api.hits import search
-        from tierwork.index.refresh import current_index
-        from tierwork.query.catalogue import Catalogue
         from tierwork.query.syntax import parse
 
         if self._catalogue is None:
             parse(query)  # A mistyped query should not have to wait for the index.
-            self._catalogue = Catalogue(current_index(self._opened, jobs))
-        return search(self._catalogue, query)
+        return search(self._current_catalogue(jobs), query)
 
     def measure(
         self,
@@ -224,8 +253,17 @@ class Corpus:
         return stale_rows(self._opened, table)
 
     def _forget(self) -> None:
-        self._counted = self._catalogue = None
-        vars(self).pop("speakers", None)
+        for corpus in self._related:
+            corpus._counted = corpus._catalogue = None
+            vars(corpus).pop("speakers", None)
+
+    def _current_catalogue(self, jobs: int) -> "Catalogue":
+        from tierwork.index.refresh import current_index
+        from tierwork.query.catalogue import Catalogue
+
+        if self._catalogue is None:
+            self._catalogue = Catalogue(current_index(self._opened, jobs))
+        return self._catalogue
 
     def _census(self, jobs: int) -> Census:
         self._counted = self._counted or take_census(self._opened, jobs)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from tierwork.base.arguments import Paths
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import StrPath
-from tierwork.corpus.layout.files import shipped
+from tierwork.corpus.layout.files import LAYOUT_PLUGINS, shipped
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.speaker_channels import ChannelOption, plain_option
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.corpus.task import PublicCorpus
 from tierwork.export.options import Attributes, Options, shares, wanted_values
-from tierwork.export.run import export, refuse, target_named, targets
+from tierwork.export.run import TARGET_PLUGINS, export, refuse, target_named, targets
 from tierwork.export.survey import Hits
 from tierwork.formats import registry
 from tierwork.model.report import Report
@@ -123,11 +123,16 @@ def _is_layout(name: str) -> bool:
         return False
     if name.lower() in shipped() or name.lower().endswith(".toml"):
         return True
+    if name.lower() in TARGET_PLUGINS.names():
+        return False
+    if name.lower() in LAYOUT_PLUGINS.names():
+        return True
     if name.lower() in registry.formats() or registry.by_suffix(f"annotation.{name}"):
         command = f"tierwork convert FOLDER -o OUT --to {name}"
         raise UsageError(f"{name} is no export target; to write each annotation in that format, run `{command}`")
-    layouts = ", ".join(each for each in shipped() if each not in targets())
-    raise UsageError(f"{unknown('export target', name, targets())}, or a layout: {layouts} or FILE.toml")
+    layouts = ", ".join(each for each in (*shipped(), *LAYOUT_PLUGINS.names()) if each not in targets())
+    no_target = unknown("export target", name, [*targets(), *TARGET_PLUGINS.names()])
+    raise UsageError(f"{no_target}, or a layout: {layouts} or FILE.toml")
 
 
 def _refuse_options(what: str, options: Mapping[str, object]) -> None:

@@ -22,6 +22,9 @@ from tierwork.corpus.task import PublicCorpus
 
 Names = str | Iterable[str]
 
+_ABOUT_ALL_RECORDINGS = frozenset({"FIG001", "LAB002", "META004", "META005", "META008", "VOC002"})
+"""The rules that would report what a subset leaves out as missing."""
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -81,6 +84,8 @@ def check_corpus(
     jobs: int = 1,
 ) -> CheckResult:
     """Find every fault in one run. The corpus is never changed.
+
+    A subset is not checked by the rules that would report what it leaves out as missing.
 
     - `select`, `ignore`: codes, names or families of rules, such as `TIM002`, `overlap` or `TIM`.
     - `waivers`: a TOML file of findings to accept; `known_errors` is where to write those out as text.
@@ -152,4 +157,8 @@ def chosen_rules(corpus: OpenedCorpus, select: list[str], ignore: list[str]) -> 
     except UsageError as error:
         raise UsageError(f"in the layout's [check] table: {error}") from error
     selected, ignored = codes_named(select), codes_named(ignore)
+    if corpus.whole:
+        if selected and selected <= _ABOUT_ALL_RECORDINGS:
+            raise UsageError(f"only a whole corpus can be checked for {', '.join(sorted(selected))}, and not a subset")
+        ignored = ignored | _ABOUT_ALL_RECORDINGS
     return lambda code: code not in ignored and (code in selected if select else code not in off)
