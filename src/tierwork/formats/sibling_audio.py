@@ -1,4 +1,4 @@
-"""The audio file that lies beside an annotation and shares its name."""
+"""Finding the audio file that lies beside an annotation and shares its name."""
 
 import os
 from collections.abc import Iterator
@@ -7,12 +7,14 @@ from tierwork.base.errors import ReadError
 
 
 def audio_beside(path: str) -> str | None:
-    """Its path, or None if there is no such file."""
+    """The path of the audio file with the same name as this file, or None if there is none."""
     return next(_namesakes(path), None)
 
 
 def rate_beside(path: str) -> int | None:
-    """Its sample rate, or None if there is no such file or it cannot be read."""
+    """The sample rate of the audio file with the same name, or None if there is none that can be
+    read.
+    """
     from tierwork.audio.file import open_audio
 
     for name in _namesakes(path):

@@ -45,20 +45,20 @@ def read(source: Source) -> list[Annotation]:
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = timed.tier_name(options.suffix)
     positions = choose(annotation, options, name, "words", "utterances", "phones")
-    sheet = take(annotation, positions, "audacity", options, name=name, attrs=_EDGES, points=True)
-    sheet.on_one_line()
-    if not sheet.native:
-        sheet.relabel(lambda label: label.replace("\t", " "), "tabs became blanks")
-    sheet.drop_empty()
+    rows = take(annotation, positions, "audacity", options, name=name, attrs=_EDGES, points=True)
+    rows.on_one_line()
+    if not rows.native:
+        rows.relabel(lambda label: label.replace("\t", " "), "tabs became blanks")
+    rows.drop_empty()
     lines = []
-    for entry in sheet.entries:
+    for entry in rows.entries:
         lines.append(f"{timed.decimal(entry.start)}\t{timed.decimal(entry.end)}\t{entry.label}")
         band = "\t".join(["\\", *(entry.attrs.get(key, "") for key in _EDGES)])
         if _BAND.fullmatch(band):
             lines.append(band)
         elif band != "\\\t\t":
-            sheet.lose(entry, "item-attributes", "audacity has no place for frequencies that are not two numbers")
-    return as_bytes(lines), sheet.losses
+            rows.lose(entry, "item-attributes", "audacity has no place for frequencies that are not two numbers")
+    return as_bytes(lines), rows.losses
 
 
 FORMAT = Format("audacity", "Audacity labels", (".txt",), sniff, read, write, sign=_SIGN)

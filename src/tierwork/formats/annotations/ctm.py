@@ -52,7 +52,11 @@ def read(source: Source) -> Iterator[Annotation]:
 
 
 def _words(source: Source, matches: nist.MatchedLines) -> Iterator[TimedRow]:
-    """Words between the marks of alternatives get the attribute `alternative`: 2.1 is the second set's first."""
+    """Yield a row for each word.
+
+    Words between the marks of alternatives get the attribute `alternative`: 2.1 is the second
+    set's first.
+    """
     group = branch = 0
     for number, match in matches:
         mark = (match["mark"] or "").upper()
@@ -79,38 +83,44 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
     positions = choose(annotation, options, "words")
     attrs = ("channel", "alternative", *_COLUMNS)
     options = replace(options, spread=True)  # A row holds one word, so those that share a window cannot be joined.
-    sheet = take(annotation, positions, "ctm", options, name="words", attrs=attrs, holds=["speakers"])
-    sheet.in_one_word()
-    sheet.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")
-    if not sheet.native:
-        sheet.from_zero()
-    nist.name_channels(sheet)
+    rows = take(annotation, positions, "ctm", options, name="words", attrs=attrs, holds=["speakers"])
+    rows.in_one_word()
+    rows.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")
+    if not rows.native:
+        rows.from_zero()
+    nist.name_channels(rows)
     opening: dict[str, float] = {}
-    for entry in sheet.entries:
-        entry.attrs["alternative"] = sheet.attr(entry, "alternative", lambda text: text * bool(_BRANCH.fullmatch(text)))
+    for entry in rows.entries:
+        entry.attrs["alternative"] = rows.attr(
+            entry, "alternative", lambda text: text if _BRANCH.fullmatch(text) else ""
+        )
         opening.setdefault(_group(entry), entry.start)
-    sheet.in_order(lambda entry: (entry.attrs["channel"], opening[_group(entry)] if _group(entry) else entry.start))
+    rows.in_order(lambda entry: (entry.attrs["channel"], opening[_group(entry)] if _group(entry) else entry.start))
     lines = []
-    for (channel, group), entries in groupby(sheet.entries, lambda entry: (entry.attrs["channel"], _group(entry))):
+    for (channel, group), entries in groupby(rows.entries, lambda entry: (entry.attrs["channel"], _group(entry))):
         for n, (_, branch) in enumerate(groupby(entries, lambda entry: entry.attrs["alternative"])):
-            lines += [f"{name} {channel} * * <ALT{'' if n else '_BEGIN'}>"] * bool(group)
-            lines += [f"{name} {channel} {_word(sheet, entry)}" for entry in branch]
-        lines += [f"{name} {channel} * * <ALT_END>"] * bool(group)
-    return lines, sheet.losses
+            if group:
+                mark = "<ALT>" if n else "<ALT_BEGIN>"
+                lines.append(f"{name} {channel} * * {mark}")
+            lines += [f"{name} {channel} {_word(rows, entry)}" for entry in branch]
+        if group:
+            lines.append(f"{name} {channel} * * <ALT_END>")
+    return lines, rows.losses
 
 
 def _group(entry: FlatRow) -> str:
+    """The number of the set of alternatives that a row belongs to, or an empty string."""
     return entry.attrs["alternative"].partition(".")[0]
 
 
-def _word(sheet: FlatRows, entry: FlatRow) -> str:
+def _word(rows: FlatRows, entry: FlatRow) -> str:
     parts = [decimal(entry.start), duration_of(entry.start, entry.end), entry.label]
     for place, key in enumerate(_COLUMNS, len(parts)):
         if len(parts) == place:
-            parts += filter(None, [sheet.attr(entry, key, one_line if key == "more" else one_word)])
+            parts += filter(None, [rows.attr(entry, key, one_line if key == "more" else one_word)])
         elif key in entry.attrs:
             kind = "speakers" if key == "speaker" else "item-attributes"
-            sheet.lose(entry, kind, f"ctm has no place for an item's {key}, without the columns before it")
+            rows.lose(entry, kind, f"ctm has no place for an item's {key}, without the columns before it")
     return " ".join(parts)
 
 

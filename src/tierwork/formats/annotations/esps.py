@@ -70,35 +70,38 @@ def _usual_kind(suffix: str) -> Kind:
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = timed.tier_name(options.suffix)
     positions = choose(annotation, options, name, "phones", "words")
-    sheet = take(annotation, positions, "esps", options, name=name, attrs=["colour"], points=True)
-    sheet.on_one_line()
-    sheet.in_order()
+    rows = take(annotation, positions, "esps", options, name=name, attrs=["colour"], points=True)
+    rows.on_one_line()
+    rows.in_order()
     points = {annotation.tiers[at].kind for at in positions} == {"point"}
     kept = leftovers(annotation.extra, "esps", _EspsExtra)
     header = [one_line(line) for line in kept.header]
-    header += [] if any(line.startswith("nfields") for line in header) else [_ONE_FIELD]
+    if not any(line.startswith("nfields") for line in header):
+        header.append(_ONE_FIELD)
     kind = "point" if points else "interval"
     header += [line for line, meant in _KINDS.items() if meant == kind != _usual_kind(options.suffix)]
     lines = [*header, "#"]
-    for entry in sheet.entries if points else _end_to_end(sheet):
-        colour = sheet.attr(entry, "colour", lambda text: text if re.fullmatch(_COLOUR, text) else "")
+    for entry in rows.entries if points else _end_to_end(rows):
+        colour = rows.attr(entry, "colour", lambda text: text if re.fullmatch(_COLOUR, text) else "")
         colour = colour or kept.colour
         lines.append(f"\t{timed.decimal(entry.end)}\t{colour}\t{entry.label}")
-    return as_bytes(lines), sheet.losses
+    return as_bytes(lines), rows.losses
 
 
-def _end_to_end(sheet: FlatRows) -> list[FlatRow]:
-    """Only ends are written, so each interval must start where the last one ends, and the first at 0."""
+def _end_to_end(rows: FlatRows) -> list[FlatRow]:
+    """The rows with gaps filled and overlaps cut, since only ends are written and the first
+    interval starts at 0.
+    """
     entries, reached = [], 0.0
-    for entry in sheet.entries:
+    for entry in rows.entries:
         if entry.start > reached:
             entries.append(FlatRow(entry.tier, reached, entry.start, "", {}))
-            sheet.lose(entry, "gaps", "gaps became intervals with an empty label")
+            rows.lose(entry, "gaps", "gaps became intervals with an empty label")
         elif entry.start < reached:
             if entry.end <= reached:
-                sheet.lose(entry, "overlaps", "esps has no place for items inside another, or before 0")
+                rows.lose(entry, "overlaps", "esps has no place for items inside another, or before 0")
                 continue
-            sheet.lose(entry, "overlaps", "items that overlap the one before, or start before 0, were shortened")
+            rows.lose(entry, "overlaps", "items that overlap the one before, or start before 0, were shortened")
         entries.append(entry)
         reached = entry.end
     return entries

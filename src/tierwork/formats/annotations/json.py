@@ -40,7 +40,9 @@ _Rate = Annotated[int, msgspec.Meta(gt=0, lt=10**18)] | _Ratio
 
 
 class _Strict(Struct, forbid_unknown_fields=True):
-    """A misspelt key is refused, since its value would be lost without a word."""
+    """A record that refuses unknown keys, since the value of a misspelt one would be silently
+    lost.
+    """
 
 
 class _Item(_Strict):
@@ -117,8 +119,8 @@ def _invalid(source: Source, cause: str) -> ReadError:
 
 
 @contextmanager
-def _at(source: Source, path: str) -> Iterator[None]:
-    """Give what the model refuses its place in the file."""
+def _errors_at(source: Source, path: str) -> Iterator[None]:
+    """Turn a `ValueError` of the model into a `ReadError` that names this path in the JSON."""
     try:
         yield
     except ValueError as error:
@@ -149,12 +151,12 @@ def _line_at(source: Source, cause: str) -> int:
 def _annotation(source: Source, stored: _Annotation, path: str) -> Annotation:
     tiers, relations = [], []
     for n, tier in enumerate(stored.tiers):
-        with _at(source, f"{path}.tiers[{n}]"):
+        with _errors_at(source, f"{path}.tiers[{n}]"):
             tiers.append(_tier(source, tier))
     for link in stored.relations:
         parents, children = tuple([a for a, _ in link.pairs]), tuple([b for _, b in link.pairs])
         relations.append(Relation(link.parent, link.child, link.kind, parents, children, _extra(source, link.extra)))
-    with _at(source, f"{path}.relations"):
+    with _errors_at(source, f"{path}.relations"):
         return Annotation(
             tuple(tiers),
             tuple(relations),
@@ -212,10 +214,10 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 def _annotation_text(annotation: Annotation) -> str:
     links = [
         {"parent": link.parent, "child": link.child, "kind": link.kind, "pairs": list(link.pairs)}
-        | _present(extra=dict(link.extra))
+        | _without_empty(extra=dict(link.extra))
         for link in annotation.relations
     ]
-    fields = _present(span=annotation.span, attrs=dict(annotation.attrs), extra=dict(annotation.extra))
+    fields = _without_empty(span=annotation.span, attrs=dict(annotation.attrs), extra=dict(annotation.extra))
     lists = {"tiers": [_tier_text(tier) for tier in annotation.tiers], "relations": list(map(_one_line, links))}
     return _block(
         ({} if annotation.recording is None else {"recording": annotation.recording}) | fields, lists, " " * 4
@@ -224,7 +226,7 @@ def _annotation_text(annotation: Annotation) -> str:
 
 def _tier_text(tier: Tier) -> str:
     rate = tier.rate and (tier.rate.numerator if tier.rate.denominator == 1 else str(tier.rate))
-    fields = {"name": tier.name, "kind": tier.kind} | _present(
+    fields = {"name": tier.name, "kind": tier.kind} | _without_empty(
         rate=rate, span=tier.span, attrs=dict(tier.attrs), item_attrs=list(tier.item_attrs), extra=dict(tier.extra)
     )
     return _block(fields, {"items": [_one_line(_item(tier, position)) for position in range(len(tier))]}, " " * 8)
@@ -243,7 +245,7 @@ def _item(tier: Tier, position: int) -> dict[str, Any]:
     return item | {key: column[position] for key, column in columns.items() if column}
 
 
-def _present(**fields: object) -> dict[str, object]:
+def _without_empty(**fields: object) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value}
 
 

@@ -78,7 +78,7 @@ def read(source: Source) -> list[Annotation]:
 
 
 def _rate(source: Source, header: _Lines) -> Fraction:
-    """Frames a second."""
+    """The frames a second that the header states. Raises `ReadError` if it states none, or two."""
     rate = None
     for number, stated in ((number, unit[1]) for number, line in header if (unit := _UNIT.match(line))):
         if not re.fullmatch(_NUMBER, stated) or (length := Fraction(_number(stated))) <= 0:
@@ -117,7 +117,11 @@ def _number(text: str) -> int | Fraction:
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    """One tier, in frames of its own grid if a decimal gives their length exactly, and else in milliseconds."""
+    """One tier as a lola file, and the losses.
+
+    Frames are those of the tier's own grid if a decimal gives their length exactly, and else
+    milliseconds.
+    """
     resolved = annotation.resolved()
     name = _TIER_NAMES.get(options.suffix)
     chosen = main_tiers(resolved, (*_PREFERRED.get(name or "", ()), *_PREFERRED["phones"], *_PREFERRED["words"]))[:1]
@@ -133,7 +137,9 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         losses.append(Loss(tier.name, kind, number, message))
 
     def frame(time: float | None) -> str:
-        """Only a file that had fractions of frames gets them again."""
+        """A time as a number of frames. Only a file that had fractions of frames gets them
+        again.
+        """
         for places in range(31 if own else 1):
             frames = Fraction(to_ticks(time or 0.0, rate * 10**places), 10**places)
             if to_seconds(frames, rate) == time:

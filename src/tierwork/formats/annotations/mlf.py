@@ -42,6 +42,7 @@ def read(source: Source) -> Iterator[Annotation]:
 
 
 def _entries(source: Source) -> list[_Entry]:
+    """Each file pattern with its numbered label lines."""
     entries: list[_Entry] = []
     is_open, number = False, 0
     for number, line in timed.numbered_lines(source):

@@ -42,14 +42,14 @@ def read(source: Source) -> list[Annotation]:
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    sheet = cues.cue_sheet(annotation, "srt", options, ("position",), ["speakers"])
-    sheet.relabel(_without_timings, "lines that would pass for a cue's times were changed")
+    rows = cues.cue_rows(annotation, "srt", options, ("position",), ["speakers"])
+    rows.relabel(_without_timings, "lines that would pass for a cue's times were changed")
     naming = leftovers(annotation.extra, "srt", Naming)
-    grouped = in_cues(sheet.entries, naming)
+    grouped = in_cues(rows.entries, naming)
     lines = []
-    for number, (cue, text) in enumerate(zip(grouped, named_texts(sheet, grouped, naming), strict=True), 1):
-        lines += [str(number), cues.timing_line(sheet, cue[0], ",", "position"), *filter(None, [text]), ""]
-    return as_bytes(lines), sheet.losses
+    for number, (cue, text) in enumerate(zip(grouped, named_texts(rows, grouped, naming), strict=True), 1):
+        lines += [str(number), cues.timing_line(rows, cue[0], ",", "position"), *filter(None, [text]), ""]
+    return as_bytes(lines), rows.losses
 
 
 def _without_timings(label: str) -> str:

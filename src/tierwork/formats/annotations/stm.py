@@ -43,28 +43,30 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
     positions = choose(annotation, options, "utterances")
     attrs = ("channel", "conditions")
-    sheet = take(annotation, positions, "stm", options, name="utterances", attrs=attrs, holds=["speakers"])
-    sheet.on_one_line()
-    if not sheet.native:
+    rows = take(annotation, positions, "stm", options, name="utterances", attrs=attrs, holds=["speakers"])
+    rows.on_one_line()
+    if not rows.native:
         # A segment without words says that its speaker is silent; a gap between a TextGrid's intervals does not.
-        sheet.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
-        sheet.from_zero()
-        sheet.relabel(_without_lone_braces, "braces that pair with none, which sclite misreads, became square brackets")
-    nist.name_speakers(sheet)
-    nist.name_channels(sheet)
-    sheet.in_order(lambda entry: (entry.attrs["channel"], entry.start))
+        rows.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
+        rows.from_zero()
+        rows.relabel(_without_lone_braces, "braces that pair with none, which sclite misreads, became square brackets")
+    nist.name_speakers(rows)
+    nist.name_channels(rows)
+    rows.in_order(lambda entry: (entry.attrs["channel"], entry.start))
     lines = []
-    for entry in sheet.entries:
-        conditions = sheet.attr(entry, "conditions", one_word)
+    for entry in rows.entries:
+        conditions = rows.attr(entry, "conditions", one_word)
         # A first word such as <unk> would pass for the conditions.
         field = f"<{conditions}>" if conditions or entry.label.startswith("<") else ""
         who = (name, entry.attrs["channel"], entry.attrs["speaker"])
         lines.append(" ".join(filter(None, (*who, decimal(entry.start), decimal(entry.end), field, entry.label))))
-    return lines, sheet.losses
+    return lines, rows.losses
 
 
 def _without_lone_braces(label: str) -> str:
-    """In pairs they enclose alternatives, as in `{ um / uh }`."""
+    """The label with square brackets for braces, unless they pair up to enclose alternatives, as
+    in `{ um / uh }`.
+    """
     return label if label.count("{") == label.count("}") else label.replace("{", "[").replace("}", "]")
 
 

@@ -58,16 +58,16 @@ def _tier_name(suffix: str) -> str:
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     name = _tier_name(options.suffix)
     positions = choose(annotation, options, name, "phones", "words")
-    sheet = take(annotation, positions, "timit", options, name=name)
-    rate = sample_rate(annotation, options, LossCounts(sheet.losses))
-    sheet.on_one_line()
-    sheet.drop_empty()
-    sheet.from_zero()
-    sheet.in_order()
-    lines = ["{} {} {}".format(*sheet.ticks(entry, rate, "samples"), entry.label) for entry in sheet.entries]
+    rows = take(annotation, positions, "timit", options, name=name)
+    rate = sample_rate(annotation, options, LossCounts(rows.losses))
+    rows.on_one_line()
+    rows.drop_empty()
+    rows.from_zero()
+    rows.in_order()
+    lines = ["{} {} {}".format(*rows.ticks(entry, rate, "samples"), entry.label) for entry in rows.entries]
     message = "there is no item, and an empty file of TIMIT labels will be taken for one that lost its content"
-    sheet.losses.append(Loss(None, "recordings", not lines, message))
-    return as_bytes(lines), sheet.losses
+    rows.losses.append(Loss(None, "recordings", not lines, message))
+    return as_bytes(lines), rows.losses
 
 
 FORMAT = Format("timit", "TIMIT labels", (".phn", ".wrd", ".txt"), sniff, read, write)

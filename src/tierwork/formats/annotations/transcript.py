@@ -68,6 +68,7 @@ def _is_binary(source: Source, text: str) -> bool:
 
 
 def _is_timed(lines: list[str]) -> bool:
+    """Whether the lines look like those of a format with times, and so are no plain transcript."""
     if _TIMED_FILE.search("\n".join(lines)):
         return True
     lines = [line.replace('"', "") for line in lines]  # A spreadsheet may have quoted the times.
@@ -95,7 +96,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     text = " ".join(label for _, label in (sorted(said, key=lambda pair: pair[0]) if len(chosen) > 1 else said))
     if _is_timed([text]):
         losses.append(Loss(None, "format", 1, "the text begins like a row of times, so its format must be named"))
-    return (text + "\n" * bool(text)).encode(), total(losses)
+    return (f"{text}\n" if text else "").encode(), total(losses)
 
 
 FORMAT = Format("transcript", "plain transcript", (".txt", ".lab"), sniff, read, write, vague=True)

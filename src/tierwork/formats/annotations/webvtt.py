@@ -25,7 +25,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>]*+)>")
 # Only the standard's tags: recognisers write <unk> without escaping it.
 _TAG = re.compile(r"</?(?:(?:[cibuv]|ruby|rt|lang)(?:[. \t][^<>]*)?|[0-9][0-9:.]*)>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_PIECE = re.compile(f"{_TAG.pattern}|{_ENTITY.pattern}|.", re.DOTALL)
+_TAG_OR_CHARACTER = re.compile(f"{_TAG.pattern}|{_ENTITY.pattern}|.", re.DOTALL)
 _WORD = re.compile(r"\w+|\W")
 _IDLE_TAGS = re.compile(r"<([cibu]|ruby|rt|lang)(?:[. \t][^<>]*)?></\1>|<[0-9][0-9:.]*>(?=<[0-9]|</v>|\Z)")
 """Tags that no text is left for."""
@@ -69,8 +69,8 @@ def _read_voices(found: Sequence[cues.Cue]) -> tuple[list[timed.TimedRow], Namin
     rows = []
     for cue, spans in zip(found, spans_by_cue, strict=True):
         for number, span in enumerate(spans):
-            turn = _understood(span)
-            is_styled = _TAG.search(span) and span != _voiced(turn, naming)
+            turn = _parse_turn(span)
+            is_styled = _TAG.search(span) and span != _with_voice_tag(turn, naming)
             rows.append(_row(cue, number, turn, span if is_styled else None))
     return rows, naming
 
@@ -88,7 +88,7 @@ def _voice_spans(text: str) -> list[str]:
 
 def _read_names(found: Sequence[cues.Cue]) -> tuple[list[timed.TimedRow], Naming]:
     """The rows of a file without voices, whose text may name the speakers."""
-    turns_by_cue, naming = find_turns([_understood(cue.text).text for cue in found])
+    turns_by_cue, naming = find_turns([_parse_turn(cue.text).text for cue in found])
     rows = []
     for cue, turns in zip(found, turns_by_cue, strict=True):
         for number, turn in enumerate(turns):
@@ -102,7 +102,7 @@ def _row(cue: cues.Cue, number: int, turn: CueTurn, styled: str | None) -> timed
     return timed.TimedRow(cue.start, cue.end, turn.text, cue.line, attrs, None if number else cue.id)
 
 
-def _understood(text: str) -> CueTurn:
+def _parse_turn(text: str) -> CueTurn:
     """The speaker, if the text has just one voice, and the plain text."""
     voices = {_unescaped(name).strip(" \t") for name in _VOICE.findall(text)}
     speaker = (voices.pop() or None) if len(voices) == 1 else None
@@ -113,7 +113,8 @@ def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _voiced(turn: CueTurn, naming: Naming) -> str:
+def _with_voice_tag(turn: CueTurn, naming: Naming) -> str:
+    """A turn's escaped text, after a voice tag if it has a speaker."""
     text = html.escape(turn.text, quote=False)
     if not turn.speaker:
         return text
@@ -123,33 +124,33 @@ def _voiced(turn: CueTurn, naming: Naming) -> str:
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
     anchored = any(tier.anchors for tier in annotation.tiers)
     holds: list[Feature] = ["speakers"] if anchored else ["speakers", "ids"]
-    sheet = cues.cue_sheet(annotation, "webvtt", options, ("settings", "styled"), holds)
+    rows = cues.cue_rows(annotation, "webvtt", options, ("settings", "styled"), holds)
     rest, naming = leftovers(annotation.extra, "webvtt", _WebVttExtra), leftovers(annotation.extra, "webvtt", Naming)
-    grouped = in_cues(sheet.entries, naming)
-    if naming.prefix or not any(entry.attrs.get("speaker") for entry in sheet.entries):
-        named = zip(grouped, named_texts(sheet, grouped, naming), strict=True)
-        texts = [_styled(sheet, cue[0], CueTurn(None, text), naming) for cue, text in named]
+    grouped = in_cues(rows.entries, naming)
+    if naming.prefix or not any(entry.attrs.get("speaker") for entry in rows.entries):
+        named = zip(grouped, named_texts(rows, grouped, naming), strict=True)
+        texts = [_styled(rows, cue[0], CueTurn(None, text), naming) for cue, text in named]
     else:
-        texts = ["\n".join(_voice(sheet, entry, naming) for entry in cue) for cue in grouped]
+        texts = ["\n".join(_voice(rows, entry, naming) for entry in cue) for cue in grouped]
     blocks = [_MARK + "".join(rest.header), *rest.blocks]
-    blocks += [_cue(sheet, cue[0], text) for cue, text in zip(grouped, texts, strict=True)]
-    return as_bytes(block + "\n" for block in blocks), sheet.losses
+    blocks += [_cue(rows, cue[0], text) for cue, text in zip(grouped, texts, strict=True)]
+    return as_bytes(block + "\n" for block in blocks), rows.losses
 
 
-def _voice(sheet: FlatRows, entry: FlatRow, naming: Naming) -> str:
-    return _styled(sheet, entry, CueTurn(sheet.attr(entry, "speaker", one_line) or None, entry.label), naming)
+def _voice(rows: FlatRows, entry: FlatRow, naming: Naming) -> str:
+    return _styled(rows, entry, CueTurn(rows.attr(entry, "speaker", one_line) or None, entry.label), naming)
 
 
-def _styled(sheet: FlatRows, entry: FlatRow, turn: CueTurn, naming: Naming) -> str:
+def _styled(rows: FlatRows, entry: FlatRow, turn: CueTurn, naming: Naming) -> str:
     """The turn with the tags that it was read with, also if it has been corrected since."""
     styled = entry.attrs.get("styled")
     if styled is not None:
-        if _understood(styled) != turn:
+        if _parse_turn(styled) != turn:
             styled = _corrected(styled, turn)
-        if styled and cues.cue_text(styled) == styled and "->" not in styled and _understood(styled) == turn:
+        if styled and cues.cue_text(styled) == styled and "->" not in styled and _parse_turn(styled) == turn:
             return styled
-        sheet.lose(entry, "item-attributes", "values of styled that webvtt cannot hold were changed")
-    return _voiced(turn, naming)
+        rows.lose(entry, "item-attributes", "values of styled that webvtt cannot hold were changed")
+    return _with_voice_tag(turn, naming)
 
 
 def _corrected(styled: str, turn: CueTurn) -> str:
@@ -158,12 +159,12 @@ def _corrected(styled: str, turn: CueTurn) -> str:
     >>> _corrected("<v.loud Ann>see <i>teh</i> kite", CueTurn("Bo", "see the kite"))
     '<v.loud Bo>see <i>the</i> kite'
     """
-    if _understood(styled).speaker != turn.speaker:
+    if _parse_turn(styled).speaker != turn.speaker:
         name = html.escape(turn.speaker or "", quote=False)
         styled = _VOICE.sub(lambda voice: f"{voice[0][: voice.start(1) - voice.start()]}{name}>", styled)
-    pieces = [found[0] for found in _PIECE.finditer(styled)]
-    letters = [n for n, piece in enumerate(pieces) if not _TAG.fullmatch(piece)]
-    old_words, new_words = _WORD.findall("".join(_unescaped(pieces[n]) for n in letters)), _WORD.findall(turn.text)
+    parts = [found[0] for found in _TAG_OR_CHARACTER.finditer(styled)]
+    letters = [n for n, part in enumerate(parts) if not _TAG.fullmatch(part)]
+    old_words, new_words = _WORD.findall("".join(_unescaped(parts[n]) for n in letters)), _WORD.findall(turn.text)
     offsets = [0, *accumulate(map(len, old_words))]
     if not letters or offsets[-1] != len(letters):  # An entity may stand for several letters.
         return ""
@@ -171,28 +172,28 @@ def _corrected(styled: str, turn: CueTurn) -> str:
         text = html.escape("".join(new_words[news.start : news.stop]), quote=False)
         replaced = letters[offsets[olds.start] : offsets[olds.stop]]
         for n in replaced:
-            pieces[n] = ""
+            parts[n] = ""
         if replaced:
-            pieces[replaced[0]] = text
+            parts[replaced[0]] = text
         elif olds.start:
             last = letters[offsets[olds.start] - 1]
-            while last + 1 < len(pieces) and pieces[last + 1].startswith("</") and pieces[last + 1] != "</v>":
+            while last + 1 < len(parts) and parts[last + 1].startswith("</") and parts[last + 1] != "</v>":
                 last += 1
-            pieces[last] += text
+            parts[last] += text
         else:
-            pieces[letters[0]] = text + pieces[letters[0]]
-    corrected = "".join(pieces)
+            parts[letters[0]] = text + parts[letters[0]]
+    corrected = "".join(parts)
     while _IDLE_TAGS.search(corrected):
         corrected = _IDLE_TAGS.sub("", corrected)
     return corrected
 
 
-def _cue(sheet: FlatRows, entry: FlatRow, text: str) -> str:
+def _cue(rows: FlatRows, entry: FlatRow, text: str) -> str:
     id = entry.id
     if id and (id != one_line(id) or "->" in id or _ASIDE.match(id) or id.startswith(_MARK)):
         id = None
-        sheet.lose(entry, "ids", "webvtt has no place for identifiers with line breaks, arrows or its keywords")
-    return "\n".join(filter(None, (id, cues.timing_line(sheet, entry, ".", "settings"), text)))
+        rows.lose(entry, "ids", "webvtt has no place for identifiers with line breaks, arrows or its keywords")
+    return "\n".join(filter(None, (id, cues.timing_line(rows, entry, ".", "settings"), text)))
 
 
 FORMAT = Format("webvtt", "WebVTT subtitles", (".vtt",), sniff, read, write)

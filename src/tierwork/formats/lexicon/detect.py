@@ -56,7 +56,9 @@ class LexiconStyle:
         return any(_PROSE.search(phone) and phone not in self._phones for phone in PHONE.findall(text))
 
     def is_comment(self, cells: list[str]) -> bool:
-        """A word may start with `#` too."""
+        """Whether a line is a comment, and not an entry for a word that starts with a mark such
+        as `#`.
+        """
         if not cells[0].lstrip().startswith(_COMMENT_MARKS):
             # The mark `;;;` has been cut into empty cells.
             return len(cells) > 3 and not "".join(cells[:3])
@@ -97,13 +99,13 @@ def find_header(rows: list[NumberedRow]) -> tuple[list[str], int] | None:
     return None
 
 
-def title_length(source: Source, rows: list[NumberedRow], habits: LexiconStyle) -> int:
+def title_length(source: Source, rows: list[NumberedRow], style: LexiconStyle) -> int:
     """How many rows stand above the entries."""
     head = [(at, *row) for at, row in enumerate(rows[:_HEAD]) if filled(row[1])]
     length = 0
     for (at, number, cells), (_, next_number, _) in pairwise(head):
-        if not habits.is_comment(cells):
-            if not habits.is_title(cells, apart=next_number - number > 1):
+        if not style.is_comment(cells):
+            if not style.is_title(cells, apart=next_number - number > 1):
                 break
             source.report(SKIPPED_TITLE, f"{excerpt(' '.join(filled(cells)))} is taken for a title", number)
         length = at + 1

@@ -47,12 +47,15 @@ def _is_spelling(text: str) -> bool:
 
 
 def _is_phones(text: str) -> bool:
-    """Short symbols that are parted, or signs of SAMPA or the IPA among letters."""
+    """Whether text looks like phones: short symbols that are parted, or signs of SAMPA or the
+    IPA among letters.
+    """
     symbols = PHONE.findall(text)
     return 1 < len(symbols) >= len("".join(symbols)) / 2.5 or (len(symbols) == 1 and bool(_PHONETIC.search(text)))
 
 
 def with_variants(entries: list[Entry]) -> list[Entry]:
+    """The entries with `word(2)` read as a variant of `word`, if the lexicon has that word too."""
     words = {entry.word for entry in entries}
     return [
         replace(entry, word=found[1], attrs={**entry.attrs, "variant": found[2]})
@@ -63,7 +66,9 @@ def with_variants(entries: list[Entry]) -> list[Entry]:
 
 
 def without_output_symbols(entries: list[Entry]) -> list[Entry]:
-    """HTK's and Julius's dictionaries have `WORD [output] phones`."""
+    """The entries with the `output` of HTK's and Julius's `WORD [output] phones` as an
+    attribute, if most have one.
+    """
     if 2 * sum(e.pronunciation[0] == "[" and bool(OUTPUT.fullmatch(e.pronunciation)) for e in entries) <= len(entries):
         return entries
     return [
@@ -75,7 +80,9 @@ def without_output_symbols(entries: list[Entry]) -> list[Entry]:
 
 
 def without_slashes(entries: list[Entry]) -> list[Entry]:
-    """Dictionaries write `/ɹiːd/, /ɹɛd/`, which is two entries."""
+    """The entries without slashes round their pronunciations. `/ɹiːd/, /ɹɛd/` becomes two
+    entries.
+    """
     if not any(entry.pronunciation[0] == "/" for entry in entries):
         return entries
     return [

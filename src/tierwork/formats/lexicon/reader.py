@@ -1,4 +1,4 @@
-"""A lexicon's lines as entries."""
+"""Reading a lexicon's lines into entries."""
 
 import re
 from dataclasses import replace
@@ -33,8 +33,8 @@ def read_lexicon(source: Source) -> Lexicon:
     lines, hint = filled_lines(source)
     separator = hint or commonest_separator(lines)
     rows = split_rows(lines, separator or "\t")
-    habits = LexiconStyle(rows, separated=separator is not None)
-    names, start = find_header(rows) or (None, title_length(source, rows, habits))
+    style = LexiconStyle(rows, separated=separator is not None)
+    names, start = find_header(rows) or (None, title_length(source, rows, style))
 
     entries = []
     for number, cells in rows[start:]:
@@ -45,7 +45,7 @@ def read_lexicon(source: Source) -> Lexicon:
             if word and said and word[0] not in "#;/" and "#" not in said and "." not in said:
                 entries.append(Entry(word, said, {}, number))
                 continue
-        if entry := _entry(source, number, cells, names, habits):
+        if entry := _entry(source, number, cells, names, style):
             entries.append(entry)
     if not entries and not names:
         raise source.error("no line has a word and its pronunciation", lines[0][0])
@@ -57,12 +57,10 @@ def read_lexicon(source: Source) -> Lexicon:
     return Lexicon(tuple(entries), source.path, source.findings)
 
 
-def _entry(
-    source: Source, number: int, cells: list[str], names: list[str] | None, habits: LexiconStyle
-) -> Entry | None:
+def _entry(source: Source, number: int, cells: list[str], names: list[str] | None, style: LexiconStyle) -> Entry | None:
     """The entry on a line of any form. None if it has none, with a finding unless it is empty or a comment."""
     parts = parts_of(cells)
-    if not parts or habits.is_comment(cells):
+    if not parts or style.is_comment(cells):
         return None
     if names:
         names = names + [""] * (len(cells) - len(names))
@@ -71,8 +69,8 @@ def _entry(
         word, said = attrs.pop("word", ""), attrs.pop("pronunciation", "")
     else:
         word, said, attrs = _by_position(parts)
-        lone = habits.separated and len(filled(cells)) == 1
-        if lone and (len(cells) > 1 or habits.is_prose(said)):
+        lone = style.separated and len(filled(cells)) == 1
+        if lone and (len(cells) > 1 or style.is_prose(said)):
             word, said = cells[0].strip(), ""
     if word and said:
         return Entry(word, said, attrs, number)
@@ -100,7 +98,11 @@ def _by_position(parts: list[str]) -> tuple[str, str, dict[str, str]]:
 
 
 def _with_whole_probabilities(entries: list[Entry]) -> list[Entry]:
-    """A spreadsheet saves `1.0` as `1`. That is no phone where all the other entries have a probability."""
+    """The entries with a leading `1` read as the probability 1.0, if all the others have a
+    probability.
+
+    A spreadsheet saves `1.0` as `1`, which would otherwise be taken for a phone.
+    """
     bare = (entry for entry in entries if "probability" not in entry.attrs)
     if not all(e.pronunciation.startswith("1 ") or (e.pronunciation == "1" and e.attrs) for e in bare):
         return entries

@@ -1,4 +1,4 @@
-"""Lexica in the forms of the archives and of the toolkits."""
+"""Writing lexica in the forms of the archives and of the toolkits."""
 
 import re
 from collections import Counter
@@ -17,6 +17,8 @@ from tierwork.phonetics.alphabet import Alphabet
 
 @dataclass(frozen=True, slots=True)
 class LexiconForm:
+    """How one kind of lexicon file is laid out, and what it can hold."""
+
     after_word: str
     between_phones: str
     encoding: str = "utf-8"
@@ -90,7 +92,9 @@ def write_lexicon(
 
 
 def as_table(lexicon: Lexicon) -> Table:
-    """With a column for each attribute. `read_lexicon` reads such a table back."""
+    """The lexicon as a table with a column for each attribute. `read_lexicon` reads such a table
+    back.
+    """
     rows = tuple({"word": entry.word, "pronunciation": entry.pronunciation, **entry.attrs} for entry in lexicon)
     return Table(tuple(dict.fromkeys(["word", "pronunciation", *(key for row in rows for key in row)])), rows)
 
@@ -107,6 +111,7 @@ def phone_separator(lexicon: Lexicon) -> str:
 
 
 def _respelling(lexicon: Lexicon, new: str, alphabet: Alphabet | None, tally: LossCounts) -> Callable[[str], str]:
+    """A function that rewrites a pronunciation of this lexicon with `new` between its phones."""
     old = phone_separator(lexicon)
 
     def phones(said: str) -> Iterable[str]:
@@ -131,7 +136,11 @@ def _respelling(lexicon: Lexicon, new: str, alphabet: Alphabet | None, tally: Lo
 
 
 def _probabilities(stated: str, most: int, tally: LossCounts) -> list[str]:
-    """Kaldi's lexiconp.txt has one on every line. MFA has one, or that and three that describe silences."""
+    """The probabilities to write before an entry's phones, or 1.0 if it has none.
+
+    Kaldi's lexiconp.txt has one on every line. MFA has one, or that and three that describe
+    silences.
+    """
     numbers = stated.split()
     usable = numbers if all(map(_NUMBER.fullmatch, numbers)) else []
     kept = usable[: most if len(usable) >= most else 1]
@@ -141,7 +150,9 @@ def _probabilities(stated: str, most: int, tally: LossCounts) -> list[str]:
 
 
 def _with_point(number: str) -> str:
-    """Readers tell a probability from a phone, such as SAMPA's `6`, by its point."""
+    """The number with a decimal point, by which readers tell a probability from a phone such as
+    SAMPA's `6`.
+    """
     return number if re.match(r"\d+\.\d", number) else re.sub(r"^(\d+)e", r"\1.0e", repr(float(number)))
 
 

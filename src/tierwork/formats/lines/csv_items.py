@@ -1,14 +1,13 @@
-"""Items as the rows of a table, for CSV and TSV."""
+"""Reading and writing items as the rows of a CSV or TSV table."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import partial
 
 from tierwork.base.messages import excerpt
-from tierwork.formats.format import Format, WriteOptions, singly
+from tierwork.formats.format import WriteOptions
 from tierwork.formats.lines.timed import ASSUMED_UNIT, BAD_ROW, NUMBER, TimedRow, decimal, end_of, first_lines, tier_of
 from tierwork.formats.source import Source
 from tierwork.formats.tables import read_table
@@ -52,7 +51,9 @@ def known_columns(names: Sequence[str]) -> dict[str, str]:
     bare = {bare_name(_UNIT.sub("", name.strip()[:60], 1)): name for name in reversed(names)}
     found = {}
     for meaning, aliases in _ALIASES.items():
-        if name := meaning if meaning in names else next((bare[a] for a in aliases.split() if a in bare), None):
+        by_alias = (bare[alias] for alias in aliases.split() if alias in bare)
+        name = meaning if meaning in names else next(by_alias, None)
+        if name:
             found[meaning] = name
     if "end" in found:
         found.pop("duration", None)
@@ -60,18 +61,19 @@ def known_columns(names: Sequence[str]) -> dict[str, str]:
 
 
 def read(source: Source, separator: str) -> list[Annotation]:
+    """One annotation for each recording that the table names."""
     table = read_table(source, separator=separator)
     columns = known_columns(table.columns)
     if "start" not in columns:
         raise source.error("the header has no column of times; call the columns start, end and label", 1)
     scales = time_scales(source, table, columns)
-    doubtful = _doubtful(table.rows, {columns[key]: scales[key] for key in _TIMES if key in columns})
+    ambiguous = _ambiguous_times(table.rows, {columns[key]: scales[key] for key in _TIMES if key in columns})
     recordings: dict[str | None, dict[str, list[TimedRow]]] = {}
     for record, number in zip(table.rows, table.lines, strict=True):
         attrs = {key: text[1:] if text[0] == "'" and _FORMULA.match(text) else text for key, text in record.items()}
         known = {key: attrs.pop(name) for key, name in columns.items() if name in attrs}
         times = {key: _time(known[key], scales[key]) for key in _TIMES if key in known}
-        if unclear := [key for key in times if known[key] in doubtful]:
+        if unclear := [key for key in times if known[key] in ambiguous]:
             message = f"the {unclear[0]} {known[unclear[0]]} may have a thousands separator; save the times without one"
             raise source.error(message, number)
         if wrong := [key for key, time in times.items() if not time]:
@@ -93,19 +95,26 @@ def read(source: Source, separator: str) -> list[Annotation]:
 
 def time_scales(source: Source, table: Table, columns: Mapping[str, str]) -> dict[str, int]:
     """For each of the known columns, how many of its units make a second."""
-    if tuple(table.columns) == ("start", "end", "text") and _is_whispers(table.rows):
+    if tuple(table.columns) == ("start", "end", "text") and _is_whisper_output(table.rows):
         source.report(ASSUMED_UNIT, "the times are taken for milliseconds, as Whisper writes; else name them start (s)")
         return dict.fromkeys(columns, 1000)
     return {key: 1000 if (unit := _UNIT.search(name)) and unit[1] else 1 for key, name in columns.items()}
 
 
-def _is_whispers(rows: Sequence[Mapping[str, str]]) -> bool:
+def _is_whisper_output(rows: Sequence[Mapping[str, str]]) -> bool:
+    """Whether all times are whole numbers and the items last over 100 units on average, as in
+    Whisper's milliseconds.
+    """
     whole = all(row.get(key, "").isdecimal() and len(row[key]) < 12 for row in rows for key in ("start", "end"))
     return whole and sum(int(row["end"]) - int(row["start"]) for row in rows) > 100 * len(rows)
 
 
-def _doubtful(rows: Sequence[Mapping[str, str]], scales: Mapping[str, int]) -> set[str]:
-    """Times such as 1,125 whose mark no other time shows to be decimal: in milliseconds, or beside the other mark."""
+def _ambiguous_times(rows: Sequence[Mapping[str, str]], scales: Mapping[str, int]) -> set[str]:
+    """The times, such as 1,125, whose mark may separate thousands.
+
+    That is so if no other time shows the mark to be decimal, and the table counts milliseconds
+    or has the other mark.
+    """
     cells = {row[name] for row in rows for name in scales if name in row}
     grouped = {cell: match[1] for cell in cells if (match := _GROUPED.fullmatch(cell))}
     marks = {mark for cell in cells - grouped.keys() for mark in ".," if mark in cell and _TIME.fullmatch(cell)}
@@ -113,7 +122,7 @@ def _doubtful(rows: Sequence[Mapping[str, str]], scales: Mapping[str, int]) -> s
 
 
 def _time(text: str, scale: int) -> str:
-    """Seconds as exact digits, or an empty string."""
+    """A cell's time in seconds as exact digits, or an empty string if it is no time."""
     match = _TIME.fullmatch(text)
     if not match:
         return ""
@@ -122,6 +131,7 @@ def _time(text: str, scale: int) -> str:
 
 
 def _tier(name: str, rows: list[TimedRow]) -> Tier:
+    """A tier of intervals, points or symbols, according to the times that its rows have."""
     if any(row.end is not None for row in rows):
         return tier_of(name, rows)
     if all(row.start is None for row in rows):
@@ -132,6 +142,7 @@ def _tier(name: str, rows: list[TimedRow]) -> Tier:
 def write_all(
     annotations: Sequence[Annotation], options: WriteOptions, format: str, separator: str
 ) -> tuple[bytes, list[Loss]]:
+    """One table with the items of all the annotations, and the losses."""
     names, losses = recording_names(annotations, options, _cell)
     keys = list({key: 0 for each in annotations for tier in each.tiers for key in tier.item_attrs if key != "speaker"})
     fixed = ["start", "end", "label", "tier", "speaker", "recording"]
@@ -164,6 +175,7 @@ def write_all(
 
 
 def _records(tier: Tier, headings: Mapping[str, str]) -> tuple[list[dict[str, str]], list[Loss]]:
+    """The cells of each item of a tier by column name, and the losses."""
     records, changed, inherited, huge = [], 0, 0, 0
     for item in tier:
         texts = {headings[key]: value for key, value in item.attrs.items() if key != "speaker"}
@@ -197,20 +209,3 @@ def _cell(text: str) -> str:
 
 def _heading(key: str) -> str:
     return " ".join(re.sub(r"[^\w.-]", " ", key.lower()).strip(" -").split()) or "attribute"
-
-
-def table_format(name: str, separator: str, suffixes: tuple[str, ...]) -> Format:
-    """The format that writes this separator. It reads any."""
-    many = partial(write_all, format=name, separator=separator)
-    reader = partial(read, separator=separator)
-    title = f"{name.upper()} table"
-    sign = "a table needs a header such as start,end,label"
-
-    def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
-        from tierwork.formats.lines import csv_patcher
-
-        return csv_patcher.patch(source, stated, edited, separator)
-
-    return Format(
-        name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many, sign=sign, patch=patch
-    )

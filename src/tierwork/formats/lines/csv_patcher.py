@@ -1,4 +1,6 @@
-"""Edits made in the cells of a table of items, which keeps its separator, its columns and its units."""
+"""Making edits in the cells of a table of items, which keeps its separator, its columns and its
+units.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,12 +26,17 @@ _Values = Mapping[str, str | Decimal | None]
 
 
 def patch(source: Source, stated: Annotation, edited: Annotation, separator: str) -> bytes:
+    """The file from which `stated` was read, with only those cells and rows changed that
+    `edited` needs.
+    """
     table = _Table(source, separator)
     pairs = zip_longest(stated.tiers, edited.tiers, fillvalue=Tier("", "interval"))
     return spliced(source, [splice for old, new in pairs if old != new for splice in table.splices(old, new)])
 
 
 class _Table:
+    """A table's text, with the position, unit and spelling of its columns."""
+
     def __init__(self, source: Source, usual_separator: str) -> None:
         self._path, self._text = source.path, source.text
         self._line_starts = [0, 0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]
@@ -45,24 +52,26 @@ class _Table:
         at = own_header(quiet, rows)
         self._header = rows[at][0]
         names = [bare_name(self._text[start:end]) for start, end in self._cells(self._header)]
-        names = [""] * has_row_names(quiet, rows[at], rows[at + 1 :]) + names
+        if has_row_names(quiet, rows[at], rows[at + 1 :]):
+            names.insert(0, "")
         self._positions = {name: names.index(bare_name(name)) for name in table.columns if bare_name(name) in names}
         self._width = len(names)
         times = [row.get(self._columns.get(key, ""), "") for row in table.rows for key in ("start", "end", "duration")]
         self._decimal_mark = "," if any("," in time for time in times) else "."
 
     def splices(self, old: Tier, new: Tier) -> Iterator[Splice]:
+        """Yield the changes to the text that turn the rows of tier `old` into those of `new`."""
         if old.name != new.name and len(new) and "tier" not in self._columns:
             raise WriteError(f"{self._path} is not saved: it has no column that could name the tier {new.name}")
         was, now = self._values(old), self._values(new)
         for olds, news in differences([tuple(row.items()) for row in was], [tuple(row.items()) for row in now]):
             same_start = matches([old.starts[item] for item in olds], [new.starts[item] for item in news])
             pairs = [(olds[a], news[b]) for a, b in same_start]
-            for gone, come in list(between(pairs, olds, news)):
-                pairs += zip(gone, come, strict=False)
-                for item in gone[len(come) :]:
+            for removed, added in list(between(pairs, olds, news)):
+                pairs += zip(removed, added, strict=False)
+                for item in removed[len(added) :]:
                     yield Splice(self._line_starts[old.lines[item]] - 1, self._row_end(old.lines[item]), "")
-                yield from (self._new_row(old, gone.stop, now[item]) for item in come[len(gone) :])
+                yield from (self._new_row(old, removed.stop, now[item]) for item in added[len(removed) :])
             for a, b in pairs:
                 changed = {
                     name: now[b].get(name) for name in {**was[a], **now[b]} if was[a].get(name) != now[b].get(name)
@@ -81,6 +90,9 @@ class _Table:
         return rows
 
     def _changed_cells(self, line: int, values: _Values) -> Iterator[Splice]:
+        """Yield the splices that put new values in a row. A row that is too short gets further
+        cells.
+        """
         cells, missing = self._cells(line), {}
         for name, value in values.items():
             position = self._position(name)
@@ -94,7 +106,9 @@ class _Table:
             yield Splice(self._row_end(line), self._row_end(line), "".join(further))
 
     def _new_row(self, tier: Tier, before: int, values: _Values) -> Splice:
-        """A row before one of the tier's items, spelt like the row beside it."""
+        """The splice that adds a row before one of the tier's items, spelt like the row beside
+        it.
+        """
         model = tier.lines[max(before - 1, 0)] if len(tier) else self._last_row
         like = [self._text[start:end] for start, end in self._cells(model)] if model else []
         like += [""] * (self._width - len(like))

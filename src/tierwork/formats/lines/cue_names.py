@@ -73,7 +73,7 @@ def find_turns(texts: Sequence[str]) -> tuple[list[list[CueTurn]], Naming]:
     """Each cue's text as one or more turns, without the speakers' names; and how the file names them.
 
     >>> find_turns(["Ann: Hello.", "Note: it rains.", "Bo: At 10:30?", "Ann: Yes."])[0][:2]
-    [[Turn(speaker='Ann', text='Hello.')], [Turn(speaker='Ann', text='Note: it rains.')]]
+    [[CueTurn(speaker='Ann', text='Hello.')], [CueTurn(speaker='Ann', text='Note: it rains.')]]
     """
     spoken = [text for text in texts if text and not is_sound(text)]
     names = _names([_prefix(text.partition("\n")[0]) for text in spoken], spoken)
@@ -94,6 +94,9 @@ def is_sound(text: str) -> bool:
 
 
 def _prefix(line: str) -> _Prefix | None:
+    """Split a line into a possible name, its marks and the rest, or return None if it has no
+    such form.
+    """
     for form in _FORMS:
         match = form.fullmatch(line)
         if match:
@@ -103,7 +106,7 @@ def _prefix(line: str) -> _Prefix | None:
 
 
 def _is_certain(prefix: _Prefix) -> bool:
-    """Whether this names a speaker in any file."""
+    """Whether a prefix names a speaker whatever the rest of the file is like."""
     return prefix.after.startswith("]:") or prefix.name == _UNKNOWN or re.fullmatch(_DIARISED, prefix.name) is not None
 
 
@@ -179,7 +182,9 @@ def _names_only_changes(cues: Sequence[list[CueTurn]]) -> bool:
 
 
 def _with_speakers(cues: Sequence[list[CueTurn]], only_changes: bool) -> list[list[CueTurn]]:
-    """The turns, of which those without a name go on with the last speaker if the file names only changes."""
+    """The turns with their speakers. If the file names only changes, a turn without a name is
+    the last speaker's.
+    """
     last = None
     result: list[list[CueTurn]] = []
     for turns in cues:

@@ -10,7 +10,9 @@ _USUAL_PREFIX = ("[", "]: ")
 
 
 def in_cues(entries: Sequence[FlatRow], naming: Naming) -> list[list[FlatRow]]:
-    """The entries of each cue: one, or several speakers' if the file had them share their cues."""
+    """Group the entries into cues: one in each, or several speakers' if the file had them share
+    their cues.
+    """
     cues: list[list[FlatRow]] = []
     for entry in entries:
         if naming.shared_cues and cues and _continues_cue(cues[-1][-1], entry):
@@ -27,11 +29,13 @@ def _continues_cue(earlier: FlatRow, later: FlatRow) -> bool:
 
 
 def worth_keeping(naming: Naming) -> Naming:
-    """The naming without what `named_texts` does anyway."""
+    """The naming to store with an annotation: an empty one if `named_texts` would name speakers
+    that way anyway.
+    """
     return Naming() if naming == Naming(_USUAL_PREFIX) else naming
 
 
-def named_texts(sheet: FlatRows, cues: Sequence[list[FlatRow]], naming: Naming) -> list[str]:
+def named_texts(rows: FlatRows, cues: Sequence[list[FlatRow]], naming: Naming) -> list[str]:
     """Each cue's text with its speakers' names: as the file had them if that reads back, else in the usual form."""
     wanted = [[CueTurn(entry.attrs.get("speaker"), entry.label) for entry in cue] for cue in cues]
     if naming.prefix:
@@ -39,16 +43,17 @@ def named_texts(sheet: FlatRows, cues: Sequence[list[FlatRow]], naming: Naming) 
         if find_turns(texts)[0] == wanted:
             return texts
     wanted = [
-        [CueTurn(sheet.attr(entry, "speaker", _in_brackets) or None, entry.label) for entry in cue] for cue in cues
+        [CueTurn(rows.attr(entry, "speaker", _in_brackets) or None, entry.label) for entry in cue] for cue in cues
     ]
     texts = _texts(wanted, _USUAL_PREFIX, only_changes=False)
     for cue, turns, read in zip(cues, wanted, find_turns(texts)[0], strict=True):
         if turns != read:
-            sheet.lose(cue[0], "labels", "text that looks like a speaker's name will be read as one")
+            rows.lose(cue[0], "labels", "text that looks like a speaker's name will be read as one")
     return texts
 
 
 def _in_brackets(name: str) -> str:
+    """A speaker's name in a form that can stand between square brackets."""
     return " ".join(one_line(name).replace("[", "(").replace("]", ")")[:100].split())
 
 

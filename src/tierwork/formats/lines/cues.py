@@ -21,6 +21,10 @@ TIMING = re.compile(rf"{_CLOCK}[ \t]*--?>[ \t]*{_CLOCK}(?:[ \t]+(.*))?")
 
 
 class Cue(NamedTuple):
+    """One caption. `line` is the number of its timing line, and `settings` is what follows the
+    times there.
+    """
+
     line: int
     id: str | None
     start: float
@@ -37,6 +41,7 @@ class Block(NamedTuple):
 
 
 def blocks(source: Source) -> Iterator[Cue | Block]:
+    """Yield the file's cues and other blocks of lines, in order."""
     lines = all_lines(source)
     first = 0
     for at, line in enumerate([*lines, ""]):
@@ -49,18 +54,18 @@ def blocks(source: Source) -> Iterator[Cue | Block]:
 def _parts(source: Source, lines: list[str], number: int, *, last: bool) -> Iterator[Cue | Block]:
     """The cues in a run of lines: one, unless the blank lines between them are missing."""
     timings = [(at, match) for at, line in enumerate(lines) if (match := TIMING.fullmatch(line))]
-    opens = [
+    cue_starts = [
         at - (at > 0 and (lines[at - 1].isdigit() or (at == 1 == timings[0][0] and lines[0][:6] != "WEBVTT")))
         for at, _ in timings
     ]
-    opens.append(len(lines))
-    if opens[0]:
-        yield Block(number, "\n".join(lines[: opens[0]]))
+    cue_starts.append(len(lines))
+    if cue_starts[0]:
+        yield Block(number, "\n".join(lines[: cue_starts[0]]))
     for n, (at, match) in enumerate(timings):
-        times, text = match.groups(""), "\n".join(lines[at + 1 : opens[n + 1]])
+        times, text = match.groups(""), "\n".join(lines[at + 1 : cue_starts[n + 1]])
         if last and at == len(lines) - 1:
             source.report(CUT_SHORT, "the file ends before the last cue's text", number + at)
-        id = lines[opens[n]] if opens[n] < at else None
+        id = lines[cue_starts[n]] if cue_starts[n] < at else None
         yield Cue(number + at, id, _seconds(*times[:4]), _seconds(*times[4:8]), match[9], text)
 
 
@@ -73,26 +78,32 @@ def as_extra(details: msgspec.Struct) -> dict[str, Any]:
     return msgspec.json.decode(msgspec.json.encode(details), type=dict[str, Any])
 
 
-def cue_sheet(
+def cue_rows(
     annotation: Annotation, format: str, options: WriteOptions, attrs: tuple[str, ...], holds: Collection[Feature] = ()
 ) -> FlatRows:
+    """The rows to write as cues: in order, from time 0 on, and with text that a cue can hold."""
     positions = choose(annotation, options, TIER)
-    sheet = take(annotation, positions, format, options, name=TIER, attrs=attrs, holds=holds)
-    sheet.relabel(cue_text, "empty lines, control characters or blanks at a line's edge had to be replaced")
-    sheet.drop_empty()
-    sheet.from_zero()
-    sheet.in_order()
-    return sheet
+    rows = take(annotation, positions, format, options, name=TIER, attrs=attrs, holds=holds)
+    rows.relabel(cue_text, "empty lines, control characters or blanks at a line's edge had to be replaced")
+    rows.drop_empty()
+    rows.from_zero()
+    rows.in_order()
+    return rows
 
 
 def cue_text(label: str) -> str:
+    """A label without empty lines, control characters or blanks at the edges of its lines."""
     return "\n".join(filter(None, map(one_line, label.split("\n"))))
 
 
-def timing_line(sheet: FlatRows, entry: FlatRow, point: str, settings: str) -> str:
+def timing_line(rows: FlatRows, entry: FlatRow, point: str, settings: str) -> str:
+    """A cue's line of times. `point` is the decimal mark, and `settings` names the attribute
+    that follows them.
+    """
+
     def clock(milliseconds: int) -> str:
         seconds, fraction = divmod(milliseconds, 1000)
         return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{point}{fraction:03}"
 
-    start, end = sheet.ticks(entry, 1000, "milliseconds")
-    return f"{clock(start)} --> {clock(end)} {sheet.attr(entry, settings, one_line)}".rstrip(" ")
+    start, end = rows.ticks(entry, 1000, "milliseconds")
+    return f"{clock(start)} --> {clock(end)} {rows.attr(entry, settings, one_line)}".rstrip(" ")

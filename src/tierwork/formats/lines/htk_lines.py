@@ -1,4 +1,6 @@
-"""HTK's label lines, `[start [end]] name [score] [word [score]]`, alone in a file or in a master label file."""
+"""Reading and writing HTK's label lines, `[start [end]] name [score] [word [score]]`, in label
+files and MLFs.
+"""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +31,9 @@ _TO_ESCAPE = re.compile(r'["\\\t\n\v\f\r]')
 
 
 def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, timed: bool = False) -> Annotation:
-    """One transcription. With `timed`, a line without times is a fault."""
+    """Read the numbered lines of one transcription into a tier called `name`. With `timed`, a
+    line without times is a fault.
+    """
     rows: list[TimedRow] = []
     alternative = 1
     for number, line in lines:
@@ -37,7 +41,9 @@ def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, t
             alternative += 1
             continue
         tokens = _TOKEN.findall(line)
-        size = 0 if len(tokens) < 2 or not _IS_NUMBER(tokens[0]) else 2 if _IS_NUMBER(tokens[1]) else 1
+        size = 0  # How many times the line starts with.
+        if len(tokens) >= 2 and _IS_NUMBER(tokens[0]):
+            size = 2 if _IS_NUMBER(tokens[1]) else 1
         if size < 2 and (timed or (rows and rows[-1].end is not None and alternative == 1)):
             bad_row(source, number, line, "a start, an end and a label")
             continue
@@ -45,17 +51,17 @@ def read_lines(source: Source, lines: Iterable[tuple[int, str]], name: str, *, t
         if size == len(tokens):
             source.report(CUT_SHORT, f"the row {excerpt(line)} has no label", number)
         label, *rest = tokens[size:] or [""]
-        attrs = _levels(rest) | {"alternative": str(alternative) if alternative > 1 else None}
+        attrs = _attrs_after_label(rest) | {"alternative": str(alternative) if alternative > 1 else None}
         rows.append(TimedRow(start, end, unquoted(label), number, attrs))
     untimed = bool(rows) and all(row.start is None for row in rows)
-    return _unfolded(tier_of(name, rows, "symbol" if untimed else "interval"))
+    return _split_off_words(tier_of(name, rows, "symbol" if untimed else "interval"))
 
 
 def _seconds(ticks: str) -> float:
     return to_seconds(int(ticks), RATE) if ticks.isdigit() else seconds(ticks) / RATE
 
 
-def _levels(rest: list[str]) -> dict[str, str | None]:
+def _attrs_after_label(rest: list[str]) -> dict[str, str | None]:
     if not rest:
         return {}
     score = rest.pop(0) if _IS_NUMBER(rest[0]) else None
@@ -64,8 +70,11 @@ def _levels(rest: list[str]) -> dict[str, str | None]:
     return {"score": score, "word": word, "word score": word_score, "higher levels": " ".join(rest) or None}
 
 
-def _unfolded(tier: Tier) -> Annotation:
-    """A second name on a line starts a word, which lasts until the next."""
+def _split_off_words(tier: Tier) -> Annotation:
+    """An annotation of phones and words if lines have a second name, or else of the tier alone.
+
+    A second name on a line starts a word, which lasts until the next.
+    """
     words = tier.item_attrs.get("word")
     if not words or not tier.is_timed or "alternative" in tier.item_attrs:
         return Annotation((tier,))
@@ -83,8 +92,10 @@ def _unfolded(tier: Tier) -> Annotation:
     return Annotation((replace(tier, name="phones", item_attrs=own), tier_of("words", rows)), (link,))
 
 
-def _folded(annotation: Annotation, name: str) -> Annotation:
-    """The reverse of `_unfolded`, where that gives the same tiers and links back."""
+def _merge_words(annotation: Annotation, name: str) -> Annotation:
+    """Merge phones and words into one tier, if `_split_off_words` would give the same tiers and
+    links back.
+    """
     if len(annotation.tiers) != 2 or [(link.parent, link.child) for link in annotation.relations] != [(1, 0)]:
         return annotation
     phones, words = annotation.tiers
@@ -96,30 +107,31 @@ def _folded(annotation: Annotation, name: str) -> Annotation:
         if column and opening
     }
     tier = replace(phones, name=name, item_attrs={**phones.item_attrs, **added})
-    same = _unfolded(tier) == Annotation(annotation.tiers, annotation.relations)
+    same = _split_off_words(tier) == Annotation(annotation.tiers, annotation.relations)
     return replace(annotation, tiers=(tier,), relations=()) if same else annotation
 
 
 def write_lines(annotation: Annotation, format: str, options: WriteOptions) -> tuple[list[str], list[Loss]]:
+    """The label lines of an annotation, and the losses."""
     name = tier_name(options.suffix)
-    annotation = _folded(annotation, name)
+    annotation = _merge_words(annotation, name)
     positions = [0] if len(annotation.tiers) == 1 else choose(annotation, options, name, "phones", "words")
     # A master label file may list bare words, as for training. A label file like that would be a plain transcript.
     bare = format == "mlf" and len(positions) == 1 and not options.spread and _is_untimed(annotation, positions[0])
     if bare:
-        annotation = _at_zero(annotation, positions[0])
-    sheet = take(annotation, positions, format, options, name=name, attrs=_ATTRS)
-    sheet.relabel(printable, "control characters had to be replaced")
-    sheet.drop_empty()
-    sheet.from_zero()
-    sheet.in_order(lambda entry: (_alternative(entry), entry.start))
+        annotation = _with_zero_times(annotation, positions[0])
+    rows = take(annotation, positions, format, options, name=name, attrs=_ATTRS)
+    rows.relabel(printable, "control characters had to be replaced")
+    rows.drop_empty()
+    rows.from_zero()
+    rows.in_order(lambda entry: (_alternative(entry), entry.start))
     lines, alternative = [], 1
-    for entry in sheet.entries:
+    for entry in rows.entries:
         lines += ["///"] * (_alternative(entry) - alternative)
         alternative = max(alternative, _alternative(entry))
-        times = () if bare else sheet.ticks(entry, RATE, "100 ns")
-        lines.append(" ".join([*map(str, times), quoted(entry.label, number=bare), *_tail(sheet, entry)]))
-    return lines, sheet.losses
+        times = () if bare else rows.ticks(entry, RATE, "100 ns")
+        lines.append(" ".join([*map(str, times), quoted(entry.label, number=bare), *_fields_after_label(rows, entry)]))
+    return lines, rows.losses
 
 
 def _is_untimed(annotation: Annotation, position: int) -> bool:
@@ -127,8 +139,8 @@ def _is_untimed(annotation: Annotation, position: int) -> bool:
     return tier.kind == "symbol" and {*tier.starts, *tier.ends} == {None}
 
 
-def _at_zero(annotation: Annotation, position: int) -> Annotation:
-    """With stand-in times for one tier, so that its items are not joined."""
+def _with_zero_times(annotation: Annotation, position: int) -> Annotation:
+    """The annotation with times of 0 for one tier, so that its items are not joined."""
     tiers = list(annotation.tiers)
     zeros = (0.0,) * len(tiers[position])
     tiers[position] = replace(tiers[position], kind="interval", starts=zeros, ends=zeros, timings=())
@@ -136,21 +148,22 @@ def _at_zero(annotation: Annotation, position: int) -> Annotation:
 
 
 def _alternative(entry: FlatRow) -> int:
+    """The number of the alternative transcription that a row belongs to, from 1."""
     value = entry.attrs.get("alternative", "")
     return int(value) if re.fullmatch("[1-9][0-9]{0,3}", value) else 1
 
 
-def _tail(sheet: FlatRows, entry: FlatRow) -> Iterable[str]:
+def _fields_after_label(rows: FlatRows, entry: FlatRow) -> Iterable[str]:
     def number(text: str) -> str:
         return text if _IS_NUMBER(text) else ""
 
     has_word = "word" in entry.attrs
-    sheet.attr(entry, "alternative", lambda _: str(_alternative(entry)))
+    rows.attr(entry, "alternative", lambda _: str(_alternative(entry)))
     parts = (
-        sheet.attr(entry, "score", number),
-        quoted(sheet.attr(entry, "word", printable), number=True) if has_word else "",
-        sheet.attr(entry, "word score", lambda text: number(text) * has_word),
-        sheet.attr(entry, "higher levels", lambda text: one_line(text) * has_word),
+        rows.attr(entry, "score", number),
+        quoted(rows.attr(entry, "word", printable), number=True) if has_word else "",
+        rows.attr(entry, "word score", lambda text: number(text) if has_word else ""),
+        rows.attr(entry, "higher levels", lambda text: one_line(text) if has_word else ""),
     )
     return filter(None, parts)
 
@@ -167,7 +180,7 @@ def quoted(text: str, *, number: bool = False, always: bool = False) -> str:
 
 
 def unquoted(token: str) -> str:
-    r"""HTK writes bytes beyond ASCII in octal.
+    r"""A token without its quotes and escapes. HTK writes bytes beyond ASCII in octal.
 
     >>> unquoted(r"gr\303\274n"), unquoted(r"gr\374n"), unquoted(r"\'em")
     ('grün', 'grün', "'em")

@@ -33,7 +33,11 @@ class Rest(msgspec.Struct):
 
 
 def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Pattern[str]) -> bool:
-    """Under the format's own suffix one `row` will do, or comments alone. Elsewhere most lines must be `sure` ones."""
+    """Whether a file seems to be in this NIST format.
+
+    Under the format's own suffix one `row` will do, or comments alone. Elsewhere most lines must
+    match `sure`.
+    """
     lines = first_lines(source)
     body = [line for line in lines if not line.startswith(";;")]
     if source.suffix == f".{format}" and not mostly(_LOOKALIKE, body):
@@ -44,7 +48,10 @@ def looks_like(source: Source, format: str, row: re.Pattern[str], sure: re.Patte
 def by_recording(
     source: Source, row: re.Pattern[str], expected: str
 ) -> tuple[dict[str | None, MatchedLines], list[str]]:
-    """The rows under their group `file`, and the comments. A file without rows names no recording."""
+    """The matching rows by recording, which is the pattern's group `file`, and the comments.
+
+    A file without rows has one recording, named None.
+    """
     recordings: dict[str | None, MatchedLines] = {}
     comments = []
     for number, line in numbered_lines(source):
@@ -59,19 +66,19 @@ def by_recording(
     return recordings or {None: []}, comments
 
 
-def name_speakers(sheet: FlatRows) -> None:
+def name_speakers(rows: FlatRows) -> None:
     """Give every entry a speaker of one word. Different speakers stay different."""
-    given = list({speaker: 0 for entry in sheet.entries if (speaker := entry.attrs.get("speaker"))})
+    given = list({speaker: 0 for entry in rows.entries if (speaker := entry.attrs.get("speaker"))})
     names = dict(zip(given, distinct(given, lambda name: one_word(name) or NOBODY), strict=True))
-    for entry in sheet.entries:
-        entry.attrs["speaker"] = sheet.attr(entry, "speaker", names.__getitem__) or NOBODY
+    for entry in rows.entries:
+        entry.attrs["speaker"] = rows.attr(entry, "speaker", names.__getitem__) or NOBODY
 
 
-def name_channels(sheet: FlatRows, change: Callable[[str], str] | None = None) -> None:
+def name_channels(rows: FlatRows, change: Callable[[str], str] | None = None) -> None:
     """Give every entry a channel. Elsewhere the word may mean a recording condition, such as `telephone`."""
-    valid = one_word if sheet.native else change or (lambda name: name if _CHANNEL.fullmatch(name) else "")
-    for entry in sheet.entries:
-        entry.attrs["channel"] = sheet.attr(entry, "channel", valid) or "1"
+    valid = one_word if rows.native else change or (lambda name: name if _CHANNEL.fullmatch(name) else "")
+    for entry in rows.entries:
+        entry.attrs["channel"] = rows.attr(entry, "channel", valid) or "1"
 
 
 def write_recordings(
@@ -80,7 +87,9 @@ def write_recordings(
     format: str,
     lines_of: Callable[[Annotation, str, WriteOptions], tuple[list[str], list[Loss]]],
 ) -> tuple[bytes, list[Loss]]:
-    """The comments, and then each recording's lines, in the order that the scoring tools demand."""
+    """A file with the comments and then each recording's lines, in the order that the scoring
+    tools demand.
+    """
     names, losses = recording_names(annotations, options, lambda name: one_word(name).lstrip(";"))
     named = list(zip(names, annotations, strict=True))
     if any(annotation.format != format for annotation in annotations):
@@ -94,6 +103,10 @@ def write_recordings(
 
 
 def _comments(annotations: Sequence[Annotation], format: str) -> Iterator[str]:
-    """Every recording of a file has all its comments, since they declare what any row may use."""
+    """The comments to write, with each distinct block once.
+
+    Every recording that is read from a file has all its comments, since they declare what any
+    row may use.
+    """
     blocks = {tuple(leftovers(annotation.extra, format, Rest).comments): 0 for annotation in annotations}
     return (one_line(line) for block in blocks for line in block if line.startswith(";;"))

@@ -74,6 +74,7 @@ class TimedRow(NamedTuple):
 
 
 def tier_of(name: str, rows: Sequence[TimedRow], kind: Kind = "interval", *, rate: Fraction | None = None) -> Tier:
+    """A tier made from rows. Attributes that no row has a value for are left out."""
     starts, ends, labels, lines, attrs, ids = zip(*rows, strict=True) if rows else ((),) * 6
     columns = {key: tuple(each.get(key) for each in attrs) for key in {key: 0 for each in attrs for key in each}}
     used = {key: column for key, column in columns.items() if column.count(None) < len(column)}
@@ -103,7 +104,7 @@ def _unquoted(line: str) -> str:
 
 
 def numbered_lines(source: Source) -> list[tuple[int, str]]:
-    """The lines that are not blank."""
+    """The lines that are not blank, each with its number."""
     return [(number, line) for number, line in enumerate(all_lines(source), 1) if line]
 
 
@@ -114,15 +115,18 @@ def first_lines(source: Source) -> list[str]:
 
 
 def mostly(pattern: re.Pattern[str], lines: Iterable[str]) -> bool:
+    """Whether more than half of the lines match the pattern."""
     matches = [pattern.fullmatch(line) is not None for line in lines]
     return 2 * sum(matches) > len(matches)
 
 
 def fields(text: str | None, most: int = 0) -> list[str]:
+    """Split text at blanks and tabs, at `most` so many times if that is not 0."""
     return _BLANKS.split(text, maxsplit=most) if text else []
 
 
 def bad_row(source: Source, number: int, line: str, expected: str) -> None:
+    """Report a line that lacks what is `expected`."""
     source.report(BAD_ROW, f"expected {expected}: {excerpt(line)}", number)
 
 
@@ -135,18 +139,21 @@ def nothing_read(source: Source, expected: str) -> Exception:
 
 
 def is_blank(source: Source, suffix: str) -> bool:
-    """Whether the file has only this suffix to tell its format by."""
+    """Whether the file is blank and has this suffix, which is then all that tells its format."""
     return source.suffix == suffix and not source.head.strip() and not source.data.strip(b" \t\r\n\xef\xbb\xbf")
 
 
 def no_rows(source: Source, expected: str, comments: int = 0) -> None:
-    """For a file without one good row. Raises `ReadError` unless it has nothing else either, but for comments."""
+    """Report a file that is empty but for comments. Raises `ReadError` if it has other lines
+    instead of good rows.
+    """
     if source.data.startswith(b"\0") or len(numbered_lines(source)) > comments:
         raise nothing_read(source, expected)
     source.report(NO_ROWS, "the file has no rows, so it is read as an annotation without items")
 
 
 def seconds(text: str) -> float:
+    """The value of a number with a decimal point or comma."""
     return float(text.replace(",", "."))
 
 

@@ -1,4 +1,4 @@
-"""Telling apart the files whose rows are `start end label`, and which state no unit."""
+"""Guessing the unit of times in files whose rows are `start end label` and which state none."""
 
 import re
 from itertools import pairwise
@@ -51,5 +51,6 @@ def unit_of(source: Source) -> Unit | None:
 
 
 def report_unusual(source: Source, unit: Unit) -> None:
-    if _USUAL.get(source.suffix, "samples") != unit == unit_of(source):
+    """Warn if the size of the times shows `unit` although the file's suffix suggests another."""
+    if unit != _USUAL.get(source.suffix, "samples") and unit == unit_of(source):
         source.report(ASSUMED_UNIT, f"by their size, the times are taken to count {unit}")

@@ -1,4 +1,4 @@
-"""An emuDB's `_DBconfig.json`: what a database declares."""
+"""Reading an emuDB's `_DBconfig.json`, which declares the database's levels, links and tracks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -135,8 +135,8 @@ def read_config(source: Source) -> EmuConfig:
         ends = link.superlevel_name, link.sublevel_name
         if link.type.upper() not in CARDINALITIES:
             _report(source, link.type, f"a link has the type {link.type!r}, not {', '.join(CARDINALITIES)}")
-        elif strangers := [name for name in ends if name not in named]:
-            _report(source, strangers[0], f"a link names the level {strangers[0]!r}, which is not defined")
+        elif undefined := [name for name in ends if name not in named]:
+            _report(source, undefined[0], f"a link names the level {undefined[0]!r}, which is not defined")
         elif all(name in levels for name in ends):
             links.append(LinkDefinition(*ends, link.type.upper()))
     tracks = tuple(
@@ -152,6 +152,7 @@ def _is_named(definition: dict[str, Any]) -> bool:
 
 
 def _definitions(source: Source, raw: list[Any] | None, shape: type[T], what: str) -> list[tuple[T, dict[str, Any]]]:
+    """Each valid definition with its unread keys. A faulty one is reported and left out."""
     found = []
     for number, each in enumerate(raw or (), 1):
         try:

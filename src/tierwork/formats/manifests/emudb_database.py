@@ -1,4 +1,6 @@
-"""Bundles into one emuDB: the configuration that they need together, and each made to fit it."""
+"""Joining bundles into one emuDB: making the configuration that they need together, and fitting
+each to it.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -37,7 +39,13 @@ def config_of(bundle: bytes) -> EmuConfig:
     links = []
     for ends, found in pairs.items():
         parents, children = (len(set(side)) for side in zip(*found, strict=True))
-        links.append(LinkDefinition(*ends, CARDINALITIES[2 if children < len(found) else parents < len(found)]))
+        if children < len(found):
+            cardinality = "MANY_TO_MANY"
+        elif parents < len(found):
+            cardinality = "ONE_TO_MANY"
+        else:
+            cardinality = "ONE_TO_ONE"
+        links.append(LinkDefinition(*ends, cardinality))
     return EmuConfig(content["name"], tuple(levels), tuple(links))
 
 
@@ -65,7 +73,7 @@ def merge_configs(name: str, configs: Iterable[EmuConfig]) -> EmuConfig:
                 levels[level.name] = replace(known, attributes=(*known.attributes, *new))
         for link in config.links:
             ends = link.parent, link.child
-            if fitting.issuperset(ends) and (ends in links or not _leads(links, link.child, link.parent)):
+            if fitting.issuperset(ends) and (ends in links or not _is_reachable(links, link.child, link.parent)):
                 links[ends] = max(links.get(ends, link.cardinality), link.cardinality, key=CARDINALITIES.index)
         groups, rest = {**config.label_groups, **merged.label_groups}, {**config.rest, **merged.rest}
         merged = replace(merged, label_groups=groups, rest=rest)
@@ -73,7 +81,8 @@ def merge_configs(name: str, configs: Iterable[EmuConfig]) -> EmuConfig:
     return replace(merged, levels=tuple(levels.values()), links=definitions)
 
 
-def _leads(links: Iterable[tuple[str, str]], top: str, bottom: str) -> bool:
+def _is_reachable(links: Iterable[tuple[str, str]], top: str, bottom: str) -> bool:
+    """Whether `bottom` is `top`, or links lead down to it from there."""
     reached = [top]
     for level in reached:
         reached += [child for parent, child in links if parent == level and child not in reached]

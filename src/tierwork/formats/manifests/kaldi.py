@@ -44,7 +44,9 @@ _Lines = dict[str, tuple[int, re.Match[str]]]
 
 
 def read_directory(sources: Mapping[str, Source]) -> Manifest:
-    """The files of one directory, by their names in lower case. Nothing needs to be sorted."""
+    """Read the files of one data directory, given by their names in lower case. Nothing needs to
+    be sorted.
+    """
     files = {name: _lines(sources[name], *form) if name in sources else {} for name, form in _FORMS.items()}
     manifest = Manifest()
     for id, (number, match) in files["wav.scp"].items():
@@ -57,6 +59,7 @@ def read_directory(sources: Mapping[str, Source]) -> Manifest:
 
 
 def _lines(source: Source, form: re.Pattern[str], expected: str) -> _Lines:
+    """A file's lines by id. An id whose lines disagree is reported and left out."""
     found: _Lines = {}
     disputed = set()
     for number, line in numbered_lines(source):
@@ -76,6 +79,8 @@ def _reference(text: str) -> Reference:
 
 
 def _segments(sources: Mapping[str, Source], files: Mapping[str, _Lines]) -> Iterator[Segment]:
+    """Yield the utterances, and report the ids that one file has and another lacks."""
+
     def value(name: str, id: str | None) -> str | None:
         return files[name][id][1][0] if id and id in files[name] else None
 

@@ -114,6 +114,9 @@ def read_manifest(source: Source) -> Manifest:
 
 
 def _unpacked(source: Source) -> Source:
+    """The file after unpacking, if it is gzipped. Raises `ReadError` if it grows past the
+    limits.
+    """
     if not source.data.startswith(_GZIP):
         return source
     whole, fault = io.BytesIO(), None
@@ -180,7 +183,11 @@ def _audio(recording: _LhotseRecording, path: str, line: int) -> Audio:
 
 
 def _segment(said: _Supervision, path: str, line: int, cut: _Cut | None = None) -> Segment:
-    """In a cut, a supervision's start counts from the cut's, but its alignments still from the recording's."""
+    """A supervision as a segment of its recording.
+
+    In a cut, a supervision's start counts from the cut's, but its alignments still from the
+    recording's.
+    """
     start = round(cut.start + said.start, 8) if cut and cut.start else said.start
     custom = {name: _text(value) for name, value in (said.custom or {}).items() if value is not None}
     own = {"speaker": said.speaker, "gender": said.gender, "language": said.language}
@@ -195,7 +202,7 @@ def _segment(said: _Supervision, path: str, line: int, cut: _Cut | None = None) 
 
 
 def _aligned(item: list[Any] | dict[str, Any], line: int) -> TimedRow:
-    """Before Lhotse 1.8, the items were objects."""
+    """An item of an alignment as a row. It is a list or, before Lhotse 1.8, an object."""
     named = item if isinstance(item, dict) else dict(zip(_Aligned.__struct_fields__, item, strict=False))
     found = msgspec.convert(named, _Aligned, strict=False)
     attrs = {} if found.score is None else {"score": repr(found.score)}
@@ -203,7 +210,7 @@ def _aligned(item: list[Any] | dict[str, Any], line: int) -> TimedRow:
 
 
 def _end(start: float, duration: float) -> float:
-    """Rounded as Lhotse rounds it, so that an item ends where the next one starts."""
+    """An item's end, rounded as Lhotse rounds it, so that it ends where the next one starts."""
     return round(start + duration, 8)
 
 

@@ -19,6 +19,8 @@ class Reference(NamedTuple):
 
 
 class Audio(NamedTuple):
+    """Where one recording's audio is, according to a manifest."""
+
     recording: str
     references: tuple[Reference, ...]
     path: str
@@ -38,6 +40,8 @@ class Segment(NamedTuple):
 
 @dataclass
 class Manifest:
+    """The recordings and utterances that a manifest describes, with the faults found in it."""
+
     audio: list[Audio] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     attrs: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -16,6 +16,8 @@ _HEADERLESS = re.compile(r"raw|[suf]\d+(?:[lb]e)?|[su][bwl]|[au]l|l[au]|(?:a|mu)
 
 
 class Decoded(NamedTuple):
+    """The file that a command decodes, and what it does to the channels and the rate."""
+
     path: str
     column: int | None = None
     """The one channel that is taken, from 0."""
@@ -52,6 +54,7 @@ def decoded_by(command: str) -> Decoded:
 
 
 def _stage(text: str) -> Decoded:
+    """What one command of a pipeline reads and does."""
     try:
         program, *words = shlex.split(text) if re.search(r"""['"\\]""", text) else text.split()
     except ValueError:
@@ -62,7 +65,7 @@ def _stage(text: str) -> Decoded:
     return _PROGRAMS[name](words)
 
 
-def _parsed(words: list[str], flags: str, valued: str = "(?!)") -> list[tuple[str, str]]:
+def _parse_options(words: list[str], flags: str, valued: str = "(?!)") -> list[tuple[str, str]]:
     """Each option with its value, and each other word as the value of the option ``""``."""
     found, rest = [], iter(words)
     for word in rest:
@@ -86,7 +89,7 @@ def _only_file(options: list[tuple[str, str]]) -> str:
     return files[0]
 
 
-def _column(text: str, first: int) -> int:
+def _channel_index(text: str, first: int) -> int:
     if not re.fullmatch("[0-9]{1,4}", text) or int(text) < first:
         raise NotPlainError(f"{text!r} is not one channel")
     return int(text) - first
@@ -99,23 +102,26 @@ def _is_mixed(channels: str | None) -> bool:
 
 
 def _cat(words: list[str]) -> Decoded:
-    return Decoded(_only_file(_parsed(words, "(?!)")))
+    return Decoded(_only_file(_parse_options(words, "(?!)")))
 
 
 def _flac(words: list[str]) -> Decoded:
-    return Decoded(_only_file(_parsed(words, "-[cdsfF]+|--(?:decode|stdout|silent|totally-silent|force)")))
+    return Decoded(_only_file(_parse_options(words, "-[cdsfF]+|--(?:decode|stdout|silent|totally-silent|force)")))
 
 
 def _sph2pipe(words: list[str]) -> Decoded:
-    options = _parsed(words, "-p", "-[fc]")
+    options = _parse_options(words, "-p", "-[fc]")
     channel = dict(options).get("-c")
-    return Decoded(_only_file(options), None if channel is None else _column(channel, 1))
+    return Decoded(_only_file(options), None if channel is None else _channel_index(channel, 1))
 
 
 def _sox(words: list[str]) -> Decoded:
-    """Options describe the next file. The input comes first, then the output, then the effects."""
+    """What a sox command reads and does.
+
+    Options describe the next file. The input comes first, then the output, then the effects.
+    """
     flags = "-[qDRGsLB2]|-V[0-9]?|--(?:no-dither|no-show-progress|ignore-length)"
-    options = _parsed(words, flags, "-[trbce]|--(?:type|rate|bits|channels|encoding|endian)")
+    options = _parse_options(words, flags, "-[trbce]|--(?:type|rate|bits|channels|encoding|endian)")
     options = [(option[1:3] if option.startswith("--") else option, value) for option, value in options]
     places = [place for place, (option, _) in enumerate(options) if not option]
     if len(places) < 2 or options[places[1]][1] not in _STREAM:
@@ -126,7 +132,7 @@ def _sox(words: list[str]) -> Decoded:
     column, effects = None, iter(value for _, value in options[places[1] + 1 :])
     for effect in effects:
         if effect == "remix" and column is None and "channels" not in after:
-            column = _column(next(effects, ""), 1)
+            column = _channel_index(next(effects, ""), 1)
         elif effect in ("rate", "channels"):
             after[effect] = next(effects, "")
         else:
@@ -137,7 +143,7 @@ def _sox(words: list[str]) -> Decoded:
 
 def _ffmpeg(words: list[str]) -> Decoded:
     valued = "-(?:i|f|ar|ac|ab|acodec|c:a|threads|v|loglevel|map_channel)"
-    options = _parsed(words, "-(?:y|vn|nostdin|nostats|hide_banner|bitexact)", valued)
+    options = _parse_options(words, "-(?:y|vn|nostdin|nostats|hide_banner|bitexact)", valued)
     inputs = [place for place, (option, _) in enumerate(options) if option == "-i"]
     if len(inputs) != 1 or _only_file(options) not in _STREAM:
         raise NotPlainError("it does not turn exactly one file into a stream")
@@ -145,7 +151,7 @@ def _ffmpeg(words: list[str]) -> Decoded:
     if before.keys() & {"-ar", "-ac"} or _HEADERLESS.fullmatch(before.get("-f", "")):
         raise NotPlainError("it overrides what the file's header says")
     taken = ",".join(value.removeprefix("0.0.") for option, value in options if option == "-map_channel")
-    column = _column(taken, 0) if taken else None
+    column = _channel_index(taken, 0) if taken else None
     return Decoded(after["-i"], column, _is_mixed(after.get("-ac")) and column is None, "-ar" in after)
 
 

@@ -1,4 +1,4 @@
-"""Edits made in the text of a file whose format has only a reader and a writer.
+"""Making edits in the text of a file whose format has only a reader and a writer.
 
 The writer is run twice: on the annotation as it was read, and on the edited one. What differs between the two texts is
 the edit, in the format's own syntax. That difference is then made in the file itself, at the places that correspond,

@@ -1,4 +1,4 @@
-"""Where two sequences agree and where they differ, in about linear time where they are much alike."""
+"""Finding where two sequences agree and differ, in about linear time if they are much alike."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -74,7 +74,9 @@ def _rare_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[
 
 
 def _longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The most pairs whose second positions rise, as their first ones do."""
+    """The longest subsequence of the pairs in which the second positions rise, as the first ones
+    do.
+    """
     ends: list[int] = []
     lengths = []
     for _, position in pairs:

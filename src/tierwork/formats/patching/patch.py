@@ -1,4 +1,4 @@
-"""A file with edits in it, through its format's own patcher or else through its writer."""
+"""Applying edits to a file, through its format's own patcher or else through its writer."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -68,8 +68,13 @@ def _like_the_file(source: Source, stated: Annotation, format: Format, options: 
 
 
 def _attempts(file: str, before: str, after: str) -> Iterator[list[Splice]]:
+    """Yield ways to make the change from `before` to `after` in the file's text, the most
+    sparing first.
+    """
     yield from Transfer(file, before, after).attempts()
-    if not _words(file) - _words(before):  # The writer's own text then loses nothing but the file's spacing.
+    if not _word_counts(file) - _word_counts(
+        before
+    ):  # The writer's own text then loses nothing but the file's spacing.
         old, new = file.splitlines(keepends=True), after.splitlines(keepends=True)
         offsets = [0, *accumulate(map(len, old))]
         yield [
@@ -77,7 +82,7 @@ def _attempts(file: str, before: str, after: str) -> Iterator[list[Splice]]:
         ]
 
 
-def _words(text: str) -> Counter[str | float]:
+def _word_counts(text: str) -> Counter[str | float]:
     return Counter(value for value in Tokens(text).values if not isinstance(value, str) or value[0].isalnum())
 
 
@@ -95,9 +100,9 @@ def _is_right(result: Annotation, edited: Annotation, stated: Annotation, was: A
     `was` and `now` are what the writer's texts of `stated` and `edited` read as. Each part of the result must be as
     it was edited, or else as the writer has it, provided that the writer kept that part before or it was edited.
     """
-    if _faults(result) - (_faults(stated) | _faults(now)):
+    if _fault_counts(result) - (_fault_counts(stated) | _fault_counts(now)):
         return False
-    found, wanted, original, old, new = map(_parts, (result, edited, stated, was, now))
+    found, wanted, original, old, new = map(_fields, (result, edited, stated, was, now))
     for key in found.keys() | wanted.keys():
         value = found.get(key)
         if value == wanted.get(key):
@@ -110,11 +115,11 @@ def _is_right(result: Annotation, edited: Annotation, stated: Annotation, was: A
     return True
 
 
-def _faults(annotation: Annotation) -> Counter[str]:
+def _fault_counts(annotation: Annotation) -> Counter[str]:
     return Counter(finding.code for finding in annotation.findings if finding.severity != "note")
 
 
-def _parts(annotation: Annotation) -> dict[tuple[str, ...], Any]:
+def _fields(annotation: Annotation) -> dict[tuple[str, ...], Any]:
     """Each field of an annotation and of its tiers."""
     parts: dict[tuple[str, ...], Any] = {(name,): getattr(annotation, name) for name in _OF_ANNOTATION}
     seen = Counter[str]()

@@ -54,7 +54,7 @@ def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
     """
     mark, stored = _stored_text(source)
     encoding, has_returns = source.read_as, "\r" in stored
-    pieces = [mark]
+    parts = [mark]
     in_text, in_stored, in_data = 0, 0, len(mark)
 
     def bytes_up_to(offset: int) -> bytes:
@@ -69,13 +69,13 @@ def spliced(source: Source, splices: Iterable[Splice]) -> bytes:
     in_order = sorted(splices, key=lambda splice: splice[:2])
     _refuse_misread_letters(source, in_order)
     for start, end, text in in_order:
-        pieces.append(bytes_up_to(start))
+        parts.append(bytes_up_to(start))
         first = in_stored
         bytes_up_to(end)
         if has_returns and "\n" in text:
             text = _with_line_ends(text, stored[first:in_stored], _line_end(stored, in_stored))
-        pieces.append(_encoded(source, text))
-    return b"".join([*pieces, source.data[in_data:]])
+        parts.append(_encoded(source, text))
+    return b"".join([*parts, source.data[in_data:]])
 
 
 def as_unicode(source: Source) -> Source:
@@ -139,6 +139,9 @@ def _line_end(stored: str, offset: int) -> str:
 
 
 def _encoded(source: Source, text: str) -> bytes:
+    """New text in the file's encoding. Raises `WriteError` or `EncodingError` for a character
+    that it lacks.
+    """
     encoding = source.read_as
     declared = codecs.lookup(source.encoding).name if source.encoding else None
     if declared and not declared.startswith("utf") and source.data.isascii():

@@ -1,4 +1,4 @@
-"""Which words, numbers and marks of a text that a writer made stand where in the file that it was read from."""
+"""Matching the words, numbers and marks of a writer's text with those of the file that was read."""
 
 import re
 from bisect import bisect_left
@@ -24,9 +24,13 @@ class Tokens:
         """A number is the same however it is spelt."""
 
     def within(self, start: int, end: int) -> range:
+        """The tokens that start between two offsets."""
         return range(bisect_left(self.starts, start), bisect_left(self.starts, end))
 
     def starts_line(self, token: int) -> bool:
+        """Whether a token is the first on its line. The place after the last token counts as
+        one.
+        """
         return not 0 < token < len(self.starts) or "\n" in self.text[self.ends[token - 1] : self.starts[token]]
 
     def lines(self, tokens: range) -> list[range]:
@@ -56,6 +60,7 @@ def counterparts(written: Tokens, file: Tokens) -> dict[int, range]:
 
 
 def _number(spelling: str) -> float:
+    """The value of a number, or the seconds of a clock time such as `1:02.5`."""
     value = 0.0
     for part in spelling.replace(",", ".").split(":"):
         value = 60 * value + float(part)
@@ -92,7 +97,10 @@ def _moved_within_lines(written: Tokens, file: Tokens, found: dict[int, int]) ->
 
 
 def _runs(written: Tokens, olds: range, file: Tokens, news: range) -> Iterator[tuple[range, range]]:
-    """What corresponds in two stretches that differ. Whole lines that only one side has correspond to nothing."""
+    """Yield the runs of tokens that correspond in two stretches that differ.
+
+    Whole lines that only one side has correspond to nothing.
+    """
     ours, theirs = written.lines(olds), file.lines(news)
     if not (ours and theirs):
         return

@@ -1,4 +1,4 @@
-"""Making the difference between two texts of a writer in a third text, the file's own."""
+"""Carrying the difference between two texts of a writer over to the file's own text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,8 +36,10 @@ class Transfer:
         """The file's tokens that the writer writes too."""
 
     def attempts(self) -> Iterator[list[Splice]]:
-        """Ways to make the change, the most sparing first. None removes a word from a line that stays, unless the
-        writer does."""
+        """Yield ways to make the change, the most sparing first.
+
+        None removes a word from a line that stays, unless the writer does.
+        """
         changed, deleted, inserted = self._changed_lines()
         for whole_lines in (False, True):
             splices = [splice for old, new in changed for splice in self._changes(old, new, whole_lines)]
@@ -55,13 +57,18 @@ class Transfer:
         changed, deleted, inserted = [], [], []
         old_lines, new_lines = self._old_lines, self._new_lines
         for olds, news in differences([line.text for line in old_lines], [line.text for line in new_lines]):
-            alike = _alike([old_lines[line].text for line in olds], [new_lines[line].text for line in news])
+            alike = _similar_lines([old_lines[line].text for line in olds], [new_lines[line].text for line in news])
             pairs = [(olds[a], news[b]) for a, b in alike]
-            for gone, come in list(between(pairs, olds, news)):
-                pairs += zip(gone, come, strict=False)
-                deleted += [old_lines[line] for line in gone[len(come) :]]
-                if len(come) > len(gone):
-                    inserted.append((gone.stop, "".join(new_lines[line].text for line in come[len(gone) :])))
+            for removed_lines, added_lines in list(between(pairs, olds, news)):
+                pairs += zip(removed_lines, added_lines, strict=False)
+                deleted += [old_lines[line] for line in removed_lines[len(added_lines) :]]
+                if len(added_lines) > len(removed_lines):
+                    inserted.append(
+                        (
+                            removed_lines.stop,
+                            "".join(new_lines[line].text for line in added_lines[len(removed_lines) :]),
+                        )
+                    )
             changed += [(old_lines[a], new_lines[b]) for a, b in sorted(pairs)]
         return changed, deleted, inserted
 
@@ -121,10 +128,12 @@ class Transfer:
         return Splice(start, end, text)
 
     def _deletions(self, lines: Sequence[_Line]) -> list[Splice]:
-        """Each line goes with the line ends before it; at the start of the file, with those after it."""
+        """The splices that delete lines, each with the line ends before it or, at the start of
+        the file, after it.
+        """
         text, merged = self._file.text, list[Splice]()
-        owns = filter(None, (self._file_line(self._before.within(line.start, line.end)) for line in lines))
-        for own in sorted(owns, key=lambda own: own.start):
+        file_lines = filter(None, (self._file_line(self._before.within(line.start, line.end)) for line in lines))
+        for own in sorted(file_lines, key=lambda own: own.start):
             start, end = self._start_of_blanks(self._file.starts[own[0]]), self._end_of_line(own[-1])
             if merged and start <= merged[-1].end:
                 last = merged.pop()
@@ -136,12 +145,14 @@ class Transfer:
         return merged
 
     def _insertion(self, line: int, text: str, early: bool) -> Splice:
-        """New lines before an old one: `early`, right after the line before that, or else right before it."""
+        """The splice that adds lines before an old one: right after the preceding line if
+        `early`, else right before it.
+        """
         lines = self._old_lines
 
         def nearest(numbers: range) -> range | None:
-            owns = (self._file_line(self._before.within(lines[n].start, lines[n].end)) for n in numbers)
-            return next(filter(None, owns), None)
+            file_lines = (self._file_line(self._before.within(lines[n].start, lines[n].end)) for n in numbers)
+            return next(filter(None, file_lines), None)
 
         previous, following = nearest(range(line - 1, -1, -1)), nearest(range(line, len(lines)))
         if previous and (early or not following):
@@ -158,7 +169,9 @@ class Transfer:
         return range(min(place.start for place in places), max(place.stop for place in places)) if places else range(0)
 
     def _file_line(self, tokens: range) -> range:
-        """The same, with what only the file has before and after them on their line."""
+        """The tokens of `_in_file`, with those that only the file has before and after them on
+        their line.
+        """
         own = self._in_file(tokens)
         if not own:
             return own
@@ -170,6 +183,7 @@ class Transfer:
         return range(start, stop)
 
     def _removes_unknown_word(self, splice: Splice) -> bool:
+        """Whether a splice removes a word or number of the file that the writer does not write."""
         removed = self._file.within(splice.start, splice.end)
         return any(token not in self._known and self._file.spellings[token][0].isalnum() for token in removed)
 
@@ -199,7 +213,7 @@ def _lines(text: str) -> list[_Line]:
     return [_Line(line.start(), line.end(), line[0]) for line in _LINE.finditer(text.rstrip("\n"))]
 
 
-def _alike(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+def _similar_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     """Rising pairs of lines that are versions of each other. In a long run, those that differ only in numbers."""
     if len(old) * len(new) > _FEW_LINES**2:
         return matches([_DIGITS.sub("", line) for line in old], [_DIGITS.sub("", line) for line in new])

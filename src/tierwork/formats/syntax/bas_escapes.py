@@ -32,10 +32,10 @@ def decode_labels(tier: str, labels: Sequence[str]) -> Sequence[str]:
         decoded = "".join(letters)
     if decoded == text:
         return labels
-    pieces = iter(decoded.split("\0"))
+    decoded_parts = iter(decoded.split("\0"))
     if text.count("\0") < len(labels):
-        return list(pieces)
-    return ["\0".join([next(pieces) for _ in label.split("\0")]) for label in labels]
+        return list(decoded_parts)
+    return ["\0".join([next(decoded_parts) for _ in label.split("\0")]) for label in labels]
 
 
 def encode_labels(tier: str, labels: Sequence[str]) -> tuple[list[str], int]:

@@ -19,15 +19,17 @@ def dump_json(content: Mapping[str, Any]) -> tuple[bytes, int]:
     """Indented JSON, and the number of characters replaced: R's strings hold neither NUL nor half a surrogate pair."""
     text, replaced = json.dumps(content, ensure_ascii=False), 0
     if "\\u0000" in text:
-        pieces = text.split("\\\\")
-        replaced = sum(piece.count("\\u0000") for piece in pieces)
-        text = "\\\\".join(piece.replace("\\u0000", "\ufffd") for piece in pieces)
+        parts = text.split("\\\\")
+        replaced = sum(part.count("\\u0000") for part in parts)
+        text = "\\\\".join(part.replace("\\u0000", "\ufffd") for part in parts)
     text, halves = re.subn("[\ud800-\udfff]", "\ufffd", text)
     return msgspec.json.format(text.encode(), indent=2) + b"\n", replaced + halves
 
 
 def decode_json(data: bytes | str, shape: type[T]) -> T:
-    """For the files that tierwork itself stores. Raises `msgspec.DecodeError`, however they are damaged."""
+    """Decode JSON that tierwork itself stored. Raises `msgspec.DecodeError`, however it is
+    damaged.
+    """
     try:
         return msgspec.json.decode(data, type=shape)
     except RecursionError:

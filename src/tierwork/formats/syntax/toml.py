@@ -1,4 +1,4 @@
-"""TOML that users write."""
+"""Parsing the TOML that users write."""
 
 import re
 import tomllib
@@ -11,7 +11,9 @@ _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Raises `ValueError`, and nothing else, for text that is not TOML or is nested too deeply."""
+    """The values in a TOML text. Raises `ValueError`, and nothing else, if it is not TOML or is
+    nested too deeply.
+    """
     if _DEEP_KEY.search(text):
         raise ValueError(f"a key may have {MAX_KEY_PARTS} parts at most")
     try:

@@ -1,4 +1,4 @@
-"""XML for the formats that are written in it. No entity, DTD or address is ever loaded."""
+"""Parsing XML for the formats that are written in it. No entity, DTD or address is ever loaded."""
 
 import re
 from contextlib import suppress
@@ -95,6 +95,7 @@ def _parse(text: str) -> tuple["_Element | None", list["_LogEntry"]]:
 
 
 def _text(source: Source) -> str:
+    """The file's text, in the encoding that it declares unless the caller named one."""
     declared = _ENCODING.match(source.head)
     if declared and not declared[1].lower().startswith("utf"):
         with suppress(UsageError):  # Under an unknown name, text that is not Unicode is noted as such.
@@ -125,7 +126,10 @@ def _without_entities(source: Source, text: str) -> str:
 
 
 def _is_character(reference: str) -> bool:
-    """The parser turns other numbers, such as half a surrogate pair, into bytes that are no text."""
+    """Whether a reference is the number of a character.
+
+    The parser turns other numbers, such as half a surrogate pair, into bytes that are no text.
+    """
     if not (found := _NUMBERED.fullmatch(reference)):
         return False
     number = int(found[1]) if found[1] else int(found[2], 16)

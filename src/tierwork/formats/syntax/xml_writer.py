@@ -24,7 +24,7 @@ _IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"
 
 
 class NodeShape(msgspec.Struct):
-    """For checking a `Node` that has come through JSON."""
+    """The shape against which a `Node` is checked after it has come through JSON."""
 
     tag: Name
     attrs: dict[Name, str] = {}
@@ -38,12 +38,14 @@ def plain_attributes(element: "_Element") -> dict[str, str]:
 
 
 def to_node(element: "_Element") -> Node:
+    """An element, with all that it holds, as a `Node` that can be kept in `extra`."""
     children = [to_node(child) for child in element.iterchildren("*")]
     parts = {"attrs": plain_attributes(element), "text": "" if children else element.text, "children": children}
     return {"tag": local_name(element.tag), **{key: part for key, part in parts.items() if part}}
 
 
 def node_lines(node: Node, depth: int) -> list[str]:
+    """The lines of XML for a `Node`, indented to this depth."""
     indent, name, attrs = "    " * depth, node["tag"], node.get("attrs", {})
     if inner := [line for child in node.get("children", ()) for line in node_lines(child, depth + 1)]:
         return [indent + tag(name, attrs), *inner, f"{indent}</{name}>"]
@@ -59,10 +61,11 @@ def tag(name: str, attrs: Mapping[str, str | None], *, empty: bool = False) -> s
     '<Event desc="a &quot;&lt;b&gt;&quot;"/>'
     """
     pairs = "".join([f' {key}="{value.translate(_IN_VALUE)}"' for key, value in attrs.items() if value is not None])
-    return f"<{name}{pairs}{'/' * empty}>"
+    return f"<{name}{pairs}/>" if empty else f"<{name}{pairs}>"
 
 
 def escaped(text: str) -> str:
+    """The text as it must be written between tags."""
     return text.translate(_IN_TEXT)
 
 

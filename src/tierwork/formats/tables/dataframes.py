@@ -1,4 +1,4 @@
-"""Tables of results as files."""
+"""Writing tables of results to files, and reading them back."""
 
 import io
 import json
@@ -77,7 +77,9 @@ def write_frame(
 
 
 def read_frame(path: StrPath) -> "pl.DataFrame":
-    """A table of hits again. From CSV or TSV, which a spreadsheet may have saved since, only its times are numbers."""
+    """Read a table of hits back. From CSV or TSV, which a spreadsheet may have saved since, only
+    its times are numbers.
+    """
     import polars as pl
 
     suffix, source = check_suffix(path), Source.open(path)
@@ -96,6 +98,9 @@ def read_frame(path: StrPath) -> "pl.DataFrame":
 
 
 def _inert(frame: "pl.DataFrame") -> "pl.DataFrame":
+    """The table with an apostrophe before each text or column name that a spreadsheet would take
+    for a formula.
+    """
     import polars as pl
 
     def guarded(text: pl.Series) -> pl.Series:

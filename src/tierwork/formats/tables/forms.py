@@ -34,6 +34,7 @@ class TableForm(Protocol):
 
 
 def read_as(kind: TableForm, source: Source) -> Table:
+    """Read a table with the reader for its form."""
     if kind.form == "xml":
         return read_records(source)
     if kind.form == "timit":

@@ -1,4 +1,4 @@
-"""What stands above a table's data, and what its columns are called."""
+"""Finding a table's header among its titles, and naming its columns."""
 
 import re
 from collections import Counter
@@ -29,7 +29,9 @@ _NO_NAME = re.compile(r"^(?:unnamed: ?\d+|\.\.\.\d+)$", re.IGNORECASE)
 
 
 def declared_header(rows: list[NumberedRow], shape: Shape) -> int | None:
-    """The row above the data that has most of the declared names."""
+    """The position of the row above the data that has most of the declared names, or None if
+    there is no such row.
+    """
     wanted = set(map(bare_name, shape.columns))
     best, most = None, min(2, len(wanted)) - 1
     for at, (_, cells) in enumerate(rows[:HEAD]):
@@ -41,7 +43,9 @@ def declared_header(rows: list[NumberedRow], shape: Shape) -> int | None:
 
 
 def own_header(source: Source, rows: list[NumberedRow]) -> int:
-    """The first row that is as wide as the table, between any titles and the data."""
+    """The position of the header of a table without declared names: the first full row between
+    any titles and the data.
+    """
     sizes = [len(filled(cells)) for _, cells in rows[:HEAD]]
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda pair: pair[::-1], default=(1, 0))[0]
     above: list[int] = []

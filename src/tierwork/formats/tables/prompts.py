@@ -1,4 +1,6 @@
-"""Lists of what speakers read: Festival's `txt.done.data` and TIMIT's `PROMPTS.TXT`."""
+"""Reading lists of what speakers read aloud: Festival's `txt.done.data` and TIMIT's
+`PROMPTS.TXT`.
+"""
 
 import re
 from collections.abc import Sequence

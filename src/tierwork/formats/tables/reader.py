@@ -1,4 +1,4 @@
-"""A table's rows as records, and a finding for each that is none."""
+"""Reading a table's rows as records, with a finding for each row that is none."""
 
 import re
 from collections.abc import Sequence
@@ -68,10 +68,12 @@ def read_table(
     if len(names) > MAX_COLUMNS:
         raise source.error(f"a table may have {MAX_COLUMNS:,} columns at most", rows[at or 0][0], TOO_BIG)
     # A spreadsheet that opened the raw file has cut the free column at the usual separator.
-    from_sheet = found == "\t" or (len({len(cells) for _, cells in body}) == 1 and not all(row[-1] for _, row in body))
-    glue = separator if separator and from_sheet else found
-    spare = names.index(free) if free in names and found not in (" ", ALIGNED) else None
-    anchor = names.index(columns[0]) if columns else 0
+    from_spreadsheet = found == "\t" or (
+        len({len(cells) for _, cells in body}) == 1 and not all(row[-1] for _, row in body)
+    )
+    rejoin_with = separator if separator and from_spreadsheet else found
+    free_column = names.index(free) if free in names and found not in (" ", ALIGNED) else None
+    key_column = names.index(columns[0]) if columns else 0
     needed = columns[: shape.required] or names[: shape.required]
     least = max(n for n, name in enumerate(names, 1) if name in needed)
 
@@ -79,15 +81,15 @@ def read_table(
     for number, cells in body:
         if cells == header or is_comment(cells, shape):
             continue
-        cells = fitted(cells, len(names), spare, glue)
+        cells = fitted(cells, len(names), free_column, rejoin_with)
         if not least <= len(cells) <= len(names):
             wanted = len(names) if len(cells) > len(names) else least
             problem = f"the row has {count(len(cells), 'cell')} between {_named(found)}, not {wanted}"
             source.report(BAD_ROW, f"{problem}: {excerpt(found.join(cells))}", number)
-        elif not columns and _is_aside(cells, last=number == body[-1][0]):
+        elif not columns and _is_totals_or_units(cells, last=number == body[-1][0]):
             source.report(SKIPPED_TEXT, f"{excerpt(found.join(cells))} is taken for totals or units", number)
-        elif not shape.is_key(cells[anchor]):
-            source.report(BAD_ROW, f"{excerpt(cells[anchor].strip())} is no valid {names[anchor]}", number)
+        elif not shape.is_key(cells[key_column]):
+            source.report(BAD_ROW, f"{excerpt(cells[key_column].strip())} is no valid {names[key_column]}", number)
         else:
             records.append({name: text for name, cell in zip(names, cells, strict=False) if (text := cell.strip())})
             numbers.append(number)
@@ -98,7 +100,7 @@ def _named(separator: str) -> str:
     return _SEPARATOR_NAMES.get(separator, repr(separator))
 
 
-def _is_aside(cells: list[str], *, last: bool) -> bool:
+def _is_totals_or_units(cells: list[str], *, last: bool) -> bool:
     """Whether a row holds the columns' totals, or their units as in `,,(years),cm`."""
     if cells[0].strip():
         return last and bare_name(cells[0]) in ("total", "sum", "mean", "average")

@@ -64,7 +64,9 @@ def rows_of(lines: list[NumberedLine], separator: str, shape: Shape) -> list[Num
 
 
 def is_comment(cells: list[str], shape: Shape) -> bool:
-    """`#` may also be data, as in a table of how signs are spoken."""
+    """Whether a row is a comment. A leading `#` may also be data, as in a table of how signs are
+    spoken.
+    """
     first = cells[0].strip()
     if not first.startswith(("#", "//")):
         return False

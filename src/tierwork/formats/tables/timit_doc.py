@@ -13,7 +13,9 @@ _ENTRY = re.compile(r"([^\s~]+)(?:~(\S+))?\s+/([^/]+)/")
 
 
 def read_speakers(source: Source) -> Table:
-    """`SPKRINFO.TXT`. An id gets the letter of the speaker's sex in front, as it has in the folders' names."""
+    """Read `SPKRINFO.TXT`. An id gets the letter of the speaker's sex in front, as it has in the
+    folders' names.
+    """
     rows, numbers = [], []
     for number, match in _rows(source, _SPEAKER, "an id, a sex, a region and six more fields"):
         cells = zip(SPEAKER_COLUMNS, ((match[2] + match[1]).upper(), *match.groups("")[1:]), strict=True)
@@ -23,7 +25,9 @@ def read_speakers(source: Source) -> Table:
 
 
 def read_dictionary(source: Source) -> Lexicon:
-    """`TIMITDIC.TXT`, in which `read~v_past  /r eh1 d/` is a pronunciation of `read`, with a part of speech."""
+    """Read `TIMITDIC.TXT`, in which `read~v_past  /r eh1 d/` is a pronunciation of `read`, with
+    a part of speech.
+    """
     entries = tuple(
         Entry(match[1], match[3].strip(), {"part of speech": match[2]} if match[2] else {}, number)
         for number, match in _rows(source, _ENTRY, "a word and its phones between slashes")

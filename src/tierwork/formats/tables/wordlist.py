@@ -88,6 +88,7 @@ def _title_length(rows: list[NumberedRow], names: Sequence[str]) -> int:
 
 
 def _is_prose(cells: list[str], *, symbols: bool, loose: bool) -> bool:
+    """Whether a row reads like a sentence or a heading, and not like an entry."""
     words = _COUNT_OR_COMMENT.split(cells[0], 1)[0].split()
     if loose or (symbols and len(words) > 1):
         return bool(_WORD.match(words[0])) or (len(words) > 4 and words[-1].endswith((".", ":")))

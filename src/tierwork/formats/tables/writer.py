@@ -1,4 +1,6 @@
-"""Tables and lists as files: unquoted as the archives have them, quoted for spreadsheets, or as XML."""
+"""Writing tables and lists: unquoted as the archives have them, quoted for spreadsheets, or as
+XML.
+"""
 
 import csv
 import io
@@ -117,7 +119,7 @@ def write_sheet(table: Table, *, separator: str = ",") -> BytesAndLosses:
     def inert(text: str, column: str | None) -> str:
         guarded = bool(_FORMULA.match(text.lstrip()))
         tally.add(column, "formulas", guarded, "cells that a spreadsheet would compute got an apostrophe in front")
-        return "'" * guarded + _encodable(text, column, tally, None)
+        return ("'" if guarded else "") + _encodable(text, column, tally, None)
 
     # Some spreadsheets also split a comma-separated file at a bare semicolon.
     writer = csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL)
@@ -134,7 +136,8 @@ def write_records(table: Table) -> BytesAndLosses:
         tally.add(old, "renamed", old != new, f"the column is named {new} in XML")
     lines, rows = [], []
     for row in table:
-        rows.append(cells := {names[name]: text for name, text in row.items() if text})
+        cells = {names[name]: text for name, text in row.items() if text}
+        rows.append(cells)
         inside = "".join(f"<{name}>{escaped(text)}</{name}>" for name, text in cells.items() if name != "id")
         lines.append(f"  {tag('sentence', {'id': cells.get('id')})}{inside}</sentence>")
     data, replaced = document(["<sentences>", *lines, "</sentences>"])
@@ -164,7 +167,11 @@ def lines_to_bytes(lines: Iterable[str], encoding: str | None) -> bytes:
 def report_misread(
     wanted: Sequence[Hashable], source: Source, read: Callable[[Source], Iterable[Hashable]], tally: LossCounts
 ) -> None:
-    """These forms have no escapes, so only reading the file shows which lines look like something else."""
+    """Read a written file back, and count the `wanted` rows that do not come back as a loss.
+
+    These forms have no escapes, so only reading the file shows which lines look like something
+    else.
+    """
     try:
         found = Counter(read(source))
     except ReadError:
@@ -176,6 +183,9 @@ def report_misread(
 def _rows(
     table: Table, names: Sequence[str], tally: LossCounts, separator_in: Callable[[str], str], encoding: str | None
 ) -> list[dict[str, str]]:
+    """The rows with only the named columns, and with cells that can stand unquoted. Empty rows
+    are left out.
+    """
     for name in table.columns:
         lost = 0 if name in names else sum(bool(row.get(name)) for row in table)
         tally.add(name, "columns", lost, "the form has no place for this column")

@@ -1,4 +1,4 @@
-"""A list of sentences in XML of unknown schema, as a table with one row for each."""
+"""Reading a list of sentences in XML of unknown schema as a table with one row for each."""
 
 import re
 from collections import Counter, defaultdict
@@ -67,7 +67,9 @@ def _name(tag: object) -> str:
 
 
 def _records(root: "_Element") -> list["_Element"]:
-    """Follow the bulk of the document down from the root, past wrappers."""
+    """The elements that stand for the sentences, found by following the bulk of the document
+    down past wrappers.
+    """
     level, best = [root], list["_Element"]()
     while True:
         groups = defaultdict(list)
@@ -98,6 +100,7 @@ def _is_numbered(elements: list["_Element"]) -> bool:
 
 
 def _repeated_tags(records: list["_Element"]) -> set[str]:
+    """The tags that occur more than once under one parent in any record."""
     return {
         _name(tag)
         for record in records
@@ -117,7 +120,7 @@ def _row(source: Source, record: "_Element", repeated: set[str]) -> _Cells:
         for column, value in (*values, (path or "text", _own_text(element))):
             if text := " ".join(value.split()):
                 # An attribute and a child may share a name.
-                cells[column + "+" * (column in cells)] = text
+                cells[f"{column}+" if column in cells else column] = text
         for child in element.iterchildren("*"):
             if (tag := _name(child.tag)) in repeated:
                 series[tag].append({})
@@ -131,14 +134,15 @@ def _row(source: Source, record: "_Element", repeated: set[str]) -> _Cells:
         if len(row) + len(columns) > MAX_COLUMNS:
             raise source.error(_TOO_WIDE, record.sourceline, TOO_BIG)
         for column in columns:
-            row[column + "+" * (column in row)] = " ".join(m.get(column, GAP).replace(" ", GAP) for m in members)
+            name = f"{column}+" if column in row else column
+            row[name] = " ".join(member.get(column, GAP).replace(" ", GAP) for member in members)
     return row
 
 
 def _own_text(element: "_Element") -> str:
     """The text directly inside, with that of the children if they stand in the middle of it."""
-    pieces = [piece for piece in (element.text, *(child.tail for child in element)) if piece and piece.strip()]
-    return "".join(map(str, element.itertext()) if len(pieces) > 1 else pieces)
+    texts = [part for part in (element.text, *(child.tail for child in element)) if part and part.strip()]
+    return "".join(map(str, element.itertext()) if len(texts) > 1 else texts)
 
 
 def _id_column(rows: list[_Cells], share: float = 0.5) -> str | None:

@@ -1,4 +1,6 @@
-"""For the formats that hold only certain tiers: which to write, and what that leaves behind."""
+"""Choosing the tiers to write in a format that cannot hold them all, and counting what that
+loses.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -15,12 +17,14 @@ TEXT_TIERS = (
 
 
 def speaker_of(tier: Tier) -> str | None:
-    """Whose tier it is. Its name may say so, as in `Ann - words` or `tx@Ann`."""
+    """The speaker of a tier: from its attributes, or else from a name such as `Ann - words` or
+    `tx@Ann`.
+    """
     return tier.attrs.get("speaker") or tier.name.rpartition(" - ")[0] or tier.name.partition("@")[2] or None
 
 
 def plain_name(tier: Tier) -> str:
-    """In lower case and without the speaker.
+    """A tier's name in lower case and without its speaker.
 
     >>> plain_name(Tier("Ann - words", "interval")), plain_name(Tier("Words@Ann", "interval"))
     ('words', 'words')
@@ -58,7 +62,8 @@ def left_behind(
     markup: str | None = None,
     holds: Collection[Feature] = (),
 ) -> list[Loss]:
-    """The tiers that are not `kept`, and what the others lose.
+    """The losses from writing only some tiers: those that are not `kept`, and the features that
+    the kept ones lose.
 
     `kept` names the item attributes that are written, by tier position, and `attrs` those of the annotation.
     """

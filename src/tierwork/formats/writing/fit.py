@@ -1,4 +1,6 @@
-"""What the writers of linked formats share: a sample grid, tiers without overlaps, unique names, and a tally."""
+"""Fitting tiers to a format: times on a sample grid, no overlaps, unique names, and a count of
+what changes.
+"""
 
 import re
 from bisect import bisect_left
@@ -28,6 +30,8 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class LossCounts:
+    """The losses that a writer has met so far. A count of zero is not recorded."""
+
     losses: list[Loss] = field(default_factory=list)
 
     def add(self, tier: str | None, kind: str, number: int, message: str) -> None:
@@ -36,7 +40,7 @@ class LossCounts:
 
 
 class SampledItem(NamedTuple):
-    """An item in samples, half-open."""
+    """An item's start and exclusive end in samples, with its position in its tier."""
 
     start: int
     end: int
@@ -44,7 +48,11 @@ class SampledItem(NamedTuple):
 
 
 def sample_rate(annotation: Annotation, options: WriteOptions, tally: LossCounts) -> int:
-    """The caller's rate, else that of a Partitur header, else the finest grid that may be audio's, else the default."""
+    """The sample rate to write with.
+
+    It is the caller's, else that of a Partitur header, else the finest grid that may be audio's,
+    else the default.
+    """
     stated = annotation.attrs.get("SAM", "")
     grids = [int(tier.rate) for tier in annotation.tiers if tier.rate and tier.rate.denominator == 1]
     header = int(stated) if stated.isascii() and stated.isdigit() and len(stated) < 10 else 0
@@ -55,7 +63,10 @@ def sample_rate(annotation: Annotation, options: WriteOptions, tally: LossCounts
 
 
 def with_times(annotation: Annotation, options: WriteOptions, tally: LossCounts) -> Annotation:
-    """Times for all the items of interval and point tiers. A tier whose items had to be joined loses its links."""
+    """The annotation with times for every item of its interval and point tiers.
+
+    A tier whose items had to be joined loses its links.
+    """
     partial = {n for n, tier in enumerate(annotation.tiers) if tier.kind != "symbol" and not tier.is_timed}
     if not partial:
         return annotation
@@ -92,7 +103,11 @@ def in_samples(tier: Tier, rate: Rate, tally: LossCounts) -> list[SampledItem]:
 
 
 def lanes(tier: Tier, rows: list[SampledItem], tally: LossCounts) -> list[list[SampledItem]]:
-    """Rows in order, from sample 0 on, in as few lists as leave none with an overlap or two points on one sample."""
+    """Sort a tier's rows into as few lists ("lanes") as leave none with an overlap or with two
+    points on one sample.
+
+    What lies before sample 0 is cut off, and intervals without length are dropped.
+    """
     points = tier.kind == "point"
     lasting = [row for row in rows if points or row.end > row.start]
     message = "intervals that are reversed, or have no length in samples, were dropped"
@@ -107,7 +122,10 @@ def lanes(tier: Tier, rows: list[SampledItem], tally: LossCounts) -> list[list[S
 
 
 def first_fit(items: Iterable[T], span: Callable[[T], tuple[float, float]], slack: float = 0) -> list[list[T]]:
-    """Items in the order of their starts, each in the first lane that is free by then, or at most `slack` later.
+    """Share out items, given in the order of their starts, among lists ("lanes") without
+    overlaps.
+
+    Each goes to the first lane that is free at its start, or at most `slack` later.
 
     >>> first_fit([(0, 2), (1, 3), (2, 4)], lambda times: times)
     [[(0, 2), (2, 4)], [(1, 3)]]
@@ -127,7 +145,7 @@ def first_fit(items: Iterable[T], span: Callable[[T], tuple[float, float]], slac
 
 
 def unique(name: str, taken: set[str]) -> str:
-    """The name, with a number if it is taken. The result is taken from then on.
+    """The name, with a number added if it is in `taken`. The result is added to `taken`.
 
     >>> taken = {"word"}
     >>> unique("word", taken), unique("word", taken), unique("phone", taken)
@@ -139,7 +157,9 @@ def unique(name: str, taken: set[str]) -> str:
 
 
 def numbered(stem: str, is_taken: Callable[[str], bool]) -> str:
-    """The stem with a number from 2 that makes it free. Thousands may share a stem, so the search halves its way."""
+    """The stem with a number from 2 up that makes it free. Thousands may share a stem, so this
+    is a binary search.
+    """
     high = 2
     while is_taken(f"{stem}{high}"):
         high *= 2
@@ -149,7 +169,9 @@ def numbered(stem: str, is_taken: Callable[[str], bool]) -> str:
 def replace_illegal_characters(
     text: str, illegal: re.Pattern[str], tiers: Iterable[Tier], message: str
 ) -> tuple[str, list[Loss]]:
-    """A file's text with U+FFFD for what it may not hold. The `tiers` are those whose labels are in it."""
+    """A file's text with U+FFFD in place of illegal characters, and the losses for the `tiers`
+    whose labels it holds.
+    """
     text, left = illegal.subn("\ufffd", text)
     tally = LossCounts()
     for tier in tiers if left else ():
@@ -169,7 +191,9 @@ def leftovers(extra: Mapping[str, Any], format: str, shape: type[T]) -> T:
 
 
 def span_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
-    """The stated extents that the items' own times do not show."""
+    """Yield a loss if the annotation or a tier states a start and end that the items' own times
+    do not show.
+    """
     times = [time for tier in annotation.tiers for time in (*tier.starts, *tier.ends) if time is not None]
     spans = {annotation.span, *(tier.span for tier in annotation.tiers)}
     if spans - {None, (min(times, default=0.0), max(times, default=0.0))}:
@@ -177,7 +201,9 @@ def span_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
 
 
 def leftover_losses(annotation: Annotation, format: str) -> Iterator[Loss]:
-    """For an annotation that has to be rearranged, so that what its reader set aside fits no longer."""
+    """Yield the loss of what the format's reader set aside in `extra`, which does not fit a
+    rearranged annotation.
+    """
     extras = [annotation.extra, *(tier.extra for tier in annotation.tiers)]
     if number := sum(bool(extra.get(format)) for extra in extras):
         yield Loss(None, "extra", number, f"what was set aside on reading {format} was dropped")

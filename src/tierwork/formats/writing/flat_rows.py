@@ -1,4 +1,6 @@
-"""Items on their way into a flat file, with a count of every change that is made to them."""
+"""Preparing items for a format with one item on each row, and counting every change that is made
+to them.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -23,6 +25,8 @@ _BLANKS = re.compile("[ \t]+")
 
 @dataclass(slots=True)
 class FlatRow:
+    """An item that is about to be written, with the name of its tier."""
+
     tier: str
     start: float
     end: float
@@ -34,6 +38,10 @@ class FlatRow:
 
 @dataclass(slots=True)
 class FlatRows:
+    """The rows of one file. Each method fits them to one limit of the format and records the
+    losses.
+    """
+
     format: str
     entries: list[FlatRow]
     native: bool
@@ -44,6 +52,7 @@ class FlatRows:
         self.losses.append(Loss(entry.tier, kind, 1, message))
 
     def drop(self, unfit: Callable[[FlatRow], bool], kind: str, what: str) -> None:
+        """Remove the rows that are `unfit`. `what` describes them in the loss's message."""
         kept = []
         for entry in self.entries:
             if unfit(entry):
@@ -53,19 +62,23 @@ class FlatRows:
         self.entries = kept
 
     def drop_empty(self) -> None:
+        """Remove the rows with an empty label, unless they were read from this format."""
         if not self.native:
             self.drop(lambda entry: not entry.label, "empty-labels", "items with an empty label")
 
     def relabel(self, change: Callable[[str], str], message: str) -> None:
+        """Apply `change` to every label, and record a loss for each that it alters."""
         for entry in self.entries:
             if (label := change(entry.label)) != entry.label:
                 entry.label = label
                 self.lose(entry, "characters", message)
 
     def on_one_line(self) -> None:
+        """Make every label a single line."""
         self.relabel(one_line, "line breaks, control characters or blanks at a label's edge had to be replaced")
 
     def in_one_word(self) -> None:
+        """Make every label a single word."""
         self.on_one_line()
         self.relabel(one_word, "blanks inside a label became _")
 
@@ -78,12 +91,16 @@ class FlatRows:
         return changed
 
     def from_zero(self) -> None:
+        """Move negative times to 0."""
         for entry in self.entries:
             if min(entry.start, entry.end) < 0:
                 entry.start, entry.end = max(entry.start, 0.0), max(entry.end, 0.0)
                 self.lose(entry, "negative-times", "negative times became 0")
 
     def in_order(self, key: Callable[[FlatRow], Any] = lambda entry: entry.start) -> None:
+        """Swap the ends of reversed intervals and sort the rows, unless they were read from this
+        format.
+        """
         if self.native:
             return
         for entry in self.entries:
@@ -96,7 +113,9 @@ class FlatRows:
         self.entries.sort(key=key)
 
     def ticks(self, entry: FlatRow, rate: Rate, unit: str) -> tuple[int, int]:
-        """An entry's times on a grid."""
+        """A row's start and end, rounded to a grid of `rate` steps a second. `unit` names the
+        step in losses.
+        """
         start, end = to_ticks(entry.start, rate), to_ticks(entry.end, rate)
         if start == end and entry.start != entry.end:
             self.lose(entry, "zero-length", f"intervals lost their length when rounded to {unit}")
@@ -116,7 +135,7 @@ def take(
     holds: Collection[Feature] = (),
     points: bool = False,
 ) -> FlatRows:
-    """The items of some tiers, all with times, and the loss of everything else.
+    """The items of some tiers as rows with times, together with the loss of everything else.
 
     `name` is what the tier will be called when the file is read; None leaves that loss to the caller. `attrs` are the
     item attributes that the format has fields for, and `points` says whether it knows points.
@@ -132,38 +151,43 @@ def take(
     losses = unsupported_features(replace(resolved, tiers=tuple(rest)), format, holds=holds)
     if any(not tier.is_timed or "bounded" in tier.timings for tier in (annotation.tiers[at] for at in positions)):
         losses += changes
-    sheet = FlatRows(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
+    rows = FlatRows(format, [], annotation.format == format, [loss for loss in losses if loss.tier in kept])
     for position, tier in enumerate(annotation.tiers):
         if position not in positions:
             message = f"{format} has no place for this tier beside another; choose with --tier"
-            sheet.losses.append(Loss(tier.name, "tiers", len(tier) or 1, message))
+            rows.losses.append(Loss(tier.name, "tiers", len(tier) or 1, message))
     for tier in taken:
         if name not in (None, tier.name):
-            sheet.losses.append(Loss(tier.name, "tier-name", 1, f"{format} has no place for the tier's name"))
+            rows.losses.append(Loss(tier.name, "tier-name", 1, f"{format} has no place for the tier's name"))
         if tier.kind == "point" and not points:
-            sheet.losses.append(Loss(tier.name, "points", len(tier), "points became intervals of no length"))
+            rows.losses.append(Loss(tier.name, "points", len(tier), "points became intervals of no length"))
         # Where tiers are merged, only a speaker tells their items apart.
         owner = speaker_of(tier) or (tier.name if name and len(taken) > 1 else None)
         for item in tier:
             own = {key: value for key, value in item.attrs.items() if key in attrs}
             if speaker := item.speaker or owner:
                 own["speaker"] = speaker
-            sheet.entries.append(FlatRow(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
-    sheet.drop(lambda entry: max(abs(entry.start), abs(entry.end)) > MAX_SECONDS, "times", "times beyond 30 years")
-    if annotation.span and annotation.span[1] - max((entry.end for entry in sheet.entries), default=0) > EPSILON:
-        sheet.losses.append(Loss(None, "span", 1, f"{format} has no place for the recording's length"))
-    return sheet
+            rows.entries.append(FlatRow(tier.name, item.start or 0.0, item.end or 0.0, item.label, own, item.id))
+    rows.drop(lambda entry: max(abs(entry.start), abs(entry.end)) > MAX_SECONDS, "times", "times beyond 30 years")
+    if annotation.span and annotation.span[1] - max((entry.end for entry in rows.entries), default=0) > EPSILON:
+        rows.losses.append(Loss(None, "span", 1, f"{format} has no place for the recording's length"))
+    return rows
 
 
 def printable(text: str) -> str:
+    """The text with U+FFFD in place of control characters, surrogates and byte-order marks."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:
+    """The text made printable, with a blank for each run of line breaks and no blanks at its
+    edges.
+    """
     return _BREAKS.sub(" ", printable(text)).strip(" \t")
 
 
 def one_word(text: str) -> str:
+    """The text on one line, with `_` for each run of blanks."""
     return _BLANKS.sub("_", one_line(text))
 
 
@@ -191,6 +215,9 @@ def distinct(names: Sequence[str], change: Callable[[str], str]) -> list[str]:
 def recording_names(
     annotations: Sequence[Annotation], options: WriteOptions, change: Callable[[str], str]
 ) -> tuple[list[str], list[Loss]]:
+    """A valid and distinct name for each annotation's recording, and the loss if any had to
+    change.
+    """
     given = [annotation.recording or options.name for annotation in annotations]
     names = distinct(given, lambda name: change(name) or "recording")
     changed = sum(old != new for old, new in zip(given, names, strict=True))
@@ -198,4 +225,5 @@ def recording_names(
 
 
 def as_bytes(lines: Iterable[str]) -> bytes:
+    """The lines in UTF-8, each ended by a line feed."""
     return "".join(f"{line}\n" for line in lines).encode(errors="replace")

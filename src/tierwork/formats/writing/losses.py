@@ -1,4 +1,4 @@
-"""What a format has no place for, counted, so that every writer reports it in the same words."""
+"""Counting what a format has no place for, so that every writer reports it in the same words."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -16,7 +16,8 @@ _Found = Iterator[tuple[Feature, int, str]]
 
 
 def unsupported_features(annotation: Annotation, format: str, *, holds: Collection[Feature] = ()) -> list[Loss]:
-    """All that is lost in the format of this name, which keeps labels, times, its own `extra` and what it `holds`.
+    """The losses from writing an annotation in a format that keeps only labels, times, its own
+    `extra` and what it `holds`.
 
     Pass the annotation as it was before `flatten`.
 
@@ -25,9 +26,9 @@ def unsupported_features(annotation: Annotation, format: str, *, holds: Collecti
     words: ctm has no place for the item attribute pos (1)
     """
     resolved = annotation.resolved()
-    found: list[tuple[str | None, _Found]] = [(None, _of_annotation(resolved, format))]
+    found: list[tuple[str | None, _Found]] = [(None, _annotation_features(resolved, format))]
     for position, tier in enumerate(resolved.tiers):
-        found += [(tier.name, _links(resolved, position)), (tier.name, _of_tier(tier, format))]
+        found += [(tier.name, _links(resolved, position)), (tier.name, _tier_features(tier, format))]
     return [
         Loss(name, feature, number, f"{format} has no place for {what}")
         for name, things in found
@@ -36,9 +37,9 @@ def unsupported_features(annotation: Annotation, format: str, *, holds: Collecti
     ]
 
 
-def _of_annotation(annotation: Annotation, format: str) -> _Found:
-    yield "attributes", len(annotation.attrs), f"the annotation's attributes {_some(annotation.attrs)}"
-    yield from _foreign([annotation.extra, *(link.extra for link in annotation.relations)], format)
+def _annotation_features(annotation: Annotation, format: str) -> _Found:
+    yield "attributes", len(annotation.attrs), f"the annotation's attributes {_first_names(annotation.attrs)}"
+    yield from _extras_of_other_formats([annotation.extra, *(link.extra for link in annotation.relations)], format)
 
 
 def _links(annotation: Annotation, parent: int) -> _Found:
@@ -50,33 +51,33 @@ def _links(annotation: Annotation, parent: int) -> _Found:
         yield "links", number, f"{kind!r} links to {annotation.tiers[child].name}"
 
 
-def _of_tier(tier: Tier, format: str) -> _Found:
+def _tier_features(tier: Tier, format: str) -> _Found:
     for key, column in tier.item_attrs.items():
         if key != "speaker":
-            yield "item-attributes", _filled(column), f"the item attribute {key}"
+            yield "item-attributes", _count_values(column), f"the item attribute {key}"
 
     speakers = [name for name in map(tier.speaker_at, range(len(tier))) if name]
     yield "speakers", len(speakers), "the items' speakers"
 
     attrs = [key for key in tier.attrs if key != "speaker" or not len(tier)]
-    yield "tier-attributes", len(attrs), f"the tier's attributes {_some(attrs)}"
+    yield "tier-attributes", len(attrs), f"the tier's attributes {_first_names(attrs)}"
 
-    named = len(tier.anchors) or _filled(tier.ids)
+    named = len(tier.anchors) or _count_values(tier.ids)
     yield "ids", named, "the items' identifiers"
 
     vague = sum(tier.timing_at(item) in ("bounded", "none") for item in range(len(tier)))
     yield "times", vague, "items without times, so theirs are approximate"
-    yield from _foreign([tier.extra], format)
+    yield from _extras_of_other_formats([tier.extra], format)
 
 
-def _foreign(extras: Iterable[Mapping[str, object]], format: str) -> _Found:
+def _extras_of_other_formats(extras: Iterable[Mapping[str, object]], format: str) -> _Found:
     owners = [name for extra in extras for name, value in extra.items() if name != format and value]
-    yield "extra", len(owners), f"details that only {_some(owners)} can hold"
+    yield "extra", len(owners), f"details that only {_first_names(owners)} can hold"
 
 
-def _filled(column: tuple[str | None, ...]) -> int:
+def _count_values(column: tuple[str | None, ...]) -> int:
     return len(column) - column.count(None)
 
 
-def _some(names: Iterable[str]) -> str:
+def _first_names(names: Iterable[str]) -> str:
     return some(list(dict.fromkeys(names)), 6)

@@ -1,4 +1,6 @@
-"""Any annotation as sections, turns and chunks, which is how UTF and Transcriber lay out a transcript."""
+"""Arranging any annotation as sections, turns and chunks, which is how UTF and Transcriber lay
+out a transcript.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -44,7 +46,12 @@ class OutlinePart:
 
 @dataclass(slots=True)
 class Outline:
-    """`tiers` has the positions of the tiers by name, if the annotation has this structure of its own.
+    """An annotation's sections, with their turns and chunks, and the losses met while writing
+    them.
+
+    `tiers` has the positions of the tiers by name, if the annotation has this structure of its
+    own. If not, the text comes from the tiers in `sources`, and a speaker's items in a row make
+    one turn.
 
     If not, the text comes from the tiers in `sources`, and a speaker's items in a row make one turn.
     """
@@ -59,19 +66,22 @@ class Outline:
         self.losses.append(Loss(tier, kind, int(number), message))
 
     def tier(self, name: str) -> Tier:
+        """The tier of this name, or an empty one."""
         return self.annotation.tiers[self.tiers[name]] if name in self.tiers else Tier(name, "symbol")
 
     @property
     def text_tiers(self) -> list[Tier]:
-        """Those that the chunks' labels come from."""
+        """The tiers that the chunks' labels come from."""
         return [self.annotation.tiers[position] for position in self.sources] or [self.tier("chunk")]
 
     def links(self, upper: str, lower: str) -> list[tuple[int, int]]:
+        """The pairs of parent and child that `covers` and `same` links state between two tiers."""
         ends = self.tiers.get(upper), self.tiers.get(lower)
         stated = (link for link in self.annotation.relations if link.kind in ("covers", "same"))
         return [pair for link in stated if (link.parent, link.child) == ends for pair in link.pairs]
 
     def parents(self, upper: str, lower: str) -> dict[int, int]:
+        """For each linked item of the tier `lower`, its parent in the tier `upper`."""
         return {child: parent for parent, child in self.links(upper, lower)}
 
     def fitted(self, tier: str | None, attrs: Mapping[str, str], allowed: Allowed) -> dict[str, str]:
@@ -85,25 +95,27 @@ class Outline:
         return found
 
     def section_type(self, section: OutlinePart) -> str:
+        """The section's label if it is one of `SECTION_TYPES`, or else `report`."""
         stated = {} if section.position is None else {"type": section.label}
         return self.fitted("section", stated, {"type": SECTION_TYPES}).get("type", "report")
 
 
 def outline(annotation: Annotation, options: WriteOptions) -> Outline:
+    """Arrange an annotation as sections, turns and chunks, making those that it lacks."""
     found = Outline(annotation, tiers={tier.name: n for n, tier in reversed(list(enumerate(annotation.tiers)))})
-    homes = found.parents("turn", "chunk")
-    if {"turn", "chunk"} <= found.tiers.keys() and len(homes) == len(found.tier("chunk")):
-        sections, turns, chunks = (_parts(found, name) for name in ("section", "turn", "chunk"))
+    parent_of = found.parents("turn", "chunk")
+    if {"turn", "chunk"} <= found.tiers.keys() and len(parent_of) == len(found.tier("chunk")):
+        sections, turns, chunks = (_tier_parts(found, name) for name in ("section", "turn", "chunk"))
         for position, chunk in enumerate(chunks):
-            turns[homes[position]].parts.append(chunk)
+            turns[parent_of[position]].parts.append(chunk)
     else:
         found.tiers, found.sources = {}, main_tiers(annotation, TEXT_TIERS)
-        sections, turns = [], _turns(found, options)
+        sections, turns = [], _turns_from_text(found, options)
 
-    homes, made = found.parents("section", "turn"), list[OutlinePart]()
+    parent_of, made = found.parents("section", "turn"), list[OutlinePart]()
     for turn in turns:
-        if turn.position is not None and turn.position in homes:
-            sections[homes[turn.position]].parts.append(turn)
+        if turn.position is not None and turn.position in parent_of:
+            sections[parent_of[turn.position]].parts.append(turn)
             continue
         if sections or not made:
             made.append(OutlinePart(None, turn.start, turn.end))
@@ -128,7 +140,7 @@ class Capacity:
 
 
 def all_losses(found: Outline, held: Capacity) -> list[Loss]:
-    """Those met while writing, and what the format has no place for."""
+    """The losses met while writing an outline, and those of what the format has no place for."""
     resolved, names = found.annotation.resolved(), [name for name in held.tiers if name in found.tiers]
     stated = {(found.tiers.get(upper), found.tiers.get(lower)) for upper, lower in held.links}
     unstated = [
@@ -177,7 +189,8 @@ def decimal(seconds: float) -> str:
     return f"{whole}.{fraction:0<3}"
 
 
-def _parts(found: Outline, name: str) -> list[OutlinePart]:
+def _tier_parts(found: Outline, name: str) -> list[OutlinePart]:
+    """The items of the named tier as parts. A missing time is taken from the boundary before it."""
     parts, reached = [], 0.0
     for position, item in enumerate(found.tier(name)):
         if item.start is None or item.end is None:
@@ -189,7 +202,8 @@ def _parts(found: Outline, name: str) -> list[OutlinePart]:
     return parts
 
 
-def _turns(found: Outline, options: WriteOptions) -> list[OutlinePart]:
+def _turns_from_text(found: Outline, options: WriteOptions) -> list[OutlinePart]:
+    """Turns made from the outline's source tiers, with one chunk for each item."""
     flat, found.losses = flatten(select(found.annotation.resolved(), found.sources), spread=options.spread)
     chunks = []
     for tier in flat.tiers:

@@ -1,4 +1,4 @@
-"""Only the tiers that the user asks for. What is left out on purpose is no loss."""
+"""Keeping only the tiers that the user asks for. What is left out on purpose is no loss."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,24 +17,27 @@ def require_tiers(annotations: Sequence[Annotation], names: Sequence[str]) -> No
 
 
 def with_tiers(annotations: Sequence[Annotation], names: Sequence[str], format: str) -> Sequence[Annotation]:
-    """With no names, all tiers. On the way to another `format`, tiers keep the times and speakers they inherited."""
+    """The annotations with only the named tiers, or with all if there are no names.
+
+    On the way to another `format`, tiers keep the times and speakers that they inherited.
+    """
     if not names:
         return annotations
     require_tiers(annotations, names)
-    return [_only(annotation, names, format) for annotation in annotations]
+    return [_with_named_tiers(annotation, names, format) for annotation in annotations]
 
 
-def _only(annotation: Annotation, names: Sequence[str], format: str) -> Annotation:
+def _with_named_tiers(annotation: Annotation, names: Sequence[str], format: str) -> Annotation:
     positions = [position for position, tier in enumerate(annotation.tiers) if tier.name in names]
     rest = select(annotation, positions)
     if annotation.format == format:
         return rest
     tiers = zip(rest.tiers, rest.resolved().tiers, select(annotation.resolved(), positions).tiers, strict=True)
-    return replace(rest, tiers=tuple(tier if now == before else _settled(before) for tier, now, before in tiers))
+    return replace(rest, tiers=tuple(tier if now == before else _with_own_times(before) for tier, now, before in tiers))
 
 
-def _settled(tier: Tier) -> Tier:
-    """A resolved tier whose derived times are its own. A mere window never becomes a time."""
+def _with_own_times(tier: Tier) -> Tier:
+    """A resolved tier with its derived times made its own. A mere window never becomes a time."""
     if "derived" not in tier.timings:
         return tier
     starts, ends = (

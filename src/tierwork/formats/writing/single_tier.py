@@ -1,4 +1,4 @@
-"""Which tier to take, for the formats that hold only one."""
+"""Choosing the tier to write in a format that holds only one."""
 
 from tierwork.formats.format import WriteOptions
 from tierwork.formats.writing.choose_tiers import TEXT_TIERS, main_tiers, plain_name
@@ -21,6 +21,8 @@ def choose(annotation: Annotation, options: WriteOptions, *wanted: str) -> list[
 
 
 def playing(annotation: Annotation, role: str) -> list[int]:
-    """The tier that is named for a role, or one such for each speaker. There may be none."""
+    """The position of the tier that is named for a role, or of one such tier for each speaker.
+    There may be none.
+    """
     best = {position: annotation.tiers[position] for position in main_tiers(annotation, _NAMES[role])}
     return [position for position, tier in best.items() if plain_name(tier) in _NAMES[role] and any(tier.labels)]

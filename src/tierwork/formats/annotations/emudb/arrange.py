@@ -1,4 +1,4 @@
-"""Any annotation into the shape that emuR and the EMU-webApp demand of a bundle."""
+"""Arranging any annotation in the shape that emuR and the EMU-webApp demand of a bundle."""
 
 import re
 from collections import Counter
@@ -22,17 +22,18 @@ ItemPositions = dict[tuple[int, int], tuple[int, int]]
 
 
 def arrange(annotation: Annotation, rate: int, tally: LossCounts) -> Annotation:
-    """Levels with unique names, ordered segments that meet, a label for every attribute, and links without cycles.
+    """The annotation as levels with unique names, ordered segments that meet, a label for every
+    attribute, and links without cycles.
 
     All the items of interval and point tiers must have times.
     """
     taken: set[str] = {HEADER_LEVEL} if annotation.attrs else set()
-    names = [_named(tier.name, tier.name, "the tier", taken, tally) for tier in annotation.tiers]
+    names = [_valid_name(tier.name, tier.name, "the tier", taken, tally) for tier in annotation.tiers]
     columns = [_columns(tier, name, taken, tally) for tier, name in zip(annotation.tiers, names, strict=True)]
     kept = list(range(len(names)))
     linked = Counter(position for link in annotation.relations for position in (link.parent, link.child))
     for link in annotation.relations:
-        if linked[link.child] == 1 and _folds(annotation, link) and link.parent in kept:
+        if linked[link.child] == 1 and _becomes_attribute(annotation, link) and link.parent in kept:
             child, items = annotation.tiers[link.child], dict(link.pairs)
             for key, column in {names[link.child]: child.labels, **columns[link.child]}.items():
                 size = len(annotation.tiers[link.parent])
@@ -54,19 +55,25 @@ def arrange(annotation: Annotation, rate: int, tally: LossCounts) -> Annotation:
     relations = _relations(rest, places, tally)
     if not annotation.attrs:
         return Annotation(tuple(levels), tuple(relations))
-    header = {_named(key, None, f"the attribute {key}", taken, tally): (v,) for key, v in annotation.attrs.items()}
+    header = {_valid_name(key, None, f"the attribute {key}", taken, tally): (v,) for key, v in annotation.attrs.items()}
     return _under_header(Tier(HEADER_LEVEL, "symbol", ("",), item_attrs=header), levels, relations)
 
 
-def _named(wanted: str, tier: str | None, what: str, taken: set[str], tally: LossCounts) -> str:
-    """emuR's queries name an attribute without its level, and cannot quote a name."""
+def _valid_name(wanted: str, tier: str | None, what: str, taken: set[str], tally: LossCounts) -> str:
+    """A unique name of word characters. emuR's queries name an attribute without its level, and
+    cannot quote a name.
+    """
     name = unique(re.sub(r"\W+", "_", wanted) or "level", taken)
     tally.add(tier, "renamed", name != wanted, f"{what} is named {name} in emudb")
     return name
 
 
 def _columns(tier: Tier, name: str, taken: set[str], tally: LossCounts) -> dict[str, Sequence[str | None]]:
-    """Attributes always bear their level's name, so that all bundles agree, whatever other levels they have."""
+    """A tier's item attributes and speakers, under their names in emuDB.
+
+    These always start with their level's name, so that all bundles agree, whatever other levels
+    they have.
+    """
     columns: dict[str, Sequence[str | None]] = dict(tier.item_attrs)
     if any(speakers := [tier.speaker_at(item) for item in range(len(tier))]):
         columns["speaker"] = speakers
@@ -76,7 +83,7 @@ def _columns(tier: Tier, name: str, taken: set[str], tally: LossCounts) -> dict[
     return {new: columns[key] for new, key in named.items()}
 
 
-def _folds(annotation: Annotation, link: Relation) -> bool:
+def _becomes_attribute(annotation: Annotation, link: Relation) -> bool:
     """Whether the child tier only gives a second label to items of the parent, as KAN does to ORT."""
     child = annotation.tiers[link.child]
     one_to_one = len(set(link.parents)) == len(set(link.children)) == len(link) == len(child)
@@ -114,6 +121,9 @@ def _level(tier: Tier, name: str, columns: dict[str, Sequence[str | None]], rows
 
 
 def _relations(annotation: Annotation, places: ItemPositions, tally: LossCounts) -> list[Relation]:
+    """The annotation's links between the new levels. Those that emuDB cannot hold are counted as
+    lost.
+    """
     accepted: dict[int, list[LinkStep]] = {}
     pairs: dict[tuple[int, int], dict[tuple[int, int], None]] = {}
     for link in annotation.relations:
@@ -141,7 +151,10 @@ def _relations(annotation: Annotation, places: ItemPositions, tally: LossCounts)
 
 
 def _under_header(header: Tier, levels: list[Tier], relations: list[Relation]) -> Annotation:
-    """The header covers the topmost levels, and the words as well, since some may be in no turn."""
+    """The levels with the header level above them.
+
+    The header covers the topmost levels, and the words as well, since some may be in no turn.
+    """
     lower = {link.child for link in relations}
     links = [
         Relation(0, position + 1, "covers", (0,) * len(level), tuple(range(len(level))))

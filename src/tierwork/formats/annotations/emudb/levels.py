@@ -1,4 +1,4 @@
-"""A bundle's levels into tiers."""
+"""Reading a bundle's levels into tiers."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -65,6 +65,8 @@ class _Level(msgspec.Struct):
 
 @dataclass(frozen=True, slots=True)
 class Level:
+    """A level whose shape has been checked. `kept` holds what is set aside for the writer."""
+
     name: str
     kind: Kind
     items: list[Item]
@@ -103,7 +105,9 @@ def parse_level(source: Source, raw: Any, id_lines: Iterator[int]) -> Level:
 
 
 def length_vote(level: Level) -> int:
-    """Above zero if more segments meet with `sampleDur` as length minus one, below if with it as length."""
+    """How many more segments meet if `sampleDur` is the length minus one than if it is the
+    length. May be negative.
+    """
     steps = Counter(
         after.sample_start - item.sample_start - item.sample_dur
         for item, after in pairwise(level.items)
@@ -113,7 +117,9 @@ def length_vote(level: Level) -> int:
 
 
 def to_tier(source: Source, level: Level, rate: Fraction | None, vote: int) -> Tier:
-    """`vote` is the level's `length_vote`, or the bundle's where that is undecided."""
+    """The tier for a level. `vote` is the level's `length_vote`, or the bundle's where that is
+    undecided.
+    """
     if vote < 0 and level.kind == "interval" and level.items:
         message = f"the durations of {level.name} are full lengths, not lengths minus one"
         source.report(FULL_LENGTHS, message, level.lines[0])
@@ -141,6 +147,9 @@ def to_tier(source: Source, level: Level, rate: Fraction | None, vote: int) -> T
 
 
 def _samples(level: Level, short: int) -> tuple[list[float | None], list[float | None]]:
+    """The items' starts and ends in samples. `short` is by how much `sampleDur` falls short of
+    the length: 1 or 0.
+    """
     if level.kind == "symbol":
         return [], []
     if level.kind == "point":

@@ -1,4 +1,4 @@
-"""A bundle's annotation file into an annotation."""
+"""Reading a bundle's annotation file into an annotation."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,9 +85,9 @@ def read(source: Source) -> list[Annotation]:
 
     # Links to what was set aside follow from a fault that is reported already.
     complete = "levels" not in kept and not any("unparsed" in level.kept for level in levels)
-    relations, loose = _relations(source, bundle.links or [], _places(source, levels), report_dangling=complete)
-    if loose:
-        kept["links"] = loose
+    relations, dangling = _relations(source, bundle.links or [], _places(source, levels), report_dangling=complete)
+    if dangling:
+        kept["links"] = dangling
     return [Annotation(tuple(tiers), relations, extra={"emudb": other_keys(source, kept, ())} if kept else {})]
 
 
@@ -99,8 +99,8 @@ def _check_name(source: Source, name: str | None) -> None:
 
 def _key_lines(source: Source, key: str) -> Iterator[int]:
     """The line of each place where a key stands. Inside a string its quotation marks would be escaped."""
-    pieces = re.split(rf'"{key}"(?=\s*:)', source.text)[:-1]
-    return (newlines + 1 for newlines in accumulate(piece.count("\n") for piece in pieces))
+    parts = re.split(rf'"{key}"(?=\s*:)', source.text)[:-1]
+    return (newlines + 1 for newlines in accumulate(part.count("\n") for part in parts))
 
 
 def _places(source: Source, levels: Sequence[Level]) -> dict[int, tuple[int, int]]:
@@ -122,7 +122,7 @@ def _relations(
 ) -> tuple[tuple[Relation, ...], list[Any]]:
     """One relation for each pair of levels that is linked, and the links that join nothing."""
     columns: dict[tuple[int, int], tuple[list[int], list[int]]] = {}
-    loose, missing = [], set[int]()
+    dangling, missing = [], set[int]()
     lines, line = _key_lines(source, "fromID"), line_of(source, "links")
     for raw in links:
         line = next(lines, line) if isinstance(raw, dict) and "fromID" in raw else line
@@ -131,16 +131,16 @@ def _relations(
             (upper, parent), (lower, child) = places[link.parent], places[link.child]
         except msgspec.ValidationError as error:
             source.report(BAD_ENTRY, f"a link is faulty: {error}", line)
-            loose.append(raw)
+            dangling.append(raw)
         except KeyError as error:
             if report_dangling and error.args[0] not in missing:
                 message = f"the link from {link.parent} to {link.child} names the id {error}, which no item has"
                 source.report(DANGLING_LINK, message, line)
             missing.add(error.args[0])
-            loose.append(raw)
+            dangling.append(raw)
         else:
             parents, children = columns.setdefault((upper, lower), ([], []))
             parents.append(parent)
             children.append(child)
     relations = (Relation(*tiers, "covers", tuple(a), tuple(b)) for tiers, (a, b) in sorted(columns.items()))
-    return tuple(relations), loose
+    return tuple(relations), dangling

@@ -1,4 +1,4 @@
-"""An annotation as a bundle's `_annot.json`."""
+"""Writing an annotation as a bundle's `_annot.json`."""
 
 import re
 from collections.abc import Iterable
@@ -32,6 +32,8 @@ _ID = re.compile("0|-?[1-9][0-9]{0,18}")
 
 
 class _BundleRest(msgspec.Struct, rename="camel"):
+    """What the reader set aside in the annotation's `extra`."""
+
     keys: dict[str, Any] = {}
     annotates: str | None = None
     sample_rate: int | float | str | None = None
@@ -40,6 +42,8 @@ class _BundleRest(msgspec.Struct, rename="camel"):
 
 
 class _LevelRest(msgspec.Struct):
+    """What the reader set aside in a tier's `extra`."""
+
     keys: dict[str, Any] = {}
     item_keys: dict[str, dict[str, Any]] = {}
     unparsed: list[Any] = []
@@ -48,7 +52,11 @@ class _LevelRest(msgspec.Struct):
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    """A bundle is written back as it was, faults included. Anything else is arranged as emuR demands."""
+    """The annotation as a bundle's JSON, and the losses.
+
+    One that was read from a bundle is written back as it was, faults included. Any other is
+    arranged as emuR demands.
+    """
     tally = LossCounts([*span_losses(annotation, "emudb")])
     is_bundle = _is_bundle(annotation, options)
     tally.losses += unsupported_features(annotation, "emudb", holds=(*_HELD, "ids") if is_bundle else _HELD)

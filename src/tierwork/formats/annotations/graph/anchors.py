@@ -1,4 +1,4 @@
-"""What each anchor's offset means."""
+"""Working out the time or the word number that each anchor of a graph stands for."""
 
 import re
 from collections.abc import Sequence
@@ -40,6 +40,10 @@ _COUNTS = re.compile("(?:word|byte|char|character|token|line)s?")
 
 
 class Anchor(NamedTuple):
+    """A place in the recording at which arcs start or end. It has a time only if its offset
+    counts time.
+    """
+
     name: str
     offset: int | Fraction | None = None
     unit: str = ""
@@ -54,6 +58,8 @@ class Anchor(NamedTuple):
 
 
 class Anchors(NamedTuple):
+    """The anchors of a file, for looking them up by id."""
+
     own: list[dict[str, Anchor]]
     """By id, those that each graph declares."""
     shared: dict[str, Anchor]
@@ -61,6 +67,9 @@ class Anchors(NamedTuple):
 
 
 def resolve_anchors(source: Source, document: GraphSet) -> Anchors:
+    """The file's anchors with their times. An anchor without a unit takes that of its signals or
+    its timeline.
+    """
     signal_units = {s.get("id", ""): s.get("unit", "") for timeline in document.timelines for s in timeline.signals}
     timeline_units = {each.id: [s.get("unit", "") for s in each.signals] for each in document.timelines}
     only_timeline = next(iter(timeline_units.values())) if len(timeline_units) == 1 else []
@@ -87,6 +96,7 @@ def resolve_anchors(source: Source, document: GraphSet) -> Anchors:
 
 
 def _common(units: Sequence[str]) -> str:
+    """The unit, if all are the same, or else an empty string."""
     return units[0].strip() if len(set(units)) == 1 else ""
 
 
@@ -106,7 +116,7 @@ def _anchor(source: Source, declared: Declaration, unit: str, sample_rate: str) 
 
 @lru_cache(maxsize=64)
 def _rate(unit: str, sample_rate: str) -> Rate | None:
-    """Offsets a second.
+    """How many offsets of this unit make a second, or None if it does not count time.
 
     >>> _rate("22.05khz", ""), _rate("miliseconds", ""), _rate("samples", "8000"), _rate("word", "8000")
     (22050, 1000, 8000, None)

@@ -1,4 +1,4 @@
-"""An annotation of another format in the shape of a graph that is valid against ag.dtd."""
+"""Arranging an annotation of another format as a graph that is valid against ag.dtd."""
 
 import re
 from collections.abc import Sequence
@@ -18,16 +18,21 @@ _NOT_IN_NAME = re.compile(r"[^-.\w]|[^\0-\x7fÀ-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-Ρ
 
 
 def token(text: str) -> str:
+    """The text with `_` for each character that may not stand in an XML name."""
     return _NOT_IN_NAME.sub("_", text) or "_"
 
 
 def new_id(text: str, taken: set[str]) -> str:
+    """A valid XML id made from the text. It is not yet in `taken`, and is added to it."""
     name = token(text)
     return unique(name if name[0].isalpha() or name[0] == "_" else f"_{name}", taken)
 
 
 def graph_numbers(tiers: Sequence[Tier]) -> list[int]:
-    """Successive tiers share a graph while their attributes agree, since only a graph has metadata."""
+    """The number of the graph that each tier goes in.
+
+    Successive tiers share a graph while their attributes agree, since only a graph has metadata.
+    """
     marks = [(tier.attrs, tier.extra.get(NAME, {}).get("graph_type")) for tier in tiers]
     return list(accumulate((int(a != b) for a, b in pairwise(marks)), initial=0))[: len(tiers)]
 

@@ -1,4 +1,4 @@
-"""The elements of a set of graphs, as plain records."""
+"""Parsing the XML of a set of graphs into plain records."""
 
 import re
 from dataclasses import dataclass, field
@@ -24,6 +24,8 @@ class Declaration(NamedTuple):
 
 
 class Arc(NamedTuple):
+    """An Annotation element. `start` and `end` are the ids of its anchors."""
+
     id: str | None
     type: str
     start: str
@@ -65,11 +67,16 @@ class GraphSet:
 
 
 def is_partitur(signal: dict[str, str]) -> bool:
+    """Whether a signal's file is a Partitur file."""
     return signal.get("href", "").lower().endswith(".par")
 
 
 def parse(source: Source) -> GraphSet:
-    """Elements are taken in document order at any depth, since an unclosed tag puts all that follows inside it."""
+    """The timelines and graphs of a file.
+
+    Elements are taken in document order at any depth, since an unclosed tag puts all that
+    follows inside it.
+    """
     root, document = parse_xml(source), GraphSet()
     if local_name(root.tag) != "AGSet":
         raise source.error(f"the root element is {local_name(root.tag)}, not AGSet", root.sourceline)
@@ -103,7 +110,8 @@ def parse(source: Source) -> GraphSet:
             timeline.signals.append(metadata)
         elif name == "Metadata":
             _take_metadata(element, document.metadata if element.getparent() is root else metadata)
-    document.graphs = document.graphs or [graph] * bool(graph.arcs)
+    if graph.arcs and not document.graphs:
+        document.graphs.append(graph)
     return document
 
 

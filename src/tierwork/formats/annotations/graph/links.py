@@ -1,4 +1,4 @@
-"""The links that shared anchors state between arcs that have no times to relate them by."""
+"""Finding the links that shared anchors state between arcs that have no times to relate them by."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,11 @@ def find_word_tier(groups: Sequence[Arcs]) -> int | None:
 
 
 def relate(source: Source, groups: Sequence[Arcs], word_tier: int | None) -> tuple[Relation, ...]:
-    """Arcs over word anchors are linked to the words. Other arcs are the `same` if they share untimed anchors."""
+    """The links between tiers that the anchors imply.
+
+    Arcs over word anchors are linked to the words. Other arcs are the `same` if they share
+    untimed anchors.
+    """
     links: dict[tuple[int, int, LinkKind], Pairs] = {}
     if word_tier is not None:
         links.update(_to_words(source, groups, word_tier))
@@ -48,6 +52,9 @@ def relate(source: Source, groups: Sequence[Arcs], word_tier: int | None) -> tup
 def _to_words(
     source: Source, groups: Sequence[Arcs], word_tier: int
 ) -> Iterator[tuple[tuple[int, int, LinkKind], Pairs]]:
+    """Yield the parent tier, child tier and kind of each relation to the words, with its pairs
+    of items.
+    """
     positions = {a.word: n for n, a in reversed(list(enumerate(groups[word_tier].starts))) if a.word is not None}
     numbers, total = sorted(positions), 0
     for tier, group in enumerate(groups):

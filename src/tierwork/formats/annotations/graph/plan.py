@@ -1,4 +1,4 @@
-"""The anchors that each item of an annotation will hang on."""
+"""Choosing the anchors at which each item of an annotation starts and ends."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,16 @@ from tierwork.model.tier import Tier
 
 
 class Offset(NamedTuple):
+    """An anchor's offset and unit as they are written. Both are empty for an unknown place."""
+
     value: str = ""
     unit: str = ""
 
 
 @dataclass(slots=True)
 class AnchorPlan:
+    """The anchors to write, and which of them each item uses."""
+
     offsets: dict[str, Offset] = field(default_factory=dict)
     """By anchor id."""
     arcs: list[Sequence[tuple[str, str]]] = field(default_factory=list)
@@ -28,7 +32,10 @@ class AnchorPlan:
 
 
 def offset_of(time: float, rate: Fraction | None) -> Offset:
-    """Whole ticks where the time is on the grid, and else seconds. An offset of -1 would mean an unknown time."""
+    """The offset for a time: whole ticks where it is on the grid, and else seconds.
+
+    A time of -1 is written in milliseconds, since an offset of -1 would mean an unknown time.
+    """
     if rate and rate.denominator == 1 and 0 <= time < 1e9 and to_seconds(to_ticks(time, rate), rate) == time:
         return Offset(str(to_ticks(time, rate)), {100: "csec", 1000: "msec"}.get(int(rate), f"{rate}Hz"))
     return Offset("-1000", "msec") if time == -1 else Offset(repr(float(time)).removesuffix(".0"), "sec")
@@ -57,7 +64,11 @@ def as_read(annotation: Annotation, kept: dict[str, Offset], *, from_partitur: b
 
 
 def _edges(tier: Tier, last_samples: bool) -> Iterator[tuple[str, float | None, Fraction | None]]:
-    """With `last_samples`, the ends of segments that meet without sharing anchors go back to where BAS has them."""
+    """Yield the anchor, time and rate of each item's start and end.
+
+    With `last_samples`, the ends of segments that meet without sharing anchors go back to where
+    BAS has them.
+    """
     neighbours = zip(tier.anchors, tier.anchors[1:], tier.ends, tier.starts[1:], strict=False)
     shared = Counter(a[1] == b[0] for a, b, end, start in neighbours if end == start)
     rate = tier.rate
@@ -117,7 +128,10 @@ def plan_new_anchors(
 
 
 def _time(tier: Tier, item: int, side: int) -> float | None:
-    """Items that share a window form a chain from its start to its end, with no times in between."""
+    """The time for an item's start (`side` 0) or end (`side` 1), or None if its anchor has none.
+
+    Items that share a window form a chain from its start to its end, with no times in between.
+    """
     time = (tier.starts, tier.ends)[side][item]
     if tier.timing_at(item) != "bounded":
         return time
@@ -142,6 +156,9 @@ def _untimed_words(resolved: Annotation) -> int | None:
 
 
 def _over_words(resolved: Annotation, words: int, position: int) -> dict[int, tuple[int, int]]:
+    """For each item of a tier that is linked to words, the word numbers at which it starts and
+    ends.
+    """
     if position == words:
         return {item: (item, item + 1) for item in range(len(resolved.tiers[words]))}
     found = items_below(resolved.relations, position, words) or {}

@@ -1,4 +1,4 @@
-"""A set of graphs into one annotation for each recording."""
+"""Reading a set of graphs into one annotation for each recording."""
 
 import posixpath
 import re
@@ -64,7 +64,10 @@ def read(source: Source) -> list[Annotation]:
 
 
 def _recordings(source: Source, document: GraphSet) -> list[_GraphsOfRecording]:
-    """Timelines over the same files are one recording, named after the first file that is audio."""
+    """The graphs grouped by recording.
+
+    Timelines over the same files are one recording, named after the first file that is audio.
+    """
     by_files: dict[object, _GraphsOfRecording] = {}
     by_timeline: dict[str, _GraphsOfRecording] = {}
     for number, timeline in enumerate(document.timelines):

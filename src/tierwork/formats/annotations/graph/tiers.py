@@ -1,4 +1,4 @@
-"""The arcs of one type into a tier."""
+"""Making a tier from the arcs of one type."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -37,6 +37,9 @@ class Arcs:
 
 
 def to_tier(source: Source, group: Arcs, *, from_partitur: bool) -> Tier:
+    """The tier for a group of arcs. One feature becomes the label, and the others become item
+    attributes.
+    """
     names = list(dict.fromkeys(name for arc in group.arcs for name in arc.features))
     if len(names) > MAX_FEATURES:
         raise source.error(f"a type of arc may have {MAX_FEATURES} features at most", group.arcs[0].line, TOO_BIG)
@@ -83,6 +86,7 @@ def _grid(timed: list[Anchor]) -> Fraction | None:
 
 
 def _ends_are_inclusive(group: Arcs) -> bool:
+    """Whether more arcs end one tick before the next one starts than right where it starts."""
     steps = Counter(
         start.offset - end.offset
         for end, start in zip(group.ends, group.starts[1:], strict=False)

@@ -1,4 +1,4 @@
-"""Annotations as a set of graphs, with a timeline for each recording."""
+"""Writing annotations as a set of graphs, with a timeline for each recording."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -38,7 +38,11 @@ class _TierRest(msgspec.Struct):
 
 
 def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    """A graph is written back with its ids and anchors, faults included. Anything else is valid against ag.dtd."""
+    """The annotations as one file, and the losses.
+
+    A graph that was read is written back with its ids and anchors, faults included. Anything
+    else is valid against ag.dtd.
+    """
     tally = LossCounts()
     first = annotations[0].attrs if annotations else {}
     common = {key: value for key, value in first.items() if all(each.attrs.get(key) == value for each in annotations)}
@@ -74,6 +78,7 @@ def write_all(annotations: Sequence[Annotation], options: WriteOptions) -> tuple
 
 
 def _as_read(annotation: Annotation, from_partitur: bool) -> AnchorPlan | None:
+    """The anchors that an annotation was read with, or None if it needs new ones."""
     tiers = annotation.tiers
     has_leftovers = NAME in annotation.extra or any(NAME in tier.extra for tier in tiers)
     if not (annotation.format == NAME or has_leftovers or (from_partitur and tiers)):
@@ -117,13 +122,18 @@ def _graphs(
     from_partitur: bool,
     escapes: bool,
 ) -> Iterator[str]:
-    """Each anchor is declared in the first graph that uses it, and unused ones in the first of all."""
+    """Yield the lines of an annotation's AG elements.
+
+    Each anchor is declared in the first graph that uses it, and unused ones in the first of all.
+    """
     tiers, signals = annotation.tiers, leftovers(annotation.extra, NAME, _SetRest).anchor_signals
     rests = [leftovers(tier.extra, NAME, _TierRest) for tier in tiers]
     runs = [list(run) for _, run in groupby(range(len(tiers)), graph_numbers(tiers).__getitem__)]
     used = {name for arcs in plan.arcs for arc in arcs for name in arc}
     pending = {name: offset for name, offset in plan.offsets.items() if name or name not in used}
-    for run in runs or [[]] * bool(pending):
+    if pending and not runs:
+        runs = [[]]  # Anchors need a graph to stand in, even if there are no tiers.
+    for run in runs:
         graph_type = rests[run[0]].graph_type if run else None
         yield tag("AG", {"id": unique("AG", taken), "type": graph_type, "timeline": timeline})
         if run and tiers[run[0]].attrs:
@@ -142,7 +152,9 @@ def _arcs(
     tier: Tier, arcs: Sequence[tuple[str, str]], main: str | None, tally: LossCounts, from_partitur: bool, escapes: bool
 ) -> Iterator[str]:
     def trimmed(column: Sequence[str | None], always: bool = False) -> list[str | None]:
-        """Readers take a value that starts on a new line to be indented."""
+        """The values, stripped if they start on a new line, which readers take for indentation,
+        or `always`.
+        """
         new = [each and (each.strip() if always or each.lstrip(" \t")[:1] == "\n" else each) for each in column]
         changed = sum(a != b for a, b in zip(column, new, strict=True))
         tally.add(tier.name, "characters", changed, "values lost the blanks or line breaks around them")
@@ -164,6 +176,10 @@ def _arcs(
 
 
 def _report_links(annotation: Annotation, result: Annotation, tally: LossCounts) -> None:
+    """Count the links of `annotation` that are missing from `result`, which the written file
+    reads as.
+    """
+
     def stated(link: Relation) -> list[object]:
         ends = (((link.parent, parent), (link.child, child)) for parent, child in link.pairs)
         return [(link.kind, each) if link.kind in ("after", "before") else frozenset(each) for each in ends]

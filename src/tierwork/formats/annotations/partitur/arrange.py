@@ -1,4 +1,6 @@
-"""An annotation of another format as Partitur tiers: known keys, links to one tier of words, and no overlaps."""
+"""Arranging an annotation of another format as Partitur tiers: known keys, links to words, and
+no overlaps.
+"""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -47,7 +49,8 @@ def arrange(annotation: Annotation, rate: int, tally: LossCounts) -> dict[str, l
         fields = [links[item].text(len(numbers) - 1) if item in links else "-1" for item in range(len(tier))]
         for lane, rows in enumerate(filter(None, _rows(tier, labelled[position], rate, tally))):
             if position == words and "WOR" not in taken:
-                taken.add(key := "WOR")
+                key = "WOR"
+                taken.add(key)
             elif not lane and own.get(own_key(tier)) == position and own_key(tier):
                 key = tier.name.upper()
             else:
@@ -80,6 +83,7 @@ def _report_directions(tier: Tier, rows: list[SampledItem], tally: LossCounts) -
 
 
 def _rows(tier: Tier, items: list[int], rate: int, tally: LossCounts) -> list[list[SampledItem]]:
+    """The given items of a tier in samples, in as many lists as it takes to have no overlaps."""
     if tier.kind == "symbol":
         return [[SampledItem(0, 0, item) for item in items]]
     starts, ends = (tuple([times[item] for item in items]) for times in (tier.starts, tier.ends))
@@ -101,7 +105,11 @@ def _links(
             for word, item in link.pairs:
                 setattr(links[item], link.kind, numbers.get(word))
     relations, straddling = resolved.relations, None
-    if not links and items_below(relations, words, position) is None is items_below(relations, position, words):
+    if (
+        not links
+        and items_below(relations, words, position) is None
+        and items_below(relations, position, words) is None
+    ):
         longer = mean_duration(resolved.tiers[position]) > mean_duration(resolved.tiers[words])
         pair = (position, words) if longer else (words, position)
         linked, losses = link_by_time(Annotation(tuple(resolved.tiers[each] for each in pair)), [(0, 1)])
@@ -113,7 +121,11 @@ def _links(
     for item, word in sorted(pairs):
         if word in numbers:
             links[item].on.append(numbers[word])
-    place: RelationToWords | None = "above" if above and not below else "below" if links else None
+    place: RelationToWords | None = None
+    if above and not below:
+        place = "above"
+    elif links:
+        place = "below"
     return dict(links), place, straddling
 
 

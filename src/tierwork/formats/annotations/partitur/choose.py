@@ -1,4 +1,6 @@
-"""Keys for the tiers of other formats. Readers of Partitur refuse a key that they do not know."""
+"""Choosing Partitur keys for the tiers of other formats. Readers of Partitur refuse a key that
+they do not know.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -59,6 +61,7 @@ def free_key(tier: Tier, place: RelationToWords | None, taken: set[str]) -> str:
 
 
 def _made_up(taken: set[str]) -> Iterator[str]:
+    """Yield the free keys from X01 to Z99. Raises `WriteError` when there are no more."""
     keys = (f"{letter}{number:02}" for letter in "XYZ" for number in range(1, 100))
     yield from (key for key in keys if key not in taken and key not in HEADER_KEYS)
     raise WriteError("there are too many tiers, or too many items that overlap, for a Partitur file")

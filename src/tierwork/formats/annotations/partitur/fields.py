@@ -1,4 +1,6 @@
-"""The fields of a tier's lines, and the class that they suggest for a tier that is not known."""
+"""Splitting a Partitur line into its fields, and inferring the class of a tier that is not
+known.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -57,6 +59,9 @@ def infer_class(texts: Sequence[str], words: int) -> TierClass | None:
 
 
 def _suits(tier_class: TierClass, rows: list[tuple[str, ...]], words: int) -> bool:
+    """Whether the rows are plausible in this class: sample numbers where it has times, word
+    numbers where it has links.
+    """
     *fields, labels = zip(*rows, strict=True)
     columns = dict(zip(tier_class.fields, fields, strict=True))
     begins, durations = columns["begin"], columns.get("duration", ())
@@ -73,6 +78,7 @@ def _suits(tier_class: TierClass, rows: list[tuple[str, ...]], words: int) -> bo
 
 
 def _like_words(column: Sequence[str], words: int) -> bool:
+    """Whether a column looks like word numbers in a file of so many words."""
     if not all(map(str.isdigit, column)):
         return True
     numbers = list(map(int, column))
@@ -80,5 +86,6 @@ def _like_words(column: Sequence[str], words: int) -> bool:
 
 
 def _mostly(tests: Iterable[bool]) -> bool:
+    """Whether at least two thirds of the tests hold."""
     results = list(tests)
     return 3 * sum(results) >= 2 * len(results)

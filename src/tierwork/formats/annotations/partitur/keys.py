@@ -9,6 +9,8 @@ RelationToWords = Literal["above", "same", "below"]
 
 
 class TierClass(NamedTuple):
+    """One of Partitur's five classes of tier, which differ in the fields of their lines."""
+
     number: int
     kind: Kind
     fields: tuple[str, ...]

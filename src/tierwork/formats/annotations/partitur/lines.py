@@ -1,4 +1,4 @@
-"""The lines of one tier."""
+"""Writing the lines of one Partitur tier."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,13 +23,22 @@ class Links:
     before: int | None = None
 
     def text(self, last: int | None) -> str:
+        """The link field, such as `3,4`, `3;4` or `-1`. `last` is the number of the file's last
+        word.
+        """
         if self.on or (self.after is None and self.before is None):
             return ",".join(map(str, dict.fromkeys(self.on))) or "-1"
         after = -1 if self.after is None else self.after
-        return f"{after};{self.before if self.before is not None else after + 1 if after == last else -1}"
+        before = self.before
+        if before is None:
+            before = after + 1 if after == last else -1
+        return f"{after};{before}"
 
 
 def one_line(text: str) -> str:
+    """The text with blanks for line breaks, U+FFFD for what cannot be written, and no blanks at
+    its edges.
+    """
     return _UNWRITABLE.sub("\ufffd", _BREAK.sub(" ", text).strip())
 
 
@@ -41,7 +50,7 @@ def tier_lines(
     given = [tier.labels[row.item] for row in rows]
     labels = [one_line(label) for label in given]
     if "links" in tier_class.fields:  # A label such as ",1" would be read as one more word number.
-        labels = [f"_{each}" if each[:1] in ",;" and _runs_on(each) else each for each in labels]
+        labels = [f"_{each}" if each[:1] in ",;" and _continues_link_field(each) else each for each in labels]
     changed = sum(old != new for old, new in zip(given, labels, strict=True))
     tally.add(tier.name, "characters", changed, "labels lost line breaks or outer blanks, or had a character replaced")
     labels, changed = encode_labels(key, labels)
@@ -55,5 +64,5 @@ def tier_lines(
     return lines
 
 
-def _runs_on(label: str) -> bool:
+def _continues_link_field(label: str) -> bool:
     return bool(label) and split_fields(SYMBOLS, f"0 {label}") != ("0", label)

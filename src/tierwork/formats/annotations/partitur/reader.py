@@ -1,4 +1,4 @@
-"""A Partitur file into an annotation."""
+"""Reading a Partitur file into an annotation."""
 
 from dataclasses import replace
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Lines into a header and a block of columns for each tier."""
+"""Sorting the lines of a Partitur file into a header and a block of columns for each tier."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -71,6 +71,8 @@ class Block:
 
 @dataclass(slots=True)
 class Records:
+    """A file's lines, sorted into the header, the tiers, and those that could not be parsed."""
+
     header: dict[str, str] = field(default_factory=dict)
     header_lines: dict[str, int] = field(default_factory=dict)
     blocks: dict[str, Block] = field(default_factory=dict)
@@ -126,6 +128,7 @@ def _plain_header(text: str, records: Records) -> tuple[int, int]:
 def _take_line(
     source: Source, records: Records, unknown: dict[str, list[tuple[int, str]]], content: str, line: int
 ) -> None:
+    """Add one line to the records, or to `unknown` if its key is not known."""
     record = _RECORD.match(content)
     if not record:
         harmless = content.startswith("#") or not (records.closed or records.blocks or records.header)
@@ -171,6 +174,7 @@ def _take_row(source: Source, records: Records, key: str, tier_class: TierClass 
 
 
 def _take_unknown(source: Source, records: Records, unknown: dict[str, list[tuple[int, str]]]) -> None:
+    """Add the lines with unknown keys to the header, or as tiers whose class is inferred."""
     words = max((len(records.blocks[key].lines) for key in WORD_TIERS if key in records.blocks), default=0)
     header_end = 0 if records.closed else max(records.header_lines.values(), default=0)
     for key, rows in unknown.items():

@@ -1,4 +1,4 @@
-"""Sample numbers into seconds."""
+"""Turning the sample numbers of a Partitur file into seconds."""
 
 import re
 from collections.abc import Mapping
@@ -63,7 +63,9 @@ def tier_times(
 
 
 def _others_vote(key: str, begins: dict[str, list[int]], sums: dict[str, list[int]], votes: dict[str, int]) -> int:
-    """For a tier whose segments do not meet: above zero if durations are lengths minus one, below if lengths.
+    """Judge by the other tiers what the durations mean in a tier whose segments do not meet.
+
+    The result is above zero if they are lengths minus one, and below zero if they are lengths.
 
     The reading wins that puts more of its ends on the other tiers' boundaries, or else the one that they follow.
     """

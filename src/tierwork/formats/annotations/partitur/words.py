@@ -1,4 +1,4 @@
-"""The words that a file numbers, and the links of the other tiers to them."""
+"""Finding the words that a Partitur file numbers, and linking the other tiers to them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,26 +60,29 @@ class WordTier:
 
 
 def find_words(source: Source, blocks: Mapping[str, Block]) -> WordTier:
-    """ORT, else KAN, else a blank word for each number that is linked to."""
+    """The tier that word numbers refer to: ORT, else KAN, else a blank word for each number that
+    is linked to.
+    """
     key = next(filter(blocks.__contains__, WORD_TIERS), BLANK_WORDS)
     fields = blocks[key].columns["links"] if key in blocks else _linked_numbers(source, blocks)
-    positions = _counting(len(fields))
+    positions = _positions_by_number(len(fields))
     if fields == list(positions):
         return WordTier(key, fields, positions, True, len(fields) - 1)
     positions = {}
     for position, text in enumerate(fields):
         for number in (number for how, number in link_targets(text) if how == "on"):
             positions.setdefault(number, position)
-    regular = list(positions.items()) == list(_counting(len(fields)).items())
+    regular = list(positions.items()) == list(_positions_by_number(len(fields)).items())
     return WordTier(key, fields, positions, regular, max(map(int, positions), default=-1))
 
 
 @lru_cache(maxsize=64)
-def _counting(size: int) -> dict[str, int]:
+def _positions_by_number(size: int) -> dict[str, int]:
     return {str(position): position for position in range(size)}
 
 
 def _linked_numbers(source: Source, blocks: Mapping[str, Block]) -> list[str]:
+    """The word numbers that lines link to, in order, for a file without a tier of words."""
     linked = [block for block in blocks.values() if "links" in block.columns]
     found = {target for block in linked for text in set(block.columns["links"]) for target in link_targets(text)}
     last = max((int(number) for how, number in found if how != "before"), default=-1)
@@ -106,30 +109,33 @@ def link_tier(
     """A tier's relations to the words, and the item, kind and number of each link that leads to no word."""
     fields = block.columns["links"]
     linked = [text != "-1" for text in fields]
-    loose: list[list[int | str]] = []
+    dangling: list[list[int | str]] = []
     try:
         on = tuple(map(words.positions.__getitem__, compress(fields, linked)))
         links = {"on": (on, tuple(compress(range(len(fields)), linked)))}
     except KeyError:
-        links = _link_each(source, key, block, words, loose)
+        links = _link_each(source, key, block, words, dangling)
     relations = []
     for how, (targets, items) in links.items():
         if not items:
             continue
         kind: LinkKind = "after" if how == "after" else "before"
         if how == "on":
-            place = PLACES.get(key) or _place(targets, items, block)
+            place = PLACES.get(key) or _relation_to_words(targets, items, block)
             if place == "above":
                 relations.append(Relation(tier, word_tier, "covers", items, targets))
                 continue
             kind = "same" if place == "same" else "covers"
         relations.append(Relation(word_tier, tier, kind, targets, items))
-    return relations, loose
+    return relations, dangling
 
 
 def _link_each(
-    source: Source, key: str, block: Block, words: WordTier, loose: list[list[int | str]]
+    source: Source, key: str, block: Block, words: WordTier, dangling: list[list[int | str]]
 ) -> dict[str, tuple[tuple[int, ...], tuple[int, ...]]]:
+    """The words and the items of a tier's links, by kind. Links to no word are added to
+    `dangling`.
+    """
     links: dict[str, tuple[list[int], list[int]]] = {how: ([], []) for how in ("on", "after", "before")}
     for item, (text, line) in enumerate(zip(block.columns["links"], block.lines, strict=True)):
         targets = list(link_targets(text))
@@ -141,11 +147,11 @@ def _link_each(
                 links[how][1].append(item)
             elif how != "before" or int(number) != words.last + 1:  # n;n+1 after the last word is regular
                 words.dangling.setdefault(number, []).append((line, key))
-                loose.append([item, how, int(number)])
+                dangling.append([item, how, int(number)])
     return {how: (tuple(targets), tuple(items)) for how, (targets, items) in links.items()}
 
 
-def _place(targets: Sequence[int], items: Sequence[int], block: Block) -> RelationToWords:
+def _relation_to_words(targets: Sequence[int], items: Sequence[int], block: Block) -> RelationToWords:
     if len(set(items)) < len(items):
         return "above"
     return "same" if block.tier_class.kind == "symbol" and len(set(targets)) == len(targets) else "below"
@@ -188,6 +194,7 @@ def _report_sequence(source: Source, block: Block, words: WordTier) -> bool:
 
 
 def _report_pronunciations(source: Source, kan: Block, ort: Block, words: WordTier) -> None:
+    """Report the words that have two lines in KAN, or none."""
     seen: dict[str, int] = {}
     repeated = False
     for text, line in zip(kan.columns["links"], kan.lines, strict=True):

@@ -1,4 +1,4 @@
-"""An annotation as a Partitur file in UTF-8."""
+"""Writing an annotation as a Partitur file in UTF-8."""
 
 import re
 from collections import defaultdict
@@ -36,17 +36,27 @@ _COMPULSORY = {"LHD": "Partitur 1.3", "SAM": ""}
 
 
 class _FileRest(msgspec.Struct):
+    """What the reader set aside in the annotation's `extra`."""
+
     unparsed: list[str] = []
 
 
 class _TierRest(msgspec.Struct):
+    """What the reader set aside in a tier's `extra`: sample numbers without a rate, and links to
+    no word.
+    """
+
     begin: list[int] = []
     duration: list[int] = []
     dangling: list[tuple[int, Literal["on", "after", "before"], int]] = []
 
 
 def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Loss]]:
-    """A Partitur file is written back as it was, faults included. Anything else is arranged as emuR demands."""
+    """The annotation as a Partitur file, and the losses.
+
+    One that was read from Partitur is written back as it was, faults included. Any other is
+    arranged as emuR demands.
+    """
     tally = LossCounts([*span_losses(annotation, "partitur")])
     words = _words(annotation)
     if _is_partitur(annotation, words, options):
@@ -131,8 +141,14 @@ def _is_partitur(annotation: Annotation, words: int | None, options: WriteOption
         return len(rest.begin) == len(tier) == len(rest.duration if tier.kind == "interval" else rest.begin)
 
     def is_stated(parent: int, child: int, kind: str) -> bool:
-        other = child if parent == words else parent if child == words and kind in ("covers", "same") else words
-        return other not in (None, words) and "links" in TIERS.get(tiers[other or 0].name, CLASSES[0]).fields
+        """Whether word numbers can state links of this kind between the two tiers."""
+        if parent == words:
+            other = child
+        elif child == words and kind in ("covers", "same"):
+            other = parent
+        else:
+            return False
+        return other != words and "links" in TIERS.get(tiers[other].name, CLASSES[0]).fields
 
     return (
         len({tier.name for tier in tiers}) == len(tiers)
@@ -143,6 +159,7 @@ def _is_partitur(annotation: Annotation, words: int | None, options: WriteOption
 
 
 def _as_read(annotation: Annotation, words: int | None, tally: LossCounts) -> dict[str, list[str]]:
+    """The lines of each key, for an annotation that has the shape that the reader gives."""
     word_tier = Tier("", "symbol") if words is None else annotation.tiers[words]
     word_fields = [each or "-1" for each in word_tier.ids] or list(map(str, range(len(word_tier))))
     owners: dict[int, int] = {}

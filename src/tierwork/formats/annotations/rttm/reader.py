@@ -1,4 +1,4 @@
-"""A tier for each type of record."""
+"""Reading an RTTM file into a tier for each type of record."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,6 @@
-"""Tiers that are named for a type of record become such records. Any annotation gives who speaks when."""
+"""Writing RTTM: a tier named for a type of record becomes such records, and any annotation gives
+who speaks when.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,81 +41,87 @@ def _lines(annotation: Annotation, name: str, options: WriteOptions) -> tuple[li
     taken = _types(annotation, options)
     types = {annotation.tiers[at].name: type for at, type in taken.items()}
     options = replace(options, spread=options.spread or "LEXEME" in types.values())  # A record holds one word.
-    sheet = take(annotation, sorted(taken), "rttm", options, name=None, attrs=_ATTRS, holds=["speakers"], points=True)
+    rows = take(annotation, sorted(taken), "rttm", options, name=None, attrs=_ATTRS, holds=["speakers"], points=True)
     for at, type in taken.items():
         tier = annotation.tiers[at]
-        sheet.losses.append(Loss(tier.name, "tier-name", tier.name != TIERS[type], f"the tier became {type} records"))
+        rows.losses.append(Loss(tier.name, "tier-name", tier.name != TIERS[type], f"the tier became {type} records"))
         if (tier.kind == "point") != (type in POINTS):
-            sheet.losses.append(Loss(tier.name, "points", len(tier), f"the items changed kind, to be {type} records"))
-    if not sheet.native:
-        sheet.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
-        sheet.from_zero()
-    _name_speakers(sheet, types)
-    nist.name_channels(sheet, lambda channel: _CHANNELS.get(channel, ""))
-    sheet.in_one_word()
-    sheet.in_order()
-    if not sheet.native:
-        _make_turns(sheet, types)
+            rows.losses.append(Loss(tier.name, "points", len(tier), f"the items changed kind, to be {type} records"))
+    if not rows.native:
+        rows.drop(lambda entry: not entry.label and "channel" not in entry.attrs, "empty-labels", "empty intervals")
+        rows.from_zero()
+    _name_speakers(rows, types)
+    nist.name_channels(rows, lambda channel: _CHANNELS.get(channel, ""))
+    rows.in_one_word()
+    rows.in_order()
+    if not rows.native:
+        _make_turns(rows, types)
     stored = leftovers(annotation.extra, "rttm", nist.Rest).speakers
     known = {(channel, speaker) for channel, _, speaker, _ in stored}
-    heard = {(entry.attrs["channel"], speaker): 0 for entry in sheet.entries if (speaker := entry.attrs.get("speaker"))}
+    heard = {(entry.attrs["channel"], speaker): 0 for entry in rows.entries if (speaker := entry.attrs.get("speaker"))}
     declared = [*stored, *((channel, "unknown", who, NA) for channel, who in heard if (channel, who) not in known)]
     lines = [f"SPKR-INFO {name} {channel} {NA} {NA} {NA} {' '.join(rest)} {NA}" for channel, *rest in declared]
-    return lines + [_record(sheet, entry, types[entry.tier], name) for entry in sheet.entries], sheet.losses
+    return lines + [_record(rows, entry, types[entry.tier], name) for entry in rows.entries], rows.losses
 
 
-def _name_speakers(sheet: FlatRows, types: dict[str, str]) -> None:
+def _name_speakers(rows: FlatRows, types: dict[str, str]) -> None:
+    """Give a speaker of one word to each row that has or needs one, and label SPEAKER records
+    with it.
+    """
     several = list(types.values()).count("SPEAKER") > 1
-    for entry in sheet.entries:
+    for entry in rows.entries:
         if entry.tier == "speakers" and entry.label:
             entry.attrs.setdefault("speaker", entry.label)
         elif several and types[entry.tier] == "SPEAKER":
             entry.attrs.setdefault("speaker", entry.tier)
-    needed = () if sheet.native else ("SPEAKER", "LEXEME")
-    spoken = [entry for entry in sheet.entries if "speaker" in entry.attrs or types[entry.tier] in needed]
-    nist.name_speakers(replace(sheet, entries=spoken))
+    needed = () if rows.native else ("SPEAKER", "LEXEME")
+    spoken = [entry for entry in rows.entries if "speaker" in entry.attrs or types[entry.tier] in needed]
+    nist.name_speakers(replace(rows, entries=spoken))
     for entry in spoken:
         if types[entry.tier] == "SPEAKER" and entry.label != entry.attrs["speaker"]:
-            sheet.lose(entry, "labels", "a SPEAKER record has no place for a label, but for the speaker's name")
+            rows.lose(entry, "labels", "a SPEAKER record has no place for a label, but for the speaker's name")
             entry.label = entry.attrs["speaker"]
 
 
-def _make_turns(sheet: FlatRows, types: dict[str, str]) -> None:
-    """NIST's tools want every word inside a turn, and no speaker's turns to overlap."""
+def _make_turns(rows: FlatRows, types: dict[str, str]) -> None:
+    """Join each speaker's overlapping turns or, if there are none, add turns around the words.
+
+    NIST's tools want every word inside a turn, and no speaker's turns to overlap.
+    """
     from_words = "SPEAKER" not in types.values()
     latest: dict[tuple[str, str], FlatRow] = {}
     entries = []
-    for entry in sheet.entries:
+    for entry in rows.entries:
         if types[entry.tier] == ("LEXEME" if from_words else "SPEAKER"):
             channel, speaker = entry.attrs["channel"], entry.attrs["speaker"]
             turn = latest.get((channel, speaker))
             if turn and (entry.start <= turn.end if from_words else entry.start < turn.end):
                 turn.end = max(turn.end, entry.end)
                 if not from_words:
-                    sheet.lose(entry, "overlaps", "a speaker's overlapping turns were joined")
+                    rows.lose(entry, "overlaps", "a speaker's overlapping turns were joined")
                     continue
             elif from_words:
                 turn = FlatRow("speakers", entry.start, entry.end, speaker, {"channel": channel, "speaker": speaker})
                 latest[channel, speaker] = turn
                 entries.append(turn)
-                sheet.lose(entry, "added", "SPEAKER records were added around the words")
+                rows.lose(entry, "added", "SPEAKER records were added around the words")
             else:
                 latest[channel, speaker] = entry
         entries.append(entry)
     types["speakers"] = "SPEAKER"
-    sheet.entries = entries
+    rows.entries = entries
 
 
-def _record(sheet: FlatRows, entry: FlatRow, type: str, name: str) -> str:
-    subtype = sheet.attr(entry, "subtype", one_word) or ("lex" if type == "LEXEME" and not sheet.native else "")
-    word = sheet.attr(entry, "word", one_word if type == "SPEAKER" else lambda _: "")
+def _record(rows: FlatRows, entry: FlatRow, type: str, name: str) -> str:
+    subtype = rows.attr(entry, "subtype", one_word) or ("lex" if type == "LEXEME" and not rows.native else "")
+    word = rows.attr(entry, "word", one_word if type == "SPEAKER" else lambda _: "")
     if type == "LEXEME" or (type != "SPEAKER" and entry.label != subtype):
         word = entry.label
         if word.upper() == NA or (subtype and not word and type != "LEXEME"):
-            sheet.lose(entry, "labels", f"rttm cannot tell an empty label from {NA}")
+            rows.lose(entry, "labels", f"rttm cannot tell an empty label from {NA}")
     estimated = entry.attrs.get("estimated", "").split()
-    start = decimal(entry.start) + "*" * ("start" in estimated)
-    duration = NA if type in POINTS else duration_of(entry.start, entry.end) + "*" * ("duration" in estimated)
-    last = (sheet.attr(entry, "confidence", one_word), sheet.attr(entry, "lookahead", one_line))
+    start = decimal(entry.start) + ("*" if "start" in estimated else "")
+    duration = NA if type in POINTS else duration_of(entry.start, entry.end) + ("*" if "duration" in estimated else "")
+    last = (rows.attr(entry, "confidence", one_word), rows.attr(entry, "lookahead", one_line))
     parts = (type, name, entry.attrs["channel"], start, duration, word, subtype, entry.attrs.get("speaker"), *last)
     return " ".join(part or NA for part in parts)

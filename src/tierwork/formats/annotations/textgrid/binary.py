@@ -1,4 +1,6 @@
-"""The binary form: big-endian values without padding, in the order of the text form."""
+"""Reading the binary form of a TextGrid: big-endian values without padding, in the order of the
+text form.
+"""
 
 import struct
 from math import isfinite
@@ -38,25 +40,27 @@ class _Cursor:
         return struct.unpack(layout, self.take(struct.calcsize(layout)))
 
     def span(self) -> Span | None:
+        """Read a start and an end. Returns None if either is not finite."""
         start, end = self.values(">2d")
         return (start, end) if isfinite(start) and isfinite(end) else None
 
     def text(self) -> str:
+        """Read a string, which is Latin-1, or UTF-16 after the mark `WIDE`."""
         (size,) = self.values(">H")
         if size != WIDE:
             return self.take(size).decode("latin-1")
         # The length counts code points, so each high surrogate brings one more unit with it.
         (missing,) = self.values(">H")
-        pieces = []
+        parts = []
         while missing:
-            pieces.append(self.take(2 * missing))
-            missing = sum(0xD8 <= byte <= 0xDB for byte in pieces[-1][::2])
-        return b"".join(pieces).decode("utf-16-be", "replace")
+            parts.append(self.take(2 * missing))
+            missing = sum(0xD8 <= byte <= 0xDB for byte in parts[-1][::2])
+        return b"".join(parts).decode("utf-16-be", "replace")
 
 
 def read(source: Source) -> Annotation:
-    span, drafts = parse(source)
-    return Annotation(tuple(draft.tier() for draft in drafts), span=span)
+    span, builders = parse(source)
+    return Annotation(tuple(builder.tier() for builder in builders), span=span)
 
 
 def parse(source: Source) -> tuple[Span | None, list[TierBuilder]]:
@@ -67,42 +71,42 @@ def parse(source: Source) -> tuple[Span | None, list[TierBuilder]]:
         declared = cursor.values(">i")[0] if cursor.values(">?")[0] else 0
     except EOFError:
         raise source.error("the file ends inside the TextGrid's heading", rule=TRUNCATED) from None
-    drafts: list[TierBuilder] = []
-    while len(drafts) < declared:
-        if not _read_tier(source, cursor, drafts, declared):
+    builders: list[TierBuilder] = []
+    while len(builders) < declared:
+        if not _read_tier(source, cursor, builders, declared):
             break
     else:
         if rest := len(source.data[cursor.at :].rstrip(b"\0")):
             source.report(WRONG_COUNT, f"{count(rest, 'byte')} after the last declared item could not be read")
-    return span, drafts
+    return span, builders
 
 
-def _read_tier(source: Source, cursor: _Cursor, drafts: list[TierBuilder], tiers: int) -> bool:
-    """Add the next tier to `drafts`. False if nothing can be read after it."""
+def _read_tier(source: Source, cursor: _Cursor, builders: list[TierBuilder], tiers: int) -> bool:
+    """Add the next tier to `builders`, and return whether reading can go on after it."""
     try:
         class_name = cursor.take(cursor.take(1)[0]).decode("latin-1")
         if class_name not in KINDS:
-            message = f"tier {len(drafts) + 1} has the unknown class {excerpt(class_name)}; the rest is left out"
+            message = f"tier {len(builders) + 1} has the unknown class {excerpt(class_name)}; the rest is left out"
             source.report(DAMAGED, message)
             return False
         start = cursor.at
-        draft = TierBuilder(cursor.text(), KINDS[class_name], cursor.span())
+        builder = TierBuilder(cursor.text(), KINDS[class_name], cursor.span())
         (declared,) = cursor.values(">i")
-        draft.heading = (start, cursor.at - 20), (cursor.at - 20, cursor.at - 4), (cursor.at - 4, cursor.at)
+        builder.heading = (start, cursor.at - 20), (cursor.at - 20, cursor.at - 4), (cursor.at - 4, cursor.at)
     except EOFError:
-        source.report(TRUNCATED, tiers_cut_short(drafts, tiers))
+        source.report(TRUNCATED, tiers_cut_short(builders, tiers))
         return False
-    drafts.append(draft)
+    builders.append(builder)
     try:
         for _ in range(declared):
-            start, middle = cursor.at, cursor.at + 8 * draft.width
-            times, label = cursor.values(f">{draft.width}d"), cursor.text()
+            start, middle = cursor.at, cursor.at + 8 * builder.width
+            times, label = cursor.values(f">{builder.width}d"), cursor.text()
             if all(map(isfinite, times)):
-                draft.add(times[0], times[-1], label)
-                draft.places.append(((start, middle), (middle, cursor.at)))
+                builder.add(times[0], times[-1], label)
+                builder.places.append(((start, middle), (middle, cursor.at)))
             else:
-                source.report(DAMAGED, f"tier {draft.name!r}: {excerpt(label)} has no usable time, and is left out")
+                source.report(DAMAGED, f"tier {builder.name!r}: {excerpt(label)} has no usable time, and is left out")
     except EOFError:
-        source.report(TRUNCATED, draft.cut_short(declared))
+        source.report(TRUNCATED, builder.cut_short(declared))
         return False
     return True

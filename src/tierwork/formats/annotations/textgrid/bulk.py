@@ -1,4 +1,5 @@
-"""The long and short forms in their regular layout, one value a line, read a column at a time.
+"""Reading the long and short forms quickly, a column at a time, when they have one value on each
+line.
 
 Every line is verified to hold just the value that `grammar` would find in it, so the two cannot disagree.
 Anything else (a comment, a label of several lines, a wrong count, an odd number) is left to `grammar`.

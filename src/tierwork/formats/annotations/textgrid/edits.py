@@ -1,4 +1,4 @@
-"""What has to change in a TextGrid's tiers for the file to hold an edited annotation."""
+"""Working out what must change in a TextGrid's tiers for the file to hold an edited annotation."""
 
 import re
 from collections.abc import Sequence
@@ -30,15 +30,19 @@ class TierEdits:
 
     @property
     def growth(self) -> int:
+        """By how many items the tier grows; negative if it shrinks."""
         return sum(map(len, self.inserted.values())) - len(self.deleted)
 
     @property
     def new_rows(self) -> list[PraatItem]:
+        """The items that are changed or inserted."""
         return [*self.changed.values(), *(row for rows in self.inserted.values() for row in rows)]
 
 
 @dataclass(frozen=True, slots=True)
 class GridEdits:
+    """The changes to a whole TextGrid, with its new start and end."""
+
     span: Span
     tiers: dict[int, TierEdits]
     """By position, the file's tiers that change."""
@@ -46,7 +50,9 @@ class GridEdits:
 
 
 def grid_edits(path: str, stated: Annotation, edited: Annotation) -> GridEdits:
-    """Raises `WriteError` for a change that a TextGrid cannot hold."""
+    """The changes that turn the TextGrid `stated` into `edited`. Raises `WriteError` for one
+    that it cannot hold.
+    """
     if len(edited.tiers) < len(stated.tiers):
         raise WriteError(f"{path} is not saved: a tier cannot be taken out of a TextGrid")
     span = stated.span or (0.0, 0.0)
@@ -80,9 +86,9 @@ def _tier_edits(path: str, old: Tier, new: Tier, grid: Span) -> TierEdits:
         if _collides([*before, *rows, *after], old) and not _collides([*before, *was, *after], old):
             raise WriteError(f"{refusal}, since items near {rows[0][0]:.3f} s would overlap or have no length")
         room = (before[0][1] if before else span[0]), (after[0][0] if after else span[1])
-        if old.kind == "interval" and (not len(old) or _filled(was, room) == was):
-            rows = _filled(rows, room)
-        _pair(edits, items.start, was, rows)
+        if old.kind == "interval" and (not len(old) or _with_gaps_filled(was, room) == was):
+            rows = _with_gaps_filled(rows, room)
+        _record_changes(edits, items.start, was, rows)
         times, old_times = ({time for row in each for time in row[:2]} for each in (rows, was))
         if times - old_times:
             edits.span = min(edits.span[0], *times - old_times), max(edits.span[1], *times - old_times)
@@ -112,7 +118,7 @@ def _collides(rows: Sequence[PraatItem], tier: Tier) -> bool:
     return any(later[0] <= earlier[0] or earlier[1] - later[0] > EPSILON for earlier, later in pairwise(rows))
 
 
-def _filled(rows: Sequence[PraatItem], room: Span) -> list[PraatItem]:
+def _with_gaps_filled(rows: Sequence[PraatItem], room: Span) -> list[PraatItem]:
     """The intervals with empty ones in the gaps, since Praat expects a tier to have none."""
     filled, reached = [], room[0]
     for row in rows:
@@ -125,7 +131,7 @@ def _filled(rows: Sequence[PraatItem], room: Span) -> list[PraatItem]:
     return filled
 
 
-def _pair(edits: TierEdits, first: int, was: Sequence[PraatItem], rows: Sequence[PraatItem]) -> None:
+def _record_changes(edits: TierEdits, first: int, was: Sequence[PraatItem], rows: Sequence[PraatItem]) -> None:
     """Note which of the old items from `first` on become which rows: those with the same start, and then in order."""
     pairs = matches([row[0] for row in was], [row[0] for row in rows])
     for olds, news in list(between(pairs, range(len(was)), range(len(rows)))):

@@ -1,4 +1,5 @@
-"""The text forms, read value by value. Long and short are one grammar; the chronological form reorders it.
+"""Reading the text forms value by value. Long and short are one grammar; the chronological form
+reorders it.
 
 Praat trusts the declared counts. Here the values themselves say where a tier ends, and the counts are checked.
 """
@@ -36,7 +37,7 @@ _Record = tuple[list[float], str | None, int, list[ItemPosition]]
 
 class Parsed(NamedTuple):
     span: Span
-    drafts: list[TierBuilder]
+    builders: list[TierBuilder]
     chronological: bool
     heading: list[ItemPosition]
     values: list[Token]
@@ -49,7 +50,7 @@ def read(source: Source) -> Annotation:
         source.report(LOOSE_SYNTAX, "NUL characters were dropped; is this UTF-16 without a byte-order mark?", line)
         text = text.replace("\0", "")
     parsed = parse(source, text)
-    return Annotation(tuple(draft.tier() for draft in parsed.drafts), span=parsed.span)
+    return Annotation(tuple(builder.tier() for builder in parsed.builders), span=parsed.span)
 
 
 def parse(source: Source, text: str) -> Parsed:
@@ -66,12 +67,14 @@ def parse(source: Source, text: str) -> Parsed:
     elif not headings and len(values) > used + 2:
         raise source.error("the first tier is neither an IntervalTier nor a TextTier", values[used].line, DAMAGED)
     blocks = [values[start:end] for start, end in pairwise([*headings, len(values)])]
-    drafts = (_chronological if header["chronological"] else _tier_by_tier)(source, blocks, declared, last_line)
-    return Parsed(span, drafts, bool(header["chronological"]), [token.place for token in values[:used]], values)
+    builders = (_chronological if header["chronological"] else _tier_by_tier)(source, blocks, declared, last_line)
+    return Parsed(span, builders, bool(header["chronological"]), [token.place for token in values[:used]], values)
 
 
 def _opens_tier(values: Sequence[Token], at: int) -> bool:
-    """Whether a name and a number follow. So no label can pass for a class, as no label stands before a name."""
+    """Whether a name and a number follow this value. A label that spells a tier's class is never
+    followed by a name.
+    """
     return type(values[at + 1].value) is str and type(values[at + 2].value) is float
 
 
@@ -97,7 +100,7 @@ def _grid_heading(source: Source, values: Sequence[Token], last_line: int) -> tu
     raise source.error("the TextGrid's heading lacks its start, its end or its number of tiers", line, DAMAGED)
 
 
-def _draft(heading: Sequence[Token]) -> TierBuilder:
+def _tier_builder(heading: Sequence[Token]) -> TierBuilder:
     numbers = _numbers(heading[2:])
     span = (numbers[0], numbers[1]) if len(numbers) >= 2 else None
     places = [token.place for token in heading[: 2 + len(numbers)]]
@@ -105,6 +108,7 @@ def _draft(heading: Sequence[Token]) -> TierBuilder:
 
 
 def _records(values: Sequence[Token]) -> Iterator[_Record]:
+    """Group the values into runs of numbers, each ended by a label."""
     numbers: list[float] = []
     places: list[ItemPosition] = []
     first = 0
@@ -120,55 +124,60 @@ def _records(values: Sequence[Token]) -> Iterator[_Record]:
         yield numbers, None, first, places
 
 
-def _add(
+def _add_item(
     source: Source,
-    draft: TierBuilder,
+    builder: TierBuilder,
     numbers: Sequence[float],
     label: str | None,
     line: int,
     places: list[ItemPosition],
 ) -> bool:
     """Add one item as far as it can be made out. True if it was whole."""
-    times = numbers[-draft.width :]
+    times = numbers[-builder.width :]
     if label is None:
         fault = "an item has no label in quotes, and is left out"
-    elif len(times) < draft.width or any(map(isnan, times)):
+    elif len(times) < builder.width or any(map(isnan, times)):
         fault = f"{excerpt(label)} lacks a usable time, and is left out"
     else:
-        draft.add(times[0], times[-1], label)
-        draft.lines.append(line)
-        draft.places.append(places)
-        if len(numbers) == draft.width:
+        builder.add(times[0], times[-1], label)
+        builder.lines.append(line)
+        builder.places.append(places)
+        if len(numbers) == builder.width:
             return True
-        fault = f"{len(numbers):,} numbers stand before {excerpt(label)}, which was given the last {draft.width}"
-    source.report(DAMAGED, f"tier {draft.name!r}: {fault}", line)
+        fault = f"{len(numbers):,} numbers stand before {excerpt(label)}, which was given the last {builder.width}"
+    source.report(DAMAGED, f"tier {builder.name!r}: {fault}", line)
     return False
 
 
 def _tier_by_tier(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[TierBuilder]:
-    drafts = [_draft(block[:5]) for block in blocks]
+    """Read the tiers of the long or short form, each from its block of values. `tiers` is the
+    declared number.
+    """
+    builders = [_tier_builder(block[:5]) for block in blocks]
     cut = False
-    for number, (draft, block) in enumerate(zip(drafts, blocks, strict=True), 1):
-        cut = _read_items(source, draft, block, last_line if number == len(blocks) else None, number < tiers)
-    if len(drafts) < tiers and not cut:
-        source.report(TRUNCATED, tiers_cut_short(drafts, tiers), last_line)
-    elif len(drafts) > (tiers := max(tiers, 0)):
-        message = f"the file declares {count(tiers, 'tier')} and has {len(drafts):,}; further ones with items are kept"
+    for number, (builder, block) in enumerate(zip(builders, blocks, strict=True), 1):
+        cut = _read_items(source, builder, block, last_line if number == len(blocks) else None, number < tiers)
+    if len(builders) < tiers and not cut:
+        source.report(TRUNCATED, tiers_cut_short(builders, tiers), last_line)
+    elif len(builders) > (tiers := max(tiers, 0)):
+        message = (
+            f"the file declares {count(tiers, 'tier')} and has {len(builders):,}; further ones with items are kept"
+        )
         source.report(WRONG_COUNT, message, blocks[tiers][0].line)
-        drafts[tiers:] = [draft for draft in drafts[tiers:] if draft.labels]
-    return drafts
+        builders[tiers:] = [builder for builder in builders[tiers:] if builder.labels]
+    return builders
 
 
 def _read_items(
-    source: Source, draft: TierBuilder, block: list[Token], last_line: int | None, more_tiers: bool
+    source: Source, builder: TierBuilder, block: list[Token], last_line: int | None, more_tiers: bool
 ) -> bool:
     """Fill one tier. `last_line` is given for the tier that ends the file. True if the file is cut inside it."""
     heading = _numbers(block[2:5])
     if len(heading) < 3:
         if last_line and len(block) < 5:
-            source.report(TRUNCATED, f"the file ends in the heading of tier {draft.name!r}", last_line)
+            source.report(TRUNCATED, f"the file ends in the heading of tier {builder.name!r}", last_line)
             return True
-        source.report(DAMAGED, f"tier {draft.name!r} lacks its start, its end or its number of items", block[0].line)
+        source.report(DAMAGED, f"tier {builder.name!r} lacks its start, its end or its number of items", block[0].line)
     declared = max(int(heading[2]), 0) if len(heading) == 3 else None
     records = list(_records(block[5:]))
     if declared is not None:
@@ -179,32 +188,35 @@ def _read_items(
             source.report(DAMAGED, _NO_TIER, rest[0][2])
         if last_line and 0 < len(records) <= declared and records[-1][1] is None:
             records.pop()
-    whole = sum(_add(source, draft, *record) for record in records)
+    whole = sum(_add_item(source, builder, *record) for record in records)
     if declared is None or whole < len(records) or len(records) == declared:
         return False
     if last_line and len(records) < declared:
-        source.report(TRUNCATED, draft.cut_short(declared), last_line)
+        source.report(TRUNCATED, builder.cut_short(declared), last_line)
         return True
-    message = f"tier {draft.name!r} declares {count(declared, draft.kind)} and has {len(records):,}; all are read"
+    message = f"tier {builder.name!r} declares {count(declared, builder.kind)} and has {len(records):,}; all are read"
     source.report(WRONG_COUNT, message, block[4].line)
     return False
 
 
 def _chronological(source: Source, blocks: Sequence[list[Token]], tiers: int, last_line: int) -> list[TierBuilder]:
-    drafts = [_draft(block[:4]) for block in blocks]
+    """Read the tiers of the chronological form, in which each item starts with the number of its
+    tier.
+    """
+    builders = [_tier_builder(block[:4]) for block in blocks]
     records = list(_records([value for block in blocks for value in block[4:]]))
-    if len(drafts) < tiers and not any(numbers for numbers, *_ in records):
-        source.report(TRUNCATED, tiers_cut_short(drafts, tiers), last_line)
-        return drafts
-    if len(drafts) != tiers:
-        source.report(WRONG_COUNT, f"the file declares {count(tiers, 'tier')} and has {len(drafts):,}")
-    by_number = {float(number): draft for number, draft in enumerate(drafts, 1)}
+    if len(builders) < tiers and not any(numbers for numbers, *_ in records):
+        source.report(TRUNCATED, tiers_cut_short(builders, tiers), last_line)
+        return builders
+    if len(builders) != tiers:
+        source.report(WRONG_COUNT, f"the file declares {count(tiers, 'tier')} and has {len(builders):,}")
+    by_number = {float(number): builder for number, builder in enumerate(builders, 1)}
     for position, (numbers, label, line, places) in enumerate(records, 1):
-        draft = by_number.get(numbers[0]) if numbers else None
-        if draft is None:
+        builder = by_number.get(numbers[0]) if numbers else None
+        if builder is None:
             source.report(DAMAGED, f"{excerpt(label or '')} has no number of a tier before it, and is left out", line)
         elif label is None and position == len(records):
-            source.report(TRUNCATED, f"the file ends inside an item of tier {draft.name!r}", last_line)
+            source.report(TRUNCATED, f"the file ends inside an item of tier {builder.name!r}", last_line)
         else:
-            _add(source, draft, numbers[1:], label, line, places)
-    return drafts
+            _add_item(source, builder, numbers[1:], label, line, places)
+    return builders

@@ -1,4 +1,6 @@
-"""A timed tier as the tiers that Praat can hold: in order, without gaps, and with one item at any time."""
+"""Splitting a timed tier into tiers that Praat can hold: in order, without gaps, and with one
+item at any time.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -26,7 +28,11 @@ class PraatTier:
 
 
 def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[PraatTier], list[Loss]]:
-    """The tier under its own name, then further ones for what does not fit in it. Their names join `taken`."""
+    """The Praat tiers for a tier, and the losses.
+
+    The first has the tier's own name. Further ones hold what does not fit in it, and their names
+    are added to `taken`.
+    """
     columns = zip(tier.starts, tier.ends, tier.labels, strict=True)
     given = [(a, b, label) for a, b, label in columns if a is not None and b is not None]
     rows = sorted([(min(a, b), max(a, b), label) for a, b, label in given], key=_start)
@@ -45,13 +51,13 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[PraatTier], li
         instants = _lanes([(a, a, label) for a, b, label in rows if label and b - a <= EPSILON], points=True)
         first, *others = _lanes([row for row in lasting if row[2]], points=False) or [[]]
         blanks = [row for row in lasting if not row[2]]
-        fitting = _fitting(blanks, first)
+        fitting = _blanks_in_gaps(blanks, first)
         first = sorted(first + fitting, key=_start)
         hidden = len(blanks) - len(fitting)
         changes.append(("boundaries", hidden, "empty intervals that others overlap had to go"))
 
     def layer(name: str, kind: Kind, lane: list[PraatItem]) -> PraatTier:
-        return PraatTier(name, kind, span, lane if kind == "point" else _tiled(lane, span))
+        return PraatTier(name, kind, span, lane if kind == "point" else _with_gaps_filled(lane, span))
 
     more = [layer(_new_name(f"{tier.name}-{n}", taken), tier.kind, lane) for n, lane in enumerate(others, 2)]
     stems = (f"{tier.name}-points" + (f"-{n}" if n > 1 else "") for n in range(1, len(instants) + 1))
@@ -65,6 +71,7 @@ def layers(tier: Tier, grid: Span, taken: set[str]) -> tuple[list[PraatTier], li
 
 
 def _span(stated: Span, rows: Sequence[PraatItem], grid: Span) -> Span:
+    """The stated span, widened to hold the rows, or the grid's span if that has no length."""
     start, end = min(*stated, *(row[0] for row in rows[:1])), max(*stated, *(row[1] for row in rows))
     return (start, end) if end - start > EPSILON else grid
 
@@ -75,7 +82,7 @@ def _lanes(rows: Sequence[PraatItem], *, points: bool) -> list[list[PraatItem]]:
     return first_fit(rows, itemgetter(0, 1), EPSILON)
 
 
-def _fitting(blanks: Sequence[PraatItem], lane: Sequence[PraatItem]) -> list[PraatItem]:
+def _blanks_in_gaps(blanks: Sequence[PraatItem], lane: Sequence[PraatItem]) -> list[PraatItem]:
     """The empty intervals that lie in the lane's gaps, and do not overlap each other."""
     kept: list[PraatItem] = []
     for row in blanks:
@@ -87,7 +94,7 @@ def _fitting(blanks: Sequence[PraatItem], lane: Sequence[PraatItem]) -> list[Pra
     return kept
 
 
-def _tiled(lane: Sequence[PraatItem], span: Span) -> list[PraatItem]:
+def _with_gaps_filled(lane: Sequence[PraatItem], span: Span) -> list[PraatItem]:
     """The rows with empty intervals in the gaps. Times within `EPSILON` of each other become one boundary."""
     rows: list[PraatItem] = []
     reached, last = span

@@ -64,6 +64,7 @@ class TierBuilder:
         self.labels.append(label)
 
     def cut_short(self, declared: int) -> str:
+        """The message for a file that ends inside this tier."""
         return f"the file ends in tier {self.name!r}, after {len(self.labels):,} of {count(declared, self.kind)}"
 
     def tier(self) -> Tier:
@@ -71,6 +72,7 @@ class TierBuilder:
         return Tier(self.name, self.kind, *columns, lines=tuple(self.lines), span=self.span)
 
 
-def tiers_cut_short(drafts: list[TierBuilder], declared: int) -> str:
-    after = f", the last of which is {drafts[-1].name!r}" if drafts else ""
-    return f"the file ends after {len(drafts):,} of {count(declared, 'tier')}{after}"
+def tiers_cut_short(builders: list[TierBuilder], declared: int) -> str:
+    """The message for a file that ends before all its declared tiers."""
+    after = f", the last of which is {builders[-1].name!r}" if builders else ""
+    return f"the file ends after {len(builders):,} of {count(declared, 'tier')}{after}"

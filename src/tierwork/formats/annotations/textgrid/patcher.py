@@ -1,4 +1,6 @@
-"""Edits made in the text of a TextGrid, in any of its forms. Only the values that changed are written."""
+"""Making edits in the text of a TextGrid, in any of its text forms. Only the values that changed
+are written.
+"""
 
 import codecs
 import re
@@ -44,6 +46,7 @@ Style = Sequence[str]
 
 
 def patch_text(source: Source, stated: Annotation, edits: GridEdits) -> bytes:
+    """The file's bytes with the edits made, and all else as it was."""
     if "\0" not in source.text:
         return spliced(source, _Patcher(source, stated).splices(edits))
     # The reader drops NUL characters, as Praat does, and so both can read UTF-16 that lacks a byte-order mark.
@@ -62,6 +65,8 @@ def patch_text(source: Source, stated: Annotation, edits: GridEdits) -> bytes:
 
 
 class _Patcher:
+    """Turns the edits of a TextGrid into splices of its text, in the file's own style."""
+
     def __init__(self, source: Source, stated: Annotation) -> None:
         self._path, self._text, self._stated = source.path, source.text, stated
         self._places = places_in(source, stated)
@@ -95,7 +100,9 @@ class _Patcher:
                 yield Splice(*place, spelt_time(now))
 
     def _new_count(self, place: ItemPosition, growth: int) -> Splice:
-        """A count that was wrong stays as wrong as it was."""
+        """The splice that adds `growth` to a declared count. A count that was wrong stays as
+        wrong as it was.
+        """
         declared, _ = number(self._text[slice(*place)])
         return Splice(*place, str(max(int(declared) + growth, 0)))
 
@@ -105,7 +112,7 @@ class _Patcher:
         for item, row in edits.changed.items():
             was, now = _values(rows_of(edits.old, item, item + 1)[0], kind), _values(row, kind)
             places = self._places.item(tier, item).places[-len(now) :]
-            for place, old, new, text in zip(places, was, now, self._spelt(row, kind, tier, item), strict=True):
+            for place, old, new, text in zip(places, was, now, self._spelt_values(row, kind, tier, item), strict=True):
                 if old != new:
                     yield Splice(*place, text)
         deleted, shift, start = set(edits.deleted), 0, 0
@@ -117,6 +124,7 @@ class _Patcher:
             start = item + 1
 
     def _renumbered(self, tier: int, items: range, shift: int) -> Iterator[Splice]:
+        """Yield the splices that add `shift` to the numbers in these items' captions."""
         if not (shift and items) or self._places.chronological:
             return
         if isinstance(self._places, RegularPlaces) and len(items) > 1:
@@ -125,7 +133,9 @@ class _Patcher:
         for item in items:
             values = self._places.item(tier, item)
             if caption := self._caption(values):
-                yield Splice(values.after + caption.start(1), values.after + caption.end(1), _plus(caption, shift))
+                yield Splice(
+                    values.after + caption.start(1), values.after + caption.end(1), _shifted_number(caption, shift)
+                )
 
     def _renumbered_at_once(self, tier: int, items: range, shift: int) -> Iterator[Splice]:
         """One splice for a run of items in the regular layout, where one for each would be slow."""
@@ -138,12 +148,17 @@ class _Patcher:
             yield Splice(first.after + 1, last.start, "\n".join(lines))
 
     def _caption(self, values: Values) -> re.Match[str] | None:
-        """The likes of `intervals [3]:` before an item, as a match in the text since the value before it."""
+        """Find a caption such as `intervals [3]:` before an item. Its offsets count from the end
+        of the value before it.
+        """
         return _CAPTION.search(self._text[values.after : values.start])
 
     def _deletion(self, tier: int, item: int) -> Splice:
+        """The splice that removes an item. Comments on lines of their own stay, except in the
+        chronological form.
+        """
         values = self._places.item(tier, item)
-        start = self._start(values, tier)
+        start = self._item_start(values, tier)
         if blanks := _BLANKS_TO_LINE_END.match(self._text, values.end):
             comments = _COMMENT.findall(self._text, start, values.start) if not self._places.chronological else []
             return Splice(start, blanks.end(), "".join(each for each in comments if each.startswith("\n")))
@@ -151,7 +166,7 @@ class _Patcher:
         lead = self._text[start : values.start]
         return Splice(start + len(lead) - len(lead.lstrip()), values.end, "")
 
-    def _start(self, values: Values, tier: int) -> int:
+    def _item_start(self, values: Values, tier: int) -> int:
         """Where an item's text starts: at the line end before its caption or its first value."""
         start = self._end_of_line(values.after)
         lead = self._text[start : values.start]
@@ -175,7 +190,9 @@ class _Patcher:
             style = self._style(edits.old.kind, tier, model)
             first = self._first_number(tier) + item + added - bisect_right(deleted, item - 1)
             for position, row in enumerate(rows, first):
-                text = self._item(style, self._spelt(row, edits.old.kind, tier, model), tier, edits.name, position)
+                text = self._item_text(
+                    style, self._spelt_values(row, edits.old.kind, tier, model), tier, edits.name, position
+                )
                 offset = self._end_of_line(before.end)
                 if self._places.chronological:
                     following = self._places.item(tier, item) if item < len(edits.old) else None
@@ -185,7 +202,7 @@ class _Patcher:
         return found
 
     def _first_number(self, tier: int) -> int:
-        """Some programs count the items from 0."""
+        """The number in the caption of a tier's first item: 1, or 0 as some programs write it."""
         caption = self._caption(self._places.item(tier, 0)) if len(self._stated.tiers[tier]) else None
         return 0 if caption and int(caption[1]) == 0 else 1
 
@@ -218,7 +235,7 @@ class _Patcher:
                 return ("\n", *[" "] * times, "\n    ", "")
             return _LONG_ITEM[kind] if self._is_long else (*["\n"] * (times + 1), "")
         values = self._places.item(tier, item)
-        starts = [self._start(values, tier), *(end for _, end in values.places)]
+        starts = [self._item_start(values, tier), *(end for _, end in values.places)]
         style = [self._text[start:end] for start, (end, _) in zip(starts, values.places, strict=False)]
         names_tier = self._places.chronological and "!" in style[0]
         style = [_COMMENT.sub("", text) or " " for text in style]
@@ -232,7 +249,7 @@ class _Patcher:
         grid = self._places.grid()
         return "xmax" in self._text[grid.start : grid.end]
 
-    def _item(self, style: Style, values: Sequence[str], tier: int, name: str, position: int) -> str:
+    def _item_text(self, style: Style, values: Sequence[str], tier: int, name: str, position: int) -> str:
         lead = style[0]
         if self._places.chronological:
             lead, values = lead.replace("{name}", " ".join(name.splitlines())), [str(tier + 1), *values]
@@ -242,7 +259,7 @@ class _Patcher:
             lead = "\n" + lead.lstrip()  # The line before may end in a comment.
         return lead + "".join(value + after for value, after in zip(values, style[1:], strict=True))
 
-    def _spelt(self, row: PraatItem, kind: Kind, tier: int | None = None, near: int = 0) -> list[str]:
+    def _spelt_values(self, row: PraatItem, kind: Kind, tier: int | None = None, near: int = 0) -> list[str]:
         """A row's values as text. Times are spelt as the item at `near` and its neighbours spell theirs."""
         items = range(max(near - 1, 0), min(near + 2, len(self._stated.tiers[tier]))) if tier is not None else ()
         width = 2 if kind == "interval" else 1
@@ -262,9 +279,9 @@ class _Patcher:
         for tier, edits in enumerate(added, len(tiers)):
             kind, rows = edits.old.kind, edits.new_rows
             style = self._style(kind)
-            splices.append(Splice(offset, offset, self._heading(tier, edits)))
+            splices.append(Splice(offset, offset, self._heading_text(tier, edits)))
             for position, row in enumerate(rows, 1):
-                text = self._item(style, self._spelt(row, kind), tier, edits.name, position)
+                text = self._item_text(style, self._spelt_values(row, kind), tier, edits.name, position)
                 if self._places.chronological:
                     at = self._in_order_of_time(row[0], offset, None)
                     items.append((row[0], Splice(at, at, text)))
@@ -272,7 +289,7 @@ class _Patcher:
                     splices.append(Splice(offset, offset, text))
         return splices, items
 
-    def _heading(self, tier: int, edits: TierEdits) -> str:
+    def _heading_text(self, tier: int, edits: TierEdits) -> str:
         kind, name, (start, end) = quoted(CLASSES[edits.old.kind]), quoted(edits.name), map(spelt_time, edits.span)
         if self._places.chronological:
             return f"\n{kind} {name} {start} {end}"
@@ -287,7 +304,7 @@ def _values(row: PraatItem, kind: Kind) -> Sequence[float | str]:
     return row if kind == "interval" else row[1:]
 
 
-def _plus(caption: re.Match[str], shift: int) -> str:
+def _shifted_number(caption: re.Match[str], shift: int) -> str:
     return str(max(int(caption[1]) + shift, 0))
 
 

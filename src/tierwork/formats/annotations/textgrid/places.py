@@ -1,4 +1,4 @@
-"""Where the values of a TextGrid stand in its text."""
+"""Finding where the values of a TextGrid stand in its text."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -44,18 +44,20 @@ class ParsedPlaces:
 
     def heading(self, tier: int) -> Values:
         """The class, the name, the start, the end and, unless the form is chronological, the number of items."""
-        return self._values(self._parsed.drafts[tier].heading)
+        return self._values(self._parsed.builders[tier].heading)
 
     def item(self, tier: int, item: int) -> Values:
         """The times and the label; in the chronological form, the tier's number before them."""
-        return self._values(self._parsed.drafts[tier].places[item])
+        return self._values(self._parsed.builders[tier].places[item])
 
     def _values(self, places: Sequence[ItemPosition]) -> Values:
         return Values(self._ends[bisect_left(self._ends, places[0][1]) - 1], places)
 
 
 class RegularPlaces:
-    """The same for a text with one value a line, as `bulk` reads it. Only the lines that are asked for are parsed."""
+    """The places in a text with one value a line, as `bulk` reads it. Only the lines that are
+    asked for are parsed.
+    """
 
     chronological = False
 
@@ -94,5 +96,8 @@ Places = ParsedPlaces | RegularPlaces
 
 
 def places_in(source: Source, stated: Annotation) -> Places:
+    """The places of the values in the file from which `stated` was read, found in the quicker
+    way if possible.
+    """
     is_regular = stated.tiers and all(isinstance(tier.lines, range) for tier in stated.tiers)
     return RegularPlaces(source, stated) if is_regular else ParsedPlaces(source)

@@ -1,4 +1,6 @@
-"""The values in a Praat text file. A word's first character says what it is, and all other words are skipped."""
+"""Splitting a Praat text file into values. A word's first character says what it is, and other
+words are skipped.
+"""
 
 import re
 from collections.abc import Iterator

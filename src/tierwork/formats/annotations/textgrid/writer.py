@@ -1,4 +1,4 @@
-"""The long text form in UTF-8, laid out as Praat lays it out."""
+"""Writing a TextGrid in the long text form and in UTF-8, laid out as Praat lays it out."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
         f"xmin = {spelt_time(span[0])} \nxmax = {spelt_time(span[1])} \n"
         f"tiers? <exists> \nsize = {len(written)} \nitem []: \n"
     )
-    text = heading + "".join(piece for number, layer in enumerate(written, 1) for piece in _tier(number, layer))
+    text = heading + "".join(part for number, layer in enumerate(written, 1) for part in _tier(number, layer))
     return _UNWRITABLE.sub(lambda match: "\n" if match[0][0] == "\r" else "\ufffd", text).encode(), losses
 
 
@@ -90,8 +90,10 @@ def _tier(number: int, layer: PraatTier) -> Iterator[str]:
 
 
 def spelt_time(seconds: float) -> str:
+    """The shortest digits that give the time back, without `.0` after whole seconds."""
     return repr(float(seconds)).removesuffix(".0")
 
 
 def quoted(text: str) -> str:
+    """The text as a Praat string: in quotes, with its own quotes doubled."""
     return '"' + text.replace('"', '""') + '"'

@@ -1,4 +1,4 @@
-"""A Transcriber file as the tiers that UTF has, where the two mean the same."""
+"""Reading a Transcriber file into the tiers that UTF has, where the two mean the same."""
 
 import re
 from dataclasses import dataclass, field
@@ -108,6 +108,7 @@ class _TranscriberReader:
         return Annotation(tiers, tuple(relations), attrs=self.attrs, extra={"transcriber": lists} if lists else {})
 
     def _walk(self, parent: "_Element", section: int | None) -> None:
+        """Read the sections and turns inside an element."""
         if stray := "".join(filter(None, (parent.text, *(child.tail for child in parent)))).split():
             self.source.report(STRAY_MARKUP, f"{excerpt(' '.join(stray))} stands outside any turn", parent.sourceline)
         for element in parent.iterchildren("*"):
@@ -125,10 +126,10 @@ class _TranscriberReader:
                 if element.tag == "Episode":
                     self.attrs |= _attributes(element)
                 else:
-                    self._stray(element)
+                    self._report_stray(element)
                 self._walk(element, section)
 
-    def _stray(self, element: "_Element") -> None:
+    def _report_stray(self, element: "_Element") -> None:
         self.source.report(STRAY_MARKUP, f"{excerpt(f'<{element.tag!s}>')} has no place here", element.sourceline)
 
     def _seconds(self, element: "_Element", name: str) -> float | None:
@@ -160,7 +161,9 @@ class _TranscriberReader:
         self._chunks(element, self._add_timed("turn", element, section, [AND.join(names)], attrs), names)
 
     def _chunks(self, parent: "_Element", turn: _TranscriberItem, names: list[str]) -> None:
-        """A Sync starts a chunk, and so does each Who but the first after it. Those share their times."""
+        """Read the chunks of a turn. A Sync starts one, and so does each Who but the first after
+        it; those share their times.
+        """
         chunks, position = self.rows["chunk"], len(self.rows["turn"]) - 1
         chunks.append(_TranscriberItem(position, turn.line, (parent.text or "").split(), start=turn.start))
         synced, first, marks = False, len(chunks) - 1, 0
@@ -180,22 +183,28 @@ class _TranscriberReader:
                 chunks[-1].attrs = self._who(element, names)
             elif element.tag in INSIDE:
                 marks += 1
-                self._inside(element, len(chunk.words))
+                self._add_inline_element(element, len(chunk.words))
             elif element.tag != "Sync":
-                self._stray(element)
+                self._report_stray(element)
             within = "".join(map(str, element.itertext())) if element.text or len(element) else ""
             chunks[-1].words += f"{within} {element.tail or ''}".split()
         for chunk in chunks[first:]:
             chunk.end = turn.end
 
     def _who(self, element: "_Element", names: list[str]) -> dict[str, str]:
+        """The attributes that name the speaker whom a Who element means. They are empty if the
+        turn has no such speaker.
+        """
         number = element.get("nb", "").strip()
         if number.isdecimal() and len(number) < 9 and 0 < int(number) <= len(names):
             return {"speaker": names[int(number) - 1]}
         self.source.report(BAD_REFERENCE, f"the turn has no speaker number {excerpt(number)}", element.sourceline)
         return {}
 
-    def _inside(self, element: "_Element", words: int) -> None:
+    def _add_inline_element(self, element: "_Element", words: int) -> None:
+        """Add an event, vocal, comment or background that stands after so many `words` of the
+        last chunk.
+        """
         timed = element.tag == "Background"
         label = "type" if timed else "desc"
         attrs = {**_attributes(element, label, "time"), "after": str(words)}

@@ -1,4 +1,4 @@
-"""A Transcriber file in UTF-8, valid against `trans-14.dtd`."""
+"""Writing a Transcriber file in UTF-8, valid against `trans-14.dtd`."""
 
 import re
 from collections import defaultdict
@@ -30,12 +30,12 @@ from tierwork.model.tier import Item
 _TRANS = ("audio_filename", "scribe", "language", "version", "version_date", "elapsed_time")
 _EPISODE = ("program", "air_date")
 _TURN: Allowed = {**CONDITIONS, "bandwidth": ("telephone", "studio")}
-_SOLOIST: Allowed = {"spkrtype": SPEAKER_TYPES, "dialect": ("native", "nonnative")}
+_SINGLE_SPEAKER: Allowed = {"spkrtype": SPEAKER_TYPES, "dialect": ("native", "nonnative")}
 _SPEAKER: Allowed = {
     **dict.fromkeys(("id", "name")),
     "check": ("yes", "no"),
     "type": SPEAKER_TYPES,
-    "dialect": _SOLOIST["dialect"],
+    "dialect": _SINGLE_SPEAKER["dialect"],
     "accent": None,
     "scope": ("local", "global"),
 }
@@ -45,7 +45,7 @@ _EVENT: Allowed = {
 }
 _HELD: Mapping[str, Collection[str]] = {
     "section": ("topic",),
-    "turn": (*_TURN, *_SOLOIST),
+    "turn": (*_TURN, *_SINGLE_SPEAKER),
     "chunk": (),
     "event": ("after", *_EVENT),
     "vocal": ("after",),
@@ -80,14 +80,14 @@ class _Writer:
         self.numbers = {"spk": count(1), "to": count(1)}
         for speaker in self.speakers.values():
             if not _ID.fullmatch(speaker.get("id", "")):
-                speaker["id"] = self._fresh("spk")
+                speaker["id"] = self._new_id("spk")
         self.inside: dict[int | None, list[tuple[int, str]]] = defaultdict(list)
         for element, name in INSIDE.items():
-            homes = self.outline.parents("chunk", name)
+            chunk_of = self.outline.parents("chunk", name)
             for position, item in enumerate(self.outline.tier(name)):
                 after = item.attrs.get("after", "")
-                if position in homes and (text := self._element(element, item)):
-                    self.inside[homes[position]].append((int(after[:9]) if after.isdecimal() else 0, text))
+                if position in chunk_of and (text := self._element(element, item)):
+                    self.inside[chunk_of[position]].append((int(after[:9]) if after.isdecimal() else 0, text))
                 else:
                     self.outline.lose(name, "items", "items that lack a chunk, a valid time or a type were dropped")
 
@@ -110,7 +110,7 @@ class _Writer:
                 yield from (f"<{element}s>", *(tag(element, entry, empty=True) for entry in entries), f"</{element}s>")
         yield from (tag("Episode", {key: attrs.get(key) for key in _EPISODE}), *body, "</Episode>", "</Trans>")
 
-    def _fresh(self, prefix: str) -> str:
+    def _new_id(self, prefix: str) -> str:
         return next(id for number in self.numbers[prefix] if (id := f"{prefix}{number}") not in self.taken)
 
     def _element(self, element: str, item: Item) -> str | None:
@@ -126,7 +126,7 @@ class _Writer:
     def _section(self, section: OutlinePart) -> Iterator[str]:
         topic = section.attrs.get("topic")
         if topic is not None and topic not in self.topic_ids:
-            self.topic_ids[topic] = self._fresh("to")
+            self.topic_ids[topic] = self._new_id("to")
             self.topics[self.topic_ids[topic]] = topic
         attrs = {"type": self.outline.section_type(section), "topic": None if topic is None else self.topic_ids[topic]}
         yield tag("Section", {**attrs, **section.times})
@@ -135,11 +135,13 @@ class _Writer:
         yield "</Section>"
 
     def _names(self, turn: OutlinePart) -> list[str]:
-        """A shared turn has its speakers in its label, and a name may hold the sign that joins them."""
+        """The names of a turn's speakers. A shared turn has them in its label, and a name may
+        hold the sign that joins them.
+        """
         names = [turn.speaker] if turn.speaker else []
         pending = list[str]()
-        for piece in turn.label.split(AND) if turn.label and not names else ():
-            pending.append(piece)
+        for part in turn.label.split(AND) if turn.label and not names else ():
+            pending.append(part)
             if AND.join(pending) in self.speakers:
                 names, pending = [*names, AND.join(pending)], []
         if turn.speaker and turn.label != turn.speaker:
@@ -151,8 +153,8 @@ class _Writer:
         names = self._names(turn)
         for name in names:
             if name not in self.speakers:
-                self.speakers[name] = {"id": self._fresh("spk"), "name": name}
-        details = self.outline.fitted("turn", turn.attrs, _SOLOIST)
+                self.speakers[name] = {"id": self._new_id("spk"), "name": name}
+        details = self.outline.fitted("turn", turn.attrs, _SINGLE_SPEAKER)
         for key, ours in OF_SPEAKER.items():
             if ours in details and not (
                 names and self.speakers[names[0]].setdefault(key, details[ours]) == details[ours]
@@ -177,14 +179,17 @@ class _Writer:
         yield "</Turn>"
 
     def _words(self, chunk: OutlinePart) -> Iterator[str]:
-        """Transcriber drops the line ends round an element, so a blank has to part the words."""
+        """Yield the lines of a chunk's words and the elements among them.
+
+        Transcriber drops the line ends round an element, so a blank has to part the words.
+        """
         words, done = single_spaced(chunk.label, chunk.tier, self.outline.losses).split(), 0
         for after, element in sorted(self.inside.get(chunk.position, ()), key=lambda pair: pair[0]):
             if words[done:after]:
-                yield " " * bool(done) + escaped(" ".join(words[done:after]))
+                yield (" " if done else "") + escaped(" ".join(words[done:after]))
             yield element
             done = after
-        yield " " * bool(done and words[done:]) + escaped(" ".join(words[done:]))
+        yield (" " if done and words[done:] else "") + escaped(" ".join(words[done:]))
 
 
 def _simultaneous(turn: OutlinePart) -> list[list[OutlinePart]]:

@@ -1,4 +1,4 @@
-"""The tiers and links of a UTF file while it is being read."""
+"""Collecting the tiers and links of a UTF file while it is being read."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -42,6 +42,8 @@ class UtfItem:
 
 @dataclass(slots=True)
 class UtfBuilder:
+    """The items, tokens and links that have been read so far."""
+
     attrs: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[UtfItem]] = field(default_factory=lambda: {"turn": [], "chunk": []})
     tokens: list[Token] = field(default_factory=list)

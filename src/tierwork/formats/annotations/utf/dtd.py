@@ -48,6 +48,9 @@ _IN_VALUE = re.compile('[&"\t\n\r\xa0]')
 
 
 def attributes(found: Outline, name: str, stated: Mapping[str, str]) -> dict[str, str]:
+    """The attributes to write for a tag: the stated ones that the DTD allows, and defaults for
+    those that it requires.
+    """
     attrs = found.fitted(name if name in found.tiers else None, stated, ATTRIBUTES[name])
     return attrs | {key: value for key, value in REQUIRED.get(name, {}).items() if key not in attrs}
 
@@ -57,7 +60,8 @@ def start_tag(name: str, attrs: Mapping[str, str]) -> str:
 
 
 def text(label: str) -> str:
-    """Angle brackets that are no part of a word's markup become character references.
+    """A label as SGML text. Angle brackets that are no part of a word's markup become character
+    references.
 
     >>> text("bo<fragment> <p:> AT&T")
     'bo<fragment> &#60;p:> AT&#38;T'
@@ -66,7 +70,9 @@ def text(label: str) -> str:
 
 
 def comment(label: str, losses: list[Loss]) -> str:
-    """No reference is decoded in a comment, and two hyphens would end it."""
+    """A label as an SGML comment. It may have to change: no reference is decoded there, and two
+    hyphens would end it.
+    """
     safe = re.sub("-(?=-)", "- ", label.replace("\xa0", " ").replace("\r", "\n").strip())
     safe = safe.encode(ENCODING, "replace").decode(ENCODING)
     if safe != label:
@@ -75,7 +81,9 @@ def comment(label: str, losses: list[Loss]) -> str:
 
 
 def encoded(document: str, found: Outline) -> bytes:
-    """The DTD forbids bytes that UTF-8 needs. So this is ISO 8859-2, with references for all other letters."""
+    """The document in ISO 8859-2, with references for all other letters. The DTD forbids bytes
+    that UTF-8 needs.
+    """
     message = "control characters, non-characters and those past U+FFFD became U+FFFD"
     document, losses = replace_illegal_characters(document, _ILLEGAL, found.text_tiers, message)
     found.losses += losses

@@ -1,4 +1,4 @@
-"""Lines of a turn's text as tokens.
+"""Splitting the lines of a turn's text into tokens.
 
 VOA Czech has one item a line, and a noise on a word's line is heard during that word. In running text,
 line ends mean nothing, and a noise is a token like any other.
@@ -41,6 +41,9 @@ def _is_said(token: Token) -> bool:
 
 
 def _with_noise(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+    """The tokens of a line, with its background noises moved into the `noise` of the words that
+    they accompany.
+    """
     noise = " ".join(token.label for token in tokens if token.type == "background_noise")
     others = [token for token in tokens if token.type != "background_noise"]
     affected = {*filter(_is_said, others)} or {token for token in others if token.type != "punctuation"}

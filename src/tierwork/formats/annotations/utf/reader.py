@@ -1,4 +1,4 @@
-"""The structure of a UTF file: its episode or conversation, sections and turns."""
+"""Reading the structure of a UTF file: its episode or conversation, sections and turns."""
 
 from tierwork.base.findings import TOO_BIG
 from tierwork.base.messages import excerpt
@@ -29,7 +29,7 @@ class _UtfReader:
     def __init__(self, source: Source, stream: list[Event]) -> None:
         self.source, self.stream = source, stream
         self.lines = tokens_by_line(event.text for event in stream if event.name == TEXT)
-        self.draft = UtfBuilder()
+        self.builder = UtfBuilder()
         self.open: list[Event] = []
         self.seen: set[int] = set()
         """The depths at which an element has started."""
@@ -43,7 +43,7 @@ class _UtfReader:
             elif self.turn and event.name in TURN_TAGS:
                 self.turn.tag(event)
             elif event.name not in _DEPTHS:
-                self._other(event)
+                self._other_event(event)
             elif _DEPTHS[event.name] < 2 and _DEPTHS[event.name] in self.seen:
                 message = f"a second <{event.name}> starts here; the rest of the file is not read"
                 self.source.report(rules.SECOND_TRANSCRIPT, message, event.line)
@@ -52,26 +52,26 @@ class _UtfReader:
             else:
                 self._start(event)
         self._finish()
-        return self.draft.annotation()
+        return self.builder.annotation()
 
     def _start(self, tag: Event) -> None:
         self._end(_DEPTHS[tag.name], tag)
         self.seen.add(_DEPTHS[tag.name])
         attrs = tags.attributes(self.source, tag)
         if tag.name == "turn":
-            row = self.draft.add("turn", tag.line, attrs.get("speaker", ""), *tags.span(self.source, tag), attrs)
+            row = self.builder.add("turn", tag.line, attrs.get("speaker", ""), *tags.span(self.source, tag), attrs)
             if self.section:
-                self.draft.link("section", self.section, "turn", row)
-            elif "section" in self.draft.rows and tag.intact:
+                self.builder.link("section", self.section, "turn", row)
+            elif "section" in self.builder.rows and tag.intact:
                 self.source.report(rules.STRAY_MARKUP, "the turn stands outside any section", tag.line)
-            self.turn = TurnReader(self.source, self.draft, row, self.lines)
+            self.turn = TurnReader(self.source, self.builder, row, self.lines)
         elif tag.name == "section":
             label = attrs.pop("type", "")
-            self.section = self.draft.add("section", tag.line, label, *tags.span(self.source, tag), attrs)
+            self.section = self.builder.add("section", tag.line, label, *tags.span(self.source, tag), attrs)
         else:
-            self.draft.attrs.update(attrs)
+            self.builder.attrs.update(attrs)
             if tag.name == "bn_episode_trans":
-                self.draft.rows.setdefault("section", [])
+                self.builder.rows.setdefault("section", [])
         self.open.append(tag)
 
     def _end(self, depth: int, cause: Event | None) -> None:
@@ -102,15 +102,16 @@ class _UtfReader:
         if self.turn and event.text:
             self.turn.text(event)
 
-    def _other(self, event: Event) -> None:
+    def _other_event(self, event: Event) -> None:
+        """Handle a comment, a point in time, an end tag, or a tag that is out of place."""
         name, line = event.name, event.line
         if name == COMMENT:
-            self._place("comment", self.draft.add("comment", line, event.text))
+            self._link_to_container("comment", self.builder.add("comment", line, event.text))
         elif name in ("background", "recording_change"):
             time = tags.seconds(self.source, event, "startTime" if name == "background" else "sec")
             attrs = tags.attributes(self.source, event)
             label = attrs.pop("type" if name == "background" else "show", "")
-            self._place(name, self.draft.add(name, line, label, time, time, attrs))
+            self._link_to_container(name, self.builder.add(name, line, label, time, time, attrs))
         elif any(name == f"/{tag.name}" for tag in self.open):
             self._end(_DEPTHS[name[1:]], event)
         elif name in TURN_TAGS:
@@ -120,13 +121,14 @@ class _UtfReader:
         else:
             self.source.report(rules.STRAY_MARKUP, f"<{name}> ends nothing that is open", line)
 
-    def _place(self, tier: str, row: UtfItem) -> None:
+    def _link_to_container(self, tier: str, row: UtfItem) -> None:
         if self.turn:
-            self.draft.link("chunk", self.turn.chunk, tier, row)
+            self.builder.link("chunk", self.turn.chunk, tier, row)
         elif self.section:
-            self.draft.link("section", self.section, tier, row)
+            self.builder.link("section", self.section, tier, row)
 
     def _finish(self) -> None:
+        """Report and end the elements that are still open at the end of the file."""
         if not self.open:
             return
         tag, last = self.open[-1], self.stream[-1]

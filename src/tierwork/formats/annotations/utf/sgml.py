@@ -1,4 +1,4 @@
-"""The SGML of a UTF file as a stream of tags, comments and text.
+"""Reading the SGML of a UTF file as a stream of tags, comments and text.
 
 Names ignore case, quotes are optional, a quoted value may hold `>`, and most elements have no end tag,
 so an XML parser will not do.
@@ -58,6 +58,8 @@ _ATTRIBUTE = re.compile(r"""([\w.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']
 
 
 class Event(NamedTuple):
+    """A tag, a comment or a stretch of text."""
+
     name: str
     """A tag's name in lower case, after `/` for an end tag; or `TEXT`, or `COMMENT`."""
     line: int

@@ -1,4 +1,4 @@
-"""The times and the other attributes of UTF's tags."""
+"""Reading the times and the other attributes of UTF's tags."""
 
 import re
 

@@ -1,4 +1,6 @@
-"""The inside of a turn: chunks between time marks, their tokens, and the spans over them."""
+"""Reading the inside of a turn: chunks between time marks, their tokens, and the spans over
+them.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,10 +20,12 @@ _NOTHING_HEARD = classify(NOTHING_HEARD, "utf")
 
 
 class TurnReader:
-    """Adds the content of one turn to a draft, event by event."""
+    """Adds the content of one turn to a builder, event by event."""
 
-    def __init__(self, source: Source, draft: UtfBuilder, row: UtfItem, lines: Mapping[str, tuple[Token, ...]]) -> None:
-        self.source, self.draft, self.row, self.lines = source, draft, row, lines
+    def __init__(
+        self, source: Source, builder: UtfBuilder, row: UtfItem, lines: Mapping[str, tuple[Token, ...]]
+    ) -> None:
+        self.source, self.builder, self.row, self.lines = source, builder, row, lines
         self.spans: dict[str, list[tuple[UtfItem, int]]] = {}
         """By name, the spans that are open, each with the position of its first token."""
         self.guess_line: int | None = None
@@ -33,7 +37,7 @@ class TurnReader:
         self._start_chunk(row.start, row.line)
 
     def text(self, event: Event) -> None:
-        tokens, token_lines = self.draft.tokens, self.draft.token_lines
+        tokens, token_lines = self.builder.tokens, self.builder.token_lines
         first, line = len(tokens), event.line
         for line, text in enumerate(event.text.split("\n"), event.line):
             for token in self.lines[text]:
@@ -42,7 +46,7 @@ class TurnReader:
                 tokens.append(token)
                 token_lines.append(line)
                 if self.waiting and token.type != "punctuation" and token.label not in ("((", "))"):
-                    self._describe(len(tokens) - 1)
+                    self._apply_waiting_tags(len(tokens) - 1)
         if self.word_end == event.line and self.first_token < first < len(tokens) and not event.text[0].isspace():
             self._rejoin(first)
         self.word_end = None if event.text[-1].isspace() else line
@@ -57,7 +61,7 @@ class TurnReader:
             self._report_waiting(event.name)
             self.waiting[event.name] = event
             if self._follows_untimed_word(event):
-                self._time(self.waiting.pop("wtime"), len(self.draft.tokens) - 1)
+                self._add_word_time(self.waiting.pop("wtime"), len(self.builder.tokens) - 1)
             self.word_end = None
         elif event.name.startswith("b_"):
             self._open(event.name[2:], event)
@@ -78,15 +82,18 @@ class TurnReader:
         self._end_chunk(self.row.end)
 
     def _start_chunk(self, time: float | None, line: int) -> None:
-        self.chunk = self.draft.add("chunk", line, start=time)
-        self.first_token = len(self.draft.tokens)
-        self.draft.link("turn", self.row, "chunk", self.chunk)
+        self.chunk = self.builder.add("chunk", line, start=time)
+        self.first_token = len(self.builder.tokens)
+        self.builder.link("turn", self.row, "chunk", self.chunk)
 
     def _end_chunk(self, time: float | None) -> None:
         self.chunk.end = time
-        self.draft.cover("chunk", self.chunk, range(self.first_token, len(self.draft.tokens)))
+        self.builder.cover("chunk", self.chunk, range(self.first_token, len(self.builder.tokens)))
 
     def _in_context(self, token: Token, line: int) -> Token:
+        """The token, as `unclear` if it is spoken inside `(( ))` or an unclear span. Keeps track
+        of those parentheses.
+        """
         if token.label == "((":
             if self.guess_line:
                 self.source.report(UNPAIRED_SPAN, "(( is not closed before the next one", self.guess_line)
@@ -99,22 +106,27 @@ class TurnReader:
             token = replace(token, type="unclear")
         return token
 
-    def _describe(self, position: int) -> None:
+    def _apply_waiting_tags(self, position: int) -> None:
         if tag := self.waiting.pop("contraction", None):
-            self.draft.expansions[position] = tags.attributes(self.source, tag).get("e_form", "")
+            self.builder.expansions[position] = tags.attributes(self.source, tag).get("e_form", "")
         if tag := self.waiting.pop("wtime", None):
-            self._time(tag, position)
+            self._add_word_time(tag, position)
 
     def _follows_untimed_word(self, tag: Event) -> bool:
-        """As in NIST's utf_filt, a `wtime` belongs to the word that it touches, on either side."""
-        last = len(self.draft.tokens) - 1
+        """Whether this is a `wtime` that touches a word before it which has no time yet.
+
+        As in NIST's utf_filt, a `wtime` belongs to the word that it touches, on either side.
+        """
+        last = len(self.builder.tokens) - 1
         if tag.name != "wtime" or self.word_end != tag.line or last < self.first_token:
             return False
-        return self.draft.tokens[last].type != "punctuation" and self.draft.links["wtime", "token"][1][-1:] != [last]
+        return self.builder.tokens[last].type != "punctuation" and self.builder.links["wtime", "token"][1][-1:] != [
+            last
+        ]
 
-    def _time(self, tag: Event, position: int) -> None:
-        row = self.draft.add("wtime", tag.line, "", *tags.span(self.source, tag), tags.attributes(self.source, tag))
-        self.draft.cover("wtime", row, range(position, position + 1))
+    def _add_word_time(self, tag: Event, position: int) -> None:
+        row = self.builder.add("wtime", tag.line, "", *tags.span(self.source, tag), tags.attributes(self.source, tag))
+        self.builder.cover("wtime", row, range(position, position + 1))
 
     def _report_waiting(self, name: str) -> None:
         if tag := self.waiting.pop(name, None):
@@ -127,24 +139,24 @@ class TurnReader:
             return
         timed = name in ("overlap", "noscore")
         times = tags.span(self.source, tag, required=name == "noscore") if timed else (None, None)
-        row = self.draft.add(name, tag.line, "", *times, tags.attributes(self.source, tag))
-        self.draft.link("turn", self.row, name, row)
-        opened.append((row, len(self.draft.tokens)))
+        row = self.builder.add(name, tag.line, "", *times, tags.attributes(self.source, tag))
+        self.builder.link("turn", self.row, name, row)
+        opened.append((row, len(self.builder.tokens)))
 
     def _close(self, name: str, line: int) -> None:
         row, first = self.spans[name].pop()
         if not self.spans[name]:
             del self.spans[name]
-        if name == "unclear" and all(token.type != "unclear" for token in self.draft.tokens[first:]):
+        if name == "unclear" and all(token.type != "unclear" for token in self.builder.tokens[first:]):
             # Without a token, the text would not show that speech is missing here.
-            self.draft.tokens.append(_NOTHING_HEARD)
-            self.draft.token_lines.append(line)
+            self.builder.tokens.append(_NOTHING_HEARD)
+            self.builder.token_lines.append(line)
             self.word_end = None
-        self.draft.cover(name, row, range(first, len(self.draft.tokens)))
+        self.builder.cover(name, row, range(first, len(self.builder.tokens)))
 
     def _rejoin(self, position: int) -> None:
         """Make one word of the tokens on both sides of a span's tag, as in `Brno<e_enamex>'s`."""
-        tokens = self.draft.tokens
+        tokens = self.builder.tokens
         left, right = tokens[position - 1 : position + 1]
         if len(left.label) > _MAX_WORD:
             return
@@ -153,6 +165,6 @@ class TurnReader:
             return
         type = "unclear" if "unclear" in (left.type, right.type) else whole.type
         tokens[position - 1 : position + 1] = [replace(whole, type=type, noise=left.noise or right.noise)]
-        del self.draft.token_lines[position]
+        del self.builder.token_lines[position]
         for opened in self.spans.values():
             opened[:] = [(row, min(first, position - 1)) for row, first in opened]

@@ -1,4 +1,6 @@
-"""The text of chunks: tokens one to a line with the tags round them, or else the chunks' labels."""
+"""Writing the text of chunks: tokens one to a line with the tags round them, or else the chunks'
+labels.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -16,7 +18,11 @@ _MARK = re.compile(r"[%{\[+@*^_]|\(\(|\)\)|<fragment>|<hyphen>")
 
 
 class ChunkWriter:
-    """`tokenised` says whether the tier `token` is written. It is not if an edit has left the chunks saying more."""
+    """Makes the lines of text for each chunk of an outline.
+
+    `tokenised` says whether the tier `token` is written. It is not if an edit has left the
+    chunks saying more.
+    """
 
     def __init__(self, found: Outline) -> None:
         self.found, self.tokens = found, found.tier("token")
@@ -37,13 +43,13 @@ class ChunkWriter:
             for name in SPANS:
                 self._place_spans(name)
             for position, token in found.links("wtime", "token"):
-                self.times[token] = self._opening("wtime", found.tier("wtime")[position]) or ""
+                self.times[token] = self._start_tag("wtime", found.tier("wtime")[position]) or ""
 
     def lines(self, chunk: OutlinePart) -> Iterator[tuple[int | None, str]]:
         """Each line, with the number of the line that it was read from."""
         if not self.tokenised:
             if chunk.label:
-                yield None, " " + self._running(chunk.label, chunk.tier)
+                yield None, " " + self._running_text(chunk.label, chunk.tier)
             return
         tokens = self.tokens
         noises, forms = tokens.item_attrs.get("noise"), tokens.item_attrs.get("e_form")
@@ -54,7 +60,8 @@ class ChunkWriter:
                 text = dtd.start_tag("contraction", {"e_form": form}) + text
             if noises and (noise := noises[token]):
                 text += " " + dtd.text(noise)
-            own = [] if token in self.implied else [" " * (label[:1] not in "[{") + self.times.get(token, "") + text]
+            indent = "" if label[:1] in "[{" else " "
+            own = [] if token in self.implied else [indent + self.times.get(token, "") + text]
             for each in (*self.before.get(token, ()), *own, *self.after.get(token, ())):
                 yield line, each
 
@@ -65,7 +72,7 @@ class ChunkWriter:
             if [token.label for token in tokenise(label, "utf")] != [label]:
                 self.found.lose("token", "tokens", "labels that are not one token in UTF were parted", placed[label])
 
-    def _running(self, label: str, tier: str) -> str:
+    def _running_text(self, label: str, tier: str) -> str:
         text = single_spaced(label, tier, self.found.losses)
         if _MARK.search(text) and self.found.tier("chunk").attrs.get("markup") != "utf":
             self.found.lose(tier, "markup", "labels hold signs such as % { [ + @ * ^ _, which are marks in UTF")
@@ -79,7 +86,10 @@ class ChunkWriter:
             found.setdefault(parent, []).append(token)
         return found
 
-    def _opening(self, name: str, item: Item) -> str | None:
+    def _start_tag(self, name: str, item: Item) -> str | None:
+        """The tag that opens a span or gives a word's times, or None if the item lacks times
+        that UTF requires.
+        """
         stated = (("startTime", item.start), ("endTime", item.end))
         times = {key: decimal(time) for key, time in stated if time is not None}
         if name in ("noscore", "wtime") and len(times) < 2:
@@ -91,10 +101,11 @@ class ChunkWriter:
         return dtd.start_tag(name if name == "wtime" else f"b_{name}", attrs)
 
     def _place_spans(self, name: str) -> None:
+        """Note before and after which tokens the tags of one tier of spans go."""
         covered, turns = self._tokens_of(name), self.found.parents("turn", name)
         empty: dict[int | None, list[str]] = defaultdict(list)
         for position, item in enumerate(self.found.tier(name)):
-            if (opening := self._opening(name, item)) is None:
+            if (opening := self._start_tag(name, item)) is None:
                 continue
             if tokens := covered.get(position):
                 self.before[tokens[0]] += [*empty.pop(turns.get(position), ()), opening]

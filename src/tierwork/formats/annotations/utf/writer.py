@@ -1,4 +1,4 @@
-"""A UTF file that is valid against `utf-1.2.dtd`."""
+"""Writing a UTF file that is valid against `utf-1.2.dtd`."""
 
 from collections import deque
 from collections.abc import Collection, Iterator
@@ -23,14 +23,14 @@ _LINKS = [
     *((name, "token") for name in ("chunk", "wtime", *SPANS)),
     *product(("section", "chunk"), ("comment", "background")),
 ]
-_Home = tuple[str, int | None]
-_TOP: _Home = ("", None)
+_Container = tuple[str, int | None]
+_TOP: _Container = ("", None)
 
 
-class _Float(NamedTuple):
+class _FloatingTag(NamedTuple):
     """A comment or a tag that may stand in a chunk, in a section or above both."""
 
-    home: _Home
+    container: _Container
     line: int | None
     text: str
 
@@ -53,7 +53,7 @@ class _Writer:
         self.words = ChunkWriter(found)
         self.broadcast = bool(len(found.tier("section")) or len(found.tier("recording_change")))
         self.body = "bn_episode_trans" if self.broadcast else "conversation_trans"
-        self.floats = {name: deque(self._floats(name)) for name in _FLOATING}
+        self.floating = {name: deque(self._floating_tags(name)) for name in _FLOATING}
 
     def lines(self, name: str) -> Iterator[str]:
         found, stated = self.found, self.found.annotation.attrs
@@ -65,20 +65,20 @@ class _Writer:
         yield dtd.start_tag(self.body, dtd.attributes(found, self.body, stated))
         for section in found.sections:
             yield from self._section(section)
-        yield from self._due(_TOP, None)
+        yield from self._tags_due(_TOP, None)
         yield from (f"</{self.body}>", "</utf>")
-        for tier, left in self.floats.items():
+        for tier, left in self.floating.items():
             found.lose(tier, "items", "items out of order with their chunks were dropped", len(left))
 
-    def _floats(self, name: str) -> Iterator[_Float]:
-        homes: dict[int, _Home] = {
+    def _floating_tags(self, name: str) -> Iterator[_FloatingTag]:
+        containers: dict[int, _Container] = {
             child: (upper, parent)
             for upper in (("section", "chunk") if name != "recording_change" else ())
             for parent, child in self.found.links(upper, name)
         }
         for position, item in enumerate(self.found.tier(name)):
             if text := self._floating_tag(name, item):
-                yield _Float(homes.get(position, _TOP), item.line, text)
+                yield _FloatingTag(containers.get(position, _TOP), item.line, text)
             else:
                 self.found.lose(name, "items", "items without the time that UTF requires were dropped")
 
@@ -93,28 +93,32 @@ class _Writer:
         type = self.found.fitted(name, {"type": item.label}, {"type": dtd.BACKGROUNDS}).get("type", "other")
         return dtd.start_tag(name, {"startTime": decimal(item.start), "type": type, **attrs})
 
-    def _due(self, home: _Home, line: int | None) -> Iterator[str]:
-        """What comes next in its tier and belongs here, unless it was read below `line`."""
-        for waiting in self.floats.values():
-            while waiting and waiting[0].home == home and not (line and (waiting[0].line or 0) > line):
+    def _tags_due(self, container: _Container, line: int | None) -> Iterator[str]:
+        """Yield the floating tags that come next in their tiers and belong here, unless they
+        were read below `line`.
+        """
+        for waiting in self.floating.values():
+            while waiting and waiting[0].container == container and not (line and (waiting[0].line or 0) > line):
                 yield waiting.popleft().text
 
     def _section(self, section: OutlinePart) -> Iterator[str]:
-        home = ("section", section.position) if self.broadcast else _TOP
+        container = ("section", section.position) if self.broadcast else _TOP
         if self.broadcast:
-            yield from self._due(_TOP, section.line)
+            yield from self._tags_due(_TOP, section.line)
             attrs = {"type": self.found.section_type(section), **section.times}
             yield dtd.start_tag("section", attrs | dtd.attributes(self.found, "section", section.attrs))
         for turn in section.parts:
-            yield from self._due(home, turn.line)
-            for voice in self._voices(turn):
+            yield from self._tags_due(container, turn.line)
+            for voice in self._split_by_speaker(turn):
                 yield from self._turn(voice)
         if self.broadcast:
-            yield from self._due(home, None)
+            yield from self._tags_due(container, None)
             yield "</section>"
 
-    def _voices(self, turn: OutlinePart) -> list[OutlinePart]:
-        """A turn has one speaker, so a shared one becomes several at the same time."""
+    def _split_by_speaker(self, turn: OutlinePart) -> list[OutlinePart]:
+        """One turn for each speaker of a turn, all at the same time, since a turn in UTF has one
+        speaker.
+        """
         chunks: dict[str, list[OutlinePart]] = {}
         for chunk in turn.parts:
             chunks.setdefault(chunk.speaker or turn.speaker or turn.label, []).append(chunk)
@@ -136,12 +140,12 @@ class _Writer:
                 self.found.lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")
             if number:
                 yield f'<time sec="{decimal(chunk.start)}">'
-            home = ("chunk", chunk.position)
+            container = ("chunk", chunk.position)
             for line, text in self.words.lines(chunk):
-                yield from self._due(home, line)
+                yield from self._tags_due(container, line)
                 yield text
                 empty = False
-            yield from self._due(home, None)
+            yield from self._tags_due(container, None)
             reached = chunk.end
         if reached != turn.end:
             self.found.lose("chunk", "overlaps", "chunks that overlap, or leave their turn, were cut")

@@ -1,0 +1,25 @@
+"""Making the formats CSV and TSV from the reader, the writer and the patcher of tables."""
+
+from functools import partial
+
+from tierwork.formats.format import Format, singly
+from tierwork.formats.lines.csv_items import read, sniff, write_all
+from tierwork.formats.source import Source
+from tierwork.model.annotation import Annotation
+
+
+def table_format(name: str, separator: str, suffixes: tuple[str, ...]) -> Format:
+    """The table format that writes this separator. It reads any separator."""
+    many = partial(write_all, format=name, separator=separator)
+    reader = partial(read, separator=separator)
+    title = f"{name.upper()} table"
+    sign = "a table needs a header such as start,end,label"
+
+    def patch(source: Source, stated: Annotation, edited: Annotation) -> bytes:
+        from tierwork.formats.lines import csv_patcher
+
+        return csv_patcher.patch(source, stated, edited, separator)
+
+    return Format(
+        name, title, suffixes, sniff, reader, singly(many), vague=True, write_all=many, sign=sign, patch=patch
+    )
