@@ -98,6 +98,6 @@ def _use_copies(folder: str, copies: list[Copy], paired: Paired, listing: Listin
     for recording in paired.recordings.values():
         recording.signals = [(path_to_read(path), channel) for path, channel in recording.signals]
         recording.annotations = [(path_to_read(path), kind) for path, kind in recording.annotations]
-    paired.others[:] = [m._use_copies(file=m.file._use_copies(path=path_to_read(m.file.path))) for m in paired.others]
+    paired.others[:] = [m._replace(file=m.file._replace(path=path_to_read(m.file.path))) for m in paired.others]
     for path in (path for path, fitted in used.items() if not fitted):
         listing.leave_out(OUTDATED.finding("this repair is gone, or is of another version of the file", path))
