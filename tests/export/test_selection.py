@@ -15,8 +15,8 @@ from kit import codes, gap, grid, put, report, sphere, utf, wav
 import tierwork
 from tierwork.export.ledger import ledger_of
 from tierwork.export.plan import ExportPlan, Reason, Segment
-from tierwork.export.splits import deal
-from tierwork.export.windows import joined
+from tierwork.export.splits import distribute
+from tierwork.export.windows import pack_into_windows
 
 STORED = Path(__file__).parents[1] / "stored"
 HERS, HIS = "jedna dvě tři čtyři pět", "šest sedm osm devět"
@@ -130,7 +130,7 @@ UTTERANCES = st.lists(st.tuples(SPANS, st.sampled_from("AB"), st.sampled_from([N
 def test_windows_and_ledger_agree_with_a_count_of_seconds(utterances, nontrans, limit):
     segments = [Segment(*span, "x", speaker, dropped=fate) for span, speaker, fate in utterances]
     plan = ExportPlan(None, 8000, 480_000, sorted(segments, key=lambda each: (each.start, each.end)), nontrans=nontrans)
-    plan.segments = joined(plan, limit)
+    plan.segments = pack_into_windows(plan, limit)
     assert sum(len(each.parts) or 1 for each in plan.segments) == len(utterances)
     assert all(each.seconds <= limit for each in plan.kept)
     heard = {second for each in plan.kept for second in range(each.start, each.end)}
@@ -162,7 +162,7 @@ def test_splits_share_no_speaker_and_follow_the_seed(training_set, crowd):
 @given(st.lists(st.floats(0.01, 1000), min_size=3, max_size=30), st.integers())
 def test_no_split_is_left_empty(lengths, seed):
     voices = {(str(number), ""): length for number, length in enumerate(lengths)}
-    homes = deal(voices, {"train": 0.5, "dev": 0.3, "test": 0.2}, seed)
+    homes = distribute(voices, {"train": 0.5, "dev": 0.3, "test": 0.2}, seed)
     assert (homes.keys(), set(homes.values())) == (voices.keys(), {"train", "dev", "test"})
 
 

@@ -1,1 +1,1 @@
-"""`convert`, of one file and of many."""
+"""Converting annotations, audio, tables and lexica into other formats, one file or a folder at a time."""

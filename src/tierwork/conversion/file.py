@@ -57,7 +57,7 @@ class Request:
 
 
 def names_folder(output: StrPath) -> bool:
-    """Whether it is one, or is written as one, as in `labels/`."""
+    """Whether a path is a folder, or is written as one, as in `labels/`."""
     return os.path.isdir(output) or not os.path.basename(output)
 
 
@@ -125,6 +125,7 @@ def save(annotations: Sequence[Annotation], output: StrPath, request: Request, f
 
 
 def save_audio(path: StrPath, output: StrPath, request: Request) -> Report:
+    """Convert one audio file."""
     from tierwork.audio.convert import convert_audio
 
     losses, findings = convert_audio(
@@ -143,8 +144,8 @@ def save_audio(path: StrPath, output: StrPath, request: Request) -> Report:
 
 
 def refuse_losses(output: StrPath, losses: Iterable[Loss], findings: Iterable[Finding]) -> None:
-    """Raise `WriteError` if there are any. What could not be read is lost too."""
+    """Raise `WriteError` if anything would be lost, which includes what could not be read."""
     lost = [*map(str, losses), *(str(finding) for finding in findings if finding.severity == "error")]
     if lost:
-        more = [f"and {len(lost) - 30:,} more"] * (len(lost) > 30)
+        more = [f"and {len(lost) - 30:,} more"] if len(lost) > 30 else []
         raise WriteError("\n  ".join([f"{output} is not written, since it would lose:", *lost[:30], *more]))

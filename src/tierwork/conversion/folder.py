@@ -42,7 +42,7 @@ _GENERIC = ("", ".txt", ".csv", ".tsv", ".json", ".xml")
 
 
 def convert_folder(folder: StrPath, output: StrPath, request: Request, jobs: int) -> Report:
-    """The folder's audio or its annotations, as the target format demands, into a folder or into one file."""
+    """Convert a folder's audio or its annotations, as the target format demands, into a folder or one file."""
     from tierwork.audio.convert import FORMATS, format_for
 
     if request.recording is not None:
@@ -55,23 +55,23 @@ def convert_folder(folder: StrPath, output: StrPath, request: Request, jobs: int
         raise UsageError("say which format to write, as in --to textgrid or --to wav")
     audio_format = to if to in FORMATS else format_for(f"name{registry.suffix_named(to)}")
     request.check(audio=bool(audio_format))
-    recordings, outcome = _groups(folder, output, request, audio=bool(audio_format))
+    groups, outcome = _group_by_stem(folder, output, request, audio=bool(audio_format))
     if is_one_file and not audio_format:
-        return _merge(recordings, output, request, outcome, jobs)
+        return _merge_into_one_file(groups, output, request, outcome, jobs)
     with new_folder(output, overwrite=request.overwrite) as scratch:
         if audio_format:
             suffix = ".sph" if to == "sphere" else registry.suffix_named(to)
-            work = partial(_audio, scratch, suffix, replace(request, to=None, strict=False))
+            work = partial(_convert_audio, scratch, suffix, replace(request, to=None, strict=False))
         else:
-            work = partial(_annotations, output, request)
-        for result in map_each(work, recordings, jobs=jobs, doing="Converting"):
+            work = partial(_convert_annotations, output, request)
+        for result in map_each(work, groups, jobs=jobs, doing="Converting"):
             result.write(scratch, output)
             outcome.add(result)
         return outcome.report(output, strict=request.strict)
 
 
 def split_file(annotations: Sequence[Annotation], output: StrPath, request: Request) -> Report:
-    """A file for each recording, in a folder."""
+    """Write each recording of a file about many into a file of its own, in a folder."""
     if not request.to:
         raise UsageError(f"to write into the folder {output}, say which format, as in --to textgrid")
     require_tiers(annotations, request.tiers)
@@ -86,7 +86,9 @@ def split_file(annotations: Sequence[Annotation], output: StrPath, request: Requ
         return outcome.report(output, strict=request.strict)
 
 
-def _groups(folder: StrPath, output: StrPath, request: Request, *, audio: bool) -> tuple[list[list[File]], Outcome]:
+def _group_by_stem(
+    folder: StrPath, output: StrPath, request: Request, *, audio: bool
+) -> tuple[list[list[File]], Outcome]:
     """The files to try, with those together that differ only in their suffixes."""
     if request.to and not audio:
         registry.writer_for(output, request.to)
@@ -112,7 +114,8 @@ def _stem(file: File) -> str:
     return file.name[: len(file.name) - len(split_name(file.name)[1])]
 
 
-def _audio(scratch: Path, suffix: str, request: Request, group: list[File]) -> Outcome:
+def _convert_audio(scratch: Path, suffix: str, request: Request, group: list[File]) -> Outcome:
+    """Convert audio files of one stem. Where there are several, each keeps its old suffix in its new name."""
     outcome = Outcome()
     for file in group:
         try:
@@ -124,7 +127,8 @@ def _audio(scratch: Path, suffix: str, request: Request, group: list[File]) -> O
     return outcome
 
 
-def _read(request: Request, group: list[File]) -> tuple[dict[File, list[Annotation]], Outcome]:
+def _read_annotations(request: Request, group: list[File]) -> tuple[dict[File, list[Annotation]], Outcome]:
+    """Read the annotations among some files. The outcome has the files that failed or were passed over."""
     read, outcome = {}, Outcome()
     for file in group:
         promising = split_name(file.name)[1] not in _GENERIC and bool(registry.by_suffix(file.name))
@@ -143,8 +147,8 @@ def _read(request: Request, group: list[File]) -> tuple[dict[File, list[Annotati
     return read, outcome
 
 
-def _together(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str, list[Annotation]]:
-    """By name without a suffix. Files of one name that have different tiers, as TIMIT's have, become one."""
+def _join_namesakes(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str, list[Annotation]]:
+    """The annotations by name without a suffix. Files of one name with different tiers, as in TIMIT, become one."""
     if len(read) < 2:
         return {_stem(file): found for file, found in read.items()}
     parts = [annotation for found in read.values() for annotation in found]
@@ -157,13 +161,14 @@ def _together(read: dict[File, list[Annotation]], outcome: Outcome) -> dict[str,
     return {file.name: found for file, found in read.items()}
 
 
-def _annotations(output: StrPath, request: Request, recording: list[File]) -> Outcome:
-    read, outcome = _read(request, recording)
+def _convert_annotations(output: StrPath, request: Request, group: list[File]) -> Outcome:
+    """Convert annotation files of one stem. The contents wait in the outcome to be written."""
+    read, outcome = _read_annotations(request, group)
     by_target: dict[tuple[Format, str], dict[File, list[Annotation]]] = {}
     for file, found in read.items():
         by_target.setdefault(_target(found[0], request), {})[file] = found
     for target, namesakes in by_target.items():
-        for stem, found in _together(namesakes, outcome).items():
+        for stem, found in _join_namesakes(namesakes, outcome).items():
             if len(found) > 1 and not target[0].write_all:
                 for annotation in found:
                     outcome.encode([annotation], target, request, output, stem, annotation.recording)
@@ -182,21 +187,27 @@ def _target(like: Annotation, request: Request) -> tuple[Format, str]:
     return format, suffixes.get(own if like.format == format.name else "", format.suffixes[0])
 
 
-def _merge(recordings: list[list[File]], output: StrPath, request: Request, outcome: Outcome, jobs: int) -> Report:
-    """Each recording is named after its file, and also after its folders if the file's name is not its own."""
+def _merge_into_one_file(
+    groups: list[list[File]], output: StrPath, request: Request, outcome: Outcome, jobs: int
+) -> Report:
+    """Write all the recordings into one file.
+
+    Each is named after its source file, and also after its folders if another file has the same name.
+    """
     format = registry.writer_for(output, request.to)
     if not format.write_all:
         raise UsageError(f"a file of the format {format.name} holds one recording; use -o FOLDER --to {format.name}")
     named: list[tuple[str, Annotation]] = []
-    for read, result in map_each(partial(_read, request), recordings, jobs=jobs, doing="Reading"):
-        named += [(stem, annotation) for stem, found in _together(read, result).items() for annotation in found]
+    for read, result in map_each(partial(_read_annotations, request), groups, jobs=jobs, doing="Reading"):
+        named += [(stem, annotation) for stem, found in _join_namesakes(read, result).items() for annotation in found]
         outcome.add(result)
     if not named:
-        raise outcome.in_vain()
+        raise outcome.nothing_converted()
     uses = Counter(stem.rpartition("/")[2] for stem, _ in named)
-    annotations = [
-        replace(each, recording=each.recording or (short if uses[short := stem.rpartition("/")[2]] == 1 else stem))
-        for stem, each in named
-    ]
+    annotations = []
+    for stem, annotation in named:
+        file_name = stem.rpartition("/")[2]
+        unique_name = file_name if uses[file_name] == 1 else stem
+        annotations.append(replace(annotation, recording=annotation.recording or unique_name))
     report = save(annotations, output, replace(request, to=format.name), outcome.findings)
     return replace(report, counts={**outcome.counts, **report.counts})

@@ -48,12 +48,15 @@ class _Content(NamedTuple):
 
 @dataclass(slots=True)
 class Outcome:
+    """The losses, findings and counts of converting some files, with the contents that are still to be written."""
+
     losses: list[Loss] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=lambda: Counter(files=0, failed=0, passed_over=0))
     unwritten: list[_Content] = field(default_factory=list)
 
     def fail(self, path: str, error: TierworkError) -> None:
+        """Record that a file could not be converted."""
         self.findings.append(error.finding if isinstance(error, ReadError) else NOT_CONVERTED.finding(str(error), path))
         self.counts["failed"] += 1
 
@@ -79,7 +82,10 @@ class Outcome:
             self.losses += losses
 
     def write(self, scratch: Path, output: StrPath) -> None:
-        """One process writes all contents, so that the same one wins whenever two have one name."""
+        """Write the waiting contents into `scratch`.
+
+        One process writes them all, so that the same one wins whenever two have one name.
+        """
         for content in self.unwritten:
             try:
                 content.write(scratch)
@@ -97,14 +103,15 @@ class Outcome:
         self.counts.update(other.counts)
 
     def report(self, output: StrPath, *, strict: bool) -> Report:
-        """Raises an error if the output is not to be kept."""
+        """The conversion's report. Raises an error if nothing was converted, or if `strict` and something is lost."""
         losses = total(self.losses)
         if strict:
             refuse_losses(output, losses, self.findings)
         if not self.counts["files"]:
-            raise self.in_vain()
+            raise self.nothing_converted()
         return Report(os.fspath(output), dict(self.counts), tuple(losses), tuple(self.findings))
 
-    def in_vain(self) -> UsageError:
+    def nothing_converted(self) -> UsageError:
+        """The error for a conversion that wrote no file, with the first few reasons."""
         worst = sorted(self.findings, key=lambda finding: finding.severity != "error")
         return UsageError("\n  ".join(["no file could be converted:", *map(str, worst[:5])]))

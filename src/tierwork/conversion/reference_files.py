@@ -28,8 +28,8 @@ _LEXICON_NAMES = {r".*\.dict?": "cmu", r"lexicon\.txt": "kaldi", r"lexiconp\.txt
 """The names of lexica that belong to no layout, each with the form that it stands for."""
 
 
-class _Named(NamedTuple):
-    """What a file's name says."""
+class _NameFacts(NamedTuple):
+    """What a file's name says: its kind, the shipped layout that it belongs to, and the form of its content."""
 
     kind: Tables | Lexica | None = None
     layout: Layout | None = None
@@ -42,7 +42,7 @@ class _Named(NamedTuple):
 
 def is_reference(path: StrPath, output: StrPath, to: str | None = None) -> bool:
     """Whether a conversion is one of a table or a lexicon: `to` is a form of lexicon, or either name says so."""
-    return (to or "").lower() in FORMS or any(_named(each).kind for each in (path, output))
+    return (to or "").lower() in FORMS or any(_facts_from_name(each).kind for each in (path, output))
 
 
 def convert_reference(
@@ -55,7 +55,7 @@ def convert_reference(
     encoding: str | None = None,
 ) -> Report:
     """Convert a table or a lexicon into the form `to`, or the one that the output's name stands for."""
-    origin, target = _named(path), _named(output)
+    origin, target = _facts_from_name(path), _facts_from_name(output)
     form = (to or target.form or "").lower()
     source = Source.open(path, encoding=encoding or origin.encoding)
     if origin.kind is None and (found := registry.identify(source)) and not found.vague:
@@ -63,10 +63,10 @@ def convert_reference(
         raise UsageError(f"{path} is an annotation ({found.title}), and cannot become a table or a lexicon{hint}")
     if isinstance(origin.kind, Lexica) or (origin.kind is None and (form in FORMS or isinstance(target.kind, Lexica))):
         lexicon = read_dictionary(source) if origin.kind and origin.kind.form == "timit" else read_lexicon(source)
-        data, losses = _lexicon(lexicon, form, origin.layout)
+        data, losses = _encode_lexicon(lexicon, form, origin.layout)
         counts = {"entries": len(lexicon)}
     else:
-        table = _table(source, origin, target)
+        table = _read_table(source, origin, target)
         if form in SHEETS:
             data, losses = write_sheet(table, separator=SHEETS[form])
         elif not to and isinstance(target.kind, Tables):
@@ -81,8 +81,8 @@ def convert_reference(
     return Report(os.fspath(output), counts, tuple(losses), source.findings)
 
 
-def _table(source: Source, origin: _Named, target: _Named) -> Table:
-    """A file of any other name is expected to have the columns of the table that it is to become."""
+def _read_table(source: Source, origin: _NameFacts, target: _NameFacts) -> Table:
+    """Read a table. One whose name no layout knows is expected to have the columns of the table that it becomes."""
     if isinstance(origin.kind, Tables):
         return read_as(origin.kind, source)
     if isinstance(target.kind, Tables) and target.kind.form in ("rows", "list"):
@@ -92,7 +92,8 @@ def _table(source: Source, origin: _Named, target: _Named) -> Table:
     return read_table(source)
 
 
-def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> BytesAndLosses:
+def _encode_lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> BytesAndLosses:
+    """The bytes of a lexicon in a form, and what that form cannot hold."""
     if form in SHEETS:
         return write_sheet(as_table(lexicon), separator=SHEETS[form])
     if form not in FORMS:
@@ -101,15 +102,16 @@ def _lexicon(lexicon: Lexicon, form: str, layout: Layout | None) -> BytesAndLoss
         return write_lexicon(lexicon, form)
     sample = [entry.pronunciation for entry in lexicon.entries[:: len(lexicon) // 500 + 1]]
 
-    def strangers(candidate: alphabet.Alphabet) -> int:
+    def unknown_phones(candidate: alphabet.Alphabet) -> int:
         return sum(candidate.phone(label) is None for said in sample for label in candidate.split(said))
 
     # Without a layout nothing says whether `aI` or `ts` is one phone, so the phones are not parted by a guess.
     candidates = map(alphabet.load, listed(layout.alphabet) if layout else ())
-    return write_lexicon(lexicon, form, alphabet=min(candidates, key=strangers, default=None))
+    return write_lexicon(lexicon, form, alphabet=min(candidates, key=unknown_phones, default=None))
 
 
-def _named(path: StrPath) -> _Named:
+def _facts_from_name(path: StrPath) -> _NameFacts:
+    """Tell a table or a lexicon by its name, from the shipped layouts and the usual names of lexica."""
     name = os.path.basename(path).removesuffix(";1")
     forms = [form for pattern, form in _LEXICON_NAMES.items() if re.fullmatch(pattern, name, re.IGNORECASE)]
     suffix = name.rpartition(".")[2].lower()
@@ -120,7 +122,7 @@ def _named(path: StrPath) -> _Named:
             if any(compile_template(each, layout.field_patterns()).fullmatch(name) for each in listed(kind.match)):
                 own = layout.name.partition("-")[0]
                 if isinstance(kind, Lexica) and own in FORMS:
-                    return _Named(kind, layout, own)
+                    return _NameFacts(kind, layout, own)
                 if not forms:  # A common name, such as lexicon.txt, says nothing of a corpus's alphabet.
-                    return _Named(kind, layout, form)
-    return _Named(Lexica(match=name, name=name) if forms else None, form=form)
+                    return _NameFacts(kind, layout, form)
+    return _NameFacts(Lexica(match=name, name=name) if forms else None, form=form)

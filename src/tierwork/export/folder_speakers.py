@@ -44,7 +44,7 @@ _MOST_READ = 60
 """Recordings whose words are compared with their names."""
 
 
-class _Part(NamedTuple):
+class _NamePart(NamedTuple):
     """One part of the files' names, such as what stands before the first `_`."""
 
     pattern: str
@@ -75,6 +75,7 @@ def _goes_by_folder(plan: ExportPlan) -> bool:
 
 
 def _refuse_off_pattern(corpus: OpenedCorpus, guessed: Sequence[RecordingFiles], pattern: str) -> None:
+    """Raise `UsageError` if a name misses the `--pattern`, so that its folder would count as another speaker."""
     named = {g.attrs.get("speaker") for g in corpus.recordings.values() if g.id not in corpus.guessed_speakers}
     for recording in guessed:
         if recording.attrs["speaker"] not in named:
@@ -84,7 +85,7 @@ def _refuse_off_pattern(corpus: OpenedCorpus, guessed: Sequence[RecordingFiles],
             )
 
 
-def _parts_of_names(recordings: Sequence[RecordingFiles]) -> Iterator[_Part]:
+def _parts_of_names(recordings: Sequence[RecordingFiles]) -> Iterator[_NamePart]:
     """The parts that most names have between the same separators. A name such as `ann1` has its letters as a part."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for recording in recordings:
@@ -98,18 +99,19 @@ def _parts_of_names(recordings: Sequence[RecordingFiles]) -> Iterator[_Part]:
             found[_BEFORE_DIGITS][recording.id] = numbered[1]
     for pattern in sorted(found, key=lambda pattern: pattern != _BEFORE_DIGITS):
         if 2 * len(found[pattern]) >= len(recordings):
-            yield _Part(pattern, found[pattern])
+            yield _NamePart(pattern, found[pattern])
 
 
 def _may_name_speakers(
-    part: _Part, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
+    part: _NamePart, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
 ) -> bool:
-    homes: dict[str, set[str]] = defaultdict(set)
+    """Whether a part of the file names could be the speaker, with values that occur in several folders."""
+    folders_by_value: dict[str, set[str]] = defaultdict(set)
     for recording in recordings:
         if value := part.values.get(recording.id):
-            homes[value].add(recording.attrs["speaker"])
+            folders_by_value[value].add(recording.attrs["speaker"])
     # Only a value that is in several folders can land in several sets.
-    shared = [value for value in homes if len(homes[value]) > 1]
+    shared = [value for value in folders_by_value if len(folders_by_value[value]) > 1]
     if not shared or _mostly([_ITEM.fullmatch(value) or _CONDITION.fullmatch(value) for value in shared]):
         return False
     names = [fold(folder) for folder in folders]
@@ -121,18 +123,18 @@ def _may_name_speakers(
     if _mostly([_CONDITION.fullmatch(name) for name in names]):
         # A number at the end of a name counts takes or sentences.
         return not is_number or part.pattern.endswith("*")
-    if is_number or len(homes) == 1 or _mostly([_CODE_WITH_SEX.fullmatch(name) for name in names]):
+    if is_number or len(folders_by_value) == 1 or _mostly([_CODE_WITH_SEX.fullmatch(name) for name in names]):
         return False
     return not _goes_with_the_words(part, recordings, corpus)
 
 
-def _is_plainly_speakers(part: _Part, corpus: OpenedCorpus) -> bool:
+def _is_plainly_speakers(part: _NamePart, corpus: OpenedCorpus) -> bool:
     """Whether the part's values are like `spk1`, or are names in the speaker table."""
     names = [value for value in set(part.values.values()) if not value.isdecimal()]
     return _mostly([_PERSON.fullmatch(name) or is_listed(corpus.speaker_rows, name) for name in names])
 
 
-def _goes_with_the_words(part: _Part, recordings: Sequence[RecordingFiles], corpus: OpenedCorpus) -> bool:
+def _goes_with_the_words(part: _NamePart, recordings: Sequence[RecordingFiles], corpus: OpenedCorpus) -> bool:
     """Whether the part is a word that is said in the recording, or tells which prompt was read."""
     by_name = sorted((g for g in recordings if g.id in part.values), key=lambda g: fold(g.id.rpartition("/")[2]))
     # Files of one name lie together, so a run of them shows whether they say the same.
@@ -152,8 +154,9 @@ def _goes_with_the_words(part: _Part, recordings: Sequence[RecordingFiles], corp
 
 
 def _two_readings(
-    part: _Part, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
+    part: _NamePart, recordings: Sequence[RecordingFiles], folders: Sequence[str], corpus: OpenedCorpus
 ) -> list[str]:
+    """The two lines of advice: what to do if the file names give the speakers, and if the folders do."""
     values = sorted(set(part.values.values()))
     by_name = f"give --pattern {shlex.quote(part.pattern)}"
     if corpus.layout.pattern:
@@ -173,4 +176,5 @@ def _confirming_folders(recordings: Sequence[RecordingFiles], corpus: OpenedCorp
 
 
 def _mostly(verdicts: Sequence[object]) -> bool:
+    """Whether more than half of the verdicts are true."""
     return 2 * sum(map(bool, verdicts)) > len(verdicts)

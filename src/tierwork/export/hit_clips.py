@@ -44,6 +44,8 @@ _ADDED = {"file": pl.String, "clip_start": pl.Float64, "clip_end": pl.Float64}
 
 
 class _Hit(NamedTuple):
+    """A row of a search's table, with its number from 0."""
+
     number: int
     id: str
     speaker: str | None
@@ -71,7 +73,10 @@ def write_clips(
     overwrite: bool,
     jobs: int,
 ) -> Report:
-    """Clips are named by their row's number, so that no label shapes a path. `clips.csv` says which is which."""
+    """Write a WAV file for each hit, and `clips.csv`, which says which is which.
+
+    Clips are named by their row's number, so that no label shapes a path.
+    """
     if not (isfinite(padding) and padding >= 0):
         raise UsageError(f"the padding is seconds from 0, not {padding}")
     corpus.refuse_inside(output)
@@ -85,7 +90,7 @@ def write_clips(
     findings: list[Finding] = []
     untold: dict[str, tuple[str, ...]] = {}
     with new_folder(output, overwrite=overwrite) as folder:
-        work = partial(_cut, corpus.layout, folder, padding, channel, max(4, len(str(len(table)))))
+        work = partial(_cut_recording, corpus.layout, folder, padding, channel, max(4, len(str(len(table)))))
         for id, clips in zip(by_recording, map_each(work, tasks, jobs=jobs, doing="Cutting"), strict=True):
             findings += clips.findings
             untold[id] = clips.untold
@@ -97,7 +102,7 @@ def write_clips(
     return Report(os.fspath(output), counts, findings=(*findings, *report_untold(untold, ASSUMED)))
 
 
-def _cut(
+def _cut_recording(
     layout: Layout,
     folder: Path,
     padding: float,
@@ -105,6 +110,7 @@ def _cut(
     digits: int,
     task: tuple[RecordingFiles, Sequence[_Hit]],
 ) -> _Clips:
+    """Write the clips of one recording's hits. Their names have `digits` digits."""
     recording, hits = task
     channels = SpeakerChannels(RecordingReader(recording, layout), channel)
     by_channel: dict[ChannelId, list[_Hit]] = {}

@@ -27,7 +27,9 @@ def identify_speakers(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> Peop
 def give_ids(
     plans: Sequence[ExportPlan], speakers: SpeakerAttributes, target: Target
 ) -> tuple[SpeakerAttributes, dict[str, dict[str, str]]]:
-    """Give out the ids. Returns the speakers under theirs, and the originals of those that had to change.
+    """Give recordings, speakers and segments ids that are safe and unique in the export.
+
+    Returns the speakers' attributes under their new ids, and the originals of the ids that had to change.
 
     All recordings and speakers take part, so that an id does not depend on the filters.
     """
@@ -41,10 +43,10 @@ def give_ids(
         unnamed = [plan for plan in plans if any(not each.speaker for each in plan.kept)]
         new = unique([safe_id(id, also="") for id in (*given, *(plan.name for plan in unnamed))], given)
         people = dict(zip(given, new, strict=False))
-        nobody = {plan.name: id for plan, id in zip(unnamed, new[len(given) :], strict=True)}
+        stand_ins = {plan.name: id for plan, id in zip(unnamed, new[len(given) :], strict=True)}
         for plan in plans:
             plan.segments = [
-                replace(each, speaker=people[each.speaker] if each.speaker else nobody.get(plan.name))
+                replace(each, speaker=people[each.speaker] if each.speaker else stand_ins.get(plan.name))
                 for each in plan.segments
             ]
         speakers = {people[id]: attrs for id, attrs in speakers.items() if id in people}

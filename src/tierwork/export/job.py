@@ -32,7 +32,7 @@ NOT_WRITTEN = Rule(
 
 
 class WrittenFiles(Struct):
-    """What writing a recording came to. The journal keeps it."""
+    """The files that were written for one recording, and what was lost on the way. The journal keeps it."""
 
     files: dict[str, int] = field(default_factory=dict)
     """Their sizes, by path within the export."""
@@ -52,7 +52,7 @@ class WrittenFiles(Struct):
 
 
 class Job(Struct):
-    """The means to write one recording. Its methods raise `ReadError` if the audio cannot be read at all."""
+    """What a target uses to write one recording. Its methods raise `ReadError` if the audio cannot be read at all."""
 
     reader: RecordingReader
     plan: ExportPlan
@@ -62,6 +62,7 @@ class Job(Struct):
 
     @property
     def rate(self) -> int:
+        """The sample rate to write: the one that was asked for, or else the recording's own."""
         return self.options.rate or self.plan.rate
 
     def file(self, *path: str) -> Path:
@@ -154,7 +155,7 @@ class Job(Struct):
         return path.relative_to(self.folder).as_posix()
 
     def write_beside_annotation(self, *stem: str) -> bool:
-        """`write_whole`, for the targets to which an annotation is of use without audio. False if there is neither."""
+        """Write the whole audio for a target that can use an annotation without it. False if there is neither."""
         try:
             self.write_whole(stem, {self.plan.channel: self.plan.kept})
         except ReadError as error:
@@ -167,6 +168,7 @@ class Job(Struct):
         return not self.piece.lost
 
     def discard_files(self) -> None:
+        """Delete the files that were written for this recording so far."""
         for name in self.piece.files:
             (self.folder / name).unlink(missing_ok=True)
         self.piece.files, self.piece.losses = {}, []
@@ -206,6 +208,7 @@ class _SilenceWatcher:
         """The names of those that have passed."""
 
     def look_at(self, first_frame: int, samples: Samples) -> None:
+        """Take the next block of samples, which starts at `first_frame`."""
         last_frame = first_frame + len(samples)
         while self._ahead and self._ahead[0][0] < last_frame:
             self._silent_so_far.append(self._ahead.popleft())
@@ -219,10 +222,11 @@ class _SilenceWatcher:
 
 
 def audio_name(stem: str, options: Options) -> str:
+    """A file name with the suffix of the audio format that is written."""
     return f"{stem}.{options.format}"
 
 
 def _reads_to_its_end(file: AudioFile) -> bool:
-    """A compressed file that is cut short has a sound header."""
+    """Whether the last frame can be read. A compressed file that is cut short still has a valid header."""
     last, findings = file.read(max(0, file.frames - 1))
     return len(last) == 1 and not findings

@@ -11,10 +11,11 @@ from tierwork.model.clock import to_ticks
 from tierwork.model.report import Ledger
 
 _FATES: tuple[Reason | None, ...] = (None, *Reason)
-"""None is to be exported, which comes before any reason to be dropped."""
+"""What can become of an instant. None means that it is exported, which comes before any reason to be dropped."""
 
 
 def ledger_of(plans: Sequence[ExportPlan]) -> Ledger:
+    """Count the milliseconds that were exported, by split, and those that were dropped, by reason."""
     frames: Counter[tuple[Reason | str | None, int]] = Counter()
     for plan in (plan for plan in plans if plan.rate):
         for fate, number in _stretches(plan):
@@ -23,7 +24,7 @@ def ledger_of(plans: Sequence[ExportPlan]) -> Ledger:
             frames[each.split, plan.rate] += to_ticks(each.end, plan.rate) - to_ticks(each.start, plan.rate)
 
     def milliseconds(keys: Sequence[Reason | str | None]) -> list[int]:
-        """Rounding the running total, and not each part, keeps the sum right."""
+        """The milliseconds under each key. Rounding the running total, and not each part, keeps the sum right."""
         exact = (sum(Fraction(1000 * n, rate) for (its, rate), n in frames.items() if its == key) for key in keys)
         return [after - before for before, after in pairwise(map(round, accumulate(exact, initial=Fraction())))]
 

@@ -16,7 +16,7 @@ Attributes = str | Iterable[str] | Mapping[str, object]
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """Raises `UsageError` for a value that no target could take."""
+    """The options of an export. Raises `UsageError` for a value that no target could take."""
 
     query: str | None = None
     speaker: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class Options:
 
     @property
     def format(self) -> str:
-        """That of the audio which is written."""
+        """The format of the audio that is written."""
         return self.audio_format or "wav"
 
 

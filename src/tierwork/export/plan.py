@@ -79,6 +79,8 @@ class Segment(Struct, frozen=True, gc=False):
 
 
 class ExportPlan(Struct):
+    """What an export takes from one recording, and what it drops."""
+
     recording: RecordingFiles
     rate: int = 0
     """Of the channel that is exported; 0 if it cannot be opened."""

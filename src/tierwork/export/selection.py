@@ -13,7 +13,7 @@ from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.identity import key_in, speaker_key
 from tierwork.export.options import Options
 from tierwork.export.plan import ExportPlan, Reason, Segment
-from tierwork.export.windows import joined
+from tierwork.export.windows import pack_into_windows
 
 LEFT_OUT = Rule(
     "EXP002",
@@ -30,6 +30,7 @@ _UNWANTED = (Reason.QUERY, Reason.SPEAKER, Reason.ATTRIBUTE)
 
 
 def speakers_in(corpus: OpenedCorpus, plans: Iterable[ExportPlan]) -> SpeakerAttributes:
+    """The attributes of each speaker in the plans, from the annotations and the speaker tables."""
     stated: dict[str, dict[str, str]] = {}
     for plan in plans:
         for id, attrs in plan.speakers.items():
@@ -42,8 +43,8 @@ def select(plans: Sequence[ExportPlan], speakers: SpeakerAttributes, options: Op
     reject_unknown_filters(((plan.recording, id) for plan in plans for id in plan.speakers or [""]), speakers, options)
     for plan in plans:
         reasons = [
-            _unwanted(plan, each, plan.speakers if whole else [each.speaker or ""], speakers, options)
-            or _unfit(each, options, whole=whole)
+            _failed_filter(plan, each, plan.speakers if whole else [each.speaker or ""], speakers, options)
+            or _reason_unusable(each, options, whole=whole)
             for each in plan.segments
         ]
         if reasons and all(reason in _UNWANTED for reason in reasons):
@@ -55,39 +56,44 @@ def select(plans: Sequence[ExportPlan], speakers: SpeakerAttributes, options: Op
         ]
         plan.findings += [left_out(each) for each in plan.segments if each.dropped == Reason.DAMAGED and each.text]
         if options.window:
-            plan.segments = joined(plan, options.window)
-        plan.segments = [_by_length(each, options) for each in plan.segments]
+            plan.segments = pack_into_windows(plan, options.window)
+        plan.segments = [_drop_by_length(each, options) for each in plan.segments]
 
 
 def left_out(segment: Segment) -> Finding:
+    """The finding for a damaged segment that is not exported."""
     where = f"the utterance at {segment.start} s" if segment.number else "the utterance"
     return LEFT_OUT.finding(f"{where} is left out: {segment.fault}", start=segment.start, end=segment.end)
 
 
-def _unwanted(
-    plan: ExportPlan, segment: Segment, voices: Iterable[str], speakers: SpeakerAttributes, options: Options
+def _failed_filter(
+    plan: ExportPlan, segment: Segment, speaker_ids: Iterable[str], speakers: SpeakerAttributes, options: Options
 ) -> Reason | None:
+    """The user's filter that a segment does not pass, or None."""
     if not segment.hit:
         return Reason.QUERY
-    return not_asked_for(plan.recording, voices, speakers, options)
+    return not_asked_for(plan.recording, speaker_ids, speakers, options)
 
 
 def not_asked_for(
-    recording: RecordingFiles, voices: Iterable[str], speakers: SpeakerAttributes, options: Options
+    recording: RecordingFiles, speaker_ids: Iterable[str], speakers: SpeakerAttributes, options: Options
 ) -> Reason | None:
     """The filter that keeps out what these speakers say in a recording."""
     if options.speaker:
         wanted = set(map(speaker_key, options.speaker))
-        if not (voices := [id for id in voices if speaker_key(id) in wanted or key_in(recording.id, id) in wanted]):
+        if not (
+            speaker_ids := [id for id in speaker_ids if speaker_key(id) in wanted or key_in(recording.id, id) in wanted]
+        ):
             return Reason.SPEAKER
     if options.attribute:
-        known = (_attributes(recording, speakers.get(id, {})) for id in list(voices) or [""])
+        known = (_attributes(recording, speakers.get(id, {})) for id in list(speaker_ids) or [""])
         if not any(_passes(attrs, options.attribute) for attrs in known):
             return Reason.ATTRIBUTE
     return None
 
 
-def _unfit(segment: Segment, options: Options, *, whole: bool) -> Reason | None:
+def _reason_unusable(segment: Segment, options: Options, *, whole: bool) -> Reason | None:
+    """Why a segment is of no use whatever the filters say, or None."""
     if segment.fault:
         return Reason.DAMAGED
     if segment.unclear and (options.unclear == "drop" or not segment.text):
@@ -95,7 +101,8 @@ def _unfit(segment: Segment, options: Options, *, whole: bool) -> Reason | None:
     return None if segment.text or whole else Reason.BETWEEN
 
 
-def _by_length(segment: Segment, options: Options) -> Segment:
+def _drop_by_length(segment: Segment, options: Options) -> Segment:
+    """The segment, marked as dropped if it is shorter or longer than the options allow."""
     if not segment.dropped and segment.seconds < (options.min_duration or 0):
         return replace(segment, dropped=Reason.TOO_SHORT)
     if not segment.dropped and segment.seconds > (options.max_duration or inf):
@@ -104,7 +111,7 @@ def _by_length(segment: Segment, options: Options) -> Segment:
 
 
 def _attributes(recording: RecordingFiles, speaker: Mapping[str, str]) -> dict[str, str]:
-    """By their names with a prefix and without, where the recording's win."""
+    """The attributes of a recording and a speaker, under names with and without a prefix. The recording's win."""
     found = {}
     for owner, attrs in (("speaker", speaker), ("recording", {**recording.attrs, "id": recording.id})):
         for name, value in attrs.items():
@@ -117,16 +124,19 @@ def _passes(attrs: Mapping[str, str], wanted: Mapping[str, Sequence[str]]) -> bo
 
 
 def reject_unknown_filters(
-    voices: Iterable[tuple[RecordingFiles, str]], speakers: SpeakerAttributes, options: Options
+    speaker_ids: Iterable[tuple[RecordingFiles, str]], speakers: SpeakerAttributes, options: Options
 ) -> None:
-    """A misspelt name would otherwise drop its audio without a word."""
-    voices = list(voices) if options.speaker or options.attribute else []
-    keys = {*map(speaker_key, speakers), *(key_in(recording.id, id) for recording, id in voices)}
+    """Raise `UsageError` for a speaker, attribute or value that the corpus does not have.
+
+    A misspelt name would otherwise drop its audio without a word.
+    """
+    speaker_ids = list(speaker_ids) if options.speaker or options.attribute else []
+    keys = {*map(speaker_key, speakers), *(key_in(recording.id, id) for recording, id in speaker_ids)}
     for id in options.speaker:
         if speaker_key(id) not in keys:
             raise unknown("speaker", id, sorted(speakers))
     seen: dict[str, set[str]] = {}
-    for recording, speaker in voices if options.attribute else ():
+    for recording, speaker in speaker_ids if options.attribute else ():
         for name, value in _attributes(recording, speakers.get(speaker, {})).items():
             seen.setdefault(name, set()).add(value)
     for name, values in options.attribute.items():

@@ -30,50 +30,54 @@ def assign(plans: Sequence[ExportPlan], shares: Mapping[str, float], seed: int) 
     """Give every segment that is kept its split. Speakers who share a segment stay together."""
     leaders: dict[Person, Person] = {}
 
-    def leader(voice: Person) -> Person:
-        while (above := leaders.setdefault(voice, voice)) != voice:
-            leaders[voice] = voice = leaders[above]
-        return voice
+    def leader(person: Person) -> Person:
+        """The person who stands for everyone that must be in one split with this one."""
+        while (above := leaders.setdefault(person, person)) != person:
+            leaders[person] = person = leaders[above]
+        return person
 
-    kept = [(segment, _voices(plan, segment)) for plan in plans for segment in plan.kept]
+    kept = [(segment, _people_in(plan, segment)) for plan in plans for segment in plan.kept]
     for _, (first, *others) in kept:
         for other in others:
             leaders[leader(other)] = leader(first)
     lengths: dict[Person, float] = {}
-    for segment, voices in kept:
-        lengths[leader(voices[0])] = lengths.get(leader(voices[0]), 0.0) + segment.seconds
+    for segment, people in kept:
+        lengths[leader(people[0])] = lengths.get(leader(people[0]), 0.0) + segment.seconds
     if len(lengths) < len(shares):
         what = count(len(lengths), "speaker" if len(lengths) == len(leaders) else "inseparable group")
         raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}")
-    homes = deal(lengths, shares, seed)
+    split_of = distribute(lengths, shares, seed)
     for plan in plans:
         plan.segments = [
-            each if each.dropped else replace(each, split=homes[leader(_voices(plan, each)[0])])
+            each if each.dropped else replace(each, split=split_of[leader(_people_in(plan, each)[0])])
             for each in plan.segments
         ]
 
 
-def deal(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:
-    """The smaller splits take, in a seeded order, whoever brings them nearer their share. The largest gets the rest."""
-    left = sorted(lengths, key=lambda voice: blake2b(ascii((seed, voice)).encode()).digest())
+def distribute(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:
+    """Give each person a split, so that the splits' seconds come near their shares.
+
+    The smaller splits take, in a seeded order, whoever brings them nearer their share. The largest gets the rest.
+    """
+    left = sorted(lengths, key=lambda person: blake2b(ascii((seed, person)).encode()).digest())
     largest, *smaller = sorted(shares, key=lambda name: -shares[name])
-    homes, total = dict.fromkeys(lengths, largest), sum(lengths.values())
+    split_of, total = dict.fromkeys(lengths, largest), sum(lengths.values())
     for waiting, name in zip(range(len(smaller), 0, -1), smaller, strict=True):
         lack, taken = shares[name] * total, set[Person]()
-        for voice in left:
-            if lengths[voice] < 2 * lack and len(left) - len(taken) > waiting:
-                taken.add(voice)
-                lack -= lengths[voice]
+        for person in left:
+            if lengths[person] < 2 * lack and len(left) - len(taken) > waiting:
+                taken.add(person)
+                lack -= lengths[person]
         taken = taken or {min(left, key=lengths.__getitem__)}
-        homes |= dict.fromkeys(taken, name)
-        left = [voice for voice in left if voice not in taken]
-    return homes
+        split_of |= dict.fromkeys(taken, name)
+        left = [person for person in left if person not in taken]
+    return split_of
 
 
 def doubts(plans: Sequence[ExportPlan], layout: Layout, local_ids: Container[str]) -> Iterator[Finding]:
     """Warnings about the speakers who may be in several splits under other ids."""
-    voices = {voice for plan in plans for segment in plan.kept for voice in _voices(plan, segment)}
-    ids = sorted(id for id, _ in voices if id)
+    people = {person for plan in plans for segment in plan.kept for person in _people_in(plan, segment)}
+    ids = sorted(id for id, _ in people if id)
     ending = "so one voice may be in two splits"
     if local := [id for id in ids if id in local_ids]:
         some = f"{len(local):,} of {count(len(ids), 'speaker')}, such as {local[0]},"
@@ -85,7 +89,7 @@ def doubts(plans: Sequence[ExportPlan], layout: Layout, local_ids: Container[str
         yield UNKNOWN_IDENTITY.finding(f"{names} may each stand for other people in other recordings, {ending}")
     if made_of := stand_in_parts(layout):
         yield UNKNOWN_IDENTITY.finding(f"the corpus marks no speakers, and the splits go by {made_of}, {ending}")
-    if unnamed := len(voices) - len(ids):
+    if unnamed := len(people) - len(ids):
         message = f"no speaker is known in {count(unnamed, 'recording')}, and each counts as one speaker, {ending}"
         yield UNKNOWN_IDENTITY.finding(message)
 
@@ -96,7 +100,7 @@ def stand_in_parts(layout: Layout) -> str:
     return " and ".join(fields_in(template)) or template
 
 
-def _voices(plan: ExportPlan, segment: Segment) -> list[Person]:
-    """A whole recording without a speaker of its own has all those that are named in it."""
+def _people_in(plan: ExportPlan, segment: Segment) -> list[Person]:
+    """Who speaks in a segment. A whole recording without a speaker of its own has all who are named in it."""
     ids = [segment.speaker] if segment.speaker else () if segment.number else plan.speakers
     return [(id, "") for id in ids] or [("", plan.recording.id)]

@@ -26,6 +26,8 @@ _MOVING = "moving"
 
 @dataclass(frozen=True, slots=True)
 class Stage:
+    """The hidden folder within `home` where an export's files wait until all are written."""
+
     home: Path
 
     @property
@@ -46,23 +48,25 @@ class Stage:
         self.journal.touch()
         if lines := self.journal.read_bytes().splitlines():
             positions = {key: position for position, key in enumerate(keys)}
-            done = {key: piece for key, piece in self._whole(lines) if key in positions}
+            done = {key: written for key, written in self._intact_entries(lines) if key in positions}
             with new_file(self.journal, overwrite=True) as scratch:
-                scratch.write_text("".join(map(_line, done, done.values())), "ascii")
-        for name in _files(self.folder).difference(name for piece in done.values() for name in piece.files):
+                scratch.write_text("".join(map(_journal_line, done, done.values())), "ascii")
+        for name in _files(self.folder).difference(name for written in done.values() for name in written.files):
             (self.folder / name).unlink()
-        return {positions[key]: piece for key, piece in done.items()}
+        return {positions[key]: written for key, written in done.items()}
 
-    def _whole(self, lines: Iterable[bytes]) -> Iterator[tuple[str, WrittenFiles]]:
+    def _intact_entries(self, lines: Iterable[bytes]) -> Iterator[tuple[str, WrittenFiles]]:
+        """Yield the journal's entries whose files are all there, in the sizes that were noted."""
         for line in lines:
             with suppress(ValueError, OSError, msgspec.ValidationError):  # The last line may be torn.
-                key, piece = msgspec.convert(json.loads(line), tuple[str, WrittenFiles])
-                if all((self.folder / name).stat().st_size == size for name, size in piece.files.items()):
-                    yield key, piece
+                key, written = msgspec.convert(json.loads(line), tuple[str, WrittenFiles])
+                if all((self.folder / name).stat().st_size == size for name, size in written.files.items()):
+                    yield key, written
 
-    def note(self, key: str, piece: WrittenFiles) -> None:
+    def note(self, key: str, written: WrittenFiles) -> None:
+        """Add a finished recording to the journal."""
         with self.journal.open("a", encoding="ascii") as journal:
-            journal.write(_line(key, piece))
+            journal.write(_journal_line(key, written))
 
     def publish(self) -> list[str]:
         """Move the files into their home, the audio before its lists. Returns the other files that are there."""
@@ -79,7 +83,7 @@ class Stage:
 
 
 def refuse_taken(output: StrPath, *, overwrite: bool) -> None:
-    """An unfinished export does not take up a folder, nor do the files that it has already moved there."""
+    """Refuse an output folder that is in use. An unfinished export and the files that it has moved do not count."""
     is_moving = os.path.exists(Path(output, UNFINISHED, _MOVING))
     refuse_occupied(output, overwrite=overwrite or is_moving, own=UNFINISHED)
 
@@ -103,6 +107,7 @@ def staged(output: StrPath) -> Iterator[Stage]:
 
 
 def _clear_up(stage: Stage, *, is_new: bool) -> None:
+    """Remove the stage unless there is something to resume, and with it a home that is new and empty."""
     if not (stage.journal.exists() and stage.journal.stat().st_size):
         shutil.rmtree(stage.home / UNFINISHED, ignore_errors=True)
         if is_new:
@@ -110,12 +115,12 @@ def _clear_up(stage: Stage, *, is_new: bool) -> None:
                 stage.home.rmdir()
 
 
-def _line(key: str, piece: WrittenFiles) -> str:
-    return json.dumps([key, msgspec.to_builtins(piece)]) + "\n"
+def _journal_line(key: str, written: WrittenFiles) -> str:
+    return json.dumps([key, msgspec.to_builtins(written)]) + "\n"
 
 
 def _remove_empty_folders(folder: Path) -> None:
-    """A recording that was given up may have left some."""
+    """Remove the empty folders below one, which a recording that was given up may have left."""
     for parent, names, _ in os.walk(folder, topdown=False):
         for name in names:
             with suppress(OSError):
@@ -123,7 +128,10 @@ def _remove_empty_folders(folder: Path) -> None:
 
 
 def _move(source: Path, home: Path) -> None:
-    """A folder that is new to `home` goes in one step. A list never names audio that has yet to arrive."""
+    """Move a folder's contents into `home`, audio first, so that no list names audio that has yet to arrive.
+
+    A folder that is new to `home` goes in one step.
+    """
     for entry in sorted(source.iterdir(), key=lambda path: (not _is_audio(path), path.is_file(), path.name)):
         if entry.is_dir() and (home / entry.name).is_dir():
             _move(entry, home / entry.name)
@@ -136,5 +144,6 @@ def _is_audio(path: Path) -> bool:
 
 
 def _files(folder: Path) -> set[str]:
+    """The paths of all files below a folder, relative to it."""
     prefixes = ((Path(parent).relative_to(folder).parts, names) for parent, _, names in os.walk(folder))
     return {"/".join((*parts, name)) for parts, names in prefixes for name in names}

@@ -45,7 +45,10 @@ FEWER_WORDS = Rule(
 
 
 def survey(layout: Layout, options: Options, whole: bool, task: tuple[RecordingFiles, Hits | None]) -> ExportPlan:
-    """With `whole`, the plan has the recording as its one segment. Nothing is dropped yet."""
+    """Read one recording into a plan of its segments, before any filter is applied.
+
+    With `whole`, the plan has the recording as its one segment.
+    """
     recording, hits = task
     reader, plan, broken = RecordingReader(recording, layout), ExportPlan(recording), False
     channels = SpeakerChannels(reader, options.channel)
@@ -82,6 +85,7 @@ def survey(layout: Layout, options: Options, whole: bool, task: tuple[RecordingF
 
 
 def _channel_losses(plan: ExportPlan, channels: SpeakerChannels) -> Iterator[Loss]:
+    """Yield the loss of the channels that are mixed into one, or that are left out."""
     used = {segment.channel for segment in plan.segments if not segment.fault}
     file = channels.open(plan.channel).file
     if MIX in used:
@@ -101,6 +105,10 @@ def _add_utterances(
     broken: bool,
     stand_in: str | None,
 ) -> None:
+    """Add a segment to the plan for each utterance, or several for one that is longer than the window.
+
+    `broken` says that the audio has errors. `stand_in` is the speaker of utterances that name none.
+    """
     utterances = utterances_of(reader)
     if not any(utterance.has_words for utterance in utterances):
         plan.rest = Reason.DAMAGED if has_errors(reader.assembly.findings) else Reason.NO_WORDS
@@ -115,11 +123,13 @@ def _add_utterances(
     if reader.layout.markup == "plain":
         bracketed = sum(may_be_speech(token) for utterance in utterances for token in utterance.tokens)
         why = "texts in [square brackets] are left out as noises; if they are speech, remove the brackets"
-        plan.losses.append(Loss(None, "brackets", bracketed * (options.text != "verbatim"), why))
-    plan.nontrans = [_on_samples(plan, *span) for label, span in _items(annotation, "section") if label == "nontrans"]
-    plan.interruptions = [span for label, span in _items(annotation, "comment") if "signal interrupted" in label]
+        plan.losses.append(Loss(None, "brackets", 0 if options.text == "verbatim" else bracketed, why))
+    plan.nontrans = [
+        _on_samples(plan, *span) for label, span in _timed_labels(annotation, "section") if label == "nontrans"
+    ]
+    plan.interruptions = [span for label, span in _timed_labels(annotation, "comment") if "signal interrupted" in label]
     usual_target = reader.layout.check.translated_into.get(plan.recording.attrs.get("language", ""))
-    plan.translated_into = _direction(annotation) or usual_target
+    plan.translated_into = _translation_language(annotation) or usual_target
     stated = _stated_channels(reader) if channels.has_choice else {}
     for number, (utterance, translation) in enumerate(zip(utterances, _translated(reader, utterances), strict=True), 1):
         if not (utterance.has_words or utterance.damaged or is_unclear(utterance.tokens)):
@@ -161,7 +171,10 @@ def _add_utterances(
 
 
 def _drop_digital_silence(plan: ExportPlan, channels: SpeakerChannels) -> None:
-    """Find it before the windows are made, so that it costs none. Unreadable audio is reported when it is written."""
+    """Drop the segments whose audio is digital silence, before they can cost a whole window.
+
+    Unreadable audio is reported when it is written.
+    """
     for channel in {segment.channel for segment in plan.kept if not segment.fault}:
         with suppress(ReadError):
             reader = ChannelReader(channels.open(channel))
@@ -182,6 +195,7 @@ def _stated_channels(reader: RecordingReader) -> dict[tuple[int, int] | None, in
 
 
 def _lack_of_channel(channels: SpeakerChannels, channel: ChannelId) -> str | None:
+    """Why a channel's audio cannot be opened, or None if it can."""
     try:
         channels.open(channel)
     except ReadError as error:
@@ -195,6 +209,7 @@ def _is_on_another_column(channels: SpeakerChannels, channel: ChannelId, side: i
 
 
 def _shorter_than_transcript(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    """Warn if a whole recording's word tier has less than three quarters of its transcript's words."""
     if reader.roles.words and reader.roles.transcript and utterances[0].item is None:
         have, want = (sum(t.spoken for t in tokens) for tokens in (utterances[0].tokens, transcript_tokens(reader)))
         if 4 * have < 3 * want:
@@ -203,12 +218,14 @@ def _shorter_than_transcript(reader: RecordingReader, utterances: Sequence[Utter
 
 
 def _on_samples(plan: ExportPlan, start: float | None, end: float | None) -> Span:
+    """A span, kept within the audio and rounded to its samples. None means the audio's start or end."""
     start = min(max(0.0, start or 0.0), plan.seconds)
     end = plan.seconds if end is None else min(max(start, end), plan.seconds)
     return to_seconds(to_ticks(start, plan.rate), plan.rate), to_seconds(to_ticks(end, plan.rate), plan.rate)
 
 
 def _fault(utterance: Utterance, plan: ExportPlan, broken: bool) -> str | None:
+    """Why an utterance's text may not match its audio, or None."""
     if utterance.damaged:
         return "its annotation is damaged"
     if broken and (utterance.end is None or utterance.end > plan.seconds):
@@ -218,7 +235,8 @@ def _fault(utterance: Utterance, plan: ExportPlan, broken: bool) -> str | None:
     return None
 
 
-def _items(annotation: Annotation, name: str) -> Iterator[tuple[str, Span]]:
+def _timed_labels(annotation: Annotation, name: str) -> Iterator[tuple[str, Span]]:
+    """Yield the label, in lower case, and the span of each timed item on the tiers of this name."""
     for tier in annotation.tiers:
         if tier.name == name:
             for label, start, end in zip(tier.labels, tier.starts, tier.ends, strict=True):
@@ -255,7 +273,9 @@ def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> lis
     return [" ".join(labels[item] for item in items).strip() or None for items in found]
 
 
-def _direction(annotation: Annotation) -> str | None:
+def _translation_language(annotation: Annotation) -> str | None:
     """The language of the translation, which a Partitur file gives as in `DE>EN`."""
     stated = {each for tier in annotation.tiers for each in tier.item_attrs.get("direction", ()) if each}
-    return stated.pop().partition(">")[2].lower() or None if len(stated) == 1 else None
+    if len(stated) != 1:
+        return None
+    return stated.pop().partition(">")[2].lower() or None

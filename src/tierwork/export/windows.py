@@ -50,12 +50,12 @@ def cut_at_words(utterance: Utterance, audio_seconds: float, limit: float) -> li
     return pieces
 
 
-def joined(plan: ExportPlan, limit: float) -> list[Segment]:
+def pack_into_windows(plan: ExportPlan, limit: float) -> list[Segment]:
     """The plan's segments, with those that are kept packed into windows or dropped as unfit for one."""
     breaks = [*plan.nontrans, *plan.interruptions]
-    crosses, blocked = _meets(breaks), _meets([*breaks, *plan.strays])
+    crosses, blocked = _overlap_test(breaks), _overlap_test([*breaks, *plan.strays])
     runs: list[list[Segment]] = []
-    others = -inf  # How far the segments before the last run reach.
+    earlier_end = -inf  # How far the segments before the last run reach.
     for segment in plan.segments:
         if not segment.dropped and crosses(segment.start + OVERRUN, segment.end - OVERRUN):
             segment = replace(segment, dropped=Reason.STRADDLING)
@@ -69,12 +69,12 @@ def joined(plan: ExportPlan, limit: float) -> list[Segment]:
             and segment.channel == run[0].channel
             and round(segment.end - run[0].start, 9) <= limit
             and -OVERRUN <= segment.start - run[-1].end <= MAX_PAUSE + EPSILON
-            and others <= run[-1].end + OVERRUN
+            and earlier_end <= run[-1].end + OVERRUN
             and not blocked(min(run[-1].end, segment.start), max(run[-1].end, segment.start))
         ):
             run.append(segment)
         else:
-            others = max([others, *(each.end for each in run or ())])
+            earlier_end = max([earlier_end, *(each.end for each in run or ())])
             runs.append([segment])
     partial = sum(len({bool(each.translation) for each in run}) > 1 for run in runs)
     plan.losses.append(Loss(None, "translations", partial, "a window that is translated in part has no translation"))
@@ -82,6 +82,7 @@ def joined(plan: ExportPlan, limit: float) -> list[Segment]:
 
 
 def _window(run: Sequence[Segment]) -> Segment:
+    """One segment that joins a run of them, and keeps their times and texts as its `parts`."""
     translations = [each.translation for each in run if each.translation]
     return replace(
         run[0],
@@ -93,7 +94,7 @@ def _window(run: Sequence[Segment]) -> Segment:
     )
 
 
-def _meets(spans: Sequence[Span]) -> Callable[[float, float], bool]:
+def _overlap_test(spans: Sequence[Span]) -> Callable[[float, float], bool]:
     """A test of whether any of the spans touches a stretch."""
     ordered = sorted(spans)
     starts, reach = [start for start, _ in ordered], [-inf, *accumulate((end for _, end in ordered), max)]

@@ -26,22 +26,28 @@ from tierwork.model.loss import total
 def write_all(
     plans: Sequence[ExportPlan], target: Target, layout: Layout, options: Options, stage: Stage, jobs: int
 ) -> tuple[list[WrittenFiles], int]:
-    """The piece of each plan, and how many were there already. The plans are told what turned out to be damaged."""
-    key_of = partial(_key, _digest((version("tierwork"), target.name, options, layout, stage.home)))
-    pieces = stage.resume(map(key_of, plans))
-    resumed, todo = len(pieces), [position for position in range(len(plans)) if position not in pieces]
-    work = partial(_write, target.write, layout, options, stage.folder, key_of)
+    """Write each plan's files. Returns what was written for each, and how many recordings were there already.
+
+    The plans are updated with what turned out to be damaged or silent.
+    """
+    key_of = partial(_resume_key, _digest((version("tierwork"), target.name, options, layout, stage.home)))
+    written_by_position = stage.resume(map(key_of, plans))
+    resumed, todo = (
+        len(written_by_position),
+        [position for position in range(len(plans)) if position not in written_by_position],
+    )
+    work = partial(_write_recording, target.write, layout, options, stage.folder, key_of)
     results = map_each(work, [plans[position] for position in todo], jobs=jobs, doing="Exporting")
-    for position, (key, piece) in zip(todo, results, strict=True):
-        stage.note(key, piece)
-        pieces[position] = piece
+    for position, (key, written) in zip(todo, results, strict=True):
+        stage.note(key, written)
+        written_by_position[position] = written
     for position, plan in enumerate(plans):
-        _settle(plan, pieces[position])
-    return [pieces[position] for position in range(len(plans))], resumed
+        _update_plan(plan, written_by_position[position])
+    return [written_by_position[position] for position in range(len(plans))], resumed
 
 
-def _key(common: str, plan: ExportPlan) -> str:
-    """Changes with anything that a recording's files depend on."""
+def _resume_key(common: str, plan: ExportPlan) -> str:
+    """A digest that changes with anything that a recording's exported files depend on."""
     facts: list[object] = [common, plan]
     for path, _ in (*plan.recording.annotations, *plan.recording.overlays, *plan.recording.signals):
         facts += file_stamp(path)
@@ -52,7 +58,7 @@ def _digest(facts: object) -> str:
     return blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
 
 
-def _write(
+def _write_recording(
     write: Callable[[Job], None],
     layout: Layout,
     options: Options,
@@ -60,30 +66,33 @@ def _write(
     key_of: Callable[[ExportPlan], str],
     plan: ExportPlan,
 ) -> tuple[str, WrittenFiles]:
-    key = key_of(plan)  # Before the files are read, so that a change meanwhile makes the piece stale.
+    """Write one recording with the target's `write`. Returns its key for the journal, and what was written."""
+    key = key_of(plan)  # Before the files are read, so that a change meanwhile makes the result stale.
     job = Job(RecordingReader(plan.recording, layout), plan, options, folder)
-    piece = job.piece
+    written = job.piece
     try:
         write(job)
     except ReadError as error:
-        piece.findings.append(error.finding)
-        piece.lost = [segment.name for segment in plan.kept]
-    if len(piece.lost) == len(plan.kept):
+        written.findings.append(error.finding)
+        written.lost = [segment.name for segment in plan.kept]
+    if len(written.lost) == len(plan.kept):
         job.discard_files()
-    piece.files = {name: os.path.getsize(os.path.join(folder, name)) for name in piece.files}
-    piece.losses = total(piece.losses)
-    return key, piece
+    written.files = {name: os.path.getsize(os.path.join(folder, name)) for name in written.files}
+    written.losses = total(written.losses)
+    return key, written
 
 
-def _settle(plan: ExportPlan, piece: WrittenFiles) -> None:
-    plan.losses += piece.losses
-    plan.findings += piece.findings
-    lost, silent = set(piece.lost), set(piece.silent)
+def _update_plan(plan: ExportPlan, written: WrittenFiles) -> None:
+    """Bring a plan into line with what was written: drop lost segments, and shorten those past the audio's end."""
+    plan.losses += written.losses
+    plan.findings += written.findings
+    lost, silent = set(written.lost), set(written.silent)
     for position, segment in enumerate(plan.segments):
         if segment.name in silent:
             plan.segments[position] = replace(segment, dropped=Reason.SILENT)
         elif segment.name in lost:
             plan.segments[position] = replace(segment, dropped=Reason.DAMAGED, fault="its audio is damaged")
-            plan.findings += [left_out(plan.segments[position])] if segment.text else []
-        elif not segment.dropped and piece.cut_at is not None and segment.end > piece.cut_at:
-            plan.segments[position], plan.rest = replace(segment, end=piece.cut_at), Reason.DAMAGED
+            if segment.text:
+                plan.findings.append(left_out(plan.segments[position]))
+        elif not segment.dropped and written.cut_at is not None and segment.end > written.cut_at:
+            plan.segments[position], plan.rest = replace(segment, end=written.cut_at), Reason.DAMAGED

@@ -13,15 +13,17 @@ from tierwork.release.plan import ReleasePlan, Surveyed
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """The filters that choose what is released."""
+
     options: Options = field(default_factory=Options)
     hits: Mapping[str, Hits] | None = None
     """By recording, if there is a query."""
 
     def of(self, surveyed: Sequence[Surveyed], speakers: SpeakerAttributes) -> list[Surveyed]:
-        """The recordings that pass the filters, each with the pieces that do."""
+        """The recordings that pass the filters, each with the excerpts that do."""
         if self.hits is None and not (self.options.speaker or self.options.attribute):
             return list(surveyed)
-        voices = ((each.recording, id) for each in surveyed for plan in each.plans for id in _voices(plan) or [""])
+        voices = ((each.recording, id) for each in surveyed for plan in each.plans for id in _speaker_ids(plan) or [""])
         reject_unknown_filters(voices, speakers, self.options)
         chosen = [
             Surveyed(each.recording, plans, each.speakers, each.findings)
@@ -33,16 +35,17 @@ class Choice:
         return chosen
 
     def _takes(self, surveyed: Surveyed, plan: ReleasePlan, speakers: SpeakerAttributes) -> bool:
-        if self.hits is not None and not any(_holds(plan, *hit) for hit in self.hits.get(plan.source, ())):
+        if self.hits is not None and not any(_contains_hit(plan, *hit) for hit in self.hits.get(plan.source, ())):
             return False
-        return not not_asked_for(surveyed.recording, _voices(plan), speakers, self.options)
+        return not not_asked_for(surveyed.recording, _speaker_ids(plan), speakers, self.options)
 
 
-def _voices(plan: ReleasePlan) -> list[str]:
+def _speaker_ids(plan: ReleasePlan) -> list[str]:
     return [id for id in (plan.speaker, *plan.speakers) if id]
 
 
-def _holds(plan: ReleasePlan, start: float | None, end: float | None, speaker: str | None) -> bool:
+def _contains_hit(plan: ReleasePlan, start: float | None, end: float | None, speaker: str | None) -> bool:
+    """Whether a hit lies in a plan's excerpt and is by its speaker. An uncut recording contains every hit."""
     if not plan.cut or start is None or end is None:
         return True
     is_theirs = not speaker or key_in(plan.source, plan.speaker) == speaker

@@ -43,7 +43,7 @@ def own_documents(corpus: OpenedCorpus) -> dict[str, str]:
 
 
 def configure_databases(folder: Path, bundles: Sequence[str]) -> Iterator[Loss]:
-    """Every bundle of an emuDB must have every level, so they are made to conform once all are written."""
+    """Write each emuDB's configuration, and rewrite its bundles so that every one has every level."""
     databases: dict[Path, list[Path]] = {}
     for name in bundles:
         if (path := folder / name).parent.parent.name.endswith("_ses"):
@@ -58,12 +58,12 @@ def configure_databases(folder: Path, bundles: Sequence[str]) -> Iterator[Loss]:
         (home / f"{name}_DBconfig.json").write_bytes(write_config(config))
 
 
-def without_personal_details(places: dict[str, str], target: ReleaseSpec) -> tuple[dict[str, bytes | None], list[Loss]]:
+def without_personal_details(places: dict[str, str], spec: ReleaseSpec) -> tuple[dict[str, bytes | None], list[Loss]]:
     """Return the documents that hold withheld values, each as it is released; None for one that is left out."""
     changed, losses = {}, []
-    for place, path in places.items() if target.withheld.values else ():
+    for place, path in places.items() if spec.withheld.values else ():
         data = Path(path).read_bytes()
-        hidden = target.withheld.hidden_in_file(data, target.source.encoding)
+        hidden = spec.withheld.hidden_in_file(data, spec.source.encoding)
         if hidden != data:
             changed[place] = hidden
             what = f"names or contact details became {MARK}" if hidden else "left out for a name or contact detail"
@@ -77,7 +77,7 @@ def old_ids_with_names(plans: Sequence[ReleasePlan], withheld: Withheld) -> set[
     return {column for column, ids in old.items() if withheld.found_in("|".join(ids))}
 
 
-def id_table(plans: Sequence[ReleasePlan], target: ReleaseSpec) -> bytes | None:
+def id_table(plans: Sequence[ReleasePlan], spec: ReleaseSpec) -> bytes | None:
     """The new and the old ids, if any differ, and the stretch of the old recording where one was cut."""
     if all(plan.id == plan.source and not plan.cut for plan in plans):
         return None
@@ -86,13 +86,13 @@ def id_table(plans: Sequence[ReleasePlan], target: ReleaseSpec) -> bytes | None:
         times = (f"{time:.6f}".rstrip("0").rstrip(".") for time in plan.cut or ())
         cells = (plan.id, plan.source, plan.attrs.get("speaker", ""), plan.speaker or "", *times)
         rows.append(dict(zip(ID_COLUMNS, cells, strict=False)))
-    withheld = target.omit | target.withheld.columns
+    withheld = spec.omit | spec.withheld.columns
     columns = tuple(name for name in ID_COLUMNS if name not in withheld and any(row.get(name) for row in rows))
     return write_sheet(Table(columns, tuple(rows)), separator="\t")[0]
 
 
 def write_checksums(volume: Path, jobs: int) -> None:
-    """In the form that `sha256sum -c` reads."""
+    """Write the checksums of a volume's files, in the form that `sha256sum -c` reads."""
     names = sorted(path.relative_to(volume).as_posix() for path in volume.rglob("*") if path.is_file())
     digests = map_each(_digest, [volume / name for name in names], jobs=jobs, doing="Taking checksums")
     lines = (f"{digest}  {name}\n" for digest, name in zip(digests, names, strict=True))

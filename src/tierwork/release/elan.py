@@ -24,40 +24,40 @@ _HEADER_TEXT = re.compile(
 )
 
 
-def take_elan_file(draft: AnnotationBuilder) -> tuple[str, bytes, list[Loss]] | None:
-    """Move the tiers of ELAN files from the draft into one file, and return its new path, bytes and losses.
+def take_elan_file(builder: AnnotationBuilder) -> tuple[str, bytes, list[Loss]] | None:
+    """Move the tiers of ELAN files from the builder into one file, and return its new path, bytes and losses.
 
     That is the source's own file, unless overlays have replaced some of its tiers. None if there is no such file, or
     if the release is not in the corpus's own layout.
     """
-    target, assembly = draft.target, draft.source
+    spec, assembly = builder.spec, builder.source
     sources = {tier.name: path for tier, path in zip(assembly.annotation.tiers, assembly.sources, strict=True)}
     paths = {path for path in assembly.sources if path and path.lower().endswith(_SUFFIX)}
-    if not (paths and draft.keeps and target.is_open and target.rest):
+    if not (paths and builder.keeps and spec.is_open and spec.rest):
         return None
-    name = os.path.splitext(target.path(target.rest.path, draft.plan.attrs))[0] + _SUFFIX
-    match = target.matcher.match(File(name, name, ""))
+    name = os.path.splitext(spec.path(spec.rest.path, builder.plan.attrs))[0] + _SUFFIX
+    match = spec.matcher.match(File(name, name, ""))
     if not (match and isinstance(match.kind, Annotations)):
         return None
 
-    origins = assembly.sources if len(draft.names) == len(assembly.sources) else list(map(sources.get, draft.names))
+    origins = assembly.sources if len(builder.names) == len(assembly.sources) else list(map(sources.get, builder.names))
     positions = [n for n, path in enumerate(origins) if path in paths]
-    part = select(draft.annotation, positions)
-    source = Source.open(min(paths), encoding=target.source.encoding)
+    part = select(builder.annotation, positions)
+    source = Source.open(min(paths), encoding=spec.source.encoding)
     if len(paths) == 1 and len(registry.read_source(source, "elan")[0].tiers) == len(positions):
         data, losses = source.data, list[Loss]()
     else:
-        data, losses = registry.to_bytes(part, "elan", WriteOptions(name=os.path.basename(draft.plan.id)))
-    draft.annotation = select(draft.annotation, [n for n in range(len(origins)) if n not in positions])
-    return name, _without_personal_details(_linked_to_new_audio(data, draft, name), target.withheld), losses
+        data, losses = registry.to_bytes(part, "elan", WriteOptions(name=os.path.basename(builder.plan.id)))
+    builder.annotation = select(builder.annotation, [n for n in range(len(origins)) if n not in positions])
+    return name, _without_personal_details(_linked_to_new_audio(data, builder, name), spec.withheld), losses
 
 
-def _linked_to_new_audio(data: bytes, draft: AnnotationBuilder, name: str) -> bytes:
+def _linked_to_new_audio(data: bytes, builder: AnnotationBuilder, name: str) -> bytes:
     """Follow audio that the release has renamed, or has turned into another format."""
-    if not draft.target.signals:
+    if not builder.spec.signals:
         return data
-    audio = draft.target.path(draft.target.signals[0], draft.plan.attrs)
-    renamed = {os.path.basename(path) for path, _ in draft.piece.reader.recording.signals[:1]} - {
+    audio = builder.spec.path(builder.spec.signals[0], builder.plan.attrs)
+    renamed = {os.path.basename(path) for path, _ in builder.excerpt.reader.recording.signals[:1]} - {
         os.path.basename(audio)
     }
     address = "./" + escape(Path(os.path.relpath(audio, os.path.dirname(name) or ".")).as_posix())

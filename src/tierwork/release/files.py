@@ -14,8 +14,8 @@ from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.loss import Loss, total
 from tierwork.release.annotation.builder import AnnotationBuilder
-from tierwork.release.annotation.excerpts import SourceExcerpt, pieces_of
-from tierwork.release.annotation.tiers import draft_of
+from tierwork.release.annotation.excerpts import SourceExcerpt, excerpts_of
+from tierwork.release.annotation.tiers import build_annotation
 from tierwork.release.elan import take_elan_file
 from tierwork.release.plan import ReleasePlan, Surveyed
 from tierwork.release.sound import AudioWriter
@@ -24,7 +24,7 @@ from tierwork.release.spec import Output, ReleaseSpec, is_plain
 
 @dataclass(slots=True)
 class ReleasedRecording:
-    """What one recording of the release came to."""
+    """What was written for one recording of the release."""
 
     seconds: float = 0.0
     cells: dict[str, str] = field(default_factory=dict)
@@ -39,18 +39,20 @@ class ReleasedRecording:
     findings: list[Finding] = field(default_factory=list)
 
 
-def write_recording(target: ReleaseSpec, folder: Path, surveyed: Surveyed) -> list[ReleasedRecording]:
+def write_recording(spec: ReleaseSpec, folder: Path, surveyed: Surveyed) -> list[ReleasedRecording]:
+    """Write the files of each recording that one recording of the source becomes."""
     if not surveyed.plans:
         return []
-    reader = RecordingReader(surveyed.recording, target.source)
-    pieces = pieces_of(reader, target)
-    written = [_write(pieces[plan.piece], target, plan, folder) for plan in surveyed.plans]
-    if pieces and pieces[0].cut:
-        written[0].losses += _left_by_cutting(reader, sum(piece.seconds or 0.0 for piece in pieces))
+    reader = RecordingReader(surveyed.recording, spec.source)
+    excerpts = excerpts_of(reader, spec)
+    written = [_write_excerpt(excerpts[plan.excerpt], spec, plan, folder) for plan in surveyed.plans]
+    if excerpts and excerpts[0].cut:
+        written[0].losses += _left_by_cutting(reader, sum(excerpt.seconds or 0.0 for excerpt in excerpts))
     return written
 
 
 def _left_by_cutting(reader: RecordingReader, seconds: float) -> list[Loss]:
+    """What cutting a recording into utterances loses. `seconds` is the length of them all."""
     roles, assembly = reader.roles, reader.assembly
     taken = {part.position for role in (roles.utterances, roles.words, roles.phones, roles.canonical) for part in role}
     others = (tier for n, tier in enumerate(assembly.annotation.tiers) if n not in taken and assembly.sources[n])
@@ -61,78 +63,83 @@ def _left_by_cutting(reader: RecordingReader, seconds: float) -> list[Loss]:
     ]
 
 
-def _write(piece: SourceExcerpt, target: ReleaseSpec, plan: ReleasePlan, folder: Path) -> ReleasedRecording:
-    sound = AudioWriter(piece.reader, target, plan, folder)
+def _write_excerpt(excerpt: SourceExcerpt, spec: ReleaseSpec, plan: ReleasePlan, folder: Path) -> ReleasedRecording:
+    """Write the audio and the annotations of one recording of the release."""
+    sound = AudioWriter(excerpt.reader, spec, plan, folder)
     try:
         sound.write()
     except ReadError as error:
         sound.findings.append(error.finding)
-    draft = draft_of(piece, target, plan, sound.first)
-    phones = target.name("phones")
+    builder = build_annotation(excerpt, spec, plan, sound.first)
+    phones = spec.name("phones")
     written = ReleasedRecording(
         sound.first.seconds if sound.first else 0.0,
-        draft.cells,
-        {tier.name: sum(map(bool, tier.labels)) for tier in draft.annotation.tiers},
-        frozenset(draft.annotation.tier(phones).labels if phones and phones in draft.made else ()),
-        draft.automatic,
-        losses=sound.losses + draft.losses,
+        builder.cells,
+        {tier.name: sum(map(bool, tier.labels)) for tier in builder.annotation.tiers},
+        frozenset(builder.annotation.tier(phones).labels if phones and phones in builder.made else ()),
+        builder.automatic,
+        losses=sound.losses + builder.losses,
         findings=[replace(f, recording=plan.source) for f in sound.findings if f.severity == "error"],
     )
-    if elan_file := take_elan_file(draft):
+    if elan_file := take_elan_file(builder):
         name, data, losses = elan_file
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
         written.losses += losses
-    _write_annotations(draft, target, plan, folder, sound.first.rate if sound.first else None, written)
+    _write_annotations(builder, spec, plan, folder, sound.first.rate if sound.first else None, written)
     written.losses = total(written.losses)
     return written
 
 
 def _write_annotations(
-    draft: AnnotationBuilder,
-    target: ReleaseSpec,
+    builder: AnnotationBuilder,
+    spec: ReleaseSpec,
     plan: ReleasePlan,
     folder: Path,
     rate: int | None,
     into: ReleasedRecording,
 ) -> None:
-    """A repeat is made from its main file as that reads back, so that the two agree to the sample."""
+    """Write each annotation file that the layout asks for.
+
+    A repeat is made from its main file as that reads back, so that the two agree to the sample.
+    """
     mains: dict[str, Annotation] = {}
-    for output in target.outputs:
-        name = target.path(output.path, plan.attrs)
+    for output in spec.outputs:
+        name = spec.path(output.path, plan.attrs)
         if output.kind.repeats:
-            whole = mains.get(output.kind.repeats, Annotation(span=draft.annotation.span))
+            whole = mains.get(output.kind.repeats, Annotation(span=builder.annotation.span))
             held = [n for n, tier in enumerate(whole.tiers) if not output.tiers or tier.name in output.tiers]
         else:
-            whole = draft.annotation
-            held = [n for n, tier in enumerate(whole.tiers) if target.home(tier.name) is output]
-            held = [n for n in held if whole.tiers[n].name not in target.table_tiers]
+            whole = builder.annotation
+            held = [n for n, tier in enumerate(whole.tiers) if spec.home(tier.name) is output]
+            held = [n for n in held if whole.tiers[n].name not in spec.table_tiers]
         is_bundle = output.format == "emudb" and rate is not None
         if not (is_bundle or any(len(whole.tiers[n]) for n in held)):
             continue
-        order = output.tiers or target.layout.check.about(name).tiers
-        if draft.made:
+        order = output.tiers or spec.layout.check.about(name).tiers
+        if builder.made:
             held.sort(key=lambda n: (*order, whole.tiers[n].name).index(whole.tiers[n].name))
         part = _under_file_names(select(whole, held), output)
         options = WriteOptions(rate=rate, name=os.path.basename(plan.id), suffix=split_name(name)[1])
         data, losses = registry.to_bytes(replace(part, attrs={}) if is_bundle else part, output.format, options)
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
-        into.bundles += [name] * is_bundle
+        if is_bundle:
+            into.bundles.append(name)
         if output.kind.repeats:
             continue
         into.losses += (loss for loss in losses if loss.kind not in _NO_LOSS)
-        if any(other.kind.repeats == output.kind.name for other in target.outputs):
+        if any(other.kind.repeats == output.kind.name for other in spec.outputs):
             again = registry.read_source(Source(name, data, rate=rate), output.format)[0]
             mains[output.kind.name] = replace(again, span=whole.span, recording=None)
 
 
 _NO_LOSS = ("span", "tier-names", "linked")
-"""The audio has the length, the layout gives back the names, and links are a gain."""
+"""Kinds of loss not reported: the audio has the length, the layout gives back the names, and links are a gain."""
 
 
 def _under_file_names(annotation: Annotation, output: Output) -> Annotation:
-    """Reading renames a tier, so writing does the reverse."""
+    """The annotation with its tiers named as the file has them, which undoes the layout's `rename`."""
     names = {new: next(filter(is_plain, listed(old)), new) for new, old in output.kind.rename.items()}
     tiers = tuple(replace(tier, name=names.get(tier.name, tier.name)) for tier in annotation.tiers)
     return replace(annotation, tiers=tiers) if names else annotation

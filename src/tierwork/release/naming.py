@@ -18,34 +18,36 @@ from tierwork.release.plan import ReleasePlan
 from tierwork.release.spec import ReleaseSpec
 
 
-def give_names(plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> None:
+def give_names(plans: Sequence[ReleasePlan], spec: ReleaseSpec, speakers: SpeakerAttributes) -> None:
     """Fill in each plan's `id` and `attrs`. Raises `UsageError` if a field can be neither taken over nor counted."""
-    layout = target.layout
-    order = sorted(target.fields, key=lambda name: bool(_counted(name, layout).within))
+    layout = spec.layout
+    order = sorted(spec.fields, key=lambda name: bool(_counting_rule(name, layout).within))
     for name in order:
-        values = _own(name, plans, target, speakers) or _looked_up(name, plans, layout)
-        values = values or _new(name, plans, target, speakers)
+        values = _source_values(name, plans, spec, speakers) or _looked_up(name, plans, layout)
+        values = values or _new_values(name, plans, spec, speakers)
         for plan, value in zip(plans, values, strict=True):
             plan.attrs[name] = _cased(value, layout.fields.get(name))
-    if _clash(plans, layout) and (free := [name for name in order if _can_part(name, layout)]):
-        for plan, value in zip(plans, _new(free[-1], plans, target, speakers), strict=True):
+    if _id_clash(plans, layout) and (free := [name for name in order if _can_tell_apart(name, layout)]):
+        for plan, value in zip(plans, _new_values(free[-1], plans, spec, speakers), strict=True):
             plan.attrs[free[-1]] = value
-    if clash := _clash(plans, layout):
+    if clash := _id_clash(plans, layout):
         raise UsageError(f"{clash}; give a field of the id a rule in the layout's [release.fields]")
     for plan in plans:
         plan.id = layout.id.format_map(plan.attrs)
-        _derive(plan.attrs, layout)
+        _add_derived_attributes(plan.attrs, layout)
 
 
-def _derive(attrs: dict[str, str], layout: Layout) -> None:
-    """Add what reading the release will derive."""
-    attrs |= {"language": layout.language} if layout.language and "language" not in attrs else {}
+def _add_derived_attributes(attrs: dict[str, str], layout: Layout) -> None:
+    """Add the attributes that reading the release will derive."""
+    if layout.language:
+        attrs.setdefault("language", layout.language)
     for name, how in layout.attributes.items():
         if (value := how.find(attrs) if isinstance(how, Lookup) else fill(how, attrs)) is not None:
             attrs[name] = value
 
 
-def _clash(plans: Sequence[ReleasePlan], layout: Layout) -> str | None:
+def _id_clash(plans: Sequence[ReleasePlan], layout: Layout) -> str | None:
+    """A sentence about the first two recordings that would get one id, or None."""
     first: dict[str, ReleasePlan] = {}
     for plan in plans:
         id = layout.id.format_map(plan.attrs)
@@ -54,49 +56,54 @@ def _clash(plans: Sequence[ReleasePlan], layout: Layout) -> str | None:
     return None
 
 
-def _counted(name: str, layout: Layout) -> Counted:
+def _counting_rule(name: str, layout: Layout) -> Counted:
+    """How new values of a field are given out: as the layout says, or else by speaker or by recording."""
     return layout.release.fields.get(name) or Counted("speaker" if name == "speaker" else "recording")
 
 
-def _can_part(name: str, layout: Layout) -> bool:
+def _can_tell_apart(name: str, layout: Layout) -> bool:
     """Whether counting a field anew tells any two recordings apart."""
-    is_counted = name in layout.release.fields or _first(name, layout, 1) is not None
-    return is_counted and listed(_counted(name, layout).by)[-1] in ("recording", "text")
+    is_counted = name in layout.release.fields or _first_number(name, layout, 1) is not None
+    return is_counted and listed(_counting_rule(name, layout).by)[-1] in ("recording", "text")
 
 
 def _cased(value: str, field: str | Field | None) -> str:
+    """A value in the letter case that its field asks for."""
     case = field.case if isinstance(field, Field) else None
     return value.upper() if case == "upper" else value.lower() if case == "lower" else value
 
 
-def _fits(name: str, value: str | None, layout: Layout) -> bool:
+def _fits_field(name: str, value: str | None, layout: Layout) -> bool:
+    """Whether a value can stand for a field in a file name, and would be read back from there."""
     pattern = dict(layout.field_patterns()).get(name)
     # Without a pattern, a field ends at the first sign that could follow it.
     is_safe = bool(value) and safe_path(value or "") == value and "/" not in (value or "")
     return is_safe and bool(re.fullmatch(pattern or r"[^\W_]+", value or "", re.IGNORECASE))
 
 
-def _own(name: str, plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> list[str] | None:
+def _source_values(
+    name: str, plans: Sequence[ReleasePlan], spec: ReleaseSpec, speakers: SpeakerAttributes
+) -> list[str] | None:
     """The source's values, if every recording has one that fits."""
-    layout = target.layout
+    layout = spec.layout
     if name == "path":
-        return _paths(plans, target)
+        return _paths(plans, spec)
     values = []
     for plan in plans:
         known = {**speakers.get(plan.speaker or "", {}), **plan.stated, "speaker": plan.speaker or ""}
         value = known.get(name) or layout.release.defaults.get(name)
-        if not _fits(name, value, layout):
+        if not _fits_field(name, value, layout):
             return None
         values.append(value or "")
     return values if len({*map(fold, values)}) == len({*values}) or name in layout.fields else None
 
 
-def _paths(plans: Sequence[ReleasePlan], target: ReleaseSpec) -> list[str]:
+def _paths(plans: Sequence[ReleasePlan], spec: ReleaseSpec) -> list[str]:
     """Where the id is a path, a speaker is a folder, if the layout allows folders."""
-    is_path = "{path}" in target.source.id
+    is_path = "{path}" in spec.source.id
     folders = (f"{safe_id(plan.speaker)}/" if plan.speaker and not is_path else "" for plan in plans)
     paths = [folder + safe_path(plan.source) for folder, plan in zip(folders, plans, strict=True)]
-    if not all(re.fullmatch(dict(target.layout.field_patterns())["path"], path, re.IGNORECASE) for path in paths):
+    if not all(re.fullmatch(dict(spec.layout.field_patterns())["path"], path, re.IGNORECASE) for path in paths):
         paths = [safe_id(plan.source) for plan in plans]
     return unique(paths)
 
@@ -116,28 +123,34 @@ def _looked_up(name: str, plans: Sequence[ReleasePlan], layout: Layout) -> list[
     return None
 
 
-def _first(name: str, layout: Layout, most: int) -> str | None:
+def _first_number(name: str, layout: Layout, most: int) -> str | None:
     """The first of `most` numbers, in as many digits as the field's pattern takes."""
     widths = range(len(str(most)), 19)
     return next(
-        (f"{1:0{n}}" for n in widths if _fits(name, f"{1:0{n}}", layout) and _fits(name, f"{most:0{n}}", layout)), None
+        (
+            f"{1:0{n}}"
+            for n in widths
+            if _fits_field(name, f"{1:0{n}}", layout) and _fits_field(name, f"{most:0{n}}", layout)
+        ),
+        None,
     )
 
 
-def _new(name: str, plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes) -> list[str]:
-    layout, how = target.layout, _counted(name, target.layout)
+def _new_values(name: str, plans: Sequence[ReleasePlan], spec: ReleaseSpec, speakers: SpeakerAttributes) -> list[str]:
+    """A new value of a field for each plan, counted through. Raises `UsageError` if they do not fit the field."""
+    layout, how = spec.layout, _counting_rule(name, spec.layout)
     seen: dict[str | None, dict[Hashable, int]] = {}
     repeats: Counter[Hashable] = Counter()
     numbers = []
     for position, plan in enumerate(plans):
-        key = _key(plan, listed(how.by), position)
+        key = _counting_key(plan, listed(how.by), position)
         if "text" in listed(how.by):  # Whoever says a text twice needs two numbers for it.
             again = key, tuple(value for field, value in plan.attrs.items() if field != name)
             repeats[again] += 1
             key = key, repeats[again]
         known = seen.setdefault(plan.attrs.get(how.within or ""), {})
         numbers.append(known.setdefault(key, len(known)))
-    if not (first := how.first or _first(name, layout, max(numbers) + 1)):
+    if not (first := how.first or _first_number(name, layout, max(numbers) + 1)):
         raise UsageError(
             f"the layout's names need {{{name}}}, and the source has no such attribute that fits; take it from the "
             "files' names with --pattern, or from a column of --speakers, or add it to the layout's [release.defaults]"
@@ -146,7 +159,7 @@ def _new(name: str, plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers:
         how.prefix + _initial(name, speakers.get(plan.speaker or "", {}), layout) + _nth(first, number, days=how.days)
         for plan, number in zip(plans, numbers, strict=True)
     ]
-    if odd := next((value for value in values if not _fits(name, value, layout)), None):
+    if odd := next((value for value in values if not _fits_field(name, value, layout)), None):
         raise UsageError(
             f"the source needs {count(max(numbers) + 1, 'value')} of {{{name}}}, and {odd} does not fit it"
         )
@@ -161,7 +174,7 @@ def _initial(name: str, speaker: Mapping[str, str], layout: Layout) -> str:
     return ""
 
 
-def _key(plan: ReleasePlan, by: Sequence[str], position: int) -> Hashable:
+def _counting_key(plan: ReleasePlan, by: Sequence[str], position: int) -> Hashable:
     """What a recording shares with those that get the same value: the first of `by` that it has."""
     known: dict[str, Hashable] = {**plan.stated, "speaker": plan.speaker, "recording": None}
     known["text"] = plan.text and (plan.text, plan.stated.get("prompt"))

@@ -15,12 +15,15 @@ Needs = dict[str, list[ReleasePlan]]
 
 
 def needs_of(
-    plans: Sequence[ReleasePlan], target: ReleaseSpec, speakers: SpeakerAttributes, unknown: Mapping[str, str]
+    plans: Sequence[ReleasePlan], spec: ReleaseSpec, speakers: SpeakerAttributes, unknown: Mapping[str, str]
 ) -> Needs:
-    """`unknown` has the words without a pronunciation, each with the reason."""
+    """Find what the layout needs and each recording lacks.
+
+    `unknown` has the words without a pronunciation, each with the reason.
+    """
     needs: Needs = {}
     for plan in plans:
-        for what in dict.fromkeys(_lacks(plan, target, speakers)):
+        for what in dict.fromkeys(_lacks(plan, spec, speakers)):
             needs.setdefault(what, []).append(plan)
     for reason in dict.fromkeys(unknown.values()):
         words = [word for word, its in unknown.items() if its == reason]
@@ -29,26 +32,29 @@ def needs_of(
 
 
 def described(needs: Needs, total: int, *, new_ids: bool) -> list[str]:
-    """One line for each. Old ids may be personal, so a release's own files have only the new ones."""
+    """A line for each thing that is lacking. Old ids may be personal, so a release's own files use `new_ids`."""
     return [
-        f"{what}: {_among([plan.id if new_ids else plan.source for plan in plans], total)}" if plans else what
+        f"{what}: {_how_many_recordings([plan.id if new_ids else plan.source for plan in plans], total)}"
+        if plans
+        else what
         for what, plans in needs.items()
     ]
 
 
-def _among(ids: list[str], total: int) -> str:
+def _how_many_recordings(ids: list[str], total: int) -> str:
     if len(ids) == total > 1:
         return f"all {total:,} recordings"
     return f"{len(ids):,} of {count(total, 'recording')} ({some([*dict.fromkeys(ids)], 3)})"
 
 
-def _lacks(plan: ReleasePlan, target: ReleaseSpec, speakers: SpeakerAttributes) -> Iterator[str]:
-    layout = target.layout
-    if target.signals and not plan.channels:
+def _lacks(plan: ReleasePlan, spec: ReleaseSpec, speakers: SpeakerAttributes) -> Iterator[str]:
+    """Yield, in words, each thing that the layout needs and one recording lacks."""
+    layout = spec.layout
+    if spec.signals and not plan.channels:
         yield "audio"
-    elif any("{channel}" in path for path in target.signals):
+    elif any("{channel}" in path for path in spec.signals):
         yield from (f"the channel {name}" for n, name in enumerate(layout.channels) if n not in plan.channels)
-    if target.names_one_speaker and not plan.speaker:
+    if spec.names_one_speaker and not plan.speaker:
         yield "a speaker"
     for name in layout.speaker_attributes:
         stated = speakers.get(plan.speaker or "", {}).get(name) or plan.stated.get(name)
@@ -56,30 +62,30 @@ def _lacks(plan: ReleasePlan, target: ReleaseSpec, speakers: SpeakerAttributes) 
             yield f"the speaker's {name} (the names will say {plan.attrs[name]})"
     for kind in layout.tables:
         if kind.speakers and not kind.optional and plan.speaker:
-            wanted = {*kind.columns[: kind.required]} - {kind.speakers.column, *target.omit}
+            wanted = {*kind.columns[: kind.required]} - {kind.speakers.column, *spec.omit}
             yield from (f"the speaker's {name}" for name in sorted(wanted) if not speakers[plan.speaker].get(name))
     attrs = {**layout.release.defaults, **plan.stated, **plan.attrs}
-    if not target.holds_speech(attrs):
+    if not spec.holds_speech(attrs):
         return
     if language := plan.attrs.get("language"):
         if not plan.language:
             yield f"a language (name it with --language; the layout would take it for {language})"
         elif not same_language(language, plan.language):
             yield f"speech in {language} (the source has {plan.language}, which will pass for it)"
-    yield from (_tier(name, target) for name in _tiers(attrs, target) if name not in plan.tiers)
-    if target.rest and not target.rest.kind.optional and not target.is_open and not plan.tiers:
+    yield from (_tier_in_words(name, spec) for name in _required_tiers(attrs, spec) if name not in plan.tiers)
+    if spec.rest and not spec.rest.kind.optional and not spec.is_open and not plan.tiers:
         yield "an annotation"
 
 
-def _tiers(attrs: Mapping[str, str], target: ReleaseSpec) -> Iterator[str]:
-    needs = [each for each in target.layout.check.needs if fits(attrs, each.where)]
+def _required_tiers(attrs: Mapping[str, str], spec: ReleaseSpec) -> Iterator[str]:
+    needs = [each for each in spec.layout.check.needs if fits(attrs, each.where)]
     files = {name for each in needs for name in each.files}
     yield from (name for each in needs for name in each.tiers)
-    for output in target.outputs:
+    for output in spec.outputs:
         if not output.kind.repeats and (not output.kind.optional or output.kind.name in files):
-            yield from target.layout.check.about(output.path).tiers or output.tiers
+            yield from spec.layout.check.about(output.path).tiers or output.tiers
 
 
-def _tier(name: str, target: ReleaseSpec) -> str:
-    roles = (role for role in ("words", "phones", "tones") if name == target.name(role) != role)
+def _tier_in_words(name: str, spec: ReleaseSpec) -> str:
+    roles = (role for role in ("words", "phones", "tones") if name == spec.name(role) != role)
     return f"the tier {name}" + "".join(f" ({role})" for role in roles)

@@ -47,8 +47,8 @@ class ReleasePlan:
     """Its speaker, if their channel cannot be told."""
     keeps_forms: bool = False
     """Whether it gets no new tier of canonical pronunciations."""
-    piece: int = 0
-    """Its position among the pieces of the source's recording."""
+    excerpt: int = 0
+    """Its position among the excerpts of the source's recording."""
 
     id: str = ""
     attrs: dict[str, str] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class ReleasePlan:
 
 @dataclass(slots=True)
 class Surveyed:
-    """One recording of the source."""
+    """One recording of the source, with a plan for each recording that it becomes."""
 
     recording: RecordingFiles
     plans: list[ReleasePlan]

@@ -26,6 +26,8 @@ Done = Sequence[tuple[ReleasePlan, ReleasedRecording]]
 
 
 class Figures(msgspec.Struct, frozen=True):
+    """The size of a release, or of one of its volumes."""
+
     recordings: int
     seconds: float
     speakers: int
@@ -36,7 +38,7 @@ class Figures(msgspec.Struct, frozen=True):
 
 
 class Record(msgspec.Struct, frozen=True):
-    """`RELEASE.json`."""
+    """The content of `RELEASE.json`."""
 
     version: int
     layout: str
@@ -66,28 +68,29 @@ def earlier_automatic(corpus: OpenedCorpus) -> dict[str, str]:
     return record.automatic if record else {}
 
 
-def record_of(target: ReleaseSpec, done: Done, tables: dict[str, int], earlier: dict[str, str], needs: Needs) -> Record:
+def record_of(spec: ReleaseSpec, done: Done, tables: dict[str, int], earlier: dict[str, str], needs: Needs) -> Record:
+    """Count what was written, and gather what is automatic, missing and withheld."""
     volumes: dict[str, list[int]] = {}
-    for position, (plan, _) in enumerate(done if target.layout.volume else ()):
-        volumes.setdefault(target.volume(plan.attrs), []).append(position)
+    for position, (plan, _) in enumerate(done if spec.layout.volume else ()):
+        volumes.setdefault(spec.volume(plan.attrs), []).append(position)
     whole = _figures_of(done)
     automatic: dict[str, str] = {}
     for role in ("words", "phones", "canonical"):
-        before = next((earlier[name] for name in listed(getattr(target.source.roles, role)) if name in earlier), None)
-        automatic |= {name: before for name in target.names(role) if before and name in whole.tiers}
+        before = next((earlier[name] for name in listed(getattr(spec.source.roles, role)) if name in earlier), None)
+        automatic |= {name: before for name in spec.names(role) if before and name in whole.tiers}
     automatic |= {name: how for _, written in done for name, how in written.automatic.items() if name not in automatic}
     parts = {name: _figures_of([done[n] for n in positions]) for name, positions in sorted(volumes.items())}
     return Record(
         version=VERSION,
-        layout=target.layout.name,
-        source_layout=target.source.name,
+        layout=spec.layout.name,
+        source_layout=spec.source.name,
         figures=whole,
         volumes=parts,
         tables=tables,
         automatic=automatic,
         missing=described(needs, len(done), new_ids=True),
         incomplete=sorted({plan.id for plans in needs.values() if len(plans) < len(done) for plan in plans}),
-        omitted=sorted(target.omit | target.withheld.columns),
+        omitted=sorted(spec.omit | spec.withheld.columns),
     )
 
 
@@ -105,9 +108,10 @@ def _figures_of(done: Done) -> Figures:
 
 
 def readme(
-    record: Record, volume: str, target: ReleaseSpec, losses: Sequence[Loss], others: Mapping[str, bytes]
+    record: Record, volume: str, spec: ReleaseSpec, losses: Sequence[Loss], others: Mapping[str, bytes]
 ) -> bytes:
-    layout, whole = target.layout, record.figures
+    """The README of one volume. `others` has the volume's tables and other shared files, by path."""
+    layout, whole = spec.layout, record.figures
     title = f"A speech corpus in the layout {layout.name}"
     lines = [
         title,
@@ -122,20 +126,23 @@ def readme(
     def bullets(texts: Sequence[object]) -> list[str]:
         return [textwrap.fill(str(text), 100, initial_indent="- ", subsequent_indent="  ") for text in texts]
 
-    sizes = [f"{name + ' (this volume)' * (name == volume)}: {_size(its)}" for name, its in record.volumes.items()]
-    section("Contents", bullets([f"In all: {_size(whole)}" if sizes else _size(whole), *sizes]))
+    sizes = []
+    for name, figures in record.volumes.items():
+        mark = " (this volume)" if name == volume else ""
+        sizes.append(f"{name}{mark}: {_size_in_words(figures)}")
+    section("Contents", bullets([f"In all: {_size_in_words(whole)}" if sizes else _size_in_words(whole), *sizes]))
     section("Tiers", bullets([f"{name}: {count(number, 'item')}" for name, number in whole.tiers.items()]))
     made = [f"{name}: {how}" for name, how in record.automatic.items()]
     rest = "All other labels are those of the source." if made else "None that tierwork knows of."
     section("Automatic labels", [*bullets(made), rest])
-    section("Files", bullets(list(_files(record, target, others))))
+    section("Files", bullets(list(_file_descriptions(record, spec, others))))
     section("Missing", bullets(record.missing))
     section("Withheld", bullets([f"the column {name}" for name in record.omitted]))
     section("Changed or left out", bullets(losses))
     return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def _size(figures: Figures) -> str:
+def _size_in_words(figures: Figures) -> str:
     minutes, seconds = divmod(round(figures.seconds, 1), 60)
     parts = [
         count(figures.recordings, "recording"),
@@ -145,21 +152,22 @@ def _size(figures: Figures) -> str:
     return ", ".join([*parts, *(count(number, noun) for number, noun in counted if number)])
 
 
-def _files(record: Record, target: ReleaseSpec, others: Mapping[str, bytes]) -> Iterator[str]:
-    layout = target.layout
-    for path in target.signals:
+def _file_descriptions(record: Record, spec: ReleaseSpec, others: Mapping[str, bytes]) -> Iterator[str]:
+    """Yield a line about each kind of file in the release."""
+    layout = spec.layout
+    for path in spec.signals:
         facts = layout.check.about(path)
         channels = [f"channel {n} is {name}" for n, name in enumerate(layout.channels) if "{channel}" in path]
         yield f"{path}: " + ", ".join(
             filter(None, ["audio", f"{facts.rate} Hz" if facts.rate else None, facts.coding, *channels])
         )
-    for output in target.outputs:
-        yield f"{output.path}: {output.format}" + f", repeating the {output.kind.repeats} file" * bool(
-            output.kind.repeats
-        )
+    for output in spec.outputs:
+        repeating = f", repeating the {output.kind.repeats} file" if output.kind.repeats else ""
+        yield f"{output.path}: {output.format}{repeating}"
     yield from (f"{path}: {count(number, 'row')}" for path, number in record.tables.items())
     if IDS in others:
         is_dated = any(how.days for how in layout.release.fields.values())
-        yield f"{IDS}: each recording's id in the source" + "; new dates only count the recordings" * is_dated
+        about_dates = "; new dates only count the recordings" if is_dated else ""
+        yield f"{IDS}: each recording's id in the source{about_dates}"
     yield f"{RECORD}: these facts, for programs"
     yield f"{CHECKSUMS}: check the files with `sha256sum -c {CHECKSUMS}`"

@@ -67,7 +67,7 @@ class Prepared:
     """All that is settled before the first file is written."""
 
     corpus: OpenedCorpus
-    target: ReleaseSpec
+    spec: ReleaseSpec
     surveyed: list[Surveyed]
     plans: list[ReleasePlan]
     speakers: SpeakerAttributes
@@ -76,13 +76,13 @@ class Prepared:
     earlier: dict[str, str]
     """The source's tiers that are known to be automatic."""
     unwanted: int
-    """How many recordings or pieces the filters keep out."""
+    """How many recordings or excerpts the filters keep out."""
 
 
 def release(
     corpus: OpenedCorpus,
     output: StrPath,
-    target: ReleaseSpec,
+    spec: ReleaseSpec,
     choice: Choice,
     *,
     language: str | None,
@@ -91,15 +91,19 @@ def release(
     overwrite: bool,
     jobs: int,
 ) -> Report:
+    """Write a corpus in the layout of `spec`. The folder appears whole or not at all.
+
+    Raises `TierworkError` if the source lacks what the layout needs, unless `allow_missing` is set.
+    """
     corpus.refuse_inside(output)
-    _refuse_omissions(corpus, target)
+    _refuse_omissions(corpus, spec)
     with new_folder(output, overwrite=overwrite) as folder:
-        ready = _prepare(corpus, target, choice, language_code(language), lexica, jobs)
+        ready = _prepare(corpus, spec, choice, language_code(language), lexica, jobs)
         if ready.missing and not allow_missing:
             lacking = described(ready.missing, len(ready.plans), new_ids=False)
-            lines = "\n  ".join([f"the layout {target.layout.name} needs what the source lacks:", *lacking])
+            lines = "\n  ".join([f"the layout {spec.layout.name} needs what the source lacks:", *lacking])
             raise TierworkError(f"{lines}\npass --allow-missing (in Python, allow_missing=True) to go on without")
-        record, losses, findings = _write(ready, folder, jobs)
+        record, losses, findings = _write_release(ready, folder, jobs)
         findings += _leftovers(Path(output), folder)
     counts = {
         "recordings": len(ready.plans),
@@ -112,52 +116,54 @@ def release(
 
 def _prepare(
     corpus: OpenedCorpus,
-    target: ReleaseSpec,
+    spec: ReleaseSpec,
     choice: Choice,
     language: str | None,
     lexica: Sequence[StrPath],
     jobs: int,
 ) -> Prepared:
+    """Read the source, apply the filters, give out ids, pronounce the words, and find what is missing."""
     earlier = readme.earlier_automatic(corpus)
-    surveyed = survey(list(corpus.recordings.values()), target, jobs)
+    surveyed = survey(list(corpus.recordings.values()), spec, jobs)
     if not (usable := sum(len(each.plans) for each in surveyed)):
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
     _give_speaker_ids(corpus, surveyed)
-    speakers = _speakers(corpus, surveyed)
+    speakers = _speaker_attributes(corpus, surveyed)
     surveyed = choice.of(surveyed, speakers)
     plans = [plan for each in surveyed for plan in each.plans]
     for plan in plans:
         stated = language_code(speakers.get(plan.speaker or "", {}).get("language"))
-        plan.language = plan.language or stated or language or target.layout.language
+        plan.language = plan.language or stated or language or spec.layout.language
         plan.sexes = {id: sex for id in plan.speakers if (sex := speakers[id].get("sex", "")) in ("female", "male")}
-    give_names(plans, target, speakers)
-    target = replace(target, withheld=_withheld(corpus, target, plans, speakers))
-    vocabulary = Vocabulary(corpus, target, plans, lexica)
-    missing = needs_of(plans, target, speakers, vocabulary.unknown)
-    return Prepared(corpus, target, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
+    give_names(plans, spec, speakers)
+    spec = replace(spec, withheld=_withheld(corpus, spec, plans, speakers))
+    vocabulary = Vocabulary(corpus, spec, plans, lexica)
+    missing = needs_of(plans, spec, speakers, vocabulary.unknown)
+    return Prepared(corpus, spec, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
 
 
 def _withheld(
-    corpus: OpenedCorpus, target: ReleaseSpec, plans: Sequence[ReleasePlan], speakers: SpeakerAttributes
+    corpus: OpenedCorpus, spec: ReleaseSpec, plans: Sequence[ReleasePlan], speakers: SpeakerAttributes
 ) -> Withheld:
     """Return the names and contact details to withhold. A name that is a speaker's id in the release stays."""
-    personal = personal_details(corpus, speakers, target.keep)
+    personal = personal_details(corpus, speakers, spec.keep)
     ids = {plan.attrs.get("speaker") or id for plan in plans for id in (plan.speaker, *plan.speakers)}
     withheld = replace(personal, values=personal.values - ids)
     is_renamed = any(plan.id != plan.source for plan in plans)
-    old_ids = documents.old_ids_with_names(plans, withheld) - target.keep if is_renamed else set()
+    old_ids = documents.old_ids_with_names(plans, withheld) - spec.keep if is_renamed else set()
     return replace(withheld, columns=withheld.columns | old_ids)
 
 
-def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
-    corpus, target = ready.corpus, ready.target
-    parts = map_each(partial(write_recording, target, folder), ready.surveyed, jobs=jobs, doing="Writing")
+def _write_release(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, list[Loss], list[Finding]]:
+    """Write the recordings, and then each volume's tables, documents and checksums."""
+    corpus, spec = ready.corpus, ready.spec
+    parts = map_each(partial(write_recording, spec, folder), ready.surveyed, jobs=jobs, doing="Writing")
     done = list(zip(ready.plans, (written for part in parts for written in part), strict=True))
-    shelver = ReferenceWriter(corpus, target, done, ready.speakers, is_part=ready.unwanted > 0)
-    shelver.run(ready.vocabulary.listings)
+    reference = ReferenceWriter(corpus, spec, done, ready.speakers, is_part=ready.unwanted > 0)
+    reference.run(ready.vocabulary.listings)
     theirs = documents.own_documents(corpus)
-    copied = theirs if target.alike else {}
-    changed, hidden = documents.without_personal_details(copied, target)
+    copied = theirs if spec.alike else {}
+    changed, hidden = documents.without_personal_details(copied, spec)
     uncopied = len(theirs) - len(copied)
     copied = {place: path for place, path in copied.items() if place not in changed}
     rewritten = {place: data for place, data in changed.items() if data is not None}
@@ -167,19 +173,19 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
             Loss(None, "recordings", left_out, "recordings without usable speech were left out"),
             Loss(None, "filtered", ready.unwanted, "recordings were not asked for"),
             *(loss for _, written in done for loss in written.losses),
-            *shelver.losses,
+            *reference.losses,
             *documents.configure_databases(folder, [name for _, written in done for name in written.bundles]),
             Loss(None, "documents", uncopied, "documents about the source's layout were not copied"),
-            *_withheld_columns(target),
+            *_withheld_columns(spec),
             *hidden,
         ]
     )
-    record = readme.record_of(target, done, shelver.sizes, ready.earlier, ready.missing)
-    ids = documents.id_table(ready.plans, target)
-    shared = rewritten | shelver.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
+    record = readme.record_of(spec, done, reference.sizes, ready.earlier, ready.missing)
+    ids = documents.id_table(ready.plans, spec)
+    shared = rewritten | reference.files | {documents.RECORD: record.as_bytes()} | ({documents.IDS: ids} if ids else {})
     for volume in record.volumes or [""]:
-        own = shared | {documents.README: readme.readme(record, volume, target, losses, shared)}
-        _fill(folder / volume, own, copied, jobs)
+        own = shared | {documents.README: readme.readme(record, volume, spec, losses, shared)}
+        _write_volume_files(folder / volume, own, copied, jobs)
     findings = [
         *(finding for finding in corpus.listing.findings if finding.severity == "error"),
         *(finding for each in ready.surveyed for finding in each.findings),
@@ -189,32 +195,32 @@ def _write(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Record, lis
         ),
         *ready.vocabulary.findings,
         *(MISSING.finding(f"released without {need}") for need in record.missing),
-        *_mentions(corpus, target, copied, rewritten | {documents.IDS: ids or b""}),
+        *_omitted_values_in_documents(corpus, spec, copied, rewritten | {documents.IDS: ids or b""}),
     ]
     return record, losses, findings
 
 
-def _withheld_columns(target: ReleaseSpec) -> Iterator[Loss]:
+def _withheld_columns(spec: ReleaseSpec) -> Iterator[Loss]:
     """Name each withheld column, with the option that releases it if the release has a table for it."""
-    has_table = any(kind.speakers for kind in target.layout.tables)
-    for column in sorted(target.withheld.columns - target.omit):
+    has_table = any(kind.speakers for kind in spec.layout.tables)
+    for column in sorted(spec.withheld.columns - spec.omit):
         can_be_kept = has_table or column in ("old_id", "old_speaker")
         advice = f"--keep {quote(column)} releases it" if can_be_kept else "the layout has no speaker table anyway"
         yield Loss(column, "withheld", 1, f"this column is withheld as personal; {advice}")
 
 
-def _refuse_omissions(corpus: OpenedCorpus, target: ReleaseSpec) -> None:
-    """A misspelled column must not pass for withheld."""
-    columns = [name for kind in target.layout.tables for name in kind.columns]
+def _refuse_omissions(corpus: OpenedCorpus, spec: ReleaseSpec) -> None:
+    """Raise `UsageError` for a column that cannot be kept or omitted, lest a misspelled one pass for withheld."""
+    columns = [name for kind in spec.layout.tables for name in kind.columns]
     columns += [name for _, _, table in corpus.reference.tables for name in table.columns]
-    keys = {join.column for kind in target.layout.tables for join in (kind.speakers, kind.recordings) if join}
-    for name in sorted(target.keep):
-        if name in target.omit:
+    keys = {join.column for kind in spec.layout.tables for join in (kind.speakers, kind.recordings) if join}
+    for name in sorted(spec.keep):
+        if name in spec.omit:
             raise UsageError(f"the column {name!r} cannot be both kept and omitted")
         if name not in (*map(str.lower, columns), "old_id", "old_speaker"):
             raise unknown("column to keep named", name, [*columns, "old_id", "old_speaker"])
-    for name in sorted(target.omit):
-        if name in keys or name in target.table_tiers:
+    for name in sorted(spec.omit):
+        if name in keys or name in spec.table_tiers:
             raise UsageError(
                 f"the column {name!r} {'names the rows' if name in keys else 'is a tier'}, and cannot be withheld"
             )
@@ -234,7 +240,7 @@ def _give_speaker_ids(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> Non
             plan.speakers = tuple(people.id_of(plan.source, label) for label in plan.speakers)
 
 
-def _speakers(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> SpeakerAttributes:
+def _speaker_attributes(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> SpeakerAttributes:
     stated: dict[str, dict[str, str]] = {}
     for each in surveyed:
         for id in {id for plan in each.plans for id in (plan.speaker, *plan.speakers) if id}:
@@ -242,7 +248,8 @@ def _speakers(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> SpeakerAttr
     return {id: corpus.speaker(id, attrs).attrs for id, attrs in stated.items()}
 
 
-def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: int) -> None:
+def _write_volume_files(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: int) -> None:
+    """Write the new `files` and the `copied` documents into a volume, and then its checksums."""
     for place in (*copied, *files):
         (volume / place).parent.mkdir(parents=True, exist_ok=True)
         if place in files:
@@ -252,11 +259,14 @@ def _fill(volume: Path, files: dict[str, bytes], copied: dict[str, str], jobs: i
     documents.write_checksums(volume, jobs)
 
 
-def _mentions(
-    corpus: OpenedCorpus, target: ReleaseSpec, copied: dict[str, str], made: dict[str, bytes]
+def _omitted_values_in_documents(
+    corpus: OpenedCorpus, spec: ReleaseSpec, copied: dict[str, str], made: dict[str, bytes]
 ) -> Iterator[Finding]:
-    """Numbers and very short values would be found anywhere, and are not sought."""
-    cells = {row.get(name, "") for _, _, table in corpus.reference.tables for row in table for name in target.omit}
+    """Warn of each document that still holds a value of an omitted column.
+
+    Numbers and very short values would be found anywhere, and are not sought.
+    """
+    cells = {row.get(name, "") for _, _, table in corpus.reference.tables for row in table for name in spec.omit}
     values = sorted(cell for cell in cells if len(cell) > 3 and any(map(str.isalpha, cell)))
     encodings = ("utf-8", "utf-16-le", "utf-16-be", corpus.layout.encoding or "windows-1252")
     spellings = {value: {value.encode(each, "replace") for each in encodings} for value in values}
@@ -268,6 +278,7 @@ def _mentions(
 
 
 def _leftovers(home: Path, folder: Path) -> Iterator[Finding]:
+    """Warn if the output folder holds files that this release did not write."""
     names = (path.relative_to(home) for path in home.rglob("*") if path.is_file())
     if old := sorted(name for name in names if name.parts[0] != folder.name and not (folder / name).exists()):
         yield LEFTOVERS.finding(f"it holds {count(len(old), 'file')} from before, such as {old[0]}", home)

@@ -27,7 +27,7 @@ from tierwork.release.plan import ReleasePlan
 from tierwork.release.spec import ReleaseSpec
 
 
-class _Feed(NamedTuple):
+class _SampleSource(NamedTuple):
     """Where the samples of one file come from."""
 
     file: AudioFile
@@ -45,26 +45,26 @@ def _tags(file: AudioFile) -> list[str]:
         return []
 
 
-def channel_map(reader: RecordingReader, target: ReleaseSpec, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
+def channel_map(reader: RecordingReader, spec: ReleaseSpec, spoken_on: ChannelId) -> Mapping[int, ChannelId]:
     """For each of the layout's channels that the source supplies, the source's.
 
     Channels go by their names; without names, by their numbers if there are as many, and else to the microphones.
     The one that the recording is `spoken_on` becomes the first, if the user chose it or it is not the usual one.
     """
-    present, names = reader.supplied_channels(), [fold(name) for name in target.layout.channels]
+    present, names = reader.supplied_channels(), [fold(name) for name in spec.layout.channels]
     is_there = spoken_on in present or (spoken_on == MIX and bool(present))
-    if not any("{channel}" in path for path in target.signals):
+    if not any("{channel}" in path for path in spec.signals):
         return {0: spoken_on} if is_there else {}
-    is_chosen = target.channel is not None or spoken_on not in (MIX, first_microphone(target.source))
+    is_chosen = spec.channel is not None or spoken_on not in (MIX, first_microphone(spec.source))
     first = spoken_on if is_chosen else 0
     found: Mapping[int, ChannelId]
-    theirs = [fold(name) for name in target.source.channels]
+    theirs = [fold(name) for name in spec.source.channels]
     if not names or (not theirs and len(present) >= len(names)):
         found = {n: n for n in present if not names or n < len(names)}
     elif theirs:
         found = {n: theirs.index(name) for n, name in enumerate(names) if name in theirs}
     else:
-        others = [fold(name) for name in target.layout.check.sound.not_speech]
+        others = [fold(name) for name in spec.layout.check.sound.not_speech]
         found = dict(zip((n for n, name in enumerate(names) if name not in others), present, strict=False))
     if is_chosen or (0 not in found and first not in found.values()):
         found = {n: its for n, its in found.items() if its != first} | {0: first}
@@ -74,54 +74,58 @@ def channel_map(reader: RecordingReader, target: ReleaseSpec, spoken_on: Channel
 class AudioWriter:
     """Writes the audio of one recording. `first` is then the file that its annotation refers to."""
 
-    def __init__(self, reader: RecordingReader, target: ReleaseSpec, plan: ReleasePlan, folder: Path) -> None:
-        self.reader, self.target, self.plan, self.folder = reader, target, plan, folder
+    def __init__(self, reader: RecordingReader, spec: ReleaseSpec, plan: ReleasePlan, folder: Path) -> None:
+        self.reader, self.spec, self.plan, self.folder = reader, spec, plan, folder
         self.first: AudioFile | None = None
         self.losses: list[Loss] = []
         self.findings: list[Finding] = []
 
     def write(self) -> None:
-        """Further kinds of file are made from the first, so that all hold the same samples."""
-        mapping, written = channel_map(self.reader, self.target, self.plan.channel), 0
+        """Write each channel in each kind of audio file. Further kinds are made from the first, so that all agree."""
+        mapping, written = channel_map(self.reader, self.spec, self.plan.channel), 0
         for channel, theirs in mapping.items():
             source = open_channel(self.reader, theirs)
-            feed, is_copy = _Feed(source.file, None if self._takes_all(source.file) else source, self.plan.cut), True
-            written += len(feed.channel.columns) if feed.channel else source.file.channels
-            if feed.channel and len(feed.channel.columns) > 1:
-                self._lose("channels", len(feed.channel.columns), "channels were mixed into one")
-            for number, template in enumerate(self.target.signals):
+            samples_from, is_copy = (
+                _SampleSource(source.file, None if self._takes_all_channels(source.file) else source, self.plan.cut),
+                True,
+            )
+            written += len(samples_from.channel.columns) if samples_from.channel else source.file.channels
+            if samples_from.channel and len(samples_from.channel.columns) > 1:
+                self._lose("channels", len(samples_from.channel.columns), "channels were mixed into one")
+            for number, template in enumerate(self.spec.signals):
                 if channel and "{channel}" not in template:
                     continue
-                path = self.folder / self.target.path(template, self.plan.attrs, self._called(channel))
+                path = self.folder / self.spec.path(template, self.plan.attrs, self._channel_in_name(channel))
                 path.parent.mkdir(parents=True, exist_ok=True)
-                original = self._original(path, theirs, feed) if is_copy else None
+                original = self._original(path, theirs, samples_from) if is_copy else None
                 if original:
                     shutil.copyfile(original.path, path)
                 else:
-                    self._convert(feed, path, is_repeat=number > 0)
+                    self._convert(samples_from, path, is_repeat=number > 0)
                 if not number:
-                    feed, is_copy = _Feed(open_audio(path), None), original is not None
-                    self.first = self.first or feed.file
+                    samples_from, is_copy = _SampleSource(open_audio(path), None), original is not None
+                    self.first = self.first or samples_from.file
         self._lose("channels", len(self.reader.supplied_channels()) - written, "channels have no place in the layout")
 
-    def _takes_all(self, file: AudioFile) -> bool:
-        path, target = self.target.signals[0], self.target
-        is_free = "{channel}" not in path and target.layout.check.about(path).channels in (None, file.channels)
+    def _takes_all_channels(self, file: AudioFile) -> bool:
+        """Whether a file goes into the release with all of its channels."""
+        path, spec = self.spec.signals[0], self.spec
+        is_free = "{channel}" not in path and spec.layout.check.about(path).channels in (None, file.channels)
         has_own_channel = self.plan.cut is not None and self.plan.channel != MIX
-        return is_free and target.channel is None and not has_own_channel and not self.reader.recording.columns
+        return is_free and spec.channel is None and not has_own_channel and not self.reader.recording.columns
 
-    def _called(self, channel: int) -> str:
-        """A channel has its number in a file's name, unless the layout's `fields` allow only its name."""
-        layout = self.target.layout
+    def _channel_in_name(self, channel: int) -> str:
+        """How a file's name gives a channel: by its number, unless the layout's `fields` allow only its name."""
+        layout = self.spec.layout
         pattern = dict(layout.field_patterns()).get("channel")
         names = layout.channels[channel : channel + 1]
         return names[0] if names and pattern and not re.fullmatch(pattern, str(channel)) else str(channel)
 
-    def _original(self, path: Path, channel: ChannelId, feed: _Feed) -> AudioFile | None:
+    def _original(self, path: Path, channel: ChannelId, samples_from: _SampleSource) -> AudioFile | None:
         """The source's file, if that is already what the layout asks for."""
-        if feed.cut or (feed.channel and feed.file.channels > 1):
+        if samples_from.cut or (samples_from.channel and samples_from.file.channels > 1):
             return None
-        facts = self.target.layout.check.about(path.name)
+        facts = self.spec.layout.check.about(path.name)
         for name, first in self.reader.recording.signals:
             file = self.reader.open_signal(name)
             if (
@@ -131,32 +135,35 @@ class AudioWriter:
             ):
                 continue
             is_right = facts.rate in (None, file.rate) and facts.coding in (None, coding_of(file.coding, file.bits))
-            if self._stated(path):
-                is_ours = self.target.alike and file.format == "sphere"
+            if self._sphere_fields(path):
+                is_ours = self.spec.alike and file.format == "sphere"
             else:
-                is_ours = self.target.alike or file.format == format_for(path)
+                is_ours = self.spec.alike or file.format == format_for(path)
             is_sound = not any(finding.severity == "error" for finding in file.findings)
             if is_right and is_ours and is_sound and not self._has_withheld_fields(file):
                 return file
         return None
 
     def _has_withheld_fields(self, file: AudioFile) -> bool:
-        tags = _tags(file) if self.target.withheld.values else []
+        """Whether a file's header or tags hold something that is withheld. If so, the loss is recorded."""
+        tags = _tags(file) if self.spec.withheld.values else []
         is_in_header = any(self._withholds(name, value) for name, value in file.header.items())
-        found = is_in_header or any(map(self.target.withheld.found_in, tags))
+        found = is_in_header or any(map(self.spec.withheld.found_in, tags))
         self._lose("withheld", found, "audio files lost header fields or tags that are withheld")
         return found
 
     def _withholds(self, name: str, value: object) -> bool:
-        return name.lower() in self.target.withheld.columns or self.target.withholds(name, value)
+        return name.lower() in self.spec.withheld.columns or self.spec.withholds(name, value)
 
-    def _stated(self, path: Path) -> Header:
-        found = self.target.layout.release.sphere.items()
+    def _sphere_fields(self, path: Path) -> Header:
+        """The SPHERE header fields that the layout states for files with this suffix."""
+        found = self.spec.layout.release.sphere.items()
         return next((header for suffix, header in found if fold(path.name).endswith(fold(suffix))), {})
 
-    def _convert(self, feed: _Feed, path: Path, *, is_repeat: bool) -> None:
-        file, facts = feed.file, self.target.layout.check.about(path.name)
-        format = "sphere" if self._stated(path) else format_for(path) or "wav"
+    def _convert(self, samples_from: _SampleSource, path: Path, *, is_repeat: bool) -> None:
+        """Write the samples to `path`, in the rate and coding that the layout asks for."""
+        file, facts = samples_from.file, self.spec.layout.check.about(path.name)
+        format = "sphere" if self._sphere_fields(path) else format_for(path) or "wav"
         coding = facts.coding or ("alaw" if path.suffix.lower() == ".al" else None)
         depth = re.fullmatch(r"pcm(8|16|24|32)", coding or "")
         floats = coding == "float" or (not coding and file.exact_dtype.startswith("float") and file.bits > 16)
@@ -164,31 +171,35 @@ class AudioWriter:
             format,
             "pcm" if depth else coding if coding in ("alaw", "ulaw") else None,
             facts.rate or file.rate,
-            1 if feed.channel else file.channels,
+            1 if samples_from.channel else file.channels,
             bits=int(depth[1]) if depth else 32 if coding == "float" else max(file.bits, 16),
             floats=floats,
         )
-        first, last = frame_range(file, *(feed.cut or (None, None)))
+        first, last = frame_range(file, *(samples_from.cut or (None, None)))
         self.findings += file.findings
         blocks: Iterable[Samples]
-        if feed.channel:
-            blocks = (block[:, None] for block in feed.channel.blocks(first, last, self.findings))
+        if samples_from.channel:
+            blocks = (block[:, None] for block in samples_from.channel.blocks(first, last, self.findings))
         else:
             blocks = file.blocks(first, last, self.findings)
         if shape.rate != file.rate:
             blocks = resample_blocks(blocks, file.rate, shape.rate, shape.channels)
             self._lose("rate", 1, f"audio was resampled from {file.rate} to {shape.rate} Hz")
         frames = ((last or file.frames) - first) * shape.rate // file.rate
-        tally = write_blocks(path, blocks, shape, frames=frames, header=self._header(file) | dict(self._stated(path)))
+        tally = write_blocks(
+            path, blocks, shape, frames=frames, header=self._header(file) | dict(self._sphere_fields(path))
+        )
         if not is_repeat:
             is_coarser = tally.rounded or (shape.coding == "pcm" and shape.bits < file.bits)
             self._lose("coding", bool(is_coarser), f"audio was rounded to {coding or shape.coding}")
             self._lose("clipping", tally.clipped, "samples beyond full scale were clipped")
 
     def _header(self, file: AudioFile) -> dict[str, str | int | float]:
+        """The fields of the source's SPHERE header that are carried over."""
         fields = file.header.items() if file.format == "sphere" else ()
         kept = ((name, value) for name, value in fields if not self._withholds(name, value))
         return {name: value for name, value in kept if name.lower() not in SAMPLE_FIELDS and can_hold(name, value)}
 
     def _lose(self, kind: str, number: int, message: str) -> None:
-        self.losses += [Loss(None, kind, number, message)] if number > 0 else []
+        if number > 0:
+            self.losses.append(Loss(None, kind, number, message))

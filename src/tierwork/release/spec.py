@@ -41,10 +41,12 @@ def path_of(kind: Files) -> str | None:
 
 
 def first_choice(pattern: str) -> str:
+    """A pattern with each `{one,other}` replaced by its first choice."""
     return re.sub(r"\{([^{},]*),[^{}]*\}", r"\1", pattern)
 
 
 def is_plain(name: str) -> bool:
+    """Whether a name is no pattern: it has no braces and no star."""
     return not re.search(r"[{*]", name)
 
 
@@ -101,7 +103,7 @@ class ReleaseSpec:
             if not kind.many and not kind.needs_audio and (path := path_of(kind)):
                 is_text = path.lower().endswith((".txt", ".lab")) and {*kind.tiers} <= {self.name("transcript")}
                 format = kind.format or ("transcript" if is_text else registry.writer_for(path, None).name)
-                tiers = kind.tiers or (self.name("transcript") or "transcript",) * (format == "transcript")
+                tiers = kind.tiers or ((self.name("transcript") or "transcript",) if format == "transcript" else ())
                 found.append(Output(kind, path, registry.named(format).name, tiers))
         return found
 
@@ -130,6 +132,7 @@ class ReleaseSpec:
         return {*(name for names in lists for name in names), *compared}
 
     def names(self, role: str) -> list[str]:
+        """The layout's plain tier names for a role, best first."""
         return [name for name in listed(getattr(self.layout.roles, role)) if is_plain(name) and ATTRIBUTE not in name]
 
     def name(self, role: str) -> str | None:
@@ -137,9 +140,11 @@ class ReleaseSpec:
         return next(iter(self.names(role)), None)
 
     def home(self, tier: str | None) -> Output | None:
+        """The file that a tier is written to, or None if the layout has no place for it."""
         return next((each for each in self.outputs if tier in each.tiers and not each.kind.repeats), self.rest)
 
     def holds_symbols(self, tier: str | None) -> bool:
+        """Whether a tier's file can hold items without times."""
         home = self.home(tier)
         return home is not None and home.format in _SYMBOLIC
 
@@ -171,12 +176,15 @@ class ReleaseSpec:
 
     @cached_property
     def names_one_speaker(self) -> bool:
+        """Whether the layout gives each recording one speaker."""
         return "speaker" in (*self.fields, *self.layout.attributes)
 
     def is_unusable(self, attrs: Mapping[str, str]) -> bool:
+        """Whether these attributes mark a recording as unusable in the layout."""
         return any(fold(attrs.get(name, "")) == fold(value) for name, value in self.layout.unusable.items())
 
     def holds_speech(self, attrs: Mapping[str, str]) -> bool:
+        """Whether the layout expects speech in a recording with these attributes."""
         speechless = self.layout.check.sound.speechless
         return not (self.is_unusable(attrs) or (speechless and fits(attrs, speechless)))
 
@@ -191,6 +199,7 @@ class ReleaseSpec:
         return path
 
     def volume(self, attrs: Mapping[str, str]) -> str:
+        """The folder of a recording's volume; empty if the layout has no volumes."""
         return self.place(self.layout.volume, attrs) if self.layout.volume else ""
 
     def path(self, template: str, attrs: Mapping[str, str], channel: str = "0") -> str:

@@ -32,55 +32,57 @@ K = TypeVar("K", Tables, Lexica)
 
 
 class ReferenceWriter:
-    """`files` has the content of each, by its path in a volume."""
+    """Makes the tables, lists and lexica. After `run`, `files` has the content of each by its path in a volume."""
 
     def __init__(
         self,
         corpus: OpenedCorpus,
-        target: ReleaseSpec,
+        spec: ReleaseSpec,
         done: Sequence[tuple[ReleasePlan, ReleasedRecording]],
         speakers: SpeakerAttributes,
         *,
         is_part: bool,
     ) -> None:
         """A release that `is_part` of its source has no rows about the rest."""
-        self.target, self.layout, self.done, self.speakers = target, target.layout, done, speakers
+        self.spec, self.layout, self.done, self.speakers = spec, spec.layout, done, speakers
         self.corpus, self.is_part = corpus, is_part
         same_ids = all(plan.id == plan.source for plan, _ in done)
         joined = {
             name for name, kind, _ in corpus.reference.tables if not same_ids and (kind.speakers or kind.recordings)
         }
-        shelved = ReferenceData([entry for entry in corpus.reference.tables if entry[1] in corpus.layout.tables])
-        tables = shelved.tables_by_name() if target.alike else {}
+        from_layout = ReferenceData([entry for entry in corpus.reference.tables if entry[1] in corpus.layout.tables])
+        tables = from_layout.tables_by_name() if spec.alike else {}
         self.own = {name: table for name, table in tables.items() if name not in joined}
         self.files: dict[str, bytes] = {}
         self.sizes: dict[str, int] = {}
         self.losses: list[Loss] = []
 
     def run(self, listings: Sequence[Listing]) -> None:
+        """Make every lexicon and table, and report the source's tables that the layout has no place for."""
         lists: dict[str, set[str]] = {}
         for listing in listings:
-            self._lexicon(listing)
+            self._add_lexicon(listing)
             lists.setdefault(listing.facts.word_list or "", set()).update(listing.words)
             lists.setdefault(listing.facts.inventory or "", set()).update(self._symbols(listing))
         lists.setdefault(self.layout.check.inventory or "", set()).update(self._phones())
         names = dict.fromkeys((*self.own, *filter(None, lists), *(kind.name for kind in self.layout.tables)))
         for name in names:
-            if found := self._kind(name, self.layout.tables):
-                self._table(name, *found, lists.get(name, set()))
+            if found := self._kind_and_path(name, self.layout.tables):
+                self._add_table(name, *found, lists.get(name, set()))
         for name in self.corpus.reference.tables_by_name():
-            if not self._kind(name, self.layout.tables):
+            if not self._kind_and_path(name, self.layout.tables):
                 self.losses.append(Loss(name, "tables", 1, "the layout has no table of this name"))
 
-    def _kind(self, name: str, kinds: Iterable[K]) -> tuple[K, str] | None:
+    def _kind_and_path(self, name: str, kinds: Iterable[K]) -> tuple[K, str] | None:
+        """The kind of file that a table's or a lexicon's name fits, and its path in a volume."""
         for kind in kinds:
             found = compile_template(kind.name, self.layout.field_patterns()).fullmatch(name)
             if found and "{" not in name and (path := path_of(kind)):
-                return kind, self.target.place(path, found.groupdict())
+                return kind, self.spec.place(path, found.groupdict())
         return None
 
-    def _lexicon(self, listing: Listing) -> None:
-        found, own = self._kind(listing.facts.name, self.layout.lexica), listing.own
+    def _add_lexicon(self, listing: Listing) -> None:
+        found, own = self._kind_and_path(listing.facts.name, self.layout.lexica), listing.own
         entries = (*(own or ()), *listing.added)
         if not found or not entries:
             return
@@ -91,28 +93,31 @@ class ReferenceWriter:
         ):
             ordered = Lexicon(tuple(sorted(entries, key=lambda entry: entry.word)))
             data, losses = write_lexicon(ordered, self.layout.release.lexicon, encoding=self.layout.encoding)
-            self._put(path, data, losses)
+            self._add_file(path, data, losses)
 
     def _copied(self, path: str, old: str | None, reads_right: Callable[[Source], bool]) -> bool:
         """Copy the source's file, unless an overlay, another volume or the release has more to say."""
-        if old and reads_right(source := Source.open(old, encoding=self.target.source.encoding)):
+        if old and reads_right(source := Source.open(old, encoding=self.spec.source.encoding)):
             self.files[path] = source.data
             return True
         return False
 
-    def _put(self, path: str, data: bytes, losses: Iterable[Loss]) -> None:
+    def _add_file(self, path: str, data: bytes, losses: Iterable[Loss]) -> None:
         self.files[path] = data
         name = os.path.basename(path)
         self.losses += (
-            Loss(name, loss.kind, loss.count, f"{loss.tier}: " * bool(loss.tier) + loss.message) for loss in losses
+            Loss(name, loss.kind, loss.count, f"{loss.tier}: {loss.message}" if loss.tier else loss.message)
+            for loss in losses
         )
 
     def _symbols(self, listing: Listing) -> Iterator[str]:
+        """Yield the phones of a lexicon's pronunciations, for its inventory."""
         if name := listing.facts.alphabet:
             entries = listing.added if listing.facts.inventory in self.own else (*(listing.own or ()), *listing.added)
             yield from _symbols_in((entry.pronunciation for entry in entries), name)
 
     def _phones(self) -> Iterator[str]:
+        """Yield the phones that the recordings use, for the corpus's inventory."""
         is_listed = self.layout.check.inventory in self.own
         for plan, written in self.done:
             yield from filter(None, written.phones or (() if is_listed else plan.phones))
@@ -121,12 +126,13 @@ class ReferenceWriter:
                 fillers = (form for said, form in plan.forms.items() if not said.headword)
                 yield from _symbols_in(fillers, name)
 
-    def _table(self, name: str, kind: Tables, path: str, entries: set[str]) -> None:
+    def _add_table(self, name: str, kind: Tables, path: str, entries: set[str]) -> None:
+        """Make one table: rows about speakers or recordings, or a list that is completed with `entries`."""
         own = self.own.get(name)
         rows = list(own or ())
         if join := kind.speakers or kind.recordings:
             if own or not kind.optional or kind.form == "timit" or (kind.columns and kind.form == "rows"):
-                found = self._speaker_rows(kind, join) if kind.speakers else self._rows(kind, join)
+                found = self._speaker_rows(kind, join) if kind.speakers else self._recording_rows(kind, join)
                 rows = _merged(own, join, found, only_those=self.is_part)
         elif entries:
             first = (kind.columns or (own.columns if own else ("entry",)))[0]
@@ -137,18 +143,18 @@ class ReferenceWriter:
         self.sizes[path] = len(rows)
         if not self._copied(path, own.source if own else None, lambda it: list(read_as(kind, it)) == rows):
             columns = tuple(dict.fromkeys(column for row in rows for column in row))
-            self._put(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
+            self._add_file(path, *write_as(kind, Table(columns, tuple(rows)), encoding=self.layout.encoding, name=path))
 
     def _without_withheld(self, name: str, kind: Tables, rows: Sequence[Cells]) -> list[Cells]:
         """Drop the withheld columns, and hide names and contact details in the other cells about speakers."""
-        withheld, join = self.target.withheld, kind.speakers or kind.recordings
+        withheld, join = self.spec.withheld, kind.speakers or kind.recordings
         columns = {column for row in rows for column in row}
-        dropped = columns & self.target.omit
+        dropped = columns & self.spec.omit
         searched = set[str]()
         if join:
             # Prompts and transcripts say what was spoken, and stay as they are.
             spoken = {*kind.tiers, *(column for _, written in self.done for column in written.cells), "prompt"}
-            searched = columns - {join.column, *self.target.keep, *spoken}
+            searched = columns - {join.column, *self.spec.keep, *spoken}
         if kind.speakers:
             dropped |= {column for column in searched if column.lower() in withheld.columns}
         kept: list[Cells] = []
@@ -161,11 +167,12 @@ class ReferenceWriter:
         return kept
 
     def _speaker_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Cells, Cells]]:
+        """Yield the speakers' rows, in the form that `_recording_rows` has."""
         for plan, _ in self.done:
             id = plan.attrs.get("speaker") or plan.speaker
             attrs = self.speakers.get(plan.speaker or "", {})
             columns = {its: column for column, its in self.layout.release.columns.items() if column not in attrs}
-            withheld = self.target.omit | self.target.withheld.columns
+            withheld = self.spec.omit | self.spec.withheld.columns
             attrs = {columns.get(name, name): value for name, value in attrs.items() if name.lower() not in withheld}
             cells = {name: self._spelled(name, value) for name, value in attrs.items() if value}
             if id and kind.form == "timit":
@@ -178,7 +185,7 @@ class ReferenceWriter:
         choices = self.layout.check.values.get(column, "").split("|") if column == "sex" else []
         return next((each for each in choices if with_sex({"sex": each})["sex"] == value), value)
 
-    def _rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Cells, Cells]]:
+    def _recording_rows(self, kind: Tables, join: Join) -> Iterator[tuple[str, Cells, Cells]]:
         """For each recording: what its row is found by, the cells of a new row, and those that replace a row's own."""
         wheres = [needs.where for needs in self.layout.check.needs if kind.name in needs.rows] or [{}]
         verdicts = self.layout.unusable
@@ -189,7 +196,7 @@ class ReferenceWriter:
             names = [name for name in kind.columns or (*kind.tiers, *written.cells) if name != join.column]
             cells = {name: known[name] for name in names if known.get(name)}
             new = {name: cell for name, cell in cells.items() if name in (*written.cells, *verdicts)}
-            new |= dict.fromkeys(kind.tiers, "") if self.target.is_unusable(plan.stated) else {}
+            new |= dict.fromkeys(kind.tiers, "") if self.spec.is_unusable(plan.stated) else {}
             if value and cells and (plan.tiers or any(fits(plan.attrs, where) for where in wheres)):
                 yield value, {join.column: value, **cells}, new
 

@@ -20,16 +20,18 @@ from tierwork.model.loss import Loss
 
 
 def naming(recording: RecordingFiles) -> str:
+    """A recording's name in the database, as `SESSION/BUNDLE`."""
     folder, _, bundle = recording.id.rpartition("/")
     session = folder or recording.attrs.get("session") or recording.attrs.get("speaker") or "0000"
     return f"{safe_id(session)}/{safe_id(bundle)}"
 
 
 def write(job: Job) -> None:
+    """Write a bundle's audio, and a provisional annotation that `finish` completes."""
     name = job.plan.name
-    if not job.write_beside_annotation(*_bundle(job.plan.kept[0].split, name)):
+    if not job.write_beside_annotation(*_bundle_path(job.plan.kept[0].split, name)):
         return
-    annotation, losses = _linked(job.reader)
+    annotation, losses = _linked_annotation(job.reader)
     job.piece.losses += losses
     # The bundle must name its own audio, not that of the file which it was read from.
     rest = {key: value for key, value in annotation.extra.get("emudb", {}).items() if key != "annotates"}
@@ -40,18 +42,23 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> Iterator[Loss]:
-    """Every bundle must have every level, so they are made to conform once all are known."""
-    drafts = {written.plan.name: export.folder / WORK / f"{written.plan.name}.json" for written, _ in export.segments()}
+    """Write the annotations and each database's configuration.
+
+    Every bundle must have every level, so they are made to conform once all are known.
+    """
+    provisional = {
+        written.plan.name: export.folder / WORK / f"{written.plan.name}.json" for written, _ in export.segments()
+    }
     declared = export.corpus.reference.configurations
     tracks = sum(len(config.tracks) for config in declared)
     yield Loss(None, "tracks", tracks, "signal tracks are left out, with the display settings; emuR can make them anew")
     own = [replace(config, rest={}) if tracks else config for config in declared]
-    merged = merge_configs("", chain(own, (config_of(draft.read_bytes()) for draft in drafts.values())))
+    merged = merge_configs("", chain(own, (config_of(path.read_bytes()) for path in provisional.values())))
     for split, recordings in export.splits.items():
         digest = blake2b(digest_size=16)
         for written in recordings:
-            data, losses = conform(drafts[written.plan.name].read_bytes(), merged)
-            *folders, stem = _bundle(split, written.plan.name)
+            data, losses = conform(provisional[written.plan.name].read_bytes(), merged)
+            *folders, stem = _bundle_path(split, written.plan.name)
             export.file(*folders, f"{stem}_annot.json").write_bytes(data)
             digest.update(data)
             yield from losses
@@ -60,13 +67,14 @@ def finish(export: Export) -> Iterator[Loss]:
         export.file(split and f"{split}_emuDB", f"{name}_DBconfig.json").write_bytes(write_config(config))
 
 
-def _bundle(split: str, name: str) -> tuple[str, ...]:
+def _bundle_path(split: str, name: str) -> tuple[str, ...]:
+    """The folders of a bundle, and last the stem of its files."""
     session, _, bundle = name.partition("/")
     return split and f"{split}_emuDB", f"{session}_ses", f"{bundle}_bndl", bundle
 
 
-def _linked(reader: RecordingReader) -> tuple[Annotation, list[Loss]]:
-    """What the files state. Outside an emuDB, tiers that nest are linked, and the recording's attributes added."""
+def _linked_annotation(reader: RecordingReader) -> tuple[Annotation, list[Loss]]:
+    """The annotation as the files state it. Outside an emuDB, nested tiers are linked and attributes added."""
     annotation, role_tiers = reader.assembly.annotation, reader.roles
     if not reader.assembly.overlaid and all(kind.format == "emudb" for _, kind in reader.recording.annotations):
         return annotation, []

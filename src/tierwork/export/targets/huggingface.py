@@ -14,17 +14,19 @@ _SPLIT_WORD = re.compile(r"(?<![A-Za-z])(train(ing)?|test(ing)?|eval(uation)?|de
 
 
 def write(job: Job) -> None:
-    job.write_clips(lambda segment: (segment.split, _clip(segment, job.options)))
+    job.write_clips(lambda segment: (segment.split, _clip_path(segment, job.options)))
 
 
 def finish(export: Export) -> None:
+    """Write each split's `metadata.jsonl`."""
     for split in export.splits:
         with export.file(split, "metadata.jsonl").open("wb") as file:
             for segment, row in export.rows(split):
-                file.write(msgspec.json.encode({"file_name": _clip(segment, export.options), **row}) + b"\n")
+                file.write(msgspec.json.encode({"file_name": _clip_path(segment, export.options), **row}) + b"\n")
 
 
-def _clip(segment: Segment, options: Options) -> str:
+def _clip_path(segment: Segment, options: Options) -> str:
+    """A clip's path within its split, with words that `datasets` would take for a split in capitals."""
     return audio_name("audio/" + _SPLIT_WORD.sub(lambda word: word[0].upper(), segment.name), options)
 
 

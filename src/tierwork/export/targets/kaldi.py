@@ -26,37 +26,41 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> Iterator[Loss | Finding]:
+    """Write each split's data directory, and yield what Kaldi cannot take."""
     for split in export.splits:
         for name, table in _tables(export, split).items():
             # Strings sort as their UTF-8 bytes do, which is Kaldi's order.
             export.file(split, name).write_bytes(as_bytes(f"{key} {table[key]}" for key in sorted(table)))
-    changed = sum(_words(segment.text) != " ".join(segment.text.split()) for _, segment in export.segments())
+    changed = sum(_kaldi_text(segment.text) != " ".join(segment.text.split()) for _, segment in export.segments())
     yield Loss(None, "text", changed, "texts lost what Kaldi refuses: <s>, </s>, #0 or unprintable characters")
     if len(rates := sorted({written.piece.rate for written, _ in export.segments()})) > 1:
         yield MIXED_RATES.finding(f"the recordings have the rates {', '.join(map(str, rates))}; choose one with --rate")
 
 
 def _tables(export: Export, split: str) -> Mapping[str, Mapping[str, str]]:
+    """The files of a split's data directory by name, each as a mapping from a line's id to the rest of it."""
     # No speaker's id holds a sign as low as the hyphen, so utterances sort the same by id and by speaker.
     rows = {f"{segment.speaker}-{segment.name}": (written, segment) for written, segment in export.segments(split)}
     times = {id: written.times(segment) for id, (written, segment) in rows.items()}
-    pieces = {name: written.piece for name, written, _ in export.whole_files(split)}
+    written_files = {name: written.piece for name, written, _ in export.whole_files(split)}
     files = {segment.name: name for name, _, segments in export.whole_files(split) for segment in segments}
     said: dict[str, list[str]] = {}
     for id, (_, segment) in rows.items():
         said.setdefault(segment.speaker or "", []).append(id)
     tables = {
-        "wav.scp": {name: export.path(piece.whole_files[name]) for name, piece in pieces.items()},
-        "reco2dur": {name: decimal(to_seconds(piece.frames, piece.rate)) for name, piece in pieces.items()},
+        "wav.scp": {name: export.path(on_disk.whole_files[name]) for name, on_disk in written_files.items()},
+        "reco2dur": {
+            name: decimal(to_seconds(on_disk.frames, on_disk.rate)) for name, on_disk in written_files.items()
+        },
         "segments": {id: " ".join([files[rows[id][1].name], *map(decimal, span)]) for id, span in times.items()},
         "utt2dur": {id: decimal(round(end - start, 9)) for id, (start, end) in times.items()},
-        "text": {id: _words(segment.text) for id, (_, segment) in rows.items()},
+        "text": {id: _kaldi_text(segment.text) for id, (_, segment) in rows.items()},
         "utt2spk": {id: speaker for speaker, ids in said.items() for id in ids},
         "spk2utt": {speaker: " ".join(sorted(ids)) for speaker, ids in said.items()},
     }
     genders = {segment.speaker or "": (export.sex(segment) or "")[:1] for _, segment in rows.values()}
     languages = {id: "_".join(each.plan.recording.attrs.get("language", "").split()) for id, (each, _) in rows.items()}
-    translations = {id: _words(segment.translation) for id, (_, segment) in rows.items() if segment.translation}
+    translations = {id: _kaldi_text(segment.translation) for id, (_, segment) in rows.items() if segment.translation}
     return {
         **tables,
         **({"spk2gender": genders} if set(genders.values()) <= {"f", "m"} else {}),
@@ -65,7 +69,8 @@ def _tables(export: Export, split: str) -> Mapping[str, Mapping[str, str]]:
     }
 
 
-def _words(text: str) -> str:
+def _kaldi_text(text: str) -> str:
+    """A text without the symbols that Kaldi reserves, and without unprintable characters."""
     kept = "".join(char for char in " ".join(text.split()) if char.isprintable() or char in "\u200c\u200d")
     return " ".join(_RESERVED.sub(" ", kept).split())
 

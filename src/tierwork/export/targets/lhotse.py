@@ -20,6 +20,7 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> None:
+    """Write each split's manifests of recordings and supervisions."""
     for split in export.splits:
         recordings = (_recording(export, name, written) for name, written, _ in export.whole_files(split))
         _save(export.file(split, "recordings.jsonl.gz"), recordings)
@@ -27,6 +28,7 @@ def finish(export: Export) -> None:
 
 
 def _recording(export: Export, name: str, written: WrittenRecording) -> dict[str, Any]:
+    """The manifest's row for one audio file."""
     return {
         "id": name,
         "sources": [{"type": "file", "channels": [0], "source": export.path(written.piece.whole_files[name])}],
@@ -38,6 +40,7 @@ def _recording(export: Export, name: str, written: WrittenRecording) -> dict[str
 
 
 def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
+    """Yield the manifest's row for each segment of a split."""
     files = {segment.name: name for name, _, segments in export.whole_files(split) for segment in segments}
     for (written, segment), (_, row) in zip(export.segments(split), export.rows(split), strict=True):
         start, end = written.times(segment)

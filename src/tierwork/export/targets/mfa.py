@@ -14,7 +14,10 @@ from tierwork.model.tier import Tier
 
 
 def write(job: Job) -> None:
-    """One utterance is a `.lab` in its speaker's folder. Several are a TextGrid with a tier for each speaker."""
+    """Write a recording's audio and text: a `.lab` in its speaker's folder, or a TextGrid with a tier per speaker.
+
+    The `.lab` is for a recording that is one utterance.
+    """
     plan, first = job.plan, job.plan.kept[0]
     if not first.number:
         job.write_whole((first.split, first.speaker or "", plan.name), {first.channel: [first]})
@@ -50,7 +53,7 @@ def _channels(job: Job) -> dict[ChannelId, list[Segment]]:
 
 
 def _in_halves(tiers: tuple[Tier, ...], on_the_left: set[str | None]) -> tuple[Tier, ...]:
-    """MFA takes the first half of a stereo file's tiers for the left channel. Empty tiers fill the shorter half."""
+    """Order the tiers so that the first half is the left channel's, as MFA expects. Empty tiers fill the shorter."""
     left = [tier for tier in tiers if tier.name in on_the_left]
     right = [tier for tier in tiers if tier.name not in on_the_left]
     shorter = min(left, right, key=len)

@@ -11,6 +11,7 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> None:
+    """Write a manifest for each split."""
     # NeMo looks for a relative path beside the manifest, so all manifests lie at the top.
     for split in export.splits:
         with export.file(f"{split}_manifest.json".lstrip("_")).open("wb") as file:

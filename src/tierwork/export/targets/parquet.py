@@ -22,9 +22,10 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> None:
+    """Pack each split's clips and rows into shards."""
     for split in export.splits:
-        clips = [(piece, audio_name(each.name, export.options)) for (_, piece, _), each in export.segments(split)]
-        shards = _shards(piece.files[f"{WORK}/{name}"] for piece, name in clips)
+        clips = [(written, audio_name(each.name, export.options)) for (_, written, _), each in export.segments(split)]
+        shards = _shards(written.files[f"{WORK}/{name}"] for written, name in clips)
         rows = zip(clips, export.rows(split), strict=True)
         for number, size in enumerate(shards):
             shard = [
@@ -48,6 +49,7 @@ def _shards(sizes: Iterable[int]) -> list[int]:
 
 
 def _as_parquet(rows: list[dict[str, Any]]) -> memoryview:
+    """The bytes of a Parquet file whose `audio` column `datasets` reads as audio."""
     import polars as pl
 
     file = io.BytesIO()

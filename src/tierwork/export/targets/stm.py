@@ -23,6 +23,7 @@ def write(job: Job) -> None:
 
 
 def finish(export: Export) -> Iterator[Loss]:
+    """Write each split's `reference.stm`, and yield what it could not hold."""
     for split in export.splits:
         with export.file(split, "reference.stm").open("wb") as file:
             for name, written, segments in sorted(export.whole_files(split), key=lambda each: each[0]):
@@ -34,7 +35,10 @@ def finish(export: Export) -> Iterator[Loss]:
 
 
 def _reference(name: str, written: WrittenRecording, segments: list[Segment]) -> Annotation:
-    """The recogniser hears the whole recording, so what it says outside the segments must not count against it."""
+    """A recording's reference text, with the stretches outside its segments marked to be ignored in scoring.
+
+    The recogniser hears the whole recording, so what it says there must not count against it.
+    """
     rows, reach = [], 0.0
     for segment in segments:
         start, end = written.times(segment)

@@ -17,6 +17,7 @@ _MAX_BYTES = 230
 
 
 def naming(recording: RecordingFiles) -> str:
+    """A recording's id as a path, with each name cut to a length that file systems take."""
     names = (os.fsencode(name) for name in safe_path(recording.id).split("/"))
     return "/".join(
         os.fsdecode(name) if len(name) <= _MAX_BYTES else name[:_MAX_BYTES].decode(errors="ignore") for name in names
@@ -34,14 +35,20 @@ def write(job: Job) -> None:
 
 
 def _with_texts(reader: RecordingReader) -> Annotation:
-    """Where a role's text is an attribute, as an emuDB's words may be, that becomes a tier of its name."""
+    """The annotation, with a tier added for each role whose text is an attribute, as an emuDB's words may be."""
     annotation, roles = reader.annotation, reader.roles
     tiers = list(annotation.tiers)
-    for part in dict.fromkeys((*roles.utterances, *roles.words, *roles.phones, *roles.canonical)):
-        if part.attribute and all(tier.name != part.attribute for tier in tiers):
-            tiers.append(replace(part.of(annotation.tiers), name=part.attribute, item_attrs={}, ids=(), extra={}))
-            rest = {name: cells for name, cells in tiers[part.position].item_attrs.items() if name != part.attribute}
-            tiers[part.position] = replace(tiers[part.position], item_attrs=rest)
+    for role_tier in dict.fromkeys((*roles.utterances, *roles.words, *roles.phones, *roles.canonical)):
+        if role_tier.attribute and all(tier.name != role_tier.attribute for tier in tiers):
+            tiers.append(
+                replace(role_tier.of(annotation.tiers), name=role_tier.attribute, item_attrs={}, ids=(), extra={})
+            )
+            rest = {
+                name: cells
+                for name, cells in tiers[role_tier.position].item_attrs.items()
+                if name != role_tier.attribute
+            }
+            tiers[role_tier.position] = replace(tiers[role_tier.position], item_attrs=rest)
     return replace(annotation, tiers=tuple(tiers))
 
 

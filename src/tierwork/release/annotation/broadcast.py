@@ -12,11 +12,14 @@ from tierwork.release.annotation.words import text_of
 _Row = tuple[str, float, float]
 
 
-def add_broadcast(draft: AnnotationBuilder) -> None:
-    """One report spans the recording. A speaker who is not known gets the stand-in that the source's layout names."""
-    piece, plan = draft.piece, draft.plan
-    spoken = [each for each in piece.utterances if each.has_words]
-    last = piece.seconds or max((each.end or 0.0 for each in spoken), default=0.0)
+def add_broadcast(builder: AnnotationBuilder) -> None:
+    """Add the tiers of a UTF transcript, with one report that spans the recording.
+
+    A speaker who is not known gets the stand-in that the source's layout names.
+    """
+    excerpt, plan = builder.excerpt, builder.plan
+    spoken = [each for each in excerpt.utterances if each.has_words]
+    last = excerpt.seconds or max((each.end or 0.0 for each in spoken), default=0.0)
     if not (spoken and last):
         return
     chunks: list[_Row] = []
@@ -26,7 +29,7 @@ def add_broadcast(draft: AnnotationBuilder) -> None:
     for speaker, said in groupby(spoken, key=lambda each: each.speaker or plan.speaker or "unknown"):
         first = len(chunks)
         for each in said:
-            text = running(each.tokens if each.item else text_of(draft), draft.target)
+            text = running(each.tokens if each.item else text_of(builder), builder.spec)
             labels = [token.label for token in tokenise(text, "utf")]
             of_turns.append((len(turns), len(chunks)))
             of_chunks += [(len(chunks), n) for n in range(len(tokens), len(tokens) + len(labels))]
@@ -40,12 +43,12 @@ def add_broadcast(draft: AnnotationBuilder) -> None:
         "spkrtype": tuple(sexes.get(key_in(plan.source, speaker), "unknown") for speaker in speakers),
     }
     marked, of_report = {"markup": "utf"}, [(0, n) for n in range(len(turns))]
-    draft.put(Tier("section", "interval", ("report",), (0.0,), (last,)))
-    draft.put(
+    builder.put(Tier("section", "interval", ("report",), (0.0,), (last,)))
+    builder.put(
         Tier("turn", "interval", *zip(*turns, strict=True), item_attrs=attrs), ("section", "turn", "covers", of_report)
     )
-    draft.put(
+    builder.put(
         Tier("chunk", "interval", *zip(*chunks, strict=True), attrs=marked), ("turn", "chunk", "covers", of_turns)
     )
-    draft.put(Tier("token", "symbol", tuple(tokens), attrs=marked), ("chunk", "token", "covers", of_chunks))
-    draft.use(draft.roles.utterances, draft.roles.transcript, draft.roles.words)
+    builder.put(Tier("token", "symbol", tuple(tokens), attrs=marked), ("chunk", "token", "covers", of_chunks))
+    builder.use(builder.roles.utterances, builder.roles.transcript, builder.roles.words)

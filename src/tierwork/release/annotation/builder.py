@@ -19,19 +19,22 @@ Link = tuple[str, str, LinkKind, Sequence[tuple[int, int]]]
 
 
 class AnnotationBuilder:
-    """It starts with the source's tiers that need no change. Each step then adds what the layout still lacks."""
+    """Builds one recording's annotation for a release.
 
-    def __init__(self, piece: SourceExcerpt, target: ReleaseSpec, plan: ReleasePlan) -> None:
-        self.piece, self.target, self.plan = piece, target, plan
-        self.layout, self.roles, self.source = target.layout, piece.reader.roles, piece.reader.assembly
-        folders = tuple(os.path.join(root, "") for root in target.overlays)
+    It starts with the source's tiers that need no change. Each step then adds what the layout still lacks.
+    """
+
+    def __init__(self, excerpt: SourceExcerpt, spec: ReleaseSpec, plan: ReleasePlan) -> None:
+        self.excerpt, self.spec, self.plan = excerpt, spec, plan
+        self.layout, self.roles, self.source = spec.layout, excerpt.reader.roles, excerpt.reader.assembly
+        folders = tuple(os.path.join(root, "") for root in spec.overlays)
         pairs = zip(self.source.annotation.tiers, self.source.sources, strict=True)
         self.overlaid = {tier.name for tier, path in pairs if path and path.startswith(folders)}
         """The tiers from an overlay's annotations and tables."""
-        self.keeps = target.alike and not piece.cut
+        self.keeps = spec.alike and not excerpt.cut
         """Whether the source's tiers are right for the layout as they are."""
-        self.annotation = Annotation() if piece.cut or target.is_unusable(plan.stated) else self._carried()
-        self.words: Sequence[ExcerptWord] = piece.words
+        self.annotation = Annotation() if excerpt.cut or spec.is_unusable(plan.stated) else self._unchanged_tiers()
+        self.words: Sequence[ExcerptWord] = excerpt.words
         self.word_tier: str | None = None
         """Its items are `words`."""
         self.said: tuple[Said, ...] = ()
@@ -47,16 +50,17 @@ class AnnotationBuilder:
         """The source's tiers that live on in those."""
         self.losses: list[Loss] = []
 
-    def _carried(self) -> Annotation:
-        role_tiers, target, annotation = self.roles, self.target, self.source.annotation
+    def _unchanged_tiers(self) -> Annotation:
+        """The source's tiers that go into the release as they are."""
+        role_tiers, spec, annotation = self.roles, self.spec, self.source.annotation
         kept = [n for n, path in enumerate(self.source.sources) if path]
         if self.keeps:
-            header = {key: value for key, value in annotation.attrs.items() if not target.withholds(key, value)}
+            header = {key: value for key, value in annotation.attrs.items() if not spec.withholds(key, value)}
             return replace(select(annotation, kept), attrs=header)
-        roles = (role for role in ("utterances", "words", "phones", "transcript") if target.name(role))
+        roles = (role for role in ("utterances", "words", "phones", "transcript") if spec.name(role))
         remade = {part.position for role in roles for part in getattr(role_tiers, role) if part.attribute is None}
-        remade |= {part.position for part in role_tiers.canonical if target.name("words")}
-        others = select(annotation, [n for n in kept if n not in remade and target.is_open])
+        remade |= {part.position for part in role_tiers.canonical if spec.name("words")}
+        others = select(annotation, [n for n in kept if n not in remade and spec.is_open])
         return Annotation(others.tiers, others.relations)
 
     @property
@@ -64,6 +68,7 @@ class AnnotationBuilder:
         return [tier.name for tier in self.annotation.tiers]
 
     def has(self, name: str | None) -> bool:
+        """Whether there is a tier of this name with any label."""
         return any(tier.name == name and any(tier.labels) for tier in self.annotation.tiers)
 
     def name_of(self, parts: Sequence[RoleTier]) -> str | None:
@@ -72,9 +77,9 @@ class AnnotationBuilder:
 
     def is_kept(self, role: str) -> bool:
         """Whether the source's tier of a role can stay. An aligner's cannot, since it leaves its pauses blank."""
-        names, parts = self.target.names(role), getattr(self.roles, role)
+        names, parts = self.spec.names(role), getattr(self.roles, role)
         name = self.name_of(parts)
-        if not self.keeps or name not in (names[:1] if self.target.name(role) in self.target.stated else names):
+        if not self.keeps or name not in (names[:1] if self.spec.name(role) in self.spec.stated else names):
             return False
         return name not in self.overlaid or all(self.source.annotation.tiers[parts[0].position].labels)
 
@@ -84,9 +89,11 @@ class AnnotationBuilder:
         return name == "MAU" or (name in self.overlaid and name in ("words", "phones"))
 
     def use(self, *roles: Sequence[RoleTier]) -> None:
+        """Note that these tiers of the source live on in new ones, so that they are not reported as lost."""
         self.used |= {self.source.annotation.tiers[part.position].name for parts in roles for part in parts}
 
     def drop(self, names: Iterable[str | None]) -> None:
+        """Remove the tiers of these names."""
         gone = set(names)
         self.annotation = select(self.annotation, [n for n, name in enumerate(self.names) if name not in gone])
 
@@ -107,10 +114,13 @@ class AnnotationBuilder:
         self.made.add(tier.name)
 
     def lose(self, tier: str | None, kind: str, number: int, message: str) -> None:
-        self.losses += [Loss(tier, kind, number, message)] if number else []
+        """Record a loss, unless its number is 0."""
+        if number:
+            self.losses.append(Loss(tier, kind, number, message))
 
 
 def intervals(name: str, rows: Sequence[ExcerptPhone]) -> Tier:
+    """An interval tier from timed rows."""
     starts, ends, labels, _ = zip(*rows, strict=True)
     return Tier(name, "interval", labels, starts, ends)
 

@@ -20,6 +20,8 @@ ItemPosition = tuple[int, int]
 
 
 class ExcerptWord(NamedTuple):
+    """A word of an excerpt, with its place in the source's tiers and its times, where it has them."""
+
     token: Token
     key: ItemPosition | None = None
     span: Span | None = None
@@ -28,6 +30,8 @@ class ExcerptWord(NamedTuple):
 
 
 class ExcerptPhone(NamedTuple):
+    """A timed phone of an excerpt, with the place of its word."""
+
     start: float
     end: float
     label: str
@@ -54,15 +58,18 @@ class SourceExcerpt:
         return self.cut[1] - self.cut[0] if self.cut else self.reader.seconds
 
 
-def pieces_of(reader: RecordingReader, target: ReleaseSpec) -> list[SourceExcerpt]:
-    """A recording is cut where the layout's recordings are single utterances, or have one speaker and it has more."""
+def excerpts_of(reader: RecordingReader, spec: ReleaseSpec) -> list[SourceExcerpt]:
+    """The excerpts that a source's recording becomes: itself, or one for each utterance.
+
+    It is cut where the layout's recordings are single utterances, or have one speaker and it has more.
+    """
     utterances = utterances_of(reader)
     spoken = [each for each in utterances if each.has_words]
     words = _words(reader)
     speakers = {each.speaker for each in spoken}
-    wanted = target.layout.release.cut or (len(speakers) > 1 and target.names_one_speaker)
-    if wanted and len(spoken) > 1 and not target.name("utterances"):
-        return _cut(reader, spoken, words)
+    wanted = spec.layout.release.cut or (len(speakers) > 1 and spec.names_one_speaker)
+    if wanted and len(spoken) > 1 and not spec.name("utterances"):
+        return _cut_into_utterances(reader, spoken, words)
     text = transcript_tokens(reader) if reader.roles.transcript or not reader.roles.utterances else []
     said = list(words.values()) or [ExcerptWord(token) for each in utterances for token in each.tokens]
     if len(reader.roles.words) > 1:
@@ -71,9 +78,10 @@ def pieces_of(reader: RecordingReader, target: ReleaseSpec) -> list[SourceExcerp
     return [SourceExcerpt(reader, None, speaker, said, _phones(reader), text, utterances)]
 
 
-def _cut(
+def _cut_into_utterances(
     reader: RecordingReader, utterances: list[Utterance], words: dict[ItemPosition, ExcerptWord]
 ) -> list[SourceExcerpt]:
+    """An excerpt for each utterance that has a length, with its words and phones timed from its own start."""
     below = {
         (upper.position, lower.position): covered(reader.annotation, upper.position, lower.position)
         for upper in reader.roles.utterances
@@ -84,7 +92,7 @@ def _cut(
     speakers = {each.speaker for each in utterances}
     phones_of = {speaker: sorted(_phones(reader, speaker), key=_middle) for speaker in speakers}
     middles_of = {speaker: list(map(_middle, phones)) for speaker, phones in phones_of.items()}
-    pieces = []
+    excerpts = []
     for each in utterances:
         start, end = max(each.start or 0.0, 0.0), min(each.end or 0.0, reader.seconds or each.end or 0.0)
         if end <= start:
@@ -99,10 +107,10 @@ def _cut(
         own, phones, middles = {None, *keys}, phones_of[each.speaker], middles_of[each.speaker]
         inside = (p for p in phones[bisect_left(middles, start) : bisect_left(middles, end)] if p.word in own)
         moved = [ExcerptPhone(*_shifted((p.start, p.end), start, end), p.label, p.word) for p in inside]
-        pieces.append(
+        excerpts.append(
             SourceExcerpt(reader, (start, end), each.speaker, said, moved, (), [replace(each, start=None, end=None)])
         )
-    return pieces
+    return excerpts
 
 
 def _middle(phone: ExcerptPhone) -> float:
@@ -110,23 +118,25 @@ def _middle(phone: ExcerptPhone) -> float:
 
 
 def _shifted(span: Span, start: float, end: float) -> Span:
+    """A span, kept between `start` and `end`, and counted from `start`."""
     first, last = (min(max(time, start), end) - start for time in span)
     return first, last
 
 
 def _words(reader: RecordingReader) -> dict[ItemPosition, ExcerptWord]:
+    """Every item of the recording's tiers of words, by its position."""
     found = {}
     for part in reader.roles.words:
         tier = part.of(reader.annotation.tiers)
         tokens = with_empty_guesses(tokens_of(tier, reader.layout.markup))
-        for n, (token, item, form) in enumerate(zip(tokens, tier, _forms(reader, part, tokens), strict=True)):
+        for n, (token, item, form) in enumerate(zip(tokens, tier, _pronunciations(reader, part, tokens), strict=True)):
             span = None if item.duration is None else (item.start or 0.0, item.end or 0.0)
             found[part.position, n] = ExcerptWord(token, (part.position, n), span, form)
     return found
 
 
-def _forms(reader: RecordingReader, words: RoleTier, tokens: list[Token]) -> list[str | None]:
-    """By links or, as for an aligner's words, by their order if there are as many."""
+def _pronunciations(reader: RecordingReader, words: RoleTier, tokens: list[Token]) -> list[str | None]:
+    """Each word's canonical form: by links or, as for an aligner's words, by order if there are as many."""
     canonical = next((part for part in reader.roles.canonical if part.speaker == words.speaker), None)
     if canonical is None:
         return [None] * len(tokens)
@@ -140,7 +150,7 @@ def _forms(reader: RecordingReader, words: RoleTier, tokens: list[Token]) -> lis
 
 
 def _phones(reader: RecordingReader, speaker: str | None = None) -> list[ExcerptPhone]:
-    """Those of all tiers, or without the tiers of others than `speaker`, whose pauses lie over this one's speech."""
+    """The timed phones in order. With a `speaker`, others' tiers are left out, since their pauses overlap speech."""
     found = []
     for part in reader.roles.phones:
         if speaker and part.speaker and part.speaker != speaker:

@@ -17,37 +17,42 @@ from tierwork.release.annotation.excerpts import ExcerptPhone
 _SHORTEST = 0.001
 
 
-def add_phones(draft: AnnotationBuilder, audio: AudioFile | None) -> None:
-    target, release, parts = draft.target, draft.layout.release, draft.roles.phones
-    name, old = target.name("phones"), draft.name_of(parts)
-    needs_links = draft.word_tier in draft.made and target.holds_symbols(name)
-    if draft.is_kept("phones") and not needs_links:
-        draft.automatic |= {old or "": ALIGNED} if draft.is_aligned(parts) else {}
+def add_phones(builder: AnnotationBuilder, audio: AudioFile | None) -> None:
+    """Add the layout's tier of phones, linked to the words, unless the source's tier can stay as it is."""
+    spec, release, parts = builder.spec, builder.layout.release, builder.roles.phones
+    name, old = spec.name("phones"), builder.name_of(parts)
+    needs_links = builder.word_tier in builder.made and spec.holds_symbols(name)
+    if builder.is_kept("phones") and not needs_links:
+        if builder.is_aligned(parts):
+            builder.automatic[old or ""] = ALIGNED
         return
-    if not (name and draft.piece.phones and target.home(name)):
+    if not (name and builder.excerpt.phones and spec.home(name)):
         return
-    rows = _relabelled(draft.piece.phones, target.source.markup, draft.plan.alphabets, release)
-    rows = list(filled(rows, release.pause, draft.piece.seconds))
-    if audio and name in draft.layout.check.timing.zero_crossings:
+    rows = _relabelled(builder.excerpt.phones, spec.source.markup, builder.plan.alphabets, release)
+    rows = list(filled(rows, release.pause, builder.excerpt.seconds))
+    if audio and name in builder.layout.check.timing.zero_crossings:
         moved = _crossings_near((time for row in rows for time in (row.start, row.end)), audio)
         number = sum(abs(after - before) * audio.rate > 1 for before, after in moved.items())
-        draft.lose(name, "moved", number, "boundaries moved by up to 20 ms, to a positive zero crossing")
+        builder.lose(name, "moved", number, "boundaries moved by up to 20 ms, to a positive zero crossing")
         rows = [row._replace(start=moved.get(row.start, row.start), end=moved.get(row.end, row.end)) for row in rows]
-    numbers = {word.key: n for n, word in enumerate(draft.words) if word.key and draft.word_tier}
-    if draft.word_tier and target.holds_symbols(name):
+    numbers = {word.key: n for n, word in enumerate(builder.words) if word.key and builder.word_tier}
+    if builder.word_tier and spec.holds_symbols(name):
         rows = [row if row.word in numbers else row._replace(word=None) for row in rows]
-        rows, before = _adopted(rows, (release.pause, release.noise)), rows
+        rows, before = _linked_to_neighbours(rows, (release.pause, release.noise)), rows
         number = sum(one.word != other.word for one, other in zip(before, rows, strict=True))
-        draft.lose(name, "adopted", number, "phones between words were linked to the word that they touch")
+        builder.lose(name, "adopted", number, "phones between words were linked to the word that they touch")
     pairs = [(numbers[row.word], n) for n, row in enumerate(rows) if row.word and row.word in numbers]
-    draft.drop([old] if draft.keeps else [])
-    draft.put(intervals(name, rows), (draft.word_tier or "", name, "covers", pairs))
-    draft.use(parts)
-    _report(draft, name)
+    builder.drop([old] if builder.keeps else [])
+    builder.put(intervals(name, rows), (builder.word_tier or "", name, "covers", pairs))
+    builder.use(parts)
+    _report_changes(builder, name)
 
 
-def _adopted(rows: Sequence[ExcerptPhone], others: Sequence[str]) -> list[ExcerptPhone]:
-    """A phone in no word, as a glottal stop before one may be, goes to the word after it, or else to that before."""
+def _linked_to_neighbours(rows: Sequence[ExcerptPhone], others: Sequence[str]) -> list[ExcerptPhone]:
+    """The phones, with each that is in no word given to the word after it, or else to the one before.
+
+    A glottal stop before a word may be such a phone. Those with a label in `others` stay as they are.
+    """
     found = list(rows)
     for order in (range(len(rows) - 1, -1, -1), range(len(rows))):
         for neighbour, n in pairwise(order):
@@ -56,17 +61,20 @@ def _adopted(rows: Sequence[ExcerptPhone], others: Sequence[str]) -> list[Excerp
     return found
 
 
-def _report(draft: AnnotationBuilder, name: str) -> None:
-    old, new = draft.plan.alphabets
-    if draft.is_aligned(draft.roles.phones):
-        draft.automatic[name] = ALIGNED
+def _report_changes(builder: AnnotationBuilder, name: str) -> None:
+    """Note whether a program made the tier of phones, and what converting its alphabet has changed."""
+    old, new = builder.plan.alphabets
+    if builder.is_aligned(builder.roles.phones):
+        builder.automatic[name] = ALIGNED
     if old and new and old != new:
-        labels = (phone.label for phone in draft.piece.phones if is_phone(phone.label, draft.target.source.markup))
+        labels = (phone.label for phone in builder.excerpt.phones if is_phone(phone.label, builder.spec.source.markup))
         sizes = [len(_converted(label, old, new)) for label in labels]
-        draft.automatic.setdefault(name, "converted from another alphabet")
-        draft.lose(name, "alphabet", len(sizes), f"phones of {old} became the nearest of {new}")
-        draft.lose(name, "split", sum(size > 1 for size in sizes), "phones became several, which share the time evenly")
-        draft.lose(name, "joined", sizes.count(0), f"phones that {new} lacks joined a neighbour")
+        builder.automatic.setdefault(name, "converted from another alphabet")
+        builder.lose(name, "alphabet", len(sizes), f"phones of {old} became the nearest of {new}")
+        builder.lose(
+            name, "split", sum(size > 1 for size in sizes), "phones became several, which share the time evenly"
+        )
+        builder.lose(name, "joined", sizes.count(0), f"phones that {new} lacks joined a neighbour")
 
 
 @cache
@@ -86,7 +94,10 @@ def _converted(label: str, old: str | None, new: str | None) -> tuple[str, ...]:
 def _relabelled(
     phones: Sequence[ExcerptPhone], markup: str, alphabets: tuple[str | None, str | None], release: Release
 ) -> list[ExcerptPhone]:
-    """A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word."""
+    """The phones in the release's alphabet, with its labels for pauses and noises.
+
+    A phone that becomes several shares its time evenly. One that becomes none joins a neighbour in its word.
+    """
     found: list[ExcerptPhone] = []
     waiting: float | None = None
     for phone, after in zip(phones, (*phones[1:], None), strict=False):
@@ -110,7 +121,7 @@ def _relabelled(
 
 
 def filled(rows: Iterable[ExcerptPhone], pause: str, seconds: float | None) -> Iterator[ExcerptPhone]:
-    """With a pause in every gap, from the start of the audio to its end. A gap too short for one is closed."""
+    """Yield the rows with a pause in every gap, from the audio's start to its end. A very short gap is closed."""
     done, last = 0.0, None
     for row in rows:
         if row.label == pause:

@@ -41,29 +41,29 @@ def is_noise(token: Token) -> bool:
     return token.type.endswith("noise")
 
 
-def spell(token: Token, target: ReleaseSpec) -> str:
+def spell(token: Token, spec: ReleaseSpec) -> str:
     """A token as the layout writes it; nothing for a pause, and for punctuation that the layout forbids.
 
     >>> from tierwork.corpus.layout.files import load
     >>> from tierwork.phonetics.markup import tokenise
-    >>> target = ReleaseSpec(load("taxi"), load("voa-czech"))
-    >>> [spell(token, target) for token in tokenise("%er +zejtra bo<fragment> .", "utf")]
+    >>> spec = ReleaseSpec(load("taxi"), load("voa-czech"))
+    >>> [spell(token, spec) for token in tokenise("%er +zejtra bo<fragment> .", "utf")]
     ['[fil]', '*zejtra', 'bo~', '']
     """
-    markup, allowed = target.layout.markup, target.layout.check.text.punctuation
+    markup, allowed = spec.layout.markup, spec.layout.check.text.punctuation
     marks = _MARKS[markup]
     if token.type == "pause":
         return ""
     if token.type == "punctuation":
         return token.text if allowed is None or {*token.text} <= {*allowed} else ""
     if token.parts:
-        return " ".join(filter(None, (spell(part, target) for part in token.parts if part.type != "punctuation")))
-    if target.source.markup == markup:
-        return _letters(token.label.strip(), target) if token.spoken else token.label.strip()
+        return " ".join(filter(None, (spell(part, spec) for part in token.parts if part.type != "punctuation")))
+    if spec.source.markup == markup:
+        return _in_allowed_letters(token.label.strip(), spec) if token.spoken else token.label.strip()
     if token.spoken:
         how = {"word": "{}", "unclear": marks.guessed, "mispronounced": marks.mispronounced}.get(token.type)
         how = how or (marks.fragment if token.label.startswith(token.text[0]) else marks.end_of_word)
-        return how.format(_letters(token.text, target))
+        return how.format(_in_allowed_letters(token.text, spec))
     if token.label in ("((", "))"):
         return ""
     known = _KNOWN_NOISES.get(markup, {}) if token.type == "speaker_noise" else {}
@@ -71,32 +71,36 @@ def spell(token: Token, target: ReleaseSpec) -> str:
     return next(named, str(getattr(marks, token.type, marks.unclear)))
 
 
-def _letters(word: str, target: ReleaseSpec) -> str:
-    return unaccented(word if target.layout.check.text.capitals else word.lower(), target)
+def _in_allowed_letters(word: str, spec: ReleaseSpec) -> str:
+    """A word in the letter case and with the accents that the layout allows."""
+    return unaccented(word if spec.layout.check.text.capitals else word.lower(), spec)
 
 
-def unaccented(word: str, target: ReleaseSpec) -> str:
+def unaccented(word: str, spec: ReleaseSpec) -> str:
     """A word without the accents that the layout's files cannot hold. Letters of other scripts stay."""
     word = unicodedata.normalize("NFC", word)
-    if word.isascii() or (held := target.letters) is None:
+    if word.isascii() or (held := spec.letters) is None:
         return word
     bare = (re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", each.translate(_UNACCENTED))) for each in word)
     return "".join(new if new.isascii() and old not in held else old for old, new in zip(word, bare, strict=True))
 
 
-def running(tokens: Iterable[Token], target: ReleaseSpec) -> str:
-    """Running text. Only plain writing attaches punctuation to its words."""
+def running(tokens: Iterable[Token], spec: ReleaseSpec) -> str:
+    """Tokens as running text in the layout's markup. Only plain writing attaches punctuation to its words."""
     text = ""
     for token in flattened(with_empty_guesses(tokens)):
-        if label := spell(token, target):
+        if label := spell(token, spec):
             is_mark = token.type == "punctuation" and token.spaced is not True
             follows_mark = token.spaced is False and not text[-1:].isalnum()
-            text += label if target.layout.markup == "plain" and (is_mark or follows_mark) else f" {label}"
+            text += label if spec.layout.markup == "plain" and (is_mark or follows_mark) else f" {label}"
     return text.strip()
 
 
 def with_empty_guesses(tokens: Iterable[Token]) -> list[Token]:
-    """Double parentheses only mark their words, but with nothing inside they stand for speech. The count stays."""
+    """The tokens, with each empty `(( ))` as one token of unclear speech after a pause, so that the count stays.
+
+    Double parentheses otherwise only mark the words between them.
+    """
     found = list(tokens)
     for n in range(1, len(found)):
         if (found[n - 1].label, found[n].label) == ("((", "))"):

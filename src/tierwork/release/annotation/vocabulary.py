@@ -37,10 +37,10 @@ class Vocabulary:
     """Pronounces the words of all plans: as the source's canonical tier does, else by a lexicon, else by rule."""
 
     def __init__(
-        self, corpus: OpenedCorpus, target: ReleaseSpec, plans: Sequence[ReleasePlan], lexica: Sequence[StrPath]
+        self, corpus: OpenedCorpus, spec: ReleaseSpec, plans: Sequence[ReleasePlan], lexica: Sequence[StrPath]
     ) -> None:
-        self.corpus, self.target, self.plans, self.lexica = corpus, target, plans, lexica
-        self.between = FORMS[target.layout.release.lexicon].between_phones
+        self.corpus, self.spec, self.plans, self.lexica = corpus, spec, plans, lexica
+        self.between = FORMS[spec.layout.release.lexicon].between_phones
         self.unknown: dict[str, str] = {}
         """The words without a pronunciation, each with the reason."""
         self.findings: list[Finding] = []
@@ -51,27 +51,31 @@ class Vocabulary:
         for language, theirs in self._by_language.items():
             self._choose_alphabets(theirs)
             self._give_forms(language, theirs)
-        self.listings = [self._listing(facts) for facts in self._described()]
+        self.listings = [self._listing(facts) for facts in self._lexica_to_write()]
 
     def _choose_alphabets(self, plans: Sequence[ReleasePlan]) -> None:
-        """Labels that fit several alphabets are taken to be in the layout's. A source that names several mixes them."""
-        source, everyones = self.target.source, frozenset(label for plan in plans for label in plan.phones)
+        """Set the alphabets of each plan's phones, in the source and in the release.
+
+        Labels that fit several alphabets are taken to be in the layout's. A source that names several mixes them.
+        """
+        source, everyones = self.spec.source, frozenset(label for plan in plans for label in plan.phones)
         for plan in plans:
             named = listed(plan.stated.get("alphabet") or source.alphabet)
-            wanted = listed(plan.attrs.get("alphabet") or self.target.layout.alphabet)
-            old = _best(plan.phones if named else everyones, named or (*wanted, *alphabet.names()))
+            wanted = listed(plan.attrs.get("alphabet") or self.spec.layout.alphabet)
+            old = _best_alphabet(plan.phones if named else everyones, named or (*wanted, *alphabet.names()))
             plan.alphabets = old, old if plan.phones and old in wanted else next(iter(wanted), None)
 
     def _give_forms(self, language: str | None, plans: Sequence[ReleasePlan]) -> None:
+        """Give each plan the canonical pronunciation of its words."""
         stated = {(said.label, said.form) for plan in plans for said in plan.text if said.form}
-        expected = listed(plans[0].stated.get("alphabet") or self.target.source.alphabet or self.target.layout.alphabet)
+        expected = listed(plans[0].stated.get("alphabet") or self.spec.source.alphabet or self.spec.layout.alphabet)
         own = indexed("", Lexicon(tuple(Entry(*pair) for pair in sorted(stated))), expected, language)
         known: dict[tuple[Said, str | None], str | None] = {}
         for plan in plans:
             for said in plan.text:
                 key = said, plan.alphabets[1]
                 if key not in known and said.form:
-                    known[key] = said.form if self.target.alike else self._respelled(said.form, own, key[1])
+                    known[key] = said.form if self.spec.alike else self._respelled(said.form, own, key[1])
                 elif key not in known and said.label and not plan.keeps_forms:
                     entries = self._entries(said.accented or said.headword or said.label, language, key[1])
                     known[key] = entries[0].pronunciation if entries else None
@@ -79,26 +83,29 @@ class Vocabulary:
                     plan.forms[said] = form
 
     def _respelled(self, form: str, own: Listed, wanted: str | None) -> str:
+        """One of the source's pronunciations in the `wanted` alphabet, with the layout's separator of phones."""
         labels = own.labels(form)
         if own.alphabet and wanted and own.alphabet != wanted:
             labels = PhoneSet(wanted).convert(labels, own.alphabet)
         return self.between.join(labels) or form
 
     def _entries(self, word: str, language: str | None, wanted: str | None, *, varied: bool = False) -> list[Entry]:
+        """A word's pronunciations by lexicon or by rule. A word without any is noted in `unknown`."""
         key = language, wanted, varied
         if key not in self._pronouncers:
             found = pronouncer_for(self.corpus, self.lexica, language, alphabet=wanted, assimilate=varied)
-            languages = [each for each in (*self._by_language, *self.target.layout.check.translated_into) if each]
+            languages = [each for each in (*self._by_language, *self.spec.layout.check.translated_into) if each]
             fitting = tuple(each for each in found.lexica if is_for(each, language, languages))
-            self._pronouncers[key] = replace(found, lexica=fitting, markup=self.target.layout.markup)
+            self._pronouncers[key] = replace(found, lexica=fitting, markup=self.spec.layout.markup)
             self.findings += found.findings
         built = build_lexicon([word], self._pronouncers[key], self.between)
         if built.missing:
             self.unknown[word] = self._pronouncers[key].lack_of_rules() or "no rule can read them"
         return list(built.lexicon)
 
-    def _described(self) -> Iterator[LexiconFacts]:
-        layout = self.target.layout
+    def _lexica_to_write(self) -> Iterator[LexiconFacts]:
+        """Yield the facts about each lexicon that the layout asks for."""
+        layout = self.spec.layout
         if layout.check.lexica:
             yield from layout.check.lexica
             return
@@ -106,7 +113,7 @@ class Vocabulary:
         for kind in layout.lexica:
             if fields_in(kind.name) == ["language"]:
                 yield from (LexiconFacts(kind.name.format(language=each), each, case="any") for each in languages)
-            elif not kind.optional or (self.target.alike and kind.name in self.corpus.reference.lexica):
+            elif not kind.optional or (self.spec.alike and kind.name in self.corpus.reference.lexica):
                 yield LexiconFacts(kind.name, case="any")
 
     def _uses(self, facts: LexiconFacts) -> dict[str, tuple[ReleasePlan | None, dict[str, None]]]:
@@ -119,13 +126,14 @@ class Vocabulary:
                 for word in (words := (said.headword or "").split()):
                     forms = uses.setdefault(word.lower() if facts.case == "lower" else word, (plan, {}))[1]
                     forms |= {plan.forms[said]: None} if said in plan.forms and len(words) == 1 else {}
-            if facts.language and self.target.layout.check.translated_into.get(language or "") == facts.language:
+            if facts.language and self.spec.layout.check.translated_into.get(language or "") == facts.language:
                 translated |= plan.translated
         return {word: (None, {}) for word in translated} | uses
 
     def _listing(self, facts: LexiconFacts) -> Listing:
+        """One lexicon of the release, with entries added for the words that the source's does not cover."""
         uses = self._uses(facts)
-        own = self.corpus.reference.lexica.get(facts.name) if self.target.alike else None
+        own = self.corpus.reference.lexica.get(facts.name) if self.spec.alike else None
         listing = Listing(facts, own, sorted(uses))
         covered = set(self._covered(own or (), facts))
         for word in listing.words:
@@ -149,5 +157,5 @@ class Vocabulary:
 
 
 @lru_cache(maxsize=64)
-def _best(labels: frozenset[str], among: tuple[str, ...]) -> str:
+def _best_alphabet(labels: frozenset[str], among: tuple[str, ...]) -> str:
     return alphabet.best(labels, among).name

@@ -13,120 +13,128 @@ from tierwork.release.plan import Said
 from tierwork.release.spec import ReleaseSpec
 
 
-def _is_word(token: Token, target: ReleaseSpec) -> bool:
-    """Whether an untimed tier of words has an item for it."""
-    return token.type != "punctuation" and not is_noise(token) and bool(spell(token, target))
+def _is_word(token: Token, spec: ReleaseSpec) -> bool:
+    """Whether a token gets an item on an untimed tier of words."""
+    return token.type != "punctuation" and not is_noise(token) and bool(spell(token, spec))
 
 
-def text_of(draft: AnnotationBuilder) -> Sequence[Token]:
-    """The source's transcript, with its noises and punctuation, if it has the words of the tier; else those."""
-    tokens, target = [word.token for word in draft.words], draft.target
+def text_of(builder: AnnotationBuilder) -> Sequence[Token]:
+    """The recording's tokens: the transcript with its noises and punctuation if it has the same words, else those."""
+    tokens, spec = [word.token for word in builder.words], builder.spec
     one, other = (
-        [spell(t, target).lower() for t in each if _is_word(t, target)] for each in (draft.piece.text, tokens)
+        [spell(t, spec).lower() for t in each if _is_word(t, spec)] for each in (builder.excerpt.text, tokens)
     )
-    return draft.piece.text if one and one == other else [word.token for word in draft.piece.words]
+    return builder.excerpt.text if one and one == other else [word.token for word in builder.excerpt.words]
 
 
-def add_words(draft: AnnotationBuilder) -> None:
-    """A transcript that was corrected in an overlay goes before words that were not."""
-    target, roles, overlaid = draft.target, draft.roles, draft.overlaid
-    name, old = target.name("words"), draft.name_of(roles.words)
-    is_stale = draft.name_of(roles.transcript) in overlaid and old not in overlaid and bool(draft.piece.text)
-    if is_stale and text_of(draft) is not draft.piece.text:
-        draft.words = [ExcerptWord(token) for token in draft.piece.text]
-    elif draft.is_kept("words"):
-        draft.word_tier = old
+def add_words(builder: AnnotationBuilder) -> None:
+    """Add the layout's tier of words, unless the source's can stay.
+
+    A transcript that was corrected in an overlay goes before words that were not.
+    """
+    spec, roles, overlaid = builder.spec, builder.roles, builder.overlaid
+    name, old = spec.name("words"), builder.name_of(roles.words)
+    is_stale = builder.name_of(roles.transcript) in overlaid and old not in overlaid and bool(builder.excerpt.text)
+    if is_stale and text_of(builder) is not builder.excerpt.text:
+        builder.words = [ExcerptWord(token) for token in builder.excerpt.text]
+    elif builder.is_kept("words"):
+        builder.word_tier = old
         if is_stale:
-            _add_noises(draft, draft.piece.text)
+            _add_noises(builder, builder.excerpt.text)
         return
-    text = text_of(draft)
-    if name is None or not any(_is_word(word.token, target) for word in draft.words):
+    text = text_of(builder)
+    if name is None or not any(_is_word(word.token, spec) for word in builder.words):
         return
-    if text is draft.piece.text and any(same.other == name for same in draft.layout.check.same):
+    if text is builder.excerpt.text and any(same.other == name for same in builder.layout.check.same):
         # The two must agree to the letter, and a tier of words has often lost its capitals.
-        written = (token for token in text if _is_word(token, target))
-        draft.words = [w._replace(token=next(written)) if _is_word(w.token, target) else w for w in draft.words]
-    if (tier := _symbols(draft, name) if target.holds_symbols(name) else _timed(draft, name)) is None:
+        written = (token for token in text if _is_word(token, spec))
+        builder.words = [w._replace(token=next(written)) if _is_word(w.token, spec) else w for w in builder.words]
+    if (
+        tier := _untimed_word_tier(builder, name) if spec.holds_symbols(name) else _timed_word_tier(builder, name)
+    ) is None:
         return
-    draft.drop([old, draft.name_of(roles.canonical)] if draft.keeps else [])
-    draft.put(tier)
-    draft.word_tier = name
-    draft.use(roles.words)
+    builder.drop([old, builder.name_of(roles.canonical)] if builder.keeps else [])
+    builder.put(tier)
+    builder.word_tier = name
+    builder.use(roles.words)
     if tier.kind == "symbol":
-        _add_noises(draft, text)
-    elif draft.is_aligned(roles.words) or (old == "ORT" and draft.is_aligned(roles.phones)):
-        draft.automatic[name] = ALIGNED
+        _add_noises(builder, text)
+    elif builder.is_aligned(roles.words) or (old == "ORT" and builder.is_aligned(roles.phones)):
+        builder.automatic[name] = ALIGNED
 
 
-def _symbols(draft: AnnotationBuilder, name: str) -> Tier:
-    draft.words = [word for word in draft.words if _is_word(word.token, draft.target)]
-    return Tier(name, "symbol", tuple(spell(word.token, draft.target) for word in draft.words))
+def _untimed_word_tier(builder: AnnotationBuilder, name: str) -> Tier:
+    builder.words = [word for word in builder.words if _is_word(word.token, builder.spec)]
+    return Tier(name, "symbol", tuple(spell(word.token, builder.spec) for word in builder.words))
 
 
-def _timed(draft: AnnotationBuilder, name: str) -> Tier | None:
-    """None unless every word has times of its own."""
-    target, release = draft.target, draft.layout.release
-    said = [word for word in draft.words if _is_word(word.token, target) or (is_noise(word.token) and word.span)]
+def _timed_word_tier(builder: AnnotationBuilder, name: str) -> Tier | None:
+    """An interval tier of the words and noises, or None unless every word has times of its own."""
+    spec, release = builder.spec, builder.layout.release
+    said = [word for word in builder.words if _is_word(word.token, spec) or (is_noise(word.token) and word.span)]
     rows = []
     for n, word in enumerate(said):
         if word.span is None:
             return None
-        label = release.noise if is_noise(word.token) and release.pause else spell(word.token, target)
+        label = release.noise if is_noise(word.token) and release.pause else spell(word.token, spec)
         rows.append(ExcerptPhone(*word.span, label, (0, n)))
-    home = target.home(name)
+    home = spec.home(name)
     if not (home and home.format == "timit"):  # Its words may overlap, and have no pauses between them.
-        rows = list(filled(rows, release.pause, draft.piece.seconds))
-    draft.words = [said[row.word[1]] if row.word else ExcerptWord(Token(row.label, "pause")) for row in rows]
+        rows = list(filled(rows, release.pause, builder.excerpt.seconds))
+    builder.words = [said[row.word[1]] if row.word else ExcerptWord(Token(row.label, "pause")) for row in rows]
     return intervals(name, rows)
 
 
-def _add_noises(draft: AnnotationBuilder, tokens: Sequence[Token]) -> None:
-    """Each noise lies after one word and before the next."""
-    name, words, done = draft.target.noises, draft.word_tier or "", 0
+def _add_noises(builder: AnnotationBuilder, tokens: Sequence[Token]) -> None:
+    """Add the tier of noises, each linked to the word before it and the word after it."""
+    name, words, words_before = builder.spec.noises, builder.word_tier or "", 0
     noises = []
     for token in tokens:
-        noises += [(spell(token, draft.target), done)] * is_noise(token)
-        done += _is_word(token, draft.target)
-    draft.drop([name])
+        if is_noise(token):
+            noises.append((spell(token, builder.spec), words_before))
+        if _is_word(token, builder.spec):
+            words_before += 1
+    builder.drop([name])
     if name and noises:
         after = [(word - 1, n) for n, (_, word) in enumerate(noises) if word > 0]
-        before = [(word, n) for n, (_, word) in enumerate(noises) if word < len(draft.words)]
+        before = [(word, n) for n, (_, word) in enumerate(noises) if word < len(builder.words)]
         tier = Tier(name, "symbol", tuple(label for label, _ in noises))
-        draft.put(tier, (words, name, "after", after), (words, name, "before", before))
+        builder.put(tier, (words, name, "after", after), (words, name, "before", before))
     elif not name:
-        draft.lose(words, "noises", len(noises), "the layout has no place for noises between words")
+        builder.lose(words, "noises", len(noises), "the layout has no place for noises between words")
 
 
-def note_words(draft: AnnotationBuilder) -> None:
+def note_words(builder: AnnotationBuilder) -> None:
     """Keep what the lexica must cover, and say what spelling the words anew has cost."""
-    target, markup = draft.target, draft.layout.markup
-    name = draft.word_tier or target.name("words")
-    if name and draft.has(name):
-        tokens = tokens_of(draft.annotation.tier(name), markup)
+    spec, markup = builder.spec, builder.layout.markup
+    name = builder.word_tier or spec.name("words")
+    if name and builder.has(name):
+        tokens = tokens_of(builder.annotation.tier(name), markup)
     else:
-        tokens = tokenise(running(text_of(draft), target), markup)
-    originals = (word.token.text for word in draft.words if word.token.spoken and not draft.keeps)
-    changed = [(bare.lower(), text) for text in originals if (bare := unaccented(text, target)) != text]
+        tokens = tokenise(running(text_of(builder), spec), markup)
+    originals = (word.token.text for word in builder.words if word.token.spoken and not builder.keeps)
+    changed = [(bare.lower(), text) for text in originals if (bare := unaccented(text, spec)) != text]
     accented = dict(changed)
-    forms = [word.form for word in draft.words] if draft.word_tier else [None] * len(tokens)
-    draft.said = tuple(
+    forms = [word.form for word in builder.words] if builder.word_tier else [None] * len(tokens)
+    builder.said = tuple(
         Said(token.label.strip(), " ".join(headwords([token], markup)) or None, form, accented.get(token.text.lower()))
         for token, form in zip(tokens, forms, strict=True)
     )
-    draft.lose(None, "accents", len(changed), "words lost the accents that the layout's files cannot hold")
-    if markup != target.source.markup:
-        marked = sum(word.token.type not in ("word", "pause", "punctuation") for word in draft.words)
-        draft.lose(None, "markup", marked, f"marks of {target.source.markup} became the nearest of {markup}, if any")
+    builder.lose(None, "accents", len(changed), "words lost the accents that the layout's files cannot hold")
+    if markup != spec.source.markup:
+        marked = sum(word.token.type not in ("word", "pause", "punctuation") for word in builder.words)
+        builder.lose(None, "markup", marked, f"marks of {spec.source.markup} became the nearest of {markup}, if any")
 
 
-def add_canonical(draft: AnnotationBuilder) -> None:
-    name, words = draft.target.name("canonical"), draft.word_tier
-    wanted = name in draft.target.stated or (draft.target.is_open and any(word.form for word in draft.words))
-    if not (name and words and wanted) or draft.has(name):
+def add_canonical(builder: AnnotationBuilder) -> None:
+    """Add the tier of canonical pronunciations, if the layout wants one and there is none yet."""
+    name, words = builder.spec.name("canonical"), builder.word_tier
+    wanted = name in builder.spec.stated or (builder.spec.is_open and any(word.form for word in builder.words))
+    if not (name and words and wanted) or builder.has(name):
         return
-    items = [n for n, word in enumerate(draft.words) if word.token.type != "pause"]
-    labels = tuple(draft.plan.forms.get(draft.said[n], draft.layout.release.noise) for n in items)
-    draft.put(Tier(name, "symbol", labels), (words, name, "same", [(n, at) for at, n in enumerate(items)]))
-    draft.use(draft.roles.canonical)
-    if not all(draft.words[n].form for n in items):
-        draft.automatic[name] = "looked up in a lexicon, or pronounced by rule"
+    items = [n for n, word in enumerate(builder.words) if word.token.type != "pause"]
+    labels = tuple(builder.plan.forms.get(builder.said[n], builder.layout.release.noise) for n in items)
+    builder.put(Tier(name, "symbol", labels), (words, name, "same", [(n, at) for at, n in enumerate(items)]))
+    builder.use(builder.roles.canonical)
+    if not all(builder.words[n].form for n in items):
+        builder.automatic[name] = "looked up in a lexicon, or pronounced by rule"
