@@ -5,18 +5,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import fsum
+from typing import TYPE_CHECKING
 
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.joins import is_listed
 from tierwork.corpus.layout.schema import Layout
-from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.roles import ROLES
 from tierwork.corpus.speakers.identity import People
 from tierwork.model.reference import Speaker
 from tierwork.model.tier import Tier
+
+if TYPE_CHECKING:
+    from tierwork.corpus.opened import OpenedCorpus
 
 _SPEAKER_ATTRS = ("spkrtype", "sex", "gender", "dialect")
 SEX_TIER = "{speaker} - sex"
@@ -63,7 +66,7 @@ class Census:
         self.unread += other.unread
 
 
-def take_census(corpus: OpenedCorpus, jobs: int) -> Census:
+def take_census(corpus: "OpenedCorpus", jobs: int) -> Census:
     """Read every recording, in `jobs` processes, and count what the corpus holds."""
     census = Census()
     recordings = list(corpus.recordings.values())
@@ -72,6 +75,8 @@ def take_census(corpus: OpenedCorpus, jobs: int) -> Census:
     people = people_of(corpus, ((files, census.heard[files.id]) for files in recordings))
     for recording, stated in census.heard.items():
         for id, attrs in people.described(recording, stated).items():
+            if not corpus.chosen_speakers.includes(recording, id):
+                continue
             census.speakers[id] = attrs | census.speakers.get(id, {})
             census.appearances[id] += 1
     for rows in corpus.speaker_rows:
@@ -79,12 +84,15 @@ def take_census(corpus: OpenedCorpus, jobs: int) -> Census:
     return census
 
 
-def people_of(corpus: OpenedCorpus, heard: Iterable[tuple[RecordingFiles, Iterable[str]]]) -> People:
-    """Who is who in a corpus, given each recording with the labels of its `stated_speakers`."""
-    return People(heard, corpus.layout, partial(is_listed, corpus.speaker_rows))
+def people_of(corpus: "OpenedCorpus", heard: Iterable[tuple[RecordingFiles, Iterable[str]]]) -> People:
+    """Who is who in a corpus, given each recording with the labels of its `stated_speakers`.
+
+    A subset keeps the ids of its whole corpus.
+    """
+    return corpus.people or People(heard, corpus.layout, partial(is_listed, corpus.speaker_rows))
 
 
-def speakers_of(corpus: OpenedCorpus, census: Census) -> dict[str, Speaker]:
+def speakers_of(corpus: "OpenedCorpus", census: Census) -> dict[str, Speaker]:
     """The corpus's speakers by id, with what the tables and the annotations say of them."""
     return {id: corpus.speaker(id, census.speakers[id]) for id in sorted(census.speakers)}
 

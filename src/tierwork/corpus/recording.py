@@ -9,9 +9,10 @@ from tierwork.base.errors import ReadError, unknown
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.assemble import Assembly, assemble, read_file
 from tierwork.corpus.confidence import with_confidences
+from tierwork.corpus.find_roles import find_role_tiers
 from tierwork.corpus.layout.schema import Annotations, Layout
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.roles import RoleTier, RoleTiers, find_role_tiers
+from tierwork.corpus.roles import RoleTier, RoleTiers
 from tierwork.corpus.speakers import who_spoke
 from tierwork.corpus.speakers.identity import Spellings
 from tierwork.model.annotation import Annotation

@@ -25,20 +25,25 @@ def identify_speakers(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> Peop
 
 
 def give_ids(
-    plans: Sequence[ExportPlan], speakers: SpeakerAttributes, target: Target
+    plans: Sequence[ExportPlan], speakers: SpeakerAttributes, target: Target, corpus: OpenedCorpus | None = None
 ) -> tuple[SpeakerAttributes, dict[str, dict[str, str]]]:
     """Give recordings, speakers and segments ids that are safe and unique in the export.
 
     Returns the speakers' attributes under their new ids, and the originals of the ids that had to change.
 
-    All recordings and speakers take part, so that an id does not depend on the filters.
+    All recordings and speakers take part, so that an id does not depend on the filters. If the `corpus` is a subset,
+    those of its whole corpus take part, so that two subsets never give one id to two people or recordings.
     """
-    ids = [plan.recording.id for plan in plans]
-    for plan, name in zip(plans, unique([target.naming(plan.recording) for plan in plans], ids), strict=True):
-        plan.name = name
+    whole = corpus.whole if corpus else None
+    recordings = list(whole.recordings.values()) if whole else [plan.recording for plan in plans]
+    ids = [recording.id for recording in recordings]
+    name_of = dict(zip(ids, unique([target.naming(recording) for recording in recordings], ids), strict=True))
+    for plan in plans:
+        plan.name = name_of[plan.recording.id]
     people: dict[str, str] = {}
     if target.speaker_ids:
-        given = sorted({each.speaker for plan in plans for each in plan.segments if each.speaker})
+        everyone = corpus.whole_speakers if corpus else ()
+        given = sorted({*everyone, *(each.speaker for plan in plans for each in plan.segments if each.speaker)})
         # Where no speaker is known, the recording stands in.
         unnamed = [plan for plan in plans if any(not each.speaker for each in plan.kept)]
         new = unique([safe_id(id, also="") for id in (*given, *(plan.name for plan in unnamed))], given)

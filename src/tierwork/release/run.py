@@ -129,7 +129,7 @@ def _prepare(
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")
     _give_speaker_ids(corpus, surveyed)
     speakers = _speaker_attributes(corpus, surveyed)
-    surveyed = choice.of(surveyed, speakers)
+    surveyed = choice.of(_of_chosen_speakers(corpus, surveyed), speakers)
     plans = [plan for each in surveyed for plan in each.plans]
     for plan in plans:
         stated = language_code(speakers.get(plan.speaker or "", {}).get("language"))
@@ -140,6 +140,22 @@ def _prepare(
     vocabulary = Vocabulary(corpus, spec, plans, lexica)
     missing = needs_of(plans, spec, speakers, vocabulary.unknown)
     return Prepared(corpus, spec, surveyed, plans, speakers, vocabulary, missing, earlier, usable - len(plans))
+
+
+def _of_chosen_speakers(corpus: OpenedCorpus, surveyed: Sequence[Surveyed]) -> list[Surveyed]:
+    """The recordings, without the excerpts in which none of a subset's speakers is heard."""
+    chosen = []
+    for each in surveyed:
+        plans = [
+            plan
+            for plan in each.plans
+            if any(corpus.chosen_speakers.includes(plan.source, id) for id in (plan.speaker, *plan.speakers))
+        ]
+        if plans or not each.plans:  # One without usable speech stays, to be reported as that.
+            chosen.append(replace(each, plans=plans))
+    if not any(each.plans for each in chosen):
+        raise TierworkError("the subset's speakers have no usable speech, so there is nothing to release")
+    return chosen
 
 
 def _withheld(
@@ -159,7 +175,8 @@ def _write_release(ready: Prepared, folder: Path, jobs: int) -> tuple[readme.Rec
     corpus, spec = ready.corpus, ready.spec
     parts = map_each(partial(write_recording, spec, folder), ready.surveyed, jobs=jobs, doing="Writing")
     done = list(zip(ready.plans, (written for part in parts for written in part), strict=True))
-    reference = ReferenceWriter(corpus, spec, done, ready.speakers, is_part=ready.unwanted > 0)
+    is_part = ready.unwanted > 0 or corpus.whole is not None
+    reference = ReferenceWriter(corpus, spec, done, ready.speakers, is_part=is_part)
     reference.run(ready.vocabulary.listings)
     theirs = documents.own_documents(corpus)
     copied = theirs if spec.alike else {}

@@ -33,7 +33,7 @@ def find_role_tiers_by_speaker(
     channels: int,
     speaker: str | None,
 ) -> RoleTiers:
-    """Do the work of `roles.find_role_tiers` for any recording, where its quick path does not apply."""
+    """Do the work of `find_role_tiers` for any recording, where its quick path does not apply."""
     chooser = _RoleChooser(tiers, roles, overlaid, relations, speaker)
     own_words, words = chooser.choose("words")
     _, phones = chooser.choose("phones")
