@@ -113,7 +113,7 @@ def test_a_tracking_error_is_left_out_with_a_note_but_no_rare_vowel_or_voice():
 
 @pytest.mark.parametrize(("groups", "panels"), [("ffmm", 1), ("swsw", 2), ("xxxx", 2)])
 def test_speakers_share_a_panel_where_they_are_what_is_compared(groups, panels):
-    rows = tokens("a", [1, 2, 3, 4], [1, 2, 3, 4], speaker=[*"1122"], recording=[*groups])
+    rows = tokens("a", [1, 2, 3, 4], [1, 2, 3, 4], speaker=[*"1122"], group=[*groups])
     assert len(charts.vowels(rows, "by", normalised=False).axes) == panels
 
 
@@ -125,6 +125,13 @@ def test_a_long_track_keeps_its_detail_and_an_octave_jump_does_not_set_the_axis(
     (axes,) = charts.pitch(rows, None).axes
     np.testing.assert_allclose(axes.lines[0].get_ydata(), hertz[100:200])
     assert axes.get_ylim()[1] == pytest.approx(1.5 * 170, abs=1)
+
+
+def test_a_pitch_chart_has_a_median_track_for_each_label():
+    rows = tokens([*"aaii"], [20, 80, 20, 80], [100, 110, 200, 190], id=[*"1122"])
+    figure = charts.pitch(rows, None)
+    assert [list(line.get_ydata()) for line in figure.axes[0].lines] == [[100, 110], [200, 190]]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["a", "i"]
 
 
 def test_the_median_track_breaks_where_most_are_unvoiced():

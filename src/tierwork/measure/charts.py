@@ -1,4 +1,4 @@
-"""Drawing. Each chart takes rows of id, speaker, label, group, and the coordinates x and y."""
+"""The vowel, pitch and duration charts. Each takes rows of id, speaker, label, group, and the coordinates x and y."""
 
 from collections.abc import Iterator, Sequence
 from math import ceil
@@ -36,7 +36,7 @@ def vowels(rows: pl.DataFrame, by: str | None, *, normalised: bool) -> Figure:
         many = len(part) > _MOST_VECTORS
         alpha = float(np.clip(8 / len(part) ** 0.5, 0.08, 0.6))
         dots: dict[str, Any] = {"s": 4, "alpha": alpha, "linewidths": 0, "rasterized": many}
-        for (label, group), tokens in _each(part, "label", "group"):
+        for (label, group), tokens in _grouped_by(part, "label", "group"):
             n = groups.index(group)
             colour = _COLOURS[(n if by else labels.index(label)) % len(_COLOURS)]
             points = tokens.select("x", "y").to_numpy()
@@ -45,11 +45,11 @@ def vowels(rows: pl.DataFrame, by: str | None, *, normalised: bool) -> Figure:
                 line = {"edgecolor": (colour, 0.7), "linestyle": _DASHES[n], "linewidth": 0.6}
                 axes.add_patch(_ellipse(points, fill=False, **line))
             x, y = points.mean(axis=0)
-            symbols.append((len(points), Symbol(axes, x, y, _cut(label), colour)))
+            symbols.append((len(points), Symbol(axes, x, y, _short_label(label), colour)))
     panels[0][0].xaxis.set_inverted(True)
     panels[0][0].yaxis.set_inverted(True)
     unit = "Lobanov z" if normalised else "Hz"
-    _finished(figure, f"F2 ({unit})", f"F1 ({unit})", by, groups, of_labels, of_strays)
+    _add_labels(figure, f"F2 ({unit})", f"F1 ({unit})", by, groups, of_labels, of_strays)
     symbols.sort(key=lambda each: -each[0])
     write_symbols(figure, [symbol for _, symbol in symbols], size=12 if len(panels) == 1 else 8)
     return figure
@@ -58,14 +58,14 @@ def vowels(rows: pl.DataFrame, by: str | None, *, normalised: bool) -> Figure:
 def pitch(rows: pl.DataFrame, by: str | None) -> Figure:
     """f0 over normalised time, on a logarithmic axis: the tokens' tracks, and each group's median and quartiles."""
     if by is None and 1 < rows["label"].n_unique() <= len(_COLOURS):
-        rows, by = rows.with_columns(recording="label"), "label"
+        rows, by = rows.with_columns(group="label"), "label"
     figure, panels = _panels(rows, apart=True, height=0.7)
     groups, places = _groups(rows), rows["x"].unique().sort().to_numpy()
     steps = int(np.clip(len(rows) / rows["id"].n_unique(), 20, 200))
     grid = places if len(places) <= steps + 1 else np.linspace(0, 100, steps + 1)
     bands = []
     for axes, part in panels:
-        for (group,), tokens in _each(part, "group"):
+        for (group,), tokens in _grouped_by(part, "group"):
             n, tracks = groups.index(group), _tracks(tokens)
             shown = tracks[:: ceil(len(tracks) / _MOST_TRACKS)]
             alpha = float(np.clip(1 / len(shown) ** 0.5, 0.06, 0.35))
@@ -77,7 +77,7 @@ def pitch(rows: pl.DataFrame, by: str | None) -> Figure:
             axes.plot(grid, median, color=_COLOURS[n], linestyle=_DASHES[n], linewidth=1.5, zorder=3)
         axes.set(xlim=(0, 100), yscale="log")
     _pitch_axis(panels[0][0], np.concatenate(bands))
-    return _finished(figure, "Time (% of duration)", "f0 (Hz, log scale)", by, groups)
+    return _add_labels(figure, "Time (% of duration)", "f0 (Hz, log scale)", by, groups)
 
 
 def durations(rows: pl.DataFrame, by: str | None) -> Figure:
@@ -87,7 +87,7 @@ def durations(rows: pl.DataFrame, by: str | None) -> Figure:
     labels = rows.group_by("label").agg(pl.col("x").median()).sort("x", "label")["label"].to_list()
     figure.set_size_inches(4.5, 1.1 + len(labels) * (0.08 + 0.11 * len(groups)))
     axes, width = figure.subplots(), 0.8 / len(groups)
-    for (label, group), tokens in _each(rows, "label", "group"):
+    for (label, group), tokens in _grouped_by(rows, "label", "group"):
         n = groups.index(group)
         y, line = labels.index(label) - 0.4 + (n + 0.5) * width, {"color": _COLOURS[n], "linewidth": 0.7}
         axes.boxplot(
@@ -105,10 +105,10 @@ def durations(rows: pl.DataFrame, by: str | None) -> Figure:
         )
         axes.text(1.02, y, f"{len(tokens):,}", transform=axes.get_yaxis_transform(), va="center", size=6, color="0.35")
     axes.text(1.02, 1, "n", transform=axes.transAxes, va="bottom", size=7, style="italic", color="0.35")
-    axes.set_yticks(range(len(labels)), [_cut(label) for label in labels], size=9)
+    axes.set_yticks(range(len(labels)), [_short_label(label) for label in labels], size=9)
     axes.set(xlim=(0, None), ylim=(len(labels) - 0.5, -0.5), axisbelow=True)
     axes.grid(axis="x", color="0.9", linewidth=0.5)
-    return _finished(figure, "Duration (ms)", "", by, groups, of_labels)
+    return _add_labels(figure, "Duration (ms)", "", by, groups, of_labels)
 
 
 def _panels(rows: pl.DataFrame, *, apart: bool, height: float) -> tuple[Figure, list[tuple[Axes, pl.DataFrame]]]:
@@ -129,14 +129,14 @@ def _panels(rows: pl.DataFrame, *, apart: bool, height: float) -> tuple[Figure, 
         cells[n].remove()
         cells[n - across].tick_params(labelbottom=True)
     panels = []
-    for axes, ((speaker,), part) in zip(cells, _each(rows, "speaker"), strict=False):
-        axes.set_title(f"{_cut(speaker or 'unknown speaker')} ({count(part['id'].n_unique(), 'token')})")
+    for axes, ((speaker,), part) in zip(cells, _grouped_by(rows, "speaker"), strict=False):
+        axes.set_title(f"{_short_label(speaker or 'unknown speaker')} ({count(part['id'].n_unique(), 'token')})")
         panels.append((axes, part))
     return figure, panels
 
 
-def _finished(figure: Figure, x: str, y: str, by: str | None, groups: Sequence[str], *notes: str) -> Figure:
-    """With the outer axes' labels, a legend above and any notes below."""
+def _add_labels(figure: Figure, x: str, y: str, by: str | None, groups: Sequence[str], *notes: str) -> Figure:
+    """Add the outer axes' labels, a legend above and any notes below, and return the figure."""
     for axes in figure.axes:
         if axes.xaxis.get_tick_params()["labelbottom"]:
             axes.set_xlabel(x)
@@ -145,13 +145,15 @@ def _finished(figure: Figure, x: str, y: str, by: str | None, groups: Sequence[s
     if by:
         lines = [Line2D([], [], color=_COLOURS[n], linestyle=_DASHES[n]) for n in range(len(groups))]
         across = 4 if max(map(len, groups)) <= 12 else 2
-        figure.legend(lines, map(_cut, groups), title=by.rpartition(".")[2], loc="outside upper center", ncols=across)
+        figure.legend(
+            lines, map(_short_label, groups), title=by.rpartition(".")[2], loc="outside upper center", ncols=across
+        )
     if any(notes):
         figure.supxlabel("\n".join(filter(None, notes)), x=0.99, ha="right", **_SMALL_PRINT)
     return figure
 
 
-def _each(rows: pl.DataFrame, *keys: str) -> Iterator[tuple[Any, pl.DataFrame]]:
+def _grouped_by(rows: pl.DataFrame, *keys: str) -> Iterator[tuple[Any, pl.DataFrame]]:
     return iter(rows.sort(keys, maintain_order=True).group_by(keys, maintain_order=True))
 
 
@@ -186,11 +188,12 @@ def _without_strays(rows: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     return kept, f"Left out: {strays} over {_STRAY} IQR from the vowel's median" if len(kept) < len(rows) else ""
 
 
-def _cut(text: str) -> str:
+def _short_label(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:24] or "(empty)"
 
 
 def _ellipse(points: NDArray[Any], **style: Any) -> Ellipse:
+    """The ellipse of one standard deviation around the points' mean."""
     variances, directions = np.linalg.eigh(np.cov(points.T))
     width, height = 2 * np.sqrt(variances.clip(0))
     angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
@@ -198,7 +201,10 @@ def _ellipse(points: NDArray[Any], **style: Any) -> Ellipse:
 
 
 def _pitch_axis(axes: Axes, quartiles: NDArray[Any]) -> None:
-    """End it a fifth beyond the quartiles at most, so that a jump of an octave does not flatten all else."""
+    """Set the limits and ticks of the f0 axis.
+
+    End it a fifth beyond the quartiles at most, so that a jump of an octave does not flatten all else.
+    """
     low, high = axes.get_ylim()
     if np.isfinite(quartiles).any():
         low, high = axes.set_ylim(max(low, np.nanmin(quartiles) / 1.5), min(high, np.nanmax(quartiles) * 1.5))
