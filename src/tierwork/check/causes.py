@@ -1,4 +1,4 @@
-"""From all that the rules found to one finding for each cause."""
+"""Reducing the findings of all rules to one for each cause."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from tierwork.base.findings import UNREADABLE, Finding
 from tierwork.base.messages import some
 from tierwork.check.registry import DAMAGE, Check, checks, family
 
-_OF_ONE_KIND = 100
+_MAX_LISTED = 100
 """Findings of one rule in one file. The rest are counted."""
 _NEAR = 0.001
 _RANKS = {"error": 0, "warning": 1, "note": 2}
@@ -18,7 +18,7 @@ _READ_FROM_REPEAT = "REC001"
 
 
 def condensed(findings: Iterable[Finding]) -> list[Finding]:
-    """Without repetitions and mere consequences; the worst first, then by code and place."""
+    """The findings without repetitions and mere consequences: the worst first, then by code and place."""
     unique = list(dict.fromkeys(findings))
     replaced = {(f.path, code) for f in unique if f.code in checks() for code in checks()[f.code].replaces}
     lines = {(f.path, f.line, f.code) for f in unique if f.line}
@@ -33,6 +33,7 @@ def condensed(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _unexplained(findings: list[Finding]) -> Iterable[Finding]:
+    """The findings of one recording that are not a consequence of another of them."""
     serious = [finding for finding in findings if finding.severity != "note"]
     causes: dict[tuple[str, str | None], _Stretches] = {}
     for finding in findings:
@@ -47,22 +48,26 @@ def _unexplained(findings: list[Finding]) -> Iterable[Finding]:
 
 
 def _explains(cause: Finding, check: Check, path: str | None) -> bool:
+    """Whether `cause` would account for what `check` finds in the file `path`, if their times touch."""
     # Audio that is cut short, or a file that gave nothing, does not change what another file says.
-    is_felt = cause.path == path or (family(cause.code) != "AUD" and cause.code != UNREADABLE.code)
-    is_damage = cause.severity == "error" and cause.code not in checks() and is_felt
-    names = {cause.code, family(cause.code), *[DAMAGE] * is_damage}
+    affects_file = cause.path == path or (family(cause.code) != "AUD" and cause.code != UNREADABLE.code)
+    is_damage = cause.severity == "error" and cause.code not in checks() and affects_file
+    names = {cause.code, family(cause.code)}
+    if is_damage:
+        names.add(DAMAGE)
     named = check.after_any + (check.after if cause.path == path else ())
     return cause.code != check.rule.code and not names.isdisjoint(named)
 
 
 class _Stretches:
-    """The times that some findings are about. One without times is about all."""
+    """The stretches of time that some findings are about. A finding without times covers the whole recording."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         spans = sorted(map(_span, findings))
         self.starts, self.reach = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
 
     def touch(self, finding: Finding) -> bool:
+        """Whether a finding's time overlaps or adjoins any of the stretches."""
         start, end = _span(finding)
         before = bisect_right(self.starts, end + _NEAR)
         return before > 0 and self.reach[before - 1] >= start - _NEAR
@@ -74,6 +79,7 @@ def _span(finding: Finding) -> tuple[float, float]:
 
 
 def _pooled(findings: list[Finding]) -> Iterable[Finding]:
+    """Merge the equal messages of a `pooled` rule into one finding, which names the other recordings."""
     pools: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         if finding.code in checks() and checks()[finding.code].pooled:
@@ -86,6 +92,7 @@ def _pooled(findings: list[Finding]) -> Iterable[Finding]:
 
 
 def _capped(findings: list[Finding]) -> list[Finding]:
+    """Replace a long run of one rule's findings in one file by its beginning and a count of the rest."""
     by_file: dict[tuple[str, str | None, str | None], list[Finding]] = {}
     for finding in findings:
         by_file.setdefault((finding.code, finding.path, finding.recording), []).append(finding)
@@ -94,8 +101,8 @@ def _capped(findings: list[Finding]) -> list[Finding]:
         check = checks().get(code)
         if check and check.folded and len(found) > 3:
             kept.append(replace(found[0], message=f"{found[0].message}; {len(found) - 1:,} more such items follow"))
-        elif check and check.scope == "recording" and (rest := found[_OF_ONE_KIND:]):
-            kept += (*found[:_OF_ONE_KIND], replace(rest[0], message=f"{len(rest):,} more of this kind are not listed"))
+        elif check and check.scope == "recording" and (rest := found[_MAX_LISTED:]):
+            kept += (*found[:_MAX_LISTED], replace(rest[0], message=f"{len(rest):,} more of this kind are not listed"))
         else:
             kept += found
     return kept

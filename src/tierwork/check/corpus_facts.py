@@ -1,4 +1,4 @@
-"""What the rules about a whole corpus know of it: a little of each recording, and where each label is first used."""
+"""What the rules about a whole corpus know: a summary of each recording, and where each label is first used."""
 
 import os
 from collections import Counter
@@ -34,12 +34,12 @@ class Use:
 
     @property
     def spread(self) -> str:
-        """The end of a message about it."""
+        """How often it is used, as the end of a message. Empty for a single use."""
         return f" ({self.times:,} times in {count(self.recordings, 'recording')})" if self.times > 1 else ""
 
 
 class Uses:
-    """By topic and key, the uses in some recordings. `gather.py` says what each topic's keys are."""
+    """The uses of labels in some recordings, by topic and key. `gather.py` says what each topic's keys are."""
 
     def __init__(self) -> None:
         self._topics: dict[Topic, dict[Key, Use]] = {}
@@ -53,6 +53,7 @@ class Uses:
                 self.note(topic, key, use)
 
     def note(self, topic: Topic, key: Key, use: Use) -> None:
+        """Count a use. The place of the first one is kept."""
         known = self[topic].setdefault(key, use)
         if known is not use:
             known.times += use.times
@@ -73,7 +74,7 @@ class ChannelLevel(NamedTuple):
 
 @dataclass(slots=True)
 class Summary:
-    """One recording."""
+    """What is kept of one recording once it has been checked."""
 
     seconds: float | None = None
     formats: list[tuple[str, int, int]] = field(default_factory=list)
@@ -87,11 +88,13 @@ class Summary:
 
 
 class CorpusFacts:
+    """What a corpus rule is given: the corpus, what its layout expects, and what was gathered from its recordings."""
+
     def __init__(self, corpus: OpenedCorpus) -> None:
-        self.corpus, self.layout, self.facts = corpus, corpus.layout, corpus.layout.check
+        self.corpus, self.layout, self.expected = corpus, corpus.layout, corpus.layout.check
         self.recordings = list(corpus.recordings.values())
         self.summaries: list[Summary] = []
-        """One for each of `groups`."""
+        """One for each of `recordings`."""
         self.uses = Uses()
         self.figures: tuple[Figure, ...] = ()
         self.memo: dict[str, Any] = {}
@@ -129,6 +132,7 @@ class CorpusFacts:
 
     @cached_property
     def speakers(self) -> dict[str, Speaker]:
+        """The speakers that the recordings name, by id."""
         stated: dict[str, dict[str, str]] = {}
         for id, sex in self.uses["speaker"]:
             stated[id] = ({"sex": sex} if sex else {}) | stated.get(id, {})
@@ -137,14 +141,16 @@ class CorpusFacts:
     @cached_property
     def texts(self) -> list[tuple[str, TextForm, str | None]]:
         """Each file of text: the kind of file that it is to be compared with, its form, and its recording."""
-        shelved = [m.file.path for m in self.corpus.others if not isinstance(m.kind, Documents | Manifests | Ignored)]
+        reference_paths = [
+            m.file.path for m in self.corpus.others if not isinstance(m.kind, Documents | Manifests | Ignored)
+        ]
         return [
             *(
                 (suffix(form.path), form, recording.id)
                 for recording, summary in self.with_summaries()
                 for form in summary.texts
             ),
-            *(("table", form, None) for form in map(text_form, shelved) if form),
+            *(("table", form, None) for form in map(text_form, reference_paths) if form),
         ]
 
     @cached_property
@@ -157,15 +163,16 @@ class CorpusFacts:
 
 
 def once(work: Callable[[CorpusFacts], T]) -> Callable[[CorpusFacts], T]:
-    """Keep with the survey what several rules need."""
+    """Decorate a function of the `CorpusFacts` so that it runs once, however many rules call it."""
 
-    def remembered(survey: CorpusFacts) -> T:
-        if (name := f"{work.__module__}.{work.__name__}") not in survey.memo:
-            survey.memo[name] = work(survey)
-        return cast(T, survey.memo[name])
+    def remembered(facts: CorpusFacts) -> T:
+        if (name := f"{work.__module__}.{work.__name__}") not in facts.memo:
+            facts.memo[name] = work(facts)
+        return cast(T, facts.memo[name])
 
     return remembered
 
 
 def suffix(path: str) -> str:
+    """A file's suffix in lower case, without the `;1` that names on a CD end in."""
     return os.path.splitext(path.removesuffix(";1"))[1].lower()

@@ -1,4 +1,4 @@
-"""The numbers of a corpus's manual, beside those that were found."""
+"""Comparing the numbers that a corpus's manual states with those found in the corpus."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +17,9 @@ _NO_TOTALS = ("mean-seconds", "rate", "spare")
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """`stated` has each reading of the manual. `found` is None where the corpus lacks what would be counted.
+    """A number from the manual, beside the one that was found.
+
+    `stated` has each reading of the manual. `found` is None where the corpus lacks what would be counted.
 
     A total is `below` or `above` the manual's; any other figure `differs`.
     """
@@ -38,52 +40,59 @@ def _shown(number: float) -> str:
 
 
 @once
-def figures_of(survey: CorpusFacts) -> list[Figure]:
-    if declarations(survey.corpus):  # It has the layout, but is not the corpus of the manual.
+def figures_of(facts: CorpusFacts) -> list[Figure]:
+    """Count each figure that the layout quotes from the manual."""
+    if declarations(facts.corpus):  # It has the layout, but is not the corpus of the manual.
         return []
-    return [row for figure in survey.facts.figures for row in _rows(survey, figure)]
+    return [row for figure in facts.expected.figures for row in _comparisons(facts, figure)]
 
 
-def _rows(survey: CorpusFacts, figure: expectations.Figure) -> Iterator[Figure]:
+def _comparisons(facts: CorpusFacts, figure: expectations.Figure) -> Iterator[Figure]:
+    """Compare one figure, in the reading that fits best. A histogram gives one comparison for each of its bars."""
     if figure.stated:
         is_total = figure.count not in _NO_TOTALS
         readings = [
-            _judged(figure.what, figure.stated, _count(survey, figure, where), figure.tolerance, is_total)
+            _judged(figure.what, figure.stated, _count(facts, figure, where), figure.tolerance, is_total)
             for where in (figure.where, figure.or_where)
             if where is not None
         ]
         yield min(readings, key=lambda reading: (reading.verdict != "agrees", reading.verdict == "above"))
     if figure.histogram:
-        lexicon = survey.corpus.reference.lexica.get(figure.of)
+        lexicon = facts.corpus.reference.lexica.get(figure.of)
         found = Counter(Counter(entry.word for entry in lexicon or ()).values())
         stated = {int(variants): numbers for variants, numbers in figure.histogram.items()}
         for variants in sorted({*stated, *found}):
-            what = f"{figure.what} with {variants} pronunciation{'s' * (variants > 1)}"
+            noun = "pronunciations" if variants > 1 else "pronunciation"
+            what = f"{figure.what} with {variants} {noun}"
             yield _judged(what, stated.get(variants, (0,)), found[variants] if lexicon else None, 0, False)
 
 
 def _judged(what: str, stated: tuple[float, ...], found: float | None, tolerance: float, is_total: bool) -> Figure:
+    """A figure with its verdict."""
     verdict: Verdict
     if found is None:
         verdict = "unknown"
     elif any(abs(found - each) <= tolerance for each in stated):
         verdict = "agrees"
+    elif is_total:
+        verdict = "above" if found > max(stated) else "below"
     else:
-        verdict = "differs" if not is_total else "above" if found > max(stated) else "below"
+        verdict = "differs"
     return Figure(what, stated, found, verdict)
 
 
-def _count(survey: CorpusFacts, figure: expectations.Figure, where: Where) -> float | None:
-    chosen = [(recording, summary) for recording, summary in survey.with_summaries() if fits(recording.attrs, where)]
+def _count(facts: CorpusFacts, figure: expectations.Figure, where: Where) -> float | None:
+    """Count what a figure is about, among the recordings, speakers or rows that fit `where`."""
+    chosen = [(recording, summary) for recording, summary in facts.with_summaries() if fits(recording.attrs, where)]
     lengths = [summary.seconds for _, summary in chosen if summary.seconds is not None]
-    lexicon, table = survey.corpus.reference.lexica.get(figure.of), survey.tables.get(figure.of)
+    lexicon, table = facts.corpus.reference.lexica.get(figure.of), facts.tables.get(figure.of)
     match figure.count:
         case "recordings":
             return len(chosen)
         case "values":
             return len({recording.attrs[figure.of] for recording, _ in chosen if figure.of in recording.attrs})
         case "speakers":
-            return sum(fits(speaker.attrs, where) for speaker in survey.speakers.values())
+            return sum(fits(speaker.attrs, where) for speaker in facts.speakers.values())
         case "minutes" | "hours" | "mean-seconds":
             unit = {"minutes": 60, "hours": 3600}.get(figure.count, len(lengths))
             return sum(lengths) / unit if lengths else None
@@ -97,12 +106,12 @@ def _count(survey: CorpusFacts, figure: expectations.Figure, where: Where) -> fl
         case "headwords":
             return None if lexicon is None else len({entry.word for entry in lexicon})
         case "spare":
-            return _spare(survey)
+            return _count_unused_headwords(facts)
 
 
-def _spare(survey: CorpusFacts) -> int | None:
-    """Headwords that the tier of words does not have, in all lexica."""
-    lexica = [vocabulary for vocabulary in vocabularies(survey) if vocabulary.lexicon]
+def _count_unused_headwords(facts: CorpusFacts) -> int | None:
+    """The number of headwords, in all lexica, that the tier of words does not have."""
+    lexica = [vocabulary for vocabulary in vocabularies(facts) if vocabulary.lexicon]
     said = [{vocabulary.key(word) for word, _, _ in vocabulary.forms()} for vocabulary in lexica]
     return (
         sum(len(each.entries.keys() - words) for each, words in zip(lexica, said, strict=True)) if any(said) else None

@@ -12,122 +12,138 @@ from tierwork.corpus.speakers.sexes import with_sex
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.tokens import flattened
 
-_Seen = Iterator[tuple[Key, int, int | None]]
+_Occurrences = Iterator[tuple[Key, int, int | None]]
 """A key, with the tier and the item that use it."""
 
 
-def describe_files(case: RecordingFacts, summary: Summary) -> None:
-    summary.texts = [form for path, _ in case.recording.annotations if (form := text_form(path))]
-    summary.seconds = case.reader.seconds
-    summary.formats = [(file.path, file.rate, file.bits) for file, _ in case.audio]
-    supplied = (first + n for file, first in case.audio for n in range(file.channels))
-    summary.channels = frozenset((*supplied, *(channel for _, channel in case.recording.signals)))
-    summary.tiers = frozenset(tier.name for _, tier in case.stated)
-    summary.lacks = [lack for lack in _lacking_tiers(case) if case.holds_speech]
+def describe_files(facts: RecordingFacts, summary: Summary) -> None:
+    """Fill in the summary's length, audio formats, channels, tiers and text encodings."""
+    summary.texts = [form for path, _ in facts.recording.annotations if (form := text_form(path))]
+    summary.seconds = facts.reader.seconds
+    summary.formats = [(file.path, file.rate, file.bits) for file, _ in facts.audio]
+    supplied = (first + n for file, first in facts.audio for n in range(file.channels))
+    summary.channels = frozenset((*supplied, *(channel for _, channel in facts.recording.signals)))
+    summary.tiers = frozenset(tier.name for _, tier in facts.stated)
+    summary.lacks = [lack for lack in _lacking_tiers(facts) if facts.holds_speech]
 
 
-def _lacking_tiers(case: RecordingFacts) -> Iterator[tuple[FaultLocation, str]]:
-    held = {path: set(case.reader.assembly.overlaid) for path, _ in case.recording.annotations}
-    for position, tier in case.stated:
-        if any(tier.labels) and (path := case.at(position).path) in held:
+def _lacking_tiers(facts: RecordingFacts) -> Iterator[tuple[FaultLocation, str]]:
+    """The names of the tiers that the layout asks for and that are missing, each with the file that lacks it."""
+    held = {path: set(facts.reader.assembly.overlaid) for path, _ in facts.recording.annotations}
+    for position, tier in facts.stated:
+        if any(tier.labels) and (path := facts.at(position).path) in held:
             held[path].add(tier.name)
-    for path, _, annotation in case.repeats:
+    for path, _, annotation in facts.repeats:
         held[path].update(name for t in annotation.tiers if any(t.labels) for name in (t.name, *t.item_attrs))
     for path, names in held.items():
-        yield from ((case.file(path), name) for name in case.facts.about(path).tiers if name not in names)
-    everything = {tier.name for _, tier in case.stated}
-    _, file, line = next(iter(case.recording.texts.values()), (None, case.recording.path, None))
-    for needs in case.facts.needs:
-        if fits(case.recording.attrs, needs.where):
-            yield from ((case.file(file, line), name) for name in needs.tiers if name not in everything)
+        yield from ((facts.file(path), name) for name in facts.expected.about(path).tiers if name not in names)
+    everything = {tier.name for _, tier in facts.stated}
+    _, file, line = next(iter(facts.recording.texts.values()), (None, facts.recording.path, None))
+    for needs in facts.expected.needs:
+        if fits(facts.recording.attrs, needs.where):
+            yield from ((facts.file(file, line), name) for name in needs.tiers if name not in everything)
 
 
-def describe_sound(case: RecordingFacts, summary: Summary) -> None:
-    for file, number, _, scan in case.heard:
+def describe_sound(facts: RecordingFacts, summary: Summary) -> None:
+    """Add the levels of each channel to the summary. This decodes the audio."""
+    for file, number, _, scan in facts.heard:
         peak, snr = max(scan.top.value, -scan.bottom.value), scan.speech_db - scan.noise_db
         summary.levels.append(
             ChannelLevel(file.path, number, peak, snr, scan.mean, None if scan.is_silent else scan.fingerprint)
         )
 
 
-def gather(case: RecordingFacts, misspelled: Container[tuple[str | None, int | None]], uses: Uses) -> None:
-    """Note the recording's labels. Words in the `misspelled` files and lines are in no lexicon, as is known by now."""
-    topics: dict[Topic, _Seen] = {
-        "tier": (((tier.name,), position, None) for position, tier in case.stated),
-        "phone": _phones(case),
-        "label": _closed_labels(case),
-        "word": _words(case),
+def gather(facts: RecordingFacts, misspelled: Container[tuple[str | None, int | None]], uses: Uses) -> None:
+    """Add the recording's tier names, labels, words and speakers to `uses`.
+
+    Words in the `misspelled` files and lines are left out: they are already reported, and are in no lexicon.
+    """
+    topics: dict[Topic, _Occurrences] = {
+        "tier": (((tier.name,), position, None) for position, tier in facts.stated),
+        "phone": _phones(facts),
+        "label": _closed_labels(facts),
+        "word": _words(facts),
         "form": (
-            ((case.recording.attrs.get("language", ""), word, form), at, n) for at, n, word, form in case.pronounced
+            ((facts.recording.attrs.get("language", ""), word, form), at, n) for at, n, word, form in facts.pronounced
         ),
-        "speaker label": _speakers(case),
+        "speaker label": _speakers(facts),
     }
     for topic, seen in topics.items():
         known = uses[topic]
         for key, position, item in seen:
             if use := known.get(key):
                 use.times += 1
-            elif (place := case.at(position, item))[:2] not in misspelled or topic not in ("word", "form"):
+                continue
+            place = facts.at(position, item)
+            if place[:2] not in misspelled or topic not in ("word", "form"):
                 known[key] = Use(place)
-    for path, names in case.reader.assembly.own_names.items():
-        uses["renamed"].update({(name,): Use(case.file(path)) for name in names})
-    labels = stated_speakers(case.reader)
+    for path, names in facts.reader.assembly.own_names.items():
+        uses["renamed"].update({(name,): Use(facts.file(path)) for name in names})
+    labels = stated_speakers(facts.reader)
     # The order of the labels settles their spelling, so it must be that of the other tasks.
-    uses["heard"].update({(case.recording.id, label): Use(case.file(case.recording.path)) for label in labels})
+    uses["heard"].update({(facts.recording.id, label): Use(facts.file(facts.recording.path)) for label in labels})
     for label, attrs in labels.items():
-        key = case.recording.id, label, with_sex(attrs).get("sex", "")
-        uses["speaker label"].setdefault(key, Use(case.file(case.recording.path)))
+        key = facts.recording.id, label, with_sex(attrs).get("sex", "")
+        uses["speaker label"].setdefault(key, Use(facts.file(facts.recording.path)))
 
 
-def _phones(case: RecordingFacts) -> _Seen:
-    """The alphabet, or nothing where the layout names none, and the label.
+def _phones(facts: RecordingFacts) -> _Occurrences:
+    """Each phone, keyed by its alphabet (empty where the layout names none) and its label.
 
     An overlay may be an aligner's, in another alphabet, so it counts only if it is a main file of the layout.
     """
-    foreign = {path for path, kind in case.recording.overlays if kind.repeats or kind not in case.layout.annotations}
-    names = case.reader.alphabets
-    for part in case.reader.roles.phones:
-        labels, items = part.of(case.tiers).labels, case.phones[part.position]
+    foreign = {path for path, kind in facts.recording.overlays if kind.repeats or kind not in facts.layout.annotations}
+    names = facts.reader.alphabets
+    for part in facts.reader.roles.phones:
+        labels, items = part.of(facts.tiers).labels, facts.phones[part.position]
         name = alphabet.best({labels[item] for item in items}, names).name if names else ""
-        if case.at(part.position).path not in foreign:
+        if facts.at(part.position).path not in foreign:
             yield from (((name, labels[item].strip()), part.position, item) for item in items)
 
 
-def _closed_labels(case: RecordingFacts) -> _Seen:
-    """The tier or attribute whose labels are listed somewhere, and the label."""
-    names = {*case.facts.labels, *legal_labels(case)}
-    for position, tier in case.stated:
+def _closed_labels(facts: RecordingFacts) -> _Occurrences:
+    """Each label of a tier or attribute that has a list of allowed labels, keyed by that name and the label."""
+    names = {*facts.expected.labels, *legal_labels(facts)}
+    for position, tier in facts.stated:
         for name, labels in {**tier.item_attrs, tier.name: tier.labels}.items():
             if name in names:
                 yield from (((name, label.strip()), position, n) for n, label in enumerate(labels) if label)
 
 
-def legal_labels(case: RecordingFacts) -> set[str]:
-    levels = (level for configuration in case.configurations for level in configuration.levels)
+def legal_labels(facts: RecordingFacts) -> set[str]:
+    """The names of the attributes for which an emuDB's configuration lists the allowed labels."""
+    levels = (level for configuration in facts.configurations for level in configuration.levels)
     return {attribute.name for level in levels for attribute in level.attributes if attribute.legal_labels}
 
 
-def _words(case: RecordingFacts) -> _Seen:
-    """The language, and the word as a lexicon would list it. Of tiers that say the same, only the first counts."""
-    facts, language = case.facts, case.recording.attrs.get("language", "")
-    also = {label for lexicon in facts.lexica for label in lexicon.also}
-    translated = [at for name in facts.text.translations for at, _ in case.named([name])]
-    stated = [at for name in facts.text.tiers for at, _ in case.named([name])]
-    spoken = stated[:1] or list(case.words) or [at for at in case.tokens if at not in translated]
-    for positions, its in ((spoken, language), (translated[:1], facts.translated_into.get(language, ""))):
+def _words(facts: RecordingFacts) -> _Occurrences:
+    """Each word, keyed by language and by the spelling that a lexicon would list.
+
+    Of tiers that say the same, only the first counts.
+    """
+    expected, language = facts.expected, facts.recording.attrs.get("language", "")
+    also = {label for lexicon in expected.lexica for label in lexicon.also}
+    translated = [at for name in expected.text.translations for at, _ in facts.named([name])]
+    stated = [at for name in expected.text.tiers for at, _ in facts.named([name])]
+    spoken = stated[:1] or list(facts.words) or [at for at in facts.tokens if at not in translated]
+    for positions, tier_language in ((spoken, language), (translated[:1], expected.translated_into.get(language, ""))):
         for position in positions:
-            is_plain = case.markup(case.tiers[position]) in ("plain", "cslu")
-            for item, whole in case.tokens[position]:
+            is_plain = facts.markup(facts.tiers[position]) in ("plain", "cslu")
+            for item, whole in facts.tokens[position]:
                 for token in flattened([whole]):
                     if token.spoken or token.label in also:
-                        yield (its, token.text if is_plain and token.spoken else token.label.strip()), position, item
+                        yield (
+                            (tier_language, token.text if is_plain and token.spoken else token.label.strip()),
+                            position,
+                            item,
+                        )
 
 
-def _speakers(case: RecordingFacts) -> _Seen:
-    """The recording, the speaker's label in it, and the sex if the item states one."""
-    for position, tier in case.stated:
+def _speakers(facts: RecordingFacts) -> _Occurrences:
+    """Each item that names a speaker, keyed by the recording, the speaker's label, and the sex if it is stated."""
+    for position, tier in facts.stated:
         columns = {name: tier.item_attrs[name] for name in ("sex", "gender", "spkrtype") if name in tier.item_attrs}
         for item, id in enumerate(tier.item_attrs.get("speaker", ())):
             if id:
                 stated = with_sex({name: column[item] or "" for name, column in columns.items()})
-                yield (case.recording.id, id, stated.get("sex", "")), position, item
+                yield (facts.recording.id, id, stated.get("sex", "")), position, item

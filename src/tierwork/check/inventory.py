@@ -16,6 +16,7 @@ class Inventory:
 
     @property
     def name(self) -> str:
+        """What messages call the inventory: the file that lists it, or the alphabet."""
         path = next((place.path for place in self.listed.values()), None)
         return os.path.basename(path) if path else f"the alphabet {self.alphabet.name if self.alphabet else ''}"
 
@@ -32,6 +33,7 @@ class Inventory:
         return any(form in self.listed for form in self.forms(label))
 
     def unknown_in(self, pronunciation: str) -> list[str]:
+        """The phones of a pronunciation that the inventory lacks."""
         if self.alphabet is None:
             return []
         return [label for label in self.alphabet.split(pronunciation) if not self.has(label)]

@@ -1,4 +1,4 @@
-"""One recording under examination. What several rules need is worked out once, when the first asks."""
+"""What the rules about one recording know of it. Each fact is worked out once, when a rule first asks."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -30,7 +30,7 @@ LANES = ("speaker", "channel", "alternative")
 
 
 def clock(time: float | None) -> str:
-    """Seconds, fine enough to tell two samples apart.
+    """A time in seconds for a message, fine enough to tell two samples apart.
 
     >>> clock(0.6), clock(1 / 48000), clock(1799.0)
     ('0.6', '0.00002', '1799')
@@ -39,6 +39,7 @@ def clock(time: float | None) -> str:
 
 
 def when(start: float | None, end: float | None) -> str:
+    """A point or a stretch of time, as words for a message."""
     return f"at {clock(start)} s" if start == end else f"from {clock(start)} to {clock(end)} s"
 
 
@@ -60,13 +61,21 @@ class Repeat(NamedTuple):
 
 
 class RecordingFacts:
+    """What a recording rule is given: the recording's files, its reader, and what its layout expects."""
+
     def __init__(self, recording: RecordingFiles, layout: Layout, configurations: Sequence[EmuConfig] = ()) -> None:
-        self.recording, self.layout, self.facts, self.configurations = recording, layout, layout.check, configurations
+        self.recording, self.layout, self.expected, self.configurations = (
+            recording,
+            layout,
+            layout.check,
+            configurations,
+        )
         self.reader = RecordingReader(recording, layout)
         self.met: list[Finding] = []
         """What the readers found in repeats and samples, which opening a recording does not read."""
 
     def file(self, path: str | None, line: int | None = None) -> FaultLocation:
+        """The place of one of the recording's files, or of a line in it."""
         return FaultLocation(path, line, self.recording.id)
 
     def at(self, position: int, item: int | None = None) -> FaultLocation:
@@ -80,7 +89,7 @@ class RecordingFacts:
 
     @property
     def tiers(self) -> tuple[Tier, ...]:
-        """With inherited times and speakers."""
+        """The recording's tiers, with inherited times and speakers."""
         return self.reader.annotation.tiers
 
     @cached_property
@@ -89,6 +98,7 @@ class RecordingFacts:
         return [(n, tier) for n, tier in enumerate(self.tiers) if self.reader.assembly.sources[n]]
 
     def named(self, names: Sequence[str]) -> Iterator[tuple[int, Tier]]:
+        """The stated tiers that have one of these names, with their positions."""
         return ((position, tier) for position, tier in self.stated if tier.name in names)
 
     @cached_property
@@ -136,7 +146,7 @@ class RecordingFacts:
     @cached_property
     def tokens(self) -> dict[int, list[tuple[int, Token]]]:
         """By tier position, the tokens of each tier of words or text, each with its item."""
-        roles, text = self.reader.roles, self.facts.text
+        roles, text = self.reader.roles, self.expected.text
         found = {p.position: list(enumerate(self.reader.tokens[p])) for p in roles.words}
         running = [(p.position, p.of(self.tiers)) for p in roles.transcript or (() if found else roles.utterances)]
         for position, tier in (*running, *self.named(text.tiers + text.translations)):
@@ -182,12 +192,13 @@ class RecordingFacts:
         return f"{tier.name} {excerpt(tier.labels[item], 30)}" + (f" {when(start, end)}" if timed else "")
 
     def markup(self, tier: Tier) -> str:
+        """The name of the markup convention that a tier's labels follow."""
         return tier.attrs.get("markup", self.layout.markup)
 
     @cached_property
     def holds_speech(self) -> bool:
-        """False where the corpus itself expects nothing of the recording."""
-        speechless = self.facts.sound.speechless
+        """Whether the recording should hold speech. False where the corpus calls it unusable or speechless."""
+        speechless = self.expected.sound.speechless
         return not (is_unusable(self.recording, self.layout) or (speechless and fits(self.recording.attrs, speechless)))
 
     @cached_property
@@ -222,10 +233,11 @@ class RecordingFacts:
     @cached_property
     def crossings(self) -> list[tuple[int, int, int]]:
         """The boundaries that belong on zero crossings: a sample, and the tier and item that start or end there."""
-        if (file := self.played) is None or not self.facts.timing.zero_crossings:
+        file = self.played
+        if file is None or not self.expected.timing.zero_crossings:
             return []
         found: dict[int, tuple[int, int]] = {}
-        for position, _ in self.named(self.facts.timing.zero_crossings):
+        for position, _ in self.named(self.expected.timing.zero_crossings):
             for start, end, item in self.timed.get(position, ()):
                 for time in (start, end):
                     if 0 < time < file.seconds:
@@ -234,6 +246,7 @@ class RecordingFacts:
 
     @cached_property
     def probes(self) -> list[int]:
+        """The numbers of the samples around the `crossings`, which the scan is to keep."""
         return sorted({sample + offset for sample, _, _ in self.crossings for offset in AROUND})
 
     @cached_property
@@ -243,7 +256,9 @@ class RecordingFacts:
         for file, first in self.audio:
             is_played = file is self.played
             try:
-                scans, findings = scan(file, self.probes if is_played else (), keys=is_played and self.facts.sound.dtmf)
+                scans, findings = scan(
+                    file, self.probes if is_played else (), keys=is_played and self.expected.sound.dtmf
+                )
             except ReadError as error:
                 self.met.append(error.finding)
             else:

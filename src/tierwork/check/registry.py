@@ -22,6 +22,8 @@ DAMAGE = "damage"
 
 
 class FaultLocation(NamedTuple):
+    """Where a fault is: in which file, line, recording and stretch of time, as far as these are known."""
+
     path: str | None = None
     line: int | None = None
     recording: str | None = None
@@ -39,6 +41,8 @@ _OfCorpus = TypeVar("_OfCorpus", bound="Callable[[CorpusFacts], Faults]")
 
 @dataclass(frozen=True, slots=True)
 class Check:
+    """A rule, with the function that finds its faults and the way in which they are condensed."""
+
     rule: Rule
     scope: Literal["recording", "corpus"]
     find: Callable[[Any], Faults]
@@ -58,6 +62,7 @@ class Check:
     """Whether equal messages from several recordings have one cause."""
 
     def findings(self, subject: Any) -> Iterable[Finding]:
+        """Run the rule on the facts of a recording or of a corpus."""
         for (path, line, recording, start, end), message in self.find(subject):
             yield self.rule.finding(message, path, line, recording, start=start, end=end)
 
@@ -105,6 +110,7 @@ def all_rules() -> dict[str, Rule]:
 
 
 def family(code: str) -> str:
+    """The letters of a code, such as `TIM` for `TIM001`."""
     return code.rstrip("0123456789")
 
 

@@ -1,4 +1,4 @@
-"""What the check takes from a corpus that `export` wrote in a layout."""
+"""Excusing the gaps that a release declares in its `RELEASE.json`."""
 
 import os
 from contextlib import suppress
@@ -19,12 +19,12 @@ class _Declared(msgspec.Struct):
 
 
 def declarations(corpus: OpenedCorpus) -> list[str]:
-    """The files that mark a corpus as such a release, one for each volume."""
+    """The paths of the files that mark a corpus as a release that `export` wrote, one for each volume."""
     return [match.file.path for match in corpus.others if os.path.basename(match.file.name) == "RELEASE.json"]
 
 
 def with_declared_gaps(findings: list[Finding], corpus: OpenedCorpus) -> list[Finding]:
-    """What a recording lacks is only a note, if the release lists it as incomplete."""
+    """The findings, with those about what a recording lacks made notes if the release lists it as incomplete."""
     incomplete: set[str] = set()
     for path in declarations(corpus):
         with suppress(ReadError, msgspec.DecodeError, RecursionError):  # Then it excuses nothing.

@@ -33,73 +33,80 @@ _FOUND_BY_DECODING = ("AUD001", "SPH003", "FILE001")
 
 @dataclass
 class _Batch:
+    """What one worker found in its recordings."""
+
     findings: list[Finding] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     uses: Uses = field(default_factory=Uses)
 
 
 def run_checks(corpus: OpenedCorpus, wanted: Callable[[str], bool], jobs: int) -> tuple[list[Finding], CorpusFacts]:
-    """The findings whose codes are `wanted`, readers' and rules' alike, and what was learnt on the way."""
-    survey, findings = CorpusFacts(corpus), list(corpus.listing.findings)
+    """Check a corpus.
+
+    Returns the findings whose codes are `wanted`, readers' and rules' alike, and the facts gathered on the way.
+    """
+    facts, findings = CorpusFacts(corpus), list(corpus.listing.findings)
     active = [check for code, check in checks().items() if wanted(code)]
     listens = any(check.listens for check in active) or any(map(wanted, _FOUND_BY_DECODING))
     codes = [check.rule.code for check in active if check.scope == "recording"]
-    examine = partial(_examine, corpus.layout, corpus.reference.configurations, codes, listens)
-    for batch in map_batches(examine, survey.recordings, jobs=jobs, doing="Checking"):
+    examine = partial(_check_recordings, corpus.layout, corpus.reference.configurations, codes, listens)
+    for batch in map_batches(examine, facts.recordings, jobs=jobs, doing="Checking"):
         findings += batch.findings
-        survey.summaries += batch.summaries
-        survey.uses.add(batch.uses)
-    survey.identify_speakers()
+        facts.summaries += batch.summaries
+        facts.uses.add(batch.uses)
+    facts.identify_speakers()
     for rows in corpus.speaker_rows:
-        findings += rows.unused(list(survey.speakers), "speaker")
+        findings += rows.unused(list(facts.speakers), "speaker")
     for check in active:
         if check.scope == "corpus":
             with _guarded(f"the rule {check.rule.code}", FaultLocation(), findings):
-                findings.extend(check.findings(survey))
+                findings.extend(check.findings(facts))
     if wanted("FIG001") or wanted("FIG002"):
         with _guarded("counting", FaultLocation(), findings):
-            survey.figures = tuple(figures_of(survey))
+            facts.figures = tuple(figures_of(facts))
     severities = corpus.layout.check.severity
     kept = (replace(f, severity=severities[f.code]) if f.code in severities else f for f in findings)
     shown = condensed(f for f in kept if wanted(f.code) or f.code == RULE_FAILED.code)
-    return with_declared_gaps(shown, corpus), survey
+    return with_declared_gaps(shown, corpus), facts
 
 
-def _examine(
+def _check_recordings(
     layout: Layout,
     configurations: Sequence[EmuConfig],
     codes: list[str],
     listens: bool,
     recordings: Sequence[RecordingFiles],
 ) -> _Batch:
+    """Run the rules of these `codes` on each recording, and gather its facts. `listens` has its audio decoded."""
     batch = _Batch()
     for recording in recordings:
-        case, summary, uses = RecordingFacts(recording, layout, configurations), Summary(), Uses()
+        facts, summary, uses = RecordingFacts(recording, layout, configurations), Summary(), Uses()
         found: list[Finding] = []
-        guarded = partial(_guarded, place=case.file(recording.path), findings=found)
+        guarded = partial(_guarded, place=facts.file(recording.path), findings=found)
         with guarded("reading"):
-            found += case.reader.findings()
-            gather.describe_files(case, summary)
+            found += facts.reader.findings()
+            gather.describe_files(facts, summary)
         if listens:
             with guarded("decoding"):
-                gather.describe_sound(case, summary)
+                gather.describe_sound(facts, summary)
         for code in codes:
             with guarded(f"the rule {code}"):
-                found.extend(checks()[code].findings(case))
+                found.extend(checks()[code].findings(facts))
         with guarded("collecting labels"):
-            gather.gather(case, {(f.path, f.line) for f in found if f.line and f.code in _MISSPELLINGS}, uses)
-        batch.findings += (*found, *_of(recording, case.met))
+            gather.gather(facts, {(f.path, f.line) for f in found if f.line and f.code in _MISSPELLINGS}, uses)
+        batch.findings += (*found, *_attributed_to(recording, facts.met))
         batch.summaries.append(summary)
         batch.uses.add(uses)
     return batch
 
 
-def _of(recording: RecordingFiles, findings: Iterable[Finding]) -> list[Finding]:
+def _attributed_to(recording: RecordingFiles, findings: Iterable[Finding]) -> list[Finding]:
     return [replace(finding, recording=recording.id) for finding in findings]
 
 
 @contextmanager
 def _guarded(doing: str, place: FaultLocation, findings: list[Finding]) -> Iterator[None]:
+    """Turn any exception into a finding, so that one failing rule does not stop the check."""
     try:
         yield
     except Exception as error:

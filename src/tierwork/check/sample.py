@@ -39,31 +39,37 @@ def parse_size(size: int | str) -> int | float | None:
         return None
     if re.fullmatch(r"0*[1-9][0-9]{0,11}", text):
         return int(text)
-    if (found := re.fullmatch(r"([0-9]+(?:[.,][0-9]+)?) ?%", text)) and 0 < (
-        share := float(found[1].replace(",", "."))
-    ) <= 100:
-        return share / 100
+    if found := re.fullmatch(r"([0-9]+(?:[.,][0-9]+)?) ?%", text):
+        percent = float(found[1].replace(",", "."))
+        if 0 < percent <= 100:
+            return percent / 100
     raise UsageError(f"the size of a sample is a number, a share such as 5%, or auto; not {size!r}")
 
 
 def draw(corpus: OpenedCorpus, size: int | float | None, seed: int, jobs: int) -> list[Drawn]:
-    """Each utterance's lot depends on it and the seed alone, so a larger sample holds a smaller one."""
+    """Choose utterances at random.
+
+    Whether one is chosen depends on it and the seed alone, so a larger sample holds a smaller one.
+    """
     recordings = list(corpus.recordings.values())
     pool = [
-        each for its in map_each(partial(_of, corpus.layout), recordings, jobs=jobs, doing="Sampling") for each in its
+        each
+        for utterances_of_one in map_each(partial(_candidates, corpus.layout), recordings, jobs=jobs, doing="Sampling")
+        for each in utterances_of_one
     ]
     if size is None:
         size = max(min(len(pool), 50), min(ceil(0.1 * len(pool)), max(5000, ceil(0.02 * len(pool)))))
     number = size if isinstance(size, int) else ceil(round(size * len(pool), 6))
 
-    def lot(position: int) -> bytes:
+    def random_rank(position: int) -> bytes:
         each = pool[position]
         return blake2b(ascii((seed, each.recording, each.speaker, each.start)).encode(), digest_size=8).digest()
 
-    return [pool[position] for position in sorted(heapq.nsmallest(number, range(len(pool)), key=lot))]
+    return [pool[position] for position in sorted(heapq.nsmallest(number, range(len(pool)), key=random_rank))]
 
 
-def _of(layout: Layout, recording: RecordingFiles) -> list[Drawn]:
+def _candidates(layout: Layout, recording: RecordingFiles) -> list[Drawn]:
+    """The utterances of a recording that can be drawn."""
     reader = RecordingReader(recording, layout)
     try:
         utterances = utterances_of(reader)

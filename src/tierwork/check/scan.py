@@ -88,6 +88,8 @@ def even_blocks(blocks: Iterable[Samples]) -> Iterator[Samples]:
 
 
 class _Meter:
+    """Accumulates the measurements of one channel, block by block."""
+
     def __init__(self, file: AudioFile, probes: Sequence[int], keys: bool) -> None:
         kind = np.dtype(file.exact_dtype)
         self.rate, self.scale = file.rate, 2.0 ** (8 * kind.itemsize - 1) if kind.kind == "i" else 1.0
@@ -105,9 +107,9 @@ class _Meter:
         self._fingerprint(block)
         high, low = float(block.max()), float(block.min())
         if not -1e12 < low <= high < 1e12:
-            sound = np.abs(block) < 1e12
-            self.not_numbers += len(block) - int(np.count_nonzero(sound))
-            block = np.where(sound, block, 0)
+            is_number = np.abs(block) < 1e12
+            self.not_numbers += len(block) - int(np.count_nonzero(is_number))
+            block = np.where(is_number, block, 0)
             high, low = float(block.max()), float(block.min())
         self.top = self._plateau(self.top, block, max(high, 0))
         self.bottom = self._plateau(self.bottom, block, min(low, 0))
@@ -130,6 +132,7 @@ class _Meter:
         self.digest.update(data[whole:].data)
 
     def _plateau(self, known: Plateau, block: Samples, extreme: float) -> Plateau:
+        """Bring the plateau `known` up to date with a block whose highest or lowest value is `extreme`."""
         value = extreme / self.scale
         if abs(value) < abs(known.value):
             return known
@@ -143,6 +146,7 @@ class _Meter:
         return Plateau(value, known.samples + len(at), known.flat + flat, known.first, last)
 
     def _measure(self, windows: Samples) -> None:
+        """Count the level of each window, which is a row of samples, and note the windows of digital silence."""
         floats = windows.astype(np.float32)
         means = np.einsum("ij->i", floats).astype(np.float64) / self.window
         squares = np.einsum("ij,ij->i", floats, floats) / self.window
@@ -151,17 +155,18 @@ class _Meter:
         # Rounding hides the difference between a faint signal and none, so suspects are compared sample by sample.
         suspects = np.flatnonzero(powers <= 1e-4 * squares)
         if len(suspects):
-            still = suspects[(windows[suspects] == windows[suspects, :1]).all(axis=1)]
-            powers[still] = 0
-            self._note_silences(still)
+            constant = suspects[(windows[suspects] == windows[suspects, :1]).all(axis=1)]
+            powers[constant] = 0
+            self._note_silences(constant)
         floor = self.scale**2 * 10 ** (FLOOR_DB / 10)
         decibels = 10 * np.log10(np.maximum(powers, floor)) + (0.5 - 10 * log10(floor))
         self.levels += np.bincount(
             np.minimum(decibels, len(self.levels) - 1).astype(np.intp), minlength=len(self.levels)
         )
 
-    def _note_silences(self, still: Samples) -> None:
-        for run in np.split(still, np.flatnonzero(np.diff(still) > 1) + 1) if len(still) else ():
+    def _note_silences(self, constant: Samples) -> None:
+        """Join the windows that hold one value throughout, given by number, into stretches."""
+        for run in np.split(constant, np.flatnonzero(np.diff(constant) > 1) + 1) if len(constant) else ():
             first, end = self.done + int(run[0]) * self.window, self.done + (int(run[-1]) + 1) * self.window
             if self.silences and self.silences[-1][1] == first:
                 self.silences[-1][1] = end

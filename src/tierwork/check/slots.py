@@ -15,7 +15,7 @@ from tierwork.corpus.recording_files import RecordingFiles
 
 
 class ExpectedFile(NamedTuple):
-    """A file that a recording should have."""
+    """A file that a recording should have: its kind, whether it is there, and the path that it would have."""
 
     kind: str
     filled: bool
@@ -23,21 +23,25 @@ class ExpectedFile(NamedTuple):
 
 
 def suffixes_in(kind: Files) -> set[str]:
+    """The suffixes that files of a kind can have."""
     return {f".{each}" for template in listed(kind.match) for each in suffixes_of(template) or ()}
 
 
 def home_of(kind: Files, recording: RecordingFiles, channel: int = 0) -> str | None:
+    """The path at which the layout puts a recording's file of this kind. None if it gives no path."""
     return fill_path(kind.path, {**recording.attrs, "channel": str(channel)}) if kind.path else None
 
 
 def _title(kind: Annotations) -> str:
+    """What messages call a kind of annotation file."""
     return kind.name or os.path.splitext(listed(kind.match)[0])[1].lstrip(".")
 
 
-def _slots(
-    survey: CorpusFacts, recording: RecordingFiles, summary: Summary, common: set[str]
+def _expected_files(
+    facts: CorpusFacts, recording: RecordingFiles, summary: Summary, common: set[str]
 ) -> Iterator[ExpectedFile]:
-    layout = survey.layout
+    """The files that a recording should have. `common` are the suffixes that most recordings' annotations have."""
+    layout = facts.layout
     placed = [kind for kind in layout.signals if kind.path]
     has_audio = bool(recording.signals or recording.findings)
     yield ExpectedFile("audio", has_audio, home_of(placed[0], recording) if placed else None)
@@ -49,11 +53,11 @@ def _slots(
             if not kind.optional:
                 filled = any(suffix(path) in suffixes_in(kind) for path, _ in recording.signals)
                 yield ExpectedFile(f"{suffix(kind.path or '')} audio", filled, home_of(kind, recording))
-    needed = {name for needs in survey.facts.needs if fits(recording.attrs, needs.where) for name in needs.files}
+    needed = {name for needs in facts.expected.needs if fits(recording.attrs, needs.where) for name in needs.files}
     named = [kind for kind in layout.annotations if kind.name or kind.repeats]
     for wanted in named:
         if not wanted.optional or wanted.name in needed:
-            filled = any(its == wanted for _, its in recording.annotations)
+            filled = any(kind == wanted for _, kind in recording.annotations)
             yield ExpectedFile(f"{_title(wanted)} file", filled, home_of(wanted, recording))
     if not named and layout.annotations:
         annotated = bool(recording.annotations or recording.shares or recording.texts or recording.overlays)
@@ -63,18 +67,24 @@ def _slots(
 
 
 @once
-def lacks(survey: CorpusFacts) -> tuple[dict[FaultLocation, list[ExpectedFile]], list[str]]:
-    """What each recording lacks that others have, and the kinds that all lack."""
+def lacks(facts: CorpusFacts) -> tuple[dict[FaultLocation, list[ExpectedFile]], list[str]]:
+    """The files that each recording lacks although others have them, and the kinds of file that all lack."""
     suffixes = Counter(
-        each for recording in survey.recordings for each in {suffix(path) for path, _ in recording.annotations}
+        each for recording in facts.recordings for each in {suffix(path) for path, _ in recording.annotations}
     )
-    common = {each for each, number in suffixes.items() if number > 0.75 * len(survey.recordings)}
-    slots = [
-        (recording, list(_slots(survey, recording, summary, common))) for recording, summary in survey.with_summaries()
+    common = {each for each, number in suffixes.items() if number > 0.75 * len(facts.recordings)}
+    by_recording = [
+        (recording, list(_expected_files(facts, recording, summary, common)))
+        for recording, summary in facts.with_summaries()
     ]
-    present = {slot.kind for _, its in slots for slot in its if slot.filled}
-    absent = dict.fromkeys(slot.kind for _, its in slots for slot in its if slot.kind not in present)
+    present = {file.kind for _, wanted_files in by_recording for file in wanted_files if file.filled}
+    absent = dict.fromkeys(
+        file.kind for _, wanted_files in by_recording for file in wanted_files if file.kind not in present
+    )
     lacking = {
-        FaultLocation(g.path, None, g.id): [s for s in its if not s.filled and s.kind in present] for g, its in slots
+        FaultLocation(recording.path, None, recording.id): [
+            file for file in wanted_files if not file.filled and file.kind in present
+        ]
+        for recording, wanted_files in by_recording
     }
-    return {place: its for place, its in lacking.items() if its}, list(absent)
+    return {place: wanted_files for place, wanted_files in lacking.items() if wanted_files}, list(absent)

@@ -21,7 +21,7 @@ class TextForm(NamedTuple):
 
 
 def text_form(path: str) -> TextForm | None:
-    """None for a file that is no text, or cannot be read."""
+    """Find a file's encoding and line ends. None for a file that is no text, or cannot be read."""
     try:
         data = Source.open(path).data
     except ReadError:
@@ -33,7 +33,8 @@ def text_form(path: str) -> TextForm | None:
     both = data.count(b"\r\n")
     ends = {"LF": data.count(b"\n") - both, "CRLF": both, "CR": data.count(b"\r") - both}
     ends = {name: number for name, number in ends.items() if number}
-    if not (first := None if data.isascii() else _NOT_ASCII.search(data)):
+    first = None if data.isascii() else _NOT_ASCII.search(data)
+    if not first:
         return TextForm(path, "ascii", None, ends)
     try:
         data.decode()

@@ -13,12 +13,15 @@ from tierwork.model.reference import Entry, Lexicon
 
 @dataclass
 class Vocabulary:
-    survey: CorpusFacts
-    facts: LexiconFacts
+    """One lexicon of a corpus, what the layout expects of it, and the words that the transcripts use."""
+
+    facts: CorpusFacts
+    expected: LexiconFacts
     lexicon: Lexicon | None
 
     def key(self, word: str) -> str:
-        return word if self.facts.case == "exact" else word.lower()
+        """A word as it is looked up: in lower case, unless the layout asks for exact case."""
+        return word if self.expected.case == "exact" else word.lower()
 
     def place(self, entry: Entry) -> FaultLocation:
         return FaultLocation(self.lexicon.source if self.lexicon else None, entry.line)
@@ -30,33 +33,41 @@ class Vocabulary:
     @cached_property
     def spelled_out(self) -> dict[str, list[str]]:
         """What the layout's `mapping` table makes of headwords such as `3` and `km`."""
-        table, found = self.survey.tables.get(self.facts.mapping or ""), dict[str, list[str]]()
+        table, found = self.facts.tables.get(self.expected.mapping or ""), dict[str, list[str]]()
         for cells in (list(row.values()) for row in table or ()):
             found.setdefault(self.key(cells[0]), []).extend(map(self.key, cells[1:2]))
         return found
 
     @cached_property
     def entries(self) -> dict[str, list[Entry]]:
-        """By word as a transcript has it. One of several words that a headword stands for has no entry of its own."""
+        """The entries by word, as a transcript spells it.
+
+        One of several words that a headword stands for is listed, but has no entry of its own.
+        """
         found: dict[str, list[Entry]] = {}
         for entry in self.lexicon or ():
-            found.setdefault(key := self.key(entry.word), []).append(entry)
+            key = self.key(entry.word)
+            found.setdefault(key, []).append(entry)
             for text in self.spelled_out.get(key, ()):
-                for word in (words := text.split()):
-                    found.setdefault(word, []).extend([entry] * (len(words) == 1))
+                words = text.split()
+                for word in words:
+                    found.setdefault(word, [])
+                if len(words) == 1:
+                    found[words[0]].append(entry)
         return found
 
     @cached_property
     def word_list(self) -> dict[str, FaultLocation] | None:
-        listed = self.survey.column(self.facts.word_list)
+        """The words of the corpus's own word list, each with its place. None without such a list."""
+        listed = self.facts.column(self.expected.word_list)
         return None if listed is None else {self.key(word): place for word, place in listed.items()}
 
     @cached_property
     def used(self) -> dict[str, tuple[str, Use]]:
         """The words of the lexicon's language, each with its first spelling."""
         found: dict[str, tuple[str, Use]] = {}
-        for (language, word), use in self.survey.uses["word"].items():
-            if self.facts.language in (None, language):
+        for (language, word), use in self.facts.uses["word"].items():
+            if self.expected.language in (None, language):
                 found.setdefault(self.key(word), (word, use))
         return found
 
@@ -72,14 +83,14 @@ class Vocabulary:
 
     def forms(self) -> Iterator[tuple[str, str, Use]]:
         """The words that an annotation gives a pronunciation, with that pronunciation."""
-        for (language, word, form), use in self.survey.uses["form"].items():
-            if self.facts.language in (None, language):
+        for (language, word, form), use in self.facts.uses["form"].items():
+            if self.expected.language in (None, language):
                 yield word, form, use
 
 
 @once
-def vocabularies(survey: CorpusFacts) -> list[Vocabulary]:
-    """Those that the layout describes, or else each lexicon of the corpus, in any letter case."""
-    lexica = survey.corpus.reference.lexica
-    described = survey.facts.lexica or [LexiconFacts(name, case="any") for name in lexica]
-    return [Vocabulary(survey, facts, lexica.get(facts.name)) for facts in described]
+def vocabularies(facts: CorpusFacts) -> list[Vocabulary]:
+    """A `Vocabulary` for each lexicon that the layout describes, or else for each of the corpus, in any letter case."""
+    lexica = facts.corpus.reference.lexica
+    described = facts.expected.lexica or [LexiconFacts(name, case="any") for name in lexica]
+    return [Vocabulary(facts, expected, lexica.get(expected.name)) for expected in described]

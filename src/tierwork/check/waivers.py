@@ -31,6 +31,8 @@ _Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
 class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One entry of a waivers file: the findings that it accepts, and why."""
+
     code: _Text
     reason: _Text
     path: _Text | None = None
@@ -40,14 +42,14 @@ class Waiver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def fits(self, finding: Finding) -> bool:
         path = (finding.path or "").replace(os.sep, "/")
         return (
-            (self.path is None or _fits(f"/{path}", "*/", self.path.replace("\\", "/").removeprefix("./")))
-            and (self.recording is None or _fits(finding.recording or "", "", self.recording))
+            (self.path is None or _matches_pattern(f"/{path}", "*/", self.path.replace("\\", "/").removeprefix("./")))
+            and (self.recording is None or _matches_pattern(finding.recording or "", "", self.recording))
             and (self.message is None or self.message in finding.message)
         )
 
 
-def _fits(text: str, prefix: str, pattern: str) -> bool:
-    """Only `*` and `?` are special, since names may hold brackets."""
+def _matches_pattern(text: str, prefix: str, pattern: str) -> bool:
+    """Whether text matches a pattern, in any case. Only `*` and `?` are special, since names may hold brackets."""
     return fnmatchcase(text.lower(), prefix + pattern.lower().replace("[", "[[]"))
 
 
@@ -58,13 +60,17 @@ class _WaiversFile(msgspec.Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, slots=True)
 class Waived:
+    """A finding that a waiver accepts."""
+
     finding: Finding
     reason: str
 
 
 class Waivers:
+    """The waivers of one TOML file."""
+
     def __init__(self, path: StrPath) -> None:
-        """Raises `ReadError` or `UsageError` if the file cannot be used."""
+        """Read the file. Raises `ReadError` or `UsageError` if it cannot be used."""
         self.path = os.path.abspath(path)
         try:
             content = parse_toml(Source.open(path).text)
@@ -99,7 +105,10 @@ class Waivers:
 def tally(findings: Sequence[Finding], waived: Sequence[Waived]) -> str:
     """How many findings there are of each severity, and how many were waived."""
     totals = Counter(finding.severity for finding in findings)
-    return ", ".join(count(totals[name], name) for name in SEVERITIES) + f", {len(waived):,} waived" * bool(waived)
+    parts = [count(totals[name], name) for name in SEVERITIES]
+    if waived:
+        parts.append(f"{len(waived):,} waived")
+    return ", ".join(parts)
 
 
 def known_errors_text(waived: Sequence[Waived], roots: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Which items of two timed tiers are the same stretch of the audio."""
+"""Pairing the items of two timed tiers that label the same stretch of audio."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -79,7 +79,7 @@ def _candidates(old: Sequence[Timed], new: Sequence[Timed]) -> Iterator[tuple[in
 
 
 def _closeness(one: Timed, other: Timed) -> float:
-    """From 1 for the same times down to 0 for items that cannot be partners."""
+    """How well the times of two items agree: from 1 for the same times down to 0 if they cannot be partners."""
     overlap = min(one.end, other.end) - max(one.start, other.start)
     shorter = min(one.end - one.start, other.end - other.start)
     if shorter <= 0:
@@ -91,6 +91,7 @@ def _closeness(one: Timed, other: Timed) -> float:
 
 
 def _coincide(one: Timed, other: Timed) -> bool:
+    """Whether both boundaries of two items lie near each other."""
     return abs(one.start - other.start) <= NEAR and abs(one.end - other.end) <= NEAR
 
 

@@ -1,4 +1,4 @@
-"""Files that say the same in another form."""
+"""Describing how files with the same content differ in format, encoding or line ends."""
 
 import filecmp
 import os
@@ -25,6 +25,8 @@ def other_forms(old: Sequence[str], new: Sequence[str], name: str | None = None)
 
 
 def _form(path: str) -> str:
-    return (
-        " with ".join(filter(None, (form.encoding, " and ".join(form.ends)))) if (form := text_form(path)) else "binary"
-    )
+    """A file's encoding and line ends, for a message."""
+    form = text_form(path)
+    if not form:
+        return "binary"
+    return f"{form.encoding} with {' and '.join(form.ends)}" if form.ends else form.encoding

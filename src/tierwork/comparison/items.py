@@ -1,4 +1,4 @@
-"""Two versions of one tier, item by item."""
+"""Comparing two versions of one tier, item by item."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +40,10 @@ class ComparedTier:
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """By item. Blank ones are left out, since some formats must fill gaps and others cannot."""
+        """The labels that count, by item.
+
+        Blank ones are left out, since some formats must fill gaps and others cannot.
+        """
         labels = (normalize("NFC", label.strip()) for label in self.tier.labels)
         counted = {item: label for item, label in enumerate(labels) if label and self.counts(label)}
         if self.ignored.stress:
@@ -70,9 +73,11 @@ class ComparedTier:
         return ComparedTier(Tier(self.tier.name, "symbol", labels, starts, ends, timings=tuple(timings)), None)
 
     def entries(self, items: Sequence[int]) -> list[SequenceItem]:
+        """Some items as the sequence aligner takes them: each label, with its middle time if it has one."""
         return [SequenceItem(self.labels[n], sum(span) / 2 if (span := self.spans[n]) else None) for n in items]
 
     def turns(self) -> list[SpeakerSpan]:
+        """The speaker, start and end of each item that counts."""
         spans = ((item, self.spans[item] or (0.0, 0.0)) for item in self.labels)
         return [(self.tier.speaker_at(item), start, end) for item, (start, end) in spans]
 
@@ -84,25 +89,25 @@ class ComparedTier:
         return found
 
 
-def merged(tracks: Sequence[ComparedTier], name: str) -> ComparedTier:
+def merged(tiers_of_speakers: Sequence[ComparedTier], name: str) -> ComparedTier:
     """Several speakers' tiers as one, whose items keep their speakers."""
-    if len(tracks) == 1:
-        return tracks[0]
-    rows = [(track.tier[item], label) for track in tracks for item, label in track.labels.items()]
+    if len(tiers_of_speakers) == 1:
+        return tiers_of_speakers[0]
+    rows = [(compared.tier[item], label) for compared in tiers_of_speakers for item, label in compared.labels.items()]
     rows.sort(key=lambda row: row[0].start or 0)
     tier = replace(
-        Tier(name, tracks[0].tier.kind, rate=tracks[0].tier.rate),
+        Tier(name, tiers_of_speakers[0].tier.kind, rate=tiers_of_speakers[0].tier.rate),
         labels=tuple(label for _, label in rows),
         starts=tuple(item.start for item, _ in rows),
         ends=tuple(item.end for item, _ in rows),
         timings=tuple(item.timing for item, _ in rows),
         speakers=tuple(item.speaker for item, _ in rows),
     )
-    return ComparedTier(tier, None, merged=tuple(tracks))
+    return ComparedTier(tier, None, merged=tuple(tiers_of_speakers))
 
 
 class Comparison:
-    """Two tiers. `tally` measures their agreement, and `changes` tells how one became the other."""
+    """The comparison of two tiers. `tally` measures their agreement, and `changes` tells how one became the other."""
 
     def __init__(self, old: ComparedTier, new: ComparedTier) -> None:
         self.old, self.new = old, new
@@ -125,6 +130,7 @@ class Comparison:
 
     @cached_property
     def partners(self) -> dict[int, int]:
+        """For each old item that has a partner, the new item."""
         return {a: b for a, b in self.pairs if a is not None and b is not None}
 
     @cached_property
@@ -150,8 +156,8 @@ class Comparison:
             return self._by_sequence(ours, theirs)
         ours, theirs = sorted(ours, key=lambda n: old.spans[n] or ()), sorted(theirs, key=lambda n: new.spans[n] or ())
         before, after = (
-            [Timed(track.labels[item], *(track.spans[item] or ())) for item in items]
-            for track, items in ((old, ours), (new, theirs))
+            [Timed(compared.labels[item], *(compared.spans[item] or ())) for item in items]
+            for compared, items in ((old, ours), (new, theirs))
         )
         partners = partners_by_time(before, after)
         taken = set(partners.values())
@@ -186,8 +192,8 @@ class Comparison:
         """
         found: dict[tuple[float, float], tuple[str, int]] = {}
         lone = [
-            {time for item in items if item is not None for time in track.spans[item] or ()}
-            for track, items in (
+            {time for item in items if item is not None for time in compared.spans[item] or ()}
+            for compared, items in (
                 (self.old, (a for a, b in pairs if b is None)),
                 (self.new, (b for a, b in pairs if a is None)),
             )
@@ -216,7 +222,10 @@ class Comparison:
         return whole
 
     def _tally(self, pairs: Sequence[PairedPositions], seconds: float | None) -> TierComparison:
-        """The ends of the audio are no one's decision, so they do not count as boundaries."""
+        """Count the labels and the boundary shifts of some pairs.
+
+        The ends of the audio are no one's decision, so they do not count as boundaries.
+        """
         tally, last = TierComparison(1), (seconds or float("inf")) - 0.001
         for a, b in pairs:
             tally.pairs[None if a is None else self.old.labels[a], None if b is None else self.new.labels[b]] += 1
@@ -226,9 +235,10 @@ class Comparison:
         return tally
 
     def changes(self) -> Iterator[Change]:
-        yield from self._labels()
+        """The labels, speakers and boundaries that changed."""
+        yield from self._label_changes()
         if self.old.merged or self.new.merged:
-            yield from self._other_speakers()
+            yield from self._speaker_changes()
         name, tiers = self.old.tier.name, (self.old.tier, self.new.tier)
         slack = tolerance(*(tier.rate for tier in tiers)) + EPSILON
         for (before, after), (edge, item) in self._boundaries(self.pairs).items():
@@ -238,7 +248,7 @@ class Comparison:
                 message = f"{name}: the {edge} of {excerpt(self.old.labels[item], 30)} {moved}"
                 yield Change("boundary", "changed", message, None, name, before, after, before)
 
-    def _other_speakers(self) -> Iterator[Change]:
+    def _speaker_changes(self) -> Iterator[Change]:
         """Items that are now in another speaker's tier."""
         same, name = dict(self._speakers), self.old.tier.name
         for a, b in self.partners.items() if same else ():
@@ -247,7 +257,7 @@ class Comparison:
                 message = f"{name}: speaker of {excerpt(self.old.labels[a], 30)}: {became(old, new)}"
                 yield Change("attribute", "changed", message, None, name, old, new, self.old.tier.starts[a])
 
-    def _labels(self) -> Iterator[Change]:
+    def _label_changes(self) -> Iterator[Change]:
         name = self.old.tier.name
         for a, b in self.pairs:
             old, new = None if a is None else self.old.labels[a], None if b is None else self.new.labels[b]
@@ -262,7 +272,10 @@ class Comparison:
                 yield Change("label", "changed", f"{name}: {became(old, new)}{at}", None, name, old, new, time)
 
     def attributes(self, *, same_format: bool) -> Iterator[Change]:
-        """Formats differ in the attributes that they hold, so between two only those of both are compared."""
+        """The changes in the attributes of items whose label is the same.
+
+        Formats differ in the attributes that they hold, so between two only those of both are compared.
+        """
         ours, theirs, name = self.old.tier.item_attrs, self.new.tier.item_attrs, self.old.tier.name
         for key in sorted(ours.keys() | theirs.keys() if same_format else ours.keys() & theirs.keys()):
             for a, b in self.partners.items():

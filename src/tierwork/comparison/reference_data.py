@@ -1,4 +1,4 @@
-"""The lexica, tables and documents of two releases."""
+"""Comparing the lexica, tables and documents of two releases."""
 
 import hashlib
 import os
@@ -19,14 +19,15 @@ from tierwork.formats.source import Source
 from tierwork.model.reference import Lexicon, Table
 
 
-def compare_shelves(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
+def compare_reference_data(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
+    """The changes in the lexica, tables and documents."""
     ours, theirs = _versions(old), _versions(new)
     # The volumes' copies are read as one, so what only one of them has lost would not show.
     uneven = {name for name, texts in ours.items() if name in theirs and texts != theirs[name]}
     uneven = {name for name in uneven if len(ours[name]) > 1 or len(theirs[name]) > 1}
     yield from _by_name(old.reference.lexica, new.reference.lexica, uneven)
     yield from _by_name(old.reference.tables_by_name(), new.reference.tables_by_name(), uneven)
-    yield from _documents(old, new)
+    yield from _document_changes(old, new)
 
 
 def _versions(corpus: OpenedCorpus) -> dict[str, set[frozenset[str]]]:
@@ -43,6 +44,7 @@ def _versions(corpus: OpenedCorpus) -> dict[str, set[frozenset[str]]]:
 def _by_name(
     old: Mapping[str, Lexicon | Table], new: Mapping[str, Lexicon | Table], uneven: set[str]
 ) -> Iterator[Change]:
+    """The changes in lexica or tables, paired by name. `uneven` names those whose copies on the volumes changed."""
     for name, either in {**old, **new}.items():
         ours, theirs = old.get(name), new.get(name)
         what: What = "table" if isinstance(either, Table) else "lexicon"
@@ -50,7 +52,7 @@ def _by_name(
             how: How = "added" if ours is None else "removed"
             size = count(len(either), "row") if isinstance(either, Table) else count(len(either), "entry", "entries")
             yield Change(what, how, f"{name}, with {size}", None, name)
-        elif changes := list(_entries(what, name, ours, theirs)):
+        elif changes := list(_entry_changes(what, name, ours, theirs)):
             yield from changes
         elif name in uneven:
             yield Change(what, "changed", f"{name}, on some volumes only", None, name)
@@ -58,8 +60,8 @@ def _by_name(
             yield from other_forms([ours.source or ""], [theirs.source or ""], name)
 
 
-def _entries(what: What, name: str, old: Lexicon | Table, new: Lexicon | Table) -> Iterator[Change]:
-    """Order does not count, but for that of one word's pronunciations."""
+def _entry_changes(what: What, name: str, old: Lexicon | Table, new: Lexicon | Table) -> Iterator[Change]:
+    """The changes in one lexicon or table. Order does not count, but for that of one word's pronunciations."""
     ours, theirs = _keyed(old), _keyed(new)
     for key in {**ours, **theirs}:
         before, after = ours.get(key), theirs.get(key)
@@ -88,8 +90,11 @@ def _keyed(listed: Lexicon | Table) -> dict[str, list[str]]:
     return found
 
 
-def _documents(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
-    """Documents pair by name. Several folders or volumes may each have one of a name, and then all count."""
+def _document_changes(old: OpenedCorpus, new: OpenedCorpus) -> Iterator[Change]:
+    """The documents that were added, removed or changed.
+
+    Documents pair by name. Several folders or volumes may each have one of a name, and then all count.
+    """
     ours, theirs = _by_file_name(old), _by_file_name(new)
     for key, paths in {**ours, **theirs}.items():
         name = os.path.basename(paths[0])
@@ -112,13 +117,14 @@ def _by_file_name(corpus: OpenedCorpus) -> dict[str, list[str]]:
 
 
 def _digest(path: str) -> bytes | str:
-    """A file that cannot be read is like no other."""
+    """A hash of a file's bytes. A file that cannot be read gives its path, so that it is like no other."""
     with suppress(OSError), open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
     return path
 
 
 def _text(path: str, corpus: OpenedCorpus) -> bytes | str:
+    """A file's text, or its hash if it cannot be read as text."""
     with suppress(ReadError):
         return Source.open(path, encoding=corpus.layout.encoding).text
     return _digest(path)

@@ -35,7 +35,7 @@ class Change:
 
     @property
     def is_content(self) -> bool:
-        """False where only the name or the form of a file differs."""
+        """Whether the content differs, and not only the name or the form of a file."""
         return self.how not in ("renamed", "recoded", "converted")
 
 
@@ -49,6 +49,7 @@ class Edits(NamedTuple):
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str | None, str | None]]) -> "Edits":
+        """Count pairs of an old and a new label, where None is a missing item."""
         kinds = (
             "inserted" if old is None else "deleted" if new is None else "same" if old == new else "substituted"
             for old, new in pairs
@@ -63,11 +64,14 @@ class Edits(NamedTuple):
         return Edits(*(a + b for a, b in zip(self, other, strict=True)))
 
     def as_word_errors(self) -> dict[str, Any]:
+        """The counts and the word error rate, as JSON has them."""
         words = self.same + self.substituted + self.deleted
         return {"words": words, **self._asdict(), "errors": self.errors, "wer": self.errors / words if words else None}
 
 
 class ScoredUtterance(NamedTuple):
+    """An utterance's old and new words, and the edits between them."""
+
     recording: str
     speaker: str | None
     span: Span | None
@@ -124,7 +128,7 @@ class WordErrors:
 
 @dataclass
 class TierComparison:
-    """Two tiers, item by item, over any number of recordings."""
+    """The counts of label pairs and boundary shifts between two tiers, over any number of recordings."""
 
     recordings: int = 0
     pairs: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)
@@ -142,6 +146,7 @@ class TierComparison:
             self.speakers.setdefault(names, TierComparison()).add(tally)
 
     def summary(self, old: str, new: str) -> dict[str, Any]:
+        """The agreement between the tiers named `old` and `new`, as JSON has it."""
         confused = sorted(self.pairs.items(), key=lambda row: (-row[1], row[0][0] or "", row[0][1] or ""))
         return {
             "old_tier": old,
@@ -165,7 +170,7 @@ class TierComparison:
         }
 
     def _kappa(self, same: int) -> float | None:
-        """Cohen's, with a missing item as one more label."""
+        """Cohen's kappa, with a missing item as one more label."""
         olds: Counter[str | None] = Counter()
         news: Counter[str | None] = Counter()
         for (old, new), number in self.pairs.items():

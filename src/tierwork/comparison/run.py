@@ -13,7 +13,7 @@ from tierwork.base.parallel import map_batches
 from tierwork.comparison.files import other_forms
 from tierwork.comparison.items import Ignored
 from tierwork.comparison.partners import partners
-from tierwork.comparison.reference_data import compare_shelves
+from tierwork.comparison.reference_data import compare_reference_data
 from tierwork.comparison.result import Change, TierComparison, WordErrors
 from tierwork.comparison.sound import compare_sound
 from tierwork.comparison.tiers import Side, compare_repeats, compare_tiers
@@ -31,6 +31,8 @@ STATES = ("same", "recoded", "changed", "added", "removed", "not_compared")
 
 @dataclass
 class Outcome:
+    """All that the comparison of some recordings found."""
+
     states: Counter[str] = field(default_factory=Counter)
     """How many recordings are in each of `STATES`."""
     changes: list[Change] = field(default_factory=list)
@@ -67,7 +69,10 @@ def compare(
     ignored: Ignored,
     jobs: int,
 ) -> Outcome:
-    """`labelling` is the side, if any, that is just the other with an overlay."""
+    """Compare two corpora: every tier, or only the old `tiers` with the new ones that they name.
+
+    `labelling` is the side, if any, that is just the other with an overlay.
+    """
     pairs, removed, added = partners(old, new, jobs)
     outcome = Outcome(Counter(added=len(added), removed=len(removed)))
     outcome.changes += [Change("recording", "added", recording.path or "", recording.id) for recording in added]
@@ -76,22 +81,22 @@ def compare(
         labelled = [(a, b) for a, b in pairs if len(a.overlays) != len(b.overlays)]
         outcome.states["not_compared"], pairs = len(pairs) - len(labelled), labelled
     ours, theirs = (Version(side.layout, side is labelling, ignored) for side in (old, new))
-    work = partial(_batch, ours, theirs, tiers)
+    work = partial(_compare_batch, ours, theirs, tiers)
     for batch in map_batches(work, pairs, jobs=jobs, doing="Comparing"):
         outcome.add(batch)
-    outcome.changes += () if labelling or tiers else compare_shelves(old, new)
+    outcome.changes += () if labelling or tiers else compare_reference_data(old, new)
     unread = (f for side in (old, new) for f in side.listing.findings if f.severity == "error" or f.code == "FILE008")
     outcome.findings = list(dict.fromkeys((*unread, *outcome.findings)))
     return outcome
 
 
-def _batch(
+def _compare_batch(
     old: Version, new: Version, tiers: Mapping[str, str], pairs: Sequence[tuple[RecordingFiles, RecordingFiles]]
 ) -> Outcome:
     outcome = Outcome()
     for a, b in pairs:
         try:
-            outcome.add(_recording(old.side(a), new.side(b), tiers))
+            outcome.add(_compare_recording(old.side(a), new.side(b), tiers))
         except Exception as error:  # No recording may stop the others.
             why = f"it could not be compared: {error!r}"[:300]
             finding = error.finding if isinstance(error, ReadError) else UNREADABLE.finding(why, a.path)
@@ -100,10 +105,10 @@ def _batch(
     return outcome
 
 
-def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
+def _compare_recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
     changes, comparisons = compare_tiers(old, new, tiers)
     if not (old.only_overlay or new.only_overlay or tiers):
-        changes += _files(old, new, same_tiers=not changes)
+        changes += _file_changes(old, new, same_tiers=not changes)
     outcome = Outcome(changes=[replace(change, recording=old.reader.recording.id) for change in changes])
     is_changed = any(change.is_content for change in changes)
     state = "changed" if is_changed else "recoded" if changes else "same"
@@ -117,7 +122,10 @@ def _recording(old: Side, new: Side, tiers: Mapping[str, str]) -> Outcome:
 
 
 def _word_errors(old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
-    """Nothing is counted unless both sides have words, nor where only other tiers were chosen."""
+    """Count the errors of the new words against the old ones.
+
+    Nothing is counted unless both sides have words, nor where only other tiers were chosen.
+    """
     markups = old.reader.layout.markup, new.reader.layout.markup
     found = _word_errors_in(markups, old, new, tiers)
     if found.worst and markups.count("plain") == 1:
@@ -130,6 +138,7 @@ def _word_errors(old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
 
 
 def _word_errors_in(markups: tuple[str, str], old: Side, new: Side, tiers: Mapping[str, str]) -> WordErrors:
+    """Count word errors, reading the old and the new text in the two `markups`."""
     reference, hypothesis = transcript_of(old, new, markups[0]), transcript_of(new, old, markups[1])
     if not (reference and hypothesis):
         return WordErrors()
@@ -141,22 +150,23 @@ def _word_errors_in(markups: tuple[str, str], old: Side, new: Side, tiers: Mappi
     return word_errors(reference, hypothesis, old.reader.recording.id)
 
 
-def _files(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:
+def _file_changes(old: Side, new: Side, *, same_tiers: bool) -> Iterator[Change]:
+    """The changes in a recording's name, audio and headers and, if it is otherwise the same, in its files' form."""
     a, b = old.reader.recording, new.reader.recording
     if fold(a.id).rpartition("/")[2] != fold(b.id).rpartition("/")[2] or (
         fold(a.id) != fold(b.id) and old.reader.layout.name == new.reader.layout.name
     ):
         yield Change("recording", "renamed", f"now {b.id}", None, None, a.id, b.id)
     yield from compare_sound(old.reader, new.reader)
-    headers = list(_headers(old.reader, new.reader))
+    headers = list(_header_changes(old.reader, new.reader))
     yield from headers
     if same_tiers and not headers:
         ours, theirs = ([path for path, _ in (*recording.annotations, *recording.overlays)] for recording in (a, b))
         yield from list(compare_repeats(old, new)) or other_forms(ours, theirs)
 
 
-def _headers(old: RecordingReader, new: RecordingReader) -> Iterator[Change]:
-    """Another layout writes its own headers, so only those of one are compared."""
+def _header_changes(old: RecordingReader, new: RecordingReader) -> Iterator[Change]:
+    """The header fields that changed. Another layout writes its own headers, so only those of one are compared."""
     ours, theirs = old.annotation.attrs, new.annotation.attrs
     for key in sorted(ours.keys() & theirs.keys() - _TECHNICAL) if old.layout.name == new.layout.name else ():
         if ours[key] != theirs[key]:

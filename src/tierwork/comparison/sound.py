@@ -1,4 +1,4 @@
-"""The audio of two versions of one recording."""
+"""Comparing the audio of two versions of one recording."""
 
 import filecmp
 from collections.abc import Iterator
@@ -45,16 +45,17 @@ def channels_of(reader: RecordingReader) -> dict[int, Channel]:
 
 
 def fingerprint(reader: RecordingReader) -> bytes | None:
-    """Equal for equal samples of the first channel, however they are stored. None without audio, and for silence."""
-    digest, heard = blake2b(), False
+    """A hash of the first channel's samples, however they are stored. None without audio, and for silence."""
+    digest, has_sound = blake2b(), False
     for channel in list(channels_of(reader).values())[:1]:
         for block in _blocks(channel, channel.rate):
             digest.update((block + 0.0).data)
-            heard = heard or bool(block.any())
-    return digest.digest() if heard else None
+            has_sound = has_sound or bool(block.any())
+    return digest.digest() if has_sound else None
 
 
 def compare_sound(old: RecordingReader, new: RecordingReader) -> Iterator[Change]:
+    """The channels that were added, removed, changed or only recoded."""
     ours, theirs = channels_of(old), channels_of(new)
     names = dict(enumerate(old.layout.channels or new.layout.channels))
     for number in sorted({*ours, *theirs}):
@@ -63,9 +64,9 @@ def compare_sound(old: RecordingReader, new: RecordingReader) -> Iterator[Change
         if number not in ours or number not in theirs:
             yield Change("audio", "added" if number in theirs else "removed", called, None, name)
             continue
-        if change := _compared(ours[number], theirs[number], name, called):
+        if change := _compare_channel(ours[number], theirs[number], name, called):
             yield change
-        yield from _copies(_files(old, number), _files(new, number), (ours[number], theirs[number]), name)
+        yield from _compare_copies(_files(old, number), _files(new, number), (ours[number], theirs[number]), name)
 
 
 def _files(reader: RecordingReader, number: int) -> dict[str, AudioFile]:
@@ -74,22 +75,23 @@ def _files(reader: RecordingReader, number: int) -> dict[str, AudioFile]:
     return {split_name(file.path)[1]: file for file in opened if isinstance(file, AudioFile)}
 
 
-def _copies(
+def _compare_copies(
     old: dict[str, AudioFile], new: dict[str, AudioFile], played: tuple[Channel, Channel], name: str
 ) -> Iterator[Change]:
-    """The further files of a channel, as TAXI's PCM beside its A-law."""
+    """The changes in the further files of a channel, such as TAXI's PCM beside its A-law."""
     for suffix in old:
         if suffix in new and (old[suffix], new[suffix]) != (played[0].file, played[1].file):
             copies = Channel(old[suffix], played[0].columns), Channel(new[suffix], played[1].columns)
             fits = all(max(copy.columns) < copy.file.channels for copy in copies)
-            if fits and (change := _compared(*copies, name, f"the {suffix} copy")):
+            if fits and (change := _compare_channel(*copies, name, f"the {suffix} copy")):
                 yield change
     if max(len(old), len(new)) > 1 and old.keys() != new.keys():
         before, after = ", ".join(old), ", ".join(new)
         yield Change("audio", "converted", f"the copies were {before}, and are {after}", None, name, before, after)
 
 
-def _compared(old: Channel, new: Channel, name: str, called: str) -> Change | None:
+def _compare_channel(old: Channel, new: Channel, name: str, called: str) -> Change | None:
+    """How a channel changed, or None if its file is the same. `called` is its name in a message."""
     if old.columns == new.columns and filecmp.cmp(old.file.path, new.file.path, shallow=False):
         return None
     forms, loss = f"{_form(old)} → {_form(new)}", _loss(old.file, new.file)
@@ -146,6 +148,7 @@ class _Differences(NamedTuple):
 
 
 def _differences(old: Channel, new: Channel, loss: str | None) -> _Differences:
+    """Compare two channels sample by sample, allowing for the `loss` that recoding brings."""
     rate = min(old.file.rate, new.file.rate)
     # Resamplers differ in what they keep near the highest frequency, so only the band below is compared.
     rate = rate * 3 // 4 if old.file.rate != new.file.rate else rate
@@ -166,6 +169,7 @@ def _differences(old: Channel, new: Channel, loss: str | None) -> _Differences:
 
 
 def _unexplained(signal: Samples, error: Samples, loss: str | None, step: float) -> Samples:
+    """For each sample, whether its error is more than the `loss` of recoding explains."""
     if loss == "law":  # G.711's steps are a sixteenth of the value at most, and 16 of 32,768 near zero.
         return np.abs(error) > np.abs(signal) / 12 + 24 / 32768
     if loss not in _LEAST_DB or not len(signal):

@@ -1,4 +1,4 @@
-"""Which speaker of one labelling is which of the other."""
+"""Pairing the speakers of two labellings."""
 
 from collections import Counter
 from collections.abc import Iterable

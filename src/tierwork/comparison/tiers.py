@@ -1,4 +1,4 @@
-"""The annotations of two versions of one recording."""
+"""Comparing the annotations of two versions of one recording."""
 
 import filecmp
 import os
@@ -52,21 +52,21 @@ class Side:
         ]
 
     def named(self, name: str) -> list[ComparedTier]:
-        """As in a query, a role's name means the role, and `tier:words` the tier."""
-        if name in _ROLES and (players := self.playing(name)):
-            return [merged(players, name)]
+        """The tiers that a name means. As in a query, a role's name means the role, and `tier:words` the tier."""
+        if name in _ROLES and (role_tiers := self.playing(name)):
+            return [merged(role_tiers, name)]
         tier = name.removeprefix("tier:")
         found = [track for track in self.tracks if track.tier.name == tier] or self.attribute_tracks(tier)
-        if not found and name == "utterances" and (players := self.playing(name)):
-            return [merged(players, name)]
+        if not found and name == "utterances" and (role_tiers := self.playing(name)):
+            return [merged(role_tiers, name)]
         return found
 
     def parts(self, role: str) -> tuple[RoleTier, ...]:
         """The tiers that play a role."""
-        return next(filter(None, (getattr(each, role) for each in self._casts)), ())
+        return next(filter(None, (getattr(each, role) for each in self._role_tiers)), ())
 
     def playing(self, role: str) -> list[ComparedTier]:
-        """The tiers of a role without pauses and noises, which each labelling spells in its own way."""
+        """The tiers of a role, without the pauses and noises that each labelling spells in its own way."""
         markup, tiers = self.reader.layout.markup, self.reader.annotation.tiers
 
         def counts(label: str) -> bool:
@@ -80,8 +80,11 @@ class Side:
         ]
 
     @cached_property
-    def _casts(self) -> list[RoleTiers]:
-        """A labelling's tiers take their roles among themselves, by the layout's names or by the usual ones."""
+    def _role_tiers(self) -> list[RoleTiers]:
+        """The ways of assigning tiers to roles, in order of preference.
+
+        A labelling's tiers take their roles among themselves, by the layout's names or by the usual ones.
+        """
         if not self.only_overlay:
             return [self.reader.roles]
         overlaid = self.reader.assembly.overlaid
@@ -94,6 +97,7 @@ class Side:
         ]
 
     def suffix_of(self, track: ComparedTier) -> str:
+        """The suffix of the file that a tier came from."""
         return split_name(self.reader.assembly.sources[track.position or 0] or "")[1]
 
 
@@ -105,16 +109,19 @@ def compare_tiers(old: Side, new: Side, chosen: Mapping[str, str]) -> tuple[list
     else:
         pairs = _corresponding(old, new)
         changes = list(_unpaired(old, new, pairs))
-    comparisons = [Comparison(*_alike(a, b)) for a, b in pairs if a.labels or b.labels]
+    comparisons = [Comparison(*_made_comparable(a, b)) for a, b in pairs if a.labels or b.labels]
     for each in comparisons:
         changes += each.changes()
         if each.old.tier.name == each.new.tier.name:
             changes += each.attributes(same_format=old.suffix_of(each.old) == new.suffix_of(each.new))
-    return [*changes, *_links(old, new, comparisons)], comparisons
+    return [*changes, *_link_changes(old, new, comparisons)], comparisons
 
 
-def _alike(old: ComparedTier, new: ComparedTier) -> tuple[ComparedTier, ComparedTier]:
-    """A format that needs times joins the untimed items of a window into one label, which changes no word."""
+def _made_comparable(old: ComparedTier, new: ComparedTier) -> tuple[ComparedTier, ComparedTier]:
+    """The two tiers, split into words if one of them has joined the other's items.
+
+    A format that needs times joins the untimed items of a window into one label, which changes no word.
+    """
     untimed, timed = (new, old) if old.is_timed else (old, new)
     is_joined = timed.is_timed and not untimed.is_timed and len(timed.labels) < len(untimed.labels)
     if is_joined and any(" " in label for label in timed.labels.values()):
@@ -123,6 +130,7 @@ def _alike(old: ComparedTier, new: ComparedTier) -> tuple[ComparedTier, Compared
 
 
 def _corresponding(old: Side, new: Side) -> list[tuple[ComparedTier, ComparedTier]]:
+    """The pairs of an old and a new tier that correspond. No tier is in two pairs."""
     pairs: list[tuple[ComparedTier, ComparedTier]] = []
     taken: set[tuple[int, int | None, str]] = set()
     for pair in _candidates(old, new):
@@ -137,7 +145,7 @@ def _tiers_in(track: ComparedTier) -> tuple[ComparedTier, ...]:
     return track.merged or (track,)
 
 
-def _are_parted_otherwise(ours: list[ComparedTier], theirs: list[ComparedTier]) -> bool:
+def _are_split_differently(ours: list[ComparedTier], theirs: list[ComparedTier]) -> bool:
     """Whether a role has several speakers' tiers, whose names do not say which is which of the other side's."""
     if not (ours and theirs) or len(ours) == len(theirs) == 1:
         return False
@@ -161,7 +169,7 @@ def _candidates(old: Side, new: Side) -> Iterator[tuple[ComparedTier, ComparedTi
     for role in ROLES:
         if max(len(old.parts(role)), len(new.parts(role))) > 1:
             ours, theirs = old.playing(role), new.playing(role)
-            if _are_parted_otherwise(ours, theirs):
+            if _are_split_differently(ours, theirs):
                 yield merged(ours, role), merged(theirs, role)
     if old.only_overlay or new.only_overlay:
         # An aligner may name its tiers as the corpus does, but leaves pauses blank.
@@ -175,10 +183,12 @@ def _candidates(old: Side, new: Side) -> Iterator[tuple[ComparedTier, ComparedTi
 
 
 def _marks_pauses(track: ComparedTier) -> bool:
+    """Whether a tier has labels that do not count, such as those for pauses."""
     return len(track.labels) < sum(bool(label.strip()) for label in track.tier.labels)
 
 
 def _unpaired(old: Side, new: Side, pairs: list[tuple[ComparedTier, ComparedTier]]) -> Iterator[Change]:
+    """A change for each tier that only one side has."""
     for index, side, other in ((0, old, new), (1, new, old)):
         paired = {track.position for pair in pairs for track in _tiers_in(pair[index])}
         derived = other.reader.layout.derive
@@ -188,7 +198,7 @@ def _unpaired(old: Side, new: Side, pairs: list[tuple[ComparedTier, ComparedTier
                 yield Change("tier", "added" if index else "removed", message, None, track.tier.name)
 
 
-def _links(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Change]:
+def _link_changes(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Change]:
     """Items that belong to another parent, where both versions link the two tiers."""
     by_position = {each.old.position: each for each in reversed(comparisons)}
     ours, theirs = _parents(old), _parents(new)
@@ -209,6 +219,7 @@ def _links(old: Side, new: Side, comparisons: list[Comparison]) -> Iterator[Chan
 
 
 def _parents(side: Side) -> dict[tuple[int | None, int | None, str], dict[int, set[int]]]:
+    """By parent tier, child tier and kind of link, the parents of each child item."""
     found: dict[tuple[int | None, int | None, str], dict[int, set[int]]] = {}
     for link in side.reader.annotation.relations:
         parents = found.setdefault((link.parent, link.child, link.kind), {})
@@ -218,7 +229,7 @@ def _parents(side: Side) -> dict[tuple[int | None, int | None, str], dict[int, s
 
 
 def compare_repeats(old: Side, new: Side) -> Iterator[Change]:
-    """The files that repeat the annotation, since one of them may have been edited alone."""
+    """The changes in the files that repeat the annotation, since one of them may have been edited alone."""
     ours, theirs = (
         {split_name(path)[1]: (path, kind) for path, kind in side.reader.recording.annotations if kind.repeats}
         for side in (old, new)

@@ -24,6 +24,8 @@ _LONGEST = 40
 
 
 class TranscriptWord(NamedTuple):
+    """A spoken word, as it is scored."""
+
     text: str
     utterance: int
     """The position of its utterance in the transcript."""
@@ -38,6 +40,8 @@ class TranscriptWord(NamedTuple):
 
 
 class Utterance(NamedTuple):
+    """A stretch of one speaker's speech, to which word errors are attributed."""
+
     speaker: str | None
     span: Span | None
     channel: int | None = None
@@ -100,6 +104,7 @@ def _span(tier: Tier, item: int) -> Span | None:
 
 
 def _from_text(tiers: Sequence[Tier], markup: str) -> Transcript:
+    """The transcript of tiers whose items are whole utterances."""
     found = Transcript([tier.name for tier in tiers], False, [], [])
     for tier in tiers:
         convention = tier.attrs.get("markup", markup)
@@ -118,12 +123,14 @@ def _from_text(tiers: Sequence[Tier], markup: str) -> Transcript:
 
 
 def _choices(label: str, markup: str) -> Iterator[list[list[str]]]:
+    """For each stretch of a label, the words of each of its alternatives. Most stretches have just one."""
     for position, stretch in enumerate(_ALTERNATIVES.split(label)):
         texts = stretch.replace("@", "").split("/") if position % 2 else [stretch]
         yield [_spoken(tokenise(text, markup)) for text in texts]
 
 
 def _from_words(side: Side, parts: Sequence[RoleTier], markup: str) -> Transcript:
+    """The transcript of word tiers. Words that no utterance holds are grouped into utterances at pauses."""
     annotation = side.reader.annotation
     found = Transcript([annotation.tiers[part.position].name for part in parts], True, [], [])
     for part in parts:

@@ -50,7 +50,7 @@ def word_errors(reference: Transcript, hypothesis: Transcript, recording: str) -
 
 
 def _streams(reference: Transcript, hypothesis: Transcript) -> Iterator[_Stream]:
-    """Part the speech by channel where both sides name channels, and by speaker where people speak at once."""
+    """Split the speech by channel where both sides name channels, and by speaker where people speak at once."""
     channels = {utterance.channel for utterance in reference.utterances}
     by_channel = len(channels) > 1 and None not in channels and all(w.channel in channels for w in hypothesis.words)
     for channel in channels if by_channel else [None]:
@@ -87,7 +87,10 @@ class _Times:
         self.latest_ends = list(accumulate((float(np.float32(span[1])) for span in spans if span), max))
 
     def holder(self, time: float) -> int:
-        """The first that ends after a time, or else the last. So a word in a gap goes to the next, as in sclite."""
+        """The position of the first stretch that ends after a time, or else of the last.
+
+        So a word in a gap goes to the next stretch, as in sclite.
+        """
         return min(bisect_right(self.latest_ends, time), len(self.starts) - 1)
 
     def distance(self, span: Span | None) -> float:
@@ -168,7 +171,10 @@ def _steps(
 
 
 def _in_order_of(said: Sequence[TranscriptWord], heard: list[TranscriptWord]) -> list[TranscriptWord]:
-    """Words that are spoken at once have no order, so each that was heard rightly takes the reference's place."""
+    """The hypothesis's words, reordered where the reference's overlap.
+
+    Words that are spoken at once have no order, so each that was heard rightly takes the reference's place.
+    """
     ours, theirs = ([Timed(word.text, *(word.span or ())) for word in side] for side in (said, heard))
     if all(earlier.end <= later.start + NEAR for earlier, later in pairwise(ours)):
         return heard
@@ -189,7 +195,10 @@ def _aligned(
     utterance: int,
     nearest: dict[TranscriptWord, int] | None = None,
 ) -> Iterator[_Step]:
-    """An inserted word belongs to the utterance of the word before it, unless it is `nearest` to that of the next."""
+    """Align the reference's words with the hypothesis's, and give each step to an utterance.
+
+    An inserted word belongs to the utterance of the word before it, unless it is `nearest` to that of the next.
+    """
     following = 0
     for i, j in aligned(_entries(said), _entries(heard), _SCLITE):
         if i is not None:

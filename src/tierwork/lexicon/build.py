@@ -33,6 +33,8 @@ _HESITATIONS = {"de": ("ʔ", "ɛː"), "en": ("ʌ",)}
 
 @dataclass(frozen=True, slots=True)
 class Built:
+    """A new lexicon, with the source of each entry and the words that could not be pronounced."""
+
     lexicon: Lexicon
     """With any probabilities that the entries came with."""
     sources: tuple[str, ...]
@@ -63,21 +65,26 @@ def build_lexicon(words: Iterable[str], pronouncer: Pronouncer, between: str = "
             missing.append(word)
     lack = pronouncer.lack_of_rules() if missing else None
     findings = [UNPRONOUNCED.finding(f"{excerpt(word)} is in no lexicon; {lack or _why(word)}") for word in missing]
-    findings += _strange(users, pronouncer)
+    findings += _strange_symbols(users, pronouncer)
     return Built(Lexicon(tuple(entries)), tuple(sources), tuple(missing), (*pronouncer.findings, *findings))
 
 
-def _strange(users: Mapping[tuple[str, str], list[str]], pronouncer: Pronouncer) -> Iterator[Finding]:
-    """`users` has the words in which a source has a symbol."""
+def _strange_symbols(users: Mapping[tuple[str, str], list[str]], pronouncer: Pronouncer) -> Iterator[Finding]:
+    """A warning for each symbol that is not in the alphabet. `users` has the words in which a source has a symbol."""
     paths = {lexicon.name: lexicon.path for lexicon in pronouncer.lexica if lexicon.alphabet}
     for (source, symbol), words in users.items():
         if pronouncer.alphabet and source in paths and not load(pronouncer.alphabet).phone(symbol):
-            where = excerpt(words[0]) + f" and {count(len(words) - 1, 'other')}" * (len(words) > 1)
+            where = excerpt(words[0])
+            if len(words) > 1:
+                where += f" and {count(len(words) - 1, 'other')}"
             yield STRANGE_SYMBOL.finding(f"{excerpt(symbol)}, in {where}, is no phone of the alphabet", paths[source])
 
 
 def _entry(word: str, said: Pronunciation, between: str) -> Entry:
-    """An entry that needs no conversion is copied, and so keeps its boundary marks and the places of its stress."""
+    """The entry for one pronunciation of a word.
+
+    An entry that needs no conversion is copied, and so keeps its boundary marks and the places of its stress.
+    """
     parted = next((mark for mark in "| " if mark in said.written), "")
     is_ready = said.written and (parted == between or len(said.labels) == 1)
     attrs = {"probability": said.probability} if said.probability else {}

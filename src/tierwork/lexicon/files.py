@@ -1,4 +1,4 @@
-"""Word lists that are read, and the forms in which a new lexicon is written."""
+"""Reading word lists, and writing a new lexicon in one of its forms."""
 
 import os
 import re
@@ -63,7 +63,10 @@ def _are_words(cells: list[str]) -> bool:
 
 
 def form_for(output: StrPath | None, to: str | None, layout: Layout | None, alphabet: str | None = None) -> str:
-    """The form that is named; a table, if the file is called one; the layout's, for its own alphabets; or MFA's."""
+    """The form in which to write a lexicon.
+
+    It is the one that is named; a table, if the file is called one; the layout's, for its own alphabets; or MFA's.
+    """
     if to and to.lower() not in (*FORMS, *SHEETS):
         raise unknown("form of lexicon", to, [*FORMS, *SHEETS])
     if not output:
@@ -81,16 +84,25 @@ def between_phones(form: str) -> str:
 
 
 def write_built(built: Built, form: str, counts: Mapping[str, int]) -> BytesAndLosses:
-    """A table also has each entry's source and its word's count, and a row for each word that remains."""
+    """The bytes of a new lexicon in a form, and what that form loses.
+
+    A table also has each entry's source and its word's count, and a row for each word that remains.
+    """
     if form not in SHEETS:
         return write_lexicon(built.lexicon, form)
-    rows = [(e.word, _inert(e.pronunciation), source) for e, source in zip(built.lexicon, built.sources, strict=True)]
+    rows = [
+        (e.word, _safe_in_spreadsheet(e.pronunciation), source)
+        for e, source in zip(built.lexicon, built.sources, strict=True)
+    ]
     rows += [(word, "", "") for word in built.missing]
     columns = ("word", "pronunciation", "source", "count")
     cells = tuple(dict(zip(columns, (*row, str(counts[row[0]])), strict=True)) for row in rows)
     return write_sheet(Table(columns, cells), separator=SHEETS[form])
 
 
-def _inert(pronunciation: str) -> str:
-    """A spreadsheet would compute SAMPA's `@ b`, and the usual apostrophe before it would read as stress."""
-    return "|" * pronunciation.startswith(("=", "+", "-", "@")) + pronunciation
+def _safe_in_spreadsheet(pronunciation: str) -> str:
+    """A pronunciation with a bar before it, if it would otherwise be taken for a formula.
+
+    A spreadsheet would compute SAMPA's `@ b`, and the usual apostrophe before it would read as stress.
+    """
+    return f"|{pronunciation}" if pronunciation.startswith(("=", "+", "-", "@")) else pronunciation

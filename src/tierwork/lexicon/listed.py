@@ -23,6 +23,8 @@ _TOKEN = re.compile(r"[^\s|]+")
 
 @dataclass(frozen=True)
 class Listed:
+    """A lexicon indexed by headword. `indexed` makes one."""
+
     name: str
     entries: dict[str, tuple[str, ...]]
     """By headword, its pronunciations as they are written, likeliest first."""
@@ -67,7 +69,8 @@ def indexed(name: str, lexicon: Lexicon, expected: Sequence[str] = (), language:
     """Index a lexicon. Of alphabets that fit equally, it is in one that is `expected`, or else in the language's."""
     entries: dict[str, tuple[str, ...]] = {}
     for entry in sorted(lexicon, key=_improbability):
-        if entry.pronunciation not in (earlier := entries.get(entry.word, ())):
+        earlier = entries.get(entry.word, ())
+        if entry.pronunciation not in earlier:
             entries[entry.word] = (*earlier, entry.pronunciation)
     said = _sample([entry.pronunciation for entry in lexicon])
     spaced = 4 * sum(len(_TOKEN.findall(text)) > 1 for text in said) > len(said)
@@ -87,7 +90,10 @@ def labels_of(pronunciation: str, name: str | None, *, spaced: bool) -> tuple[st
 
 
 def _improbability(entry: Entry) -> float:
-    """Kaldi's and the Montreal Forced Aligner's lexica may say how likely each variant is."""
+    """A sort key that puts the likeliest variant first.
+
+    Kaldi's and the Montreal Forced Aligner's lexica may say how likely each variant is.
+    """
     try:
         return -float(entry.attrs["probability"].split()[0]) if "probability" in entry.attrs else -1
     except ValueError:
@@ -99,6 +105,7 @@ def _sample(items: list[str]) -> list[str]:
 
 
 def _recognise(said: list[str], spaced: bool, expected: Sequence[str], language: str | None) -> str | None:
+    """The name of the alphabet that the pronunciations are written in, or None if none fits well enough."""
     few = said[:: len(said) // 400 + 1]
 
     def merit(name: str) -> tuple[float, bool, bool]:

@@ -66,7 +66,7 @@ class Pronouncer:
         return self._known[word]
 
     def entries(self, word: str) -> tuple[Pronunciation, ...]:
-        """The same with fillers such as `<unk> spn`, which have labels but no phones."""
+        """The variants that `pronounce` gives, and fillers such as `<unk> spn`, which have labels but no phones."""
         found = [each for each in self.look_up(word) or self._derived(word) if each.labels]
         variants: dict[tuple[str, ...], Pronunciation] = {}
         for each in (*found, *(form for said in found for form in self.in_context(said))):
@@ -87,7 +87,7 @@ class Pronouncer:
 
     def read(self, text: str, source: str = "KAN") -> Pronunciation:
         """A pronunciation that is written in this alphabet, such as the label of a `KAN` tier."""
-        return self._made(labels_of(text, self.alphabet, spaced=" " in text or "|" in text), source)
+        return self._from_labels(labels_of(text, self.alphabet, spaced=" " in text or "|" in text), source)
 
     def speaking(self, language: str | None, words: Sequence[str] = ()) -> "Pronouncer":
         """The pronouncer for a recording's language; if it states none, the one whose lexica have most of its words."""
@@ -105,11 +105,13 @@ class Pronouncer:
         forms = []
         for form in czech.before_words(pilsen):
             changed = len(form) - next(at for at, phone in enumerate(form) if phone != pilsen[at])
-            forms.append(self._made(said.labels[:-changed] + self._phones.convert(form[-changed:], "pilsen"), "rules"))
+            forms.append(
+                self._from_labels(said.labels[:-changed] + self._phones.convert(form[-changed:], "pilsen"), "rules")
+            )
         return forms
 
     def lack_of_rules(self) -> str | None:
-        """Why words that no lexicon has stay unknown, unless rules are there for them."""
+        """Why words that no lexicon has cannot be pronounced by rule, or None if they can."""
         if not self.rules:
             return "rules are turned off"
         if not self.alphabet:
@@ -150,9 +152,9 @@ class Pronouncer:
             return Pronunciation((), (), tuple(text.split()), lexicon.name, text, weight)
         if lexicon.alphabet and lexicon.alphabet != self.alphabet and self._phones:
             labels, text = self._phones.convert(labels, lexicon.alphabet), ""
-        return replace(self._made(labels, lexicon.name), written=text, probability=weight)
+        return replace(self._from_labels(labels, lexicon.name), written=text, probability=weight)
 
-    def _made(self, labels: tuple[str, ...], source: str) -> Pronunciation:
+    def _from_labels(self, labels: tuple[str, ...], source: str) -> Pronunciation:
         if self.alphabet is None:
             return Pronunciation(labels, (None,) * len(labels), labels, source)
         alphabet = load(self.alphabet)
@@ -162,14 +164,18 @@ class Pronouncer:
     def _derived(self, word: str) -> tuple[Pronunciation, ...]:
         """A compound from the lexica's entries for its parts, or else the word by rule."""
         bare = self._bare(word)
-        if len(parts := _JOINTS.split(bare)) > 1 and all(found := [self.look_up(part) for part in parts]):
-            return (self._made(tuple(label for each in found for label in each[0].labels), found[0][0].source),)
+        parts = _JOINTS.split(bare)
+        found = [self.look_up(part) for part in parts] if len(parts) > 1 else []
+        if found and all(found):
+            return (self._from_labels(tuple(label for each in found for label in each[0].labels), found[0][0].source),)
         if not (self.rules and self._phones and self.language) or not 0 < len(bare) <= LONGEST_WORD:
             return ()
         if self._is_czech and not any(map(str.isdigit, bare)):
-            return tuple(self._made(self._phones.convert(said, "pilsen"), "rules") for said in czech.pronounce(bare))
+            return tuple(
+                self._from_labels(self._phones.convert(said, "pilsen"), "rules") for said in czech.pronounce(bare)
+            )
         if espeak.is_installed():
-            return (self._made(self._phones.write(espeak.pronounce(bare, self.language)), "espeak"),)
+            return (self._from_labels(self._phones.write(espeak.pronounce(bare, self.language)), "espeak"),)
         return ()
 
 

@@ -49,6 +49,7 @@ def alphabets_of(corpus: OpenedCorpus | None, language: str | None) -> Sequence[
 
 
 def users_lexicon(path: StrPath, corpus: OpenedCorpus | None, language: str | None, encoding: str | None) -> Listed:
+    """Read and index a lexicon that the user has named."""
     lexicon = read_lexicon(open_text(path, language, encoding or (corpus.layout.encoding if corpus else None)))
     if any(_GUARD.match(entry.word) for entry in lexicon):
         lexicon = replace(lexicon, entries=tuple(replace(entry, word=as_typed(entry.word)) for entry in lexicon))
@@ -77,6 +78,7 @@ def is_for(lexicon: Listed, language: str | None, languages: Sequence[str]) -> b
 
 
 def unconverted(lexicon: Listed, alphabet: str | None) -> Finding:
+    """The warning that a lexicon's symbols cannot be converted to an alphabet."""
     some = excerpt(" ".join(label for label, _ in lexicon.used.most_common(12)))
     target = f"converted to {alphabet}" if alphabet else "joined by any other's"
     return OWN_SYMBOLS.finding(

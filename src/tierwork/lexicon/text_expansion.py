@@ -1,4 +1,4 @@
-"""What a language's writing leaves unsaid: abbreviations, signs, dates and weak forms. The data is in `languages/`."""
+"""Spelling out abbreviations, signs and dates, and adding weak forms. Each language's data is in `languages/`."""
 
 import re
 import tomllib
@@ -32,6 +32,8 @@ _PARTS = {
 
 
 class Language(msgspec.Struct, frozen=True):
+    """The content of one file in `languages/`."""
+
     weak: dict[str, tuple[str, ...]] = {}
     """In IPA, the forms of words in running speech, where rules give only the form said alone."""
     short: dict[str, str] = {}
@@ -91,7 +93,7 @@ class Speller:
         return self._usual.apply(text)
 
     def for_rules(self, word: str) -> str:
-        """A word that no lexicon has, so that rules say it rightly.
+        """A word that no lexicon has, respelled so that rules say it rightly.
 
         >>> [Speller("cs", {}).for_rules(word) for word in ("OSN", "NATO")]
         ['ó-es-en', 'NATO']
@@ -107,7 +109,9 @@ class Speller:
 
 
 def _one_by_one(number: re.Match[str]) -> str:
-    return "+ " * ("+" in number[1]) + ", ".join(map(" ".join, re.findall(r"\d+", number[1])))
+    """A telephone number as single digits, with a comma between its groups."""
+    plus = "+ " if "+" in number[1] else ""
+    return plus + ", ".join(map(" ".join, re.findall(r"\d+", number[1])))
 
 
 class _Table:
@@ -122,14 +126,26 @@ class _Table:
         return self._pattern.sub(self._words, text)
 
     def _words(self, found: re.Match[str]) -> str:
-        before, after = (
-            found.string[max(0, found.start() - 1) : found.start()],
-            found.string[found.end() : found.end() + 1],
-        )
-        return " " * before.isalnum() + self._table["".join(found[0].split())] + " " * after.isalnum()
+        before = found.string[max(0, found.start() - 1) : found.start()]
+        after = found.string[found.end() : found.end() + 1]
+        words = self._table["".join(found[0].split())]
+        if before.isalnum():
+            words = " " + words
+        if after.isalnum():
+            words += " "
+        return words
 
 
 def _pattern(short: str) -> str:
+    """A pattern that finds an abbreviation, sign or number where it is no part of a longer one."""
     body = r"\s*".join(map(re.escape, short.split()))
-    start = _NUMBER_START if short[0].isdigit() else r"(?<![^\W\d])(?<!\w['’.])" * short[0].isalpha()
-    return start + body + (_NUMBER_END if short[-1].isdigit() else r"(?!\w|['’]\w)" * short[-1].isalpha())
+    start = end = ""
+    if short[0].isdigit():
+        start = _NUMBER_START
+    elif short[0].isalpha():
+        start = r"(?<![^\W\d])(?<!\w['’.])"
+    if short[-1].isdigit():
+        end = _NUMBER_END
+    elif short[-1].isalpha():
+        end = r"(?!\w|['’]\w)"
+    return start + body + end

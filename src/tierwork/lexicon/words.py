@@ -79,6 +79,7 @@ def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> I
 
 
 def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Sequence[RecordingFiles]) -> WordCounts:
+    """The word counts of one batch of recordings."""
     counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     findings: list[Finding] = []
     forms = Counter[tuple[str | None, str, str]]()
@@ -94,12 +95,14 @@ def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Se
         if len(languages) == 2:
             texts = next((tier.labels for name in TRANSLATIONS for tier in tiers if tier.name == name), ())
             translated = tokenise(" ".join(texts), layout.markup)
-            counts[languages[language == languages[0]]].update(headwords(translated, layout.markup, lower=lower))
+            other_language = languages[1] if language == languages[0] else languages[0]
+            counts[other_language].update(headwords(translated, layout.markup, lower=lower))
         findings += [finding for finding in reader.annotation.findings if finding.severity == "error"]
     return WordCounts(dict(counts), tuple(findings), forms)
 
 
 def _pronounced(reader: RecordingReader) -> Iterator[tuple[Token, str]]:
+    """Each word of a recording that has a canonical form, with that form."""
     for words in reader.roles.words:
         if canonical := next((part for part in reader.roles.canonical if part.speaker == words.speaker), None):
             tokens = reader.tokens[words]

@@ -45,7 +45,7 @@ class Stretch(NamedTuple):
 
 
 class Channels(NamedTuple):
-    """What was asked for."""
+    """The measures and the channels that the user asked for."""
 
     measures: tuple[str, ...]
     usual: ChannelId
@@ -62,7 +62,7 @@ class Channels(NamedTuple):
 def channels_of(
     corpus: OpenedCorpus, measures: tuple[str, ...], channel: ChannelOption, f0_channel: str | int | None
 ) -> Channels:
-    """Check the user's choice."""
+    """The user's choice of channels, checked against the corpus. Raises `UsageError`."""
     given = by_whom(by_speaker(channel))
     ids = {whom: _id(corpus, name) for whom, name in given.items()}
     if not laryngographs(corpus.layout).isdisjoint(ids.values()) and seeks_formants(measures):
@@ -82,7 +82,7 @@ def channel_of_each(
     hits: Sequence[tuple[str, Stretch] | None],
     jobs: int,
 ) -> tuple[list[ChannelId | None], list[Finding]]:
-    """For each stretch of a recording, its channel; None for a hit that has no stretch."""
+    """The channel of each hit (None for one without a stretch), and warnings where it had to be assumed."""
     if channels.given.keys() == {EVERYONE} or (channels.for_f0 is not None and channels.measures == ("f0",)):
         return [hit and channels.usual for hit in hits], []
     by_recording: dict[str, dict[int, Stretch]] = {}
@@ -107,7 +107,7 @@ def channel_of_each(
 def _with_sexes_as_speakers(
     given: Mapping[str, str | int], sexes: Mapping[str | None, str | None]
 ) -> dict[str, str | int]:
-    """What is given for a sex holds for each of its speakers who has no channel of their own."""
+    """The given channels, with that of a sex given to each of its speakers who has none of their own."""
     by_sex = {
         speaker: given[sex]
         for speaker, sex in sexes.items()
@@ -119,6 +119,7 @@ def _with_sexes_as_speakers(
 def _choose(
     layout: Layout, task: tuple[RecordingFiles, ChannelOption, Sequence[Stretch]]
 ) -> tuple[list[ChannelId], tuple[str, ...]]:
+    """The channel of each stretch of one recording, and the speakers whose channel could not be told."""
     recording, given, stretches = task
     channels = SpeakerChannels(RecordingReader(recording, layout), given)
     return [channels.of(*stretch) for stretch in stretches], channels.untold

@@ -39,6 +39,7 @@ def plot(
     *,
     overwrite: bool,
 ) -> None:
+    """Draw a table of measurements and save the figure. `by` names the column whose values are told apart."""
     kind = check_plot(path, kind, request)
     from tierwork.measure import charts
 
@@ -54,7 +55,8 @@ def plot(
         schema_overrides={"group": pl.String},
     )
     values = {"vowels": _formants, "pitch": _contours, "durations": _durations}[kind](tokens, table, request)
-    if (values := values.drop_nulls()).is_empty():
+    values = values.drop_nulls()
+    if values.is_empty():
         raise UsageError(f"there is nothing to plot: no hit has the values for a plot of {kind}")
     if (groups := values["group"].n_unique()) > _MOST_GROUPS:
         raise UsageError(f"{by} has {groups:,} values, and a plot can tell {_MOST_GROUPS} apart")
@@ -71,9 +73,10 @@ def _percentages(request: Request) -> list[float]:
 
 
 def _formants(tokens: pl.DataFrame, table: pl.DataFrame, request: Request) -> pl.DataFrame:
-    """One point a token: at the place nearest its middle, else its mean."""
+    """One point of F1 and F2 for each token: at the place nearest its middle, or else its mean."""
     place = min(_percentages(request), key=lambda percent: abs(percent - 50), default=None)
-    f1, f2 = (table[column_name(name, place) + "_z" * request.lobanov] for name in ("f1", "f2"))
+    ending = "_z" if request.lobanov else ""
+    f1, f2 = (table[column_name(name, place) + ending] for name in ("f1", "f2"))
     points = tokens.with_columns(y=f1, x=f2)
     if request.step:
         return points[(table["percent"].fill_null(50) - 50).abs().arg_sort()].unique("id", keep="first").sort("id")

@@ -41,6 +41,8 @@ _OVERHANG = 0.01
 
 
 class Reader(NamedTuple):
+    """The functions that read one measure from an analysis: at a time, and as the mean over a stretch."""
+
     at: Callable[[float], Value]
     over: Callable[[float, float], Value]
 
@@ -55,7 +57,7 @@ def formant_search(ceiling: float, rate: float) -> tuple[float, float]:
 
 
 class Analyses:
-    """One channel of a recording. Each analysis is made once for each setting, when it is first read."""
+    """Praat's analyses of one channel. Each is made once for each setting, when it is first read."""
 
     def __init__(self, samples: NDArray[Any], rate: int) -> None:
         self._sound = parselmouth.Sound(samples, sampling_frequency=rate)
@@ -88,6 +90,7 @@ class Analyses:
         return start < 0 or start > self._seconds or end > self._seconds + _OVERHANG
 
     def _track(self, kind: str, voice: SpeakerSettings) -> Any:
+        """Praat's analysis of a kind with a speaker's settings. None if the audio is too short for it."""
         sound = self._sound
         recipes: dict[str, tuple[Any, ...]] = {
             "pitch": (sound.to_pitch, None, voice.pitch_floor, voice.pitch_ceiling),
@@ -105,6 +108,7 @@ class Analyses:
         return self._made[key]
 
     def _moment(self, order: int, start: float, end: float) -> Value:
+        """The spectral moment at position `order` of `MOMENTS`, over a stretch or in a window around a point."""
         if self._outside(start, end):
             return OUTSIDE
         if start == end:
@@ -117,7 +121,8 @@ class Analyses:
             spectrum = self._sound.extract_part(start, end, parselmouth.WindowShape.HAMMING).to_spectrum()
             gets = ("centre_of_gravity", "standard_deviation", "skewness", "kurtosis")
             self._spectra[start, end] = [getattr(spectrum, f"get_{name}")() for name in gets]
-        return value if isfinite(value := self._spectra[start, end][order]) else "silent"
+        value = self._spectra[start, end][order]
+        return value if isfinite(value) else "silent"
 
 
 def _queries(measure: str, track: Any) -> Reader:
@@ -141,11 +146,14 @@ def _queries(measure: str, track: Any) -> Reader:
 
 
 def _frames(track: Any, start: float, end: float) -> range:
+    """The numbers of an analysis's frames whose centres lie in a stretch."""
     return range(max(0, ceil((start - track.x1) / track.dx)), min(track.nx, floor((end - track.x1) / track.dx) + 1))
 
 
 def _mean_of_frames(track: Any, at: Callable[[float], float], start: float, end: float) -> Value:
-    """Praat has no command for a mean bandwidth."""
+    """The mean of the frames' values in a stretch. Praat has no command for a mean bandwidth."""
     values = [at(track.x1 + frame * track.dx) for frame in _frames(track, start, end)]
     found = [value for value in values if isfinite(value)]
-    return sum(found) / len(found) if found else np.nan if values else SHORT
+    if not values:
+        return SHORT
+    return sum(found) / len(found) if found else np.nan

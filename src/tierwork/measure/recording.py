@@ -30,6 +30,8 @@ FAILED = Rule(
 
 
 class Task(NamedTuple):
+    """The stretches of one recording that a worker is to measure."""
+
     recording: RecordingFiles
     channels: dict[str, ChannelId]
     """Each measure's."""
@@ -42,6 +44,8 @@ class Task(NamedTuple):
 
 @dataclass
 class Result:
+    """A task's values, by the name of their column."""
+
     columns: dict[str, list[Value]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     formant_rate: int | None = None
@@ -49,7 +53,7 @@ class Result:
 
 
 def measure_recording(layout: Layout, places: Sequence[Percentage], task: Task) -> Result:
-    """Each measure from its channel, at each place of each stretch."""
+    """Take each measure from its channel, at each place of each stretch."""
     reader, result = RecordingReader(task.recording, layout), Result()
     for channel in dict.fromkeys(task.channels.values()):
         measures = [measure for measure, its in task.channels.items() if its == channel]
@@ -103,11 +107,12 @@ def _measure_channel(
 
 
 def _is_silent(samples: Samples, rate: int, start: float, end: float) -> bool:
-    """Praat finds formants even in dither. A point is judged by the window around it."""
+    """Whether a stretch, or the window around a point, is silent. Praat finds formants even in dither."""
     if start == end:
         start, end = start - WINDOW, end + WINDOW
     return is_silent(samples[max(0, round(start * rate)) : max(0, round(end * rate))])
 
 
 def _narrowed(start: float, end: float, place: Percentage) -> tuple[float, float]:
+    """The whole stretch for a mean, or else the point at a percentage of it."""
     return (start, end) if place is None else (start + (end - start) * place / 100,) * 2

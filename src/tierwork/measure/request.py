@@ -29,6 +29,8 @@ Percentage = float | None
 
 @dataclass(frozen=True)
 class Request:
+    """The measures to take, and the places in each item at which to take them."""
+
     measures: tuple[str, ...]
     places: tuple[Percentage, ...]
     step: float | None
@@ -45,7 +47,8 @@ class Request:
 
 
 def column_name(measure: str, place: Percentage) -> str:
-    """
+    """The name of the column that holds a measure at a place.
+
     >>> column_name("f1", None), column_name("f1", 50.0), column_name("f0", 12.5)
     ('f1', 'f1_50', 'f0_12.5')
     """
@@ -57,8 +60,9 @@ def seeks_formants(measures: Iterable[str]) -> bool:
 
 
 def request_of(what: Listed, at: Listed | None, track: bool, step: float | None, normalise: str | None) -> Request:
-    """Check and tidy the user's words. Raises `UsageError`."""
-    if not (names := _words(what)):
+    """The request that the user's options describe. Raises `UsageError` if they are wrong or do not go together."""
+    names = _words(what)
+    if not names:
         raise UsageError("name something to measure, such as f0,f1,f2")
     if wrong := [name for name in names if name not in _NAMES]:
         raise UsageError(f"there is no measure {wrong[0]!r}; choose from {', '.join(_NAMES)}")

@@ -50,12 +50,12 @@ def voices_of(
     """
     given: dict[str, dict[str, Any]] = {}
     for whom, span in by_whom(pitch_range).items():
-        given[whom] = dict(zip(("pitch_floor", "pitch_ceiling"), _pair(span), strict=True))
+        given[whom] = dict(zip(("pitch_floor", "pitch_ceiling"), _floor_and_ceiling(span), strict=True))
     for whom, ceiling in by_whom(formant_ceiling).items():
         given.setdefault(whom, {})["formant_ceiling"] = ceiling
     reject_unknown_speakers(corpus, heard_in, given)
     for whom, values in given.items():
-        _voice(None, values, "" if whom == EVERYONE else f" of {whom}")
+        _checked_settings(None, values, "" if whom == EVERYONE else f" of {whom}")
 
     voices = {}
     for id, recording in heard_in.items():
@@ -63,11 +63,12 @@ def voices_of(
         sex = attrs.get("sex") if attrs.get("sex") in _USUAL else None
         for values in given_for(given, id, sex):
             attrs |= values
-        voices[id] = _voice(sex, attrs, f" of speaker {id}")
+        voices[id] = _checked_settings(sex, attrs, f" of speaker {id}")
     return voices
 
 
 def assumed_ceilings(voices: Mapping[str | None, SpeakerSettings], formant_ceiling: Ceiling) -> list[Finding]:
+    """A note that names the speakers who have a woman's formant ceiling only because their sex is unknown."""
     given, usual = by_whom(formant_ceiling), _USUAL[None][2]
     names = [
         id or "unnamed speakers"
@@ -92,6 +93,7 @@ def given_for(given: Mapping[str, T], id: str | None, sex: str | None) -> list[T
 
 
 def reject_unknown_speakers(corpus: OpenedCorpus, heard: Iterable[str | None], named: Iterable[str]) -> None:
+    """Raise `UsageError` if a setting is given for a name that is neither a speaker nor a sex."""
     ids = {*heard, *(recording.attrs.get("speaker") for recording in corpus.recordings.values())}
     known = {key: id for id in sorted(filter(None, ids)) for key in keys_naming(id)}
     for whom in named:
@@ -100,6 +102,7 @@ def reject_unknown_speakers(corpus: OpenedCorpus, heard: Iterable[str | None], n
 
 
 def _attributes(corpus: OpenedCorpus, id: str | None, recording: str) -> Mapping[str, str]:
+    """A speaker's attributes from the table and, if that gives no sex, from a recording of theirs."""
     if id is None:
         return {}
     listed = corpus.speaker(id, {}).attrs
@@ -112,14 +115,15 @@ def _attributes(corpus: OpenedCorpus, id: str | None, recording: str) -> Mapping
     return corpus.speaker(id, stated).attrs
 
 
-def _pair(span: Any) -> Sequence[Any]:
+def _floor_and_ceiling(span: Any) -> Sequence[Any]:
     ends = re.split(r"[-–,:\s]+", span.lower().replace("hz", "").strip()) if isinstance(span, str) else span
     if not isinstance(ends, Sequence) or len(ends) != 2 or "" in ends:
         raise UsageError(f"a pitch range is a floor and a ceiling in Hz, such as 75-300, not {span!r}")
     return ends
 
 
-def _voice(sex: str | None, stated: Mapping[str, Any], whose: str) -> SpeakerSettings:
+def _checked_settings(sex: str | None, stated: Mapping[str, Any], whose: str) -> SpeakerSettings:
+    """The stated settings, with the usual ones of the sex for the rest. Raises `UsageError` for a bad value."""
     values = []
     for (name, (low, high)), usual in zip(_LIMITS.items(), _USUAL[sex], strict=True):
         text = str(stated.get(name, "")).lower().removesuffix("hz").strip() or str(usual)

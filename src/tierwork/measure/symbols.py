@@ -27,7 +27,10 @@ class Symbol(NamedTuple):
 
 
 def write_symbols(figure: Figure, symbols: Sequence[Symbol], size: float) -> None:
-    """Each on its point if that is free, else beside it with a line to it. Call this when all else is drawn."""
+    """Write each symbol on its point if that is free, or else beside it with a line.
+
+    Call this when all else is drawn.
+    """
     figure.draw_without_rendering()
     taken: list[Bbox] = []
     for axes, x, y, text, pale in symbols:

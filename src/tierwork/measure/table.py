@@ -47,6 +47,8 @@ Reasons = dict[int, dict[str, list[str]]]
 
 @dataclass
 class _Gathered:
+    """The measured columns as they are filled, with the reasons for their nulls."""
+
     values: dict[str, NDArray[Any]]
     reasons: Reasons
     findings: list[Finding] = field(default_factory=list)
@@ -77,7 +79,7 @@ def measure_table(
         if used - {usual}:
             _refuse_taken(hits, channel.name)
             table = table.hstack([channel.replace(_MIX_NUMBER, None)])
-        _fill(gathered, corpus, table.with_columns(channel), request, voices, channels, jobs)
+        _measure_into(gathered, corpus, table.with_columns(channel), request, voices, channels, jobs)
     for measure in request.normalised:
         values |= _lobanov({name: values[name] for name in request.columns(measure)}, table["speaker"], reasons)
     findings = [*dict.fromkeys(gathered.findings)]
@@ -113,6 +115,7 @@ def _pooled_by_name(corpus: OpenedCorpus, hits: pl.DataFrame) -> list[Finding]:
 
 
 def _refuse_taken(hits: pl.DataFrame, *names: str) -> None:
+    """Raise `UsageError` if the hits already have a column of one of these names."""
     if taken := sorted({*names} & {*hits.columns}):
         raise UsageError(f"the hits already have a column {taken[0]!r}, which the measurements need")
 
@@ -122,7 +125,7 @@ def _stretches(hits: pl.DataFrame) -> list[tuple[str, Stretch] | None]:
     return [None if duration is None else (recording, Stretch(*rest)) for recording, duration, *rest in rows]
 
 
-def _fill(
+def _measure_into(
     into: _Gathered,
     corpus: OpenedCorpus,
     table: pl.DataFrame,
@@ -131,6 +134,7 @@ def _fill(
     channels: Channels,
     jobs: int,
 ) -> None:
+    """Measure the table's rows, recording by recording, and put the values and findings `into` their place."""
     import parselmouth
 
     from tierwork.measure.praat import KINDS, METHODS, formant_search
@@ -177,7 +181,10 @@ def _fill(
 
 
 def _tracked(hits: pl.DataFrame, step: float) -> tuple[pl.DataFrame, NDArray[Any]]:
-    """A row for each step from a hit's start to before its end, and whose each is. A point or untimed hit keeps one."""
+    """The hits with a row for each step from start to before end, and for each row the position of its hit.
+
+    A point or an untimed hit keeps one row.
+    """
     steps = (hits["duration"] / step - 1e-6).ceil().fill_null(1).clip(lower_bound=1).to_numpy()
     if steps.sum() > MOST_ROWS:
         raise UsageError(f"the tracks would pass {count(MOST_ROWS, 'row')}; take a longer step or fewer hits")
@@ -212,4 +219,5 @@ def _lobanov(columns: Mapping[str, Any], speakers: pl.Series, reasons: Reasons) 
 
 
 def _explained(reasons: Mapping[str, Sequence[str]]) -> str:
+    """The text of a row's `missing` column."""
     return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in reasons.items())

@@ -1,1 +1,1 @@
-"""What labels mean: transcription markup."""
+"""What labels mean: phone alphabets, tones and transcription markup, and rules from letters to sounds."""

@@ -74,6 +74,7 @@ class Alphabet:
         return "" if piece in self.notation.boundaries and piece != "." else piece
 
     def _tokens(self, text: str) -> list[str]:
+        """Split a pronunciation at blanks and bars. Where both `'` and `"` occur, `"` is read as secondary stress."""
         if '"' in text and "'" in text and self.notation.stress.get('"') == "primary":
             text = text.replace('"', "%")
         return text.replace("|", " ").split()

@@ -17,7 +17,10 @@ _BAND = 40
 
 
 class Alignment(NamedTuple):
-    """The first three have one value for each realised phone; `deleted` has the canonical phones without a partner."""
+    """How a word's realised phones correspond to its canonical ones.
+
+    The first three have one value for each realised phone; `deleted` has the canonical phones without a partner.
+    """
 
     canonical: tuple[str | None, ...]
     stress: tuple[str, ...]
@@ -27,6 +30,8 @@ class Alignment(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Sound:
+    """A phone as the alignment compares it."""
+
     name: str
     stress: str
     parts: tuple[str, ...]
@@ -73,6 +78,7 @@ def align(pronunciation: str, realised: tuple[str, ...], alphabet: str) -> Align
 
 @lru_cache(maxsize=2**15)
 def _expected(pronunciation: str, alphabet: str) -> list[_Sound]:
+    """The phones of a canonical pronunciation."""
     return _joined([_sound(label, alphabet) for label in load(alphabet).split(pronunciation)])[0]
 
 
@@ -113,12 +119,16 @@ def _joined(labels: Iterable[_Sound]) -> tuple[list[_Sound], list[int]]:
 
 
 def _releases(sound: _Sound, closure: _Sound) -> bool:
+    """Whether a sound is the release of a closure."""
     return bool(sound.parts) and not sound.is_closure and sound.parts[0][0] == closure.parts[0][0]
 
 
 @lru_cache(maxsize=2**14)
 def _cost(wanted: _Sound, said: _Sound) -> float:
-    """Exactly 0 for a match: the same base with no modifier lost, or the closure of the plosive alone."""
+    """The cost of pairing a canonical phone with a realised one.
+
+    Exactly 0 for a match: the same base with no modifier lost, or the closure of the plosive alone.
+    """
     if not wanted.parts or not said.parts:
         return 0 if wanted.name == said.name else 1.5
     if (wanted.parts == said.parts and wanted.added <= said.added) or (said.is_closure and _releases(wanted, said)):
@@ -130,7 +140,10 @@ def _cost(wanted: _Sound, said: _Sound) -> float:
 
 
 def _steps(wanted: Sequence[_Sound], said: Sequence[_Sound]) -> list[_Step]:
-    """Most words differ in one place or none, so the search leaves out the matching ends but for one phone each."""
+    """The steps of the cheapest alignment.
+
+    Most words differ in one place or none, so the search leaves out the matching ends but for one phone each.
+    """
     shorter, head, tail = min(len(wanted), len(said)), 0, 0
     while head < shorter and not _cost(wanted[head], said[head]):
         head += 1
@@ -146,6 +159,7 @@ def _steps(wanted: Sequence[_Sound], said: Sequence[_Sound]) -> list[_Step]:
 
 @lru_cache(maxsize=2**14)
 def _search(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> list[_Step]:
+    """The steps of the cheapest alignment, by dynamic programming within `_BAND` of the diagonal."""
     n, m = len(wanted), len(said)
     best: dict[tuple[int, int], tuple[float, _Step]] = {(n, m): (0, (0, 0, ()))}
     rests = [said[j : j + 3] for j in range(m + 1)]
@@ -161,7 +175,8 @@ def _search(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> list[_Step]
                     best[i, j] = least, step
     steps, i, j = [], 0, 0
     while (i, j) != (n, m):
-        steps.append(step := best[i, j][1])
+        step = best[i, j][1]
+        steps.append(step)
         i, j = i + step[0], j + step[1]
     return steps
 
@@ -182,7 +197,7 @@ def _moves(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> Iterator[tup
 
 
 def _regrouped(wanted: tuple[_Sound, ...], said: tuple[_Sound, ...]) -> Iterator[tuple[float, _Step]]:
-    """A diphthong or affricate on one side against its parts on the other."""
+    """The steps that pair a diphthong or affricate on one side with its parts on the other."""
     for taken, given in ((1, 2), (2, 1), (1, 3), (3, 1)):
         whole, pieces = (wanted[0], said[:given]) if taken == 1 else (said[0], wanted[:taken])
         if not len(whole.parts) >= len(pieces) == max(taken, given) or not all(piece.parts for piece in pieces):

@@ -67,6 +67,7 @@ def pronounce(word: str, language: str) -> list[Sound]:
 
 @cache
 def _corrections(language: str) -> list[tuple[re.Pattern[str], str]]:
+    """The patterns and replacements that `espeak.toml` applies to the IPA of a language."""
     voices = tomllib.loads(Path(__file__).with_name("espeak.toml").read_text("utf-8"))
     vowel = f"[ˈˌ]?[{''.join(letter for letter in LETTERS if 'vowel' in LETTERS[letter].classes)}]"
     table = voices.get(language) or voices.get(language.partition("-")[0], {})
@@ -86,6 +87,7 @@ def _library() -> ctypes.CDLL:
 
 @lru_cache(maxsize=1)
 def _select(language: str) -> bool:
+    """Make a language's voice the library's current one, and return whether it has one."""
     if not re.fullmatch("[a-z]{2,3}(-[a-z0-9-]{1,24})?", language):
         return False
     return not _library().espeak_SetVoiceByProperties(ctypes.byref(_Voice(languages=language.encode())))

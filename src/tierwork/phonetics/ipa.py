@@ -65,7 +65,10 @@ _IMPLIED = {
 
 
 class Letter(NamedTuple):
-    """`x` runs from the lips backwards and `y` from close to open, each from 0 to 1. Consonants have no `y`."""
+    """An IPA letter's classes and its place in the chart.
+
+    `x` runs from the lips backwards and `y` from close to open, each from 0 to 1. Consonants have no `y`.
+    """
 
     classes: frozenset[str]
     x: float
@@ -140,7 +143,10 @@ def classes_of(ipa: str) -> frozenset[str]:
 
 
 def _vowel(pieces: list[str]) -> set[str]:
-    """A diphthong has the quality of its first syllabic element. It may end in a glide, as `aj` does."""
+    """The classes of a vowel, or none if the letters are not one.
+
+    A diphthong has the quality of its first syllabic element. It may end in a glide, as `aj` does.
+    """
     if not all(LETTERS[piece[0]].classes & {"vowel", "glide"} for piece in pieces):
         return set()
     nucleus = next((piece for piece in pieces if not any(mark in piece for mark in NON_SYLLABIC)), pieces[0])
@@ -153,6 +159,7 @@ def _vowel(pieces: list[str]) -> set[str]:
 
 
 def _consonant(pieces: list[str]) -> set[str]:
+    """The classes of a consonant, or none if the letters are not one."""
     letters, text = [LETTERS[piece[0]] for piece in pieces], "".join(pieces)
     first, last = letters[0], letters[-1]
     found = set(last.classes)
@@ -183,5 +190,6 @@ def _consonant(pieces: list[str]) -> set[str]:
 
 
 def _is_affricate(stop: Letter, release: Letter) -> bool:
+    """Whether a plosive and a fricative without a tie agree enough in place and voicing to be one phone."""
     reach = 0.35 if "sibilant" in release.classes and "alveolar" in stop.classes else 0.15
     return abs(stop.x - release.x) < reach and ("voiced" in stop.classes) == ("voiced" in release.classes)

@@ -26,7 +26,10 @@ class Phone:
 
 @dataclass(frozen=True, eq=False)
 class Notation:
-    """The tables map to IPA. Of several symbols with the same IPA, the usual one stands first."""
+    """The content of an alphabet's file.
+
+    The tables map to IPA. Of several symbols with the same IPA, the usual one stands first.
+    """
 
     rank: int
     """Of alphabets that fit equally well, the lowest is chosen."""
@@ -68,7 +71,7 @@ class Notation:
 
     @cached_property
     def unit(self) -> re.Pattern[str]:
-        """One symbol, and the modifiers and stress digit after it."""
+        """A pattern for one symbol, and the modifiers and stress digit after it."""
         symbols = (symbol for symbol in self.symbols if symbol[-1] not in self.stress)
         return re.compile(f"({_either(symbols)})((?:{self._suffix.pattern})*+)")
 
@@ -118,7 +121,10 @@ class Notation:
         return Phone(unicodedata.normalize("NFC", sound), classes, stress, base) if classes else None
 
     def _modified(self, symbol: str, suffixes: list[str]) -> tuple[str, str]:
-        """The IPA and the base. A symbol may be listed with a suffix, which in Worldbet need not come first."""
+        """The IPA and the base of a symbol with its suffixes.
+
+        A symbol may be listed with a suffix, which in Worldbet need not come first.
+        """
         listed = next((suffix for suffix in suffixes if symbol + suffix in self.symbols), "")
         sound, suffixes = self.symbols[symbol + listed], [suffix for suffix in suffixes if suffix != listed]
         if listed not in self.stress:
@@ -126,7 +132,9 @@ class Notation:
         added = "".join(self.modifiers.get(suffix, "") for suffix in suffixes)
         length = "".join(suffix for suffix in suffixes if suffix in (":", ipa.LENGTH))
         if not self.unicode:  # Combining marks go on the letter, and the length mark last.
-            added = "".join(dict.fromkeys(added + ipa.LENGTH * sound.endswith(ipa.LENGTH)))
+            if sound.endswith(ipa.LENGTH):
+                added += ipa.LENGTH
+            added = "".join(dict.fromkeys(added))
             added = "".join(sorted(added, key=lambda mark: (not unicodedata.combining(mark), mark == ipa.LENGTH)))
             sound = sound.removesuffix(ipa.LENGTH)
         return sound + added, symbol + length

@@ -63,7 +63,7 @@ class PhoneSet:
         return tuple(labels)
 
     def convert(self, labels: Sequence[str], source: str) -> tuple[str, ...]:
-        """The same for labels of the alphabet named `source`. What is no phone of that stays as it is.
+        """The labels that come nearest to those of the alphabet `source`. What is no phone of that stays as it is.
 
         >>> PhoneSet("sampa-en").convert(["DH", "EH1", "R", "spn"], "arpabet")
         ('D', "'e", 'r', 'spn')
@@ -133,6 +133,7 @@ class PhoneSet:
         return joined
 
     def _nearest(self, sound: str) -> list[str]:
+        """The symbols that stand best for one sound in IPA: usually one, but perhaps several or none."""
         if self._is_open:
             return [sound]
         alphabet, sound = load(self.name), sound.translate(_UNTIED)
@@ -159,11 +160,15 @@ class PhoneSet:
         """The symbol with as many letters that differs least, and by how much."""
         best = inf, ""
         for sound, symbol in self._symbols.items():
-            if len(others := ipa.parts(sound)) == len(parts) and (cost := sum(map(_cost, parts, others))) < best[0]:
-                best = cost, symbol
+            others = ipa.parts(sound)
+            if len(others) == len(parts):
+                cost = sum(map(_cost, parts, others))
+                if cost < best[0]:
+                    best = cost, symbol
         return best
 
     def _stressed(self, labels: list[str], stress: str | None) -> list[str]:
+        """The labels with the stress marked on their first nucleus."""
         alphabet = load(self.name)
         for at, label in enumerate(labels):
             if (phone := alphabet.phone(label)) and is_nucleus(phone) and stress:
@@ -173,6 +178,6 @@ class PhoneSet:
 
 
 def _cost(wanted: str, offered: str) -> float:
-    """Between two letters with their diacritics. Adding a diacritic is worse than losing one."""
+    """The cost of writing one letter with its diacritics for another. Adding a diacritic is worse than losing one."""
     first, second = set(wanted[1:]), set(offered[1:])
     return distance(wanted[0], offered[0]) + 0.05 * len(first - second) + 0.08 * len(second - first)

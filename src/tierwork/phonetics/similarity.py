@@ -11,7 +11,9 @@ _VOCALISED = {"i": "jʝ", "ɪ": "jʝ", "y": "ɥ", "u": "wɫ", "ʊ": "wɫ"}
 
 @lru_cache(maxsize=2**14)
 def distance(first: str, second: str) -> float:
-    """Between two IPA letters: below 2, so that they can be partners, or infinite for most vowels and consonants.
+    """The cost of taking one IPA letter for another.
+
+    It is below 2, so that they can be partners, or infinite for most vowels and consonants.
 
     >>> distance("t", "d") < distance("t", "k") < distance("t", "m") < distance("t", "a")
     True

@@ -23,7 +23,7 @@ _LEVELS = {"L": 0, "M": 1, "H": 2}
 
 @dataclass(frozen=True, slots=True)
 class Tone:
-    """`base` is the label without its question mark, and with `*L` spelled `L*`."""
+    """What a prosodic label means. `base` is the label without its question mark, and with `*L` spelled `L*`."""
 
     type: ToneType
     uncertain: bool
@@ -50,6 +50,7 @@ def tone(label: str) -> Tone | None:
 
 
 def _shape(base: str) -> set[str]:
+    """The classes that a tone's levels give it, such as `rising` or `high`."""
     levels = [_LEVELS[letter] for letter in base if letter in _LEVELS]
     moves = {"rising" if b > a else "falling" for a, b in pairwise(levels) if a != b}
     level = {"high" if levels[0] else "low"} if levels and not moves else set()

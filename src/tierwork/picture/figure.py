@@ -50,23 +50,24 @@ class Picture:
         marked: tuple[float, float] | None = None,
         speaker: str | None = None,
     ) -> None:
-        self._id, self._sheet = reader.recording.id, RecordingView(reader)
+        self._id, self._view = reader.recording.id, RecordingView(reader)
         start = start or 0.0
         end = start + _USUAL_SECONDS if end is None else end
-        self._span = start, min(end, self._sheet.seconds)
+        self._span = start, min(end, self._view.seconds)
         if not 0 <= start < self._span[1] <= start + _MOST_SECONDS:
-            within = f"{self._id}, which lasts {self._sheet.seconds:g} s"
+            within = f"{self._id}, which lasts {self._view.seconds:g} s"
             raise UsageError(f"a picture shows up to {_MOST_SECONDS:g} s of {within}; not {start:g} to {end:g} s")
         if not 0 < ceiling < np.inf:
             raise UsageError(f"the ceiling is a frequency in hertz, not {ceiling}")
-        self._strips = self._chosen([tiers] if isinstance(tiers, str) else tiers)
+        self._tiers = self._chosen([tiers] if isinstance(tiers, str) else tiers)
         self._ipa, self._ceiling, self._marked = ipa, ceiling, marked
         self._sound = None
         if reader.recording.signals or channel is not None:
             channels = SpeakerChannels(reader, channel)
             sound = channels.open(channels.of(speaker, *marked) if marked else channels.of_recording())
             first, last = frame_range(sound.file, *self._span)
-            if len(samples := finite(sound.read(first, last)[0])):
+            samples = finite(sound.read(first, last)[0])
+            if len(samples):
                 self._sound = samples, sound.rate, to_seconds(first, sound.rate)
 
     def __repr__(self) -> str:
@@ -77,7 +78,7 @@ class Picture:
         with styled():
             from tierwork.picture.signal_chart import Excerpt, draw
 
-            tiers = [(strip.tier.name, self._cells(strip)) for strip in self._strips]
+            tiers = [(geometry.tier.name, self._cells(geometry)) for geometry in self._tiers]
             return draw(Excerpt(*self._sound) if self._sound else None, tiers, self._span, self._marked, self._ceiling)
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
@@ -91,38 +92,42 @@ class Picture:
         picture = "<p>Pictures need the optional extra: <code>pip install 'tierwork[measure]'</code></p>"
         if find_spec("matplotlib"):
             with styled():
-                self.figure().savefig(png := io.BytesIO(), format="png", dpi=200, facecolor="white")
-            picture = f'<img alt="{caption}" style="width:100%;max-width:900px" src="{_inline(png, "image/png")}">'
+                png = io.BytesIO()
+                self.figure().savefig(png, format="png", dpi=200, facecolor="white")
+            picture = f'<img alt="{caption}" style="width:100%;max-width:900px" src="{_data_url(png, "image/png")}">'
         player = ""
         if self._sound:
-            soundfile.write(wav := io.BytesIO(), *self._sound[:2], format="WAV", subtype="PCM_16")
-            player = f'<audio controls src="{_inline(wav, "audio/wav")}"></audio>'
+            wav = io.BytesIO()
+            soundfile.write(wav, *self._sound[:2], format="WAV", subtype="PCM_16")
+            player = f'<audio controls src="{_data_url(wav, "audio/wav")}"></audio>'
         return f'<figure style="margin:0"><figcaption>{caption}</figcaption>{picture}<br>{player}</figure>'
 
     def _caption(self) -> str:
-        return f"{self._id}, {self._span[0]:.2f} to {self._span[1]:.2f} s of {self._sheet.seconds:.2f}"
+        return f"{self._id}, {self._span[0]:.2f} to {self._span[1]:.2f} s of {self._view.seconds:.2f}"
 
     def _chosen(self, names: Sequence[str] | None) -> list[TierGeometry]:
-        strips, roles = self._sheet.strips, self._sheet.reader.roles
+        """The tiers of these names or roles, or without names the first `_MOST_TIERS`."""
+        strips, roles = self._view.strips, self._view.reader.roles
         if names is None:
             return strips[:_MOST_TIERS]
-        known = {strip.tier.name: [strip] for strip in strips}
+        known = {geometry.tier.name: [geometry] for geometry in strips}
         known |= {role: [strips[part.position] for part in parts] for role in ROLES if (parts := getattr(roles, role))}
         for name in names:
             if name not in known:
                 raise unknown("tier or role", name, known)
-        return [strip for name in names for strip in known[name]]
+        return [geometry for name in names for geometry in known[name]]
 
-    def _cells(self, strip: TierGeometry) -> "list[Cell]":
+    def _cells(self, geometry: TierGeometry) -> "list[Cell]":
+        """The items of a tier that touch the pictured stretch."""
         from tierwork.picture.signal_chart import Cell
 
-        spell = strip.to_ipa if self._ipa and strip.to_ipa else str
-        tier, (start, end) = strip.tier, self._span
+        spell = geometry.to_ipa if self._ipa and geometry.to_ipa else str
+        tier, (start, end) = geometry.tier, self._span
         return [
-            Cell(strip.lefts[n], strip.rights[n], spell(tier.labels[n]), tier.timing_at(n) in ("own", "derived"))
-            for n in np.flatnonzero((strip.rights >= start) & (strip.lefts <= end)).tolist()
+            Cell(geometry.lefts[n], geometry.rights[n], spell(tier.labels[n]), tier.timing_at(n) in ("own", "derived"))
+            for n in np.flatnonzero((geometry.rights >= start) & (geometry.lefts <= end)).tolist()
         ]
 
 
-def _inline(content: io.BytesIO, kind: str) -> str:
+def _data_url(content: io.BytesIO, kind: str) -> str:
     return f"data:{kind};base64,{b64encode(content.getvalue()).decode()}"

@@ -33,6 +33,7 @@ _STYLE: Any = {
 
 
 def check_figure(path: StrPath) -> None:
+    """Raise an error unless Matplotlib is installed and the path's suffix names a format of figure."""
     require("matplotlib", "measure", "plotting")
     if Path(path).suffix.lower() not in _METADATA:
         raise UsageError(f"cannot tell a plot's format from the name {path}; end it in one of {', '.join(_METADATA)}")
@@ -40,7 +41,7 @@ def check_figure(path: StrPath) -> None:
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Draw and save inside this."""
+    """A context in which figures are drawn and saved in tierwork's style."""
     require("matplotlib", "measure", "plotting")
     import matplotlib
 

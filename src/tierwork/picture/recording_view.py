@@ -28,6 +28,8 @@ class OutdatedError(UsageError):
 
 
 class RecordingView:
+    """Answers a page's questions about one recording, as JSON."""
+
     def __init__(self, reader: RecordingReader) -> None:
         self.reader = reader
 
@@ -46,7 +48,8 @@ class RecordingView:
 
     @cached_property
     def strips(self) -> list[TierGeometry]:
-        return [self._strip(part) for part in self.parts]
+        """Each tier, laid out along the time axis."""
+        return [self._lay_out(part) for part in self.parts]
 
     @cached_property
     def revision(self) -> str:
@@ -54,6 +57,7 @@ class RecordingView:
         return digest([strip.version for strip in self.strips])
 
     def describe(self) -> Json:
+        """What a page needs to open the recording: its length, channels, tiers and first findings."""
         reader = self.reader
         plays = {part.position: role for role in ROLES for part in getattr(reader.roles, role)}
         tiers = [
@@ -82,9 +86,11 @@ class RecordingView:
         }
 
     def view(self, start: float, end: float) -> list[Json]:
+        """For each tier, what there is to draw in a stretch."""
         return [strip.view(start, end) for strip in self.strips]
 
     def strip(self, tier: int) -> TierGeometry:
+        """The layout of the tier with this number. Raises `UsageError` if there is none."""
         if not 0 <= tier < len(self.strips):
             raise UsageError(f"the recording has no tier number {tier}")
         return self.strips[tier]
@@ -120,6 +126,7 @@ class RecordingView:
 
     @cached_property
     def _links(self) -> tuple[dict[Node, list[Node]], ...]:
+        """For each item, the items that links put below it, above it and beside it."""
         down, up, beside = found = tuple(defaultdict[Node, list[Node]](list) for _ in range(3))
         for link in self.reader.annotation.relations:
             ways = {"covers": [(down, up)], "same": [(down, up), (up, down)]}.get(link.kind, [(beside, beside)])
@@ -129,14 +136,17 @@ class RecordingView:
                     backwards[link.child, child].append((link.parent, parent))
         return found
 
-    def _strip(self, part: RoleTier) -> TierGeometry:
+    def _lay_out(self, part: RoleTier) -> TierGeometry:
         tiers = self.reader.annotation.tiers
         tier, words = part.of(tiers), (each.of(tiers) for each in self.reader.roles.words)
         beside = next((each for each in words if (each.starts, each.ends) == (tier.starts, tier.ends)), tier)
         return TierGeometry(tier, self.seconds, self._to_ipa(part), beside.labels)
 
     def _order(self) -> list[int]:
-        """People's own files keep their order. Otherwise the finest tier lies next to the signal, and points last."""
+        """The positions of the tiers, from top to bottom.
+
+        People's own files keep their order. Otherwise the finest tier lies next to the signal, and points last.
+        """
         tiers = self.reader.assembly.annotation.tiers
         if self.reader.layout.name == GENERAL:
             return list(range(len(tiers)))
@@ -157,7 +167,10 @@ class RecordingView:
         return found
 
     def _to_ipa(self, part: RoleTier) -> Callable[[str], str] | None:
-        """For phones, pronunciations, and any other tier whose labels are nearly all phones."""
+        """The function that spells a tier's labels in IPA, or None if they are not phonetic.
+
+        Phones and pronunciations are phonetic, and so is any other tier whose labels are nearly all phones.
+        """
         reader, roles = self.reader, self.reader.roles
         if part in (*roles.words, *roles.utterances, *roles.transcript, *roles.tones):
             return None
@@ -187,10 +200,12 @@ def runs(numbers: Iterable[int]) -> list[list[int]]:
 
 
 def _in_queries(tier: str) -> str:
+    """The name by which a query means this tier, and not a role of the same name."""
     return RAW + tier if tier in ROLES else tier
 
 
 def _reached(start: Node, edges: dict[Node, list[Node]]) -> set[Node]:
+    """An item, and all that the edges lead to from it."""
     seen, todo = {start}, [start]
     while todo:
         fresh = set(edges.get(todo.pop(), ())) - seen

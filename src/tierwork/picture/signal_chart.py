@@ -48,6 +48,7 @@ def draw(
     marked: Span | None,
     ceiling: float,
 ) -> Figure:
+    """The figure of a `span`, with the `marked` stretch shaded and the spectrogram up to `ceiling` hertz."""
     heights = [*([0.75, 1.7] if sound else []), *[_TIER_HEIGHT] * len(tiers)] or [_TIER_HEIGHT]
     figure = Figure(figsize=(_WIDTH, sum(heights) + 0.5), layout="constrained")
     figure.get_layout_engine().set(h_pad=0.01, hspace=0)  # type: ignore[call-arg, union-attr]

@@ -23,8 +23,9 @@ _DECIMALS = 9
 
 
 class TierGeometry:
-    """`lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share.
+    """Where the items of one tier are drawn.
 
+    `lefts` and `rights` say where items are drawn: at their times, or side by side in a window that they share.
     There, each gets room for its label in `spelling`: the tier's own, or those of the words that it runs beside.
     """
 
@@ -41,7 +42,7 @@ class TierGeometry:
 
     @cached_property
     def version(self) -> str:
-        """Changes with any item's label or times."""
+        """A digest that changes with any item's label or times."""
         return digest(self.tier.name, tuple(self.tier.labels), self._rounded_times.tobytes())
 
     def id_of(self, n: int) -> str:
@@ -65,6 +66,7 @@ class TierGeometry:
         return {"count": len(inside), "density": counts.tolist()}
 
     def item(self, n: int) -> Json:
+        """One item as a page draws it."""
         tier = self.tier
         label = tier.labels[n][:_LONGEST_LABEL]
         found = {"id": self.id_of(n), "n": n, "label": label, "left": self.lefts.item(n), "right": self.rights.item(n)}
@@ -99,6 +101,7 @@ class TierGeometry:
         return digest(self.tier.name, self.tier.labels[n], self._rounded_times[n].tobytes())
 
     def _share_windows(self, spelling: Sequence[str]) -> None:
+        """Place the items that share a window side by side in it, each as wide as its label needs."""
         tier = self.tier
         for (timing, left, right), run in groupby(
             range(len(tier)), lambda n: (tier.timing_at(n), self.lefts.item(n), self.rights.item(n))
@@ -110,17 +113,21 @@ class TierGeometry:
                 self.lefts[items], self.rights[items] = edges[:-1], edges[1:]
 
     def _stack(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """Items that overlap, as turns may, share the tier's height: the row of each, and the rows in its huddle."""
+        """The row of each item, and the number of rows in its cluster of overlapping items.
+
+        Items that overlap, as turns may, share the tier's height.
+        """
         rows, depths = np.zeros(len(self.tier), np.int8), np.ones(len(self.tier), np.int8)
         if np.all(self.lefts[1:] >= self.rights[:-1] - _TOUCHING):
             return rows, depths
-        free, huddles = [-np.inf] * _ROWS, list[list[int]]()
+        free, clusters = [-np.inf] * _ROWS, list[list[int]]()
         for n in np.argsort(self.lefts, kind="stable").tolist():
             left = self.lefts[n] + _TOUCHING
-            huddles += [[]] if max(free) <= left else []
-            huddles[-1].append(n)
+            if max(free) <= left:
+                clusters.append([])
+            clusters[-1].append(n)
             rows[n] = row = next((row for row in range(_ROWS) if free[row] <= left), 0)
             free[row] = max(free[row], self.rights[n])
-        for huddle in huddles:
-            depths[huddle] = rows[huddle].max() + 1
+        for cluster in clusters:
+            depths[cluster] = rows[cluster].max() + 1
         return rows, depths

@@ -21,6 +21,8 @@ CODES = ("SET008", "TEXT001", "GRID003", "TIM002", "TIM004", "SET010")
 
 @dataclass(frozen=True)
 class Job:
+    """One file to repair, with the codes of its findings and what is needed to read it."""
+
     path: str
     codes: frozenset[str]
     kind: Annotations | None
@@ -31,18 +33,21 @@ class Job:
 
 
 class FileRepair:
+    """Repairs one file of text in memory, a rule at a time. Each step returns the new bytes and a message."""
+
     def __init__(self, job: Job, layout: Layout, *, unsafe: bool) -> None:
         self.job, self.layout, self.unsafe = job, layout, unsafe
         self.data = Source.open(job.path).data
 
     def mend(self) -> tuple[Patch, list[Repair]]:
+        """Try every repair. Returns the new content, and for each code what was done or why nothing was."""
         steps: dict[str, Callable[[str], tuple[bytes, str]]] = {
-            "SET008": self._encoding,
-            "TEXT001": self._encoding,
-            "GRID003": self._counts,
-            "TIM002": self._times,
-            "TIM004": self._times,
-            "SET010": self._line_ends,
+            "SET008": self._repair_encoding,
+            "TEXT001": self._repair_encoding,
+            "GRID003": self._repair_counts,
+            "TIM002": self._repair_times,
+            "TIM004": self._repair_times,
+            "SET010": self._repair_line_ends,
         }
         repairs = []
         for code in (code for code in CODES if code in self.job.codes):
@@ -67,11 +72,13 @@ class FileRepair:
         return StoredText.of(self.data, self.layout.encoding or (format.encoding if format else source.usual_encoding))
 
     def _same_meaning(self, text: StoredText, message: str) -> tuple[bytes, str]:
-        if _said(self._read(data := text.to_bytes())) != _said(self._read(self.data)):
+        """The bytes of the repaired text, with the message. Raises `Unmendable` if they would read differently."""
+        data = text.to_bytes()
+        if _content(self._read(data)) != _content(self._read(self.data)):
             raise Unmendable("the labels would then be read differently")
         return data, message
 
-    def _encoding(self, code: str) -> tuple[bytes, str]:
+    def _repair_encoding(self, code: str) -> tuple[bytes, str]:
         text, wanted = self._text(), self.layout.check.about(self.job.path).encoding or "utf-8"
         if code == "TEXT001" and not self.unsafe:
             raise Unmendable(f"{text.encoding} is only assumed; {OPT_IN} recodes it to UTF-8")
@@ -81,13 +88,13 @@ class FileRepair:
             *texts.recoded(text, (self.layout.encoding or "windows-1252") if wanted == "8-bit" else wanted)
         )
 
-    def _line_ends(self, _: str) -> tuple[bytes, str]:
+    def _repair_line_ends(self, _: str) -> tuple[bytes, str]:
         return self._same_meaning(*texts.with_line_ends(self._text(), self.job.line_end))
 
-    def _counts(self, _: str) -> tuple[bytes, str]:
+    def _repair_counts(self, _: str) -> tuple[bytes, str]:
         return self._written(self._annotation()), "wrote the numbers of tiers and items that it holds"
 
-    def _times(self, code: str) -> tuple[bytes, str]:
+    def _repair_times(self, code: str) -> tuple[bytes, str]:
         annotation, timing = self._annotation(), self.layout.check.timing
         kind = self.job.kind or Annotations(match="*")
         own = [tier.name for tier in annotation.tiers if tier.name not in kind.drop]
@@ -97,6 +104,7 @@ class FileRepair:
         return self._written(annotation), message
 
     def _annotation(self) -> Annotation:
+        """The file's one annotation. Raises `Unmendable` if it has several or is damaged."""
         found = self._read(self.data)
         if len(found) != 1:
             raise Unmendable("the file is not the annotation of one recording")
@@ -115,13 +123,13 @@ class FileRepair:
             data = (
                 StoredText.of(data, registry.named(annotation.format or "json").encoding).like(self._text()).to_bytes()
             )
-        if _said(self._read(data)) != _said([annotation]):
+        if _content(self._read(data)) != _content([annotation]):
             raise Unmendable("its format cannot hold the repaired labels and times as they are")
         return data
 
 
-def _said(annotations: list[Annotation]) -> list[object]:
-    """The labelled items, with times to the microsecond, and the numbers of links."""
+def _content(annotations: list[Annotation]) -> list[object]:
+    """What a repair must keep: the labelled items, with times to the microsecond, and the numbers of links."""
     return [
         (
             [

@@ -1,4 +1,4 @@
-"""What all repairs share."""
+"""The outcomes of a repair: the new content, its description, or the reason why there is none."""
 
 from dataclasses import dataclass
 

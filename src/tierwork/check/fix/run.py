@@ -32,7 +32,7 @@ _OF_AUDIO = ("AUD001", "AUD002", "AUD004")
 
 
 def refuse_unfit(corpus: OpenedCorpus, output: StrPath | None, *, overwrite: bool) -> None:
-    """Say before the check, which may take long, that its repairs cannot go into a folder."""
+    """Raise if repairs cannot be written to `output`. This is called before the check, which may take long."""
     if not output:
         return
     corpus.refuse_inside(output)
@@ -43,7 +43,7 @@ def refuse_unfit(corpus: OpenedCorpus, output: StrPath | None, *, overwrite: boo
 
 
 def repair(
-    survey: CorpusFacts,
+    facts: CorpusFacts,
     findings: Iterable[Finding],
     output: StrPath | None,
     *,
@@ -51,9 +51,9 @@ def repair(
     overwrite: bool,
     jobs: int,
 ) -> list[Repair]:
-    """What can be done about the findings. With `output`, it is done, and the copies are written there."""
-    corpus, repairs = survey.corpus, []
-    work, todo = partial(_stamped, corpus.layout, unsafe), list(_jobs(survey, findings))
+    """List what can be done about the findings. With `output`, write the repaired copies there."""
+    corpus, repairs = facts.corpus, []
+    work, todo = partial(_stamp_and_repair, corpus.layout, unsafe), list(_jobs(facts, findings))
     homes = [*reversed(corpus.overlays), common_folder(corpus.roots)]
     with new_folder(output, overwrite=overwrite, last=repaired.NAME) if output else nullcontext() as scratch:
         copies = {copy.file: copy for copy in repaired.copies_in(output)} if output else {}
@@ -71,34 +71,38 @@ def repair(
     return repairs
 
 
-def _jobs(survey: CorpusFacts, findings: Iterable[Finding]) -> Iterator[Job]:
+def _jobs(facts: CorpusFacts, findings: Iterable[Finding]) -> Iterator[Job]:
+    """A job for each file that has a finding of a kind that can be repaired."""
     codes: dict[str, set[str]] = {}
     for finding in findings:
         if finding.path and finding.code in (*document.CODES, *_OF_AUDIO):
             codes.setdefault(finding.path, set()).add(finding.code)
-    ends = {form.path: _line_end_for(form, survey.line_ends[kind]) for kind, form, _ in survey.texts}
-    for recording, summary in survey.with_summaries():
+    ends = {form.path: _line_end_for(form, facts.line_ends[kind]) for kind, form, _ in facts.texts}
+    for recording, summary in facts.with_summaries():
         rate = next((rate for _, rate, _ in summary.formats), None)
         for path, its_kind in (*recording.annotations, *((path, None) for path in dict(recording.signals))):
             if path in codes:
                 yield Job(path, frozenset(codes.pop(path)), its_kind, rate, ends.get(path, "LF"))
-    for file, shelved, _ in survey.corpus.others:
-        if file.path in codes and isinstance(shelved, Tables | Lexica):
+    for file, other_kind, _ in facts.corpus.others:
+        if file.path in codes and isinstance(other_kind, Tables | Lexica):
             yield Job(file.path, frozenset(codes.pop(file.path)), None, None, ends.get(file.path, "LF"))
 
 
 def _line_end_for(form: TextForm, files: Counter[str]) -> str:
-    """That of most files. Among equals, a file with several kinds keeps its commonest."""
+    """The line end to give a file: that of most files. Among equals, a file with several keeps its commonest."""
     own = form.ends if len(form.ends) > 1 else {}
     return max(files, key=lambda end: (files[end], own.get(end, 0)), default="LF")
 
 
-def _stamped(layout: Layout, unsafe: bool, job: Job) -> tuple[str, Patch, list[Repair]]:
-    """The stamp comes first, so that the repair of a file that changes meanwhile does not pass for a current one."""
-    return repaired.stamp(job.path), *_mended(layout, unsafe, job)
+def _stamp_and_repair(layout: Layout, unsafe: bool, job: Job) -> tuple[str, Patch, list[Repair]]:
+    """The stamp of the original file, its repaired content, and what was done.
+
+    The stamp comes first, so that the repair of a file that changes meanwhile does not pass for a current one.
+    """
+    return repaired.stamp(job.path), *_repair_file(layout, unsafe, job)
 
 
-def _mended(layout: Layout, unsafe: bool, job: Job) -> tuple[Patch, list[Repair]]:
+def _repair_file(layout: Layout, unsafe: bool, job: Job) -> tuple[Patch, list[Repair]]:
     code = min(job.codes)
     try:
         if code not in _OF_AUDIO:

@@ -25,7 +25,7 @@ class StoredText:
 
     @classmethod
     def of(cls, data: bytes, legacy: str) -> "StoredText":
-        """`legacy` is the encoding of text that is not Unicode and declares none."""
+        """Decode a file. `legacy` is the encoding of text that is not Unicode and declares none."""
         declared = _DECLARED.match(data[:200].decode("latin-1"))
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             encodings = ["utf-16"]
@@ -50,23 +50,26 @@ class StoredText:
             ) from None
 
     def like(self, other: "StoredText") -> "StoredText":
-        """In the other's encoding, and with its first kind of line end."""
+        """This text in the other's encoding, and with its first kind of line end."""
         first = _END.search(other.characters)
         return StoredText(_END.sub(first[0] if first else "\n", self.characters), self.encoding).in_encoding(
             other.encoding
         )
 
     def in_encoding(self, encoding: str) -> "StoredText":
+        """This text in another encoding, which its XML declaration then names."""
         name = encoding.removesuffix("-sig").upper()
         return StoredText(_DECLARED.sub(lambda found: found[1] + name, self.characters), encoding)
 
 
 def with_line_ends(text: StoredText, name: str) -> tuple[StoredText, str]:
+    """The text with one kind of line end, and a message that says what changed."""
     changed = sum(end != ENDS[name] for end in _END.findall(text.characters))
     return replace(text, characters=_END.sub(ENDS[name], text.characters)), f"{count(changed, 'line end')} made {name}"
 
 
 def recoded(text: StoredText, encoding: str) -> tuple[StoredText, str]:
+    """The text in another encoding, and a message. Raises `Unmendable` if its present one looks wrongly guessed."""
     if not text.encoding.lower().startswith("utf"):
         if _CONTROL.search(text.characters):
             raise Unmendable(f"read as {text.encoding}, it holds control characters; name its encoding with --encoding")
@@ -76,7 +79,7 @@ def recoded(text: StoredText, encoding: str) -> tuple[StoredText, str]:
 
 
 def escaped(text: StoredText) -> tuple[StoredText, str]:
-    r"""A Partitur file in 7 bits.
+    r"""A Partitur file with its other characters escaped as ASCII, and a message that lists them.
 
     >>> escaped(StoredText("ORT: 0 grün\nSAP: 0 9 0 g§\n", "utf-8"))[0].characters.splitlines()
     ['ORT: 0 gr"un', 'SAP: 0 9 0 g\\S']

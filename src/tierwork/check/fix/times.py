@@ -20,7 +20,7 @@ _SLIP = 0.02
 def closed(
     annotation: Annotation, code: str, names: Sequence[str], exclusive: Sequence[str], *, unsafe: bool
 ) -> tuple[Annotation, str]:
-    """Without the small overlaps, or the small gaps, of the tiers of these names.
+    """The annotation without the small overlaps (`TIM002`) or gaps of the tiers of these names, and a message.
 
     On the `exclusive` ones, the items of two speakers are neighbours too.
     """
@@ -33,7 +33,8 @@ def closed(
         starts, ends = list(tier.starts), list(tier.ends)
         lanes = _lanes(tier, () if tier.name in exclusive else LANES)
         for (first, end, earlier), (start, last, later) in (pair for lane in lanes for pair in pairwise(lane)):
-            if (size := sign * (end - start)) <= EPSILON:
+            size = sign * (end - start)
+            if size <= EPSILON:
                 continue
             # A start is stated, where an end is often a sum of rounded numbers.
             meeting = start if size <= rounding else on_grid(round((start + end) / 2, 9), tier.rate)
@@ -52,6 +53,7 @@ def closed(
 
 
 def _lanes(tier: Tier, keys: Sequence[str]) -> list[list[tuple[float, float, int]]]:
+    """The start, end and position of a tier's intervals, in order, grouped by their values of the attributes `keys`."""
     lanes: dict[tuple[str | None, ...], list[tuple[float, float, int]]] = {}
     for n, item in enumerate(tier):
         if item.start is not None and item.end is not None and item.start < item.end:

@@ -12,7 +12,7 @@ class Html(str):
 
 
 def joined(*children: object) -> Html:
-    """Text, markup, and lists of both. None is nothing."""
+    """One piece of HTML from text, markup, and lists of both. None adds nothing."""
     return Html("".join(map(_markup, children)))
 
 
@@ -41,18 +41,20 @@ def _rounded(value: object) -> str:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, numbers: Collection[str] = ()) -> Html | None:
-    """None without rows. Columns with nothing in them are left out, and whole numbers get their commas."""
+    """An HTML table, or None without rows. Empty columns are left out, and whole numbers get their commas."""
     cells = [[f"{value:,}" if isinstance(value, int) else value for value in row] for row in rows]
     used = [n for n in range(len(columns)) if any(row[n] for row in cells)]
 
     def line(element: str, row: Sequence[object]) -> Html:
-        return tag("tr", (tag(element + ".number" * (columns[n] in numbers), row[n]) for n in used))
+        return tag("tr", (tag(f"{element}.number" if columns[n] in numbers else element, row[n]) for n in used))
 
     body = tag("tbody", (line("td", row) for row in cells))
     return tag("div.table", tag("table", tag("thead", line("th", columns)), body)) if cells else None
 
 
 class Section:
+    """A titled part of the report, and the link to it."""
+
     def __init__(self, id: str, title: str, *children: object) -> None:
         self.link = tag("a", title, href=f"#{id}")
         self.html = tag("section", tag("h2", title), children, id=id)

@@ -41,7 +41,9 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 @dataclass(frozen=True)
 class Page:
-    survey: CorpusFacts
+    """The validation report of one check. Each private method makes one part of it."""
+
+    facts: CorpusFacts
     findings: Sequence[Finding]
     waived: Sequence[Waived]
     sample: Sequence[Drawn]
@@ -49,16 +51,16 @@ class Page:
     """Whether the rule of a code was on."""
 
     def html(self) -> str:
-        survey, layout = self.survey, self.survey.layout
-        name = ", ".join(os.path.basename(root) for root in survey.corpus.roots)
+        facts, layout = self.facts, self.facts.layout
+        name = ", ".join(os.path.basename(root) for root in facts.corpus.roots)
         sections = [
             self._criteria(),
             self._figures(),
             self._findings(),
             self._known_errors(),
-            statistics.with_summaries(survey),
-            statistics.signals(survey),
-            statistics.labels(survey),
+            statistics.recordings_section(facts),
+            statistics.signals(facts),
+            statistics.labels(facts),
             self._sample(),
             self._method(),
         ]
@@ -90,20 +92,21 @@ class Page:
         return tag(f"p.verdict.{kind}", tag("strong", _PASSED[kind]), tag("span", counts, caveat))
 
     def _totals(self) -> Html:
-        survey = self.survey
+        facts = self.facts
         faulty = {finding.recording for finding in self.findings if finding.severity != "note"}
-        words = statistics.counted(survey, "word").total()
+        words = statistics.counted(facts, "word").total()
         totals = {
-            "recordings": f"{len(survey.recordings):,}",
-            "without a fault": f"{sum(recording.id not in faulty for recording in survey.recordings):,}",
-            "of audio": survey.seconds and statistics.length(survey.seconds),
-            "speakers": survey.speakers and f"{len(survey.speakers):,}",
-            "words" + ", with translations" * bool(survey.facts.text.translations): words and f"{words:,}",
-            "files": f"{len(survey.corpus.listing.files):,}",
+            "recordings": f"{len(facts.recordings):,}",
+            "without a fault": f"{sum(recording.id not in faulty for recording in facts.recordings):,}",
+            "of audio": facts.seconds and statistics.length(facts.seconds),
+            "speakers": facts.speakers and f"{len(facts.speakers):,}",
+            "words, with translations" if facts.expected.text.translations else "words": words and f"{words:,}",
+            "files": f"{len(facts.corpus.listing.files):,}",
         }
         return tag("ul.totals", (tag("li", tag("b", value), name) for name, value in totals.items() if value))
 
     def _criteria(self) -> Section:
+        """The table with a result for each area of rules."""
         rows = []
         for area, families in _AREAS.items():
             found = [finding for finding in self.findings if _area(finding.code) == area]
@@ -120,39 +123,41 @@ class Page:
             else:
                 result = badge("ok", "OK") if self._has(families) else badge("off", "nothing to check")
             codes = Counter(finding.code for finding in found)
-            links = joined(tag("a.code", code, f" ×{n:,}" * (n > 1), href=f"#{code}") for code, n in codes.items())
+            links = joined(
+                tag("a.code", code, f" ×{n:,}" if n > 1 else "", href=f"#{code}") for code, n in codes.items()
+            )
             rows.append((area, result, rules and (f"{on} of {len(rules)}" if on < len(rules) else on), links))
         content = table(("Area", "Result", "Rules", "Findings"), rows, numbers=["Rules"])
         return Section("criteria", "Criteria", content, self._spread())
 
     def _spread(self) -> Html | None:
-        """Whether the faults lie together, as on one disc, or everywhere."""
+        """A chart that shows whether the faults lie together, as on one disc, or everywhere."""
         worst = {f.recording: f.severity for f in reversed(self.findings) if f.recording and f.severity != "note"}
         return (
-            strip([(recording.id, worst.get(recording.id, "ok")) for recording in self.survey.recordings])
+            strip([(recording.id, worst.get(recording.id, "ok")) for recording in self.facts.recordings])
             if worst
             else None
         )
 
     def _has(self, families: Sequence[str]) -> bool:
         """Whether the corpus has what an area is about."""
-        survey = self.survey
+        facts = self.facts
         has_copies = any(
             any(kind.repeats for _, kind in g.annotations) or len({c for _, c in g.signals}) < len(g.signals)
-            for g in survey.recordings
+            for g in facts.recordings
         )
         about = {
-            "SET": survey.recordings,
-            "SIG": survey.seconds,
-            "VOC": survey.corpus.reference.lexica or (survey.facts.lexica and survey.tables),
-            "META": survey.speakers or survey.tables,
-            "COPY": has_copies or survey.facts.same,
-            "FIG": survey.figures,
+            "SET": facts.recordings,
+            "SIG": facts.seconds,
+            "VOC": facts.corpus.reference.lexica or (facts.expected.lexica and facts.tables),
+            "META": facts.speakers or facts.tables,
+            "COPY": has_copies or facts.expected.same,
+            "FIG": facts.figures,
         }
-        return bool(about.get(families[0] if families else "", survey.uses["tier"]))
+        return bool(about.get(families[0] if families else "", facts.uses["tier"]))
 
     def _figures(self) -> Section | None:
-        rows = [(f.what, *f.cells, badge(_VERDICTS[f.verdict], f.verdict)) for f in self.survey.figures]
+        rows = [(f.what, *f.cells, badge(_VERDICTS[f.verdict], f.verdict)) for f in self.facts.figures]
         content = table(("Figure", "Manual", "Found", "Verdict"), rows, numbers=("Manual", "Found"))
         return Section("figures", "The manual's figures", content) if content else None
 
@@ -168,6 +173,8 @@ class Page:
         return Section("findings", "Findings", articles) if articles else None
 
     def _listed(self, findings: Sequence[Finding]) -> Html:
+        """A list of findings, with all but the first few folded away."""
+
         def rows(some: Iterable[Finding]) -> Html:
             return tag(
                 "ul.findings",
@@ -190,8 +197,8 @@ class Page:
         return self._relative(finding.place) or "the corpus"
 
     def _relative(self, text: str) -> str:
-        """The report travels, so it names no folder above the corpus."""
-        corpus = self.survey.corpus
+        """The text without the folders above the corpus, since the report is passed on to others."""
+        corpus = self.facts.corpus
         folders = [*corpus.overlays, *corpus.roots]
         for folder in sorted(folders, key=len, reverse=True):
             if len(corpus.roots) == 1 and folder in corpus.roots:
@@ -213,7 +220,7 @@ class Page:
             for reason, found in reasons.items()
         ] + [
             tag("article.off", tag("h3", badge("off", "shipped"), self._relative(path)), tag("pre", text))
-            for path, text in self.survey.corpus.reference.known_errors
+            for path, text in self.facts.corpus.reference.known_errors
             if text
         ]
         return Section("known", "Known errors", articles) if articles else None
@@ -231,10 +238,10 @@ class Page:
         return Section("sample", "Sample", note, content) if content else None
 
     def _method(self) -> Section:
-        corpus, off = self.survey.corpus, [code for code in checks() if not self.wanted(code)]
-        listened = any(summary.levels for summary in self.survey.summaries)
+        corpus, off = self.facts.corpus, [code for code in checks() if not self.wanted(code)]
+        listened = any(summary.levels for summary in self.facts.summaries)
         reasons = Counter(self._relative(each.reason) for each in corpus.listing.left_out)
-        facts = {
+        statements = {
             "Reference": f"The layout {corpus.layout.name}, and the corpus itself.",
             "Share checked": "Every recording"
             + (", and every sample of its audio." if listened else "; no audio was decoded."),
@@ -244,7 +251,9 @@ class Page:
             "Not judged": "Whether the labels are true of the speech, and what the documentation says.",
         }
         return Section(
-            "method", "Method", tag("dl", ((tag("dt", name), tag("dd", text)) for name, text in facts.items() if text))
+            "method",
+            "Method",
+            tag("dl", ((tag("dt", name), tag("dd", text)) for name, text in statements.items() if text)),
         )
 
 

@@ -36,7 +36,10 @@ def _figure(title: str, note: str, height: float, *marks: object) -> Html:
 def histogram(
     title: str, values: Sequence[float], unit: str, of: str, *, least: float, limits: Sequence[float] = ()
 ) -> Html | None:
-    """`least` is the narrowest bin. `limits` are where a rule starts to object; a bin beyond one is marked."""
+    """A histogram of the values, or None without any.
+
+    `least` is the narrowest bin. `limits` are where a rule starts to object; a bin beyond one is marked.
+    """
     if not values:
         return None
     low, high = min([*values, *limits]), max([*values, *limits])
@@ -63,7 +66,7 @@ def histogram(
             max(1.5, ground - y(number)),
         )
         return tag(
-            "rect" + ".beyond" * beyond,
+            "rect.beyond" if beyond else "rect",
             hint,
             x=x(start) + 0.5,
             y=ground - size,
@@ -87,7 +90,7 @@ def histogram(
 
 
 def bars(title: str, note: str, rows: Sequence[tuple[str, float]]) -> Html | None:
-    """A row for each name, with its value beside it."""
+    """A bar chart with a row for each name and its value beside it, or None without rows."""
     if not rows:
         return None
     names = [name if len(name) <= 20 else f"{name[:19]}…" for name, _ in rows]

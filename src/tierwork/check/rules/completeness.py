@@ -16,42 +16,42 @@ from tierwork.formats.annotations.elan.schema import main_medium
 
 
 @corpus_rule("SET001", "warning", after_any=("SET003",))
-def missing_file(survey: CorpusFacts) -> Faults:
+def missing_file(facts: CorpusFacts) -> Faults:
     """A recording lacks its audio, a channel or an annotation file that others have, or a language its lexicon.
     Restore the file. A layout exempts a kind of file with `optional = true`, and asks for it again in some recordings
     with `needs`."""
-    unread = {fold(os.path.splitext(f.path or "")[0]) for f in survey.corpus.listing.findings if f.severity == "error"}
-    for place, slots in lacks(survey)[0].items():
+    unread = {fold(os.path.splitext(f.path or "")[0]) for f in facts.corpus.listing.findings if f.severity == "error"}
+    for place, slots in lacks(facts)[0].items():
         if fold(os.path.splitext(place.path or "")[0]) not in unread:
             names = [slot.kind + (f" ({os.path.basename(slot.name)})" if slot.name else "") for slot in slots]
             yield place, f"{place.recording} has no {' and no '.join(names)}"
-    yield from _missing_lexica(survey)
+    yield from _missing_lexica(facts)
 
 
-def _missing_lexica(survey: CorpusFacts) -> Faults:
-    """Where one kind of file stands for several, as for each language, those that the layout's `lexica` name."""
-    held = [(m.kind, m) for m in survey.corpus.others if isinstance(m.kind, Tables | Lexica) and "{" in m.kind.name]
+def _missing_lexica(facts: CorpusFacts) -> Faults:
+    """The lexica and word lists that the layout names for a spoken language, where only another's is there."""
+    held = [(m.kind, m) for m in facts.corpus.others if isinstance(m.kind, Tables | Lexica) and "{" in m.kind.name]
     names = {fill(kind.name, match.fields) for kind, match in held}
-    spoken = {language for language, _ in survey.uses["word"]}
-    for facts in (facts for facts in survey.facts.lexica if facts.language in spoken):
-        for name in filter(None, (facts.name, facts.word_list)):
+    spoken = {language for language, _ in facts.uses["word"]}
+    for expected in (each for each in facts.expected.lexica if each.language in spoken):
+        for name in filter(None, (expected.name, expected.word_list)):
             alike = [match.file.path for kind, match in held if name.startswith(kind.name.partition("{")[0])]
             if alike and name not in names:
                 folder, other = os.path.split(alike[0])
-                yield FaultLocation(folder), f"it has {other}, but no such file for {facts.language}"
+                yield FaultLocation(folder), f"it has {other}, but no such file for {expected.language}"
 
 
 @corpus_rule("SET002", "note")
-def absent_throughout(survey: CorpusFacts) -> Faults:
+def absent_throughout(facts: CorpusFacts) -> Faults:
     """The corpus has no file or tier of a kind that its layout names, or no documentation, so the rules that need it
     found nothing. If it lies in another folder, name that folder too."""
-    present = {id(match.kind) for match in survey.corpus.others}
-    shelved = [kind for kind in (*survey.layout.tables, *survey.layout.lexica) if kind.path and not kind.optional]
-    names = (os.path.basename(kind.path or "") for kind in shelved if id(kind) not in present)
-    absent = lacks(survey)[1] + [re.sub(r"\{.*?\}", "*", name) for name in names]
-    lacked = dict.fromkeys(name for summary in survey.summaries for _, name in summary.lacks)
-    absent += [f"tier {name}" for name in lacked if (name,) not in survey.uses["tier"]]
-    documents = [kind for kind in survey.layout.documents if kind.holds == "documentation"]
+    present = {id(match.kind) for match in facts.corpus.others}
+    required = [kind for kind in (*facts.layout.tables, *facts.layout.lexica) if kind.path and not kind.optional]
+    names = (os.path.basename(kind.path or "") for kind in required if id(kind) not in present)
+    absent = lacks(facts)[1] + [re.sub(r"\{.*?\}", "*", name) for name in names]
+    lacked = dict.fromkeys(name for summary in facts.summaries for _, name in summary.lacks)
+    absent += [f"tier {name}" for name in lacked if (name,) not in facts.uses["tier"]]
+    documents = [kind for kind in facts.layout.documents if kind.holds == "documentation"]
     if documents and present.isdisjoint(map(id, documents)):
         absent.append("documentation")
     if absent:
@@ -59,24 +59,24 @@ def absent_throughout(survey: CorpusFacts) -> Faults:
 
 
 @recording_rule("SET004", "warning", after=(DAMAGE,))
-def empty_file(case: RecordingFacts) -> Faults:
+def empty_file(facts: RecordingFacts) -> Faults:
     """An audio file has a header and no samples, or an annotation has no label, in a recording that should hold
     speech. Restore it, or take the recording out."""
-    if not case.holds_speech:
+    if not facts.holds_speech:
         return
-    yield from ((case.file(file.path), "the audio has no samples") for file, _ in case.audio if not file.frames)
-    labelled = {case.at(position).path for position, tier in case.stated if any(map(str.strip, tier.labels))}
-    for path, kind in () if case.reader.assembly.overlaid else case.recording.annotations:
-        if path not in labelled and not kind.repeats and set(kind.tiers).isdisjoint(case.facts.timing.loose):
-            yield case.file(path), "the annotation has no labels"
+    yield from ((facts.file(file.path), "the audio has no samples") for file, _ in facts.audio if not file.frames)
+    labelled = {facts.at(position).path for position, tier in facts.stated if any(map(str.strip, tier.labels))}
+    for path, kind in () if facts.reader.assembly.overlaid else facts.recording.annotations:
+        if path not in labelled and not kind.repeats and set(kind.tiers).isdisjoint(facts.expected.timing.loose):
+            yield facts.file(path), "the annotation has no labels"
 
 
 @corpus_rule("SET007", "warning", listens=True)
-def duplicate_audio(survey: CorpusFacts) -> Faults:
+def duplicate_audio(facts: CorpusFacts) -> Faults:
     """Two recordings, or two channel files of one, have the same samples, however they are stored. One was copied over
     the other, or would count twice and leak between training and test data. Restore or remove one."""
     first: dict[bytes, tuple[str, str]] = {}
-    for recording, summary in survey.with_summaries():
+    for recording, summary in facts.with_summaries():
         reported = set()
         for level in summary.levels:
             if level.fingerprint:
@@ -87,11 +87,11 @@ def duplicate_audio(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("SET012", "warning")
-def incomplete_volume(survey: CorpusFacts) -> Faults:
+def incomplete_volume(facts: CorpusFacts) -> Faults:
     """Each volume of the corpus should carry all tables and lexica, and one lacks a file that another has. Whoever gets
     that volume alone cannot use it in full. Copy the file."""
     held: dict[str, dict[int, str]] = {}
-    for file, kind, _ in survey.corpus.others if survey.layout.volume else ():
+    for file, kind, _ in facts.corpus.others if facts.layout.volume else ():
         if isinstance(kind, Tables | Lexica) or (isinstance(kind, Documents) and kind.holds == "known-errors"):
             folder, name = os.path.split(os.path.join(file.root, file.name))  # An overlay may have moved its `path`.
             held.setdefault(os.path.normpath(folder), {})[id(kind)] = name
@@ -102,25 +102,25 @@ def incomplete_volume(survey: CorpusFacts) -> Faults:
 
 
 @recording_rule("SET013", "warning", after_any=("REC003",))
-def unexpected_annotation(case: RecordingFacts) -> Faults:
+def unexpected_annotation(facts: RecordingFacts) -> Faults:
     """A recording has labels, though the layout's `sound.speechless` says that its kind has none, as TAXI's
     pre-dialogue and hang-up parts. The file is misnamed or left over."""
-    if not case.holds_speech:
-        own = [(case.at(position).path, tier) for position, tier in case.stated]
-        repeated = [(repeat.path, tier) for repeat in case.repeats for tier in repeat.annotation.tiers]
-        files = dict(case.recording.annotations)
+    if not facts.holds_speech:
+        own = [(facts.at(position).path, tier) for position, tier in facts.stated]
+        repeated = [(repeat.path, tier) for repeat in facts.repeats for tier in repeat.annotation.tiers]
+        files = dict(facts.recording.annotations)
         if path := next((path for path, tier in own + repeated if any(tier.labels) and path in files), None):
-            yield case.file(path), f"{case.recording.id} should have no annotation"
+            yield facts.file(path), f"{facts.recording.id} should have no annotation"
 
 
 @recording_rule("SET014", "note")
-def audio_elsewhere(case: RecordingFacts) -> Faults:
+def audio_elsewhere(facts: RecordingFacts) -> Faults:
     """A recording has no audio, and its ELAN file links to some in another folder, perhaps outside the corpus. Such a
     link is never followed. Put the audio beside the annotation, under the same name."""
-    for path, kind in () if case.recording.signals else case.recording.annotations:
-        part = case.reader.read_alone(path, kind, Assembly()) if suffix(path) == ".eaf" else None
+    for path, kind in () if facts.recording.signals else facts.recording.annotations:
+        part = facts.reader.read_alone(path, kind, Assembly()) if suffix(path) == ".eaf" else None
         if part and part.format == "elan":
             medium = main_medium(part.extra["elan"]["nodes"])
             link = medium.get("RELATIVE_MEDIA_URL") or medium.get("MEDIA_URL", "")
             if not re.fullmatch(r"(file:/?)?(\.[/\\])?[^/\\]*", link):
-                yield case.file(path), f"its link to {excerpt(link, 200)} is not followed"
+                yield facts.file(path), f"its link to {excerpt(link, 200)} is not followed"

@@ -30,7 +30,7 @@ _ATTRIBUTE = "recording."
 
 
 def _differences(one: Sequence[str], other: Sequence[str]) -> list[tuple[range, range]]:
-    """The stretches of each that differ."""
+    """The stretches in which two sequences differ, as a range of positions in each."""
     if one == other:
         return []
     shortest = min(len(one), len(other))
@@ -44,34 +44,35 @@ def _differences(one: Sequence[str], other: Sequence[str]) -> list[tuple[range, 
 
 
 def _quoted(labels: Sequence[str], stretch: range) -> str:
+    """A stretch of labels, quoted for a message."""
     return excerpt(" ".join(labels[stretch.start : min(stretch.stop, stretch.start + 30)])) if stretch else "nothing"
 
 
 @recording_rule(
     "COPY001", "error", folded=True, after_any=(DAMAGE, "BPF010", "SET013", "SET004", *_SLIPS, *_BAD_LABELS)
 )
-def annotations_differ(case: RecordingFacts) -> Faults:
+def annotations_differ(facts: RecordingFacts) -> Faults:
     """A file that repeats the annotation in another format has other labels, or times more than a sample apart: a
     TextGrid, graph or emuDB bundle against the Partitur file. One was edited alone. If all the repeats agree with each
     other, or a table sides with the only one, the finding is at the main file. Correct the one that is wrong."""
     faults: dict[tuple[int, int | None, str, str], list[tuple[Repeat, int | None]]] = {}
     holders: Counter[int] = Counter()
-    for repeat in case.repeats:
-        for position, tier in case.stated:
-            if tier.name in case.reader.assembly.overlaid or (theirs := _counterpart(repeat, tier.name)) is None:
+    for repeat in facts.repeats:
+        for position, tier in facts.stated:
+            if tier.name in facts.reader.assembly.overlaid or (theirs := _counterpart(repeat, tier.name)) is None:
                 continue
             holders[position] += 1
-            for item, line, ours, its in _compared(case, position, theirs):
+            for item, line, ours, its in _tier_differences(facts, position, theirs):
                 faults.setdefault((position, item, ours, its), []).append((repeat, line))
-    disputed = {at[:2] for difference in _unlike(case) for at in difference[:2]} if faults else ()
+    disputed = {at[:2] for difference in _text_differences(facts) for at in difference[:2]} if faults else ()
     for (position, item, ours, its), where in faults.items():
-        place, name = case.at(position, item), case.tiers[position].name
+        place, name = facts.at(position, item), facts.tiers[position].name
         if len(where) == holders[position] and (len(where) > 1 or place[:2] in disputed):
             others = some([_name(repeat.path) for repeat, _ in where])
             yield place, f"{name} has {ours}, where {others} {'have' if len(where) > 1 else 'has'} {its}"
         else:
             for repeat, line in where:
-                main_file = _name(place.path) + f":{place.line}" * bool(place.line)
+                main_file = f"{_name(place.path)}:{place.line}" if place.line else _name(place.path)
                 yield place._replace(path=repeat.path, line=line), f"{name} has {its}, where {main_file} has {ours}"
 
 
@@ -90,9 +91,11 @@ def _counterpart(repeat: Repeat, name: str) -> Tier | None:
     return None
 
 
-def _compared(case: RecordingFacts, position: int, theirs: Tier) -> Iterator[tuple[int | None, int | None, str, str]]:
-    """Each difference: our item, their line, and what each side has."""
-    ours = case.reader.assembly.annotation.tiers[position]
+def _tier_differences(
+    facts: RecordingFacts, position: int, theirs: Tier
+) -> Iterator[tuple[int | None, int | None, str, str]]:
+    """Each difference between a tier and its repeat: our item, their line, and what each side has."""
+    ours = facts.reader.assembly.annotation.tiers[position]
     mine, its = ([n for n, label in enumerate(tier.labels) if label.strip()] for tier in (ours, theirs))
     one, other = [ours.labels[n].strip() for n in mine], [theirs.labels[n].strip() for n in its]
 
@@ -122,23 +125,23 @@ def _compared(case: RecordingFacts, position: int, theirs: Tier) -> Iterator[tup
 
 
 @recording_rule("COPY002", "error", listens=True, after_any=("AUD001", "AUD002", "SIG001", "SIG013", "SET004"))
-def audio_copies_differ(case: RecordingFacts) -> Faults:
+def audio_copies_differ(facts: RecordingFacts) -> Faults:
     """Two files of one channel decode to different samples, as when TAXI's PCM is not its expanded A-law. The finding
     is at the copy that disagrees with most others, or else with the first. Make it again from the original."""
     copies: dict[int, list[ScannedChannel]] = {}
-    for channel in case.channels:
+    for channel in facts.channels:
         if suffix(channel.file.path) not in _LOSSY:
             copies.setdefault(channel.number, []).append(channel)
     for channels in copies.values():
         kinds = Counter((channel.scan.fingerprint, channel.file.rate) for channel in channels)
         model = max(channels, key=lambda channel: kinds[channel.scan.fingerprint, channel.file.rate])
         for channel in channels:
-            place, theirs = case.file(channel.file.path), _name(model.file.path)
+            place, theirs = facts.file(channel.file.path), _name(model.file.path)
             if (channel.file.rate, channel.scan.frames) != (model.file.rate, model.scan.frames):
                 ours = f"{count(channel.scan.frames, 'frame')} at {channel.file.rate} Hz"
                 yield place, f"it has {ours}, and {theirs} {model.scan.frames:,} at {model.file.rate} Hz"
             elif channel.scan.fingerprint != model.scan.fingerprint:
-                number, start, end = _unequal(channel, model)
+                number, start, end = _unequal_samples(channel, model)
                 if number:
                     yield (
                         place.during(start, end),
@@ -146,7 +149,7 @@ def audio_copies_differ(case: RecordingFacts) -> Faults:
                     )
 
 
-def _unequal(one: ScannedChannel, other: ScannedChannel) -> tuple[int, float, float]:
+def _unequal_samples(one: ScannedChannel, other: ScannedChannel) -> tuple[int, float, float]:
     """How many samples differ, and from when to when."""
 
     def blocks(file: AudioFile, column: int) -> Iterator[np.ndarray]:
@@ -156,26 +159,30 @@ def _unequal(one: ScannedChannel, other: ScannedChannel) -> tuple[int, float, fl
     for ours, theirs in zip_longest(
         blocks(one.file, one.column), blocks(other.file, other.column), fillvalue=np.empty(0)
     ):
-        if len(at := np.flatnonzero(ours != theirs)):
-            first, last, number = first if number else done + int(at[0]), done + int(at[-1]) + 1, number + len(at)
+        at = np.flatnonzero(ours != theirs)
+        if len(at):
+            if not number:
+                first = done + int(at[0])
+            last = done + int(at[-1]) + 1
+            number += len(at)
         done += len(ours)
     return number, to_seconds(first, one.file.rate), to_seconds(last, one.file.rate)
 
 
 @recording_rule("COPY003", "error", pooled=True, after_any=(DAMAGE, "COPY001", "SET004", "LAB012", *_BAD_LABELS[2:]))
-def texts_differ(case: RecordingFacts) -> Faults:
+def texts_differ(facts: RecordingFacts) -> Faults:
     """Two places that the layout lists in `same` give different words: TAXI's TRANS.TXT against ORT, NOI and TLN,
     BITS's sentence list against ORT and KAN, or a Stories transcript against its timed words. Correct one."""
-    return [(place, message) for place, _, message in _unlike(case)]
+    return [(place, message) for place, _, message in _text_differences(facts)]
 
 
-def _unlike(case: RecordingFacts) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
-    """Each difference between what should be the `same`, with its place on either side."""
-    for same in case.facts.same:
-        (place, one), (_, other) = (_said(case, name, same.compare) for name in (same.one, same.other))
+def _text_differences(facts: RecordingFacts) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
+    """Each difference between what the layout lists in `same`, with its place on either side and a message."""
+    for same in facts.expected.same:
+        (place, one), (_, other) = (_words_to_compare(facts, name, same.compare) for name in (same.one, same.other))
         # A file without noises has no tier for them, but neither has one that is read in its place.
-        is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in case.recording.annotations)
-        if one is None or (other is None and not is_quiet) or same.other in case.reader.assembly.overlaid:
+        is_quiet = same.compare == "noises" and any(not kind.repeats for _, kind in facts.recording.annotations)
+        if one is None or (other is None and not is_quiet) or same.other in facts.reader.assembly.overlaid:
             continue
         ours, theirs = [text for text, _ in one], [text for text, _ in other or ()]
         for here, there in _differences(ours, theirs):
@@ -184,35 +191,35 @@ def _unlike(case: RecordingFacts) -> Iterator[tuple[FaultLocation, FaultLocation
             beside = other[min(there.start, len(other) - 1)][1] if other else place
             yield at, beside, f"{same.one} has {_quoted(ours, here)}, where {other_name} has {_quoted(theirs, there)}"
         if same.compare == "noises" and ours == theirs:
-            yield from _misplaced_noises(case, same)
+            yield from _misplaced_noises(facts, same)
 
 
-def _misplaced_noises(case: RecordingFacts, same: Same) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
+def _misplaced_noises(facts: RecordingFacts, same: Same) -> Iterator[tuple[FaultLocation, FaultLocation, str]]:
     """Noises that a text has between other words than their links say."""
-    for (text, tier), (position, noises) in product(case.named([same.one]), case.named([same.other])):
-        tokens = [token for label in tier.labels for token in tokenise(label, case.layout.markup)]
+    for (text, tier), (position, noises) in product(facts.named([same.one]), facts.named([same.other])):
+        tokens = [token for label in tier.labels for token in tokenise(label, facts.layout.markup)]
         stands = [n for n, token in enumerate(tokens) if token.type.endswith("noise")]
-        for link in case.reader.annotation.relations:
+        for link in facts.reader.annotation.relations:
             if link.child != position or link.kind not in ("after", "before") or len(stands) != len(noises):
                 continue
-            for word, item in link.pairs if len(case.tiers[link.parent]) == len(tokens) - len(stands) else ():
+            for word, item in link.pairs if len(facts.tiers[link.parent]) == len(tokens) - len(stands) else ():
                 if word + (link.kind == "after") != (before := stands[item] - item):
-                    where = f"{link.kind} {case.describe(link.parent, word)}"
-                    message = f"{case.describe(position, item)} stands {where}, and in {tier.name} after"
-                    yield case.at(position, item), case.at(text, 0), f"{message} {count(before, 'word')}"
+                    where = f"{link.kind} {facts.describe(link.parent, word)}"
+                    message = f"{facts.describe(position, item)} stands {where}, and in {tier.name} after"
+                    yield facts.at(position, item), facts.at(text, 0), f"{message} {count(before, 'word')}"
                     return
 
 
-def _said(
-    case: RecordingFacts, name: str, compare: str
+def _words_to_compare(
+    facts: RecordingFacts, name: str, compare: str
 ) -> tuple[FaultLocation, list[tuple[str, FaultLocation]] | None]:
     """What a tier or an attribute says, word by word. None if the recording has no such thing."""
-    place = case.file(case.recording.path)
+    place = facts.file(facts.recording.path)
     if name.startswith(_ATTRIBUTE):
-        text = case.recording.attrs.get(name.removeprefix(_ATTRIBUTE))
+        text = facts.recording.attrs.get(name.removeprefix(_ATTRIBUTE))
         labels = [(text, place)] if text else []
-    elif found := [at for at, tier in case.named([name]) if tier.name not in case.reader.assembly.overlaid]:
-        labels = [(label, case.at(found[0], item)) for item, label in enumerate(case.tiers[found[0]].labels)]
+    elif found := [at for at, tier in facts.named([name]) if tier.name not in facts.reader.assembly.overlaid]:
+        labels = [(label, facts.at(found[0], item)) for item, label in enumerate(facts.tiers[found[0]].labels)]
     else:
         labels = []
     if not labels:
@@ -221,7 +228,7 @@ def _said(
         # A table parts words by blanks. In a tier, blanks can only part phones.
         words = [(w, at) for text, at in labels for w in (text.split() if name.startswith(_ATTRIBUTE) else [text])]
         return place, [(re.sub("[| ]", "", word), at) for word, at in words]
-    tokens = [(token, at) for text, at in labels for token in tokenise(text, case.layout.markup)]
+    tokens = [(token, at) for text, at in labels for token in tokenise(text, facts.layout.markup)]
     if compare == "noises":
         return place, [(t.label.strip("[]<>").lower(), at) for t, at in tokens if t.type.endswith("noise")]
     if compare == "spoken":

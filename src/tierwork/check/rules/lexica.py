@@ -17,12 +17,12 @@ def _file(places: dict[str, FaultLocation]) -> str:
 
 
 @corpus_rule("VOC001", "warning", after_line=("UTF006",))
-def word_not_listed(survey: CorpusFacts) -> Faults:
+def word_not_listed(facts: CorpusFacts) -> Faults:
     """A word of a transcript or translation is not in the lexicon or the word list, with that spelling. The finding is
     at its first use. Correct the spelling, or add the word."""
-    for vocabulary in vocabularies(survey):
+    for vocabulary in vocabularies(facts):
         lists = (
-            {vocabulary.name: set(vocabulary.entries)} if vocabulary.lexicon and not vocabulary.facts.extends else {}
+            {vocabulary.name: set(vocabulary.entries)} if vocabulary.lexicon and not vocabulary.expected.extends else {}
         )
         if vocabulary.word_list is not None:
             lists[_file(vocabulary.word_list)] = set(vocabulary.word_list)
@@ -35,11 +35,11 @@ def word_not_listed(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC002", "note")
-def spare_entries(survey: CorpusFacts) -> Faults:
+def spare_entries(facts: CorpusFacts) -> Faults:
     """The lexicon has headwords that no transcript uses. They do no harm, but may be left over from misspellings or
     from recordings that were taken out."""
-    for vocabulary in vocabularies(survey):
-        if vocabulary.used and vocabulary.spare and not vocabulary.facts.extends:
+    for vocabulary in vocabularies(facts):
+        if vocabulary.used and vocabulary.spare and not vocabulary.expected.extends:
             words = [entry.word for entry in vocabulary.spare]
             yield (
                 vocabulary.place(vocabulary.spare[0]),
@@ -48,13 +48,13 @@ def spare_entries(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC003", "error")
-def unknown_symbol(survey: CorpusFacts) -> Faults:
+def unknown_symbol(facts: CorpusFacts) -> Faults:
     """A pronunciation, in the lexicon or on the canonical tier, has a symbol that is not in the corpus's inventory or
     the alphabet that the layout's `lexica` name. Correct it, or list the symbol."""
-    labelled = {label for _, label in survey.uses["phone"]}
+    labelled = {label for _, label in facts.uses["phone"]}
     reported: set[tuple[str, str]] = set()
-    for vocabulary in vocabularies(survey):
-        inventory = Inventory(vocabulary.facts.alphabet, survey.column(vocabulary.facts.inventory))
+    for vocabulary in vocabularies(facts):
+        inventory = Inventory(vocabulary.expected.alphabet, facts.column(vocabulary.expected.inventory))
         if inventory.alphabet is None:
             continue
         said = [(entry.word, entry.pronunciation, vocabulary.place(entry)) for entry in vocabulary.lexicon or ()]
@@ -71,11 +71,11 @@ def unknown_symbol(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC004", "warning", after_any=("COPY001", "COPY003", "VOC003"))
-def not_the_lexicons_form(survey: CorpusFacts) -> Faults:
+def not_the_lexicons_form(facts: CorpusFacts) -> Faults:
     """The canonical tier pronounces a word in a way that the lexicon does not list. One of the two was corrected
     without the other."""
-    for vocabulary in vocabularies(survey):
-        inventory = Inventory(vocabulary.facts.alphabet, None)
+    for vocabulary in vocabularies(facts):
+        inventory = Inventory(vocabulary.expected.alphabet, None)
         for word, form, use in vocabulary.forms():
             entries = vocabulary.entries.get(vocabulary.key(word), [])
             listed = [entry.pronunciation for entry in entries]
@@ -86,12 +86,12 @@ def not_the_lexicons_form(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC005", "error")
-def incomplete_extension(survey: CorpusFacts) -> Faults:
+def incomplete_extension(facts: CorpusFacts) -> Faults:
     """A lexicon that `extends` another lacks one of its pronunciations, or has a headword of its own:
     `vocab_assim.tbl` must hold all of `vocabulary.tbl`, and the same words. Add the entry where it is missing."""
-    by_name = {vocabulary.facts.name: vocabulary for vocabulary in vocabularies(survey)}
+    by_name = {vocabulary.expected.name: vocabulary for vocabulary in vocabularies(facts)}
     for wider in by_name.values():
-        base = by_name.get(wider.facts.extends or "")
+        base = by_name.get(wider.expected.extends or "")
         if not (base and base.lexicon and wider.lexicon):
             continue
         held = {(entry.word, *entry.pronunciation.split()) for entry in wider.lexicon}
@@ -104,19 +104,19 @@ def incomplete_extension(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC006", "warning")
-def list_against_lexicon(survey: CorpusFacts) -> Faults:
+def list_against_lexicon(facts: CorpusFacts) -> Faults:
     """The word list has a word that the lexicon does not pronounce. Add it there, or strike it from the list."""
-    for vocabulary in vocabularies(survey):
+    for vocabulary in vocabularies(facts):
         for word, place in (vocabulary.word_list or {}).items() if vocabulary.lexicon else ():
             if word not in vocabulary.entries and word not in vocabulary.used:
                 yield place, f"{excerpt(word)} is not in {vocabulary.name}"
 
 
 @corpus_rule("VOC007", "warning")
-def repeated_entry(survey: CorpusFacts) -> Faults:
+def repeated_entry(facts: CorpusFacts) -> Faults:
     """The lexicon has one word with one pronunciation twice, which skews counts and the weights of variants. Remove
     one line."""
-    for vocabulary in vocabularies(survey):
+    for vocabulary in vocabularies(facts):
         first: dict[tuple[str, ...], int | None] = {}
         for entry in vocabulary.lexicon or ():
             key = entry.word, *entry.pronunciation.split(), *entry.attrs.values()
@@ -125,12 +125,12 @@ def repeated_entry(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("VOC008", "warning")
-def capital_in_headword(survey: CorpusFacts) -> Faults:
+def capital_in_headword(facts: CorpusFacts) -> Faults:
     """A headword has a capital, where the layout says that the lexicon's `case` is `lower`. A look-up that follows the
     manual misses it. Write it in lower case."""
     first: dict[str, FaultLocation] = {}
-    for vocabulary in vocabularies(survey):
+    for vocabulary in vocabularies(facts):
         for entry in vocabulary.lexicon or ():
-            if vocabulary.facts.case == "lower" and entry.word != entry.word.lower():
+            if vocabulary.expected.case == "lower" and entry.word != entry.word.lower():
                 first.setdefault(entry.word, vocabulary.place(entry))
     return [(place, f"the headword {excerpt(word)} is not in lower case") for word, place in first.items()]

@@ -16,59 +16,61 @@ from tierwork.corpus.layout.schema import Tables
 from tierwork.corpus.recording_files import RecordingFiles
 
 
-def _joined(survey: CorpusFacts) -> Iterator[tuple[Tables, RowsById, list[str | None]]]:
+def _recording_tables(facts: CorpusFacts) -> Iterator[tuple[Tables, RowsById, list[str | None]]]:
     """Each kind of table that is about recordings, with its rows and the value that each recording is found by."""
-    shelved = survey.corpus.reference.tables
-    for kind in {id(kind): kind for _, kind, _ in shelved}.values():
+    tables_with_kinds = facts.corpus.reference.tables
+    for kind in {id(kind): kind for _, kind, _ in tables_with_kinds}.values():
         if join := kind.recordings:
-            values = [g.id if join.attribute == "id" else g.attrs.get(join.attribute) for g in survey.recordings]
-            yield kind, RowsById([table for _, its, table in shelved if its is kind], join, []), values
+            values = [
+                files.id if join.attribute == "id" else files.attrs.get(join.attribute) for files in facts.recordings
+            ]
+            yield kind, RowsById([table for _, its, table in tables_with_kinds if its is kind], join, []), values
 
 
-def _bad_rows(survey: CorpusFacts) -> str:
+def _bad_rows(facts: CorpusFacts) -> str:
     """The messages about rows that were left out. They quote the rows, and so explain who has none."""
-    return " ".join(f.message for f in survey.corpus.listing.findings if f.code == "TAB001")
+    return " ".join(f.message for f in facts.corpus.listing.findings if f.code == "TAB001")
 
 
 @corpus_rule("META001", "warning")
-def speaker_without_row(survey: CorpusFacts) -> Faults:
+def speaker_without_row(facts: CorpusFacts) -> Faults:
     """The speaker table has no row for a speaker, who then has no sex or age and drops out of searches that ask for
     one. Add the row, or correct the id."""
-    tables = survey.corpus.speaker_rows
-    lacking = {id: use for (id, _), use in survey.uses["speaker"].items() if not any(t.about(id) for t in tables)}
+    tables = facts.corpus.speaker_rows
+    lacking = {id: use for (id, _), use in facts.uses["speaker"].items() if not any(t.about(id) for t in tables)}
     # A table that describes nobody is one fault, and `JOIN002`.
-    if len(lacking) < len(survey.speakers):
+    if len(lacking) < len(facts.speakers):
         yield from ((use.place, f"the speaker table has no row for {id}") for id, use in lacking.items())
 
 
 @corpus_rule("META002", "error")
-def two_sexes(survey: CorpusFacts) -> Faults:
+def two_sexes(facts: CorpusFacts) -> Faults:
     """One speaker is female in one place and male in another, among the annotations and the speaker table. One mark is
     wrong, or two people share an id. The finding is at the rarer mark."""
-    uses = survey.uses["speaker"]
-    for id, speaker in survey.speakers.items():
+    uses = facts.uses["speaker"]
+    for id, speaker in facts.speakers.items():
         stated = {sex: uses[id, sex] for sex in ("female", "male") if (id, sex) in uses}
         if len(stated) == 2:
             rare, usual = sorted(stated, key=lambda sex: stated[sex].times)
             there = stated[usual].place
-            yield (
-                stated[rare].place,
-                f"{id} is {rare} here, and {usual} in {there.path}" + f":{there.line}" * bool(there.line),
-            )
+            line = f":{there.line}" if there.line else ""
+            yield stated[rare].place, f"{id} is {rare} here, and {usual} in {there.path}{line}"
         elif stated and (listed := speaker.attrs.get("sex")) in ("female", "male") and listed not in stated:
             sex, use = stated.popitem()
             yield use.place, f"{id} is {sex} here, and {listed} in the speaker table"
 
 
 @corpus_rule("META003", "warning")
-def recording_without_row(survey: CorpusFacts) -> Faults:
+def recording_without_row(facts: CorpusFacts) -> Faults:
     """A table that lists the recordings, such as TRANS.TXT or the sentence list, has no row for one, which so lacks
     its text. Add the row. A layout says with `needs` which recordings have rows."""
-    left_out = _bad_rows(survey)
-    for kind, rows, values in _joined(survey):
-        wheres = [needs.where for needs in survey.facts.needs if kind.name in needs.rows] or [{}] * (not kind.optional)
+    left_out = _bad_rows(facts)
+    for kind, rows, values in _recording_tables(facts):
+        wheres = [needs.where for needs in facts.expected.needs if kind.name in needs.rows]
+        if not wheres and not kind.optional:
+            wheres = [{}]  # Every recording needs a row.
         lacking: dict[str, list[RecordingFiles]] = {}
-        for recording, value in zip(survey.recordings, values, strict=True):
+        for recording, value in zip(facts.recordings, values, strict=True):
             if (
                 value
                 and value not in left_out
@@ -77,21 +79,21 @@ def recording_without_row(survey: CorpusFacts) -> Faults:
             ):
                 lacking.setdefault(value, []).append(recording)
         for value, recordings in lacking.items() if not rows.unused(values, "") or len(values) <= 3 else ():
-            ids = f" ({some([recording.id for recording in recordings])})" * (value != recordings[0].id)
+            ids = f" ({some([recording.id for recording in recordings])})" if value != recordings[0].id else ""
             yield (
                 FaultLocation(recordings[0].path, None, recordings[0].id),
                 f"the table of {kind.name} has no row for {value}{ids}",
             )
 
 
-def _spare_rows(survey: CorpusFacts) -> Iterator[tuple[bool, list[tuple[str, FaultLocation]]]]:
+def _spare_rows(facts: CorpusFacts) -> Iterator[tuple[bool, list[tuple[str, FaultLocation]]]]:
     """For each table, the rows about nothing in the corpus, and whether they are few enough to be losses."""
-    joined = [(rows, values, kind) for kind, rows, values in _joined(survey) if not kind.optional]
-    speakers = [kind for _, kind, _ in survey.corpus.reference.tables if kind.speakers]
-    joined += [(rows, [*survey.speakers], speakers[0]) for rows in survey.corpus.speaker_rows[:1]]
+    joined = [(rows, values, kind) for kind, rows, values in _recording_tables(facts) if not kind.optional]
+    speakers = [kind for _, kind, _ in facts.corpus.reference.tables if kind.speakers]
+    joined += [(rows, [*facts.speakers], speakers[0]) for rows in facts.corpus.speaker_rows[:1]]
     for rows, values, kind in joined:
         met = {row[0][rows.join.column] for value in values if (row := rows.about(value))}
-        tables = [table for _, its, table in survey.corpus.reference.tables if its is kind]
+        tables = [table for _, its, table in facts.corpus.reference.tables if its is kind]
         cells = [
             (row.get(rows.join.column), FaultLocation(t.source, n))
             for t in tables
@@ -103,10 +105,10 @@ def _spare_rows(survey: CorpusFacts) -> Iterator[tuple[bool, list[tuple[str, Fau
 
 
 @corpus_rule("META004", "warning")
-def row_without_recording(survey: CorpusFacts) -> Faults:
+def row_without_recording(facts: CorpusFacts) -> Faults:
     """A table lists a recording of which the corpus has no file, though it has most of the others. Restore the files,
     or remove the row."""
-    for are_losses, rows in _spare_rows(survey):
+    for are_losses, rows in _spare_rows(facts):
         yield from (
             (place._replace(recording=key), f"no recording belongs to the row {key}")
             for key, place in rows
@@ -115,26 +117,26 @@ def row_without_recording(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("META005", "note")
-def partial_corpus(survey: CorpusFacts) -> Faults:
+def partial_corpus(facts: CorpusFacts) -> Faults:
     """A table lists speakers who are not here, or more than a fifth of its recordings are not. This is to be expected
     in a part of a corpus."""
-    for are_losses, rows in _spare_rows(survey):
+    for are_losses, rows in _spare_rows(facts):
         if not are_losses:
             yield rows[0][1], f"nothing here belongs to {count(len(rows), 'row')}: {some([key for key, _ in rows])}"
 
 
 @corpus_rule("META006", "error")
-def unexpected_value(survey: CorpusFacts) -> Faults:
+def unexpected_value(facts: CorpusFacts) -> Faults:
     """A cell of a table, or a field of a file's name, does not fit the layout's `values`: a validation that is neither
     `usable` nor `garbage`, say, or a date that there never was. Correct it."""
-    patterns, columns = survey.facts.values, set[str]()
-    for _, _, table in survey.corpus.reference.tables:
+    patterns, columns = facts.expected.values, set[str]()
+    for _, _, table in facts.corpus.reference.tables:
         columns.update(table.columns)
         for row, line in zip(table, table.lines, strict=True):
             for name in (name for name in patterns if name in row and not fits(row, {name: patterns[name]})):
                 message = f"{next(iter(row.values()))} has the {name} {excerpt(row[name])}, not {patterns[name]}"
                 yield FaultLocation(table.source, line), message
-    for recording in survey.recordings:
+    for recording in facts.recordings:
         for name, pattern in patterns.items():
             if name in recording.attrs and name not in columns and not fits(recording.attrs, {name: pattern}):
                 yield (
@@ -144,24 +146,28 @@ def unexpected_value(survey: CorpusFacts) -> Faults:
 
 
 @recording_rule("META007", "warning")
-def header_against_name(case: RecordingFacts) -> Faults:
+def header_against_name(facts: RecordingFacts) -> Faults:
     """An annotation's header names another speaker or recording than the file's name does, by the layout's `header`; or
     its `air_date` is not the recording's `date`; or a speaker's id that holds within one recording is that of another.
     The file was copied or renamed. Correct one."""
-    values = {**case.recording.attrs, "id": case.recording.id}
-    for path, annotation in case.headers:
-        for key, template in case.facts.header.items():
+    values = {**facts.recording.attrs, "id": facts.recording.id}
+    for path, annotation in facts.headers:
+        for key, template in facts.expected.header.items():
             value, pattern = annotation.attrs.get(key), fill_path(template, values)
             if value and pattern and not re.fullmatch(pattern, value.strip()):
-                yield case.file(path), f"its header has {key} {excerpt(value)}, which does not fit {case.recording.id}"
-        if _is_another_day(aired := annotation.attrs.get("air_date", ""), values.get("date", "")):
-            yield case.file(path), f"its header has air_date {excerpt(aired)}, which does not fit {case.recording.id}"
-    if pattern := fill_path(case.facts.local_speakers or "", values):
-        for position, tier in case.stated:
+                yield (
+                    facts.file(path),
+                    f"its header has {key} {excerpt(value)}, which does not fit {facts.recording.id}",
+                )
+        aired = annotation.attrs.get("air_date", "")
+        if _is_another_day(aired, values.get("date", "")):
+            yield facts.file(path), f"its header has air_date {excerpt(aired)}, which does not fit {facts.recording.id}"
+    if pattern := fill_path(facts.expected.local_speakers or "", values):
+        for position, tier in facts.stated:
             ids = tier.item_attrs.get("speaker", ())
             for id in dict.fromkeys(ids):
-                if id and case.layout.is_local_speaker(id) and not re.fullmatch(pattern, id):
-                    yield case.at(position, ids.index(id)), f"the speaker {id} is named after another recording"
+                if id and facts.layout.is_local_speaker(id) and not re.fullmatch(pattern, id):
+                    yield facts.at(position, ids.index(id)), f"the speaker {id} is named after another recording"
 
 
 def _is_another_day(stated: str, date: str) -> bool:
@@ -179,20 +185,23 @@ def _is_another_day(stated: str, date: str) -> bool:
 
 
 @corpus_rule("META008", "warning")
-def irregular_numbering(survey: CorpusFacts) -> Faults:
+def irregular_numbering(facts: CorpusFacts) -> Faults:
     """Recordings that the layout's `numbering` counts through have a gap or a number twice, or lack a part that each
     set has: a TAXI dialogue without one of its turns, or a BITS speaker without a sentence that all others read. All
     files of a recording are lost or misnamed."""
     # Without any audio, the recordings that rightly have no annotation would seem lost.
-    if not (numbering := survey.facts.numbering) or not (numbering.shared or any(g.signals for g in survey.recordings)):
+    numbering = facts.expected.numbering
+    if not numbering or not (numbering.shared or any(files.signals for files in facts.recordings)):
         return
     sets: dict[str, list[RecordingFiles]] = {}
-    for recording in survey.recordings:
+    for recording in facts.recordings:
         if recording.attrs.get(numbering.number, "").isdecimal() and numbering.within in recording.attrs:
             sets.setdefault(recording.attrs[numbering.within], []).append(recording)
-    numbers = {name: Counter(int(g.attrs[numbering.number]) for g in recordings) for name, recordings in sets.items()}
+    numbers = {
+        name: Counter(int(files.attrs[numbering.number]) for files in recordings) for name, recordings in sets.items()
+    }
     holders = Counter(number for its in numbers.values() for number in its)
-    listed = {key for are_losses, rows in _spare_rows(survey) if are_losses for key, _ in rows}
+    listed = {key for are_losses, rows in _spare_rows(facts) if are_losses for key, _ in rows}
     for name, recordings in sets.items():
         own, width = numbers[name], len(recordings[0].attrs[numbering.number])
         if numbering.shared:
@@ -203,12 +212,12 @@ def irregular_numbering(survey: CorpusFacts) -> Faults:
         for number in sorted(lost):
             attrs = {**recordings[0].attrs, numbering.number: f"{number:0{width}}"}
             if numbering.shared:
-                faults.append(f"no {survey.layout.id.format_map(attrs)}")
+                faults.append(f"no {facts.layout.id.format_map(attrs)}")
             elif not any(key.startswith(name) and key.endswith(attrs[numbering.number]) for key in listed):
                 faults.append(f"no {numbering.number} {attrs[numbering.number]}")
         faults += [f"{numbering.number} {n:0{width}} twice" for n, times in own.items() if times > 1]
         for where in numbering.each_has:
-            others = any(fits(recording.attrs, where) for recording in survey.recordings)
+            others = any(fits(recording.attrs, where) for recording in facts.recordings)
             if others and not any(fits(recording.attrs, where) for recording in recordings):
                 faults.append("no " + " ".join(f"{key} {value}" for key, value in where.items()))
         if faults:
@@ -216,21 +225,21 @@ def irregular_numbering(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("META009", "warning")
-def similar_speaker_ids(survey: CorpusFacts) -> Faults:
+def similar_speaker_ids(facts: CorpusFacts) -> Faults:
     """Two speakers' ids differ only in letter case, accents or blanks. tierwork takes ids that differ in case or blanks
     for one person, but other programs count them twice; ids that differ in accents stay two people. Spell them
     alike."""
     first: dict[str, str] = {}
-    for (id, _), use in sorted(survey.uses["spelling"].items(), key=lambda pair: -pair[1].times):
+    for (id, _), use in sorted(facts.uses["spelling"].items(), key=lambda pair: -pair[1].times):
         key = re.sub(r"[\u0300-\u036f\s]", "", unicodedata.normalize("NFD", id.casefold()))
         if (usual := first.setdefault(key, id)) != id:
             yield use.place, f"the speaker {id!r} is elsewhere spelled {usual!r}"
 
 
 @corpus_rule("META010", "warning")
-def repeated_row(survey: CorpusFacts) -> Faults:
+def repeated_row(facts: CorpusFacts) -> Faults:
     """A table or list has one row twice, so a script that counts or joins its rows goes wrong. Remove one."""
-    for _, _, table in survey.corpus.reference.tables:
+    for _, _, table in facts.corpus.reference.tables:
         first: dict[tuple[str, ...], int] = {}
         for row, line in zip(table, table.lines, strict=True):
             if (earlier := first.setdefault(tuple(row.values()), line)) != line:
@@ -241,13 +250,13 @@ def repeated_row(survey: CorpusFacts) -> Faults:
 
 
 @recording_rule("META011", "warning")
-def wrong_direction(case: RecordingFacts) -> Faults:
+def wrong_direction(facts: RecordingFacts) -> Faults:
     """A translation names other languages, as in `DE>EN`, than the recording's and the one that the layout's
     `translated_into` gives. Correct the direction, or the file's name."""
-    language = case.recording.attrs.get("language", "")
-    if into := case.facts.translated_into.get(language):
+    language = facts.recording.attrs.get("language", "")
+    if into := facts.expected.translated_into.get(language):
         meant = f"{language}>{into}".upper()
-        for position, tier in case.stated:
+        for position, tier in facts.stated:
             for item, direction in enumerate(tier.item_attrs.get("direction", ())):
                 if direction and direction.upper() != meant:
-                    yield case.at(position, item), f"{tier.name} has the direction {direction}, not {meant}"
+                    yield facts.at(position, item), f"{tier.name} has the direction {direction}, not {meant}"

@@ -15,20 +15,20 @@ _GUESSED = 200
 
 
 @corpus_rule("SET003", "warning", replaces=(STRAY.code,))
-def misnamed_file(survey: CorpusFacts) -> Faults:
+def misnamed_file(facts: CorpusFacts) -> Faults:
     """A file lies among the recordings' files and has the suffix of one, but its name does not follow the layout's
     pattern, so it is not read. Rename it or take it out."""
-    if "{path}" in survey.layout.id:
+    if "{path}" in facts.layout.id:
         return
-    members = [path for files in survey.recordings for path, _ in (*files.signals, *files.annotations)]
+    members = [path for files in facts.recordings for path, _ in (*files.signals, *files.annotations)]
     homes = {(os.path.dirname(path), suffix(path)) for path in members}
     wanted = {
         fold(os.path.basename(slot.name)): (place.recording, os.path.basename(slot.name))
-        for place, slots in lacks(survey)[0].items()
+        for place, slots in lacks(facts)[0].items()
         for slot in slots
         if slot.name
     }
-    for path in (f.path for f in survey.corpus.listing.findings if f.code == STRAY.code and f.path):
+    for path in (f.path for f in facts.corpus.listing.findings if f.code == STRAY.code and f.path):
         name = fold(os.path.basename(path))
         near = get_close_matches(name, wanted, 1, 0.8) if len(wanted) <= _GUESSED else []
         if near or (os.path.dirname(path), suffix(path)) in homes:
@@ -36,17 +36,17 @@ def misnamed_file(survey: CorpusFacts) -> Faults:
             guess = f"; is it the missing {meant}?" if meant else ""
             yield (
                 FaultLocation(path, None, recording),
-                f"its name does not follow the {survey.layout.name} layout{guess}",
+                f"its name does not follow the {facts.layout.name} layout{guess}",
             )
 
 
 @corpus_rule("SET005", "warning")
-def misplaced_file(survey: CorpusFacts) -> Faults:
+def misplaced_file(facts: CorpusFacts) -> Faults:
     """Most files of a kind lie in the folders that the layout's `path` gives, and this one does not. It is read all
     the same, but scripts that follow the manual will miss it. Move it."""
-    signals = [(kind, suffixes_in(kind)) for kind in survey.layout.signals]
+    signals = [(kind, suffixes_in(kind)) for kind in facts.layout.signals]
     found: dict[int, list[tuple[int, FaultLocation, list[str]]]] = {}
-    for recording in survey.recordings:
+    for recording in facts.recordings:
         audio = [(path, kind, n) for path, n in recording.signals for kind, its in signals if suffix(path) in its]
         for path, kind, channel in (*audio, *((path, kind, 0) for path, kind in recording.annotations)):
             if home := home_of(kind, recording, channel):
@@ -63,12 +63,12 @@ def misplaced_file(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("SET006", "warning", replaces=("FILE005",))
-def names_differ_in_case(survey: CorpusFacts) -> Faults:
+def names_differ_in_case(facts: CorpusFacts) -> Faults:
     """Two files or folders have names that differ only in letter case or Unicode form. On Windows and macOS, one
     replaces the other when they are copied. Rename or remove one."""
     first: dict[tuple[str, str], str] = {}
     seen: set[str] = set()
-    for file in survey.corpus.listing.files:
+    for file in facts.corpus.listing.files:
         path = file.path
         while path not in seen and len(path) > len(file.root):
             seen.add(path)
@@ -79,8 +79,8 @@ def names_differ_in_case(survey: CorpusFacts) -> Faults:
 
 
 @corpus_rule("SET011", "note")
-def blank_in_name(survey: CorpusFacts) -> Faults:
+def blank_in_name(facts: CorpusFacts) -> Faults:
     """Names of files or folders hold white space, which archives refuse and Kaldi's and many scripts' lists cannot
     hold. Rename them before delivery."""
-    if paths := [file.path for file in survey.corpus.listing.files if len(file.name.split()) > 1]:
+    if paths := [file.path for file in facts.corpus.listing.files if len(file.name.split()) > 1]:
         yield FaultLocation(paths[0]), f"its name or its folder's holds a blank ({count(len(paths), 'file')})"

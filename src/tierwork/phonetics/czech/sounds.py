@@ -44,7 +44,7 @@ _OPTIONS = [
 
 
 def pronounce(word: str) -> list[Phones]:
-    """The ways to say a word alone, likeliest first. None if it has a digit, or a letter that is not Latin.
+    """The ways to say a word alone, likeliest first. Empty if it has a digit, or a letter that is not Latin.
 
     >>> [" ".join(phones) for phones in pronounce("Agenti")]
     ['a g e n tj i', 'a g e nj tj i']
@@ -54,6 +54,7 @@ def pronounce(word: str) -> list[Phones]:
 
 
 def _regular(spelling: str) -> Phones:
+    """The phones of a spelling by the regular rules, or none if it has a letter that they do not know."""
     letters = _LETTER.findall(spelling)
     if not all(letter in _LETTERS for letter in letters):
         return ()
@@ -71,6 +72,7 @@ def _regular(spelling: str) -> Phones:
 
 
 def _with_options(found: list[Phones]) -> Iterator[Phones]:
+    """The pronunciations, followed by the variants that `_OPTIONS` make of them."""
     texts = [f" {' '.join(phones)} " for phones in found]
     for pattern, instead in _OPTIONS:
         texts += [pattern.sub(instead, text) for text in texts[:_MOST] if pattern.search(text)]

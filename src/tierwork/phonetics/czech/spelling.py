@@ -31,6 +31,8 @@ _MOST = 4
 
 @dataclass(frozen=True)
 class _Exceptions:
+    """The patterns of `exceptions.toml`."""
+
     hard: list[re.Pattern[str]]
     soft: list[re.Pattern[str]]
     foreign: re.Pattern[str]
@@ -46,11 +48,13 @@ def respellings(word: str) -> list[str]:
     """
     found = [""]
     for at, part in enumerate(_JOINT.split(unicodedata.normalize("NFC", word))):
-        found = [start + "|" * bool(at) + rest for start in found for rest in _respelled(part)][:_MOST]
+        bar = "|" if at else ""
+        found = [start + bar + rest for start in found for rest in _respelled(part)][:_MOST]
     return found
 
 
 def _respelled(word: str) -> list[str]:
+    """The respellings of a word without hyphens or blanks."""
     # Capitals without a vowel are an abbreviation, unless l or r makes a syllable of them.
     if _SPELLED.fullmatch(word) and not re.search(".[LR].", word):
         return ["".join("|" + _NAMES[letter] for letter in word.lower())]
@@ -63,6 +67,7 @@ def _respelled(word: str) -> list[str]:
 
 
 def _plain(letter: str) -> str:
+    """A letter without any diacritic that Czech does not use."""
     return letter if letter.isascii() or letter in _CZECH else unicodedata.normalize("NFD", letter)[0]
 
 

@@ -1,4 +1,4 @@
-"""Running text, labels and tiers into tokens, by a named convention."""
+"""Turning running text, labels and tiers into tokens, by a named convention."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,6 +15,8 @@ _Retype = Callable[[list[Token]], list[Token]]
 
 
 class Convention(NamedTuple):
+    """The functions that read one kind of markup."""
+
     split: Callable[[str], list[Token]]
     """Cuts text into tokens, and types each by itself."""
     in_text: _Retype = list
@@ -36,6 +38,7 @@ _TYPES: dict[str | None, TokenType] = {type: type for type in TYPES}
 
 
 def named(convention: str) -> Convention:
+    """The convention of a name. Raises `UsageError` if there is none."""
     if convention not in _CONVENTIONS:
         raise unknown("markup", convention, CONVENTIONS)
     return _CONVENTIONS[convention]

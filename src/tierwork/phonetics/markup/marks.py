@@ -22,7 +22,7 @@ _DRAWN = frozenset("<>|~`´♪♫")
 
 
 def event(label: str) -> Token:
-    """A name between two brackets. One that is not known is taken for a background noise.
+    """The token for a name between two brackets. One that is not known is taken for a background noise.
 
     >>> event("[Lip smack]").type, event("<p:>").type, event("[door]").type
     ('speaker_noise', 'pause', 'background_noise')
@@ -31,6 +31,7 @@ def event(label: str) -> Token:
 
 
 def event_name(label: str) -> str:
+    """The name between an event's brackets, as `EVENTS` spells it."""
     return "_".join(label[1:-1].lower().replace("-", " ").split())
 
 

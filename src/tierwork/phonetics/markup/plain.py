@@ -39,14 +39,20 @@ def split(text: str) -> list[Token]:
 
 
 def in_context(tokens: list[Token]) -> list[Token]:
-    """Type guesses, and the bare marks of an aligner's text, which begins and ends with one."""
+    """Retype the tokens of running text: guessed words, and the bare marks of an aligner's text.
+
+    Such a text begins and ends with a mark.
+    """
     if tokens and aligner_mark(tokens[0].label) and aligner_mark(tokens[-1].label):
         tokens = [aligner_mark(token.label) or token for token in tokens]
     return with_guesses(tokens)
 
 
 def in_tier(tokens: list[Token]) -> list[Token]:
-    """Type guesses, and `sil` or `pau` as the words that they are in some languages, where pauses look otherwise."""
+    """Retype the tokens of a word tier: guessed words, and `sil` or `pau` where pauses look otherwise.
+
+    Those two are words in some languages.
+    """
     pauses = {token.label.strip().lower() for token in tokens if token.type == "pause"}
     if pauses & _ALSO_WORDS and pauses - _ALSO_WORDS and "sp" not in pauses:
         first = next(token for token in tokens if token.label.strip())
@@ -66,6 +72,7 @@ def aligner_mark(label: str) -> Token | None:
 
 
 def _bracketed(label: str) -> Token | None:
+    """The token for a mark in brackets, or None if the brackets hold words that were said."""
     if label in _ALONE:
         return Token(label, _ALONE[label])
     if label == "(.)" or label.startswith("(pause "):
@@ -78,6 +85,7 @@ def _bracketed(label: str) -> Token | None:
 
 @lru_cache(maxsize=2**16)
 def _pieces(piece: str, spaced: bool) -> tuple[Token, ...]:
+    """The words and punctuation marks of a piece of text without blanks."""
     if piece in _ALONE:
         return (Token(piece, _ALONE[piece], spaced=spaced),)
     if _HESITATION.fullmatch(piece):

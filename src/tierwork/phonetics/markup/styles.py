@@ -1,4 +1,4 @@
-"""Tokens back into text."""
+"""Rendering tokens as text, in a plain, normalised or verbatim style."""
 
 from collections.abc import Callable, Iterable
 from operator import attrgetter
@@ -19,6 +19,8 @@ _SHAPE = attrgetter("type", "spaced", "parts")
 
 
 class _Piece(NamedTuple):
+    """A word or punctuation mark of the plain text, and whether a blank stands before it."""
+
     text: str
     spaced: bool
     is_word: bool = False
@@ -40,6 +42,7 @@ def render(tokens: Iterable[Token], style: str) -> str:
 
 
 def _plain(tokens: Iterable[Token]) -> str:
+    """The spoken words with their punctuation, without the marks that only went with a noise or hesitation."""
     tokens = list(tokens)
     if {*map(_SHAPE, tokens)} == {("word", None, ())} and all(texts := [token.text for token in tokens]):
         return " ".join(texts).lstrip()
@@ -96,6 +99,7 @@ def _is_left_over(mark: _Piece, pieces: list[_Piece]) -> bool:
 
 
 def _normalised(tokens: Iterable[Token]) -> str:
+    """The spoken words in lower case, without punctuation."""
     words = (_bare(token.text) for token in flattened(tokens) if token.spoken)
     return " ".join(filter(None, words)).lower()
 
@@ -106,6 +110,7 @@ def _bare(text: str) -> str:
 
 
 def _verbatim(tokens: Iterable[Token]) -> str:
+    """Every token as it was written, with its noises."""
     pieces: list[str] = []
     for token in tokens:
         if label := token.label.strip():
