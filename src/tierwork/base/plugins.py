@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tierwork.base.errors import TierworkError, TierworkWarning
 
@@ -22,6 +22,7 @@ class Plugins(Generic[T]):
     def __init__(self, group: str, accept: Callable[[str, object], T]) -> None:
         self._group, self._accept = group, accept
         self._loaded: dict[str, T] = {}
+        self._warned: dict[Any, Any] = {}
 
     @cached_property
     def _entry_points(self) -> "dict[str, list[EntryPoint]]":
@@ -64,8 +65,12 @@ class Plugins(Generic[T]):
             try:
                 self.named(name)
             except TierworkError as error:
-                warnings.warn(str(error), TierworkWarning, stacklevel=2)
+                self.warn(str(error))
         return [self._loaded[name] for name in self.names() if name in self._loaded]
+
+    def warn(self, message: str) -> None:
+        """Give a `TierworkWarning`, once for each message. It names no line, since the caller is not at fault."""
+        warnings.warn_explicit(message, TierworkWarning, "tierwork", 0, registry=self._warned)
 
     def describe(self, name: str) -> str:
         """How a message names a plug-in, with the package that supplies it."""

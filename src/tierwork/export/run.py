@@ -77,7 +77,7 @@ def target_named(name: str) -> Target:
 
 
 def refuse(corpus: OpenedCorpus, output: StrPath, target: Target, options: Options, *, overwrite: bool) -> None:
-    """Raise for all that can be known to be wrong before any recording is read."""
+    """Raise for each mistake that can be found before any recording is read."""
     if options.audio_format not in (None, *target.audio_formats):
         raise UsageError(
             f"{target.name} takes audio as {' or '.join(target.audio_formats)}, not {options.audio_format}"
@@ -147,11 +147,11 @@ def export(
 
 
 def _drop_other_speakers(plans: Sequence[ExportPlan], corpus: OpenedCorpus) -> None:
-    """Leave out the utterances of the speakers whom a subset has not chosen."""
+    """Leave out the utterances of the speakers whom a subset has not chosen. Their faults are not reported."""
     for plan in plans:
         for position, segment in enumerate(plan.segments):
             if not corpus.chosen_speakers.includes(plan.recording.id, segment.speaker):
-                plan.segments[position] = structs.replace(segment, dropped=Reason.SPEAKER)
+                plan.segments[position] = structs.replace(segment, dropped=Reason.SPEAKER, fault=None, unclear=False)
 
 
 def _by_split(

@@ -3,12 +3,11 @@
 import importlib
 import os
 import pkgutil
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from tierwork.base.errors import TierworkError, TierworkWarning, UsageError, unknown
+from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import TOO_BIG, Rule, StrPath
 from tierwork.base.messages import count
 from tierwork.base.plugins import Plugins
@@ -47,7 +46,7 @@ def _plugin_format(name: str, format: object) -> Format:
         try:
             return format.sniff(source)
         except Exception as error:
-            warnings.warn(FORMAT_PLUGINS.failure(name, error), TierworkWarning, stacklevel=1)
+            FORMAT_PLUGINS.warn(FORMAT_PLUGINS.failure(name, error))
             return False
 
     def read(source: Source) -> list[Annotation]:

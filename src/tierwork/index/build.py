@@ -25,53 +25,55 @@ _OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
 
 def index_batch(layout: Layout, batch: Sequence[tuple[int, RecordingFiles]]) -> Tables:
     """The tables for some recordings, each given with its number."""
-    gatherer = IndexBuilder()
+    builder = IndexBuilder()
     before = [signature_of(recording) for _, recording in batch]
-    loaders = [RecordingReader(recording, layout) for *_, recording in batch]
+    readers = [RecordingReader(recording, layout) for *_, recording in batch]
     # One stage at a time for all, since then its code stays in the processor's caches.
     for stage in ("seconds", "assembly", "roles", "annotation"):
-        for reader in loaders:
+        for reader in readers:
             getattr(reader, stage)
-    realised = list(map(realisations, loaders))
+    realised = list(map(realisations, readers))
     plugin_versions = FORMAT_PLUGINS.versions() if FORMAT_PLUGINS.were_looked_up else None
-    for (number, recording), signature, reader, more in zip(batch, before, loaders, realised, strict=True):
+    for (number, recording), signature, reader, more in zip(batch, before, readers, realised, strict=True):
         # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
         is_wide = has_errors(reader.findings(all_signals=False))
         if is_wide and signature != UNSETTLED:
             signature = signature_of(recording, wide=True) if signature == signature_of(recording) else UNSETTLED
-        gatherer.begin(number)
-        gatherer.add_row("recordings", recording.id, signature, is_wide)
-        _add_recording(gatherer, reader, more)
+        builder.begin(number)
+        builder.add_row("recordings", recording.id, signature, is_wide)
+        _add_recording(builder, reader, more)
         if plugin_versions:
-            gatherer.add_row("plugins", plugin_versions)
+            builder.add_row("plugins", plugin_versions)
         for id, attrs in stated_speakers(reader).items():
-            gatherer.add_row("speakers", id, json.dumps(attrs) if attrs else "{}")
+            builder.add_row("speakers", id, json.dumps(attrs) if attrs else "{}")
         for finding in reader.annotation.findings:
             if finding.severity != "note":
-                gatherer.add_row("findings", json.dumps(asdict(finding)))
-    return gatherer.finish()
+                builder.add_row("findings", json.dumps(asdict(finding)))
+    return builder.finish()
 
 
-def _add_recording(gatherer: IndexBuilder, reader: RecordingReader, more: dict[int, Attributes]) -> None:
+def _add_recording(builder: IndexBuilder, reader: RecordingReader, more: dict[int, Attributes]) -> None:
+    """Add a recording's tiers, links and roles. `more` has further item attributes, by the tier's position."""
     tiers, roles, markup = reader.annotation.tiers, reader.roles, reader.layout.markup
     plays = {part.position: role for role in ("tones", "phones") for part in getattr(roles, role)}
-    places = [gatherer.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
+    places = [builder.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
     for link in reader.annotation.relations:
         if link.kind in ("covers", "same"):
-            gatherer.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
+            builder.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
     for turn, part in enumerate(roles.words):
         tokens = reader.tokens[part]
         keep = [token.spoken for token in tokens]
-        taken = gatherer.add_player("words", turn, places[part.position], tiers[part.position], part.attribute, keep)
+        taken = builder.add_role_items("words", turn, places[part.position], tiers[part.position], part.attribute, keep)
         taken.words += [token.text for token in compress(tokens, keep)]
     for turn, part in enumerate(roles.phones):
         tier = part.of(tiers)
         keep = list(map(is_phone, tier.labels, repeat(tier.attrs.get("markup", markup))))
-        gatherer.add_player("phones", turn, places[part.position], tier, part.attribute, keep)
-    _add_utterances(gatherer, reader, places)
+        builder.add_role_items("phones", turn, places[part.position], tier, part.attribute, keep)
+    _add_utterances(builder, reader, places)
 
 
-def _add_utterances(gatherer: IndexBuilder, reader: RecordingReader, places: list[TierPlace]) -> None:
+def _add_utterances(builder: IndexBuilder, reader: RecordingReader, places: list[TierPlace]) -> None:
+    """Add the role `utterances`, with its links to the tiers that hold them and to their words."""
     tiers = reader.annotation.tiers
     found = [u for u in utterances_of(reader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
     if not found:
@@ -89,16 +91,16 @@ def _add_utterances(gatherer: IndexBuilder, reader: RecordingReader, places: lis
         timings=tuple(item.timing for item in items),
         speakers=tuple(utterance.speaker for utterance in found),
     )
-    role = gatherer.add_tier("utterances", tier)
+    role = builder.add_tier("utterances", tier)
     for position in () if whole else sorted({part.position for part in reader.roles.utterances}):
         pairs = [(n, u.item[1]) for n, u in enumerate(found) if u.item and u.item[0] == position]
         if pairs:
-            gatherer.add_links("same", role, places[position], *zip(*pairs, strict=True))
-    if _add_tokenised_words(gatherer, role, tier, found) and reader.roles.words:
-        _link_timed_words(gatherer, role, reader, found)
+            builder.add_links("same", role, places[position], *zip(*pairs, strict=True))
+    if _add_tokenised_words(builder, role, tier, found) and reader.roles.words:
+        _link_timed_words(builder, role, reader, found)
 
 
-def _add_tokenised_words(gatherer: IndexBuilder, role: TierPlace, windows: Tier, found: list[Utterance]) -> bool:
+def _add_tokenised_words(builder: IndexBuilder, role: TierPlace, windows: Tier, found: list[Utterance]) -> bool:
     """Add the words of the utterances that have only running text. Returns whether there are any."""
     untimed = [(n, utterance) for n, utterance in enumerate(found) if not utterance.spans]
     said = [(n, utterance, token) for n, utterance in untimed for token in utterance.tokens if token.spoken]
@@ -114,11 +116,11 @@ def _add_tokenised_words(gatherer: IndexBuilder, role: TierPlace, windows: Tier,
             timings=tuple("none" if windows.starts[n] is None else "bounded" for n in owners),
             speakers=tuple(utterance.speaker for utterance in utterances),
         )
-        gatherer.add_links("covers", role, gatherer.add_tier("words", tier), owners, range(len(said)))
+        builder.add_links("covers", role, builder.add_tier("words", tier), owners, range(len(said)))
     return bool(said)
 
 
-def _link_timed_words(gatherer: IndexBuilder, role: TierPlace, reader: RecordingReader, found: list[Utterance]) -> None:
+def _link_timed_words(builder: IndexBuilder, role: TierPlace, reader: RecordingReader, found: list[Utterance]) -> None:
     """Link the word tiers' words to their utterances too: once a recording has such links, time is not consulted."""
     tiers = reader.annotation.tiers
     words = [
@@ -138,4 +140,4 @@ def _link_timed_words(gatherer: IndexBuilder, role: TierPlace, reader: Recording
         if utterance.speaker is None or words[row].speaker in (None, utterance.speaker)
     ]
     if pairs:
-        gatherer.add_links("covers", role, TierPlace("words", 0, 0), *zip(*pairs, strict=True))
+        builder.add_links("covers", role, TierPlace("words", 0, 0), *zip(*pairs, strict=True))

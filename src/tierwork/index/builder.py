@@ -24,7 +24,7 @@ _NUMBERS: dict[Name, type] = {
 
 
 class TableBuilder:
-    """Grows by blocks of rows. What all rows of a block share, such as their recording, is noted once."""
+    """Builds one table from blocks of rows. What a block's rows share, such as their recording, is noted once."""
 
     def __init__(self, *shared: str) -> None:
         self.size = 0
@@ -34,6 +34,7 @@ class TableBuilder:
         self._columns: dict[Name, list[Any]] = defaultdict(list)
 
     def add_block(self, size: int, *shared: Any) -> None:
+        """Add `size` rows that have the same values in the shared columns."""
         self._shared.append(shared)
         self._sizes.append(size)
         self.size += size
@@ -47,6 +48,7 @@ class TableBuilder:
             column += values
 
     def finish(self) -> Table:
+        """The table, with its lists turned into columns."""
         blocks = np.repeat(np.arange(len(self._sizes)), self._sizes)
         shared = zip(self._shared_names, zip(*self._shared, strict=True), strict=False)
         table = {name: _column(name, values)[blocks] for name, values in shared}

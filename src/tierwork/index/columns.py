@@ -33,6 +33,7 @@ class TextColumn:
         return TextColumn(self.codes[rows], self.values)
 
     def map(self, change: Callable[[str], str | None]) -> "TextColumn":
+        """The column with each distinct value changed."""
         return TextColumn(self.codes, [None if value is None else change(value) for value in self.values])
 
     def otherwise(self, other: "TextColumn") -> "TextColumn":
@@ -65,6 +66,7 @@ Tables = dict[TableKey, Table]
 
 
 def numbers(table: Mapping[str, Column], name: str) -> NDArray[Any]:
+    """A column as an array: its numbers, or the codes of a text column."""
     column = table[name]
     return column.codes if isinstance(column, TextColumn) else column
 

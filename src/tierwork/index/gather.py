@@ -44,16 +44,20 @@ class TierPlace(NamedTuple):
     """Among all that are being gathered there."""
 
 
-class _Drafts(dict[TableKey, TableBuilder]):
+class _TableBuilders(dict[TableKey, TableBuilder]):
+    """The builder of each table, made when it is first asked for."""
+
     def __missing__(self, key: TableKey) -> TableBuilder:
         return self.setdefault(key, TableBuilder("recording", *_SHARED[key[0]]))
 
 
 class IndexBuilder:
+    """Collects the tiers and links of recordings, one recording after another, into the index's tables."""
+
     def __init__(self) -> None:
-        self._drafts = _Drafts()
+        self._tables = _TableBuilders()
         self._first_rows: dict[str, list[int]] = defaultdict(list)
-        self._players: dict[str, dict[RoleSource, RoleRows]] = defaultdict(lambda: defaultdict(RoleRows))
+        self._role_rows: dict[str, dict[RoleSource, RoleRows]] = defaultdict(lambda: defaultdict(RoleRows))
         self.begin(-1)
 
     def begin(self, recording: int) -> None:
@@ -62,13 +66,14 @@ class IndexBuilder:
         self._filled: dict[str, int] = {}
 
     def add_row(self, table: str, *cells: object) -> None:
-        self._drafts[table,].add_block(1, self._recording, *cells)
+        """Add one row about the present recording to a table such as `speakers`."""
+        self._tables[table,].add_block(1, self._recording, *cells)
 
     def add_tier(
         self, layer: str, tier: Tier, plays: str | None = None, more: Mapping[Name, Sequence[Any]] | None = None
     ) -> TierPlace:
         """Add a tier's items, with `more` attributes than their own."""
-        items, size = self._drafts["items", layer], len(tier.labels)
+        items, size = self._tables["items", layer], len(tier.labels)
         place = TierPlace(layer, self._filled.get(layer, 0), items.size)
         timings = tier.timings or (("own",) if tier.is_timed else tuple(map(tier.timing_at, range(size))))
         speakers = tier.speakers or (tier.attrs.get("speaker"),)
@@ -86,11 +91,11 @@ class IndexBuilder:
         self._add_part(layer, tier, plays)
         return place
 
-    def add_player(
+    def add_role_items(
         self, role: str, turn: int, place: TierPlace, tier: Tier, attribute: str | None, keep: Sequence[bool]
     ) -> RoleRows:
         """Let the items to `keep` of a tier that was added play a role, as the recording's `turn`-th tier to do so."""
-        taken = self._players[role][RoleSource(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
+        taken = self._role_rows[role][RoleSource(turn, place.layer, "label" if attribute is None else f"@{attribute}")]
         before = len(taken.rows)
         taken.rows += compress(range(place.row, place.row + len(keep)), keep)
         # Any rows that the role has of its own come after those that it takes.
@@ -100,24 +105,26 @@ class IndexBuilder:
 
     def _add_part(self, layer: str, tier: Tier, plays: str | None) -> None:
         whole = tier.attrs.get("scope") == "recording"
-        self._drafts["parts", layer].add_block(1, self._recording, plays, tolerance(tier.rate), whole)
+        self._tables["parts", layer].add_block(1, self._recording, plays, tolerance(tier.rate), whole)
 
     def add_links(
         self, kind: str, upper: TierPlace, lower: TierPlace, uppers: Sequence[int], lowers: Sequence[int]
     ) -> None:
+        """Link items of two tiers that were added, given by their positions in those tiers."""
         if uppers and upper.layer != lower.layer:
-            links = self._drafts["links", upper.layer, lower.layer, kind]
+            links = self._tables["links", upper.layer, lower.layer, kind]
             links.fill(links.size, {"upper": _shifted(uppers, upper), "lower": _shifted(lowers, lower)})
             links.add_block(len(uppers), self._recording)
 
     def finish(self) -> Tables:
-        tables = {key: draft.finish() for key, draft in self._drafts.items()}
+        """The tables of all that was added, with those of the roles."""
+        tables = {key: table.finish() for key, table in self._tables.items()}
         for layer, first_rows in self._first_rows.items():
-            joined = np.ones(self._drafts["items", layer].size + 1, dtype=bool)
+            joined = np.ones(self._tables["items", layer].size + 1, dtype=bool)
             joined[first_rows] = False
             tables["items", layer]["joined"] = joined[:-1]
-        for role, players in self._players.items():
-            tables |= role_tables(role, players, tables)
+        for role, sources in self._role_rows.items():
+            tables |= role_tables(role, sources, tables)
         return tables
 
 

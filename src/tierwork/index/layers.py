@@ -36,7 +36,10 @@ _NO_ITEMS: Table = {
 
 
 def durations(start: NDArray[np.float64], end: NDArray[np.float64], timing: NDArray[Any]) -> NDArray[np.float64]:
-    """NaN for windows. Rounding makes a duration of 800 samples at 8 kHz equal 0.1 wherever in the file it lies."""
+    """The seconds from each start to its end, or NaN for an item that has only a window.
+
+    Rounding makes a duration of 800 samples at 8 kHz equal 0.1 wherever in the file it lies.
+    """
     return np.where(timing < TIMINGS.index("bounded"), np.round(end - start, 9), np.nan)
 
 
@@ -114,15 +117,19 @@ class Layer:
         return self._by_recording("whole", False)
 
     def plays(self, role: str) -> bool:
+        """Whether any of the layer's tiers plays a role."""
         return role in strings(self._parts, "plays").values
 
     def _by_recording(self, name: str, default: Any) -> NDArray[Any]:
+        """For each recording, the greatest value that its tiers have in a column of `parts`."""
         values = np.full(self._recordings, default)
         np.maximum.at(values, numbers(self._parts, "recording"), numbers(self._parts, name))
         return values
 
 
 class Index:
+    """The items of a corpus as layers of columns, with the links between the layers and the speakers."""
+
     def __init__(
         self,
         corpus: OpenedCorpus,
@@ -187,6 +194,7 @@ class Index:
 
     @cached_property
     def speakers(self) -> dict[str, Speaker]:
+        """The speakers by id, with what the tables and the annotations say of them."""
         stated: dict[str, dict[str, str]] = {}
         if table := self._tables.get(("speakers",)):
             ids = self.identify(table)
@@ -221,7 +229,7 @@ class Index:
         return people_of(self.corpus, zip(self.recordings, heard, strict=True))
 
     def _ids_of_labels(self, table: Table) -> TextColumn:
-        """The files' labels are what is stored, since a person's id depends on the other recordings."""
+        """The speaker's id for each row. Labels are what is stored, since an id depends on the other recordings."""
         labels, recordings = strings(table, "speaker"), numbers(table, "recording")
         if self._labels_are_ids or not len(labels):
             return labels

@@ -52,16 +52,16 @@ def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
 
     stale = [(n, recordings[n]) for n in sorted(set(range(len(recordings))) - set(kept))]
     with SpooledTemporaryFile(1) as overflow:
-        pile = TableSpool(overflow)
+        spool = TableSpool(overflow)
         for key in list(old):
-            pile.add(renumbered({key: old.pop(key)}, np.array(kept, np.int32)))
+            spool.add(renumbered({key: old.pop(key)}, np.array(kept, np.int32)))
         for tables in map_batches(partial(index_batch, corpus.layout), stale, jobs=jobs, doing="Indexing"):
-            pile.add(tables)
+            spool.add(tables)
         try:
-            saved = store.save(pile.tables(), path, code_stamp())
+            saved = store.save(spool.tables(), path, code_stamp())
         except WriteError as error:
-            return Index(corpus, dict(pile.tables()), [NOT_CACHED.finding(f"the index is not kept: {error}")])
-        return Index(corpus, store.load(path, code_stamp(), saved) or dict(pile.tables()), [])
+            return Index(corpus, dict(spool.tables()), [NOT_CACHED.finding(f"the index is not kept: {error}")])
+        return Index(corpus, store.load(path, code_stamp(), saved) or dict(spool.tables()), [])
 
 
 def _still_valid(known: Table, recordings: list[RecordingFiles]) -> list[int]:

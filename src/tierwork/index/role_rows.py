@@ -20,14 +20,16 @@ class RoleSource(NamedTuple):
 
 @dataclass
 class RoleRows:
+    """The rows that a role takes from one source."""
+
     rows: list[int] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     """For `words`, each row's text without its markup."""
 
 
-def role_tables(role: str, players: dict[RoleSource, RoleRows], tables: Tables) -> Tables:
+def role_tables(role: str, sources: dict[RoleSource, RoleRows], tables: Tables) -> Tables:
     """The role's items, with any that `tables` has already, and their links to the same items in their tiers."""
-    pieces = [_piece(role, player, players[player], tables["items", player.layer]) for player in sorted(players)]
+    pieces = [_taken_rows(role, source, sources[source], tables["items", source.layer]) for source in sorted(sources)]
     if own := tables.get(("items", role)):
         pieces.append({**own, "lower": np.zeros(len(own["recording"]), np.int8)})
     items = stacked(pieces) if len(pieces) > 1 else pieces[0]
@@ -44,17 +46,18 @@ def role_tables(role: str, players: dict[RoleSource, RoleRows], tables: Tables) 
     return found
 
 
-def _piece(role: str, player: RoleSource, taken: RoleRows, items: Table) -> Table:
+def _taken_rows(role: str, source: RoleSource, taken: RoleRows, items: Table) -> Table:
+    """The rows that a role takes from one source, as a table with the role's labels."""
     rows = np.array(taken.rows, np.int64)
     piece = {name: column[rows] for name, column in items.items()}
-    written = strings(piece, player.column)
+    written = strings(piece, source.column)
     if role == "words":
         piece |= {"label": TextColumn.of(taken.words), "@verbatim": written}
     else:
         piece["label"] = written.map(str.strip)
     piece["joined"] = _joined(items, rows, over_pauses=role == "words")
     return piece | {
-        "layer": TextColumn(np.zeros(len(rows), np.int8), [player.layer]),
+        "layer": TextColumn(np.zeros(len(rows), np.int8), [source.layer]),
         "lower": _within_recording(items, rows),
     }
 
@@ -70,6 +73,7 @@ def _joined(items: Table, rows: RowNumbers, *, over_pauses: bool) -> Mask:
 
 
 def _within_recording(items: Table, rows: RowNumbers) -> RowNumbers:
+    """Each row's position among the rows of its recording."""
     recording = numbers(items, "recording")
     firsts = np.flatnonzero(np.diff(recording, prepend=-1))
     return narrowed(rows - np.repeat(firsts, np.diff(firsts, append=len(recording)))[rows])

@@ -38,6 +38,7 @@ def signature_of(recording: RecordingFiles, *, wide: bool = False) -> int:
 
 
 def _read_files(recording: RecordingFiles, wide: bool) -> list[str]:
+    """The paths of the files that indexing the recording reads."""
     paths, mains, first = [], set(), inf
     for path, kind in recording.annotations:
         if not kind.repeats:

@@ -11,6 +11,8 @@ IN_MEMORY = 2**27
 
 
 class TableSpool:
+    """Holds the tables of several batches of recordings, in memory and then in the file `overflow`."""
+
     def __init__(self, overflow: IO[bytes]) -> None:
         self._overflow, self._size = overflow, 0
         self._pieces: dict[TableKey, list[Table | int]] = {}
@@ -25,6 +27,7 @@ class TableSpool:
                 pickle.dump(table, self._overflow, pickle.HIGHEST_PROTOCOL)
 
     def tables(self) -> Iterator[tuple[TableKey, Table]]:
+        """Each table, with the rows of all batches, in order of key."""
         for key in sorted(self._pieces):
             yield key, stacked(list(map(self._table, self._pieces[key])))
 

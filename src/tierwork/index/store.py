@@ -35,7 +35,7 @@ class _Header(msgspec.Struct, array_like=True):
 
 
 def save(tables: Iterable[tuple[TableKey, Table]], path: Path, stamp: str) -> int:
-    """Returns the checksum. Raises `WriteError` if the cache cannot be written."""
+    """Write the tables to a file, and return its checksum. Raises `WriteError` if it cannot be written."""
     entries, checksum = [], 0
     with new_file(path, overwrite=True, durable=False) as scratch, scratch.open("wb") as file:
         file.seek(_START.size)

@@ -87,6 +87,7 @@ class Catalogue:
         return unknown("tier or role", name, [*(layer.name for layer in layers), *attributes])
 
     def sounds(self, view: View) -> Sounds | None:
+        """What a view's labels mean as phones or tones, or None if they are neither."""
         if view not in self._sounds:
             self._sounds[view] = sounds_of(self.index, *view)
         return self._sounds[view]
@@ -117,7 +118,7 @@ class Catalogue:
             read = {"item": self._of_item, "speaker": self._of_speaker, "recording": self._of_recording}[owner]
             column = read(view, key)
             if column is None and key in _OF_ALIGNMENT and owner == "item" and view.layer.plays("phones"):
-                marks = " these phones carry no stress marks, and" * (key == "stress")
+                marks = " these phones carry no stress marks, and" if key == "stress" else ""
                 raise UsageError(f"there is no {name}:{marks} no tier gives the words' canonical phones, as KAN does")
             if column is None:
                 raise unknown(f"property of {view.name} named", name, self._property_names(view, owner))
@@ -162,5 +163,6 @@ class Catalogue:
         return [f"{owner}.{key}" for key in keys]
 
     def _levels(self) -> Iterator[list[str]]:
+        """The names of the attributes of each level that an emuDB defines."""
         for configuration in self.index.corpus.reference.configurations:
             yield from ([attribute.name for attribute in level.attributes] for level in configuration.levels)

@@ -104,15 +104,17 @@ def plan_comparison(column: Column, test: Test, hints: list[str]) -> Select:
 
 
 def _composed(text: str | None) -> str | None:
-    """Accents are equal however they are typed."""
+    """The text with composed accents, so that they are equal however they were typed."""
     return text if text is None or text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def _number(text: str | None) -> float:
+    """The number that a text spells, with a point or a comma, or else NaN."""
     return float(text.replace(",", ".")) if text and len(text) < 40 and _NUMBER.fullmatch(text) else nan
 
 
 def _bound(label: Word) -> float:
+    """The number that a label of the query gives. Raises `BadLabelError` if it is none."""
     if isnan(number := _number(label.text)):
         raise BadLabelError(f"expected a number, such as 0.1 for 100 ms, but found {label.text!r}", label)
     return number
@@ -125,7 +127,10 @@ def _compared(numbers: Any, comparison: str, bounds: list[float]) -> Mask:
 
 
 def _equal(values: Sequence[str | None], test: Test, hints: list[str]) -> Mask:
-    """A bare number equals any spelling of it, so that `recording.session == 40` finds `0040`."""
+    """For each value, whether it equals one of the test's labels.
+
+    A bare number equals any spelling of it, so that `recording.session == 40` finds `0040`.
+    """
 
     def key(text: str | None, *, as_number: bool) -> str | float | None:
         return number if as_number and not isnan(number := _number(text)) else _composed(text)
@@ -140,7 +145,10 @@ def _equal(values: Sequence[str | None], test: Test, hints: list[str]) -> Mask:
 
 
 def _matching(values: Sequence[str | None], patterns: Sequence[Word]) -> Mask:
-    """Polars' regular expressions run in linear time, so that none can hang a search."""
+    """For each value, whether any of the regular expressions is found in it.
+
+    Polars' regular expressions run in linear time, so that none can hang a search.
+    """
     if all(pattern.text == ".*" for pattern in patterns):
         return np.ones(len(values), dtype=bool)
     import polars as pl
@@ -166,17 +174,22 @@ def _containing(texts: "pl.Series", pattern: Word) -> Mask:
 
 
 def _fits_nothing(test: Test) -> str:
+    """The hint for a regular expression that no value fits."""
     hint = f"no value of {test.name.text} fits {' or '.join(label.text[:80] for label in test.labels[:5])}"
-    return hint + "; only single quotes enclose an expression" * any(label.text[:1] == '"' for label in test.labels)
+    if any(label.text.startswith('"') for label in test.labels):
+        hint += "; only single quotes enclose an expression"
+    return hint
 
 
 def _unclassed(name: str, sounds: Sounds | None) -> Iterator[str]:
+    """The hint, if any, about labels that are in no class because the alphabet lacks them."""
     if sounds and sounds.strange:
-        some = " ".join(label[:20] for label in sounds.strange[:8]) + " …" * (len(sounds.strange) > 8)
+        some = " ".join(label[:20] for label in sounds.strange[:8]) + (" …" if len(sounds.strange) > 8 else "")
         yield f"no class holds {count(len(sounds.strange), 'label')} of {name}, unknown to the alphabet: {some}"
 
 
 def _no_such_label(catalogue: Catalogue, view: View, label: str) -> str:
+    """The hint for a label that a tier does not have."""
     sounds = catalogue.sounds(view)
     hint = _no_such(
         view.name, label, view.labels.values, [*catalogue.label_groups(view), *(sounds.classes if sounds else ())]
@@ -188,6 +201,7 @@ def _no_such_label(catalogue: Catalogue, view: View, label: str) -> str:
 
 
 def _no_such(name: str, label: str, values: Iterable[str | None], classes: Sequence[str]) -> str:
+    """The hint for a value that occurs nowhere, with the nearest values and classes."""
     known = {value.casefold(): value for value in reversed(list(values)) if value}
     near = [known[match] for match in get_close_matches(label.casefold()[:80], known, n=5, cutoff=0.5)]
     hint = f"{name} has no label {label!r}"

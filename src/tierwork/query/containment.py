@@ -60,13 +60,17 @@ def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[RowNumbers,
 
 
 def _keys(recording: NDArray[np.int32], time: NDArray[np.float64]) -> NDArray[np.complex128]:
-    """NumPy orders complex numbers by their real part first, which makes an exact key of two numbers."""
+    """Keys that sort by recording and then by time.
+
+    NumPy orders complex numbers by their real part first, which makes an exact key of two numbers.
+    """
     keys = np.empty(len(time), np.complex128)
     keys.real, keys.imag = recording, time
     return keys
 
 
 def _may_be_the_same(ours: TextColumn, theirs: TextColumn) -> Mask:
+    """For each row, whether the two columns agree or one of them has no value."""
     code = {value: number for number, value in enumerate(ours.values)}
     translated = np.array([*(code.get(value, -2) for value in theirs.values), -1])[theirs.codes]
     same: Mask = (ours.codes == translated) | (ours.codes == -1) | (translated == -1)
@@ -74,6 +78,7 @@ def _may_be_the_same(ours: TextColumn, theirs: TextColumn) -> Mask:
 
 
 def _closes(layer: Layer) -> Mask:
+    """For each row, whether it is a boundary tone."""
     labels = layer.text()
     tones = (tone(label) if label and layer.plays("tones") else None for label in labels.values)
     return labels.where([found is not None and found.type == "boundary" for found in tones])

@@ -56,7 +56,11 @@ class Dominance:
         settled = upper.whole | lower.whole | self._linked(paths)
         settled |= self._linked(list(self._paths(lower.key, upper.key)))
         by_time = ~settled & _has_items(upper) & _has_items(lower)
-        found = [*map(self._follow, paths), _everything(upper, lower), contained(upper, lower, by_time)]
+        found = [
+            *map(self._follow, paths),
+            _under_whole_recording_items(upper, lower),
+            contained(upper, lower, by_time),
+        ]
         if paths and upper.key in ROLES and lower.key in ROLES:
             found.append(_of_unlinked_speakers(upper, lower, found))
         return distinct(found, len(lower))
@@ -90,6 +94,7 @@ class Dominance:
         return is_below and not any(any(self._paths(top, bottom)) for top, bottom in keys)
 
     def _linked(self, paths: list[list[_LinkStep]]) -> Mask:
+        """For each recording, whether it has all the links of any of the paths."""
         linked = np.zeros(len(self._index.recordings), dtype=bool)
         for path in paths:
             linked |= reduce(np.logical_and, (step.present for step in path))
@@ -114,6 +119,8 @@ class Dominance:
         raise UsageError(f"the tiers below {top.removeprefix(RAW)} are linked in too many ways to follow")
 
     def _follow(self, path: list[_LinkStep]) -> Pairs:
+        """The pairs of rows that a path of links joins."""
+
         def pairs(step: _LinkStep) -> Pairs:
             uppers, lowers = self._index.pairs(*step.links)
             return (uppers, lowers) if step.to == step.links[1] else (lowers, uppers)
@@ -177,6 +184,7 @@ def _partners(one: Layer, other: Layer) -> Iterator[tuple[int, Layer, int, Layer
 
 
 def declared_links(index: Index) -> Iterator[tuple[str, str]]:
+    """The upper and the lower level of each link that an emuDB's configuration declares."""
     for configuration in index.corpus.reference.configurations:
         yield from ((link.parent, link.child) for link in configuration.links)
 
@@ -203,8 +211,8 @@ def distinct(found: list[Pairs], bound: int) -> Pairs:
     return np.divmod(keys[np.append(True, keys[1:] != keys[:-1])], bound)
 
 
-def _everything(upper: Layer, lower: Layer) -> Pairs:
-    """An item that describes its whole recording covers every item there."""
+def _under_whole_recording_items(upper: Layer, lower: Layer) -> Pairs:
+    """Each item that describes its whole recording, paired with every lower item of that recording."""
     rows = np.flatnonzero(upper.whole[upper.recording]) if upper.whole.any() else np.zeros(0, np.int64)
     recording = upper.recording[rows]
     owners, below = spread(lower.first_rows[recording], lower.first_rows[recording + 1])

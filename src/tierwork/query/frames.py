@@ -10,6 +10,7 @@ from tierwork.query.results import Ids, Joined, Result
 
 
 def frame_of(results: Mapping[str, Result]) -> pl.DataFrame:
+    """The columns of a result as a frame."""
     return pl.DataFrame({name: _series(result) for name, result in results.items()})
 
 

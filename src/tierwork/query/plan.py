@@ -16,12 +16,16 @@ from tierwork.query.syntax import Word
 
 @dataclass(frozen=True)
 class Test:
+    """A condition on an item's label or on one of its properties."""
+
     layer: Layer
     select: Select
 
 
 @dataclass(frozen=True)
 class Position:
+    """A condition on where an item stands within the item above it: `Start`, `Medial` or `End`."""
+
     layer: Layer
     upper: Layer
     where: str
@@ -30,6 +34,8 @@ class Position:
 
 @dataclass(frozen=True)
 class Count:
+    """A condition on how many items lie below an item: `Num`."""
+
     layer: Layer
     lower: Layer
     operator: str
@@ -68,6 +74,8 @@ def plan(query: str, catalogue: Catalogue) -> tuple[QueryPlan, list[str]]:
 
 
 class _Planner:
+    """Turns a parsed query into a plan, and collects hints on the way."""
+
     def __init__(self, query: str, catalogue: Catalogue) -> None:
         self.query, self.catalogue = query, catalogue
         self.hints: list[str] = []
@@ -90,6 +98,7 @@ class _Planner:
         return PlannedPair(node.operator, left, right)
 
     def note_if_unrelated(self, one: View, other: View) -> None:
+        """Add a hint if one view has neither times nor links by which to relate it to the other."""
         dominance = self.catalogue.dominance
         for untimed, timed in ((one.layer, other.layer), (other.layer, one.layer)):
             has_no_times = len(untimed) and len(timed) and untimed.timing.min() >= TIMINGS.index("bounded")
@@ -161,6 +170,7 @@ class _Planner:
 
     @contextmanager
     def pointing_at(self, word: Word) -> Iterator[None]:
+        """Turn a `UsageError` into a `QueryError` that points at this word, or at the label that is at fault."""
         try:
             yield
         except UsageError as error:

@@ -122,12 +122,14 @@ def _related_labels(catalogue: Catalogue, spans: Spans, view: View) -> TextColum
 
 
 def as_list(result: Result) -> list[Any]:
+    """A column as Python values, with None for what is missing."""
     if isinstance(result, np.ndarray):
         return [None if isnan(number) else number for number in result.tolist()]
     return result.tolist()
 
 
 def _context(spans: Spans, *, forwards: bool) -> Spans:
+    """The few items before or after each span, as far as a sequence reaches."""
     first = last = np.full(len(spans), -1)
     for length in range(1, _CONTEXT + 1):
         wider = spans.shifted(1 if forwards else -length, length, from_end=forwards)
@@ -147,6 +149,7 @@ def _times(times: NDArray[np.float64], rows: RowNumbers) -> NDArray[np.float64]:
 
 
 def _joined(column: TextColumn, spans: Spans, separator: str) -> TextColumn | Joined:
+    """Each span's values in a column, joined by a separator."""
     if np.array_equal(spans.first, spans.last):
         return _at(column, spans.first)
     owners, rows = spread(spans.first, spans.last + 1)

@@ -30,6 +30,7 @@ class _Matches:
 
 
 def run(plan: QueryPlan, dominance: Dominance) -> Spans:
+    """The hits of a planned query."""
     matches = _match(plan, dominance)
     if matches.marks is None:
         first = np.flatnonzero(matches.starts)
@@ -40,6 +41,7 @@ def run(plan: QueryPlan, dominance: Dominance) -> Spans:
 
 
 def _match(plan: QueryPlan, dominance: Dominance) -> _Matches:
+    """Where a plan, or one side of it, matches."""
     if isinstance(plan, Items):
         return _items(plan, dominance)
     left, right = _match(plan.left, dominance), _match(plan.right, dominance)
@@ -54,6 +56,7 @@ def _match(plan: QueryPlan, dominance: Dominance) -> _Matches:
 
 
 def _items(plan: Items, dominance: Dominance) -> _Matches:
+    """The items that meet every condition."""
     layer = plan.view.layer
     starts = np.ones(len(layer), dtype=bool)
     for condition in plan.conditions:
@@ -70,6 +73,7 @@ def _items(plan: Items, dominance: Dominance) -> _Matches:
 
 
 def _meeting(condition: Test | Position | Count, dominance: Dominance) -> Mask:
+    """For each row of the condition's layer, whether it meets the condition."""
     size = len(condition.layer)
     if isinstance(condition, Test):
         return condition.select()
@@ -84,6 +88,7 @@ def _meeting(condition: Test | Position | Count, dominance: Dominance) -> Mask:
 
 
 def _sequence(left: _Matches, right: _Matches, joined: Mask) -> _Matches:
+    """The matches of `left` that a match of `right` directly follows."""
     starts = np.zeros_like(left.starts)
     step = left.length
     if step < len(starts):
@@ -112,6 +117,7 @@ def _dominating(upper: _Matches, lower: _Matches, under: Pairs) -> Pairs:
 
 
 def _among(rows: RowNumbers, size: int) -> Mask:
+    """A mask of `size` rows in which the given rows are true."""
     mask = np.zeros(size, dtype=bool)
     mask[rows] = True
     return mask

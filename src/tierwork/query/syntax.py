@@ -37,6 +37,8 @@ class Test:
 
 @dataclass(frozen=True, slots=True)
 class Position:
+    """`Start(words, phones) == 1`, and the same with `Medial` or `End`."""
+
     where: str
     upper: Word
     lower: Word
@@ -45,6 +47,8 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class Count:
+    """`Num(words, phones) > 2`."""
+
     upper: Word
     lower: Word
     operator: str
@@ -56,6 +60,8 @@ Term = Test | Position | Count
 
 @dataclass(frozen=True, slots=True)
 class Conjunction:
+    """Terms joined by `&`, which all hold for one item."""
+
     terms: tuple[Term, ...]
 
 
@@ -82,7 +88,7 @@ _TRUTH = {"1": True, "TRUE": True, "T": True, "0": False, "FALSE": False, "F": F
 
 
 def parse(text: str) -> Query:
-    """Raises `QueryError`, which points at the column."""
+    """The tree of a query. Raises `QueryError`, which points at the column."""
     if len(text) > MAX_LENGTH:
         raise QueryError(f"a query may have {MAX_LENGTH:,} characters at most", text, MAX_LENGTH)
     parser = _Parser(text)
@@ -95,6 +101,8 @@ def parse(text: str) -> Query:
 
 
 class _Parser:
+    """A recursive-descent parser. `at` is its place in the text."""
+
     def __init__(self, text: str) -> None:
         self.text, self.at, self.marked = text, 0, False
         self.take(_BLANKS)
