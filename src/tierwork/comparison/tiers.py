@@ -10,9 +10,10 @@ from tierwork.base.messages import count, excerpt
 from tierwork.comparison.items import ComparedTier, Comparison, Ignored, merged
 from tierwork.comparison.result import Change
 from tierwork.comparison.speakers import same_speakers
+from tierwork.corpus.find_roles import find_role_tiers
 from tierwork.corpus.layout.files import GENERAL, shipped
 from tierwork.corpus.recording import RecordingReader
-from tierwork.corpus.roles import ROLES, RoleTier, RoleTiers, find_role_tiers
+from tierwork.corpus.roles import ROLES, RoleTier, RoleTiers
 from tierwork.formats.source import split_name
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import is_phone, tokenise
