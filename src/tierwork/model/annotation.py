@@ -1,16 +1,20 @@
-"""What one file says about one recording."""
+"""An annotation: the tiers and links that describe one recording."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tierwork.base.errors import unknown
+from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import Finding
-from tierwork.model.clock import Span
+from tierwork.model import frames, leftovers, transform
+from tierwork.model.clock import Span, clipped, hull, shifted
 from tierwork.model.inherit import inherit_speakers, inherit_times
 from tierwork.model.relation import Relation
-from tierwork.model.tier import Tier
+from tierwork.model.tier import Item, Tier, anchor_names, check_crop, frame_rows, items_between, tier_from_rows
 from tierwork.model.unchecked import changed
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +46,7 @@ class Annotation:
 
     def tier(self, name: str) -> Tier:
         """The first tier of this name. Raises `UsageError` if there is none."""
-        for tier in self.tiers:
-            if tier.name == name:
-                return tier
-        raise unknown("tier", name, (tier.name for tier in self.tiers))
+        return self.tiers[self._positions(name)[0]]
 
     def resolved(self, *, prefer: Sequence[str] = (), speaker: str | None = None) -> "Annotation":
         """A copy whose items have the times and speakers that they inherit through links.
@@ -56,6 +57,137 @@ class Annotation:
         tiers = inherit_times(self.tiers, self.relations, self.span, prefer)
         return changed(self, tiers=inherit_speakers(tiers, self.relations, speaker))
 
+    def crop(self, start: float, end: float) -> "Annotation":
+        """A copy with only what lies between `start` and `end`, by own or inherited times.
+
+        Items that cross either limit are cut there. Items that nothing places in time stay. Times are not shifted.
+        """
+        resolved = self.resolved()
+        check_crop(resolved.tiers, start, end)
+        kept = [items_between(tier, start, end, tier.span or self.span) for tier in resolved.tiers]
+        span = clipped(self.span, float(start), float(end))
+        return self._transformed(lambda linked: transform.crop(linked, kept, start, end), resolved, span)
+
+    def shift(self, seconds: float) -> "Annotation":
+        """A copy with all times later by `seconds`, or earlier if that is negative."""
+        tiers = tuple(tier.shift(seconds) for tier in self.tiers)
+        span = self.span and (shifted(self.span[0], seconds), shifted(self.span[1], seconds))
+        extra = leftovers.without_unused_anchors(self.extra, anchor_names(tiers))
+        return replace(self, tiers=tiers, span=span, extra=extra)
+
+    def filter(self, name: str, keep: Callable[[Item], object]) -> "Annotation":
+        """A copy in which the tiers of this name have only the items for which `keep` is true.
+
+        `keep` sees inherited times and speakers. What is linked below removed items alone is removed with them.
+        """
+        resolved = self.resolved()
+        removed = {
+            position: {number for number, item in enumerate(resolved.tiers[position]) if not keep(item)}
+            for position in self._positions(name)
+        }
+        kept = transform.remaining_items(self._linked, removed)
+        thinned = [position for position, items in removed.items() if items]
+        return self._transformed(
+            lambda linked: transform.take_items(transform.without_shared_anchors(linked, thinned), kept),
+            resolved,
+            self.span,
+        )
+
+    def map_labels(self, name: str, change: Callable[[str], str] | Mapping[str, str]) -> "Annotation":
+        """A copy with the labels in the tiers of this name passed through a function or a mapping."""
+        tiers = list(self.tiers)
+        for position in self._positions(name):
+            tiers[position] = tiers[position].map_labels(change)
+        return replace(self, tiers=tuple(tiers))
+
+    def select(self, *names: str) -> "Annotation":
+        """A copy with only the tiers of these names, in this order. Links through the other tiers become direct."""
+        return self._with_only(list(dict.fromkeys(position for name in names for position in self._positions(name))))
+
+    def without_tier(self, *names: str) -> "Annotation":
+        """A copy without the tiers of these names. Links that led through them become direct."""
+        removed = {position for name in names for position in self._positions(name)}
+        return self._with_only([position for position in range(len(self.tiers)) if position not in removed])
+
+    def with_tier(self, tier: Tier) -> "Annotation":
+        """A copy with this tier at the end, or in place of the first one of its name.
+
+        A tier that has links can only be replaced by one with the same items, relabelled or at other times.
+        """
+        tiers = transform.put_tier(self._linked, tier)
+        pairs = list(zip(self.tiers, tiers, strict=False))
+        unmoved = (new for old, new in pairs if (old.starts, old.ends) == (new.starts, new.ends))
+        removed_ids = {id for old, new in pairs for id in set(old.ids).difference(new.ids)}
+        extra = leftovers.with_slot_order(leftovers.without_references(self.extra, removed_ids), anchor_names(unmoved))
+        return replace(self, tiers=tiers, extra=extra)
+
+    def join(self, *others: "Annotation") -> "Annotation":
+        """A copy that also holds the items and links of other annotations.
+
+        Their items go after those in the tier of the same name, and tiers with new names are added at the end.
+        Their times stay, so `shift` them first if need be. Earlier attributes win.
+        """
+        joined = self
+        for other in others:
+            span = hull((joined.span, other.span))
+            expected = transform.append_tiers(joined.resolved()._linked, other.resolved()._linked)
+            linked = transform.append_tiers(joined._linked, other._linked)
+            tiers, relations = transform.keep_inherited(linked, expected.tiers, span)
+            extra = leftovers.with_slot_order({**other.extra, **joined.extra}, anchor_names(joined.tiers))
+            joined = replace(
+                joined,
+                tiers=tiers,
+                relations=relations,
+                span=span,
+                attrs={**other.attrs, **joined.attrs},
+                extra=leftovers.without_dangling_links(extra),
+                findings=joined.findings + other.findings,
+            )
+        return joined
+
+    def to_frame(self) -> "DataFrame":
+        """A Polars frame with a row for each item of each tier, with inherited times and speakers, and its links."""
+        tiers = [(tier.name, frame_rows(tier)) for tier in self.resolved().tiers]
+        return frames.to_frame(frames.linked_rows(tiers, self.relations), frames.ANNOTATION_COLUMNS)
+
+    @classmethod
+    def from_frame(cls, frame: "DataFrame") -> "Annotation":
+        """Build an annotation from a Polars frame with `tier` and `label`, and any other columns of `to_frame`."""
+        groups, relations = frames.tiers_and_links(frames.rows_of(frame, required=("tier", "label")))
+        stated = [tier_from_rows(name, rows) for name, rows in groups]
+        linked = transform.LinkedTiers(tuple(map(transform.without_inherited_times, stated)), relations)
+        return cls(*transform.keep_inherited(linked, stated, None))
+
+    @property
+    def _linked(self) -> transform.LinkedTiers:
+        return transform.LinkedTiers(self.tiers, self.relations)
+
+    def _positions(self, name: str) -> list[int]:
+        """The positions of the tiers of this name. Raises `UsageError` if there is none."""
+        positions = [position for position, tier in enumerate(self.tiers) if tier.name == name]
+        if positions:
+            return positions
+        if not isinstance(name, str):
+            raise UsageError(f"a tier is named by a string, not by a {type(name).__name__}")
+        raise unknown("tier", name, (tier.name for tier in self.tiers))
+
+    def _with_only(self, positions: Sequence[int]) -> "Annotation":
+        return self._transformed(lambda linked: transform.keep_tiers(linked, positions), self.resolved(), self.span)
+
+    def _transformed(
+        self,
+        change: Callable[[transform.LinkedTiers], transform.LinkedTiers],
+        resolved: "Annotation",
+        span: Span | None,
+    ) -> "Annotation":
+        """A copy after a change that removes items. The others keep the times and speakers that they inherited."""
+        tiers, relations = transform.keep_inherited(change(self._linked), change(resolved._linked).tiers, span)
+        removed_ids = {id for tier in self.tiers for id in tier.ids} - {id for tier in tiers for id in tier.ids}
+        extra = leftovers.with_slot_order(leftovers.without_references(self.extra, removed_ids), anchor_names(tiers))
+        if span != self.span:
+            extra = leftovers.without_unused_anchors(extra, anchor_names(tiers))
+        return replace(self, tiers=tiers, relations=relations, span=span, extra=extra)
+
 
 def join(annotations: Iterable[Annotation]) -> Annotation:
     """The tiers and links of several annotations of one recording, side by side. Earlier attributes win."""
@@ -63,12 +195,11 @@ def join(annotations: Iterable[Annotation]) -> Annotation:
     for other in others:
         shift = len(first.tiers)
         moved = (replace(link, parent=link.parent + shift, child=link.child + shift) for link in other.relations)
-        spans = [span for span in (first.span, other.span) if span]
         first = Annotation(
             first.tiers + other.tiers,
             (*first.relations, *moved),
             attrs={**other.attrs, **first.attrs},
-            span=(min(start for start, _ in spans), max(end for _, end in spans)) if spans else None,
+            span=hull((first.span, other.span)),
             extra={**other.extra, **first.extra},
             findings=first.findings + other.findings,
         )
@@ -77,10 +208,5 @@ def join(annotations: Iterable[Annotation]) -> Annotation:
 
 def select(annotation: Annotation, positions: Sequence[int]) -> Annotation:
     """Only the tiers at these positions, in this order, with the links among them."""
-    new = {old: position for position, old in enumerate(positions)}
-    relations = tuple(
-        replace(link, parent=new[link.parent], child=new[link.child])
-        for link in annotation.relations
-        if link.parent in new and link.child in new
-    )
-    return replace(annotation, tiers=tuple(annotation.tiers[old] for old in positions), relations=relations)
+    tiers, relations = transform.take_tiers(annotation._linked, positions)
+    return replace(annotation, tiers=tiers, relations=relations)

@@ -6,6 +6,7 @@ and adding a duration to a start all fail at that, so no other module converts t
 """
 
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
 from operator import mul, truediv
@@ -55,6 +56,30 @@ def to_ticks(seconds: float, rate: Rate) -> int:
 def on_grid(seconds: float, rate: Rate | None) -> float:
     """The time of the nearest sample or frame, where there is a grid."""
     return to_seconds(to_ticks(seconds, rate), rate) if rate else seconds
+
+
+def shifted(time: float, seconds: float, rate: Rate | None = None) -> float:
+    """A time moved by `seconds`, without the noise of float addition. One that lands on a tick is exactly that tick.
+
+    >>> shifted(0.3, -0.1), 0.3 - 0.1
+    (0.2, 0.19999999999999998)
+    """
+    moved = float(Decimal(str(time)) + Decimal(str(seconds)))
+    tick = on_grid(moved, rate)
+    return tick if abs(tick - moved) < 1e-9 else moved
+
+
+def clipped(span: Span | None, start: float, end: float) -> Span:
+    """The part of a span between `start` and `end`. Without a span, or without such a part, it is all of that time."""
+    if span is None or span[1] <= start or end <= span[0]:
+        return start, end
+    return max(span[0], start), min(span[1], end)
+
+
+def hull(spans: Iterable[Span | None]) -> Span | None:
+    """The shortest span around those that are known."""
+    known = [span for span in spans if span]
+    return (min(start for start, _ in known), max(end for _, end in known)) if known else None
 
 
 def tolerance(*rates: Rate | None) -> float:

@@ -8,6 +8,7 @@ from math import inf, nextafter
 
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import EPSILON, Span
+from tierwork.model.leftovers import attrs_after_relabelling
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
@@ -186,13 +187,16 @@ def _as_tier(tier: Tier, stretches: Sequence[_Stretch]) -> Tier:
     points = tier.kind == "point" or (tier.kind == "symbol" and bool(starts) and starts == ends)
     if points:
         starts = ends = tuple(s.start / 2 + s.end / 2 for s in stretches)
+    labels = tuple(" ".join(filter(None, (tier.labels[item] for item in s.items))) for s in stretches)
+    first_labels = [tier.labels[stretch.items[0]] for stretch in stretches]
+    item_attrs = {key: agreed(column) for key, column in tier.item_attrs.items()}
     return replace(
         tier,
         kind="point" if points else "interval",
-        labels=tuple(" ".join(filter(None, (tier.labels[item] for item in s.items))) for s in stretches),
+        labels=labels,
         starts=starts,
         ends=ends,
-        item_attrs={key: agreed(column) for key, column in tier.item_attrs.items()},
+        item_attrs=attrs_after_relabelling(item_attrs, first_labels, labels),
         ids=agreed(tier.ids),
         anchors=(),
         lines=tuple(tier.lines[stretch.items[0]] for stretch in stretches if tier.lines),

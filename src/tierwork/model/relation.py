@@ -1,7 +1,7 @@
 """Links between the items of two tiers."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 LinkKind = Literal["covers", "same", "after", "before"]
@@ -35,3 +35,9 @@ class Relation:
     def pairs(self) -> Iterator[tuple[int, int]]:
         """Each link as the positions of its parent and its child."""
         return zip(self.parents, self.children, strict=True)
+
+
+def with_pairs(link: Relation, pairs: Iterable[tuple[int, int]]) -> Relation:
+    """The relation with these pairs of a parent and a child in place of its own, each once."""
+    once = dict.fromkeys(pairs)
+    return replace(link, parents=tuple(parent for parent, _ in once), children=tuple(child for _, child in once))

@@ -36,7 +36,8 @@ def aligned(
 ) -> Iterator[PairedPositions]:
     """The positions of partners, in order, with the cheapest edits. An item without a partner has None.
 
-    >>> list(aligned([SequenceItem("a", 1), SequenceItem("a", 2), SequenceItem("b", 3)], [SequenceItem("a", 2), SequenceItem("c", 3)]))
+    >>> old = [SequenceItem("a", 1), SequenceItem("a", 2), SequenceItem("b", 3)]
+    >>> list(aligned(old, [SequenceItem("a", 2), SequenceItem("c", 3)]))
     [(0, None), (1, 0), (2, 1)]
     """
     waiting = [(range(len(old)), range(len(new)))]
