@@ -250,6 +250,30 @@ def test_folders_by_kind_keep_their_ids(tmp_path):
     assert labels(tierwork.open(tmp_path / "set"), "b") == {"transcript": ["yes"], "translation": ["ja"]}
 
 
+@pytest.mark.parametrize("place", ["in place", "overlay", "aligned in the overlay"])
+@pytest.mark.parametrize("suffix", ["TextGrid", "eaf", "json"])
+def test_aligned_words_follow_a_corrected_turn(tmp_path, fixes, place, suffix):
+    wav(tmp_path / "set/a.wav")
+    put(tmp_path / "set/a.txt", "Red kites fly high.\n")
+    words = [(0, 0.2, "red"), (0.2, 0.4, "kites"), (0.4, 0.6, "fly"), (0.6, 0.8, "high"), (0.8, 1, "")]
+    tiers = {"utterances": [(0, 1, "Red kites fly high.")], "words": words, "phones": [(0, 0.2, "r"), (0.2, 1, "k")]}
+    grid(tmp_path / "aligned.TextGrid", tiers)
+    home = fixes if place == "aligned in the overlay" else tmp_path / "set"
+    tierwork.convert(tmp_path / "aligned.TextGrid", home / f"a.{suffix}")
+    original, overlay = contents(tmp_path / "set"), () if place == "in place" else fixes
+    corpus = tierwork.open(tmp_path / "set", overlay=overlay)
+
+    [finding] = corpus.transcribe(in_place=not overlay).usable("a", "Red kits high up.").findings
+    assert (finding.code, "times are estimates" in finding.message) == ("EDIT003", True)
+    for each in (corpus, tierwork.open(tmp_path / "set", overlay=overlay)):
+        found = [(word.start, word.end, word.label) for word in each["a"].annotation.tier("words") if word.label]
+        assert found == [(0, 0.2, "red"), (0.2, 0.4, "kits"), (0.6, 0.8, "high"), (0.8, 1, "up")]
+        assert (labels(each, "a")["utterances"], labels(each, "a")["phones"]) == (["Red kits high up."], ["r", "k"])
+        assert (len(each.find("words == kits")), len(each.find("words == kites"))) == (1, 0)
+    assert '"kites"' in ((overlay or home) / ".tierwork-journal.jsonl").read_text()
+    assert place == "in place" or contents(tmp_path / "set") == original
+
+
 def test_a_file_that_is_no_annotation_is_not_replaced(clips):
     settings = put(clips / "anna/one.json", '{"gain": 3}')
     with pytest.raises(WriteError, match="in the way"):

@@ -1,6 +1,6 @@
-"""Keeping a tier of words in step with a line whose text was corrected on the timeline."""
+"""Keeping a tier of words in step with a line or a turn whose text was corrected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -12,6 +12,7 @@ from tierwork.edit import items
 from tierwork.edit.labels import relabelled
 from tierwork.edit.rows import NewItem, splice, with_pairs
 from tierwork.model.annotation import Annotation
+from tierwork.model.clock import Span
 from tierwork.phonetics.markup import tokenise
 from tierwork.transcribe.line_items import without_item
 from tierwork.transcribe.lines import Line
@@ -28,7 +29,7 @@ def words_in(text: str, markup: str) -> list[str]:
 
 def line_words(reader: RecordingReader, part: RoleTier, line: Line) -> list[int]:
     """Find a line's words in a tier: by links where the line has an item, and otherwise by their midpoints."""
-    annotation, tokens = reader.annotation, reader.tokens[part]
+    annotation = reader.annotation
     tier = annotation.tiers[part.position]
     if line.items:
         position, item = line.items[0]
@@ -37,17 +38,33 @@ def line_words(reader: RecordingReader, part: RoleTier, line: Line) -> list[int]
         inside = [
             n for n, word in enumerate(tier) if word.duration and line.start <= _middle(word.start, word.end) < line.end
         ]
-    return [
-        n
-        for n in inside
-        if tier.labels[n].strip() and tokens[n].type not in _NO_WORDS and tier.speaker_at(n) in (None, line.speaker)
-    ]
+    return [n for n in only_words(reader, part, inside) if tier.speaker_at(n) in (None, line.speaker)]
+
+
+def only_words(reader: RecordingReader, part: RoleTier, positions: Iterable[int]) -> list[int]:
+    """Return those of a tier's items that are no blanks, pauses or punctuation."""
+    labels, tokens = reader.annotation.tiers[part.position].labels, reader.tokens[part]
+    return [n for n in positions if labels[n].strip() and tokens[n].type not in _NO_WORDS]
+
+
+def spells(reader: RecordingReader, part: RoleTier, texts: Iterable[str]) -> bool:
+    """Tell whether a tier of words spells the texts, which may instead hold numbers or a translation."""
+    spelt = {label.casefold() for label in part.of(reader.annotation.tiers).labels}
+    return any(word.casefold() in spelt for text in texts for word in words_in(text, reader.layout.markup))
+
+
+def estimates_message(tier_name: str) -> str:
+    """Word the warning for a tier whose timed words were corrected without an aligner."""
+    return (
+        f"the tier {tier_name} has the corrected words, but their times are estimates, "
+        "and any phones are those of the earlier words"
+    )
 
 
 def with_words_corrected(
-    stated: Annotation, position: int, own: Sequence[int], line: Line, old: list[str], new: list[str], *, is_grid: bool
+    stated: Annotation, position: int, own: Sequence[int], span: Span, old: list[str], new: list[str], *, is_grid: bool
 ) -> Annotation:
-    """Make the change from the words `old` to `new` in the items `own` of a tier, which lie in `line`.
+    """Make the change from the words `old` to `new` in the items `own` of a tier, which lie in `span`.
 
     A word that stays, or is replaced by one other, keeps its times. Added words share a pause or a neighbour's time.
     """
@@ -56,7 +73,7 @@ def with_words_corrected(
         replaced = list(own[first:stop])
         if not replaced:
             before, after = (own[first - 1] if first else None), (own[first] if first < len(own) else None)
-            start, end = _pause_between(stated, position, before, after, line)
+            start, end = _pause_between(stated, position, before, after, span)
             if not own or end - start >= _SHORTEST_WORD * len(words):
                 stated = _with_words_in_pause(stated, position, words, start, end)
                 continue
@@ -93,12 +110,12 @@ def _matches(ours: list[str], theirs: list[str]) -> dict[int, int]:
 
 
 def _pause_between(
-    stated: Annotation, position: int, before: int | None, after: int | None, line: Line
+    stated: Annotation, position: int, before: int | None, after: int | None, span: Span
 ) -> tuple[float, float]:
-    """The free time between two words, or between one and the line's edge. It has no length if there is none."""
+    """The free time between two words, or between one and the span's edge. It has no length if there is none."""
     tier = stated.tiers[position]
-    start = line.start if before is None else tier.ends[before]
-    end = line.end if after is None else tier.starts[after]
+    start = span[0] if before is None else tier.ends[before]
+    end = span[1] if after is None else tier.starts[after]
     if tier.kind != "interval" or start is None or end is None:
         return 0.0, 0.0
     is_taken = any(item.label and (item.start or 0.0) < end and (item.end or 0.0) > start for item in tier)

@@ -9,7 +9,6 @@ from math import floor
 from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.corpus.recording import RecordingReader
-from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.edit import dependents
 from tierwork.edit.labels import relabelled, spelt_by
@@ -22,7 +21,7 @@ from tierwork.model.clock import OVERRUN, Span
 from tierwork.model.tier import Tier
 from tierwork.transcribe import line_items, tier_lines
 from tierwork.transcribe.conversation import arranged, refuse_own_overlap
-from tierwork.transcribe.line_words import line_words, with_words_corrected, words_in
+from tierwork.transcribe.line_words import estimates_message, line_words, spells, with_words_corrected, words_in
 from tierwork.transcribe.lines import Line, Lines, with_speaker
 from tierwork.transcribe.pauses import Gaps, proposed
 from tierwork.transcribe.places import TranscriptFolder
@@ -84,7 +83,7 @@ class TierTranscript:
         old, new = (words_in(each.text, before.layout.markup) for each in (line, corrected))
         for part in before.roles.words:
             owner = part.speaker or before.annotation.tiers[part.position].attrs.get("speaker")
-            if owner not in (None, corrected.speaker) or not _spells(before, part, state.lines):
+            if owner not in (None, corrected.speaker) or not spells(before, part, (each.text for each in state.lines)):
                 continue
             if annotation.tiers[part.position] != state.annotation.tiers[part.position]:
                 continue  # Its words went with their utterance.
@@ -98,8 +97,8 @@ class TierTranscript:
                 continue
             # Exports take an unaligned line's own text if the words are a speaker's or an overlay's.
             if own or not (owner or annotation.tiers[part.position].name in before.assembly.overlaid):
-                is_grid = self._is_grid(part.position)
-                annotation = with_words_corrected(annotation, part.position, own, line, old, new, is_grid=is_grid)
+                span, is_grid = (line.start, line.end), self._is_grid(part.position)
+                annotation = with_words_corrected(annotation, part.position, own, span, old, new, is_grid=is_grid)
         dependents.checked(state.annotation, annotation, "that text is not taken")
         return self._checked(annotation, edited.lines)
 
@@ -197,15 +196,12 @@ class TierTranscript:
         corrected = [line for line in old.lines if line.text and line.text not in texts]
         for part in reader.roles.words:
             tier = old.annotation.tiers[part.position]
-            if not _spells(reader, part, old.lines):
+            if not spells(reader, part, (line.text for line in old.lines)):
                 if not any(line_words(reader, part, line) for line in corrected):
                     continue
                 message = f"the tier {tier.name} still gives the earlier words to searches and exports"
             elif tier.labels != new.annotation.tiers[part.position].labels and tier.kind == "interval":
-                message = (
-                    f"the tier {tier.name} has the corrected words, but their times are estimates, "
-                    "and any phones are those of the earlier words"
-                )
+                message = estimates_message(tier.name)
             else:
                 continue
             yield OTHER_WORDS.finding(message, self._files.source_of(part.position), recording=reader.recording.id)
@@ -363,12 +359,6 @@ class TierTranscript:
                 "speaker or other times; take it in the signal view, or name the tiers with --role utterances=TIER"
             )
         return TranscriptState(found, annotation)
-
-
-def _spells(reader: RecordingReader, part: RoleTier, lines: Lines) -> bool:
-    """Whether a tier of words spells the lines, which may instead hold numbers or a translation."""
-    spelt = {label.casefold() for label in part.of(reader.annotation.tiers).labels}
-    return any(word.casefold() in spelt for line in lines for word in words_in(line.text, reader.layout.markup))
 
 
 def _refuse_leaving_words(reader: RecordingReader, old: Sequence[Line], new: Sequence[Line]) -> None:

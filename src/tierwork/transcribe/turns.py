@@ -23,8 +23,10 @@ from tierwork.formats.source import Source, split_name
 from tierwork.model.annotation import Annotation, select
 from tierwork.model.report import Report
 from tierwork.transcribe.credits import REASON, TEXTS, VALIDATED, Credits
+from tierwork.transcribe.line_words import estimates_message
 from tierwork.transcribe.places import TranscriptFolder, files_of, refuse_foreign, stamps
 from tierwork.transcribe.table import TranscriptTable
+from tierwork.transcribe.turn_words import follow_transcript
 
 USABLE, GARBAGE = "usable", "garbage"
 REASONS = ("overlapping speech", "meta-talk", "empty", "noise only", "wrong language")
@@ -126,8 +128,10 @@ class Turns:
                 raise UsageError(f"{recording.id} has not been transcribed, so there is nothing to validate")
             if validate and author.casefold() == old.transcriber.casefold():
                 raise UsageError(f"{author} transcribed {recording.id}, so someone else must validate it")
-            files, plan = self._files(recording, old, new) if old.texts != new.texts else ({}, PendingWrites())
-            changes = list(_changes(old, new, author, validate))
+            files, plan, word_changes = dict[str, bytes](), PendingWrites(), list[journal.Change]()
+            if old.texts != new.texts:
+                files, plan, word_changes = self._files(recording, old, new, author)
+            changes = [*word_changes, *_changes(old, new, author, validate)]
             if changes:
                 write_all(folder, files, changes)
                 self._credits.add(changes)
@@ -147,8 +151,13 @@ class Turns:
             self._read[recording.id] = now, texts
         return self._read[recording.id][1]
 
-    def _files(self, recording: RecordingFiles, old: Turn, new: Turn) -> tuple[dict[str, bytes], PendingWrites]:
-        """Every file that holds one of the turn's texts, or is to; and the plan for those that exist."""
+    def _files(
+        self, recording: RecordingFiles, old: Turn, new: Turn, author: str
+    ) -> tuple[dict[str, bytes], PendingWrites, list[journal.Change]]:
+        """Make every file that holds one of the turn's texts, or is to.
+
+        Also returns the plan for those that exist, and the journal's entries for the aligned words that follow.
+        """
         # A garbage turn's annotations are not read, but they must be right when it is usable again.
         reader = RecordingReader(recording.copy(attrs=recording.attrs | {"validation": USABLE}), self._layout)
         store = Store(self._corpus, recording, in_place=self._places.in_place)
@@ -158,10 +167,13 @@ class Turns:
         for name, was, text in zip(TEXTS[1:], old.texts[1:], new.texts[1:], strict=True):
             if text != was and (path := self._holder(recording, edited, name)):
                 linked_text.set_text(edited, name, text, path)
+        followed: set[int] = set()
         if new.validation == USABLE:
             linked_text.follow(
                 edited, self._layout, new.transcript, new.translation, partial(self._pronounce, recording)
             )
+            if new.transcript != old.transcript:
+                followed = follow_transcript(reader, edited, old.transcript, new.transcript)
 
         tiers, own = edited.annotation.tiers, files_of(recording)
         changed = [n for n, tier in enumerate(tiers) if (tier,) != before.annotation.tiers[n : n + 1]]
@@ -174,8 +186,13 @@ class Turns:
         files |= {path: data for path, (data, _) in plan.files.items()}
         for path in {edited.sources[n] or "" for n in changed if n not in in_old_files}:
             files[path] = _first_file(edited, [n for n in changed if edited.sources[n] == path], path)
-        plan.findings += self._other_words(recording, edited, old, new)
-        return files, plan
+        plan.findings += self._other_words(recording, edited, old, new, followed)
+        for part in reader.roles.words:
+            if part.position in followed and part.position in changed and tiers[part.position].kind == "interval":
+                message, source = estimates_message(tiers[part.position].name), edited.sources[part.position]
+                plan.findings.append(linked_text.OTHER_WORDS.finding(message, source, recording=recording.id))
+        was, now = (select(each.annotation, sorted(followed)).resolved() for each in (before, edited))
+        return files, plan, list(journal.changes(was, now, recording.id, author))
 
     def _holder(self, recording: RecordingFiles, assembly: Assembly, name: str) -> str | None:
         """The file of the recording's own that takes a text. None if only the table does."""
@@ -191,12 +208,15 @@ class Turns:
         refuse_foreign(recording, path := self._places.new_path(recording, self._suffixes[name]))
         return path
 
-    def _other_words(self, recording: RecordingFiles, edited: Assembly, old: Turn, new: Turn) -> Iterator[Finding]:
-        followed = linked_text.word_tier(edited, self._layout) if new.validation == USABLE else None
+    def _other_words(
+        self, recording: RecordingFiles, edited: Assembly, old: Turn, new: Turn, followed: set[int]
+    ) -> Iterator[Finding]:
+        """Report each tier that gives the recording's words and has not followed its transcript."""
+        linked = linked_text.word_tier(edited, self._layout) if new.validation == USABLE else None
         roles = find_role_tiers(edited.annotation.tiers, self._layout.roles, edited.overlaid)
         for part in (roles.words or roles.utterances) if old.texts[:2] != new.texts[:2] else ():
             name = edited.annotation.tiers[part.position].name
-            if part.position != followed and name not in listed(self._layout.roles.transcript):
+            if part.position not in (linked, *followed) and name not in listed(self._layout.roles.transcript):
                 is_hidden = new.validation == GARBAGE and self._layout.unusable
                 effect = "is no longer used" if is_hidden else "still gives the words to searches and exports"
                 yield linked_text.OTHER_WORDS.finding(
