@@ -1,5 +1,7 @@
 """ELAN's rules for each step, judged from the saved file."""
 
+import re
+
 import pytest
 from elan_kit import aligned, document, draft_of, judged, referring
 
@@ -225,3 +227,23 @@ def test_an_orphan_stays_as_it_is_through_steps_elsewhere(tmp_path):
     draft.save()
     assert orphan in path.read_text()
     assert tierwork.read(path).tier("utterance").labels == ("fly", "they do", "yes")
+
+
+@pytest.mark.parametrize("times", [0, 2])
+@pytest.mark.parametrize(
+    "tag", ["TIER", "/TIER", "ANNOTATION", "/ANNOTATION", "/ALIGNABLE_ANNOTATION", "/ANNOTATION_VALUE"]
+)
+def test_a_label_is_corrected_beside_a_lost_or_doubled_tag_which_stays(tmp_path, tag, times):
+    at = TAKE.index("Milane")
+    damaged = TAKE[:at] + re.sub(rf"<{tag}\b[^>]*>", lambda found: found[0] * times, TAKE[at:], count=1)
+    assert damaged != TAKE
+    draft, path = draft_of(tmp_path, damaged)
+    expected = damaged
+    # The first label stands before the damage. The second stands after it, where the file may no longer be read.
+    for old, new in [("they do", "we do"), ("points", "waves")]:
+        for position, tier in enumerate(draft.annotation.tiers):
+            if old in tier.labels:
+                draft.relabel(position, tier.labels.index(old), new)
+                expected = expected.replace(f">{old}<", f">{new}<")
+    draft.save()
+    assert path.read_bytes().decode() == expected != damaged

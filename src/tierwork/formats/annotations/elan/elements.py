@@ -43,7 +43,9 @@ class Markup:
         pattern = re.compile(rf"<((?:[\w.-]++:)?+(?:{names}))(?=[\s/>]){_ATTRIBUTES}>")
         return (Element(found[1], *found.span()) for found in pattern.finditer(self._tags, start, stop))
 
-    def columns(self, names: str, inside: Element, attributes: Sequence[str]) -> tuple[list[int], list[list[str]]]:
+    def columns(
+        self, names: str, inside: Element | None, attributes: Sequence[str]
+    ) -> tuple[list[int], list[list[str]]]:
         """Where the elements that `find` gives start, and a column for each of these attributes, empty where absent.
 
         This is much quicker than `attributes` for each of many elements.
@@ -54,7 +56,8 @@ class Markup:
         )
         pattern = re.compile(rf"<(?:[\w.-]++:)?+(?:{names})(?=[\s/>]){ahead}{_ATTRIBUTES}>")
         starts, columns = [], [list[str]() for _ in attributes]
-        for found in pattern.finditer(self._tags, *self.content(inside)):
+        start, stop = self.content(inside) if inside else (0, len(self.text))
+        for found in pattern.finditer(self._tags, start, stop):
             starts.append(found.start())
             for column, quoted in zip(columns, found.groups(""), strict=True):
                 column.append(unescape(quoted[1:-1]))

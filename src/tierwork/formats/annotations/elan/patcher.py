@@ -52,6 +52,7 @@ class _Patch:
         self._origins = _origins(stated, edited)
         self._edited = self._as_elan(edited)
         self._time_order: TimeOrder | None = None
+        self._tier_elements = list(self._markup.find("TIER"))
         self._prefix = self._first("ANNOTATION_DOCUMENT").name.removesuffix("ANNOTATION_DOCUMENT")
 
     def _refusal(self, reason: str) -> WriteError:
@@ -61,6 +62,12 @@ class _Patch:
         for element in self._markup.find(name, inside):
             return element
         raise self._refusal(f"its {name} is missing or damaged where the edit belongs")
+
+    def _tier_element(self, origin: int) -> Element:
+        """Return the element of the tier that was read at this position. Damage to the tags can make that unknown."""
+        if len(self._tier_elements) != len(self._stated.tiers):
+            raise self._refusal("its XML is too damaged to tell the tiers apart")
+        return self._tier_elements[origin]
 
     def _as_elan(self, edited: Annotation) -> Annotation:
         """With a type for each new tier, an id of its own for each new item, and times in milliseconds."""
@@ -104,9 +111,6 @@ class _Patch:
 
     def splices(self) -> Iterator[Splice]:
         markup, stated, edited = self._markup, self._stated, self._edited
-        elements = list(markup.find("TIER"))
-        if len(elements) != len(stated.tiers):
-            raise self._refusal("its XML is too damaged to tell the tiers apart")
         kept = [(origin, position) for position, origin in enumerate(self._origins) if origin is not None]
         if not len(kept) == len(stated.tiers) == len(edited.tiers) or any(
             _times(stated.tiers[origin]) != _times(edited.tiers[position]) for origin, position in kept
@@ -116,17 +120,20 @@ class _Patch:
             yield from self._time_order.splices()
         for origin, position in kept:
             changes = _differences(_tier_attributes(stated, origin), _tier_attributes(edited, position))
-            yield from markup.with_attributes(elements[origin], changes)
+            if changes:
+                yield from markup.with_attributes(self._tier_element(origin), changes)
             if _content(stated, origin) != _content(edited, position):
-                yield from self._annotations(elements[origin], origin, position)
-        yield from (markup.removal(element) for n, element in enumerate(elements) if n not in self._origins)
-        yield from self._new_tiers(elements[-1] if elements else None)
+                yield from self._annotations(origin, position)
+        for origin in range(len(stated.tiers)):
+            if origin not in self._origins:
+                yield markup.removal(self._tier_element(origin))
+        yield from self._new_tiers()
         if [tier.ids for tier in stated.tiers] != [tier.ids for tier in edited.tiers]:
             before, after = ({name for tier in each.tiers for name in tier.ids if name} for each in (stated, edited))
             yield from self._cross_references(before - after)
             yield from self._last_id(max(map(schema.id_number, after - before), default=0))
 
-    def _annotations(self, tier: Element, origin: int, position: int) -> Iterator[Splice]:
+    def _annotations(self, origin: int, position: int) -> Iterator[Splice]:
         markup = self._markup
         old, new = map(_notes, _where_they_differ(_columns(self._stated, origin), _columns(self._edited, position)))
         changed = [key for key, note in old.items() if new.get(key) != note]
@@ -139,7 +146,7 @@ class _Patch:
                 added.setdefault(previous, []).extend(self._lines(key, note))
         first = list(old)[:1]
         ids = {key[0] for key in (*changed, *added, *first) if key}
-        elements = self._located(tier, {key: note for key, note in old.items() if key[0] in ids})
+        elements = self._located(origin, {key: note for key, note in old.items() if key[0] in ids})
 
         def whole(key: _Key) -> Element:
             element = markup.around(elements[key], "ANNOTATION")
@@ -152,17 +159,31 @@ class _Patch:
         for previous, lines in added.items():
             if previous:
                 yield markup.after(whole(previous), lines)
+            elif first:
+                yield markup.before(whole(first[0]), lines)
             else:
-                yield markup.before(whole(first[0]), lines) if first else markup.appended(tier, lines)
+                yield markup.appended(self._tier_element(origin), lines)
 
-    def _located(self, tier: Element, notes: Mapping[_Key, _Note]) -> dict[_Key, Element]:
-        """The elements of these annotations of a tier. Those that share an id are told apart by all else."""
-        ids = {name or "" for name, _ in notes}
-        starts, (names,) = self._markup.columns("ALIGNABLE_ANNOTATION|REF_ANNOTATION", tier, ["ANNOTATION_ID"])
+    def _with_ids(self, ids: set[str], inside: Element | None) -> dict[str, list[Element]]:
+        """Find the annotations that have these ids, in one element or in the whole file."""
+        starts, (names,) = self._markup.columns("ALIGNABLE_ANNOTATION|REF_ANNOTATION", inside, ["ANNOTATION_ID"])
         by_id: dict[str, list[Element]] = {}
         for start, name in zip(starts, names, strict=True):
             if name in ids:
                 by_id.setdefault(name, []).append(self._markup.at(start))
+        return by_id
+
+    def _located(self, origin: int, notes: Mapping[_Key, _Note]) -> dict[_Key, Element]:
+        """Find the elements of these annotations of a tier. Those that share an id are told apart by all else.
+
+        After a lost or doubled tag, a tier as it was read can reach beyond its element. Then all are searched.
+        """
+        ids = {name or "" for name, _ in notes}
+        by_id: dict[str, list[Element]] = {}
+        if len(self._tier_elements) == len(self._stated.tiers):
+            by_id = self._with_ids(ids, self._tier_elements[origin])
+        if missing := ids - by_id.keys():
+            by_id |= self._with_ids(missing, None)
         located = {}
         for key, note in notes.items():
             candidates = by_id.get(key[0] or "")
@@ -216,7 +237,7 @@ class _Patch:
             f"</{outer}>",
         ]
 
-    def _new_tiers(self, last_tier: Element | None) -> Iterator[Splice]:
+    def _new_tiers(self) -> Iterator[Splice]:
         """The new tiers, and the types and constraints that they need, each where the schema wants it."""
         markup, name = self._markup, f"{self._prefix}TIER"
         lines = []
@@ -231,7 +252,8 @@ class _Patch:
         new = {"LINGUISTIC_TYPE": list[str](), "CONSTRAINT": list[str]()}
         for node in (node for node in self._nodes if node not in known):
             new[node["tag"]] += node_lines({**node, "tag": self._prefix + node["tag"]}, 0)
-        yield markup.after(last_tier or self._first("TIME_ORDER"), lines + new["LINGUISTIC_TYPE"])
+        last = self._tier_element(-1) if self._tier_elements else self._first("TIME_ORDER")
+        yield markup.after(last, lines + new["LINGUISTIC_TYPE"])
         if new["CONSTRAINT"]:
             following = next(markup.find(_AFTER_CONSTRAINTS), None)
             root = self._first("ANNOTATION_DOCUMENT")
