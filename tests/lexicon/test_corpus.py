@@ -2,7 +2,7 @@ import csv
 from pathlib import Path
 
 import pytest
-from kit import bits, codes, partitur, put, sphere, wav
+from kit import bits, codes, grid, partitur, put, sphere, wav
 
 import tierwork
 from tierwork.phonetics import espeak
@@ -137,3 +137,13 @@ def test_a_foreign_alphabet_is_not_pressed_into_the_layout_s_form(miniatures, tm
     result = tierwork.open(miniatures["voa-czech"]).lexicon_build(tmp_path / "ipa.txt", alphabet="ipa")
     assert result["losses"] == []
     assert "ɪ" in (tmp_path / "ipa.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("tier", ["words", "utterances"])
+def test_a_subset_counts_only_its_speakers_words(tmp_path, tier):
+    wav(tmp_path / "talk/a.wav")
+    grid(tmp_path / "talk/a.TextGrid", {f"Ann - {tier}": [(0, 0.5, "cat")], f"Bob - {tier}": [(0.5, 1, "dog")]})
+    corpus = tierwork.open(tmp_path / "talk")
+    corpus.subset(speaker="Ann").lexicon_words(tmp_path / "ann.txt")
+    corpus.lexicon_words(tmp_path / "all.txt")
+    assert (lines(tmp_path / "ann.txt"), lines(tmp_path / "all.txt")) == (["cat"], ["cat", "dog"])

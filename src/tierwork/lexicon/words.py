@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tierwork.base.findings import Finding
 from tierwork.base.parallel import map_batches
@@ -14,12 +14,15 @@ from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.realisation import canonical_forms
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.utterances import transcript_tokens
+from tierwork.corpus.speakers.chosen import ChosenSpeakers
+from tierwork.corpus.utterances import transcript_tokens, utterances_of
 from tierwork.lexicon.language_codes import language_code, languages_of
 from tierwork.model.reference import Entry, Lexicon
+from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Token, tokenise
 from tierwork.phonetics.markup.tokens import flattened
 
+T = TypeVar("T")
 TRANSLATIONS = ("translation", "TLN")
 
 
@@ -54,7 +57,7 @@ def count_words(corpus: OpenedCorpus, *, lower: bool = False, jobs: int = 1) -> 
     counts: dict[str | None, Counter[str]] = {language: Counter() for language in languages} or {None: Counter()}
     findings: list[Finding] = []
     forms = Counter[tuple[str | None, str, str]]()
-    work = partial(_count, corpus.layout, languages, lower)
+    work = partial(_count, corpus.layout, corpus.chosen_speakers, languages, lower)
     for part in map_batches(work, list(corpus.recordings.values()), jobs=jobs, doing="Counting words"):
         findings += part.findings
         forms.update(part.forms)
@@ -78,7 +81,9 @@ def headwords(tokens: Iterable[Token], markup: str, *, lower: bool = False) -> I
             yield word.lower() if lower or spelling.lower else word
 
 
-def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Sequence[RecordingFiles]) -> WordCounts:
+def _count(
+    layout: Layout, chosen: ChosenSpeakers, languages: Sequence[str], lower: bool, recordings: Sequence[RecordingFiles]
+) -> WordCounts:
     """The word counts of one batch of recordings."""
     counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     findings: list[Finding] = []
@@ -87,13 +92,13 @@ def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Se
         reader = RecordingReader(recording, layout)
         tiers = reader.annotation.tiers
         language = language_code(recording.attrs.get("language")) or next(iter(languages), None)
-        said = [token for part in reader.roles.words for token in reader.tokens[part]]
-        counts[language].update(headwords(said or transcript_tokens(reader), layout.markup, lower=lower))
-        for token, form in _pronounced(reader):
+        counts[language].update(headwords(_chosen_tokens(reader, chosen), layout.markup, lower=lower))
+        for token, form in _pronounced(reader, chosen):
             if len(spelled := list(headwords([token], layout.markup, lower=lower))) == 1:
                 forms[language, spelled[0], form] += 1
         if len(languages) == 2:
-            texts = next((tier.labels for name in TRANSLATIONS for tier in tiers if tier.name == name), ())
+            tier = next((tier for name in TRANSLATIONS for tier in tiers if tier.name == name), None)
+            texts = _chosen_items(reader, chosen, tier, tier.labels) if tier else ()
             translated = tokenise(" ".join(texts), layout.markup)
             other_language = languages[1] if language == languages[0] else languages[0]
             counts[other_language].update(headwords(translated, layout.markup, lower=lower))
@@ -101,10 +106,34 @@ def _count(layout: Layout, languages: Sequence[str], lower: bool, recordings: Se
     return WordCounts(dict(counts), tuple(findings), forms)
 
 
-def _pronounced(reader: RecordingReader) -> Iterator[tuple[Token, str]]:
+def _chosen_items(reader: RecordingReader, chosen: ChosenSpeakers, tier: Tier, values: Sequence[T]) -> Sequence[T]:
+    """Of one value for each item of a tier, those of the speakers who count."""
+    id = reader.recording.id
+    if id not in chosen.keys:
+        return values
+    return [value for item, value in enumerate(values) if chosen.includes(id, tier.speaker_at(item))]
+
+
+def _chosen_tokens(reader: RecordingReader, chosen: ChosenSpeakers) -> list[Token]:
+    """The tokens of the speakers who count, from the word tiers or else from the running text."""
+    id, tiers, word_tiers = reader.recording.id, reader.annotation.tiers, reader.roles.words
+    if any(reader.tokens[words] for words in word_tiers):
+        return [
+            token
+            for words in word_tiers
+            for token in _chosen_items(reader, chosen, tiers[words.position], reader.tokens[words])
+        ]
+    if id not in chosen.keys:
+        return transcript_tokens(reader)
+    return [token for each in utterances_of(reader) if chosen.includes(id, each.speaker) for token in each.tokens]
+
+
+def _pronounced(reader: RecordingReader, chosen: ChosenSpeakers) -> Iterator[tuple[Token, str]]:
     """Each word of a recording that has a canonical form, with that form."""
     for words in reader.roles.words:
         if canonical := next((part for part in reader.roles.canonical if part.speaker == words.speaker), None):
             tokens = reader.tokens[words]
             forms = canonical_forms(reader, words, canonical)
-            yield from ((token, form) for token, form in zip(tokens, forms, strict=True) if form)
+            pairs = list(zip(tokens, forms, strict=True))
+            tier = reader.annotation.tiers[words.position]
+            yield from ((token, form) for token, form in _chosen_items(reader, chosen, tier, pairs) if form)
