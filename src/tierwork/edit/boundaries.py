@@ -22,6 +22,8 @@ _SIDES: tuple[Side, Side] = ("start", "end")
 
 
 class Edge(NamedTuple):
+    """The start or the end of one item, by the positions of its tier and of itself."""
+
     tier: int
     item: int
     side: Side
@@ -37,7 +39,7 @@ class Boundary:
 
 
 def boundary_at(stated: Annotation, resolved: Annotation, edge: Edge, *, alone: bool) -> Boundary:
-    """All edges at the time of this one, in the tiers of its speaker; or `alone`, only those of its own tier.
+    """Find all edges at the time of this one, in the tiers of its speaker; or `alone`, only those of its own tier.
 
     An interval's boundary takes along the points that stand on it, but a point moves by itself.
     """
@@ -71,7 +73,7 @@ def boundary_at(stated: Annotation, resolved: Annotation, edge: Edge, *, alone: 
 
 
 def moved(stated: Annotation, boundary: Boundary, time: float) -> Annotation:
-    """Raises `UsageError` if an item would vanish or pass another."""
+    """Move a boundary to a time. Raises `UsageError` if an item would vanish or pass another."""
     time, (low, high) = on_grid(time, boundary.rate), boundary.limits
     if not low - EPSILON / 2 <= time <= high + EPSILON / 2:
         raise UsageError(f"the boundary can lie from {low:.6f} to {high:.6f} s, not at {time:.6f} s")
@@ -91,7 +93,7 @@ def _times(tier: Tier, side: Side) -> tuple[float | None, ...]:
 
 
 def _column(tier: Tier, side: Side) -> NDArray[np.float64]:
-    """The times as an array, with NaN for those that are missing."""
+    """Return the times as an array, with NaN for those that are missing."""
     return np.fromiter(_times(tier, side), np.float64, len(tier))
 
 
@@ -106,7 +108,7 @@ def _edges_near(tier: Tier, position: int, time: float, slack: float) -> Iterato
 
 
 def _anchored_with(stated: Annotation, edges: list[Edge]) -> Iterator[Edge]:
-    """Edges of one name are one boundary, whatever their tiers."""
+    """Yield the edges that share an anchor with these, whatever their tiers."""
 
     def name(edge: Edge) -> str | None:
         anchors = stated.tiers[edge.tier].anchors
@@ -121,7 +123,10 @@ def _anchored_with(stated: Annotation, edges: list[Edge]) -> Iterator[Edge]:
 
 
 def _room(tier: Tier, moving: set[tuple[int, Side]]) -> Span:
-    """A gap may close, but an interval keeps some length and points stay apart."""
+    """Return the times between which a tier's edges may move.
+
+    A gap may close, but an interval keeps some length and points stay apart.
+    """
     step = to_seconds(1, tier.rate) if tier.rate else 2 * EPSILON
     in_order = ((side, item) for side in _SIDES for item in sorted(n for n, its in moving if its == side))
     here = next((time for side, item in in_order if (time := _times(tier, side)[item]) is not None), None)
@@ -140,7 +145,7 @@ def _room(tier: Tier, moving: set[tuple[int, Side]]) -> Span:
 
 
 def _within_family(stated: Annotation, edges: Sequence[Edge], limits: Span) -> Span:
-    """The limits, narrowed so that ELAN's annotations stay inside their parents and unaligned ones keep some room."""
+    """Narrow the limits so that ELAN's annotations stay inside their parents and unaligned ones keep some room."""
     moving = {(edge.tier, edge.item, _SIDES.index(edge.side)) for edge in edges}
     low, high = limits
     for position, item, side in moving:

@@ -37,7 +37,7 @@ class Document:
     def read(
         cls, path: str, kind: Annotations, layout: Layout, rate: int | None, *, overlay: bool
     ) -> "Document | None":
-        """None for a file about several recordings."""
+        """Read a file. Returns None for a file about several recordings."""
         source = Source.open(path, encoding=layout.encoding, rate=rate)
         stated, *others = registry.read_source(source, None if overlay else kind.format)
         return None if others else cls.of(source, stated, kind, layout, overlay=overlay)
@@ -59,7 +59,7 @@ class Document:
         return [tier.name for tier in self.annotation.tiers]
 
     def holding(self, edited: Annotation, positions: Sequence[int]) -> "Document":
-        """With these tiers, and the links among them, in place of their namesakes."""
+        """Return the document with these tiers, and the links among them, in place of their namesakes."""
         laid, _ = lay_over(self.annotation, select(edited, positions))
         own_names = (*self.own_names, *(tier.name for tier in laid.tiers[len(self.own_names) :]))
         annotation = replace(self.annotation, tiers=laid.tiers, relations=laid.relations)
@@ -70,7 +70,7 @@ class Document:
         return replace(self, annotation=select(self.annotation, kept), own_names=tuple(self.own_names[n] for n in kept))
 
     def repeating(self, changed: Sequence[Tier]) -> "Document":
-        """With the labels and times of these resolved tiers, in the shape that the file has for them."""
+        """Take the labels and times of these resolved tiers, in the shape that the file has for them."""
         annotation = self.annotation
         for new in changed:
             if new.name in self.names:
@@ -83,7 +83,7 @@ class Document:
         return replace(self, annotation=annotation)
 
     def to_bytes(self, path: str, *, recode: bool = False) -> tuple[bytes, list[Loss]]:
-        """The file with the edits in it. Raises `WriteError` unless it reads back with the same labels and times.
+        """Make the edited file. Raises `WriteError` unless it reads back with the same labels and times.
 
         Raises `EncodingError` for a label that the file's encoding lacks, unless `recode` lets it become UTF-8.
         """
@@ -120,7 +120,7 @@ class Document:
         return data, losses
 
     def left_out(self, path: str, data: bytes, names: Collection[str]) -> set[str]:
-        """Those of these tiers that are missing in the written file."""
+        """Return those of these tiers that are missing in the written file."""
         if not names or registry.named(self.annotation.format or "json").exact_patch:
             return set()
         held = {tier.name for tier in self._read_back(path, data)}
@@ -140,6 +140,7 @@ def _recoded(source: Source, format: str) -> tuple[Source, Annotation]:
 
 
 def _same(wanted: Tier, found: Tier) -> bool:
+    """Tell whether a tier that was read back has the wanted labels and times."""
     ours, theirs = ([item for item in tier if item.label] for tier in (wanted, found))
     slack = tolerance(wanted.rate, found.rate)
     return len(ours) == len(theirs) and all(

@@ -28,11 +28,13 @@ class History(Generic[State]):
             self._show(self._done.pop())
 
     def redo(self) -> None:
+        """Take the last undone step again, if there is one."""
         if self._undone:
             self._done.append(self._state)
             self._show(self._undone.pop())
 
     def _step(self, edited: State) -> None:
+        """Go to a new state as one step, unless it is the present one."""
         if edited != self._state:
             self._done.append(self._state)
             self._undone.clear()

@@ -14,7 +14,7 @@ from tierwork.model.tier import Tier
 
 
 def inserted(stated: Annotation, position: int, time: float, end: float | None, label: str) -> Annotation:
-    """A new point; a new boundary, after which the interval has `label`; or with `end`, a new interval."""
+    """Add a new point; a new boundary, after which the interval has `label`; or with `end`, a new interval."""
     tier = stated.tiers[position]
     if tier.kind == "symbol":
         raise UsageError(f"{tier.name} has no times of its own, so it takes no boundaries")
@@ -22,13 +22,13 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
     if is_elan(tier):
         return dependent_steps.inserted(stated, position, time, None if end is None else on_grid(end, tier.rate), label)
     later = sum(start is not None and start <= time for start in tier.starts)
-    around = _around(tier, time)
+    around = _interval_at(tier, time)
     if tier.kind == "point":
         if time in tier.starts:
             raise UsageError(f"{tier.name} has a point at {time:.6f} s already")
         return _added(stated, position, later, NewItem(label, time, time))
     if end is not None:
-        return _carved(stated, position, later, NewItem(label, time, on_grid(end, tier.rate)))
+        return _with_interval(stated, position, later, NewItem(label, time, on_grid(end, tier.rate)))
     if _has_edge(tier, time):
         raise UsageError(f"{tier.name} has a boundary at {time:.6f} s already")
     if around is None:
@@ -36,14 +36,14 @@ def inserted(stated: Annotation, position: int, time: float, end: float | None, 
         if not following and not stated.span:
             raise UsageError(f"{tier.name} has nothing after {time:.6f} s, so the new interval needs an end")
         stop = min(following) if following else on_grid((stated.span or (0, 0))[1], tier.rate)
-        return _carved(stated, position, later, NewItem(label, time, stop))
+        return _with_interval(stated, position, later, NewItem(label, time, stop))
     if not label and stated.format == "utf" and _is_name(stated, position, around):
         label = tier.labels[around]
     return relabelled(_split(stated, position, around, time), position, around + 1, label)
 
 
 def joined(stated: Annotation, edge: Edge) -> Annotation:
-    """Without the boundary between two intervals. Their labels run together, as in Praat, unless they are text."""
+    """Remove the boundary between two intervals. Their labels run together, as in Praat, unless they are text."""
     tier, first = stated.tiers[edge.tier], edge.item - (edge.side == "start")
     if is_elan(tier):
         return dependent_steps.joined(stated, edge.tier, first)
@@ -59,22 +59,22 @@ def joined(stated: Annotation, edge: Edge) -> Annotation:
 
 
 def deleted(stated: Annotation, position: int, item: int) -> Annotation:
-    """Without an item, its words if it is a text, and the symbols that are the same stretch, such as its KAN."""
+    """Remove an item, its words if it is a text, and the symbols that are the same stretch, such as its KAN."""
     if is_elan(stated.tiers[position]):
         return dependent_steps.deleted(stated, position, item)
     edited = relabelled(stated, position, item, "") if spelt_by(stated, position) is not None else stated
-    doomed = {(position, item)}
+    to_delete = {(position, item)}
     for link in stated.relations:
         for pair in link.pairs if link.kind == "same" else ():
             both = {(link.parent, pair[0]), (link.child, pair[1])}
-            doomed |= {end for end in both if (position, item) in both and stated.tiers[end[0]].kind == "symbol"}
-    for tier, each in sorted(doomed, reverse=True):
+            to_delete |= {end for end in both if (position, item) in both and stated.tiers[end[0]].kind == "symbol"}
+    for tier, each in sorted(to_delete, reverse=True):
         edited = splice(_bypassed(edited, tier, each), tier, each, each + 1, [])
     return respelled(stated, edited)
 
 
 def _bypassed(stated: Annotation, position: int, item: int) -> Annotation:
-    """What stands after an item stands after the one before it instead, and the reverse."""
+    """Link what stands after an item to the one before it instead, and the reverse."""
     relations = []
     for link in stated.relations:
         other = item + {"after": -1, "before": 1}.get(link.kind, 0)
@@ -90,7 +90,8 @@ def _is_name(stated: Annotation, position: int, item: int) -> bool:
     return tier[item].attrs.get("speaker") == tier.labels[item] or (stated.format, tier.name) == ("utf", "section")
 
 
-def _around(tier: Tier, time: float) -> int | None:
+def _interval_at(tier: Tier, time: float) -> int | None:
+    """Return the position of the interval that holds a time, if one does."""
     spans = enumerate(zip(tier.starts, tier.ends, strict=True))
     return next((n for n, (start, end) in spans if (start or 0) <= time < (end or 0)), None)
 
@@ -100,8 +101,8 @@ def _has_edge(tier: Tier, time: float) -> bool:
     return any(at is not None and abs(at - time) <= slack for at in (*tier.starts, *tier.ends))
 
 
-def _carved(stated: Annotation, position: int, at: int, row: NewItem) -> Annotation:
-    """With an interval in a gap, or in a blank interval."""
+def _with_interval(stated: Annotation, position: int, at: int, row: NewItem) -> Annotation:
+    """Add an interval in a gap, or in a blank interval."""
     tier, start, end = stated.tiers[position], row.start or 0.0, row.end or 0.0
     if end <= start:
         raise UsageError(f"an interval must end after its start at {start:.6f} s")
@@ -117,12 +118,12 @@ def _carved(stated: Annotation, position: int, at: int, row: NewItem) -> Annotat
 
 
 def _added(stated: Annotation, position: int, at: int, row: NewItem) -> Annotation:
-    """With a new item, linked to what covers it in the tiers that cover its tier."""
+    """Add a new item, linked to what covers it in the tiers that cover its tier."""
     middle, resolved = ((row.start or 0) + (row.end or 0)) / 2, stated.resolved()
     edited = splice(stated, position, at, at, [replace(row, label="")])
     relations = []
     for link in edited.relations:
-        above = _around(resolved.tiers[link.parent], middle)
+        above = _interval_at(resolved.tiers[link.parent], middle)
         if link.child == position and link.kind == "covers" and above is not None:
             link = with_pairs(link, sorted([*link.pairs, (above, at)]))
         relations.append(link)
@@ -130,11 +131,11 @@ def _added(stated: Annotation, position: int, at: int, row: NewItem) -> Annotati
 
 
 def _split(stated: Annotation, position: int, item: int, time: float) -> Annotation:
-    """With an interval in two parts. An interval that it covers must lie in one of them, and so is split too."""
+    """Split an interval in two. An interval that it covers must lie in one of them, and so is split too."""
     for link in stated.relations:
         below = stated.tiers[link.child]
         if (link.parent, link.kind, below.kind) == (position, "covers", "interval") and not _has_edge(below, time):
-            child = _around(below, time)
+            child = _interval_at(below, time)
             if child is not None and (item, child) in link.pairs:
                 stated = _split(stated, link.child, child, on_grid(time, below.rate))
     whole = row_of(stated.tiers[position], item)
@@ -143,7 +144,7 @@ def _split(stated: Annotation, position: int, item: int, time: float) -> Annotat
 
 
 def _shared_out(split: Annotation, position: int, first: int, time: float) -> Annotation:
-    """Each child of a split interval goes to the part that it lies in; one without times goes to the first."""
+    """Give each child of a split interval to the part that it lies in; one without times goes to the first."""
     resolved, relations = split.resolved(), []
     for link in split.relations:
         if link.parent == position and link.kind in ("covers", "same"):

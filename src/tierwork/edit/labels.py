@@ -13,6 +13,7 @@ from tierwork.phonetics.markup import classify, tokenise
 
 
 def relabelled(stated: Annotation, position: int, item: int, label: str) -> Annotation:
+    """Give an item another label, and keep its type, its speaker and its tokens in step."""
     tier = stated.tiers[position]
     if rules.is_elan(tier) and (objection := rules.objection_to_text(label)):
         raise UsageError(f"the label in {tier.name} is not changed: {objection}")
@@ -28,6 +29,7 @@ def relabelled(stated: Annotation, position: int, item: int, label: str) -> Anno
 
 
 def with_attribute(stated: Annotation, position: int, item: int, name: str, value: str) -> Annotation:
+    """Give one of an item's attributes another value."""
     tier = stated.tiers[position]
     if name not in tier.item_attrs:
         raise unknown(f"attribute of {tier.name} named", name, tier.item_attrs)
@@ -37,7 +39,7 @@ def with_attribute(stated: Annotation, position: int, item: int, name: str, valu
 
 
 def with_tokens_in_step(stated: Annotation, position: int) -> Annotation:
-    """With the tokens that a tier's texts spell, after those were replaced. Of a text that was split, the first part
+    """Make the tokens that a tier's texts spell, after those were replaced. Of a text that was split, the first part
     is taken to have had them all."""
     if (number := spelt_by(stated, position)) is None:
         return stated
@@ -54,7 +56,7 @@ def with_tokens_in_step(stated: Annotation, position: int) -> Annotation:
 
 
 def spelt_by(stated: Annotation, position: int) -> int | None:
-    """The number of the relation that leads from a tier of marked-up text to its tokens, if there is one."""
+    """Return the number of the relation that leads from a tier of marked-up text to its tokens, if there is one."""
     for number, link in enumerate(stated.relations):
         upper, lower = stated.tiers[link.parent], stated.tiers[link.child]
         are_tokens = lower.kind == "symbol" and "type" in lower.item_attrs and "markup" in lower.attrs
@@ -64,7 +66,7 @@ def spelt_by(stated: Annotation, position: int) -> int | None:
 
 
 def respelled(before: Annotation, after: Annotation) -> Annotation:
-    """`after`, with the texts spelt again whose tokens have changed since `before`."""
+    """Return `after`, with the texts spelt again whose tokens have changed since `before`."""
     for position, tier in enumerate(after.tiers):
         if (number := spelt_by(after, position)) is not None:
             link = after.relations[number]
@@ -83,7 +85,7 @@ def _children(link: Relation) -> dict[int, list[int]]:
 
 
 def _retokenised(stated: Annotation, number: int, item: int, text: str) -> Annotation:
-    """With the tokens of `text` under the item. Those that stay keep their attributes and links."""
+    """Put the tokens of `text` under the item. Those that stay keep their attributes and links."""
     link = stated.relations[number]
     tier, old = stated.tiers[link.child], _children(link)[item]
     first = old[0] if old else max((child + 1 for parent, child in link.pairs if parent < item), default=0)

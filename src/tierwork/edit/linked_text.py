@@ -28,7 +28,7 @@ Pronounce = Callable[[str], str]
 
 def word_tier(assembly: Assembly, layout: Layout) -> int | None:
     """The position of the tier that has the transcript's words without times, if the layout says that one does."""
-    position = _position(assembly, _repeat(layout, "transcript", "words"))
+    position = _position(assembly, _repeating_tier(layout, "transcript", "words"))
     return position if position is not None and assembly.annotation.tiers[position].kind == "symbol" else None
 
 
@@ -36,7 +36,7 @@ def follow(assembly: Assembly, layout: Layout, transcript: str, translation: str
     """Change the words, their pronunciations, the noises between them and the translation. Other links stay."""
     if (words := word_tier(assembly, layout)) is None:
         return
-    labels, noises = _parted(transcript, layout)
+    labels, noises = _words_and_noises(transcript, layout)
     old = assembly.annotation.tiers[words].labels
     rows = _rows(old, labels)
     assembly.annotation = splice(assembly.annotation, words, 0, len(old), rows)
@@ -48,23 +48,23 @@ def follow(assembly: Assembly, layout: Layout, transcript: str, translation: str
             _refill(assembly, words, name, said)
             _link(assembly, words, position, "same", [(n, n) for n in range(len(rows))])
     if (
-        position := _refill(assembly, words, _repeat(layout, "transcript", "noises"), [n for _, n in noises])
+        position := _refill(assembly, words, _repeating_tier(layout, "transcript", "noises"), [n for _, n in noises])
     ) is not None:
         _link(assembly, words, position, "after", [(at - 1, n) for n, (at, _) in enumerate(noises) if at])
         _link(assembly, words, position, "before", [(at, n) for n, (at, _) in enumerate(noises) if at < len(labels)])
     texts = [translation] if translation else []
-    if (position := _refill(assembly, words, _repeat(layout, "translation", "words"), texts)) is not None:
+    if (position := _refill(assembly, words, _repeating_tier(layout, "translation", "words"), texts)) is not None:
         _link(assembly, position, words, "covers", [(0, n) for n in range(len(labels) * len(texts))])
 
 
 def left_behind(
     before: Annotation, after: Annotation, sources: Sequence[str | None], layout: Layout, recording: str
 ) -> Iterator[Finding]:
-    """For edits to single tiers: each tier that says the same as an edited one, and has not followed it."""
+    """Report each tier that says the same as an edited one, and has not followed it."""
     names = [tier.name for tier in after.tiers]
 
     def said(annotation: Annotation, name: str, compare: str) -> list[str]:
-        labels, noises = _parted(" ".join(annotation.tiers[names.index(name)].labels), layout)
+        labels, noises = _words_and_noises(" ".join(annotation.tiers[names.index(name)].labels), layout)
         return labels if compare == "words" else [noise for _, noise in noises]
 
     for same in layout.check.same:
@@ -77,8 +77,8 @@ def left_behind(
                     yield OTHER_WORDS.finding(message, source, recording=recording)
 
 
-def _parted(text: str, layout: Layout) -> tuple[list[str], list[tuple[int, str]]]:
-    """The words, and the noises, each with the number of words before it."""
+def _words_and_noises(text: str, layout: Layout) -> tuple[list[str], list[tuple[int, str]]]:
+    """Split a text into its words and its noises, each noise with the number of words before it."""
     labels, noises = list[str](), list[tuple[int, str]]()
     for token in tokenise(text, layout.markup):
         if token.type.endswith("noise"):
@@ -88,7 +88,8 @@ def _parted(text: str, layout: Layout) -> tuple[list[str], list[tuple[int, str]]
     return labels, noises
 
 
-def _repeat(layout: Layout, name: str, compare: str) -> str | None:
+def _repeating_tier(layout: Layout, name: str, compare: str) -> str | None:
+    """Name the tier that repeats the `words` or `noises` of this one, by the layout."""
     return next((same.other for same in layout.check.same if (same.one, same.compare) == (name, compare)), None)
 
 
@@ -97,7 +98,7 @@ def _position(assembly: Assembly, name: str | None) -> int | None:
 
 
 def _rows(old: Sequence[str], new: Sequence[str]) -> list[NewItem]:
-    """A word that stays, or is replaced by one other, keeps its links."""
+    """Make the items for new words. A word that stays, or is replaced by one other, keeps its links."""
     rows = [NewItem(label) for label in new]
     for _, first, stop, new_first, new_stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if stop - first == new_stop - new_first:
@@ -119,6 +120,7 @@ def _refill(assembly: Assembly, words: int, name: str | None, labels: Sequence[s
 
 
 def _link(assembly: Assembly, parent: int, child: int, kind: LinkKind, pairs: Sequence[tuple[int, int]]) -> None:
+    """Set the pairs of a link between two tiers. A link without pairs goes."""
     links = {(link.parent, link.child, link.kind): link for link in assembly.annotation.relations}
     links[parent, child, kind] = with_pairs(links.get((parent, child, kind), Relation(parent, child, kind)), pairs)
     assembly.annotation = replace(assembly.annotation, relations=tuple(filter(len, links.values())))

@@ -30,10 +30,12 @@ class NewItem:
 
 
 def row_of(tier: Tier, item: int) -> NewItem:
+    """Return an item as a `NewItem` that comes from it."""
     return NewItem(tier.labels[item], tier.starts[item], tier.ends[item], (item,))
 
 
 def with_tier(annotation: Annotation, position: int, tier: Tier) -> Annotation:
+    """Return the annotation with another tier at this position."""
     return replace(annotation, tiers=(*annotation.tiers[:position], tier, *annotation.tiers[position + 1 :]))
 
 
@@ -43,7 +45,7 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
     is_elan = rules.is_elan(tier)
     if is_elan:
         rows = [_with_references(annotation, tier, row) for row in rows]
-    heirs = _Heirs(first, stop, rows)
+    successors = _Successors(first, stop, rows)
 
     def column(old: Sequence[T], new: Sequence[T]) -> tuple[T, ...]:
         """A column that does not change stays the same object, which makes comparing it quick."""
@@ -57,8 +59,8 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
     fresh = rules.fresh_ids(annotation) if is_elan else _fresh_ids(annotation, tier)
 
     def id_of(new: int, row: NewItem) -> str | None:
-        is_eldest = any(heirs.of(origin)[0] == new for origin in row.origins)
-        return tier.ids[row.origins[0]] if is_eldest else next(fresh)
+        is_first_successor = any(successors.of(origin)[0] == new for origin in row.origins)
+        return tier.ids[row.origins[0]] if is_first_successor else next(fresh)
 
     is_empty_elan = is_elan and not len(tier)
     has_ids = tier.ids or is_empty_elan
@@ -73,16 +75,16 @@ def splice(annotation: Annotation, position: int, first: int, stop: int, rows: S
         ids=column(tier.ids, [id_of(new, row) for new, row in enumerate(rows, first)]) if has_ids else (),
         anchors=column(tier.anchors, _anchors(tier, rows)) if has_anchors else (),
         lines=column(tier.lines, _lines(tier, first, rows)) if tier.lines else (),
-        extra=_renumbered(tier.extra, heirs),
+        extra=_renumbered(tier.extra, successors),
     )
     tiers = (*annotation.tiers[:position], spliced, *annotation.tiers[position + 1 :])
     if [row.origins for row in rows] == [(item,) for item in range(first, stop)]:
         return replace(annotation, tiers=tiers)
-    relations = tuple(_passed_on(link, position, heirs) for link in annotation.relations)
+    relations = tuple(_passed_on(link, position, successors) for link in annotation.relations)
     return replace(annotation, tiers=tiers, relations=relations)
 
 
-class _Heirs:
+class _Successors:
     """For each item before a splice, the positions of the items that come from it."""
 
     def __init__(self, first: int, stop: int, rows: Sequence[NewItem]) -> None:
@@ -100,7 +102,7 @@ class _Heirs:
 
 
 def _with_references(annotation: Annotation, tier: Tier, row: NewItem) -> NewItem:
-    """An ELAN annotation's vocabulary references follow its label."""
+    """Make an ELAN annotation's vocabulary references follow its label."""
     origin = row.origins[0] if row.origins else None
     if row.attrs.get("cve_ref") or (origin is not None and tier.labels[origin] == row.label):
         return row
@@ -108,12 +110,12 @@ def _with_references(annotation: Annotation, tier: Tier, row: NewItem) -> NewIte
 
 
 def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
-    """With the labels and times of `new` in a tier, whose links and attributes pass to the items in their places."""
+    """Put the labels and times of `new` in a tier, whose links and attributes pass to the items in their places."""
     old = annotation.resolved().tiers[position]
     origins: list[tuple[int, ...]] = [() for _ in new.labels]
-    for item, heirs in enumerate(successors_of(old, new)):
-        for heir in heirs:
-            origins[heir] += (item,)
+    for item, successors in enumerate(successors_of(old, new)):
+        for successor in successors:
+            origins[successor] += (item,)
     timed = old.kind != "symbol"
 
     def row(item: int) -> NewItem:
@@ -128,11 +130,13 @@ def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
 
 
 def with_pairs(link: Relation, pairs: Sequence[tuple[int, int]]) -> Relation:
+    """Return the link with these pairs of parent and child, each once."""
     once = dict.fromkeys(pairs)
     return replace(link, parents=tuple(parent for parent, _ in once), children=tuple(child for _, child in once))
 
 
-def _passed_on(link: Relation, position: int, heirs: _Heirs) -> Relation:
+def _passed_on(link: Relation, position: int, successors: _Successors) -> Relation:
+    """Renumber a link after a splice in the tier at `position`."""
     if position not in (link.parent, link.child):
         return link
     # What lay after an item that is split lies after its last part, and what lay before it, before its first.
@@ -140,26 +144,26 @@ def _passed_on(link: Relation, position: int, heirs: _Heirs) -> Relation:
     pairs = [
         (new_parent, new_child)
         for parent, child in link.pairs
-        for new_parent in (heirs.of(parent)[part] if link.parent == position else [parent])
-        for new_child in (heirs.of(child) if link.child == position else [child])
+        for new_parent in (successors.of(parent)[part] if link.parent == position else [parent])
+        for new_child in (successors.of(child) if link.child == position else [child])
     ]
     return with_pairs(link, pairs)
 
 
-def _renumbered(extra: Mapping[str, Any], heirs: _Heirs) -> dict[str, Any]:
-    """What a reader kept for the writer under an item's position stays with that item."""
+def _renumbered(extra: Mapping[str, Any], successors: _Successors) -> dict[str, Any]:
+    """Renumber what a reader kept for the writer under items' positions."""
     kept = dict(extra)
     if dangling := kept.get("partitur", {}).get("dangling"):
-        links = [[new, *link] for old, *link in dangling for new in heirs.of(old)]
+        links = [[new, *link] for old, *link in dangling for new in successors.of(old)]
         kept["partitur"] = {**kept["partitur"], "dangling": links}
     if item_keys := kept.get("emudb", {}).get("item_keys"):
-        keys = {str(new): its for old, its in item_keys.items() for new in heirs.of(int(old))}
+        keys = {str(new): its for old, its in item_keys.items() for new in successors.of(int(old))}
         kept["emudb"] = {**kept["emudb"], "item_keys": keys}
     return kept
 
 
 def _fresh_ids(annotation: Annotation, tier: Tier) -> Iterator[str | None]:
-    """Unused ids like the tier's own: numbers, names, or none where items need none."""
+    """Yield unused ids like the tier's own: numbers, names, or none where items need none."""
     taken = {id for each in annotation.tiers for id in each.ids if id}
     prefix = "" if all(map(str.isdecimal, taken)) else "e"
     for number in count(len(taken) + 1):
@@ -168,12 +172,12 @@ def _fresh_ids(annotation: Annotation, tier: Tier) -> Iterator[str | None]:
 
 
 def fresh_anchor() -> str:
-    """A name for a new boundary."""
+    """Make a name for a new boundary."""
     return f"a{uuid4().hex[:12]}"
 
 
 def _anchors(tier: Tier, rows: Sequence[NewItem]) -> list[tuple[str, str]]:
-    """Boundaries that stay keep their names, and those at one new time share a new one."""
+    """Name the rows' boundaries. Boundaries that stay keep their names, and those at one new time share a new one."""
     names: dict[float | None, str] = {}
 
     def name(row: NewItem, side: int) -> str:
@@ -189,7 +193,10 @@ def _anchors(tier: Tier, rows: Sequence[NewItem]) -> list[tuple[str, str]]:
 
 
 def _lines(tier: Tier, first: int, rows: Sequence[NewItem]) -> list[int]:
-    """A new item counts as standing on the line before it, which keeps comments in their places."""
+    """Give each row a line of the file.
+
+    A new item counts as standing on the line before it, which keeps comments in their places.
+    """
     lines = [tier.lines[max(first - 1, 0)]]
     for row in rows:
         lines.append(tier.lines[row.origins[0]] if row.origins else lines[-1])

@@ -96,7 +96,7 @@ class Store:
                 self._parsed[path] = assembly.annotation
 
     def changed_outside(self) -> dict[str, Annotations]:
-        """The files that another program has changed, removed or made in the overlay, with their kinds."""
+        """Return the files that another program has changed, removed or made in the overlay, with their kinds."""
         places = {self.place(path): kind for path, kind in self._kinds.items()}
         watched = ({} if self._in_place else {self._json_path(): OURS}) | places | self._kinds
         return {path: kind for path, kind in watched.items() if _content(path) != self._on_disk.get(path)}
@@ -121,7 +121,9 @@ class Store:
         *,
         unicode: bool = False,
     ) -> PendingWrites:
-        """`changed` are the positions of all the tiers that were edited since loading, and `shown` the resolved tiers
+        """Work out which files a save writes, and their content.
+
+        `changed` are the positions of all the tiers that were edited since loading, and `shown` the resolved tiers
         that the edits affect. A file may go without the tiers that are named as `emptied`.
         """
         plan = PendingWrites(may_recode=unicode, hidden=set(self._hidden))
@@ -200,7 +202,7 @@ class Store:
         return document.to_bytes(path, recode=True)
 
     def _read(self, path: str, rate: int | None) -> Document | None:
-        """A file as it was loaded, or None if it is about several recordings."""
+        """Return a file as it was loaded, or None if it is about several recordings."""
         if path not in self._documents:
             layout, kind, overlay = self._corpus.layout, self._kinds[path], path in dict(self.recording.overlays)
             data = self._loaded[path]
@@ -219,7 +221,7 @@ class Store:
         return os.path.join(self._corpus.overlays[-1], f"{self.recording.id}.json")
 
     def _destination(self, source: str | None, rate: int | None) -> tuple[str, Annotations, Document]:
-        """The file that takes a source's tiers, its kind, and what it is to hold besides them."""
+        """Return the file that takes a source's tiers, its kind, and what it is to hold besides them."""
         kinds = self._kinds
         document = self._read(source, rate) if source in kinds else None
         if source and document:
@@ -263,7 +265,7 @@ class Store:
                 plan.findings.append(OUT_OF_STEP.finding(f"not kept in step: {error}", source, recording=recording.id))
 
     def place(self, source: str) -> str:
-        """Where a file's edits go: into itself, or into the last overlay under a name that pairs as it does."""
+        """Say where a file's edits go: into itself, or into the last overlay under a name that pairs as it does."""
         if self._in_place or _inside(source, overlay := self._corpus.overlays[-1]):
             return source
         if "{path}" in self._corpus.layout.id:
@@ -283,7 +285,7 @@ def write_all(folder: Path, files: Mapping[str, bytes], changes: Iterable[journa
 
 
 def _journal_mode(files: Iterable[str]) -> int:
-    """A journal quotes labels, so a group or others who may not read these files get no access to it."""
+    """Return a new journal's permissions. It quotes labels, so whoever may not read these files gets no access."""
     mode = 0o666
     for path in filter(os.path.exists, files):
         for readable, access in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
@@ -303,6 +305,7 @@ def lock_folder(folder: Path) -> Iterator[None]:
 
 
 def require_place(corpus: OpenedCorpus, *, in_place: bool) -> None:
+    """Raise `UsageError` unless edits have an overlay to go to, or may change the originals."""
     if not (in_place or corpus.overlays):
         raise UsageError(
             "edits need a place: name a folder with --overlay DIR, or change the originals with --in-place"
@@ -310,13 +313,13 @@ def require_place(corpus: OpenedCorpus, *, in_place: bool) -> None:
 
 
 def journal_folders(corpus: OpenedCorpus) -> Iterator[Path]:
-    """The folders that can hold a journal, the last overlay first."""
+    """List the folders that can hold a journal, the last overlay first."""
     folders = (Path(root) for root in (*reversed(corpus.overlays), *corpus.roots))
     return iter(dict.fromkeys(folder if folder.is_dir() else folder.parent for folder in folders))
 
 
 def home_of(corpus: OpenedCorpus, path: str | None) -> Path:
-    """The root or overlay that holds a file, and so its journal."""
+    """Return the root or overlay that holds a file, and so its journal."""
     folders = list(journal_folders(corpus))
     return next((each for each in folders if _inside(path or "", each)), Path(path).parent if path else folders[-1])
 

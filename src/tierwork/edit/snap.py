@@ -12,7 +12,10 @@ Snap = Literal["sample", "zero"] | None
 
 
 def snapped(reader: RecordingReader, time: float, snap: Snap, limits: Span) -> float:
-    """The nearest such time on the channel of whoever speaks. Where no crossing is near, as in silence, a sample."""
+    """Return the nearest such time on the channel of whoever speaks.
+
+    Where no crossing is near, as in silence, a sample.
+    """
     if snap not in ("sample", "zero", None):
         raise unknown("way to snap", str(snap), ["sample", "zero"])
     if snap != "zero":

@@ -61,62 +61,68 @@ def with_mark(lines: Lines, time: float, offset: int | None) -> tuple[Lines, int
 
 
 def moved(lines: Lines, n: int, time: float) -> Lines:
+    """Move the boundary before line `n` to a time."""
     refuse_first(n)
     time = between(time, lines[n - 1].start, lines[n].end)
     return (*lines[: n - 1], replace(lines[n - 1], end=time), replace(lines[n], start=time), *lines[n + 1 :])
 
 
 def with_text(lines: Lines, n: int, text: str) -> Lines:
+    """Give line `n` another text. Only a line with a speaker can have one."""
     if text and not lines[n].speaker:
         raise UsageError(f"line {n} is in no turn; give it a speaker first")
-    return _with(lines, n, replace(lines[n], text=text))
+    return _with_line(lines, n, replace(lines[n], text=text))
 
 
 def with_turn(lines: Lines, n: int, speaker: str) -> Lines:
-    """The speaker's turn starts at the line, and lasts until the next turn."""
+    """Start a speaker's turn at the line. It lasts until the next turn."""
     line = lines[n]
     sex = next((each.sex for each in lines if each.speaker == speaker), "unknown")
     opens = "turn" if line.opens == "mark" else line.opens
     section = "report" if line.section in SILENT else line.section
-    return _with(lines, n, replace(line, opens=opens, section=section, speaker=speaker, sex=sex))
+    return _with_line(lines, n, replace(line, opens=opens, section=section, speaker=speaker, sex=sex))
 
 
 def with_section(lines: Lines, n: int, type: str, stranger: str) -> Lines:
-    """A section starts at the line. One without speech is that line alone. `stranger` speaks if nobody has yet."""
+    """Start a section at the line. One without speech is that line alone. `stranger` speaks if nobody has yet."""
     line = lines[n]
     if type in SPOKEN:
         voice = next((each for each in (*lines[n::-1], *lines[n:]) if each.speaker), replace(line, speaker=stranger))
-        return _with(lines, n, replace(line, opens="section", section=type, speaker=voice.speaker, sex=voice.sex))
+        return _with_line(lines, n, replace(line, opens="section", section=type, speaker=voice.speaker, sex=voice.sex))
     if type not in SILENT:
         raise unknown("type of section", type, [*SPOKEN, *SILENT])
     if line.text:
         raise UsageError(f"line {n} has words, which a section without speech cannot hold; delete them first")
     if n + 1 < len(lines):
-        lines = _with(lines, n + 1, replace(lines[n + 1], opens="section"))
-    return _with(lines, n, replace(line, opens="section", section=type, speaker="", sex="unknown"))
+        lines = _with_line(lines, n + 1, replace(lines[n + 1], opens="section"))
+    return _with_line(lines, n, replace(line, opens="section", section=type, speaker="", sex="unknown"))
 
 
 def joined(lines: Lines, n: int) -> Lines:
-    """The boundary before the line is one less: a section's is a turn's, that a time mark, and that none."""
+    """Weaken the boundary before the line: a section's becomes a turn's, that a time mark, and a mark goes."""
     refuse_first(n)
     before, line = lines[n - 1 : n + 1]
     if before.speaker and line.speaker and line.opens != "mark":
-        return _with(lines, n, replace(line, opens="turn" if line.opens == "section" else "mark"))
+        return _with_line(lines, n, replace(line, opens="turn" if line.opens == "section" else "mark"))
     # A stretch without a speaker goes to its neighbour.
-    heir = line if line.speaker and not before.speaker else before
-    opens = "section" if line.opens == "section" and heir is line else before.opens
+    remaining = line if line.speaker and not before.speaker else before
+    opens = "section" if line.opens == "section" and remaining is line else before.opens
     comments = tuple(text for each in (before, line) for text in each.kept.get("chunk", Kept()).comments)
-    kept = {**before.kept, **heir.kept, "chunk": Kept({}, comments)} if comments else {**before.kept, **heir.kept}
+    kept = (
+        {**before.kept, **remaining.kept, "chunk": Kept({}, comments)}
+        if comments
+        else {**before.kept, **remaining.kept}
+    )
     text = f"{before.text} {line.text}".strip()
-    one = replace(heir, start=before.start, end=line.end, opens=opens, text=text, kept=kept)
+    one = replace(remaining, start=before.start, end=line.end, opens=opens, text=text, kept=kept)
     rest = lines[n + 1 :]
-    if rest and heir.section in SILENT:
+    if rest and remaining.section in SILENT:
         rest = (replace(rest[0], opens="section"), *rest[1:])
-    return _with((*lines[: n - 1], one, *rest), n - 1, one)
+    return _with_line((*lines[: n - 1], one, *rest), n - 1, one)
 
 
 def with_speaker(lines: Lines, speaker: str, name: str, sex: str | None) -> Lines:
-    """Every turn of the speaker under this name. One that is taken makes the two speakers one."""
+    """Put every turn of the speaker under this name. One that is taken makes the two speakers one."""
     sexes = {line.speaker: line.sex for line in lines if line.speaker}
     if speaker not in sexes:
         raise unknown("speaker", speaker, sexes)
@@ -126,8 +132,8 @@ def with_speaker(lines: Lines, speaker: str, name: str, sex: str | None) -> Line
     return tuple(replace(line, speaker=name, sex=sex) if line.speaker in (speaker, name) else line for line in lines)
 
 
-def _with(lines: Lines, n: int, line: Line) -> Lines:
-    """With this line in place, and the lines after it in the section and the turn that they now belong to."""
+def _with_line(lines: Lines, n: int, line: Line) -> Lines:
+    """Replace line `n`, and put the lines after it in the section and the turn that they now belong to."""
     found = [*lines[:n], line, *lines[n + 1 :]]
     for at in range(max(n, 1), len(found)):
         before, each = found[at - 1 : at + 1]
@@ -150,5 +156,6 @@ def between(time: float, start: float, end: float) -> float:
 
 
 def refuse_first(n: int) -> None:
+    """Raise `UsageError` for the first line, whose start cannot change."""
     if n == 0:
         raise UsageError("the first line starts with the recording")

@@ -80,7 +80,7 @@ class TypedToken(NamedTuple):
 
 
 def tidied(text: str) -> str:
-    """On one line, with single blanks and composed letters."""
+    """Put a text on one line, with single blanks and composed letters."""
     _refuse_unfit(text, _UNSEEN)
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
@@ -103,13 +103,14 @@ class Rules:
     """A convention, and what a layout's `[check.text]` adds to it."""
 
     convention: str
-    facts: TextExpectations
+    expectations: TextExpectations
 
     def faults(self, text: str, *, translation: bool = False) -> list[str]:
-        return [piece.fault for piece in self.pieces(text, translation=translation) if piece.fault]
+        """List where a text breaks the convention."""
+        return [typed.fault for typed in self.pieces(text, translation=translation) if typed.fault]
 
     def pieces(self, text: str, *, translation: bool = False) -> list[TypedToken]:
-        """The whole text, cut at its tokens."""
+        """Cut the whole text at its tokens."""
         placed = list(self._placed(text))
         unpaired = self._unpaired(text, placed)
         found, reached = [], 0
@@ -118,9 +119,10 @@ class Rules:
             fault = self._fault(token, translation) or next(filter(None, map(unpaired.get, range(start, end))), None)
             found += [TypedToken(text[reached:start]), TypedToken(token.label, token.type, fault)]
             reached = end
-        return [piece for piece in (*found, TypedToken(text[reached:])) if piece.text]
+        return [typed for typed in (*found, TypedToken(text[reached:])) if typed.text]
 
     def _placed(self, text: str) -> Iterator[tuple[int, Token]]:
+        """Yield each token with its offset in the text."""
         reached = 0
         for token in tokenise(text, self.convention):
             if (start := text.find(token.label, reached)) >= 0:
@@ -128,7 +130,7 @@ class Rules:
                 reached = start + len(token.label)
 
     def _unpaired(self, text: str, placed: list[tuple[int, Token]]) -> dict[int, str]:
-        """By its place, each bracket that lacks its other half. UTF's noises have none by design."""
+        """Find, by offset, each bracket that lacks its other half. UTF's noises have none by design."""
         lone = (found for found in _BRACKET.finditer(text) if found[1] and self.convention != "utf")
         unpaired = {found.start(): f"{found[1]} lacks its other half" for found in lone}
         opened = None
@@ -143,21 +145,22 @@ class Rules:
         return unpaired
 
     def _fault(self, token: Token, translation: bool) -> str | None:
-        facts, label, shown = self.facts, token.label, excerpt(token.label)
+        """Say what is wrong with a token, if anything."""
+        expectations, label, shown = self.expectations, token.label, excerpt(token.label)
         is_plain = label == token.text and not re.search(r"[\[\]<>{}]|^[%+]", label)
         if _UNSEEN.search(label):
             return f"{shown} holds an invisible character"
-        if translation and facts.markup and not is_plain:
+        if translation and expectations.markup and not is_plain:
             return f"{shown} is a marker, and a translation has none"
-        if facts.markup and not is_plain and not re.fullmatch(facts.markup, label):
+        if expectations.markup and not is_plain and not re.fullmatch(expectations.markup, label):
             meant = get_close_matches(label[:40], [mark for mark in MARKERS[self.convention] if "…" not in mark], 1)
             return f"{shown} is no marker of this corpus" + "".join(f"; did you mean {mark}?" for mark in meant)
-        if not facts.digits and any(map(str.isdigit, token.text)):
+        if not expectations.digits and any(map(str.isdigit, token.text)):
             return f"{shown} is in digits; write what was said"
-        if not facts.capitals and token.text != token.text.lower():
+        if not expectations.capitals and token.text != token.text.lower():
             return f"{shown} has a capital; this corpus has none"
-        free = f"{facts.punctuation}" + ("" if token.type == "punctuation" else "-'’_")
-        if facts.punctuation is not None and any(is_mark(sign) and sign not in free for sign in token.text):
-            allowed = f"only {' '.join(facts.punctuation)}" if facts.punctuation else "none"
+        free = f"{expectations.punctuation}" + ("" if token.type == "punctuation" else "-'’_")
+        if expectations.punctuation is not None and any(is_mark(sign) and sign not in free for sign in token.text):
+            allowed = f"only {' '.join(expectations.punctuation)}" if expectations.punctuation else "none"
             return f"{shown} has punctuation; this corpus allows {allowed}"
         return None

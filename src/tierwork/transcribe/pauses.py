@@ -50,7 +50,7 @@ def find_gaps(channels: Sequence[Channel]) -> Gaps:
 
 
 def _shared(ours: tuple[Span, ...], theirs: tuple[Span, ...]) -> tuple[Span, ...]:
-    """The stretches that lie in both of two ordered lists."""
+    """Return the stretches that lie in both of two ordered lists."""
     found = []
     for start, end in ours:
         first = bisect(theirs, start, key=lambda span: span[1])
@@ -60,6 +60,7 @@ def _shared(ours: tuple[Span, ...], theirs: tuple[Span, ...]) -> tuple[Span, ...
 
 
 def _gaps_in(channel: Channel) -> Gaps:
+    """Find the pauses and drop-outs of one channel, by its level."""
     file = channel.file
     size = max(1, round(_FRAME * file.rate))
     levels = _levels(channel, size)
@@ -90,7 +91,7 @@ def _gaps_in(channel: Channel) -> Gaps:
 
 
 def proposed(gaps: Gaps, seconds: float, speaker: str) -> Lines:
-    """Reports of one speaker with time marks in the pauses, parted by long pauses and by drop-outs."""
+    """Propose reports of one speaker with time marks in the pauses, parted by long pauses and by drop-outs."""
     silent = [
         (start + _MARGIN if start else 0.0, seconds if seconds - end < 2 * _FRAME else end - _MARGIN, "nontrans")
         for start, end in gaps.pauses
@@ -119,7 +120,7 @@ def proposed(gaps: Gaps, seconds: float, speaker: str) -> Lines:
 
 
 def _levels(channel: Channel, size: int) -> NDArray[np.float64]:
-    """Each frame's level in dB, and minus infinity where all its samples are alike."""
+    """Return each frame's level in dB, and minus infinity where all its samples are alike."""
     powers, rest = [np.zeros(0)], np.zeros(0, np.float32)
     for block in channel.blocks(0, None, []):
         samples = np.concatenate([rest, finite(as_dtype(block, "float32"))])
@@ -130,5 +131,6 @@ def _levels(channel: Channel, size: int) -> NDArray[np.float64]:
 
 
 def _runs(flags: NDArray[np.bool_], least: int) -> list[tuple[int, int]]:
+    """Return the start and stop of each run of at least `least` true flags."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return [(first, stop) for first, stop in zip(edges[::2], edges[1::2], strict=True) if stop - first >= least]

@@ -26,11 +26,11 @@ class TranscriptFolder:
     in_place: bool
 
     def folder(self, recording: RecordingFiles) -> Path:
-        """The root or overlay for what is new about a recording."""
+        """Return the root or overlay for what is new about a recording."""
         return home_of(self.corpus, recording.path) if self.in_place else Path(self.corpus.overlays[-1])
 
     def new_path(self, recording: RecordingFiles, suffix: str) -> str:
-        """Raises `WriteError` unless the corpus would read a file there."""
+        """Return the path for a recording's new file. Raises `WriteError` unless the corpus would read a file there."""
         if not (found := self._place(recording, suffix)):
             cause = f"the layout {self.corpus.layout.name} has no place for a {suffix} file"
             if not any(map(os.path.isdir, self.corpus.roots)):
@@ -81,15 +81,16 @@ class TranscriptFolder:
 
 
 def files_of(recording: RecordingFiles) -> list[str]:
-    """The recording's own annotation files, and then the overlays'."""
+    """List the recording's own annotation files, and then the overlays'."""
     return [path for path, kind in (*recording.annotations, *recording.overlays) if path not in recording.shares]
 
 
 def refuse_foreign(recording: RecordingFiles, path: str) -> None:
+    """Raise `WriteError` if a file that is not the recording's stands at the path."""
     if path not in files_of(recording) and os.path.lexists(path):
         raise WriteError(f"{path} is in the way: it is no annotation of {recording.id}, so it is not replaced")
 
 
 def stamps(paths: Iterable[StrPath]) -> list[object]:
-    """What changes when one of the files does."""
+    """Return a value that changes when one of the files does."""
     return [(path, file_stamp(path)) for path in paths]

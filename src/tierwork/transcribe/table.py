@@ -29,6 +29,7 @@ class TranscriptTable:
 
     @classmethod
     def of(cls, places: TranscriptFolder) -> "TranscriptTable | None":
+        """Return the layout's table of transcripts, or None if it has none."""
         kinds = (kind for kind in places.corpus.layout.tables if kind.holds_transcripts)
         return next((cls(places, kind, kind.recordings) for kind in kinds if kind.recordings), None)
 
@@ -61,7 +62,7 @@ class TranscriptTable:
         return True
 
     def with_row(self, recording: RecordingFiles, cells: Mapping[str, str]) -> dict[str, bytes]:
-        """The file that takes the recording's row, with every other line as it stands."""
+        """Make the file that takes the recording's row, with every other line as it stands."""
         old, source_path, _ = self._rows.about(recording.id) or ({self._join.column: recording.id}, None, None)
         row = {name: text for name, text in {**old, **cells}.items() if text and (name in old or self.has(name))}
         path = source_path if self._places.in_place and source_path else self._path_in(self._places.folder(recording))
@@ -84,7 +85,7 @@ class TranscriptTable:
         raise WriteError(f"{path} is not saved: the row of {recording.id} would be read back as another{hint}")
 
     def _candidates(self, source: Source, table: Table, row: Mapping[str, str], line: int | None) -> Iterator[bytes]:
-        """A spreadsheet may have saved the file with another separator than the layout's."""
+        """Yield the file with the row in it, once for each separator that a spreadsheet may have saved it with."""
         lines = source.text.rstrip("\0\x1a\n").split("\n") if table else []
         at, end = line or len(lines) + 1, "\r\n" if b"\r" in source.data else "\n"
         columns = table.columns if table else (self._kind.columns or tuple(row))
@@ -103,7 +104,7 @@ class TranscriptTable:
         return read_as(self._kind, source) if source.text.strip() else Table((), ())
 
     def _paths(self) -> list[str]:
-        """Those that the corpus was opened with, and any that a save has made since."""
+        """List the table's files: those that the corpus was opened with, and any that a save has made since."""
         corpus = self._corpus
         known = [match.file.path for match in corpus.others if match.kind is self._kind]
         for folder in (*corpus.roots, *corpus.overlays) if self._name else ():
@@ -118,6 +119,7 @@ class TranscriptTable:
         return fill_path(self._kind.path or "", {}) or ""
 
     def _path_in(self, folder: Path) -> str:
+        """Return the table's file in a root or an overlay, which need not exist yet."""
         paths = self._paths()
         if there := next((path for path in paths if home_of(self._corpus, path) == folder), None):
             return there

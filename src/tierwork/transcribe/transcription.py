@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class TranscriptStore:
-    """What Python and the viewer share. Each call names its author, and the turn as that person saw it."""
+    """Saves transcripts for Python and the viewer. Each call names its author, and the turn as that person saw it."""
 
     def __init__(
         self, corpus: OpenedCorpus, *, in_place: bool, on_save: Callable[[], None], channel: ChannelOption = None
@@ -94,7 +94,7 @@ class Transcription:
     def __init__(
         self, corpus: OpenedCorpus, *, in_place: bool, author: str | None, on_save: Callable[[], None]
     ) -> None:
-        self._scribe = TranscriptStore(corpus, in_place=in_place, on_save=on_save)
+        self._store = TranscriptStore(corpus, in_place=in_place, on_save=on_save)
         self._author = tidied(author or "") or getpass.getuser()
         self._seen: dict[str, Turn] = {}
         self._read_queue()
@@ -104,7 +104,7 @@ class Transcription:
 
     def turn(self, id: str) -> Turn:
         """What the files say of a recording now."""
-        turn = self._scribe.turn(id)
+        turn = self._store.turn(id)
         self._seen[turn.id] = turn
         return turn
 
@@ -117,7 +117,7 @@ class Transcription:
 
     def faults(self, text: str, *, translation: bool = False) -> list[str]:
         """Where a text breaks the corpus's conventions."""
-        return self._scribe.rules.faults(text, translation=translation)
+        return self._store.rules.faults(text, translation=translation)
 
     def usable(self, id: str, transcript: str, translation: str | None = None, *, strict: bool = True) -> Report:
         """Save a turn's transcript, and its translation unless that is to stay. If `strict`, `faults` are refused."""
@@ -141,19 +141,19 @@ class Transcription:
 
     def timeline(self, id: str) -> Timeline:
         """Start on a long recording, which gets sections, turns and time marks."""
-        return self._scribe.timeline(id, self._author)
+        return self._store.timeline(id, self._author)
 
     def _read_queue(self) -> list[Turn]:
-        turns = self._scribe.turns
+        turns = self._store.turns
         turns.refresh()
-        queue = [turns.turn(group) for group in turns.queue()]
+        queue = [turns.turn(recording) for recording in turns.queue()]
         self._seen |= {turn.id: turn for turn in queue}
         return queue
 
     def _last_seen(self, id: str) -> Turn:
-        return self._seen.get(self._scribe.corpus.reader(id).recording.id) or self.turn(id)
+        return self._seen.get(self._store.corpus.reader(id).recording.id) or self.turn(id)
 
     def _save(self, seen: Turn, new: Turn, *, validate: bool = False, strict: bool = True) -> Report:
-        report = self._scribe.save(seen, new, self._author, validate=validate, strict=strict)
+        report = self._store.save(seen, new, self._author, validate=validate, strict=strict)
         self.turn(seen.id)
         return report

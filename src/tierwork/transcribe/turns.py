@@ -11,10 +11,10 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import ConflictError, UsageError, WriteError
 from tierwork.base.findings import Finding
 from tierwork.corpus.assemble import Assembly, assemble
+from tierwork.corpus.find_roles import find_role_tiers
 from tierwork.corpus.layout.expectations import fits
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.roles import find_role_tiers
 from tierwork.edit import journal, linked_text
 from tierwork.edit.save import PendingWrites, Store, lock_folder, write_all
 from tierwork.formats import registry
@@ -62,7 +62,10 @@ def version_of(turn: Turn) -> str:
 
 
 class Turns:
-    """`pronounce` is given a recording and a word that is new to its Partitur file."""
+    """Reads and saves a corpus's turns.
+
+    `pronounce` is given a recording and a word that is new to its Partitur file.
+    """
 
     def __init__(self, places: TranscriptFolder, pronounce: Callable[[RecordingFiles, str], str]) -> None:
         self._places, self._corpus, self._layout = places, places.corpus, places.corpus.layout
@@ -82,14 +85,18 @@ class Turns:
         return any("translation" in needs.tiers for needs in self._layout.check.needs)
 
     def queue(self) -> list[RecordingFiles]:
-        """The recordings that may hold speech, in the order of their dialogues."""
-        facts = self._layout.check
-        silent, order = facts.sound.speechless, facts.numbering
+        """List the recordings that may hold speech, in the order of their dialogues."""
+        expectations = self._layout.check
+        silent, order = expectations.sound.speechless, expectations.numbering
         recordings = [
-            g for g in self._corpus.recordings.values() if g.signals and not (silent and fits(g.attrs, silent))
+            each
+            for each in self._corpus.recordings.values()
+            if each.signals and not (silent and fits(each.attrs, silent))
         ]
         if order:
-            recordings.sort(key=lambda g: (g.attrs.get(order.within, ""), g.attrs.get(order.number, "").zfill(9)))
+            recordings.sort(
+                key=lambda each: (each.attrs.get(order.within, ""), each.attrs.get(order.number, "").zfill(9))
+            )
         return recordings
 
     def refresh(self) -> None:
@@ -102,7 +109,7 @@ class Turns:
         return recording.id in self._credits.edited
 
     def turn(self, recording: RecordingFiles, *, afresh: bool = True) -> Turn:
-        """Unless `afresh`, the recording's own files count as they were last read."""
+        """Return a recording's turn. Unless `afresh`, the recording's own files count as they were last read."""
         texts = {name: text for name, (text, *_) in recording.texts.items()} | self._own_texts(recording, afresh)
         transcript, credit = texts.get("transcript", ""), self._credits[recording.id]
         validation = USABLE if transcript else GARBAGE if credit.reason else ""
@@ -110,9 +117,8 @@ class Turns:
             validation = recording.attrs.get("validation", "").lower()
         turn = Turn(recording.id, validation, transcript, texts.get("translation", ""))
         transcriber, validator = credit.names(turn.texts)
-        return replace(
-            turn, reason=credit.reason * (validation == GARBAGE), transcriber=transcriber, validator=validator
-        )
+        reason = credit.reason if validation == GARBAGE else ""
+        return replace(turn, reason=reason, transcriber=transcriber, validator=validator)
 
     def save(self, recording: RecordingFiles, seen: Turn, new: Turn, author: str, *, validate: bool = False) -> Report:
         """Change the turn from `seen` to `new`, and with `validate` confirm it as a second person."""
@@ -195,7 +201,7 @@ class Turns:
         return files, plan, list(journal.changes(was, now, recording.id, author))
 
     def _holder(self, recording: RecordingFiles, assembly: Assembly, name: str) -> str | None:
-        """The file of the recording's own that takes a text. None if only the table does."""
+        """Return the file of the recording's own that takes a text. None if only the table does."""
         names = [tier.name for tier in assembly.annotation.tiers]
         if name in names and (source := assembly.sources[position := names.index(name)]) in files_of(recording):
             if assembly.annotation.tiers[position].kind != "symbol" or len(assembly.annotation.tiers[position]) > 1:
@@ -225,6 +231,7 @@ class Turns:
 
 
 def _first_file(assembly: Assembly, positions: list[int], path: str) -> bytes:
+    """Make a new file that holds the tiers at these positions."""
     annotation = select(Annotation(assembly.annotation.tiers), positions)
     format = "json" if path.endswith(".json") else "transcript"
     data, _ = registry.to_bytes(annotation, format, WriteOptions(name=split_name(path)[0]))
@@ -234,6 +241,7 @@ def _first_file(assembly: Assembly, positions: list[int], path: str) -> bytes:
 
 
 def _changes(old: Turn, new: Turn, author: str, validate: bool) -> Iterator[journal.Change]:
+    """Yield the journal's entries for a turn's changed texts, and for its validation."""
     now = datetime.now(UTC).replace(microsecond=0)
 
     def change(tier: str, before: tuple[str, ...], after: tuple[str, ...]) -> journal.Change:
@@ -242,6 +250,6 @@ def _changes(old: Turn, new: Turn, author: str, validate: bool) -> Iterator[jour
 
     for name in (*TEXTS, REASON):
         if (was := getattr(old, name)) != (text := getattr(new, name)):
-            yield change(name, (was,) * bool(was), (text,) * bool(text))
+            yield change(name, (was,) if was else (), (text,) if text else ())
     if validate and (old.texts, old.reason, old.validator) != (new.texts, new.reason, author):
         yield change(VALIDATED, (), new.texts)
