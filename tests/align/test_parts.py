@@ -6,7 +6,7 @@ import pytest
 from kit import grid, put
 
 import tierwork
-from tierwork.align.boundaries.labels import Boundary, boundaries, partner, read_labels
+from tierwork.align.boundaries.labels import Boundary, boundaries, matching_time, read_labels
 from tierwork.align.hmm.graph import word_graph
 from tierwork.align.reductions import load_reductions, reduced
 from tierwork.align.script import NOISE, ScriptWord, Variant
@@ -39,9 +39,9 @@ def test_closures_join_their_releases_and_boundaries_pair_by_kind(tmp_path):
     (read,) = read_labels(open_corpus([tmp_path]).reader("a"), "arpabet")
     corrected = list(boundaries(read))
     assert [each.time for each in corrected] == [0.1, 0.3, 0.4, 0.5, 0.6]
-    assert partner(Boundary(0.355, "d", "ɪ"), corrected) == 0.3
-    assert partner(Boundary(0.3, "m", "ɪ"), corrected) is None
-    assert partner(Boundary(0.2, "t", "ɪ"), corrected) is None
+    assert matching_time(Boundary(0.355, "d", "ɪ"), corrected) == 0.3
+    assert matching_time(Boundary(0.3, "m", "ɪ"), corrected) is None
+    assert matching_time(Boundary(0.2, "t", "ɪ"), corrected) is None
 
 
 def forms(text, rules="de", language="de"):

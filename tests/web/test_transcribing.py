@@ -85,7 +85,7 @@ def test_unfinished_text_is_kept_for_each_person_and_credited_to_who_typed_it(vi
 def test_a_stored_unfinished_turn_opens_and_a_newer_one_is_left_alone(visit, clips):
     page = visit(clips, edit=True, in_place=True)
     turn, stored = shown(page)["turn"], (STORED / "unfinished-turn-1.json").read_text()
-    path = put(page.viewer.workbench._unfinished.path("a"), stored)
+    path = put(page.viewer.transcribing._unfinished.path("a"), stored)
     assert shown(page)["unfinished"]["translation"] == "Zum zwanzig"
     put(path, newer := stored.replace('"version": 1', '"version": 2'))
     assert "upgrade" in finish(page, turn, status=400, transcript="x")["error"]

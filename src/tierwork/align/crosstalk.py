@@ -96,5 +96,6 @@ def _gains(source: ResampledChannel, target: ResampledChannel, spans: Sequence[S
 
 
 def _spectra(audio: ResampledChannel, ranges: Sequence[tuple[int, int]]) -> NDArray[np.complex128]:
+    """The spectra of half-overlapping windows in these ranges of samples."""
     windows = [sliding_window_view(audio.cut(first, last), _TAPS)[:: _TAPS // 2] for first, last in ranges]
     return np.fft.rfft(np.vstack(windows) * np.hanning(_TAPS))

@@ -89,7 +89,8 @@ _DOUBTFUL_SHARE, _LEAST_TO_COMPARE = 0.65, 5
 
 
 def doubtful(confidences: Mapping[str, float]) -> Iterator[Finding]:
-    """
+    """Report each recording whose confidence is far below the median of the corpus.
+
     >>> [finding.recording for finding in doubtful({"a": 0.2, "b": 0.5, "c": 0.6, "d": 0.6, "e": 0.7})]
     ['a']
     """

@@ -22,6 +22,8 @@ VERSION = 1
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """A trained aligner: its acoustic model and, if it learnt from corrected labels, its refiner."""
+
     acoustics: Acoustics
     top: int
     """The highest frequency that it listens to, in Hz."""
@@ -29,6 +31,8 @@ class Model:
 
 
 class _Head(msgspec.Struct):
+    """The fields that are read first, to tell whether this version can read the rest."""
+
     format: Literal["tierwork-aligner"]
     version: int
 
@@ -43,6 +47,7 @@ class _ModelFile(_Head):
 
 
 def to_bytes(model: Model) -> bytes:
+    """The model as the JSON file that `--save-model` writes."""
     acoustics = model.acoustics
     arrays: dict[str, NDArray[Any]] = {name: getattr(acoustics, name) for name in ("means", "variance", "class_means")}
     networks = model.refiner.networks if model.refiner else ()
@@ -57,7 +62,7 @@ def to_bytes(model: Model) -> bytes:
 
 
 def from_bytes(data: bytes) -> Model:
-    """Raises `ValueError` for anything but a whole model of this version or an earlier one."""
+    """Decode a model file. Raises `ValueError` for anything but a whole model of this version or an earlier one."""
     if (version := decode_json(data, _Head).version) > VERSION:
         raise ValueError(f"it has version {version}, and this tierwork reads up to {VERSION}; upgrade tierwork")
     file = decode_json(data, _ModelFile)
@@ -84,6 +89,7 @@ def from_bytes(data: bytes) -> Model:
 
 
 def load_model(path: StrPath) -> Model:
+    """Read a saved model. Raises `ReadError` if the file is not one."""
     source = Source.open(path)
     try:
         return from_bytes(source.data)

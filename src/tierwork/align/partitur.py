@@ -26,13 +26,15 @@ def as_partitur(aligned: Aligned, reader: RecordingReader) -> Annotation:
     rows: list[tuple[str, float, float]] = []
     owners, linked, done = [], [], 0.0
     for number, word in sorted(numbered, key=lambda each: each[1].edges[0]):
-        rows += [(_PAUSE, done, word.edges[0])] if done < word.edges[0] else []
+        if done < word.edges[0]:
+            rows.append((_PAUSE, done, word.edges[0]))
         for label, start, end in phone_rows(word):
             owners.append(number)
             linked.append(len(rows))
             rows.append((_NOISE if word.said == NOISE else label, start, end))
         done = max(done, word.edges[-1])
-    rows += [(_PAUSE, done, aligned.seconds)] if done < aligned.seconds else []
+    if done < aligned.seconds:
+        rows.append((_PAUSE, done, aligned.seconds))
     order = sorted(range(len(rows)), key=lambda row: rows[row][1])
     places = {row: place for place, row in enumerate(order)}
     phones, starts, ends = zip(*(rows[row] for row in order), strict=True)
@@ -62,12 +64,14 @@ _Words = tuple[tuple[str, ...], dict[int, str], list[tuple[int, AlignedWord]]]
 
 
 def _new_words(aligned: Aligned) -> _Words:
+    """Number the aligned words in their order, and make ORT and KAN from them."""
     numbered = list(enumerate(aligned.words))
     canonical = {n: _NOISE if word.canonical == NOISE else " ".join(word.canonical.labels) for n, word in numbered}
     return tuple(word_label(word) for _, word in numbered), canonical, numbered
 
 
 def _own_words(aligned: Aligned, reader: RecordingReader) -> _Words | None:
+    """The recording's own ORT and KAN, or None if the aligned words cannot all be found in its ORT."""
     annotation, words = reader.annotation, reader.roles.words
     if [annotation.tiers[part.position].name for part in words] != ["ORT"]:
         return None

@@ -23,13 +23,15 @@ _MARGIN = 10
 
 
 class Piece(NamedTuple):
-    """One without words is sound that the transcript lacks."""
+    """Some frames and the words said in them. A piece without words is sound that the transcript lacks."""
 
     frames: slice
     words: slice
 
 
 class _Run(NamedTuple):
+    """The consecutive frames that the best path spends in one step."""
+
     step: PathStep
     start: int
     end: int
@@ -40,7 +42,10 @@ class _Run(NamedTuple):
 def pieces(
     features: Frames, words: Sequence[ScriptWord], acoustics: Acoustics, voice: SpeakerAdaptation
 ) -> Iterator[Piece]:
-    """A window is aligned with as much of the text as it holds, and cut well before its end, which is unsure."""
+    """Cut a long stretch and its words into pieces. A short stretch is one piece.
+
+    A window is aligned with as much of the text as it holds, and cut well before its end, which is unsure.
+    """
     frame = word = 0
     reach = np.cumsum([0, *(len(each.forms[0].units) for each in words)])
     while len(features) > LONGEST and frame < len(features):
@@ -67,6 +72,7 @@ def pieces(
 
 
 def _runs(graph: Graph, scores: Floats) -> list[_Run]:
+    """The best path through the graph, as a run of frames for each step."""
     runs, end, said = [], 0, 0
     for number, frames in groupby(graph.best_steps(scores).tolist()):
         step, start, end = graph.steps[number], end, end + len(list(frames))
@@ -78,9 +84,10 @@ def _runs(graph: Graph, scores: Floats) -> list[_Run]:
 def _with_margin(stray: _Run, frames: int) -> tuple[int, int, int]:
     """Where the words before a stray end, how many they are, and where the search goes on."""
     margin = min(_MARGIN, (stray.end - stray.start - 1) // 2)
+    words_end = stray.start + margin if stray.said else stray.start
     if stray.end > frames - LONGEST // 5 and frames == LONGEST:
-        return stray.start + margin * bool(stray.said), stray.said, max(stray.start + margin + 1, 4 * LONGEST // 5)
-    return stray.start + margin * bool(stray.said), stray.said, stray.end - margin * (stray.end < frames)
+        return words_end, stray.said, max(stray.start + margin + 1, 4 * LONGEST // 5)
+    return words_end, stray.said, stray.end - margin if stray.end < frames else stray.end
 
 
 def _cut(runs: Sequence[_Run], high: int) -> tuple[int, int]:

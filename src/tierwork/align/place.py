@@ -22,6 +22,8 @@ _COST_OF_SILENCE = 5
 
 @dataclass(frozen=True, slots=True)
 class Placed:
+    """The phones and pauses that were found in a stretch, with where each is likely to begin."""
+
     steps: tuple[PathStep, ...]
     onsets: Floats
     """For each step but the first, the probability that it begins at each frame."""
@@ -40,7 +42,8 @@ def place(
 ) -> Placed | None:
     """The likeliest forms and pauses, and where they lie. None if there are more phones than frames."""
     for columns in (acoustics.columns, acoustics.hurried_columns):
-        if (graph := word_graph(words, columns)).fits(len(heard.features)):
+        graph = word_graph(words, columns)
+        if graph.fits(len(heard.features)):
             break
     else:
         return None

@@ -11,7 +11,7 @@ from tierwork.align.boundaries.features import fine_spectra
 from tierwork.align.boundaries.snap import snapped
 from tierwork.align.findings import HURRIED, NOT_ALIGNED, ON_SILENCE, UNTRANSCRIBED
 from tierwork.align.hmm.acoustics import SpeakerAdaptation
-from tierwork.align.hmm.features import HOP, RATE, Heard, hear
+from tierwork.align.hmm.features import HOP, RATE, Heard, extract_features
 from tierwork.align.hmm.kernels import Floats
 from tierwork.align.model import Model
 from tierwork.align.pieces import LONGEST, pieces
@@ -52,15 +52,19 @@ class PlacedWords(NamedTuple):
     closes: float
 
     def seconds(self, frames: Floats) -> Floats:
+        """Convert frames of this stretch to seconds of the recording."""
         return (self.first + frames * HOP) / RATE
 
 
 @dataclass(frozen=True, slots=True)
 class Aligner:
+    """Aligns recordings with a model. With `snap`, boundaries are moved to zero crossings."""
+
     model: Model
     snap: bool = False
 
     def align(self, task: RecordingToAlign) -> Aligned:
+        """Align one recording. Audio that cannot be read gives a finding, and no utterances."""
         script = task.script
         findings: list[Finding] = []
         try:
@@ -77,15 +81,15 @@ class Aligner:
     def stretches(
         self, audio: ResampledChannel, task: RecordingToAlign, passage: Passage, findings: list[Finding]
     ) -> Iterator[PlacedWords]:
-        """What the HMM makes of a passage. Words that it cannot place are left out, and added to `findings`."""
+        """Place a passage's words with the HMM. Words that it cannot place are left out, and added to `findings`."""
         script, acoustics = task.script, self.model.acoustics
         (start, end), (first, frames) = script.span(passage), script.extent(audio, passage)
-        heard = hear(audio, first, frames, self.model.top)
+        heard = extract_features(audio, first, frames, self.model.top)
         silence = find_silence(audio, first, frames) if heard else None
         if heard is None or silence is None or silence.is_total:
             where = "the mix" if passage.channel == "mix" else f"channel {passage.channel}"
             fault = f"{where} is silent there" if frames else "there is no audio there"
-            findings.append(_about(NOT_ALIGNED, passage.words, start, max(start, end), fault))
+            findings.append(_finding_on_words(NOT_ALIGNED, passage.words, start, max(start, end), fault))
             return
         voice = task.voices.get(script.voice(passage)) or SpeakerAdaptation.of([heard.features])
         for piece, text in pieces(heard.features, passage.words, acoustics, voice):
@@ -101,20 +105,27 @@ class Aligner:
             its_silence = Silence(silence.frames[piece])
             placed = place(Heard(heard.features[piece], heard.change[piece]), its_silence, words, acoustics, voice)
             if placed is None:
-                findings.append(_about(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio"))
+                findings.append(
+                    _finding_on_words(NOT_ALIGNED, words, opens, closes, "there are more phones than frames of audio")
+                )
                 continue
             if placed.hurried:
-                findings.append(_about(HURRIED, words, opens, closes, "there is less than 30 ms for each phone"))
+                findings.append(
+                    _finding_on_words(HURRIED, words, opens, closes, "there is less than 30 ms for each phone")
+                )
             stretch = PlacedWords(words, placed, audio, offset, its_silence, opens, closes)
             yield stretch
-            findings += _drawn_out(stretch) if frames > LONGEST else ()
+            if frames > LONGEST:
+                findings += _overlong_phones(stretch)
 
     def spectra(self, stretch: PlacedWords) -> Frames:
+        """The fine spectra of a stretch, which the refiner needs."""
         return fine_spectra(stretch.audio, stretch.first, stretch.placed.onsets.shape[1], self.model.top)
 
     def _utterance(
         self, audio: ResampledChannel, task: RecordingToAlign, passage: Passage, findings: list[Finding]
     ) -> AlignedUtterance:
+        """Align a passage, refine its boundaries and round them to the recording's samples."""
         refiner, rate = self.model.refiner, task.script.rate
         aligned: list[AlignedWord] = []
         for stretch in self.stretches(audio, task, passage, findings):
@@ -144,18 +155,23 @@ def _doubting_silence(words: Sequence[AlignedWord], stretch: PlacedWords, findin
     ]
     if doubted:
         start, end = doubted[0].edges[0], doubted[-1].edges[-1]
-        findings.append(_about(ON_SILENCE, doubted, start, end, "there is only silence, so their confidence is 0"))
+        findings.append(
+            _finding_on_words(ON_SILENCE, doubted, start, end, "there is only silence, so their confidence is 0")
+        )
     return [replace(word, confidence=0.0) if word in doubted else word for word in words]
 
 
-def _about(rule: Rule, words: Sequence[ScriptWord | AlignedWord], start: float, end: float, fault: str) -> Finding:
+def _finding_on_words(
+    rule: Rule, words: Sequence[ScriptWord | AlignedWord], start: float, end: float, fault: str
+) -> Finding:
+    """A finding that quotes some words, with their times and what is wrong."""
     text = excerpt(" ".join(word.token.label for word in words[:12]), 30)
     message = f"{count(len(words), 'word')} ({text}) between {start:.2f} and {end:.2f} s: {fault}"
     return rule.finding(message, start=start, end=end)
 
 
-def _drawn_out(stretch: PlacedWords) -> Iterator[Finding]:
-    """A steady noise can sound like one of the phones, which then takes it all."""
+def _overlong_phones(stretch: PlacedWords) -> Iterator[Finding]:
+    """Report phones that last too long. A steady noise can sound like one of the phones, which then takes it all."""
     edges = [stretch.opens, *stretch.seconds(stretch.placed.edges()).tolist(), stretch.closes]
     for step, (start, end) in zip(stretch.placed.steps, pairwise(edges), strict=True):
         if step.word is not None and end - start > _LONGEST_PHONE:
@@ -172,6 +188,7 @@ def _ordered(times: Floats, opens: float, closes: float) -> Floats:
 
 
 def _words(placed: Placed, words: Sequence[ScriptWord], edges: Sequence[float]) -> Iterator[AlignedWord]:
+    """Group the placed phones into words. `edges` has the start of each step and the end of the last."""
     for owner, run in groupby(enumerate(placed.steps), key=lambda each: each[1].word):
         if owner is not None:
             (first, step), *others = run
@@ -182,7 +199,7 @@ def _words(placed: Placed, words: Sequence[ScriptWord], edges: Sequence[float]) 
 
 
 def _confidence(words: Sequence[AlignedWord]) -> float:
-    """The geometric mean over the phones."""
+    """A recording's confidence: the geometric mean over its phones."""
     sizes = [len(word.said.phones) for word in words]
     logarithms = np.log([word.confidence or _CONFIDENCE_OF_SILENCE for word in words])
     return float(np.exp(np.average(logarithms, weights=sizes))) if words else 0.0

@@ -77,6 +77,7 @@ def reduced(
 
 
 def _applied(rule: Reduction, labels: tuple[str, ...], alphabet: str) -> Iterator[tuple[str, ...]]:
+    """Each form that results from applying the rule at one place in the labels."""
     units, wanted = (_EDGE, *units_of(labels, alphabet), _EDGE), tuple(rule.phones.split())
     for first in range(len(labels) - len(wanted) + 1):
         last = first + len(wanted)
@@ -87,5 +88,6 @@ def _applied(rule: Reduction, labels: tuple[str, ...], alphabet: str) -> Iterato
 
 
 def _fits(unit: str, context: str) -> bool:
+    """Whether a unit is one of a context's phones or classes. An empty context allows any."""
     choices = context.split()
     return not choices or unit in choices or not classes_of(unit).isdisjoint(choices)

@@ -15,7 +15,7 @@ class AlignedWord:
 
     token: Token
     position: int
-    """Of the token, among those of its utterance."""
+    """The token's position among those of its utterance."""
     said: Pronunciation
     edges: tuple[float, ...]
     """In seconds of the recording, the start of each phone and the end of the last. Pauses lie between words."""
@@ -27,6 +27,8 @@ class AlignedWord:
 
 @dataclass(frozen=True, slots=True)
 class AlignedUtterance:
+    """An utterance of the transcript, with those of its words that were aligned."""
+
     utterance: Utterance
     words: tuple[AlignedWord, ...]
 

@@ -45,14 +45,18 @@ class Variant(NamedTuple):
 
 
 class ScriptWord(NamedTuple):
+    """A token to align, with the ways to say it. An `optional` one may be left out."""
+
     token: Token
     forms: tuple[Variant, ...]
     optional: bool = False
     position: int = 0
-    """Among the utterance's tokens."""
+    """The token's position among those of its utterance."""
 
 
 class Passage(NamedTuple):
+    """An utterance to align, with its words and the channel that it is heard on."""
+
     utterance: Utterance
     words: tuple[ScriptWord, ...]
     channel: ChannelId
@@ -88,6 +92,8 @@ class RawScript:
 
 @dataclass(frozen=True, slots=True)
 class Script:
+    """A recording that is ready to align: its audio, and its utterances with their words pronounced."""
+
     id: str
     audio: Mapping[ChannelId, Channel]
     """The channels that the passages are on."""
@@ -127,10 +133,12 @@ class Script:
         return f"{self.source} {self.audio[passage.channel].rate} {speaker}"
 
     def units(self) -> set[str]:
+        """Every unit that any form of any word needs."""
         forms = {id(word.forms): word.forms for passage in self.passages for word in passage.words}
         return {unit for variants in forms.values() for form in variants for unit in form.units}
 
     def span(self, passage: Passage) -> tuple[float, float]:
+        """The passage's start and end in seconds, kept within its audio."""
         start, end, seconds = passage.utterance.start, passage.utterance.end, self.audio[passage.channel].file.seconds
         return max(0.0, start or 0.0), min(seconds, seconds if end is None else end)
 
@@ -140,21 +148,23 @@ class Script:
         return first, max(0, min(last, audio.frames) - first) // HOP
 
 
-def read_draft(layout: Layout, channel: ChannelOption, recording: RecordingFiles) -> RawScript:
-    return _draft(RecordingReader(recording, layout), channel, ())
+def read_raw_script(layout: Layout, channel: ChannelOption, recording: RecordingFiles) -> RawScript:
+    """Read a recording's utterances and find their audio."""
+    return _raw_script(RecordingReader(recording, layout), channel, ())
 
 
 def read_corrected(
     layout: Layout, channel: ChannelOption, alphabet: str | None, recording: RecordingFiles
 ) -> RawScript:
-    """A recording with its phone labels. One that has none is of no use, and has no faults either."""
+    """Read a recording with its phone labels. One that has none is of no use, and is not checked for faults."""
     reader = RecordingReader(recording, layout)
     if labels := read_labels(reader, alphabet):
-        return _draft(reader, channel, labels)
+        return _raw_script(reader, channel, labels)
     return RawScript(recording, tuple(reader.assembly.unread))
 
 
-def _draft(reader: RecordingReader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> RawScript:
+def _raw_script(reader: RecordingReader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> RawScript:
+    """Collect a recording's utterances, the channels that they are on, and the faults found on the way."""
     utterances = tuple(utterance for utterance in utterances_of(reader) if utterance.has_words)
     recording, faults = reader.recording, []
     if left := words_outside(reader, utterances)[0]:
@@ -215,7 +225,7 @@ def _canonical(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iter
 
 
 class ScriptWriter:
-    """Turns drafts into scripts, and counts the words that no lexicon has."""
+    """Turns raw scripts into scripts by pronouncing their words, and counts the words that no lexicon has."""
 
     def __init__(self, pronouncer: Pronouncer, reductions: Sequence[Reduction] = ()) -> None:
         self.by_rule: Counter[str] = Counter()
@@ -223,25 +233,25 @@ class ScriptWriter:
         self._pronouncer, self._reductions = pronouncer, tuple(reductions)
         self._known: dict[tuple[str | None, Token, str | None], tuple[Variant, ...]] = {}
 
-    def script(self, draft: RawScript, people: People, source: int = 0) -> Script:
-        """`draft` has audio."""
-        spoken = [token.label for utterance in draft.utterances for token in utterance.tokens if token.spoken]
-        pronouncer = self._pronouncer.speaking(draft.recording.attrs.get("language"), spoken)
+    def script(self, raw: RawScript, people: People, source: int = 0) -> Script:
+        """Pronounce the words of a raw script, which must have audio."""
+        spoken = [token.label for utterance in raw.utterances for token in utterance.tokens if token.spoken]
+        pronouncer = self._pronouncer.speaking(raw.recording.attrs.get("language"), spoken)
         passages = tuple(
             Passage(
                 utterance,
                 tuple(self._words(pronouncer, utterance.tokens, given)),
                 channel,
-                people.id_of(draft.recording.id, utterance.speaker) if utterance.speaker else None,
+                people.id_of(raw.recording.id, utterance.speaker) if utterance.speaker else None,
             )
-            for utterance, given, channel in zip(draft.utterances, draft.canonical, draft.channels, strict=True)
+            for utterance, given, channel in zip(raw.utterances, raw.canonical, raw.channels, strict=True)
         )
         unknown = [word.forms[0].said == NOISE for passage in passages for word in passage.words if word.token.spoken]
-        if draft.labels and 2 * sum(unknown) >= len(unknown):
-            passages = tuple(map(_spelled, draft.labels, draft.label_channels))
-        corrected = tuple(sorted(each for labels in draft.labels for each in boundaries(labels)))
-        script = Script(draft.recording.id, draft.audio, passages, draft.speakers, corrected, source)
-        if len(draft.audio) == 1:
+        if raw.labels and 2 * sum(unknown) >= len(unknown):
+            passages = tuple(map(_passage_of_phones, raw.labels, raw.label_channels))
+        corrected = tuple(sorted(each for labels in raw.labels for each in boundaries(labels)))
+        script = Script(raw.recording.id, raw.audio, passages, raw.speakers, corrected, source)
+        if len(raw.audio) == 1:
             return script
         turns = [(passage.channel, script.span(passage)) for passage in passages]
         return replace(script, alone=spans_alone([(channel, span) for channel, span in turns if span[0] < span[1]]))
@@ -249,6 +259,7 @@ class ScriptWriter:
     def _words(
         self, pronouncer: Pronouncer, tokens: Sequence[Token], given: Sequence[str | None]
     ) -> Iterator[ScriptWord]:
+        """The tokens that make a sound, each with its forms. `given` has the corpus's own pronunciations."""
         for position, token in enumerate(tokens):
             if token.spoken:
                 key = (pronouncer.language, token, given[position] if given else None)
@@ -264,6 +275,7 @@ class ScriptWriter:
                 yield ScriptWord(token, (_garbage(4),), token.type == "speaker_noise", position)
 
     def _forms(self, pronouncer: Pronouncer, token: Token, given: str | None) -> tuple[Variant, ...]:
+        """The ways to say a word: as `given` or else as the pronouncer does, with their reductions."""
         stated = pronouncer.read(given) if given else None
         variants = (stated,) if stated and stated.phones else pronouncer.pronounce(token.label)
         weights = {said: 1 / len(variants) for said in variants}
@@ -279,8 +291,11 @@ class ScriptWriter:
         return tuple(forms.values())
 
 
-def _spelled(labels: Sequence[Label], channel: ChannelId) -> Passage:
-    """Phones whose words are missing or unknown, with each run between two pauses as a word, or as several."""
+def _passage_of_phones(labels: Sequence[Label], channel: ChannelId) -> Passage:
+    """A passage made from phone labels alone, for where the words are missing or unknown.
+
+    Each run of phones between two pauses stands as a word, or as several if it is long.
+    """
     runs: list[list[str]] = []
     for n, label in enumerate(labels):
         if not n or label.start > labels[n - 1].end or len(runs[-1]) == 20:
@@ -291,5 +306,8 @@ def _spelled(labels: Sequence[Label], channel: ChannelId) -> Passage:
 
 
 def _garbage(letters: int) -> Variant:
-    """Each unit lasts a frame or more, so that a long word cannot be squeezed out by its neighbours."""
+    """The form that fits any sound, for a word of so many letters.
+
+    Each unit lasts a frame or more, so that a long word cannot be squeezed out by its neighbours.
+    """
     return Variant(NOISE, (GARBAGE,) * min(30, 2 + _FRAMES_A_LETTER * letters))

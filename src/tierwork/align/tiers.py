@@ -20,7 +20,10 @@ def as_grid(aligned: Aligned) -> Annotation:
     for prefix, words in _words_by_tier_prefix(aligned).items():
         rows = [(word_label(word), word.edges[0], word.edges[-1]) for word in words]
         phones = [phone for word in words for phone in phone_rows(word)]
-        tiers += [_tier(f"{prefix}words", _filled(rows, aligned)), _tier(f"{prefix}phones", _filled(phones, aligned))]
+        tiers += [
+            _tier(f"{prefix}words", _with_gaps_filled(rows, aligned)),
+            _tier(f"{prefix}phones", _with_gaps_filled(phones, aligned)),
+        ]
     return Annotation(tuple(tiers), span=(0.0, aligned.seconds))
 
 
@@ -68,17 +71,24 @@ def _tier_prefixes(aligned: Aligned, speaker: str | None) -> Iterator[str]:
 
 
 def word_label(word: AlignedWord) -> str:
-    """A plain word loses the punctuation around it. Any other keeps the marks that say what it is."""
+    """The label to write for a word.
+
+    A plain word loses the punctuation around it. Any other keeps the marks that say what it is.
+    """
     return word.token.text if word.token.type == "word" else word.token.label
 
 
 def phone_rows(word: AlignedWord) -> Iterator[_Interval]:
-    """Stress digits stay, as in the Montreal Forced Aligner; stress marks go, as in MAUS."""
+    """The label, start and end of each phone of a word.
+
+    Stress digits stay, as in the Montreal Forced Aligner; stress marks go, as in MAUS.
+    """
     for phone, label, (start, end) in zip(word.said.phones, word.said.labels, pairwise(word.edges), strict=True):
         yield label if label.startswith(phone) else phone, start, end
 
 
-def _filled(rows: Iterable[_Interval], aligned: Aligned) -> Iterator[_Interval]:
+def _with_gaps_filled(rows: Iterable[_Interval], aligned: Aligned) -> Iterator[_Interval]:
+    """The intervals, with empty ones in the gaps from the start of the recording to its end."""
     done = 0.0
     for row in rows:
         if done < row[1]:

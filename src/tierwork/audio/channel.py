@@ -67,6 +67,7 @@ class Channel:
         return (block[:, 0] for block in resample_blocks((each[:, None] for each in blocks), self.rate, rate, 1))
 
     def _from_block(self, block: Samples) -> Samples:
+        """This channel's samples in a block of the file: one column, or the mean of several."""
         if len(self.columns) == 1:
             return np.ascontiguousarray(block[:, self.columns[0]])
         with np.errstate(invalid="ignore", over="ignore"):
@@ -91,6 +92,7 @@ class ChannelReader:
 
     @property
     def is_damaged(self) -> bool:
+        """Whether the header, or the decoding so far, has shown an error."""
         return has_errors((*self.file.findings, *self.findings))
 
     def cut(self, first: int, last: int) -> Samples:

@@ -1,4 +1,4 @@
-"""One audio file into another, in blocks, with an account of what was lost."""
+"""Converting one audio file into another, in blocks, with an account of what was lost."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -54,7 +54,8 @@ def convert_audio(
     seconds, and a range ends where the audio does. With `strict`, any loss raises `WriteError` and leaves the target
     as it was. Raises `UsageError`, `ReadError` or `WriteError`.
     """
-    if not (format := to or format_for(target)):
+    format = to or format_for(target)
+    if not format:
         raise UsageError(f"the name {target} gives no audio format; end it in one of {', '.join(_SUFFIXES)}")
     if coding is None and format == "sphere" and PurePath(target).suffix.lower() == ".al":
         coding = "alaw"
@@ -77,43 +78,44 @@ def convert_audio(
 
     floats = file.exact_dtype.startswith("float") and file.bits > 16
     channels = file.channels if channel is None else 1
-    plan = choose_target(format, coding, rate or file.rate, channels, bits=file.bits, floats=floats)
+    spec = choose_target(format, coding, rate or file.rate, channels, bits=file.bits, floats=floats)
     if channel is not None:
         blocks = (block[:, channel : channel + 1] for block in blocks)
-    if plan.rate != file.rate:
-        blocks = resample_blocks(blocks, file.rate, plan.rate, channels)
-    frames = (min(last or file.frames, file.frames) - first) * plan.rate // file.rate
-    header, dropped = _carry_header(file, plan)
+    if spec.rate != file.rate:
+        blocks = resample_blocks(blocks, file.rate, spec.rate, channels)
+    frames = (min(last or file.frames, file.frames) - first) * spec.rate // file.rate
+    header, dropped = _carry_header(file, spec)
     with new_file(target, overwrite=overwrite) as scratch:
-        tally = write_blocks(scratch, blocks, plan, frames=frames, header=header)
+        counts = write_blocks(scratch, blocks, spec, frames=frames, header=header)
         # Clipping and rounding are known only once every sample has passed.
-        losses = list(_losses(file, plan, tally, dropped, floats=floats))
+        losses = list(_losses(file, spec, counts, dropped, floats=floats))
         if strict and losses:
             raise WriteError("\n  ".join([f"{target} is not written, since it would lose:", *map(str, losses)]))
     return losses, tuple(findings)
 
 
-def _carry_header(file: AudioFile, plan: AudioSpec) -> tuple[Header, list[str]]:
+def _carry_header(file: AudioFile, spec: AudioSpec) -> tuple[Header, list[str]]:
     """The header for the target, and the names of the source's fields that it cannot hold."""
     fields = {name: value for name, value in file.header.items() if file.format == "sphere" or name not in _TECHNICAL}
-    kept = {name: value for name, value in fields.items() if plan.format == "sphere" and can_hold(name, value)}
-    same_numbers = plan.rate == file.rate and plan.coding == "pcm" and file.coding.startswith(f"{plan.bits}-bit PCM")
+    kept = {name: value for name, value in fields.items() if spec.format == "sphere" and can_hold(name, value)}
+    same_numbers = spec.rate == file.rate and spec.coding == "pcm" and file.coding.startswith(f"{spec.bits}-bit PCM")
     if "sample_sig_bits" in kept and not same_numbers:
-        kept["sample_sig_bits"] = plan.bits if plan.coding == "pcm" else 8
+        kept["sample_sig_bits"] = spec.bits if spec.coding == "pcm" else 8
     return kept, [name for name in fields if name not in kept and name not in SAMPLE_FIELDS]
 
 
 def _losses(
-    file: AudioFile, plan: AudioSpec, tally: SampleCounts, dropped: list[str], *, floats: bool
+    file: AudioFile, spec: AudioSpec, counts: SampleCounts, dropped: list[str], *, floats: bool
 ) -> Iterator[Loss]:
+    """What a conversion lost: header fields, precision, and samples that were clipped."""
     if dropped:
-        yield Loss(None, "header", len(dropped), f"header fields are not written to {plan.format}")
-    if plan.format in ("mp3", "ogg"):
-        yield Loss(None, "coding", tally.samples, f"{plan.format} is lossy, so the samples are not kept exactly")
-    elif plan.coding in _LAWS:
-        if tally.rounded:
-            yield Loss(None, "coding", tally.rounded, f"samples are rounded to {_LAWS[plan.coding]}")
-    elif plan.bits < file.bits or (floats and plan.coding == "pcm"):
-        yield Loss(None, "bits", tally.samples, f"samples are rounded to {plan.bits}-bit PCM")
-    if tally.clipped:
-        yield Loss(None, "clipping", tally.clipped, "samples beyond full scale are clipped")
+        yield Loss(None, "header", len(dropped), f"header fields are not written to {spec.format}")
+    if spec.format in ("mp3", "ogg"):
+        yield Loss(None, "coding", counts.samples, f"{spec.format} is lossy, so the samples are not kept exactly")
+    elif spec.coding in _LAWS:
+        if counts.rounded:
+            yield Loss(None, "coding", counts.rounded, f"samples are rounded to {_LAWS[spec.coding]}")
+    elif spec.bits < file.bits or (floats and spec.coding == "pcm"):
+        yield Loss(None, "bits", counts.samples, f"samples are rounded to {spec.bits}-bit PCM")
+    if counts.clipped:
+        yield Loss(None, "clipping", counts.clipped, "samples beyond full scale are clipped")

@@ -57,6 +57,7 @@ def open_audio(path: StrPath) -> AudioFile:
 
 
 def _describe(path: str, stream: BinaryIO) -> AudioFile:
+    """Have the reader of the container that the first bytes show describe the file."""
     size, start = os.fstat(stream.fileno()).st_size, stream.read(12)
     if not start:
         raise unreadable(path, "the file is empty")

@@ -60,6 +60,7 @@ _BUFFER = 1024
 
 
 def _refuse(file: "AudioFile", first: int, last: int, findings: list[Finding]) -> Iterator[Samples]:
+    """The `Decoder` of a file whose coding cannot be decoded. It raises the finding that says so."""
     raise ReadError(file.findings[-1])
 
 
@@ -145,12 +146,13 @@ def length_findings(path: str, found: int, promised: int) -> list[Finding]:
 
 
 def unreadable(path: str, why: str) -> ReadError:
+    """The error for a file that cannot be read at all."""
     return ReadError(UNREADABLE.finding(why, path))
 
 
 @contextmanager
 def reading(path: str) -> Iterator[BinaryIO]:
-    """The open file. Any failure of the system while it is in use is a `ReadError`."""
+    """Open a file to read its bytes. Any failure of the system while it is in use is a `ReadError`."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise unreadable(path, "this is a folder, a pipe or a device, not a file")

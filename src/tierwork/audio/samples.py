@@ -1,13 +1,18 @@
 """Arithmetic on samples: changing their type, their width and their rate."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tierwork.audio.handle import BLOCK, Samples
 from tierwork.base.errors import UsageError
 
+Samples = NDArray[Any]
+
 MIN_RATE, MAX_RATE = 100, 768_000
+_RESAMPLED_AT_ONCE = 1 << 16
+"""About how many frames the resampler gives at a time, which bounds its memory."""
 
 
 def as_dtype(samples: Samples, dtype: str) -> Samples:
@@ -64,7 +69,7 @@ def resample_blocks(blocks: Iterable[Samples], rate: int, new_rate: int, channel
     if not (MIN_RATE <= rate <= MAX_RATE and MIN_RATE <= new_rate <= MAX_RATE):
         raise UsageError(f"cannot resample from {rate} to {new_rate} Hz; rates go from {MIN_RATE} to {MAX_RATE} Hz")
     stream = soxr.ResampleStream(rate, new_rate, channels, dtype="float64")
-    step = max(1, BLOCK * rate // new_rate)
+    step = max(1, _RESAMPLED_AT_ONCE * rate // new_rate)
     for block in blocks:
         for first in range(0, len(block), step):
             yield stream.resample_chunk(np.ascontiguousarray(as_dtype(block[first : first + step], "float64")))

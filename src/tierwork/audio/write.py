@@ -71,7 +71,7 @@ def write_audio(
 
 
 def choose_target(format: str, coding: str | None, rate: int, channels: int, *, bits: int, floats: bool) -> AudioSpec:
-    """The nearest that `format` comes to integers or `floats` of so many `bits`."""
+    """Choose the coding and width in which `format` comes nearest to integers or `floats` of so many `bits`."""
     if format not in FORMATS:
         raise unknown("audio format", format, sorted(FORMATS))
     if coding is not None and coding not in CODINGS:
@@ -99,39 +99,40 @@ def write_blocks(
     path: StrPath, blocks: Iterable[Samples], target: AudioSpec, *, frames: int, header: Header
 ) -> SampleCounts:
     """`write_audio` for a signal that comes in blocks of (frames, channels). `frames` need only be about right."""
-    tally = SampleCounts()
-    fitted = _fit(blocks, target, tally)
+    counts = SampleCounts()
+    fitted = _fit(blocks, target, counts)
     try:
         if target.format == "sphere":
             _write_sphere(path, fitted, target, header)
         else:
-            _write_sound(path, fitted, target, frames)
+            _write_with_libsndfile(path, fitted, target, frames)
     except OSError as error:
         raise WriteError(f"cannot write the audio: {error.strerror or error}") from error
-    return tally
+    return counts
 
 
-def _fit(blocks: Iterable[Samples], target: AudioSpec, tally: SampleCounts) -> Iterator[Samples]:
+def _fit(blocks: Iterable[Samples], target: AudioSpec, counts: SampleCounts) -> Iterator[Samples]:
     """The signal in values that the target holds, in pieces: libsndfile's Vorbis encoder crashes on long ones."""
     for block in blocks:
         for first in range(0, len(block), BLOCK):
             piece = block[first : first + BLOCK]
-            tally.samples += piece.size
+            counts.samples += piece.size
             if target.coding == "float":
                 piece = as_dtype(piece, f"float{target.bits}")
                 if target.format in _LOSSY:
-                    tally.clipped += int(np.count_nonzero(~(np.abs(piece) <= 1)))
+                    counts.clipped += int(np.count_nonzero(~(np.abs(piece) <= 1)))
                     piece = np.nan_to_num(np.clip(piece, -1, 1))
             else:
                 piece, clipped = quantise(piece, target.bits)
-                tally.clipped += clipped
+                counts.clipped += clipped
             if target.coding in ("alaw", "ulaw"):
                 exact, piece = piece, levels(target.coding)[compand(piece, target.coding)]
-                tally.rounded += int(np.count_nonzero(piece != exact))
+                counts.rounded += int(np.count_nonzero(piece != exact))
             yield np.ascontiguousarray(piece)
 
 
 def _write_sphere(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, header: Header) -> None:
+    """Write a SPHERE file, with the count and checksum of its samples in its header."""
     width = target.bits // 8 if target.coding == "pcm" else 1
     fields = {
         **header,
@@ -177,7 +178,8 @@ class _Sink(io.FileIO):
         return len(data)
 
 
-def _write_sound(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, frames: int) -> None:
+def _write_with_libsndfile(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, frames: int) -> None:
+    """Write any format but SPHERE through libsndfile. A WAV file near 4 GB or more becomes RF64."""
     import soundfile
 
     linear = {"pcm": f"PCM_{target.bits}", "float": "FLOAT" if target.bits == 32 else "DOUBLE"}
@@ -204,7 +206,10 @@ def _write_sound(path: StrPath, blocks: Iterable[Samples], target: AudioSpec, fr
 
 
 def _clear_timestamp(sink: _Sink) -> None:
-    """libsndfile gives a WAV of floats a PEAK chunk: its name, size and version, and then the time of day."""
+    """Zero the time of day that libsndfile writes into a WAV of floats.
+
+    It stands in the PEAK chunk, after the chunk's name, size and version.
+    """
     sink.seek(0)
     if (at := sink.read(_HEADER_ROOM).partition(b"data")[0].find(b"PEAK")) >= 0:
         sink.seek(at + 12)

@@ -29,5 +29,6 @@ def lay_out(folder: Path) -> dict[str, Path]:
 
 
 def _members(archive_name: str) -> dict[str, bytes]:
+    """The contents of each file in one of the package's archives, by name."""
     with (files(__name__) / "data" / archive_name).open("rb") as stream, tarfile.open(fileobj=stream) as archive:
         return {member.name: content.read() for member in archive if (content := archive.extractfile(member))}

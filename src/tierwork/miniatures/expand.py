@@ -57,12 +57,14 @@ def _noise() -> Signal:
 
 
 def _with_noise(signal: Signal, level: int, name: str) -> Samples:
+    """The signal as 16-bit samples, over noise that is always the same for one `name`."""
     start = zlib.crc32(name.encode()) % (len(_noise()) // 2)
     noise = np.resize(_noise()[start : start + len(signal)], len(signal))
     return np.asarray(np.rint(signal + level * noise), dtype=np.int16)
 
 
 def _through_alaw(samples: Samples, rate: int) -> Samples:
+    """The samples rounded to the levels of A-law."""
     coded = io.BytesIO()
     soundfile.write(coded, samples, rate, "ALAW", format="WAV")
     coded.seek(0)
@@ -70,6 +72,7 @@ def _through_alaw(samples: Samples, rate: int) -> Samples:
 
 
 def _room(voice: Samples, rate: int) -> Signal:
+    """The voice as a microphone in the room hears it."""
     room = np.zeros(len(voice), np.float32)
     for seconds, gain in ROOM_PATHS.items():
         delay = round(seconds * rate)

@@ -12,6 +12,8 @@ MANIFEST = "manifest.json"
 
 
 class AudioFile(Struct, frozen=True, omit_defaults=True):
+    """A file that the demo writes, and how it is stored."""
+
     path: str
     format: Literal["wav", "sphere"] = "wav"
     coding: Literal["pcm", "alaw"] = "pcm"

@@ -16,7 +16,9 @@ PAUSE, NOISE = "", "spn"
 
 @lru_cache(maxsize=2**12)
 def is_syllabic(phone: str) -> bool:
-    return bool((known := load("ipa").phone(phone)) and is_nucleus(known))
+    """Whether a phone, given in IPA, can be the nucleus of a syllable."""
+    known = load("ipa").phone(phone)
+    return bool(known and is_nucleus(known))
 
 
 def unlikeness(phones: Sequence[str]) -> NDArray[np.float32]:
@@ -27,11 +29,12 @@ def unlikeness(phones: Sequence[str]) -> NDArray[np.float32]:
     (True, True, 0.0)
     """
     letters = [[part[0] for part in parts(phone)] if load("ipa").phone(phone) else [] for phone in phones]
-    edges = np.array([[[_between(one, other, at) for other in letters] for one in letters] for at in (0, -1)])
+    edges = np.array([[[_letter_distance(one, other, at) for other in letters] for one in letters] for at in (0, -1)])
     return np.asarray(np.stack([*edges, edges.mean(axis=0)]) * (1 - np.eye(len(phones))), np.float32)
 
 
-def _between(one: list[str], other: list[str], at: int) -> float:
+def _letter_distance(one: list[str], other: list[str], at: int) -> float:
+    """How far the letters at one position of two phones differ, from 0 to 1."""
     if not (one and other and one[at] in LETTERS and other[at] in LETTERS):
         return 1
     return min(1, 0.15 + 0.75 * distance(one[at], other[at]))

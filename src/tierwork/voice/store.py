@@ -26,6 +26,8 @@ _DAMAGE = (OSError, ValueError, EOFError, TypeError, OverflowError, SyntaxError,
 
 
 class Dictionary(msgspec.Struct, frozen=True):
+    """A lexicon as the voice stores it."""
+
     name: str
     alphabet: str | None
     spaced: bool
@@ -33,10 +35,14 @@ class Dictionary(msgspec.Struct, frozen=True):
 
 
 class Versioned(msgspec.Struct, frozen=True):
+    """The field that is read first, to tell whether this version can read the rest."""
+
     version: int
 
 
 class Manifest(Versioned, frozen=True):
+    """The contents of `voice.json`."""
+
     rate: int
     speaker: str | None
     language: str | None
@@ -53,7 +59,7 @@ class Manifest(Versioned, frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Arrays:
-    """Phone n is the units 2n and 2n + 1."""
+    """The voice's arrays, each stored in a file of its name. Phone n is the units 2n and 2n + 1."""
 
     context: Samples
     faults: Samples
@@ -74,24 +80,27 @@ class Arrays:
 
 @dataclass(frozen=True, slots=True)
 class Stored:
+    """A voice as it was loaded from its folder."""
+
     manifest: Manifest
     arrays: Arrays
     audio: Samples
 
 
 def files(folder: StrPath) -> list[Path]:
+    """The paths of all the files that make up a voice."""
     return [Path(folder, name) for name in (AUDIO, MANIFEST, GAPS, *(f"{field.name}.npy" for field in fields(Arrays)))]
 
 
 def save(folder: Path, manifest: Manifest, arrays: Arrays) -> None:
-    """All but the audio, which is written as it is measured."""
-    for name, (dtype, _) in _forms(arrays, manifest).items():
+    """Write all of a voice but its audio, which is written as it is measured."""
+    for name, (dtype, _) in _array_types(arrays, manifest).items():
         np.save(folder / f"{name}.npy", np.ascontiguousarray(getattr(arrays, name), dtype), allow_pickle=False)
     (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
 
 
 def load(path: StrPath) -> Stored:
-    """Raises `ReadError` for what is no voice, a damaged one, or one of a later version."""
+    """Open a voice. Raises `ReadError` for what is no voice, a damaged one, or one of a later version."""
     folder = Path(path)
     if not (folder / MANIFEST).is_file():
         why = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
@@ -109,7 +118,8 @@ def load(path: StrPath) -> Stored:
     return stored
 
 
-def _forms(arrays: Arrays, manifest: Manifest) -> dict[str, tuple[str, tuple[int, ...]]]:
+def _array_types(arrays: Arrays, manifest: Manifest) -> dict[str, tuple[str, tuple[int, ...]]]:
+    """The type and shape that each array must have."""
     rows, marks, phones, figures = len(arrays.context), len(arrays.marks), len(manifest.phones), DURATION + 1
     return {
         "context": ("<i4", (rows, column.COLUMNS)),
@@ -127,9 +137,12 @@ def _forms(arrays: Arrays, manifest: Manifest) -> dict[str, tuple[str, tuple[int
 
 
 def _check(stored: Stored) -> None:
-    """Compiled code does not check its indexes, so everything that serves as one is checked here."""
+    """Raise `ValueError` if the voice's files do not fit together or hold values out of range.
+
+    Compiled code does not check its indexes, so everything that serves as one is checked here.
+    """
     manifest, arrays = stored.manifest, stored.arrays
-    for name, form in _forms(arrays, manifest).items():
+    for name, form in _array_types(arrays, manifest).items():
         values = getattr(arrays, name)
         if (values.dtype, values.shape) != form:
             raise ValueError(f"{name}.npy does not fit the other files")

@@ -1,4 +1,4 @@
-"""What the speaker does in a context: spectrum, loudness, pitch and duration by ridge regression, and accents."""
+"""Predicting what the speaker does in a context: spectrum, loudness, pitch and duration, and accents."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,7 +28,10 @@ def _terms(context: Context, phones: int) -> Samples:
 
 
 def fit(context: Context, sounds: Samples, phones: int) -> Samples:
-    """Weights by phone, term, half and figure. A rare phone leans on what contexts do to all phones."""
+    """Fit weights by ridge regression, shaped (phone, term, half, figure).
+
+    A rare phone leans on what contexts do to all phones.
+    """
     size, names, chosen = terms(phones), context[:, column.PHONE], _terms(context, phones)
     values = sounds.reshape(len(context), -1).astype(float)
     is_pitch = np.arange(values.shape[1]) % sounds.shape[-1] == PITCH
@@ -50,7 +53,7 @@ def fit(context: Context, sounds: Samples, phones: int) -> Samples:
 
 
 def predict(weights: Samples, context: Context) -> Samples:
-    """By row, half and figure."""
+    """The predicted sound of each phone of `context`, shaped (row, half, figure)."""
     names = context[:, column.PHONE]
     return np.asarray(sum(weights[names, term] for term in _terms(context, len(weights)).T))
 
@@ -65,15 +68,18 @@ def learn_accents(takes: Iterable[Sequence[SpokenWord]]) -> dict[str, int]:
 
 
 def accented(words: Sequence[SpokenWord], accents: Mapping[str, int]) -> list[SpokenWord]:
+    """The words, each with the accent that `learn_accents` found for its place in the phrase."""
     return [replace(word, accent=Accent(accents.get(place, 0))) for word, place in _places(words)]
 
 
 def _places(words: Sequence[SpokenWord]) -> Iterator[tuple[SpokenWord, str]]:
+    """Each word with the name of its place among the stressed words of its phrase."""
     for phrase in phrases(words):
         strong = [n for n, word in enumerate(phrase) if any(phone.stress == 2 for phone in word.phones)]
         for n, word in enumerate(phrase):
-            last = f"last before {phrase[-1].ending.name.lower()}"
-            yield (
-                word,
-                "weak" if n not in strong else last if n == strong[-1] else "first" if n == strong[0] else "inner",
-            )
+            if n not in strong:
+                yield word, "weak"
+            elif n == strong[-1]:
+                yield word, f"last before {phrase[-1].ending.name.lower()}"
+            else:
+                yield word, "first" if n == strong[0] else "inner"

@@ -21,10 +21,14 @@ class Ending(IntEnum):
 
 
 class Accent(IntEnum):
+    """The pitch accent on a word."""
+
     NONE, HIGH, FALLING, RISING, LOW = range(5)
 
 
 class SpokenPhone(NamedTuple):
+    """A phone with its stress (0 none, 1 secondary, 2 primary) and, if it was recorded, its seconds."""
+
     ipa: str
     stress: int = 0
     start: float = 0.0
@@ -33,6 +37,8 @@ class SpokenPhone(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class SpokenWord:
+    """A word or a pause. The labels of a `doubtful` one are not trusted, so its units are left out."""
+
     text: str
     phones: tuple[SpokenPhone, ...]
     ending: Ending = Ending.NONE
@@ -57,11 +63,13 @@ def pause(start: float, end: float) -> SpokenWord:
 
 
 def phones_of(said: Pronunciation, alphabet: str | None) -> tuple[SpokenPhone, ...]:
+    """The phones of a pronunciation, in IPA and without times."""
     return tuple(map(SpokenPhone, units_of(said.labels, alphabet), (STRESS.get(stress, 0) for stress in said.stress)))
 
 
 def ending_of(marks: str) -> Ending:
-    """
+    """The strongest boundary that any of these punctuation marks stands for.
+
     >>> [ending_of(marks).name for marks in ('?"', ".", ",", '"')]
     ['RISE', 'FALL', 'MINOR', 'NONE']
     """

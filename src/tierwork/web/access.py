@@ -78,6 +78,7 @@ class TokenRequired:
             await Guards(self._refusal(request))(scope, receive, send)
 
     def _refusal(self, request: HTTPConnection) -> Response:
+        """The answer to a request without the token: a page that asks for it, a redirect to that, or an error."""
         if request.scope["path"] == "/":
             return HTMLResponse(_ASKING_PAGE.read_bytes(), headers={"Tierwork-Challenge": self._challenge})
         if request.headers.get("tierwork-renews-cookie"):
@@ -86,10 +87,11 @@ class TokenRequired:
 
 
 def _cookie_name(request: HTTPConnection) -> str:
-    """Cookies ignore ports, so the name has the port that the browser sees, which may be a tunnel's."""
+    """The cookie's name. Cookies ignore ports, so it has the port that the browser sees, which may be a tunnel's."""
     port = request.headers.get("host", "").rpartition(":")[2]
     return f"tierwork-{port if port.isascii() and port.isdecimal() else ''}"
 
 
 def _is_same(given: str, expected: str) -> bool:
+    """Compare two secrets in a time that does not reveal where they differ."""
     return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

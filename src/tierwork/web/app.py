@@ -39,10 +39,14 @@ def new_app(name: str) -> FastAPI:
 
 
 def as_json(value: object, status: int = 200) -> Response:
-    """Plain values need none of FastAPI's slow conversion. ASCII escapes also carry file names that are not UTF-8."""
+    """A JSON response. Plain values need none of FastAPI's slow conversion.
+
+    ASCII escapes also carry file names that are not UTF-8.
+    """
     return Response(json.dumps(value, separators=(",", ":"), allow_nan=False), status, media_type="application/json")
 
 
 def as_download(data: bytes, name: str) -> Response:
+    """A response that the browser saves as a file of this name."""
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
     return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": disposition})

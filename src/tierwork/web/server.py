@@ -53,7 +53,10 @@ def _page_leading_to(url: str) -> Iterator[Path]:
 
 @contextmanager
 def _unwinding_when_terminated() -> Iterator[None]:
-    """Uvicorn passes on the signal that stopped it, and SIGTERM would then skip the caller's clearing up."""
+    """Make SIGTERM raise `KeyboardInterrupt`.
+
+    Uvicorn passes on the signal that stopped it, and SIGTERM would then skip the caller's clearing up.
+    """
     with ExitStack() as stack:
         if current_thread() is main_thread():
             stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
@@ -61,6 +64,7 @@ def _unwinding_when_terminated() -> Iterator[None]:
 
 
 def _listen(port: int | None) -> socket.socket:
+    """A socket that listens on loopback: on `port`, or else on the usual one or any that is free."""
     if port is None:
         with suppress(UsageError):
             return _listen(_USUAL_PORT)
@@ -74,5 +78,5 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _has_screen() -> bool:
-    """Without one, `webbrowser` would start a text browser in the server's own terminal."""
+    """Whether a graphical browser can open. If not, `webbrowser` would start a text one in the server's terminal."""
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -26,6 +26,7 @@ router = APIRouter()
 
 
 def studio_app(studio: Studio) -> FastAPI:
+    """The app of the recording studio."""
     app = new_app("studio")
     app.state.studio = studio
     app.include_router(router, prefix="/api")
@@ -33,6 +34,7 @@ def studio_app(studio: Studio) -> FastAPI:
 
 
 def _locked(studio: Studio, work: Callable[..., object], *arguments: Any, **options: Any) -> Response:
+    """Call `work` while holding the session's lock, and answer with its result as JSON."""
     with studio.session.lock:
         return as_json(work(*arguments, **options))
 
@@ -111,7 +113,7 @@ def hear(
     samples: Annotated[bytes, Body(media_type="application/octet-stream", max_length=2**26)],
     overflowed: bool = False,
 ) -> Response:
-    """`samples` are the corpus's channels, interleaved, as little-endian floats."""
+    """Take a block from the browser's microphone: the corpus's channels, interleaved, as little-endian floats."""
     channels = len(studio.session.folder.settings.channels)
     if len(samples) % (4 * channels):
         raise UsageError("the audio ends in the middle of a frame")

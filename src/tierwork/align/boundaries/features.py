@@ -1,4 +1,4 @@
-"""What the refiner sees of each place that a boundary might move to."""
+"""The features, called cues, by which the refiner judges each place that a boundary might move to."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -30,6 +30,7 @@ _TRAITS = (
 
 
 def fine_spectra(audio: ResampledChannel, first: int, frames: int, top: float) -> Frames:
+    """Log mel spectra at `FINE` places a frame, less their mean. They are zero if there is no sound."""
     power = band_power(audio, first, FINE * frames, top, hop=HOP // FINE, window=HOP, bands=_BANDS)
     spectra = log_power(power, 1e-5)
     return np.zeros_like(power) if spectra is None else (spectra - spectra.mean(axis=0)) / 3
@@ -59,14 +60,14 @@ def cues(placed: Placed, spectra: Frames) -> tuple[Ints, Frames]:
         *(part for change in changes for part in (change / 2, change / (change.max(axis=1, keepdims=True) + 0.1))),
         np.log(np.clip(lengths, 1, 50) / 12),
         np.clip((places - bounds[:-2, None]) / (bounds[2:] - bounds[:-2] + 1)[:, None], 0, 1) * 4 - 2,
-        *_belief(placed.onsets, places),
+        *_hmm_cues(placed.onsets, places),
         (places - edges[:, None]) / 6,
         np.repeat(traits[:, None], len(MOVES), axis=1),
     ]
     return places, np.concatenate([each.reshape(*places.shape, -1) for each in columns], axis=-1, dtype=np.float32)
 
 
-def _belief(onsets: Floats, places: Ints) -> tuple[Floats, ...]:
+def _hmm_cues(onsets: Floats, places: Ints) -> tuple[Floats, ...]:
     """How likely the HMM finds each place, and how likely it finds it that the boundary is past."""
     frames = np.arange(onsets.shape[1]) * FINE
     here = np.array([np.interp(at, frames, row) for at, row in zip(places, onsets, strict=True)])
@@ -76,4 +77,5 @@ def _belief(onsets: Floats, places: Ints) -> tuple[Floats, ...]:
 
 @lru_cache(maxsize=2**12)
 def _traits(unit: str) -> tuple[bool, ...]:
+    """Whether the unit is a pause, and then whether it has each of `_TRAITS`."""
     return (unit == PAUSE, *(trait in classes_of(unit) for trait in _TRAITS))

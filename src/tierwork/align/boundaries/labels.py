@@ -1,4 +1,4 @@
-"""Corrected phone labels, and which of their boundaries is which of the aligner's."""
+"""Reading corrected phone labels, and pairing their boundaries with the aligner's."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -19,12 +19,16 @@ _UNRELEASED = "\u031a"
 
 
 class Label(NamedTuple):
+    """A labelled phone: the model's name for it, and its times in seconds."""
+
     unit: str
     start: float
     end: float
 
 
 class Boundary(NamedTuple):
+    """A time in seconds, with the units on either side of it."""
+
     time: float
     before: str
     after: str
@@ -49,16 +53,18 @@ def read_labels(reader: RecordingReader, preferred: str | None) -> list[list[Lab
             if labels and labels[-1].end == start and _releases(unit, labels[-1].unit):
                 start = labels.pop().start
             labels.append(Label(unit, start, end))
-        found += [labels] if labels else []
+        if labels:
+            found.append(labels)
     return found
 
 
 def _releases(unit: str, before: str) -> bool:
+    """Whether `unit` is the release of the closure that comes `before` it."""
     return _UNRELEASED in before and _UNRELEASED not in unit and unit[0] == before[0]
 
 
 def boundaries(labels: Sequence[Label]) -> Iterator[Boundary]:
-    """Those between the labels, and at either side of each pause. There is one label or more."""
+    """The boundaries between the labels and at either side of each pause. There must be one label or more."""
     yield Boundary(labels[0].start, PAUSE, labels[0].unit)
     for one, other in pairwise(labels):
         if other.start - one.end < 0.001:
@@ -68,18 +74,24 @@ def boundaries(labels: Sequence[Label]) -> Iterator[Boundary]:
     yield Boundary(labels[-1].end, labels[-1].unit, PAUSE)
 
 
-def partner(placed: Boundary, corrected: Sequence[Boundary]) -> float | None:
+def matching_time(placed: Boundary, corrected: Sequence[Boundary]) -> float | None:
     """The time of the nearby boundary between the most similar phones, if any. `corrected` is in order of time."""
     first, last = (bisect_left(corrected, (placed.time + reach,)) for reach in (-_REACH, _REACH))
     costs = [
-        (_cost(placed.before, each.before) + _cost(placed.after, each.after) + abs(each.time - placed.time), each.time)
+        (
+            _difference(placed.before, each.before)
+            + _difference(placed.after, each.after)
+            + abs(each.time - placed.time),
+            each.time,
+        )
         for each in corrected[first:last]
     ]
     cost, time = min(costs, default=(inf, None))
     return time if cost < inf else None
 
 
-def _cost(one: str, other: str) -> float:
+def _difference(one: str, other: str) -> float:
+    """How far two units differ: 0 if they are the same, 1 if of a similar kind, and otherwise infinitely."""
     if one == other != GARBAGE:
         return 0
     kinds = {next((kind for kind in _KINDS if kind in classes_of(unit)), None) for unit in (one, other)}

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tierwork.align.boundaries.features import CUES, FINE, MOVES, cues
-from tierwork.align.boundaries.labels import Boundary, partner
+from tierwork.align.boundaries.labels import Boundary, matching_time
 from tierwork.align.boundaries.refiner import NetworkLayer, Refiner
 from tierwork.align.hmm.features import FRAME_RATE
 from tierwork.align.recording import Aligner, RecordingToAlign
@@ -18,7 +18,7 @@ from tierwork.base.parallel import map_each
 
 LEAST_BOUNDARIES = 300
 MOST_SECONDS = 1200
-"""Of corrected speech, as much is used."""
+"""The most corrected speech that is used."""
 
 _MOST_BOUNDARIES = 15_000
 _UNTOUCHED = 0.001
@@ -43,7 +43,7 @@ def learn(aligner: Aligner, tasks: Sequence[RecordingToAlign], jobs: int) -> tup
             "the labels belong to this audio and language"
         )
     seen, misses = map(np.array, zip(*found[:_MOST_BOUNDARIES], strict=True))
-    return Refiner(tuple(_network(seen, misses, seed) for seed in range(_NETWORKS))), len(seen)
+    return Refiner(tuple(_train_network(seen, misses, seed) for seed in range(_NETWORKS))), len(seen)
 
 
 def _examples(aligner: Aligner, task: RecordingToAlign) -> list[tuple[Frames, Frames]]:
@@ -59,7 +59,7 @@ def _examples(aligner: Aligner, task: RecordingToAlign) -> list[tuple[Frames, Fr
                 places, seen = cues(stretch.placed, aligner.spectra(stretch))
                 times = stretch.seconds(stretch.placed.edges()).tolist()
                 for n, (one, other) in enumerate(pairwise(stretch.placed.steps)):
-                    truth = partner(Boundary(times[n], one.units[-1], other.units[0]), task.script.corrected)
+                    truth = matching_time(Boundary(times[n], one.units[-1], other.units[0]), task.script.corrected)
                     if truth is not None:
                         misses = (stretch.seconds(places[n] / FINE) - truth) * FINE * FRAME_RATE
                         found.append((seen[n].astype(np.float16), misses.astype(np.float32)))
@@ -70,8 +70,8 @@ def _examples(aligner: Aligner, task: RecordingToAlign) -> list[tuple[Frames, Fr
     return found if moved > _UNTOUCHED else []
 
 
-def _network(seen: Frames, misses: Frames, seed: int) -> tuple[NetworkLayer, ...]:
-    """The mean of the weights over the later passes, which is steadier than the last."""
+def _train_network(seen: Frames, misses: Frames, seed: int) -> tuple[NetworkLayer, ...]:
+    """Train one network. Its weights are the mean over the later passes, which is steadier than the last."""
     from sklearn.neural_network import MLPClassifier
     from threadpoolctl import threadpool_limits
 

@@ -15,11 +15,16 @@ NetworkLayer = tuple[Frames, Frames]
 _TARGETS = np.linspace(MOVES[0], MOVES[-1], 5 * (len(MOVES) - 1) + 1)
 _MISSES = abs(MOVES[:, None] - _TARGETS)
 _LOSS = 1 / (1 + np.exp(1.5 * (3.5 - _MISSES))) + 0.03 * _MISSES + 0.002 * _MISSES**2
-"""Of each target if the truth is at each move: slight for a near miss, and steep where a labeller would correct it."""
+"""The loss of each target if the truth is at each move.
+
+It is slight for a near miss, and steep where a labeller would correct it.
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class Refiner:
+    """Networks whose mean score says where near each of the HMM's boundaries a labeller would put it."""
+
     networks: tuple[tuple[NetworkLayer, ...], ...]
 
     def edges(self, placed: Placed, spectra: Frames) -> Floats:
@@ -27,12 +32,12 @@ class Refiner:
         if len(placed.steps) < 2:
             return placed.edges()
         places, seen = cues(placed, spectra)
-        odds = np.mean([_odds(network, seen) for network in self.networks], axis=0, dtype=float)
+        odds = np.mean([_log_odds(network, seen) for network in self.networks], axis=0, dtype=float)
         belief = np.exp(odds - odds.max(axis=1, keepdims=True))
         return np.asarray((places[:, 0] - MOVES[0] + _TARGETS[(belief @ _LOSS).argmin(axis=1)]) / FINE)
 
 
-def _odds(network: tuple[NetworkLayer, ...], seen: Frames) -> Frames:
+def _log_odds(network: tuple[NetworkLayer, ...], seen: Frames) -> Frames:
     """For each place, the log odds that it is the boundary."""
     *hidden, (last, bias) = network
     values = seen.reshape(-1, seen.shape[-1])

@@ -13,7 +13,7 @@ from tierwork.model.clock import to_seconds, to_ticks
 
 
 def snapped(utterances: Sequence[AlignedUtterance], channel: Channel) -> tuple[AlignedUtterance, ...]:
-    """Each boundary at the nearest crossing that keeps their order.
+    """The utterances with each boundary moved to the nearest zero crossing that keeps the boundaries in order.
 
     The ends of the recording stay, and so does a boundary in silence, with no crossing in reach.
     """

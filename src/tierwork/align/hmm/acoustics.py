@@ -29,6 +29,7 @@ class SpeakerAdaptation:
 
     @classmethod
     def of(cls, heard: Sequence[Frames]) -> "SpeakerAdaptation":
+        """The mean and spread of a speaker's features, with no offsets yet."""
         frames = np.vstack(heard, dtype=float)
         return cls(frames.mean(axis=0), frames.std(axis=0) + 1e-3, np.zeros((CLASSES, frames.shape[1])))
 
@@ -38,6 +39,8 @@ class SpeakerAdaptation:
 
 @dataclass(frozen=True)
 class Acoustics:
+    """The acoustic model: the mean features of each state of each unit, and the variance that all share."""
+
     units: tuple[str, ...]
     means: Floats
     """A row for the pause, and then one for each state of each unit."""
@@ -46,6 +49,7 @@ class Acoustics:
     """For the pause and each broad class: what is assumed of a unit that was never heard."""
 
     def columns(self, unit: str) -> Sequence[int]:
+        """The column of `scores` for each state of a unit."""
         return self._columns[unit]
 
     @cached_property
@@ -54,7 +58,7 @@ class Acoustics:
         return {**phones, PAUSE: [0] * _LEAST_PAUSE, GARBAGE: [len(self.means)], STRAY: [len(self.means) + 1]}
 
     def hurried_columns(self, unit: str) -> Sequence[int]:
-        """The middle state alone."""
+        """The column of a unit's middle state alone, for speech too fast to pass through all its states."""
         return [self._columns[unit][len(self._columns[unit]) // 2]]
 
     @cached_property
@@ -63,6 +67,7 @@ class Acoustics:
         return np.array([0, *(broad_class(unit) for unit in self.units for _ in range(STATES))])
 
     def extended(self, units: Iterable[str]) -> "Acoustics":
+        """The model with these units as well. A new unit starts as the mean of its broad class."""
         new = sorted({*units} - {*self.units, PAUSE, GARBAGE})
         means = self.class_means[[broad_class(unit) for unit in new for _ in range(STATES)]]
         return replace(self, units=(*self.units, *new), means=np.vstack([self.means, means]))

@@ -13,7 +13,10 @@ _PIECES = (4, 12, 36)
 
 
 def bootstrap(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) -> Acoustics:
-    """A rough model follows a text only for a while, so each one is trained on as much as the last could cut up."""
+    """Train an acoustic model from nothing, on short and long samples alike.
+
+    A rough model follows a text only for a while, so each one is trained on as much as the last could cut up.
+    """
     start = acoustics = flat_start(samples, voices, units)
     short = [sample for sample in samples if len(sample.features) <= LONGEST]
     long = [sample for sample in samples if len(sample.features) > LONGEST]
@@ -28,6 +31,7 @@ def bootstrap(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) -
 
 
 def cut_short(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> list[Sample]:
+    """The samples cut into pieces that can be searched whole, without the pieces that have no words."""
     return [piece for sample in samples for piece in _pieces(sample, voices, acoustics)]
 
 

@@ -17,11 +17,13 @@ SIZE = 3 * CEPSTRA
 
 _BLOCK = 3000
 _FLOOR = 5e-5
-"""Of the mean power. What is quieter than this says more of the room than of the speech."""
+"""A share of the mean power. What is quieter than this says more of the room than of the speech."""
 _DIGITAL_SILENCE = 1e-9
 
 
 class Heard(NamedTuple):
+    """The acoustic features of a stretch of audio, with a row for each frame."""
+
     features: Frames
     change: NDArray[np.float32]
     """How much the spectrum changes at the start of each frame."""
@@ -53,8 +55,8 @@ def log_power(power: Frames, floor: float = _FLOOR) -> Frames | None:
     return np.asarray(np.log(power / level + floor), np.float32)
 
 
-def hear(audio: ResampledChannel, first: int, frames: int, top: float) -> Heard | None:
-    """None if there is no sound."""
+def extract_features(audio: ResampledChannel, first: int, frames: int, top: float) -> Heard | None:
+    """The features of `frames` frames from the sample `first`, up to `top` Hz. None if there is no sound."""
     spectra = log_power(band_power(audio, first, frames, top, hop=HOP, window=2 * HOP, bands=26)) if frames else None
     if spectra is None:
         return None

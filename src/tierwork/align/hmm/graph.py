@@ -32,7 +32,10 @@ class PathStep(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    """State 0 stands before the first frame. Every arc leads to its own state or to a later one."""
+    """The states of an utterance and the arcs between them.
+
+    State 0 stands before the first frame. Every arc leads to its own state or to a later one.
+    """
 
     steps: tuple[PathStep, ...]
     step_of: Ints
@@ -43,6 +46,7 @@ class Graph:
     needs: Ints
 
     def fits(self, frames: int) -> bool:
+        """Whether so many frames are enough to pass through the graph."""
         return max(1, int(self.needs[0])) <= frames
 
     def open_ended(self) -> "Graph":
@@ -64,6 +68,8 @@ class Graph:
 
 
 class _Builder:
+    """Builds a graph step by step. `ends` are the states that a step is entered from, each with a weight."""
+
     def __init__(self, columns: Columns) -> None:
         self._columns_of = columns
         self._steps: list[PathStep] = []
@@ -71,6 +77,7 @@ class _Builder:
         self._arcs: list[tuple[int, int, float]] = []
 
     def add(self, step: PathStep, ends: _Ends, weight: float = 1.0) -> _Ends:
+        """Add the states of a step after `ends`, and return the step's own ends."""
         columns = [column for unit in step.units for column in self._columns_of(unit)]
         ends = [(state, leaving * weight) for state, leaving in ends]
         for left, column in enumerate(columns, 1 - len(columns)):
@@ -86,6 +93,7 @@ class _Builder:
         return ends
 
     def finish(self, ends: _Ends) -> Graph:
+        """The graph whose paths stop at `ends`."""
         needs = [len(self._states)] * len(self._states)
         for state, _ in ends:
             needs[state] = 0
@@ -97,7 +105,10 @@ class _Builder:
 
 
 def word_graph(words: Sequence[ScriptWord], columns: Columns, *, strays: bool = False) -> Graph:
-    """Any form of each word in turn, with a pause or none around each, or with `strays` any other sound."""
+    """The graph of the words in turn, each in any of its forms and with an optional pause on either side.
+
+    With `strays`, any other sound may also lie between them.
+    """
     builder, pause = _Builder(columns), PathStep((PAUSE,))
 
     def stray(ends: _Ends) -> _Ends:
@@ -117,7 +128,7 @@ def word_graph(words: Sequence[ScriptWord], columns: Columns, *, strays: bool = 
 
 
 def chain(steps: Sequence[PathStep], columns: Columns) -> Graph:
-    """Just these steps, one after the other."""
+    """The graph of just these steps, one after the other."""
     builder, ends = _Builder(columns), [(0, 1.0)]
     for step in steps:
         ends = builder.add(step, ends)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from zlib import crc32
 
-from tierwork.align.hmm.features import hear
+from tierwork.align.hmm.features import extract_features
 from tierwork.align.hmm.train import Sample
 from tierwork.align.script import Script
 from tierwork.align.silence import find_silence
@@ -16,13 +16,17 @@ from tierwork.base.parallel import map_each
 _MOST_SECONDS = 3600
 
 
-def gather(scripts: Sequence[Script], top: int, jobs: int) -> list[Sample]:
+def training_samples(scripts: Sequence[Script], top: int, jobs: int) -> list[Sample]:
+    """Compute the features of the scripts' passages, as samples to train on."""
     heard = map_each(partial(_samples, top), scripts, jobs=jobs, doing="Listening")
     return [sample for samples in heard for sample in samples]
 
 
-def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Script]:
-    """The scripts, with only as many passages as last so long: taken all over the corpus, the speakers by turns."""
+def choose_passages(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Script]:
+    """The scripts, cut down to passages that last about `seconds` in all.
+
+    The passages are taken from all over the corpus, and from the speakers by turns.
+    """
     places = [(n, m) for n, script in enumerate(scripts) for m in range(len(script.passages))]
     so_far: dict[str, float] = defaultdict(float)
     turns = []
@@ -41,13 +45,14 @@ def choose(scripts: Sequence[Script], seconds: float = _MOST_SECONDS) -> list[Sc
 
 
 def _samples(top: int, script: Script) -> list[Sample]:
+    """A sample for each passage of the script that is not silent."""
     samples = []
     try:
         with script.decoded() as channels:
             for passage in script.passages:
                 audio = channels[passage.channel]
                 first, frames = script.extent(audio, passage)
-                heard = hear(audio, first, frames, top)
+                heard = extract_features(audio, first, frames, top)
                 if heard and not find_silence(audio, first, frames).is_total:
                     samples.append(Sample(heard.features, passage.words, script.voice(passage)))
     except ReadError:  # It is reported when the recording's turn comes to be aligned.

@@ -52,6 +52,7 @@ class _Counts:
 
 
 def plain_voices(samples: Iterable[Sample]) -> Voices:
+    """For each speaker, an adaptation that only normalises their features."""
     heard: dict[str, list[Frames]] = {}
     for sample in samples:
         heard.setdefault(sample.voice, []).append(sample.features)
@@ -70,10 +71,11 @@ def flat_start(samples: Sequence[Sample], voices: Voices, units: Iterable[str]) 
 
 
 def train(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> Acoustics:
-    lessons = _lessons(samples, acoustics)
-    few = lessons[:: max(1, sum(len(sample.features) for sample in samples) // _ENOUGH_FOR_PHONES)]
+    """Re-estimate the model from the samples, in passes that tie fewer and fewer states together."""
+    examples = _with_graphs(samples, acoustics)
+    few = examples[:: max(1, sum(len(sample.features) for sample in samples) // _ENOUGH_FOR_PHONES)]
     for tying, scale in zip(_PASSES, np.linspace(SCALE / 2, SCALE, len(_PASSES)), strict=True):
-        counts = _count(lessons if tying == "state" else few, voices, acoustics, scale)
+        counts = _count(examples if tying == "state" else few, voices, acoustics, scale)
         acoustics = _estimate(acoustics, counts.values(), tying)
         if tying == "state":
             voices = _adapted(voices, counts, acoustics)
@@ -82,23 +84,25 @@ def train(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> Ac
 
 def enrol(samples: Sequence[Sample], voices: Voices, acoustics: Acoustics) -> Voices:
     """The voices, with how each one's broad classes differ from the model's."""
-    lessons = _lessons(samples, acoustics)
+    examples = _with_graphs(samples, acoustics)
     for _ in range(2):
-        voices = _adapted(voices, _count(lessons, voices, acoustics, SCALE), acoustics)
+        voices = _adapted(voices, _count(examples, voices, acoustics, SCALE), acoustics)
     return voices
 
 
-def _lessons(samples: Sequence[Sample], acoustics: Acoustics) -> list[tuple[Sample, Graph]]:
+def _with_graphs(samples: Sequence[Sample], acoustics: Acoustics) -> list[tuple[Sample, Graph]]:
+    """Each sample with the graph of its words. Samples too short for their words are left out."""
     graphs = ((sample, word_graph(sample.words, acoustics.columns)) for sample in samples)
     return [(sample, graph) for sample, graph in graphs if graph.fits(len(sample.features))]
 
 
 def _count(
-    lessons: Sequence[tuple[Sample, Graph]], voices: Voices, acoustics: Acoustics, scale: float
+    examples: Sequence[tuple[Sample, Graph]], voices: Voices, acoustics: Acoustics, scale: float
 ) -> dict[str, _Counts]:
+    """The expectation step: for each speaker, what each state is expected to hold."""
     states = len(acoustics.means)
     found: dict[str, _Counts] = {}
-    for sample, graph in lessons:
+    for sample, graph in examples:
         voice = voices[sample.voice]
         shares = graph.shares(acoustics.scores(sample.features, voice, scale))
         shares[:, graph.columns == states] = 0  # Garbage has nothing to learn.
@@ -111,6 +115,7 @@ def _count(
 
 
 def _estimate(acoustics: Acoustics, by_voice: Iterable[_Counts], tying: Tying) -> Acoustics:
+    """The maximisation step: a new model, in which the states that `tying` groups share a mean."""
     total = _Counts.none(len(acoustics.means))
     for counts in by_voice:
         total = _Counts(total.frames + counts.frames, total.sums + counts.sums, total.squares + counts.squares)
@@ -127,6 +132,7 @@ def _estimate(acoustics: Acoustics, by_voice: Iterable[_Counts], tying: Tying) -
 
 
 def _adapted(voices: Voices, by_voice: Mapping[str, _Counts], acoustics: Acoustics) -> Voices:
+    """The adaptations, with each broad class's offset from the model estimated from the counts."""
     adapted = dict(voices)
     for name, counts in by_voice.items():
         left = replace(counts, sums=counts.sums - counts.frames[:, None] * acoustics.means)

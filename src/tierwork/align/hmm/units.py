@@ -28,6 +28,7 @@ Each has a first guess at its level and at how its spectrum leans to low frequen
 
 
 def units_of(labels: Sequence[str], alphabet: str | None) -> tuple[str, ...]:
+    """The unit of each phone label: its IPA, or `/label/` if the alphabet does not have it."""
     return tuple([_unit(label, alphabet) for label in labels])
 
 
@@ -39,7 +40,8 @@ def _unit(label: str, alphabet: str | None) -> str:
 
 @lru_cache(maxsize=2**12)
 def broad_class(unit: str) -> int:
-    """
+    """The number of the unit's class in `BROAD`, or 0 for the pause.
+
     >>> [broad_class(unit) for unit in (PAUSE, "aɪ", "t", "d", "/x7/")]
     [0, 1, 3, 4, 10]
     """

@@ -29,13 +29,16 @@ _BRIDGED = 5
 
 
 class _Evidence(NamedTuple):
-    """What makes a key. A voice can put two harmonics on its tones, but has others too, and cannot hold them still."""
+    """What some frames must show to count as a key.
+
+    A voice can put two harmonics on a key's tones, but has others too, and cannot hold them still.
+    """
 
     frames: int
     share: float
-    """Of the power."""
+    """The two tones' share of the power."""
     wavering: float
-    """In Hz."""
+    """How far the tones' frequencies vary, in Hz."""
     rival: float
     """The power of the highest other peak, over that of the weaker tone."""
 
@@ -66,6 +69,7 @@ class _Run:
     """For each frame the tones' amplitude, their share of the power, their rival, and their two frequencies."""
 
     def is_press(self) -> bool:
+        """Whether the frames meet any of the standards of evidence for a key."""
         if len(self.measures) < _CLEAN.frames:
             return False
         measures = np.array(self.measures)
@@ -101,20 +105,20 @@ class Detector:
         presses = []
         for at, key, measures in zip(*_candidates(frames), strict=True):
             frame = self._frames + at
-            presses += self._over(frame)
+            presses += self._close_runs(frame)
             run = self._runs.pop(key, None) or _Run(key, frame, frame)
             run.last, self._runs[key] = frame, run
             run.measures.append(measures)
         self._frames += len(frames)
         self._rest = self._rest[len(frames) * _HOP :]
-        return presses + self._over(self._frames)
+        return presses + self._close_runs(self._frames)
 
     def finish(self) -> list[Press]:
         """The press that the signal ends in, if any."""
         end = (self._frames * _HOP + len(self._rest)) / RATE
-        return [press._replace(end=min(press.end, end)) for press in self._over(self._frames + _BRIDGED)]
+        return [press._replace(end=min(press.end, end)) for press in self._close_runs(self._frames + _BRIDGED)]
 
-    def _over(self, frame: int) -> list[Press]:
+    def _close_runs(self, frame: int) -> list[Press]:
         """Close the runs that can no longer go on at a frame."""
         over = [self._runs.pop(run.key) for run in list(self._runs.values()) if frame - run.last > _BRIDGED]
         return [
@@ -139,6 +143,7 @@ def _candidates(frames: Samples) -> tuple[list[int], list[int], list[list[float]
 
 
 def _rival(power: Samples, low: Samples, high: Samples) -> Samples:
+    """For each frame, the power of the highest peak away from the two tones, over that of the weaker tone."""
     hertz = _BIN * np.arange(_BAND.start, _BAND.stop)
     near = [np.abs(hertz - tone[:, None]) < 3 * _BIN for tone in (low, high)]
     first, second, other = ((power[:, _BAND] * part).max(axis=1) for part in (*near, ~(near[0] | near[1])))

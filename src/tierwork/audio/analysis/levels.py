@@ -120,6 +120,7 @@ class Levels:
         return Excerpts(levels[chosen], numbers[chosen])
 
     def _own_channel(self, speaker: str) -> int | None:
+        """The channel on which a speaker is clearly loudest, or None if there is none or it changes."""
         speech = self._speech[speaker]
         rise = np.median(speech.levels, axis=0) - self._background
         enough = min(_AUDIBLE, rise[self.in_use].max() - _STEADY)
@@ -137,6 +138,7 @@ class Levels:
         return None if any(self._changes_channel(speech, own, other) for other in others) else own
 
     def _balance(self, speaker: str, one: int, other: int) -> float:
+        """By how many dB a speaker is usually louder on one channel than on the other."""
         levels = self._speech[speaker].levels
         return float(np.median(levels[:, one] - levels[:, other]))
 

@@ -52,6 +52,7 @@ def slopes(frames: Frames, reach: int) -> Frames:
 
 @cache
 def _filters(rate: int, size: int, bands: int, bottom: float, top: float) -> Frames:
+    """Triangular filters that are evenly spaced on the mel scale, shaped (frequencies, bands)."""
     low, high = np.log1p(np.array([bottom, top]) / 700)
     places = np.log1p(np.fft.rfftfreq(size, 1 / rate) / 700)
     centres, width = np.linspace(low, high, bands + 2, retstep=True)

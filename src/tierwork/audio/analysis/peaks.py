@@ -38,5 +38,6 @@ def finite(samples: Samples) -> Samples:
 
 
 def _extremes(samples: Samples, starts: Samples) -> Samples:
+    """The lowest and highest sample from each of `starts` to the next."""
     lows, highs = (samples, samples) if samples.ndim == 1 else samples.T
     return np.stack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)], axis=1)

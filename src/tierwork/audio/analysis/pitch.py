@@ -44,6 +44,7 @@ def pitch_track(
 
 
 def _autocorrelation(frames: Samples, lags: int) -> Samples:
+    """Each frame's autocorrelation at so many lags, scaled to 1 at lag 0."""
     size = 1 << (frames.shape[-1] + lags).bit_length()
     products = np.fft.irfft(np.abs(np.fft.rfft(frames, size)) ** 2, size)[..., :lags]
     return np.asarray(products / np.maximum(products[..., :1], 1e-20))

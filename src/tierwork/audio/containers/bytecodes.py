@@ -30,11 +30,12 @@ def levels(coding: str) -> Samples:
 
 def compand(samples: Samples, coding: str) -> Samples:
     """The `alaw` or `ulaw` byte of each int16 sample."""
-    return np.asarray(_bytes(coding)[samples.view(np.uint16)])
+    return np.asarray(_companding_table(coding)[samples.view(np.uint16)])
 
 
 @cache
-def _bytes(coding: str) -> Samples:
+def _companding_table(coding: str) -> Samples:
+    """The table that `compand` looks up: a byte for each int16 value, by its bits read as unsigned."""
     value = np.arange(65536, dtype=np.uint16).view(np.int16).astype(np.int32)
     negative = value < 0
     size = np.where(negative, ~value, value) if coding == "alaw" else np.minimum(np.abs(value), 32635) + 132

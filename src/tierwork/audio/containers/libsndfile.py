@@ -43,6 +43,7 @@ _SHORTFALL = re.compile(r"^ *(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(s
 
 
 def describe(path: str) -> AudioFile:
+    """Read the header of any file that libsndfile knows, and report a file that is cut short."""
     with _open(path) as sound:
         other = (sound.subtype_info, "float32" if sound.format in ("MP3", "OGG") else "int16", 16)
         coding, dtype, bits = _CODINGS.get(sound.subtype, other)
@@ -75,6 +76,7 @@ def _ogg_is_whole(path: str) -> bool:
 
 @contextmanager
 def _open(path: str, *, unbounded: bool = False) -> Iterator[Any]:
+    """Open a file with soundfile. With `unbounded`, an MP3 is read beyond libsndfile's estimate of its length."""
     import soundfile
 
     # Given a name, libsndfile would guess at headerless files by their suffix. It closes the descriptor itself.
@@ -95,6 +97,7 @@ def _open(path: str, *, unbounded: bool = False) -> Iterator[Any]:
 def _decode(
     file: AudioFile, first: int, last: int, findings: list[Finding], *, unbounded: bool = False
 ) -> Iterator[Samples]:
+    """The `Decoder` for libsndfile's containers. A damaged file is read as far as it goes."""
     import numpy as np
     import soundfile
 

@@ -16,6 +16,7 @@ _WIDEST_RATIO = 41
 
 
 def states_length(path: str) -> bool:
+    """Whether the first frame, after any ID3 tags, has a Xing or Info header."""
     with reading(path) as stream:
         while (head := stream.read(_ID3_HEADER)).startswith(b"ID3"):
             stream.seek(sum(byte << 7 * n for n, byte in enumerate(reversed(head[6:]))), os.SEEK_CUR)

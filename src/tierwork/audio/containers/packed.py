@@ -42,7 +42,7 @@ class Packed:
             try:
                 stored = next(blocks)
             except StopIteration as stop:
-                findings += self._verdict(file.path, stop.value, done, total)
+                findings += self._findings_at_end(file.path, stop.value, done, total)
                 return
             if done + len(stored) > first and done < last:
                 yield self.storage.expand(stored[max(first - done, 0) : last - done])
@@ -54,6 +54,7 @@ class Packed:
                 )
 
     def _body(self, path: str) -> Samples:
+        """The compressed bytes, with `PADDING` zeros after them."""
         import numpy as np
 
         with reading(path) as stream:
@@ -63,7 +64,8 @@ class Packed:
             stream.readinto(data[:size])  # type: ignore[attr-defined]
         return data
 
-    def _verdict(self, path: str, fault: str, frames: int, total: int) -> list[Finding]:
+    def _findings_at_end(self, path: str, fault: str, frames: int, total: int) -> list[Finding]:
+        """The findings on a stream that was read to its end: its fault, or a wrong length, or a wrong checksum."""
         if fault:
             promise = "" if self.frames is None else f", and the header says {self.frames:,}"
             return [CUT_SHORT.finding(f"{fault}: it gives {count(frames, 'frame')}{promise}", path)]

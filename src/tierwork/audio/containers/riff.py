@@ -42,11 +42,12 @@ class Wave:
 
 
 def read_wave(path: str, stream: BinaryIO) -> Wave:
-    """Walk the chunks up to the samples."""
+    """Read a WAV header, by walking its chunks up to the samples."""
     form, place = b"", 12
     for _ in range(_MAX_CHUNKS):
         stream.seek(place)
-        if len(head := stream.read(8)) < 8:
+        head = stream.read(8)
+        if len(head) < 8:
             raise unreadable(path, "the WAV file ends before its data chunk")
         name, size = struct.unpack("<4sI", head)
         if name == b"fmt ":
@@ -61,11 +62,13 @@ def read_wave(path: str, stream: BinaryIO) -> Wave:
         place += 8 + size
         if size % 2:  # A chunk of odd size is padded, though some programs forget to.
             stream.seek(place)
-            place += not stream.read(1).isalpha()
+            if not stream.read(1).isalpha():
+                place += 1
     raise ReadError(TOO_BIG.finding(f"the WAV file has over {_MAX_CHUNKS:,} chunks before its samples", path))
 
 
 def describe(path: str, stream: BinaryIO, file_size: int) -> AudioFile:
+    """Describe a WAV file. Codings that are not read here are left to libsndfile."""
     wave = read_wave(path, stream)
     header = {"format_tag": wave.tag, "bits_per_sample": wave.bits, "block_align": wave.frame_size}
     described = partial(AudioFile, path, "wav", f"WAV format 0x{wave.tag:04X}", wave.rate, wave.channels)

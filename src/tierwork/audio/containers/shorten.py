@@ -39,6 +39,7 @@ class _Bits:
         self.digits = f"{int.from_bytes(data):0{8 * len(data)}b}"
 
     def unsigned(self, width: int) -> int:
+        """Read a Rice code with `width` low bits."""
         one = self.digits.find("1", self.place)
         if one < 0 or width > 32 or one + width >= len(self.digits):
             raise unreadable(self.path, "the start of the shorten stream is damaged or cut short")
@@ -46,6 +47,7 @@ class _Bits:
         return (zeros - 1 << width) + int(self.digits[one : self.place], 2)
 
     def long(self) -> int:
+        """Read a Rice code whose width is given before it."""
         return self.unsigned(self.unsigned(2))
 
 
@@ -89,7 +91,7 @@ class _Stream:
 
 
 def embedded(file: AudioFile, stream: BinaryIO, stated: Storage, frames: int | None, checksum: int | None) -> AudioFile:
-    """A SPHERE file, with a decoder for the shorten stream at which `stream` stands."""
+    """Give a SPHERE file a decoder for the shorten stream at which `stream` stands."""
     offset = stream.tell()
     start, _ = _read_start(file.path, stream.read(512))
     if coding := _unsupported(start):
@@ -105,7 +107,7 @@ def embedded(file: AudioFile, stream: BinaryIO, stated: Storage, frames: int | N
 
 
 def describe(path: str, stream: BinaryIO) -> AudioFile:
-    """A .shn file. Its rate and length stand in the WAV header that the stream carries verbatim."""
+    """Describe a .shn file. Its rate and length stand in the WAV header that the stream carries verbatim."""
     start, bits = _read_start(path, stream.read(8192))
     if coding := _unsupported(start):
         raise unreadable(path, f"the samples are coded as {coding}, which cannot be decoded")
@@ -128,6 +130,7 @@ def _with_decoder(
 
 
 def _read_start(path: str, data: bytes) -> tuple[_Stream, _Bits]:
+    """Read a stream's own header, and return it with the bits that follow."""
     bits, version = _Bits(path, data), int.from_bytes(data[4:5])
     if len(data) > 4 and version not in (1, 2):
         return _Stream(version, 0, 0, 0, 0, 0, 0), bits
@@ -140,6 +143,7 @@ def _read_start(path: str, data: bytes) -> tuple[_Stream, _Bits]:
 
 
 def _unsupported(start: _Stream) -> str | None:
+    """The name of the stream's coding if it cannot be decoded, and otherwise None."""
     if start.version not in (1, 2):
         return f"shorten version {start.version}"
     if start.type not in _TYPES:

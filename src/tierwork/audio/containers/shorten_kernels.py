@@ -127,20 +127,20 @@ def _block(
     if not 0 <= width < 24:
         return False, place
     if command != _QLPC:
-        sound, place = _signed(data, end, place, width + 1, values)
-        if sound:
+        is_valid, place = _signed(data, end, place, width + 1, values)
+        if is_valid:
             _add_differences(command, work[:kept], values, offset)
-        return sound, place
+        return is_valid, place
     order, place = _unsigned(data, end, place, 2)
     if not 0 <= order <= highest:
         return False, place
     weights = np.empty(order, np.int64)
-    sound, place = _signed(data, end, place, 6, weights)
-    if sound:
-        sound, place = _signed(data, end, place, width + 1, values)
-    if sound:
+    is_valid, place = _signed(data, end, place, 6, weights)
+    if is_valid:
+        is_valid, place = _signed(data, end, place, width + 1, values)
+    if is_valid:
         _add_prediction(weights, work, kept, len(values), offset, 32 if version > 1 else 0)
-    return sound, place
+    return is_valid, place
 
 
 @kernel
@@ -183,6 +183,7 @@ def _emit(values: Samples, shift: int, low: int, high: int, ranks: Samples, out:
 
 @kernel
 def _offset(means: Samples, version: int, shift: int, middle: int) -> int:
+    """The number that a block's values are predicted around: the mean of the last blocks' means."""
     if len(means) == 0:
         return middle
     total = int(means.sum())
@@ -191,6 +192,7 @@ def _offset(means: Samples, version: int, shift: int, middle: int) -> int:
 
 @kernel
 def _remember(work: Samples, version: int, shift: int, history: Samples, means: Samples) -> None:
+    """Keep a block's last values and its mean, for predicting the channel's next block."""
     size = len(work) - len(history)
     for index in range(len(history)):
         history[index] = work[size + index]
@@ -222,30 +224,30 @@ def shorten(
     """
     version, highest, low, high = form
     place, size, shift = state
-    kept, done, channel, sound = history.shape[1], 0, 0, True
-    while sound and done < wanted:
+    kept, done, channel, is_valid = history.shape[1], 0, 0, True
+    while is_valid and done < wanted:
         command, place = _unsigned(data, end, place, 2)
         if command == _QUIT and channel == 0:
             return (place, size, shift), done, DONE
         if command in (_BLOCKSIZE, _BITSHIFT, _VERBATIM):
             before = size
-            sound, (place, size, shift) = _setting(data, end, (place, size, shift), command)
-            sound = sound and size <= len(work) - kept and (channel == 0 or size == before)
+            is_valid, (place, size, shift) = _setting(data, end, (place, size, shift), command)
+            is_valid = is_valid and size <= len(work) - kept and (channel == 0 or size == before)
         elif _DIFF0 <= command <= _ZERO and command != _QUIT:
             block = work[: kept + size]
             for index in range(kept):
                 block[index] = history[channel, index]
             offset = _offset(means[channel], version, shift, (low + high + 1) // 2)
-            sound, place = _block(data, end, place, command, version, highest, block, kept, offset)
-            if sound and _emit(block[kept:], shift, low, high, ranks, out[done : done + size, channel]):
+            is_valid, place = _block(data, end, place, command, version, highest, block, kept, offset)
+            if is_valid and _emit(block[kept:], shift, low, high, ranks, out[done : done + size, channel]):
                 _remember(block, version, shift, history[channel], means[channel])
                 channel = (channel + 1) % len(history)
                 done += 0 if channel else size
             else:
-                sound = False
+                is_valid = False
         else:
-            sound = False
-    return (place, size, shift), done, MORE if sound else CUT if place > end else DAMAGED
+            is_valid = False
+    return (place, size, shift), done, MORE if is_valid else CUT if place > end else DAMAGED
 
 
 @kernel

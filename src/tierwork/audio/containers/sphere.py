@@ -16,13 +16,14 @@ _LITTLE, _BIG = ("01", "012", "0123"), ("10", "210", "3210")
 
 
 def describe(path: str, stream: BinaryIO, file_size: int) -> AudioFile:
+    """Read a SPHERE file's header, and describe its audio."""
     return interpret(path, stream, file_size, read_header(path, stream))
 
 
 def interpret(path: str, stream: BinaryIO, file_size: int, header: SphereHeader) -> AudioFile:
     """The file as `header` describes it, which need not be the header that it has."""
     fields, body = header.fields, file_size - header.size
-    rate, channels, count = (_whole(fields, name) for name in ("sample_rate", "channel_count", "sample_count"))
+    rate, channels, count = (_whole_number(fields, name) for name in ("sample_rate", "channel_count", "sample_count"))
     if not rate:
         raise unreadable(path, "the SPHERE header gives no sample_rate in whole Hz")
     doubts = []
@@ -36,11 +37,16 @@ def interpret(path: str, stream: BinaryIO, file_size: int, header: SphereHeader)
     coding, order = (str(fields.get(name, "")).strip().lower() for name in ("sample_coding", "sample_byte_format"))
     stream.seek(header.size)
     shortened = stream.read(4) == shorten.MAGIC
-    packing = "shorten" if shortened else "shortpack" if "shortpack" in coding + order else coding.partition(",")[2]
+    if shortened:
+        packing = "shorten"
+    elif "shortpack" in coding + order:
+        packing = "shortpack"
+    else:
+        packing = coding.partition(",")[2]
     storage = _storage(fields, coding, order, doubts, packed=bool(packing))
     findings = (*header.findings, *([DOUBTFUL.finding("; ".join(doubts), path)] if doubts else []))
     file = AudioFile(path, "sphere", coding or "pcm", rate, channels, count or 0, fields, findings)
-    checksum = _whole(fields, "sample_checksum")
+    checksum = _whole_number(fields, "sample_checksum")
 
     if storage and not packing:
         frames = body // (storage.width * channels)
@@ -66,7 +72,7 @@ def _storage(fields: Header, coding: str, order: str, doubts: list[str], *, pack
     name = coding.partition(",")[0].strip()
     if not name or name.startswith("embedded"):
         name = "ulaw" if order == "mu-law" else "pcm"  # Early Switchboard discs name the coding as a byte order.
-    kind, width = _KINDS.get(name.replace("-", "")), _whole(fields, "sample_n_bytes")
+    kind, width = _KINDS.get(name.replace("-", "")), _whole_number(fields, "sample_n_bytes")
     if kind is None:
         return None
     if kind != "signed":
@@ -92,7 +98,7 @@ def _storage(fields: Header, coding: str, order: str, doubts: list[str], *, pack
     return None
 
 
-def _whole(fields: Header, name: str) -> int | None:
+def _whole_number(fields: Header, name: str) -> int | None:
     """A field as a whole number from 0, whichever type the header gives it."""
     try:
         number = float(fields.get(name, -1))

@@ -114,6 +114,7 @@ def objection(path: str, stream: BinaryIO, old: SphereHeader, new: SphereHeader)
 
 
 def _read_as(path: str, stream: BinaryIO, header: SphereHeader, fields: Mapping[str, str | int | float]) -> _Reading:
+    """Decode the whole file as if its header had these fields, and note the result and the faults."""
     faults = {f"there is no {name}" for name in _REQUIRED if name not in fields}
     try:
         file = interpret(path, stream, os.fstat(stream.fileno()).st_size, replace(header, fields=fields, findings=()))

@@ -51,18 +51,21 @@ class _Latin1(str):
 
 def read_header(path: str, stream: BinaryIO) -> SphereHeader:
     """Parse the header at the start of `stream`. Each kind of fault is reported once, at its first line."""
-    if not (first := stream.read(64)).startswith(b"NIST_1A"):
+    first = stream.read(64)
+    if not first.startswith(b"NIST_1A"):
         raise unreadable(path, "this is not a SPHERE file: it does not start with NIST_1A")
     start = _START.match(first)
-    if not start or (size := int(start[1])) < start.end():
+    if not start or int(start[1]) < start.end():
         raise unreadable(path, "the second line of the SPHERE header does not give the header's size")
+    size = int(start[1])
     if size > MAX_SIZE:
         raise ReadError(TOO_BIG.finding(f"the SPHERE header claims {size:,} bytes; the limit is {MAX_SIZE:,}", path, 2))
     stream.seek(start.end())
     text = stream.read(size - start.end())
     if start.end() + len(text) < size:
         raise unreadable(path, f"the file ends inside its SPHERE header of {size:,} bytes")
-    if not (end := _END.search(text)):
+    end = _END.search(text)
+    if not end:
         # Without this line there is no telling whether the size, and so the place of the samples, is right.
         raise unreadable(path, f"the SPHERE header has no end_head line within its {size:,} bytes")
     fields: dict[str, str | int | float] = {}
@@ -80,7 +83,9 @@ def read_header(path: str, stream: BinaryIO) -> SphereHeader:
 
 
 def _add_field(fields: dict[str, str | int | float], line: bytes) -> tuple[Rule, str] | None:
-    if not (match := _FIELD.fullmatch(line)):
+    """Parse a line of the header into `fields`, and return the rule and message of its fault, if any."""
+    match = _FIELD.fullmatch(line)
+    if not match:
         return None if _is_comment(line) else (DOUBTFUL, f"{excerpt(_text(line))} is not a field, and is left out")
     name, rest, fault = match[1].decode(), match[5], None
     value: str | int | float
@@ -102,10 +107,12 @@ def _add_field(fields: dict[str, str | int | float], line: bytes) -> tuple[Rule,
 
 
 def _is_comment(text: bytes) -> bool:
+    """Whether the text is blank or a comment."""
     return text.lstrip(b" \t\0")[:1] in (b"", b";")
 
 
 def _number(text: bytes, *, real: bool) -> str | int | float:
+    """The number that a field holds, or its text if that is no finite number."""
     try:
         number = int(text) if not real and len(text) < 30 and text.lstrip(b"+-").isdigit() else float(text)
     except ValueError:
@@ -130,7 +137,7 @@ def render_header(fields: Header, *, at_least: int = 0) -> bytes:
 
 
 def join_lines(lines: Iterable[bytes], *, at_least: int) -> bytes:
-    """`render_header` for lines that are ready."""
+    """Make a header as `render_header` does, from lines that are already written."""
     text = b"\n".join([*lines, b"end_head\n"])
     size = -(-max(16 + len(text), at_least) // 1024) * 1024
     if size > MAX_SIZE:
@@ -145,6 +152,7 @@ def can_hold(name: str, value: str | int | float) -> bool:
 
 
 def field_line(name: str, value: str | int | float) -> bytes:
+    """The header line for a field. Raises `WriteError` if it would not read back the same."""
     if not can_hold(name, value):
         raise WriteError(f"a SPHERE header cannot hold the field {excerpt(name)} with the value {excerpt(str(value))}")
     if isinstance(value, str):

@@ -68,6 +68,7 @@ def add_up(stored: Samples) -> int:
 
 
 def checksum_findings(path: str, total: int, checksum: int | None) -> list[Finding]:
+    """The finding, if any, for samples that add up to `total` where the header has `checksum`."""
     if checksum is None or (total - checksum) % 65536 == 0:
         return []
     return [BAD_CHECKSUM.finding(f"the samples add up to {total % 65536}, but sample_checksum is {checksum}", path)]
@@ -75,6 +76,8 @@ def checksum_findings(path: str, total: int, checksum: int | None) -> list[Findi
 
 @dataclass(frozen=True, slots=True)
 class _Uncompressed:
+    """The `Decoder` for samples that start at byte `offset`. It checks `checksum` when all are read."""
+
     storage: Storage
     offset: int
     checksum: int | None

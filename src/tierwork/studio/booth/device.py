@@ -14,6 +14,7 @@ _BLOCKS_A_SECOND, _BACKLOG_SECONDS = 20, 30
 
 
 def input_devices() -> list[dict[str, Any]]:
+    """Describe each audio device that can record."""
     sounddevice = _sounddevice()
     return [
         {
@@ -29,7 +30,12 @@ def input_devices() -> list[dict[str, Any]]:
 
 
 class Device:
-    """Feeds a session. The driver's thread only queues blocks, so a slow disk costs no samples."""
+    """An audio interface that feeds a session.
+
+    The driver's thread only queues blocks, so a slow disk costs no samples.
+
+    The driver's thread only queues blocks, so a slow disk costs no samples.
+    """
 
     def __init__(self, session: Session, name: str) -> None:
         self._session, self._name = session, name
@@ -89,6 +95,7 @@ class Device:
         self._stream = self._feeder = None
 
     def _feed(self, blocks: "Queue[tuple[Samples, bool] | None]", token: str) -> None:
+        """Pass the queued blocks to the session until the stream ends, and then disconnect."""
         with suppress(UsageError):
             for block, overflowed in iter(blocks.get, None):
                 with self._session.lock:
@@ -98,6 +105,7 @@ class Device:
 
 
 def _sounddevice() -> Any:
+    """Import sounddevice, or raise an error that says what to install."""
     require("sounddevice", "record", "recording from a device")
     try:
         import sounddevice

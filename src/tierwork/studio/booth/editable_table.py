@@ -15,20 +15,22 @@ Cells = dict[str, str]
 
 
 class EditableTable:
-    """`rows` are by their ids, and without them."""
+    """A table of tab-separated values. `rows` maps each id to the other cells of its row."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self.columns: list[str] = []
         self.rows: dict[str, Cells] = {}
         if path.exists():
-            table = read_table(source := Source.open(path), separator="\t", required=1)
+            source = Source.open(path)
+            table = read_table(source, separator="\t", required=1)
             if errors := [each for each in source.findings if each.severity == "error"]:
                 raise ReadError(errors[0])  # Writing the table again would lose the row.
             self.columns = [name for name in table.columns if name != "id"]
             for row, line in zip(table.rows, table.lines, strict=True):
                 cells = {name: as_typed(cell) for name, cell in row.items()}
-                if not (id := cells.pop("id", "")) or id in self.rows:
+                id = cells.pop("id", "")
+                if not id or id in self.rows:
                     raise source.error("the row needs an id of its own, in a column named id", line)
                 self.rows[id] = cells
 

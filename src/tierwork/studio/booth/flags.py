@@ -19,7 +19,7 @@ _EDGE_FRAMES = 10
 
 
 class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`clipping`, `silence`, `cut-start`, `cut-end`, `overflow` or `interrupted`."""
+    """A fault of a take: `clipping`, `silence`, `cut-start`, `cut-end`, `overflow` or `interrupted`."""
 
     name: str
     channel: int | None = None
@@ -30,14 +30,16 @@ def flags_of(paths: Sequence[Path]) -> list[Flag]:
     flags, speech = [], []
     for channel, path in enumerate(paths):
         levels, clipped = _scan(path)
-        flags += [Flag("clipping", channel)] * (clipped >= _CLIPPED_SAMPLES)
+        if clipped >= _CLIPPED_SAMPLES:
+            flags.append(Flag("clipping", channel))
         # The fifth loudest frame, since a key's click is loud too.
         floor, top = (np.percentile(levels, 2), np.sort(levels)[-5]) if len(levels) >= 5 else (0, -np.inf)
         if top < _QUIETEST_SPEECH or (top - floor < _LEAST_RANGE and top < -35):
             flags.append(Flag("silence", channel))
         else:
             speech.append(levels > max(top - 30, min(floor + _LEAST_RANGE, top - 10)))
-    for is_loud in speech[:1]:
+    if speech:
+        is_loud = speech[0]
         edges = {"cut-start": is_loud[:_EDGE_FRAMES], "cut-end": is_loud[-_EDGE_FRAMES:]}
         flags += [Flag(name) for name, edge in edges.items() if edge.mean() >= 0.4]
     return flags

@@ -47,6 +47,8 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class TakeEntry(msgspec.Struct, frozen=True, tag_field="event"):
+    """A line of the journal, about one take of a prompt by a speaker."""
+
     speaker: str
     prompt: str
     take: int
@@ -54,13 +56,15 @@ class TakeEntry(msgspec.Struct, frozen=True, tag_field="event"):
 
 
 class Take(TakeEntry, frozen=True, tag="take"):
+    """The journal's entry for a take that was recorded."""
+
     seconds: float
     input: str
     flags: list[Flag]
 
 
 class Accept(TakeEntry, frozen=True, tag="accept"):
-    pass
+    """The journal's entry for a take that was accepted."""
 
 
 _ENTRIES: Any = Take | Accept
@@ -71,10 +75,13 @@ def now() -> str:
 
 
 class Folder:
-    """`takes` and `accepted` are by speaker and prompt. Only one process has a folder open; `close` it after."""
+    """A studio's folder, with its settings and its journal of takes.
+
+    `takes` and `accepted` are by speaker and prompt. Only one process has a folder open. Call `close` when done.
+    """
 
     def __init__(self, path: StrPath, asked: Mapping[str, Any]) -> None:
-        """`asked` holds settings. Those that it lacks are the folder's own, once that has takes."""
+        """Open or create the folder with the `asked` settings. The others are the folder's own, once it has takes."""
         self.path = Path(path)
         self.takes: dict[tuple[str, str], list[Take]] = {}
         self.accepted: dict[tuple[str, str], int] = {}
@@ -102,7 +109,7 @@ class Folder:
         self._journal.close()
 
     def settle(self, settings: Settings) -> None:
-        """Keep settings. Those of the audio cannot change once there is any."""
+        """Store the settings. Those of the audio cannot change once there is any."""
         old = self.settings
         pairs = [("rate", old.rate, settings.rate), ("bits", old.bits, settings.bits)]
         for name, was, new in (*pairs, ("channels", len(old.channels), len(settings.channels))):
@@ -119,54 +126,57 @@ class Folder:
 
     def save_speaker(self, id: str, details: Mapping[str, str] | None, *, new: bool) -> str:
         """Check an id, store any details, and give the id as the corpus spells it."""
-        if not _SPEAKER.fullmatch(id := id.strip()):
+        id = id.strip()
+        if not _SPEAKER.fullmatch(id):
             raise UsageError(f"{excerpt(id)} is no id for a speaker: use up to 32 letters, digits and hyphens")
-        sheet = self.speakers()
-        if ((id := sheet.known(id)) in sheet.rows) == new:
-            raise UsageError(f"there is already a speaker {id}" if new else f"there is no speaker {id}")
+        table = self.speakers()
+        id = table.known(id)
+        if new and id in table.rows:
+            raise UsageError(f"there is already a speaker {id}")
+        if not new and id not in table.rows:
+            raise UsageError(f"there is no speaker {id}")
         if details is not None:
-            sheet.update([(id, {name: one_line(value) for name, value in details.items()})])
+            table.update([(id, {name: one_line(value) for name, value in details.items()})])
         # A spreadsheet drops leading zeros from the table, but not from the names of files.
         recorded = (speaker for speaker, _ in self.takes if speaker.casefold().lstrip("0") == id.casefold().lstrip("0"))
         return next(recorded, id)
 
     def list_prompts(self, prompts: Sequence[Prompt], script: Source) -> None:
         """Add a script to the table of prompts. An id that has takes keeps its text."""
-        sheet, recorded = (
-            EditableTable(self.path / "prompts.tsv"),
-            {prompt.casefold(): prompt for _, prompt in self.takes},
-        )
+        table = EditableTable(self.path / "prompts.tsv")
+        recorded = {prompt.casefold(): prompt for _, prompt in self.takes}
         rows: list[tuple[str, Cells]] = []
         for prompt in prompts:
             id = recorded.get(prompt.id.casefold(), prompt.id)
-            text = sheet.rows[id].get("prompt", "") if id in sheet.rows else prompt.text
+            text = table.rows[id].get("prompt", "") if id in table.rows else prompt.text
             if id != prompt.id or (prompt.id.casefold() in recorded and text != prompt.text):
                 was = f"{id} was recorded in {self.path} as {excerpt(text)}, and is now {excerpt(prompt.text)}"
                 raise script.error(f"{was}; give a new prompt a new id, or correct prompts.tsv too", prompt.line)
             attrs = {name: value for name, value in prompt.attrs.items() if name not in _OF_A_RECORDING}
             language = {"language": self.settings.language} if self.settings.language else {}
             rows.append((id, {"prompt": prompt.text, **language, **attrs}))
-        sheet.update(rows)
+        table.update(rows)
 
     def files(self, speaker: str, prompt: str, take: int) -> list[Path]:
+        """The paths of a take's audio, one for each channel."""
         folder, channels = self.path / "takes" / speaker, range(len(self.settings.channels))
         return [folder / f"{speaker}_{prompt}_take{take}_{channel}.wav" for channel in channels]
 
     def next_take(self, speaker: str, prompt: str) -> int:
         return 1 + max((each.take for each in self.takes.get((speaker, prompt), ())), default=0)
 
-    def add(self, speaker: str, prompt: str, take: int, tape: TakeWriter, input: str, flags: Sequence[Flag]) -> None:
+    def add(self, speaker: str, prompt: str, take: int, writer: TakeWriter, input: str, flags: Sequence[Flag]) -> None:
         """End a take. If the journal has no room for it, it is still known now, and found again at the next start."""
         files = self.files(speaker, prompt, take)
         with explained(files[0]):
             try:
-                tape.close()
+                writer.close()
             except OSError:
                 flags = [*dict.fromkeys([*flags, Flag("interrupted")])]
                 raise
             finally:
-                if tape.frames:
-                    seconds = tape.frames / (self.settings.rate or 1)
+                if writer.frames:
+                    seconds = writer.frames / (self.settings.rate or 1)
                     entry = Take(speaker, prompt, take, now(), seconds, input, [*flags, *flags_of(files)])
                     self._apply(entry)
                     self._append(entry)
@@ -181,15 +191,14 @@ class Folder:
             if (held := self._held(speaker, prompt.id)) != take:
                 self._copy_in(speaker, prompt, take, held)
         if self.accepted.get((speaker, prompt.id)) != take:
-            self._append(entry := Accept(speaker, prompt.id, take, now()))
+            entry = Accept(speaker, prompt.id, take, now())
+            self._append(entry)
             self._apply(entry)
 
     def _held(self, speaker: str, prompt: str) -> int | None:
         """The take that the corpus has: the accepted one, unless the journal failed to note another."""
-        copy, accepted = (
-            self.path / "audio" / speaker / f"{speaker}_{prompt}_0.wav",
-            self.accepted.get((speaker, prompt)),
-        )
+        copy = self.path / "audio" / speaker / f"{speaker}_{prompt}_0.wav"
+        accepted = self.accepted.get((speaker, prompt))
         for take in sorted((each.take for each in self.takes[speaker, prompt]), key=lambda take: take != accepted):
             with suppress(FileNotFoundError):
                 if filecmp.cmp(copy, self.files(speaker, prompt, take)[0], shallow=False):
@@ -197,7 +206,10 @@ class Folder:
         return accepted
 
     def _copy_in(self, speaker: str, prompt: Prompt, take: int, held: int | None) -> None:
-        """Annotations stay with the take that they describe. None is moved until all that needs room is written."""
+        """Copy a take into the corpus, in place of the take `held`.
+
+        Annotations stay with the take that they describe. None is moved until all that needs room is written.
+        """
         name, audio, takes = f"{speaker}_{prompt.id}", self.path / "audio" / speaker, self.path / "takes" / speaker
         with new_folder(audio, overwrite=True) as folder:
             for channel, file in enumerate(self.files(speaker, prompt.id, take)):
@@ -214,6 +226,7 @@ class Folder:
                     old.replace(takes / f"{name}_take{held}{suffix}")
 
     def _stored(self) -> Settings | None:
+        """The folder's settings, or None for a new folder. Raises `WriteError` if it holds something else."""
         if not (self.path / SETTINGS).exists():
             names = (file.name for file in self.path.glob("[!.]*"))
             if any(name not in (JOURNAL, "speakers.tsv") for name in names):
@@ -228,6 +241,7 @@ class Folder:
             raise source.error(f"the settings are damaged: {error}") from error
 
     def _replay(self) -> None:
+        """Read the journal into `takes` and `accepted`."""
         self._journal.seek(0)
         data = self._journal.readall()
         whole = data[: data.rfind(b"\n") + 1]  # A process that was killed may have left half a line.
@@ -247,18 +261,20 @@ class Folder:
                 files = self.files(speaker, prompt, take)
                 is_known = any(each.take == take for each in self.takes.get((speaker, prompt), ()))
                 if not is_known and all(map(Path.exists, files)):
-                    tape = TakeWriter(files, self.settings.rate, self.settings.bits, mend=True)
-                    self.add(speaker, prompt, take, tape, "", [Flag("interrupted")])
+                    writer = TakeWriter(files, self.settings.rate, self.settings.bits, mend=True)
+                    self.add(speaker, prompt, take, writer, "", [Flag("interrupted")])
                 elif not is_known and not any(path.exists() and path.stat().st_size for path in files):
                     discard(files)
 
     def _apply(self, entry: TakeEntry) -> None:
+        """Note an entry in `takes` or `accepted`."""
         if isinstance(entry, Take):
             self.takes.setdefault((entry.speaker, entry.prompt), []).append(entry)
         else:
             self.accepted[entry.speaker, entry.prompt] = entry.take
 
     def _append(self, entry: TakeEntry) -> None:
+        """Add an entry to the journal on disk, whole or not at all."""
         line, size = msgspec.json.encode(entry) + b"\n", self._journal.seek(0, os.SEEK_END)
         with explained(self.path / JOURNAL):
             try:

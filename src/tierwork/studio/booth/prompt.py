@@ -1,4 +1,4 @@
-"""What a script holds."""
+"""The prompts and sections that a recording script holds."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ LONGEST = 3600.0
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """Times are seconds. What is None is left to the studio's options."""
+    """One item of a script. Times are seconds. What is None is left to the studio's options."""
 
     id: str
     """Empty for a notice, which is shown and not recorded."""
@@ -42,12 +42,13 @@ class Section:
     shuffled: bool = False
 
     def prompts(self, chance: Random | None = None) -> list[Prompt]:
-        """In the script's order, or as `chance` shuffles those sections that ask for it."""
+        """The prompts in the script's order, or as `chance` shuffles those sections that ask for it."""
         parts = sorted(self.parts, key=lambda _: chance.random()) if chance and self.shuffled else self.parts
         return [each for part in parts for each in (part.prompts(chance) if isinstance(part, Section) else [part])]
 
 
 def one_line(text: str) -> str:
+    """The text with each run of blanks and control characters as one blank, and none at its ends."""
     return " ".join(re.sub("[\0-\x1f\x7f]", " ", text).split())
 
 
@@ -64,7 +65,9 @@ def seconds_in(source: Source, text: str, line: int | None, *, unit: float = 1) 
     found = re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,12}(?:[.,]\d+)?) ?(s|sec|seconds?|min|minutes?)?", text.strip().lower())
     if not found:
         raise source.error(f"{excerpt(text)} is no length of time, such as 60 or 2 min", line)
-    scale = unit if not found[3] else 60 if found[3][0] == "m" else 1
+    scale = unit
+    if found[3]:
+        scale = 60 if found[3].startswith("m") else 1
     seconds = 60 * int(found[1] or 0) + float(found[2].replace(",", ".")) * scale
     if seconds > LONGEST:
         raise source.error(f"{excerpt(text)} is longer than a take may be, which is an hour", line)

@@ -40,14 +40,20 @@ _AFTER_A_TAB = re.compile(r"\S+\t([^\t]+)")
 
 
 def read_script(source: Source) -> Section:
-    """Raises `ReadError` at the first fault: a session should not begin with a prompt missing."""
+    """Read a recording script in any of its forms.
+
+    Raises `ReadError` at the first fault: a session should not begin with a prompt missing.
+    """
     is_xml = source.suffix == ".xml" or re.match(r"\s*<(\?xml|!DOCTYPE|script|session)", source.head)
     script = read_speechrecorder(source) if is_xml else Section(tuple(_from_text(source)))
     if error := next((f for f in source.findings if f.severity == "error" or f.code == GARBLED_TEXT.code), None):
         raise source.error(error.message, error.line)
     seen: dict[str, Prompt] = {}
     for prompt in script.prompts():
-        if prompt.id and (first := seen.setdefault(prompt.id.casefold(), prompt)) is not prompt:
+        if not prompt.id:
+            continue
+        first = seen.setdefault(prompt.id.casefold(), prompt)
+        if first is not prompt:
             raise source.error(f"the id {prompt.id} is already that of the prompt on line {first.line}", prompt.line)
     if not seen:
         raise source.error("the script has nothing to record")
@@ -64,6 +70,7 @@ def listed_prompts(source: Source) -> list[str]:
 
 
 def _from_text(source: Source) -> Iterator[Prompt]:
+    """The prompts of a table or of plain lines. Where no row has an id, they are numbered."""
     lines = [(number, text) for number, text in filled_lines(source)[0] if not text.lstrip().startswith("# ")]
     if len(lines) > MAX_PROMPTS:
         raise source.error(f"a script may have {MAX_PROMPTS:,} lines; choose some with `prompts select`", rule=TOO_BIG)
@@ -80,7 +87,7 @@ def _from_text(source: Source) -> Iterator[Prompt]:
 
 
 def _table(source: Source, lines: list[NumberedLine]) -> Table | None:
-    """None for plain lines."""
+    """The script as a table, if it has a header or the form of Festival's or BITS's lists. None for plain lines."""
     is_sheet = source.suffix in (".csv", ".tsv")
     for at, (_, text) in enumerate(lines[:20]):
         cells = [cell for cell in re.split(r"[\t;,|]| {2,}", text) if cell.strip()]
@@ -102,7 +109,7 @@ def _table(source: Source, lines: list[NumberedLine]) -> Table | None:
 
 
 def _plain_rows(source: Source, lines: list[NumberedLine]) -> list[tuple[int | None, dict[str, str]]]:
-    """A prompt a line. Either every line starts with an id, or none does."""
+    """The rows of a script with one prompt on each line. Either every line starts with an id, or none does."""
     rows = [(number, filled(cells)) for number, cells in split_rows(lines, "\t") if filled(cells)]
     if len(rows) > 1 and (found := _with_ids([line for line in lines if line[1].strip()])):
         return found
@@ -138,6 +145,7 @@ def _named(row: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:
 
 
 def _prompt(source: Source, row: Mapping[str, str], line: int | None) -> Prompt:
+    """The prompt in a row. Cells that the studio does not know become its attributes."""
     cells = {name: one_line(cell) for name, cell in row.items()}
     id, text = prompt_id(source, cells.pop("id", ""), line), cells.pop("prompt", "")
     seconds, transcript = cells.pop("seconds", ""), cells.pop("transcript", text)

@@ -25,13 +25,15 @@ TRACE_RATE, TRACE_SECONDS = 50, 8
 """Peaks a second in the running picture of the input, and its length."""
 
 _UNLIMITED = 600.0
-_PATIENCE = 5.0
+_INPUT_TIMEOUT = 5.0
 """Seconds without a block, after which the input counts as lost."""
 _SOUND = 0.02
 
 
 @dataclass
 class Input:
+    """The microphone or device that is recorded. `heard` is when its last block came."""
+
     name: str
     rate: int
     token: str = field(default_factory=lambda: uuid4().hex)
@@ -53,7 +55,10 @@ class Running:
 
 
 class Session:
-    """Hold `lock` to use it. `revision` counts the changes that pages should fetch."""
+    """A speaker's way through a script, with the input and the take that is running.
+
+    Hold `lock` to use it. `revision` counts the changes that pages should fetch.
+    """
 
     def __init__(self, folder: Folder, script: Section, form: Sequence[str], lead: float, tail: float) -> None:
         self.folder, self.script, self.form = folder, script, form
@@ -69,24 +74,25 @@ class Session:
 
     @property
     def prompt(self) -> Prompt | None:
-        """None at the end of the script."""
+        """The current prompt, or None at the end of the script."""
         return self.prompts[self.at] if self.at < len(self.prompts) else None
 
     def choose_speaker(self, id: str, details: Mapping[str, str] | None, *, new: bool) -> None:
-        """Go to where the speaker stopped. A speaker's random order is the same in every session."""
-        self._require_rest()
+        """Choose a speaker, and go to where they stopped. A speaker's random order is the same in every session."""
+        self._require_no_take()
         self.speaker = self.folder.save_speaker(id, details, new=new)
         self.prompts = self.script.prompts(Random(self.speaker))
         self.go(self._first_open(0))
 
     def go(self, at: int) -> None:
-        self._require_rest()
+        """Go to the prompt at this position."""
+        self._require_no_take()
         self.at = min(max(at, 0), len(self.prompts))
         self.revision += 1
 
     def connect(self, name: str, rate: int, channels: int) -> str:
         """Make an input the one that is recorded. Its blocks must come with the token that this returns."""
-        self._require_rest()
+        self._require_no_take()
         settings = self.folder.settings
         if channels < len(settings.channels):
             hint = "choose another input, or record with --device"
@@ -99,6 +105,7 @@ class Session:
         return self.input.token
 
     def disconnect(self, token: str, why: str) -> None:
+        """Drop the input that has this token, and end any take that is running."""
         if self.input and self.input.token == token:
             self.input = None
             self.trace.clear()
@@ -111,10 +118,11 @@ class Session:
 
     @property
     def is_listening(self) -> bool:
-        return self.input is not None and monotonic() - self.input.heard < _PATIENCE
+        return self.input is not None and monotonic() - self.input.heard < _INPUT_TIMEOUT
 
     def start(self) -> None:
-        self._require_rest()
+        """Start a new take of the current prompt."""
+        self._require_no_take()
         prompt, input, folder = self.prompt, self.input, self.folder
         if not (self.speaker and prompt and prompt.id):
             raise UsageError("choose a speaker, and a prompt to record")
@@ -126,7 +134,7 @@ class Session:
         files = folder.files(self.speaker, prompt.id, number)
         try:
             files[0].parent.mkdir(parents=True, exist_ok=True)
-            tape = TakeWriter(files, input.rate, folder.settings.bits)
+            writer = TakeWriter(files, input.rate, folder.settings.bits)
         except OSError as error:
             if not isinstance(error, FileExistsError):
                 discard(files)
@@ -134,11 +142,11 @@ class Session:
         lead = to_ticks(self._lead if prompt.lead is None else prompt.lead, input.rate)
         tail = to_ticks(self._tail if prompt.tail is None else prompt.tail, input.rate)
         end = lead + to_ticks(prompt.limit or _UNLIMITED, input.rate) + tail
-        self.running, self.problem = Running(number, tape, input, lead, tail, end), None
+        self.running, self.problem = Running(number, writer, input, lead, tail, end), None
         self.revision += 1
 
     def stop(self) -> None:
-        """The take ends when its tail has been recorded."""
+        """Have the running take end as soon as its tail has been recorded."""
         if running := self.running:
             running.end = min(running.end, running.tape.frames + running.tail)
 
@@ -156,7 +164,7 @@ class Session:
 
     def accept(self, prompt: str, take: int) -> None:
         """Mark a take, and go on to the next prompt that has none marked."""
-        self._require_rest()
+        self._require_no_take()
         if not (self.speaker and self.prompt and self.prompt.id == prompt):
             raise UsageError(f"the session is no longer at {prompt}")
         self.folder.accept(self.speaker, self.prompt, take)
@@ -179,12 +187,14 @@ class Session:
                 break
         return first
 
-    def _require_rest(self) -> None:
+    def _require_no_take(self) -> None:
+        """Raise `UsageError` if a take is being recorded."""
         self.watch()
         if self.running:
             raise UsageError("a take is being recorded; stop it first")
 
     def _record(self, running: Running, block: Samples, overflowed: bool) -> None:
+        """Write a block to the running take, and end the take at its limit or after its final silence."""
         if overflowed and not running.flags:
             running.flags.append(Flag("overflow"))
             self.problem = "The input overflowed, so this take has a gap. Repeat it."
@@ -202,6 +212,7 @@ class Session:
             self._finish()
 
     def _interrupt(self, why: str) -> None:
+        """Show a problem, and end any running take as interrupted."""
         self.problem = why
         self.revision += 1
         if self.running:
@@ -211,6 +222,7 @@ class Session:
             self._finish()
 
     def _finish(self) -> None:
+        """Add the running take to the folder. A failure is shown as the session's problem."""
         running, self.running = self.running, None
         self.revision += 1
         if running and self.speaker and self.prompt:

@@ -32,6 +32,7 @@ MEDIA = {
 
 
 def read_speechrecorder(source: Source) -> Section:
+    """Read a SpeechRecorder script, and report the settings that the studio does not follow."""
     root = parse_xml(source)
     scripts = _children(root, "recordingscript")
     if not scripts:
@@ -51,7 +52,10 @@ def _setting(element: "_Element", name: str) -> str:
 
 
 def _text(elements: "list[_Element]") -> str:
-    """A `promptdoc` has its text in paragraphs, which may be cut in mid-word where the style changes."""
+    """The text of the elements, on one line.
+
+    A `promptdoc` has its text in paragraphs, which may be cut in mid-word where the style changes.
+    """
     for element in elements:
         for part in element.iter("{*}p", "{*}br"):
             part.tail = " " + (part.tail or "")
@@ -59,6 +63,7 @@ def _text(elements: "list[_Element]") -> str:
 
 
 def _section(source: Source, element: "_Element", attrs: dict[str, str], *, hidden: bool) -> Section:
+    """The section that an element holds. It inherits `attrs` and `hidden` from those around it."""
     attrs = attrs | ({"section": name} if (name := one_line(element.get("name", ""))) else {})
     hidden = hidden or _setting(element, "promptphase") == "recording"
     parts: list[Prompt | Section] = []
@@ -74,6 +79,7 @@ def _section(source: Source, element: "_Element", attrs: dict[str, str], *, hidd
 
 
 def _recording(source: Source, element: "_Element", attrs: dict[str, str], hidden: bool) -> Prompt:
+    """The prompt of a `recording` element."""
     line = element.sourceline
 
     def seconds(name: str) -> float | None:
@@ -115,7 +121,7 @@ def _shown(source: Source, element: "_Element") -> tuple[str, Path | None]:
 
 
 def _file(source: Source, item: "_Element") -> Path:
-    """A script may come from anyone, so it reaches no file outside its own folder."""
+    """The file that a media item names. A script may come from anyone, so it reaches none outside its own folder."""
     src, folder = item.get("src", ""), Path(source.path).resolve().parent
     file = (folder / re.sub("^file:", "", unquote(src)).replace("\\", "/").replace("\0", "")).resolve()
     if not (file.is_relative_to(folder) and file.is_file()):

@@ -16,7 +16,10 @@ _HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
 
 
 class TakeWriter:
-    """Any method may raise `OSError`. After a failed `write`, `close` keeps what all the channels have."""
+    """Writes the files of one take, block by block.
+
+    Any method may raise `OSError`. After a failed `write`, `close` keeps what all the channels have.
+    """
 
     def __init__(self, paths: Sequence[Path], rate: int, bits: int, *, mend: bool = False) -> None:
         """Begin new files, or with `mend` take up those that a killed process left."""
@@ -29,10 +32,10 @@ class TakeWriter:
             self._stack = stack.pop_all()
 
     def write(self, block: Samples) -> None:
-        """Add (frames, channels)."""
+        """Append a block that is shaped (frames, channels)."""
         for file, column in zip(self._files, quantise(block, 8 * self._width)[0].T, strict=True):
             stored = np.ascontiguousarray(column, f"<i{column.itemsize}").view(np.uint8).reshape(-1, column.itemsize)
-            _put(file, _HEADER.size + self.frames * self._width, stored[:, -self._width :].tobytes())
+            _write_at(file, _HEADER.size + self.frames * self._width, stored[:, -self._width :].tobytes())
         self.frames += len(block)
         self._write_headers()
 
@@ -48,10 +51,11 @@ class TakeWriter:
         size, rate, width = self.frames * self._width, self._rate, self._width
         form = (b"fmt ", 16, 1, 1, rate, rate * width, width, 8 * width)
         for file in self._files:
-            _put(file, 0, _HEADER.pack(b"RIFF", _HEADER.size - 8 + size + size % 2, b"WAVE", *form, b"data", size))
+            _write_at(file, 0, _HEADER.pack(b"RIFF", _HEADER.size - 8 + size + size % 2, b"WAVE", *form, b"data", size))
 
 
-def _put(file: FileIO, at: int, data: bytes) -> None:
+def _write_at(file: FileIO, at: int, data: bytes) -> None:
+    """Write all of `data` at a position of the file."""
     file.seek(at)
     while data:
         data = data[file.write(data) :]

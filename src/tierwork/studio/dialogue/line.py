@@ -15,7 +15,7 @@ from tierwork.model.loss import Loss, total
 
 
 class TelephoneLine:
-    """One `channel` of a file, or all of them mixed."""
+    """Converts one `channel` of a file, or all of them mixed, to telephone audio, and counts what that loses."""
 
     def __init__(self, file: AudioFile, channel: int | None) -> None:
         if channel is not None and not 0 <= channel < file.channels:
@@ -37,7 +37,7 @@ class TelephoneLine:
     def losses(self) -> list[Loss]:
         """What the blocks so far have lost."""
         # The sum of unrelated channels has all their energy.
-        cancelled = self._mixed * (self._energy_mixed < self._energy_apart / 4)
+        cancelled = self._mixed if self._energy_mixed < self._energy_apart / 4 else 0
         return total(
             [
                 Loss(None, "channels", self._mixed, "the channels were mixed into one"),

@@ -61,6 +61,8 @@ _ENDING, _LOUD = RATE // 20, 32768 * 10 ** (-30 / 20)
 
 @dataclass(frozen=True, slots=True)
 class CallTurn:
+    """One turn of a call, without the key tones."""
+
     id: str
     role: str
     start: float
@@ -97,6 +99,7 @@ class Splitter:
         yield from self._hang_up()
 
     def _pressed(self, press: Press) -> Iterator[CallTurn]:
+        """Handle a key press: report it if it breaks the protocol, and yield the turn that it ends, if any."""
         before = self.presses[-1] if self.presses else None
         self.presses.append(press)
         self._take(to_ticks(press.start, RATE), to_ticks(press.end, RATE))
@@ -120,6 +123,7 @@ class Splitter:
             yield from self._close(role)
 
     def _hang_up(self) -> Iterator[CallTurn]:
+        """Yield the call's last turn, and report a call that seems to have broken off."""
         end = self._cut + sum(map(len, self._heard))
         self._take(end, end)
         what = f"the call ends at {to_seconds(end, RATE):.2f} s"
@@ -141,6 +145,7 @@ class Splitter:
         self._heard, self._cut = [heard[resume - self._cut :]], resume
 
     def _close(self, role: str) -> Iterator[CallTurn]:
+        """Yield the turn so far, unless it has no audio, and start the next."""
         if self._pieces:
             (first, _), (last, piece) = self._pieces[0], self._pieces[-1]
             samples = np.concatenate([piece for _, piece in self._pieces])

@@ -50,6 +50,7 @@ def header_for(call: Header, day: date, given: Header) -> Header:
 
 
 def write_turn(folder: Path, turn: CallTurn, header: Header) -> None:
+    """Write a turn as a SPHERE file in each coding."""
     for suffix, (coding, bits) in _CODINGS.items():
         with new_file(folder / f"{turn.id}.{suffix}", overwrite=True) as scratch:
             fields = {**header, "sample_sig_bits": bits}
@@ -57,7 +58,7 @@ def write_turn(folder: Path, turn: CallTurn, header: Header) -> None:
 
 
 def remove_other_turns(folder: Path, kept: set[str]) -> None:
-    """What an earlier split of the session left would pass for turns of this one."""
+    """Delete the turns that are not `kept`. Left by an earlier split, they would pass for turns of this one."""
     for path in list(folder.iterdir()):
         if (found := _TURN_FILE.fullmatch(path.name)) and found[1].upper() not in kept:
             path.unlink()

@@ -23,7 +23,9 @@ _SIGNATURE = 12
 
 
 class Stream:
-    """Uncompressed SPHERE and WAV, and `raw` samples, are read as they come; other audio once it has all come.
+    """Audio from a pipe.
+
+    Uncompressed SPHERE and WAV, and `raw` samples, are read as they come; other audio once it has all come.
 
     Until `stack` is closed, a signal that would raise `KeyboardInterrupt` ends the stream, as hanging up does.
     """
@@ -84,6 +86,7 @@ class Stream:
             raise ReadError(replace(error.finding, path=self._name)) from None
 
     def _next(self) -> bytes:
+        """Wait for the pipe's next bytes. There are none once it has ended or was interrupted."""
         data = b""
         with suppress(KeyboardInterrupt, ConnectionError):
             self._waiting = True
@@ -96,18 +99,20 @@ class Stream:
         return data
 
     def _hang_up(self, *_: object) -> None:
-        """Only the wait is broken off, never the writing of a turn."""
+        """End the stream on a signal. Only the wait is broken off, never the writing of a turn."""
         waiting, self._waiting, self._ended = self._waiting, False, True
         if waiting:
             raise KeyboardInterrupt
 
     def _keep(self, data: bytes) -> bool:
+        """Append bytes to the spool, and return whether there were any."""
         self._spool.write(data)
         self._spool.flush()
         return bool(data)
 
 
 def _raw_header(coding: str, rate: int) -> bytes:
+    """A SPHERE header for bare samples, so that they can be read like a file."""
     width = RAW_WIDTHS[coding]
     storage = {"sample_coding": coding, "sample_byte_format": "01"[-width:]}
     return render_header({"channel_count": 1, "sample_rate": rate, "sample_n_bytes": width, **storage})

@@ -21,12 +21,14 @@ _SEARCH_STEPS, _BUDGET_STEPS = 1_000_000, 4_000
 
 
 class Problem(NamedTuple):
+    """A set cover problem: the units and cost of each sentence, and how often each unit is needed."""
+
     units: Lists
-    """Of each sentence, each once."""
+    """The units of each sentence, each once."""
     costs: Array
-    """Of each sentence, in whole numbers."""
+    """The cost of each sentence, in whole numbers."""
     needs: Array
-    """Of each unit: in how many chosen sentences it must be. No more than have it."""
+    """For each unit, in how many chosen sentences it must be. That is never more than have it."""
 
     @property
     def owners(self) -> Array:
@@ -35,6 +37,8 @@ class Problem(NamedTuple):
 
 
 class Cover(NamedTuple):
+    """A choice of sentences, with a lower bound on the cost of any full cover."""
+
     chosen: Array
     """The sentences, those that add the most first."""
     bound: int
@@ -49,7 +53,7 @@ def lists_of(owners: Array, members: Array, size: int) -> Lists:
 
 
 def solve(problem: Problem, budget: int | None = None, seed: int = 0) -> Cover:
-    """The result depends on the problem and the seed alone, never on the machine's speed."""
+    """Choose the sentences. The result depends on the problem and the seed alone, never on the machine's speed."""
     forced, rest = _without_forced(problem)
     chosen, bound = np.flatnonzero(forced), float(problem.costs[forced].sum())
     if rest.needs.any():
@@ -57,26 +61,27 @@ def solve(problem: Problem, budget: int | None = None, seed: int = 0) -> Cover:
         core, its_bound = _core(rest, start)
         bound += its_bound
         if budget is None or bound <= budget:
-            part, steps = _part(rest, core), min(_SEARCH_STEPS, 200 * len(core))
+            part, steps = _subproblem(rest, core), min(_SEARCH_STEPS, 200 * len(core))
             holders, choice = _search_from(part, np.searchsorted(core, start))
             start = core[kernels.cheapen(part.units, holders, part.costs, choice, ceil(its_bound - 1e-6), steps, seed)]
         chosen = np.concatenate([chosen, start])
     if budget is not None and problem.costs[chosen].sum() > budget:
-        chosen = _within(problem, chosen, budget, seed)
-    return Cover(chosen[greedy(_part(problem, chosen))], ceil(bound - 1e-6))
+        chosen = _best_within_budget(problem, chosen, budget, seed)
+    return Cover(chosen[greedy(_subproblem(problem, chosen))], ceil(bound - 1e-6))
 
 
 def greedy(problem: Problem, budget: int | None = None) -> Array:
-    """Again and again, the sentence that adds the most for its cost."""
+    """Choose, again and again, the sentence that adds the most for its cost."""
     return kernels.greedy(*problem, int(problem.costs.sum()) if budget is None else budget)
 
 
 def held(problem: Problem, chosen: Array) -> Array:
     """In how many of the chosen sentences each unit is."""
-    return np.bincount(_part(problem, chosen).units.members, minlength=len(problem.needs))
+    return np.bincount(_subproblem(problem, chosen).units.members, minlength=len(problem.needs))
 
 
-def _part(problem: Problem, sentences: Array) -> Problem:
+def _subproblem(problem: Problem, sentences: Array) -> Problem:
+    """The problem with only these sentences, numbered in this order."""
     starts, members = problem.units
     sizes = np.diff(starts)[sentences]
     new = np.concatenate([[0], np.cumsum(sizes)])
@@ -96,6 +101,7 @@ def _without_forced(problem: Problem) -> tuple[Array, Problem]:
 
 
 def _worth(problem: Problem, prices: Array) -> Array:
+    """For each sentence, the sum of its units' prices."""
     sums = np.zeros(len(problem.costs))
     kernels.worth(problem.units, prices, sums)
     return sums
@@ -115,7 +121,7 @@ def _core(problem: Problem, start: Array) -> tuple[Array, float]:
     np.minimum.at(prices, units.members, (costs / np.maximum(np.diff(units.starts), 1))[problem.owners])
     for turn in range(_PRICING_ROUNDS + 1):
         if turn:
-            prices, pace = _raised(_part(problem, core), prices, ceiling, pace)
+            prices, pace = _improved_prices(_subproblem(problem, core), prices, ceiling, pace)
         reduced, its_bound = _priced(problem, prices)
         is_best = np.zeros(len(costs), bool)
         kernels.first_holders(units, np.argsort(reduced, kind="stable"), needs + _SPARE_HOLDERS, is_best)
@@ -124,7 +130,7 @@ def _core(problem: Problem, start: Array) -> tuple[Array, float]:
     return core, bound
 
 
-def _raised(problem: Problem, prices: Array, ceiling: float, pace: float) -> tuple[Array, float]:
+def _improved_prices(problem: Problem, prices: Array, ceiling: float, pace: float) -> tuple[Array, float]:
     """Subgradient ascent with momentum. Gives the prices with the highest bound, and the pace to go on at."""
     best, highest, stalled, heading = prices, -np.inf, 0, np.zeros(len(prices))
     for _ in range(min(_STEPS_A_ROUND, len(problem.costs))):
@@ -148,10 +154,13 @@ def _search_from(problem: Problem, start: Array) -> tuple[Lists, Choice]:
     return holders, Choice(taken, scores.astype(np.int64), lack, np.ones_like(lack))
 
 
-def _within(problem: Problem, full: Array, budget: int, seed: int) -> Array:
-    """Drop a sentence or two, spend the budget on others, and keep the change unless it meets fewer needs."""
+def _best_within_budget(problem: Problem, full: Array, budget: int, seed: int) -> Array:
+    """Choose sentences within a budget, by local search.
+
+    Each step drops a sentence or two, spends the budget on others, and keeps the change unless it meets fewer needs.
+    """
     units, costs, needs = problem
-    starts = greedy(problem, budget), full[greedy(_part(problem, full), budget)]
+    starts = greedy(problem, budget), full[greedy(_subproblem(problem, full), budget)]
     start = max(starts, key=lambda chosen: int(np.minimum(held(problem, chosen), needs).sum()))
     (holders, choice), chance = _search_from(problem, start), Random(seed)
     chosen, spare = start.tolist(), budget - int(costs[start].sum())

@@ -15,34 +15,37 @@ _SAMPLE = 200
 
 
 class Lists(NamedTuple):
-    """List `n` is `members[starts[n] : starts[n + 1]]`."""
+    """Many lists of numbers in two arrays. List `n` is `members[starts[n] : starts[n + 1]]`."""
 
     starts: Array
     members: Array
 
 
 @kernel
-def _of(lists: Lists, n: int) -> Array:
+def _list_at(lists: Lists, n: int) -> Array:
     return lists.members[lists.starts[n] : lists.starts[n + 1]]
 
 
 @kernel
 def greedy(units: Lists, costs: Array, needs: Array, budget: int) -> Array:
-    """A sentence's gain only falls, so it is counted again only when it comes to the top."""
+    """Choose, again and again, the sentence that adds the most for its cost.
+
+    A sentence's gain only falls, so it is counted again only when it comes to the top.
+    """
     left, chosen, size = needs.copy(), np.empty(len(costs), np.int64), 0
-    heap = [(-len(_of(units, sentence)) / costs[sentence], sentence) for sentence in range(len(costs))]
+    heap = [(-len(_list_at(units, sentence)) / costs[sentence], sentence) for sentence in range(len(costs))]
     heapq.heapify(heap)
     while heap:
         hoped, sentence = heapq.heappop(heap)
         gain = 0
-        for unit in _of(units, sentence):
+        for unit in _list_at(units, sentence):
             gain += left[unit] > 0
         if gain == 0 or costs[sentence] > budget:
             continue
         if -gain / costs[sentence] > hoped:
             heapq.heappush(heap, (-gain / costs[sentence], sentence))
             continue
-        for unit in _of(units, sentence):
+        for unit in _list_at(units, sentence):
             left[unit] -= 1
         chosen[size] = sentence
         size, budget = size + 1, budget - costs[sentence]
@@ -61,7 +64,7 @@ def worth(units: Lists, prices: Array, sums: Array) -> None:
 def first_holders(units: Lists, order: Array, left: Array, marked: Array) -> None:
     """Mark, for each unit, the first sentences in `order` that have it: as many as `left` says."""
     for sentence in order:
-        for unit in _of(units, sentence):
+        for unit in _list_at(units, sentence):
             marked[sentence] |= left[unit] > 0
             left[unit] -= 1
 
@@ -82,7 +85,7 @@ def flip(units: Lists, holders: Lists, choice: Choice, sentence: int) -> None:
     taken, scores, lack, weights = choice
     taken[sentence] = not taken[sentence]
     sign = -1 if taken[sentence] else 1
-    for unit in _of(units, sentence):
+    for unit in _list_at(units, sentence):
         higher = max(lack[unit], lack[unit] + sign)
         lack[unit] += sign
         if 0 <= higher <= 1:
@@ -124,7 +127,7 @@ def cheapen(units: Lists, holders: Lists, costs: Array, choice: Choice, least: i
                 break
         else:
             offered = 0
-            for other in _of(holders, lacking[np.random.randint(short)]):
+            for other in _list_at(holders, lacking[np.random.randint(short)]):
                 free[offered] = other
                 offered += not choice.taken[other]
             sentence = free[_best(free[:offered], choice.scores, costs, flipped, 1, step - 2)]
@@ -139,7 +142,7 @@ def cheapen(units: Lists, holders: Lists, costs: Array, choice: Choice, least: i
             flip(units, holders, choice, sentence)
             chosen[at], flipped[sentence] = chosen[size - 1], step
             size, cost = size - 1, cost - costs[sentence]
-            for unit in _of(units, sentence):
+            for unit in _list_at(units, sentence):
                 if choice.lack[unit] > 0 and not listed[unit]:
                     lacking[short], listed[unit] = unit, True
                     short += 1
@@ -157,7 +160,7 @@ def _weigh(holders: Lists, choice: Choice, lacking: Array, listed: Array) -> int
             lacking[short] = unit
             short += 1
             choice.weights[unit] += 1
-            for sentence in _of(holders, unit):
+            for sentence in _list_at(holders, unit):
                 choice.scores[sentence] += 1
     return short
 

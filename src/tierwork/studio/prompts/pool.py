@@ -16,11 +16,13 @@ from tierwork.studio.prompts.units import Numbers, Units
 
 @dataclass(frozen=True)
 class Pool:
+    """The sentences to choose from, the units that are wanted, and the cover problem that they pose."""
+
     sentences: list[Sentence]
     lengths: Numbers
-    """Of each sentence, in phones and pauses."""
+    """The length of each sentence, in phones and pauses."""
     units: Numbers
-    """Those that are wanted."""
+    """The numbers of the units that are wanted."""
     in_text: Numbers
     """How many sentences have each."""
     problem: Problem
@@ -53,7 +55,10 @@ def pool_of(
     min_count: int = 1,
     by_length: bool = False,
 ) -> Pool:
-    """Without a list, the units wanted are those that at least `min_count` sentences have."""
+    """Find the units of the sentences, and pose the problem of covering each wanted unit so many `times`.
+
+    Without a list, the units wanted are those that at least `min_count` sentences have.
+    """
     numbers, owners, lengths = kind.find(sentences, said)
     listed = np.array([kind.number(unit) for unit in wanted or ()], np.int64)
     units = np.union1d(np.unique(numbers), listed)

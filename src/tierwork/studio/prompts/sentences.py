@@ -23,6 +23,8 @@ _PARAGRAPHS = re.compile(r"\n\s*\n")
 
 
 class Sentence(NamedTuple):
+    """A sentence as it was written, and as tokens."""
+
     text: str
     tokens: tuple[str, ...]
     """Words, with `BREAK` or `QUESTION` after each phrase."""
@@ -50,7 +52,7 @@ def _is_wrapped(rows: list[str]) -> bool:
 
 
 def _cut(pieces: list[str]) -> Iterator[str]:
-    """Sentences end at a stop that follows no abbreviation and precedes no small letter.
+    """Join words into sentences, which end at a stop that follows no abbreviation and precedes no small letter.
 
     >>> list(_cut('Dr. Lee came. "Why?" she said. It rained'.split()))
     ['Dr. Lee came.', '"Why?" she said.', 'It rained']
@@ -98,7 +100,8 @@ def _tokens(piece: str) -> tuple[str, ...] | None:
         return (BREAK,)
     if any(map(str.isnumeric, piece)) or "_" in piece or "*" in piece:
         return None
-    if len(bare := piece.strip(_QUOTES + _COMMAS)) > 2 and _SHORTENED.fullmatch(bare):
+    bare = piece.strip(_QUOTES + _COMMAS)
+    if len(bare) > 2 and _SHORTENED.fullmatch(bare):
         return None
     tokens = []
     for token in tokenise(piece.replace("--", "—"), "plain"):

@@ -46,9 +46,11 @@ class Units:
     _BASE = 2**14
 
     def number(self, unit: Sequence[str]) -> int:
+        """The number of the unit that has these phones."""
         return sum(self._code(label) * self._BASE**place for place, label in enumerate(reversed(unit)))
 
     def names(self, numbers: Numbers) -> list[str]:
+        """The phones of each numbered unit, with blanks between them."""
         labels, places = list(self._codes), [self._BASE**place for place in reversed(range(self.size))]
         return [" ".join([labels[number // place % self._BASE] for place in places]) for number in numbers.tolist()]
 
@@ -68,7 +70,8 @@ class Units:
                 if token not in (BREAK, QUESTION):
                     ends = following if following in (BREAK, QUESTION) else None
                     parts.append(coded(token, is_first, ends) if self.position else coded(token, False, None))
-                    parts += [pause] if ends else []
+                    if ends:
+                        parts.append(pause)
                     is_first = bool(ends)
             strings.append(b"".join(parts))
         lengths = np.array([len(string) // 2 for string in strings], np.int64)

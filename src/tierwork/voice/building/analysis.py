@@ -26,7 +26,10 @@ _UNVOICED_SECONDS = 0.005
 
 
 class Measured(NamedTuple):
-    """Positions count samples from the take's `first`. A row of `cuts`, `edges` or `sounds` is a half-phone."""
+    """A take with its samples and measurements.
+
+    Positions count samples from the take's `first`. A row of `cuts`, `edges` or `sounds` is a half-phone.
+    """
 
     take: Take
     first: int
@@ -44,10 +47,11 @@ class Measured(NamedTuple):
 
 
 def measure(rate: int, session: Session) -> tuple[list[Measured], list[Finding]]:
+    """Measure each take of a recording at `rate`. Silent takes are left out, and unreadable audio gives a finding."""
     findings: list[Finding] = []
-    speech, larynx, measured = _reader(session.audio, rate, findings), None, []
+    speech, larynx, measured = _take_reader(session.audio, rate, findings), None, []
     if session.larynx:
-        larynx = _reader(session.larynx, RATE, [])
+        larynx = _take_reader(session.larynx, RATE, [])
     for take in session.takes:
         try:
             samples = speech(take)
@@ -58,14 +62,17 @@ def measure(rate: int, session: Session) -> tuple[list[Measured], list[Finding]]
         except ReadError:
             pulses = None
         if np.ptp(samples) > 2**-13:
-            measured.append(_measure(take, samples, rate, pulses))
+            measured.append(_measure_take(take, samples, rate, pulses))
     if not measured:
         findings.append(NOT_USED.finding("there is only silence under the labels", recording=session.id))
     return measured, findings
 
 
-def _reader(channel: Channel, rate: int, findings: list[Finding]) -> Callable[[Take], Samples]:
-    """Reads a take at `rate`, with silence beyond its limits. A file that cannot seek is decoded only once."""
+def _take_reader(channel: Channel, rate: int, findings: list[Finding]) -> Callable[[Take], Samples]:
+    """A function that reads a take at `rate`, with silence beyond its limits.
+
+    A file that cannot seek is decoded only once.
+    """
     file = channel.file
     whole = cache(lambda: channel.read(dtype="int16"))
 
@@ -80,7 +87,8 @@ def _reader(channel: Channel, rate: int, findings: list[Finding]) -> Callable[[T
     return read
 
 
-def _measure(take: Take, samples: Samples, rate: int, larynx: "Samples | None") -> Measured:
+def _measure_take(take: Take, samples: Samples, rate: int, larynx: "Samples | None") -> Measured:
+    """Cut a take into half-phones, measure their sound and find its pitch marks."""
     first, speech = round(take.words[0].start * rate), resample(samples, rate, RATE)
     pulses = find_pulses(speech, None if larynx is None else np.resize(larynx, len(speech)))
     starts = np.array([round(phone.start * rate) - first for word in take.words for phone in word.phones])
@@ -106,7 +114,7 @@ def _measure(take: Take, samples: Samples, rate: int, larynx: "Samples | None") 
 
 
 def _marks(runs: list[Samples], length: int, rate: int) -> tuple[Samples, Samples]:
-    """The closures, with evenly spaced marks between their runs."""
+    """The pitch marks, and whether each is voiced: the closures, with evenly spaced marks between their runs."""
     step = _UNVOICED_SECONDS * rate
     runs = [np.array([0]), *(run[(run > 0) & (run < length)] for run in runs), np.array([length])]
     marks, voiced = [], []

@@ -29,6 +29,8 @@ _MOST_PHONES = 400
 
 
 class Built(NamedTuple):
+    """What building reports: the voice's size, the units left out for each reason, its coverage, and findings."""
+
     counts: dict[str, float]
     left_out: dict[str, int]
     coverage: Coverage
@@ -36,11 +38,12 @@ class Built(NamedTuple):
 
 
 def build(gathered: Gathered, mapping: Mapping[str, str], folder: Path, jobs: int) -> Built:
-    sessions, by, findings = gathered.sessions, gathered.pronouncer, list(gathered.findings)
-    _speech([take for session in sessions for take in session.takes], findings)
+    """Measure the gathered takes, and write the voice's files into `folder`."""
+    sessions, pronouncer, findings = gathered.sessions, gathered.pronouncer, list(gathered.findings)
+    _usable_seconds([take for session in sessions for take in session.takes], findings)
     rate = Counter(session.audio.rate for session in sessions).most_common(1)[0][0]
     measured: list[Measured] = []
-    places, length, unheard = [], 0, set()
+    places, length, without_larynx = [], 0, set()
     with (folder / store.AUDIO).open("wb") as audio:
         results = map_each(partial(measure, rate), sessions, jobs=jobs, doing="Measuring")
         for session, (its, found) in zip(sessions, results, strict=True):
@@ -51,27 +54,27 @@ def build(gathered: Gathered, mapping: Mapping[str, str], folder: Path, jobs: in
                 places.append((session.id, each.first, length))
                 length += len(each.samples)
                 if gathered.has_larynx and not each.from_larynx:
-                    unheard.add(session.id)
+                    without_larynx.add(session.id)
     takes = [each.take for each in measured]
-    seconds = _speech(takes, findings)
+    seconds = _usable_seconds(takes, findings)
     said = Counter(folded(word.text) for take in takes for word in take.words if word.text)
     phones = sorted({PAUSE, *(phone.ipa for take in takes for word in take.words for phone in word.phones)})
     if len(phones) > _MOST_PHONES:
         raise UsageError(f"the phone tier has {len(phones):,} different labels, and a voice at most {_MOST_PHONES}")
     arrays = _arrays(measured, phones, sorted(said), length)
     accents = targets.learn_accents(take.words for take in takes)
-    lexica = [store.Dictionary(each.name, each.alphabet, each.spaced, each.entries) for each in by.lexica]
-    about = (store.VERSION, rate, gathered.speaker, by.language, by.alphabet)
+    lexica = [store.Dictionary(each.name, each.alphabet, each.spaced, each.entries) for each in pronouncer.lexica]
+    about = (store.VERSION, rate, gathered.speaker, pronouncer.language, pronouncer.alphabet)
     store.save(folder, store.Manifest(*about, phones, sorted(said), places, accents, dict(mapping), lexica), arrays)
 
     names = arrays.context[:, PHONE]
-    covered = coverage(phones, names, arrays.faults == 0, said, by)
+    covered = coverage(phones, names, arrays.faults == 0, said, pronouncer)
     (folder / store.GAPS).write_text("".join(f"{one} {other}\n" for one, other in covered.missing), "utf-8")
     used = {id for id, *_ in places}
     counts = {
         "recordings": len(used),
         "aligned": len(used & gathered.aligned),
-        "with_laryngograph": len(used - unheard) * gathered.has_larynx,
+        "with_laryngograph": len(used - without_larynx) if gathered.has_larynx else 0,
         "seconds": seconds,
         "phones": len(set(names[(arrays.faults == 0) & (names > 0)].tolist())),
         "units": 2 * int(np.count_nonzero((arrays.faults == 0) & (names > 0))),
@@ -79,10 +82,10 @@ def build(gathered: Gathered, mapping: Mapping[str, str], folder: Path, jobs: in
     }
     reasons = Counter(screening.REASONS[fault - 1] for fault in arrays.faults.tolist() if fault)
     left_out = {reason: 2 * times for reason, times in reasons.most_common()}
-    return Built(counts, left_out, covered, [*findings, *_remarks(measured, seconds, sorted(unheard))])
+    return Built(counts, left_out, covered, [*findings, *_quality_findings(measured, seconds, sorted(without_larynx))])
 
 
-def _speech(takes: Sequence[Take], findings: Sequence[Finding]) -> float:
+def _usable_seconds(takes: Sequence[Take], findings: Sequence[Finding]) -> float:
     """The seconds of trusted speech. Raises `UsageError` if they are too few."""
     seconds = sum(
         word.end - word.start for take in takes for word in take.words if not (word.is_pause or word.doubtful)
@@ -97,6 +100,8 @@ def _speech(takes: Sequence[Take], findings: Sequence[Finding]) -> float:
 
 
 def _arrays(measured: Sequence[Measured], phones: list[str], words: list[str], length: int) -> store.Arrays:
+    """Join the takes' measurements into the voice's arrays, fit its targets and mark its outliers."""
+
     def joined(name: str, *last: object) -> Samples:
         return np.concatenate([*(getattr(each, name) for each in measured), *([value] for value in last)])
 
@@ -129,12 +134,13 @@ def _arrays(measured: Sequence[Measured], phones: list[str], words: list[str], l
     )
 
 
-def _remarks(measured: Sequence[Measured], seconds: float, unheard: Sequence[str]) -> Iterator[Finding]:
+def _quality_findings(measured: Sequence[Measured], seconds: float, without_larynx: Sequence[str]) -> Iterator[Finding]:
+    """Report too little speech, an unused laryngograph, and pitch that suggests several speakers."""
     if seconds < _ENOUGH_SECONDS:
         yield LITTLE_SPEECH.finding(f"there is only {seconds:.0f} s of speech, so try 'voice say --diphone'")
-    if unheard:
+    if without_larynx:
         yield NO_PULSES.finding(
-            f"pitch marks come from the audio in {count(len(unheard), 'recording')}, as {unheard[0]}"
+            f"pitch marks come from the audio in {count(len(without_larynx), 'recording')}, as {without_larynx[0]}"
         )
     pitches = np.array([np.median(each.sounds[:, PITCH]) for each in measured])
     low, high = np.exp(np.nanquantile(pitches, [0.1, 0.9]))

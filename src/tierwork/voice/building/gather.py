@@ -1,4 +1,4 @@
-"""One speaker's takes, from the corpus's phone labels or else from aligning its transcripts."""
+"""Gathering one speaker's takes, from the corpus's phone labels or else by aligning its transcripts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -36,6 +36,8 @@ from tierwork.voice.building.takes import Session, Take, aligned_words, takes_of
 
 
 class Gathered(NamedTuple):
+    """The recordings that a voice is built from, with their takes."""
+
     sessions: list[Session]
     speaker: str | None
     pronouncer: Pronouncer
@@ -53,6 +55,7 @@ def gather(
     channel: ChannelOption,
     jobs: int,
 ) -> Gathered:
+    """Choose the speaker and language, read their recordings, and align those that have no phone labels."""
     check_channel_option(corpus, channel)
     if speaker is not None:
         corpus = _of_speaker(_with_stand_ins(corpus), speaker)
@@ -75,15 +78,17 @@ def gather(
         cause = f"; first, {findings[0]}" if findings else ""
         raise UsageError(f"no recording has both audio and words or timed phones{cause}")
     sessions = _with_speaker_ids(corpus, sessions)
-    speaker = _chosen(speaker, {name for session in sessions.values() for name in session.speakers})
+    speaker = _chosen_speaker(speaker, {name for session in sessions.values() for name in session.speakers})
     sessions = {id: session for id, session in sessions.items() if speaker is None or speaker in session.speakers}
-    if bare := {id for id, session in sessions.items() if not session.takes}:
+    if unlabelled := {id for id, session in sessions.items() if not session.takes}:
         recordings = {key: recording for key, recording in corpus.recordings.items() if recording.id in sessions}
         heard = {EVERYONE, *(key for each in sessions.values() for id in each.speakers for key in keys_naming(id))}
         given = {whom: name for whom, name in given.items() if speaker_key(whom) in heard}
         plan = plan_alignment(replace(corpus, recordings=recordings), pronouncer, channel=given, jobs=jobs)
         findings += (finding for finding in plan.findings if finding.code != UNTOLD.code)
-        for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in bare)).run(jobs=jobs):
+        for aligned in replace(plan, tasks=tuple(task for task in plan.tasks if task.script.id in unlabelled)).run(
+            jobs=jobs
+        ):
             findings += aligned.findings
             session, takes = sessions[aligned.id], list[Take]()
             for each in aligned.utterances:
@@ -95,7 +100,9 @@ def gather(
     ]
     findings += report_untold({session.id: session.untold for session in own})
     has_larynx = any(session.larynx for session in own)
-    return Gathered([session for session in own if session.takes], speaker, pronouncer, bare, has_larynx, findings)
+    return Gathered(
+        [session for session in own if session.takes], speaker, pronouncer, unlabelled, has_larynx, findings
+    )
 
 
 def _with_speaker_ids(corpus: OpenedCorpus, sessions: dict[str, Session]) -> dict[str, Session]:
@@ -108,7 +115,7 @@ def _with_speaker_ids(corpus: OpenedCorpus, sessions: dict[str, Session]) -> dic
 
 
 def _with_stand_ins(corpus: OpenedCorpus) -> OpenedCorpus:
-    """Where a corpus marks no speakers, as TAXI, its layout may say what tells them apart."""
+    """The corpus with the layout's `stand_in_speaker` as the speaker of each recording that names none."""
     if not (template := corpus.layout.stand_in_speaker):
         return corpus
     recordings = {
@@ -121,6 +128,7 @@ def _with_stand_ins(corpus: OpenedCorpus) -> OpenedCorpus:
 
 
 def _in_language(corpus: OpenedCorpus, language: str | None) -> OpenedCorpus:
+    """The corpus without the recordings that state another language."""
     recordings = {
         key: recording
         for key, recording in corpus.recordings.items()
@@ -130,7 +138,7 @@ def _in_language(corpus: OpenedCorpus, language: str | None) -> OpenedCorpus:
 
 
 def _of_speaker(corpus: OpenedCorpus, speaker: str | None) -> OpenedCorpus:
-    """Without the recordings whose names already tell that they are of another speaker."""
+    """The corpus without the recordings whose names already tell that they are of another speaker."""
     recordings = corpus.recordings
     stated = {key: recording.attrs.get("speaker") for key, recording in recordings.items()}
     for key, recording in recordings.items():
@@ -138,7 +146,7 @@ def _of_speaker(corpus: OpenedCorpus, speaker: str | None) -> OpenedCorpus:
             stated[key] = corpus.reader(key).speaker
     named = set(filter(None, stated.values()))
     if (speaker is not None and speaker_key(speaker) in map(speaker_key, named)) or (speaker is None and named):
-        speaker = _chosen(speaker, named)
+        speaker = _chosen_speaker(speaker, named)
         recordings = {
             key: recording
             for key, recording in recordings.items()
@@ -147,20 +155,26 @@ def _of_speaker(corpus: OpenedCorpus, speaker: str | None) -> OpenedCorpus:
     return replace(corpus, recordings=recordings)
 
 
-def _chosen(speaker: str | None, speakers: Collection[str]) -> str | None:
+def _chosen_speaker(speaker: str | None, speakers: Collection[str]) -> str | None:
+    """The corpus's spelling of `speaker`, or else its only speaker. Raises `UsageError` if that is not one speaker."""
     if speaker is not None:
         for id in sorted(speakers):
             if speaker_key(id) == speaker_key(speaker):
                 return id
         raise unknown("speaker", speaker, sorted(speakers))
     if len(speakers) > 1:
-        some = ", ".join(sorted(speakers)[:12]) + ", …" * (len(speakers) > 12)
+        some = ", ".join(sorted(speakers)[:12])
+        if len(speakers) > 12:
+            some += ", …"
         raise UsageError(f"the corpus has {count(len(speakers), 'speaker')} ({some}); choose one with --speaker")
     return next(iter(speakers), None)
 
 
 def _alphabet_of_labels(corpus: OpenedCorpus) -> str | None:
-    """Judged from a few recordings, so that rules write the phones that the labellers did."""
+    """The alphabet of the phone labels, judged from a few recordings.
+
+    With it, rules write the phones that the labellers did.
+    """
     recordings, labels = list(corpus.recordings.values()), set[str]()
     for recording in recordings[:: len(recordings) // 12 + 1]:
         reader = RecordingReader(recording, corpus.layout)

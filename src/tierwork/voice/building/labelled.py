@@ -32,7 +32,7 @@ _MARKS = ("", "ˌ", "ˈ")
 def read_session(
     layout: Layout, channel: ChannelOption, speaker: str | None, pronouncer: Pronouncer, recording: RecordingFiles
 ) -> tuple[Session | None, list[Finding]]:
-    """A recording that has phones comes with its takes. One that has only words is left for the aligner.
+    """Read a recording, with its takes if it has phones. One that has only words is left for the aligner.
 
     Its audio is the channel of `speaker`, or where that is None, of whoever speaks.
     """
@@ -84,7 +84,7 @@ def _canonical(reader: RecordingReader) -> dict[str, str]:
 def _with_labels(
     reader: RecordingReader, utterances: Sequence[Utterance], tiers: Sequence[list[Label]]
 ) -> Iterator[tuple[Utterance, list[Label]]]:
-    """Where each speaker has a phone tier, an utterance takes its speaker's."""
+    """Each utterance with its phone labels. Where each speaker has a phone tier, it takes its speaker's."""
     owners = [part.speaker for part in reader.roles.phones] if len(tiers) == len(reader.roles.phones) > 1 else []
     for utterance in utterances if tiers else ():
         if len(tiers) == 1 or utterance.speaker in owners:
@@ -101,7 +101,7 @@ def _middle(label: Label) -> float:
 def _words(
     utterance: Utterance, labels: list[Label], pronouncer: Pronouncer, stated: dict[str, str]
 ) -> Iterator[SpokenWord]:
-    """Phones without a word make one between each two pauses."""
+    """Group an utterance's phone labels into words. Phones without a word make one between each two pauses."""
     expected: dict[int, tuple[SpokenPhone, ...]] = {}
     for n, token in enumerate(utterance.tokens):
         if token.spoken:
@@ -110,7 +110,7 @@ def _words(
             )
             expected[n] = phones_of(said[0], pronouncer.alphabet) if said else ()
     timed = any(utterance.spans[n] for n in expected) if utterance.spans else False
-    owners = _by_time(utterance, labels) if timed else _by_sound(expected, labels)
+    owners = _owners_by_time(utterance, labels) if timed else _owners_by_sound(expected, labels)
     after, keys, runs = endings(utterance.tokens), [], 0
     for n, owner in enumerate(owners):
         runs += n > 0 and labels[n].start - labels[n - 1].end > 0.001
@@ -125,13 +125,14 @@ def _words(
         yield SpokenWord(token.text, phones, after[owner], doubtful=doubtful)
 
 
-def _by_time(utterance: Utterance, labels: list[Label]) -> list[int | None]:
+def _owners_by_time(utterance: Utterance, labels: list[Label]) -> list[int | None]:
+    """The word of each label where words have times: the one in which the label's middle lies."""
     spans = sorted((*span, n) for n, span in enumerate(utterance.spans) if span and utterance.tokens[n].spoken)
     found = [(spans[bisect_right(spans, (time, inf, 0)) - 1], time) for time in map(_middle, labels)]
     return [n if start <= time < end else None for (start, end, n), time in found]
 
 
-def _by_sound(expected: dict[int, tuple[SpokenPhone, ...]], labels: list[Label]) -> list[int | None]:
+def _owners_by_sound(expected: dict[int, tuple[SpokenPhone, ...]], labels: list[Label]) -> list[int | None]:
     """The word of each label where words have no times, from matching the labels with their pronunciations."""
     whose = [n for n, phones in expected.items() for _ in phones]
     if not whose:

@@ -22,6 +22,8 @@ _STEADINESS = 6.0
 
 
 class Pulses(NamedTuple):
+    """The glottal closures of some speech, and its pitch track."""
+
     runs: list[Samples]
     """For each stretch of voicing, the samples at which the glottis closes, as the microphone hears it."""
     pitch: Samples
@@ -30,7 +32,10 @@ class Pulses(NamedTuple):
 
 
 def find_pulses(speech: Samples, larynx: "Samples | None" = None) -> Pulses:
-    """A laryngograph may have either polarity. It is passed over if the speech does not echo its pulses."""
+    """Find the glottal closures, in the laryngograph's signal if there is one, and otherwise in the speech.
+
+    A laryngograph may have either polarity. It is passed over if the speech does not echo its pulses.
+    """
     excitation, heard = _residual(speech), pitch_track(speech, RATE)
     if larynx is not None:
         # The electrodes also pick up the slow movements of the larynx.
@@ -70,13 +75,14 @@ def _runs(spikes: Samples, pitch: Samples) -> list[Samples]:
     for first, last in np.flatnonzero(np.diff(voiced, prepend=False, append=False)).reshape(-1, 2):
         inside = peaks[slice(*np.searchsorted(peaks, (np.array([first, last]) - 0.5) * STEP))]
         periods = RATE / np.interp(inside / STEP, np.arange(first, last), pitch[first:last])
-        if len(inside) and len(run := inside[_train(inside, spikes[inside].astype(float) / 3, periods)]) > 2:
+        if len(inside) and len(run := inside[_best_pulse_train(inside, spikes[inside].astype(float) / 3, periods)]) > 2:
             runs.append(run)
     return runs
 
 
 @kernel
-def _train(peaks: Samples, heights: Samples, periods: Samples) -> Samples:
+def _best_pulse_train(peaks: Samples, heights: Samples, periods: Samples) -> Samples:
+    """Which peaks form the train that is highest while its spacing stays near `periods`."""
     scores, previous = np.full(len(peaks), -np.inf), np.full(len(peaks), -1)
     best = len(peaks) - 1
     for n in range(len(peaks)):

@@ -21,8 +21,10 @@ _ACCENTS = {"falling": Accent.FALLING, "rising": Accent.RISING, "low": Accent.LO
 
 
 class Take(NamedTuple):
+    """A stretch of one speaker's words, from a pause to a pause."""
+
     words: tuple[SpokenWord, ...]
-    """Without gaps: pauses are among them."""
+    """The words leave no gaps, since pauses are among them."""
     speaker: str | None
     limits: tuple[float, float]
     """The seconds outside which the recording may hold other speech."""
@@ -43,6 +45,7 @@ class Session:
 
 
 def aligned_words(aligned: AlignedUtterance, alphabet: str | None) -> Iterator[SpokenWord]:
+    """The aligner's words as a voice's words. Noises and badly fitting words are marked as doubtful."""
     after = endings(aligned.utterance.tokens)
     for word in aligned.words:
         if word.said.source == "garbage":
@@ -60,7 +63,7 @@ def takes_of(words: Sequence[SpokenWord], utterance: Utterance, session: Session
     limits = (utterance.start or 0.0, min(seconds, seconds if utterance.end is None else utterance.end))
     words = [word for word in words if word.start >= 0 and word.end <= seconds + MARGIN]
     run: list[SpokenWord] = []
-    for word in _toned(words, session.tones):
+    for word in _with_tones(words, session.tones):
         gap = word.start - run[-1].end if run else 0
         if gap > _LONGEST_PAUSE or (gap > 2 * MARGIN and word.start - run[0].start > _LONG_TAKE):
             yield _take(run, utterance.speaker, limits)
@@ -74,16 +77,21 @@ def takes_of(words: Sequence[SpokenWord], utterance: Utterance, session: Session
 
 
 def _take(words: list[SpokenWord], speaker: str | None, limits: tuple[float, float]) -> Take:
+    """A take of the words, with a pause of `MARGIN` on either side."""
     start, end = words[0].start, words[-1].end
     padded = (pause(start - MARGIN, start), *words, pause(end, end + MARGIN))
     return Take(padded, speaker, (min(start, limits[0]), max(end, limits[1])))
 
 
-def _toned(words: list[SpokenWord], tones: Sequence[tuple[float, str]]) -> list[SpokenWord]:
-    """An accent belongs to the word that it lies in, and a boundary tone to the word whose end is nearest."""
+def _with_tones(words: list[SpokenWord], tones: Sequence[tuple[float, str]]) -> list[SpokenWord]:
+    """The words with the accents and endings that the tone labels give them.
+
+    An accent belongs to the word that it lies in, and a boundary tone to the word whose end is nearest.
+    """
     at = 0
     for time, label in tones if words else ():
-        if not (found := tone(label)) or not words[0].start <= time <= words[-1].end + 2 * MARGIN:
+        found = tone(label)
+        if not found or not words[0].start <= time <= words[-1].end + 2 * MARGIN:
             continue
         while at + 1 < len(words) and words[at + 1].start <= time:
             at += 1
@@ -93,6 +101,11 @@ def _toned(words: list[SpokenWord], tones: Sequence[tuple[float, str]]) -> list[
         elif found.type == "boundary":
             ended = min({max(0, at - 1), at}, key=lambda n: abs(words[n].end - time))
             falls = "intonational" in found.classes and ended == len(words) - 1
-            ending = Ending.RISE if found.base.endswith("H%") else Ending.FALL if falls else Ending.MINOR
+            if found.base.endswith("H%"):
+                ending = Ending.RISE
+            elif falls:
+                ending = Ending.FALL
+            else:
+                ending = Ending.MINOR
             words[ended] = replace(words[ended], ending=ending)
     return words

@@ -59,60 +59,71 @@ class Omissions:
 
     def findings(self, why: str | None) -> Iterator[Finding]:
         if self.words:
-            yield UNSPOKEN_WORD.finding(f"words left out: {_some(self.words)}{f'; {why}' if why else ''}")
+            yield UNSPOKEN_WORD.finding(f"words left out: {_most_frequent(self.words)}{f'; {why}' if why else ''}")
         if self.signs:
-            yield UNSPOKEN_SIGN.finding(f"signs left out: {_some(self.signs)}")
+            yield UNSPOKEN_SIGN.finding(f"signs left out: {_most_frequent(self.signs)}")
         if self.phones:
-            yield OTHER_PHONE.finding(f"the voice lacks phones, and says {_some(self.phones, quoted=False)}")
+            yield OTHER_PHONE.finding(f"the voice lacks phones, and says {_most_frequent(self.phones, quoted=False)}")
 
 
-def _some(counts: Counter[str], *, quoted: bool = True) -> str:
+def _most_frequent(counts: Counter[str], *, quoted: bool = True) -> str:
+    """List the ten most frequent texts for a message, with their counts."""
     shown = partial(excerpt, width=30) if quoted else str
-    some = (shown(text) + f" ({times:,} times)" * (times > 1) for text, times in counts.most_common(10))
-    return ", ".join(some) + f" and {len(counts) - 10:,} more" * (len(counts) > 10)
+    some = ", ".join(
+        f"{shown(text)} ({times:,} times)" if times > 1 else shown(text) for text, times in counts.most_common(10)
+    )
+    return f"{some} and {len(counts) - 10:,} more" if len(counts) > 10 else some
 
 
 class Reader:
+    """Turns text into the phones and targets of each sentence, for one voice."""
+
     def __init__(self, stored: Stored) -> None:
         manifest, self._arrays = stored.manifest, stored.arrays
         lexica = tuple(Listed(each.name, each.entries, each.alphabet, each.spaced) for each in manifest.lexica)
         self.pronouncer = Pronouncer(lexica, manifest.language, manifest.alphabet)
-        self._speller, self._habits = Speller(manifest.language, manifest.mapping), RecordedWords(stored)
+        self._speller, self._recorded_words = Speller(manifest.language, manifest.mapping), RecordedWords(stored)
         self._accents = manifest.accents
         self._vocabulary = {word: n for n, word in enumerate(manifest.words)}
         usable = np.unique(self._arrays.context[self._arrays.faults == 0, column.PHONE])
         self._phones = {manifest.phones[n]: int(n) for n in usable}
         self._nearest = PhoneSet("ipa", dict.fromkeys(self._phones.keys() - {PAUSE}, 10_000))
-        self._scripts = _scripts("".join({*"".join(manifest.words)})) or {"LATIN"}
+        self._writing_systems = _writing_systems("".join({*"".join(manifest.words)})) or {"LATIN"}
 
     def read(self, text: str, omissions: Omissions) -> Iterator[Script]:
+        """A script for each sentence of the text. What cannot be said as written is counted in `omissions`."""
         if whole := self._as_written(text):
             yield whole
             return
         for sentence in sentences(text, self._speller, omissions.signs):
-            if script := self._quoted(sentence) or self._composed(sentence, omissions):
+            if script := self._recorded_sentence(sentence) or self._new_sentence(sentence, omissions):
                 yield script
 
     def _as_written(self, text: str) -> Script | None:
-        """A transcript keeps its numbers and abbreviations, so it is sought before they are spelled out."""
+        """The script of the whole text, if the speaker recorded it as it is written.
+
+        A transcript keeps its numbers and abbreviations, so it is sought before they are spelled out.
+        """
         if len(text) > _LONGEST_TRANSCRIPT:
             return None
         signs = Counter[str]()
         words = [word for sentence in sentences(text, Speller(None, {}), signs) for word in sentence]
-        return self._quoted(words) if words and not signs else None
+        return self._recorded_sentence(words) if words and not signs else None
 
-    def _number(self, word: WrittenWord) -> int:
+    def _word_number(self, word: WrittenWord) -> int:
+        """The word's number in the voice's vocabulary, or -1."""
         return -1 if word.is_phones else self._vocabulary.get(folded(word.text), -1)
 
-    def _quoted(self, sentence: Sequence[WrittenWord]) -> Script | None:
-        """A sentence of the corpus has its own phones, pauses and prosody for targets."""
-        spans = self._habits.quotation([*map(self._number, sentence)], sentence[-1].ending == Ending.RISE)
+    def _recorded_sentence(self, sentence: Sequence[WrittenWord]) -> Script | None:
+        """The script of a sentence that the speaker recorded, with its own phones, pauses and prosody; or None."""
+        spans = self._recorded_words.quotation([*map(self._word_number, sentence)], sentence[-1].ending == Ending.RISE)
         if not spans:
             return None
         rows, words = slice(spans[0].start - 1, spans[-1].stop + 1), [pause(0, 0)]
         for n, (word, span) in enumerate(zip(sentence, spans, strict=True)):
-            words.append(SpokenWord(word.text, self._habits.form(span)))
-            words += [pause(0, 0)] * (n + 1 == len(spans) or spans[n + 1].start > span.stop)
+            words.append(SpokenWord(word.text, self._recorded_words.form(span)))
+            if n + 1 == len(spans) or spans[n + 1].start > span.stop:
+                words.append(pause(0, 0))
         if any(phone.ipa not in self._phones for word in words for phone in word.phones):
             return None
         sounds = self._arrays.sounds[rows].copy()
@@ -120,21 +131,23 @@ class Reader:
         is_trusted = not (self._arrays.faults[rows] == DOUBTFUL).any()
         return Script(words, self._arrays.context[rows].copy(), sounds, rows.start if is_trusted else None)
 
-    def _composed(self, sentence: Sequence[WrittenWord], omissions: Omissions) -> Script | None:
+    def _new_sentence(self, sentence: Sequence[WrittenWord], omissions: Omissions) -> Script | None:
+        """The script of a new sentence, with predicted targets. None if no word of it can be said."""
         words = [pause(0, 0)]
         for written in reversed(sentence):
             if written.ending and not words[-1].is_pause:
                 words.append(pause(0, 0))
             following, listed = words[-1].phones[0].ipa, self._listed(written)
             voiced = self._voiced(written, following) if listed else ()
-            form = voiced or self._habits.usual(self._number(written), following, listed)
+            form = voiced or self._recorded_words.usual(self._word_number(written), following, listed)
             if form := self._available(form, omissions):
                 words.append(SpokenWord(written.text, form, written.ending))
             else:
                 omissions.words[written.text] += 1
         if len(words) == 1:
             return None
-        words += [pause(0, 0)] * (not words[-1].is_pause)
+        if not words[-1].is_pause:
+            words.append(pause(0, 0))
         words = targets.accented(words[::-1], self._accents)
         context = column.describe(words, self._phones, self._vocabulary)
         sounds = targets.predict(self._arrays.weights, context)
@@ -143,34 +156,39 @@ class Reader:
         return Script(words, context, sounds)
 
     def _listed(self, word: WrittenWord) -> Phones:
-        by = self.pronouncer
+        """The word's phones as given in brackets, or else from a lexicon or by rule. Empty if it has none."""
+        pronouncer = self.pronouncer
         if word.is_phones:
             return self._given(word.text)
-        plain = word.text if same_language(by.language, "vi") else _RARE.sub(_base, word.text)
-        by_rule = not _PHONETIC.search(plain) and _scripts(plain) <= self._scripts
-        variants = by.look_up(word.text) or (by.pronounce(self._speller.for_rules(plain)) if by_rule else ())
-        return phones_of(variants[0], by.alphabet) if variants else ()
+        plain = word.text if same_language(pronouncer.language, "vi") else _RARE.sub(_without_accents, word.text)
+        by_rule = not _PHONETIC.search(plain) and _writing_systems(plain) <= self._writing_systems
+        variants = pronouncer.look_up(word.text) or (
+            pronouncer.pronounce(self._speller.for_rules(plain)) if by_rule else ()
+        )
+        return phones_of(variants[0], pronouncer.alphabet) if variants else ()
 
     def _given(self, text: str) -> Phones:
-        """Phones in the voice's alphabet, or else in IPA."""
+        """Read phones that the user wrote in the voice's alphabet, or else in IPA."""
         own, strange = self.pronouncer, []
-        for by in (own, Pronouncer((), None, "ipa")) if own.alphabet else (own,):
-            said = by.read(text)
-            known = load(by.alphabet).phone if by.alphabet else lambda label: f"/{label}/" in self._phones
+        for pronouncer in (own, Pronouncer((), None, "ipa")) if own.alphabet else (own,):
+            said = pronouncer.read(text)
+            known = (
+                load(pronouncer.alphabet).phone if pronouncer.alphabet else lambda label: f"/{label}/" in self._phones
+            )
             if all(map(known, said.labels)):
-                return phones_of(said, by.alphabet)
+                return phones_of(said, pronouncer.alphabet)
             strange += [label for label in said.labels if not known(label)]
         raise UsageError(f"{excerpt(strange[0])} in [[{text}]] is no phone of {own.alphabet or 'the voice'}")
 
     def _voiced(self, word: WrittenWord, following: str) -> Phones:
         """The form with a voiced end, where the next sound gives a Czech word that. Otherwise nothing."""
-        by, classes = self.pronouncer, classes_of(following)
+        pronouncer, classes = self.pronouncer, classes_of(following)
         gives_voice = {"voiced", "obstruent"} <= classes and following[0] not in "vr"
         keeps_voice = {"voiced", "consonant"} <= classes and word.text.lower() in _PREPOSITIONS
         if word.is_phones or not (gives_voice or keeps_voice):
             return ()
-        others = (form for said in by.pronounce(word.text)[:1] for form in by.in_context(said))
-        forms = (phones_of(said, by.alphabet) for said in others)
+        others = (form for said in pronouncer.pronounce(word.text)[:1] for form in pronouncer.in_context(said))
+        forms = (phones_of(said, pronouncer.alphabet) for said in others)
         return next((form for form in forms if "voiced" in classes_of(form[-1].ipa)), ())
 
     def _available(self, form: Phones, omissions: Omissions) -> Phones:
@@ -189,13 +207,15 @@ class Reader:
         return tuple(phones) if any(phone.ipa != "ʔ" for phone in phones) else ()  # A closure alone is silence.
 
 
-def _base(letter: re.Match[str]) -> str:
+def _without_accents(letter: re.Match[str]) -> str:
+    """The matched letter without its accents."""
     return unicodedata.normalize("NFD", letter[0])[0]
 
 
-def _scripts(text: str) -> set[str]:
-    """
-    >>> sorted(_scripts("Žluť 3 да"))
+def _writing_systems(text: str) -> set[str]:
+    """The writing systems of the text's letters, by their Unicode names.
+
+    >>> sorted(_writing_systems("Žluť 3 да"))
     ['CYRILLIC', 'LATIN']
     """
     plain = unicodedata.normalize("NFKD", text)

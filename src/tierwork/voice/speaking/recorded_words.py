@@ -16,6 +16,8 @@ _NOTHING = -2
 
 
 class RecordedWords:
+    """An index of the words in a voice's recordings. Words are given by their number in its vocabulary."""
+
     def __init__(self, stored: Stored) -> None:
         self._context, self._phones = stored.arrays.context, stored.manifest.phones
         self._faults, self._has_tones = stored.arrays.faults, bool(stored.manifest.accents)
@@ -30,8 +32,10 @@ class RecordedWords:
         said = self._said(word) if word >= 0 else []
         for forms in ([form for form, kind in said if kind == _kind(following)], [form for form, _ in said]):
             counts = Counter(forms)
-            if counts and (best := counts.most_common(1)[0])[1] > max(bool(listed), counts[listed]):
-                return best[0]
+            if counts:
+                commonest, times = counts.most_common(1)[0]
+                if times > max(1 if listed else 0, counts[listed]):
+                    return commonest
             if counts[listed] > 1:
                 break
         return listed
@@ -57,12 +61,14 @@ class RecordedWords:
         return other if self._has_tones else None
 
     def form(self, rows: range) -> Phones:
+        """The phones in these rows of the voice, with their stress."""
         values = self._context[rows.start : rows.stop, [column.PHONE, column.STRESS, column.ROLE]].tolist()
         return tuple(
             SpokenPhone(self._phones[name], stress * (role == column.NUCLEUS)) for name, stress, role in values
         )
 
     def _said(self, word: int) -> list[tuple[Phones, str]]:
+        """The faultless forms of a word's first 200 recordings, each with the kind of sound that follows."""
         if word not in self._forms:
             spans = [range(self._starts[n], self._ends[n]) for n in np.flatnonzero(self._words == word)[:200]]
             self._forms[word] = [
@@ -74,4 +80,5 @@ class RecordedWords:
 
 
 def _kind(phone: str) -> str:
+    """Whether a phone is a pause, a vowel or a consonant."""
     return "pause" if phone == PAUSE else "vowel" if is_syllabic(phone) else "consonant"

@@ -48,6 +48,8 @@ class _Pool(NamedTuple):
 
 
 class Search:
+    """The search for the best units of one voice."""
+
     def __init__(self, arrays: Arrays) -> None:
         self._arrays, self._pool = arrays, cache(self._new_pool)
         self._mismatch = np.array([_MISMATCH.get(n, (0, 0)) for n in range(COLUMNS)], np.float32).T.copy()
@@ -58,7 +60,7 @@ class Search:
 
     def choose(self, context: Samples, sounds: Samples, *, diphones: bool) -> Samples:
         """The unit for each half of each phone. With `diphones`, joins keep to the middles of phones."""
-        tolls = (_JOIN + (_OUTSIDE_DIPHONE if diphones else _AT_BOUNDARY), _JOIN)
+        join_costs = (_JOIN + (_OUTSIDE_DIPHONE if diphones else _AT_BOUNDARY), _JOIN)
         scales = self._scales.copy()
         scales[PITCH:] /= 1 + diphones
         steps: list[tuple[Samples, Samples]] = []
@@ -72,7 +74,9 @@ class Search:
                 kept = _shortlist(costs, 2 * pool.rows + half, units[:_FOLLOWED] + 1)
                 previous, units, came = units, 2 * pool.rows[kept] + half, np.zeros(len(kept), np.int64)
                 if steps and (wanted[PHONE] or not half):  # The middle of a pause is no join.
-                    totals = _join(previous, totals, units, came, self._arrays.edges, self._join_scales, tolls[half])
+                    totals = _join(
+                        previous, totals, units, came, self._arrays.edges, self._join_scales, join_costs[half]
+                    )
                 else:
                     totals = np.zeros(len(kept))
                 totals += costs[kept]
@@ -86,6 +90,7 @@ class Search:
         return np.array(path[::-1])
 
     def _new_pool(self, phone: int) -> _Pool:
+        """Collect the usable examples of a phone, and those of similar phones if it has few."""
         arrays, unlike = self._arrays, self._arrays.unlikeness[2, phone]
         names = np.where(arrays.faults == 0, arrays.context[:, PHONE], -1)
         rows = np.flatnonzero(names == phone)
@@ -116,6 +121,7 @@ def _target_costs(
     unlike: Samples,
     scales: Samples,
 ) -> Samples:
+    """For each unit of a pool, the cost of how far its context and sound are from those wanted."""
     costs = np.zeros(context.shape[1], np.float32)
     for at in range(WORD):
         # Of a phone before, its end matters; of one after, its start.
@@ -135,7 +141,7 @@ def _target_costs(
 
 @kernel
 def _join(
-    previous: Samples, totals: Samples, units: Samples, came: Samples, edges: Samples, scales: Samples, toll: float
+    previous: Samples, totals: Samples, units: Samples, came: Samples, edges: Samples, scales: Samples, join_cost: float
 ) -> Samples:
     """The cheapest way to reach each unit, and in `came` from where. `totals` are in rising order."""
     starts = np.empty((PITCH + 1, len(units)), np.float32)
@@ -148,7 +154,7 @@ def _join(
         for n in range(len(units)):
             if units[n] == end and totals[m] < best[n]:
                 best[n], came[n] = totals[m], m
-        if totals[m] + toll >= worst:
+        if totals[m] + join_cost >= worst:
             continue
         squares[:], worst = 0, 0.0
         for at in range(CEPSTRA):
@@ -159,7 +165,7 @@ def _join(
         for n in range(len(units)):
             most = _MOST_FOR_PITCH if pitch and starts[PITCH, n] else _JOIN_VOICING
             jumps = np.sqrt(squares[n]) + abs(starts[ENERGY, n] - energy) + min(most, abs(starts[PITCH, n] - pitch))
-            if totals[m] + toll + jumps < best[n]:
-                best[n], came[n] = totals[m] + toll + jumps, m
+            if totals[m] + join_cost + jumps < best[n]:
+                best[n], came[n] = totals[m] + join_cost + jumps, m
             worst = max(worst, best[n])
     return best

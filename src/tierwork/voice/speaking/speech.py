@@ -23,6 +23,8 @@ _KEPT_PAUSE, _FADE = 0.06, 0.01
 
 
 class Manner(NamedTuple):
+    """How to speak: whether as a diphone voice, and with what factors on speed and pitch."""
+
     diphone: bool = False
     speed: float = 1.0
     pitch: float = 1.0
@@ -41,12 +43,13 @@ class Spoken(NamedTuple):
 
     @property
     def joins(self) -> int:
-        """Between the first sound and the last, those in and next to pauses aside."""
+        """The number of joins between the first sound and the last, apart from those in and next to pauses."""
         sounds = np.repeat([not word.is_pause for word in self.words for _ in word.phones], 2)
         return int(np.count_nonzero((np.diff(self.units) != 1) & sounds[:-1] & sounds[1:]))
 
 
 def speak(stored: Stored, search: Search, script: Script, manner: Manner) -> Spoken:
+    """Choose the units for a sentence and join them into sound."""
     rate, cuts = stored.manifest.rate, stored.arrays.cuts
     if script.recorded is None:
         units = search.choose(script.context, script.sounds, diphones=manner.diphone)
@@ -84,6 +87,8 @@ def speak(stored: Stored, search: Search, script: Script, manner: Manner) -> Spo
 
 
 class _Unit(NamedTuple):
+    """A half-phone of the output, with its samples there and its `source` in the voice's audio."""
+
     start: int
     end: int
     phone: str
@@ -125,6 +130,7 @@ def describe(stored: Stored, sentences: Iterable[tuple[int, Spoken]], length: in
 
 
 def _units(sentences: Iterable[tuple[int, Spoken]]) -> Iterator[_Unit]:
+    """The half-phones of the sentences, without the pauses."""
     number = stretch = 0
     for offset, spoken in sentences:
         n, units, places, sources = 0, spoken.units.tolist(), (spoken.places + offset).tolist(), spoken.sources.tolist()

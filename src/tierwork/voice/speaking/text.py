@@ -23,13 +23,17 @@ _SILENT_KINDS = ("Pi", "Pf", "Ps", "Pe", "Pd", "Cf")
 
 
 class WrittenWord(NamedTuple):
+    """A word of the text, or with `is_phones` the phones that stood in double brackets."""
+
     text: str
     ending: Ending = Ending.NONE
     is_phones: bool = False
 
 
 def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list[WrittenWord]]:
-    """A sentence ends at its mark or at an empty line. `signs` counts those that cannot be said.
+    """Cut a text into sentences, each of which ends at its mark or at an empty line.
+
+    `signs` counts the signs that cannot be said.
 
     >>> [[word.text for word in each] for each in sentences("Dr. No, 3.5%! [[n oʊ]]", Speller("en", {}), Counter())]
     [['doctor', 'No', '3.5', 'percent'], ['n oʊ']]
@@ -55,12 +59,16 @@ def sentences(text: str, speller: Speller, signs: Counter[str]) -> Iterator[list
 
 
 def _plain(paragraph: str) -> str:
-    """A hyphen at the end of a line makes no pause."""
+    """The paragraph with its styled letters made plain.
+
+    Lines are joined after a hyphen, so that it makes no pause.
+    """
     joined = _BROKEN.sub("-", unicodedata.normalize("NFC", paragraph))
     return _STYLED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), joined)
 
 
 def _tokens(paragraph: str, speller: Speller) -> Iterator[WrittenWord | str]:
+    """The words of a paragraph, spelled out, and between them its other characters as strings."""
     for n, piece in enumerate(_PHONES.split(paragraph)):
         if n % 2:
             yield WrittenWord(piece.strip(), is_phones=True)
@@ -70,8 +78,10 @@ def _tokens(paragraph: str, speller: Speller) -> Iterator[WrittenWord | str]:
 
 
 def _is_long(words: list[WrittenWord]) -> bool:
+    """Whether a sentence should be cut here for its length. At a phrase boundary, half the limit is enough."""
     return len(words) >= (LONGEST_SENTENCE // 2 if words[-1].ending else LONGEST_SENTENCE)
 
 
 def _ended(words: list[WrittenWord], least: Ending) -> list[WrittenWord]:
+    """The words, with at least this boundary after the last."""
     return [*words[:-1], words[-1]._replace(ending=max(least, words[-1].ending))]

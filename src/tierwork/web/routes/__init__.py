@@ -23,6 +23,7 @@ PENDING = {"pending": True}
 
 
 def viewer_app(viewer: Viewer) -> FastAPI:
+    """The viewer's app, with the routes of every module in this package."""
     app = new_app("viewer")
     app.state.viewer = viewer
     for module in pkgutil.iter_modules(__path__):

@@ -1,4 +1,4 @@
-"""The corpus as a whole: its survey, its recordings and its findings."""
+"""Routes for the corpus as a whole: its overview, its recordings and its findings."""
 
 from fastapi import APIRouter, Response
 
@@ -10,14 +10,15 @@ router = APIRouter()
 
 @router.get("/corpus")
 def corpus(viewer: Viewing) -> Response:
-    """A page asks for this when it is loaded, so a reload lists the files that were added meanwhile."""
+    """Describe the corpus. A page asks for this when it is loaded, so a reload lists the files added meanwhile."""
     viewer.list_again()
     return as_json(viewer.describe())
 
 
 @router.get("/survey")
 def survey(viewer: Viewing) -> Response:
-    return as_json(found.summary if (found := viewer.survey) else PENDING)
+    overview = viewer.survey
+    return as_json(overview.summary if overview else PENDING)
 
 
 @router.get("/renewal")
@@ -27,24 +28,27 @@ def renewal(viewer: Viewing) -> Response:
 
 @router.get("/labels")
 def labels(viewer: Viewing, tier: str, size: Size = 200) -> Response:
-    return as_json(found.labels(tier, size) if (found := viewer.survey) else [])
+    overview = viewer.survey
+    return as_json(overview.labels(tier, size) if overview else [])
 
 
 @router.get("/recordings")
 def recordings(
     viewer: Viewing, filter: str = "", sort: str = "id", descending: bool = False, first: Number = 0, size: Size = 200
 ) -> Response:
-    return as_json(viewer.roster.rows(filter, sort, descending, first, size))
+    return as_json(viewer.recording_list.rows(filter, sort, descending, first, size))
 
 
 @router.get("/findings/kinds")
 def kinds(viewer: Viewing) -> Response:
-    return as_json(found.kinds() if (found := viewer.findings) else PENDING)
+    found = viewer.findings
+    return as_json(found.kinds() if found else PENDING)
 
 
 @router.get("/findings")
 def findings(viewer: Viewing, code: str = "", first: Number = 0, size: Size = 200) -> Response:
-    return as_json(found.rows(code, first, size) if (found := viewer.findings) else PENDING)
+    found = viewer.findings
+    return as_json(found.rows(code, first, size) if found else PENDING)
 
 
 @router.get("/findings/place")

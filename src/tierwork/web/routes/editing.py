@@ -1,4 +1,4 @@
-"""Correcting. The server holds the drafts, and keeps them on disk until they are saved."""
+"""Routes for correcting annotations. The server holds the drafts, and keeps them on disk until they are saved."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""One recording, by id: its tiers, its text, and its channels as pictures and as sound."""
+"""Routes for one recording, by id: its tiers, its text, and its channels as pictures and as sound."""
 
 from typing import Annotated, Literal
 
@@ -13,16 +13,16 @@ from tierwork.web.viewer.sound import ChannelView
 router = APIRouter()
 
 
-async def _stretch(start: Seconds, end: Seconds) -> tuple[float, float]:
+async def _requested_span(start: Seconds, end: Seconds) -> tuple[float, float]:
     if end <= start:
         raise UsageError("a stretch must end after its start")
     return start, end
 
 
-RequestedSpan = Annotated[tuple[float, float], Depends(_stretch)]
+RequestedSpan = Annotated[tuple[float, float], Depends(_requested_span)]
 
 
-def _track(
+def _requested_channel(
     viewer: Viewing,
     recording: str,
     stretch: RequestedSpan,
@@ -35,7 +35,7 @@ def _track(
     return viewer.track(recording, channel)
 
 
-RequestedChannel = Annotated[ChannelView, Depends(_track)]
+RequestedChannel = Annotated[ChannelView, Depends(_requested_channel)]
 
 
 @router.get("/recording")
@@ -52,14 +52,17 @@ def tiers(viewer: Viewing, recording: str, stretch: RequestedSpan) -> Response:
 def item(
     viewer: Viewing, recording: str, tier: Number, id: str | None = None, n: Number | None = None, time: Seconds = 0
 ) -> Response:
-    """By its id or its number, or else the one nearest to a time. An empty tier, or an id that is gone, gives null."""
-    strip = viewer.open_recordings.sheet(recording).strip(tier)
+    """Describe an item, found by its id or its number, or else as the nearest to a time.
+
+    An empty tier, or an id that is gone, gives null.
+    """
+    geometry = viewer.open_recordings.view_of(recording).strip(tier)
     if id is not None:
-        number = strip.find(id)
+        number = geometry.find(id)
     elif n is not None:
         number = n
     else:
-        number = strip.nearest(time)
+        number = geometry.nearest(time)
     return as_json(None if number is None else viewer.item(recording, tier, number))
 
 
@@ -75,7 +78,7 @@ def textgrid(viewer: Viewing, recording: str) -> Response:
 
 @router.get("/wave")
 def wave(viewer: Viewing, recording: str, track: RequestedChannel, stretch: RequestedSpan, columns: Size) -> Response:
-    outline, reader = track.wave(*stretch, columns), viewer.open_recordings.sheet(recording).reader
+    outline, reader = track.wave(*stretch, columns), viewer.open_recordings.view_of(recording).reader
     return as_json(outline | {"findings": [described_finding(finding, reader) for finding in track.findings]})
 
 

@@ -1,4 +1,4 @@
-"""Searching, and reviewing the hits."""
+"""Routes for searching, and for reviewing the hits."""
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
@@ -29,6 +29,8 @@ class Seen(BaseModel):
 
 
 class Judged(Seen):
+    """A hit with the reviewer's verdict. None takes a verdict back."""
+
     verdict: Verdict | None = None
 
 
@@ -47,7 +49,7 @@ def search(viewer: Viewing, query: str, hit: str | None = None) -> Response:
 
 @router.get("/hits")
 def hits(viewer: Viewing, query: str, version: str | None = None, first: Number = 0, size: Size = 200) -> Response:
-    """Some rows. The page is told if they could not be of the `version` whose other rows it has."""
+    """Some rows of the hits. The page is told if they could not be of the `version` whose other rows it has."""
     found = viewer.search(query, version)
     return as_json(found.rows(first, size) if version in (None, found.version) else {"outdated": True})
 

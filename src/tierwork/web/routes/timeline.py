@@ -1,4 +1,4 @@
-"""Transcribing a long recording on its timeline."""
+"""Routes for transcribing a long recording on its timeline."""
 
 from inspect import signature
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tierwork.base.errors import UsageError
 from tierwork.transcribe.timeline import Timeline
 from tierwork.web.app import as_json
-from tierwork.web.routes.transcribing import Bench
+from tierwork.web.routes.transcribing import Transcribing
 from tierwork.web.viewer.timelines import Seen, Step
 
 router = APIRouter()
@@ -32,19 +32,20 @@ class Arguments(BaseModel):
 
 
 @router.get("/timeline")
-def timeline(bench: Bench, recording: str, author: str = "") -> Response:
-    return as_json(bench.timelines.timeline(recording, author))
+def timeline(state: Transcribing, recording: str, author: str = "") -> Response:
+    return as_json(state.timelines.timeline(recording, author))
 
 
 @router.post("/timeline")
-def step(bench: Bench, recording: str, step: Step, arguments: Arguments, author: str = "") -> Response:
+def step(state: Transcribing, recording: str, step: Step, arguments: Arguments, author: str = "") -> Response:
+    """Take one of `Timeline`'s steps, with those of the arguments that it has parameters for."""
     parameters = signature(getattr(Timeline, step)).parameters
     if ("line" in parameters) != (arguments.seen.line is not None):
         raise UsageError(f"the step {step} is about {'one line' if 'line' in parameters else 'no single line'}")
     taken = arguments.model_dump(include={*parameters})
-    return as_json(bench.timelines.step(recording, arguments.seen, author, step, taken, unicode=arguments.unicode))
+    return as_json(state.timelines.step(recording, arguments.seen, author, step, taken, unicode=arguments.unicode))
 
 
 @router.post("/timeline/unfinished")
-def keep(bench: Bench, recording: str, arguments: Arguments, author: str = "") -> Response:
-    return as_json(bench.timelines.keep(recording, arguments.seen, author, arguments.text))
+def keep(state: Transcribing, recording: str, arguments: Arguments, author: str = "") -> Response:
+    return as_json(state.timelines.keep(recording, arguments.seen, author, arguments.text))

@@ -1,4 +1,4 @@
-"""Transcribing in the queue of turns."""
+"""Routes for transcribing in the queue of turns."""
 
 from typing import Annotated, Literal
 
@@ -15,13 +15,13 @@ from tierwork.web.viewer.transcribing import QueueTask, TranscribingState
 router = APIRouter()
 
 
-async def _workbench(viewer: Viewing) -> TranscribingState:
-    if viewer.workbench is None:
+async def _transcribing_state(viewer: Viewing) -> TranscribingState:
+    if viewer.transcribing is None:
         raise UsageError("this viewer only shows; start it with --edit to transcribe")
-    return viewer.workbench
+    return viewer.transcribing
 
 
-Bench = Annotated[TranscribingState, Depends(_workbench)]
+Transcribing = Annotated[TranscribingState, Depends(_transcribing_state)]
 
 
 class Typed(BaseModel):
@@ -41,46 +41,46 @@ class Finished(Typed):
 
 
 @router.get("/transcribing")
-def describe(bench: Bench) -> Response:
-    return as_json(bench.describe())
+def describe(state: Transcribing) -> Response:
+    return as_json(state.describe())
 
 
 @router.post("/transcribing/pieces")
 def pieces(
-    bench: Bench,
+    state: Transcribing,
     text: Annotated[str, Body(max_length=LONGEST)],
     field: Annotated[Literal["transcript", "translation", "line"], Body()],
 ) -> Response:
-    return as_json(bench.pieces(text, field))
+    return as_json(state.pieces(text, field))
 
 
 @router.get("/turns")
-def turns(bench: Bench, first: Number = 0, size: Size = 200) -> Response:
-    return as_json(bench.rows(first, size))
+def turns(state: Transcribing, first: Number = 0, size: Size = 200) -> Response:
+    return as_json(state.rows(first, size))
 
 
 @router.get("/turn")
 def visit(
-    bench: Bench, task: QueueTask, author: str = "", recording: str | None = None, onward: bool = False
+    state: Transcribing, task: QueueTask, author: str = "", recording: str | None = None, onward: bool = False
 ) -> Response:
-    return as_json(bench.visit(recording, task, author, onward=onward))
+    return as_json(state.visit(recording, task, author, onward=onward))
 
 
 @router.post("/turn")
-def save(bench: Bench, task: QueueTask, typed: Finished, author: str = "") -> Response:
+def save(state: Transcribing, task: QueueTask, typed: Finished, author: str = "") -> Response:
     id = typed.recording
     new = Turn(id, USABLE, typed.transcript, typed.translation)
     new = new if typed.reason is None else Turn(id, GARBAGE, reason=typed.reason)
-    return as_json(bench.save(new, typed.version, task, author, strict=typed.strict))
+    return as_json(state.save(new, typed.version, task, author, strict=typed.strict))
 
 
 @router.post("/turn/keep")
-def keep(bench: Bench, typed: Typed, author: str = "") -> Response:
-    bench.keep(typed.recording, typed.version, typed.transcript, typed.translation, author)
+def keep(state: Transcribing, typed: Typed, author: str = "") -> Response:
+    state.keep(typed.recording, typed.version, typed.transcript, typed.translation, author)
     return as_json(None)
 
 
 @router.post("/turn/forget")
-def forget(bench: Bench, recording: str, author: str = "") -> Response:
-    bench.forget(recording, author)
+def forget(state: Transcribing, recording: str, author: str = "") -> Response:
+    state.forget(recording, author)
     return as_json(None)

@@ -1,4 +1,4 @@
-"""Speaking with a voice."""
+"""The route for speaking with a voice."""
 
 from typing import Annotated
 

@@ -40,6 +40,7 @@ class Background:
             self._process.join()
 
     def _settle(self, outcome: tuple[str, Any, str | None]) -> None:
+        """Give a step's future its result, or its failure."""
         name, result, failure = outcome
         if failure is None:
             self.results[name].set_result(result)
@@ -47,6 +48,7 @@ class Background:
             self.results[name].set_exception(TierworkError(failure))
 
     def _listen(self, pipe: Connection) -> None:
+        """Settle each step as the other process reports it."""
         for name in self.results:
             try:
                 self._settle(pipe.recv())
@@ -55,6 +57,7 @@ class Background:
 
 
 def _work(steps: Steps, report: Callable[[tuple[str, Any, str | None]], None]) -> None:
+    """Run the steps in order, and report the name, result and failure of each."""
     for name, step in steps.items():
         try:
             result, failure = step(), None
@@ -64,6 +67,7 @@ def _work(steps: Steps, report: Callable[[tuple[str, Any, str | None]], None]) -
 
 
 def _work_apart(steps: Steps, pipe: Connection, other_end: Connection) -> None:
+    """Run the steps in a process of their own, and report through the pipe."""
     other_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Unwinding also ends the step's own workers.

@@ -34,6 +34,7 @@ def query_for_word(text: str) -> str | None:
 
 
 def examples(catalogue: Catalogue, inventories: Mapping[str, Counter[str]]) -> list[Json]:
+    """The first few candidate queries that find something, each with its meaning and its number of hits."""
     found: list[Json] = []
     for query, meaning in _candidates(inventories):
         with suppress(UsageError):
@@ -43,6 +44,7 @@ def examples(catalogue: Catalogue, inventories: Mapping[str, Counter[str]]) -> l
 
 
 def _candidates(inventories: Mapping[str, Counter[str]]) -> Iterator[tuple[str, str]]:
+    """Queries that may suit a corpus with these labels, each with its meaning."""
     words = [word for word, _ in inventories["words"].most_common(500) if word.isalpha()]
     if word := next((word for word in words if len(word) > 3), None):
         yield f"words == {word}", "One word"

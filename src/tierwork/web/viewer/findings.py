@@ -13,11 +13,14 @@ from tierwork.corpus.opened import OpenedCorpus
 
 @dataclass(frozen=True)
 class Findings:
+    """The findings of a corpus, as the viewer lists them."""
+
     found: list[Finding]
     rules: dict[str, Json]
-    """By code. They travel with the findings, since a process knows only the rules of the modules that it has used."""
+    """The rules by code. They travel with the findings, since a process knows only those of the modules it has used."""
 
     def kinds(self) -> list[Json]:
+        """Each rule that has findings, with their severity and number."""
         counts = Counter((finding.code, finding.severity) for finding in self.found)
         return [
             self.rules.get(code, {}) | {"code": code, "severity": severity, "count": n}
@@ -39,9 +42,11 @@ class Findings:
 
 
 def _id_of(finding: Finding) -> str:
+    """An id made from the finding's contents, so that it is the same in every check."""
     return f"{finding.code}:{digest(repr(astuple(finding)))}"
 
 
 def check(corpus: OpenedCorpus, jobs: int) -> Findings:
+    """Check the corpus, and sort the findings by severity and code."""
     found = sorted(Corpus(corpus).check(jobs=jobs).findings, key=lambda f: (SEVERITIES.index(f.severity), f.code))
     return Findings(found, {code: asdict(rule) for code, rule in RULES.items()})

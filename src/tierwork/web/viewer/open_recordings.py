@@ -30,9 +30,11 @@ _KEPT = 24
 
 @dataclass
 class _Open:
+    """An open recording: what is shown of it, the stamps of its files when they were read, and any draft."""
+
     recording: RecordingFiles
     """The corpus's own, to which a save adds its new files."""
-    sheet: RecordingView
+    view: RecordingView
     stamps: list[tuple[int, ...]]
     draft: Draft | None = None
 
@@ -41,12 +43,16 @@ class _Open:
         return self.draft is not None and self.draft.changed
 
     def show_draft(self) -> None:
-        if self.draft and self.draft.annotation is not self.sheet.reader.annotation:
-            self.sheet = RecordingView(self.draft.reader)
+        """Bring the view up to date with the draft."""
+        if self.draft and self.draft.annotation is not self.view.reader.annotation:
+            self.view = RecordingView(self.draft.reader)
 
 
 class OpenRecordings:
-    """Without `edit`, nothing can be changed. With it, each step is kept on disk until it is saved or discarded."""
+    """The recordings that the viewer has open, with their drafts.
+
+    Without `edit`, nothing can be changed. With it, each step is kept on disk until it is saved or discarded.
+    """
 
     def __init__(self, corpus: Corpus, *, edit: bool, in_place: bool, author: str | None) -> None:
         self._corpus, self._edit, self._in_place, self._author = corpus, edit, in_place, author
@@ -57,7 +63,7 @@ class OpenRecordings:
         self._lock = RLock()
 
     def use(self, corpus: Corpus) -> None:
-        """Go on with a new listing of the corpus. Recordings whose groups it has kept stay open."""
+        """Go on with a new listing of the corpus. Recordings whose `RecordingFiles` it has kept stay open."""
         with self._lock:
             self._corpus, recordings = corpus, corpus._opened.recordings
             self._open = {
@@ -66,39 +72,43 @@ class OpenRecordings:
                 if opened.unsaved or recordings.get(fold(id)) is opened.recording
             }
 
-    def sheet(self, id: str) -> RecordingView:
-        return self._get(id).sheet
+    def view_of(self, id: str) -> RecordingView:
+        """The recording as it is now, with any unsaved edits."""
+        return self._get(id).view
 
     def describe(self, id: str) -> Json:
         with self._lock:
             opened = self._get(id)
             draft = opened.draft
             steps = {"undo": bool(draft and draft.can_undo), "redo": bool(draft and draft.can_redo)}
-            return opened.sheet.describe() | steps | {"unsaved": self.unsaved()}
+            return opened.view.describe() | steps | {"unsaved": self.unsaved()}
 
     def view(self, id: str, start: float, end: float) -> Json:
-        sheet = self.sheet(id)
-        return {"revision": sheet.revision, "tiers": sheet.view(start, end)}
+        """The items of each tier between two times, with the revision that they belong to."""
+        view = self.view_of(id)
+        return {"revision": view.revision, "tiers": view.view(start, end)}
 
     def unsaved(self) -> list[str]:
+        """The ids of the recordings that have unsaved edits, from this run or an earlier one."""
         with self._lock:
             return sorted(self._to_restore | {id for id, opened in self._open.items() if opened.unsaved})
 
     def limits(self, id: str, tier: int, item: str, edge: Side, *, alone: bool) -> Json:
+        """The earliest and latest time to which an item's edge can be moved."""
         with self._lock:
             opened = self._get(id)
-            low, high = self._draft(opened).limits(tier, opened.sheet.number_of(tier, item), edge, alone=alone)
-            return {"low": low, "high": min(high, opened.sheet.seconds)}
+            low, high = self._draft(opened).limits(tier, opened.view.number_of(tier, item), edge, alone=alone)
+            return {"low": low, "high": min(high, opened.view.seconds)}
 
     def edit(self, id: str, revision: str, step: Step) -> Json:
         """Take a step, unless the page that asks for it shows another state of the recording or of the item."""
         with self._lock:
             opened = self._get(id)
             draft = self._draft(opened)
-            if revision != opened.sheet.revision:
+            if revision != opened.view.revision:
                 return {"outdated": True}
             try:
-                step.take(draft, opened.sheet)
+                step.take(draft, opened.view)
             except OutdatedError:
                 return {"outdated": True}
             return self._after_step(opened)
@@ -119,7 +129,7 @@ class OpenRecordings:
                 with suppress(ConflictError):
                     opened.draft.refresh()
                 opened.show_draft()
-        return registry.to_bytes(opened.sheet.reader.annotation, "textgrid", WriteOptions())[0]
+        return registry.to_bytes(opened.view.reader.annotation, "textgrid", WriteOptions())[0]
 
     def save(self, seen: Mapping[str, str], choices: Mapping[str, Choices], unicode: Collection[str]) -> Json:
         """Save every draft. One that fails keeps its edits, and stops no other.
@@ -131,7 +141,7 @@ class OpenRecordings:
         saved, failed, remarks = [], [], []
         with self._lock:
             unsaved = self.unsaved()
-            lost = [id for id, revision in seen.items() if id not in unsaved and not self._has(id, revision)]
+            lost = [id for id, revision in seen.items() if id not in unsaved and not self._has_revision(id, revision)]
             for id in unsaved:
                 opened = self._get(id)
                 try:
@@ -153,8 +163,9 @@ class OpenRecordings:
             self._to_restore.discard(id)
             self._open.pop(id, None)
 
-    def _has(self, id: str, revision: str) -> bool:
-        return id in self._corpus and self.sheet(id).revision == revision
+    def _has_revision(self, id: str, revision: str) -> bool:
+        """Whether the recording is there, in this revision."""
+        return id in self._corpus and self.view_of(id).revision == revision
 
     def _save(self, opened: _Open, choices: Choices, *, unicode: bool) -> Report:
         draft = self._draft(opened)
@@ -170,6 +181,7 @@ class OpenRecordings:
         return report
 
     def _after_step(self, opened: _Open) -> Json:
+        """Show the edited draft and keep it on disk. The answer has a warning if it cannot be kept."""
         opened.show_draft()
         try:
             self._draft(opened).keep()
@@ -178,6 +190,7 @@ class OpenRecordings:
         return {}
 
     def _get(self, id: str) -> _Open:
+        """Open a recording, or read it again if its files have changed and it has no unsaved edits."""
         with self._lock:
             reader = self._corpus._opened.reader(id)
             id = reader.recording.id
@@ -223,6 +236,7 @@ def _failure(id: str, error: TierworkError, draft: Draft | None) -> Json:
 
 
 def _remarks(id: str, report: Report) -> list[str]:
+    """What the user should be told about a save that succeeded."""
     merged = [f"Another program had changed {id} too, and its changes are kept."] if report.counts.get("merged") else []
     return [*merged, *map(str, report.losses), *map(str, report.findings)]
 

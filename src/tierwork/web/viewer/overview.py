@@ -24,6 +24,8 @@ _TEXT = 200
 
 @dataclass(frozen=True)
 class Overview:
+    """A corpus's totals, its labels, and what the list of recordings shows of each."""
+
     summary: Json
     inventories: dict[str, Counter[str]]
     """By the name that queries give a tier, how often each label occurs."""
@@ -41,6 +43,7 @@ class Overview:
 
 
 def survey(corpus: OpenedCorpus, jobs: int) -> Overview:
+    """Make the overview of a corpus, building its index if need be."""
     index = current_index(corpus, jobs)
     seconds = list(map_each(partial(_seconds, corpus.layout), index.recordings, jobs=jobs, doing="Reading headers"))
     tiers = sorted((layer for key, layer in index.layers.items() if key.startswith(RAW)), key=len, reverse=True)
@@ -64,12 +67,14 @@ def _seconds(layout: Layout, recording: RecordingFiles) -> float | None:
 
 
 def _inventory(layer: Layer) -> Counter[str]:
+    """How often each label of a layer occurs, apart from the empty one."""
     labels = layer.text()
     counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.values)).tolist()
     return Counter({label: n for label, n in zip(labels.values, counts, strict=True) if label and n})
 
 
 def _texts(index: Index) -> list[str]:
+    """The beginning of each recording's text."""
     layer, texts = index.layers["utterances"], [""] * len(index.recordings)
     for number, text in zip(layer.recording.tolist(), layer.text().tolist(), strict=True):
         if text and len(texts[number]) < _TEXT:

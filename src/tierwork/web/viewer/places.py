@@ -21,7 +21,10 @@ _HIT = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
 
 def place_of_hit(corpus: OpenedCorpus, hit: str) -> Json:
-    """From an id such as `US10010001:phones:7-8`. Only that recording is read."""
+    """The recording, times and item of a hit, from an id such as `US10010001:phones:7-8`.
+
+    Only that recording is read.
+    """
     parts = _HIT.fullmatch(hit)
     both = parts[1] if parts else ""
     # Recordings and tiers may both have colons in their names.

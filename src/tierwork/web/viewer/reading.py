@@ -14,24 +14,33 @@ from tierwork.model.tier import Item
 from tierwork.phonetics.markup import Token, render, tokens_of
 from tierwork.phonetics.markup.tokens import flattened
 
-_BREATH = 0.2
+_LINE_BREAK_PAUSE = 0.2
 """Seconds without a word after which a new line begins."""
 
 
 def reading(corpus: OpenedCorpus, reader: RecordingReader) -> Json:
-    """`parts` hold `turns`, which hold `lines` of `tokens`. Each line can be played."""
+    """The text of a recording or of its session: `parts` hold `turns`, which hold `lines` of `tokens`.
+
+    Each line can be played.
+    """
     attrs = reader.recording.attrs
     if "session" not in attrs or "turn" not in attrs:
         return {"title": reader.recording.id, "dialogue": False, "parts": _parts(reader)}
     recordings = [
-        g for g in corpus.recordings.values() if g.attrs.get("session") == attrs["session"] and "turn" in g.attrs
+        other
+        for other in corpus.recordings.values()
+        if other.attrs.get("session") == attrs["session"] and "turn" in other.attrs
     ]
     recordings.sort(key=lambda recording: recording.attrs["turn"].zfill(9))
-    turns = [_dialogue_turn(reader if g is reader.recording else RecordingReader(g, corpus.layout)) for g in recordings]
+    turns = [
+        _dialogue_turn(reader if other is reader.recording else RecordingReader(other, corpus.layout))
+        for other in recordings
+    ]
     return {"title": f"Session {attrs['session']}", "dialogue": True, "parts": [{"turns": turns}]}
 
 
 def _dialogue_turn(reader: RecordingReader) -> Json:
+    """A whole recording as one turn of its session's dialogue."""
     recording, tiers = reader.recording, reader.annotation.tiers
     # The transcript has the noises and marks that a word tier leaves out.
     tokens = transcript_tokens(reader) or [token for each in utterances_of(reader) for token in each.tokens]
@@ -46,6 +55,7 @@ def _dialogue_turn(reader: RecordingReader) -> Json:
 
 
 def _unusable(recording: RecordingFiles, reader: RecordingReader) -> str | None:
+    """The attribute value by which the layout marks the recording as unusable, if any."""
     return next((value for name, value in reader.layout.unusable.items() if recording.attrs.get(name) == value), None)
 
 
@@ -75,6 +85,7 @@ def _parts(reader: RecordingReader) -> list[Json]:
 
 
 def _holds(outer: Item, inner: Item) -> bool:
+    """Whether the middle of `inner` lies within `outer`."""
     return (outer.start or 0) <= ((inner.start or 0) + (inner.end or 0)) / 2 < (outer.end or 0)
 
 
@@ -101,7 +112,11 @@ def _lines(reader: RecordingReader) -> list[Utterance]:
     lines: list[Utterance] = []
     for tier in tiers:
         said = [(i, t) for i, t in zip(tier, tokens_of(tier, reader.layout.markup), strict=True) if t.type != "pause"]
-        breaks = [n for n in range(len(said)) if not n or (said[n][0].start or 0) - (said[n - 1][0].end or 0) > _BREATH]
+        breaks = [
+            n
+            for n in range(len(said))
+            if not n or (said[n][0].start or 0) - (said[n - 1][0].end or 0) > _LINE_BREAK_PAUSE
+        ]
         for first, last in zip(breaks, [*breaks[1:], len(said)], strict=False):
             items, tokens = zip(*said[first:last], strict=True)
             lines.append(Utterance(tokens, items[0].speaker, items[0].start, items[-1].end))
@@ -114,6 +129,7 @@ def _line(utterance: Utterance, seconds: float | None) -> Json:
 
 
 def _token(token: Token) -> Json:
+    """A token for the page. It is `attached` if no blank comes before it."""
     closes = token.type == "punctuation" and " " not in render([Token("a", "word", "a"), token], "plain")
     found = {"text": token.text if token.spoken else token.label, "label": token.label, "type": token.type}
     return found | {"noise": token.noise, "attached": closes or token.spaced is False}

@@ -15,9 +15,9 @@ _LONGEST_ATTRIBUTE = 16
 
 
 class RecordingList:
-    """Without a survey, it has what the files' names and the corpus's tables say."""
+    """A row for each recording. Without an overview, it has what the files' names and the corpus's tables say."""
 
-    def __init__(self, corpus: OpenedCorpus, survey: Overview | None) -> None:
+    def __init__(self, corpus: OpenedCorpus, overview: Overview | None) -> None:
         recordings = list(corpus.recordings.values())
         self._columns: dict[str, list[Any]] = {"id": [recording.id for recording in recordings]}
         # A speaker who is only guessed from a folder may give way to those that the annotation names.
@@ -25,16 +25,16 @@ class RecordingList:
             None if recording.id in corpus.guessed_speakers else recording.attrs.get("speaker")
             for recording in recordings
         ]
-        speakers = survey.speakers if survey else stated
+        speakers = overview.speakers if overview else stated
         if any(speakers):
             self._columns["speaker"] = speakers
         for name in dict.fromkeys(name for recording in recordings for name in recording.attrs):
             values = [recording.attrs.get(name) for recording in recordings]
             is_taken = name in (*self._columns, "speaker", "seconds", "text")
-            if not is_taken and len(self._columns) <= _ATTRIBUTES and _tells(values):
+            if not is_taken and len(self._columns) <= _ATTRIBUTES and _is_worth_a_column(values):
                 self._columns[name] = values
-        if survey:
-            self._columns |= {"seconds": survey.seconds, "text": survey.texts}
+        if overview:
+            self._columns |= {"seconds": overview.seconds, "text": overview.texts}
         self._texts: list[str] = []
         self._order: Callable[[str, str, bool], list[int]] = lru_cache(4)(self._arrange)
 
@@ -45,10 +45,11 @@ class RecordingList:
         return {"columns": list(self._columns), "total": len(order), "rows": rows}
 
     def _arrange(self, filter: str, sort: str, descending: bool) -> list[int]:
+        """The numbers of the rows that match the filter, sorted, with those that lack a value last."""
         if sort not in self._columns:
             raise unknown("column", sort, self._columns)
         keys, rows = self._columns[sort], self._matching(filter)
-        known = sorted((n for n in rows if keys[n] is not None), key=lambda n: _key(keys[n]), reverse=descending)
+        known = sorted((n for n in rows if keys[n] is not None), key=lambda n: _sort_key(keys[n]), reverse=descending)
         return known + [n for n in rows if keys[n] is None]
 
     def _matching(self, filter: str) -> list[int]:
@@ -63,14 +64,14 @@ class RecordingList:
         return rows
 
 
-def _tells(values: list[str | None]) -> bool:
+def _is_worth_a_column(values: list[str | None]) -> bool:
     """Whether an attribute is short enough for a column, and sorts the recordings into groups."""
     distinct = set(values)
     return 1 < len(distinct) < len(values) and all(len(value or "") <= _LONGEST_ATTRIBUTE for value in distinct)
 
 
-def _key(value: str | float) -> tuple[bool, float | str]:
-    """Whole numbers go by size, before any text."""
+def _sort_key(value: str | float) -> tuple[bool, float | str]:
+    """The sort key of a value. Whole numbers go by size, before any text."""
     if isinstance(value, str) and not value.isdecimal():
         return True, value.casefold()
     return False, float(value)

@@ -50,6 +50,8 @@ class Mark(Hit, frozen=True):
 
 
 class Queue(msgspec.Struct):
+    """The review of one query: its number of hits, the row to resume at, and the verdicts."""
+
     hits: int = 0
     position: int = 0
     marks: list[Mark] = []
@@ -65,7 +67,10 @@ class _Stored(_Versioned):
 
 
 class Reviews:
-    """The file is read afresh for each change, so that two viewers of one corpus keep each other's verdicts."""
+    """The file that holds a corpus's review queues.
+
+    It is read afresh for each change, so that two viewers of one corpus keep each other's verdicts.
+    """
 
     def __init__(self, corpus: OpenedCorpus, path: StrPath | None, author: str | None) -> None:
         if path:
@@ -97,6 +102,7 @@ class Reviews:
 
     @contextmanager
     def changing(self, query: str) -> Iterator[Queue]:
+        """Yield the queue of a query to be changed, and then write the file. It is locked meanwhile."""
         with self._lock, lock_folder(self.path.parent):
             queues = self.read()
             queues[query] = queue = queues.pop(_spelling(query, queues), None) or Queue()
@@ -110,7 +116,7 @@ class Reviews:
 
 
 def _joined(stored: dict[str, Queue]) -> dict[str, Queue]:
-    """A file may hold one query in several spacings. They become one queue with all the verdicts, the latest last."""
+    """Join the spacings of each query in a file into one queue with all their verdicts, the latest last."""
     queues: dict[str, Queue] = {}
     for query, queue in stored.items():
         earlier = queues.pop(_spelling(query, queues), None)

@@ -16,7 +16,10 @@ from tierwork.web.viewer.review import Hit, Mark, Queue, Reviews, Verdict
 
 
 class Search:
-    """The hits stay as they were found, so that correcting one does not move the queue under the reviewer."""
+    """The hits of one query, with their review.
+
+    The hits stay as they were found, so that correcting one does not move the queue under the reviewer.
+    """
 
     def __init__(self, hits: Hits, reviews: Reviews) -> None:
         self._hits, self._reviews = hits, reviews
@@ -24,10 +27,11 @@ class Search:
 
     @cached_property
     def version(self) -> str:
-        """The same whenever the same hits are found."""
+        """A digest that is the same whenever the same hits are found."""
         return digest(self._hits.table.select(Hit.__struct_fields__).hash_rows().to_numpy().tobytes())
 
     def summary(self) -> Json:
+        """The numbers of hits and verdicts, the row to resume at, and any hints about the query."""
         queue, hints = self._queue(), list(self._hits.hints)
         verdicts = [mark.verdict for mark in self._marks(queue).values()]
         if unread := {finding.path for finding in self._hits.findings if finding.severity == "error"}:
@@ -42,6 +46,7 @@ class Search:
         }
 
     def rows(self, first: int, size: int) -> Json:
+        """Some of the hits, each with its context and verdict."""
         marks = self._marks(self._queue())
         rows = self._hits[first : first + size].add("before", "after", "words").table.to_dicts()
         for n, row in enumerate(rows, first):
@@ -97,7 +102,7 @@ class Search:
         return self._reviews.queue(self._hits.query)
 
     def _marks(self, queue: Queue) -> dict[int, Mark]:
-        """By the row of their hit."""
+        """The verdicts on the hits that are still found, by the row of their hit."""
         self._locate([mark.hit for mark in queue.marks])
         return {row: mark for mark in queue.marks if (row := self._rows[mark.hit]) is not None}
 
@@ -115,7 +120,10 @@ class Search:
 
 
 def _row_of(seen: Hit, alike: Sequence[Json]) -> int | None:
-    """Among hits of the same recording and label, the one in that place; where times do not tell, that of its id."""
+    """The row that a hit has now, or None.
+
+    Among hits of the same recording and label, it is the one in that place; where times do not tell, that of its id.
+    """
     if seen.start is not None and seen.end is not None:
         timed = [hit for hit in alike if hit["start"] is not None and hit["end"] is not None]
         there = [hit for hit in timed if hit["start"] <= (seen.start + seen.end) / 2 <= hit["end"]]

@@ -38,7 +38,7 @@ _DYNAMIC_RANGE = 58
 
 
 class ChannelView:
-    """Making one decodes the whole channel, unless its overview is cached."""
+    """Draws and plays one channel. Making one decodes the whole channel, unless its overview is cached."""
 
     def __init__(self, channel: Channel) -> None:
         self._file, self._channel, self._decoding = channel.file, channel, Lock()
@@ -86,6 +86,7 @@ class ChannelView:
         return stream.getvalue()
 
     def _frames(self, start: float, end: float) -> tuple[int, int]:
+        """The range of frames between two times, cut to what could be decoded."""
         first, last = frame_range(self._file, start, end)
         there = min(self._file.frames, len(self._overview) * _STEP)
         return min(first, there), min(last or 0, there)

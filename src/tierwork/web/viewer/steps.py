@@ -13,6 +13,8 @@ from tierwork.picture.recording_view import RecordingView
 
 @dataclass(frozen=True)
 class Move:
+    """Move an edge of an item to a time."""
+
     step: Literal["move"]
     tier: int
     item: str
@@ -21,8 +23,8 @@ class Move:
     snap: Snap = "sample"
     alone: bool = False
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
-        item = sheet.number_of(self.tier, self.item)
+    def take(self, draft: Draft, view: RecordingView) -> None:
+        item = view.number_of(self.tier, self.item)
         draft.move(self.tier, item, self.edge, self.time, snap=self.snap, alone=self.alone)
 
 
@@ -37,20 +39,22 @@ class Nudge:
     by: float
     snap: Snap = "sample"
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
-        item = sheet.number_of(self.tier, self.item)
+    def take(self, draft: Draft, view: RecordingView) -> None:
+        item = view.number_of(self.tier, self.item)
         low, high = draft.limits(self.tier, item, self.edge)
-        tiers, audio = draft.annotation.tiers, sheet.reader.supplier(0)
+        tiers, audio = draft.annotation.tiers, view.reader.supplier(0)
         now = getattr(tiers[self.tier][item], self.edge)
         rates = [rate for rate in (tiers[self.tier].rate, audio and audio[0].rate) if rate]
         least = max((to_seconds(1, rate) for rate in rates), default=EPSILON)
         time = min(max(now + copysign(max(abs(self.by), least), self.by), low), high)
         onward = (now + least / 2, high) if self.by > 0 else (low, now - least / 2)
-        draft.move(self.tier, item, self.edge, snapped(sheet.reader, time, self.snap, onward), snap=None)
+        draft.move(self.tier, item, self.edge, snapped(view.reader, time, self.snap, onward), snap=None)
 
 
 @dataclass(frozen=True)
 class Insert:
+    """Insert a boundary or an item at a time."""
+
     step: Literal["insert"]
     tier: int
     time: float
@@ -58,39 +62,45 @@ class Insert:
     label: str = ""
     snap: Snap = "sample"
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
+    def take(self, draft: Draft, view: RecordingView) -> None:
         draft.insert(self.tier, self.time, self.label, end=self.end, snap=self.snap)
 
 
 @dataclass(frozen=True)
 class Delete:
+    """Delete an item, or the boundary at one of its edges."""
+
     step: Literal["delete"]
     tier: int
     item: str
     edge: Side | None = None
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
-        draft.delete(self.tier, sheet.number_of(self.tier, self.item), self.edge)
+    def take(self, draft: Draft, view: RecordingView) -> None:
+        draft.delete(self.tier, view.number_of(self.tier, self.item), self.edge)
 
 
 @dataclass(frozen=True)
 class Relabel:
+    """Change an item's label, or one of its attributes."""
+
     step: Literal["relabel"]
     tier: int
     item: str
     label: str
     attribute: str | None = None
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
-        draft.relabel(self.tier, sheet.number_of(self.tier, self.item), self.label, attribute=self.attribute)
+    def take(self, draft: Draft, view: RecordingView) -> None:
+        draft.relabel(self.tier, view.number_of(self.tier, self.item), self.label, attribute=self.attribute)
 
 
 @dataclass(frozen=True)
-class Retrace:
+class UndoOrRedo:
+    """Undo the last step, or redo the last that was undone."""
+
     step: Literal["undo", "redo"]
 
-    def take(self, draft: Draft, sheet: RecordingView) -> None:
+    def take(self, draft: Draft, view: RecordingView) -> None:
         getattr(draft, self.step)()
 
 
-Step = Move | Nudge | Insert | Delete | Relabel | Retrace
+Step = Move | Nudge | Insert | Delete | Relabel | UndoOrRedo

@@ -50,16 +50,16 @@ class Timelines:
 
     def __init__(
         self,
-        scribe: TranscriptStore,
+        store: TranscriptStore,
         open_recordings: OpenRecordings,
         author: str | None,
         lock: RLock,
         unfinished: UnfinishedTexts,
     ) -> None:
-        self._scribe, self._corpus, self._open_recordings, self._author = scribe, scribe.corpus, open_recordings, author
+        self._store, self._corpus, self._open_recordings, self._author = store, store.corpus, open_recordings, author
         self._timelines: dict[str, Timeline] = {}
-        self._utf_pieces = lru_cache(20_000)(scribe.line_rules.pieces)
-        self._own_pieces = lru_cache(20_000)(scribe.rules.pieces)
+        self._utf_pieces = lru_cache(20_000)(store.line_rules.pieces)
+        self._own_pieces = lru_cache(20_000)(store.rules.pieces)
         self._lock, self._unfinished = lock, unfinished
 
     def describe(self) -> Json:
@@ -134,7 +134,8 @@ class Timelines:
             return "all channels"
         return dict(enumerate(self._corpus.layout.channels)).get(channel, f"channel {channel}")
 
-    def _name(self, author: str) -> str:
+    def _author_name(self, author: str) -> str:
+        """The author's name: as the page gives it, or else as the viewer was started with, or the login name."""
         return tidied(author) or self._author or getpass.getuser()
 
     def _refuse_unsaved(self, id: str) -> None:
@@ -142,15 +143,16 @@ class Timelines:
             raise UsageError(f"{id} has edits from the signal view; save those first")
 
     def _open(self, id: str, author: str) -> Timeline:
-        """As the file has it now."""
+        """The recording's timeline, read again if its file has changed."""
         timeline = self._timelines.pop(id, None)
         if timeline is None or timeline._is_outdated():
-            timeline = self._scribe.timeline(id, self._name(author))
-        timeline._author = self._name(author)
+            timeline = self._store.timeline(id, self._author_name(author))
+        timeline._author = self._author_name(author)
         self._timelines = dict([*self._timelines.items(), (id, timeline)][-_KEPT:])
         return timeline
 
     def _shown(self, timeline: Timeline) -> Json:
+        """The lines as the page shows them, with their ids, versions and unfinished texts."""
         names = ("start", "end", "opens", "section", "speaker", "sex", "text")
         lines = [
             {name: getattr(line, name) for name in names}
@@ -180,7 +182,7 @@ def _find(timeline: Timeline, seen: Seen) -> int | None:
 
 
 def _ids(lines: Lines) -> list[str]:
-    """A line's id is its times, and also its speaker and a number where others have the same times."""
+    """The id of each line: its times, and also its speaker and a number where others have the same times."""
     times = [f"{line.start:.3f}-{line.end:.3f}" for line in lines]
     uses, met = Counter(times), Counter[str]()
     ids = []
@@ -192,10 +194,12 @@ def _ids(lines: Lines) -> list[str]:
 
 
 def _version(line: Line) -> str:
+    """A digest of a line's text and speaker. All lines without text have the same."""
     return _digest((line.text, line.speaker) if line.text else ())
 
 
 def _revision(lines: Lines) -> str:
+    """A digest of all the lines that have text."""
     return _digest([(f"{line.start:.3f}-{line.end:.3f}", line.speaker, line.text) for line in lines if line.text])
 
 

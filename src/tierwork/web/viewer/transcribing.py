@@ -32,6 +32,8 @@ _LONG = 60
 
 
 class TranscribingState:
+    """The queue of turns to transcribe or validate, and the timelines of long recordings."""
+
     def __init__(
         self,
         corpus: Corpus,
@@ -41,35 +43,32 @@ class TranscribingState:
         author: str | None,
         channel: ChannelOption = None,
     ) -> None:
-        self._scribe = scribe = TranscriptStore(
+        self._store = store = TranscriptStore(
             corpus._opened, in_place=in_place, on_save=corpus._forget, channel=channel
         )
-        self._corpus, self._turns, self._open_recordings, self._author = (
-            scribe.corpus,
-            scribe.turns,
-            open_recordings,
-            author,
-        )
+        self._corpus, self._turns = store.corpus, store.turns
+        self._open_recordings, self._author = open_recordings, author
         self._queue = self._turns.queue()
         self._positions = {recording.id: n for n, recording in enumerate(self._queue)}
-        self._unfinished = UnfinishedTexts(scribe.corpus, in_place=in_place)
+        self._unfinished = UnfinishedTexts(store.corpus, in_place=in_place)
         self._read: dict[str, tuple[list[object], OtherAnnotation]] = {}
         self._lock = RLock()
-        self.timelines = Timelines(scribe, open_recordings, author, self._lock, self._unfinished)
+        self.timelines = Timelines(store, open_recordings, author, self._lock, self._unfinished)
 
     def describe(self) -> Json:
         return {
             "author": self._author or getpass.getuser(),
-            "markers": MARKERS[self._scribe.rules.convention],
+            "markers": MARKERS[self._store.rules.convention],
             **self.timelines.describe(),
             "reasons": REASONS,
             "translates": self._turns.needs_translation,
         }
 
     def pieces(self, text: str, field: Literal["transcript", "translation", "line"]) -> list[TypedToken]:
+        """Split what was typed in a field into words, markers and faults."""
         if field == "line":
             return self.timelines.pieces(text)
-        return self._scribe.rules.pieces(text, translation=field == "translation")
+        return self._store.rules.pieces(text, translation=field == "translation")
 
     def rows(self, first: int, size: int) -> Json:
         with self._lock:
@@ -86,17 +85,17 @@ class TranscribingState:
             if id:
                 self._row(self._queue[at], afresh=True)  # So that the counts agree with what is shown of it.
             rows = self._rows(self._queue)
-            waiting = [n for n, row in enumerate(rows) if _awaits(row, task, self._name(author))]
+            waiting = [n for n, row in enumerate(rows) if _awaits(row, task, self._author_name(author))]
             if onward or not id:
                 at = next((n for n in waiting if n > at), waiting[0] if waiting else max(at, 0))
             counts = Counter(row["shown_as"] for row in rows)
-            details = self._details(at, self._name(author))
+            details = self._details(at, self._author_name(author))
             return details | {"counts": counts, "total": len(rows), "waiting": len(waiting)}
 
     def keep(self, id: str, version: str, transcript: str, translation: str, author: str) -> None:
         """Keep text that is still being typed. The turn stays as it was saved."""
         with self._lock:
-            saved, author = self._scribe.turn(id), self._name(author)
+            saved, author = self._store.turn(id), self._author_name(author)
             if (transcript.strip(), translation.strip()) == (saved.transcript, saved.translation):
                 self._unfinished.forget(saved.id, author)
             else:
@@ -106,14 +105,14 @@ class TranscribingState:
         """Discard the unfinished text that is shown to this person."""
         with self._lock:
             id = self._queue[self._position(id)].id
-            if text := self._unfinished.of(id, self._name(author)):
+            if text := self._unfinished.of(id, self._author_name(author)):
                 self._unfinished.forget(id, text.author)
 
     def save(self, new: Turn, version: str, task: QueueTask, author: str, *, strict: bool) -> Json:
         """Finish a turn that the page saw in `version`. One that has changed since is answered as `theirs`."""
         with self._lock:
             self._refuse_unsaved(new.id)
-            saved, author = self._scribe.turn(new.id), self._name(author)
+            saved, author = self._store.turn(new.id), self._author_name(author)
             if version != version_of(saved) and (new.texts, new.reason) != (saved.texts, saved.reason):
                 return {"theirs": _described(saved)}
             if new.validation == GARBAGE and self._row(self._queue[self._position(new.id)])["state"] == "timed":
@@ -122,25 +121,27 @@ class TranscribingState:
                 )
             if strict and new.validation == USABLE and (new.texts != saved.texts or task == "validate"):
                 for field in ("transcript", "translation"):
-                    if faults := self._scribe.rules.faults(getattr(new, field), translation=field == "translation"):
+                    if faults := self._store.rules.faults(getattr(new, field), translation=field == "translation"):
                         return {"faults": faults, "field": field}
             # Whoever only presses Enter on someone else's text is not its author.
             text = self._unfinished.of(saved.id, author)
             if task == "transcribe" and text and (USABLE, text.transcript, text.translation) == new.texts:
                 author = text.author
             try:
-                report = self._scribe.save(saved, new, author, validate=task == "validate", strict=False)
+                report = self._store.save(saved, new, author, validate=task == "validate", strict=False)
             except ConflictError:
-                return {"theirs": _described(self._scribe.turn(saved.id))}
+                return {"theirs": _described(self._store.turn(saved.id))}
             self._unfinished.forget(saved.id)
             self._open_recordings.discard(saved.id)
             return {"remarks": [finding.message for finding in report.findings]}
 
-    def _name(self, author: str) -> str:
+    def _author_name(self, author: str) -> str:
+        """The author's name: as the page gives it, or else as the viewer was started with, or the login name."""
         return tidied(author) or self._author or getpass.getuser()
 
     def _position(self, id: str) -> int:
-        if (id := self._corpus.reader(id).recording.id) not in self._positions:
+        id = self._corpus.reader(id).recording.id
+        if id not in self._positions:
             raise UsageError(f"{id} is not transcribed, since it has no audio or is no part of the dialogue")
         return self._positions[id]
 
@@ -149,6 +150,7 @@ class TranscribingState:
             raise UsageError(f"{id} has edits from the signal view; save those first")
 
     def _rows(self, recordings: Sequence[RecordingFiles]) -> list[Json]:
+        """The rows of these recordings, each with the state that it is `shown_as`."""
         unfinished = self._unfinished.among([recording.id for recording in recordings])
         rows = [self._row(recording) for recording in recordings]
         for row in rows:
@@ -157,6 +159,7 @@ class TranscribingState:
         return rows
 
     def _row(self, recording: RecordingFiles, *, afresh: bool = False) -> Json:
+        """A recording's turn, with its `state` in the queue."""
         turn = self._turns.turn(recording, afresh=afresh)
         state = turn.validation if turn.validation in (USABLE, GARBAGE) else "open"
         if state == USABLE and self._turns.needs_translation and not turn.translation:
@@ -188,6 +191,7 @@ class TranscribingState:
         return self._read[recording.id][1]
 
     def _details(self, n: int, author: str) -> Json:
+        """All that the page shows of the turn at position `n` of the queue."""
         recording, layout = self._queue[n], self._corpus.layout
         row, reader = self._row(recording, afresh=True), self._corpus.reader(recording.id)
         unfinished = self._unfinished.of(recording.id, author)
@@ -218,6 +222,7 @@ def _described(turn: Turn) -> Json:
 
 
 def _kind_of_annotation(reader: RecordingReader, *, has_utf: bool) -> OtherAnnotation:
+    """Whether a recording has lines on a timeline, some other annotation, or no labels at all."""
     tiers = reader.assembly.annotation.tiers
     if reader.assembly.unread:
         return "timed" if has_utf else "annotated"
@@ -229,6 +234,7 @@ def _kind_of_annotation(reader: RecordingReader, *, has_utf: bool) -> OtherAnnot
 
 
 def _awaits(row: Json, task: QueueTask, author: str) -> bool:
+    """Whether a turn still needs this task from this person. Nobody validates their own transcript."""
     if task == "transcribe":
         return row["shown_as"] in ("open", "untranslated", "unfinished")
     is_others = row["transcriber"].casefold() != author.casefold()

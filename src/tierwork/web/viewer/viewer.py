@@ -48,7 +48,10 @@ _SEARCHES = 8
 
 
 class Viewer:
-    """It answers at once, and surveys and checks the corpus meanwhile. Several threads may use it; `close` it after."""
+    """The viewer's state for one corpus. It answers at once, and surveys and checks the corpus meanwhile.
+
+    Several threads may use it. Call `close` when done.
+    """
 
     def __init__(
         self,
@@ -72,7 +75,7 @@ class Viewer:
             raise UsageError("--in-place says where edits go, so it needs --edit")
         self.saves_to = None if not edit else "the originals" if in_place else opened.overlays[-1]
         self.open_recordings = OpenRecordings(corpus, edit=edit, in_place=in_place, author=author)
-        self._new_workbench = (
+        self._new_transcribing = (
             partial(TranscribingState, in_place=in_place, author=author, channel=channel) if edit else None
         )
         self._folders = folder_stamps(opened)
@@ -81,8 +84,8 @@ class Viewer:
         self._reviews.read()
         self._searches: dict[tuple[str, str], Search] = {}
         self._searching, self._decoding = Lock(), Lock()
-        self._tracks, self._rosters = lru_cache(12)(self._new_track), lru_cache(1)(self._new_roster)
-        self._renewing, self._saves = Lock(), self._journals()
+        self._tracks, self._recording_lists = lru_cache(12)(self._new_track), lru_cache(1)(self._new_recording_list)
+        self._renewing, self._saves = Lock(), self._journal_stamps()
         self._first = self._background = self._latest = self._examine(jobs)
 
     def close(self) -> None:
@@ -99,7 +102,7 @@ class Viewer:
             except TierworkError:  # The page must still load, or edits could not be saved.
                 return
             self._folders = folders
-            # A draft belongs to the group that it was started on, so that group stays.
+            # A draft belongs to the `RecordingFiles` that it was started on, so those stay.
             edited = set(self.open_recordings.unsaved())
             kept = {
                 key: recording
@@ -112,7 +115,7 @@ class Viewer:
             recordings = dict(sorted((fresh.recordings | kept).items()))
             self._show(Corpus(replace(fresh, recordings=recordings)))
             self.open_recordings.use(self.corpus)
-            self._saves = self._journals()
+            self._saves = self._journal_stamps()
             self._background = self._latest = self._examine(1)
 
     def describe(self) -> Json:
@@ -131,18 +134,20 @@ class Viewer:
 
     @property
     def survey(self) -> Overview | None:
-        """None until it is ready. Raises `TierworkError` if it has failed, and `findings` likewise."""
+        """The corpus's overview, or None until it is ready. Raises `TierworkError` if making it has failed."""
         return self._ready("survey")  # type: ignore[no-any-return]
 
     @property
     def findings(self) -> Findings | None:
+        """The checker's findings, or None until they are ready. Raises `TierworkError` if the check has failed."""
         return self._ready("findings")  # type: ignore[no-any-return]
 
     @property
-    def roster(self) -> RecordingList:
+    def recording_list(self) -> RecordingList:
+        """The list of recordings, which gains columns once the overview is ready."""
         with self._renewing:  # The survey must be of these very recordings.
             future = self._background.results["survey"]
-            return self._rosters(future, future.done() and not future.exception())
+            return self._recording_lists(future, future.done() and not future.exception())
 
     def renew(self) -> bool:
         """Survey and check again if edits were saved since. False until the results of that are in.
@@ -151,9 +156,9 @@ class Viewer:
         """
         with self._renewing:
             if not self._latest.results["findings"].done():
-                return self._latest is self._background and self._saves == self._journals()
+                return self._latest is self._background and self._saves == self._journal_stamps()
             self._background = self._latest
-            if (saves := self._journals()) == self._saves:
+            if (saves := self._journal_stamps()) == self._saves:
                 return True
             self._saves, self._latest = saves, self._examine(1)  # A process with threads must not fork.
             return False
@@ -164,32 +169,33 @@ class Viewer:
         return {"previous": self._ids[n - 1] if n else None, "next": next(iter(self._ids[n + 1 : n + 2]), None)}
 
     def reading(self, id: str) -> Json:
-        return reading(self.opened, self.open_recordings.sheet(id).reader)
+        return reading(self.opened, self.open_recordings.view_of(id).reader)
 
     def recording(self, id: str) -> Json:
         """A recording for the signal view. Its `channels` include the mix, and `channel` is the one to hear first."""
         described = self.open_recordings.describe(id)
         usual, channels = self.channel(id), described["channels"]
         present = [channel for channel in channels if "missing" not in channel]
-        is_one_file = len(self.open_recordings.sheet(id).reader.recording.signals) == 1
+        is_one_file = len(self.open_recordings.view_of(id).reader.recording.signals) == 1
         if present and (usual == MIX or (len(present) > 1 and is_one_file and not self.opened.layout.channels)):
             channels = [*channels, present[0] | {"number": MIX, "name": MIX}]
         return described | {"channels": channels, "channel": usual} | self.neighbours(id)
 
     def item(self, id: str, tier: int, n: int) -> Json:
         """All about an item, with the `channel` that it is heard on."""
-        item = self.open_recordings.sheet(id).item(tier, n)
+        item = self.open_recordings.view_of(id).item(tier, n)
         return item | {"channel": self.channel(id, item["speaker"], item["start"], item["end"])}
 
     def channel(
         self, id: str, speaker: str | None = None, start: float | None = None, end: float | None = None
     ) -> ChannelId:
         """The channel of a speaker, of a stretch, or else of the whole recording."""
-        channels = self._speaker_channels(self.open_recordings.sheet(id).reader)
+        channels = self._speaker_channels(self.open_recordings.view_of(id).reader)
         return channels.of_recording() if speaker is None and start is None else channels.of(speaker, start, end)
 
     def track(self, id: str, channel: ChannelId) -> ChannelView:
-        file = open_channel(self.open_recordings.sheet(id).reader, channel).file
+        """The view of one channel of a recording, which is cached until its file changes."""
+        file = open_channel(self.open_recordings.view_of(id).reader, channel).file
         with self._decoding:
             return self._tracks(id, channel, file_stamp(file.path))
 
@@ -198,7 +204,7 @@ class Viewer:
         with self._searching:
             found = self._searches.pop((query, version or ""), None)
             if found is None:
-                parse(query)  # A slip of the pen should not have to wait for the index.
+                parse(query)  # A mistyped query should not have to wait for the index.
                 wait([self._latest.results["survey"]])  # It is building the same index.
                 found = Search(search(Catalogue(current_index(self.opened, 1)), query), self._reviews)
             self._searches = dict([*self._searches.items(), ((query, found.version), found)][-_SEARCHES:])
@@ -216,13 +222,13 @@ class Viewer:
         return place_of_hit(self.opened, id)
 
     def place_in_queue(self, hit: Hit) -> Json:
-        """Edits may have renumbered the items since the search, so the hit's time has the last word."""
+        """Where a hit of a review lies now. Edits may have renumbered the items, so the hit's time decides."""
         seen = {"recording": hit.recording, "start": hit.start, "end": hit.end}
         place: Json = {name: value for name, value in seen.items() if value is not None}
         with suppress(UsageError):
             place = self.place_of_hit(hit.id) | place
         if {"item", "start", "end"} <= place.keys():
-            place["item"] = self.open_recordings.sheet(hit.recording).strip(place["tier"]).successor(place)
+            place["item"] = self.open_recordings.view_of(hit.recording).strip(place["tier"]).successor(place)
         return place
 
     def place_of_finding(self, id: str) -> Json:
@@ -231,27 +237,30 @@ class Viewer:
         finding = findings[id]
         if finding.recording is None:
             raise UsageError(f"this finding is about no one recording: {finding}")
-        return place_of_finding(finding, self.open_recordings.sheet(finding.recording).reader)
+        return place_of_finding(finding, self.open_recordings.view_of(finding.recording).reader)
 
     def _show(self, corpus: Corpus) -> None:
+        """Make this the corpus that is shown."""
         self.corpus = corpus
         self.opened: OpenedCorpus = corpus._opened
         self._ids = [recording.id for recording in self.opened.recordings.values()]
-        self.workbench = self._new_workbench(corpus, self.open_recordings) if self._new_workbench else None
+        self.transcribing = self._new_transcribing(corpus, self.open_recordings) if self._new_transcribing else None
 
     def _ready(self, name: str) -> Any:
+        """The result of a step of the background work, or None while it runs."""
         future = self._background.results[name]
         return future.result() if future.done() else None
 
     def _examine(self, jobs: int) -> Background:
+        """Start to survey and check the corpus in the background."""
         surveying, checking = partial(survey, self.opened, jobs), partial(check, self.opened, jobs)
         return Background({"survey": surveying, "findings": checking}, apart=jobs > 1)
 
-    def _journals(self) -> list[tuple[int, ...]]:
-        """Every save changes one."""
+    def _journal_stamps(self) -> list[tuple[int, ...]]:
+        """The stamps of the edit journals. Every save changes one."""
         return [file_stamp(folder / journal.NAME) for folder in journal_folders(self.opened)]
 
-    def _new_roster(self, surveying: Future[Overview], is_ready: bool) -> RecordingList:
+    def _new_recording_list(self, surveying: Future[Overview], is_ready: bool) -> RecordingList:
         return RecordingList(self.opened, surveying.result() if is_ready else None)
 
     def _new_track(self, id: str, channel: ChannelId, _: tuple[int, ...]) -> ChannelView:

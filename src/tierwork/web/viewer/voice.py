@@ -16,6 +16,8 @@ _LONGEST_TEXT = 1000
 
 
 class VoiceBox:
+    """The voice behind the page's text box. It speaks one text at a time."""
+
     def __init__(self, path: StrPath, corpus: OpenedCorpus) -> None:
         from tierwork.voice.run import Voice
 
@@ -23,14 +25,18 @@ class VoiceBox:
         self._voice, self._corpus, self._speaking = Voice(path), corpus, Lock()
 
     def say(self, text: str, *, diphone: bool, speed: float, pitch: float) -> Json:
-        """`wav` is in Base64. A unit is `here` if the corpus that is shown has its recording."""
+        """Speak a text, and return its tiers with its `wav` in Base64.
+
+        A unit is `here` if the corpus that is shown has its recording.
+        """
         import soundfile
 
         if len(text) > _LONGEST_TEXT:
             raise UsageError(f"the box takes {_LONGEST_TEXT:,} characters; 'tierwork voice say' takes any number")
         with self._speaking:
             speech = self._voice.speak(text, diphone=diphone, speed=speed, pitch=pitch)
-        soundfile.write(wav := io.BytesIO(), speech.samples, speech.rate, "PCM_16", format="WAV")
+        wav = io.BytesIO()
+        soundfile.write(wav, speech.samples, speech.rate, "PCM_16", format="WAV")
         tiers = {
             tier.name: [{"label": item.label, "start": item.start, "end": item.end, **item.attrs} for item in tier]
             for tier in speech.annotation.tiers
