@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,7 @@ from tierwork.formats.syntax.xml_writer import Name, Node, NodeShape, document, 
 from tierwork.formats.writing.fit import leftovers, span_losses
 from tierwork.formats.writing.losses import unsupported_features
 from tierwork.model.annotation import Annotation
+from tierwork.model.leftovers import without_references
 from tierwork.model.loss import Loss, total
 from tierwork.model.tier import Tier
 
@@ -54,6 +56,8 @@ def write(annotation: Annotation, options: WriteOptions) -> tuple[bytes, list[Lo
     ids = _ids(planned)
     slots, slot_lines = _slots(planned, kept.get("slots", ()))
     highest = max((schema.id_number(name) for column in ids for name in column), default=0)
+    unwritten = {id for tier in annotation.tiers for id in tier.ids} - {id for plan in planned for id in plan.tier.ids}
+    kept = without_references(annotation.extra, unwritten).get("elan", {})
     nodes = [_with_last_id(node, highest) for node in kept.get("nodes", ())]
     if not any(node["tag"] == "HEADER" for node in nodes):
         nodes.append(_header(options.audio or f"{annotation.recording or options.name}.wav", highest))
@@ -105,13 +109,38 @@ def _slots(planned: Sequence[TierPlan], order: Sequence[str]) -> tuple[list[list
                 reached = keys.setdefault(key, reached if key[1] is None else key[1])
         pairs.append(column)
     rank = {name: place for place, name in enumerate(order)}
-    place = (lambda key: rank[key[0]]) if all(key[0] in rank for key in keys) else keys.__getitem__
-    named = {key: names.take(key[0] if isinstance(key[0], str) else None) for key in sorted(keys, key=place)}
+    if all(key[0] in rank for key in keys):
+        in_order = sorted(keys, key=lambda key: rank[key[0]])
+    else:
+        in_order = _starts_before_ends(sorted(keys, key=keys.__getitem__), [pair for each in pairs for pair in each])
+    named = {key: names.take(key[0] if isinstance(key[0], str) else None) for key in in_order}
     lines = [
         f'        <TIME_SLOT TIME_SLOT_ID="{name}"' + ("/>" if time is None else f' TIME_VALUE="{time}"/>')
         for (_, time), name in named.items()
     ]
     return [[[named[key] for key in pair] for pair in column] for column in pairs], lines
+
+
+def _starts_before_ends(slots: list[Any], pairs: Sequence[Sequence[Any]]) -> list[Any]:
+    """The slots in their order, except that an item with an unaligned slot has its end after its start."""
+    places = {slot: place for place, slot in enumerate(slots)}
+    ends_of: dict[int, list[int]] = {}
+    waits_for = [0] * len(slots)
+    for start, end in pairs:
+        if None in (start[1], end[1]):
+            ends_of.setdefault(places[start], []).append(places[end])
+            waits_for[places[end]] += 1
+    ready = [place for place, number in enumerate(waits_for) if not number]
+    heapify(ready)
+    ordered = []
+    while ready:
+        place = heappop(ready)
+        ordered.append(slots[place])
+        for later in ends_of.get(place, ()):
+            waits_for[later] -= 1
+            if not waits_for[later]:
+                heappush(ready, later)
+    return ordered if len(ordered) == len(slots) else slots  # In a faulty file the items may form a circle.
 
 
 def _header(audio: str, last_id: int) -> Node:
