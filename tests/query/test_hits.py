@@ -1,5 +1,7 @@
 """Single hits: their columns, their audio, and the items that they address."""
 
+import json
+
 import numpy as np
 import pytest
 from kit import bits, grid, put, ramp, wav
@@ -104,3 +106,14 @@ def test_every_address_in_the_demo_leads_to_the_hits_item(miniatures, layout):
     for hit in hits:
         name, item = hit.address
         assert annotations[hit.recording].tier(name).labels[item] == hit["item.verbatim"]
+
+
+@pytest.mark.parametrize("query", ["Text == kite", "words == kite"])
+def test_a_hit_names_the_attribute_that_holds_its_text(tmp_path, query):
+    labels = [{"name": "Word", "value": "C"}, {"name": "Text", "value": "kite"}]
+    item = {"id": 1, "sampleStart": 0, "sampleDur": 799, "labels": labels}
+    levels = [{"name": "Word", "type": "SEGMENT", "items": [item]}]
+    bundle = {"name": "a", "annotates": "a.wav", "sampleRate": 8000, "levels": levels, "links": []}
+    put(tmp_path / "a_annot.json", json.dumps(bundle))
+    hit = tierwork.open(tmp_path).find(query)[0]
+    assert (hit.address, hit.attribute) == (("Word", 0), "Text")

@@ -113,7 +113,7 @@ def export(
         check_folder_speakers(corpus, plans)
         remarks += splits.doubts(plans, layout, people.local_ids)
         splits.assign(plans, options.split, options.seed)
-    speakers, renamed = give_ids(plans, speakers_in(corpus, plans), target)
+    speakers, renamed = give_ids(plans, speakers_in(corpus, plans), target, corpus)
 
     with staged(output) as stage:
         chosen = [plan for plan in plans if plan.kept]
