@@ -130,7 +130,7 @@ def align_corpus(
 
 
 def _teacher(corpus: OpenedCorpus, path: StrPath) -> OpenedCorpus:
-    """A corpus with audio of its own, or else the recordings of `corpus` that this overlay corrects."""
+    """Open what `learn_from` names: a corpus with its own audio, or the recordings that an overlay corrects."""
     own = open_corpus([path])
     if any(recording.signals for recording in own.recordings.values()):
         return own

@@ -241,13 +241,13 @@ class Corpus:
         return Transcription(self._opened, in_place=in_place, author=author, on_save=self._forget)
 
     def journal(self) -> "pl.DataFrame":
-        """Who changed what, oldest first, from the journals of the corpus and its overlays."""
+        """List who changed what, oldest first, from the journals of the corpus and its overlays."""
         from tierwork.edit.draft import journal_table
 
         return journal_table(self._opened)
 
     def stale(self, table: "pl.DataFrame | StrPath") -> "pl.DataFrame":
-        """The rows of a table of hits or measurements, or of its file, whose items have been edited since."""
+        """Find the rows of a table of hits or measurements, or of its file, whose items have been edited since."""
         from tierwork.edit.draft import stale_rows
 
         return stale_rows(self._opened, table)

@@ -22,6 +22,7 @@ _COMMONEST = 10
 
 
 def describe_corpus(corpus: OpenedCorpus, census: Census) -> Json:
+    """Describe a corpus: its size, speakers, tiers, tables and lexica, and the files that were left out."""
     layout, reference = corpus.layout, corpus.reference
     left_out = [*corpus.listing.left_out, *((finding.path, finding.message) for finding in census.unread)]
     return {
@@ -54,6 +55,7 @@ def describe_corpus(corpus: OpenedCorpus, census: Census) -> Json:
 
 
 def describe_recording(reader: RecordingReader) -> Json:
+    """Describe a recording with its audio files and all its items."""
     return {
         "id": reader.recording.id,
         "attrs": dict(reader.recording.attrs),
@@ -64,6 +66,7 @@ def describe_recording(reader: RecordingReader) -> Json:
 
 
 def describe_annotations(annotations: Sequence[Annotation]) -> Json:
+    """Describe the annotations that one file holds, with all their items."""
     first, many = annotations[0], len(annotations) > 1
     tiers = [
         _tier(tier) | ({"recording": annotation.recording} if many else {})
@@ -75,11 +78,13 @@ def describe_annotations(annotations: Sequence[Annotation]) -> Json:
 
 
 def describe_audio(file: "AudioFile") -> Json:
+    """Describe an audio file's format and header."""
     facts = {name: getattr(file, name) for name in ("format", "coding", "rate", "channels", "frames", "seconds")}
     return {**facts, "header": dict(file.header), "findings": _findings(file.findings)}
 
 
 def describe_rows(content: Table | Lexicon) -> Json:
+    """Give a table or a lexicon as columns and rows."""
     if isinstance(content, Table):
         columns, rows = list(content.columns), [dict(row) for row in content]
     else:

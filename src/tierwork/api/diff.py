@@ -1,6 +1,5 @@
 """Comparing two releases of a corpus, or two labellings of the same audio."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -10,18 +9,13 @@ from tierwork.base.arguments import listed
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, StrPath, has_errors
 from tierwork.base.messages import count
-from tierwork.base.names import fold
 from tierwork.comparison.items import Ignored
-from tierwork.comparison.partners import partners
 from tierwork.comparison.result import Change
 from tierwork.comparison.run import STATES, compare
+from tierwork.comparison.sides import is_labelling_of, is_one_file, overlaid, with_plain_texts
 from tierwork.corpus.discovery.repairs import copies_in
-from tierwork.corpus.discovery.walk import Listing
 from tierwork.corpus.layout.chosen_roles import each_with_its_roles
-from tierwork.corpus.layout.schema import Annotations
 from tierwork.corpus.opened import OpenedCorpus, open_corpus
-from tierwork.corpus.overlay import find_overlays
-from tierwork.corpus.recording_files import RecordingFiles
 
 
 @dataclass(frozen=True)
@@ -77,7 +71,7 @@ def diff(
     new_encoding: str | None = None,
     jobs: int = 1,
 ) -> Diff:
-    """What changed between two releases, and how well two labellings agree.
+    """Find what changed between two releases, and how well two labellings agree.
 
     Each side is a folder, a file or an opened corpus. A folder of annotations alone is laid over the other side.
 
@@ -93,14 +87,14 @@ def diff(
         theirs = open_corpus(ours.roots, layout=layout, encoding=encoding, overlay=[*ours.overlays, new])
     else:
         theirs = _opened(new, new_layout or layout, new_encoding or encoding)
-        if _labels(theirs, ours):
-            theirs = labelling = _overlaid(ours, theirs)
-        elif _labels(ours, theirs):
-            ours = labelling = _overlaid(theirs, ours)
+        if is_labelling_of(theirs, ours):
+            theirs = labelling = overlaid(ours, theirs)
+        elif is_labelling_of(ours, theirs):
+            ours = labelling = overlaid(theirs, ours)
     for side in (ours, theirs):
         if not side.recordings:
             raise UsageError(f"there is no recording in {side.roots[0]}; lexica and tables need their corpus")
-    if _is_one_file(ours) and _is_one_file(theirs):
+    if is_one_file(ours) and is_one_file(theirs):
         [(key, recording)], [other] = ours.recordings.items(), theirs.recordings.values()
         theirs = replace(theirs, recordings={key: other.copy(id=recording.id)})
     if role:
@@ -122,57 +116,4 @@ def _opened(side: StrPath | Corpus, layout: StrPath | None, encoding: str | None
     if isinstance(side, Corpus):
         return side._opened
     corpus = open_corpus([side], layout=layout, encoding=encoding)
-    return corpus if corpus.recordings else _with_plain_texts(corpus)
-
-
-def _with_plain_texts(corpus: OpenedCorpus) -> OpenedCorpus:
-    """A recording for each `.txt` file, which elsewhere counts only beside audio. A recogniser's output has none."""
-    claimed = {match.file.path for match in corpus.others}
-    recordings = {}
-    for file in corpus.listing.files:
-        id, suffix = os.path.splitext(file.name)
-        if suffix.lower() == ".txt" and file.path not in claimed:
-            recordings[fold(id)] = RecordingFiles(id, {})
-            recordings[fold(id)].annotations.append((file.path, Annotations(match="*")))
-    return replace(corpus, recordings=recordings)
-
-
-def _labels(folder: OpenedCorpus, corpus: OpenedCorpus) -> bool:
-    """Whether a folder is a labelling of the corpus's audio, and no release of its own."""
-
-    def has_audio(side: OpenedCorpus) -> bool:
-        return any(recording.signals for recording in side.recordings.values())
-
-    return has_audio(corpus) and not (has_audio(folder) or folder.reference.lexica or folder.reference.tables)
-
-
-def _overlaid(corpus: OpenedCorpus, folder: OpenedCorpus) -> OpenedCorpus:
-    recordings = {key: recording.copy() for key, recording in corpus.recordings.items()}
-    listing = Listing()
-    find_overlays([*folder.roots, *folder.overlays], corpus.layout, recordings, listing)
-    if all(recording.overlays == corpus.recordings[key].overlays for key, recording in recordings.items()):
-        listing = folder.listing  # Its files are not named after the ids, so their places or their names must do.
-        for recording, labelled in _in_same_places(corpus, folder) or partners(corpus, folder, 1)[0]:
-            recordings[fold(recording.id)].overlays += labelled.annotations
-    return replace(corpus, recordings=recordings, listing=listing)
-
-
-def _in_same_places(corpus: OpenedCorpus, folder: OpenedCorpus) -> list[tuple[RecordingFiles, RecordingFiles]]:
-    """The recordings whose files have the same paths below their roots, but for the suffixes, as after `convert`."""
-
-    def by_place(side: OpenedCorpus) -> dict[str, RecordingFiles]:
-        roots = [os.path.join(root, "") for root in side.roots]
-        return {
-            fold(os.path.splitext(path.removeprefix(root))[0]): recording
-            for recording in side.recordings.values()
-            for path, _ in (*recording.signals, *recording.annotations)
-            for root in roots
-            if path.startswith(root)
-        }
-
-    ours = by_place(corpus)
-    return [(ours[place], recording) for place, recording in by_place(folder).items() if place in ours]
-
-
-def _is_one_file(side: OpenedCorpus) -> bool:
-    return len(side.recordings) == 1 and all(map(os.path.isfile, side.roots))
+    return corpus if corpus.recordings else with_plain_texts(corpus)

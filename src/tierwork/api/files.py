@@ -45,7 +45,7 @@ def read(
 def read_all(
     path: StrPath, *, format: str | None = None, encoding: str | None = None, rate: int | None = None
 ) -> Iterator[Annotation]:
-    """One annotation for each recording that the file describes. Its `recording` says which."""
+    """Read one annotation for each recording that the file describes. Its `recording` says which."""
     return iter(load(Source.open(path, encoding=encoding, rate=rate), format, None))
 
 
@@ -76,7 +76,7 @@ def write(
 def read_audio(
     path: StrPath, start: float | None = None, end: float | None = None, *, dtype: str = "float32"
 ) -> "tuple[NDArray[Any], int]":
-    """The samples of an audio file from `start` to `end` seconds, and their rate.
+    """Read an audio file from `start` to `end` seconds, and return the samples and their rate.
 
     The shape is `(frames,)` for one channel and `(frames, channels)` for several. `dtype` is `float32` or `float64`,
     in [-1, 1), or `int16` or `int32`. A file that is cut short is read as far as it goes, with a `TierworkWarning`.

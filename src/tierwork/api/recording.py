@@ -74,7 +74,7 @@ class Recording:
         speaker: str | None = None,
         dtype: str = "float32",
     ) -> "tuple[NDArray[Any], int]":
-        """The samples of one channel from `start` to `end` seconds, and their rate.
+        """Read one channel from `start` to `end` seconds, and return the samples and their rate.
 
         `channel` is a name, a number from 0 or `mix`. By default it is the channel of `speaker`, or else that of the
         whole recording; docs/channels.md has the rules. A range ends where the audio does.
@@ -108,7 +108,7 @@ class Recording:
         ipa: bool = False,
         ceiling: float = 5000.0,
     ) -> "Picture":
-        """A figure of the stretch from `start` to `end` seconds; without `end`, of 15 seconds at most.
+        """Draw the stretch from `start` to `end` seconds; without `end`, 15 seconds at most.
 
         `tiers` are names or roles, from the top. `ceiling` is the spectrogram's highest frequency.
         """

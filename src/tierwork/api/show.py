@@ -31,7 +31,7 @@ def show(
     encoding: str | None = None,
     follow_links: bool = False,
 ) -> dict[str, Any]:
-    """One file, or one recording of a corpus, as `tierwork show --json` prints it. The options are those of `open`."""
+    """Describe a file or a recording, as `tierwork show --json` prints it. The options are those of `open`."""
     is_file = len(paths) == 1 and not os.path.isdir(paths[0])
     if is_file and not (layout or overlay or role or _is_reference(paths[0])):
         return _show_file(paths[0], recording, encoding)

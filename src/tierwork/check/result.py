@@ -51,6 +51,7 @@ class CheckResult:
 
     @property
     def summary(self) -> str:
+        """The numbers of errors, warnings, notes and waived findings, in one line."""
         return tally(self.findings, self.waived)
 
     def as_json(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _INTERRUPTED = 130
 
 
 def application(wanted: str = "") -> typer.Typer:
-    """The sub-command that is `wanted`, which starts sooner alone; or all of them, if there is none of that name."""
+    """Build the command with only the sub-command `wanted`, for a quick start, or with all if there is no such one."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -60,6 +60,7 @@ def _root(
 
 
 def main() -> None:
+    """Run the command, and turn any exception into a message and the exit status 2."""
     gc.set_threshold(100_000)  # A corpus is many small objects without cycles, which are not worth scanning often.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

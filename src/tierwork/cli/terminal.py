@@ -27,6 +27,7 @@ _OF_ONE_KIND = 5
 
 @cache
 def console(*, stderr: bool = False) -> "Console":
+    """The Rich console for standard output or standard error, with markup turned off."""
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
@@ -35,7 +36,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def visible(text: object) -> str:
-    """Text on one line, with its control characters spelled out.
+    """Put text on one line, with its control characters spelled out.
 
     >>> print(visible("a\\nb\\x1b[0m"))
     a\\nb\\x1b[0m
@@ -44,21 +45,24 @@ def visible(text: object) -> str:
 
 
 def short(text: str) -> str:
-    """Text with the paths in it made relative, where they lie below the working directory."""
+    """Make the paths in a text relative, where they lie below the working directory."""
     here = os.getcwd()
     return text if here == os.sep else re.sub(rf"(?<![\w./]){re.escape(here + os.sep)}", "", text)
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+    """Print one line, in a Rich style such as `bold`."""
     console(stderr=stderr).print(visible(text), style=style or None, soft_wrap=True)
 
 
 def heading(text: str) -> None:
+    """Print a bold line after an empty one."""
     say()
     say(text, "bold")
 
 
 def complain(message: str) -> None:
+    """Print an error message to standard error."""
     for line in f"tierwork: {short(message)}".split("\n"):
         say(line, "red", stderr=True)
 
@@ -90,18 +94,19 @@ def print_columns(columns: Mapping[str, Sequence[object]], *, right: Iterable[st
 
 
 def print_frame(frame: "pl.DataFrame") -> None:
+    """Print a Polars frame as aligned columns."""
     print_columns(frame.to_dict(as_series=False))
 
 
 def seconds(time: float | None, timing: str | None) -> str:
-    """A time in a table; in parentheses if it is only the edge of a window."""
+    """Format a time for a table, in parentheses if it is only the edge of a window."""
     if time is None:
         return ""
     return f"({time:.4f})" if timing == "bounded" else f"{time:.4f} "
 
 
 def duration(seconds: float) -> str:
-    """A length of time for people.
+    """Format a length of time for people.
 
     >>> duration(2.345), duration(74.0), duration(108_000)
     ('2.3 s', '1 min 14 s', '30 h 00 min')
@@ -114,6 +119,7 @@ def duration(seconds: float) -> str:
 
 
 def print_json(value: object) -> None:
+    """Print a value as JSON, which is indented only on a terminal."""
     print(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
 
 
@@ -123,7 +129,7 @@ def print_frame_json(frame: "pl.DataFrame") -> None:
 
 
 def print_some(title: str, style: str, lines: Sequence[str], *, show_all: bool) -> None:
-    """Print the first of many lines of one kind, so that they do not bury the rest."""
+    """Print a title and the first few of its lines, or with `show_all` every line."""
     say()
     say(f"{title} ({len(lines):,})", style)
     shown = lines if show_all or len(lines) == _OF_ONE_KIND + 1 else lines[:_OF_ONE_KIND]
@@ -134,7 +140,7 @@ def print_some(title: str, style: str, lines: Sequence[str], *, show_all: bool) 
 
 
 def print_findings(findings: Iterable[Finding], *, in_json: bool = True) -> None:
-    """Print the worst first, and a few of each kind, so that one fault in many files does not bury the rest."""
+    """Print findings to standard error: the worst first, and only a few of each code."""
     from rich.text import Text
 
     kinds: dict[str, list[Finding]] = {}
@@ -161,6 +167,7 @@ def finish(result: Mapping[str, Any], *, as_json: bool) -> NoReturn:
 
 
 def amounts(report: "Report", unit: str = "utterance") -> str:
+    """Say how many utterances and recordings a report counts, and how long they are."""
     recordings = count(int(report.counts["recordings"]), "recording")
     if "utterances" in report.counts:
         recordings = f"{count(int(report.counts['utterances']), unit)} from {recordings}"
@@ -168,6 +175,7 @@ def amounts(report: "Report", unit: str = "utterance") -> str:
 
 
 def finish_report(report: "Report", headline: str, *, as_json: bool) -> NoReturn:
+    """End a command whose result is a `Report`: print its headline, losses and findings, or all of it as JSON."""
     if not as_json:
         say(headline, "green")
         if report.losses:

@@ -112,7 +112,7 @@ def check_plan(
     kind: str | None,
     overwrite: bool,
 ) -> None:
-    """Raise now what would otherwise be raised after all has been measured."""
+    """Refuse wrong options and outputs that exist, before anything is measured."""
     request = request_of(what, at, track, step, normalise)
     if plot:
         from tierwork.measure.plots import check_plot

@@ -32,7 +32,10 @@ _BROWSER_CHANNELS = 2
 
 
 class Studio:
-    """The options are those of `tierwork.record`. Hold the session's lock to use it, and `close` it after."""
+    """A recording session with its audio input, as the studio's pages see it.
+
+    The options are those of `tierwork.record`. Hold the session's lock to use it, and `close` it after.
+    """
 
     def __init__(
         self,

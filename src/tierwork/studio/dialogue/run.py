@@ -73,7 +73,7 @@ def dialogue_split(
 
 
 def _session_folder(output: StrPath, session: int, call: StrPath | BinaryIO, overwrite: bool) -> Path:
-    """Where the turns go. All that can be known to go wrong there is refused before the call starts."""
+    """Return the folder for the turns, and refuse before the call starts if it cannot be written."""
     if not 0 <= session <= 9999:
         raise UsageError(f"a session's number goes from 0 to 9999, not {session}")
     folder = Path(output, "data", f"SES{session:04}")
@@ -97,7 +97,7 @@ def _name_of(call: StrPath | BinaryIO) -> str:
 def _listen(
     call: StrPath | BinaryIO, raw: str | None, rate: int, stack: ExitStack, findings: list[Finding]
 ) -> tuple[AudioFile, Iterator[Samples]]:
-    """What the call's header says, and its samples."""
+    """Open the call, and return what its header says and its samples in blocks."""
     if not isinstance(call, str | os.PathLike):
         pipe = call
     elif os.fspath(call) == "-":

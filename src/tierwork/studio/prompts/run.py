@@ -51,7 +51,7 @@ def prompts_select(
     overwrite: bool = False,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """The fewest sentences of one or more text files that hold every unit, or the most units that a budget allows.
+    """Choose the fewest sentences of text files that hold every unit, or the most units that a budget allows.
 
     `units` is `phones`, `diphones` (the default) or `triphones`; `wanted` is a file that lists those to cover.
     The folder `output` gets `script.txt`, `sentences.tsv` and `missing.txt`.
