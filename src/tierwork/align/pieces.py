@@ -82,7 +82,11 @@ def _runs(graph: Graph, scores: Floats) -> list[_Run]:
 
 
 def _with_margin(stray: _Run, frames: int) -> tuple[int, int, int]:
-    """Where the words before a stray end, how many they are, and where the search goes on."""
+    """Cut around sound that the transcript lacks, leaving a margin of it to the words on either side.
+
+    Returns the frame where the words before it end, their number, and the frame where the search goes on. If the
+    sound reaches into the last fifth of a full window, that fifth is searched again.
+    """
     margin = min(_MARGIN, (stray.end - stray.start - 1) // 2)
     words_end = stray.start + margin if stray.said else stray.start
     if stray.end > frames - LONGEST // 5 and frames == LONGEST:

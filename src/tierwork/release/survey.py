@@ -32,6 +32,7 @@ def survey(recordings: Sequence[RecordingFiles], spec: ReleaseSpec, jobs: int) -
 
 
 def _survey_recording(spec: ReleaseSpec, recording: RecordingFiles) -> Surveyed:
+    """Plan each excerpt that a recording gives to the release. Silent excerpts are left out, with a finding."""
     reader = RecordingReader(recording, spec.source)
     if _has_no_place(recording, spec):
         return Surveyed(recording, [], {}, [])

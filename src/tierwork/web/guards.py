@@ -35,7 +35,7 @@ class Guards:
 
 
 def _refusal(path: str, headers: Mapping[str, str]) -> str | None:
-    """Why a request is refused as coming from another site, or None if it may pass."""
+    """Why a request is refused, or None. Its host must be loopback, and another site may only link to the page `/`."""
     host = headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):
         return "This server answers only as localhost or 127.0.0.1. From another machine, use an SSH tunnel."
