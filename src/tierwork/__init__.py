@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tierwork.api.files import read_audio as read_audio
     from tierwork.api.files import write as write
     from tierwork.api.header import header as header
+    from tierwork.api.hit import Hit as Hit
     from tierwork.api.hits import Hits as Hits
     from tierwork.api.recording import Recording as Recording
     from tierwork.api.show import show as show
@@ -37,6 +38,10 @@ if TYPE_CHECKING:
     from tierwork.edit.draft import Conflict as Conflict
     from tierwork.edit.draft import Draft as Draft
     from tierwork.edit.draft import NeedsUnicodeError as NeedsUnicodeError
+    from tierwork.export.target import Target as Target
+    from tierwork.formats.format import Format as Format
+    from tierwork.formats.format import WriteOptions as WriteOptions
+    from tierwork.formats.source import Source as Source
     from tierwork.lexicon.run import lexicon_pronounce as lexicon_pronounce
     from tierwork.lexicon.run import lexicon_stats as lexicon_stats
     from tierwork.measure.measurements import Measurements as Measurements
@@ -77,7 +82,11 @@ _NAMES = {
     "edit.draft": ["Conflict", "Draft", "NeedsUnicodeError"],
     "api.files": ["convert", "read", "read_all", "read_audio", "write"],
     "api.header": ["header"],
+    "api.hit": ["Hit"],
     "api.hits": ["Hits"],
+    "export.target": ["Target"],
+    "formats.format": ["Format", "WriteOptions"],
+    "formats.source": ["Source"],
     "lexicon.run": ["lexicon_pronounce", "lexicon_stats"],
     "measure.measurements": ["Measurements"],
     "picture.figure": ["Picture"],

@@ -88,7 +88,7 @@ def test_one_process_pools_and_a_cluster_agree(run, corpus, dask, monkeypatch):
     assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 20
 
     with tierwork.cluster(client.scheduler.address), pytest.raises(tierwork.TierworkError, match="another version"):
-        list(cluster.on_cluster(partial(cluster._as_at_home, len, stamp="other", folder="."), [[1]]))
+        list(cluster.on_cluster(partial(cluster._run_on_worker, len, stamp="other", folder="."), [[1]]))
 
 
 def test_a_cluster_that_loses_its_scheduler_says_so(dask, monkeypatch):

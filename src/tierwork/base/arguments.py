@@ -1,4 +1,4 @@
-"""Arguments, and keys of a layout, that take one value or several."""
+"""Turns an argument, or a key of a layout, that takes one value or several into a sequence."""
 
 from collections.abc import Iterable
 from os import PathLike

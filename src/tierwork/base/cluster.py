@@ -49,12 +49,15 @@ def cluster(address: str) -> Iterator[None]:
 
 
 def _is_no_traceback(record: Any) -> bool:
-    """Dask logs some when it loses its scheduler, which is reported as an error anyway."""
+    """Whether a log record has no traceback. Dask logs some on losing its scheduler, which is an error anyway."""
     return not record.exc_info
 
 
 def on_cluster(work: Callable[[T], R], batches: Sequence[T]) -> Iterator[R]:
-    """The results in order. Dask repeats the batches of a worker that dies."""
+    """Run `work` on each batch on the cluster, and yield the results in order.
+
+    Dask repeats the batches of a worker that dies.
+    """
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
@@ -79,7 +82,7 @@ def on_cluster(work: Callable[[T], R], batches: Sequence[T]) -> Iterator[R]:
 
 
 def _has_workers(client: Any) -> bool:
-    """Raises `TierworkError` if the scheduler does not answer."""
+    """Whether any worker has joined the cluster. Raises `TierworkError` if the scheduler does not answer."""
     with suppress(OSError):
         if client.status == "running":
             return bool(client.nthreads())
@@ -87,14 +90,15 @@ def _has_workers(client: Any) -> bool:
 
 
 def _task(work: Callable[[T], R], batch: T, stamp: str, folder: str) -> Callable[[], R]:
-    return lambda: _as_at_home(work, batch, stamp, folder)
+    return lambda: _run_on_worker(work, batch, stamp, folder)
 
 
 def _call(task: Callable[[], R]) -> R:
     return task()
 
 
-def _as_at_home(work: Callable[[T], R], batch: T, stamp: str, folder: str) -> R:
+def _run_on_worker(work: Callable[[T], R], batch: T, stamp: str, folder: str) -> R:
+    """Run one batch in the caller's working directory, after checking that the worker has the same code."""
     if code_stamp() != stamp:
         raise TierworkError("a worker of the cluster has another version of tierwork; install the same one there")
     # Neither Praat nor the working directory can be shared among a worker's threads.

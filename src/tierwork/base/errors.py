@@ -1,4 +1,4 @@
-"""Exceptions mean that the job cannot go on. There is one for each way that a caller can react."""
+"""The exceptions, which mean that a job cannot go on. There is one for each way that a caller can react."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -64,6 +64,7 @@ class Rule:
         start: float | None = None,
         end: float | None = None,
     ) -> Finding:
+        """A finding of this rule, with its message and as much of its place as is known."""
         file = None if path is None else fspath(path)
         return Finding(self.code, self.severity, message, file, line, recording, start, end)
 

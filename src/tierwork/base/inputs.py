@@ -20,6 +20,7 @@ def refuse_inputs(outputs: Iterable[StrPath | None], inputs: Iterable[PathOrStre
 
 
 def _identity(place: PathOrStream) -> tuple[int, int] | None:
+    """The device and inode of a file or stream, which all its names share. None if it has none."""
     if place is None:
         return None
     with suppress(OSError, AttributeError):  # It is not there, or it is a stream in memory.

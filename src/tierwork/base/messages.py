@@ -22,6 +22,7 @@ def excerpt(text: str, width: int = 50) -> str:
 
 
 def cut(text: str, width: int) -> str:
+    """The text in at most `width` characters, ending in an ellipsis if it was longer."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 

@@ -27,7 +27,7 @@ def safe_path(id: str) -> str:
 
 
 def file_for(folder: Path, id: str, ending: str) -> Path:
-    """The place for a recording's file, with its folders made."""
+    """The path in `folder` for a recording's file. The folders that lead to it are made."""
     path = folder / (safe_path(id) + ending)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
@@ -46,6 +46,7 @@ def safe_id(id: str, also: str = ".-") -> str:
 
 
 def _spelled(char: str, also: str) -> str:
+    """One character as it stands in a safe id."""
     if not char.isalnum():
         return char if char in also else "_"
     return char if char.isascii() else f"u{ord(char):x}"

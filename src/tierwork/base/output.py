@@ -59,6 +59,7 @@ def new_folder(path: StrPath, *, overwrite: bool = False, last: str = "") -> Ite
 
 
 def refuse_existing(path: StrPath, *, overwrite: bool) -> None:
+    """Raise `WriteError` if the path exists, unless `overwrite` is set."""
     if not overwrite and os.path.exists(path):
         raise WriteError(f"{path} exists; choose another name, or {_ASK} to replace it")
 
@@ -75,6 +76,7 @@ def refuse_occupied(path: StrPath, *, overwrite: bool, own: str = "") -> None:
 
 
 def _move_into(source: Path, target: Path, last: str = "") -> None:
+    """Move all that is in `source` into `target`, merging folders and replacing files. `last` goes last."""
     # Folders go first, so that a list at the top never names a file that has yet to arrive.
     for entry in sorted(source.iterdir(), key=lambda path: (path.name == last, path.is_file())):
         if entry.is_dir() and (target / entry.name).is_dir():

@@ -53,18 +53,20 @@ def map_batches(work: Callable[[Sequence[T]], R], items: Sequence[T], *, jobs: i
 
 
 def _run(stack: ExitStack, work: Callable[[Sequence[T]], R], items: Sequence[T], jobs: int) -> Iterator[tuple[int, R]]:
+    """Yield each batch's size and result. Batches run here until their pace shows that a pool or cluster pays."""
     done, size = 0, 1
     while done < len(items):
         batch, start = items[done : done + size], time.perf_counter()
         result = work(batch)
-        each = max(time.perf_counter() - start, 1e-6) / len(batch)
+        seconds_each = max(time.perf_counter() - start, 1e-6) / len(batch)
         yield len(batch), result
         # The first batch pays for imports, and says nothing of the pace unless it takes much longer than they do.
-        warm, done = done > 0 or each > _IMPORT_SECONDS, done + len(batch)
-        size = max(1, min(8 * size, round(_BATCH_SECONDS / each)))
-        pace_is_known = warm and each * len(batch) > _BATCH_SECONDS / 4
-        pays = CLIENT.get() or (jobs > 1 and each * (len(items) - done) > _WORTH_A_POOL_SECONDS)
-        if pace_is_known and pays and done < len(items):
+        warm = done > 0 or seconds_each > _IMPORT_SECONDS
+        done += len(batch)
+        size = max(1, min(8 * size, round(_BATCH_SECONDS / seconds_each)))
+        pace_is_known = warm and seconds_each * len(batch) > _BATCH_SECONDS / 4
+        is_worth_sharing = CLIENT.get() or (jobs > 1 and seconds_each * (len(items) - done) > _WORTH_A_POOL_SECONDS)
+        if pace_is_known and is_worth_sharing and done < len(items):
             batches = [items[first : first + size] for first in range(done, len(items), size)]
             results = on_cluster(work, batches) if CLIENT.get() else _in_pool(stack, work, batches, jobs)
             yield from zip(map(len, batches), results, strict=True)
@@ -72,9 +74,10 @@ def _run(stack: ExitStack, work: Callable[[Sequence[T]], R], items: Sequence[T],
 
 
 def _in_pool(stack: ExitStack, work: Callable[[T], R], batches: list[T], jobs: int) -> Iterator[R]:
+    """Run `work` on each batch in a pool of processes, and yield the results in order."""
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(jobs, len(batches), _MAX_WORKERS), initializer=_follow_the_parent)
+    pool = ProcessPoolExecutor(min(jobs, len(batches), _MAX_WORKERS), initializer=_start_worker)
     stack.callback(pool.shutdown, cancel_futures=True)
     try:
         results = pool.map(work, batches)
@@ -86,8 +89,11 @@ def _in_pool(stack: ExitStack, work: Callable[[T], R], batches: list[T], jobs: i
         raise TierworkError(_DIED) from error
 
 
-def _follow_the_parent() -> None:
-    """Leave Ctrl-C to the parent, and stop if it is killed, so that no orphan writes into the next run's output."""
+def _start_worker() -> None:
+    """Set a worker up to leave Ctrl-C to its parent, and to stop if that is killed.
+
+    Otherwise an orphan could write into the next run's output.
+    """
     from multiprocessing import parent_process
     from threading import Thread
 
@@ -106,6 +112,7 @@ def _each(work: Callable[[T], R], batch: Sequence[T]) -> list[R]:
 
 
 def _progress(stack: ExitStack, doing: str, total: int) -> Callable[[int], None]:
+    """Return a function that counts finished items, and shows a bar on a terminal once the work takes a while."""
     if not (sys.stderr and sys.stderr.isatty()):
         return lambda _: None
     from rich.console import Console

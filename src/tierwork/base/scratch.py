@@ -26,11 +26,15 @@ def scratch_for(name: str, folder: Path, *, is_folder: bool) -> Iterator[Path]:
         if not (_claim(folder / f".{usual}.lock{_SUFFIX}", stack) and _remove(path)):
             path = folder / f".{os.urandom(6).hex()}{_SUFFIX}"
         stack.callback(_remove, path)
-        path.mkdir() if is_folder else path.touch(exist_ok=False)
+        if is_folder:
+            path.mkdir()
+        else:
+            path.touch(exist_ok=False)
         yield path
 
 
 def is_scratch(name: str) -> bool:
+    """Whether a file's name is that of a scratch file, a scratch folder or the lock on one."""
     return name.startswith(".") and name.endswith(_SUFFIX)
 
 
@@ -50,9 +54,12 @@ def _claim(path: Path, stack: ExitStack) -> bool:
 
 
 def _remove(path: Path) -> bool:
-    """Whether it is gone."""
+    """Remove a file or folder, and return whether it is gone."""
     try:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
     except OSError:
         return False
     return True

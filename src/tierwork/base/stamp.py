@@ -8,7 +8,7 @@ from tierwork.base.findings import StrPath
 
 
 def file_stamp(path: StrPath) -> tuple[int, ...]:
-    """Changes with the file, which is not read. Empty if there is none."""
+    """A file's size and times of change, which differ once it is written. Empty if there is no such file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -18,7 +18,7 @@ def file_stamp(path: StrPath) -> tuple[int, ...]:
 
 @cache
 def code_stamp() -> str:
-    """Changes with tierwork's own files, since any reader, alphabet or rule may shape a result."""
+    """A hash of all of tierwork's own files, since any reader, alphabet or rule may shape a cached result."""
     digest = blake2b(digest_size=16)
     for folder, folders, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
         folders[:] = sorted(set(folders) - {"__pycache__"})

@@ -1,4 +1,4 @@
-"""Names for what a page has seen. They come from the content, so they mean the same after a restart of the server."""
+"""Short hashes that name a version of what a web page shows. They mean the same after a restart of the server."""
 
 import marshal
 from hashlib import blake2b
@@ -9,5 +9,5 @@ _BY_VALUE = 2
 
 
 def digest(*values: Any) -> str:
-    """A short name for some texts, numbers, bytes, or lists of those."""
+    """A short hash of some texts, numbers, bytes, or lists of those."""
     return blake2b(marshal.dumps(values, _BY_VALUE), digest_size=8).hexdigest()

@@ -73,6 +73,9 @@ class Annotation:
         tiers = tuple(tier.shift(seconds) for tier in self.tiers)
         span = self.span and (shifted(self.span[0], seconds), shifted(self.span[1], seconds))
         extra = leftovers.without_unused_anchors(self.extra, anchor_names(tiers))
+        starts = [start for tier in tiers for start in tier.starts if start is not None]
+        if starts and seconds < 0:
+            extra = leftovers.with_room_for(extra, min(starts))
         return replace(self, tiers=tiers, span=span, extra=extra)
 
     def filter(self, name: str, keep: Callable[[Item], object]) -> "Annotation":

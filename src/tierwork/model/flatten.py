@@ -54,6 +54,7 @@ def flatten(annotation: Annotation, *, spread: bool = False) -> tuple[Annotation
 
 
 def _has_room(span: Span | None) -> bool:
+    """Whether a span is known and has some length."""
     return span is not None and span[1] - span[0] > EPSILON
 
 
@@ -76,12 +77,13 @@ def _extent(annotation: Annotation) -> tuple[Span, list[Loss]]:
 
 
 def _flat_tier(tier: Tier, span: Span | None, whole: Span, spread: bool) -> tuple[Tier, list[Loss]]:
+    """One resolved tier with times of its own for every item, and what was changed to get them."""
     if tier.kind != "symbol" and tier.is_timed and set(tier.timings) <= {"own"}:
         return tier, []
     stretches, cuts = [], 0
-    for voice in _voices(tier, span or whole, whole):
-        _narrow_to_order(voice)
-        ordered, made = _in_order(_shared(voice))
+    for of_speaker in _stretches_by_speaker(tier, span or whole, whole):
+        _narrow_to_order(of_speaker)
+        ordered, made = _without_overlaps(_merge_equal_times(of_speaker))
         stretches += ordered
         cuts += made
     stretches.sort(key=lambda stretch: stretch.items[0])
@@ -99,7 +101,7 @@ def _flat_tier(tier: Tier, span: Span | None, whole: Span, spread: bool) -> tupl
     return _as_tier(tier, stretches), [Loss(tier.name, *change) for change in changes if change[1]]
 
 
-def _voices(tier: Tier, span: Span, whole: Span) -> list[list[_Stretch]]:
+def _stretches_by_speaker(tier: Tier, span: Span, whole: Span) -> list[list[_Stretch]]:
     """Each speaker's items. Those with no time at all stay together, as nothing says that they overlap."""
     voices: dict[str | None, list[_Stretch]] = defaultdict(list)
     for item, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
@@ -112,18 +114,18 @@ def _voices(tier: Tier, span: Span, whole: Span) -> list[list[_Stretch]]:
     return list(voices.values())
 
 
-def _narrow_to_order(voice: Sequence[_Stretch]) -> None:
-    """A window need not reach past the end of the item after it."""
-    lasting = [stretch for stretch in voice if _has_room((stretch.start, stretch.end))]
+def _narrow_to_order(stretches: Sequence[_Stretch]) -> None:
+    """Shorten each window so that it does not reach past the end of the item after it."""
+    lasting = [stretch for stretch in stretches if _has_room((stretch.start, stretch.end))]
     for later, earlier in pairwise(reversed(lasting)):
         if earlier.firmness == _WINDOW and _has_room((earlier.start, later.end)):
             earlier.end = min(earlier.end, later.end)
 
 
-def _shared(voice: Sequence[_Stretch]) -> list[_Stretch]:
+def _merge_equal_times(stretches: Sequence[_Stretch]) -> list[_Stretch]:
     """Neighbours that inherit the same times, as one stretch."""
-    groups = list(voice[:1])
-    for stretch in voice[1:]:
+    groups = list(stretches[:1])
+    for stretch in stretches[1:]:
         last = groups[-1]
         same = abs(last.start - stretch.start) <= EPSILON and abs(last.end - stretch.end) <= EPSILON
         if same and _OWN not in (last.firmness, stretch.firmness):
@@ -133,15 +135,15 @@ def _shared(voice: Sequence[_Stretch]) -> list[_Stretch]:
     return groups
 
 
-def _in_order(groups: Sequence[_Stretch]) -> tuple[list[_Stretch], int]:
+def _without_overlaps(groups: Sequence[_Stretch]) -> tuple[list[_Stretch], int]:
     """The stretches without overlaps of inherited times, and the number of cuts that this took."""
     kept: list[_Stretch] = []
     cuts = 0
     last = None
     for stretch in groups:
         lasts = _has_room((stretch.start, stretch.end))
-        if lasts and last and _negotiable(last, stretch):
-            cut = _cut(last, stretch)
+        if lasts and last and _overlap_is_inexact(last, stretch):
+            cut = _boundary_between(last, stretch)
             if _has_room((last.start, cut)) and _has_room((cut, stretch.end)):
                 last.end = stretch.start = cut
                 cuts += 1
@@ -155,7 +157,7 @@ def _in_order(groups: Sequence[_Stretch]) -> tuple[list[_Stretch], int]:
     return kept, cuts
 
 
-def _negotiable(earlier: _Stretch, later: _Stretch) -> bool:
+def _overlap_is_inexact(earlier: _Stretch, later: _Stretch) -> bool:
     """Whether the two overlap only for want of exact times, such as two words that share a phone."""
     if not (_has_room((later.start, earlier.end)) and _has_room((earlier.start, later.end))):
         return False
@@ -163,13 +165,15 @@ def _negotiable(earlier: _Stretch, later: _Stretch) -> bool:
     return weaker == _WINDOW or (weaker == _DERIVED and earlier.end <= later.end + EPSILON)
 
 
-def _cut(earlier: _Stretch, later: _Stretch) -> float:
+def _boundary_between(earlier: _Stretch, later: _Stretch) -> float:
+    """The time at which to part two overlapping stretches: the firmer one's edge, or the overlap's middle."""
     if earlier.firmness == later.firmness:
         return max(earlier.start, later.start) / 2 + min(earlier.end, later.end) / 2
     return earlier.end if earlier.firmness > later.firmness else later.start
 
 
 def _divided(stretch: _Stretch) -> list[_Stretch]:
+    """One stretch for each item of this one, all of equal length, if there is room for them."""
     size = len(stretch.items)
     step = stretch.end / size - stretch.start / size
     if size == 1 or step <= 2 * EPSILON:
@@ -179,6 +183,8 @@ def _divided(stretch: _Stretch) -> list[_Stretch]:
 
 
 def _as_tier(tier: Tier, stretches: Sequence[_Stretch]) -> Tier:
+    """A tier with an item for each stretch. Joined items keep only the attributes that they agree on."""
+
     def agreed(column: Sequence[str | None]) -> tuple[str | None, ...]:
         values = ({column[item] for item in stretch.items} for stretch in stretches if column)
         return tuple(each.pop() if len(each) == 1 else None for each in values)

@@ -39,7 +39,7 @@ def tiers_below(steps: dict[int, list[LinkStep]], top: int) -> Iterator[int]:
 
 def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[int, list[int]] | None:
     """For each item of tier `upper`, the items of tier `lower` under it, in order. None if no path joins the tiers."""
-    if direct := _spoke(relations, upper, lower):
+    if direct := _only_direct_links(relations, upper, lower):
         grouped: dict[int, list[int]] = {}
         is_in_order = all(map(lt, direct.children, direct.children[1:]))
         for above, item in direct.pairs if is_in_order else sorted(set(direct.pairs)):
@@ -72,17 +72,20 @@ def items_below(relations: Sequence[Relation], upper: int, lower: int) -> dict[i
 
 def are_parallel(relations: Sequence[Relation], upper: int, lower: int, size: int) -> bool:
     """Whether each of the `size` items of tier `upper` has just the item in its own position below it."""
-    direct = _spoke(relations, upper, lower)
+    direct = _only_direct_links(relations, upper, lower)
     return direct is not None and direct.parents == direct.children == tuple(range(size))
 
 
-def _spoke(relations: Sequence[Relation], hub: int, lower: int) -> Relation | None:
-    """The links to `lower`, where all links spread from `hub`, as Partitur's do, so that no longer path exists."""
+def _only_direct_links(relations: Sequence[Relation], top: int, lower: int) -> Relation | None:
+    """The links from `top` to `lower`, if no longer path can exist; otherwise None.
+
+    That is so where all links start at `top`, as Partitur's do at its words.
+    """
     links = [link for link in relations if link.kind in ("covers", "same")]
     by_child = {link.child: link for link in links}
-    is_star = len(by_child) == len(links) and hub not in by_child
+    is_star = len(by_child) == len(links) and top not in by_child
     if is_star and all(
-        each.parent == hub and (each.kind == "covers" or each.parents == each.children) for each in links
+        each.parent == top and (each.kind == "covers" or each.parents == each.children) for each in links
     ):
         return by_child.get(lower)
     return None

@@ -1,4 +1,4 @@
-"""Inherited times and speakers. They are computed when asked for, and never stored."""
+"""Computes the times and speakers that items inherit through links. Readers never store them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from tierwork.model.unchecked import changed
 from tierwork.model.windows import Placement, narrow
 
 Hulls = tuple[list[float], list[float]]
+"""For each item of a tier, the earliest start and the latest end of the timed items below it."""
 
 
 def inherit_times(
@@ -26,13 +27,13 @@ def inherit_times(
     placements = {}
     timed = {position for position, tier in enumerate(tiers) if _has_own_intervals(tier)}
     for position in untimed:
-        source = _source(tiers, timed.intersection(tiers_below(steps, position)), prefer)
+        source = _timing_tier(tiers, timed.intersection(tiers_below(steps, position)), prefer)
         if source is not None and source not in hulls:
             hulls[source] = _hulls(tiers, steps, source)
         placements[position] = _derived(tiers[position], ([], []) if source is None else hulls[source][position])
 
     if any("none" in placement.timings for placement in placements.values()):
-        everything = [placements.get(position) or _settled(tier) for position, tier in enumerate(tiers)]
+        everything = [placements.get(position) or _as_placed(tier) for position, tier in enumerate(tiers)]
         narrow(tiers, relations, everything, span)
     return tuple(placements[n].onto(tier) if n in placements else tier for n, tier in enumerate(tiers))
 
@@ -53,10 +54,12 @@ def _derived(tier: Tier, hulls: Hulls) -> Placement:
 
 
 def _edges(tier: Tier) -> Hulls:
+    """The tier's starts and ends, with minus and plus infinity for those that are unknown."""
     return [-inf if t is None else t for t in tier.starts], [inf if t is None else t for t in tier.ends]
 
 
-def _settled(tier: Tier) -> Placement:
+def _as_placed(tier: Tier) -> Placement:
+    """The placement of a tier whose times are known already, and so must not be narrowed."""
     return Placement(*_edges(tier), ["own"] * len(tier))
 
 
@@ -66,8 +69,11 @@ def _has_own_intervals(tier: Tier) -> bool:
     return "own" in map(tier.timing_at, range(len(tier)))
 
 
-def _source(tiers: Sequence[Tier], timed: set[int], prefer: Sequence[str]) -> int | None:
-    """The one tier that gives times. Two labellings of the same speech are never mixed, and points time nothing."""
+def _timing_tier(tiers: Sequence[Tier], timed: set[int], prefer: Sequence[str]) -> int | None:
+    """The position of the one tier among `timed` that gives its times to those above, or None.
+
+    Two labellings of the same speech are never mixed, and points time nothing.
+    """
     rank = {name: position for position, name in enumerate(prefer)}
     return min(timed, key=lambda tier: (rank.get(tiers[tier].name, len(rank)), tier), default=None)
 
@@ -117,7 +123,7 @@ def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], defau
         known |= {position: [owners[position]] * len(tiers[position]) for position in sorted(whole)}
         _pass_down(known, steps, tiers)
 
-    def spoken(position: int, tier: Tier) -> Tier:
+    def with_speakers(position: int, tier: Tier) -> Tier:
         if position in known and position not in whole:
             before = tier.speakers or (None,) * len(tier)
             names = (own or name or default for own, name in zip(before, known[position], strict=True))
@@ -125,7 +131,7 @@ def inherit_speakers(tiers: Sequence[Tier], relations: Sequence[Relation], defau
         fallback = owners.get(position, default)
         return changed(tier, speakers=(fallback,) * len(tier)) if default and not any(tier.speakers) else tier
 
-    return tuple(spoken(position, tier) for position, tier in enumerate(tiers))
+    return tuple(with_speakers(position, tier) for position, tier in enumerate(tiers))
 
 
 def _pass_down(known: dict[int, list[str | None]], steps: dict[int, list[LinkStep]], tiers: Sequence[Tier]) -> None:

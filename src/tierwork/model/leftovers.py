@@ -7,6 +7,8 @@ through every change. This module handles those that name an item's position, id
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tierwork.model.clock import to_seconds
+
 Extra = Mapping[str, Any]
 AttributeColumns = Mapping[str, tuple[str | None, ...]]
 
@@ -86,6 +88,24 @@ def without_references(extra: Extra, removed_ids: set[str | None]) -> Extra:
         {**node, "children": [link for link in _children(node) if not is_broken(link.get("attrs", {}))]}
         if node["tag"] == "REF_LINK_SET"
         else node
+        for node in nodes
+    ]
+    return _put(extra, "elan", "nodes", kept)
+
+
+def with_room_for(extra: Extra, earliest: float) -> Extra:
+    """An annotation's leftovers without ELAN's time origins, if the `earliest` time lies before one."""
+    nodes = _get(extra, "elan", "nodes") or ()
+    origins = [child.get("attrs", {}).get("TIME_ORIGIN", "") for node in nodes for child in _children(node)]
+    if not any(origin.isdecimal() and to_seconds(int(origin), 1000) > earliest for origin in origins):
+        return extra
+
+    def without_origin(medium: Mapping[str, Any]) -> Mapping[str, Any]:
+        attrs = {key: value for key, value in medium.get("attrs", {}).items() if key != "TIME_ORIGIN"}
+        return {**medium, "attrs": attrs} if attrs else medium
+
+    kept = [
+        {**node, "children": list(map(without_origin, _children(node)))} if node["tag"] == "HEADER" else node
         for node in nodes
     ]
     return _put(extra, "elan", "nodes", kept)

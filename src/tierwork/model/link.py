@@ -19,6 +19,8 @@ MAX_OVERLAPS = 100
 
 
 class _Placed(NamedTuple):
+    """An item's times and its position in its tier."""
+
     start: float
     end: float
     item: int
@@ -43,7 +45,7 @@ def link_by_time(
     placed = [_placed(tier) for tier in tiers]
     relations, losses = list(annotation.relations), []
     steps = steps_down(relations)
-    for parent, child in _candidates(tiers) if pairs is None else pairs:
+    for parent, child in _candidate_pairs(tiers) if pairs is None else pairs:
         if parent == child or child in tiers_below(steps, parent) or parent in tiers_below(steps, child):
             continue
         if not (found := _inside(tiers[parent], placed[parent], tiers[child], placed[child])):
@@ -65,19 +67,23 @@ def link_by_time(
 
 
 def mean_duration(tier: Tier) -> float:
-    """Of the items that can be linked by time; 0 if there are none."""
+    """The mean length in seconds of the items that can be linked by time; 0 if there are none."""
     placed = _placed(tier)
     return sum(each.end - each.start for each in placed) / max(len(placed), 1)
 
 
-def _candidates(tiers: Sequence[Tier]) -> list[tuple[int, int]]:
-    """From the top down, and the nearest parent first, so that no link repeats what a path says."""
+def _candidate_pairs(tiers: Sequence[Tier]) -> list[tuple[int, int]]:
+    """The positions of tiers that may be parent and child, the parent having the longer items.
+
+    They come from the top down, and the nearest parent first, so that no link repeats what a path says.
+    """
     lengths = [round(mean_duration(tier), 6) for tier in tiers]
     order = sorted(range(len(tiers)), key=lambda position: -lengths[position])
     return [(parent, child) for rank, child in enumerate(order) for parent in reversed(order[:rank]) if lengths[parent]]
 
 
 def _placed(tier: Tier) -> list[_Placed]:
+    """The items that can be linked by time, in order: those with a label and more than a window."""
     return sorted(
         _Placed(start, end, item)
         for item, (label, start, end) in enumerate(zip(tier.labels, tier.starts, tier.ends, strict=True))
@@ -99,7 +105,9 @@ def _inside(
         ongoing, begun = [parent for parent in ongoing + parents[begun:first] if parent.end >= start - slack], first
         if (allowance := allowance - len(ongoing) - (last - first)) < 0:
             return None
-        near = [p for p in reversed(ongoing + parents[first:last]) if _one_voice(upper, p.item, lower, item)]
+        near = [
+            p for p in reversed(ongoing + parents[first:last]) if _same_speaker_and_channel(upper, p.item, lower, item)
+        ]
         leeway = max(slack, min(OVERHANG, (end - start) / 2 - EPSILON))
         around = [parent for parent in near if parent.start - leeway <= start and end <= parent.end + leeway]
         if end - start <= slack and len(around) > 1:
@@ -112,7 +120,8 @@ def _inside(
     return sorted(links), straddling
 
 
-def _one_voice(upper: Tier, parent: int, lower: Tier, child: int) -> bool:
+def _same_speaker_and_channel(upper: Tier, parent: int, lower: Tier, child: int) -> bool:
+    """Whether two items agree in speaker and channel, as far as both are known."""
     sides = (upper.speaker_at(parent), lower.speaker_at(child)), (_channel(upper, parent), _channel(lower, child))
     return all(not one or not other or one == other for one, other in sides)
 

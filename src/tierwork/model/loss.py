@@ -1,4 +1,4 @@
-"""What a format could not hold."""
+"""Losses: what was dropped or changed on writing, because the format could not hold it."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class Loss:
 
 
 def total(losses: Iterable[Loss]) -> list[Loss]:
-    """One loss for all that differ only in their counts."""
+    """Add up the losses that differ only in their counts, and leave out those that come to nothing."""
     counts: Counter[tuple[str | None, str, str]] = Counter()
     for loss in losses:
         counts[loss.tier, loss.kind, loss.message] += loss.count

@@ -1,4 +1,4 @@
-"""What stands beside the annotations: speakers, tables and lexica."""
+"""Speakers, tables and lexica: the reference data that a corpus holds beside its annotations."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

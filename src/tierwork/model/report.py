@@ -1,4 +1,4 @@
-"""What a job that writes files has to say afterwards."""
+"""The report that a job returns after writing files, and an export's ledger of its audio."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Which items of two sequences stand for each other."""
+"""Aligns two sequences of labels by edit distance, to find which items stand for each other."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -10,16 +10,21 @@ import numpy as np
 _CELLS = 250_000
 """The largest table of edit costs. Longer sequences are cut into pieces first."""
 _RUNS = (8, 3, 1)
+"""The lengths of the runs of labels at which long sequences may be cut, in the order tried."""
 
 PairedPositions = tuple[int | None, int | None]
 
 
 class SequenceItem(NamedTuple):
+    """A label, and the time of its item's middle where that is known."""
+
     label: str
     middle: float | None
 
 
 class Costs(NamedTuple):
+    """What each kind of edit costs in an alignment."""
+
     gap: int
     """What an item without a partner costs."""
     substitution: int
@@ -71,6 +76,7 @@ def _cut(old: Sequence[SequenceItem], new: Sequence[SequenceItem]) -> tuple[int,
 
 
 def _single_runs(entries: Sequence[SequenceItem], size: int) -> dict[tuple[str, ...], int]:
+    """The position of each run of `size` labels that occurs only once."""
     labels = [entry.label for entry in entries]
     runs = list(zip(*(labels[offset:] for offset in range(size)), strict=False))
     counts = Counter(runs)
@@ -78,6 +84,7 @@ def _single_runs(entries: Sequence[SequenceItem], size: int) -> dict[tuple[str, 
 
 
 def _cheapest(old: Sequence[SequenceItem], new: Sequence[SequenceItem], prices: Costs) -> list[PairedPositions]:
+    """The cheapest alignment of two short sequences, from the full table of edit costs."""
     codes: dict[str, int] = {}
     ours, theirs = (np.array([codes.setdefault(e.label, len(codes)) for e in side], int) for side in (old, new))
     early, late = (np.array([entry.middle for entry in side], float) for side in (old, new))

@@ -1,4 +1,4 @@
-"""Windows for the items that have no times: the tightest that links, neighbours and anchors allow."""
+"""Finds for each item without times the tightest window that links, neighbours and anchors allow."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -33,6 +33,7 @@ class Placement:
         return True
 
     def onto(self, tier: Tier) -> Tier:
+        """A copy of the tier with these times and timings."""
         return changed(
             tier,
             starts=tuple([None if time == -inf else time for time in self.starts]),
@@ -62,6 +63,7 @@ def narrow(tiers: Sequence[Tier], relations: Sequence[Relation], placed: list[Pl
 
 
 def _by_links(link: Relation, parent: Placement, child: Placement) -> bool:
+    """Narrow the windows of linked items by each other's times. True if any shrank."""
     shrank = []
     if link.kind == "after":
         shrank = [child.tighten(c, _not_ended_before(parent, p), inf) for p, c in link.pairs]
@@ -77,6 +79,7 @@ def _by_links(link: Relation, parent: Placement, child: Placement) -> bool:
 
 
 def _to_hull(target: Placement, other: Placement, pairs: Iterable[tuple[int, int]]) -> list[bool]:
+    """Narrow each item of `target` to the time around its partners in `other`. For each, whether it shrank."""
     hulls: dict[int, tuple[float, float]] = {}
     for item, partner in pairs:
         low, high = hulls.get(item, (inf, -inf))
@@ -85,15 +88,17 @@ def _to_hull(target: Placement, other: Placement, pairs: Iterable[tuple[int, int
 
 
 def _not_ended_before(placement: Placement, item: int) -> float:
+    """The earliest time at which the item can end."""
     return placement.starts[item] if placement.timings[item] == "none" else placement.ends[item]
 
 
 def _not_started_after(placement: Placement, item: int) -> float:
+    """The latest time at which the item can start."""
     return placement.ends[item] if placement.timings[item] == "none" else placement.starts[item]
 
 
 def _by_neighbours(placement: Placement) -> bool:
-    """An item lies between the nearest timed items of its tier."""
+    """Narrow each window to the time between the nearest timed items of its tier. True if any shrank."""
     shrank, low, high = False, -inf, inf
     for item, timing in enumerate(placement.timings):
         if timing == "none":
@@ -109,7 +114,10 @@ def _by_neighbours(placement: Placement) -> bool:
 
 
 def _by_anchors(tiers: Sequence[Tier], placed: list[Placement]) -> bool:
-    """A boundary without a time lies after the boundaries that lead to it, and before those that it leads to."""
+    """Narrow windows by the order of named boundaries. True if any shrank.
+
+    A boundary without a time lies after the boundaries that lead to it, and before those that it leads to.
+    """
     arcs = [(p, item, *names) for t, p in zip(tiers, placed, strict=True) for item, names in enumerate(t.anchors)]
     earliest: dict[str, float] = {}
     latest: dict[str, float] = {}
