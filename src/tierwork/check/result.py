@@ -109,27 +109,27 @@ def check_corpus(
             raise UsageError("-o and --unsafe-fixes are for repairs, so pass --fix too; --report FILE writes a report")
         refuse_unfit(corpus, output, overwrite=overwrite)
 
-    findings, survey = run_checks(corpus, wanted, jobs)
+    findings, facts = run_checks(corpus, wanted, jobs)
     waived: list[Waived] = []
     if accepted:
         findings, waived = accepted.apply([f for f in findings if f.path != accepted.path], wanted)
         findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     drawn = () if sample is None else tuple(draw(corpus, size, seed, jobs))
     # The repairs come first, since the other files may go into their folder.
-    repairs = repair(survey, findings, output, unsafe=unsafe_fixes, overwrite=overwrite, jobs=jobs) if fix else ()
+    repairs = repair(facts, findings, output, unsafe=unsafe_fixes, overwrite=overwrite, jobs=jobs) if fix else ()
     if known_errors:
         with new_file(known_errors, overwrite=overwrite) as scratch:
             scratch.write_bytes(known_errors_text(waived, corpus.roots).encode(errors="backslashreplace"))
     if report:
         with new_file(report, overwrite=overwrite) as scratch:
-            scratch.write_bytes(Page(survey, findings, waived, drawn, wanted).html().encode())
+            scratch.write_bytes(Page(facts, findings, waived, drawn, wanted).html().encode())
     return CheckResult(
         corpus.layout.name,
-        len(survey.recordings),
-        survey.seconds,
+        len(facts.recordings),
+        facts.seconds,
         tuple(findings),
         tuple(waived),
-        survey.figures,
+        facts.figures,
         drawn,
         tuple(repairs),
     )
