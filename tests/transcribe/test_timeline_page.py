@@ -107,8 +107,8 @@ def test_a_utf_file_gets_sections_and_a_changed_line_is_handed_back(opened, talk
     expect(box).to_have_value("prsi")
     press(page, "Control+e", "1")
     expect(page.locator("article > header")).to_have_count(2)
-    page.get_by_label("Sex of A").first.select_option("female")
-    expect(page.get_by_label("Sex of A").last.locator("[selected]")).to_have_text("female")
+    page.get_by_label("Sex of A").first.select_option("male")
+    expect(page.get_by_label("Sex of A").last.locator("[selected]")).to_have_text("male")
     press(page, "End", "Control+2", "Control+s")
     expect(page.locator(".words").last).to_have_text("prsi {breath")
     expect(page.locator(".faulty")).to_have_count(0)
@@ -117,3 +117,21 @@ def test_a_utf_file_gets_sections_and_a_changed_line_is_handed_back(opened, talk
     expect(page.locator("q")).to_have_text(re.compile("prsi {breath +zase"))
     expect(box).to_have_value("snezi {breath")
     page.errors[:] = [error for error in page.errors if "changed elsewhere" not in str(error)]
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_what_is_typed_while_a_step_waits_for_its_answer_is_kept_in_order(opened, talk, is_answered):
+    utf(talk / "news.utf", report(0, 10, ["Dnes"], "A") + report(10, 20, ["prsi"], "A"))
+    page, box = opened()
+    waiting = []
+    page.route("**/api/timeline?*step=speaker*", lambda route: waiting.append(route))
+    with page.expect_request(re.compile("step=speaker")):
+        page.get_by_label("Sex of A").first.select_option("male")
+    press(page, "End", "Control+2")
+    page.keyboard.type("zasex")
+    press(page, "Backspace", "Enter", "Control+1")
+    [route] = waiting
+    route.continue_() if is_answered else route.abort()
+    expect(page.locator(".words").first).to_have_text("Dnes {breath zase")
+    expect(box).to_have_value("prsi %er ")
+    page.errors[:] = [error for error in page.errors if "ERR_" not in str(error) and "not answer" not in str(error)]

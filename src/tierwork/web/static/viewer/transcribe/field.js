@@ -5,6 +5,7 @@ import { fill, h } from "../../shell/dom.js";
 import { marked } from "./parts.js";
 
 export class Field {
+  /** While the box is held, what the user has done meanwhile: functions that take the field to do it in. */
   #early = null;
 
   /** `kind` is transcript, translation or line. */
@@ -18,8 +19,9 @@ export class Field {
     this.box.addEventListener("input", () => this.#changed());
     this.box.addEventListener("beforeinput", (event) => {
       if (this.#early === null) return;
-      if (event.inputType === "deleteContentBackward") this.#early = this.#early.replace(/.$/u, "");
-      else this.#early += event.data ?? "";
+      if (event.data) this.#early.push((field) => field.type(event.data));
+      else if (event.inputType === "deleteContentBackward" && this.#early.length)
+        this.#early.push(() => document.execCommand("delete"));
       event.preventDefault();
     });
   }
@@ -39,15 +41,26 @@ export class Field {
     return this.#early !== null;
   }
 
-  /** Wait for `work`, and give what was typed meanwhile, which belongs to what comes next. */
-  async hold(work) {
-    this.#early = "";
+  /**
+   * Wait for `work`, which may replace the texts of `fields`. What is typed meanwhile belongs to what comes next, so it
+   * is done afterwards, also if the work fails, in the field that `next` gives, if any.
+   */
+  static async hold(fields, work, next) {
+    const early = [];
+    for (const field of fields) field.#early = early;
     try {
       await work();
-      return this.#early;
     } finally {
-      this.#early = null;
+      for (const field of fields) field.#early = null;
+      const target = next();
+      for (const action of early) target?.whenFree(action);
     }
+  }
+
+  /** Do something now, or if the box is held, afterwards and in its place among what is typed. */
+  whenFree(action) {
+    if (this.held) this.#early.push(action);
+    else action(this);
   }
 
   /** Type at the caret, in a way that Ctrl+Z takes back. */
@@ -58,6 +71,7 @@ export class Field {
 
   /** A marker with `…` goes round the selection or the word at the caret. Any other stands by itself. */
   insert(marker) {
+    if (this.held) return this.whenFree(() => this.insert(marker));
     const { value } = this.box;
     let { selectionStart: from, selectionEnd: to } = this.box;
     const [opening, closing] = marker.split("…");

@@ -85,12 +85,10 @@ export default function ({ params, left }) {
   /** What is typed during `work` goes to the field that it leads to. */
   async function busy(work) {
     if (transcript.held || translation.held) return;
-    const field = focusedField();
-    field.box.focus();
-    let failure = null;
-    const early = await field.hold(() => work().catch((error) => (failure = error)));
-    if (!left.aborted && !shown.long) focusedField().type(early);
-    if (failure) throw failure;
+    focusedField().box.focus();
+    const next = () => (left.aborted || shown.long ? null : focusedField());
+    // Both are held, since a marker goes to the transcript from either.
+    await Field.hold([transcript, translation], work, next);
   }
 
   function noteTyping() {

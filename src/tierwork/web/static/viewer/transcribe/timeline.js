@@ -149,12 +149,12 @@ export default async function ({ params: { recording, line }, left }) {
   /** A step that may change the lines' ids. `then` gives the position of the line to be on afterwards. */
   async function change(step, line, body = {}, then = () => work.current) {
     if (field.held) return;
-    const early = await field.hold(async () => {
+    async function take() {
       await flush(["mark", "join"].includes(step));
       const answer = await inOrder(() => send(step, line?.id, body));
       open(then(answer));
-    });
-    field.type(early);
+    }
+    await Field.hold([field], take, () => (left.aborted ? null : field));
   }
 
   function render() {
@@ -239,6 +239,7 @@ export default async function ({ params: { recording, line }, left }) {
   }
 
   function step(name) {
+    if (field.held) return field.whenFree(() => step(name));
     const isLong = field.box.clientHeight > 2 * parseFloat(getComputedStyle(field.box).lineHeight);
     const back = ["↑", "PageUp"].includes(name);
     if (name.length === 1 && isLong && field.box.selectionStart !== (back ? 0 : field.value.length)) return false;
@@ -275,7 +276,7 @@ export default async function ({ params: { recording, line }, left }) {
   }
 
   function join(name, event) {
-    if (name === "⌫" && (field.box.selectionEnd > 0 || event.repeat)) return false;
+    if (name === "⌫" && (field.held || field.box.selectionEnd > 0 || event.repeat)) return false;
     const size = work.lines.length;
     const [line, n] = [present(), work.current];
     change("join", line, {}, () => n - (size - work.lines.length));
@@ -343,7 +344,7 @@ export default async function ({ params: { recording, line }, left }) {
   };
 
   const Lines = {
-    onward: { keys: ["Enter"], does: "Save, and play the next line", run: onward },
+    onward: { keys: ["Enter"], does: "Save, and play the next line", run: () => field.whenFree(onward) },
     step: { keys: ["↑", "↓", "PageUp", "PageDown"], does: "Previous or next line", run: step },
     mark: { keys: ["Ctrl+Enter"], does: "Add a time mark at the cursor", run: mark },
     turn: { keys: ["Ctrl+K"], does: "Start a speaker's turn", run: () => void clicks.turn(work.current) },
@@ -353,7 +354,7 @@ export default async function ({ params: { recording, line }, left }) {
     join: { keys: ["⌫"], does: "At a line's start: join it with the one before", run: join },
     undo: { keys: ["Ctrl+Z"], does: "Undo", run: (key) => history("undo", key) },
     redo: { keys: ["Ctrl+Shift+Z"], does: "Redo", run: (key) => history("redo", key) },
-    save: { keys: ["Ctrl+S"], does: "Save the line", run: () => void flush(true) },
+    save: { keys: ["Ctrl+S"], does: "Save the line", run: () => field.whenFree(() => flush(true)) },
     garbage: { keys: ["Ctrl+G"], does: "Mark the whole recording as garbage", run: () => void garbage() },
   };
   const tools = {
