@@ -197,8 +197,8 @@ class Turns:
             if part.position in followed and part.position in changed and tiers[part.position].kind == "interval":
                 message, source = estimates_message(tiers[part.position].name), edited.sources[part.position]
                 plan.findings.append(linked_text.OTHER_WORDS.finding(message, source, recording=recording.id))
-        was, now = (select(each.annotation, sorted(followed)).resolved() for each in (before, edited))
-        return files, plan, list(journal.changes(was, now, recording.id, author))
+        earlier, later = (select(each.annotation, sorted(followed)).resolved() for each in (before, edited))
+        return files, plan, list(journal.changes(earlier, later, recording.id, author))
 
     def _holder(self, recording: RecordingFiles, assembly: Assembly, name: str) -> str | None:
         """Return the file of the recording's own that takes a text. None if only the table does."""
