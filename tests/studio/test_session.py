@@ -249,8 +249,8 @@ def test_a_full_disk_is_reported_at_once_and_keeps_what_fitted(visit, out, monke
         if at + len(data) > 20_001:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    page, real, samples = visit(channels=2).begin(), take_writer._put, np.hstack([utterance(), utterance()])
-    monkeypatch.setattr(take_writer, "_put", cramped)
+    page, real, samples = visit(channels=2).begin(), take_writer._write_at, np.hstack([utterance(), utterance()])
+    monkeypatch.setattr(take_writer, "_write_at", cramped)
     page.post("start")
     page.hear(samples)
     assert "No space left" in page.get("live")["problem"]

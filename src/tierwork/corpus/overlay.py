@@ -18,7 +18,7 @@ from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.roles import holds_single_words
 from tierwork.formats import registry
 from tierwork.model.annotation import Annotation, join, select
-from tierwork.model.relation import Relation
+from tierwork.model.relation import Relation, with_pairs
 from tierwork.model.tier import Tier
 
 ORPHAN = Rule(
@@ -172,11 +172,9 @@ def _relinked(link: Relation, is_parent: bool, tier: int, successors: Sequence[l
     """The link, with its parent or its child moved to the replacing `tier` and the items' `successors` there."""
     if is_parent:
         pairs = [(new, child) for parent, child in link.pairs for new in successors[parent]]
-    else:
-        pairs = [(parent, new) for parent, child in link.pairs for new in successors[child]]
-    parents, children = tuple(parent for parent, _ in pairs), tuple(child for _, child in pairs)
-    ends = {"parent": tier} if is_parent else {"child": tier}
-    return replace(link, **ends, parents=parents, children=children)  # type: ignore[arg-type]
+        return with_pairs(replace(link, parent=tier), pairs)
+    pairs = [(parent, new) for parent, child in link.pairs for new in successors[child]]
+    return with_pairs(replace(link, child=tier), pairs)
 
 
 def successors_of(old: Tier, new: Tier) -> list[list[int]]:

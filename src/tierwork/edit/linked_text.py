@@ -9,9 +9,9 @@ from tierwork.base.arguments import listed
 from tierwork.base.findings import Finding, Rule
 from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.layout.schema import Layout
-from tierwork.edit.rows import NewItem, splice, with_pairs, with_tier
+from tierwork.edit.rows import NewItem, splice, with_tier
 from tierwork.model.annotation import Annotation
-from tierwork.model.relation import LinkKind, Relation
+from tierwork.model.relation import LinkKind, Relation, with_pairs
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import tokenise
 

@@ -9,10 +9,11 @@ from tierwork.edit import dependents
 from tierwork.edit.differences import differing_runs
 from tierwork.edit.journal import Change, ItemState
 from tierwork.edit.labels import relabelled, with_tokens_in_step
-from tierwork.edit.rows import refilled, with_pairs, with_tier
+from tierwork.edit.rows import refilled, with_tier
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import tolerance
 from tierwork.model.flatten import flatten
+from tierwork.model.relation import with_pairs
 from tierwork.model.tier import Tier
 
 NOT_MERGED = Rule(

@@ -10,7 +10,7 @@ from tierwork.corpus.overlay import successors_of
 from tierwork.formats.annotations.elan import rules, vocabulary
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import on_grid
-from tierwork.model.relation import Relation
+from tierwork.model.relation import Relation, with_pairs
 from tierwork.model.tier import Tier
 
 T = TypeVar("T")
@@ -127,12 +127,6 @@ def refilled(annotation: Annotation, position: int, new: Tier) -> Annotation:
     spliced = splice(annotation, position, 0, len(old), rows)
     kind = new.kind if timed and new.kind != "symbol" else old.kind
     return with_tier(spliced, position, replace(spliced.tiers[position], kind=kind))
-
-
-def with_pairs(link: Relation, pairs: Sequence[tuple[int, int]]) -> Relation:
-    """Return the link with these pairs of parent and child, each once."""
-    once = dict.fromkeys(pairs)
-    return replace(link, parents=tuple(parent for parent, _ in once), children=tuple(child for _, child in once))
 
 
 def _passed_on(link: Relation, position: int, successors: _Successors) -> Relation:

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
 
 from tierwork.base.errors import ReadError
 from tierwork.base.names import fold
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.model.annotation import Annotation
-from tierwork.model.tier import Tier
-
-_COLUMNS = ("labels", "starts", "ends", "ids", "anchors", "lines")
+from tierwork.model.tier import Tier, take
 
 
 def sides_of(tier: Tier) -> list[int | None]:
@@ -63,10 +60,5 @@ def _channel_count(recording: RecordingFiles) -> int:
 
 def _items_on_side(annotation: Annotation, side: int) -> Annotation:
     """The annotation with only the items that are on one channel."""
-    tiers = []
-    for tier in annotation.tiers:
-        keep = [its == side for its in sides_of(tier)]
-        attrs = {name: tuple(compress(column, keep)) for name, column in tier.item_attrs.items()}
-        columns = {name: tuple(compress(getattr(tier, name), keep)) for name in _COLUMNS}
-        tiers.append(replace(tier, item_attrs=attrs, **columns))  # type: ignore[arg-type]
+    tiers = (take(tier, [n for n, its in enumerate(sides_of(tier)) if its == side]) for tier in annotation.tiers)
     return replace(annotation, tiers=tuple(tiers))

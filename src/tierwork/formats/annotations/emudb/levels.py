@@ -41,7 +41,7 @@ FULL_LENGTHS = Rule(
 
 MAX_ATTRIBUTES = 500
 
-Samples = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
+SampleCount = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
 
 
 class Label(msgspec.Struct):
@@ -52,9 +52,9 @@ class Label(msgspec.Struct):
 class Item(msgspec.Struct, rename="camel"):
     id: int | None = None
     labels: list[Label] | None = None
-    sample_start: Samples | None = None
-    sample_dur: Samples | None = None
-    sample_point: Samples | None = None
+    sample_start: SampleCount | None = None
+    sample_dur: SampleCount | None = None
+    sample_point: SampleCount | None = None
 
 
 class _Level(msgspec.Struct):
