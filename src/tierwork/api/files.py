@@ -112,6 +112,8 @@ def convert(
 ) -> Report:
     """Convert an annotation, an audio file or a folder of them into the format `to`, or that of the output's suffix.
 
+    Tables and lexica are converted too, and a file about many recordings can be split into a folder.
+
     `from_` is the source's format; in a folder, only files with its suffixes are taken. `tier`, `recording`,
     `encoding` and `spread` are as in `read` and `write`. `rate` is the one that an annotation counts samples in, or
     that audio is resampled to. The rest are for audio: `coding` is `pcm`, `alaw` or `ulaw`; `channel` counts from 0;

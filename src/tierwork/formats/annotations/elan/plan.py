@@ -135,6 +135,10 @@ def _aligned(tier: Tier, alone: Annotation, options: WriteOptions, origin: int) 
 
 
 def _include(plan: TierPlan, links: list[Relation], done: Mapping[int, TierPlan], stated: str | None) -> None:
+    """Make the tier a time-aligned child of the first tier that holds all its items.
+
+    A tier that came from ELAN keeps the constraint that it `stated`, and items outside their parents lose their links.
+    """
     for link in links:
         parents, above = _parents(link), done[link.parent]
         if parents is None or link.kind != "covers" or above.stereotype in schema.SYMBOLIC:
