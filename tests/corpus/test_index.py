@@ -22,7 +22,7 @@ def indexed(monkeypatch):
     ids, index_batch = [], build.index_batch
 
     def spy(layout, batch):
-        ids.extend(group.id for *_, group in batch)
+        ids.extend(group.id for group in batch)
         return index_batch(layout, batch)
 
     monkeypatch.setattr(build, "index_batch", spy)

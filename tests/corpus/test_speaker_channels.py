@@ -122,12 +122,12 @@ def test_the_users_choice_wins(tmp_path, run):
     assert "no channel 'left'" in run(*export, "Ann=left", status=2).err
 
 
-def test_manifests_of_mono_audio_decode_only_its_last_frame(tmp_path, monkeypatch):
-    _, samples = converse(tmp_path / "in", [[1], [1]])
+def test_manifests_of_mono_audio_decode_nothing(tmp_path, monkeypatch):
+    converse(tmp_path / "in", [[1], [1]])
     firsts, blocks = [], AudioFile.blocks
     monkeypatch.setattr(AudioFile, "blocks", lambda self, *given: firsts.append(given[0]) or blocks(self, *given))
     tierwork.open(tmp_path / "in").export(tmp_path / "out", to="lhotse")
-    assert firsts == [len(samples) - 1]
+    assert firsts == []
 
 
 def lines(path):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tierwork.export.plan import Reason
 from tierwork.export.run import targets
+from tierwork.export.table.plan import Reason
 
 PAGE = (Path(__file__).parents[2] / "docs" / "export.md").read_text("utf-8")
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,10 +14,13 @@ from hypothesis import strategies as st
 from kit import codes, gap, grid, put, report, sphere, utf, wav
 
 import tierwork
+from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.export.cutting.windows import pack_into_windows
 from tierwork.export.ledger import ledger_of
-from tierwork.export.plan import ExportPlan, Reason, Segment
 from tierwork.export.splits import distribute
+from tierwork.export.table.columns import columns_of
+from tierwork.export.table.plan import ExportPlan, Reason, Segment
+from tierwork.export.table.plans import PlanTable
 
 STORED = Path(__file__).parents[1] / "stored"
 HERS, HIS = "jedna dvě tři čtyři pět", "šest sedm osm devět"
@@ -129,13 +133,18 @@ UTTERANCES = st.lists(st.tuples(SPANS, st.sampled_from("AB"), st.sampled_from([N
 @given(UTTERANCES, st.lists(SPANS, max_size=2), st.integers(1, 30))
 def test_windows_and_ledger_agree_with_a_count_of_seconds(utterances, nontrans, limit):
     segments = [Segment(*span, "x", speaker, dropped=fate) for span, speaker, fate in utterances]
-    plan = ExportPlan(None, 8000, 480_000, sorted(segments, key=lambda each: (each.start, each.end)), nontrans=nontrans)
+    recording = RecordingFiles("a", {})
+    plan = ExportPlan(
+        recording, 8000, 480_000, sorted(segments, key=lambda each: (each.start, each.end)), nontrans=nontrans
+    )
     plan.segments = pack_into_windows(plan, limit)
     assert sum(len(each.parts) or 1 for each in plan.segments) == len(utterances)
     assert all(each.seconds <= limit for each in plan.kept)
     heard = {second for each in plan.kept for second in range(each.start, each.end)}
     assert not heard & {second for span in nontrans for second in range(*span)}
-    ledger = ledger_of([plan])
+    ledger = ledger_of(
+        PlanTable([SimpleNamespace(opened=SimpleNamespace(in_order=lambda: [recording]))], [columns_of([plan])])
+    )
     assert (ledger.exported, sum(ledger.dropped.values())) == (1000 * len(heard), 1000 * (60 - len(heard)))
 
 

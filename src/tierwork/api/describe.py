@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tierwork.base.findings import Finding
 from tierwork.base.json_values import Json
-from tierwork.corpus.census import Census, describe_splits, speakers_of
+from tierwork.corpus.census import Census, speakers_of
 from tierwork.corpus.inference.explanation import describe_guesses, describe_records
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording import RecordingReader
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tierwork.audio.file import AudioFile
 
 
-_COMMONEST = 10
+_OF_A_TIER = ("name", "kind", "items", "labels", "commonest")
 
 
 def describe_corpus(corpus: OpenedCorpus, census: Census) -> Json:
@@ -30,26 +30,17 @@ def describe_corpus(corpus: OpenedCorpus, census: Census) -> Json:
         "layout": layout.name,
         "title": layout.title,
         "recordings": len(corpus.recordings),
-        "with_audio": len(census.lengths),
+        "with_audio": census.with_audio,
         "annotated": census.annotated,
         "seconds": census.seconds,
         "channels": list(layout.channels),
         "speakers": [{"id": id, **speaker.attrs} for id, speaker in speakers_of(corpus, census).items()],
         "speaker_sources": {source: sorted(labels) for source, labels in sorted(census.speaker_sources.items())},
-        "tiers": [
-            {
-                "name": name,
-                "kind": kind,
-                "items": labels.total(),
-                "labels": len(labels),
-                "commonest": dict(labels.most_common(_COMMONEST)),
-            }
-            for (name, kind), labels in census.labels.items()
-        ],
+        "tiers": [{key: getattr(tier, key) for key in _OF_A_TIER} for tier in census.tiers],
         "roles": {role: [tier for its_role, tier in census.roles if its_role == role] for role in ROLES},
         "read_from": describe_records(layout),
         "guesses": describe_guesses(corpus, census),
-        "splits": describe_splits(census),
+        "splits": [split._asdict() for split in census.splits],
         "split_folders": list(layout.folders.splits or ()),
         "tables": [{"name": n, "path": t.source, "rows": len(t)} for n, t in reference.tables_by_name().items()],
         "lexica": [{"name": n, "path": x.source, "entries": len(x)} for n, x in reference.lexica.items()],

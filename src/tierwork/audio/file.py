@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from tierwork.audio.containers import libsndfile, mp3, riff, shorten, sphere
 from tierwork.audio.handle import AudioFile, reading, size_of, unreadable
-from tierwork.base.contents.files import open_file, without_gz
+from tierwork.base.contents.files import open_file, read_ends, without_gz
+from tierwork.base.errors import ReadError
 from tierwork.base.findings import StrPath
 
 if TYPE_CHECKING:
     from tierwork.audio.containers.headerless import Headerless
 
-__all__ = ["AUDIO_SUFFIXES", "MEDIA_SUFFIXES", "AudioFile", "is_audio", "looks_like_audio", "open_audio"]
+__all__ = [
+    "AUDIO_SUFFIXES",
+    "MEDIA_SUFFIXES",
+    "AudioFile",
+    "is_audio",
+    "looks_like_audio",
+    "open_audio",
+    "reads_to_its_end",
+]
 
 MEDIA_SUFFIXES = frozenset(
     {".m4a", ".m4b", ".aac", ".wma", ".mka", ".weba", ".amr", ".ac3", ".3gp"}
@@ -48,6 +57,8 @@ _MEDIA_SIGNATURES = {
 }
 """By the name of FFmpeg's reader. None of these formats is a list of other files."""
 _SIGNATURE_BYTES = 400
+_FLAC_BYTES = 12 * 2**10
+"""Enough for a header with the usual 8 kB of padding, and for a frame of one channel."""
 
 
 def is_audio(path: StrPath) -> bool:
@@ -67,18 +78,46 @@ def looks_like_audio(path: StrPath) -> bool:
     return bool(_SIGNATURE.match(start) or _media_format(start))
 
 
-def open_audio(path: StrPath, headerless: "Headerless | None" = None) -> AudioFile:
+def open_audio(path: StrPath, headerless: "Headerless | None" = None, *, check_end: bool = False) -> AudioFile:
     """Read an audio file's header. Raises `ReadError` if not even the rate and the channels can be told.
 
     No samples are decoded, except to measure a compressed stream that does not state its length. With `headerless`,
-    a file is read as that says, unless it has a WAV, SPHERE, shorten or Ogg header after all.
+    a file is read as that says, unless it has a WAV, SPHERE, shorten or Ogg header after all. `check_end` spares a
+    later `reads_to_its_end` the opening of a FLAC file.
     """
     name = os.fspath(path)
+    if not headerless and name.endswith((".flac", ".mp3")) and (plain := _open_plain(name, check_end)):
+        return plain
     with reading(name) as stream:
         file = _describe(name, stream, headerless)
     if not 1 <= file.rate < 2**31 or not 1 <= file.channels <= 1024:
         raise unreadable(name, f"the header is damaged: it gives {file.rate} Hz and {file.channels} channels")
     return file
+
+
+def _open_plain(path: str, check_end: bool) -> AudioFile | None:
+    """A FLAC or MP3 file that has nothing unusual, which is told from its ends alone. None for any other."""
+    first, last = (_FLAC_BYTES, _FLAC_BYTES * check_end) if path.endswith(".flac") else (_SIGNATURE_BYTES, 0)
+    try:
+        return libsndfile.describe_plain(path, *read_ends(path, first, last))
+    except OSError:
+        return None  # The general way says why.
+
+
+def reads_to_its_end(file: AudioFile) -> bool:
+    """Whether the last frame can be read. A compressed file that is cut short still has a valid header.
+
+    It is decoded only if neither the file's size nor a checksum tells.
+    """
+    if file.is_whole or (file.format == "wav" and "PCM" in file.coding and file.seekable):
+        return file.frames > 0  # A WAV file's frames are counted from its size.
+    try:
+        if file.format == "flac" and open_audio(file.path, check_end=True).is_whole:
+            return True
+        last, findings = file.read(max(0, file.frames - 1))
+    except ReadError:
+        return False
+    return len(last) == 1 and not findings
 
 
 def _describe(path: str, stream: BinaryIO, stated: "Headerless | None") -> AudioFile:
@@ -105,7 +144,7 @@ def _describe(path: str, stream: BinaryIO, stated: "Headerless | None") -> Audio
 
         return headerless.describe(path, size, stated)
     if start.startswith(b"fLaC"):
-        return libsndfile.describe_flac(path, stream)
+        return libsndfile.describe(path)
     may_be_mp3 = signature is not None and start.startswith((b"ID3", b"\xff"))
     if start.startswith(b"ID3"):  # Such tags also stand before AAC and FLAC.
         mp3.skip_tags(stream)

@@ -10,7 +10,7 @@ MAX_LENGTH = 100
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*]|^\.')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
-_PLAIN = re.compile(r"[A-Za-z0-9_]+")
+_PLAIN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*")
 
 
 def fold(name: str) -> str:
@@ -40,7 +40,7 @@ def safe_id(id: str, also: str = ".-") -> str:
     >>> safe_id("Mluvčí 1/take-2"), safe_id("Mluvčí-1", also=""), safe_id("李")
     ('Mluvci_1_take-2', 'Mluvci_1', 'u674e')
     """
-    if not _PLAIN.fullmatch(id):
+    if not _PLAIN.fullmatch(id) or ("." in id and "." not in also) or ("-" in id and "-" not in also):
         letters = [char for char in unicodedata.normalize("NFKD", id) if not unicodedata.combining(char)]
         id = "".join(_spelled(char, also if position else "") for position, char in enumerate(letters))
     return (f"_{id}" if not id or _DEVICE.match(id) else id)[:MAX_LENGTH]

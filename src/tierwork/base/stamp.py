@@ -7,6 +7,20 @@ from hashlib import blake2b
 from tierwork.base.contents.files import disk_status
 from tierwork.base.findings import StrPath
 
+BY_VALUE = 2
+"""The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
+
+_COARSEST_CLOCK_NS = 2 * 10**9
+_FINE_CLOCK_NS = 20 * 10**6
+
+
+def is_settled(changed: int, now: int) -> bool:
+    """Whether a file that last changed at one time would show a change after another. Both are in nanoseconds.
+
+    Within one tick of its file system's clock, a file can change again and look the same.
+    """
+    return now - changed >= (_FINE_CLOCK_NS if changed % 10**9 else _COARSEST_CLOCK_NS)
+
 
 def file_stamp(path: StrPath) -> tuple[int, ...]:
     """A file's size and times of change, which differ once it is written. Empty if there is no such file.

@@ -1,22 +1,27 @@
 """Counting what a corpus holds, in one pass over its recordings."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from math import fsum
+from sys import intern
 from typing import TYPE_CHECKING, NamedTuple
 
 from tierwork.base.findings import Finding
-from tierwork.base.json_values import Json
 from tierwork.base.parallel import map_batches
 from tierwork.corpus.assemble import is_unusable
+from tierwork.corpus.catalogue.clips import Clip, ClipReader
+from tierwork.corpus.catalogue.packed import TRANSCRIPT
 from tierwork.corpus.joins import is_listed
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.roles import ROLES
-from tierwork.corpus.speakers.identity import People
+from tierwork.corpus.speakers.identity import People, are_ids_already
+from tierwork.corpus.speakers.who_spoke import source_of_own
 from tierwork.corpus.utterances import Utterance, transcript_tokens, utterances_of
 from tierwork.model.reference import Speaker
 from tierwork.model.tier import Tier
@@ -24,6 +29,7 @@ from tierwork.model.tier import Tier
 if TYPE_CHECKING:
     from tierwork.corpus.opened import OpenedCorpus
 
+_COMMONEST = 10
 _SPEAKER_ATTRS = ("spkrtype", "sex", "gender", "dialect")
 _CHANGING_ATTRS = ("age", "role", "group")
 """These describe a speaker only where all their items agree: a child has another age in each recording."""
@@ -31,52 +37,97 @@ SEX_TIER = "{speaker} - sex"
 """The name of the point tier in which a TextGrid states a speaker's sex."""
 
 
-class Share(NamedTuple):
-    """What one recording has in one split."""
+class TierCount(NamedTuple):
+    """How many items the tiers of one name and kind have, how many different labels, and which most often."""
 
+    name: str
+    kind: str
+    items: int
+    labels: int
+    commonest: dict[str, int]
+    has_text: bool
+
+
+class SplitCount(NamedTuple):
+    """What an official split holds."""
+
+    name: str
+    recordings: int
     seconds: float
-    speakers: set[str]
-    """Their labels in the recording, and after the last batch their ids."""
+    speakers: int
 
 
 @dataclass
 class Census:
     """The counts of a corpus's audio, tiers, labels and speakers, with what reading it found."""
 
-    lengths: list[float] = field(default_factory=list)
+    with_audio: int
+    annotated: int
+    seconds: float
+    tiers: list[TierCount]
+    roles: list[tuple[str, str]]
+    """Each role, with the name of a tier that plays it somewhere."""
+    speakers: dict[str, dict[str, str]]
+    """By id, what the annotations state of each speaker."""
+    speaker_sources: dict[str, set[str]]
+    """By what names speakers, such as `tier names`, the labels that it gives."""
+    splits: list[SplitCount]
+    findings: list[Finding]
+    unread: list[Finding]
+
+
+_Stated = dict[str, dict[str, str]]
+"""By label, what a recording states of each of its speakers."""
+
+
+@dataclass
+class _Shares:
+    """What some recordings have in one split: for each, its position, its seconds and its speakers' labels."""
+
+    positions: "array[int]" = field(default_factory=lambda: array("q"))
+    seconds: "array[float]" = field(default_factory=lambda: array("d"))
+    speakers: list[tuple[str, ...]] = field(default_factory=list)
+
+    def add(self, position: int, seconds: float, speakers: tuple[str, ...]) -> None:
+        self.positions.append(position)
+        self.seconds.append(seconds)
+        self.speakers.append(_shared(speakers))
+
+
+@lru_cache(maxsize=2**16)
+def _shared(speakers: tuple[str, ...]) -> tuple[str, ...]:
+    """One object for equal labels, of which a million recordings would otherwise each have their own."""
+    return speakers
+
+
+@dataclass
+class _Tally:
+    """What has been counted in some consecutive recordings, whose speakers have only their labels."""
+
+    lengths: "array[float]" = field(default_factory=lambda: array("d"))
     """The seconds of each recording that has audio."""
     annotated: int = 0
     labels: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
     """By tier name and kind, how often each label occurs."""
-    roles: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By role and tier name, in how many recordings the tier plays the role."""
-    heard: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
-    """By recording and label, what the annotation states of each speaker."""
-    speakers: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By id, what the annotations state of each speaker."""
-    appearances: Counter[str] = field(default_factory=Counter)
-    """By speaker, in how many recordings they speak."""
+    roles: dict[tuple[str, str], None] = field(default_factory=dict)
+    heard: list[str] = field(default_factory=list)
+    """For each recording, what it states of its speakers, as JSON. Those that state the same share one string."""
     speaker_sources: dict[str, set[str]] = field(default_factory=dict)
-    """By what names speakers, such as `tier names`, the labels that it gives."""
-    splits: dict[str, dict[str, "Share"]] = field(default_factory=dict)
-    """By recording, what it has in each official split."""
+    splits: dict[str, _Shares] = field(default_factory=partial(defaultdict, _Shares))
     findings: list[Finding] = field(default_factory=list)
     unread: list[Finding] = field(default_factory=list)
 
-    @property
-    def seconds(self) -> float:
-        """The total length of the recordings, in seconds."""
-        return fsum(self.lengths)
-
-    def add(self, other: "Census") -> None:
-        """Add the counts of another batch of recordings. Speakers get their ids only after the last batch."""
+    def add(self, other: "_Tally") -> None:
+        """Add the counts of the recordings that follow."""
         self.lengths += other.lengths
         self.annotated += other.annotated
         for tier, labels in other.labels.items():
             self.labels.setdefault(tier, Counter()).update(labels)
-        self.roles.update(other.roles)
-        self.heard |= other.heard
-        self.splits |= other.splits
+        self.roles |= other.roles
+        for split, shares in other.splits.items():
+            for position, seconds, speakers in zip(shares.positions, shares.seconds, shares.speakers, strict=True):
+                self.splits[split].add(len(self.heard) + position, seconds, speakers)
+        self.heard += map(intern, other.heard)
         for source, named in other.speaker_sources.items():
             self.speaker_sources.setdefault(source, set()).update(named)
         self.findings += other.findings
@@ -84,49 +135,47 @@ class Census:
 
 
 def count_recordings(corpus: "OpenedCorpus", jobs: int) -> Census:
-    """Read every recording, in `jobs` processes, and count what it holds. Its speakers have only their labels."""
-    census = Census()
-    recordings = list(corpus.recordings.values())
+    """Read every recording, in `jobs` processes, and count what the corpus holds."""
+    tally, recordings = _Tally(), corpus.in_order()
     for batch in map_batches(partial(_count_batch, corpus.layout), recordings, jobs=jobs, doing="Reading"):
-        census.add(batch)
-    return census
+        tally.add(batch)
+    different = [json.loads(stated) for stated in dict.fromkeys(tally.heard)]
+    labels = dict.fromkeys(label for stated in different for label in stated)
+    if corpus.whole or not are_ids_already(labels.keys(), corpus.layout):
+        stated_by_each, ids = list(map(json.loads, tally.heard)), [each.id for each in recordings]
+        people = people_of(corpus, zip(recordings, stated_by_each, strict=True))
+        speakers = _merged(
+            (speaker, attrs)
+            for recording, stated in zip(ids, stated_by_each, strict=True)
+            for speaker, attrs in people.described(recording, stated).items()
+            if corpus.chosen_speakers.includes(recording, speaker)
+        )
+        for shares in tally.splits.values():
+            heard = zip(shares.positions, shares.speakers, strict=True)
+            shares.speakers = [tuple(people.id_of(ids[at], label) for label in its) for at, its in heard]
+    else:
+        speakers = _merged(statement for stated in different for statement in stated.items())
+    unused = [finding for rows in corpus.speaker_rows for finding in rows.unused(list(speakers), "speaker")]
+    return Census(
+        len(tally.lengths),
+        tally.annotated,
+        fsum(tally.lengths),
+        [_tier_count(*tier, labels) for tier, labels in tally.labels.items()],
+        list(tally.roles),
+        speakers,
+        tally.speaker_sources,
+        [_split_count(split, shares) for split, shares in sorted(tally.splits.items())],
+        tally.findings + unused,
+        tally.unread,
+    )
 
 
-def identify_speakers(corpus: "OpenedCorpus", census: Census) -> Census:
-    """Complete the counts of a corpus's recordings with the people behind their speakers' labels."""
-    recordings = corpus.recordings.values()
-    people = people_of(corpus, ((files, census.heard[files.id]) for files in recordings))
-    statements = [
-        (id, attrs)
-        for recording, stated in census.heard.items()
-        for id, attrs in people.described(recording, stated).items()
-        if corpus.chosen_speakers.includes(recording, id)
-    ]
-    for recording, shares in census.splits.items():
-        for split, (seconds, labels) in shares.items():
-            shares[split] = Share(seconds, set(people.described(recording, {label: {} for label in labels})))
-    census.speakers = _merged(statements)
-    census.appearances.update(id for id, _ in statements)
-    for rows in corpus.speaker_rows:
-        census.findings += rows.unused(list(census.speakers), "speaker")
-    return census
+def _tier_count(name: str, kind: str, labels: Counter[str]) -> TierCount:
+    return TierCount(name, kind, labels.total(), len(labels), dict(labels.most_common(_COMMONEST)), any(labels))
 
 
-def describe_splits(census: Census) -> list[Json]:
-    """Each official split with its recordings, seconds and speakers."""
-    by_split: dict[str, list[Share]] = {}
-    for shares in census.splits.values():
-        for split, share in shares.items():
-            by_split.setdefault(split, []).append(share)
-    return [
-        {
-            "name": split,
-            "recordings": len(shares),
-            "seconds": fsum(share.seconds for share in shares),
-            "speakers": len({id for share in shares for id in share.speakers}),
-        }
-        for split, shares in sorted(by_split.items())
-    ]
+def _split_count(name: str, shares: _Shares) -> SplitCount:
+    return SplitCount(name, len(shares.seconds), fsum(shares.seconds), len(set().union(*set(shares.speakers))))
 
 
 def people_of(corpus: "OpenedCorpus", heard: Iterable[tuple[RecordingFiles, Iterable[str]]]) -> People:
@@ -193,43 +242,67 @@ def _note_speakers(tier: Tier, found: dict[str, dict[str, str]], names: Sequence
         found[id] = attrs | found.get(id, {})
 
 
-def _shares_of(reader: RecordingReader, speakers: Iterable[str]) -> dict[str, Share]:
-    """What a recording has in each split: its utterances if they state theirs, or else all of it."""
+def _shares_of(reader: RecordingReader, speakers: Iterable[str]) -> Iterator[tuple[str, float, tuple[str, ...]]]:
+    """Yield the seconds and speakers that a recording has in each split. Its utterances may state their own."""
     if is_unusable(reader.recording, reader.layout):
-        return {}
+        return
     if not any("split" in tier.item_attrs for tier in reader.assembly.annotation.tiers):
-        split = reader.recording.attrs.get("split")
-        return {split: Share(reader.seconds or 0.0, set(speakers))} if split else {}
+        if split := reader.recording.attrs.get("split"):
+            yield split, reader.seconds or 0.0, tuple(speakers)
+        return
     by_split: dict[str, list[Utterance]] = {}
     for utterance in utterances_of(reader):
         if utterance.split and not utterance.unusable:
             by_split.setdefault(utterance.split, []).append(utterance)
-    return {
-        split: Share(
-            fsum((each.end or reader.seconds or 0.0) - (each.start or 0.0) for each in utterances),
-            {each.speaker for each in utterances if each.speaker},
-        )
-        for split, utterances in by_split.items()
-    }
+    for split, utterances in by_split.items():
+        seconds = fsum((each.end or reader.seconds or 0.0) - (each.start or 0.0) for each in utterances)
+        yield split, seconds, tuple({each.speaker for each in utterances if each.speaker})
 
 
-def _count_batch(layout: Layout, recordings: Sequence[RecordingFiles]) -> Census:
+def _count_batch(layout: Layout, recordings: Sequence[RecordingFiles]) -> _Tally:
     """Read some recordings, and count their lengths, labels, roles, speakers and findings."""
-    census = Census()
+    tally, clips = _Tally(), ClipReader(layout)
     for recording in recordings:
-        reader = RecordingReader(recording, layout)
-        tiers = reader.assembly.annotation.tiers
-        census.lengths += [] if reader.seconds is None else [reader.seconds]
-        census.annotated += any(map(len, tiers)) or (not tiers and bool(transcript_tokens(reader)))
-        for tier in tiers:
-            census.labels.setdefault((tier.name, tier.kind), Counter()).update(tier.labels)
-        for role in ROLES:
-            census.roles.update((role, p.attribute or tiers[p.position].name) for p in getattr(reader.roles, role))
-        census.heard[recording.id] = stated_speakers(reader)
-        if shares := _shares_of(reader, census.heard[recording.id]):
-            census.splits[recording.id] = shares
-        for label, source in reader.speaker_sources().items():
-            census.speaker_sources.setdefault(source, set()).add(label)
-        census.findings += reader.findings()
-        census.unread += reader.unread()
-    return census
+        clip = clips.read(recording)
+        stated = (
+            _count_clip(tally, recording, clip, layout) if clip else _count(tally, RecordingReader(recording, layout))
+        )
+        tally.heard.append(json.dumps(stated))
+    return tally
+
+
+def _count(tally: _Tally, reader: RecordingReader) -> _Stated:
+    """Count one recording, and return what it states of its speakers."""
+    tiers, stated = reader.assembly.annotation.tiers, stated_speakers(reader)
+    tally.lengths.extend([] if reader.seconds is None else [reader.seconds])
+    tally.annotated += any(map(len, tiers)) or (not tiers and bool(transcript_tokens(reader)))
+    for tier in tiers:
+        tally.labels.setdefault((tier.name, tier.kind), Counter()).update(tier.labels)
+    for role in ROLES:
+        tally.roles |= {
+            (role, each.attribute or tiers[each.position].name): None for each in getattr(reader.roles, role)
+        }
+    for split, seconds, speakers in _shares_of(reader, stated):
+        tally.splits[split].add(len(tally.heard), seconds, speakers)
+    for label, source in reader.speaker_sources().items():
+        tally.speaker_sources.setdefault(source, set()).add(label)
+    tally.findings += reader.findings()
+    tally.unread += reader.unread()
+    return stated
+
+
+def _count_clip(tally: _Tally, recording: RecordingFiles, clip: Clip, layout: Layout) -> _Stated:
+    """Count one clip as `_count` would."""
+    seconds = clip.audio.seconds
+    tally.lengths.append(seconds)
+    if clip.text:
+        if (TRANSCRIPT, "symbol") not in tally.labels:
+            tally.labels[TRANSCRIPT, "symbol"] = Counter()
+        tally.labels[TRANSCRIPT, "symbol"][clip.text] += 1
+        tally.roles["transcript", TRANSCRIPT] = None
+        tally.annotated += 1
+    if (split := recording.attrs.get("split")) and not clip.is_unusable:
+        tally.splits[split].add(len(tally.heard), seconds, tuple(clip.speakers))
+    for label in clip.speakers:
+        tally.speaker_sources.setdefault(source_of_own(label, recording, layout), set()).add(label)
+    return clip.speakers

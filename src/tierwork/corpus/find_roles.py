@@ -52,6 +52,13 @@ def find_role_tiers(
     return found if is_no_speech else by_names
 
 
+def is_only_transcript(tier: Tier, roles: Roles) -> bool:
+    """Whether a recording's only tier is its transcript and nothing else, whatever its text."""
+    candidates = _plain_candidates(headings_of([tier]), roles) or {}
+    # A tier that is called `transcript` and has no times never holds the utterances.
+    return {role for role, its in candidates.items() if its} - {"utterances"} == {"transcript"}
+
+
 def _names_by_content(
     tiers: Sequence[Tier], roles: Roles, overlaid: Mapping[str, int], found: RoleTiers
 ) -> dict[int, str]:

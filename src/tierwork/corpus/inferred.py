@@ -2,9 +2,10 @@
 
 import json
 import os
+from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.census import Census
@@ -21,7 +22,7 @@ def inferred_layout(corpus: OpenedCorpus, census: Census) -> bytes:
     notes = ["A tierwork layout. Edit it, then open the corpus with --layout and this file's name."]
     if layout.name in (GENERAL, "emudb"):
         layout = replace(layout, roles=_roles_in_use(layout.roles, census))
-        names = ", ".join(json.dumps(name, ensure_ascii=False) for name in dict.fromkeys(n for n, _ in census.labels))
+        names = ", ".join(json.dumps(name, ensure_ascii=False) for name in dict.fromkeys(t.name for t in census.tiers))
         notes.append(f"Under [roles], `utterances`, `words` and `phones` each name a tier. The tiers here: {names}")
     for _, kind, table in corpus.reference.tables:
         if kind not in layout.tables:
@@ -29,7 +30,20 @@ def inferred_layout(corpus: OpenedCorpus, census: Census) -> bytes:
                 layout = replace(layout, tables=(replace(kind, match=os.path.basename(table.source)), *layout.tables))
             else:
                 notes.append("The speaker table lies outside the corpus, so it still needs --speakers.")
-    return "".join(f"# {note}\n" for note in notes).encode() + b"\n" + msgspec.toml.encode(layout)
+    return "".join(f"# {note}\n" for note in notes).encode() + b"\n" + msgspec.toml.encode(_with_own_defaults(layout))
+
+
+def _with_own_defaults(value: Any) -> Any:
+    """A layout, or a part of one, in which each value that equals its default is that very object.
+
+    Only those does msgspec leave out, and a layout from the cache has copies.
+    """
+    if isinstance(value, msgspec.Struct):
+        stated = [(field.name, getattr(value, field.name), field.default) for field in fields(value)]
+        return replace(
+            value, **{name: usual if its == usual else _with_own_defaults(its) for name, its, usual in stated}
+        )
+    return tuple(map(_with_own_defaults, value)) if type(value) is tuple else value
 
 
 def _roles_in_use(roles: Roles, census: Census) -> Roles:

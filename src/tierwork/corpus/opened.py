@@ -5,13 +5,16 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.base.names import fold
+from tierwork.corpus.catalogue.cache import CatalogueCache
+from tierwork.corpus.catalogue.packed import in_order
+from tierwork.corpus.catalogue.snapshot import Snapshot
 from tierwork.corpus.discovery.detect_layout import corpora_within, recognise, without_unproven_facts
 from tierwork.corpus.discovery.group_files import add_attributes, pair
 from tierwork.corpus.discovery.match_files import Match
@@ -52,7 +55,7 @@ class OpenedCorpus:
     roots: tuple[str, ...]
     overlays: tuple[str, ...]
     layout: Layout
-    recordings: dict[str, RecordingFiles]
+    recordings: Mapping[str, RecordingFiles]
     """By folded id, in order."""
     reference: ReferenceData
     others: list[Match]
@@ -75,6 +78,12 @@ class OpenedCorpus:
     chosen_speakers: ChosenSpeakers = field(default_factory=ChosenSpeakers, repr=False)
     """Whose speech is searched, measured, counted and exported."""
     study: StudyOptions = field(default_factory=StudyOptions, repr=False)
+    snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
+    """For a corpus whose catalogue is cached, what tells whether its files have changed."""
+
+    def in_order(self) -> Sequence[RecordingFiles]:
+        """The recordings by position, in the form that is cheapest to hand to other processes."""
+        return in_order(self.recordings)
 
     def with_study(self, study: StudyOptions) -> "OpenedCorpus":
         """The corpus with these options for searching it, which last when it is opened again."""
@@ -160,6 +169,21 @@ def _paths_of(recordings: Iterable[RecordingFiles]) -> set[str]:
     return paths
 
 
+class _Request(NamedTuple):
+    """The arguments of `open_corpus`, with absolute paths."""
+
+    roots: tuple[str, ...]
+    layout: StrPath | None
+    overlay: tuple[str, ...]
+    pattern: str | None
+    role: ChosenRoles | None
+    speakers: StrPath | None
+    encoding: str | None
+    follow_links: bool
+    choices: Choices | None
+    apart: tuple[str, ...]
+
+
 def open_corpus(
     roots: Sequence[StrPath],
     *,
@@ -176,15 +200,42 @@ def open_corpus(
     """List and pair the files under `roots`, and read the tables.
 
     Recordings are read only as far as it takes to check a `role` and to match a table of `speakers`. Files that are
-    `apart` are no part of the corpus, even if they lie in it.
+    `apart` are no part of the corpus, even if they lie in it. A large corpus comes from the cache if nothing that
+    pairing rests on has changed.
     """
     if not roots:
         raise UsageError("name at least one folder or file to open")
-    overlays = tuple(os.path.abspath(root) for root in overlay)
+    own_layout = os.path.abspath(layout) if layout and os.path.isfile(layout) else None
+    request = _Request(
+        tuple(map(os.path.abspath, roots)),
+        own_layout or layout,
+        tuple(map(os.path.abspath, overlay)),
+        pattern,
+        role,
+        speakers and os.path.abspath(speakers),
+        encoding,
+        follow_links,
+        choices,
+        tuple(sorted({os.path.abspath(path) for path in (speakers, own_layout, *apart) if path})),
+    )
+    cache = CatalogueCache(request, own_files=(*request.roots, *request.overlay, *request.apart))
+    found = cache.load() or cache.save(
+        _paired(roots, request, own_layout), is_checked_by_content=bool(role or speakers)
+    )
+    is_one_corpus = layout or request.overlay or pattern or role or speakers or choices
+    return dataclasses.replace(
+        found,
+        reopen=partial(open_corpus, **request._asdict()),
+        open_part=None if is_one_corpus else partial(open_corpus, encoding=encoding, follow_links=follow_links),
+    )
+
+
+def _paired(roots: Sequence[StrPath], request: _Request, own_layout: str | None) -> OpenedCorpus:
+    """Open a corpus from its files. `roots` are as the user named them, for the messages."""
+    _, layout, overlays, pattern, role, speakers, encoding, follow_links, choices, own_files = request
     given = load_layout(layout) if layout else None
     listing = walk(roots, follow_links=follow_links or bool(given and given.follow_links))
     elsewhere = tuple(os.path.join(root, "") for root in overlays)
-    own_files = {os.path.abspath(path) for path in (speakers, layout, *apart) if path}
     if own_files or elsewhere:
         listing.files = [f for f in listing.files if f.path not in own_files and not f.path.startswith(elsewhere)]
 
@@ -197,7 +248,8 @@ def open_corpus(
         chosen = replace(chosen, pattern=pattern or chosen.pattern, encoding=encoding or chosen.encoding)
         compile_template(pattern or "", chosen.field_patterns())
         known_encoding(encoding or "utf-8")
-    paired = pair(listing, replace(chosen, follow_links=True) if follow_links else chosen, choices)
+    chosen = replace(chosen, follow_links=True) if follow_links else chosen
+    paired = pair(listing, chosen, choices, has_overlays=bool(overlays))
     repaired = use_repairs(overlays, paired, listing)
     reference = read_reference_data(paired.others, paired.layout, listing)
     for match in find_overlays(overlays, paired.layout, paired.recordings, listing, repaired):
@@ -214,7 +266,7 @@ def open_corpus(
         from tierwork.corpus.speakers.id_column import id_column
 
         table = read_table(Source.open(speakers, encoding=encoding))
-        column = id_column(table, list(paired.recordings.values()), in_use)
+        column = id_column(table, in_order(paired.recordings), in_use)
         users_own = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(column))
         listing.findings += table.findings
         reference.tables.insert(0, (users_own.name, users_own, table))
@@ -230,13 +282,10 @@ def open_corpus(
     add_attributes(paired.recordings.values(), paired.attributes_left)
     if role:
         refuse_missing_tiers(role, in_use, paired.recordings.values())
-    absolute = tuple(os.path.abspath(root) for root in roots)
-    own = os.path.abspath(layout) if layout and os.path.isfile(layout) else None
-    if own:
-        listing.findings += misspelled_attributes(in_use, paired.recordings.values(), own)
-    is_one_corpus = layout or overlays or pattern or role or speakers or choices
+    if own_layout:
+        listing.findings += misspelled_attributes(in_use, paired.recordings.values(), own_layout)
     return OpenedCorpus(
-        absolute,
+        request.roots,
         overlays,
         in_use,
         paired.recordings,
@@ -244,20 +293,6 @@ def open_corpus(
         paired.others,
         listing,
         speaker_rows,
-        own,
+        own_layout,
         paired.guessed_speakers,
-        partial(
-            open_corpus,
-            absolute,
-            layout=own or layout,
-            overlay=overlays,
-            pattern=pattern,
-            role=role,
-            speakers=speakers and os.path.abspath(speakers),
-            encoding=encoding,
-            follow_links=follow_links,
-            choices=choices,
-            apart=tuple(own_files),
-        ),
-        open_part=None if is_one_corpus else partial(open_corpus, encoding=encoding, follow_links=follow_links),
     )

@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
@@ -38,7 +38,7 @@ _MFA_SCORES = "alignment_analysis.csv"
 def find_overlays(
     roots: Iterable[StrPath],
     layout: Layout,
-    recordings: dict[str, RecordingFiles],
+    recordings: Mapping[str, RecordingFiles],
     listing: Listing,
     taken: Container[str] = (),
 ) -> list[Match]:
@@ -50,6 +50,7 @@ def find_overlays(
     found.files = [file for file in found.files if file.path not in taken]
     listing.left_out += found.left_out
     listing.findings += found.findings
+    listing.folders += found.folders
     if not found.files:
         return []
     matcher, general, names = (

@@ -65,6 +65,18 @@ class RecordingFiles(Struct):
         """Whether any file or row is there to give it tiers."""
         return bool(self.annotations or self.overlays or self.shares or self.texts or self.records or self.timed)
 
+    @property
+    def is_transcribed(self) -> bool:
+        """Whether it has both audio and something that annotates it."""
+        return bool(self.signals) and self.is_annotated
+
+    @property
+    def is_clip(self) -> bool:
+        """Whether it is one audio file with a header, about which there are only attributes and `texts`."""
+        has_files = self.annotations or self.overlays or self.shares or self.records or self.timed
+        is_odd = self.columns or self.findings or self.headerless
+        return len(self.signals) == 1 and self.signals[0][1] == 0 and not (has_files or is_odd)
+
     def copy(self, **changes: object) -> "RecordingFiles":
         """A copy, with any changes, to which further overlays can be added without changing this one."""
         return replace(self, **{"overlays": list(self.overlays), "shares": dict(self.shares), **changes})

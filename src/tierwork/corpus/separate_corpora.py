@@ -9,6 +9,7 @@ from tierwork.base.contents.files import is_archive
 from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.messages import some
+from tierwork.corpus.catalogue.packed import untranscribed
 from tierwork.corpus.discovery.detect_layout import known_corpora, layouts_of_folders, recognise
 from tierwork.corpus.discovery.grouping import STRAY
 from tierwork.corpus.discovery.walk import walk
@@ -73,10 +74,10 @@ def _has_unused_folder(corpus: OpenedCorpus) -> bool:
     """
     root, recordings = corpus.roots[0], corpus.recordings.values()
     unused = [finding.path for finding in corpus.listing.findings if finding.code == STRAY.code]
-    unused += [each.path for each in recordings if not (each.is_annotated and each.signals)]
+    unused += [each.path for each in untranscribed(corpus.recordings)]
     if not unused:
         return False
-    used = {_top_entry(each.signals[0][0], root) for each in recordings if each.is_annotated and each.signals}
+    used = {_top_entry(each.signals[0][0], root) for each in recordings if each.is_transcribed}
     if any(map(os.path.isdir, {_top_entry(path, root) for path in unused if path} - used)):
         return True
     return bool(known_corpora(corpus.listing.files) - {corpus.layout.name})
@@ -138,8 +139,7 @@ def _joined(one: OpenedCorpus, other: OpenedCorpus, open_roots: Opener) -> Opene
 
 def _transcribed(corpus: OpenedCorpus) -> int:
     """How many recordings have both audio and something that annotates it."""
-    recordings = corpus.recordings.values()
-    return sum(bool(each.signals and each.is_annotated) for each in recordings)
+    return sum(each.is_transcribed for each in corpus.recordings.values())
 
 
 def _names(corpus: OpenedCorpus) -> set[str]:

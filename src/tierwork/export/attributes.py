@@ -1,24 +1,31 @@
 """The attributes of speakers and recordings that go along with an export, and the personal ones that stay out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from shlex import quote
 
+import numpy as np
+import polars as pl
+
+from tierwork.base.bulk.frames import distinct, frame_of, mapped_where
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.messages import some
 from tierwork.base.names import fold, unique
+from tierwork.corpus.records.items import ATTRIBUTE
 from tierwork.corpus.speakers.personal import emails_in, is_date_of_birth, is_personal
 from tierwork.corpus.speakers.withheld import MARK, Withheld, personal_details
 from tierwork.export.options import Options
-from tierwork.export.plan import ExportPlan
 from tierwork.export.selection import SpeakerAttributes
-from tierwork.export.sources import ExportedCorpus
-from tierwork.formats.writing.flat_rows import printable
+from tierwork.export.table.plans import PlanTable, attributes_in, rows_of
+from tierwork.export.table.rows import as_printable
 from tierwork.model.loss import Loss
 
 _OWN_COLUMNS = ("speaker", "language", "corpus")
 """The attributes of a recording that every row has anyway. So has it `split`, unless the splits are ignored."""
+
+_Cells = dict[tuple[str, str], pl.Series]
+"""The filled cells of each attribute, by its owner and its name."""
 
 
 class AttributeColumns:
@@ -27,51 +34,52 @@ class AttributeColumns:
     Raises `UsageError` if the options keep or omit an attribute that there is not.
     """
 
-    def __init__(self, corpora: Sequence[ExportedCorpus], speakers: SpeakerAttributes, options: Options) -> None:
-        plans = [plan for corpus in corpora for plan in corpus.plans if plan.kept]
-        heard = {id for plan in plans for segment in plan.kept for id in plan.speakers_of(segment)}
-        self._own_columns = _OWN_COLUMNS if options.ignore_splits else (*_OWN_COLUMNS, "split")
-        self._speakers = speakers
-        self._of_speakers = {corpus.name: corpus.opened.layout.speaker_attributes for corpus in corpora}
-        self._keep = options.keep
-        cells: dict[tuple[str, str], list[str]] = {}
-        for owner, attrs in (
-            *(("speaker", attrs) for id, attrs in speakers.items() if id in heard),
-            *(("speaker", attrs) for plan in plans for id, attrs in plan.speakers.items() if id in heard),
-            *(("recording", self._of_recording(plan)) for plan in plans),
-        ):
-            for name, cell in attrs.items():
-                if cell:
-                    cells.setdefault((owner, name), []).append(cell)
+    def __init__(self, table: PlanTable, speakers: SpeakerAttributes, options: Options) -> None:
+        self._table, self._speakers, self._keep = table, speakers, options.keep
+        kept = table.kept("plan", "speaker", "number")
+        plans = kept.select(pl.col("plan").unique().sort())
+        voices = table.voices.join(plans, on="plan", how="semi")
+        cells = _of_speakers(kept, voices, speakers) | _of_recordings(table, plans, options)
         _refuse_unknown(options, cells)
 
-        self.withheld = [key for key in sorted(cells) if _is_withheld(*key, cells[key], options)]
+        self.withheld = [key for key in sorted(cells) if _is_withheld(*key, _if_contacts(cells[key]), options)]
         """The personal attributes, each after its owner."""
         omitted = {key for key in cells if _is_named(*key, options.omit)}
         keys = sorted(cells.keys() - omitted - set(self.withheld), key=lambda key: (key[0] != "speaker", key[1]))
         self._columns = _columns_of(keys)
         self.names = list(dict.fromkeys(self._columns.values()))
 
-        values = {value for corpus in corpora for value in personal_details(corpus.opened, {}, options.keep).values}
-        values -= {id.removeprefix(plan.prefix) for plan in plans for id in plan.speakers}
+        values = {
+            value for corpus in table.corpora for value in personal_details(corpus.opened, {}, options.keep).values
+        }
+        for corpus, is_own in table.by_corpus():
+            values -= {id.removeprefix(corpus.prefix) for id in distinct(voices.filter(is_own)["speaker"])}
         self._details = Withheld(values=frozenset(values))
-        self._hidden = cache(self._without_details)
         self._cells = {key: cells[key] for key in keys}
 
-    def of(self, plan: ExportPlan, speaker: str | None) -> dict[str, str]:
-        """The cell of every column for what one speaker says in a recording. It is empty where nothing is known.
+    def of(self, segments: pl.DataFrame) -> list[pl.Series]:
+        """Every column for some segments, with empty cells where nothing is known.
 
         Names and contact details are masked, unless the user keeps the column.
         """
-        row = dict.fromkeys(self.names, "")
+        voices = rows_of(self._table.voices, segments["plan"])
+        heard = segments.select("plan", "speaker").join(
+            voices, on=["plan", "speaker"], how="left", maintain_order="left"
+        )
+        heard = heard.select(pl.col("speaker").fill_null(""), pl.col("stated").fill_null("{}"))
+        people = heard.unique(maintain_order=True).with_row_index()
+        person = heard.join(people, on=["speaker", "stated"], how="left", maintain_order="left")["index"]
         # What changes between recordings, as a child's age does, is known only from this one.
-        of_speaker = {**plan.speakers.get(speaker or "", {}), **self._speakers.get(speaker or "", {})}
-        for owner, attrs in (("recording", plan.recording.attrs), ("speaker", of_speaker)):
-            for name, cell in attrs.items():
-                column = self._columns.get((owner, name))
-                if column and cell:
-                    row[column] = printable(cell if _is_named(owner, name, self._keep) else self._hidden(cell))
-        return row
+        known = [{**attributes_in(stated), **self._speakers.get(id, {})} for _, id, stated in people.iter_rows()]
+        columns: dict[str, list[pl.Series]] = {name: [] for name in self.names}
+        for (owner, name), column in self._columns.items():
+            if owner == "speaker":
+                cells = _as_column([attrs.get(name) for attrs in known]).gather(person)
+            else:
+                cells = self._table.of_recordings(ATTRIBUTE + name, segments)
+            cells = cells if _is_named(owner, name, self._keep) else self._hidden(cells)
+            columns[column].append(as_printable(cells).replace("", None))
+        return [pl.select(pl.coalesce(*cells, pl.lit("")).alias(name)).to_series() for name, cells in columns.items()]
 
     def losses(self, target: str, carried: tuple[str, ...]) -> Iterator[Loss]:
         """Yield a loss for attributes that `target` has no place for, and for personal data withheld or masked.
@@ -86,19 +94,58 @@ class AttributeColumns:
             yield Loss(None, "withheld", 1, f"the {owner}s' {name} is withheld as personal{advice}")
         for key, cells in self._cells.items():
             if self._columns[key].startswith(carried) and not _is_named(*key, self._keep):
-                changed = sum(self._hidden(cell) != cell for cell in cells)
+                changed = int((self._hidden(cells) != cells).sum())
                 yield Loss(None, "withheld", changed, f"names or contact details in {self._columns[key]} became {MARK}")
 
-    def _of_recording(self, plan: ExportPlan) -> dict[str, str]:
-        """A recording's attributes, without those that are its speaker's or have a column of their own."""
-        others = (*self._own_columns, *self._of_speakers[plan.corpus])
-        return {name: cell for name, cell in plan.recording.attrs.items() if name not in others}
+    def _hidden(self, cells: pl.Series) -> pl.Series:
+        """A column with its e-mail addresses and withheld personal details masked."""
+        return mapped_where(cells, "." if self._details.values else "@", self._without_details)
 
     def _without_details(self, cell: str) -> str:
         """A cell with its e-mail addresses and withheld personal details masked."""
         for address in emails_in(cell):
             cell = cell.replace(address, MARK)
         return self._details.hidden(cell)
+
+
+def _of_speakers(kept: pl.DataFrame, voices: pl.DataFrame, speakers: SpeakerAttributes) -> _Cells:
+    """The filled cells of the speakers who are heard: those of each speaker, and of each of their recordings."""
+    without_speaker = kept.filter(pl.col("speaker").is_null(), number="")
+    in_whole = voices.join(without_speaker, on="plan", how="semi")
+    heard = {*distinct(kept["speaker"]), *distinct(in_whole["speaker"])}
+    stated = voices.filter(pl.col("speaker").is_in(heard)).group_by("stated").len().sort("stated")
+    statements = [(attrs, 1) for id, attrs in speakers.items() if id in heard]
+    statements += [(attributes_in(attrs), times) for attrs, times in stated.iter_rows()]
+    counted: dict[str, Counter[str]] = {}
+    for attrs, times in statements:
+        for name, cell in attrs.items():
+            if cell:
+                counted.setdefault(name, Counter())[cell] += times
+    return {
+        ("speaker", name): _as_column(list(cells)).gather(np.repeat(np.arange(len(cells)), list(cells.values())))
+        for name, cells in counted.items()
+    }
+
+
+def _of_recordings(table: PlanTable, plans: pl.DataFrame, options: Options) -> _Cells:
+    """The filled cells of some plans' recordings, but for those that are their speakers' or have their own column."""
+    own = _OWN_COLUMNS if options.ignore_splits else (*_OWN_COLUMNS, "split")
+    corpus, found = table.of_recordings("corpus", plans), {}
+    for name in (column[1:] for column in table.recordings.columns if column[0] == ATTRIBUTE and column[1:] not in own):
+        numbers = [n for n, each in enumerate(table.corpora) if name not in each.opened.layout.speaker_attributes]
+        cells = table.of_recordings(ATTRIBUTE + name, plans)
+        if not (cells := cells.filter((cells != "") & corpus.is_in(numbers))).is_empty():
+            found["recording", name] = cells
+    return found
+
+
+def _as_column(cells: Sequence[str | None]) -> pl.Series:
+    return frame_of({"": cells}, {"": pl.String}).to_series()
+
+
+def _if_contacts(cells: pl.Series) -> Iterable[str]:
+    """The cells if most have a sign that addresses and international numbers have, and else none."""
+    return cells if 2 * cells.str.contains("[@+]").sum() > len(cells) else ()
 
 
 def exportable(attrs: Mapping[str, str], options: Options) -> dict[str, str]:

@@ -5,8 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import polars as pl
+
+from tierwork.base.bulk.frames import distinct
 from tierwork.corpus.layout.splits import PURPOSE_WORD, purposes
-from tierwork.export.plan import UNASSIGNED
+from tierwork.corpus.records.items import ATTRIBUTE
+from tierwork.export.table.plan import UNASSIGNED
+from tierwork.export.table.plans import SECONDS
 from tierwork.export.target import Export
 from tierwork.formats.writing.flat_rows import printable
 
@@ -46,8 +51,7 @@ def _front_matter(export: Export, files: Mapping[str, Sequence[str]]) -> Iterato
     licences = (corpus.opened.layout.licence.lower() for corpus in export.corpora)
     identifiers = {name if _ON_THE_HUB.fullmatch(name) else "other" if name else "unknown" for name in licences}
     yield f"license: {json.dumps(sorted(identifiers))}"
-    stated = {written.plan.recording.attrs.get("language", "") for written, _ in export.segments()}
-    codes = {re.split("[-_]", language.lower())[0] for language in stated}
+    codes = {re.split("[-_]", language.lower())[0] for language in _languages(export)}
     languages = sorted(code for code in codes if re.fullmatch("[a-z]{2,3}", code))
     if languages:
         yield f"language: {json.dumps(languages)}"
@@ -65,9 +69,8 @@ def _description(export: Export) -> Iterator[str]:
 
     yield from ("", "## Sources", "", "Each corpus's own licence holds for its rows.", "")
     sources = []
-    for corpus in export.corpora:
-        layout = corpus.opened.layout
-        seconds = sum(segment.seconds for plan in corpus.plans for segment in plan.kept)
+    for corpus, is_own in export.table.by_corpus():
+        layout, seconds = corpus.opened.layout, export.table.kept(SECONDS.filter(is_own).sum()).item()
         source = f"{layout.title}: {layout.source}".removeprefix(": ") if layout.source else "not known"
         sources.append((corpus.name, source, layout.licence or "not known", _hours(seconds)))
     yield from _table(("Corpus", "Source", "Licence", "Hours"), sources)
@@ -75,17 +78,16 @@ def _description(export: Export) -> Iterator[str]:
     yield from ("", "## Splits", "")
     rows = []
     for split, name in dataset_names(export.splits).items():
-        segments = [segment for _, segment in export.segments(split)]
-        speakers = {segment.speaker for segment in segments if segment.speaker}
-        hours = _hours(sum(segment.seconds for segment in segments))
-        rows.append((name, f"{len(segments):,}", hours, f"{len(speakers):,}" if speakers else "not known"))
+        segments = export.table.kept("split", "speaker", SECONDS.alias("seconds")).filter(split=split)
+        speakers, hours = len(distinct(segments["speaker"])), _hours(float(segments["seconds"].sum()))
+        rows.append((name, f"{len(segments):,}", hours, f"{speakers:,}" if speakers else "not known"))
     yield from _table(("Split", "Clips", "Hours", "Speakers"), rows)
     if UNASSIGNED in export.splits:
         yield from ("", f"`{UNASSIGNED}` holds what the sources put in no split. It may overlap the test sets.")
     if export.options.split:
         yield from ("", f"New sets that share no speaker were made with the seed {export.options.seed}.")
 
-    clips = Counter(written.plan.recording.attrs.get("language") for written, _ in export.segments())
+    clips = _languages(export)
     if len(clips) > 1:
         yield from ("", "## Languages", "", "Each is named as its source names it.", "")
         counted = ((language or "not known", f"{number:,}") for language, number in clips.most_common())
@@ -108,6 +110,12 @@ def _description(export: Export) -> Iterator[str]:
     withheld = [f"the {owner}s' {name}" for owner, name in export.attributes.withheld]
     if withheld:
         yield from ("", f"Withheld as personal: {_text(', '.join(withheld))}.")
+
+
+def _languages(export: Export) -> Counter[str]:
+    """How many clips are in each language. Those in none that is known are under the empty name."""
+    languages = export.table.of_recordings(f"{ATTRIBUTE}language", export.table.kept("plan")).fill_null("")
+    return Counter(dict(languages.to_frame().group_by(pl.all(), maintain_order=True).len().iter_rows()))
 
 
 def _hours(seconds: float) -> str:

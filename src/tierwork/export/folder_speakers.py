@@ -19,7 +19,7 @@ from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.utterances import utterances_of
-from tierwork.export.plan import ExportPlan
+from tierwork.export.table.plan import ExportPlan
 
 _NUMBERED = r"([-_ ]?[0-9]+[a-z]?)?"
 _CONDITION = re.compile(
@@ -55,6 +55,8 @@ class _NamePart(NamedTuple):
 
 def check_folder_speakers(corpus: OpenedCorpus, plans: Sequence[ExportPlan]) -> None:
     """Raise `UsageError` if a split by folder may put one person in two sets."""
+    if not corpus.guessed_speakers:
+        return
     guessed = [
         plan.recording for plan in plans if plan.recording.id in corpus.guessed_speakers and goes_by_folder(plan)
     ]

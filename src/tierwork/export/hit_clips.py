@@ -27,7 +27,7 @@ from tierwork.corpus.speaker_channels import (
     check_channel_option,
     report_untold,
 )
-from tierwork.export.plan import ASSUMED, SILENT
+from tierwork.export.table.plan import ASSUMED, SILENT
 from tierwork.formats.tables.dataframes import write_frame
 from tierwork.model.clock import OVERRUN, to_seconds, to_ticks
 from tierwork.model.report import Report

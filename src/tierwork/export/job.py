@@ -1,6 +1,5 @@
 """The second pass of an export: writing one recording's files."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,15 +8,14 @@ import numpy as np
 from msgspec import Struct, field
 
 from tierwork.audio.channel import ChannelReader, is_silent, save_blocks, save_clip
-from tierwork.audio.handle import AudioFile, Samples
+from tierwork.audio.handle import Samples
 from tierwork.audio.samples import resample_blocks
-from tierwork.base.contents.files import is_packed
 from tierwork.base.errors import ReadError, WriteError
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import ChannelId, open_channel
 from tierwork.export.options import Options
-from tierwork.export.plan import ExportPlan, Segment
+from tierwork.export.table.plan import ExportPlan, Segment
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
@@ -35,11 +33,9 @@ NOT_WRITTEN = Rule(
 class WrittenFiles(Struct):
     """What is known of the files that were written for one recording, and what was lost on the way."""
 
-    whole_files: dict[str, str] = field(default_factory=dict)
-    """By its id, the whole audio of each channel: a path within the export, or the absolute one of the original."""
     rate: int = 0
     frames: int = 0
-    """With `rate`, of that audio."""
+    """With `rate`, of the whole audio, if that was written."""
     lost: list[str] = field(default_factory=list)
     """The names of the segments that turned out to be damaged or silent."""
     silent: list[str] = field(default_factory=list)
@@ -116,8 +112,6 @@ class Job(Struct):
             if set(self.written.lost).issuperset(segment.name for segment in segments):
                 (self.folder / path).unlink()
                 self.paths.remove(path)
-            else:
-                self.written.whole_files[names[channel]] = path
 
     def write_whole(
         self, stem: Sequence[str], segments: Mapping[ChannelId, Sequence[Segment]], *, max_bits: int = 64
@@ -181,22 +175,6 @@ class Job(Struct):
             (self.folder / name).unlink(missing_ok=True)
         self.paths, self.written.losses = [], []
 
-    def refer_or_write(self, decodes: Callable[[AudioFile], bool], *, max_bits: int = 64) -> None:
-        """Point to the original audio if the target `decodes` it and it is as asked for; else write it to `audio/`."""
-        names = self.plan.audio_names()
-        file = open_channel(self.reader, self.plan.kept[0].channel).file
-        as_asked = file.rate == self.rate and self.options.audio_format in (None, file.format)
-        is_plain = (
-            len(names) == file.channels == 1 and not file.findings and file.path.lower().endswith(f".{file.format}")
-        )
-        is_one_field = file.path.isprintable() and " " not in file.path
-        fits = as_asked and is_plain and is_one_field and not is_packed(file.path) and decodes(file)
-        if fits and not self.options.relative and _reads_to_its_end(file):
-            self.written.whole_files[self.plan.name] = os.path.abspath(file.path)
-            self.written.rate, self.written.frames = file.rate, file.frames
-        else:
-            self.write_each_channel(max_bits=max_bits)
-
     def _kept_by_channel(self) -> dict[ChannelId, list[Segment]]:
         """The segments that are kept, grouped by channel."""
         found: dict[ChannelId, list[Segment]] = {}
@@ -233,9 +211,3 @@ class _SilenceWatcher:
 def audio_name(stem: str, options: Options) -> str:
     """A file name with the suffix of the audio format that is written."""
     return f"{stem}.{options.format}"
-
-
-def _reads_to_its_end(file: AudioFile) -> bool:
-    """Whether the last frame can be read. A compressed file that is cut short still has a valid header."""
-    last, findings = file.read(max(0, file.frames - 1))
-    return len(last) == 1 and not findings

@@ -6,7 +6,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import some
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.export.folder_speakers import goes_by_folder
-from tierwork.export.plan import ExportPlan
+from tierwork.export.table.plan import ExportPlan
 
 GUESSED = Rule(
     "EXP020",
@@ -42,7 +42,11 @@ def guesses_from_folders(corpus: OpenedCorpus, plans: Sequence[ExportPlan]) -> I
     """Say which folders were taken for the splits, and for the speakers of what is exported."""
     if corpus.layout.folders.splits and not corpus.layout_path:
         yield FROM_FOLDERS.finding(f"the splits are taken from the folders {some(corpus.layout.folders.splits)}")
-    guessed = (plan for plan in plans if plan.recording.id in corpus.guessed_speakers and goes_by_folder(plan))
+    guessed = (
+        plan
+        for plan in (plans if corpus.guessed_speakers else ())
+        if plan.recording.id in corpus.guessed_speakers and goes_by_folder(plan)
+    )
     if folders := sorted({plan.recording.attrs["speaker"] for plan in guessed}):
         yield FROM_FOLDERS.finding(f"the speakers are taken from the folders {some(folders)}")
 

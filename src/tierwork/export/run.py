@@ -9,10 +9,13 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from math import fsum
 
+import polars as pl
+
+from tierwork.base.bulk.blocks import each_of
 from tierwork.base.errors import TierworkError, UsageError, unknown
 from tierwork.base.findings import Finding, Rule, StrPath
 from tierwork.base.messages import count
-from tierwork.base.parallel import map_each
+from tierwork.base.parallel import map_batches
 from tierwork.base.plugins import Plugins
 from tierwork.corpus.inference.unclear import refuse_unclear_tables
 from tierwork.corpus.layout.files import LAYOUT_PLUGINS, shipped
@@ -23,7 +26,6 @@ from tierwork.export import splits
 from tierwork.export import targets as target_modules
 from tierwork.export.attributes import AttributeColumns
 from tierwork.export.ids import give_ids, identify_speakers
-from tierwork.export.job import WrittenFiles
 from tierwork.export.ledger import ledger_of
 from tierwork.export.opening import (
     files_not_understood,
@@ -31,12 +33,15 @@ from tierwork.export.opening import (
     guesses_from_folders,
 )
 from tierwork.export.options import Options
-from tierwork.export.plan import ASSUMED, SILENT, ExportPlan, Reason, Segment
-from tierwork.export.selection import Selection, SpeakerAttributes, in_split, select
+from tierwork.export.selection import Selection, SpeakerAttributes, in_split
 from tierwork.export.sources import ExportedCorpus
 from tierwork.export.stage import refuse_taken, staged
-from tierwork.export.survey import survey
-from tierwork.export.target import Export, Target, WrittenRecording
+from tierwork.export.survey import Wanted, survey_batch
+from tierwork.export.table.columns import PlanColumns
+from tierwork.export.table.dropping import select
+from tierwork.export.table.plan import ASSUMED, SILENT, ExportPlan, Reason
+from tierwork.export.table.plans import PlanTable
+from tierwork.export.target import Export, Target
 from tierwork.export.text.account import characters_of, rare_characters, text_losses
 from tierwork.export.writing import write_all
 from tierwork.formats import registry
@@ -155,21 +160,18 @@ def export(corpora: Sequence[ExportedCorpus], output: StrPath, target: Target, o
 
     Raises if nothing is left to export.
     """
-    speakers, remarks = _choose(corpora, target, options, jobs)
-    plans = [plan for corpus in corpora for plan in corpus.plans]
-    speakers, renamed = give_ids(corpora, speakers, target)
-    attributes = AttributeColumns(corpora, speakers, options)
+    table = PlanTable(corpora, (batch for corpus in corpora for batch in _survey(corpus, target, options, jobs)))
+    speakers, remarks = _choose(table, target, options)
+    speakers, renamed = give_ids(table, speakers, target)
+    attributes = AttributeColumns(table, speakers, options)
 
     with staged(output) as stage:
-        chosen = [plan for plan in plans if plan.kept]
-        layouts = {corpus.name: corpus.opened.layout for corpus in corpora}
-        files, resumed = write_all(chosen, target, layouts, options, stage, jobs)
-        if not any(plan.kept for plan in chosen):
+        resumed = write_all(table, target, options, stage, jobs)
+        if table.kept("plan").is_empty():
             stage.journal.unlink()
-            _need_some(corpora)
-        ledger = ledger_of(plans)
-        by_split = _by_split(chosen, files)
-        written = Export(corpora, options, stage.folder, stage.home, by_split, speakers, attributes, ledger)
+            _need_some(table)
+        ledger, in_use = ledger_of(table), splits.in_order(table.kept("split", "training"))
+        written = Export(table, options, stage.folder, stage.home, in_use, speakers, attributes, ledger)
         remarks += (target.finish and target.finish(written)) or ()
         _write_ledger(written, target, renamed)
         had_export = (stage.home / LEDGER).exists()
@@ -178,74 +180,51 @@ def export(corpora: Sequence[ExportedCorpus], output: StrPath, target: Target, o
         message = f"the folder still has {count(len(old), 'file')} that this export did not write, such as {old[0]}"
         remarks.append(LEFTOVERS.finding(message, output))
 
-    remarks += _remarks(corpora, target, renamed)
+    remarks += _remarks(table, target, renamed)
     remarks += attributes.losses(target.name, target.attributes)
-    kept = [segment for plan in plans for segment in plan.kept]
-    characters = characters_of(kept)
+    kept = table.kept("plan", "text", (pl.col("end") - pl.col("start")).alias("seconds"))
+    characters = characters_of(kept.select("text"))
     remarks += rare_characters(characters)
     counts = {
-        "recordings": sum(bool(plan.kept) for plan in plans),
+        "recordings": kept["plan"].n_unique(),
         **({} if target.whole else {"utterances": len(kept)}),
         **({"corpora": len(corpora)} if len(corpora) > 1 else {}),
         **({"resumed": resumed} if resumed else {}),
-        "seconds": fsum(segment.end - segment.start for segment in kept),
+        "seconds": fsum(kept["seconds"].to_numpy()),
     }
     losses = total(each for each in remarks if isinstance(each, Loss))
     findings = dict.fromkeys(each for each in remarks if isinstance(each, Finding))
     return Report(os.fspath(output), counts, tuple(losses), tuple(findings), ledger, characters)
 
 
-def _choose(
-    corpora: Sequence[ExportedCorpus], target: Target, options: Options, jobs: int
-) -> tuple[SpeakerAttributes, list[Loss | Finding]]:
-    """Read each corpus into its plans, apply the filters, and settle the splits. Returns the speakers and findings."""
-    speakers: dict[str, Mapping[str, str]] = {}
-    local_ids: set[str] = set()
-    for corpus in corpora:
-        _read_plans(corpus, target, options, jobs)
-        its_speakers, its_local_ids = identify_speakers(corpus)
-        speakers |= its_speakers
-        local_ids |= its_local_ids
-    everyone = Selection(options, speakers, ChosenSpeakers(), has_prefixes=len(corpora) > 1)
-    everyone.reject_unknown(
+def _survey(corpus: ExportedCorpus, target: Target, options: Options, jobs: int) -> Iterator[PlanColumns]:
+    """Read the recordings of a corpus, and yield their plans batch by batch."""
+    recordings, hits = corpus.opened.in_order(), corpus.hits
+    tasks = recordings if hits is None else each_of(recordings, lambda each: (each, hits.get(each.id, frozenset())))
+    wanted = Wanted(target.whole, target.tokens, target.naming, target.reads)
+    read = partial(survey_batch, corpus.opened.layout, corpus.prefix, options, wanted)
+    return map_batches(read, tasks, jobs=jobs, doing="Reading")
+
+
+def _choose(table: PlanTable, target: Target, options: Options) -> tuple[SpeakerAttributes, list[Loss | Finding]]:
+    """Identify the speakers, apply the filters, and settle the splits. Returns the speakers and the findings."""
+    speakers, local_ids = identify_speakers(table)
+    selection = Selection(options, speakers, ChosenSpeakers(), has_prefixes=len(table.corpora) > 1)
+    selection.reject_unknown(
         (in_split(plan.recording, split), plan.speakers)
-        for corpus in corpora
-        for plan in corpus.plans
+        for plan in (table.plans() if options.speaker or options.attribute else ())
         for split in {segment.split for segment in plan.segments} or [""]
     )
-    for corpus in corpora:
-        # Whole recordings cannot leave out the speakers whom a subset has not chosen.
-        selection = everyone if target.whole else replace(everyone, subset=corpus.opened.chosen_speakers)
-        select(corpus.plans, selection, whole=target.whole)
-    _need_some(corpora)
-    listed = [finding for corpus in corpora for finding in findings_on_opening(corpus.opened)]
-    listed += [finding for corpus in corpora for finding in guesses_from_folders(corpus.opened, corpus.plans)]
-    return speakers, [*listed, *splits.settle(corpora, options, local_ids)]
+    select(table, selection, whole=target.whole)
+    _need_some(table)
+    listed = [finding for corpus in table.corpora for finding in findings_on_opening(corpus.opened)]
+    for corpus, is_own in table.by_corpus():
+        listed += guesses_from_folders(corpus.opened, _plans_of(table, is_own))
+    return speakers, [*listed, *splits.settle(table, options, local_ids)]
 
 
-def _read_plans(corpus: ExportedCorpus, target: Target, options: Options, jobs: int) -> None:
-    """Read each recording of a corpus into a plan, and store the plans in `corpus.plans`."""
-    tasks = [
-        (recording, None if corpus.hits is None else corpus.hits.get(recording.id, frozenset()))
-        for recording in corpus.opened.recordings.values()
-    ]
-    read = partial(survey, corpus.opened.layout, options, target.whole, target.tokens)
-    corpus.plans = list(map_each(read, tasks, jobs=jobs, doing="Reading"))
-    for plan in corpus.plans:
-        plan.corpus, plan.prefix = corpus.name, corpus.prefix
-
-
-def _by_split(plans: Sequence[ExportPlan], files: Sequence[WrittenFiles]) -> dict[str, list[WrittenRecording]]:
-    """Group the written recordings by split, each with those of its kept segments that are in the split."""
-    names = splits.in_order(segment for plan in plans for segment in plan.kept)
-    found: dict[str, list[WrittenRecording]] = {name: [] for name in names}
-    for plan, its_files in zip(plans, files, strict=True):
-        segments: dict[str, list[Segment]] = {}
-        for segment in plan.kept:
-            segments.setdefault(segment.split, []).append(segment)
-        for name, its_segments in segments.items():
-            found[name].append(WrittenRecording(plan, its_files, its_segments))
-    return found
+def _plans_of(table: PlanTable, is_own: pl.Expr) -> Sequence[ExportPlan]:
+    return table.plans(table.recordings.select("plan").filter(is_own)["plan"])
 
 
 def _write_ledger(export: Export, target: Target, renamed: Mapping[str, Mapping[str, str]]) -> None:
@@ -263,49 +242,55 @@ def _write_ledger(export: Export, target: Target, renamed: Mapping[str, Mapping[
     export.file(LEDGER).write_bytes(text.encode(errors="replace"))
 
 
-def _remarks(
-    corpora: Sequence[ExportedCorpus], target: Target, renamed: Mapping[str, Mapping[str, str]]
-) -> Iterator[Loss | Finding]:
+def _remarks(table: PlanTable, target: Target, renamed: Mapping[str, Mapping[str, str]]) -> Iterator[Loss | Finding]:
     """The losses and findings to tell the user about an export, such as what was left out."""
-    plans = [plan for corpus in corpora for plan in corpus.plans]
-    for plan in plans:
-        yield from plan.losses
-        yield from (replace(finding, recording=plan.source_id) for finding in plan.findings)
-        if silent := [segment for segment in plan.segments if segment.dropped == Reason.SILENT]:
-            start, end = silent[0].start, silent[0].end
-            message = f"left out as silent: {count(len(silent), 'utterance')}, the first at {start} s"
-            yield SILENT.finding(message, recording=plan.source_id, start=start, end=end)
-    yield from text_losses(plans)
-    yield from report_untold({plan.source_id: plan.untold for plan in plans if plan.kept}, ASSUMED)
+    yield from (loss for _, losses in sorted(table.notes["losses"].items()) for loss in losses)
+    findings = dict(table.notes["findings"])
+    silent = table.segments.filter(dropped=Reason.SILENT).group_by("plan").agg(pl.col("start", "end").first(), pl.len())
+    for plan, start, end, number in silent.iter_rows():
+        message = f"left out as silent: {count(number, 'utterance')}, the first at {start} s"
+        findings[plan] = [*findings.get(plan, ()), SILENT.finding(message, start=start, end=end)]
+    for plan in sorted(findings):
+        yield from (replace(finding, recording=table.source_id(plan)) for finding in findings[plan])
+    yield from text_losses(table)
+    kept = table.kept("plan", "translation")
+    untold = table.notes["untold"]
+    plans = kept["plan"].filter(kept["plan"].is_in(untold.keys())).unique().sort()
+    yield from report_untold({table.source_id(plan): untold[plan] for plan in plans}, ASSUMED)
     if target.speaker_ids:
         for what, ids in renamed.items():
             yield Loss(None, "ids", len(ids), f"{what} have new ids, which {LEDGER} lists")
     if not target.translations:
-        translated = sum(bool(segment.translation) for plan in plans for segment in plan.kept)
+        translated = int((kept["translation"] != "").sum())
         yield Loss(None, "attributes", translated, f"{target.name} has no place for translations")
-    for corpus in corpora:
+    for corpus, is_own in table.by_corpus():
         made_of = splits.stand_in_parts(corpus.opened.layout)
         if made_of and not target.whole:
             which = corpus.name if corpus.prefix else "the corpus"
             yield STAND_IN_SPEAKERS.finding(f"{which} marks no speakers, so their ids are made from {made_of}")
-        if not any(plan.kept for plan in corpus.plans):
-            causes = "; ".join(_why_nothing(corpus))
+        if kept.filter(is_own).is_empty():
+            causes = "; ".join(_why_nothing(table, corpus, is_own))
             yield CORPUS_LEFT_OUT.finding(f"nothing is exported from {corpus.name}: {causes}", corpus.opened.roots[0])
 
 
-def _need_some(corpora: Sequence[ExportedCorpus]) -> None:
+def _need_some(table: PlanTable) -> None:
     """Raise `TierworkError`, with the likely causes, if there is nothing to export."""
-    if any(plan.kept for corpus in corpora for plan in corpus.plans):
+    if not table.kept("plan").is_empty():
         return
-    recordings = count(sum(len(corpus.plans) for corpus in corpora), "recording")
-    causes = [f"{each.name}: {cause}" if each.prefix else cause for each in corpora for cause in _why_nothing(each)]
-    raise TierworkError("\n  ".join([f"nothing could be exported from {recordings}:", *causes]))
+    causes = [
+        f"{corpus.name}: {cause}" if corpus.prefix else cause
+        for corpus, is_own in table.by_corpus()
+        for cause in _why_nothing(table, corpus, is_own)
+    ]
+    raise TierworkError(
+        "\n  ".join([f"nothing could be exported from {count(len(table.recordings), 'recording')}:", *causes])
+    )
 
 
-def _why_nothing(corpus: ExportedCorpus) -> list[str]:
+def _why_nothing(table: PlanTable, corpus: ExportedCorpus, is_own: pl.Expr) -> list[str]:
     """The likely causes of a corpus giving nothing."""
-    plans = corpus.plans
-    dropped = (f"{reason}: {amount / 1000:.1f} s" for reason, amount in ledger_of(plans).dropped.items())
+    plans = _plans_of(table, is_own)
+    dropped = (f"{reason}: {amount / 1000:.1f} s" for reason, amount in ledger_of(table, is_own).dropped.items())
     findings = [*corpus.opened.listing.findings, *(finding for plan in plans for finding in plan.findings)]
     faults = dict.fromkeys(str(finding) for finding in findings if finding.severity != "note")
     causes = [*dropped, *list(faults)[:5]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
 
 from msgspec.structs import replace
 
@@ -14,9 +13,8 @@ from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speakers.chosen import ChosenSpeakers
 from tierwork.corpus.speakers.identity import key_in, speaker_key
-from tierwork.export.cutting.windows import pack_into_windows
 from tierwork.export.options import Options
-from tierwork.export.plan import ExportPlan, Reason, Segment
+from tierwork.export.table.plan import Reason, Segment
 
 LEFT_OUT = Rule(
     "EXP002",
@@ -28,8 +26,6 @@ LEFT_OUT = Rule(
 
 SpeakerAttributes = Mapping[str, Mapping[str, str]]
 """By id, all that the corpus says of each speaker."""
-
-_UNWANTED = (Reason.QUERY, Reason.SPEAKER, Reason.ATTRIBUTE)
 
 
 def speakers_in(corpus: OpenedCorpus, stated: Iterable[SpeakerAttributes]) -> SpeakerAttributes:
@@ -69,15 +65,17 @@ class Selection:
         """
         if not (self.filters.speaker or self.filters.attribute):
             return
-        voices = [(recording, id) for recording, ids in heard for id in list(ids) or [""]]
-        keys = {*map(speaker_key, self.speakers), *(key for voice in voices for key in self._keys(*voice))}
+        keys: set[str | None] = set(map(speaker_key, self.speakers))
+        seen: dict[str, set[str]] = {}
+        for recording, speaker in ((recording, id) for recording, ids in heard for id in list(ids) or [""]):
+            keys |= self._keys(recording, speaker)
+            for name, value in (
+                _attributes(recording, self.speakers.get(speaker, {})).items() if self.filters.attribute else ()
+            ):
+                seen.setdefault(name, set()).add(value)
         for id in self.filters.speaker:
             if speaker_key(id) not in keys:
                 raise unknown("speaker", id, sorted(self.speakers))
-        seen: dict[str, set[str]] = {}
-        for recording, speaker in voices if self.filters.attribute else ():
-            for name, value in _attributes(recording, self.speakers.get(speaker, {})).items():
-                seen.setdefault(name, set()).add(value)
         for name, values in self.filters.attribute.items():
             if fold(name) not in seen:
                 raise unknown("attribute", name, sorted(each for each in seen if "." in each))
@@ -94,27 +92,6 @@ class Selection:
         return {speaker_key(id), speaker_key(self._own_id(id)), key_in(recording.id, self._own_id(id))}
 
 
-def select(plans: Sequence[ExportPlan], selection: Selection, *, whole: bool) -> None:
-    """Give each segment that is not to be exported its reason, and make the windows.
-
-    A recording that is wholly unwanted also loses its findings and losses.
-    """
-    options = selection.filters
-    for plan in plans:
-        reasons = [_reason_to_drop(plan, each, selection, whole=whole) for each in plan.segments]
-        if reasons and all(reason in _UNWANTED for reason in reasons):
-            # The faults of a recording that was not asked for are none of this export's.
-            plan.rest, plan.nontrans, plan.findings, plan.losses = reasons[0] or plan.rest, [], [], []
-        plan.segments = [
-            replace(each, dropped=reason) if reason else each
-            for each, reason in zip(plan.segments, reasons, strict=True)
-        ]
-        plan.findings += [left_out(each) for each in plan.segments if each.dropped == Reason.DAMAGED and each.text]
-        if options.window:
-            plan.segments = pack_into_windows(plan, options.window)
-        plan.segments = [_drop_by_length(each, options) for each in plan.segments]
-
-
 def in_split(recording: RecordingFiles, split: str) -> RecordingFiles:
     """A recording with one of its utterances' splits as its attribute, for the filters to see."""
     return replace(recording, attrs={**recording.attrs, "split": split}) if split else recording
@@ -124,32 +101,6 @@ def left_out(segment: Segment) -> Finding:
     """The finding for a damaged segment that is not exported."""
     where = f"the utterance at {segment.start} s" if segment.number else "the utterance"
     return LEFT_OUT.finding(f"{where} is left out: {segment.fault}", start=segment.start, end=segment.end)
-
-
-def _reason_to_drop(plan: ExportPlan, segment: Segment, selection: Selection, *, whole: bool) -> Reason | None:
-    """The filter that a segment does not pass, or else why it is of no use. None if it is to be exported."""
-    if not segment.hit:
-        return Reason.QUERY
-    recording = in_split(plan.recording, segment.split) if selection.filters.attribute else plan.recording
-    failed = selection.failed_filter(recording, plan.speakers if whole else [segment.speaker or ""])
-    if failed:
-        return failed
-    if segment.dropped in (Reason.UNUSABLE, Reason.DISAGREEING):
-        return segment.dropped
-    if segment.fault:
-        return Reason.DAMAGED
-    if segment.unclear and (selection.filters.unclear == "drop" or not segment.text):
-        return Reason.UNCLEAR
-    return None if segment.text or whole else Reason.BETWEEN
-
-
-def _drop_by_length(segment: Segment, options: Options) -> Segment:
-    """The segment, marked as dropped if it is shorter or longer than the options allow."""
-    if not segment.dropped and segment.seconds < (options.min_duration or 0):
-        return replace(segment, dropped=Reason.TOO_SHORT)
-    if not segment.dropped and segment.seconds > (options.max_duration or inf):
-        return replace(segment, dropped=Reason.TOO_LONG)
-    return segment
 
 
 def _attributes(recording: RecordingFiles, speaker: Mapping[str, str]) -> dict[str, str]:

@@ -25,14 +25,18 @@ def write_clips_to_pack(job: Job) -> None:
 
 def shards_of(export: Export, split: str, most_bytes: int) -> Iterator[Shard]:
     """Yield the shards of a split. Each has up to so many bytes of audio, or else one clip."""
-    paths = [export.folder / WORK / audio_name(segment.name, export.options) for _, segment in export.segments(split)]
+    names = export.table.kept("name", "split").filter(split=split)["name"]
+
+    def paths() -> Iterator[Path]:
+        return (export.folder / WORK / audio_name(name, export.options) for name in names)
+
     counts, room = list[int](), 0
-    for size in (path.stat().st_size for path in paths):
+    for size in (path.stat().st_size for path in paths()):
         if size > room:
             counts.append(0)
             room = most_bytes
         counts[-1] += 1
         room -= size
-    clips = zip(paths, (row for _, row in export.rows(split)), strict=True)
+    clips = zip(paths(), (row for _, row in export.rows(split)), strict=True)
     for number, count in enumerate(counts):
         yield Shard(number, len(counts), list(islice(clips, count)))

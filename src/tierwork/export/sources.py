@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tierwork.base.contents.files import is_archive
 from tierwork.base.names import safe_id, unique
 from tierwork.corpus.opened import OpenedCorpus
-from tierwork.export.plan import ExportPlan
 from tierwork.export.survey import Hits
 
 
@@ -21,7 +20,6 @@ class ExportedCorpus:
     """What stands before the ids of its recordings and speakers. Empty if it is the only corpus."""
     hits: Mapping[str, Hits] | None
     """The query's, by recording, if there is a query."""
-    plans: list[ExportPlan] = field(default_factory=list)
 
 
 def named(corpora: Sequence[OpenedCorpus], hits: Sequence[Mapping[str, Hits] | None]) -> list[ExportedCorpus]:

@@ -4,21 +4,23 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 
-from msgspec.structs import replace
+import polars as pl
 
+from tierwork.base.bulk.frames import REPEATED, distinct, mapped
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, some
 from tierwork.base.names import fold, safe_id, unique, unused_name
-from tierwork.corpus.assemble import is_unusable
 from tierwork.corpus.layout.patterns import fields_in
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.layout.splits import PURPOSE_WORD, is_for_training, purposes
+from tierwork.corpus.records.items import ATTRIBUTE
 from tierwork.corpus.speakers.identity import may_be_several_people
 from tierwork.export.folder_speakers import check_folder_speakers
 from tierwork.export.options import SPLITS, Options
-from tierwork.export.plan import UNASSIGNED, UNUSABLE_LEFT_OUT, ExportPlan, Reason, Segment
 from tierwork.export.sources import ExportedCorpus
+from tierwork.export.table.plan import UNASSIGNED, UNUSABLE_LEFT_OUT, ExportPlan, Reason, Segment
+from tierwork.export.table.plans import IS_KEPT, REASON, SECONDS, PlanTable
 
 UNKNOWN_IDENTITY = Rule(
     "EXP004",
@@ -43,42 +45,46 @@ Person = tuple[str, str]
 """A speaker's id and nothing, or nothing and the id of a recording that names no speaker."""
 
 
-def in_order(segments: Iterable[Segment]) -> list[str]:
-    """The splits that these segments are in: those for training, then dev sets, test sets, and the others."""
-    training = {segment.split: segment.training for segment in segments}
+def in_order(segments: pl.DataFrame) -> dict[str, bool]:
+    """The splits that these segments are in, each with whether it is for training.
+
+    Those for training come first, then dev sets, test sets, and the others.
+    """
+    training: dict[str, bool] = dict(
+        segments.select("split", "training").unique(keep="last", maintain_order=True).iter_rows()
+    )
 
     def rank(name: str) -> list[object]:
         """A split's sort key: training first, then by purpose, then by name."""
         return [not training[name], *(purposes(name) != {purpose} for purpose in SPLITS), name == UNASSIGNED, name]
 
-    return sorted(training, key=rank)
+    return {name: training[name] for name in sorted(training, key=rank)}
 
 
-def settle(corpora: Sequence[ExportedCorpus], options: Options, local_ids: Container[str]) -> list[Finding]:
+def settle(table: PlanTable, options: Options, local_ids: Container[str]) -> list[Finding]:
     """Give every segment that is kept the split that it has in the export, and return the warnings about that.
 
     The corpora's own splits stay. With `options.split`, their training splits and the corpora without splits are
     divided. `local_ids` are the speakers who are known within one recording only.
     """
-    plans = [plan for corpus in corpora for plan in corpus.plans]
-    stated = [set() if options.ignore_splits else _stated_splits(corpus) for corpus in corpora]
+    stated = [set() if options.ignore_splits else _stated_splits(table, *each) for each in table.by_corpus()]
     names = _names_in_export(sorted(set().union(*stated))) | _common_names(stated)
-    for corpus, its_splits in zip(corpora, stated, strict=True):
-        if names or options.split:
-            _drop_unusable_recordings(corpus)
+    if names or options.split:
+        _drop_unusable_recordings(table)
+    parts = []
+    for (corpus, is_own), its_splits in zip(table.by_corpus(), stated, strict=True):
         without = UNASSIGNED if its_splits or (names and not options.split) else ""
-        training = {split for split in its_splits if is_for_training(split, corpus.opened.layout)}
-        for plan in corpus.plans:
-            for position, segment in enumerate(plan.segments):
-                split = _spelling(segment.split)
-                name = names.get(split, without)
-                if name or segment.split:
-                    plan.segments[position] = replace(segment, split=name, training=split in training)
-    findings = _divide(corpora, options, local_ids) if options.split else []
-    _agree_on_training(plans)
-    for corpus in corpora:
-        seconds = sum(each.seconds for plan in corpus.plans for each in plan.kept if each.split == UNASSIGNED)
-        if seconds:
+        training = [split for split in its_splits if is_for_training(split, corpus.opened.layout)]
+        own = mapped(table.segments.select("plan", "split").filter(is_own)["split"], _spelling)
+        named = mapped(own, (dict.fromkeys(distinct(own), without) | names).get)
+        parts.append(pl.DataFrame({"split": named, "training": own.is_in(training)}))
+    table.segments = table.segments.with_columns(pl.concat(parts))
+    findings = _divide(table, options, local_ids) if options.split else []
+    # Where corpora share a split's name, it counts as one for training only if it does in all of them.
+    others = distinct(table.kept("split", "training").filter(training=False)["split"])
+    table.segments = table.segments.with_columns(pl.col("training") & ~pl.col("split").is_in(others))
+    for corpus, is_own in table.by_corpus():
+        if seconds := table.kept(SECONDS.filter(is_own, pl.col("split") == UNASSIGNED).sum()).item():
             message = f"{seconds:,.1f} s of {corpus.name} are in no split, and are exported as {UNASSIGNED}"
             findings.append(WITHOUT_SPLIT.finding(message))
     return findings
@@ -89,11 +95,12 @@ def _spelling(split: str) -> str:
     return fold(split.strip())
 
 
-def _stated_splits(corpus: ExportedCorpus) -> set[str]:
+def _stated_splits(table: PlanTable, corpus: ExportedCorpus, is_own: pl.Expr) -> set[str]:
     """All the splits of a corpus, also those that the filters or a subset leave nothing of."""
-    recordings = (corpus.opened.whole or corpus.opened).recordings.values()
-    splits = {recording.attrs.get("split", "") for recording in recordings}
-    splits |= {segment.split for plan in corpus.plans for segment in plan.segments}
+    splits = distinct(table.of_recordings(f"{ATTRIBUTE}split", table.recordings.select("plan").filter(is_own)))
+    splits += distinct(table.segments.select("plan", "split").filter(is_own)["split"])
+    if corpus.opened.whole:
+        splits += {recording.attrs.get("split", "") for recording in corpus.opened.whole.recordings.values()}
     return set(map(_spelling, splits)) - {""}
 
 
@@ -121,50 +128,46 @@ def _common_names(stated: Sequence[set[str]]) -> dict[str, str]:
     return names
 
 
-def _agree_on_training(plans: Sequence[ExportPlan]) -> None:
-    """Where corpora share a split's name, let it count as one for training only if it does in all of them."""
-    others = {segment.split for plan in plans for segment in plan.kept if not segment.training}
-    for plan in plans:
-        for position, segment in enumerate(plan.segments):
-            if segment.training and segment.split in others:
-                plan.segments[position] = replace(segment, training=False)
-
-
-def _drop_unusable_recordings(corpus: ExportedCorpus) -> None:
+def _drop_unusable_recordings(table: PlanTable) -> None:
     """Keep rejected recordings out of the splits of a target that takes whole recordings. Others never have them."""
-    for plan in corpus.plans:
-        if plan.kept and is_unusable(plan.recording, corpus.opened.layout):
-            plan.segments = [replace(segment, dropped=Reason.UNUSABLE) for segment in plan.segments]
-            plan.losses = [UNUSABLE_LEFT_OUT]
+    kept = table.kept("plan")
+    plans = kept["plan"].filter(table.of_recordings("is_unusable", kept))
+    dropped = pl.when(pl.col("plan").is_in(plans.implode())).then(pl.lit(Reason.UNUSABLE, REASON)).otherwise("dropped")
+    table.segments = table.segments.with_columns(dropped=dropped)
+    table.notes["losses"] |= {plan: [UNUSABLE_LEFT_OUT] for plan in plans}
 
 
-def _is_to_divide(segment: Segment) -> bool:
-    """Whether a segment may go to a new split: it is kept, and is for training or has no split."""
-    return not segment.dropped and (segment.training or not segment.split)
-
-
-def _divide(corpora: Sequence[ExportedCorpus], options: Options, local_ids: Container[str]) -> list[Finding]:
+def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> list[Finding]:
     """Make the new sets that `options.split` asks for. Returns the warnings about their speakers.
 
     Splits that are not for training stay. Raises `UsageError` if only those are there, or if folders may hide shared
     speakers.
     """
     findings: list[Finding] = []
-    divided: list[ExportPlan] = []
-    for corpus in corpora:
-        plans = [plan for plan in corpus.plans if any(map(_is_to_divide, plan.segments))]
-        if plans:
+    is_to_divide = IS_KEPT & (pl.col("training") | (pl.col("split") == ""))
+    segments = table.segments.with_row_index().filter(is_to_divide).select("index", "plan", SECONDS.alias("seconds"))
+    for corpus, is_own in table.by_corpus():
+        if plans := table.plans(segments.filter(is_own)["plan"].unique().sort()):
             check_folder_speakers(corpus.opened, plans)
             findings += _doubts(plans, corpus.opened.layout, local_ids)
-        divided += plans
-    segments = (segment for corpus in corpora for plan in corpus.plans for segment in plan.kept)
-    staying = in_order(segment for segment in segments if not _is_to_divide(segment))
-    if staying and not divided:
+    staying = in_order(table.segments.filter(IS_KEPT, ~is_to_divide))
+    if staying and segments.is_empty():
         raise UsageError(
-            f"--split divides only the splits for training, and there is none among {some(staying)}. "
+            f"--split divides only the splits for training, and there is none among {some(list(staying))}. "
             "To divide these, add --ignore-splits (in Python, ignore_splits=True)"
         )
-    _assign(divided, options.split, options.seed, {name: _new_name(name, staying) for name in options.split})
+    people = (
+        _people_in(plan, segment)
+        for plan in table.plans(segments["plan"].unique().sort())
+        for segment in plan.kept
+        if segment.training or not segment.split
+    )
+    purposes_given = pl.Series(_assign(people, segments["seconds"], options.split, options.seed), dtype=pl.String)
+    named = purposes_given.replace({purpose: _new_name(purpose, staying) for purpose in options.split})
+    table.segments = table.segments.with_columns(
+        table.segments["split"].cast(pl.String).scatter(segments["index"], named).cast(REPEATED),
+        table.segments["training"].scatter(segments["index"], purposes_given == "train"),
+    )
     return findings
 
 
@@ -179,8 +182,10 @@ def _new_name(purpose: str, staying: Collection[str]) -> str:
     return unused_name(purpose if purpose == "train" else f"{purpose}-held-out", staying.__contains__, "-")
 
 
-def _assign(plans: Sequence[ExportPlan], shares: Mapping[str, float], seed: int, names: Mapping[str, str]) -> None:
-    """Put the segments that are to be divided into the new sets. Speakers who share a segment stay together.
+def _assign(
+    people: Iterable[Sequence[Person]], seconds: Iterable[float], shares: Mapping[str, float], seed: int
+) -> list[str]:
+    """The new set of each segment, given who speaks in it and its length. Speakers who share one stay together.
 
     Raises `UsageError` if there are fewer such groups than sets.
     """
@@ -192,22 +197,19 @@ def _assign(plans: Sequence[ExportPlan], shares: Mapping[str, float], seed: int,
             leaders[person] = person = leaders[above]
         return person
 
-    kept = [(segment, _people_in(plan, segment)) for plan in plans for segment in plan.kept if _is_to_divide(segment)]
-    for _, (first, *others) in kept:
+    firsts = []
+    for first, *others in people:
+        firsts.append(leader(first))
         for other in others:
             leaders[leader(other)] = leader(first)
     lengths: dict[Person, float] = {}
-    for segment, people in kept:
-        lengths[leader(people[0])] = lengths.get(leader(people[0]), 0.0) + segment.seconds
+    for first, length in zip(firsts, seconds, strict=True):
+        lengths[leader(first)] = lengths.get(leader(first), 0.0) + length
     if len(lengths) < len(shares):
         what = count(len(lengths), "speaker" if len(lengths) == len(leaders) else "inseparable group")
         raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}")
     split_of = distribute(lengths, shares, seed)
-    for plan in plans:
-        for position, segment in enumerate(plan.segments):
-            if _is_to_divide(segment):
-                purpose = split_of[leader(_people_in(plan, segment)[0])]
-                plan.segments[position] = replace(segment, split=names[purpose], training=purpose == "train")
+    return [split_of[leader(first)] for first in firsts]
 
 
 def distribute(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
+from tierwork.base.bulk.blocks import each_of
 from tierwork.base.errors import WriteError
 from tierwork.base.findings import StrPath
 from tierwork.base.lock import lock
@@ -66,21 +67,27 @@ class Stage:
         result_type: type[Result],
         jobs: int,
         doing: str = "Writing",
-    ) -> tuple[list[Result], int]:
+    ) -> tuple[Iterator[Result], int]:
         """Do each task that an interrupted run has not done. Returns all results, and how many were there already.
 
-        `write` puts one recording's files into the `folder`, and returns a result and their paths. `key_of` gives the
-        task's `resume_key`. Both must pickle, and the result must be of a type that msgspec can store as JSON.
+        The tasks are done as their results are taken. `write` puts one recording's files into the `folder`, and returns
+        a result and their paths. `key_of` gives the task's `resume_key`. Both must pickle, and the result must be of a
+        type that msgspec can store as JSON.
         """
-        results = self._resume(map(key_of, tasks), result_type)
-        resumed = len(results)
-        todo = [position for position in range(len(tasks)) if position not in results]
-        work = partial(_write_one, write, key_of, self.folder)
-        entries = map_each(work, [tasks[position] for position in todo], jobs=jobs, doing=doing)
-        for position, entry in zip(todo, entries, strict=True):
-            self.note(entry)
-            results[position] = entry.result
-        return [results[position] for position in range(len(tasks))], resumed
+        done = self._resume(map(key_of, tasks), result_type)
+        todo = each_of([at for at in range(len(tasks)) if at not in done], tasks.__getitem__) if done else tasks
+        entries = map_each(partial(_write_one, write, key_of, self.folder), todo, jobs=jobs, doing=doing)
+
+        def results() -> Iterator[Result]:
+            for position in range(len(tasks)):
+                if position in done:
+                    yield done.pop(position)
+                else:
+                    self.note(entry := next(entries))
+                    yield entry.result
+            next(entries, None)  # This lets the workers go.
+
+        return results(), len(done)
 
     def _resume(self, keys: Iterable[str], result_type: type[Result]) -> dict[int, Result]:
         """The results of the tasks that are done already, by the position of their key. Other files are removed.

@@ -3,15 +3,18 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from tierwork.audio.channel import ChannelReader
+from tierwork.audio.file import AudioFile, reads_to_its_end
+from tierwork.base.contents.files import is_packed
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule, has_errors
 from tierwork.base.messages import count
 from tierwork.corpus.assemble import is_unusable
+from tierwork.corpus.catalogue.clips import Clip, ClipReader
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.derived.disagreements import DisagreeingStretch, disagreeing_stretches
 from tierwork.corpus.discovery.split_calls import sides_of
@@ -26,7 +29,8 @@ from tierwork.export.cutting.disagreements import UtterancePart, cut_at_disagree
 from tierwork.export.cutting.overlaps import without_display_times
 from tierwork.export.cutting.windows import cut_at_words
 from tierwork.export.options import Options
-from tierwork.export.plan import UNASSIGNED, UNUSABLE_LEFT_OUT, ExportPlan, Reason, Segment
+from tierwork.export.table.columns import PlanColumns, columns_of
+from tierwork.export.table.plan import UNASSIGNED, UNUSABLE_LEFT_OUT, ExportPlan, Reason, Segment
 from tierwork.export.text.transcription import as_transcribed
 from tierwork.formats.broadcast import NONTRANS
 from tierwork.formats.writing.flat_rows import printable
@@ -34,7 +38,7 @@ from tierwork.lexicon.spoken import training_text
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import OVERRUN, Span, to_seconds, to_ticks
 from tierwork.model.loss import Loss, total
-from tierwork.phonetics.markup import Token, is_unclear, render, tokenise
+from tierwork.phonetics.markup import Token, is_simple, is_unclear, render, tokenise, tokenise_each
 from tierwork.phonetics.markup.tokens import left_out
 
 if TYPE_CHECKING:
@@ -45,6 +49,7 @@ Hits = frozenset[tuple[float | None, float | None, str | None]]
 TokenChoice = Callable[[Iterable[Token]], Sequence[Token]]
 """A target's way from an utterance's tokens to those that are rendered."""
 
+_NO_WORDS_LEFT_OUT = Loss(None, "recordings", 1, "recordings without words are left out")
 _TRANSLATIONS = ("translation", "tln")
 
 FEWER_WORDS = Rule(
@@ -64,16 +69,106 @@ def hits_by_recording(table: "pl.DataFrame") -> dict[str, Hits]:
     return {recording: frozenset(hits) for recording, hits in found.items()}
 
 
-def survey(
-    layout: Layout, options: Options, whole: bool, tokens: TokenChoice, task: tuple[RecordingFiles, Hits | None]
+class Wanted(NamedTuple):
+    """What a target takes of a recording. These are the fields of `Target` that the first pass needs."""
+
+    whole: bool
+    tokens: TokenChoice
+    naming: Callable[[RecordingFiles], str]
+    reads: Callable[[AudioFile, bool], bool] | None
+
+
+def survey_batch(
+    layout: Layout,
+    prefix: str,
+    options: Options,
+    wanted: Wanted,
+    tasks: Sequence[RecordingFiles | tuple[RecordingFiles, Hits]],
+) -> PlanColumns:
+    """Read recordings into the columns of their plans. Under a query, each comes with its hits."""
+    clips, plans = ClipReader(layout, check_end=wanted.reads is not None), []
+    takes_clips = not (wanted.whole or options.window or options.channel is not None)
+    for task in tasks:
+        recording, hits = task if isinstance(task, tuple) else (task, None)
+        audio: AudioFile | None
+        if clip := takes_clips and clips.read(recording):
+            plan, audio = _survey_clip(recording, clip, layout, options, wanted.tokens, hits), clip.audio
+        else:
+            plan, audio = _survey(recording, layout, options, wanted, hits)
+        plan.name = wanted.naming(replace(plan.recording, id=prefix + recording.id) if prefix else plan.recording)
+        if audio and wanted.reads and _serves_as_it_is(audio, plan, options, wanted.reads):
+            plan.original = audio.path
+        plans.append(plan)
+    return columns_of(plans)
+
+
+def _serves_as_it_is(
+    audio: AudioFile, plan: ExportPlan, options: Options, reads: Callable[[AudioFile, bool], bool]
+) -> bool:
+    """Whether a target's lists can name a recording's own audio file, so that nothing has to be written."""
+    path = audio.path
+    is_as_asked = audio.rate == (options.rate or plan.rate) and options.audio_format in (None, audio.format)
+    is_plain = audio.channels == 1 and not audio.findings and path.lower().endswith(f".{audio.format}")
+    is_one_field = path.isprintable() and " " not in path
+    if options.relative or not (plan.segments and is_as_asked and is_plain and is_one_field) or is_packed(path):
+        return False
+    is_one_utterance = len(plan.segments) == 1 and (plan.segments[0].start, plan.segments[0].end) == (0, plan.seconds)
+    return reads(audio, is_one_utterance) and reads_to_its_end(audio)
+
+
+def _survey_clip(
+    recording: RecordingFiles, clip: Clip, layout: Layout, options: Options, tokens: TokenChoice, hits: Hits | None
 ) -> ExportPlan:
+    """Make the plan that `_survey` would for a clip."""
+    plan = ExportPlan(
+        recording, clip.audio.rate, clip.audio.frames, speakers=clip.speakers, is_unusable=clip.is_unusable
+    )
+    if clip.is_unusable:
+        plan.rest, plan.losses = Reason.UNUSABLE, [UNUSABLE_LEFT_OUT]
+        return plan
+    text, is_doubtful = clip.text, False
+    if not (options.text == "plain" and tokens is tuple and is_simple(text, layout.markup)):
+        own = tokenise_each([text], layout.markup)[0]
+        if not any(token.spoken for token in own):
+            plan.rest, plan.losses = Reason.NO_WORDS, [_NO_WORDS_LEFT_OUT]
+            return plan
+        chosen = tokens(own)
+        _note_left_out(plan, chosen, options)
+        text, is_guess = _text_of(plan, chosen, layout, options)
+        is_doubtful = is_guess or is_unclear(own)
+    speaker, split = next(iter(clip.speakers), None), recording.attrs.get("split", "")
+    plan.segments.append(
+        Segment(0.0, plan.seconds, text, speaker, is_doubtful, hit=hits is None or bool(hits), split=split)
+    )
+    return plan
+
+
+def _note_left_out(plan: ExportPlan, tokens: Iterable[Token], options: Options) -> None:
+    """Note in the plan the marks among some tokens that the exported text lacks."""
+    if options.text != "verbatim":
+        plan.left_out += left_out(tokens, keeps_punctuation=options.text != "normalised")
+
+
+def _text_of(plan: ExportPlan, tokens: Iterable[Token], layout: Layout, options: Options) -> tuple[str, bool]:
+    """The exported text of some tokens, and whether a number in it is guessed or unsaid, which the plan notes."""
+    language = plan.recording.attrs.get("language") or layout.language or options.language
+    said = training_text(tokens, options.text, layout.markup, language, options.replacements)
+    plan.guessed += said.guessed
+    plan.unsaid += said.unsaid
+    return said.text, bool(said.guessed or said.unsaid)
+
+
+def _survey(
+    recording: RecordingFiles, layout: Layout, options: Options, wanted: Wanted, hits: Hits | None
+) -> tuple[ExportPlan, AudioFile | None]:
     """Read one recording into a plan of its segments, before any filter is applied.
 
-    With `whole`, the plan has the recording as its one segment. Audio that cannot be opened becomes a finding of the
-    plan.
+    Also returns the audio file that all its segments lie in, if there is one. For a target that takes whole recordings,
+    the plan has one segment. Audio that cannot be opened becomes a finding of the plan.
     """
-    recording, hits = task
+    whole, tokens = wanted.whole, wanted.tokens
     reader, plan, broken = RecordingReader(recording, layout), ExportPlan(recording), False
+    plan.is_unusable = is_unusable(recording, layout)
     channels = SpeakerChannels(reader, options.channel)
     plan.channel = channels.of_recording()
     try:
@@ -99,7 +194,7 @@ def survey(
                 0.0, plan.seconds, unclear=unclear, hit=hits is None or bool(hits), split=split, channel=plan.channel
             )
         ]
-    elif is_unusable(recording, layout):
+    elif plan.is_unusable:
         plan.rest = Reason.UNUSABLE
     else:
         _add_utterances(plan, reader, channels, options, tokens, hits, broken=broken, stand_in=stand_in)
@@ -109,11 +204,19 @@ def survey(
     if plan.rest == Reason.UNUSABLE:
         plan.losses = [UNUSABLE_LEFT_OUT]
     elif plan.rest != Reason.BETWEEN:
-        plan.losses = [Loss(None, "recordings", 1, "recordings without words are left out")]
+        plan.losses = [_NO_WORDS_LEFT_OUT]
     elif not whole and has_errors(reader.assembly.findings):
         plan.rest = Reason.DAMAGED  # What seems to lie between utterances may be the ones that were lost.
     plan.losses = total(plan.losses)
-    return plan
+    return plan, _only_file(plan, channels)
+
+
+def _only_file(plan: ExportPlan, channels: SpeakerChannels) -> AudioFile | None:
+    """The audio file of a plan's segments, if they are all on one channel and that can be opened."""
+    used = {segment.channel for segment in plan.segments}
+    with suppress(ReadError):
+        return channels.open(*used).file if len(used) == 1 else None
+    return None
 
 
 def _split_of_whole(plan: ExportPlan, reader: RecordingReader) -> str:
@@ -169,10 +272,7 @@ def _add_utterances(
     utterances, overlaps = without_display_times(reader, utterances)
     plan.findings += (*findings, *overlaps, *_shorter_than_transcript(reader, utterances))
     plan.losses.append(Loss(None, "items", stray, "words outside every utterance are left out"))
-    if options.text != "verbatim":
-        all_tokens = (token for utterance in utterances for token in tokens(utterance.tokens))
-        plan.left_out.update(left_out(all_tokens, keeps_punctuation=options.text != "normalised"))
-    language = plan.recording.attrs.get("language") or reader.layout.language or options.language
+    _note_left_out(plan, (token for utterance in utterances for token in tokens(utterance.tokens)), options)
     _add_breaks(plan, reader)
     usual_target = reader.layout.check.translated_into.get(plan.recording.attrs.get("language", ""))
     plan.translated_into = _translation_language(annotation) or usual_target
@@ -200,16 +300,13 @@ def _add_utterances(
             translation = None
         for part, (piece, agrees) in enumerate(pieces, 1):
             start, end = _on_samples(plan, piece.start, piece.end)
-            chosen = tokens(piece.tokens) if piece.has_words else ()
-            said = training_text(chosen, options.text, reader.layout.markup, language, options.replacements)
-            plan.guessed.update(said.guessed)
-            plan.unsaid.update(said.unsaid)
+            text, is_guess = _text_of(plan, tokens(piece.tokens) if piece.has_words else (), reader.layout, options)
             segment = Segment(
                 start,
                 end,
-                said.text,
+                text,
                 piece.speaker or stand_in,
-                is_unclear(piece.tokens) or bool(said.guessed or said.unsaid),
+                is_unclear(piece.tokens) or is_guess,
                 translation
                 and printable(render(tokenise(translation, reader.layout.markup), options.style, plan.translated_into)),
                 f"{number:04}-{part:02}" if len(pieces) > 1 else f"{number:04}" if utterance.item else "",

@@ -1,64 +1,54 @@
 """What a module must supply to add an export target, and what it is given."""
 
+import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
+import polars as pl
+
+from tierwork.audio.handle import AudioFile
 from tierwork.base.findings import Finding
 from tierwork.base.names import safe_id
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.export.attributes import AttributeColumns
-from tierwork.export.job import Job, WrittenFiles
+from tierwork.export.job import Job
 from tierwork.export.options import Options
-from tierwork.export.plan import ExportPlan, Segment
 from tierwork.export.selection import SpeakerAttributes
 from tierwork.export.sources import ExportedCorpus
-from tierwork.export.survey import TokenChoice
-from tierwork.formats.writing.flat_rows import printable
-from tierwork.model.clock import Span, to_seconds, to_ticks
+from tierwork.export.table.plan import Segment
+from tierwork.export.table.plans import PlanTable, segments_in
+from tierwork.export.table.rows import as_printable, described, kept_in_parts, with_whole_files
 from tierwork.model.loss import Loss
 from tierwork.model.report import Ledger
+from tierwork.phonetics.markup import Token
 
 ALL_ATTRIBUTES = ("speaker_", "recording_")
 
 
-class WrittenRecording(NamedTuple):
-    """A recording, with its segments in one split."""
-
-    plan: ExportPlan
-    files: WrittenFiles
-    segments: Sequence[Segment]
-
-    def by_file(self) -> dict[str, list[Segment]]:
-        """The segments by the id of the whole audio file that they lie in, which holds one channel."""
-        names, found = self.plan.audio_names(), dict[str, list[Segment]]()
-        for segment in self.segments:
-            found.setdefault(names[segment.channel], []).append(segment)
-        return dict(sorted(found.items()))
-
-    def times(self, segment: Segment) -> Span:
-        """A segment's times on the samples of the whole audio as it was written."""
-        rate, frames = self.files.rate, self.files.frames
-        first, last = (min(to_ticks(time, rate), frames) for time in (segment.start, segment.end))
-        return to_seconds(first, rate), to_seconds(last, rate)
-
-
 @dataclass(frozen=True, slots=True)
 class Export:
-    """What a target's `finish` is given: all the recordings by split, once their files are written."""
+    """What a target's `finish` is given: the table of all that was kept, once its files are written."""
 
-    corpora: Sequence[ExportedCorpus]
+    table: PlanTable
     options: Options
     folder: Path
     """Where the files are now."""
     home: Path
     """Where they will be, as an absolute path."""
-    splits: Mapping[str, Sequence[WrittenRecording]]
-    """Without splits, all are under the empty name."""
+    splits: Mapping[str, bool]
+    """By name, whether each is one to train on. Without splits, all is under the empty name."""
     speakers: SpeakerAttributes
     attributes: AttributeColumns
     ledger: Ledger
+
+    @property
+    def corpora(self) -> Sequence[ExportedCorpus]:
+        """The corpora that went into the export."""
+        return self.table.corpora
 
     def file(self, *path: str) -> Path:
         """The path of a file in the export, whose folders are made if need be."""
@@ -70,46 +60,54 @@ class Export:
         """How a list names a file: absolutely, unless the user asked otherwise."""
         return audio if self.options.relative else str(self.home / audio)
 
-    def sex(self, segment: Segment) -> str | None:
-        """The sex of a segment's speaker, unless it is unknown or omitted."""
-        is_exported = "speaker_sex" in self.attributes.names
-        return self.speakers.get(segment.speaker or "", {}).get("sex") if is_exported else None
+    def sex(self, speaker: str) -> str | None:
+        """The sex of a speaker, unless it is unknown or omitted."""
+        return self.speakers.get(speaker, {}).get("sex") if "speaker_sex" in self.attributes.names else None
 
-    def segments(self, split: str | None = None) -> Iterator[tuple[WrittenRecording, Segment]]:
-        """Yield the segments of one split, or of all, each with its recording."""
-        for name, recordings in self.splits.items():
-            if split in (None, name):
-                yield from ((written, segment) for written in recordings for segment in written.segments)
+    def parts(self, split: str | None = None) -> Iterator[pl.DataFrame]:
+        """Yield the segments of one split, or of all, some thousands at a time, as `rows.described` gives them."""
+        return (described(self.table, part) for part in kept_in_parts(self.table, split))
 
-    def whole_files(self, split: str) -> Iterator[tuple[str, WrittenRecording, list[Segment]]]:
-        """Each whole audio file of a split: its id, its recording, and the segments that lie in it."""
-        for written in self.splits[split]:
-            yield from ((name, written, segments) for name, segments in written.by_file().items())
+    def in_whole_files(self, split: str) -> Iterator[pl.DataFrame]:
+        """Yield the `parts` of a split, with the columns that `rows.with_whole_files` adds."""
+        home = os.path.join(self.home, "")
+        return (with_whole_files(self.table, part, self.options, home) for part in self.parts(split))
 
     def rows(self, split: str) -> Iterator[tuple[Segment, dict[str, Any]]]:
         """The columns of the targets that have a row for each clip. Every row of every split has the same."""
-        translated = any(segment.translation for _, segment in self.segments())
-        for (plan, _, _), segment in self.segments(split):
-            row: dict[str, Any] = {
-                "id": segment.name,
-                "text": segment.text,
-                "speaker": printable(segment.speaker or ""),
-                "recording": printable(plan.source_id),
-                "start": segment.start,
-                "end": segment.end,
-                "unclear": segment.unclear,
-                "language": printable(plan.recording.attrs.get("language", "")),
-                "split": split,
-                "corpus": printable(plan.recording.attrs.get("corpus") or plan.corpus),
-            }
-            if translated:
-                row |= {"translation": segment.translation or "", "translation_language": plan.translated_into or ""}
-            if self.options.window:
-                row["segments"] = [
-                    {"start": round(start - segment.start, 9), "end": round(end - segment.start, 9), "text": text}
-                    for start, end, text in segment.parts
-                ]
-            yield segment, row | self.attributes.of(plan, segment.speaker)
+        is_translated = self.table.kept((pl.col("translation") != "").any()).item()
+        for part in self.parts(split):
+            rows = part.select(
+                pl.col("name").alias("id"),
+                "text",
+                as_printable(part["speaker"]).fill_null(""),
+                *("recording", "start", "end", "unclear", "language", "split", "corpus"),
+                *(pl.col("translation", "translation_language").fill_null(""),) * is_translated,
+            )
+            attributes = pl.DataFrame([rows["id"], *self.attributes.of(part)]).iter_rows(named=True)
+            for segment, row, more in zip(segments_in(part), rows.iter_rows(named=True), attributes, strict=True):
+                if self.options.window:
+                    row["segments"] = _within_window(segment.start, segment.parts)
+                yield segment, row | more
+
+    def windows_as_json(self, part: pl.DataFrame) -> pl.Series:
+        """For each window among some segments, its utterances as `rows` gives them, in JSON."""
+        windows = (
+            _within_window(start, json.loads(parts)) for start, parts in part.select("start", "parts").iter_rows()
+        )
+        return pl.Series([msgspec.json.encode(window).decode() for window in windows], dtype=pl.String)
+
+
+def _within_window(window_start: float, parts: Iterable[tuple[float, float, str]]) -> list[dict[str, Any]]:
+    """The utterances of a window, with their times counted from its start."""
+    return [
+        {"start": round(start - window_start, 9), "end": round(end - window_start, 9), "text": text}
+        for start, end, text in parts
+    ]
+
+
+def _by_id(recording: RecordingFiles) -> str:
+    return safe_id(recording.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,12 +124,14 @@ class Target:
     audio_formats: tuple[str, ...] = ("wav", "flac")
     text: str = "plain"
     """The rendering, unless the user chooses."""
-    tokens: TokenChoice = tuple
+    tokens: Callable[[Iterable[Token]], Sequence[Token]] = tuple
     """From an utterance's tokens to those that are rendered."""
-    naming: Callable[[RecordingFiles], str] = lambda group: safe_id(group.id)
+    naming: Callable[[RecordingFiles], str] = _by_id
     """A recording's id in the export. Those that clash are numbered."""
     speaker_ids: bool = False
     """Every segment needs a speaker, whose id is of letters, digits and `_`."""
     translations: bool = True
     attributes: tuple[str, ...] = ()
     """How the names of the attributes' columns start that it writes. The others are reported as not carried over."""
+    reads: Callable[[AudioFile, bool], bool] | None = None
+    """Whether its lists can name an original file, given also whether all of that is one utterance."""

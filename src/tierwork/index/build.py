@@ -24,18 +24,19 @@ from tierwork.phonetics.markup import is_phone, is_unclear, render
 _OF_TOKENS = {"verbatim": "label", "type": "type", "noise": "noise"}
 
 
-def index_batch(layout: Layout, batch: Sequence[tuple[int, RecordingFiles]]) -> Tables:
-    """The tables for some recordings, each given with its number."""
+def index_batch(layout: Layout, batch: Sequence[RecordingFiles]) -> Tables:
+    """The tables for some recordings, which are numbered from 0."""
     builder = IndexBuilder()
-    before = [signature_of(recording) for _, recording in batch]
-    readers = [RecordingReader(recording, layout) for *_, recording in batch]
+    readers = [RecordingReader(recording, layout) for recording in batch]
+    before = [signature_of(reader.recording) for reader in readers]
     # One stage at a time for all, since then its code stays in the processor's caches.
     for stage in ("seconds", "assembly", "roles", "annotation"):
         for reader in readers:
             getattr(reader, stage)
     realised = list(map(realisations, readers))
     plugin_versions = FORMAT_PLUGINS.versions() if FORMAT_PLUGINS.were_looked_up else None
-    for (number, recording), signature, reader, more in zip(batch, before, readers, realised, strict=True):
+    for number, (signature, reader, more) in enumerate(zip(before, readers, realised, strict=True)):
+        recording = reader.recording
         # Where anything is amiss, a repeat or another channel may have been read in place of the usual file.
         is_wide = has_errors(reader.findings(all_signals=False))
         if is_wide and signature != UNSETTLED:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from itertools import islice
 from typing import Any, get_args
 
 import numpy as np
@@ -142,13 +141,18 @@ class Index:
         self.subset: OpenedCorpus | None = None
         """The part of the corpus in which hits count, if not all of it."""
         self.identify = identify or self._ids_of_labels
-        self.recordings = list(islice(corpus.recordings.values(), size))
-        self.ids = [recording.id for recording in self.recordings]
+        self.recordings = corpus.in_order() if size is None else corpus.in_order()[:size]
         self._tables, self._findings = tables, findings
         keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
         self.layers = {key: Layer(key, tables, len(self.recordings), self.identify) for key in keys}
         self.links: list[tuple[str, str, str]] = [(key[1], key[2], key[3]) for key in tables if key[0] == "links"]
         """The upper layer, the lower layer and the kind of each set of links."""
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The id of each recording."""
+        table = self._tables.get(("recordings",), _NO_ITEMS)
+        return [id or "" for id in strings(table, "id").tolist()]
 
     def leading(self, recordings: int) -> "Index":
         """The index of just the first recordings. Its rows have the same numbers."""

@@ -6,26 +6,26 @@ from hashlib import blake2b
 from math import inf
 from pathlib import Path
 
-import msgspec
-
 from tierwork.base.contents.files import disk_status
 from tierwork.base.private import private_folder
+from tierwork.base.stamp import BY_VALUE, is_settled
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording_files import RecordingFiles
 
 UNSETTLED = 0
 """The signature of a recording that is too fresh to have one."""
 
-_COARSEST_CLOCK_NS = 2 * 10**9
-_FINE_CLOCK_NS = 20 * 10**6
-_BY_VALUE = 2
-"""The last version of `marshal` that gives equal values equal bytes, whichever objects hold them."""
-
 
 def cache_path(corpus: OpenedCorpus) -> Path:
     """The file that holds the index of a corpus's folders, as its layout reads them."""
-    identity = repr((corpus.roots, corpus.overlays)).encode() + msgspec.json.encode(corpus.layout)
+    identity = ascii((corpus.roots, corpus.overlays, corpus.layout)).encode()
     return private_folder("cache", "index") / f"{blake2b(identity, digest_size=16).hexdigest()}.index"
+
+
+def stamp_of(corpus: OpenedCorpus) -> bytes | None:
+    """A digest of all of a corpus's files, which is quicker than their signatures. None if there is none to trust."""
+    is_as_paired = corpus.snapshot and corpus.snapshot.recordings is corpus.recordings
+    return corpus.snapshot.stamp() if corpus.snapshot and is_as_paired else None
 
 
 def signature_of(recording: RecordingFiles, *, wide: bool = False) -> int:
@@ -40,12 +40,11 @@ def signature_of(recording: RecordingFiles, *, wide: bool = False) -> int:
             status = disk_status(path)
         except OSError:
             return UNSETTLED
-        # Within one tick of its file system's clock, a file can change again and look the same.
         changed = status.st_mtime_ns
-        if 0 <= now - changed < (_FINE_CLOCK_NS if changed % 10**9 else _COARSEST_CLOCK_NS):
+        if changed <= now and not is_settled(changed, now):
             return UNSETTLED
         facts += path, status.st_size, changed, status.st_ctime_ns
-    return int.from_bytes(blake2b(marshal.dumps(facts, _BY_VALUE), digest_size=8).digest()) or 1
+    return int.from_bytes(blake2b(marshal.dumps(facts, BY_VALUE), digest_size=8).digest()) or 1
 
 
 def _read_files(recording: RecordingFiles, wide: bool) -> list[str]:

@@ -35,7 +35,7 @@ def listen(
     surveys_stage = Stage(stage.home / UNFINISHED)  # The surveys have a journal of their own.
     surveys_stage.folder.mkdir(parents=True, exist_ok=True)
     work = partial(_without_files, partial(survey, recogniser, corpus.layout, language, channel))
-    surveys, _ = surveys_stage.write_each(work, recordings, key_of, Survey, 1, doing="Finding speech")
+    surveys = list(surveys_stage.write_each(work, recordings, key_of, Survey, 1, doing="Finding speech")[0])
 
     tasks = []
     for recording, found in zip(recordings, surveys, strict=True):
@@ -50,7 +50,7 @@ def listen(
         1,
         doing="Recognising",
     )
-    remaining = iter(results)
+    remaining = iter(list(results))
     words = [[own for window in islice(remaining, len(found.windows)) for own in window] for found in surveys]
     return surveys, words, resumed
 

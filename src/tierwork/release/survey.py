@@ -16,7 +16,7 @@ from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import SpeakerChannels
-from tierwork.export.plan import SILENT
+from tierwork.export.table.plan import SILENT
 from tierwork.lexicon.language_codes import language_code
 from tierwork.phonetics.markup import is_phone
 from tierwork.release.annotation.excerpts import SourceExcerpt, excerpts_of

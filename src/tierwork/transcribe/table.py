@@ -50,7 +50,7 @@ class TranscriptTable:
             else:
                 reference.tables.append((self._kind.name, self._kind, table))
         self._rows = RowsById((table for _, kind, table in reference.tables if kind is self._kind), self._join, [])
-        for recording in self._corpus.recordings.values():
+        for recording in map(self._corpus.recordings.__getitem__, self._corpus.recordings):  # So that changes last.
             cells, path, line = self._rows.about(recording.id) or ({}, None, None)
             texts = {name: text for name, text in recording.texts.items() if name not in self._kind.tiers}
             recording.texts = texts | {

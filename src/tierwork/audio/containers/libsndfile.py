@@ -60,13 +60,20 @@ def describe(path: str) -> AudioFile:
     return _whole_mp3(file) if file.format == "mp3" else _with_length(file)
 
 
-def describe_flac(path: str, stream: BinaryIO) -> AudioFile:
-    """Read the header of a FLAC file."""
-    if (info := flac.stream_info(stream)) is None:
-        return describe(path)
-    coding, dtype, bits = _CODINGS["PCM_S8" if info.bits == 8 else f"PCM_{info.bits}"]
-    decoder = partial(_decode, span=None)
-    return AudioFile(path, "flac", coding, info.rate, info.channels, info.frames, {}, (), decoder, dtype, bits)
+def describe_plain(path: str, start: bytes, end: bytes, size: int) -> AudioFile | None:
+    """Describe a plain FLAC or MP3 file from its first and last bytes, as libsndfile would. None for any other."""
+    if info := flac.stream_info(start):
+        coding, dtype, bits = _CODINGS["PCM_S8" if info.bits == 8 else f"PCM_{info.bits}"]
+        is_whole = bool(end) and flac.ends_in_whole_frame(start, end, info.frames)
+        facts = info.rate, info.channels, info.frames
+        return AudioFile(path, "flac", coding, *facts, {}, (), _decode_whole_file, dtype, bits, True, is_whole)
+    if plain := mp3.plain_file(start, size):
+        header = {"software": plain.software} if plain.software else {}
+        facts = plain.rate, plain.channels, plain.frames
+        return AudioFile(
+            path, "mp3", "MPEG Layer III", *facts, header, (), _decode_whole_file, "float32", 16, False, True
+        )
+    return None
 
 
 def describe_ogg(path: str, stream: BinaryIO, size: int) -> AudioFile:
@@ -231,6 +238,9 @@ def _decode(
                 if not any(finding.code == CUT_SHORT.code for finding in file.findings):
                     findings += length_findings(file.path, done, file.frames)
                 return
+
+
+_decode_whole_file = partial(_decode, span=None)
 
 
 def _salvaged(sound: Any, done: int) -> int:

@@ -20,6 +20,8 @@ _DECODER_DELAY = 529
 _SEARCHED = 2**16
 """Bytes that are searched for a frame at a time."""
 _SYNC = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]")
+_ENCODER_TAG = re.compile(rb"ID3[\3\4]\0{5}[\0-\x7f]TSSE\0{3}(.)\0\0[\0\3]([ -~]+)\0", re.DOTALL)
+"""A short ID3 tag that begins with the encoder's name, as FFmpeg writes one."""
 _RATES = {3: (44100, 48000, 32000), 2: (22050, 24000, 16000), 0: (11025, 12000, 8000)}
 """By the header's code for MPEG 1, 2 and 2.5."""
 _KILOBITS_MPEG_1 = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
@@ -46,6 +48,17 @@ class _Xing(NamedTuple):
     frames: int | None
     delay: int
     """Decoded samples that come before the recording's first."""
+    padding: int | None
+    """Samples that the encoder added at both ends together, if its tag says."""
+
+
+class PlainFile(NamedTuple):
+    """What the header of a file says that is one whole encoding."""
+
+    rate: int
+    channels: int
+    frames: int
+    software: str | None
 
 
 @dataclass
@@ -64,6 +77,23 @@ def skip_tags(stream: BinaryIO) -> int:
     while (head := stream.read(_ID3_HEADER)).startswith(b"ID3") and len(head) == _ID3_HEADER:
         stream.seek(sum(byte << 7 * n for n, byte in enumerate(reversed(head[6:]))), os.SEEK_CUR)
     return stream.seek(-len(head), os.SEEK_CUR)
+
+
+def plain_file(start: bytes, size: int) -> PlainFile | None:
+    """What the first bytes say of a file that has all the bytes that they state, and no tag but its encoder's.
+
+    None for any other file, which libsndfile must judge.
+    """
+    tag = _ENCODER_TAG.match(start)
+    first = _ID3_HEADER + start[9] if tag else 0
+    if tag and (len(tag[2]) + 2 != tag[1][0] or any(start[tag.end() : first])):
+        return None
+    head = start[first : first + _XING_READ]
+    frame, xing = _frame(head[:4]), _xing(head)
+    if not (frame and xing and xing.frames and xing.padding and xing.size == size - first):
+        return None
+    frames = xing.frames * frame.samples - xing.padding
+    return PlainFile(frame.rate, 2 - frame.is_mono, frames, tag and tag[2].decode()) if frames > 0 else None
 
 
 def states_length(stream: BinaryIO) -> bool:
@@ -162,5 +192,6 @@ def _xing(head: bytes) -> _Xing | None:
             fields[name] = int.from_bytes(head[at : at + width])
             at += width
     has_delay = head.startswith((b"LAME", b"Lavf", b"Lavc"), at)
-    delay = (int.from_bytes(head[at + 21 : at + 23]) >> 4) + _DECODER_DELAY if has_delay else 0
-    return _Xing(fields.get("size"), fields.get("frames"), delay)
+    at_start, at_end = divmod(int.from_bytes(head[at + 21 : at + 24]), 1 << 12)
+    padding = at_start + at_end if has_delay and at_end >= _DECODER_DELAY else None
+    return _Xing(fields.get("size"), fields.get("frames"), at_start + _DECODER_DELAY if has_delay else 0, padding)

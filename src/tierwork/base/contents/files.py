@@ -131,6 +131,22 @@ def open_file(path: StrPath, buffering: int = -1, *, gunzip: bool = True) -> Bin
     return stream_of((_find(name) if gunzip else _find_as_stored(name)).content)
 
 
+def read_ends(path: str, first: int, last: int) -> tuple[bytes, bytes, int]:
+    """The `first` bytes of a file, member or cell, its `last` bytes, and its size. Raises `OSError`."""
+    plain = _open_plain(path)
+    if plain is None:
+        content = _find(path).content
+        return content.read_at(0, first), content.read_at(max(0, content.size - last), last), content.size
+    descriptor, size = plain
+    try:
+        start = os.read(descriptor, first)
+        if last:
+            os.lseek(descriptor, max(0, size - last), os.SEEK_SET)
+        return start, os.read(descriptor, last) if last else b"", size
+    finally:
+        os.close(descriptor)
+
+
 def read_file(path: StrPath, limit: int, *, gunzip: bool = True) -> bytes:
     """All the bytes of a file, archive member or Parquet cell. Raises `OSError` if there are more than `limit`.
 

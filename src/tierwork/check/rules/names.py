@@ -45,14 +45,14 @@ def misplaced_file(facts: CorpusFacts) -> Faults:
     """Most files of a kind lie in the folders that the layout's `path` gives, and this one does not. It is read all
     the same, but scripts that follow the manual will miss it. Move it."""
     signals = [(kind, suffixes_in(kind)) for kind in facts.layout.signals]
-    found: dict[int, list[tuple[int, FaultLocation, list[str]]]] = {}
+    found: dict[object, list[tuple[int, FaultLocation, list[str]]]] = {}
     for recording in facts.recordings:
         audio = [(path, kind, n) for path, n in recording.signals for kind, its in signals if suffix(path) in its]
         for path, kind, channel in (*audio, *((path, kind, 0) for path, kind in recording.annotations)):
             if home := home_of(kind, recording, channel):
                 meant, folders = home.split("/")[:-1], os.path.dirname(path).split(os.sep)
                 alike = [fold(a) == fold(b) for a, b in zip(reversed(meant), reversed(folders), strict=False)]
-                found.setdefault(id(kind), []).append(
+                found.setdefault(kind.match, []).append(
                     ([*alike, False].index(False), FaultLocation(path, None, recording.id), meant)
                 )
     for files in found.values():

@@ -31,6 +31,7 @@ CORPUS_WITHIN = Rule(
 _STRIDE = (5**0.5 - 1) / 2
 """As a share of the files. The golden ratio spreads a sample evenly, and never in step with a recording's files."""
 _MANIFESTS_TRIED = 20
+_USUAL_AUDIO = (".wav", ".flac", ".mp3", ".opus")
 _NEEDED_TRIED = 20
 _HEAD_BYTES, _FOOTER_BYTES = 8 * 2**10, 64 * 2**10
 _MOST_CORPORA = 12
@@ -112,7 +113,11 @@ def _recognise_among(layouts: Mapping[str, Layout], files: Sequence[File], tried
     general = list(map(Matcher(layouts[GENERAL]).match, sample))
     possible = [layout for name, layout in layouts.items() if name != GENERAL]
     annotated = any(m and isinstance(m.kind, Annotations) and not (m.kind.needs_audio or m.kind.many) for m in general)
-    for candidates in (on_top, () if annotated else files):
+    has_manifests = not annotated and any(layout.manifests for layout in possible)
+    for candidates in (
+        on_top,
+        [file for file in files if not file.name.endswith(_USUAL_AUDIO)] if has_manifests else (),
+    ):
         for layout in possible:
             if layout.manifests and _has_what_it_needs(candidates, layout) and _has_manifest(candidates, layout):
                 return layout

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -24,6 +25,9 @@ from tierwork.corpus.recording_files import RecordingFiles, safe_id
 from tierwork.corpus.speakers.identity import spell_alike
 from tierwork.formats.columns.choices import Choices
 
+if TYPE_CHECKING:
+    from tierwork.corpus.catalogue.clip_table import ClipTable
+
 OFF_PATTERN = Rule(
     "FILE006",
     "off-pattern",
@@ -38,7 +42,7 @@ class Paired:
 
     layout: Layout
     """The layout, with what was inferred filled in."""
-    recordings: dict[str, RecordingFiles]
+    recordings: Mapping[str, RecordingFiles]
     """By folded id, in order."""
     others: list[Match]
     """Tables, lexica, manifests, documents, and the files of records that are about many recordings."""
@@ -48,27 +52,13 @@ class Paired:
     """Those of the layout's attributes that must wait until tables are joined."""
 
 
-def pair(listing: Listing, layout: Layout, choices: Choices | None = None) -> Paired:
+def pair(listing: Listing, layout: Layout, choices: Choices | None = None, *, has_overlays: bool = False) -> Paired:
     """Group the listed files into recordings. Those that find no place are added to the listing's `left_out`.
 
     The result has the layout as completed from the files: with guessed tables, and splits and speakers from folders.
     """
-    matcher = Matcher(layout, [*_superseded_kinds(layout, listing), *layout.kinds_of_file()])
-    own_kinds = (*layout.signals, *layout.annotations, *(kind for kind in layout.records if not kind.is_about_many))
-    of_recordings: dict[int, list[Match]] = {id(kind): [] for kind in own_kinds}
-    others: list[Match] = []
-    unused: list[tuple[str, Ignored | None]] = []
-    for file in listing.files:
-        if (match := matcher.match(file)) is None:
-            unused.append((file.path, None))
-        elif (its_kind := of_recordings.get(id(match.kind))) is not None:
-            its_kind.append(match)
-        elif isinstance(match.kind, Ignored):
-            unused.append((file.path, match.kind))
-        else:
-            others.append(match)
-
-    members = list(chain.from_iterable(of_recordings.values()))
+    clips = None if has_overlays or choices else _clip_table(layout)
+    members, others, unused = _by_kind(listing, layout, clips)
     by_path = "{path}" in layout.id
     if by_path:
         for match in members if layout.records else ():
@@ -94,7 +84,7 @@ def pair(listing: Listing, layout: Layout, choices: Choices | None = None) -> Pa
     if many:
         _add_shared_files([match for match in members if id(match.kind) in many], layout, recordings, listing)
     if layout.records:
-        _add_records(others, layout, recordings, listing)
+        _add_records(others, layout, recordings, clips, listing)
     recordings = dict(sorted(recordings.items()))
     if inferred:
         inferred.report(recordings.values(), listing)
@@ -110,8 +100,61 @@ def pair(listing: Listing, layout: Layout, choices: Choices | None = None) -> Pa
         recordings.values(), {name: v for name, v in layout.attributes.items() if name not in left}
     )
     recordings = dict(sorted(split_calls.split_by_channel(recordings).items()))
-    spell_alike(recordings.values())
-    return Paired(with_channel_names(layout, others), recordings, others, frozenset(guessed), left)
+    if clips:
+        clips.assume({"language": layout.language} if layout.language else {})
+        clips.derive(layout.attributes)
+    spell = spell_alike(recordings.values(), clips.speakers() if clips else {})
+    if clips and spell:
+        clips.respell_speakers(spell)
+    everything = clips.packed_with(recordings) if clips else recordings
+    return Paired(with_channel_names(layout, others), everything, others, frozenset(guessed), left)
+
+
+def _by_kind(
+    listing: Listing, layout: Layout, clips: "ClipTable | None"
+) -> tuple[list[Match], list[Match], list[tuple[str, Ignored | None]]]:
+    """The recordings' own files in the layout's order of kinds, the other files that are read, and the unused ones.
+
+    Audio that is its recording's only file goes into `clips` instead.
+    """
+    matcher = Matcher(layout, [*_superseded_kinds(layout, listing), *layout.kinds_of_file()])
+    own_kinds = (*layout.signals, *layout.annotations, *(kind for kind in layout.records if not kind.is_about_many))
+    of_recordings: dict[int, list[Match]] = {id(kind): [] for kind in own_kinds}
+    others: list[Match] = []
+    unused: list[tuple[str, Ignored | None]] = []
+    for number, file in enumerate(listing.files):
+        if (match := matcher.match(file)) is None:
+            unused.append((file.path, None))
+        elif clips and clips.add(match, number):
+            continue
+        elif (its_kind := of_recordings.get(id(match.kind))) is not None:
+            its_kind.append(match)
+        elif isinstance(match.kind, Ignored):
+            unused.append((file.path, match.kind))
+        else:
+            others.append(match)
+    if clips:
+        keys = {fold(layout.id.format_map(match.fields)) for match in chain.from_iterable(of_recordings.values())}
+        for match in filter(None, (matcher.match(listing.files[number]) for number in clips.give_up_shared(keys))):
+            of_recordings[id(match.kind)].append(match)
+        listing.pack()
+    return list(chain.from_iterable(of_recordings.values())), others, unused
+
+
+def _clip_table(layout: Layout) -> "ClipTable | None":
+    """An empty table for a corpus's clips, or None if the layout has none or pairing needs each as an object.
+
+    It does where ids are guessed from all the paths together, and where files of other kinds add to the recordings.
+    """
+    has_additions = any(kind.recordings for kind in layout.tables) or any(kind.many for kind in layout.annotations)
+    is_guessed = "{path}" in layout.id or layout.roles.guess
+    if is_guessed or has_additions or layout.pattern or layout.manifests:
+        return None
+    if not any(kind.is_about_many and "start" not in kind.meanings() for kind in layout.records):
+        return None
+    from tierwork.corpus.catalogue.clip_table import ClipTable
+
+    return ClipTable(layout)
 
 
 def _superseded_kinds(layout: Layout, listing: Listing) -> list[Ignored]:
@@ -133,7 +176,13 @@ def _with_odd_audio(
     return kept, [file for file in unused if file[0] not in taken]
 
 
-def _add_records(others: list[Match], layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing) -> None:
+def _add_records(
+    others: list[Match],
+    layout: Layout,
+    recordings: dict[str, RecordingFiles],
+    clips: "ClipTable | None",
+    listing: Listing,
+) -> None:
     """Read the files of records that are about many recordings, and prepare those that are read with one."""
     from tierwork.corpus.records.own_files import give_joined_rows, joined_tables, read_ahead
 
@@ -141,7 +190,7 @@ def _add_records(others: list[Match], layout: Layout, recordings: dict[str, Reco
     if about_many := [match for match in others if isinstance(match.kind, Records)]:
         from tierwork.corpus.records.placing import place_rows
 
-        place_rows(about_many, joined, layout, recordings, listing)
+        place_rows(about_many, joined, layout, recordings, clips, listing)
     if own := [file for recording in recordings.values() for file in recording.records]:
         give_joined_rows(own, joined)
         if layout.roles.guess:  # A published corpus may be too large to read at each opening.

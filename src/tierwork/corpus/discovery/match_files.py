@@ -73,4 +73,6 @@ def _end_of_path(file: File, names: int) -> str:
     """The last `names` names of a file's path, or with 0 its whole path from the root."""
     if not names:
         return file.name
-    return "/".join([*map(tidy, file.root.split(os.sep)[-names:]), *file.name.split("/")][-names:])
+    if len(parts := file.name.split("/")) >= names:
+        return "/".join(parts[-names:])
+    return "/".join([*map(tidy, file.root.split(os.sep)[-names:]), *parts][-names:])

@@ -4,12 +4,13 @@ import errno
 import os
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from tierwork.base.bulk.blocks import PackedBlocks, in_blocks
 from tierwork.base.contents.files import holder_of, is_archive, is_file, is_folder, without_gz
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import UNREADABLE, Finding, Rule, StrPath
@@ -51,14 +52,31 @@ class LeftOut(NamedTuple):
 class Listing:
     """The files under some roots, root by root, and those passed over."""
 
-    files: list[File] = field(default_factory=list)
+    files: Sequence[File] = ()
     left_out: list[LeftOut] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    """Every folder that was listed."""
+    archives: list[str] = field(default_factory=list)
+    """The zips and tars that lie in those folders."""
+    is_all_that_was_read: bool = True
+    """False once pairing has looked for audio by its path, which may lead anywhere."""
 
     def leave_out(self, finding: Finding) -> None:
         """Record a finding, and list its file as left out."""
         self.left_out.append(LeftOut(finding.path or "", finding.message))
         self.findings.append(finding)
+
+    def pack(self) -> None:
+        """Keep the files in a tenth of the memory, at the cost of unpacking them whenever they are read."""
+        if not isinstance(self.files, PackedBlocks):
+            columns = (tuple(zip(*block, strict=True)) for block in in_blocks(self.files))
+            self.files = PackedBlocks.of(columns, _files_in, len(self.files))
+
+
+def _files_in(columns: Sequence[Sequence[str]]) -> list[File]:
+    """The files whose paths, names and roots these are."""
+    return list(map(File, *columns))
 
 
 class Bounds:
@@ -88,18 +106,18 @@ def walk(roots: Iterable[StrPath], *, follow_links: bool = False, enter_archives
     listing, roots = Listing(), list(roots)
     bounds = None if follow_links else Bounds(roots)
     entered: dict[tuple[int, int], str] = {}
+    files: list[File] = []
     for given in roots:
         root = os.path.abspath(given)
         if os.path.isdir(root):
-            _list_folder_tree(root, bounds, listing, entered)
+            files += _files_below(root, bounds, listing, entered)
         elif is_folder(root):
-            _list_archive_root(root, listing)
+            files += _files_of_archive_root(root, listing)
         elif is_file(root):
-            listing.files.append(File(root, tidy(os.path.basename(root)), os.path.dirname(root)))
+            files.append(File(root, tidy(os.path.basename(root)), os.path.dirname(root)))
         else:
             raise ReadError(UNREADABLE.finding("there is no such folder or file", given))
-    if len(roots) > 1:
-        listing.files = list({file.path: file for file in listing.files}.values())
+    listing.files = list({file.path: file for file in files}.values()) if len(roots) > 1 else files
     if any(file.name[-3:].lower() in _PACKED_ENDINGS for file in listing.files):
         if enter_archives:
             _enter_archives(listing)
@@ -115,8 +133,10 @@ def tidy(name: str) -> str:
     return name[:-2].removesuffix(".") if name.endswith(";1") else name
 
 
-def _list_folder_tree(root: str, bounds: Bounds | None, listing: Listing, entered: dict[tuple[int, int], str]) -> None:
-    """Add every file below `root` to the listing. `entered` has the folders met so far, by device and inode.
+def _files_below(
+    root: str, bounds: Bounds | None, listing: Listing, entered: dict[tuple[int, int], str]
+) -> Iterator[File]:
+    """Yield every file below `root`. `entered` has the folders met so far, by device and inode.
 
     Hidden files, devices and links that cannot be followed are noted as left out.
     """
@@ -132,7 +152,7 @@ def _list_folder_tree(root: str, bounds: Bounds | None, listing: Listing, entere
             elif entry.is_symlink() and (fault := _fault_of_link(entry.path, bounds)):
                 listing.leave_out(fault)
             elif entry.is_file():
-                listing.files.append(File(entry.path, prefix + tidy(name), root))
+                yield File(entry.path, prefix + tidy(name), root)
             elif not entry.is_dir():
                 listing.leave_out(UNREADABLE.finding("this is a device or pipe", entry.path))
             elif entry.is_symlink():  # These come last, so that a folder is known by its own name.
@@ -154,6 +174,7 @@ def _entries(folder: str, listing: Listing, entered: dict[tuple[int, int], str])
                 listing.left_out.append(LeftOut(folder, f"the same folder as {first}, which is read once"))
             return []
         entered[status.st_dev, status.st_ino] = folder
+        listing.folders.append(folder)
         with os.scandir(folder) as scan:
             return sorted(scan, key=attrgetter("name"))
     except OSError as error:
@@ -175,8 +196,8 @@ def _fault_of_link(path: str, bounds: Bounds | None) -> Finding | None:
     return None
 
 
-def _list_archive_root(root: str, listing: Listing) -> None:
-    """Add the files of a root that is an archive or a folder in one. Raises `ReadError` if none can be read."""
+def _files_of_archive_root(root: str, listing: Listing) -> list[File]:
+    """The files of a root that is an archive or a folder in one. Raises `ReadError` if none can be read."""
     from tierwork.corpus.discovery.archives import list_archive
 
     archive = list_archive(holder_of(root) or root)
@@ -185,7 +206,7 @@ def _list_archive_root(root: str, listing: Listing) -> None:
     below = os.path.join(root, "")
     archive.members = {path: size for path, size in archive.members.items() if path.startswith(below)}
     archive.hidden = [path for path in archive.hidden if path.startswith(below)]
-    listing.files += _members(archive, root, listing)
+    return _members(archive, root, listing)
 
 
 def _members(archive: "Archive", root: str, listing: Listing) -> list[File]:
@@ -200,7 +221,7 @@ def _members(archive: "Archive", root: str, listing: Listing) -> list[File]:
 
 def _enter_archives(listing: Listing) -> None:
     """Put each archive's files in its place, but for those that are copies of loose files or of a larger archive's."""
-    paths = [file.path for file in listing.files if is_archive(file.name)]
+    listing.archives = paths = [file.path for file in listing.files if is_archive(file.name)]
     if not paths:
         return
     from tierwork.corpus.discovery.archives import KnownFiles, list_archive

@@ -60,7 +60,7 @@ def _speech_tiers(census: "Census") -> Iterator[str]:
     """Say which tiers were taken for the speech, if others with labels were given no role."""
     speech = sorted({name for role, name in census.roles if role in ("utterances", "words")})
     with_role = {name for _, name in census.roles}
-    others = sorted({name for (name, _), labels in census.labels.items() if any(labels)} - with_role - {"transcript"})
+    others = sorted({tier.name for tier in census.tiers if tier.has_text} - with_role - {"transcript"})
     if others:
         taken = f"The speech is taken from {some(list(map(repr, speech)))}, and not" if speech else "No speech is taken"
         yield f"{taken} from {some(list(map(repr, others)))}; choose with --role utterances=TIER"

@@ -89,10 +89,13 @@ class _Columns:
         self.files, self.lines, self.cells = [], [], {name: [] for name in self.cells}
 
 
-def read_rows(kind: Records, paths: Sequence[str], encodings: Sequence[str | None]) -> FileRows:
+def read_rows(
+    kind: Records, paths: Sequence[str], encodings: Sequence[str | None], part: bytes | None = None
+) -> FileRows:
     """Read the rows of some files into one frame. Cells lose their padding, and empty ones are null.
 
     Each file is in Unicode or its entry of `encodings`. One that cannot be read is listed in `unread`.
+    A `part` is read in place of the only file's bytes.
     """
     result = FileRows()
     frames: list[pl.DataFrame] = []
@@ -104,7 +107,11 @@ def read_rows(kind: Records, paths: Sequence[str], encodings: Sequence[str | Non
             if split_name(path)[1] == ".parquet":
                 frames.append(_parquet_rows(path, number))
                 continue
-            source = as_text(Source.open(path, encoding=encodings[number], limit=MAX_BYTES))
+            encoding = encodings[number]
+            source = (
+                Source(path, part, encoding=encoding) if part else Source.open(path, encoding=encoding, limit=MAX_BYTES)
+            )
+            source = as_text(source)
             sources[number] = source
             if (rows := nested_rows(kind, source)) is not None:
                 result.fields |= gathered.add(rows, number, source)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 FILE, LINE = " file", " line"
 """The columns that say where a row is from. No field's name starts with a blank."""
+KEY = " recording"
+"""The column with the folded id of each row's recording."""
 LINE_FIELD = "line"
 """The field by which a join pairs two files line by line, unless they have a field of that name."""
 ATTRIBUTE = "+"

@@ -100,7 +100,7 @@ def by_separator(kind: Rows, lines: pl.DataFrame, sources: Mapping[int, Source])
     is_first = pl.col(FILE).is_first_distinct()
     files: dict[tuple[tuple[str, ...], bool], list[int]] = defaultdict(list)
     for file, first in lines.filter(is_first).select(FILE, _TEXT).iter_rows():
-        if heading := _heading(kind, [cell.strip().lower() for cell in first.split(separator)]):
+        if heading := heading_of(kind, [cell.strip().lower() for cell in first.split(separator)]):
             files[heading].append(file)
     for (names, has_header), numbers in files.items():
         body = lines.filter(pl.col(FILE).is_in(numbers))
@@ -119,7 +119,7 @@ def by_separator(kind: Rows, lines: pl.DataFrame, sources: Mapping[int, Source])
         yield rows.filter(_FITS).drop(_TEXT, _FITS)
 
 
-def _heading(kind: Rows, first: list[str]) -> tuple[tuple[str, ...], bool] | None:
+def heading_of(kind: Rows, first: list[str]) -> tuple[tuple[str, ...], bool] | None:
     """A file's column names, and whether its `first` cells are those. None if it has no plain header."""
     columns = [name.lower() for name in kind.columns]
     if not columns:

@@ -51,14 +51,16 @@ def read_records(
     joined: Joined,
     encoding: str | None,
     channels: Sequence[str],
+    part: bytes | None = None,
 ) -> FileRows:
     """Read files, each given with the fields of its name, into a column for each meaning and each attribute.
 
     `encoding` and `channels` are the layout's. Times are seconds, `channel` is a number from 0, and `FILE` has paths.
+    A `part` is read in place of the only file's bytes.
     """
     paths = [path for path, _ in files]
     encodings = [encoding or value_of(kind.encoding or "", fields) for _, fields in files]
-    rows = read_rows(kind, paths, encodings)
+    rows = read_rows(kind, paths, encodings, part)
     frame = _with_name_fields(rows.frame, [fields for _, fields in files])
     if LINE_FIELD not in frame.columns and LINE_FIELD in _join_fields(kind):
         frame = frame.with_columns(pl.col(LINE).cast(pl.String).alias(LINE_FIELD))

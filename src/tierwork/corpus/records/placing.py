@@ -5,8 +5,10 @@ from sys import intern
 
 import polars as pl
 
+from tierwork.base.bulk.frames import REPEATED, folded
 from tierwork.base.messages import count, excerpt
-from tierwork.base.names import fold
+from tierwork.corpus.catalogue.clip_table import ClipTable
+from tierwork.corpus.catalogue.packed import TRANSCRIPT
 from tierwork.corpus.discovery.match_files import Match
 from tierwork.corpus.discovery.shared_files import UNPLACED
 from tierwork.corpus.discovery.walk import Listing
@@ -14,60 +16,76 @@ from tierwork.corpus.joins import ROWS_DISAGREE
 from tierwork.corpus.layout.schema import Layout, Records
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.records.audio_names import AudioNames
-from tierwork.corpus.records.items import ATTRIBUTE, FILE, LINE, Joined, TimedRecords
-from tierwork.corpus.records.meaning import BETWEEN_IDS, read_records, report_rows
+from tierwork.corpus.records.items import ATTRIBUTE, FILE, KEY, LINE, Joined, TimedRecords
+from tierwork.corpus.records.meaning import BETWEEN_IDS, report_rows
+from tierwork.corpus.records.parts import read_in_parts
 from tierwork.formats.tables import BAD_ROW
 
-_KEY = " recording"
-"""The column with the folded id of each row's recording."""
+_OF_RECORDING = ("speaker", "split", "unusable")
+"""The meanings that become attributes of a recording."""
 
 
 def place_rows(
-    matches: Sequence[Match], joined: Joined, layout: Layout, recordings: dict[str, RecordingFiles], listing: Listing
+    matches: Sequence[Match],
+    joined: Joined,
+    layout: Layout,
+    recordings: dict[str, RecordingFiles],
+    clips: ClipTable | None,
+    listing: Listing,
 ) -> None:
-    """Read the files of records that are about many recordings, and give each recording its rows.
+    """Read the files of records that are about many recordings, and give each recording or clip its rows.
 
-    Audio that rows name and no pattern found, such as a Parquet file's cells, is added to the `recordings`. Faulty
-    rows, unplaced rows and unread files are noted in `listing`.
+    Audio that rows name and no pattern found, such as a Parquet file's cells, is added to the `recordings`. So are the
+    clips that get more than one text. Faulty rows, unplaced rows and unread files are noted in `listing`.
     """
-    audio_names = AudioNames(recordings, listing)
+    audio_names = AudioNames(recordings, clips.frame.select(KEY, "audio") if clips else None, listing)
     timed_frames = []
     for kind in layout.records:
         files = [(match.file.path, match.fields) for match in matches if match.kind is kind]
         if not files:
             continue
         tables = {name: joined[name] for name in kind.join if name in joined}
-        rows = read_records(kind, files, tables, layout.encoding, layout.channels)
-        listing.findings += rows.findings
-        for finding in rows.unread:
-            listing.leave_out(finding)
-        frame = _with_recordings(rows.frame, kind, recordings, audio_names)
-        _report_unplaced(frame.filter(pl.col(_KEY).is_null()), listing)
+        placed, unplaced, findings = [], [], []
+        for rows in read_in_parts(kind, files, tables, layout):
+            findings += rows.findings
+            for finding in rows.unread:
+                listing.leave_out(finding)
+            frame = rows.frame.with_columns(_keys_of(rows.frame, kind, audio_names).alias(KEY))
+            unplaced.append(frame.filter(pl.col(KEY).is_null()).select(FILE, LINE, "audio", "recording"))
+            placed.append(_compact(frame.filter(pl.col(KEY).is_not_null())))
+        listing.findings += dict.fromkeys(findings)
+        _report_unplaced(pl.concat(unplaced), listing)
+        frame = pl.concat(placed, how="diagonal")
         if kind.unlisted:
-            for key in recordings.keys() - set(frame[_KEY]):
+            for key in recordings.keys() - set(frame[KEY]):
                 recordings[key].attrs = kind.unlisted | recordings[key].attrs
-        timed, whole = _timed_and_whole(frame.filter(pl.col(_KEY).is_not_null()), listing)
-        _describe_recordings(whole, recordings, listing, has_text="text" in kind.meanings())
-        timed_frames.append(timed.drop("recording", "audio", "duration"))
+            if clips:
+                clips.assume(kind.unlisted, unless_among=frame[KEY])
+        timed, whole = _timed_and_whole(frame, listing)
+        if clips:
+            recordings |= clips.as_objects(pl.concat([timed[KEY], whole.filter(pl.col("tier") != TRANSCRIPT)[KEY]]))
+        _describe_recordings(whole, recordings, clips, listing)
+        timed_frames.append(timed.drop("duration").cast({REPEATED: pl.String}))
     if timed_frames:
         _give_timed_rows(pl.concat(timed_frames, how="diagonal"), recordings)
     listing.findings += audio_names.findings()
 
 
-def _with_recordings(
-    frame: pl.DataFrame, kind: Records, recordings: dict[str, RecordingFiles], audio_names: AudioNames
-) -> pl.DataFrame:
-    """The rows with the key of their recording, or null. Each name is looked up once, however many rows have it."""
-    is_by_audio = "audio" in kind.meanings()
-    by = [FILE, "audio"] if is_by_audio else ["recording"]
-    names = frame.unique(by, keep="first", maintain_order=True)
-    if is_by_audio:
-        keys = [audio_names.key_of(*row) for row in names.select("audio", FILE, LINE, "recording").iter_rows()]
-    else:
-        listed_keys = (fold(ids).split(BETWEEN_IDS) for ids in names["recording"].fill_null(""))
-        keys = [next(filter(recordings.__contains__, each), None) for each in listed_keys]
-    found = names.select(*by, pl.Series(_KEY, keys, dtype=pl.String))
-    return frame.join(found, on=by, how="left", maintain_order="left")
+def _keys_of(rows: pl.DataFrame, kind: Records, audio_names: AudioNames) -> pl.Series:
+    """The key of each row's recording, or null. A row that lists several ids has the first that a recording has."""
+    if "audio" in kind.meanings():
+        return audio_names.keys_of(rows)
+    ids = folded(rows["recording"]).str.split(BETWEEN_IDS).to_frame(KEY).with_row_index(" row")
+    found = ids.explode(KEY).filter(pl.col(KEY).is_in(audio_names.all_keys().implode()))
+    found = found.unique(" row", keep="first")
+    return ids.select(" row").join(found, on=" row", how="left", maintain_order="left")[KEY]
+
+
+def _compact(rows: pl.DataFrame) -> pl.DataFrame:
+    """Placed rows in little memory: without the names that placed them, and with each repeated value stored once."""
+    repeated = [FILE, "tier", *_OF_RECORDING, *(name for name in rows.columns if name[0] == ATTRIBUTE)]
+    # The cells of a row share their line's bytes, so a copy of the text lets the rest of the line go.
+    return rows.drop("recording", "audio").with_columns(pl.col(repeated).cast(REPEATED), pl.col("text") + "")
 
 
 def _report_unplaced(rows: pl.DataFrame, listing: Listing) -> None:
@@ -87,8 +105,10 @@ def _timed_and_whole(frame: pl.DataFrame, listing: Listing) -> tuple[pl.DataFram
     Among stretches, a row with only a duration starts at 0, as toolkits leave out an offset of 0. Any other stretch
     without a start is left out, with a finding in `listing`.
     """
+    if not frame["start"].count() and not frame["end"].count():
+        return frame.clear(), frame
     start, end, duration = pl.col("start"), pl.col("end"), pl.col("duration")
-    is_stretch = (start.is_not_null() | end.is_not_null()).any().over(_KEY)
+    is_stretch = (start.is_not_null() | end.is_not_null()).any().over(KEY)
     stretches, whole = frame.filter(is_stretch), frame.filter(~is_stretch)
     is_first = start.is_null() & end.is_null() & duration.is_not_null()
     stretches = stretches.with_columns(
@@ -99,32 +119,44 @@ def _timed_and_whole(frame: pl.DataFrame, listing: Listing) -> tuple[pl.DataFram
 
 
 def _describe_recordings(
-    rows: pl.DataFrame, recordings: dict[str, RecordingFiles], listing: Listing, *, has_text: bool
+    rows: pl.DataFrame, recordings: dict[str, RecordingFiles], clips: ClipTable | None, listing: Listing
 ) -> None:
     """Give recordings the text and the attributes of rows about them as a whole, where they have none yet.
 
     Where rows disagree, the first counts, with a finding in `listing`.
     """
-    rows = rows.with_columns(pl.col("tier").fill_null("transcript"))
-    repeated = rows.filter(pl.col(_KEY).is_duplicated())
+    rows = rows.with_columns(pl.col("tier").fill_null(TRANSCRIPT))
+    attributes = {name: ATTRIBUTE + name for name in _OF_RECORDING}
+    attributes |= {name: name for name in rows.columns if name[0] == ATTRIBUTE}
+    _report_disagreements(rows, listing)
+    texts = rows.select(KEY, "tier", "text", FILE, LINE).drop_nulls("text")
+    texts = texts.filter(pl.struct(KEY, "tier").is_first_distinct())
+    for key, tier, text, path, line in texts.filter(pl.col(KEY).is_in(recordings.keys())).iter_rows():
+        recordings[key].texts.setdefault(intern(tier), (text, intern(path), line))
+    if clips:
+        clips.describe(texts.filter(tier=TRANSCRIPT).drop("tier"))
+    stated = rows.group_by(KEY).agg(pl.col(name).drop_nulls().first() for name in attributes if rows[name].count())
+    of_objects = stated.filter(pl.col(KEY).is_in(recordings.keys()))
+    for column in stated.columns[1:]:
+        for key, value in of_objects.select(KEY, column).drop_nulls().iter_rows():
+            recordings[key].attrs.setdefault(column.removeprefix(ATTRIBUTE), intern(value))
+    if clips:
+        meanings = [name for name in _OF_RECORDING if name in stated.columns]
+        # An attribute may have the name of a meaning, which then counts first.
+        own = [pl.coalesce(name, f"^[{ATTRIBUTE}]{name}$").alias(attributes[name]) for name in meanings]
+        rest = [name for name in stated.columns[1:] if name.removeprefix(ATTRIBUTE) not in meanings]
+        clips.describe(stated.select(KEY, *own, *rest))
+
+
+def _report_disagreements(rows: pl.DataFrame, listing: Listing) -> None:
+    """Report the rows that give a recording another text, speaker or split than an earlier row does."""
+    repeated = rows.filter(pl.col(KEY).is_duplicated())
     for name in ("text", "speaker", "split"):
-        stated = repeated.select(FILE, LINE, _KEY, "tier", name).drop_nulls(name)
-        first = pl.col(name).first().over(_KEY, "tier")
-        message = pl.format(f"an earlier row gives {{}} the {name} '{{}}', which is used", _KEY, pl.col(" first"))
+        stated = repeated.select(FILE, LINE, KEY, "tier", name).drop_nulls(name)
+        first = pl.col(name).first().over(KEY, "tier")
+        message = pl.format(f"an earlier row gives {{}} the {name} '{{}}', which is used", KEY, pl.col(" first"))
         differing = stated.with_columns(first.alias(" first")).filter(pl.col(name) != pl.col(" first"))
         listing.findings += report_rows(differing, ROWS_DISAGREE, message)
-    if has_text:
-        texts = (
-            rows.select(_KEY, "tier", "text", FILE, LINE)
-            .drop_nulls("text")
-            .unique([_KEY, "tier"], keep="first", maintain_order=True)
-        )
-        for key, tier, text, path, line in texts.iter_rows():
-            recordings[key].texts.setdefault(intern(tier), (text, intern(path), line))
-    for column in ("speaker", "split", "unusable", *(name for name in rows.columns if name[0] == ATTRIBUTE)):
-        name = column.removeprefix(ATTRIBUTE)
-        for key, value in rows.select(_KEY, column).drop_nulls().unique(_KEY, keep="first").iter_rows():
-            recordings[key].attrs.setdefault(name, intern(value))
 
 
 def _give_timed_rows(rows: pl.DataFrame, recordings: dict[str, RecordingFiles]) -> None:
@@ -132,17 +164,17 @@ def _give_timed_rows(rows: pl.DataFrame, recordings: dict[str, RecordingFiles]) 
 
     A row that several files have, as a split and the list of all do, counts once, with all that they say of it.
     """
-    same = [_KEY, "tier", "start", "end", "text", "speaker", "channel"]
+    same = [KEY, "tier", "start", "end", "text", "speaker", "channel"]
     if rows.select(same).is_duplicated().any():
         rows = rows.group_by(same, maintain_order=True).agg(
             pl.col(FILE, LINE).first(), pl.exclude(*same, FILE, LINE).drop_nulls().first()
         )
-    rows = rows.sort(_KEY, "start", maintain_order=True)
+    rows = rows.sort(KEY, "start", maintain_order=True)
     common = [name for name in ("speaker", "split", f"{ATTRIBUTE}language") if name in rows.columns]
     stretches = (
         rows.with_columns(rows.hash_rows().alias(" hash"))
         .with_row_index(" first")
-        .group_by(_KEY, maintain_order=True)
+        .group_by(KEY, maintain_order=True)
         .agg(
             pl.col(FILE, " first").first(),
             pl.col(" hash").sum(),
@@ -150,7 +182,7 @@ def _give_timed_rows(rows: pl.DataFrame, recordings: dict[str, RecordingFiles]) 
             *(pl.when(pl.col(name).n_unique() == 1).then(pl.col(name).first()).alias(name) for name in common),
         )
     )
-    frame = rows.drop(_KEY)
+    frame = rows.drop(KEY)
     for key, path, first, digest, size, *values in stretches.iter_rows():
         recording = recordings[key]
         recording.timed = TimedRecords(path, digest, frame, first, size)

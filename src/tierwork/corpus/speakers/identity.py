@@ -117,15 +117,21 @@ def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
     return spellings
 
 
-def spell_alike(recordings: Collection[RecordingFiles]) -> None:
-    """Give one spelling to each speaker whom folders, file names or tables name."""
-    labels = [recording.attrs["speaker"] for recording in recordings if "speaker" in recording.attrs]
-    if _are_spelled_alike(set(labels)):
-        return
-    spellings = usual_spellings(labels)
+def spell_alike(recordings: Collection[RecordingFiles], further: Mapping[str, int]) -> Callable[[str], str] | None:
+    """Give one spelling to each speaker whom folders, file names or tables name.
+
+    `further` says how many other recordings have each label. Returns the function that respells theirs, or None if no
+    spelling changes.
+    """
+    labels = Counter(recording.attrs["speaker"] for recording in recordings if "speaker" in recording.attrs)
+    labels.update(further)
+    if _are_spelled_alike(labels.keys()):
+        return None
+    spellings = usual_spellings(labels.elements())
     for recording in recordings:
         if "speaker" in recording.attrs:
             recording.attrs["speaker"] = spellings[speaker_key(recording.attrs["speaker"])]
+    return lambda label: spellings[speaker_key(label)]
 
 
 class Spellings:

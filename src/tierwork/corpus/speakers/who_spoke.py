@@ -85,7 +85,7 @@ def speaker_sources(recording: RecordingFiles, layout: Layout, assembly: Assembl
     if own and own != recording.attrs.get("speaker"):
         sources[own] = "Partitur headers"
     elif own:
-        sources[own] = "folders" if _is_from_folder(own, recording, layout) else "file names or tables"
+        sources[own] = source_of_own(own, recording, layout)
     tiers = assembly.annotation.tiers
     participants = {tier.attrs.get("speaker") for tier in tiers}
     for position, tier in enumerate(tiers):
@@ -94,6 +94,11 @@ def speaker_sources(recording: RecordingFiles, layout: Layout, assembly: Assembl
         for label in filter(None, dict.fromkeys(tier.item_attrs.get("speaker", ()))):
             sources.setdefault(label, f"the items of {tier.name}")
     return sources
+
+
+def source_of_own(speaker: str, recording: RecordingFiles, layout: Layout) -> str:
+    """What gives a recording its attribute `speaker`, in the words that `info` prints."""
+    return "folders" if _is_from_folder(speaker, recording, layout) else "file names or tables"
 
 
 def _is_from_folder(speaker: str, recording: RecordingFiles, layout: Layout) -> bool:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from tierwork.base.findings import Finding
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.utterances import Utterance
-from tierwork.formats.lines.cue_tiers import OVERLAPPING, earlier_ends
 
 
 def without_display_times(
@@ -18,6 +17,8 @@ def without_display_times(
     """
     if not reader.layout.roles.guess or reader.roles.words or len(utterances) < 3:
         return utterances, []
+    from tierwork.formats.lines.cue_tiers import OVERLAPPING, earlier_ends
+
     ends = earlier_ends([(each.start or 0.0, each.end or 0.0, each.speaker) for each in utterances])
     repeating = sum(bool(_word_pairs(utterances[n]) & _word_pairs(utterances[n + 1])) for n in ends)
     if 2 * repeating >= len(ends):

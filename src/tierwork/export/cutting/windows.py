@@ -9,7 +9,7 @@ from math import inf
 from msgspec.structs import replace
 
 from tierwork.corpus.utterances import Utterance
-from tierwork.export.plan import ExportPlan, Reason, Segment
+from tierwork.export.table.plan import ExportPlan, Reason, Segment
 from tierwork.model.clock import EPSILON, OVERRUN, Span
 from tierwork.model.loss import Loss
 

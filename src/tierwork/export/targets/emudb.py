@@ -6,6 +6,8 @@ from hashlib import blake2b
 from itertools import chain, pairwise, product
 from uuid import UUID
 
+import polars as pl
+
 from tierwork.base.names import safe_id
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
@@ -56,28 +58,31 @@ def finish(export: Export) -> Iterator[Loss]:
 
     Every bundle must have every level, so they are made to conform once all are known. Yields the losses.
     """
-    provisional = {
-        written.plan.name: export.folder / WORK / f"{written.plan.name}.json" for written, _ in export.segments()
-    }
+    plans = {split: export.table.plans(_plans_in(export, split)) for split in export.splits}
+    provisional = {plan.name: export.folder / WORK / f"{plan.name}.json" for its in plans.values() for plan in its}
     declared = [config for corpus in export.corpora for config in corpus.opened.reference.configurations]
     tracks = sum(len(config.tracks) for config in declared)
     yield Loss(None, "extra", tracks, "signal tracks are left out, with the display settings; emuR can make them anew")
     own = [replace(config, rest={}) if tracks else config for config in declared]
     merged = merge_configs("", chain(own, (config_of(path.read_bytes()) for path in provisional.values())))
-    for split, recordings in export.splits.items():
+    for split, its_plans in plans.items():
         digest, config = blake2b(digest_size=16), merged
-        for written in recordings:
-            data, losses = conform(provisional[written.plan.name].read_bytes(), merged)
-            if not _is_from_emudb(written.plan.recording):
+        for plan in its_plans:
+            data, losses = conform(provisional[plan.name].read_bytes(), merged)
+            if not _is_from_emudb(plan.recording):
                 data = link_parentless_items(data, HEADER_LEVEL)
                 config = merge_configs("", [config, config_of(data)])
-            *folders, stem = _bundle_path(split, written.plan.name)
+            *folders, stem = _bundle_path(split, plan.name)
             export.file(*folders, f"{stem}_annot.json").write_bytes(data)
             digest.update(data)
             yield from losses
         name = split or export.home.name.removesuffix("_emuDB")
         config = replace(config, name=name, rest={**config.rest, "UUID": str(UUID(bytes=digest.digest(), version=4))})
         export.file(split and f"{split}_emuDB", f"{name}_DBconfig.json").write_bytes(write_config(config))
+
+
+def _plans_in(export: Export, split: str) -> pl.Series:
+    return export.table.kept("plan", "split").filter(split=split)["plan"]
 
 
 def _bundle_path(split: str, name: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from tierwork.corpus.layout.splits import PURPOSE_WORD, purposes
 from tierwork.export.data_card import dataset_names, write_card
 from tierwork.export.job import Job, audio_name
 from tierwork.export.options import Options
-from tierwork.export.plan import Segment
+from tierwork.export.table.plan import Segment
 from tierwork.export.target import ALL_ATTRIBUTES, Export, Target
 from tierwork.model.loss import Loss
 
@@ -28,7 +28,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d[\d:Z+-]*)?")
 
 def write(job: Job) -> None:
     """Write a clip for each utterance of a recording."""
-    job.write_clips(lambda segment: (_folder(segment), _clip_path(segment, job.options)))
+    job.write_clips(lambda segment: (_folder(segment.split, segment.training), _clip_path(segment, job.options)))
 
 
 def finish(export: Export) -> Iterator[Loss | Finding]:
@@ -36,7 +36,7 @@ def finish(export: Export) -> Iterator[Loss | Finding]:
 
     Yields a loss for dates that had to be respelled, and a finding for splits with unusual names.
     """
-    folders = {split: _folder(recordings[0].segments[0]) for split, recordings in export.splits.items()}
+    folders = {split: _folder(split, is_for_training) for split, is_for_training in export.splits.items()}
     respelled = _partly_dates(export)
     for split, folder in folders.items():
         with export.file(folder, "metadata.jsonl").open("wb") as file:
@@ -52,12 +52,12 @@ def finish(export: Export) -> Iterator[Loss | Finding]:
         yield LOAD_BY_PATH.finding(f'to get {some(unusual)}, call load_dataset(DIR), not load_dataset("audiofolder")')
 
 
-def _folder(segment: Segment) -> str:
-    """The folder of a segment's split, named so that `datasets` cannot take it for a split of another purpose."""
-    spoken_of = purposes(segment.split)
-    if segment.training:
-        return segment.split if spoken_of == {"train"} else f"train-{_without_purpose(segment.split)}"
-    return segment.split if spoken_of in ({"dev"}, {"test"}) else _without_purpose(segment.split)
+def _folder(split: str, is_for_training: bool) -> str:
+    """The folder of a split, named so that `datasets` cannot take it for a split of another purpose."""
+    spoken_of = purposes(split)
+    if is_for_training:
+        return split if spoken_of == {"train"} else f"train-{_without_purpose(split)}"
+    return split if spoken_of in ({"dev"}, {"test"}) else _without_purpose(split)
 
 
 def _clip_path(segment: Segment, options: Options) -> str:
@@ -76,9 +76,9 @@ def _partly_dates(export: Export) -> list[str]:
     `datasets` guesses each column's type anew for every 10 MB of every split, and fails if the guesses differ.
     """
     kinds: dict[str, set[bool]] = {name: set() for name in export.attributes.names}
-    for written, segment in export.segments():
-        for name, cell in export.attributes.of(written.plan, segment.speaker).items():
-            kinds[name].add(_DATE.fullmatch(cell) is not None)
+    for part in export.parts():
+        for column in export.attributes.of(part):
+            kinds[column.name].update(column.str.contains(f"^(?:{_DATE.pattern})$").unique())
     return [name for name, found in kinds.items() if len(found) == 2]
 
 

@@ -1,69 +1,110 @@
 """For Lhotse: manifests of recordings and of the supervisions within them."""
 
 import gzip
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
-import msgspec
+import polars as pl
 
+from tierwork.audio.handle import AudioFile
+from tierwork.base.bulk.frames import mapped
 from tierwork.export.job import Job
-from tierwork.export.target import ALL_ATTRIBUTES, Export, Target, WrittenRecording
-from tierwork.model.clock import to_seconds
-
-_OWN = ("id", "text", "speaker", "language")
-_CUSTOM = ("unclear", "segments")
+from tierwork.export.table.rows import as_printable
+from tierwork.export.target import ALL_ATTRIBUTES, Export, Target
 
 
 def write(job: Job) -> None:
-    """Refer to a recording's audio if it is PCM in WAV or FLAC, or else write it."""
-    job.refer_or_write(lambda file: file.format in ("wav", "flac") and "PCM" in file.coding)
+    """Write a recording's audio, with a file for each channel in use."""
+    job.write_each_channel()
+
+
+def _lhotse_reads(file: AudioFile, is_one_utterance: bool) -> bool:
+    """Whether Lhotse reads a file to the very sample. In MP3 it cannot seek that exactly."""
+    return (file.format in ("wav", "flac") and "PCM" in file.coding) or (
+        file.format == "mp3" and file.is_whole and is_one_utterance
+    )
 
 
 def finish(export: Export) -> None:
     """Write each split's manifests of recordings and supervisions."""
     for split in export.splits:
-        recordings = (_recording(export, name, written) for name, written, _ in export.whole_files(split))
-        _save(export.file(split, "recordings.jsonl.gz"), recordings)
-        _save(export.file(split, "supervisions.jsonl.gz"), _supervisions(export, split))
+        with (
+            _manifest(export, split, "recordings") as recordings,
+            _manifest(export, split, "supervisions") as supervisions,
+        ):
+            for rows in export.in_whole_files(split):
+                files = rows.unique("file", keep="first").sort("plan", "file")
+                with ThreadPoolExecutor(1) as beside:  # Neither Polars nor zlib holds up the other thread.
+                    written = beside.submit(_write_lines, recordings, files, _recording())
+                    _write_lines(supervisions, rows, _supervision(export, rows))
+                    written.result()
 
 
-def _recording(export: Export, name: str, written: WrittenRecording) -> dict[str, Any]:
-    """The manifest's row for one audio file."""
-    return {
-        "id": name,
-        "sources": [{"type": "file", "channels": [0], "source": export.path(written.files.whole_files[name])}],
-        "sampling_rate": written.files.rate,
-        "num_samples": written.files.frames,
-        "duration": to_seconds(written.files.frames, written.files.rate),
-        "channel_ids": [0],
-    }
-
-
-def _supervisions(export: Export, split: str) -> Iterator[dict[str, Any]]:
-    """Yield the manifest's row for each segment of a split."""
-    files = {segment.name: name for name, _, segments in export.whole_files(split) for segment in segments}
-    for (written, segment), (_, row) in zip(export.segments(split), export.rows(split), strict=True):
-        start, end = written.times(segment)
-        optional = {**{key: row[key] for key in _OWN}, "gender": export.sex(segment)}
-        custom = {key: row[key] for key in _CUSTOM if key in row}
-        custom |= {key: row[key] for key in ("split", "corpus", *export.attributes.names) if row[key]}
-        if segment.translation:  # As Lhotse's recipes for speech translation have it.
-            custom["translated_text"] = {written.plan.translated_into or "und": segment.translation}
-        yield {
-            **{key: value for key, value in optional.items() if value},
-            "recording_id": files[segment.name],
-            "start": start,
-            "duration": round(end - start, 9),
-            "channel": 0,
-            "custom": custom,
+def _recording() -> pl.Expr:
+    """The manifest's line for a row's audio file."""
+    source = _object({"type": pl.lit('"file"'), "channels": pl.lit("[0]"), "source": _json("path")})
+    return _object(
+        {
+            "id": _json("file"),
+            "sources": "[" + source + "]",
+            "sampling_rate": _json("rate"),
+            "num_samples": _json("frames"),
+            "duration": _json("seconds"),
+            "channel_ids": pl.lit("[0]"),
         }
+    )
 
 
-def _save(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    """Write rows as gzipped JSON lines, with no timestamp, so that equal rows give equal bytes."""
-    with gzip.GzipFile(path, "wb", compresslevel=6, mtime=0) as file:
-        file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+def _supervision(export: Export, rows: pl.DataFrame) -> pl.Expr:
+    """The manifest's line for each of the rows."""
+    custom = {"unclear": _json("unclear")}
+    if export.options.window:
+        custom["segments"] = pl.lit(export.windows_as_json(rows))
+    custom |= {name: _text(pl.col(name)) for name in ("split", "corpus")}
+    custom |= {column.name: _text(pl.lit(column)) for column in export.attributes.of(rows)}
+    if rows["translation"].count():  # As Lhotse's recipes for speech translation have it.
+        language = _json(pl.col("translation_language").replace("", None).fill_null("und"))
+        custom["translated_text"] = "{" + language + ":" + _text(pl.col("translation")) + "}"
+    return _object(
+        {
+            "id": _text(pl.col("name")),
+            "text": _text(pl.col("text")),
+            "speaker": _text(pl.lit(as_printable(rows["speaker"]))),
+            "language": _text(pl.col("language")),
+            "gender": _text(pl.lit(mapped(rows["speaker"], export.sex))),
+            "recording_id": _json("file"),
+            "start": _json("file_start"),
+            "duration": _json((pl.col("file_end") - pl.col("file_start")).round(9)),
+            "channel": pl.lit("0"),
+            "custom": _object(custom),
+        }
+    )
 
 
-TARGET = Target("lhotse", write, finish, attributes=ALL_ATTRIBUTES)
+def _json(value: str | pl.Expr) -> pl.Expr:
+    """A column's values as JSON."""
+    return pl.struct(v=value).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+
+
+def _text(value: pl.Expr) -> pl.Expr:
+    """A column of text as JSON, with null where it is empty."""
+    return pl.when(value.cast(pl.String) != "").then(_json(value.cast(pl.String)))
+
+
+def _object(members: Mapping[str, pl.Expr]) -> pl.Expr:
+    """A JSON object of values that are JSON already. It lacks the members that are null."""
+    pairs = [pl.lit(f'"{name}":') + value for name, value in members.items()]
+    return "{" + pl.concat_str(pairs, separator=",", ignore_nulls=True) + "}"
+
+
+def _manifest(export: Export, split: str, kind: str) -> gzip.GzipFile:
+    """Open a manifest for writing. It has no timestamp, so that equal rows give equal bytes."""
+    # The fastest level takes a quarter of the usual one's time, for files that are a fifth larger.
+    return gzip.GzipFile(export.file(split, f"{kind}.jsonl.gz"), "wb", compresslevel=1, mtime=0)
+
+
+def _write_lines(file: gzip.GzipFile, rows: pl.DataFrame, line: pl.Expr) -> None:
+    file.write(rows.select((line + "\n").str.join().cast(pl.Binary)).item())
+
+
+TARGET = Target("lhotse", write, finish, attributes=ALL_ATTRIBUTES, reads=_lhotse_reads)

@@ -4,7 +4,7 @@ import shutil
 
 from tierwork.corpus.speaker_channels import ChannelId, open_channel
 from tierwork.export.job import Job, audio_name
-from tierwork.export.plan import Segment
+from tierwork.export.table.plan import Segment
 from tierwork.export.target import Target
 from tierwork.formats.format import WriteOptions
 from tierwork.lexicon.toolkits import MFA, mfa_text

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+import polars as pl
 
 from tierwork.export.job import Job
-from tierwork.export.plan import Segment
-from tierwork.export.target import Export, Target, WrittenRecording
+from tierwork.export.target import Export, Target
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.annotation import Annotation
-from tierwork.model.clock import to_seconds
 from tierwork.model.loss import Loss
 from tierwork.model.tier import Tier
 
+_COLUMNS = ("seconds", "file_start", "file_end", "text", "speaker")
 _IGNORED = ("IGNORE_TIME_SEGMENT_IN_SCORING", "excluded_region")
 _SYNTAX = re.compile(r"[(){}]")
 """sclite reads these as optional words and alternatives."""
@@ -26,28 +29,29 @@ def write(job: Job) -> None:
 def finish(export: Export) -> Iterator[Loss]:
     """Write each split's `reference.stm`, and yield what it could not hold."""
     for split in export.splits:
+        rows = pl.concat(part.select("file", *_COLUMNS) for part in export.in_whole_files(split))
         with export.file(split, "reference.stm").open("wb") as file:
-            for name, written, segments in sorted(export.whole_files(split), key=lambda each: each[0]):
-                data, losses = registry.to_bytes(_reference(name, written, segments), "stm", WriteOptions())
+            for name, segments in groupby(rows.sort("file", maintain_order=True).iter_rows(), key=itemgetter(0)):
+                data, losses = registry.to_bytes(_reference(name, list(segments)), "stm", WriteOptions())
                 file.write(data)
                 yield from losses
-    changed = sum(bool(_SYNTAX.search(segment.text)) for _, segment in export.segments())
+    changed = export.table.kept(pl.col("text").str.contains(_SYNTAX.pattern).sum()).item()
     yield Loss(None, "labels", changed, "texts lost the brackets and braces that are commands to sclite")
 
 
-def _reference(name: str, written: WrittenRecording, segments: list[Segment]) -> Annotation:
+def _reference(name: str, segments: list[tuple[str, float, float, float, str, str]]) -> Annotation:
     """A recording's reference text, with the stretches outside its segments marked to be ignored in scoring.
 
-    The recogniser hears the whole recording, so what it says there must not count against it.
+    The recogniser hears the whole recording, so what it says there must not count against it. Each of
+    the `segments` has the file's id and the `_COLUMNS`.
     """
     rows, reach = [], 0.0
-    for segment in segments:
-        start, end = written.times(segment)
+    for _, _, start, end, text, speaker in segments:
         if start > reach:
             rows.append((reach, start, *_IGNORED))
-        rows.append((start, end, " ".join(_SYNTAX.sub("", segment.text).split()), segment.speaker or ""))
+        rows.append((start, end, " ".join(_SYNTAX.sub("", text).split()), speaker))
         reach = max(reach, end)
-    if (last := to_seconds(written.files.frames, written.files.rate)) > reach:
+    if (last := segments[0][1]) > reach:
         rows.append((reach, last, *_IGNORED))
     starts, ends, labels, speakers = zip(*rows, strict=True)
     tier = Tier("utterances", "interval", labels, starts, ends, item_attrs={"speaker": speakers})

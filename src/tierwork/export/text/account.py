@@ -2,11 +2,14 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
 
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, excerpt
-from tierwork.export.plan import ExportPlan, Segment
+from tierwork.export.table.plans import PlanTable
 from tierwork.model.loss import Loss
 
 RARE_CHARACTERS = Rule(
@@ -21,30 +24,27 @@ _RARE_COUNT, _RARE_AMONG = 10, 10_000
 _NAMED = 8
 
 
-def text_losses(plans: Sequence[ExportPlan]) -> Iterator[Loss]:
+def text_losses(table: PlanTable) -> Iterator[Loss]:
     """The marks that are left out of the text, and the numbers that are guessed or are not written in words."""
-    kept = [plan for plan in plans if plan.kept]
-    for counts, what, advice in (
-        ([plan.left_out for plan in kept], "marks are left out of the text", "--markup and --text"),
-        (
-            [plan.guessed for plan in kept],
-            "numbers and abbreviations got the usual one of several readings",
-            "--replace and --unclear",
-        ),
-        (
-            [plan.unsaid for plan in kept],
-            "numbers and signs are not written in words",
-            "--language, --replace and --unclear",
-        ),
+    is_kept = np.zeros(len(table.recordings), dtype=bool)
+    is_kept[table.kept("plan")["plan"].to_numpy()] = True
+    for name, what, advice in (
+        ("left_out", "marks are left out of the text", "--markup and --text"),
+        ("guessed", "numbers and abbreviations got the usual one of several readings", "--replace and --unclear"),
+        ("unsaid", "numbers and signs are not written in words", "--language, --replace and --unclear"),
     ):
-        if found := Counter(label for each in counts for label in each.elements()):
+        if found := Counter(label for plan, labels in table.notes[name].items() if is_kept[plan] for label in labels):
             commonest = ", ".join(f"{excerpt(label, 30)} {number:,}×" for label, number in found.most_common(_NAMED))
             yield Loss(None, "labels", found.total(), f"{what}, most often {commonest}; see {advice}")
 
 
-def characters_of(segments: Iterable[Segment]) -> dict[str, int]:
-    """How often each character occurs in the segments' text, the commonest first."""
-    return dict(Counter("".join(segment.text for segment in segments)).most_common())
+def characters_of(texts: pl.DataFrame) -> dict[str, int]:
+    """How often each character occurs in a column of text, the commonest first."""
+    counts: Counter[int] = Counter()
+    for part in texts.iter_slices():
+        found = np.bincount(np.frombuffer(part.to_series().str.join().item().encode("utf-32-le"), "<u4"))
+        counts.update({code: int(found[code]) for code in np.flatnonzero(found).tolist()})
+    return {chr(code): counts[code] for code in sorted(counts, key=lambda code: (-counts[code], code))}
 
 
 def rare_characters(characters: Mapping[str, int]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """Turning running text, labels and tiers into tokens. Every task takes its words from here."""
 
+import re
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import lru_cache
@@ -18,6 +19,9 @@ from tierwork.phonetics.markup.spelling import folded, visible
 from tierwork.phonetics.markup.tokens import TYPES, TYPES_WITH_TEXT, Token, TokenType, is_unclear
 
 _TYPES: dict[str | None, TokenType] = {type: type for type in TYPES}
+_LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏΑ-ΡΣ-ώЀ-ҁҊ-ӿ]++"
+_SIMPLE_TEXT = re.compile(rf"{_LETTERS}(?:(?:[ '’-]|[,.;:?!] ){_LETTERS})*+[.?!]?")
+_AFTER_WORD = re.compile("[ ,.;:?!]")
 _EFFECT = attrgetter("effect")
 
 
@@ -40,6 +44,17 @@ def tokenise_each(texts: Sequence[str], convention: Markup) -> list[list[Token]]
     if habit is None:
         habit = len(texts) > 1 and are_letters(texts, tokeniser.headwords)
     return [tokeniser.running_text(text, apostrophes_are_letters=habit) for text in texts]
+
+
+def is_simple(text: str, convention: Markup) -> bool:
+    """Whether a text is only words with simple punctuation, so that its plain rendering is itself.
+
+    This is many times as fast as tokenising. It knows the Latin, Greek and Cyrillic letters, and is false of others.
+
+    >>> is_simple("No, I don't.", "plain"), is_simple("sil yes sil", "plain"), is_simple("Yes [laughs]", "plain")
+    (True, False, False)
+    """
+    return _SIMPLE_TEXT.fullmatch(text) is not None and _tokeniser(convention).takes_as_words(text)
 
 
 def classify(label: str, convention: Markup) -> Token:
@@ -101,6 +116,14 @@ class _Tokeniser:
     def running_text(self, text: str, *, apostrophes_are_letters: bool = False) -> list[Token]:
         """The tokens of running text."""
         return self._tokens(text, edge_letters(text, self.headwords, by_habit=apostrophes_are_letters), is_item=False)
+
+    def takes_as_words(self, text: str) -> bool:
+        """Whether the convention leaves as they are the words of a text that has no sign of markup."""
+        if self._convention.marks or self.headwords or self._convention.spacing is False:
+            return False
+        return not (
+            context.aligner_mark(_AFTER_WORD.split(text, 1)[0], self._aligner_marks) or any(self._rules.matches(text))
+        )
 
     def in_tier(self, tokens: list[Token]) -> list[Token]:
         """The tokens of a word tier's labels, changed by their neighbours. There is still one for each item."""

@@ -33,7 +33,7 @@ def place_of_hit(corpus: OpenedCorpus, hit: str) -> Json:
         raise UsageError(f"{hit!r} is not the id of a hit in this corpus")
     reader = corpus.reader(both[:cut])
     alone = replace(corpus, recordings={fold(reader.recording.id): reader.recording})
-    index = Index(alone, index_batch(corpus.layout, [(0, reader.recording)]), [])
+    index = Index(alone, index_batch(corpus.layout, [reader.recording]), [])
     layer = Catalogue(index).view(both[cut + 1 :]).layer
     first, last = int(parts[2]) - 1, int(parts[3] or parts[2]) - 1
     if not 0 <= first <= last < len(layer):

@@ -122,7 +122,7 @@ class Viewer:
             }
             if len(kept) == len(known) and fresh.recordings.keys() <= known.keys():
                 return
-            recordings = dict(sorted((fresh.recordings | kept).items()))
+            recordings = dict(sorted((dict(fresh.recordings.items()) | kept).items()))
             self._show(Corpus(replace(fresh, recordings=recordings)))
             self.open_recordings.use(self.corpus)
             self._saves = self._journal_stamps()

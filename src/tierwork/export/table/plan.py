@@ -3,7 +3,6 @@
 They are structs, which pass between processes much faster than dataclasses.
 """
 
-from collections import Counter
 from enum import StrEnum
 
 from msgspec import Struct, field
@@ -119,14 +118,18 @@ class ExportPlan(Struct):
     """Where several corpora are exported, what stands before the ids of this one's recordings and speakers."""
     name: str = ""
     """The recording's id in the export."""
+    original: str | None = None
+    """The absolute path of its audio, if the target can take that as it is."""
+    is_unusable: bool = False
+    """Whether the corpus rejects the recording as a whole."""
     findings: list[Finding] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
-    """How often each noise, hesitation or other mark is left out of the text."""
-    guessed: Counter[str] = field(default_factory=Counter)
-    """In spoken text, how often each number or abbreviation was written in the usual one of several readings."""
-    unsaid: Counter[str] = field(default_factory=Counter)
-    """In spoken text, how often each number or sign could not be written in words."""
+    left_out: list[str] = field(default_factory=list)
+    """Each noise, hesitation or other mark that is left out of the text."""
+    guessed: list[str] = field(default_factory=list)
+    """In spoken text, each number or abbreviation that was written in the usual one of several readings."""
+    unsaid: list[str] = field(default_factory=list)
+    """In spoken text, each number or sign that could not be written in words."""
 
     @property
     def source_id(self) -> str:
