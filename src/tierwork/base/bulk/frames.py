@@ -52,6 +52,17 @@ def mapped_where(column: pl.Series, sign: str, change: Callable[[str], str]) -> 
     )
 
 
+def looked_up(ordered: pl.DataFrame, by: str, values: pl.Series) -> pl.DataFrame:
+    """For each value, the row that has it in the column `by`, or nulls. The frame is sorted by that column.
+
+    Unlike a join, this takes no longer for a large frame.
+    """
+    if ordered.is_empty():
+        return ordered.clear(len(values))
+    rows = ordered[ordered[by].search_sorted(values.fill_null("")).clip(upper_bound=len(ordered) - 1)]
+    return rows.select(pl.when(pl.col(by) == values).then(pl.all()))
+
+
 def folded(column: pl.Series) -> pl.Series:
     """A column of names as `fold` gives them."""
     is_ascii = column.str.len_bytes() == column.str.len_chars()

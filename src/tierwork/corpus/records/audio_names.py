@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from tierwork.base.bulk.frames import folded, frame_of
+from tierwork.base.bulk.frames import folded, frame_of, looked_up
 from tierwork.base.contents.files import is_file
 from tierwork.base.findings import Finding
 from tierwork.base.names import fold
@@ -24,7 +24,7 @@ _LAST_NAME = r"[^/\\]*$"
 class AudioNames:
     """Finds recordings by the paths of their audio, and adds those whose audio no pattern has found.
 
-    `clips` has the key and the audio of the recordings that are not among the `recordings`.
+    `clips` has the key and the audio of the recordings that are not among the `recordings`, in order of key.
     """
 
     def __init__(self, recordings: dict[str, RecordingFiles], clips: pl.DataFrame | None, listing: Listing) -> None:
@@ -38,9 +38,9 @@ class AudioNames:
         self._by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
         """For the same files, by name without a suffix: the whole path in that form, and the recording."""
 
-    def all_keys(self) -> pl.Series:
-        """The folded ids of all recordings."""
-        return pl.concat([self._clips[KEY], pl.Series(list(self._recordings), dtype=pl.String)])
+    def are_keys(self, keys: pl.Series) -> pl.Series:
+        """For each folded id, whether a recording has it."""
+        return looked_up(self._clips, KEY, keys)[KEY].is_not_null() | keys.is_in(self._recordings.keys())
 
     def keys_of(self, rows: pl.DataFrame) -> pl.Series:
         """For each row, the folded id of the recording whose audio it names, or null if that is unclear.
@@ -49,9 +49,8 @@ class AudioNames:
         up one by one.
         """
         names = rows.select(FILE, "audio", pl.col(FILE).str.replace(_LAST_NAME, "").alias("folder"))
-        given = names.select(path=pl.col("folder") + pl.col("audio")).with_columns(name=_names_of(rows["audio"]))
-        exact = given.join(self._audio, on="path", how="left", maintain_order="left")[KEY]
-        near = given.select("name").join(self._audio_of_unique_name, on="name", how="left", maintain_order="left")
+        exact = looked_up(self._audio, "path", names["folder"] + names["audio"])[KEY]
+        near = looked_up(self._audio_of_unique_name, "name", _names_of(rows["audio"]))
         is_below = near["path"].str.starts_with(pl.lit(names["folder"])) & ~rows["audio"].str.contains(r"[/\\]")
         keys = exact.fill_null(near.select(pl.when(is_below).then(KEY)).to_series())
         if (rest := (keys.is_null() & rows["audio"].is_not_null()).arg_true()).is_empty():
@@ -65,13 +64,13 @@ class AudioNames:
         """Each audio file that a pattern has found: its recording's key, its path, and its name without a suffix."""
         files = {path: key for key, recording in self._recordings.items() for path, _ in recording.signals}
         own = frame_of({KEY: list(files.values()), "audio": list(files)}, self._clips.schema)
-        audio = pl.concat([self._clips, own]).rename({"audio": "path"})
+        audio = pl.concat([self._clips, own]).rename({"audio": "path"}).sort("path")
         return audio.with_columns(name=_names_of(audio["path"]))
 
     @cached_property
     def _audio_of_unique_name(self) -> pl.DataFrame:
         """The audio files whose names no other has."""
-        return self._audio.filter(pl.col("name").is_unique())
+        return self._audio.filter(pl.col("name").is_unique()).sort("name")
 
     def _learn_namesakes(self, given: pl.Series) -> None:
         """Add to the look-up tables the audio files whose names are like those that some rows give."""

@@ -76,8 +76,8 @@ def _keys_of(rows: pl.DataFrame, kind: Records, audio_names: AudioNames) -> pl.S
     if "audio" in kind.meanings():
         return audio_names.keys_of(rows)
     ids = folded(rows["recording"]).str.split(BETWEEN_IDS).to_frame(KEY).with_row_index(" row")
-    found = ids.explode(KEY).filter(pl.col(KEY).is_in(audio_names.all_keys().implode()))
-    found = found.unique(" row", keep="first")
+    each_id = ids.explode(KEY)
+    found = each_id.filter(audio_names.are_keys(each_id[KEY])).unique(" row", keep="first")
     return ids.select(" row").join(found, on=" row", how="left", maintain_order="left")[KEY]
 
 

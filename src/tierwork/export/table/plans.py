@@ -23,7 +23,9 @@ SECONDS = (pl.col("end") - pl.col("start")).round(9)
 
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("id", "name", "text", "original", "translation", "parts"), pl.String),
-    **dict.fromkeys(("speaker", "stated", "number", "fault", "split", "translated_into"), REPEATED),
+    **dict.fromkeys(
+        ("speaker", "stated", "number", "fault", "split", "translated_into", f"{ATTRIBUTE}speaker"), REPEATED
+    ),
     **dict.fromkeys(("unclear", "hit", "training", "is_unusable"), pl.Boolean),
     **dict.fromkeys(("start", "end"), pl.Float64),
     **dict.fromkeys(("rest", "dropped"), REASON),
