@@ -100,7 +100,8 @@ def cached(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "LEAST_FILES", 0)
     monkeypatch.setenv("TIERWORK_CACHE", str(tmp_path / "cache"))
     folder = common_voice(tmp_path / "cv", 0, 140, is_clean=True)
-    assert len(tierwork.open(folder).find("words == word")) == 70
+    for _ in range(2):
+        assert len(tierwork.open(folder).find("words == word")) == 70
     pairings, pair = [], opened.pair
     monkeypatch.setattr(opened, "pair", lambda *given, **named: pairings.append(1) or pair(*given, **named))
     return folder, pairings

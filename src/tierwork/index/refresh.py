@@ -30,6 +30,9 @@ NOT_CACHED = Rule(
     "Set TIERWORK_CACHE to a folder that can be written.",
 )
 
+_STAMPED_AT_ONCE = 20_000
+"""With fewer recordings the stamp waits for the second search, since looking at each of them then takes little time."""
+
 
 def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
     """The index of the files as they are now, with recordings numbered in the corpus's order.
@@ -39,11 +42,11 @@ def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
     if corpus.whole:
         return current_index(corpus.whole, jobs).for_subset(corpus)
     recordings, path = corpus.in_order(), cache_path(corpus)
-    stamp = stamp_of(corpus)  # Before any file is read, so that a change meanwhile makes it stale.
-
     old = store.load(path, code_stamp()) or {}
     if ("plugins",) in old and set(strings(old["plugins",], "versions").values) != {FORMAT_PLUGINS.versions()}:
         old = {}  # Other packages' formats may read the same files differently now.
+    # The stamp is taken before any file is read, so that a change meanwhile makes it stale.
+    stamp = stamp_of(corpus) if old or len(recordings) > _STAMPED_AT_ONCE else None
     if ("recordings",) not in old:
         kept = []
     elif stamp and _confirmation(old, stamp) == _confirmed(path):

@@ -1,14 +1,18 @@
 """Dominance by time, for layers that no links join."""
 
+from functools import cached_property
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
-from tierwork.index.columns import Mask, RowNumbers, spread
+from tierwork.index.columns import Mask, RowNumbers, TextColumn, spread
 from tierwork.index.layers import TIMINGS, Layer
 from tierwork.model.clock import OVERHANG
 from tierwork.phonetics.tones import tone
 
 Seconds = NDArray[np.float64]
+_ROWS_AT_A_TIME = 2**15
 _BOUNDED = TIMINGS.index("bounded")
 
 
@@ -19,13 +23,47 @@ def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[RowNumbers,
     An item with only a window lies within whatever holds the window, but holds nothing itself. No item holds one of
     another known speaker or channel.
     """
+    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
     if not recordings.any():
-        return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    tops = np.flatnonzero(recordings[upper.recording] & (upper.timing < _BOUNDED))
-    bottoms = np.flatnonzero(recordings[lower.recording] & (lower.end >= lower.start))
-    slack = np.maximum(upper.tolerance, lower.tolerance)[upper.recording[tops]]
+        return found[0]
+    search = _Search(upper, lower)
+    # Some recordings at a time, since arrays that fit the processor's caches are worked on several times as fast.
+    firsts = np.unique(lower.recording[::_ROWS_AT_A_TIME]).tolist()
+    for first, last in pairwise([*firsts, len(recordings)]):
+        above, below = (slice(*layer.first_rows[[first, last]]) for layer in (upper, lower))
+        tops = np.flatnonzero(recordings[upper.recording[above]] & (upper.timing[above] < _BOUNDED))
+        bottoms = np.flatnonzero(recordings[lower.recording[below]] & (lower.end[below] >= lower.start[below]))
+        found.append(_pairs_among(search, tops + above.start, bottoms + below.start))
+    return np.concatenate([tops for tops, _ in found]), np.concatenate([bottoms for _, bottoms in found])
+
+
+class _Search:
+    """Two layers, with what is known of all their rows."""
+
+    def __init__(self, upper: Layer, lower: Layer) -> None:
+        self.upper, self.lower = upper, lower
+        self.slack = np.maximum(upper.tolerance, lower.tolerance)
+        """For each recording."""
+        values = lower.speaker.values
+        self.speakers_above = TextColumn(np.append(np.arange(len(values)), -1), values).codes_among(
+            upper.speaker.values
+        )
+        """For each code of a lower row's speaker, that of the same speaker among the upper rows."""
+
+    @cached_property
+    def is_boundary_tone(self) -> Mask:
+        """For each lower row, whether it is a boundary tone."""
+        labels = self.lower.text()
+        tones = (tone(label) if label and self.lower.plays("tones") else None for label in labels.values)
+        return labels.where([found is not None and found.type == "boundary" for found in tones])
+
+
+def _pairs_among(search: _Search, tops: RowNumbers, bottoms: RowNumbers) -> tuple[RowNumbers, RowNumbers]:
+    """What `contained` gives for some upper and lower rows, which are all that their recordings have to offer."""
+    upper, lower = search.upper, search.lower
+    slack = search.slack[upper.recording[tops]]
     start, end = upper.start[tops], upper.end[tops]
-    owners, rows = _starting_within(upper, tops, start - np.maximum(slack, OVERHANG), end + slack, lower, bottoms)
+    owners, rows = _starting_within(search, tops, start - np.maximum(slack, OVERHANG), end + slack, bottoms)
     early, late = start[owners] - lower.start[rows], lower.end[rows] - end[owners]
     out = np.maximum(early, late)
     inside = out <= slack[owners]
@@ -34,7 +72,7 @@ def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[RowNumbers,
     owners, below = owners[inside], rows[inside]
     ours, theirs = upper.text("channel"), lower.text("channel")
     if ours.values and theirs.values:
-        above, under = ours.codes[tops[owners]], theirs.codes_among(ours.values)[below]
+        above, under = ours.codes[tops[owners]], theirs[below].codes_among(ours.values)
         alike = (above == under) | (above < 0) | (under < 0)
         owners, below = owners[alike], below[alike]
 
@@ -44,10 +82,8 @@ def contained(upper: Layer, lower: Layer, recordings: Mask) -> tuple[RowNumbers,
     is_instant = time == lower.end[below]
     if is_instant.any():
         at_start, at_end = time <= (start + slack)[owners], time >= (end - slack)[owners]
-        second_best = is_instant & np.where(_is_boundary_tone(lower)[below], at_start & ~at_end, at_end & ~at_start)
-        has_best = np.zeros(len(lower), dtype=bool)
-        has_best[below[~second_best]] = True
-        kept = ~(second_best & has_best[below])
+        second_best = is_instant & np.where(search.is_boundary_tone[below], at_start & ~at_end, at_end & ~at_start)
+        kept = ~(second_best & np.isin(below, below[~second_best], kind="table"))
         owners, below = owners[kept], below[kept]
     return tops[owners], below
 
@@ -63,13 +99,14 @@ def time_keys(recording: NDArray[np.integer], time: NDArray[np.float64]) -> NDAr
 
 
 def _starting_within(
-    upper: Layer, tops: RowNumbers, earliest: Seconds, latest: Seconds, lower: Layer, bottoms: RowNumbers
+    search: _Search, tops: RowNumbers, earliest: Seconds, latest: Seconds, bottoms: RowNumbers
 ) -> tuple[RowNumbers, RowNumbers]:
     """Pair positions in `tops` with the `bottoms` that start between their times, unless their speakers differ.
 
     Each speaker is searched apart, so that many tiers cost no more than the pairs that are found.
     """
-    ours, theirs = upper.speaker.codes[tops], lower.speaker.codes_among(upper.speaker.values)[bottoms]
+    upper, lower = search.upper, search.lower
+    ours, theirs = upper.speaker.codes[tops], search.speakers_above[lower.speaker.codes[bottoms]]
     searches = ((ours >= 0, theirs >= 0, True), (ours >= 0, theirs < 0, False), (ours < 0, theirs >= -1, False))
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
     for is_above, is_below, by_speaker in searches:
@@ -99,10 +136,3 @@ def _between(
     low, high = (groups * (4 * limit) + edges.clip(-limit, limit) for edges in (earliest, latest))
     owners, at = spread(np.searchsorted(keys, low), np.searchsorted(keys, high, side="right"))
     return owners, at if order is None else order[at]
-
-
-def _is_boundary_tone(layer: Layer) -> Mask:
-    """For each row, whether it is a boundary tone."""
-    labels = layer.text()
-    tones = (tone(label) if label and layer.plays("tones") else None for label in labels.values)
-    return labels.where([found is not None and found.type == "boundary" for found in tones])

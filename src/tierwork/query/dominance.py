@@ -228,8 +228,11 @@ def compose(first: Pairs, second: Pairs) -> Pairs:
 
 def distinct(found: list[Pairs], bound: int) -> Pairs:
     """The pairs of all the lists, sorted, without repeats. Their second rows are below `bound`."""
-    firsts, seconds = (np.concatenate([np.zeros(0, np.int64), *(pairs[n] for pairs in found)]) for n in (0, 1))
-    keys = firsts * bound + seconds
+    filled = [pairs for pairs in found if len(pairs[0])] or [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+    firsts, seconds = filled[0] if len(filled) == 1 else map(np.concatenate, zip(*filled, strict=True))
+    firsts, seconds = firsts.astype(np.int64, copy=False), seconds.astype(np.int64, copy=False)
+    keys = firsts * bound
+    keys += seconds
     if np.all(keys[:-1] < keys[1:]):
         return firsts, seconds
     keys.sort(kind="stable")
