@@ -173,7 +173,8 @@ def test_an_edit_to_a_cached_corpus_lasts(cached, tmp_path):
     grid(folder / f"clips/{id}.TextGrid", {"words": [(0, 0.1, "oui")]}, 0.1)
     (tmp_path / "edits").mkdir()
     time.sleep(0.03)
-    tierwork.open(folder, overlay=tmp_path / "edits").find("words == oui")
+    for _ in range(2):
+        tierwork.open(folder, overlay=tmp_path / "edits").find("words == oui")
     corpus = tierwork.open(folder, overlay=tmp_path / "edits")
     draft = corpus.edit(id)
     draft.relabel("words", 0, "non")

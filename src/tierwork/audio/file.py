@@ -86,7 +86,7 @@ def open_audio(path: StrPath, headerless: "Headerless | None" = None, *, check_e
     later `reads_to_its_end` the opening of a FLAC file.
     """
     name = os.fspath(path)
-    if not headerless and name.endswith((".flac", ".mp3")) and (plain := _open_plain(name, check_end)):
+    if not headerless and name.endswith((".wav", ".flac", ".mp3")) and (plain := _open_plain(name, check_end)):
         return plain
     with reading(name) as stream:
         file = _describe(name, stream, headerless)
@@ -96,12 +96,13 @@ def open_audio(path: StrPath, headerless: "Headerless | None" = None, *, check_e
 
 
 def _open_plain(path: str, check_end: bool) -> AudioFile | None:
-    """A FLAC or MP3 file that has nothing unusual, which is told from its ends alone. None for any other."""
+    """A WAV, FLAC or MP3 file that has nothing unusual, which is told from its ends alone. None for any other."""
     first, last = (_FLAC_BYTES, _FLAC_BYTES * check_end) if path.endswith(".flac") else (_SIGNATURE_BYTES, 0)
     try:
-        return libsndfile.describe_plain(path, *read_ends(path, first, last))
+        start, end, size = read_ends(path, first, last)
     except OSError:
         return None  # The general way says why.
+    return riff.describe_plain(path, start, size) or libsndfile.describe_plain(path, start, end, size)
 
 
 def reads_to_its_end(file: AudioFile) -> bool:

@@ -44,6 +44,7 @@ class _Search:
         self.upper, self.lower = upper, lower
         self.slack = np.maximum(upper.tolerance, lower.tolerance)
         """For each recording."""
+        self.channels = upper.text("channel"), lower.text("channel")
         values = lower.speaker.values
         self.speakers_above = TextColumn(np.append(np.arange(len(values)), -1), values).codes_among(
             upper.speaker.values
@@ -70,7 +71,7 @@ def _pairs_among(search: _Search, tops: RowNumbers, bottoms: RowNumbers) -> tupl
     near = np.flatnonzero(~inside & (out <= OVERHANG))
     inside[near] = 2 * out[near] < lower.end[rows[near]] - lower.start[rows[near]]
     owners, below = owners[inside], rows[inside]
-    ours, theirs = upper.text("channel"), lower.text("channel")
+    ours, theirs = search.channels
     if ours.values and theirs.values:
         above, under = ours.codes[tops[owners]], theirs[below].codes_among(ours.values)
         alike = (above == under) | (above < 0) | (under < 0)

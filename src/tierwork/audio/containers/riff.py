@@ -14,6 +14,7 @@ from tierwork.base.findings import TOO_BIG, Finding
 from tierwork.base.messages import count
 
 _MAX_CHUNKS = 10_000
+_PLAIN = struct.Struct("<4s4x12sHHI4xHH4sI")
 _EXTENSIBLE = 0xFFFE
 _STORAGE = {
     (1, 1): Storage("unsigned", 1),
@@ -88,6 +89,19 @@ def is_plain_riff(stream: BinaryIO) -> bool:
                 return False
         stream.seek(end)
     return False
+
+
+def describe_plain(path: str, start: bytes, file_size: int) -> AudioFile | None:
+    """Describe a file that is a usual header of 44 bytes and then only 16-bit samples. None for any other."""
+    if len(start) < _PLAIN.size:
+        return None
+    *names, tag, channels, rate, frame_size, bits, data, size = _PLAIN.unpack_from(start)
+    is_usual = (*names, data, tag, bits) == (b"RIFF", b"WAVEfmt \x10\0\0\0", b"data", 1, 16)
+    if not (is_usual and size == file_size - _PLAIN.size and 0 < channels <= 2 and 0 < rate < 2**31):
+        return None
+    header = {"format_tag": tag, "bits_per_sample": bits, "block_align": frame_size}
+    file = AudioFile(path, "wav", "", rate, channels, size // (2 * channels), header, ())
+    return uncompressed(file, _STORAGE[1, 2], _PLAIN.size)
 
 
 def describe(path: str, stream: BinaryIO, file_size: int) -> AudioFile:

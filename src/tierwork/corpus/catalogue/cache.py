@@ -61,6 +61,8 @@ class CatalogueCache:
         listing, layout = corpus.listing, corpus.layout
         if len(listing.files) < LEAST_FILES or layout.manifests or not listing.is_all_that_was_read:
             return corpus
+        if not isinstance(corpus.recordings, PackedRecordings) and not self._was_opened_before():
+            return corpus  # Packing it would slow down the first command, which may be the only one.
         names_are_enough = not any(kind.needs_audio or kind.many for kind in layout.annotations)
         reads_anything = is_checked_by_content or corpus.overlays or "{path}" in layout.id or not names_are_enough
         read = {*self._own_files, *(match.file.path for match in corpus.others), *listing.archives}
@@ -82,6 +84,14 @@ class CatalogueCache:
         with suppress(WriteError), new_file(self._path(), overwrite=True, durable=False) as scratch:
             scratch.write_bytes(self._key() + zlib.crc32(data).to_bytes(4) + data)
         return corpus
+
+    def _was_opened_before(self) -> bool:
+        """Whether the cache has a file for this corpus. If not, an empty one is made."""
+        with suppress(OSError, WriteError):
+            if self._path().exists():
+                return True
+            self._path().touch()
+        return False
 
     def _path(self) -> Path:
         return private_folder("cache", "index") / f"{self._name}.catalogue"
