@@ -81,23 +81,45 @@ def run(tmp_path, monkeypatch, capsys):
 def manual(run, tmp_path, miniatures):
     """Run a page of the docs in `tmp_path`, beside the demo's corpora: its `sh` and `python` blocks, in order.
 
-    A command that should not exit 0 ends in `# exit N`. Returns each command's output.
+    A command that should not exit 0 ends in `# exit N`. An `output` block must be how the last command's output
+    starts; `TIERWORK_ACCEPT=1` writes that into the page. Returns each command's output.
     """
     (tmp_path / "tierwork-demo").mkdir(exist_ok=True)
     (tmp_path / "tierwork-demo/corpora").symlink_to(miniatures["bits-us"].parent)
 
     def follow(page):
         outputs, names = [], {}
-        text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
-        for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+
+        def run_block(block):
+            language, code = block.groups()
+            if language == "output":
+                return f"```output\n{checked_output(code, outputs[-1])}```"
             if language == "python":
                 exec(code, names)
-                continue
+                return block[0]
             for line in code.replace("\\\n", "").splitlines():
                 if words := shlex.split(line, comments=True):
                     assert words[0] == "tierwork", f"{page} has a command that is not run: {line}"
                     status = re.search(r"# exit (\d)$", line)
                     outputs.append(run(*words[1:], status=int(status[1]) if status else 0))
+            return block[0]
+
+        path = Path(__file__).parents[1] / "docs" / page
+        text = path.read_text("utf-8")
+        updated = re.sub(r"^```(sh|python|output)\n(.*?)^```", run_block, text, flags=re.DOTALL | re.MULTILINE)
+        if updated != text:
+            path.write_text(updated, "utf-8")
         return outputs
 
     return follow
+
+
+def checked_output(shown, output):
+    """The text of an `output` block. Decimals are not compared, since aligning rounds otherwise on other processors."""
+    printed = [line.rstrip() for line in (output.out + output.err).strip("\n").splitlines()]
+    length = len(shown.removesuffix("…\n").splitlines())
+    actual = "".join(f"{line}\n" for line in printed[:length]) + ("…\n" if len(printed) > length else "")
+    if os.environ.get("TIERWORK_ACCEPT"):
+        return actual
+    assert re.sub(r"\d+\.\d+", "N", actual).split() == re.sub(r"\d+\.\d+", "N", shown).split()
+    return shown

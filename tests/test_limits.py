@@ -1,4 +1,4 @@
-"""The limits in docs/limits.md: that they are the code's, and hold under a cap on memory and time."""
+"""The limits in docs/reference/limits.md: that they are the code's, and hold under a cap on memory and time."""
 
 import gzip
 import json
@@ -17,7 +17,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_table_gives_the_codes_limits():
-    rows = re.findall(r"\| ([\d,]+)( MiB)? \| `([\w.]+)\.(\w+)` \|", (ROOT / "docs/limits.md").read_text("utf-8"))
+    rows = re.findall(
+        r"\| ([\d,]+)( MiB)? \| `([\w.]+)\.(\w+)` \|", (ROOT / "docs/reference/limits.md").read_text("utf-8")
+    )
     stated = {(module, name): int(number.replace(",", "")) << 20 * bool(mib) for number, mib, module, name in rows}
     assert len(stated) > 25
     assert stated == {(module, name): getattr(import_module(f"tierwork.{module}"), name) for module, name in stated}

@@ -1,4 +1,4 @@
-"""Fuzz tierwork's parsers. See docs/limits.md."""
+"""Fuzz tierwork's parsers. See docs/reference/limits.md."""
 
 import argparse
 import gc

@@ -1,8 +1,9 @@
-"""Render the demo's four miniature corpora into src/tierwork/miniatures/data. Needs the dependency group `render`."""
+"""Render the demo's corpora into src/tierwork/miniatures/data. Needs the dependency group `render`."""
 
 from pathlib import Path
 
 import bits
+import interview
 import stories
 import taxi
 import voa
@@ -11,7 +12,7 @@ from package import Package
 DATA = Path(__file__).resolve().parents[2] / "src" / "tierwork" / "miniatures" / "data"
 
 package = Package()
-for corpus in (bits, voa, taxi, stories):
+for corpus in (bits, voa, taxi, stories, interview):
     corpus.render(package)
 package.write(DATA)
 for path in sorted(DATA.iterdir()):

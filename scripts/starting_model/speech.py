@@ -1,4 +1,4 @@
-"""Reading the free corpora that the starting model is trained on. docs/align.md credits each, with its licence."""
+"""Reading the free corpora that the starting model is trained on. docs/reference/accuracy.md credits each."""
 
 import gzip
 import re

@@ -182,7 +182,7 @@ def test_praat_reads_the_output(toy):
 @pytest.mark.full
 def test_the_manual_runs_as_written(manual):
     pytest.importorskip("sklearn")
-    manual("align.md")
+    manual("guides/align.md")
     corpus = tierwork.open("tierwork-demo/corpora/bits-us", overlay="bits-mau")
     misses = []
     for recording in corpus:

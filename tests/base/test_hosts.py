@@ -95,7 +95,7 @@ echo "$1" >>cancelled
 
 def test_the_manuals_slurm_example(miniatures, tmp_path, monkeypatch):
     pytest.importorskip("dask_jobqueue")
-    page = (Path(__file__).parents[2] / "docs/scale.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/guides/scale.md").read_text("utf-8")
     example = re.search(r"^from dask_jobqueue.*?(?=^```)", page, re.DOTALL | re.MULTILINE)[0]
     smaller = {"=16": "=2", "jobs=4": "jobs=1", "/data/voa": str(miniatures["voa-czech"]), "/data/lhotse": "out"}
     for theirs, ours in smaller.items():

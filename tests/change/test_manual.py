@@ -29,7 +29,7 @@ def test_the_tutorial_on_a_glossed_corpus(manual, texts):
 
 @pytest.mark.full
 def test_the_guide(manual):
-    manual("changing.md")
+    manual("guides/changing.md")
     assert len(tierwork.open("tierwork-demo/corpora/bits-us", overlay="corrected").find("words == Waldhonig")) > 0
     written = [path.read_bytes() for path in Path("public").rglob("*") if path.is_file()]
     assert (any(b"[redacted]" in data for data in written), any(b"Honig" in data for data in written)) == (True, False)

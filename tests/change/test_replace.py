@@ -43,9 +43,9 @@ def test_changes_add_up_in_an_overlay(texts):
     corpus, before = tierwork.open("texts"), texts.read_bytes()
     corpus.replace("gloss@* == home", to="house", output="fixes")
     assert (
-        corpus.replace("gloss@* == house | sleep", table={"house": "hut", "sleep": "lie"}, output="fixes").counts[
-            "items"
-        ]
+        corpus.replace(
+            "gloss@* == house | sleep", replacements={"house": "hut", "sleep": "lie"}, output="fixes"
+        ).counts["items"]
         == 2
     )
     assert labels("gloss@* =~ '^[a-z]+$'", "texts", overlay="fixes") == ["hut", "lie"]
@@ -63,7 +63,7 @@ def test_words_of_running_text_keep_all_around_them(interview):
 @pytest.mark.parametrize("table", ["old;new\r\ncolour;color\r\n\r\na;A\r\n", "colour\tcolor\na\tA\n"])
 def test_a_table_changes_whole_labels_and_the_words_of_sentences(run, table):
     grid("c/a.TextGrid", {"x": [(0, 0.2, "a"), (0.2, 0.4, "a:"), (0.4, 1, 'a: "colour", colours a')]})
-    run("replace", "x =~ .", "c", "--table", put("t.csv", table), "--in-place")
+    run("replace", "x =~ .", "c", "--replacements", put("t.csv", table), "--in-place")
     assert labels("x =~ .", "c") == ["A", "a:", 'a: "color", colours A']
 
 
@@ -96,5 +96,5 @@ def test_accents_in_either_form_and_a_word_with_its_full_stop(run):
     grid("c/a.TextGrid", {"words": [(0, 0.5, "cafe\u0301"), (0.5, 1, "to")], "ft": [(0, 1, "Honig.")]})
     corpus = tierwork.open("c")
     assert corpus.replace("words == café", match="é", to="e").changes[0].after == "cafe"
-    assert corpus.replace("ft =~ Honig", table={"Honig": "Met"}).changes[0].after == "Met."
+    assert corpus.replace("ft =~ Honig", replacements={"Honig": "Met"}).changes[0].after == "Met."
     assert "several items" in run("replace", "[words == café -> words == to]", "c", "--to", "x", status=2).err

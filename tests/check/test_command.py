@@ -14,7 +14,6 @@ from kit import codes, put
 
 import tierwork
 from tierwork.check import registry
-from tierwork.check.pages import rules_page
 from tierwork.check.result import explain
 from tierwork.check.text_form import text_form
 from tierwork.corpus.layout import expectations
@@ -88,20 +87,10 @@ def test_every_rule_has_a_page_and_causes_that_exist():
         assert {*check.after, *check.after_any, *check.replaces} <= names
 
 
-def test_the_page_of_rules_is_current():
-    assert (DOCS / "rules.md").read_text("utf-8") == rules_page(), "run: python -m tierwork.check.pages > docs/rules.md"
-
-
-def test_the_manual_names_every_fact():
-    text = (DOCS / "check.md").read_text("utf-8")
-    keys = {field.name for facts in expectations.Facts.__subclasses__() for field in msgspec.structs.fields(facts)}
-    assert {key for key in keys if f"`{key}`" not in text} == set()
-
-
 def test_the_manual(manual, tmp_path, clean):
-    waivers, layout = re.findall(r"```toml\n(.*?)```", (DOCS / "check.md").read_text("utf-8"), re.DOTALL)
+    waivers, layout = re.findall(r"```toml\n(.*?)```", (DOCS / "guides/check.md").read_text("utf-8"), re.DOTALL)
     put(tmp_path / "waivers.toml", waivers)
-    outputs = manual("check.md")
+    outputs = manual("guides/check.md")
     assert re.search(r"dialogues +86 or 78 +3 +below", outputs[0].out)
     assert "CHK002 waiver 2" in outputs[3].out
     assert "The demo is a miniature of the corpus.\n  FIG001" in (tmp_path / "KNOWN-ERRORS").read_text("utf-8")

@@ -276,7 +276,7 @@ def test_a_copy_is_the_same(miniatures, tmp_path):
 
 
 def test_the_manual(manual):
-    assert "4 recordings: 4 only recoded" in manual("diff.md")[1].out
+    assert "4 recordings: 4 only recoded" in manual("guides/diff.md")[1].out
 
 
 def test_another_speaker_in_a_header_is_a_change(tmp_path):

@@ -203,5 +203,5 @@ def test_no_output_reaches_the_corpus(corpus, run, tmp_path):
 
 
 def test_the_manual(manual):
-    outputs = manual("repairs.md")
+    outputs = manual("guides/repairs.md")
     assert "The content is the same." in outputs[3].out

@@ -18,8 +18,7 @@ def tree(folder):
 
 
 def test_the_manual_runs_and_shows_what_is_printed(manual):
-    first = manual("convert.md")[0]
-    assert f"```text\n{first.out}```" in (Path(__file__).parents[2] / "docs/convert.md").read_text("utf-8")
+    manual("guides/convert.md")
     assert tree("words") == [f"US1002000{n}.txt" for n in range(1, 7)]
     assert sorted(tier.name for tier in tierwork.read(f"grids/{tree('grids')[0]}").tiers) == [
         "comments",

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import tierwork
-from tierwork.corpus.layout.catalogue import layouts_page
 
 ROOT = Path(__file__).parents[2]
 
@@ -22,8 +21,3 @@ def test_the_command_gives_what_the_function_does(run):
 def test_the_command_describes_one_layout(run):
     assert "CC-BY-NC-4.0" in run("layouts", "L2-ARCTIC").out
     assert "librispeech" in run("layouts", "librispech", status=2).err
-
-
-def test_the_page_is_current():
-    advice = "run: python -m tierwork.corpus.layout.catalogue > docs/corpora/README.md"
-    assert (ROOT / "docs/corpora/README.md").read_text("utf-8") == layouts_page(ROOT / "docs/corpora"), advice

@@ -208,7 +208,7 @@ def test_an_overlay_corrects_the_utterances(tmp_path):
 
 def test_the_manual_s_examples_run(tmp_path, manual):
     make(tmp_path / "data/train")
-    manual("corpora/kaldi.md")
+    manual("reference/corpora/kaldi.md")
     assert sorted(path.stem for path in (tmp_path / "grids").rglob("*.TextGrid")) == ["r1", "r2"]
 
 

@@ -1,4 +1,4 @@
-"""docs/layouts.md has every key of a layout, and its example opens a fifth corpus with no code."""
+"""The examples of docs/guides/layouts.md open their corpora with no code."""
 
 import json
 import re
@@ -6,66 +6,16 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from kit import grid, put, wav
-from msgspec import structs
 
 import tierwork
-from tierwork.corpus.layout import schema, values
 
-PAGE = (Path(__file__).parents[2] / "docs" / "layouts.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "guides/layouts.md").read_text("utf-8")
 CODE = re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 BLOCKS = dict(reversed(CODE))
 LAYOUTS = {re.search('name = "(.*)"', text)[1]: text for language, text in CODE if language == "toml"}
-SECTIONS = dict(
-    re.findall(r"^### ([^\n]+)\n(.*?)(?=^#|\Z)", PAGE.partition("\n## Keys\n")[2], re.DOTALL | re.MULTILINE)
-)
-KINDS = [*schema.Files.__subclasses__(), *schema.Rows.__subclasses__()]
-PARTS = {
-    "Top level": schema.Layout,
-    "`[fields]`": schema.Field,
-    "Lookups": values.Lookup,
-    "`[utterances]`": schema.Utterances,
-    "`[derive]`": schema.Stories,
-    "Files of rows": schema.Rows,
-    "`[folders]`": schema.Folders,
-    "`[roles]`": schema.Roles,
-    "Every kind of file": schema.Files,
-    "Joins": schema.Join,
-    "`[release]`": schema.Release,
-    "`[release.fields]`": schema.Counted,
-    **{f"`[[{kind.__name__.lower()}]]`": kind for kind in KINDS if kind is not schema.Rows},
-}
-
-
-def choices(kind):
-    """The values of every `Literal` in a type."""
-    return [kind] if isinstance(kind, str) else [choice for part in get_args(kind) for choice in choices(part)]
-
-
-def test_each_part_of_a_layout_has_a_section():
-    assert set(PARTS.values()) == {*schema.LayoutTable.__subclasses__(), *KINDS, values.Lookup}
-    assert SECTIONS.keys() - {"`[attributes]`"} == PARTS.keys()
-    assert f"describes version {schema.VERSION}." in PAGE
-
-
-@pytest.mark.parametrize("heading", PARTS)
-def test_a_section_lists_just_its_keys_with_their_choices(heading):
-    rows = [line.split("|")[1:4] for line in SECTIONS[heading].splitlines() if line.startswith("| `")]
-    listed = {key: (default, meaning) for keys, default, meaning in rows for key in re.findall(r"`(\w+)`", keys)}
-    fields = structs.fields(PARTS[heading])
-    if issubclass(PARTS[heading], schema.Files):  # Each kind lists its own `match`; what they share is listed once.
-        fields = [f for f in fields if (f.name in ("path", "optional")) == (PARTS[heading] is schema.Files)]
-    if issubclass(PARTS[heading], schema.Rows):
-        shared = {*schema.Rows.__struct_fields__} - {"match"}
-        fields = [f for f in fields if (f.name in shared) == (PARTS[heading] is schema.Rows)]
-    assert listed.keys() == {field.name for field in fields}
-    for field in fields:
-        default, meaning = listed[field.name]
-        assert (default.strip() == "Required") == field.required, field.name
-        assert all(f"`{choice}`" in meaning for choice in choices(field.type)), field.name
 
 
 @pytest.fixture

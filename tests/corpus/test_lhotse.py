@@ -72,7 +72,7 @@ def test_other_json_makes_no_lhotse_corpus(tmp_path):
 
 def test_the_manual_s_examples_run(tmp_path, manual):
     make(tmp_path / "manifests", SAID)
-    manual("corpora/lhotse.md")
+    manual("reference/corpora/lhotse.md")
     assert [path.stem for path in (tmp_path / "grids").rglob("*.TextGrid")] == ["r1"]
 
 

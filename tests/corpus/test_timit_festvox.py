@@ -69,11 +69,13 @@ def test_each_voice_has_its_own_text(tmp_path, roots):
     assert found == {"bdl/a0001": ("bdl", ("Owe.",)), "slt/a0001": ("slt", ("Oh.",))}
 
 
-@pytest.mark.parametrize(("page", "name"), [("timit", "FVMH0_SA1"), ("festvox", "a0001")])
+@pytest.mark.parametrize(
+    ("page", "name"), [("reference/corpora/timit.md", "FVMH0_SA1"), ("reference/corpora/festvox.md", "a0001")]
+)
 def test_the_manual_s_examples_run(tmp_path, manual, page, name):
     timit(tmp_path / "TIMIT")
     voice(tmp_path / "cmu_us_slt_arctic", "Oh.")
-    manual(f"corpora/{page}.md")
+    manual(page)
     assert [path.stem for path in (tmp_path / "grids").rglob("*.TextGrid")] == [name]
 
 

@@ -1,8 +1,6 @@
-"""docs/export.md runs as written, and lists what there is."""
+"""docs/guides/export.md runs as written, and lists what there is."""
 
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,11 +8,7 @@ import pytest
 from tierwork.export.run import targets
 from tierwork.export.table.plan import Reason
 
-PAGE = (Path(__file__).parents[2] / "docs" / "export.md").read_text("utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+PAGE = (Path(__file__).parents[2] / "docs" / "guides/export.md").read_text("utf-8")
 
 
 def test_every_target_and_reason_is_listed():
@@ -24,18 +18,24 @@ def test_every_target_and_reason_is_listed():
 
 
 @pytest.mark.full
-def test_the_examples_run_as_shown(run, miniatures, tmp_path, monkeypatch):
+def test_the_examples_run_as_shown(manual, tmp_path, monkeypatch):
     import datasets
 
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
-    for layout, folder in miniatures.items():
-        shutil.copytree(folder, tmp_path / "tierwork-demo/corpora" / layout)
-    for example in "".join(blocks("console")).split("$ tierwork ")[1:]:
-        command, _, shown = example.replace("\\\n", "").partition("\n")
-        output = run(*shlex.split(command))
-        assert not shown or output.out + output.err == shown
-    names = {}
-    exec("".join(blocks("python")), names)
-    assert names["text"].startswith("Dobrý večer, vítáme vás")
-    assert len(names["samples"]) == round(16000 * (names["row"]["end"] - names["row"]["start"])) <= 16000 * 30
+    manual("guides/export.md")
+    row = datasets.load_dataset("voa")["train"][0]
+    assert len(row["audio"]["array"]) == round(16000 * (row["end"] - row["start"])) <= 16000 * 30
+
+
+@pytest.mark.full
+def test_the_tutorial_on_a_training_set(manual, tmp_path, monkeypatch):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    manual("tutorials/training-set.md")
+    splits = datasets.load_dataset("speech").values()
+    assert len({corpus for split in splits for corpus in split["corpus"]}) == 3
+    speakers = [speaker for split in splits for speaker in set(split["speaker"])]
+    assert len(speakers) == len(set(speakers))

@@ -198,4 +198,4 @@ def test_the_demo_runs_and_the_extra_works(wheel, outside, python, extra, source
 def test_the_classifiers_and_the_manual_claim_the_same_pythons():
     claimed = re.findall(r"Python :: (3\.\d+)", "\n".join(PROJECT["classifiers"]))
     assert PROJECT["requires-python"] == f">={claimed[0]}"
-    assert f"Python {claimed[0]} to {claimed[-1]}" in (ROOT / "docs/install.md").read_text("utf-8")
+    assert f"Python {claimed[0]} to {claimed[-1]}" in (ROOT / "docs/guides/install.md").read_text("utf-8")

@@ -129,7 +129,7 @@ def test_what_cannot_be_done_is_said_and_writes_nothing(run, speech, miniatures,
 
 @pytest.mark.full
 def test_the_manual(manual):
-    assert all(output.out for output in manual("lexicon.md"))
+    assert all(output.out for output in manual("guides/lexicon.md"))
     assert len(lines("vocab_assim.tbl", "iso-8859-2")) > len(lines("vocabulary.tbl", "iso-8859-2"))
 
 

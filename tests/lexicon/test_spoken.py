@@ -112,16 +112,18 @@ def test_an_export_reports_doubts_and_can_drop_them(corpus, tmp_path):
     assert "not written in words, most often 'B52' 1×" in messages
     assert (report.characters["5"], report.characters["f"]) == (1, 5)
     (tmp_path / "own.csv").write_text("Written;Spoken\nB52;bee fifty-two\n")
-    corpus.export(tmp_path / "sure", to="nemo", replace=tmp_path / "own.csv", language="en", unclear="drop")
+    corpus.export(tmp_path / "sure", to="nemo", replacements=tmp_path / "own.csv", language="en", unclear="drop")
     assert texts(tmp_path / "sure") == ["pay five dollars in nineteen eighty four", "a bee fifty-two flew"]
 
 
 def test_a_lexicon_has_the_words_of_the_spoken_export(corpus, tmp_path):
     table = tmp_path / "own.tsv"
     table.write_text("B52\tbomber\n")
-    corpus.export(tmp_path / "k", to="kaldi", replace=table, language="en")
+    corpus.export(tmp_path / "k", to="kaldi", replacements=table, language="en")
     exported = {word for line in next((tmp_path / "k").rglob("text")).open() for word in line.split()[1:]}
-    built = corpus.lexicon_build(tmp_path / "lexicon.txt", to="kaldi", replace=table, language="en", spelling="letters")
+    built = corpus.lexicon_build(
+        tmp_path / "lexicon.txt", to="kaldi", replacements=table, language="en", spelling="letters"
+    )
     assert exported == {each["word"] for each in (*built["entries"], *built["missing"])}
 
 

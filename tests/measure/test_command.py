@@ -24,7 +24,7 @@ def disc(tmp_path, monkeypatch):
 
 @pytest.mark.full
 def test_the_manual_runs_as_written(manual):
-    manual("measure.md")
+    manual("guides/measure.md")
     vowels = pl.read_csv("vowels.csv")
     assert vowels["id"].is_unique().all()
     assert {"primary", "none"} <= set(vowels["item.stress"])

@@ -81,6 +81,6 @@ def test_mistakes_are_named(run, corpus, flags, message):
 
 @pytest.mark.full
 def test_the_manual_runs_as_written(manual):
-    manual("pictures.md")
+    manual("guides/pictures.md")
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
     assert "<!-- SAP -->" in Path("diphthong.svg").read_text(encoding="utf-8")

@@ -6,8 +6,8 @@ from tierwork.model.loss import Loss, Losses, LossKind
 
 
 def test_the_manual_lists_every_kind_of_loss_and_no_other():
-    page = (Path(__file__).parents[2] / "docs" / "convert.md").read_text(encoding="utf-8")
-    table = page.partition("### Kinds of loss")[2].partition("\n## ")[0]
+    page = (Path(__file__).parents[2] / "docs" / "reference/formats/README.md").read_text(encoding="utf-8")
+    table = page.partition("## Kinds of loss")[2].partition("\n## ")[0]
     assert tuple(re.findall(r"^\| `(.+?)` \|", table, re.MULTILINE)) == get_args(LossKind)
 
 

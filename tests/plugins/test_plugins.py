@@ -44,7 +44,7 @@ def command(tmp_path):
 
 
 def test_the_manual_shows_the_example():
-    page = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/guides/extending.md").read_text("utf-8")
     files = "".join(path.read_text("utf-8") for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".toml"))
     blocks = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert blocks

@@ -49,7 +49,7 @@ def test_sentences_become_utterances_with_words(run, save, spoken, name, rate):
 def test_the_manual(manual, monkeypatch, stand_in):
     monkeypatch.setattr(stand_in, "speech_probabilities", lambda self, samples: np.ones(len(samples) // 512))
     monkeypatch.setattr(stand_in, "words", lambda *arguments: [HeardWord(" kite", 1, 2, 0.2)])
-    recognised, found, compared = manual("recognise.md")
+    recognised, found, compared = manual("guides/recognise.md")
     assert "Recognised" in recognised.out
     assert "kite" in found.out
     assert "differ most" in compared.out

@@ -51,6 +51,6 @@ def test_any_number_of_jobs_gives_the_same_bytes(miniatures, tmp_path, monkeypat
 
 
 def test_the_manual(manual):
-    outputs = manual("release.md")
+    outputs = manual("guides/release.md")
     assert "its check finds no fault" in outputs[0].out
     assert "the tier translation: all" in outputs[3].err

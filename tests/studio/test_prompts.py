@@ -134,8 +134,8 @@ def test_what_cannot_be_done_is_explained(select, options, message):
 
 def test_the_manual(manual, tmp_path):
     pytest.importorskip("espeakng_loader")
-    save_examples("prompts.md", tmp_path)
-    outputs = manual("prompts.md")
+    save_examples("guides/prompts.md", tmp_path)
+    outputs = manual("guides/prompts.md")
     assert "\tə f|j|" in (tmp_path / "prompts/sentences.tsv").read_text("utf-8")  # "A few", not the letter's name
     assert "(100%)" in outputs[0].out
     assert (tmp_path / "more/script.txt").read_text() == "0101\tJudith watches the shore grow thin.\n"

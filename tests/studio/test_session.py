@@ -353,8 +353,8 @@ def test_three_channels_come_from_an_interface(visit, out, sounddevice):
 
 def test_the_manual(manual, tmp_path, sounddevice, monkeypatch):
     monkeypatch.setattr("tierwork.web.server.serve", lambda app, ready, **_: ready("http://127.0.0.1:8450/"))
-    save_examples("record.md", tmp_path)
-    outputs = manual("record.md")
+    save_examples("guides/record.md", tmp_path)
+    outputs = manual("guides/record.md")
     assert "Yamaha 02R" in outputs[1].out
     assert EditableTable(tmp_path / "studio/prompts.tsv").rows["a1"] == {
         "prompt": "It is 6 o'clock.",

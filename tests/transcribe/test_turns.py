@@ -284,7 +284,7 @@ def test_a_file_that_is_no_annotation_is_not_replaced(clips):
 
 
 def test_the_manual(manual, tmp_path):
-    manual("transcribing.md")
+    manual("guides/transcribing.md")
     assert (tmp_path / "typed/doc/TRANS.TXT").read_text().startswith("0011DP03;usable;[spk] gern wie viele Personen;")
     chunks = tierwork.read(next((tmp_path / "lines").rglob("voa_cze_19990315.*"))).tier("chunk")
     assert chunks.labels[:2] == ("Dobrý večer ,", "%er vítáme vás .")

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.full
 
 def test_the_manual(manual, tmp_path):
     pytest.importorskip("espeakng_loader")
-    manual("voice.md")
+    manual("guides/voice.md")
     assert tierwork.read(tmp_path / "zug.TextGrid").tiers[0].labels.count("dritten") == 1
 
 

@@ -231,7 +231,7 @@ def test_labels_and_names_stay_text(view, tmp_path):
 
 
 def test_the_manual_s_examples_run(view, miniatures, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/viewer.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/guides/viewer.md").read_text(encoding="utf-8")
     (tmp_path / "tierwork-demo").mkdir()
     (tmp_path / "tierwork-demo/corpora").symlink_to(miniatures["taxi"].parent)
     shown, edited = (shlex.split(line)[2:] for line in re.findall(r"^tierwork view .*", manual, re.MULTILINE))

@@ -79,7 +79,7 @@ def align(
     - `snap`: move boundaries to positive zero crossings.
     - `faithful`: every word of the transcripts is said, so none is skipped, however poorly it fits.
 
-    docs/align.md describes the method.
+    docs/reference/accuracy.md describes the method.
     """
     corpus = self._opened
     if (to := to.lower()) not in _TARGETS:

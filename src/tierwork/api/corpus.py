@@ -221,7 +221,7 @@ class Corpus:
         - `query`: keeps the recordings in which those speakers have a hit.
 
         Searches, measurements, word counts and exported utterances leave out a recording's other speakers. Tasks on
-        whole files, such as `check` and `align`, do not. docs/search.md has the details.
+        whole files, such as `check` and `align`, do not. docs/guides/search.md has the details.
         """
         from tierwork.api.subset import subset_of
         from tierwork.query.catalogue import Catalogue
@@ -256,7 +256,7 @@ class Corpus:
         return Draft(self._opened, id, in_place=in_place, author=author, on_save=self._forget)
 
     def transcribe(self, *, in_place: bool = False, author: str | None = None) -> "Transcription":
-        """Start transcribing, translating or validating; see docs/transcribing.md. Saves go where `edit`'s do."""
+        """Start transcribing, translating or validating. Saves go where those of `edit` do."""
         from tierwork.transcribe.transcription import Transcription
 
         return Transcription(self._opened, in_place=in_place, author=author, on_save=self._forget)

@@ -1,4 +1,4 @@
-"""The demo: miniatures of the four corpora, and the main jobs run on them."""
+"""The demo: an interview and miniatures of four corpora, and the main jobs run on them."""
 
 from dataclasses import replace
 from importlib.util import find_spec
@@ -14,11 +14,11 @@ SENTENCE = "Guten Morgen, die Pinguine fahren heute mit dem Fahrrad zum Leuchttu
 
 
 def demo(folder: StrPath = "tierwork-demo", *, overwrite: bool = False) -> dict[str, dict[str, Report]]:
-    """Write the synthetic miniatures to `folder/corpora/LAYOUT`, and what is made from each to `folder/JOB/LAYOUT`.
+    """Write five synthetic corpora to `folder/corpora/NAME`, and what is made from each to `folder/JOB/NAME`.
 
-    Each is exported, VOA is aligned, BITS's first speaker becomes a voice that says a new sentence, and with the
-    extra `measure`, BITS's vowels are drawn.
-    Returns the reports, by layout and job.
+    The four miniatures are exported, VOA is aligned, and BITS's first speaker becomes a voice that says a new sentence.
+    The interview is aligned and, with the extra `measure`, its vowels are measured and drawn.
+    Returns the reports, by corpus and job.
     """
     from tierwork.miniatures import lay_out
 
@@ -32,9 +32,7 @@ def demo(folder: StrPath = "tierwork-demo", *, overwrite: bool = False) -> dict[
     }
     reports["voa-czech"]["aligned"] = corpora["voa-czech"].align(home / "aligned/voa-czech", overwrite=overwrite)
     reports["bits-us"] |= _speak(corpora["bits-us"], home, overwrite)
-    if find_spec("parselmouth") and find_spec("matplotlib"):
-        reports["bits-us"]["vowels"] = _draw_vowels(corpora["bits-us"], home / "vowels.png", overwrite)
-    return reports
+    return reports | {"interview": _study_interview(home, overwrite)}
 
 
 def _speak(corpus: Corpus, home: Path, overwrite: bool) -> dict[str, Report]:
@@ -49,9 +47,15 @@ def _speak(corpus: Corpus, home: Path, overwrite: bool) -> dict[str, Report]:
     return {"voice": replace(built, findings=findings), "said": said}
 
 
-def _draw_vowels(corpus: Corpus, path: Path, overwrite: bool) -> Report:
-    """Measure one speaker's monophthongs, and draw their vowel chart."""
-    hits = corpus.find("phones == monophthong & phones != glottalised | nasalised & speaker.id == 1001")
-    measured = hits.add("item.ipa").measure("f1,f2", at=[50])
-    measured.plot(path, overwrite=overwrite)
-    return Report(str(path), {"vowels": len(measured)}, findings=measured.findings)
+def _study_interview(home: Path, overwrite: bool) -> dict[str, Report]:
+    """Align the interview from its transcript and, if Praat is installed, measure and draw its monophthongs."""
+    interview, speakers = home / "corpora/interview", home / "corpora/interview/speakers.csv"
+    aligned = open(interview, speakers=speakers).align(home / "aligned/interview", overwrite=overwrite)
+    if not (find_spec("parselmouth") and find_spec("matplotlib")):
+        return {"aligned": aligned}
+    hits = open(interview, overlay=aligned.path, speakers=speakers).find("phones == monophthong")
+    measured = hits.add("words").measure("f1,f2", at=[50])
+    measured.write(home / "vowels.csv", overwrite=overwrite)
+    measured.plot(home / "vowels.png", by="speaker", overwrite=overwrite)
+    vowels = Report(str(home / "vowels.csv"), {"vowels": len(measured)}, findings=measured.findings)
+    return {"aligned": aligned, "vowels": vowels}

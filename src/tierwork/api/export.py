@@ -37,7 +37,7 @@ def export(
     seed: int = 0,
     ignore_splits: bool = False,
     text: str | None = None,
-    replace: StrPath | None = None,
+    replacements: StrPath | None = None,
     channel: ChannelOption = None,
     rate: int | None = None,
     audio_format: str | None = None,
@@ -61,14 +61,14 @@ def export(
     - `window`: join and cut utterances to at most so many seconds; 30 for Whisper.
     - `split`, `seed`: percentages of train, dev and test sets that share no speaker, as in `(80, 10, 10)`.
       A corpus's own splits are kept, and only those for training are divided, unless `ignore_splits` is set.
-    - `text`: `plain`, `normalised`, `verbatim`, or `spoken` in the corpus's `language`, after a table to `replace`.
+    - `text`: `plain`, `normalised`, `verbatim`, or `spoken` in the corpus's `language`, after the `replacements`.
     - `channel`, `rate`, `audio_format`: by default each speaker's own channel, at its own rate, as WAV.
     - `relative`: for Lhotse, Kaldi and NeMo, put all audio in `output` and name it by relative paths.
     - `spread`: space untimed items evenly, where they would be joined into one label.
     - `omit`: columns to withhold. `keep`: columns of names or contact details to write, which otherwise are not.
     - `lexicon`: lexica that say how the text is cut into words.
 
-    `to` may also be a layout's name or TOML file, for a release. docs/release.md says which options apply; it adds:
+    `to` may also be a layout's name or TOML file, for a release. See docs/guides/release.md. That adds:
 
     - `allow_missing`: go on without what the layout needs and the source lacks.
     - `language`, `lexicon`: for the pronunciations that have to be derived.
@@ -81,7 +81,12 @@ def export(
         from tierwork.release.run import release
 
         corpus = self._opened
-        filters = {"unclear": unclear != "keep", "split": split, "ignore-splits": ignore_splits, "replace": replace}
+        filters = {
+            "unclear": unclear != "keep",
+            "split": split,
+            "ignore-splits": ignore_splits,
+            "replacements": replacements,
+        }
         filters["disagreements"] = disagreements != "drop"
         lengths = {"min-duration": min_duration, "max-duration": max_duration, "window": window}
         forms = {"text": text, "rate": rate, "audio-format": audio_format, "relative": relative, "spread": spread}
@@ -114,9 +119,9 @@ def export(
         window=window,
         split=shares(split),
         seed=seed,
-        text=text or ("spoken" if replace else target.text),
+        text=text or ("spoken" if replacements else target.text),
         language=language,
-        replacements=read_replacements(replace) if replace else (),
+        replacements=read_replacements(replacements) if replacements else (),
         channel=plain_option(channel),
         rate=rate,
         audio_format=audio_format and audio_format.lower(),

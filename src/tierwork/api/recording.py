@@ -79,7 +79,7 @@ class Recording:
         """Read one channel from `start` to `end` seconds, and return the samples and their rate.
 
         `channel` is a name, a number from 0 or `mix`. By default it is the channel of `speaker`, or else that of the
-        whole recording; docs/channels.md has the rules. A range ends where the audio does.
+        whole recording; docs/guides/channels.md has the rules. A range ends where the audio does.
         Raises `ReadError` if no file supplies the channel, and warns of a file that is damaged.
         """
         from tierwork.audio.excerpt import read_seconds

@@ -18,6 +18,7 @@ from tierwork.corpus.discovery.match_files import Matcher
 from tierwork.corpus.discovery.walk import walk
 from tierwork.corpus.layout.schema import Lexica, Tables
 from tierwork.corpus.opened import OpenedCorpus
+from tierwork.formats.columns.choices import ChosenColumns
 
 
 def show(
@@ -30,10 +31,14 @@ def show(
     role: Mapping[str, str | Sequence[str]] | None = None,
     encoding: str | None = None,
     follow_links: bool = False,
+    column: ChosenColumns | None = None,
+    time_unit: str | float | None = None,
+    markup: StrPath | None = None,
+    lexicon: Paths = (),
 ) -> dict[str, Any]:
     """Describe a file or a recording, as `tierwork show --json` prints it. The options are those of `open`."""
     is_file = len(paths) == 1 and not is_folder(paths[0])
-    if is_file and not (layout or overlay or role or _is_reference(paths[0])):
+    if is_file and not (layout or overlay or role or column or time_unit or markup or _is_reference(paths[0])):
         return _show_file(paths[0], recording, encoding)
     corpus = open(
         *paths,
@@ -44,6 +49,10 @@ def show(
         role=role,
         encoding=encoding,
         follow_links=follow_links,
+        column=column,
+        time_unit=time_unit,
+        markup=markup,
+        lexicon=lexicon,
     )
     opened = corpus._opened
     if is_file and not opened.recordings:

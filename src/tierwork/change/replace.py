@@ -72,7 +72,7 @@ def replace(
     *,
     to: str | None = None,
     match: str | None = None,
-    table: StrPath | Mapping[str, str] | None = None,
+    replacements: StrPath | Mapping[str, str] | None = None,
     output: StrPath | None = None,
     in_place: bool = False,
     unicode: bool = False,
@@ -83,11 +83,11 @@ def replace(
 
     - `to`: the new label; or with `match`, what takes the place of each match of that regular expression, with `\1`
       for its first group.
-    - `table`: old labels and new ones, as a mapping or a file with two columns.
+    - `replacements`: old labels and new ones, as a mapping or a file with two columns.
     - `output`: the overlay that takes the changes. `in_place`: change the files themselves.
     - `unicode`: let a file become UTF-8 if its encoding lacks a letter. `author`: the name for the journal.
     """
-    replacement = _replacement_of(match, to, table)
+    replacement = _replacement_of(match, to, replacements)
     corpus = opened_for_change(self._opened, output, in_place=in_place)
     index = current_index(corpus, jobs)
     spans, hints = search(query, Catalogue(index))
@@ -120,7 +120,7 @@ def replace(
 def _replacement_of(match: str | None, to: str | None, table: StrPath | Mapping[str, str] | None) -> _Replacement:
     """Check the user's options, and read their table. Raises `UsageError` or `ReadError`."""
     if (table is None) == (to is None) or (table is not None and match is not None):
-        raise UsageError("give the new text with --to, with or without --match; or else give a --table")
+        raise UsageError("give the new text with --to, with or without --match; or else give --replacements")
     composed = partial(unicodedata.normalize, "NFC")
     if match is not None:
         match = composed(match)

@@ -13,6 +13,7 @@ import typer
 import tierwork
 from tierwork.base.errors import TierworkError
 from tierwork.cli import commands
+from tierwork.cli.help import CommandsByJob, SectionedCommand
 from tierwork.cli.terminal import complain
 
 _INTERRUPTED = 130
@@ -21,7 +22,7 @@ _INTERRUPTED = 130
 def application(wanted: str = "") -> typer.Typer:
     """Build the command with only the sub-command `wanted`, for a quick start, or with all if there is no such one."""
     app = typer.Typer(
-        add_completion=False,
+        cls=CommandsByJob,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -35,7 +36,7 @@ def application(wanted: str = "") -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(no_args_is_help=name not in ("demo", "layouts"))(command)
+            app.command(cls=SectionedCommand, no_args_is_help=name not in ("demo", "layouts"))(command)
     return app
 
 
@@ -51,7 +52,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Open annotated speech corpora as their archives shipped them.
+    """Open a speech corpus as it lies on your disk, and check, search, align, measure or convert it.
 
     Exit status: 0 done; 1 done, with errors found or items that failed; 2 could not do the job.
 

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 import tierwork
 from tierwork.base.parallel import cores
+from tierwork.cli.help import OPENING, RARE, RUNNING
 
 Roots = Annotated[
     list[Path],
@@ -19,19 +20,39 @@ Roots = Annotated[
 ]
 Layout = Annotated[
     str | None,
-    Option("--layout", metavar="NAME|FILE.toml", help="How the corpus is laid out, where that is not recognised."),
+    Option(
+        "--layout",
+        metavar="NAME|FILE.toml",
+        help="How the corpus is laid out, where that is not recognised.",
+        rich_help_panel=OPENING,
+    ),
 ]
 Overlay = Annotated[
     list[Path] | None,
-    Option("--overlay", metavar="DIR", help="Annotations that replace the tiers of their names. Repeatable."),
+    Option(
+        "--overlay",
+        metavar="DIR",
+        help="Annotations that replace the tiers of their names. Repeatable.",
+        rich_help_panel=OPENING,
+    ),
 ]
 Pattern = Annotated[
     str | None,
-    Option("--pattern", metavar="PATTERN", help="Take attributes from file names, as in '{speaker}_{word}'."),
+    Option(
+        "--pattern",
+        metavar="PATTERN",
+        help="Take attributes from file names, as in '{speaker}_{word}'.",
+        rich_help_panel=OPENING,
+    ),
 ]
 Role = Annotated[
     list[str] | None,
-    Option("--role", metavar="ROLE=TIER", help="Name a tier of utterances, words or phones. Repeatable."),
+    Option(
+        "--role",
+        metavar="ROLE=TIER",
+        help="Name a tier of utterances, words or phones. Repeatable.",
+        rich_help_panel=OPENING,
+    ),
 ]
 Column = Annotated[
     list[str] | None,
@@ -39,44 +60,87 @@ Column = Annotated[
         "--column",
         metavar="MEANING=NAME",
         help="A table's column of text, audio, start, end, duration, speaker, split or tier. Repeatable.",
+        rich_help_panel=OPENING,
     ),
 ]
 TimeUnit = Annotated[
-    str | None, Option("--time-unit", metavar="s|ms|samples|N", help="The unit of a table's times, or N in a second.")
+    str | None,
+    Option(
+        "--time-unit",
+        metavar="s|ms|samples|N",
+        help="The unit of a table's times, or N in a second.",
+        rich_help_panel=OPENING,
+    ),
 ]
 Speakers = Annotated[
-    Path | None, Option("--speakers", metavar="FILE", help="A table with a header, and a row for each speaker.")
+    Path | None,
+    Option(
+        "--speakers", metavar="FILE", help="A table with a header, and a row for each speaker.", rich_help_panel=OPENING
+    ),
 ]
 Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="The encoding of text that is not Unicode, such as cp1250.")
+    str | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="The encoding of text that is not Unicode, such as cp1250.",
+        rich_help_panel=OPENING,
+    ),
 ]
 FollowLinks = Annotated[
-    bool | None, Option("--follow-links", help="Also read what symbolic links lead to outside the corpus.")
+    bool | None,
+    Option("--follow-links", help="Also read what symbolic links lead to outside the corpus.", rich_help_panel=OPENING),
 ]
 MarkupName = Annotated[
     str | None,
-    Option("--markup", metavar="NAME|FILE.toml", help="The marks in the transcripts, such as jefferson or gat."),
+    Option(
+        "--markup",
+        metavar="NAME|FILE.toml",
+        help="The marks in the transcripts, such as jefferson or gat.",
+        rich_help_panel=OPENING,
+    ),
 ]
 WordLexica = Annotated[
     list[Path] | None,
-    Option("--lexicon", metavar="FILE", help="A lexicon that gives the words and their stress. Repeatable."),
+    Option(
+        "--lexicon",
+        metavar="FILE",
+        help="A lexicon that gives the words and their stress. Repeatable.",
+        rich_help_panel=OPENING,
+    ),
 ]
 WordTable = Annotated[
-    Path | None, Option("--word-table", metavar="FILE", help="A table with a row for each word, to search and add.")
+    Path | None,
+    Option(
+        "--word-table",
+        metavar="FILE",
+        help="A table with a row for each word, to search and add.",
+        rich_help_panel=RARE,
+    ),
 ]
 LeastPause = Annotated[
-    float | None, Option("--least-pause", metavar="SECONDS", help="The shortest pause; by default 0.15.")
+    float | None,
+    Option("--least-pause", metavar="SECONDS", help="The shortest pause; by default 0.15.", rich_help_panel=RARE),
 ]
-Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.", rich_help_panel=RUNNING)]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.", rich_help_panel=RUNNING)]
 Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, metavar="N", help="Processes to use; by default, all cores.")
+    int | None,
+    Option(
+        "--jobs", "-j", min=1, metavar="N", help="Processes to use; by default, all cores.", rich_help_panel=RUNNING
+    ),
 ]
 Cluster = Annotated[
-    str | None, Option("--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+    str | None,
+    Option(
+        "--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.", rich_help_panel=RUNNING
+    ),
 ]
 Spread = Annotated[
-    bool, Option("--spread", help="Space untimed items evenly, instead of joining them in one interval.")
+    bool,
+    Option(
+        "--spread", help="Space untimed items evenly, instead of joining them in one interval.", rich_help_panel=RARE
+    ),
 ]
 Query = Annotated[str, Argument(metavar="QUERY", help="A query in the EMU Query Language, in quotes.")]
 With = Annotated[
@@ -96,7 +160,10 @@ FormantCeiling = Annotated[
     Option("--formant-ceiling", metavar="[WHO=]HZ|auto", help="For all, a sex or a speaker; auto chooses by token."),
 ]
 Review = Annotated[
-    Path | None, Option("--review", metavar="FILE", help="The viewer's review file, whose codes --with can add.")
+    Path | None,
+    Option(
+        "--review", metavar="FILE", help="The viewer's review file, whose codes --with can add.", rich_help_panel=RARE
+    ),
 ]
 Lexica = Annotated[list[Path] | None, Option("--lexicon", metavar="FILE", help="A lexicon of yours. Repeatable.")]
 Language = Annotated[str | None, Option("--language", metavar="CODE", help="The language, such as cs, de or en-us.")]
@@ -112,17 +179,17 @@ Port = Annotated[int | None, Option(metavar="N", help="By default 8450, or any t
 NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
 
 _OPENING = {
-    "layout": Layout,
     "overlay": Overlay,
-    "pattern": Pattern,
-    "role": Role,
-    "column": Column,
-    "time_unit": TimeUnit,
     "speakers": Speakers,
-    "encoding": Encoding,
-    "follow_links": FollowLinks,
+    "role": Role,
+    "pattern": Pattern,
+    "layout": Layout,
     "markup": MarkupName,
     "lexicon": WordLexica,
+    "column": Column,
+    "time_unit": TimeUnit,
+    "encoding": Encoding,
+    "follow_links": FollowLinks,
 }
 _FOR_QUERIES = {"word_table": WordTable, "least_pause": LeastPause, "review": Review}
 
@@ -169,25 +236,39 @@ def by_meaning(flags: list[str] | None) -> dict[str, str]:
     return columns
 
 
-def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn a command's parameter `corpus` into the argument CORPUS... and the flags of `tierwork.open`.
+def with_opening_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's parameter `opening` into the flags of `tierwork.open`. It gets those given, as keywords.
 
-    A command that has `--jobs` gets `--cluster` too. One that has a `--lexicon` of its own keeps it. Only those
-    that search get the flags for queries.
+    A command that has a `--lexicon` of its own keeps it. Only those that search get the flags for queries.
     """
     own = inspect.signature(command).parameters
     searches = "query" in own or command.__name__ in ("view", "add_tiers")
     offered = _OPENING | _FOR_QUERIES if searches else _OPENING
-    opening_flags = {name: kind for name, kind in offered.items() if name not in own}
+    flags = {name: kind for name, kind in offered.items() if name not in own}
 
     @wraps(command)
-    def on_corpus(corpus: list[Path], **given: Any) -> None:
-        """Open the corpus that the arguments name, and run the command on it, on a cluster if one is given."""
-        opening = {name: value for name in opening_flags if (value := given.pop(name))}
+    def with_opening(**given: Any) -> None:
+        """Gather the flags for opening, and run the command."""
+        opening = {name: value for name in flags if (value := given.pop(name))}
         if "role" in opening:
             opening["role"] = by_role(opening["role"])
         if "column" in opening:
             opening["column"] = by_meaning(opening["column"])
+        command(opening=opening, **given)
+
+    return _with_parameters(with_opening, [p for p in own.values() if p.name != "opening"], flags)
+
+
+def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's parameter `corpus` into the argument CORPUS... and the flags of `tierwork.open`.
+
+    A command that has `--jobs` gets `--cluster` too.
+    """
+    own = inspect.signature(command).parameters
+
+    @wraps(command)
+    def on_corpus(corpus: list[Path], opening: dict[str, Any], **given: Any) -> None:
+        """Open the corpus that the arguments name, and run the command on it, on a cluster if one is given."""
         with tierwork.cluster(address) if (address := given.pop("cluster", None)) else nullcontext():
             gc.disable()  # What a corpus is made of lasts as long as the command, so scanning it would free nothing.
             try:
@@ -197,12 +278,16 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
                 gc.enable()
             command(corpus=opened, **given)
 
-    added = ({"cluster": Cluster} if "jobs" in own else {}) | opening_flags
+    parameters = [p.replace(annotation=Roots) if p.name == "corpus" else p for p in own.values()]
+    return with_opening_flags(_with_parameters(on_corpus, parameters, {"cluster": Cluster} if "jobs" in own else {}))
+
+
+def _with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter], flags: Mapping[str, Any]
+) -> Callable[..., None]:
+    """Give a function the signature that Typer reads: these parameters, and then optional flags by name and type."""
     keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [
-        *(p.replace(annotation=Roots) if p.name == "corpus" else p for p in own.values()),
-        *(inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in added.items()),
-    ]
-    on_corpus.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    on_corpus.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return on_corpus
+    whole = [*parameters, *(inspect.Parameter(n, keyword, default=None, annotation=kind) for n, kind in flags.items())]
+    command.__signature__ = inspect.Signature(whole)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in whole}
+    return command

@@ -1,7 +1,7 @@
 """Which channel a speaker, or a stretch of a recording, is on. Every task takes its answer from here.
 
 The user's choice comes first, then what a file or the layout states, then the levels in each speaker's turns.
-docs/channels.md has the rules.
+docs/guides/channels.md has the rules.
 """
 
 import re

@@ -47,7 +47,7 @@ class Options:
         if self.text not in TEXTS:
             raise unknown("text rendering", self.text, TEXTS)
         if self.text != "spoken" and self.replacements:
-            raise UsageError("--replace is only for --text spoken")
+            raise UsageError("--replacements is only for --text spoken")
         if self.text != "spoken" and self.language:
             raise UsageError("--language is only for --text spoken, or for a layout")
         if self.unclear not in ("keep", "drop"):

@@ -77,7 +77,7 @@ def lexicon_build(
     alphabet: str | None = None,
     to: str | None = None,
     text: str | None = None,
-    replace: StrPath | None = None,
+    replacements: StrPath | None = None,
     sources: StrPath | None = None,
     own: bool = True,
     rules: bool = True,
@@ -90,7 +90,7 @@ def lexicon_build(
 
     Pronunciations come from each `lexicon` in turn, then from the corpus's `own` lexica, and then by `rules`.
     `spelling` takes the place of rules: a table of letters and their sounds, or `letters` to use each as a phone.
-    With `to` for Kaldi or MFA, the words are those that it seeks in an export with the same `text` and `replace`.
+    With `to` for Kaldi or MFA, the words are those that it seeks in an export with the same `text` and `replacements`.
     `sources` is a table to write, of every word with its count and the source of each pronunciation.
     `lower` puts the words in lower case. `assimilate` adds the Czech forms that the next word's voicing causes.
     """
@@ -98,9 +98,9 @@ def lexicon_build(
     _refuse_outputs(corpus, [output, sources], overwrite)
     stated, form = chosen_language(corpus, language), form_for(output, to, corpus.layout, alphabet)
     given = listed(lexicon)
-    text = text or ("spoken" if replace else None)
-    if replace and text != "spoken":
-        raise UsageError("--replace is only for --text spoken")
+    text = text or ("spoken" if replacements else None)
+    if replacements and text != "spoken":
+        raise UsageError("--replacements is only for --text spoken")
     toolkit, with_lexica = toolkit_for(to, text), with_markup(corpus, lexica=given)
     if spelling:
         refuse_inputs([output, sources], [spelling])
@@ -128,7 +128,7 @@ def lexicon_build(
             pronouncer,
             language=stated,
             style=text,
-            replacements=read_replacements(replace) if replace else (),
+            replacements=read_replacements(replacements) if replacements else (),
             lower=lower,
             jobs=jobs,
         )

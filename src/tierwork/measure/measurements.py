@@ -104,7 +104,7 @@ def measure(
     - `script`: a function of samples and their rate, or a `.py` or `.praat` file, to run on each hit with `padding`
       seconds on both sides.
 
-    docs/measure.md describes these and the other options.
+    docs/guides/measure.md describes these and the other options.
     """
     from importlib.metadata import version
 

@@ -1,4 +1,4 @@
-"""Miniatures of the four corpora, in synthetic speech. scripts/render_demo makes the data that they come from."""
+"""An interview and miniatures of four corpora, in synthetic speech. scripts/render_demo makes their data."""
 
 import tarfile
 from importlib.resources import files
@@ -15,8 +15,9 @@ LAYOUTS = ("bits-us", "voa-czech", "taxi", "cslu-stories")
 
 
 def lay_out(folder: Path) -> dict[str, Path]:
-    """Write the four miniatures (about 95 MB) into an empty folder, and return their folders by layout name.
+    """Write the demo's corpora (about 95 MB) into an empty folder, and return the miniatures' folders by layout.
 
+    The interview, which is in no layout, goes into the folder `interview`.
     Raises OSError or WriteError if the folder cannot be written; what was written by then stays.
     """
     for name, content in _members(TEXTS).items():
@@ -24,7 +25,7 @@ def lay_out(folder: Path) -> dict[str, Path]:
         (folder / name).write_bytes(content)
     sounds = _members(SOUNDS)
     for recording in msgspec.json.decode(sounds[MANIFEST], type=list[MiniatureSound]):
-        expand(recording, sounds[recording.source], folder)
+        expand(recording, sounds, folder)
     return {layout: folder / layout for layout in LAYOUTS}
 
 

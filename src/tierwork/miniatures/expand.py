@@ -2,12 +2,14 @@
 
 import io
 import zlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tierwork.audio.write import write_audio
@@ -20,11 +22,16 @@ ROOM_PATHS = {0.00175: 0.4, 0.0071: 0.07, 0.0113: -0.05, 0.0187: 0.03}
 """Delay in seconds and gain of the direct sound at 60 cm, and of three reflections."""
 LARYNX_LEAD = 0.0007
 """Seconds that sound takes from the vocal folds to the headset."""
+CROSSTALK = 0.1
+"""The gain with which a speaker's microphone picks up the other speaker."""
 
 
-def expand(recording: MiniatureSound, ogg: bytes, folder: Path) -> None:
+def expand(recording: MiniatureSound, sounds: Mapping[str, bytes], folder: Path) -> None:
     """Write a recording's files under a folder. Where one of them is A-law, its copies hold the same values."""
-    voice = decode(recording, ogg)
+    voice = decode(recording, sounds[recording.source])
+    if recording.partner:
+        partner = decode(replace(recording, source=recording.partner), sounds[recording.partner])
+        voice = np.rint(np.column_stack([voice + CROSSTALK * partner, partner + CROSSTALK * voice])).astype(np.int16)
     if any(file.coding == "alaw" for file in recording.files):
         voice = _through_alaw(voice, recording.rate)
     for file in recording.files:

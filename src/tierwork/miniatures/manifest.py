@@ -29,6 +29,8 @@ class MiniatureSound(Struct, frozen=True, omit_defaults=True):
     noise: int
     """The standard deviation of the noise floor, in 16-bit steps."""
     files: tuple[AudioFile, ...]
+    partner: str = ""
+    """In a conversation, the sound of the other speaker, who has the second channel."""
     silences: tuple[tuple[int, int], ...] = ()
     """Half-open stretches of digital silence."""
     crossings: tuple[int, ...] = ()

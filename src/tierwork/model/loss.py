@@ -37,7 +37,7 @@ LossKind = Literal[
     "channels",
     "samples",
 ]
-"""Every kind of loss. The table in docs/convert.md says what each means, and a loss's message gives the details."""
+"""Every kind of loss. docs/reference/formats/README.md says what each means."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,7 +70,7 @@ def recognise(
     - `channel`: one channel for all, or each speaker's; by default each side of a conversation is recognised apart.
     - `device`: `cpu`, `cuda`, or `auto` for a GPU where there is one.
 
-    An interrupted run goes on where it stopped. docs/recognise.md describes the method.
+    An interrupted run goes on where it stopped. docs/guides/recognise.md describes the method.
     """
     corpus = self._opened
     recordings = [each for each in corpus.recordings.values() if each.signals or each.findings]

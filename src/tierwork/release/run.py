@@ -98,7 +98,7 @@ def release(
     overwrite: bool,
     jobs: int,
 ) -> Report:
-    """Write a corpus in the layout `to`, and check the result. docs/release.md explains the options.
+    """Write a corpus in the layout `to`, and check the result. docs/guides/release.md explains the options.
 
     `hits` are the query's, by recording. Raises `TierworkError` if the source lacks what the layout needs, unless
     `allow_missing` is set.

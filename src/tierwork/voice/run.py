@@ -81,7 +81,7 @@ def voice_build(
     - `spelling`: for the same, a table of letters and their sounds, or `letters` to use each as a phone.
     - `channel`: by default, the speaker's own.
 
-    docs/voice.md describes the method.
+    docs/guides/voice.md describes the method.
     """
     from tierwork.voice.building.build import build
     from tierwork.voice.building.gather import gather

@@ -36,7 +36,7 @@ def view(
     the verdicts. `codes`, such as `r=present,absent`, are put on keys, and `blind` shuffles the hits and shows nothing
     of them. `formant_ceiling` is as for `measure`.
     `voice` is the folder of a voice, for a page that speaks with it. `channel` says which channel everyone, or
-    each speaker, is heard on; see docs/channels.md.
+    each speaker, is heard on; see docs/guides/channels.md.
     """
     for package in ("fastapi", "uvicorn"):
         require(package, "view", "the viewer")

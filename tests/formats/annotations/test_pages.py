@@ -9,7 +9,7 @@ from kit import JA_NEIN, grid, partitur, put
 
 import tierwork
 
-PAGES = Path(__file__).parents[3] / "docs/formats"
+PAGES = Path(__file__).parents[3] / "docs/reference/formats"
 FORMATS = ["partitur", "annotation-graph", "emudb", "elan", "transcriber", "utf", "lola", "transcript", "json"]
 FORMATS += ["exmaralda", "whisper"]
 

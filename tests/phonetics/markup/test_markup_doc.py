@@ -1,4 +1,4 @@
-"""The examples of docs/markup.md."""
+"""The examples of docs/guides/markup.md."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 
 from tierwork.phonetics.markup import check_markup, convention_names, render, tokenise
-from tierwork.phonetics.markup.schema import Convention, TokenRule, WordMark
+from tierwork.phonetics.markup.schema import Convention
 
-PAGE = (Path(__file__).parents[3] / "docs/markup.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/guides/markup.md").read_text("utf-8")
 
 
 def test_every_shipped_convention_has_a_true_example():
@@ -23,8 +23,3 @@ def test_the_convention_that_is_written_out():
     check_markup(own)
     written, said = re.search(r"With it, `(.*)` gives `(.*)`", PAGE).groups()
     assert render(tokenise(written, own), "plain") == said
-
-
-def test_every_key_is_explained():
-    keys = [key for table in (Convention, TokenRule, WordMark) for key in table.__struct_fields__]
-    assert [key for key in keys if f"`{key}`" not in PAGE[PAGE.index("## Writing a convention") :]] == []

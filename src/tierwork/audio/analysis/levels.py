@@ -1,6 +1,6 @@
 """Comparing the levels of a recording's channels: which are empty, whether they cancel, and who speaks on which.
 
-Only short excerpts are read, so the cost hardly grows with the recording's length. docs/channels.md has the method.
+Only short excerpts are read, so the cost hardly grows with the recording's length. See docs/guides/channels.md.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

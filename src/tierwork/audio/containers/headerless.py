@@ -25,11 +25,17 @@ _STORAGE = {
 
 
 class Headerless(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """How the samples of a file without a header are stored. Channels are interleaved."""
+    """How the samples of a file without a header are stored. Channels are interleaved.
+
+    A file that has a WAV, SPHERE, shorten or Ogg header after all is read by its header.
+    """
 
     coding: Literal["alaw", "ulaw", "u8", "s8", "s16le", "s16be", "s24le", "s24be", "s32le", "s32be", "f32le", "f32be"]
+    """How a sample is stored."""
     rate: Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
+    """The sample rate in Hz."""
     channels: Annotated[int, msgspec.Meta(ge=1, le=1024)] = 1
+    """How many channels there are."""
     skip: Annotated[int, msgspec.Meta(ge=0)] = 0
     """Bytes before the first sample."""
 

@@ -8,6 +8,7 @@ from typer import Option
 
 import tierwork
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import amounts, finish_report, say, table
 
 
@@ -22,16 +23,31 @@ def align(
     spelling: options.Spelling = None,
     learn_from: Annotated[
         list[Path] | None,
-        Option(metavar="CORPUS", help="A corpus, or an overlay of this one, with corrected phones. Repeatable."),
+        Option(
+            metavar="CORPUS",
+            help="A corpus, or an overlay of this one, with corrected phones. Repeatable.",
+            rich_help_panel=RARE,
+        ),
     ] = None,
-    model: Annotated[Path | None, Option(metavar="FILE", help="Use a saved model as it is.")] = None,
-    save_model: Annotated[Path | None, Option(metavar="FILE", help="Save the model for other recordings.")] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="Use a saved model as it is.", rich_help_panel=RARE)
+    ] = None,
+    save_model: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the model for other recordings.", rich_help_panel=RARE)
+    ] = None,
     reductions: Annotated[
-        str | None, Option(metavar="de|FILE.toml", help="Rules that add the reduced forms of running speech.")
+        str | None,
+        Option(
+            metavar="de|FILE.toml", help="Rules that add the reduced forms of running speech.", rich_help_panel=RARE
+        ),
     ] = None,
-    to: Annotated[str, Option(metavar="FORMAT", help="textgrid, or partitur with a MAU tier.")] = "textgrid",
+    to: Annotated[
+        str, Option(metavar="FORMAT", help="textgrid, or partitur with a MAU tier.", rich_help_panel=RARE)
+    ] = "textgrid",
     channel: options.Channel = None,
-    snap: Annotated[bool, Option("--snap", help="Move boundaries to positive zero crossings.")] = False,
+    snap: Annotated[
+        bool, Option("--snap", help="Move boundaries to positive zero crossings.", rich_help_panel=RARE)
+    ] = False,
     faithful: Annotated[
         bool, Option("--faithful", help="Every word is said: skip none, however poorly it fits.")
     ] = False,

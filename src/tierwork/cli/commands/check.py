@@ -12,6 +12,7 @@ import tierwork
 from tierwork.base.findings import RULES
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import console, duration, heading, print_json, print_some, say, short, table
 
 if TYPE_CHECKING:
@@ -53,18 +54,22 @@ def check(
     show_all: Annotated[bool, Option("--all", help="Print every finding, not the first five of each rule.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 after warnings too.")] = False,
     waivers: Annotated[
-        Path | None, Option(metavar="FILE.toml", help="Findings to accept, each with its reason.")
+        Path | None, Option(metavar="FILE.toml", help="Findings to accept, each with its reason.", rich_help_panel=RARE)
     ] = None,
     known_errors: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the waived findings as a KNOWN-ERRORS file.")
+        Path | None,
+        Option(metavar="FILE", help="Write the waived findings as a KNOWN-ERRORS file.", rich_help_panel=RARE),
     ] = None,
     sample: Annotated[
-        str | None, Option(metavar="N|P%|auto", help="Draw utterances at random, to check by ear.")
+        str | None,
+        Option(metavar="N|P%|auto", help="Draw utterances at random, to check by ear.", rich_help_panel=RARE),
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="The same seed draws the same sample.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="The same seed draws the same sample.", rich_help_panel=RARE)] = 0,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a validation report.")] = None,
     fix: Annotated[bool, Option("--fix", help="Show the repairs that keep the meaning; -o writes them.")] = False,
-    unsafe_fixes: Annotated[bool, Option("--unsafe-fixes", help="With --fix, also those that guess.")] = False,
+    unsafe_fixes: Annotated[
+        bool, Option("--unsafe-fixes", help="With --fix, also those that guess.", rich_help_panel=RARE)
+    ] = False,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Where repaired copies go; an overlay afterwards.")
     ] = None,

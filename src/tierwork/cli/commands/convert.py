@@ -8,6 +8,7 @@ from typer import Argument, Option
 import tierwork
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import finish_report
 
 
@@ -27,7 +28,9 @@ def convert(
     rate: Annotated[
         int | None, Option(metavar="HZ", help="The rate that labels count samples in, or to resample audio to.")
     ] = None,
-    coding: Annotated[str | None, Option(metavar="pcm|alaw|ulaw", help="Audio: the coding to write.")] = None,
+    coding: Annotated[
+        str | None, Option(metavar="pcm|alaw|ulaw", help="Audio: the coding to write.", rich_help_panel=RARE)
+    ] = None,
     channel: Annotated[int | None, Option(metavar="N", help="Audio: one channel, counted from 0.")] = None,
     start: Annotated[float | None, Option(metavar="SECONDS", help="Audio: where to begin.")] = None,
     end: Annotated[float | None, Option(metavar="SECONDS", help="Audio: where to stop.")] = None,

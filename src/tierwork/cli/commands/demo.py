@@ -17,6 +17,7 @@ from tierwork.cli.commands.info import print_summary
 from tierwork.cli.terminal import amounts, finish, heading, say, short, table
 
 _STRESSED = "[#phones == vowel & item.stress == primary & speaker.sex == female -> phones == nasal]"
+_FLEECE = "phones == vowel & item.ipa == i & item.stress == primary"
 _SYLLABIC = "[[phones == consonant -> #phones == r] -> phones == consonant]"
 
 
@@ -25,7 +26,7 @@ def demo(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Write miniatures of the four corpora, then export, search and align them, and build a voice.
+    """Write five small corpora, and run the main tasks on them.
 
     The speech is synthetic, rendered with eSpeak NG.
 
@@ -35,7 +36,7 @@ def demo(
     """
     reports = tierwork.demo(folder, overwrite=overwrite)
     if not json:
-        say(f"Wrote miniatures of four corpora to {folder / 'corpora'}. Their speech is synthetic (eSpeak NG).")
+        say(f"Wrote five corpora to {folder / 'corpora'}. Their speech is synthetic (eSpeak NG).")
         for name, by_target in reports.items():
             say()
             print_summary(tierwork.open(folder / "corpora" / name).info())
@@ -43,6 +44,8 @@ def demo(
         _search(folder / "corpora/bits-us", _STRESSED, "BITS-US: women's stressed vowels before a nasal")
         aligned = reports["voa-czech"]["aligned"].path
         _search(folder / "corpora/voa-czech", _SYLLABIC, "VOA, which ships no phones: r between consonants", aligned)
+        aligned = reports["interview"]["aligned"].path
+        _search(folder / "corpora/interview", _FLEECE, "The interview, aligned from its transcript: one vowel", aligned)
         _suggest(folder)
     result = {name: {target: asdict(r) for target, r in by_target.items()} for name, by_target in reports.items()}
     findings = [f for by_target in result.values() for r in by_target.values() for f in r["findings"]]
@@ -57,7 +60,7 @@ def _amounts(report: "tierwork.Report") -> str:
         return f"a voice of {count(int(report.counts['units']), 'unit')}"
     if "joins" in report.counts:
         return f'the voice says "{SENTENCE}"'
-    return amounts(report) if "recordings" in report.counts else count(int(report.counts["vowels"]), "vowel")
+    return amounts(report) if "recordings" in report.counts else f"formants of {report.counts['vowels']} vowels"
 
 
 def _search(corpus: Path, query: str, title: str, *overlay: str) -> None:

@@ -11,6 +11,7 @@ import tierwork
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import SectionedCommand
 from tierwork.cli.terminal import finish, say
 from tierwork.model.loss import Loss
 
@@ -27,7 +28,7 @@ def _group() -> None:
     """
 
 
-@dialogue.command(no_args_is_help=True)
+@dialogue.command(cls=SectionedCommand, no_args_is_help=True)
 def split(
     call: Annotated[Path, Argument(metavar="CALL", help="An audio file, or - for a stream on standard input.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The corpus, which may have other sessions.")],

@@ -10,6 +10,7 @@ import tierwork
 from tierwork.base.findings import has_errors
 from tierwork.base.messages import count, cut
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import heading, print_findings, print_json, print_some, say, short, table
 
 if TYPE_CHECKING:
@@ -38,9 +39,13 @@ def diff(
     show_all: Annotated[bool, Option("--all", help="Print every change, not the first five of each kind.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if the content differs.")] = False,
     layout: options.Layout = None,
-    new_layout: Annotated[str | None, Option(metavar="NAME|FILE.toml", help="NEW's layout, if it is another.")] = None,
+    new_layout: Annotated[
+        str | None, Option(metavar="NAME|FILE.toml", help="NEW's layout, if it is another.", rich_help_panel=RARE)
+    ] = None,
     encoding: options.Encoding = None,
-    new_encoding: Annotated[str | None, Option(metavar="NAME", help="NEW's encoding, if it is another.")] = None,
+    new_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="NEW's encoding, if it is another.", rich_help_panel=RARE)
+    ] = None,
     markup: options.MarkupName = None,
     lexicon: options.WordLexica = None,
     jobs: options.Jobs = None,

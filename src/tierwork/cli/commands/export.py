@@ -9,6 +9,7 @@ from typer import Option
 import tierwork
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import amounts, finish_report, say, table, visible
 
 if TYPE_CHECKING:
@@ -34,7 +35,12 @@ def export(
     max_duration: Annotated[float | None, Option(metavar="SECONDS", help="Drop what is longer.")] = None,
     unclear: Annotated[str, Option(metavar="keep|drop", help="Utterances with missing or guessed words.")] = "keep",
     disagreements: Annotated[
-        str, Option(metavar="drop|keep", help="Stretches that an alignment marks as disagreeing with their text.")
+        str,
+        Option(
+            metavar="drop|keep",
+            help="Stretches that an alignment marks as disagreeing with their text.",
+            rich_help_panel=RARE,
+        ),
     ] = "drop",
     window: Annotated[
         float | None, Option(metavar="SECONDS", help="Join and cut utterances to at most this; 30 for Whisper.")
@@ -42,37 +48,65 @@ def export(
     split: Annotated[
         str | None, Option(metavar="TRAIN,DEV,TEST", help="Percentages of new sets that share no speaker.")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Another number gives other splits.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Another number gives other splits.", rich_help_panel=RARE)] = 0,
     ignore_splits: Annotated[
-        bool, Option("--ignore-splits", help="Disregard the corpus's own splits, so that --split divides all of it.")
+        bool,
+        Option(
+            "--ignore-splits",
+            help="Disregard the corpus's own splits, so that --split divides all of it.",
+            rich_help_panel=RARE,
+        ),
     ] = False,
     text: Annotated[
         str | None,
         Option(metavar="plain|normalised|spoken|verbatim", help="By default plain; for kaldi and stm, normalised."),
     ] = None,
-    replace: Annotated[
-        Path | None, Option(metavar="TABLE", help="For --text spoken: what is written, and what is spoken.")
+    replacements: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="For --text spoken: what is written, and what is spoken.", rich_help_panel=RARE),
     ] = None,
     channel: options.Channel = None,
     rate: Annotated[int | None, Option(metavar="HZ", help="Resample the audio.")] = None,
     audio_format: Annotated[str | None, Option(metavar="wav|flac|mp3", help="By default wav.")] = None,
     relative: Annotated[
-        bool, Option("--relative", help="For lhotse, kaldi and nemo: all audio in DIR, named by relative paths.")
+        bool,
+        Option(
+            "--relative",
+            help="For lhotse, kaldi and nemo: all audio in DIR, named by relative paths.",
+            rich_help_panel=RARE,
+        ),
     ] = False,
     spread: options.Spread = False,
-    omit: Annotated[list[str] | None, Option(metavar="COLUMN", help="Withhold this column. Repeatable.")] = None,
+    omit: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Withhold this column. Repeatable.", rich_help_panel=RARE)
+    ] = None,
     keep: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="Write this column of names or contact details. Repeatable."),
+        Option(
+            metavar="COLUMN", help="Write this column of names or contact details. Repeatable.", rich_help_panel=RARE
+        ),
     ] = None,
     allow_missing: Annotated[
-        bool, Option("--allow-missing", help="For a layout: go on without what it needs and the corpus lacks.")
+        bool,
+        Option(
+            "--allow-missing",
+            help="For a layout: go on without what it needs and the corpus lacks.",
+            rich_help_panel=RARE,
+        ),
     ] = False,
     language: Annotated[
-        str | None, Option(metavar="CODE", help="For --text spoken or a layout: that of recordings which state none.")
+        str | None,
+        Option(
+            metavar="CODE",
+            help="For --text spoken or a layout: that of recordings which state none.",
+            rich_help_panel=RARE,
+        ),
     ] = None,
     lexicon: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Your words, and for a layout their pronunciations. Repeatable.")
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="Your words, and for a layout their pronunciations. Repeatable.", rich_help_panel=RARE
+        ),
     ] = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,

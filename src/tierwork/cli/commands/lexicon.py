@@ -12,6 +12,7 @@ from tierwork.base.contents.files import is_archive
 from tierwork.base.messages import count
 from tierwork.base.parallel import cores
 from tierwork.cli import options
+from tierwork.cli.help import SectionedCommand
 from tierwork.cli.terminal import finish, heading, say, table, visible
 from tierwork.model.loss import Loss
 
@@ -36,7 +37,7 @@ def _group() -> None:
     """
 
 
-@lexicon.command(no_args_is_help=True)
+@lexicon.command(cls=SectionedCommand, no_args_is_help=True)
 @options.opens_corpus
 def words(
     corpus: "tierwork.Corpus",
@@ -62,7 +63,7 @@ def words(
     _finish(result, ([row[name] for name in columns] for row in found), summary, json)
 
 
-@lexicon.command(no_args_is_help=True)
+@lexicon.command(cls=SectionedCommand, no_args_is_help=True)
 @options.opens_corpus
 def build(
     corpus: "tierwork.Corpus",
@@ -75,7 +76,7 @@ def build(
     text: Annotated[
         str | None, Option(metavar="STYLE", help="With --to kaldi or mfa: the --text of the export that it is for.")
     ] = None,
-    replace: Annotated[Path | None, Option(metavar="TABLE", help="With --text spoken, as for the export.")] = None,
+    replacements: Annotated[Path | None, Option(metavar="TABLE", help="With --text spoken, as for the export.")] = None,
     sources: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a table of each entry's source and of what remains.")
     ] = None,
@@ -98,7 +99,7 @@ def build(
     _finish_lexicon(result, json)
 
 
-@lexicon.command(no_args_is_help=True)
+@lexicon.command(cls=SectionedCommand, no_args_is_help=True)
 def pronounce(
     wordlist: Annotated[
         Path | None, Argument(metavar="WORDLIST", help="A word on each line, or - for standard input.")
@@ -126,15 +127,13 @@ def pronounce(
     _finish_lexicon(result, json)
 
 
-@lexicon.command(no_args_is_help=True)
+@lexicon.command(cls=SectionedCommand, no_args_is_help=True)
+@options.with_opening_flags
 def stats(
     paths: Annotated[list[Path], Argument(metavar="CORPUS...|LEXICON", help="A corpus, or one lexicon file.")],
+    opening: dict[str, Any],
     lexicon: options.Lexica = None,
     language: options.Language = None,
-    layout: options.Layout = None,
-    overlay: options.Overlay = None,
-    role: options.Role = None,
-    encoding: options.Encoding = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
@@ -146,11 +145,9 @@ def stats(
       tierwork lexicon stats speech --lexicon cmudict.dict
     """
     if len(paths) == 1 and paths[0].is_file() and not is_archive(paths[0]) and not lexicon:
-        result = tierwork.lexicon_stats(paths[0], language=language, encoding=encoding)
+        result = tierwork.lexicon_stats(paths[0], language=language, encoding=opening.get("encoding"))
     else:
-        corpus = tierwork.open(
-            *paths, layout=layout, overlay=overlay or (), role=options.by_role(role), encoding=encoding
-        )
+        corpus = tierwork.open(*paths, **opening)
         result = corpus.lexicon_stats(lexicon=lexicon or (), language=language, jobs=jobs or cores())
     if not json:
         for described in result["lexica"]:

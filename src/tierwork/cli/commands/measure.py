@@ -13,6 +13,7 @@ from tierwork.base.findings import has_errors
 from tierwork.base.messages import count
 from tierwork.base.parallel import cores
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import print_findings, print_frame_json, say, table
 
 _ROWS = 40
@@ -29,26 +30,39 @@ def measure(
         list[str] | None, Option(metavar="LIST", help="Percentages of each item, or 'mean', which is the default.")
     ] = None,
     track: Annotated[bool, Option("--track", help="Give a row for each step of time in each item.")] = False,
-    step: Annotated[float | None, Option(metavar="SECONDS", help="The step of a track; by default 0.01.")] = None,
+    step: Annotated[
+        float | None, Option(metavar="SECONDS", help="The step of a track; by default 0.01.", rich_help_panel=RARE)
+    ] = None,
     pitch_range: Annotated[
-        list[str] | None, Option(metavar="[WHO=]LOW-HIGH", help="In Hz, for all, a sex or a speaker. Repeatable.")
+        list[str] | None,
+        Option(metavar="[WHO=]LOW-HIGH", help="In Hz, for all, a sex or a speaker. Repeatable.", rich_help_panel=RARE),
     ] = None,
     formant_ceiling: options.FormantCeiling = None,
     vowel_prior: Annotated[
-        bool, Option("--vowel-prior/--no-vowel-prior", help="Let auto favour formants near the vowel's usual ones.")
+        bool,
+        Option(
+            "--vowel-prior/--no-vowel-prior",
+            help="Let auto favour formants near the vowel's usual ones.",
+            rich_help_panel=RARE,
+        ),
     ] = True,
     channel: options.Channel = None,
     f0_channel: Annotated[
-        str | None, Option(metavar="NAME|N", help="Another channel for f0, such as laryngograph.")
+        str | None, Option(metavar="NAME|N", help="Another channel for f0, such as laryngograph.", rich_help_panel=RARE)
     ] = None,
     normalise: Annotated[
         list[str] | None,
         Option("--normalise", "--normalize", metavar="LIST", help="lobanov, nearey or semitones, by speaker."),
     ] = None,
     script: Annotated[
-        Path | None, Option(metavar="FILE.praat|FILE.py", help="Your own measure, to run on each hit's sound.")
+        Path | None,
+        Option(
+            metavar="FILE.praat|FILE.py", help="Your own measure, to run on each hit's sound.", rich_help_panel=RARE
+        ),
     ] = None,
-    padding: Annotated[float, Option(metavar="SECONDS", help="Audio that the script gets on both sides.")] = 0.0,
+    padding: Annotated[
+        float, Option(metavar="SECONDS", help="Audio that the script gets on both sides.", rich_help_panel=RARE)
+    ] = 0.0,
     with_: options.With = None,
     output: Annotated[
         Path | None,

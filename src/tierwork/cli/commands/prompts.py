@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import tierwork
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import RARE, SectionedCommand
 from tierwork.cli.terminal import duration, finish, heading, say, table
 
 prompts = Typer(no_args_is_help=True)
@@ -24,7 +25,7 @@ def _group() -> None:
     """
 
 
-@prompts.command(no_args_is_help=True)
+@prompts.command(cls=SectionedCommand, no_args_is_help=True)
 def select(
     text: Annotated[list[Path], Argument(metavar="TEXT...", help="Files of prose, or of one sentence a line.")],
     output: Annotated[
@@ -35,19 +36,29 @@ def select(
     alphabet: options.Alphabet = None,
     rules: options.Rules = True,
     units: Annotated[str | None, Option(metavar="KIND", help="phones, diphones (the default) or triphones.")] = None,
-    stress: Annotated[bool, Option("--stress", help="Tell stressed vowels from unstressed ones.")] = False,
-    position: Annotated[bool, Option("--position", help="Tell a phrase's start and end from its middle.")] = False,
+    stress: Annotated[
+        bool, Option("--stress", help="Tell stressed vowels from unstressed ones.", rich_help_panel=RARE)
+    ] = False,
+    position: Annotated[
+        bool, Option("--position", help="Tell a phrase's start and end from its middle.", rich_help_panel=RARE)
+    ] = False,
     wanted: Annotated[Path | None, Option(metavar="FILE", help="Cover only these units, one a line.")] = None,
-    times: Annotated[int, Option(metavar="N", help="Have each unit in so many sentences.")] = 1,
-    min_count: Annotated[int, Option(metavar="N", help="Pass over units that fewer sentences have.")] = 1,
-    minimise: Annotated[str, Option(metavar="COST", help="sentences, or phones for the least speech.")] = "sentences",
+    times: Annotated[int, Option(metavar="N", help="Have each unit in so many sentences.", rich_help_panel=RARE)] = 1,
+    min_count: Annotated[
+        int, Option(metavar="N", help="Pass over units that fewer sentences have.", rich_help_panel=RARE)
+    ] = 1,
+    minimise: Annotated[
+        str, Option(metavar="COST", help="sentences, or phones for the least speech.", rich_help_panel=RARE)
+    ] = "sentences",
     max_sentences: Annotated[int | None, Option(metavar="N", help="A budget of sentences.")] = None,
     max_minutes: Annotated[float | None, Option(metavar="N", help="A budget of minutes of speech.")] = None,
-    min_words: Annotated[int, Option(metavar="N", help="The shortest sentence to use.")] = 3,
-    max_words: Annotated[int, Option(metavar="N", help="The longest sentence to use.")] = 20,
-    lines: Annotated[bool, Option("--lines", help="Take each line as one sentence.")] = False,
-    first_id: Annotated[int, Option(metavar="N", help="The first prompt's number, for a further script.")] = 1,
-    seed: Annotated[int, Option(metavar="N", help="Another seed gives another choice.")] = 0,
+    min_words: Annotated[int, Option(metavar="N", help="The shortest sentence to use.", rich_help_panel=RARE)] = 3,
+    max_words: Annotated[int, Option(metavar="N", help="The longest sentence to use.", rich_help_panel=RARE)] = 20,
+    lines: Annotated[bool, Option("--lines", help="Take each line as one sentence.", rich_help_panel=RARE)] = False,
+    first_id: Annotated[
+        int, Option(metavar="N", help="The first prompt's number, for a further script.", rich_help_panel=RARE)
+    ] = 1,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives another choice.", rich_help_panel=RARE)] = 0,
     encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,

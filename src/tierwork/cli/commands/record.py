@@ -9,6 +9,7 @@ import tierwork
 from tierwork.base.arguments import comma_separated
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import print_json, say, table
 
 
@@ -39,9 +40,15 @@ def record(
     list_devices: Annotated[
         bool, Option("--list-devices", callback=_list_devices, is_eager=True, help="Print what --device can name.")
     ] = False,
-    form: Annotated[list[str] | None, Option(metavar="FIELD,...", help="The fields of the speaker form.")] = None,
-    lead: Annotated[float, Option(metavar="SECONDS", help="Recorded before the speaker is told to speak.")] = 0.5,
-    tail: Annotated[float, Option(metavar="SECONDS", help="Recorded after a take is stopped.")] = 0.5,
+    form: Annotated[
+        list[str] | None, Option(metavar="FIELD,...", help="The fields of the speaker form.", rich_help_panel=RARE)
+    ] = None,
+    lead: Annotated[
+        float, Option(metavar="SECONDS", help="Recorded before the speaker is told to speak.", rich_help_panel=RARE)
+    ] = 0.5,
+    tail: Annotated[
+        float, Option(metavar="SECONDS", help="Recorded after a take is stopped.", rich_help_panel=RARE)
+    ] = 0.5,
     encoding: options.Encoding = None,
     port: options.Port = None,
     no_browser: options.NoBrowser = False,

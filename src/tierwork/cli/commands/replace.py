@@ -17,7 +17,7 @@ def replace(
     match: Annotated[
         str | None, Option(metavar="REGEX", help="The part of a label to replace. In --to, \\1 is its first group.")
     ] = None,
-    table: Annotated[Path | None, Option(metavar="FILE", help="Two columns: old labels and new ones.")] = None,
+    replacements: Annotated[Path | None, Option(metavar="TABLE", help="Two columns: old labels and new ones.")] = None,
     output: changes.Output = None,
     in_place: changes.InPlace = False,
     unicode: Annotated[bool, Option("--unicode", help="Let a file become UTF-8 if it lacks a letter.")] = False,
@@ -33,7 +33,7 @@ def replace(
     Examples:
       tierwork replace 'words == colour' corpus --to color
       tierwork replace 'gloss@* =~ PST' corpus --match PST --to PAST --in-place
-      tierwork replace 'phones =~ .' corpus --table symbols.csv -o corrected
+      tierwork replace 'phones =~ .' corpus --replacements symbols.csv -o corrected
     """
     report = corpus.replace(query, **options.keywords_for(corpus.replace, locals()))
     changes.finish_changes(report, "Changed", "-o DIR or --in-place", as_json=json)

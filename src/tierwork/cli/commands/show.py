@@ -13,8 +13,10 @@ from tierwork.cli import options
 from tierwork.cli.terminal import duration, finish, heading, say, seconds, short, table
 
 
+@options.with_opening_flags
 def show(
     paths: Annotated[list[Path], Argument(metavar="FILE|CORPUS...", help="A file, or a corpus with --recording.")],
+    opening: dict[str, Any],
     recording: Annotated[str | None, Option(metavar="ID", help="The recording to show.")] = None,
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the recording as a .pdf, .svg or .png instead.")
@@ -25,13 +27,6 @@ def show(
     ipa: Annotated[bool, Option("--ipa", help="Draw phones in IPA.")] = False,
     channel: options.Channel = None,
     overwrite: options.Overwrite = False,
-    layout: options.Layout = None,
-    overlay: options.Overlay = None,
-    pattern: options.Pattern = None,
-    speakers: options.Speakers = None,
-    role: options.Role = None,
-    encoding: options.Encoding = None,
-    follow_links: options.FollowLinks = None,
     json: options.Json = False,
 ) -> None:
     """Show one annotation, audio header, table or recording.
@@ -44,15 +39,6 @@ def show(
       tierwork show /media/dvd1 --recording US10010001
       tierwork show /media/dvd1 --recording US10010001 --picture figure.pdf --end 1.5 --ipa
     """
-    opening: dict[str, Any] = {
-        "layout": layout,
-        "overlay": overlay or (),
-        "pattern": pattern,
-        "speakers": speakers,
-        "role": options.by_role(role),
-        "encoding": encoding,
-        "follow_links": bool(follow_links),
-    }
     if picture:
         from tierwork.api.show import chosen
 

@@ -9,6 +9,7 @@ from typer import Exit, Option
 
 import tierwork
 from tierwork.cli import options
+from tierwork.cli.help import RARE
 from tierwork.cli.terminal import complain
 
 
@@ -38,11 +39,18 @@ def view(
     ] = None,
     review: Annotated[Path | None, Option(metavar="FILE", help="Keep the review queues in this JSON file.")] = None,
     codes: Annotated[
-        str | None, Option(metavar="NAME=A,B,...", help="Code hits by ear, with these values on the keys from 1.")
+        str | None,
+        Option(
+            metavar="NAME=A,B,...", help="Code hits by ear, with these values on the keys from 1.", rich_help_panel=RARE
+        ),
     ] = None,
-    blind: Annotated[bool, Option("--blind", help="Play hits in a random order, and show nothing of them.")] = False,
+    blind: Annotated[
+        bool, Option("--blind", help="Play hits in a random order, and show nothing of them.", rich_help_panel=RARE)
+    ] = False,
     formant_ceiling: options.FormantCeiling = None,
-    voice: Annotated[Path | None, Option(metavar="DIR", help="Add a page that speaks with this voice.")] = None,
+    voice: Annotated[
+        Path | None, Option(metavar="DIR", help="Add a page that speaks with this voice.", rich_help_panel=RARE)
+    ] = None,
     channel: options.Channel = None,
     jobs: options.Jobs = None,
 ) -> None:

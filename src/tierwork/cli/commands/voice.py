@@ -10,6 +10,7 @@ import tierwork
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import count
 from tierwork.cli import options
+from tierwork.cli.help import SectionedCommand
 from tierwork.cli.terminal import duration, finish_report, table
 
 voice = Typer(no_args_is_help=True)
@@ -26,7 +27,7 @@ def _group() -> None:
     """
 
 
-@voice.command(no_args_is_help=True)
+@voice.command(cls=SectionedCommand, no_args_is_help=True)
 @options.opens_corpus
 def build(
     corpus: "tierwork.Corpus",
@@ -68,7 +69,7 @@ def build(
     finish_report(report, f"Built {report.path} from {amount}", as_json=json)
 
 
-@voice.command(no_args_is_help=True)
+@voice.command(cls=SectionedCommand, no_args_is_help=True)
 def say(
     voice: Annotated[Path, Argument(metavar="VOICE", help="A folder that 'voice build' wrote.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.wav", help="The audio file to write.")],

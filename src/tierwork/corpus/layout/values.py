@@ -13,14 +13,25 @@ _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]+)\}|[^{}]+|(.)", re.DOTALL)
 
 
 class Lookup(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A value that follows from a field."""
+    """A value that follows from a field.
+
+    Its texts may hold fields.
+    """
 
     of: str
+    """The field to look at."""
     on: str | None = None
+    """A regular expression for the part to take, or for its first group if it has one: `'^.'` takes the first letter.
+    Default: the whole field.
+    """
     differs_from: str | None = None
+    """Another field. The part counts only if that field has another one, letter case aside."""
     values: dict[str, str] | None = None
+    """For each part, the text to give. Letter case counts only between keys that differ in nothing else."""
     then: str | None = None
+    """Without `values`, the text to give if there is such a part. Default: the part itself."""
     default: str | None = None
+    """The text to give if the field is empty, `on` does not fit, or `values` lacks the part. Default: nothing."""
 
     def keys_by_lower_case(self) -> dict[str, str]:
         """The keys of `values`, for a part that has none in its own letter case."""

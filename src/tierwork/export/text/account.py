@@ -17,7 +17,7 @@ RARE_CHARACTERS = Rule(
     "rare-characters",
     "note",
     "Some characters occur at most ten times in the exported text, and less than once in 10,000. A model cannot learn "
-    "them, and they are often slips or look-alikes from another script. Correct them, or use --replace.",
+    "them, and they are often slips or look-alikes from another script. Correct them, or use --replacements.",
 )
 
 _RARE_COUNT, _RARE_AMONG = 10, 10_000
@@ -30,8 +30,8 @@ def text_losses(table: PlanTable) -> Iterator[Loss]:
     is_kept[table.kept("plan")["plan"].to_numpy()] = True
     for name, what, advice in (
         ("left_out", "marks are left out of the text", "--markup and --text"),
-        ("guessed", "numbers and abbreviations got the usual one of several readings", "--replace and --unclear"),
-        ("unsaid", "numbers and signs are not written in words", "--language, --replace and --unclear"),
+        ("guessed", "numbers and abbreviations got the usual one of several readings", "--replacements and --unclear"),
+        ("unsaid", "numbers and signs are not written in words", "--language, --replacements and --unclear"),
     ):
         if found := Counter(label for plan, labels in table.notes[name].items() if is_kept[plan] for label in labels):
             commonest = ", ".join(f"{excerpt(label, 30)} {number:,}×" for label, number in found.most_common(_NAMED))
