@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 COMPILE := $(BIN)/python -m compileall -q src  # An editable install does not.
 MICROMAMBA := $(shell command -v micromamba)
 
-.PHONY: demo test test-full lint bench
+.PHONY: demo test test-full lint docs bench
 
 demo: .venv/core.done
 	$(BIN)/tierwork demo --overwrite
@@ -21,6 +21,9 @@ lint: .venv/lint.done
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/docs.done
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs site
 
 bench: .venv/bench.done .venv/lhotse.done
 	$(BIN)/python benchmarks $(ONLY)

@@ -60,6 +60,4 @@ def main(scratch: Path) -> None:
     ):
         print("  {:<12}{:6.1f} s {:5.0f} MB".format(name, *cost(*arguments)), flush=True)
     listing, again = best(partial(sizes_below, str(large))), best(partial(command, *find))
-    print(
-        f"  next find   {again:6.1f} s, {again / listing:.1f} x the {listing:.1f} s of listing the files with sizes"
-    )
+    print(f"  next find   {again:6.1f} s, {again / listing:.1f} x the {listing:.1f} s of listing the files with sizes")

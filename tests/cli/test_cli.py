@@ -122,3 +122,12 @@ def test_the_demo_runs_the_main_job_and_its_suggestions_work(run, tmp_path):
     assert len(ours) >= 3
     for arguments in ours:
         run(*arguments)
+
+
+def test_show_and_lexicon_stats_take_every_flag_for_opening(run):
+    wav("c/a.wav")
+    put("c/rows.csv", "file,one,two\na.wav,the red kite flies,der rote Milan fliegt\n")
+    assert "Milan" in run("show", "c", "--column", "text=two").out
+    lexicon = put("words.dict", "kite\tk aI t\n")
+    (covered,) = run("lexicon", "stats", "c", "--column", "text=one", "--lexicon", lexicon, "--json").json["coverage"]
+    assert (covered["words"], covered["words_covered"]) == (4, 1)
