@@ -6,13 +6,16 @@ import json
 import os
 import re
 import sys
+import tarfile
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
 import soundfile
-from targets import KALDI_FILES, PARTITION, VOICE, miniatures
+from targets import KALDI_FILES, PARTITION, VOICE, miniatures, noise
 
 from tierwork import Annotation, Relation, Tier, TierworkError
 from tierwork.formats import registry
@@ -113,6 +116,22 @@ _TYPED = {
         '<script><recordingscript><recording itemcode="a"><mediaitem src="a.txt"/></recording>'
         "</recordingscript></script>",
     ],
+    "own-csv": [
+        'file,start,end,speaker,text,split\na.wav,0.1,0.9,Ann,"Yes, I do",train\nb.wav,1.0,1.5,Bo,no thanks,test\n',
+        "a\t00:00:00,100\t00:00:01,900\tAnn: yes I do\nb\t00:00:00,200\t00:00:01,000\tBo: no thanks\n",
+        "Title\n\npath;sentence;channel\na.wav;yes I do;0\nb.wav;no thanks;0\n",
+    ],
+    "own-json": [
+        '[{"audio": {"path": "a.wav"}, "offset": 0.5, "duration": 1, "text": "yes I do", "speaker": 7}]',
+        '{"audio_filepath": "a.wav", "text": "yes I do"}\n{"audio_filepath": "b.wav", "text": "no thanks"}\n',
+        '{"a": "yes I do", "b": "no thanks"}',
+    ],
+    "typed": ["[00:01] Ann: yes I do\n[00:05] Bo: no\n", "Ann  0:01\nyes I do\n\nBo  0:05\nno thanks\n"],
+    "speaker-table": ["speaker;Sex;born\na;F;1.2.1990\nb;M;\n", '"","id","age"\n"1","a",31\n"2","b",7\n'],
+    "word-table": ["word,pos,count\nyes,X,3\nno,DET,1.5\n"],
+    "spelling": ["Grapheme\tIPA\nng\tŋ\na\ta\n^b\tp\nb\tNULL\n"],
+    "replacements": ["written,spoken\nB52,bee fifty two\n1250,twelve fifty\n"],
+    "spoken": ["Dr. Who paid $5.20 on 3rd May 1984 at 9:30, -1,250.5 km/h 7% 1/2 2.3.2001 10–12 € 0042 IV."],
     "prompt-text": ["Dr. Who came. “Did he?” Yes!\n\nA title\n", "# units\na b\nb c\n"],
 }
 _RECORDING = {"id": "r", "sources": [{"type": "file", "channels": [0], "source": "r.wav"}]}
@@ -126,7 +145,7 @@ def seeds() -> dict[str, list[bytes]]:
     folders = [*miniatures().values(), ROOT / "tests/stored"]
     if samples := os.environ.get("TIERWORK_SAMPLES"):
         folders += sorted(path for path in Path(samples).iterdir() if path.is_dir())
-    for target, data in (*_written(), *_audio()):
+    for target, data in (*_written(), *_audio(), *_packed()):
         found[target].add(data)
     for target, data in (seed for folder in folders for seed in _files(folder)):
         found[target].add(data[: 16_000 if target in _WHOLE else _LONGEST])
@@ -166,6 +185,30 @@ def _audio() -> Seeds:
         body = sound_kit.shorten(values, block=5, **options)
         coding = "pcm" if type in (3, 5) else "ulaw"
         yield "shorten", sound_kit.sphere(body, size=160, sample_count=24, sample_coding=coding)
+
+
+def _packed() -> Seeds:
+    yield from ((kind, noise(kind.upper(), 1500)) for kind in ("flac", "mp3", "ogg"))
+    yield "mp3", noise("MP3", 1500) * 2
+    grid = registry.to_bytes(TAKE, "textgrid", WriteOptions())[0]
+    yield "own-gz", gzip.compress(grid, mtime=0)
+    members = {"x/c.wav": noise("WAV", 40), "x/c.txt": b"yes"}
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+            for name, data in members.items():
+                archive.writestr(name, data)
+        yield "own-zip", file.getvalue()
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as tar:
+        for name, data in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    yield "own-tar", file.getvalue()[:3072]
+    rows = pl.DataFrame({"file": ["a.wav", "b.wav"], "text": ["yes I do", "no thanks"]})
+    for kind, write in (("parquet", rows.write_parquet), ("xlsx", rows.write_excel)):
+        write(file := io.BytesIO())
+        yield f"own-{kind}", file.getvalue()
+    yield from (("convention", path.read_bytes()) for path in ROOT.glob("src/tierwork/phonetics/markup/shipped/*.toml"))
 
 
 def _files(folder: Path) -> Seeds:

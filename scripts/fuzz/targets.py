@@ -1,5 +1,6 @@
 """What is fuzzed. A target takes any bytes, and may raise `TierworkError` and nothing else."""
 
+import io
 import os
 import re
 import shutil
@@ -10,15 +11,19 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
+import soundfile
+
 import tierwork
 from tierwork.align.model import load_model
 from tierwork.align.reductions import load_reductions
 from tierwork.audio.containers.sphere_edit import edited, objection
 from tierwork.audio.containers.sphere_header import read_header
-from tierwork.audio.file import open_audio
+from tierwork.audio.file import open_audio, reads_to_its_end
 from tierwork.base.errors import TierworkError
 from tierwork.base.findings import UNREADABLE
 from tierwork.check.waivers import Waivers
+from tierwork.corpus.chosen_markup import load_markup
 from tierwork.corpus.layout.files import load_layout, shipped
 from tierwork.corpus.opened import open_corpus
 from tierwork.corpus.records.tables import read_as
@@ -35,6 +40,7 @@ from tierwork.formats.tables import read_table
 from tierwork.formats.tables.wordlist import read_list
 from tierwork.formats.tables.writer import write_list, write_records, write_sheet, write_table
 from tierwork.formats.tables.xml_rows import read_records
+from tierwork.lexicon.spoken import read_replacements, render_spoken, verbaliser
 from tierwork.miniatures import lay_out
 from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup import TYPES, convention_names, is_phone, render, tokenise, tokens_of
@@ -222,6 +228,59 @@ def prompt_text(data: bytes) -> None:
     read_wanted(Source("wanted.txt", data), None)
 
 
+def _folder_with(name: str, data: bytes) -> Path:
+    """A new folder that has this file beside two seconds of noise in `a.wav` and in `b.wav`."""
+    shutil.rmtree(folder := FOLDER / "folder", ignore_errors=True)
+    folder.mkdir()
+    for stem in "ab":
+        (folder / f"{stem}.wav").write_bytes(noise("WAV"))
+    (folder / name).write_bytes(data)
+    return folder
+
+
+@cache
+def noise(format: str, frames: int = 16000) -> bytes:
+    soundfile.write(file := io.BytesIO(), np.random.default_rng(0).normal(0, 0.1, frames), 8000, format=format)
+    return file.getvalue()
+
+
+def own_file(name: str, data: bytes) -> None:
+    """Open a user's folder that has this file, and read all of it."""
+    for recording in tierwork.open(_folder_with(name, data)):
+        _ = recording.annotation, recording.attrs
+        with suppress(TierworkError):
+            recording.audio()
+
+
+def compressed(suffix: str, data: bytes) -> None:
+    """Read the file both by its ends and by its decoder."""
+    file = open_audio(_saved(data, f"input{suffix}"), check_end=True)
+    reads_to_its_end(file)
+    file.read()
+
+
+def speaker_table(data: bytes) -> None:
+    _ = tierwork.open(_folder_with("a.txt", b"yes"), pattern="{speaker}", speakers=_saved(data, "people.csv")).speakers
+
+
+def convention(data: bytes) -> None:
+    tokenise("I do n't ?{ kno::w }? xxx wh/ [noise] <STOP> (0.5)", load_markup(_saved(data, "marks.toml")))
+
+
+def spelling(data: bytes) -> None:
+    tierwork.lexicon_pronounce(_saved(b"ngaba\nab", "words.txt"), spelling=_saved(data, "letters.csv"))
+
+
+def spoken(data: bytes) -> None:
+    language = _one_of(("en", "de", "cs", "fr"), data)
+    render_spoken(tokenise(_text(data), "plain"), "plain", language, verbaliser(language))
+
+
+def word_table(data: bytes) -> None:
+    corpus = tierwork.open(_folder_with("a.txt", b"yes no"), word_table=_saved(data, "words.csv"))
+    corpus.find("words =~ .").add("item.pos")
+
+
 TARGETS: dict[str, Callable[[bytes], object]] = {
     **{name: partial(annotation, name) for name in registry.formats()},
     "table": table,
@@ -250,4 +309,13 @@ TARGETS: dict[str, Callable[[bytes], object]] = {
     "prompt-text": prompt_text,
     "script": lambda data: read_script(Source(FOLDER / _one_of(("script.txt", "script.tsv"), data), data)),
     "voice": voice,
+    **{f"own-{kind}": partial(own_file, f"rows.{kind}") for kind in ("csv", "json", "parquet", "xlsx", "zip", "tar")},
+    "own-gz": partial(own_file, "a.TextGrid.gz"),
+    **{kind: partial(compressed, f".{kind}") for kind in ("flac", "mp3", "ogg")},
+    "speaker-table": speaker_table,
+    "word-table": word_table,
+    "convention": convention,
+    "spelling": spelling,
+    "replacements": lambda data: read_replacements(_saved(data, "pairs.csv")),
+    "spoken": spoken,
 }

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from tierwork.change.report import ChangeReport as ChangeReport
     from tierwork.check.result import CheckResult as CheckResult
     from tierwork.check.result import explain as explain
-    from tierwork.corpus.layout.catalogue import layouts as layouts
+    from tierwork.corpus.layout.listing import layouts as layouts
     from tierwork.corpus.recording import Signal as Signal
     from tierwork.edit.draft import Conflict as Conflict
     from tierwork.edit.draft import Draft as Draft
@@ -113,7 +113,7 @@ _NAMES = {
         "WriteError",
     ],
     "base.findings": ["Finding"],
-    "corpus.layout.catalogue": ["layouts"],
+    "corpus.layout.listing": ["layouts"],
     "corpus.recording": ["Signal"],
     "transcribe.turns": ["Turn"],
     "model.annotation": ["Annotation"],

@@ -2,11 +2,13 @@
 
 import shutil
 import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
 import soundfile
 
+import tierwork
 from tierwork.audio.containers import flac, libsndfile
 from tierwork.audio.file import open_audio, reads_to_its_end
 from tierwork.base.errors import ReadError
@@ -74,9 +76,20 @@ def test_an_mp3_is_described_as_libsndfile_does_and_has_that_many_frames(tmp_pat
         soundfile.write(path if encoder == "libsndfile" else tmp_path / "a.wav", samples, rate)
         if encoder == "ffmpeg":
             subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", tmp_path / "a.wav", path], check=True)
-        file = open_audio(path)
+        file = open_audio(path, check_end=True)
         assert file.is_whole
         assert file == libsndfile.describe(str(path))
         assert file.frames == len(soundfile.read(path)[0])
-        path.write_bytes(path.read_bytes()[:-1])
-        assert not open_audio(path).is_whole
+        data = path.read_bytes()
+        for damaged in (data[:-1], data[: len(data) // 2].ljust(len(data), b"\0")):
+            path.write_bytes(damaged)
+            assert not (file := described(partial(open_audio, check_end=True), path)) or not file.is_whole
+
+
+def test_an_mp3_whose_download_ends_in_zeros_is_not_exported(tmp_path, tmp_path_factory):
+    for name in "ab":
+        soundfile.write(tmp_path / f"{name}.mp3", np.random.default_rng(0).normal(0, 0.1, 48000), 16000)
+        (tmp_path / f"{name}.txt").write_text("yes")
+    data = (tmp_path / "b.mp3").read_bytes()
+    (tmp_path / "b.mp3").write_bytes(data[: len(data) // 3].ljust(len(data), b"\0"))
+    assert tierwork.open(tmp_path).export(tmp_path_factory.mktemp("out"), to="lhotse").counts["utterances"] == 1

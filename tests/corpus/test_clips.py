@@ -19,6 +19,7 @@ import tierwork
 from tierwork.base.bulk.blocks import PackedBlocks, each_of, in_blocks
 from tierwork.corpus import opened
 from tierwork.corpus.catalogue import cache, clips
+from tierwork.corpus.catalogue.packed import PackedRecordings
 from tierwork.corpus.discovery import group_files
 from tierwork.corpus.records import parts
 from tierwork.index import refresh
@@ -215,3 +216,40 @@ def test_blocks_are_a_list_also_when_sliced_and_pickled(size, first, second):
         part = blocks[first][second]
         assert list(part) == list(pickle.loads(pickle.dumps(part))) == items[first][second]
         assert [part[at] for at in range(-len(part), 0)] == items[first][second]
+
+
+@pytest.mark.parametrize("odd", [b"\nann\tonly two\n", b"\0\0\0\n", b"\r", b"ann\tx.mp3\tcaf\xe9\t2\t0\t\t\tfr\n"])
+def test_an_odd_line_at_a_cut_costs_no_more_than_elsewhere(tmp_path, monkeypatch, odd):
+    folder = common_voice(tmp_path / "cv", 0, 12, is_clean=True)
+    (folder / "validated.tsv").unlink()
+    rows = (folder / "train.tsv").read_bytes().replace(b"word", '"wörd"'.encode()).splitlines(keepends=True)
+    (folder / "train.tsv").write_bytes(b"".join([*rows[:3], odd, *rows[3:]]))
+
+    def opened():
+        corpus = tierwork.open(folder, layout="commonvoice")
+        return [(each.id, each.annotation) for each in corpus], sorted(map(str, corpus.info()["findings"]))
+
+    expected = opened()
+    for size in (1, 60, 130):
+        monkeypatch.setattr(parts, "PART_BYTES", size)
+        assert opened() == expected
+
+
+def test_a_transcript_that_is_saved_in_a_packed_corpus_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "LEAST_FILES", 0)
+    for name in "ab":
+        (tmp_path / f"{name}.wav").write_bytes(sound("wav"))
+    (tmp_path / "a.txt").write_text("hello")
+    time.sleep(0.03)
+    corpus = [tierwork.open(tmp_path) for _ in range(3)][-1]
+    assert isinstance(corpus._opened.recordings, PackedRecordings)
+    corpus.transcribe(in_place=True).usable("b", "zebra crossing")
+    assert len(corpus.find("words == zebra")) == 1
+
+
+def test_names_that_are_not_utf_8_stop_nothing(tmp_path):
+    folder = common_voice(tmp_path / "cv", 0, 4, is_clean=True)
+    (folder / os.fsdecode(b"clips/caf\xe9.wav")).write_bytes(sound("wav"))
+    assert tierwork.open(folder).export(tmp_path / "out", to="lhotse").counts["utterances"] == 4
+    findings = tierwork.open(folder.rename(tmp_path / os.fsdecode(b"d\xe9p"))).info()["findings"]
+    assert "rename that folder" in findings[0]["message"]

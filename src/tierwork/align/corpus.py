@@ -69,7 +69,7 @@ def plan_alignment(
     writer, findings = ScriptWriter(pronouncer, reductions), list(pronouncer.findings)
     if raw_scripts is None:
         read = partial(read_raw_script, corpus.layout, channel)
-        raw_scripts = list(map_each(read, corpus.in_order(), jobs=jobs, doing="Reading"))
+        raw_scripts = list(map_each(read, corpus.by_position(), jobs=jobs, doing="Reading"))
     scripts = _scripts(corpus, raw_scripts, writer, 0, findings)
     findings += report_untold({raw.recording.id: raw.untold for raw in raw_scripts})
     if not scripts:

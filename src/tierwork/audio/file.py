@@ -83,10 +83,10 @@ def open_audio(path: StrPath, headerless: "Headerless | None" = None, *, check_e
 
     No samples are decoded, except to measure a compressed stream that does not state its length. With `headerless`,
     a file is read as that says, unless it has a WAV, SPHERE, shorten or Ogg header after all. `check_end` spares a
-    later `reads_to_its_end` the opening of a FLAC file.
+    later `reads_to_its_end` the opening of a FLAC or MP3 file.
     """
     name = os.fspath(path)
-    if not headerless and name.endswith((".wav", ".flac", ".mp3")) and (plain := _open_plain(name, check_end)):
+    if not headerless and name.endswith((".wav", ".flac", ".mp3")) and (plain := _describe_by_ends(name, check_end)):
         return plain
     with reading(name) as stream:
         file = _describe(name, stream, headerless)
@@ -95,26 +95,31 @@ def open_audio(path: StrPath, headerless: "Headerless | None" = None, *, check_e
     return file
 
 
-def _open_plain(path: str, check_end: bool) -> AudioFile | None:
+def _describe_by_ends(path: str, check_end: bool) -> AudioFile | None:
     """A WAV, FLAC or MP3 file that has nothing unusual, which is told from its ends alone. None for any other."""
-    first, last = (_FLAC_BYTES, _FLAC_BYTES * check_end) if path.endswith(".flac") else (_SIGNATURE_BYTES, 0)
+    first, last = (_FLAC_BYTES, _FLAC_BYTES) if path.endswith(".flac") else (_SIGNATURE_BYTES, mp3.LONGEST_FRAME)
     try:
-        start, end, size = read_ends(path, first, last)
+        start, end, size = read_ends(path, first, last if check_end and not path.endswith(".wav") else 0)
     except OSError:
         return None  # The general way says why.
     return riff.describe_plain(path, start, size) or libsndfile.describe_plain(path, start, end, size)
 
 
+def ends_in_whole_frame(file: AudioFile) -> bool:
+    """Whether it is a plain FLAC or MP3 file whose last bytes show that it has the length which it states."""
+    if file.is_whole or file.format not in ("flac", "mp3"):
+        return file.is_whole
+    return bool((plain := _describe_by_ends(file.path, check_end=True)) and plain.is_whole)
+
+
 def reads_to_its_end(file: AudioFile) -> bool:
     """Whether the last frame can be read. A compressed file that is cut short still has a valid header.
 
-    It is decoded only if neither the file's size nor a checksum tells.
+    It is decoded only if neither the file's size nor its last bytes tell.
     """
-    if file.is_whole or (file.format == "wav" and "PCM" in file.coding and file.seekable):
+    if ends_in_whole_frame(file) or (file.format == "wav" and "PCM" in file.coding and file.seekable):
         return file.frames > 0  # A WAV file's frames are counted from its size.
     try:
-        if file.format == "flac" and open_audio(file.path, check_end=True).is_whole:
-            return True
         last, findings = file.read(max(0, file.frames - 1))
     except ReadError:
         return False

@@ -74,7 +74,7 @@ class AudioFile:
     `frames` is what is really there where the file's size tells, and otherwise what the header says.
     `exact_dtype` holds the samples without loss, and `bits` is the width of PCM or float that a copy needs.
     `seekable` is False where a range costs decoding from the start. `findings` are those of the header alone.
-    `is_whole` says that its size or a checksum has shown that its last frame can be read.
+    `is_whole` says that its last bytes have shown that its last frame can be read.
     """
 
     path: str

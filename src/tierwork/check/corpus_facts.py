@@ -124,7 +124,7 @@ class CorpusFacts:
     def __init__(self, corpus: OpenedCorpus, jobs: int = 1) -> None:
         self.jobs = jobs
         self.corpus, self.layout, self.expected = corpus, corpus.layout, corpus.layout.check
-        self.recordings = corpus.in_order()
+        self.recordings = corpus.by_position()
         self.summaries: list[Summary] = []
         """One for each of `recordings`."""
         self.uses = Uses()

@@ -53,7 +53,7 @@ def draw(corpus: OpenedCorpus, size: int | float | None, seed: int, jobs: int) -
 
     Whether one is chosen depends on it and the seed alone, so a larger sample holds a smaller one.
     """
-    recordings = corpus.in_order()
+    recordings = corpus.by_position()
     pool = [
         each
         for utterances_of_one in map_each(partial(_candidates, corpus.layout), recordings, jobs=jobs, doing="Sampling")

@@ -44,7 +44,7 @@ def with_apostrophe_habit(corpus: OpenedCorpus, markup: Markup) -> Markup:
 def _sample(corpus: OpenedCorpus) -> Iterator[RecordingFiles]:
     """Evenly spaced recordings, as many as fit within the limits."""
     room, step = _MOST_BYTES, (len(corpus.recordings) - 1) // _MOST_RECORDINGS + 1
-    for recording in corpus.in_order()[::step]:
+    for recording in corpus.by_position()[::step]:
         with suppress(OSError):
             size = sum(file_size(path) for path, _ in (*recording.annotations, *recording.overlays))
             if size <= room:

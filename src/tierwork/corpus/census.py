@@ -136,7 +136,7 @@ class _Tally:
 
 def count_recordings(corpus: "OpenedCorpus", jobs: int) -> Census:
     """Read every recording, in `jobs` processes, and count what the corpus holds."""
-    tally, recordings = _Tally(), corpus.in_order()
+    tally, recordings = _Tally(), corpus.by_position()
     for batch in map_batches(partial(_count_batch, corpus.layout), recordings, jobs=jobs, doing="Reading"):
         tally.add(batch)
     different = [json.loads(stated) for stated in dict.fromkeys(tally.heard)]

@@ -13,7 +13,7 @@ from tierwork.base.errors import UsageError, unknown
 from tierwork.base.findings import StrPath
 from tierwork.base.names import fold
 from tierwork.corpus.catalogue.cache import CatalogueCache
-from tierwork.corpus.catalogue.packed import in_order
+from tierwork.corpus.catalogue.packed import by_position
 from tierwork.corpus.catalogue.snapshot import Snapshot
 from tierwork.corpus.discovery.detect_layout import corpora_within, recognise, without_unproven_facts
 from tierwork.corpus.discovery.group_files import add_attributes, pair
@@ -81,9 +81,9 @@ class OpenedCorpus:
     snapshot: Snapshot | None = field(default=None, compare=False, repr=False)
     """For a corpus whose catalogue is cached, what tells whether its files have changed."""
 
-    def in_order(self) -> Sequence[RecordingFiles]:
+    def by_position(self) -> Sequence[RecordingFiles]:
         """The recordings by position, in the form that is cheapest to hand to other processes."""
-        return in_order(self.recordings)
+        return by_position(self.recordings)
 
     def with_study(self, study: StudyOptions) -> "OpenedCorpus":
         """The corpus with these options for searching it, which last when it is opened again."""
@@ -266,7 +266,7 @@ def _paired(roots: Sequence[StrPath], request: _Request, own_layout: str | None)
         from tierwork.corpus.speakers.id_column import id_column
 
         table = read_table(Source.open(speakers, encoding=encoding))
-        column = id_column(table, in_order(paired.recordings), in_use)
+        column = id_column(table, by_position(paired.recordings), in_use)
         users_own = Tables(match=os.path.basename(speakers), name="speakers", speakers=Join(column))
         listing.findings += table.findings
         reference.tables.insert(0, (users_own.name, users_own, table))

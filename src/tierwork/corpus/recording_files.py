@@ -3,7 +3,7 @@
 import re
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from tierwork.audio.containers.headerless import Headerless
 from tierwork.base.findings import Finding
@@ -78,8 +78,10 @@ class RecordingFiles(Struct):
         return len(self.signals) == 1 and self.signals[0][1] == 0 and not (has_files or is_odd)
 
     def copy(self, **changes: object) -> "RecordingFiles":
-        """A copy, with any changes, to which further overlays can be added without changing this one."""
-        return replace(self, **{"overlays": list(self.overlays), "shares": dict(self.shares), **changes})
+        """A copy, with any changes, whose lists and dictionaries can be changed without changing this one's."""
+        values = zip(self.__struct_fields__, astuple(self), strict=True)
+        own = {name: value.copy() for name, value in values if isinstance(value, list | dict)}
+        return replace(self, **(own | changes))
 
     def facts(self) -> list[object]:
         """All that is known without reading the recording's own files, as plain values."""

@@ -199,7 +199,7 @@ def export(corpora: Sequence[ExportedCorpus], output: StrPath, target: Target, o
 
 def _survey(corpus: ExportedCorpus, target: Target, options: Options, jobs: int) -> Iterator[PlanColumns]:
     """Read the recordings of a corpus, and yield their plans batch by batch."""
-    recordings, hits = corpus.opened.in_order(), corpus.hits
+    recordings, hits = corpus.opened.by_position(), corpus.hits
     tasks = recordings if hits is None else each_of(recordings, lambda each: (each, hits.get(each.id, frozenset())))
     wanted = Wanted(target.whole, target.tokens, target.naming, target.reads)
     read = partial(survey_batch, corpus.opened.layout, corpus.prefix, options, wanted)

@@ -141,7 +141,7 @@ class Index:
         self.subset: OpenedCorpus | None = None
         """The part of the corpus in which hits count, if not all of it."""
         self.identify = identify or self._ids_of_labels
-        self.recordings = corpus.in_order() if size is None else corpus.in_order()[:size]
+        self.recordings = corpus.by_position() if size is None else corpus.by_position()[:size]
         self._tables, self._findings = tables, findings
         keys = (*ROLES, *(key[1] for key in tables if key[0] == "parts"))
         self.layers = {key: Layer(key, tables, len(self.recordings), self.identify) for key in keys}

@@ -41,7 +41,7 @@ def current_index(corpus: OpenedCorpus, jobs: int) -> Index:
     """
     if corpus.whole:
         return current_index(corpus.whole, jobs).for_subset(corpus)
-    recordings, path = corpus.in_order(), cache_path(corpus)
+    recordings, path = corpus.by_position(), cache_path(corpus)
     old = store.load(path, code_stamp()) or {}
     if ("plugins",) in old and set(strings(old["plugins",], "versions").values) != {FORMAT_PLUGINS.versions()}:
         old = {}  # Other packages' formats may read the same files differently now.

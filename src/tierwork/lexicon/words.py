@@ -54,7 +54,7 @@ def count_words(corpus: OpenedCorpus, *, lower: bool = False, jobs: int = 1) -> 
     findings: list[Finding] = []
     forms = Counter[tuple[str | None, str, str]]()
     work = partial(_count, corpus.layout, corpus.chosen_speakers, languages, lower)
-    for part in map_batches(work, corpus.in_order(), jobs=jobs, doing="Counting words"):
+    for part in map_batches(work, corpus.by_position(), jobs=jobs, doing="Counting words"):
         findings += part.findings
         forms.update(part.forms)
         for language, words in part.counts.items():

@@ -168,7 +168,7 @@ def _prepare(
     Raises `TierworkError` if no recording with usable speech is left.
     """
     earlier = readme.earlier_automatic(corpus)
-    surveyed = survey(corpus.in_order(), spec, jobs)
+    surveyed = survey(corpus.by_position(), spec, jobs)
     usable = sum(len(each.plans) for each in surveyed)
     if not usable:
         raise TierworkError("there are no recordings with usable speech; `tierwork info` lists the files left out")

@@ -65,14 +65,13 @@ def describe_plain(path: str, start: bytes, end: bytes, size: int) -> AudioFile 
     if info := flac.stream_info(start):
         coding, dtype, bits = _CODINGS["PCM_S8" if info.bits == 8 else f"PCM_{info.bits}"]
         is_whole = bool(end) and flac.ends_in_whole_frame(start, end, info.frames)
-        facts = info.rate, info.channels, info.frames
-        return AudioFile(path, "flac", coding, *facts, {}, (), _decode_whole_file, dtype, bits, True, is_whole)
+        facts = path, "flac", coding, info.rate, info.channels, info.frames, {}, ()
+        return AudioFile(*facts, _decode_whole_file, exact_dtype=dtype, bits=bits, is_whole=is_whole)
     if plain := mp3.plain_file(start, size):
         header = {"software": plain.software} if plain.software else {}
-        facts = plain.rate, plain.channels, plain.frames
-        return AudioFile(
-            path, "mp3", "MPEG Layer III", *facts, header, (), _decode_whole_file, "float32", 16, False, True
-        )
+        is_whole = mp3.ends_in_whole_frame(end)
+        stated = path, "mp3", "MPEG Layer III", plain.rate, plain.channels, plain.frames, header, ()
+        return AudioFile(*stated, _decode_whole_file, exact_dtype="float32", seekable=False, is_whole=is_whole)
     return None
 
 

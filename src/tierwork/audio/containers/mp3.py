@@ -13,6 +13,8 @@ from typing import BinaryIO, NamedTuple
 
 WIDEST_RATIO = 41
 """Of two frames' sizes: 320 against 8 kbit/s."""
+LONGEST_FRAME = 1441
+"""In bytes."""
 
 _ID3_HEADER = 10
 _ID3_VERSION_1 = 128
@@ -94,6 +96,12 @@ def plain_file(start: bytes, size: int) -> PlainFile | None:
         return None
     frames = xing.frames * frame.samples - xing.padding
     return PlainFile(frame.rate, 2 - frame.is_mono, frames, tag and tag[2].decode()) if frames > 0 else None
+
+
+def ends_in_whole_frame(end: bytes) -> bool:
+    """Whether a file's last bytes hold a frame that ends with them. Those of an unfinished download may be zeros."""
+    frames = ((sync.start(), _frame(end[sync.start() : sync.start() + 4])) for sync in _SYNC.finditer(end))
+    return any(frame and start + frame.size == len(end) for start, frame in frames)
 
 
 def states_length(stream: BinaryIO) -> bool:

@@ -73,7 +73,7 @@ class PackedRecordings(Mapping[str, RecordingFiles]):
     def items(self) -> ItemsView[str, RecordingFiles]:
         return _Items(self)
 
-    def in_order(self) -> Sequence[RecordingFiles]:
+    def by_position(self) -> Sequence[RecordingFiles]:
         """The recordings by position. Unless one was changed, they stay packed on their way to other processes."""
         if all(recording == self._unpacked(key) for key, recording in self._held.items()):
             return self._packed
@@ -115,9 +115,9 @@ class _Items(ItemsView[str, RecordingFiles]):
         return ((fold(recording.id), recording) for recording in self._mapping._each())
 
 
-def in_order(recordings: Mapping[str, RecordingFiles]) -> Sequence[RecordingFiles]:
+def by_position(recordings: Mapping[str, RecordingFiles]) -> Sequence[RecordingFiles]:
     """A corpus's recordings by position, packed if they are."""
-    return recordings.in_order() if isinstance(recordings, PackedRecordings) else list(recordings.values())
+    return recordings.by_position() if isinstance(recordings, PackedRecordings) else list(recordings.values())
 
 
 def untranscribed(recordings: Mapping[str, RecordingFiles]) -> Collection[RecordingFiles]:

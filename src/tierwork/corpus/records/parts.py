@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import BinaryIO
 
 import polars as pl
 
@@ -60,14 +62,45 @@ def _header_of(kind: Records, path: str) -> bytes | None:
     try:
         with open_file(path) as stream:
             line = stream.readline(_LONGEST_HEADER)
-        text = line.decode("utf-8-sig")
-    except (OSError, UnicodeError):
+            if not _is_plain_text(line) or not all(map(_is_plain_text, iter(partial(_whole_lines, stream), b""))):
+                return None
+    except OSError:
         return None
-    is_plain = text.endswith("\n") and not any(sign in text.rstrip() for sign in '\0\r"') and not kind.comment
+    text = line.decode("utf-8-sig")
+    is_plain = text.endswith("\n") and '"' not in text and not kind.comment
     heading = is_plain and heading_of(kind, [cell.strip().lower() for cell in text.split(kind.separator)])
     if not heading:
         return None
     return line if heading[1] else b""
+
+
+def _whole_lines(stream: BinaryIO) -> bytes:
+    """The next `PART_BYTES` of a file, and the rest of the line in which they end."""
+    return stream.read(PART_BYTES) + stream.readline()
+
+
+def _is_plain_text(lines: bytes) -> bool:
+    """Whether lines are UTF-8 that ends in line feeds. What to make of any other text depends on the whole file."""
+    try:
+        lines.decode()
+    except UnicodeError:
+        return False
+    return b"\0" not in lines and lines.count(b"\r") == lines.count(b"\r\n")
+
+
+def _cut(stream: BinaryIO, kind: Records) -> Iterator[bytes]:
+    """Yield the parts of a file. Each later one starts with a full row, which cannot be taken for a title."""
+    separator, row = (kind.separator or "").encode(), stream.readline()
+    separators = row.count(separator)
+    while part := bytearray(row + _whole_lines(stream)):
+        while (row := stream.readline()) and not (
+            row.count(separator) == separators and row.strip(separator + b"\r\n")
+        ):
+            part += row
+        if kind.quoted is not False and part.count(b'"') % 2:  # The cut may lie within a quoted cell.
+            part += row + stream.read()
+            row = b""
+        yield bytes(part)
 
 
 def _parts_of(kind: Records, file: FileWithFields, header: bytes, layout: Layout) -> Iterator[FileRows]:
@@ -76,9 +109,7 @@ def _parts_of(kind: Records, file: FileWithFields, header: bytes, layout: Layout
     try:
         with open_file(path) as stream:
             stream.seek(len(header))
-            while part := stream.read(PART_BYTES) + stream.readline():
-                if kind.quoted is not False and part.count(b'"') % 2:  # The cut may lie within a quoted cell.
-                    part += stream.read()
+            for part in _cut(stream, kind):
                 rows = read_records(kind, [file], {}, layout.encoding, layout.channels, header + part)
                 yield FileRows(
                     rows.frame.with_columns(pl.col(LINE) + lines_before),

@@ -42,6 +42,7 @@ def place_rows(
     timed_frames = []
     for kind in layout.records:
         files = [(match.file.path, match.fields) for match in matches if match.kind is kind]
+        files = [file for file in files if _has_unicode_path(file[0], listing)]
         if not files:
             continue
         tables = {name: joined[name] for name in kind.join if name in joined}
@@ -69,6 +70,16 @@ def place_rows(
     if timed_frames:
         _give_timed_rows(pl.concat(timed_frames, how="diagonal"), recordings)
     listing.findings += audio_names.findings()
+
+
+def _has_unicode_path(path: str, listing: Listing) -> bool:
+    """Whether a file's path can stand in a column of text. If not, the file is left out with a finding."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        listing.leave_out(UNREADABLE.finding("a name in its path is not in UTF-8; rename that folder or file", path))
+        return False
+    return True
 
 
 def _keys_of(rows: pl.DataFrame, kind: Records, audio_names: AudioNames) -> pl.Series:

@@ -47,7 +47,7 @@ class PlanTable:
 
     def __init__(self, corpora: Sequence[ExportedCorpus], batches: Iterable[PlanColumns]) -> None:
         self.corpora = corpora
-        self._files = [corpus.opened.in_order() for corpus in corpora]
+        self._files = [corpus.opened.by_position() for corpus in corpora]
         self._firsts = list(accumulate(map(len, self._files), initial=0))
         self.notes: dict[str, dict[int, Any]] = {name: {} for name in NOTES}
         recordings, segments, voices, first = [], [], [], 0

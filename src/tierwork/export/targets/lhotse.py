@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
+from tierwork.audio.file import ends_in_whole_frame
 from tierwork.audio.handle import AudioFile
 from tierwork.base.bulk.frames import mapped
 from tierwork.export.job import Job
@@ -21,7 +22,7 @@ def write(job: Job) -> None:
 def _lhotse_reads(file: AudioFile, is_one_utterance: bool) -> bool:
     """Whether Lhotse reads a file to the very sample. In MP3 it cannot seek that exactly."""
     return (file.format in ("wav", "flac") and "PCM" in file.coding) or (
-        file.format == "mp3" and file.is_whole and is_one_utterance
+        file.format == "mp3" and is_one_utterance and ends_in_whole_frame(file)
     )
 
 

@@ -78,7 +78,7 @@ def gather(
     pronouncer, findings, sessions = with_weak_forms(pronouncer), list(pronouncer.findings), {}
     corpus = in_markup(corpus, pronouncer.markup)
     read = partial(read_session, corpus.layout, channel, speaker, pronouncer)
-    for session, found in map_each(read, corpus.in_order(), jobs=jobs, doing="Reading"):
+    for session, found in map_each(read, corpus.by_position(), jobs=jobs, doing="Reading"):
         findings += found
         if session:
             sessions[session.id] = session
@@ -189,7 +189,7 @@ def _alphabet_of_labels(corpus: OpenedCorpus) -> str | None:
 
     With it, rules write the phones that the labellers did.
     """
-    recordings, labels = corpus.in_order(), set[str]()
+    recordings, labels = corpus.by_position(), set[str]()
     for recording in recordings[:: len(recordings) // 12 + 1]:
         reader = RecordingReader(recording, corpus.layout)
         labels.update(label for part in reader.roles.phones for label in part.of(reader.annotation.tiers).labels)

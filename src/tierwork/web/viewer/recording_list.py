@@ -18,7 +18,7 @@ class RecordingList:
     """A row for each recording. Without an overview, it has what the files' names and the corpus's tables say."""
 
     def __init__(self, corpus: OpenedCorpus, overview: Overview | None) -> None:
-        recordings = corpus.in_order()
+        recordings = corpus.by_position()
         self._columns: dict[str, list[Any]] = {"id": [recording.id for recording in recordings]}
         # A speaker who is only guessed from a folder may give way to those that the annotation names.
         stated = [
