@@ -284,3 +284,9 @@ def test_another_aligners_overlay_keeps_every_word(tmp_path, seed):
     corpus.export(tmp_path / "clips", to="huggingface")
     clips = READERS["huggingface"](tmp_path / "clips")
     assert sorted(clips) == sorted((turn.start, turn.speaker, turn.text) for turn in turns)
+
+
+def test_of_flexs_writing_systems_the_filled_one_holds_the_words(tmp_path):
+    words = [(0, 1, "ña"), (1, 2, "jaye"), (2, 3, "tsa")]
+    grid(tmp_path / "a.TextGrid", {"B_word-txt-old": [(0, 1, "ya")], "B_word-txt-new": words}, 3)
+    assert tierwork.open(tmp_path).find("words =~ .").table["label"].to_list() == ["ña", "jaye", "tsa"]

@@ -143,7 +143,7 @@ def test_windows_and_ledger_agree_with_a_count_of_seconds(utterances, nontrans, 
     heard = {second for each in plan.kept for second in range(each.start, each.end)}
     assert not heard & {second for span in nontrans for second in range(*span)}
     ledger = ledger_of(
-        PlanTable([SimpleNamespace(opened=SimpleNamespace(in_order=lambda: [recording]))], [columns_of([plan])])
+        PlanTable([SimpleNamespace(opened=SimpleNamespace(by_position=lambda: [recording]))], [columns_of([plan])])
     )
     assert (ledger.exported, sum(ledger.dropped.values())) == (1000 * len(heard), 1000 * (60 - len(heard)))
 

@@ -215,3 +215,16 @@ def test_unclear_speech_is_no_pause_and_unlisted_words_differ_from_any_value(run
     corpus = tierwork.open("plain", word_table=put("pos.csv", "word,pos\nyou,F\nI,F\n"))
     assert corpus.find("pauses =~ .").table.select("start", "end").rows() == [(1.5, 2)]
     assert corpus.find("words =~ . & item.pos != F").table["label"].to_list() == ["saw"]
+
+
+def test_stress_is_that_of_the_form_that_was_said(tmp_path):
+    said = [("the", "ð ə"), ("cat", "k æ t"), ("was", "w ə z"), ("was", "w ɑ z"), ("half-done", "h æ f d ʌ n")]
+    words = [(n, n + 1, word) for n, (word, _) in enumerate(said)]
+    phones = [
+        (n + k / len(its.split()), n + (k + 1) / len(its.split()), phone)
+        for n, (_, its) in enumerate(said)
+        for k, phone in enumerate(its.split())
+    ]
+    grid(tmp_path / "a.TextGrid", {"words": words, "phones": phones}, 5)
+    stress = tierwork.open(tmp_path).find("phones == vowel").add("item.stress").table["item.stress"]
+    assert stress.to_list() == ["none", "primary", "none", "primary", "primary", "primary"]

@@ -27,7 +27,7 @@ from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelId, ChannelOption, SpeakerChannels
 from tierwork.corpus.speakers.identity import People, speaker_key
-from tierwork.corpus.utterances import Utterance, utterances_of, word_items, words_outside
+from tierwork.corpus.utterances import Utterance, mismatch_findings, utterances_of, word_items, words_outside
 from tierwork.lexicon.pronouncer import BY_RULE, Pronouncer, Pronunciation
 from tierwork.model.clock import Span, to_ticks
 from tierwork.phonetics.markup import Token
@@ -186,7 +186,7 @@ def read_corrected(
 def _raw_script(reader: RecordingReader, channel: ChannelOption, labels: Sequence[Sequence[Label]]) -> RawScript:
     """Collect a recording's utterances, the channels that they are on, and the faults found on the way."""
     utterances = tuple(utterance for utterance in utterances_of(reader) if utterance.has_words)
-    recording, faults = reader.recording, []
+    recording, faults = reader.recording, mismatch_findings(reader, utterances)
     if left := words_outside(reader, utterances)[0]:
         faults.append(
             NO_WORDS.finding(f"{count(left, 'word')} in no utterance cannot be aligned", recording=recording.id)
@@ -240,8 +240,8 @@ def _canonical(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iter
         yield from (() for _ in utterances)
         return
     forms = canonical_forms(reader, words[0], canonical[0])
-    for items in word_items(reader, words[0], utterances):
-        yield tuple(forms[item] for item in items)
+    for utterance, items in zip(utterances, word_items(reader, words[0], utterances), strict=True):
+        yield () if utterance.mismatch else tuple(forms[item] for item in items)
 
 
 class ScriptWriter:

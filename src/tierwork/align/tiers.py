@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from tierwork.align.result import Aligned, AlignedWord
+from tierwork.corpus.derived.confidence import CONFIDENCE, RECORDING_CONFIDENCE
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.model.annotation import Annotation
@@ -41,10 +42,10 @@ def as_confidences(aligned: Aligned) -> Annotation:
     attrs: dict[str, tuple[str | None, ...]] = {"spelling": tuple(word_label(word) for word, _ in said)}
     if len(aligned.names) > 1:
         attrs["speaker"] = tuple(aligned.speakers[speaker] for _, speaker in said)
-    tiers = [_tier("recording_confidence", [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)])]
+    tiers = [_tier(RECORDING_CONFIDENCE, [(f"{aligned.confidence:.3f}", 0.0, aligned.seconds)])]
     if said:
         rows = [(f"{word.confidence:.3f}", word.edges[0], word.edges[-1]) for word, _ in said]
-        tiers.append(replace(_tier("confidence", rows), item_attrs=attrs))
+        tiers.append(replace(_tier(CONFIDENCE, rows), item_attrs=attrs))
     if aligned.disagreements:
         tiers.append(_disagreements(aligned))
     return Annotation(tuple(tiers))

@@ -18,6 +18,7 @@ from tierwork.check.splits import Part, may_leak, parts_of
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.utterances import mismatch_findings
 from tierwork.formats.manifests.emudb_config import EmuConfig
 
 RULE_FAILED = Rule(
@@ -96,6 +97,7 @@ def _check_recordings(
         guarded = partial(_guarded, place=facts.file(recording.path), findings=found)
         with guarded("reading"):
             found += facts.reader.findings()
+            found += mismatch_findings(facts.reader, facts.utterances) if facts.reader.roles.words else ()
             gather.describe_files(facts, summary)
         parts: list[Part] = []
         if leak_codes:

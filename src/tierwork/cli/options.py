@@ -4,7 +4,8 @@ import gc
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from functools import wraps
+from functools import reduce, wraps
+from operator import add
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +25,15 @@ Layout = Annotated[
         "--layout",
         metavar="NAME|FILE.toml",
         help="How the corpus is laid out, where that is not recognised.",
+        rich_help_panel=OPENING,
+    ),
+]
+Layouts = Annotated[
+    list[str] | None,
+    Option(
+        "--layout",
+        metavar="NAME|FILE.toml",
+        help="How the corpus is laid out, where that is not recognised. For different corpora, one for each.",
         rich_help_panel=OPENING,
     ),
 ]
@@ -183,7 +193,7 @@ _OPENING = {
     "speakers": Speakers,
     "role": Role,
     "pattern": Pattern,
-    "layout": Layout,
+    "layout": Layouts,
     "markup": MarkupName,
     "lexicon": WordLexica,
     "column": Column,
@@ -250,6 +260,12 @@ def with_opening_flags(command: Callable[..., None]) -> Callable[..., None]:
     def with_opening(**given: Any) -> None:
         """Gather the flags for opening, and run the command."""
         opening = {name: value for name in flags if (value := given.pop(name))}
+        if len(opening.get("layout", ())) == 1:
+            opening["layout"] = opening["layout"][0]
+        elif "layout" in opening and not (
+            command.__name__ == "export" and len(opening["layout"]) == len(given["corpus"])
+        ):
+            raise tierwork.UsageError("give --layout once or, to export different corpora, once for each folder")
         if "role" in opening:
             opening["role"] = by_role(opening["role"])
         if "column" in opening:
@@ -272,7 +288,7 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
         with tierwork.cluster(address) if (address := given.pop("cluster", None)) else nullcontext():
             gc.disable()  # What a corpus is made of lasts as long as the command, so scanning it would free nothing.
             try:
-                opened = tierwork.open(*corpus, **opening)
+                opened = _opened(corpus, opening)
                 gc.freeze()
             finally:
                 gc.enable()
@@ -280,6 +296,14 @@ def opens_corpus(command: Callable[..., None]) -> Callable[..., None]:
 
     parameters = [p.replace(annotation=Roots) if p.name == "corpus" else p for p in own.values()]
     return with_opening_flags(_with_parameters(on_corpus, parameters, {"cluster": Cluster} if "jobs" in own else {}))
+
+
+def _opened(roots: list[Path], opening: dict[str, Any]) -> "tierwork.Corpus":
+    """Open the roots as one corpus or, with a layout for each, as several."""
+    if not isinstance(opening.get("layout"), list):
+        return tierwork.open(*roots, **opening)
+    pairs = zip(roots, opening["layout"], strict=True)
+    return reduce(add, (tierwork.open(root, **opening | {"layout": layout}) for root, layout in pairs))
 
 
 def _with_parameters(

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from tierwork.base.arguments import listed
+from tierwork.base.contents.files import disk_status
 from tierwork.base.errors import ReadError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.names import fold
@@ -63,6 +65,16 @@ STAMPS_OUTSIDE = Rule(
     "All time stamps of a typed transcript lie beyond the end of the audio, as times of day do. Its text and speakers "
     "are read without times. Let `tierwork align` find them.",
 )
+HIDDEN_CHANGES = Rule(
+    "REC009",
+    "overlay-hides-changes",
+    "warning",
+    "An overlay has a copy of all of this file's tiers, and the file was saved later, so what was changed in it since "
+    "is not read. `tierwork diff FILE COPY` shows both sides. Make the changes in the copy too, or make a new overlay.",
+)
+
+_COPYING_SECONDS = 5
+"""By so much a file may be newer than its copy just because the two were unpacked together."""
 
 
 @dataclass
@@ -158,12 +170,25 @@ def _add_records(assembly: Assembly, recording: RecordingFiles, layout: Layout, 
 
 def _add_overlay(assembly: Assembly, overlay: Annotation, number: int) -> None:
     """Lay an overlay over the assembly, and note which tiers it supplied."""
+    assembly.findings += _hidden_changes(assembly, overlay)
     base = with_sentences_renamed(assembly.annotation, overlay)
     names = [tier.name for tier in overlay.tiers]
     corrects = is_correction(base, overlay, assembly.overlaid)
     assembly.keep(*lay_over(base, overlay, _tiers_of_other_files(assembly, overlay)), [overlay.source] * len(names))
     for name in names:
         assembly.overlaid[name] = assembly.overlaid.get(name, 0) if corrects else number
+
+
+def _hidden_changes(assembly: Assembly, overlay: Annotation) -> Iterator[Finding]:
+    """Report a file that was changed after the overlay's copy of it was last written."""
+    names, copy = {tier.name for tier in overlay.tiers}, overlay.source or ""
+    for original in filter(None, dict.fromkeys(assembly.sources)):
+        tiers = zip(assembly.annotation.tiers, assembly.sources, strict=True)
+        own = {tier.name for tier, source in tiers if source == original}
+        if os.path.basename(original) == os.path.basename(copy) and own <= names and own.isdisjoint(assembly.overlaid):
+            with suppress(OSError):
+                if disk_status(original).st_mtime > disk_status(copy).st_mtime + _COPYING_SECONDS:
+                    yield HIDDEN_CHANGES.finding(f"it was changed after its copy {copy}, which hides that", original)
 
 
 def _tiers_of_other_files(assembly: Assembly, overlay: Annotation) -> set[int]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import PurePath
 from typing import NoReturn
 
-from tierwork.base.contents.files import is_archive
+from tierwork.base.contents.files import is_archive, is_folder
 from tierwork.base.errors import TierworkError, UsageError
 from tierwork.base.findings import StrPath
 from tierwork.base.messages import some
@@ -51,8 +51,11 @@ def corpora_inside(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     """The different corpora in the sub-folders of a corpus, each in its own layout, or else just the corpus.
 
     They are taken if they have more transcribed audio than the whole, or if it reads a known corpus as loose files.
+    Plain folders that were named side by side are different corpora if their transcripts differ in form.
     """
     is_plain = corpus.layout.name == GENERAL
+    if is_plain and (parts := plain_parts(corpus)) and len(set(map(_form_of_transcripts, parts))) > 1:
+        return parts
     if not (corpus.open_part and len(corpus.roots) == 1 and (is_plain or _has_unused_folder(corpus))):
         return [corpus]
     files = corpus.listing.files
@@ -65,6 +68,22 @@ def corpora_inside(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     has_loose_corpus = is_plain and any(part.layout.source for part in parts)
     gives_more = sum(map(_transcribed, parts)) > _transcribed(corpus)
     return parts if parts and (has_loose_corpus or gives_more) else [corpus]
+
+
+def plain_parts(corpus: OpenedCorpus) -> list[OpenedCorpus]:
+    """The roots of a plain corpus, each opened by itself, if each has audio with its transcripts. Otherwise none."""
+    roots = corpus.roots
+    if not (corpus.open_part and 1 < len(roots) <= MOST_CORPORA and all(map(is_folder, roots))):
+        return []
+    parts = [corpus.open_part([root]) for root in roots]
+    counts = list(map(_transcribed, parts))
+    return parts if all(counts) and sum(counts) >= _transcribed(corpus) else []
+
+
+def _form_of_transcripts(corpus: OpenedCorpus) -> frozenset[object]:
+    """The suffixes of a corpus's annotations, and the columns that its tables' audio and texts are in."""
+    suffixes = {PurePath(path).suffix.lower() for each in corpus.recordings.values() for path, _ in each.annotations}
+    return frozenset((*suffixes, *(repr((kind.audio, kind.text)) for kind in corpus.layout.records)))
 
 
 def _has_unused_folder(corpus: OpenedCorpus) -> bool:

@@ -7,9 +7,12 @@ from itertools import accumulate, pairwise
 from math import inf
 
 from tierwork.base.arguments import listed
+from tierwork.base.findings import Finding
+from tierwork.base.messages import count, excerpt
 from tierwork.base.patterns import compile_pattern
 from tierwork.corpus.assemble import unusable_reason
-from tierwork.corpus.derived.punctuation import punctuated
+from tierwork.corpus.derived.aligned_words import WORDS_DIFFER, Mismatch, WordComparison
+from tierwork.corpus.derived.punctuation import punctuated, with_times
 from tierwork.corpus.discovery.split_calls import sides_of
 from tierwork.corpus.layout.schema import Utterances
 from tierwork.corpus.recording import RecordingReader
@@ -47,6 +50,8 @@ class Utterance:
     """The corpus's official split, as the corpus spells it."""
     unusable: str | None = None
     """Why the corpus rejects it."""
+    mismatch: Mismatch | None = None
+    """How its transcript and its timed words differ, if they should not."""
 
     @property
     def has_words(self) -> bool:
@@ -76,6 +81,22 @@ def utterances_of(reader: RecordingReader) -> list[Utterance]:
             for each in found
         ]
     return found
+
+
+def mismatch_findings(reader: RecordingReader, utterances: Sequence[Utterance]) -> list[Finding]:
+    """A finding if the transcript of any of a recording's utterances differs from its timed words."""
+    differing = [(each, each.mismatch) for each in utterances if each.mismatch]
+    if not differing:
+        return []
+    first, mismatch = differing[0]
+    theirs, ours = (excerpt(text) if text else "nothing" for text in (mismatch.in_transcript, mismatch.in_words))
+    position = first.item[0] if first.item else (*reader.roles.transcript, *reader.roles.utterances)[0].position
+    message = (
+        f"the timed words of {count(len(differing), 'utterance')} differ from the transcript, first where the tier "
+        f"{reader.annotation.tiers[position].name!r} has {theirs} and they have {ours}; align again or correct both"
+    )
+    path = reader.assembly.sources[position]
+    return [WORDS_DIFFER.finding(message, path, recording=reader.recording.id, start=first.start, end=first.end)]
 
 
 def _stated(reader: RecordingReader, utterance: Utterance, name: str) -> str | None:
@@ -246,6 +267,7 @@ def _whole_recording(reader: RecordingReader) -> Utterance:
     """The recording as one utterance, with the tokens of its words or else of its transcript."""
     tiers, words = reader.annotation.tiers, reader.roles.words
     spans: list[Span | None] = []
+    mismatch = None
     if words:
         tokens = [token for role_tier in words for token in reader.tokens[role_tier]]
         spans = [span for role_tier in words for span in _spans(tiers[role_tier.position])]
@@ -254,7 +276,11 @@ def _whole_recording(reader: RecordingReader) -> Utterance:
             order = sorted(range(len(starts)), key=starts.__getitem__)
             tokens, spans = [tokens[n] for n in order], [spans[n] for n in order]
         if _has_overlaid_words(reader):
-            tokens = punctuated(tokens, transcript_tokens(reader))
+            written = transcript_tokens(reader)
+            for part in (*reader.roles.transcript, *reader.roles.utterances)[:1]:
+                comparison = WordComparison(reader, part.position)
+                mismatch = comparison.mismatch(tokens, written, None) if comparison.applies else None
+            tokens, spans = _in_transcripts_spelling(tokens, spans, written, mismatch)
     else:
         tokens = transcript_tokens(reader)
     role_tiers = words or reader.roles.transcript
@@ -262,7 +288,17 @@ def _whole_recording(reader: RecordingReader) -> Utterance:
         reader.speaker
     }
     damaged = any(_error_lines(reader, role_tier) for role_tier in role_tiers)
-    return Utterance(tuple(tokens), speakers.pop() if len(speakers) == 1 else None, damaged=damaged, spans=tuple(spans))
+    speaker = speakers.pop() if len(speakers) == 1 else None
+    return Utterance(tuple(tokens), speaker, damaged=damaged, spans=tuple(spans), mismatch=mismatch)
+
+
+def _in_transcripts_spelling(
+    tokens: list[Token], spans: list[Span | None], written: Sequence[Token], mismatch: Mismatch | None
+) -> tuple[list[Token], list[Span | None]]:
+    """Timed words with the transcript's punctuation or, where the transcript counts, its words with their times."""
+    if mismatch and mismatch.transcript_counts:
+        return with_times(written, tokens, spans)
+    return punctuated(tokens, written), spans
 
 
 def _speakers_on(tier: Tier) -> set[str | None]:
@@ -305,7 +341,7 @@ def _words_in_utterances(
     annotation = reader.annotation
     shares: dict[RoleTier, dict[RoleTier, dict[int, list[int]]]] = {role_tier: {} for role_tier in role_tiers}
     for words in reader.roles.words:
-        below = {role_tier: covered(annotation, role_tier.position, words.position) for role_tier in role_tiers}
+        below = _covered_by_each(annotation, role_tiers, words.position)
         lower, taken = annotation.tiers[words.position], set[int]()
         for is_own in (True, False) if len(role_tiers) > 1 else ():  # A word's own speaker has the first claim.
             for role_tier in role_tiers:
@@ -317,6 +353,29 @@ def _words_in_utterances(
         for role_tier in role_tiers:
             shares[role_tier][words] = below[role_tier]
     return shares
+
+
+def _covered_by_each(
+    annotation: Annotation, role_tiers: Sequence[RoleTier], lower: int
+) -> dict[RoleTier, dict[int, list[int]]]:
+    """The items of the tier `lower` in each item of each tier of utterances.
+
+    Tiers of one speaker are taken together, so that where they overlap, their texts tell whose a word is.
+    """
+    below = {role_tier: covered(annotation, role_tier.position, lower) for role_tier in role_tiers}
+    by_speakers: dict[frozenset[str | None], list[RoleTier]] = {}
+    for role_tier in role_tiers if len(role_tiers) > 1 else ():
+        if items_below(annotation.relations, role_tier.position, lower) is None:
+            by_speakers.setdefault(frozenset(_speakers_on(role_tier.of(annotation.tiers))), []).append(role_tier)
+    for alike in (alike for alike in by_speakers.values() if len(alike) > 1):
+        items = [(role_tier, n, item) for role_tier in alike for n, item in enumerate(role_tier.of(annotation.tiers))]
+        labels, starts, ends, speakers = zip(*((i.label, i.start, i.end, i.speaker) for *_, i in items), strict=True)
+        together = Tier("", "interval", labels, starts, ends, speakers=speakers)
+        below |= {role_tier: {} for role_tier in alike}
+        for number, words in covered(Annotation((together, annotation.tiers[lower])), 0, 1).items():
+            role_tier, n, _ = items[number]
+            below[role_tier][n] = words
+    return below
 
 
 def _utterances_on_tier(
@@ -338,23 +397,23 @@ def _utterances_on_tier(
             sources[item] += 1
             if not tier.speaker_at(item):
                 speakers[item].update(lower.speaker_at(word) for word in below if said[word].spoken)
-    for item in (item for item, count in enumerate(sources) if count > 1 and None not in spans[item]):
+    for item in (item for item, number in enumerate(sources) if number > 1 and None not in spans[item]):
         order = sorted(range(len(spans[item])), key=lambda word: spans[item][word] or (0.0, 0.0))
         tokens[item], spans[item] = [tokens[item][n] for n in order], [spans[item][n] for n in order]
 
+    mismatches: dict[int, Mismatch | None] = {}
     if not reader.roles.words:
         tokens = tokenise_labels(reader, tier)
-    elif _has_overlaid_words(reader) or _has_speakers_words(reader):
-        _add_transcript(reader, role_tier, tokens, spans)
+    else:
+        mismatches = _add_transcript(reader, role_tier, tokens, spans)
     damaged = _damaged_items(tier, _error_lines(reader, role_tier))
     damaged.update(n for n in range(len(tier)) if tier.timing_at(n) == "bounded")
     found = []
     for n, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
         if start is not None and end is not None:
             speaker = tier.speaker_at(n) or (speakers[n].pop() if len(speakers[n]) == 1 else None)
-            found.append(
-                Utterance(tuple(tokens[n]), speaker, start, end, n in damaged, (role_tier.position, n), (*spans[n],))
-            )
+            facts = tuple(tokens[n]), speaker, start, end, n in damaged, (role_tier.position, n), (*spans[n],)
+            found.append(Utterance(*facts, mismatch=mismatches.get(n)))
     return found
 
 
@@ -366,11 +425,16 @@ def tokenise_labels(reader: RecordingReader, tier: Tier) -> list[list[Token]]:
 
 def _add_transcript(
     reader: RecordingReader, role_tier: RoleTier, tokens: list[list[Token]], spans: list[list[Span | None]]
-) -> None:
+) -> dict[int, Mismatch | None]:
     """Give the utterances of a tier what the corpus writes of them, where the word tiers have less.
 
-    An overlay's words get their punctuation, and an utterance that was never divided into words gets its whole text.
+    Aligned words get their punctuation, and an utterance that was never divided into words gets its whole text.
+    Returns, by item, how the words differ from the text that they were aligned from.
     """
+    comparison, tier = WordComparison(reader, role_tier.position), reader.annotation.tiers[role_tier.position]
+    is_aligned = _has_overlaid_words(reader) or comparison.applies
+    if not (is_aligned or _has_speakers_words(reader)):
+        return {}
     written = tokenise_labels(reader, role_tier.of(reader.annotation.tiers))
     for words in reader.roles.replaced_words:
         said = tokens_of(words.of(reader.annotation.tiers), reader.layout.markup)
@@ -379,12 +443,19 @@ def _add_transcript(
     divided = [item for item, its in enumerate(tokens) if any(token.label.strip() for token in its)]
     # A tier of utterances may hold their numbers, and not their text.
     if divided and not any(spellings(tokens[item]) & spellings(written[item]) for item in divided):
-        return
-    for item in divided if _has_overlaid_words(reader) else ():
-        tokens[item] = punctuated(tokens[item], written[item])
+        return {}
+    mismatches = {}
+    for item in divided if is_aligned else ():
+        if comparison.applies:
+            place = tier.speaker_at(item), tier.starts[item] or 0.0, tier.ends[item] or inf
+            mismatches[item] = comparison.mismatch(tokens[item], written[item], *place)
+        tokens[item], spans[item] = _in_transcripts_spelling(
+            tokens[item], spans[item], written[item], mismatches.get(item)
+        )
     for item in set(range(len(tokens))).difference(divided):
         if written[item]:
             tokens[item], spans[item] = written[item], []
+    return mismatches
 
 
 def spellings(tokens: Sequence[Token]) -> set[str]:

@@ -259,7 +259,9 @@ class Store:
         if source and document:
             path, kind = self.place(source), kinds[source]
         elif self._in_place:
-            raise WriteError(f"{source} is about many recordings, and is not changed in place; {_USE_OVERLAY}")
+            raise WriteError(
+                f"{source} is a table, or is about many recordings, and is not changed in place; {_USE_OVERLAY}"
+            )
         else:
             path, kind = self._json_path(), OURS
         if path in kinds:

@@ -301,5 +301,6 @@ def _why_nothing(table: PlanTable, corpus: ExportedCorpus, is_own: pl.Expr) -> l
         causes.append("there is no audio; if it was shipped apart, name both folders")
     elif not any(plan.recording.is_annotated for plan in plans):
         causes.append("there are no transcripts; if they were shipped apart, name both folders")
+        causes.append("if the file names hold the text, pass --pattern '{text}_*' --role transcript=recording.text")
         causes += files_not_understood(corpus.opened)
     return causes

@@ -30,6 +30,13 @@ UNKNOWN_IDENTITY = Rule(
     "A voice may then be in two splits, and flatter a test score. Test on named speakers only, if there are any.",
 )
 
+TOO_FEW_SPEAKERS = Rule(
+    "EXP022",
+    "corpus-not-divided",
+    "warning",
+    "Each corpus is divided by itself, but this one has fewer speakers than there are new sets. It goes whole into "
+    "the largest, so the others say nothing about it.",
+)
 WITHOUT_SPLIT = Rule(
     "EXP011",
     "audio-without-split",
@@ -162,7 +169,14 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
         for segment in plan.kept
         if segment.training or not segment.split
     )
-    purposes_given = pl.Series(_assign(people, segments["seconds"], options.split, options.seed), dtype=pl.String)
+    corpus_of = pl.coalesce(pl.when(is_own).then(pl.lit(corpus.name)) for corpus, is_own in table.by_corpus())
+    corpora = segments.select(corpus_of).to_series()
+    assigned, too_small = _assign(people, segments["seconds"], corpora, options.split, options.seed)
+    findings += (
+        TOO_FEW_SPEAKERS.finding(f"{name} has too few speakers for every set, so all of it is in the largest")
+        for name in too_small
+    )
+    purposes_given = pl.Series(assigned, dtype=pl.String)
     named = purposes_given.replace({purpose: _new_name(purpose, staying) for purpose in options.split})
     table.segments = table.segments.with_columns(
         table.segments["split"].cast(pl.String).scatter(segments["index"], named).cast(REPEATED),
@@ -183,11 +197,16 @@ def _new_name(purpose: str, staying: Collection[str]) -> str:
 
 
 def _assign(
-    people: Iterable[Sequence[Person]], seconds: Iterable[float], shares: Mapping[str, float], seed: int
-) -> list[str]:
-    """The new set of each segment, given who speaks in it and its length. Speakers who share one stay together.
+    people: Iterable[Sequence[Person]],
+    seconds: Iterable[float],
+    corpora: Iterable[str],
+    shares: Mapping[str, float],
+    seed: int,
+) -> tuple[list[str], list[str]]:
+    """The new set of each segment, given who speaks in it, its length and its corpus, and the corpora left undivided.
 
-    Raises `UsageError` if there are fewer such groups than sets.
+    Speakers who share a segment stay together. Each corpus is divided by itself, so that none is missing from a set.
+    Raises `UsageError` if there are fewer groups of speakers than sets.
     """
     leaders: dict[Person, Person] = {}
 
@@ -203,13 +222,20 @@ def _assign(
         for other in others:
             leaders[leader(other)] = leader(first)
     lengths: dict[Person, float] = {}
-    for first, length in zip(firsts, seconds, strict=True):
-        lengths[leader(first)] = lengths.get(leader(first), 0.0) + length
+    by_corpus: dict[str, dict[Person, float]] = {}
+    for first, length, corpus in zip(firsts, seconds, corpora, strict=True):
+        group = leader(first)
+        lengths[group] = by_corpus.setdefault(corpus, {})[group] = lengths.get(group, 0.0) + length
     if len(lengths) < len(shares):
         what = count(len(lengths), "speaker" if len(lengths) == len(leaders) else "inseparable group")
         raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}")
-    split_of = distribute(lengths, shares, seed)
-    return [split_of[leader(first)] for first in firsts]
+    too_small = [name for name, its in by_corpus.items() if len(its) < len(shares)]
+    if len(too_small) == len(by_corpus):
+        by_corpus, too_small = {"": lengths}, []
+    split_of = dict.fromkeys(lengths, max(shares, key=shares.__getitem__))
+    for name, its_lengths in by_corpus.items():
+        split_of |= {} if name in too_small else distribute(its_lengths, shares, seed)
+    return [split_of[leader(first)] for first in firsts], too_small
 
 
 def distribute(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:

@@ -1,5 +1,6 @@
 """The first pass of an export: one recording's annotation and audio header, read into a plan."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -24,7 +25,14 @@ from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels
 from tierwork.corpus.speakers.identity import key_in
-from tierwork.corpus.utterances import Utterance, covered, transcript_tokens, utterances_of, words_outside
+from tierwork.corpus.utterances import (
+    Utterance,
+    covered,
+    mismatch_findings,
+    transcript_tokens,
+    utterances_of,
+    words_outside,
+)
 from tierwork.export.cutting.disagreements import UtterancePart, cut_at_disagreements
 from tierwork.export.cutting.overlaps import without_display_times
 from tierwork.export.cutting.windows import cut_at_words
@@ -50,7 +58,8 @@ TokenChoice = Callable[[Iterable[Token]], Sequence[Token]]
 """A target's way from an utterance's tokens to those that are rendered."""
 
 _NO_WORDS_LEFT_OUT = Loss(None, "recordings", 1, "recordings without words are left out")
-_TRANSLATIONS = ("translation", "tln")
+_TRANSLATION = re.compile(r"(?i)tln|(?:(?:free|utterance|sentence)[ _-]?)?translation")
+"""The names of a tier of translations."""
 
 FEWER_WORDS = Rule(
     "EXP008",
@@ -268,6 +277,7 @@ def _add_utterances(
         return
     annotation = reader.annotation
     stray, plan.strays = words_outside(reader, utterances)
+    plan.findings += mismatch_findings(reader, utterances)
     utterances, findings = as_transcribed(reader, utterances)
     utterances, overlaps = without_display_times(reader, utterances)
     plan.findings += (*findings, *overlaps, *_shorter_than_transcript(reader, utterances))
@@ -420,8 +430,8 @@ def _timed_labels(annotation: Annotation, name: str) -> Iterator[tuple[str, Span
 def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> list[str | None]:
     """For each utterance, the text that a tier of translations has within it, or None."""
     annotation = reader.annotation
-    names = [tier.name.strip().lower() for tier in annotation.tiers]
-    position = next((names.index(name) for name in _TRANSLATIONS if name in names), None)
+    fitting = [n for n, tier in enumerate(annotation.tiers) if _TRANSLATION.fullmatch(tier.name.strip())]
+    position = min(fitting, key=lambda n: annotation.tiers[n].name.lower() == "tln", default=None)
     if position is None:
         return [None] * len(utterances)
     labels = annotation.tiers[position].labels

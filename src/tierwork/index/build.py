@@ -12,7 +12,7 @@ from tierwork.corpus.derived.realisation import Attributes, realisations
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.utterances import Utterance, utterances_of
+from tierwork.corpus.utterances import Utterance, mismatch_findings, utterances_of
 from tierwork.formats.registry import FORMAT_PLUGINS
 from tierwork.index.columns import Tables
 from tierwork.index.gather import IndexBuilder, TierPlace
@@ -78,6 +78,8 @@ def _add_utterances(builder: IndexBuilder, reader: RecordingReader, places: list
     """Add the role `utterances`, with its links to the tiers that hold them and to their words."""
     tiers = reader.annotation.tiers
     found = [u for u in utterances_of(reader) if u.item is None or (u.tokens and any(t.label for t in u.tokens))]
+    for finding in mismatch_findings(reader, found):
+        builder.add_row("findings", json.dumps(asdict(finding)))
     if not found:
         return
     whole = found[0].item is None

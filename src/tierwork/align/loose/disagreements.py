@@ -9,6 +9,7 @@ from tierwork.align.result import Aligned, AlignedWord, Disagreement, Disagreeme
 from tierwork.align.script import ScriptWord
 from tierwork.base.findings import Finding
 from tierwork.base.messages import count
+from tierwork.corpus.derived.disagreements import DOUBTFUL
 
 _CLEAR_PAUSE = 0.05
 """Seconds. A word that is nearer to a gap than this may hold some of the gap's sound, or have lost some of its own."""
@@ -55,7 +56,7 @@ def disagreements(
     for position, part in enumerate(parts):
         if isinstance(part, AlignedWord):
             if not part.confidence or any(b - a > _LONGEST_PHONE for a, b in pairwise(part.edges) if part.token.spoken):
-                yield Disagreement(part.edges[0], part.edges[-1], speaker, "doubtful word", part.token.label)
+                yield Disagreement(part.edges[0], part.edges[-1], speaker, DOUBTFUL, part.token.label)
             continue
         before = parts[position - 1] if position else None
         after = parts[position + 1] if position + 1 < len(parts) else None

@@ -65,8 +65,8 @@ def describe_plain(path: str, start: bytes, end: bytes, size: int) -> AudioFile 
     if info := flac.stream_info(start):
         coding, dtype, bits = _CODINGS["PCM_S8" if info.bits == 8 else f"PCM_{info.bits}"]
         is_whole = bool(end) and flac.ends_in_whole_frame(start, end, info.frames)
-        facts = path, "flac", coding, info.rate, info.channels, info.frames, {}, ()
-        return AudioFile(*facts, _decode_whole_file, exact_dtype=dtype, bits=bits, is_whole=is_whole)
+        facts = path, "flac", coding, info.rate, info.channels, info.frames
+        return AudioFile(*facts, {}, (), _decode_whole_file, exact_dtype=dtype, bits=bits, is_whole=is_whole)
     if plain := mp3.plain_file(start, size):
         header = {"software": plain.software} if plain.software else {}
         is_whole = mp3.ends_in_whole_frame(end)

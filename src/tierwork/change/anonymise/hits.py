@@ -5,11 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from tierwork.base.errors import UsageError
 from tierwork.change.anonymise.recording import NameHit
 from tierwork.change.hit_texts import rows_by_recording
+from tierwork.corpus.layout.schema import Annotations
 from tierwork.corpus.opened import OpenedCorpus
+from tierwork.index.layers import RAW, Index
 from tierwork.index.refresh import current_index
 from tierwork.query.catalogue import Catalogue, View
 from tierwork.query.concordance import matches_in_sentences
@@ -37,17 +40,33 @@ def _names_in(matches: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*others, *capitalised))) or matches
 
 
-def names_without_overlays(corpus: OpenedCorpus, query: str, jobs: int) -> set[str]:
-    """The names that a query finds in the corpus's own files. An aligner may have skipped some."""
-    if corpus.overlays:
-        with suppress(UsageError):  # The query may need a tier that only an overlay has.
-            catalogue = Catalogue(current_index(_without_overlays(corpus), jobs))
+def names_in_transcripts(index: Index, query: str, jobs: int) -> set[str]:
+    """The names that a query finds without overlays, and without timed words. An aligner may have skipped some."""
+    roles = ("words", "phones")
+    timed = {
+        lower.removeprefix(RAW)
+        for upper, lower, kind in index.links
+        if upper in roles and kind == "same" and lower.startswith(RAW)
+    }
+    names = set()
+    for dropped in [()] * bool(index.corpus.overlays) + [tuple(sorted(timed))] * bool(timed):
+        with suppress(UsageError):  # The query may need a tier that is left out.
+            catalogue = Catalogue(current_index(_without_overlays(index.corpus, dropped), jobs))
             hits = name_hits(catalogue, search(query, catalogue)[0], query)
-            return {name for each in hits.values() for hit in each for name in hit.names}
-    return set()
+            names |= {name for each in hits.values() for hit in each for name in hit.names}
+    return names
 
 
-def _without_overlays(corpus: OpenedCorpus) -> OpenedCorpus:
-    """The corpus as its own files have it."""
-    recordings = {key: recording.copy(overlays=[]) for key, recording in corpus.recordings.items()}
-    return replace(corpus, overlays=(), recordings=recordings, whole=corpus.whole and _without_overlays(corpus.whole))
+def _without_overlays(corpus: OpenedCorpus, dropped: tuple[str, ...]) -> OpenedCorpus:
+    """The corpus as its own files have it, but for the `dropped` tiers."""
+
+    def without(kind: Annotations) -> Annotations:
+        return structs.replace(kind, drop=(*kind.drop, *dropped))
+
+    recordings = {
+        key: each.copy(overlays=[], annotations=[(path, without(kind)) for path, kind in each.annotations])
+        for key, each in corpus.recordings.items()
+    }
+    layout = structs.replace(corpus.layout, annotations=tuple(map(without, corpus.layout.annotations)))
+    whole = corpus.whole and _without_overlays(corpus.whole, dropped)
+    return replace(corpus, layout=layout, overlays=(), recordings=recordings, whole=whole)

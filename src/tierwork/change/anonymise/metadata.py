@@ -7,6 +7,7 @@ from typing import Any
 
 from tierwork.base.arguments import listed
 from tierwork.change.anonymise.names import Names
+from tierwork.corpus.layout.files import GENERAL, shipped
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speakers.identity import speaker_key
 from tierwork.corpus.tier_contents import is_numbering
@@ -32,12 +33,17 @@ def with_plain_speech_tiers(stated: Annotation, reader: RecordingReader, *, stat
     A tier that lists the speakers gets numbers for them. With `states_markup`, each tier of text names its convention.
     """
     tiers, roles, markup = list(stated.tiers), reader.roles, markup_name(reader.layout.markup)
-    usual = {name.casefold() for name in listed(reader.layout.roles.utterances)}
+    usual = {name.casefold() for name in listed(shipped()[GENERAL].roles.utterances)}
     for part in roles.utterances:
         tier = reader.annotation.tiers[part.position]
-        if re.fullmatch(r"[^\W\d_]+(?: [^\W\d_]+)*", tier.name) and tier.name.casefold() not in usual:
-            speaker = tier.speaker_at(0) if len({*tier.speakers}) < 2 and len(tier) else None
-            tiers[part.position] = replace(tiers[part.position], name=speaker or "utterances")
+        if tier.name.casefold() in usual or _SPEAKER_IN_NAME.search(tier.name):
+            continue
+        speaker = tier.speaker_at(0) if len({*tier.speakers}) < 2 and len(tier) else None
+        prefix = re.match(r"[^\W_]+[_ .-]|", tier.name)[0]  # type: ignore[index]
+        for position, other in enumerate(reader.annotation.tiers):  # As `RJ_gloss` goes with `RJ_text`.
+            if speaker and prefix and other.name.startswith(prefix) and {*other.speakers} <= {speaker}:
+                tiers[position] = replace(tiers[position], name=f"{speaker}_{other.name.removeprefix(prefix)}")
+        tiers[part.position] = replace(tiers[part.position], name=speaker or "utterances")
     for part in (*roles.utterances, *roles.words, *roles.transcript) if states_markup and markup != "plain" else ():
         tier = tiers[part.position]
         tiers[part.position] = (

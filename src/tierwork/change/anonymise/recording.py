@@ -12,11 +12,12 @@ from tierwork.base.messages import count
 from tierwork.change.anonymise.masking import write_masked
 from tierwork.change.anonymise.metadata import with_codes, with_plain_speech_tiers, with_recording_code
 from tierwork.change.anonymise.names import Names
-from tierwork.change.anonymise.redaction import SCORES, Redaction
+from tierwork.change.anonymise.redaction import Redaction
 from tierwork.change.anonymise.search import names_left
 from tierwork.change.hit_texts import HitRow, HitTexts
 from tierwork.change.report import LabelChange
 from tierwork.corpus.census import stated_speakers
+from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles

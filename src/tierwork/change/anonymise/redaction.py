@@ -10,6 +10,7 @@ from math import inf
 
 from tierwork.change.anonymise.names import Names
 from tierwork.corpus.derived.automatic import AUTOMATIC
+from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.tier_contents import is_numbering
@@ -26,8 +27,6 @@ _NOT_TEXT = frozenset(
 )
 """The attributes of an item that say nothing of its words."""
 _PHONE = "spn"
-SCORES = ("confidence", "recording_confidence")
-"""An aligner's tiers, which spell every word again, and are left out of a copy."""
 _MOST_WORDS_OF_A_NAME = 3
 """Among more words under one mark, those in lower case are redacted there, but are not sought elsewhere."""
 
@@ -71,13 +70,33 @@ class Redaction:
             self.add(place, "" if words else None)
 
     def add_unaligned(self, names: Iterable[str]) -> None:
-        """Note these names among the words that an aligner skipped, which may well be said."""
+        """Note these names wherever the transcript has them and the timed words do not. They may well be said."""
         for name in names:
             found = self._names([name]).found_in
             for place in self._disagreements:
                 if count := len(found(self._tiers[place[0]].item_attrs["spelling"][place[1]] or "")):
                     self._timed_names[self._span(place)] = self._timed_names.get(self._span(place), 0) + count
                     self.add(place, name)
+            for place in self._sentences_above_timed_words:
+                within = self._overlapping(self._span(place), self._tiers[place[0]].speaker_at(place[1]))
+                if found(self._text(place)) and len(found(self._text(place))) > sum(
+                    len(found(self._spelling(each))) for each in within
+                ):
+                    self.add(place, name)
+
+    def _spelling(self, place: _Place) -> str:
+        """The text of a word, or the words that an aligner skipped there. Any other item has none."""
+        if any(part.position == place[0] for part in self._reader.roles.words):
+            return self._text(place)
+        tier = self._tiers[place[0]]
+        return tier[place[1]].attrs.get("spelling", "") if tier.name == DISAGREEMENTS else ""
+
+    @cached_property
+    def _sentences_above_timed_words(self) -> list[_Place]:
+        """The items of running text, if the recording has its words on a tier, which may lack some."""
+        roles = self._reader.roles
+        parts = (*roles.utterances, *roles.transcript) if roles.words else ()
+        return [(part.position, item) for part in parts for item in range(len(self._tiers[part.position]))]
 
     def settle(self) -> None:
         """Work out the masks and the labels to replace, once all the hits are noted."""

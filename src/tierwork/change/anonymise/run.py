@@ -15,7 +15,7 @@ from tierwork.base.inputs import refuse_inputs
 from tierwork.base.messages import count
 from tierwork.base.output import new_folder, refuse_occupied
 from tierwork.base.parallel import map_each
-from tierwork.change.anonymise.hits import name_hits, names_without_overlays
+from tierwork.change.anonymise.hits import name_hits, names_in_transcripts
 from tierwork.change.anonymise.masking import MASKS
 from tierwork.change.anonymise.names import Names
 from tierwork.change.anonymise.recording import Copy, Replacing, Survey, survey, write_copy
@@ -73,7 +73,9 @@ def anonymise(
     spans, hints = search(query, catalogue)
     if spans.view.layer.key in IMPLIED_ROLES:
         raise UsageError(f"{spans.view.name} are in no file; search for their words, as in `[#words =~ . ^ ...]`")
-    hits, in_own_files = name_hits(catalogue, spans, query), names_without_overlays(corpus, query, jobs)
+    hits, in_own_files = name_hits(catalogue, spans, query), names_in_transcripts(index, query, jobs)
+    # The timed words may lack a name that the transcript has, which is then found after all.
+    hints = [hint for hint in hints if not any(f"has no label {name!r}" in hint for name in in_own_files)]
     if output and not (hits or in_own_files):
         raise UsageError("\n  ".join(["nothing is written, since the query finds no name", *hints]))
     replacing = Replacing(label, (*comma_separated(allow), *re.findall(r"\w+", label)), frozenset(in_own_files))

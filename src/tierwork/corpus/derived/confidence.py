@@ -7,6 +7,9 @@ from tierwork.model.tier import Tier
 
 CONFIDENCE = "confidence"
 """The name of the aligner's tier, and of the attribute that words get from it."""
+RECORDING_CONFIDENCE = "recording_confidence"
+SCORES = (CONFIDENCE, RECORDING_CONFIDENCE)
+"""Both of the aligner's tiers of scores."""
 
 
 def with_confidences(tiers: Sequence[Tier], word_tiers: Container[int]) -> list[Tier]:

@@ -1,12 +1,16 @@
 """Reading the stretches in which, as the aligner found, a recording's audio and its text disagree."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from tierwork.model.annotation import Annotation
 
 DISAGREEMENTS = "disagreements"
 """The name of the aligner's tier."""
+DOUBTFUL: Final = "doubtful word"
+"""The label of a word that was placed, but fits poorly. The words of other disagreements were skipped."""
+WITH_SOUND = ("untranscribed sound", "other words")
+"""The labels of the stretches that hold sound without words."""
 
 
 class DisagreeingStretch(NamedTuple):

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from unicodedata import category
 
 from tierwork.base.names import fold
+from tierwork.model.clock import Span
 from tierwork.phonetics.markup import Token, render
 from tierwork.phonetics.markup.tokens import flattened
 
@@ -46,6 +47,39 @@ def punctuated(words: Sequence[Token], transcript: Sequence[Token]) -> list[Toke
             corrected = replace(word, spaced=main.spaced)
             found[first] = _with_parts(word, [corrected if token is main else token for token in parts])
     return found
+
+
+def letters_of(tokens: Sequence[Token]) -> str:
+    """The letters and digits of the spoken words, folded, which are the same however the text is cut into words."""
+    return "".join([_letters(token) for token in flattened(tokens) if token.spoken])
+
+
+def first_difference(words: Sequence[Token], transcript: Sequence[Token]) -> tuple[str, str, int]:
+    """The first spoken words that differ, in the transcript and in `words`, and how many of `words` differ in all."""
+    written, said = ([token for token in flattened(each) if token.spoken] for each in (transcript, words))
+    theirs, ours = [*map(_letters, written)], [*map(_letters, said)]
+    blocks = [(slice(a, b), slice(c, d)) for a, b, c, d in _matched_blocks(theirs, ours)]
+    differing = [(old, new) for old, new in blocks if "".join(theirs[old]) != "".join(ours[new])]
+    old, new = differing[0] if differing else (slice(0), slice(0))
+    changed = sum(len(said[new]) for _, new in differing)
+    return " ".join(token.text for token in written[old]), " ".join(token.text for token in said[new]), changed
+
+
+def with_times(
+    transcript: Sequence[Token], words: Sequence[Token], spans: Sequence[Span | None]
+) -> tuple[list[Token], list[Span | None]]:
+    """The transcript's words and noises, with their punctuation, and each one's times among the `spans` of `words`.
+
+    One that has no single counterpart there has no times.
+    """
+    written = _with_their_marks(transcript)
+    positions = [n for n, token in enumerate(words) if _is_word_or_noise(token)]
+    times: list[Span | None] = [None] * len(written)
+    theirs, ours = [_letters(_word_of(each)) for each in written], [_letters(words[n]) for n in positions]
+    for olds, news in _corresponding_words(theirs, ours):
+        if len(olds) == len(news) == 1:
+            times[olds[0]] = spans[positions[news[0]]]
+    return [_with_parts(_word_of(each), each) for each in written], times
 
 
 def _corresponding_words(in_transcript: list[str], aligned: list[str]) -> Iterator[tuple[range, range]]:

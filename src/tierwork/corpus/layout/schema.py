@@ -225,7 +225,7 @@ class Rows(Files, frozen=True, kw_only=True):
     json: str | None = None
     """The path to the rows in JSON or JSON Lines, as in `"talks.segments"`. A row also has the fields of the objects
     above it, as `title` or `talks.title`. An object in a row gives `audio.path`, and a list its values between blanks.
-    Default: the top.
+    In a path, `*` takes each member of an object, whose name is then the field `key`. Default: the top.
     """
     xpath: str | None = None
     """The XPath of the elements that are rows, as in `"//w[@starttime]"`, without namespaces. A row has its element's

@@ -6,6 +6,7 @@ from sys import intern
 import polars as pl
 
 from tierwork.base.bulk.frames import REPEATED, folded
+from tierwork.base.findings import UNREADABLE
 from tierwork.base.messages import count, excerpt
 from tierwork.corpus.catalogue.clip_table import ClipTable
 from tierwork.corpus.catalogue.packed import TRANSCRIPT

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from tierwork.base.arguments import listed
+from tierwork.corpus.derived.confidence import SCORES
+from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.layout.schema import Roles
 from tierwork.corpus.roles import IMPLIED_ROLES, ROLES, RoleTier, RoleTiers, can_play, holds_single_words
 from tierwork.corpus.speakers.by_tier import aligned_speaker, exported_speakers, tier_speakers
@@ -123,7 +125,7 @@ class _RoleChooser:
     def _is_free(self, position: int) -> bool:
         """Whether a tier may be named after its speaker alone: it fits no role, and is no aligner's and no part."""
         name = self.tiers[position].name
-        is_added = name in self.overlaid and name.endswith(("confidence", "disagreements"))
+        is_added = name in (*SCORES, DISAGREEMENTS)
         return not is_added and position not in self._fitted and all(link.child != position for link in self.relations)
 
     def name_speakers(self, more: Mapping[int, str]) -> None:
@@ -235,7 +237,10 @@ class _RoleChooser:
             distinct: dict[tuple[str | None, str | None], RoleTier] = {}
             for role_tier in role_tiers:
                 if self.speaker_of(role_tier) is None or self.speaker_of(role_tier) not in before:
-                    distinct.setdefault((self.speaker_of(role_tier), self.named.get(role_tier.position)), role_tier)
+                    whose = self.speaker_of(role_tier), self.named.get(role_tier.position)
+                    # FLEx has a tier for each writing system, and the first may be nearly empty.
+                    if whose not in distinct or self._labels_on(role_tier) > 2 * self._labels_on(distinct[whose]):
+                        distinct[whose] = role_tier
             if any(role_tier.position in self.named for role_tier in role_tiers):
                 named += [role_tier for role_tier in distinct.values() if role_tier not in named]
             elif not plain:
@@ -249,6 +254,10 @@ class _RoleChooser:
         if _share_during(for_all, for_each) >= NESTED:
             return tuple(named)
         return tuple(plain if _share_repeated(for_each, for_all) >= NESTED else sorted(plain + named))
+
+    def _labels_on(self, role_tier: RoleTier) -> int:
+        """How many of a tier's items have a label."""
+        return sum(map(bool, role_tier.of(self.tiers).labels))
 
     def with_overlays(self, role: str, own: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
         """The role's tiers after each overlay in turn.
@@ -304,10 +313,21 @@ def _with_subdivisions(
             RoleTier(parents[role_tier.position]) if role_tier in rows else role_tier for role_tier in utterances
         )
     with_utterances = {chooser.speaker_of(role_tier) for role_tier in utterances}
+    # Words that divide their sentence's time evenly are timed, and belong to a row of numbers all the same.
+    parents |= {
+        link.child: link.parent
+        for link in chooser.relations
+        if link.kind == "covers" and link.child not in parents and _numbers_sentences(tiers[link.parent])
+    }
     for role_tier in words:
         if role_tier.position in parents and not with_utterances & {None, chooser.speaker_of(role_tier)}:
             utterances += (RoleTier(parents[role_tier.position]),)
     return utterances, words
+
+
+def _numbers_sentences(tier: Tier) -> bool:
+    """Whether a tier's items are timed and numbered, as those of FLEx's `segnum` are."""
+    return tier.kind == "interval" and is_numbering(tier)
 
 
 def _guess_speech_tiers(

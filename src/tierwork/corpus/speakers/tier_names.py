@@ -19,6 +19,8 @@ ALSO_FIRST_NAMES = ("Tone", "Kan")
 NAME_ALONE = "{speaker}"
 """The pattern for tiers that are named after their speakers alone."""
 
+_TEMPLATE = re.compile(r"\[[^\W\d]+, [^\W\d]+\]")
+"""What an ELAN template has for a participant who is yet to be filled in, as in `[SURNAME, NAME]`."""
 _PLACEHOLDERS = frozenset(
     ("", "unknown", "unknownspeaker", "unbekannt", "unspecified", "undefined", "unset", "none", "null", "notavailable")
 )
@@ -84,8 +86,9 @@ def real_speaker(name: str | None) -> str | None:
 
     >>> real_speaker("TIS"), real_speaker("Unknown"), real_speaker("***"), real_speaker("n/a")
     ('TIS', None, None, None)
+    >>> real_speaker("[APELLIDO, NOMBRE]")
     """
-    if name is None or name.strip().lower() in ("n/a", "n.a.", "n.n.", "<na>"):
+    if name is None or name.strip().lower() in ("n/a", "n.a.", "n.n.", "<na>") or _TEMPLATE.fullmatch(name.strip()):
         return None
     return None if re.sub(r"[\W_]", "", name).lower() in _PLACEHOLDERS else name.strip()
 

@@ -26,7 +26,7 @@ _ABOUT_SPEECH = re.compile(
     r"|noises?|background|events?|sounds?|music|laugh(s|ter)|non(speech|verbal)|silences?|pauses?|overlaps?|errors?"
     r"|topics?|sections?|tasks?|themes?|scenes?|context|activity|style|markers?|codes?|coding|language|emotions?"
     r"|gestures?|hands?|gaze|syllables?|tones?|breaks?|prosody|ipa|phonetic|kan|ref|segnum|confidence"
-    r"|transcribers?|annotators?|redactions?"
+    r"|transcribers?|annotators?|redactions?|disagreements"
 )
 _ANY_TEXT = re.compile(
     r"default|text|transcri\w+|trans|ortho?(graph\w+)?|speech|phrases?|sentences?|utterances?|turns?|tier|tx"

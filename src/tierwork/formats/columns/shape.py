@@ -124,7 +124,7 @@ def _separator(lines: list[NumberedLine], names_audio: NamesAudio) -> str:
         return sum(bool(names_audio(text.split(separator)[0].strip(' "'))) for _, text in lines)
 
     if found in (" ", ALIGNED):
-        return next((mark for mark in ",;" if named_rows(mark) > named_rows(None)), found)
+        found = next((mark for mark in ",;" if named_rows(mark) > named_rows(None)), found)
     return " " if named_rows(None) > named_rows(found) else found
 
 

@@ -147,7 +147,11 @@ class Implied:
         found = stated.otherwise(TextColumn(codes, ["none"]))
         if is_marked.all():
             return found
-        listed, codes = listed_stress(self._index.corpus, self._words, words[~is_marked]), np.full(len(layer), -1)
+        sounds = self._sounds()
+        said = sounds.column(lambda each: getattr(each, "ipa", None)) if sounds else self._phones.text()
+        vowels = TextColumn(np.append(said.codes, -1)[nuclei[syllables[~is_marked]]], said.values)
+        listed = listed_stress(self._index.corpus, self._words, words[~is_marked], vowels)
+        codes = np.full(len(layer), -1)
         codes[syllables[~is_marked]] = listed.codes
         return found.otherwise(TextColumn(codes, listed.values))
 

@@ -13,7 +13,8 @@ from tierwork.formats.tables import read_table
 from tierwork.index.columns import Column, RowNumbers, TextColumn
 from tierwork.index.layers import Layer
 from tierwork.lexicon.cmudict import is_english, with_cmudict
-from tierwork.lexicon.pronouncer import Pronouncer, pronouncer_for
+from tierwork.lexicon.pronouncer import Pronouncer, Pronunciation, pronouncer_for
+from tierwork.phonetics import alphabet
 from tierwork.phonetics.markup.spelling import folded
 from tierwork.query.numbers import number_in
 
@@ -75,27 +76,46 @@ def _column_of_words(names: Sequence[str], shared: Sequence[set[str]]) -> str | 
     return names[-max(fitting)[2]] if fitting else None
 
 
-def listed_stress(corpus: OpenedCorpus, words: Layer, owners: RowNumbers) -> TextColumn:
-    """The stress that lexica give to some syllables, of which `owners` has each one's word, in order.
+def listed_stress(corpus: OpenedCorpus, words: Layer, owners: RowNumbers, nuclei: TextColumn) -> TextColumn:
+    """The stress that lexica give to some syllables. `owners` has each one's word, in order, and `nuclei` its IPA.
 
-    A word counts only if a pronunciation of it marks stress and has as many syllables as were said.
+    Of the pronunciations that mark stress and have as many syllables as were said, the one with the most of the same
+    vowels counts. So the weak form of `was` has no stress.
     """
-    pronouncer, labels = _pronouncer(corpus, words), words.text()
-    rows, sizes = np.unique(owners, return_counts=True)
-    known: dict[tuple[str | None, int], Sequence[str | None]] = {}
+    pronouncer, labels, vowels = _pronouncer(corpus, words), words.text(), nuclei.tolist()
+    rows, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)
+    known: dict[tuple[str | None, tuple[str | None, ...]], Sequence[str | None]] = {}
     found: list[str | None] = []
-    for label, size in zip(labels[rows].tolist(), sizes.tolist(), strict=True):
-        if (label, size) not in known:
-            patterns = ([each for each in said.stress if each] for said in pronouncer.look_up(label or ""))
-            known[label, size] = next((pattern for pattern in patterns if len(pattern) == size), [None] * size)
-        found += known[label, size]
+    for label, first, size in zip(labels[rows].tolist(), firsts.tolist(), sizes.tolist(), strict=True):
+        said = tuple(vowels[first : first + size])
+        if (label, said) not in known:
+            known[label, said] = _likeliest_stress(pronouncer.entries(label or ""), said)
+        found += known[label, said]
     return TextColumn.of(found)
+
+
+def _likeliest_stress(entries: Sequence[Pronunciation], said: Sequence[str | None]) -> Sequence[str | None]:
+    """The stress of each syllable in the entry whose vowels are most like those that were said."""
+    has_marks = any(any(entry.stress) or entry.source == "cmudict" for entry in entries)
+    fitting = [each for each in map(_nuclei_of, entries if has_marks else ()) if len(each) == len(said)]
+    if not fitting:
+        return [None] * len(said)
+    best = max(fitting, key=lambda each: sum(vowel == ours for (vowel, _), ours in zip(each, said, strict=True)))
+    return [stress for _, stress in best]
+
+
+def _nuclei_of(entry: Pronunciation) -> list[tuple[str, str]]:
+    """The vowels of an entry, each with its stress. The IPA has no mark for a word without any."""
+    if any(entry.stress):
+        return [(phone, stress) for phone, stress in zip(entry.phones, entry.stress, strict=True) if stress]
+    phones = ((symbol, alphabet.load("ipa").phone(symbol)) for symbol in entry.phones)
+    return [(symbol, "none") for symbol, phone in phones if phone and "vowel" in phone.classes]
 
 
 def _pronouncer(corpus: OpenedCorpus, words: Layer) -> Pronouncer:
     """The user's lexica and the corpus's own, with CMUdict if the language is English."""
-    pronouncer = pronouncer_for(corpus, corpus.study.lexica, rules=False)
+    pronouncer = pronouncer_for(corpus, corpus.study.lexica, alphabet="ipa", rules=False)
     first_words = [word or "" for word in words.text()[:_WORDS_TO_TELL_A_LANGUAGE].tolist()]
     if not pronouncer.language and is_english(first_words):
-        pronouncer = pronouncer_for(corpus, corpus.study.lexica, "en-us", rules=False)
+        pronouncer = pronouncer_for(corpus, corpus.study.lexica, "en-us", alphabet="ipa", rules=False)
     return with_cmudict(pronouncer)

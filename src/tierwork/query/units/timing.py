@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tierwork.index.columns import Mask, RowNumbers, Table, TextColumn
+from tierwork.corpus.derived.disagreements import DISAGREEMENTS, WITH_SOUND
+from tierwork.index.columns import Mask, RowNumbers, Table, TextColumn, numbers
 from tierwork.index.layers import RAW, Index, Layer
 from tierwork.phonetics.markup import tokenise
 from tierwork.phonetics.markup.tokens import TokenType
@@ -12,6 +13,9 @@ from tierwork.query.containment import contained, time_keys
 from tierwork.query.dominance import Dominance
 from tierwork.query.units.layer import DerivedLayer, Seconds, joined_labels, repeats_previous
 from tierwork.query.units.speech import SpokenStretches, is_timed
+
+_INSTANT = 0.005
+"""Seconds."""
 
 
 class SpeechTiming:
@@ -42,7 +46,25 @@ class SpeechTiming:
         """For each word, whether unclear speech, such as `<unk>`, lies between it and the word before in its turn."""
         speech, found = self.speech, np.zeros(len(self._words), bool)
         rows = np.flatnonzero(~speech.takes_turn & (speech.word >= 0) & (speech.previous_end < speech.start))
-        found[speech.word[rows]] = self._hold("unclear", self._gaps_before(rows))
+        gaps = self._gaps_before(rows)
+        found[speech.word[rows]] = self._hold("unclear", gaps) | self._have_skipped_sound(gaps)
+        return found
+
+    def _have_skipped_sound(self, gaps: Table) -> Mask:
+        """For each gap, whether the aligner found sound in it that fits no word."""
+        marks, found = self._index.layers.get(RAW + DISAGREEMENTS), np.zeros(len(gaps["start"]), bool)
+        if marks is None:
+            return found
+        has_sound = marks.text().where([label in WITH_SOUND for label in marks.text().values])
+        everywhere = np.ones(len(self._index.recordings), bool)
+        around, within = contained(DerivedLayer("pauses", gaps, self._index), marks, everywhere)
+        found[around[has_sound[within]]] = True
+        # A mark may take in the word beside its sound, and then holds only one end of the gap.
+        start, end = numbers(gaps, "start"), numbers(gaps, "end")
+        for first, last in ((start, start + _INSTANT), (end - _INSTANT, end)):
+            ends = DerivedLayer("pauses", gaps | {"start": first, "end": last}, self._index)
+            around, within = contained(marks, ends, everywhere)
+            found[within[has_sound[around]]] = True
         return found
 
     @cached_property

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tierwork.audio.file import AudioFile
 from tierwork.base.arguments import listed
+from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.utterances import Utterance
 from tierwork.lexicon.words import TRANSLATIONS, headwords
@@ -130,7 +131,7 @@ def _add_translations(builder: AnnotationBuilder) -> None:
 def _leave_out(builder: AnnotationBuilder) -> None:
     """Drop the tiers that the layout has no place for, and report them. An aligner's confidences are no loss."""
     spec, source = builder.spec, builder.source
-    confidences = [name for name in source.overlaid if name.endswith("confidence")]
+    confidences = [name for name in source.overlaid if name in SCORES]
     builder.drop([*confidences, *(name for name in builder.names if not (spec.home(name) or name in spec.table_tiers))])
     kept = {*builder.names, *builder.used, *confidences, *builder.layout.unusable}
     for tier, path in () if builder.excerpt.cut else zip(source.annotation.tiers, source.sources, strict=True):

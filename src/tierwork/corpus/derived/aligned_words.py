@@ -1,0 +1,129 @@
+"""Settling which text counts where a transcript and the timed words under it no longer say the same."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+from tierwork.base.contents.files import disk_status
+from tierwork.base.findings import Rule
+from tierwork.corpus.derived.confidence import CONFIDENCE
+from tierwork.corpus.derived.disagreements import DISAGREEMENTS, DOUBTFUL
+from tierwork.corpus.derived.punctuation import first_difference, letters_of
+from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.speakers.identity import speaker_key
+from tierwork.phonetics.markup import Token, tokenise
+
+WORDS_DIFFER = Rule(
+    "REC008",
+    "words-differ-from-transcript",
+    "warning",
+    "A transcript and the timed words under it differ, because one was corrected after aligning, or the aligner "
+    "skipped words. Searches for words find only the timed ones. Training text is the transcript's if that was "
+    "corrected after an overlay was aligned, or if it only has more words; otherwise it is the timed words. "
+    "Align again without the old words, or correct the other tier too.",
+)
+
+_MOST_WORDS_CHANGED = 0.5
+"""Where more of an utterance's words differ, the two tiers are not meant to agree."""
+
+
+class Mismatch(NamedTuple):
+    """The first words in which a transcript and its timed words differ, and whether the transcript's count."""
+
+    in_transcript: str
+    in_words: str
+    transcript_counts: bool
+
+
+class _Spelling(NamedTuple):
+    """What the aligner wrote of a word that it placed, or of words that it skipped."""
+
+    middle: float
+    speaker: str | None
+    text: str
+
+
+class WordComparison:
+    """Compares the items of one tier of running text with the timed words of one tier or more."""
+
+    def __init__(self, reader: RecordingReader, transcript: int) -> None:
+        self._reader, assembly = reader, reader.assembly
+        self._source = assembly.sources[transcript]
+        tiers = [part.position for part in reader.roles.words]
+        self._are_overlaid = any(assembly.overlaid.get(assembly.annotation.tiers[n].name) for n in tiers)
+        self._are_in_its_file = reader.layout.roles.guess and all(
+            assembly.sources[n] == self._source and assembly.annotation.tiers[n].kind == "interval" for n in tiers
+        )
+        # An aligner writes no items for punctuation, so a tier that has some is a text in its own right.
+        tokens = (token for part in reader.roles.words for token in reader.tokens[part])
+        self._are_in_its_file = self._are_in_its_file and not any(token.type == "punctuation" for token in tokens)
+
+    @property
+    def applies(self) -> bool:
+        """Whether the words may have been aligned from this text, and may since have come to differ from it."""
+        return self._is_newer_than_alignment if self._are_overlaid else self._are_in_its_file
+
+    def mismatch(
+        self, words: Sequence[Token], written: Sequence[Token], speaker: str | None, start: float = 0, end: float = inf
+    ) -> Mismatch | None:
+        """How an utterance's words differ from its text. None if they agree, or if the words are a correction."""
+        said, text = letters_of(words), letters_of(written)
+        if said == text or not text:
+            return None
+        theirs, ours, changed = first_difference(words, written)
+        if not self._are_overlaid:
+            is_related = changed <= max(1, _MOST_WORDS_CHANGED * sum(token.spoken for token in words))
+            return Mismatch(theirs, ours, not changed) if is_related else None
+        placed, skipped = (self._letters(each, speaker, start, end) for each in (self._placed, self._skipped))
+        if _is_subsequence(placed, text) and len(placed) + len(skipped) == len(text):
+            return None  # The transcript is the one that was aligned.
+        return Mismatch(theirs, ours, said == placed)
+
+    @cached_property
+    def _is_newer_than_alignment(self) -> bool:
+        """Whether the text's file was changed after the aligner's file of confidences."""
+        assembly = self._reader.assembly
+        tiers = zip(assembly.annotation.tiers, assembly.sources, strict=True)
+        aligned = next((source for tier, source in tiers if tier.name == CONFIDENCE), None)
+        with suppress(OSError):
+            if aligned and self._source:
+                return disk_status(self._source).st_mtime_ns > disk_status(aligned).st_mtime_ns
+        return False
+
+    @cached_property
+    def _placed(self) -> list[_Spelling]:
+        """The words that the aligner placed, in order of time."""
+        return self._spellings(CONFIDENCE)
+
+    @cached_property
+    def _skipped(self) -> list[_Spelling]:
+        """The words that it skipped, in order of time."""
+        return self._spellings(DISAGREEMENTS)
+
+    def _spellings(self, name: str) -> list[_Spelling]:
+        """The spellings on one of the aligner's tiers. A doubtful word is among the placed ones."""
+        items = (item for tier in self._reader.assembly.annotation.tiers if tier.name == name for item in tier)
+        found = [
+            _Spelling(((item.start or 0) + (item.end or 0)) / 2, item.attrs.get("speaker"), item.attrs["spelling"])
+            for item in items
+            if "spelling" in item.attrs and item.label != DOUBTFUL
+        ]
+        return sorted(found, key=lambda each: each.middle)
+
+    def _letters(self, spellings: Sequence[_Spelling], speaker: str | None, start: float, end: float) -> str:
+        """The letters of a speaker's spellings between two times."""
+        first, last = (bisect_left(spellings, time, key=lambda each: each.middle) for time in (start, end))
+        return "".join(
+            letters_of(tokenise(each.text, self._reader.layout.markup))
+            for each in spellings[first:last]
+            if not (each.speaker and speaker) or speaker_key(each.speaker) == speaker_key(speaker)
+        )
+
+
+def _is_subsequence(part: str, whole: str) -> bool:
+    """Whether leaving out letters of `whole` can give `part`."""
+    rest = iter(whole)
+    return all(letter in rest for letter in part)
