@@ -8,8 +8,10 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
@@ -34,14 +36,16 @@ def main() -> int:
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
     with _instrumented() if options.mode == "mutate" else nullcontext():
         from seeds import seeds
-        from targets import TARGETS
+        from targets import TARGETS, miniatures
 
         import tierwork.api.hits
         import tierwork.audio.containers.shorten_kernels  # noqa: F401
 
     if strange := set(options.targets) - set(TARGETS):
         parser.error(f"there is no target {min(strange)}; choose from {', '.join(TARGETS)}")
-    inputs, failed = seeds(), False
+    miniatures()
+    with ProcessPoolExecutor(1, get_context("fork")) as pool:  # Once Polars has run here, it hangs in a fork.
+        inputs, failed = pool.submit(seeds).result(), False
     for name in options.targets or TARGETS:
         # libFuzzer runs once in a process, and never returns.
         if not os.fork():

@@ -65,6 +65,12 @@ def test_a_corrected_aligned_word_counts_even_if_the_transcript_is_saved_later(a
     assert exported(overlay="aligned") == (["She is nineteen."], False)
 
 
+def test_a_word_that_is_replaced_in_an_overlay_is_replaced_in_its_transcript_too(aligned):
+    tierwork.open("talk", overlay="aligned").replace("words == nintey", to="ninety", in_place=True)
+    assert tierwork.read("talk/a.TextGrid").tiers[0].labels[-1] == "She is ninety."
+    assert exported(overlay="aligned") == (["She is ninety."], False)
+
+
 def test_skipped_speech_is_no_pause(aligned):
     hits = tierwork.open("talk", overlay="aligned").find("words == met | I").add("item.pause_after")
     assert hits.table["item.pause_after"].to_list() == [0, None]

@@ -4,7 +4,10 @@ import gzip
 import json
 from pathlib import Path
 
+import pytest
 from kit import codes, put, wav
+
+import tierwork
 
 
 def corpus(name, speakers, seconds=1, header="file,text,speaker"):
@@ -31,7 +34,7 @@ def test_folders_of_one_form_are_one_corpus_unless_each_has_a_layout(run):
     assert ("EXP023" in codes(run(*export).json), speakers("")) == (True, {"s0", "s1"})
     run(*export, "--layout", "folder", "--layout", "folder")
     assert speakers("") == {"a/s0", "a/s1", "b/s0", "b/s1"}
-    assert "once for each folder" in run(*export, *["--layout", "folder"] * 3, status=2).err
+    assert "a --layout for each folder" in run(*export, *["--layout", "folder"] * 3, status=2).err
 
 
 def test_a_folder_that_the_layout_passes_over_is_reported(run):
@@ -47,3 +50,32 @@ def test_a_list_with_doubled_blanks_is_read(run):
     lines = [f"{wav(f'c/u{n}.wav').stem} so{' ' * (1 + n % 2)}it goes on \n" for n in range(8)]
     put("c/text.txt", "".join(lines))
     assert run("info", "c", "--json").json["annotated"] == 8
+
+
+def test_copies_of_a_clip_without_a_speaker_are_in_one_set(run):
+    for n in range(12):
+        wav(f"c/u{n}.wav", offset=n // 2)
+        put(f"c/u{n}.txt", "so it goes")
+    run("export", "c", "--to", "huggingface", "-o", "out", "--split", "34,33,33")
+    assert len({(int(path.stem[1:]) // 2, path.parent) for path in Path("out").rglob("*.wav")}) == 6
+
+
+TRS = """<Trans><Speakers><Speaker id="a" name="Ann Lee"/><Speaker id="b" name="speaker#2"/></Speakers><Episode>
+<Section type="report" startTime="0" endTime="4">
+<Turn speaker="a" startTime="0" endTime="2"><Sync time="0"/>I saw Max</Turn>
+<Turn speaker="a b" startTime="2" endTime="4"><Sync time="2"/><Who nb="1"/>and left<Who nb="2"/>did you</Turn>
+</Section></Episode></Trans>"""
+
+
+@pytest.mark.parametrize("to", ["textgrid", "elan"])
+def test_a_transcriber_file_keeps_its_overlapping_words_in_an_export(run, to):
+    wav(put("c/a.trs", TRS).with_suffix(".wav"), 4)
+    run("export", "c", "--to", to, "-o", "out")
+    assert len(tierwork.open("out").find("words =~ .")) == 7
+
+
+def test_a_transcriber_files_turns_get_codes(run):
+    wav(put("c/a.trs", TRS).with_suffix(".wav"), 4)
+    run("anonymise", "words == Max", "c", "-o", "out")
+    text = Path("out/R001.json").read_text("utf-8")
+    assert [each for each in ("Ann", "Max", "speaker#2", "did you") if each in text] == ["did you"]

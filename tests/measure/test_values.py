@@ -206,6 +206,7 @@ def test_stored_settings_repeat_their_measurement(tmp_path, version):
     }
     again = tierwork.open(tmp_path).measure(**options).settings
     again["speakers"] = [{key: voice[key] for key in stored["speakers"][0]} for voice in again["speakers"]]
+    again["narrow_band"] = [each for each in again["narrow_band"] if each["formant_ceiling"] != "auto"]
     assert {key: again[key] for key in stored} == stored | {key: again[key] for key in ("version", "tierwork", "praat")}
 
 

@@ -241,7 +241,7 @@ def _canonical(reader: RecordingReader, utterances: Sequence[Utterance]) -> Iter
         return
     forms = canonical_forms(reader, words[0], canonical[0])
     for utterance, items in zip(utterances, word_items(reader, words[0], utterances), strict=True):
-        yield () if utterance.mismatch else tuple(forms[item] for item in items)
+        yield () if utterance.mismatch or len(items) != len(utterance.tokens) else tuple(forms[item] for item in items)
 
 
 class ScriptWriter:

@@ -8,11 +8,14 @@ import numpy as np
 
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import excerpt
+from tierwork.base.names import fold
+from tierwork.corpus.derived.punctuation import counterparts
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import RoleTier
-from tierwork.corpus.utterances import utterances_of
+from tierwork.corpus.utterances import covered, utterances_of
 from tierwork.index.columns import RowNumbers
 from tierwork.index.layers import RAW, Index
+from tierwork.phonetics.markup import tokenise
 from tierwork.query.addresses import ItemFinder
 from tierwork.query.catalogue import View
 
@@ -79,6 +82,41 @@ class HitTexts:
                     return [self._in_item(hit, position, item)]
                 item -= len(tier)
         raise UsageError(f"{hit.layer.removeprefix(RAW)} has changed since the search")
+
+    def in_transcript(self, word: HitText) -> list[HitText]:
+        """Where the running text above a word tier's item has the same word, if it plainly does."""
+        found = self._words_in_transcript.get((word.tier, word.item), [])
+        return [each for each in found if fold(self._text(each)) == fold(self._text(word))][:1]
+
+    def _text(self, text: HitText) -> str:
+        """The characters that a text stands for."""
+        return self.label(text)[text.first : text.stop]
+
+    @cached_property
+    def _words_in_transcript(self) -> dict[tuple[int, int], list[HitText]]:
+        """By the positions of a word tier and its item, the places of that word in the running text."""
+        reader, found = self._reader, dict[tuple[int, int], list[HitText]]()
+        for words in reader.roles.words:
+            for wholes, items in self._texts_above(words):
+                markup = self._tiers[wholes[0].tier].attrs.get("markup", reader.layout.markup)
+                written = [token for whole in wholes for token in tokenise(self.label(whole), markup)]
+                places = self._words_in(wholes, [(each.label, each.text if each.spoken else None) for each in written])
+                by_token = dict(
+                    zip((n for n, each in enumerate(written) if each.spoken and each.text), places, strict=True)
+                )
+                for old, new in counterparts(written, [reader.tokens[words][item] for item in items]):
+                    if place := by_token.get(old):
+                        found.setdefault((words.position, items[new]), []).append(place)
+        return found
+
+    def _texts_above(self, words: RoleTier) -> Iterator[tuple[list[HitText], Sequence[int]]]:
+        """Each utterance's text with its items on a tier of words, or else the whole transcript with all of them."""
+        roles = self._reader.roles
+        for part in roles.utterances:
+            for item, below in covered(self._reader.annotation, part.position, words.position).items():
+                yield [self._whole(part, item)], below
+        if roles.transcript and not roles.utterances:
+            yield [self._whole(*each) for each in self._items_of_transcript()], range(len(self._tiers[words.position]))
 
     def _in_item(self, hit: HitRow, position: int, item: int) -> HitText:
         """The text of a hit that is an item of a tier. A word or phone is found without the marks around it."""

@@ -154,7 +154,10 @@ def _replace_in(
         is_whole = replacement.match is None and replacement.table is None
         if is_whole and any(len(texts.of(hit)) > 1 for hit in hits):
             raise UsageError(_SEVERAL_ITEMS)
-        found = sorted({text for hit in hits for text in texts.of(hit)}, key=lambda t: (t.tier, t.item, t.first))
+        places = {text for hit in hits for text in texts.of(hit)}
+        timed = (text for hit in hits if hit.role == "words" and hit.layer != "words" for text in texts.of(hit))
+        places.update(each for text in timed for each in texts.in_transcript(text))
+        found = sorted(places, key=lambda text: (text.tier, text.item, text.first))
         for (position, item, attribute), parts in groupby(found, lambda text: text[:3]):
             before, after = _relabelled(texts, list(parts), replacement)
             if after != before:

@@ -265,7 +265,9 @@ def with_opening_flags(command: Callable[..., None]) -> Callable[..., None]:
         elif "layout" in opening and not (
             command.__name__ == "export" and len(opening["layout"]) == len(given["corpus"])
         ):
-            raise tierwork.UsageError("give --layout once or, to export different corpora, once for each folder")
+            raise tierwork.UsageError(
+                "give --layout once; only export takes different corpora, with a --layout for each folder"
+            )
         if "role" in opening:
             opening["role"] = by_role(opening["role"])
         if "column" in opening:

@@ -26,6 +26,7 @@ ASSUMED_FORMAT = Rule(
 )
 
 _ROWS_OF_FIELDS = (".json", ".jsonl", ".ndjson", ".parquet")
+_OF_UTTERANCES = ("srt", "webvtt", "stm", "typed")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +102,11 @@ def encode(
     and none is known.
     """
     source = annotations[0].source
+    left_out: list[Loss] = []
+    if format.name in _OF_UTTERANCES and annotations[0].format == "elan" and not request.tiers:
+        from tierwork.conversion.glossed import as_utterances
+
+        annotations, left_out = as_utterances(annotations[0])
     audio = audio_beside(source) if source and format.name == "elan" and not annotations[0].recording else None
     options = WriteOptions(
         spread=request.spread,
@@ -114,7 +120,7 @@ def encode(
     # The audio is opened only when the format turns out to count samples, and the annotation does not know their rate.
     if source and any(loss.kind == "rate" for loss in losses) and (rate := rate_beside(source)):
         return registry.all_to_bytes(annotations, format.name, replace(options, rate=rate))
-    return data, losses
+    return data, left_out + losses
 
 
 def _path_from(target: StrPath, audio: str) -> str:

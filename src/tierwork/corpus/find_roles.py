@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from tierwork.base.arguments import listed
 from tierwork.corpus.layout.schema import ROLE_NAMES, Roles
-from tierwork.corpus.roles import RoleTier, RoleTiers, can_play, holds_single_words
+from tierwork.corpus.roles import OVERFLOW, RoleTier, RoleTiers, can_play, holds_single_words
 from tierwork.corpus.speakers.tier_names import (
     Headings,
     headings_of,
@@ -107,6 +107,8 @@ def _by_names(
 @lru_cache(maxsize=256)
 def _plain_candidates(headings: Headings, roles: Roles) -> dict[str, list[RoleTier]] | None:
     """By role, the tiers that fit its names, best first. None if a name holds a speaker, or the user chose a role."""
+    if roles.guess and any(OVERFLOW.fullmatch(heading[0]) for heading in headings):
+        return None
     candidates = {}
     for role in ROLE_NAMES:
         matches = [match for _, its in matching_tiers(headings, listed(getattr(roles, role))) for match in its]

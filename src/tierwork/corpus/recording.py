@@ -119,6 +119,8 @@ class RecordingReader:
         """All tiers, with typed words and with inherited times and speakers."""
         stated = self.assembly.annotation
         tiers = who_spoke.with_tier_speakers(stated.tiers, self.roles)
+        if stated.relations and self.layout.roles.guess:
+            tiers = who_spoke.without_translators(tiers, stated.relations)
         for role_tier in self.roles.words:
             tier = tiers[role_tier.position]
             if "type" not in tier.item_attrs:

@@ -1,5 +1,6 @@
 """The tiers that play roles in a recording, such as its words and phones, and what a tier needs to play one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -14,6 +15,11 @@ from tierwork.model.tier import Tier
 ROLES = ("utterances", "words", "phones")
 IMPLIED_ROLES = ("syllables", "pauses", "phrases", "turns")
 """The roles that a query works out from the others."""
+OVERFLOW = re.compile(r"(.+)-[2-9]")
+"""The name that a writer gives to a further tier for overlapping items."""
+_TRANSLATION = re.compile(
+    r"(?i)tln|(?:(?:(?:free|utterance|sentence)[ _-]?)?translation|(?-i:ft))(?:@.+)?|.+_phrase-gls-[\w-]+"
+)
 
 
 class RoleTier(NamedTuple):
@@ -60,6 +66,11 @@ class RoleTiers:
     """Tiers without a role that could be a speaker's, or be labels."""
     beside_rivals: tuple[int, ...] = ()
     """The tiers that would be speakers' whichever of the `rivals` is."""
+
+
+def is_translation(name: str) -> bool:
+    """Whether a tier's name is one for free translations, as Toolbox's `ft@A` and FLEx's `A_phrase-gls-en` are."""
+    return bool(_TRANSLATION.fullmatch(name.strip()))
 
 
 def can_play(tier: Tier, role: str) -> bool:

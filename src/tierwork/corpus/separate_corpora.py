@@ -111,7 +111,10 @@ def _top_entry(path: str, root: str, grouping: Container[str] = ()) -> str:
 def refuse_several(corpora: Sequence[OpenedCorpus], why: str) -> NoReturn:
     """Raise the `UsageError` for something that takes one corpus, and was given these."""
     listed = [f"{corpus.layout.name}: {some(corpus.roots, 3)}" for corpus in corpora]
-    advice = "Name one corpus at a time. If the folders are parts of one, give its layout with --layout"
+    advice = (
+        "Name one corpus at a time. If the folders are parts of one, give its layout with --layout. To export several, "
+        "save each one's options with `info --write-layout`, and give a --layout for each"
+    )
     raise UsageError("\n  ".join([f"these are {len(corpora)} different corpora, and {why}:", *listed]) + f"\n{advice}")
 
 

@@ -78,3 +78,9 @@ def subdivides(tier: Tier, other: Tier) -> bool:
     """Whether a tier has many more items than the other and shorter labels, as phones have beside words."""
     ours, theirs = ([label for label in each.labels if label and not _PAUSE.fullmatch(label)] for each in (tier, other))
     return bool(theirs) and 2 * len(ours) >= 3 * len(theirs) and sum(map(len, ours)) <= 2.5 * len(ours)
+
+
+def lists_speakers(tier: Tier) -> bool:
+    """Whether a tier's labels only say who speaks, as Transcriber's turns do. A turn of several names them all."""
+    pairs = [pair for pair in zip(tier.labels, tier.item_attrs.get("speaker", ()), strict=False) if pair[1]]
+    return bool(pairs) and all(label == speaker for label, speaker in pairs)

@@ -50,6 +50,8 @@ class Utterance:
     """The corpus's official split, as the corpus spells it."""
     unusable: str | None = None
     """Why the corpus rejects it."""
+    tier_words: int | None = None
+    """How many spoken words the tiers of words have in it. The transcript's may stand in their place as its tokens."""
     mismatch: Mismatch | None = None
     """How its transcript and its timed words differ, if they should not."""
 
@@ -138,7 +140,11 @@ def words_outside(reader: RecordingReader, utterances: Sequence[Utterance]) -> t
         )
         if token.spoken
     ]
-    placed = sum(token.spoken for utterance in utterances if utterance.spans for token in utterance.tokens)
+    placed = sum(
+        sum(token.spoken for token in each.tokens) if each.tier_words is None else each.tier_words
+        for each in utterances
+        if each.spans
+    )
     number = max(0, len(said) - placed)
     inside = {span for utterance in utterances for span in utterance.spans}
     return number, [span for span in said if span and span not in inside]
@@ -401,6 +407,7 @@ def _utterances_on_tier(
         order = sorted(range(len(spans[item])), key=lambda word: spans[item][word] or (0.0, 0.0))
         tokens[item], spans[item] = [tokens[item][n] for n in order], [spans[item][n] for n in order]
 
+    on_tiers = [sum([token.spoken for token in its]) for its in tokens]
     mismatches: dict[int, Mismatch | None] = {}
     if not reader.roles.words:
         tokens = tokenise_labels(reader, tier)
@@ -413,7 +420,7 @@ def _utterances_on_tier(
         if start is not None and end is not None:
             speaker = tier.speaker_at(n) or (speakers[n].pop() if len(speakers[n]) == 1 else None)
             facts = tuple(tokens[n]), speaker, start, end, n in damaged, (role_tier.position, n), (*spans[n],)
-            found.append(Utterance(*facts, mismatch=mismatches.get(n)))
+            found.append(Utterance(*facts, tier_words=on_tiers[n], mismatch=mismatches.get(n)))
     return found
 
 
@@ -432,7 +439,7 @@ def _add_transcript(
     Returns, by item, how the words differ from the text that they were aligned from.
     """
     comparison, tier = WordComparison(reader, role_tier.position), reader.annotation.tiers[role_tier.position]
-    is_aligned = _has_overlaid_words(reader) or comparison.applies
+    is_aligned = _has_overlaid_words(reader) or comparison.applies or comparison.is_glossed
     if not (is_aligned or _has_speakers_words(reader)):
         return {}
     written = tokenise_labels(reader, role_tier.of(reader.annotation.tiers))
@@ -446,6 +453,9 @@ def _add_transcript(
         return {}
     mismatches = {}
     for item in divided if is_aligned else ():
+        if comparison.is_glossed and any(token.spoken for token in written[item]):
+            tokens[item], spans[item] = written[item], [None] * len(written[item])
+            continue
         if comparison.applies:
             place = tier.speaker_at(item), tier.starts[item] or 0.0, tier.ends[item] or inf
             mismatches[item] = comparison.mismatch(tokens[item], written[item], *place)

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from hashlib import blake2b
 
 import polars as pl
 
 from tierwork.base.bulk.frames import REPEATED, distinct, mapped
+from tierwork.base.contents.files import read_ends
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, some
@@ -47,6 +49,9 @@ WITHOUT_SPLIT = Rule(
 
 _RESERVED = ("audio", "all")
 """Targets have a folder `audio` beside those of the splits, and `datasets` calls the union of all splits `all`."""
+_COMPARED_BYTES = 2**16
+"""Files of one size that end in so many equal bytes are taken for copies."""
+_WHO_SPEAKS = "`tierwork info` says where the speakers come from, and --pattern takes them from the names of files"
 
 Person = tuple[str, str]
 """A speaker's id and nothing, or nothing and the id of a recording that names no speaker."""
@@ -163,9 +168,11 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
             f"--split divides only the splits for training, and there is none among {some(list(staying))}. "
             "To divide these, add --ignore-splits (in Python, ignore_splits=True)"
         )
+    plans = table.plans(segments["plan"].unique().sort())
+    copies = _copies_without_speakers(plans)
     people = (
-        _people_in(plan, segment)
-        for plan in table.plans(segments["plan"].unique().sort())
+        [*_people_in(plan, segment), *copies.get(plan.source_id, ())]
+        for plan in plans
         for segment in plan.kept
         if segment.training or not segment.split
     )
@@ -173,7 +180,9 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
     corpora = segments.select(corpus_of).to_series()
     assigned, too_small = _assign(people, segments["seconds"], corpora, options.split, options.seed)
     findings += (
-        TOO_FEW_SPEAKERS.finding(f"{name} has too few speakers for every set, so all of it is in the largest")
+        TOO_FEW_SPEAKERS.finding(
+            f"{name} has too few speakers to divide among the new sets, so all of it is in the largest"
+        )
         for name in too_small
     )
     purposes_given = pl.Series(assigned, dtype=pl.String)
@@ -183,6 +192,22 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
         table.segments["training"].scatter(segments["index"], purposes_given == "train"),
     )
     return findings
+
+
+def _copies_without_speakers(plans: Sequence[ExportPlan]) -> dict[str, list[Person]]:
+    """For each recording without a speaker whose audio file is a copy, the original, to stand in for one."""
+    by_length: dict[float, list[ExportPlan]] = {}
+    for plan in plans:
+        if not plan.speakers and plan.recording.signals:
+            by_length.setdefault(plan.seconds, []).append(plan)
+    firsts: dict[object, str] = {}
+    copies = {}
+    for plan in (plan for alike in by_length.values() if len(alike) > 1 for plan in alike):
+        with suppress(OSError):
+            _, end, size = read_ends(plan.recording.signals[0][0], 0, _COMPARED_BYTES)
+            if (first := firsts.setdefault((size, blake2b(end).digest()), plan.source_id)) != plan.source_id:
+                copies[plan.source_id] = [("", first)]
+    return copies
 
 
 def _new_name(purpose: str, staying: Collection[str]) -> str:
@@ -228,7 +253,7 @@ def _assign(
         lengths[group] = by_corpus.setdefault(corpus, {})[group] = lengths.get(group, 0.0) + length
     if len(lengths) < len(shares):
         what = count(len(lengths), "speaker" if len(lengths) == len(leaders) else "inseparable group")
-        raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}")
+        raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}; {_WHO_SPEAKS}")
     too_small = [name for name, its in by_corpus.items() if len(its) < len(shares)]
     if len(too_small) == len(by_corpus):
         by_corpus, too_small = {"": lengths}, []

@@ -1,6 +1,5 @@
 """The first pass of an export: one recording's annotation and audio header, read into a plan."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +22,8 @@ from tierwork.corpus.layout.patterns import fill
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels
+from tierwork.corpus.roles import is_translation
+from tierwork.corpus.speaker_channels import MIX, ChannelId, SpeakerChannels, by_speaker
 from tierwork.corpus.speakers.identity import key_in
 from tierwork.corpus.utterances import (
     Utterance,
@@ -39,7 +39,6 @@ from tierwork.export.cutting.windows import cut_at_words
 from tierwork.export.options import Options
 from tierwork.export.table.columns import PlanColumns, columns_of
 from tierwork.export.table.plan import UNASSIGNED, UNUSABLE_LEFT_OUT, ExportPlan, Reason, Segment
-from tierwork.export.text.transcription import as_transcribed
 from tierwork.formats.broadcast import NONTRANS
 from tierwork.formats.writing.flat_rows import printable
 from tierwork.lexicon.spoken import training_text
@@ -58,8 +57,6 @@ TokenChoice = Callable[[Iterable[Token]], Sequence[Token]]
 """A target's way from an utterance's tokens to those that are rendered."""
 
 _NO_WORDS_LEFT_OUT = Loss(None, "recordings", 1, "recordings without words are left out")
-_TRANSLATION = re.compile(r"(?i)tln|(?:(?:free|utterance|sentence)[ _-]?)?translation")
-"""The names of a tier of translations."""
 
 FEWER_WORDS = Rule(
     "EXP008",
@@ -208,7 +205,7 @@ def _survey(
     else:
         _add_utterances(plan, reader, channels, options, tokens, hits, broken=broken, stand_in=stand_in)
         plan.untold = channels.untold
-    if plan.rate and options.channel is None and channels.has_choice:
+    if plan.rate and channels.has_choice and _leaves_channel_open(options, whole=whole):
         plan.losses += _channel_losses(plan, channels)
     if plan.rest == Reason.UNUSABLE:
         plan.losses = [UNUSABLE_LEFT_OUT]
@@ -241,15 +238,19 @@ def _split_of_whole(plan: ExportPlan, reader: RecordingReader) -> str:
     return UNASSIGNED
 
 
+def _leaves_channel_open(options: Options, *, whole: bool) -> bool:
+    """Whether the user has chosen no channel. Single speakers' channels do not settle a whole recording's."""
+    return options.channel is None or (whole and "*" not in by_speaker(options.channel))
+
+
 def _channel_losses(plan: ExportPlan, channels: SpeakerChannels) -> Iterator[Loss]:
     """Yield the loss of the channels that are mixed into one, or that are left out."""
     used = {segment.channel for segment in plan.segments if not segment.fault}
     file = channels.open(plan.channel).file
     if MIX in used:
-        yield Loss(None, "channels", file.channels, "a file's channels are mixed into one; see --channel")
-    else:
-        unused = max(0, file.channels - len(used))
-        yield Loss(None, "channels", unused, "a file's other channels are left out; see --channel")
+        yield Loss(None, "channels", 1, "a file's channels are mixed into one; see --channel")
+    elif 0 < len(used) < file.channels:
+        yield Loss(None, "channels", 1, "a file's other channels are left out; see --channel")
 
 
 def _add_utterances(
@@ -278,9 +279,8 @@ def _add_utterances(
     annotation = reader.annotation
     stray, plan.strays = words_outside(reader, utterances)
     plan.findings += mismatch_findings(reader, utterances)
-    utterances, findings = as_transcribed(reader, utterances)
     utterances, overlaps = without_display_times(reader, utterances)
-    plan.findings += (*findings, *overlaps, *_shorter_than_transcript(reader, utterances))
+    plan.findings += (*overlaps, *_shorter_than_transcript(reader, utterances))
     plan.losses.append(Loss(None, "items", stray, "words outside every utterance are left out"))
     _note_left_out(plan, (token for utterance in utterances for token in tokens(utterance.tokens)), options)
     _add_breaks(plan, reader)
@@ -428,12 +428,22 @@ def _timed_labels(annotation: Annotation, name: str) -> Iterator[tuple[str, Span
 
 
 def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> list[str | None]:
-    """For each utterance, the text that a tier of translations has within it, or None."""
+    """For each utterance, the text that a tier of translations has within it, or None. Each speaker's first counts."""
+    tiers = reader.annotation.tiers
+    found: list[str | None] = [None] * len(utterances)
+    fitting = [n for n, tier in enumerate(tiers) if is_translation(tier.name)]
+    by_speaker = {
+        frozenset(tiers[n].speakers or [tiers[n].attrs.get("speaker")]): n
+        for n in sorted(fitting, key=lambda n: (tiers[n].name.lower() == "tln", n), reverse=True)
+    }
+    for position in reversed(by_speaker.values()):
+        found = [old or new for old, new in zip(found, _texts_on(reader, position, utterances), strict=True)]
+    return found
+
+
+def _texts_on(reader: RecordingReader, position: int, utterances: Sequence[Utterance]) -> list[str | None]:
+    """For each utterance, the text that one tier has within it, or None."""
     annotation = reader.annotation
-    fitting = [n for n, tier in enumerate(annotation.tiers) if _TRANSLATION.fullmatch(tier.name.strip())]
-    position = min(fitting, key=lambda n: annotation.tiers[n].name.lower() == "tln", default=None)
-    if position is None:
-        return [None] * len(utterances)
     labels = annotation.tiers[position].labels
     tier = annotation.tiers[position]
     below = {part.position: covered(annotation, part.position, position) for part in reader.roles.utterances}

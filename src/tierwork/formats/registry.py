@@ -14,7 +14,7 @@ from tierwork.base.plugins import Plugins
 from tierwork.formats import annotations
 from tierwork.formats.format import Format, WriteOptions
 from tierwork.formats.source import Source, split_name
-from tierwork.formats.writing.selection import with_tiers
+from tierwork.formats.writing.selection import tier_names, with_tiers
 from tierwork.model.annotation import Annotation, copy_of
 from tierwork.model.loss import Loss, total
 
@@ -228,6 +228,7 @@ def all_to_bytes(annotations: Sequence[Annotation], name: str, options: WriteOpt
     there are several.
     """
     format = named(name)
+    options = replace(options, tiers=tier_names(annotations, options.tiers)) if options.tiers else options
     annotations = with_tiers(annotations, options.tiers, format.name)
     if format.write and len(annotations) == 1:
         data, losses = format.write(annotations[0], options)

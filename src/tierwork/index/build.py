@@ -8,6 +8,7 @@ from itertools import compress, repeat
 from tierwork.base.findings import has_errors
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.derived.automatic import AUTOMATIC
+from tierwork.corpus.derived.glossed_words import links_to_timed_words
 from tierwork.corpus.derived.realisation import Attributes, realisations
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
@@ -59,7 +60,9 @@ def _add_recording(builder: IndexBuilder, reader: RecordingReader, more: dict[in
     tiers, roles, markup = reader.annotation.tiers, reader.roles, reader.layout.markup
     plays = {part.position: role for role in ("tones", "phones") for part in getattr(roles, role)}
     places = [builder.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
-    for link in reader.annotation.relations:
+    linked = {(link.parent, link.child) for link in reader.annotation.relations}
+    implied = [link for link in links_to_timed_words(reader) if (link.parent, link.child) not in linked]
+    for link in (*reader.annotation.relations, *implied):
         if link.kind in ("covers", "same"):
             builder.add_links(link.kind, places[link.parent], places[link.child], link.parents, link.children)
     for turn, part in enumerate(roles.words):

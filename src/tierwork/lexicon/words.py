@@ -123,14 +123,16 @@ def _chosen_items(reader: RecordingReader, chosen: ChosenSpeakers, tier: Tier, v
 
 
 def _chosen_tokens(reader: RecordingReader, chosen: ChosenSpeakers) -> list[Token]:
-    """The tokens of the speakers who count, from the word tiers or else from the running text."""
+    """The tokens of the speakers who count, from the word tiers, and from running text that they do not divide."""
     id, tiers, word_tiers = reader.recording.id, reader.annotation.tiers, reader.roles.words
     if any(reader.tokens[words] for words in word_tiers):
-        return [
+        on_tiers = [
             token
             for words in word_tiers
             for token in _chosen_items(reader, chosen, tiers[words.position], reader.tokens[words])
         ]
+        undivided = [each for each in utterances_of(reader) if not each.spans] if reader.roles.utterances else []
+        return on_tiers + [token for each in undivided if chosen.includes(id, each.speaker) for token in each.tokens]
     if id not in chosen.keys:
         return transcript_tokens(reader)
     return [token for each in utterances_of(reader) if chosen.includes(id, each.speaker) for token in each.tokens]

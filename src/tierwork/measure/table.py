@@ -22,12 +22,17 @@ from tierwork.measure.normalise import normalised
 from tierwork.measure.request import Request, seeks_formants
 from tierwork.measure.speaker_settings import AUTO, SpeakerSettings
 
+_WIDE_BAND = 16000
+"""The least sample rate that has room for every ceiling that `auto` tries."""
+_FEWER_FORMANTS = "5 * lowered_to / ceiling, to the nearest half"
+
 NARROW_BAND = Rule(
     "MEAS002",
     "ceiling-lowered",
     "note",
     "The audio holds nothing above half its sample rate, and the speaker's formant ceiling is higher. Formants are "
-    "sought up to half the rate, and proportionally fewer of them. The saved settings give the numbers.",
+    "sought up to half the rate, and proportionally fewer of them. The saved settings give the numbers. "
+    "Telephone speech does better with `--formant-ceiling auto`.",
 )
 POOLED = Rule(
     "MEAS003",
@@ -215,6 +220,7 @@ def _measure_into(
 
     work = partial(measure_recording, corpus.layout, request)
     lowered: dict[tuple[int, float], None] = {}
+    narrow_for_auto: set[int] = set()
     for task, result in zip(tasks, map_each(work, tasks, jobs=jobs, doing="Measuring"), strict=True):
         into.findings += result.findings
         into.evidence |= result.evidence
@@ -227,12 +233,17 @@ def _measure_into(
         ceilings = dict.fromkeys(row.voice.formant_ceiling for row in task.rows)
         if rate := result.formant_rate:
             lowered |= {(rate, float(each)): None for each in ceilings if each != AUTO and 2 * float(each) > rate}
+            narrow_for_auto |= {rate} if AUTO in ceilings and rate < _WIDE_BAND else set()
 
-    searches = []
+    searches: list[dict[str, object]] = []
     for rate, ceiling in lowered:
         number, limit = formant_search(ceiling, rate)
         searches.append({"rate": rate, "formant_ceiling": ceiling, "lowered_to": limit, "formants": number})
         message = f"in {rate} Hz audio, {number:g} formants are sought below {limit:g} Hz, not 5 below {ceiling:g} Hz"
+        into.findings.append(NARROW_BAND.finding(message))
+    for rate in sorted(narrow_for_auto):
+        searches.append({"rate": rate, "formant_ceiling": AUTO, "lowered_to": rate / 2, "formants": _FEWER_FORMANTS})
+        message = f"in {rate} Hz audio, a ceiling above {rate / 2:g} Hz means fewer formants below {rate / 2:g} Hz"
         into.findings.append(NARROW_BAND.finding(message))
     methods = {KINDS[measure]: METHODS[KINDS[measure]] for measure in request.measures}
     into.settings = {"praat": parselmouth.PRAAT_VERSION, "methods": methods, "narrow_band": searches}

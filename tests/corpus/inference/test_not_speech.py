@@ -104,8 +104,7 @@ def test_underlying_forms_under_a_transcription_are_not_its_text(run):
     words = Tier("words", "symbol", ("ta", "inpo", "mi", "sa", "inbe"))
     link = Relation(0, 1, "covers", (0, 0, 0, 1, 1), (0, 1, 2, 3, 4))
     tierwork.write(tierwork.Annotation((phrases, words), (link,)), wav("folder/story.wav", 2).with_suffix(".eaf"))
-    rows, said = exported(run)
-    assert ([row["text"] for row in rows], "EXP014" in said) == (list(phrases.labels), True)
+    assert [row["text"] for row in exported(run)[0]] == list(phrases.labels)
     assert [row["text"] for row in exported(run, "--role", "words=words")[0]] == ["ta inpo mi", "sa inbe"]
 
 

@@ -10,7 +10,8 @@ from tierwork.change.anonymise.names import Names
 from tierwork.corpus.layout.files import GENERAL, shipped
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speakers.identity import speaker_key
-from tierwork.corpus.tier_contents import is_numbering
+from tierwork.corpus.speakers.turn_taking import may_name_speaker
+from tierwork.corpus.tier_contents import is_numbering, lists_speakers
 from tierwork.model.annotation import Annotation
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import convention_names, markup_name
@@ -36,7 +37,7 @@ def with_plain_speech_tiers(stated: Annotation, reader: RecordingReader, *, stat
     usual = {name.casefold() for name in listed(shipped()[GENERAL].roles.utterances)}
     for part in roles.utterances:
         tier = reader.annotation.tiers[part.position]
-        if tier.name.casefold() in usual or _SPEAKER_IN_NAME.search(tier.name):
+        if tier.name.casefold() in usual or not may_name_speaker(tier.name) or _SPEAKER_IN_NAME.search(tier.name):
             continue
         speaker = tier.speaker_at(0) if len({*tier.speakers}) < 2 and len(tier) else None
         prefix = re.match(r"[^\W_]+[_ .-]|", tier.name)[0]  # type: ignore[index]
@@ -74,6 +75,15 @@ def with_codes(stated: Annotation, speakers: list[str | None], codes: Mapping[st
         """A speaker's code, or else the label as it is."""
         return label and by_key.get(speaker_key(label), label)
 
+    def speakers_coded(label: str) -> str:
+        """The label of a turn with its speakers' codes."""
+        return by_key.get(speaker_key(label)) or coded(label)
+
+    def opening_coded(label: str) -> str:
+        """A label with a code for a speaker whom it starts with, as in `KM: ...`."""
+        name, colon, rest = label.partition(": ")
+        return f"{code_or_same(name)}: {rest}" if colon else label
+
     tiers: list[Tier] = []
     initials = {
         found[0]: by_key[speaker_key(speaker)]
@@ -95,8 +105,7 @@ def with_codes(stated: Annotation, speakers: list[str | None], codes: Mapping[st
             for key, column in tier.item_attrs.items()
             if key not in ("cve_ref", "ext_ref")
         }
-        are_turns = "speaker" in tier.item_attrs and tier.labels == tier.item_attrs["speaker"]
-        labels = tuple(code_or_same(label) or "" for label in tier.labels) if are_turns else tier.labels
+        labels = tuple(map(speakers_coded if lists_speakers(tier) else opening_coded, tier.labels))
         extra = {"elan": _without_names(tier.extra["elan"], names)} if "elan" in tier.extra else {}
         tier = tier if extra else replace(tier, ids=(), anchors=())  # Kaldi's ids begin with the speaker's.
         tiers.append(replace(tier, name=name, labels=labels, attrs=attrs, item_attrs=item_attrs, extra=extra))

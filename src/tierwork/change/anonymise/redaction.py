@@ -13,7 +13,7 @@ from tierwork.corpus.derived.automatic import AUTOMATIC
 from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.recording import RecordingReader
-from tierwork.corpus.tier_contents import is_numbering
+from tierwork.corpus.tier_contents import is_numbering, lists_speakers
 from tierwork.formats.columns.cells import UNSPACED
 from tierwork.model.annotation import Annotation
 from tierwork.model.clock import Span
@@ -52,6 +52,7 @@ class Redaction:
         self._above = cache(self._uppers_by_lower)
         self._by_time = cache(lambda position: _ItemsByTime(self._tiers[position]))
         self._is_numbering = cache(lambda position: is_numbering(self._tiers[position]))
+        self._lists_speakers = cache(lambda position: lists_speakers(self._tiers[position]))
 
     def add(self, place: _Place, name: str | None) -> None:
         """Note a hit. It is a `name` in the item's label, or with None the whole item, whatever that says."""
@@ -207,8 +208,7 @@ class Redaction:
     def _may_say_name(self, place: _Place) -> bool:
         """Whether an item is more than a number in a series, or the label of a speaker's turn."""
         tier = self._tiers[place[0]]
-        is_turn = tier.labels[place[1]] == tier.speaker_at(place[1]) and tier.labels == tier.item_attrs.get("speaker")
-        return not (is_turn or self._is_numbering(place[0]) or tier.name in (*SCORES, AUTOMATIC))
+        return not (self._lists_speakers(place[0]) or self._is_numbering(place[0]) or tier.name in (*SCORES, AUTOMATIC))
 
     def _linked_tiers(self, positions: set[int]) -> set[int]:
         """These tiers, and those that links put above or below them."""

@@ -54,17 +54,19 @@ class WordComparison:
         self._source = assembly.sources[transcript]
         tiers = [part.position for part in reader.roles.words]
         self._are_overlaid = any(assembly.overlaid.get(assembly.annotation.tiers[n].name) for n in tiers)
-        self._are_in_its_file = reader.layout.roles.guess and all(
-            assembly.sources[n] == self._source and assembly.annotation.tiers[n].kind == "interval" for n in tiers
-        )
+        kinds = {assembly.annotation.tiers[n].kind for n in tiers}
+        in_its_file = reader.layout.roles.guess and all(assembly.sources[n] == self._source for n in tiers)
+        may_be_glossed = (self._source or "").lower().endswith((".eaf", ".json")) and kinds == {"symbol"}
+        self.is_glossed = in_its_file and may_be_glossed and "words" not in reader.layout.roles.together
+        """Whether the words are the untimed analysis of a sentence, which may have hyphens and unspoken morphemes."""
         # An aligner writes no items for punctuation, so a tier that has some is a text in its own right.
         tokens = (token for part in reader.roles.words for token in reader.tokens[part])
-        self._are_in_its_file = self._are_in_its_file and not any(token.type == "punctuation" for token in tokens)
+        self._were_added = in_its_file and kinds == {"interval"} and all(each.type != "punctuation" for each in tokens)
 
     @property
     def applies(self) -> bool:
         """Whether the words may have been aligned from this text, and may since have come to differ from it."""
-        return self._is_newer_than_alignment if self._are_overlaid else self._are_in_its_file
+        return self._is_newer_than_alignment if self._are_overlaid else self._were_added
 
     def mismatch(
         self, words: Sequence[Token], written: Sequence[Token], speaker: str | None, start: float = 0, end: float = inf

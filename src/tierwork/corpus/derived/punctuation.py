@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import product
 from unicodedata import category
 
 from tierwork.base.names import fold
@@ -80,6 +81,15 @@ def with_times(
         if len(olds) == len(news) == 1:
             times[olds[0]] = spans[positions[news[0]]]
     return [_with_parts(_word_of(each), each) for each in written], times
+
+
+def counterparts(written: Sequence[Token], words: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """Pair the positions of the spoken words that have the same letters in two lists, alone or together."""
+    olds, news = ([n for n, token in enumerate(each) if token.spoken] for each in (written, words))
+    theirs, ours = [_letters(written[n]) for n in olds], [_letters(words[n]) for n in news]
+    for old, new in _corresponding_words(theirs, ours):
+        if "".join(theirs[old.start : old.stop]) == "".join(ours[new.start : new.stop]):
+            yield from product(olds[old.start : old.stop], news[new.start : new.stop])
 
 
 def _corresponding_words(in_transcript: list[str], aligned: list[str]) -> Iterator[tuple[range, range]]:

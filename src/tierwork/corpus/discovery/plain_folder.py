@@ -73,20 +73,38 @@ def split_folders(ids: Iterable[str]) -> tuple[str, ...]:
 def speaker_level(ids: Iterable[str]) -> int:
     """Which folder of an id is its speaker, from 1: the first at which they differ, or else the last. 0 for none.
 
-    Folders like `train` and `wav` are passed over.
+    Folders like `train` and `wav` are passed over. So is one like `an4_clstk` above folders like `fash`, if the files'
+    names, such as `an251-fash-b`, repeat only the lower.
 
     >>> speaker_level(["data/f1/a", "data/m1/day2/a"]), speaker_level(["f1/a", "f1/b"]), speaker_level(["a"])
     (2, 1, 0)
     >>> speaker_level(["train/f1/a", "test/m1/a"]), speaker_level(["train/a", "test/b"]), speaker_level(["x/wav/a"])
     (2, 0, 0)
+    >>> speaker_level(f"disc{n % 2}/f{n}/an1-f{n}" for n in range(20))
+    2
     """
-    folders = {tuple(fold(id).split("/")[:-1]) for id in ids} - {()}
+    paths = [fold(id).split("/") for id in ids]
+    folders = {tuple(path[:-1]) for path in paths} - {()}
     levels = [set(names) for names in zip(*folders, strict=False)]
     possible = [level for level, names in enumerate(levels, 1) if not all(map(_NO_SPEAKER.fullmatch, names))]
     differing = [level for level in possible if len(levels[level - 1]) > 1]
     if differing:
-        return differing[0]
+        sample = [path for path in paths[:: 1 + len(paths) // 200] if len(path) > 1]
+        in_names = (level for level in differing[:2] if all(_is_in_name(path[level - 1], path[-1]) for path in sample))
+        level = next(in_names, differing[0])
+        return level if level == differing[0] or _are_each_in_one(folders, level) else differing[0]
     return len(levels) if len(levels) in possible else 0
+
+
+def _is_in_name(folder: str, name: str) -> bool:
+    """Whether a folder's name starts with a letter, and is one part of a file's name."""
+    return folder[:1].isalpha() and folder in re.split(r"[-_. ]", name)
+
+
+def _are_each_in_one(folders: Iterable[tuple[str, ...]], level: int) -> bool:
+    """Whether the folders of a level are many, and each lies in only one above it, as speakers do and tasks do not."""
+    paths = {folder[:level] for folder in folders}
+    return len({path[-1] for path in paths}) == len(paths) >= 10 * len({path[:-1] for path in paths})
 
 
 def nearest_folder(path: str, kinds: Iterable[str]) -> str | None:

@@ -10,7 +10,7 @@ from tierwork.base.arguments import listed
 from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.layout.schema import Roles
-from tierwork.corpus.roles import IMPLIED_ROLES, ROLES, RoleTier, RoleTiers, can_play, holds_single_words
+from tierwork.corpus.roles import IMPLIED_ROLES, OVERFLOW, ROLES, RoleTier, RoleTiers, can_play, holds_single_words
 from tierwork.corpus.speakers.by_tier import aligned_speaker, exported_speakers, tier_speakers
 from tierwork.corpus.speakers.identity import Spellings, speaker_key
 from tierwork.corpus.speakers.tier_names import (
@@ -64,6 +64,7 @@ def find_role_tiers_by_speaker(
             guessed = _guess_speech_tiers(chooser, utterances, own, others, transcript, markup, channels)
             utterances += tuple(RoleTier(position) for position in guessed.speech)
             transcript = () if guessed.speech else transcript
+        utterances = _with_overflow(tiers, utterances)
     found = (utterances, words, phones, transcript, canonical, tones)
     if chooser.speakers:
         found = tuple(map(chooser.with_speakers, found))  # type: ignore[assignment]
@@ -238,8 +239,7 @@ class _RoleChooser:
             for role_tier in role_tiers:
                 if self.speaker_of(role_tier) is None or self.speaker_of(role_tier) not in before:
                     whose = self.speaker_of(role_tier), self.named.get(role_tier.position)
-                    # FLEx has a tier for each writing system, and the first may be nearly empty.
-                    if whose not in distinct or self._labels_on(role_tier) > 2 * self._labels_on(distinct[whose]):
+                    if whose not in distinct or self._is_better(role_tier, distinct[whose]):
                         distinct[whose] = role_tier
             if any(role_tier.position in self.named for role_tier in role_tiers):
                 named += [role_tier for role_tier in distinct.values() if role_tier not in named]
@@ -255,9 +255,15 @@ class _RoleChooser:
             return tuple(named)
         return tuple(plain if _share_repeated(for_each, for_all) >= NESTED else sorted(plain + named))
 
-    def _labels_on(self, role_tier: RoleTier) -> int:
-        """How many of a tier's items have a label."""
-        return sum(map(bool, role_tier.of(self.tiers).labels))
+    def _is_better(self, later: RoleTier, earlier: RoleTier) -> bool:
+        """Whether a speaker's later tier takes a role from an earlier one whose name fits as well.
+
+        It does if it is far fuller, as one of FLEx's writing systems may be, or if only it has times.
+        """
+        ours, theirs = later.of(self.tiers), earlier.of(self.tiers)
+        labels, their_labels = (sum(map(bool, tier.labels)) for tier in (ours, theirs))
+        has_times = (ours.kind, theirs.kind) == ("interval", "symbol")
+        return labels > 2 * their_labels or (has_times and 2 * labels > their_labels)
 
     def with_overlays(self, role: str, own: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
         """The role's tiers after each overlay in turn.
@@ -323,6 +329,16 @@ def _with_subdivisions(
         if role_tier.position in parents and not with_utterances & {None, chooser.speaker_of(role_tier)}:
             utterances += (RoleTier(parents[role_tier.position]),)
     return utterances, words
+
+
+def _with_overflow(tiers: Sequence[Tier], role_tiers: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
+    """The tiers, and those such as `chunk-2` into which a writer has moved their overlapping items."""
+    names = {tiers[role_tier.position].name for role_tier in role_tiers}
+    further = [
+        RoleTier(n) for n, tier in enumerate(tiers) if (found := OVERFLOW.fullmatch(tier.name)) and found[1] in names
+    ]
+    taken = {role_tier.position for role_tier in role_tiers}
+    return role_tiers + tuple(each for each in further if each.position not in taken)
 
 
 def _numbers_sentences(tier: Tier) -> bool:

@@ -10,9 +10,10 @@ from tierwork.corpus.assemble import Assembly
 from tierwork.corpus.layout.patterns import fields_in
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording_files import RecordingFiles
-from tierwork.corpus.roles import RoleTier, RoleTiers
+from tierwork.corpus.roles import RoleTier, RoleTiers, is_translation
 from tierwork.corpus.speakers.by_time import ItemSpeakers, Turns, by_longest_overlap, of_same_words, of_words
 from tierwork.corpus.speakers.tier_names import real_speaker
+from tierwork.model.relation import Relation
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import Markup
 
@@ -123,6 +124,17 @@ def with_tier_speakers(tiers: Sequence[Tier], roles: RoleTiers) -> list[Tier]:
 def names_speakers(tier: Tier) -> bool:
     """Whether a tier or any of its items has a speaker."""
     return bool(tier.attrs.get("speaker") or any(tier.speakers) or _items_name_speakers(tier))
+
+
+def without_translators(tiers: Sequence[Tier], relations: Sequence[Relation]) -> list[Tier]:
+    """The tiers, without the participant of a translation whose parent has none. That may be who translated it."""
+    children = {link.child for link in relations if "speaker" not in tiers[link.parent].attrs}
+    return [
+        replace(tier, attrs={"translator" if key == "speaker" else key: value for key, value in tier.attrs.items()})
+        if position in children and is_translation(tier.name) and "@" not in tier.name
+        else tier
+        for position, tier in enumerate(tiers)
+    ]
 
 
 def with_speakers_by_time(

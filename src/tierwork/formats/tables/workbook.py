@@ -58,7 +58,13 @@ def _sheets(source: Source) -> dict[str, str]:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise source.error(f"a workbook may hold {MAX_BYTES // 2**20} MB at most", rule=TOO_BIG)
         frames = pl.read_excel(source.data, sheet_id=0, has_header=False, infer_schema_length=0, raise_if_empty=False)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        pl.exceptions.PolarsError,
+        NotImplementedError,
+        ValueError,
+    ) as error:
         raise source.error(f"cannot be read as a workbook: {str(error).splitlines()[0]}") from None
     cells = pl.all().cast(pl.String).str.replace(_DAY_OF_TIMES, "").str.replace_all(r"\s*\n\s*", " ")
     return {name: frame.select(cells).write_csv(include_header=False) for name, frame in frames.items() if len(frame)}

@@ -1,5 +1,6 @@
 """Keeping only the tiers that the user asks for. What is left out on purpose is no loss."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,8 +13,20 @@ def require_tiers(annotations: Sequence[Annotation], names: Sequence[str]) -> No
     """Raise `UsageError` for a name that no annotation has."""
     known = [tier.name for annotation in annotations for tier in annotation.tiers]
     for name in names:
-        if name not in known:
+        if not _fitting(known, [name]):
             raise unknown("tier", name, known)
+
+
+def tier_names(annotations: Sequence[Annotation], names: Sequence[str]) -> tuple[str, ...]:
+    """The names of the tiers that are asked for, where `*` stands for any text. Raises `UsageError`."""
+    require_tiers(annotations, names)
+    return tuple(_fitting([tier.name for annotation in annotations for tier in annotation.tiers], names))
+
+
+def _fitting(known: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The known names that are among `names`, or fit one of them as a pattern."""
+    patterns = [".*".join(map(re.escape, name.split("*"))) for name in names if name not in known]
+    return [each for each in known if each in names or any(re.fullmatch(pattern, each) for pattern in patterns)]
 
 
 def with_tiers(annotations: Sequence[Annotation], names: Sequence[str], format: str) -> Sequence[Annotation]:
@@ -23,7 +36,6 @@ def with_tiers(annotations: Sequence[Annotation], names: Sequence[str], format: 
     """
     if not names:
         return annotations
-    require_tiers(annotations, names)
     return [_with_named_tiers(annotation, names, format) for annotation in annotations]
 
 

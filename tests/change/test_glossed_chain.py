@@ -1,0 +1,52 @@
+"""A glossed text through the steps that its linguist takes: aligning, listing words, subtitles and a training set."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from kit import grid
+
+import tierwork
+
+WORDS = ["Maria", "ni-ka", "tu", "ba", "ni-ka", "Lomé", "ba", "su"]
+STARTS = [0.1, 0.7, 1.3, 2.1, 2.7, 3.3, 4.1, 5]
+
+
+@pytest.mark.parametrize("added", [False, True])
+def test_a_gloss_leads_to_its_aligned_word(texts, added):
+    grid("aligned/Kofi_walk.TextGrid", {"words": [(at, at + 0.5, w) for at, w in zip(STARTS, WORDS, strict=True)]}, 6)
+    corpus = tierwork.open("texts", overlay="aligned")
+    if added:
+        corpus.add_tiers("words", in_place=True)
+        corpus = tierwork.open("texts")
+    assert corpus.find("[gloss@* == PN ^ #words =~ .]").table.select("label", "start").rows() == [
+        ("Maria", 0.1),
+        ("Lomé", 3.3),
+    ]
+    assert len(corpus.find("[utterances =~ . ^ #words =~ .]")) == len(WORDS)
+
+
+def test_training_text_and_subtitles_are_the_sentences_with_their_translations(texts):
+    Path(texts).write_text(Path(texts).read_text("utf-8").replace(">tu<", ">tu-ZERO<"), "utf-8")
+    report = tierwork.open("texts").export("set", to="huggingface")
+    first = json.loads(Path("set/metadata.jsonl").read_text("utf-8").splitlines()[0])
+    assert (first["text"], first["translation"], report.losses) == ("Maria ni-ka tu.", "Mary went home.", ())
+    tierwork.convert(texts, "speech.srt")
+    tierwork.convert(texts, "english.srt", tier="ft@*")
+    assert [tierwork.read(name).tiers[0].labels[0] for name in ("speech.srt", "english.srt")] == [
+        first["text"],
+        first["translation"],
+    ]
+
+
+def test_a_word_list_has_the_sentences_that_are_not_yet_divided(texts):
+    undivided = re.sub(r'<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="a3[23].*\n', "", Path(texts).read_text("utf-8"))
+    Path(texts).write_text(undivided, "utf-8")
+    assert "su" in str(tierwork.open("texts").lexicon_words())
+
+
+def test_a_translations_participant_is_no_speaker(texts):
+    text = re.sub(r'(TIER_ID="(?!ft)[^"]*") PARTICIPANT="[^"]*"', r"\1", Path(texts).read_text("utf-8"))
+    Path(texts).write_text(text.replace("@KM", "").replace('"tx"', '"utterance"'), "utf-8")
+    assert set(tierwork.open("texts").find("utterances =~ .").table["speaker"]) == {None}
