@@ -50,3 +50,26 @@ def test_a_translations_participant_is_no_speaker(texts):
     text = re.sub(r'(TIER_ID="(?!ft)[^"]*") PARTICIPANT="[^"]*"', r"\1", Path(texts).read_text("utf-8"))
     Path(texts).write_text(text.replace("@KM", "").replace('"tx"', '"utterance"'), "utf-8")
     assert set(tierwork.open("texts").find("utterances =~ .").table["speaker"]) == {None}
+
+
+def test_an_overlay_is_read_back_where_the_file_is_named_otherwise_than_its_audio(texts):
+    Path(texts).rename("texts/Kofi_walk_JF.eaf")
+    tierwork.open("texts").replace("gloss@* == house | sleep", to="lie", output="fixes")
+    assert len(tierwork.open("texts", overlay="fixes").find("gloss@* == lie")) == 1
+
+
+def test_a_replaced_word_changes_on_every_tier_that_spells_it(texts):
+    grid("aligned/Kofi_walk.TextGrid", {"words": [(at, at + 0.5, w) for at, w in zip(STARTS, WORDS, strict=True)]}, 6)
+    tierwork.open("texts", overlay="aligned").add_tiers("words", in_place=True)
+    tierwork.open("texts").replace("words == su", to="so", in_place=True)
+    assert not re.search(r"\bsu\b", Path(texts).read_text("utf-8"))
+
+
+def test_a_gloss_with_blanks_stands_for_its_word_whose_stem_is_then_sought(texts):
+    text = Path(texts).read_text("utf-8").replace(">PN<", ">Lomé (place name)<").replace(">Lomé<", ">Lomé=ga<")
+    Path(texts).write_text(text.replace(">Maria<", ">Maria=ga<").replace("ba su<", "ba Lomé<"), "utf-8")
+    with pytest.raises(tierwork.TierworkError, match="'Lomé' in tx"):
+        tierwork.open("texts").anonymise("gloss@* =~ 'place name'", output="public")
+    Path(texts).write_text(text, "utf-8")
+    tierwork.open("texts").anonymise("gloss@* =~ 'place name'", output="public")
+    assert "Lomé" not in next(Path("public").rglob("*.eaf")).read_text("utf-8")

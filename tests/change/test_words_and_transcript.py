@@ -114,3 +114,23 @@ def test_no_tier_of_a_copy_is_named_after_its_speaker(run, speech, other):
     tierwork.write(tierwork.Annotation(tuple(tiers)), "talk/a.eaf")
     tierwork.open("talk", role={"utterances": speech}).anonymise("words == Josephine", output="public")
     assert speech[:4] not in Path("public/R001.eaf").read_text("utf-8")
+
+
+def test_sentences_of_any_name_stay_the_utterances_above_added_words(aligned):
+    grid("talk/a.TextGrid", {"ortho": TURNS, "words": WORDS, "speaker_id": [(0, 2, "Marcel"), (3, 5, "Txomin")]}, 6)
+    assert exported()[0] == [text for *_, text in TURNS]
+    tierwork.open("talk").anonymise("words == nintey", output="public")
+    assert "Marcel" not in Path("public/R001.TextGrid").read_text("utf-8")
+
+
+def test_a_new_alignment_takes_the_place_of_syllables_that_were_added_before(aligned):
+    grid("talk/a.TextGrid", {"utterances": TURNS, "syllables": [(3.6, 4, "n ɪ n")]}, 6)
+    phones = [(3.6, 3.8, "n"), (3.8, 4, "aɪ"), (4, 4.2, "t"), (4.2, 4.5, "i")]
+    grid("aligned/a.TextGrid", {"words": WORDS, "phones": phones}, 6)
+    assert len(tierwork.open("talk", overlay="aligned").find("syllables =~ .")) == 2
+
+
+def test_aligning_does_not_overwrite_corrections(aligned):
+    tierwork.open("talk", overlay="aligned").replace("words == nintey", to="ninety", output="aligned")
+    with pytest.raises(tierwork.UsageError, match="holds corrections"):
+        tierwork.open("talk").align("aligned", overwrite=True)

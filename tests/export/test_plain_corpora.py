@@ -79,3 +79,26 @@ def test_a_transcriber_files_turns_get_codes(run):
     run("anonymise", "words == Max", "c", "-o", "out")
     text = Path("out/R001.json").read_text("utf-8")
     assert [each for each in ("Ann", "Max", "speaker#2", "did you") if each in text] == ["did you"]
+
+
+def test_a_corpus_keeps_its_splits_beside_another_and_under_another_name(run):
+    export = ["--to", "lhotse", "-o", "out", "--split", "50,25,25", "--overwrite"]
+    run("export", corpus("a", 12), *export)
+    alone = speakers("test")
+    Path("a").rename("renamed")
+    run("export", "renamed", corpus("b", 6, 1, "path,sentence,speaker"), *export)
+    assert {each.removeprefix("renamed/") for each in speakers("test") if each[0] == "r"} == alone
+
+
+def test_a_lone_test_directory_is_not_divided_unasked(run):
+    run("export", corpus("a", 6), "--to", "kaldi", "-o", "data/test")
+    export = ["export", "data/test", "--to", "lhotse", "-o", "out", "--split", "50,25,25"]
+    assert "named like a held-out set" in run(*export, status=2).err
+    run(*export, "--ignore-splits")
+
+
+@pytest.mark.parametrize(("folders", "pattern"), [(("hindi", "tamil"), None), (("xx", "yy"), "{language}/*")])
+def test_languages_are_no_speakers(run, folders, pattern):
+    for name in folders:
+        wav(f"c/{name}/a.wav")
+    assert not tierwork.open("c", pattern=pattern).speakers

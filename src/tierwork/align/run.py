@@ -25,6 +25,7 @@ from tierwork.corpus.inference.unclear import refuse_unclear_tables
 from tierwork.corpus.opened import OpenedCorpus, open_corpus
 from tierwork.corpus.speaker_channels import ChannelOption
 from tierwork.corpus.task import PublicCorpus
+from tierwork.edit.journal import refuse_corrected
 from tierwork.formats import registry
 from tierwork.formats.format import WriteOptions
 from tierwork.model.loss import Loss, total
@@ -85,6 +86,7 @@ def align(
     if (to := to.lower()) not in _TARGETS:
         raise unknown("format for an alignment", to, _TARGETS)
     corpus.refuse_inside(output)
+    refuse_corrected(output)
     refuse_unclear_tables(corpus.listing)
     if save_model:
         corpus.refuse_inside(save_model)

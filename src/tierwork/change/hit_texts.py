@@ -9,6 +9,7 @@ import numpy as np
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import excerpt
 from tierwork.base.names import fold
+from tierwork.corpus.derived.glossed_words import links_to_timed_words
 from tierwork.corpus.derived.punctuation import counterparts
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import RoleTier
@@ -84,9 +85,9 @@ class HitTexts:
         raise UsageError(f"{hit.layer.removeprefix(RAW)} has changed since the search")
 
     def in_transcript(self, word: HitText) -> list[HitText]:
-        """Where the running text above a word tier's item has the same word, if it plainly does."""
+        """Where the sentence and the glossed words that go with a word tier's item have the same word."""
         found = self._words_in_transcript.get((word.tier, word.item), [])
-        return [each for each in found if fold(self._text(each)) == fold(self._text(word))][:1]
+        return [each for each in found if fold(self._text(each)) == fold(self._text(word))]
 
     def _text(self, text: HitText) -> str:
         """The characters that a text stands for."""
@@ -107,6 +108,9 @@ class HitTexts:
                 for old, new in counterparts(written, [reader.tokens[words][item] for item in items]):
                     if place := by_token.get(old):
                         found.setdefault((words.position, items[new]), []).append(place)
+        for link in (link for link in links_to_timed_words(reader) if link.kind == "same"):
+            for untimed, timed in link.pairs:
+                found.setdefault((link.child, timed), []).append(self._whole(RoleTier(link.parent), untimed))
         return found
 
     def _texts_above(self, words: RoleTier) -> Iterator[tuple[list[HitText], Sequence[int]]]:

@@ -181,7 +181,7 @@ def _with_tiers(stated: Annotation, new: Sequence[_NewTier], own: RecordingReade
             else each.name
         )
         if name in names:
-            raise UsageError(f"its file has a tier {name!r} already, which is not replaced")
+            raise UsageError(f"its file has a tier {name!r} already, which is not replaced; delete it there first")
         tier = Tier.from_items(name, _in_milliseconds(each.items) if is_elan else each.items)
         if is_elan:
             tier = replace(tier, attrs={"speaker": each.speaker} if each.speaker else {})

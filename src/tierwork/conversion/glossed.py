@@ -32,8 +32,5 @@ def as_utterances(annotation: Annotation) -> tuple[list[Annotation], list[Loss]]
         tuple(each.end for each in found),
         item_attrs={"speaker": speakers} if any(speakers) else {},
     )
-    names = ", ".join(annotation.tiers[part.position].name for part in reader.roles.words or reader.roles.utterances)
-    loss = Loss(
-        None, "tiers", len(annotation.tiers) - 1, f"only the speech is written, from {names}; choose with --tier"
-    )
+    loss = Loss(None, "tiers", len(annotation.tiers) - 1, "only the speech is written; choose another tier with --tier")
     return [replace(annotation, tiers=(tier,), relations=())], [loss]

@@ -94,7 +94,7 @@ def _by_names(
     if candidates and not any("speaker" in tier.attrs for tier in tiers):
         found = _first_usable_tiers(tiers, candidates)
         if (
-            found.words
+            (found.words and (found.utterances or not _has_unused_phrase_tier(tiers, found)))
             or not roles.guess
             or ((found.utterances or found.transcript) and not _has_unused_phrase_tier(tiers, found))
         ):

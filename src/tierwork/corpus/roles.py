@@ -15,10 +15,12 @@ from tierwork.model.tier import Tier
 ROLES = ("utterances", "words", "phones")
 IMPLIED_ROLES = ("syllables", "pauses", "phrases", "turns")
 """The roles that a query works out from the others."""
+OF_IMPLIED_UNITS = re.compile(rf"(?:.+ - )?(?:{'|'.join(IMPLIED_ROLES)})(?:@.+)?")
+"""The names that `add-tiers` gives to their tiers."""
 OVERFLOW = re.compile(r"(.+)-[2-9]")
 """The name that a writer gives to a further tier for overlapping items."""
 _TRANSLATION = re.compile(
-    r"(?i)tln|(?:(?:(?:free|utterance|sentence)[ _-]?)?translation|(?-i:ft))(?:@.+)?|.+_phrase-gls-[\w-]+"
+    r"(?i)tln|(?:[^@]*[ _-]|free)?translation(?:[ _-][^@]*)?(?:@.+)?|(?-i:ft)(?:[_-]\w+)?(?:@.+)?|.+_phrase-gls-[\w-]+"
 )
 
 

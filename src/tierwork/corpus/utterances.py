@@ -446,7 +446,9 @@ def _add_transcript(
     for words in reader.roles.replaced_words:
         said = tokens_of(words.of(reader.annotation.tiers), reader.layout.markup)
         for item, below in (items_below(reader.annotation.relations, role_tier.position, words.position) or {}).items():
-            written[item] = [said[word] for word in below]
+            divided_text = [said[word] for word in below]
+            if not (comparison.is_from_elan and spellings(written[item]) & spellings(divided_text)):
+                written[item] = divided_text
     divided = [item for item, its in enumerate(tokens) if any(token.label.strip() for token in its)]
     # A tier of utterances may hold their numbers, and not their text.
     if divided and not any(spellings(tokens[item]) & spellings(written[item]) for item in divided):

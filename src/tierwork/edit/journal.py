@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from tierwork.base.errors import ReadError
-from tierwork.base.findings import UNREADABLE
+from tierwork.base.errors import ReadError, UsageError
+from tierwork.base.findings import UNREADABLE, StrPath
 from tierwork.edit.differences import differing_runs
 from tierwork.formats.source import Source
 from tierwork.formats.syntax.json import decode_json
@@ -81,6 +81,12 @@ def append(folder: Path, entries: Iterable[Change], mode: int = 0o666) -> None:
         file.write(b"\n" + lines if is_torn else lines)
         file.flush()
         os.fsync(file.fileno())
+
+
+def refuse_corrected(folder: StrPath) -> None:
+    """Raise `UsageError` for a folder with a journal, since writing over its files would lose corrections."""
+    if (Path(folder) / NAME).exists():
+        raise UsageError(f"{folder} holds corrections, which this would overwrite; choose a new folder")
 
 
 def read(folders: Iterable[Path]) -> list[Change]:

@@ -13,6 +13,7 @@ from tierwork.base.findings import Finding, Rule
 from tierwork.base.lock import lock
 from tierwork.base.output import explained, new_file
 from tierwork.corpus.assemble import Assembly
+from tierwork.corpus.layout.files import GENERAL
 from tierwork.corpus.layout.schema import Annotations
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording import RecordingReader
@@ -311,7 +312,9 @@ class Store:
             return source
         if "{path}" in self._corpus.layout.id:
             name, own = without_gz(os.path.basename(source)), self.recording.id.rpartition("/")[2]
-            tail = name[len(own) :] if name.startswith(own) else split_name(source)[1]
+            # In a plain folder, `a_TK.eaf` may have been paired with `a.wav` by the media that it names.
+            keeps_tail = name.startswith(f"{own}." if self._corpus.layout.name == GENERAL else own)
+            tail = name[len(own) :] if keeps_tail else split_name(source)[1]
             return os.path.normpath(os.path.join(overlay, self.recording.id + tail))
         return os.path.join(overlay, os.path.relpath(without_gz(source), home_of(self._corpus, source)))
 

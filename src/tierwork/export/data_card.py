@@ -53,7 +53,7 @@ def _front_matter(export: Export, files: Mapping[str, Sequence[str]]) -> Iterato
     yield f"license: {json.dumps(sorted(identifiers))}"
     codes = {re.split("[-_]", language.lower())[0] for language in _languages(export)}
     languages = sorted(code for code in codes if re.fullmatch("[a-z]{2,3}", code))
-    if languages:
+    if languages and all(code in languages for code in codes):  # A list of some would pass for a list of all.
         yield f"language: {json.dumps(languages)}"
     yield 'task_categories: ["automatic-speech-recognition"]'
     yield from ("configs:", "- config_name: default", "  data_files:")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from tierwork.base.contents.files import is_archive
 from tierwork.base.names import safe_id, unique
+from tierwork.corpus.layout.files import shipped
+from tierwork.corpus.layout.splits import PURPOSE_WORD
 from tierwork.corpus.opened import OpenedCorpus
 from tierwork.export.survey import Hits
 
@@ -32,10 +34,12 @@ def named(corpora: Sequence[OpenedCorpus], hits: Sequence[Mapping[str, Hits] | N
 
 
 def _name_of(corpus: OpenedCorpus) -> str:
-    """The name of the layout if that describes one particular corpus, and otherwise that of the first folder."""
-    if corpus.layout.source or corpus.layout_path:
+    """The name of the layout if that describes one particular corpus, and otherwise that of the corpus's folder."""
+    if corpus.layout.source or (corpus.layout_path and corpus.layout.name not in shipped()):
         return corpus.layout.name
     root = corpus.roots[0]
+    if len(corpus.roots) > 1 and PURPOSE_WORD.fullmatch(os.path.basename(root).lower()):
+        root = os.path.dirname(root)
     if is_archive(root):
         return os.path.splitext(os.path.basename(root))[0]
     return os.path.basename(os.path.dirname(root) if os.path.isfile(root) else root)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import blake2b
+from pathlib import PurePath
 
 import polars as pl
 
@@ -160,6 +161,8 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
     segments = table.segments.with_row_index().filter(is_to_divide).select("index", "plan", SECONDS.alias("seconds"))
     for corpus, is_own in table.by_corpus():
         if plans := table.plans(segments.filter(is_own)["plan"].unique().sort()):
+            if corpus.opened.layout.manifests and not options.ignore_splits:
+                _refuse_lone_held_out(next(iter(plans)))
             check_folder_speakers(corpus.opened, plans)
             findings += _doubts(plans, corpus.opened.layout, local_ids)
     staying = in_order(table.segments.filter(IS_KEPT, ~is_to_divide))
@@ -178,7 +181,8 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
     )
     corpus_of = pl.coalesce(pl.when(is_own).then(pl.lit(corpus.name)) for corpus, is_own in table.by_corpus())
     corpora = segments.select(corpus_of).to_series()
-    assigned, too_small = _assign(people, segments["seconds"], corpora, options.split, options.seed)
+    prefixes = {corpus.name: corpus.prefix for corpus, _ in table.by_corpus()}
+    assigned, too_small = _assign(people, segments["seconds"], corpora, prefixes, options.split, options.seed)
     findings += (
         TOO_FEW_SPEAKERS.finding(
             f"{name} has too few speakers to divide among the new sets, so all of it is in the largest"
@@ -192,6 +196,16 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
         table.segments["training"].scatter(segments["index"], purposes_given == "train"),
     )
     return findings
+
+
+def _refuse_lone_held_out(plan: ExportPlan) -> None:
+    """Raise `UsageError` if a recording is in no split, though its manifests' folder is named like a held-out one."""
+    for folder in () if "split" in plan.recording.attrs else {PurePath(path).parent for path in plan.recording.shares}:
+        if PURPOSE_WORD.fullmatch(name := fold(folder.name)) and purposes(name) != {"train"}:
+            raise UsageError(
+                f"{folder} is named like a held-out set, and --split would put some of it into train. Name its "
+                "training part too, or export it by itself without --split. To divide it, add --ignore-splits"
+            )
 
 
 def _copies_without_speakers(plans: Sequence[ExportPlan]) -> dict[str, list[Person]]:
@@ -225,6 +239,7 @@ def _assign(
     people: Iterable[Sequence[Person]],
     seconds: Iterable[float],
     corpora: Iterable[str],
+    prefixes: Mapping[str, str],
     shares: Mapping[str, float],
     seed: int,
 ) -> tuple[list[str], list[str]]:
@@ -259,16 +274,20 @@ def _assign(
         by_corpus, too_small = {"": lengths}, []
     split_of = dict.fromkeys(lengths, max(shares, key=shares.__getitem__))
     for name, its_lengths in by_corpus.items():
-        split_of |= {} if name in too_small else distribute(its_lengths, shares, seed)
+        split_of |= {} if name in too_small else distribute(its_lengths, shares, seed, prefixes.get(name, ""))
     return [split_of[leader(first)] for first in firsts], too_small
 
 
-def distribute(lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int) -> dict[Person, str]:
+def distribute(
+    lengths: Mapping[Person, float], shares: Mapping[str, float], seed: int, prefix: str = ""
+) -> dict[Person, str]:
     """Give each person a split, so that the splits' seconds come near their shares.
 
     The smaller splits take, in a seeded order, whoever brings them nearer their share. The largest gets the rest.
+    The order disregards the corpus's `prefix`, so that neither its name nor other corpora change its splits.
     """
-    left = sorted(lengths, key=lambda person: blake2b(ascii((seed, person)).encode()).digest())
+    bare = {person: tuple(part.removeprefix(prefix) for part in person) for person in lengths}
+    left = sorted(lengths, key=lambda person: blake2b(ascii((seed, bare[person])).encode()).digest())
     largest, *smaller = sorted(shares, key=lambda name: -shares[name])
     split_of, total = dict.fromkeys(lengths, largest), sum(lengths.values())
     for waiting, name in zip(range(len(smaller), 0, -1), smaller, strict=True):

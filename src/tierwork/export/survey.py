@@ -431,7 +431,7 @@ def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> lis
     """For each utterance, the text that a tier of translations has within it, or None. Each speaker's first counts."""
     tiers = reader.annotation.tiers
     found: list[str | None] = [None] * len(utterances)
-    fitting = [n for n, tier in enumerate(tiers) if is_translation(tier.name)]
+    fitting = [n for n, tier in enumerate(tiers) if is_translation(tier.name) and any(tier.labels)]
     by_speaker = {
         frozenset(tiers[n].speakers or [tiers[n].attrs.get("speaker")]): n
         for n in sorted(fitting, key=lambda n: (tiers[n].name.lower() == "tln", n), reverse=True)

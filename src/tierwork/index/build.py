@@ -8,11 +8,13 @@ from itertools import compress, repeat
 from tierwork.base.findings import has_errors
 from tierwork.corpus.census import stated_speakers
 from tierwork.corpus.derived.automatic import AUTOMATIC
+from tierwork.corpus.derived.confidence import CONFIDENCE
 from tierwork.corpus.derived.glossed_words import links_to_timed_words
 from tierwork.corpus.derived.realisation import Attributes, realisations
 from tierwork.corpus.layout.schema import Layout
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.recording_files import RecordingFiles
+from tierwork.corpus.roles import OF_IMPLIED_UNITS
 from tierwork.corpus.utterances import Utterance, mismatch_findings, utterances_of
 from tierwork.formats.registry import FORMAT_PLUGINS
 from tierwork.index.columns import Tables
@@ -59,7 +61,9 @@ def _add_recording(builder: IndexBuilder, reader: RecordingReader, more: dict[in
     """Add a recording's tiers, links and roles. `more` has further item attributes, by the tier's position."""
     tiers, roles, markup = reader.annotation.tiers, reader.roles, reader.layout.markup
     plays = {part.position: role for role in ("tones", "phones") for part in getattr(roles, role)}
-    places = [builder.add_tier(RAW + tier.name, tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)]
+    places = [
+        builder.add_tier(RAW + _name_of(tier, reader), tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)
+    ]
     linked = {(link.parent, link.child) for link in reader.annotation.relations}
     implied = [link for link in links_to_timed_words(reader) if (link.parent, link.child) not in linked]
     for link in (*reader.annotation.relations, *implied):
@@ -75,6 +79,13 @@ def _add_recording(builder: IndexBuilder, reader: RecordingReader, more: dict[in
         keep = list(map(is_phone, tier.labels, repeat(tier.attrs.get("markup", markup))))
         builder.add_role_items("phones", turn, places[part.position], tier, part.attribute, keep)
     _add_utterances(builder, reader, places)
+
+
+def _name_of(tier: Tier, reader: RecordingReader) -> str:
+    """A tier's name in the index. Under a new alignment, syllables or pauses from an earlier one lose their role."""
+    overlaid = reader.assembly.overlaid
+    is_outdated = CONFIDENCE in overlaid and tier.name not in overlaid and OF_IMPLIED_UNITS.fullmatch(tier.name)
+    return f"earlier {tier.name.replace(' - ', ' ')}" if is_outdated else tier.name
 
 
 def _add_utterances(builder: IndexBuilder, reader: RecordingReader, places: list[TierPlace]) -> None:

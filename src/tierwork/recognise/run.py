@@ -20,6 +20,7 @@ from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording_files import RecordingFiles
 from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels
 from tierwork.corpus.task import PublicCorpus
+from tierwork.edit.journal import refuse_corrected
 from tierwork.export.stage import refuse_taken, staged
 from tierwork.model.report import Report
 from tierwork.phonetics.markup import Markup
@@ -124,6 +125,7 @@ def _refuse_early(
         raise UsageError("no recording has audio to recognise")
     SpeakerChannels(corpus.reader(recordings[0].id), channel)
     corpus.refuse_inside(output)
+    refuse_corrected(output)
     refuse_taken(output, overwrite=overwrite)
     outputs = (path for recording in recordings for path in paths_of(Path(output), recording.id))
     refuse_inputs(chain([output], outputs), chain(inputs, corpus.files()))

@@ -21,7 +21,7 @@ _OF_TIERS = ("speaker", "markup", "scope", "type", "lang_ref", "language")
 _OF_ELAN_FILES = ("LICENSE", "LINGUISTIC_TYPE", "CONSTRAINT", "LOCALE", "LANGUAGE")
 """The elements that are kept. Vocabularies may list people, and external references have paths."""
 _REFERENCES = ("CONTROLLED_VOCABULARY_REF", "LEXICON_REF", "EXT_REF")
-_LISTS_SPEAKERS = re.compile(r"(?i)speakers?|spkr?|sprecher|locuteurs?|hablantes?|who")
+_LISTS_SPEAKERS = re.compile(r"(?i)(?:speakers?|spkr?)(?:[ _-]?(?:id|name|code))?|sprecher|locuteurs?|hablantes?|who")
 _SPEAKER_IN_NAME = re.compile(
     r"(?<=@)[^@]+$|^.+(?= - \w+$)|^[^_]+(?=_\w+-(?:txt|gls|segnum|type|pos|msa|cf|hn|note|lit)-)"
 )

@@ -36,7 +36,7 @@ class Names:
 
 def _pattern(name: str, *, in_any_case: bool) -> str:
     """The regular expression for one name. In a script without blanks, it is found anywhere."""
-    spelt = re.escape(name)
+    spelt = "[-=]?".join(map(re.escape, re.split("[-=]", name)))  # A sentence lacks the hyphens of a glossed word.
     if UNSPACED.search(name):
         return spelt
     if in_any_case:

@@ -40,7 +40,7 @@ WHOLE_WINDOW = Rule(
     "Some names have no times of their own, so all of the stretch in which each lies is masked, which may be the whole "
     "recording. To mask only the names, run `tierwork align` first and pass its result with --overlay.",
 )
-_COMMENTS = re.compile(r"(?i)%?(?:comments?|com|cm|notes?|nt|ng|nq)(?:\(\w+\))?(?:@.+)?")
+_COMMENTS = re.compile(r"(?i)(?:%|[^@]*[ _-])?(?:comments?|com|cm|notes?|nt|ng|nq)(?:[ _-][^@]*|\(\w+\))?(?:@.+)?")
 _SUFFIXES = {"elan": ".eaf", "textgrid": ".TextGrid", "json": ".json"}
 
 
@@ -150,8 +150,9 @@ def _redaction(reader: RecordingReader, hits: Sequence[NameHit], replacing: Repl
     redaction, texts = Redaction(reader, replacing.label, replacing.allowed), HitTexts(reader)
     for row, names in hits:
         for text in texts.of(row):
-            if not names:
+            if not names or redaction.is_gloss(text.tier):
                 redaction.add_mark((text.tier, text.item))
+                continue
             for name in names:
                 if row.layer != "utterances" or Names([name]).found_in(texts.label(text)):
                     redaction.add((text.tier, text.item), name)

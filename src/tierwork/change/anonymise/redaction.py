@@ -27,6 +27,8 @@ _NOT_TEXT = frozenset(
 )
 """The attributes of an item that say nothing of its words."""
 _PHONE = "spn"
+_SHORTEST_STEM = 4
+"""Letters."""
 _MOST_WORDS_OF_A_NAME = 3
 """Among more words under one mark, those in lower case are redacted there, but are not sought elsewhere."""
 
@@ -60,6 +62,18 @@ class Redaction:
         self._hits.setdefault((self._span(place), speaker, name), set()).add(place)
         self.names |= {name} if name else set()
 
+    def is_gloss(self, position: int) -> bool:
+        """Whether a tier labels untimed words one by one. Its labels are no sentences, even if they have blanks."""
+        links = self._reader.annotation.relations
+        return any(link.kind == "same" and link.child == position and link.parent in self._word_rows for link in links)
+
+    @cached_property
+    def _word_rows(self) -> set[int]:
+        """The tiers of untimed words or morphemes that divide another tier's items."""
+        children = {link.child for link in self._reader.annotation.relations if link.kind == "covers"}
+        sentences = {part.position for part in self._reader.roles.utterances}
+        return {n for n in children - sentences if self._tiers[n].kind == "symbol" and self._divides_sentences(n)}
+
     def add_mark(self, place: _Place) -> None:
         """Note a hit that spells no name, such as a gloss or a mark on a tier of its own, as the words it marks."""
         around = self._word_around(place)
@@ -67,6 +81,8 @@ class Redaction:
         for word in words:
             text = re.sub(r"^\W+|\W+$", "", self._text(word))
             self.add(word, text if len(words) <= _MOST_WORDS_OF_A_NAME or not text.islower() else None)
+            if around and len(stem := re.split("[-=]", text)[0]) >= _SHORTEST_STEM:
+                self.names.add(stem)  # It may have other endings elsewhere.
         if not around:
             self.add(place, "" if words else None)
 
@@ -118,7 +134,7 @@ class Redaction:
         found, linked = self._names([name or ""]).found_in, {up for each in places for up in self._linked_above(each)}
         with_name = {each for each in near | places | linked if found(self._text(each))}
         with_name = set(filter(self._may_say_name, with_name))
-        single = (each for each in with_name if not _has_several_words(self._text(each)))
+        single = filter(self._is_one_word, with_name)
         named = {
             each
             for each in single
@@ -127,7 +143,7 @@ class Redaction:
         named |= places - with_name
         timed = {self._span(each) for each in named if self._is_timed(each)}
         self.masks += timed or [window]
-        is_sentence = bool(name) and any(_has_several_words(self._text(each)) for each in named)
+        is_sentence = bool(name) and not all(map(self._is_one_word, named))
         self.windows += [] if timed and not is_sentence else [window]
         for each in filter(self._is_timed, named & with_name):
             if self._tiers[each[0]].name != DISAGREEMENTS and self._is_smallest(each, timed):
@@ -167,14 +183,20 @@ class Redaction:
         """The largest single word of a sentence that an item is, or is linked under; or nothing."""
         words = {part.position for part in self._reader.roles.words}
         sentences = {part.position for part in self._reader.roles.utterances}
-        family = [each for each in (place, *self._linked_above(place)) if not _has_several_words(self._text(each))]
+        family = [each for each in (place, *self._linked_above(place)) if self._is_one_word(each)]
         uppers = {each: [position for position, _ in self._linked_above(each)] for each in family}
         found = [each for each in family if each[0] in words] or [
             each for each in family if sentences.intersection(uppers[each]) and self._divides_sentences(each[0])
         ]
         sentence = " ".join(self._text(each) for each in self._linked_above(place) if each[0] in sentences)
         # A word and its one gloss are linked alike, and only the word is spelt in the sentence.
-        return sorted(found, key=lambda each: (self._text(each) not in sentence, len(uppers[each])))[:1]
+        return sorted(
+            found, key=lambda each: (not self._names([self._text(each)]).found_in(sentence), len(uppers[each]))
+        )[:1]
+
+    def _is_one_word(self, place: _Place) -> bool:
+        """Whether an item is a word. One on a tier of words may have blanks, as a first and a last name do."""
+        return place[0] in self._word_rows or not _has_several_words(self._text(place))
 
     def _divides_sentences(self, position: int) -> bool:
         """Whether some utterance has several of a tier's items under it, as it has words and not translations."""

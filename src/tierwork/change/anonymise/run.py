@@ -84,6 +84,7 @@ def anonymise(
     kept = [(recording, found) for (recording, _), found in zip(tasks, surveys, strict=True) if not found.is_left_out]
     changes = tuple(change for _, found in kept for change in found.changes)
     findings, losses = [finding for found in surveys for finding in found.findings], list[Loss]()
+    findings += (finding for finding in corpus.listing.findings if finding.severity != "note")
     codes = _codes(index, kept)
     counts = {"recordings": len(kept), "items": len(changes), "hits": len(spans), "speakers": len(codes)}
     if output:

@@ -53,10 +53,15 @@ class WordComparison:
         self._reader, assembly = reader, reader.assembly
         self._source = assembly.sources[transcript]
         tiers = [part.position for part in reader.roles.words]
-        self._are_overlaid = any(assembly.overlaid.get(assembly.annotation.tiers[n].name) for n in tiers)
+        self._are_overlaid = any(
+            assembly.annotation.tiers[n].name in assembly.overlaid and assembly.sources[n] != self._source
+            for n in tiers
+        )
+        self.is_from_elan = (self._source or "").lower().endswith((".eaf", ".json"))
+        """Whether the text is ELAN's, or converted from it. There a sentence goes before the words that divide it."""
         kinds = {assembly.annotation.tiers[n].kind for n in tiers}
         in_its_file = reader.layout.roles.guess and all(assembly.sources[n] == self._source for n in tiers)
-        may_be_glossed = (self._source or "").lower().endswith((".eaf", ".json")) and kinds == {"symbol"}
+        may_be_glossed = self.is_from_elan and kinds == {"symbol"}
         self.is_glossed = in_its_file and may_be_glossed and "words" not in reader.layout.roles.together
         """Whether the words are the untimed analysis of a sentence, which may have hyphens and unspoken morphemes."""
         # An aligner writes no items for punctuation, so a tier that has some is a text in its own right.

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ from tierwork.corpus.discovery.grouping import STRAY, grouped
 from tierwork.corpus.discovery.match_files import Match, Matcher
 from tierwork.corpus.discovery.walk import LeftOut, Listing, tidy
 from tierwork.corpus.inference.candidates import possible_tables
-from tierwork.corpus.layout.patterns import compile_template
+from tierwork.corpus.layout.patterns import compile_template, fields_in
 from tierwork.corpus.layout.schema import Annotations, Files, Ignored, Layout, Manifests, Records, Signals
 from tierwork.corpus.layout.values import Value, fields_of, value_of
 from tierwork.corpus.recording_files import RecordingFiles, safe_id
@@ -280,6 +280,14 @@ def _splits_from_folders(recordings: dict[str, RecordingFiles], layout: Layout) 
     return replace(layout, folders=replace(layout.folders, splits=splits))
 
 
+def _pattern_takes_level(recordings: Iterable[RecordingFiles], layout: Layout, level: int) -> bool:
+    """Whether the user's pattern gives the folders of a level a meaning other than speaker, such as language."""
+    if not (level and layout.pattern) or "speaker" in fields_in(layout.pattern):
+        return False
+    named = {depth for depth, piece in enumerate(reversed(layout.pattern.split("/"))) if fields_in(piece)}
+    return all(each.id.count("/") + 1 - level in named - {0} for each in recordings)
+
+
 def _speakers_from_folders(recordings: dict[str, RecordingFiles], layout: Layout) -> tuple[Layout, set[str]]:
     """Give each recording that has no speaker the one that its folder names.
 
@@ -288,6 +296,7 @@ def _speakers_from_folders(recordings: dict[str, RecordingFiles], layout: Layout
     level = layout.folders.speaker_level
     if level is None:
         level = 0 if saymore.has_sessions(recordings.values()) else plain_folder.speaker_level(recordings)
+        level = 0 if _pattern_takes_level(recordings.values(), layout, level) else level
     guessed = set()
     for recording in recordings.values():
         names = recording.attrs.pop("path", "").split("/")[:-1]

@@ -15,6 +15,9 @@ _SPLIT = re.compile(r"(?:(?P<train>train(?:ing)?)|dev|valid(?:ation)?|val|test(?
 _NO_SPEAKER = re.compile(
     r"(audio[-_]?)?(wave?s?|flac|sph|mp3)[-_]?\d*k?|(audio|media|sound|video|recording|clip)s?([-_]?files)?|(fe)?male|mix"
     r"|(dialog(ue)?|conversation|interview|sentence|segment|chunk)s?"
+    r"|arabic|bengali|cantonese|chinese|czech|danish|dutch|english|finnish|french|german|greek|gujarati|hebrew|hindi"
+    r"|hungarian|indonesian|italian|japanese|kannada|korean|malayalam|mandarin|marathi|norwegian|odia|persian|polish"
+    r"|portuguese|punjabi|romanian|russian|spanish|swahili|swedish|tamil|telugu|thai|turkish|ukrainian|urdu|vietnamese"
     rf"|(ar|cs|de|en|es|fr|it|ja|ko|nl|pl|pt|ru|uk|zh)([-_][a-z]{{2}})?|{_SPLIT.pattern}"
 )
 """The folded name of a folder for one kind of audio or of speech, a sex, a language or one part of a split."""

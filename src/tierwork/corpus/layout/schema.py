@@ -459,7 +459,7 @@ class Layout(LayoutTable, frozen=True):
     version: int
     """`2`. Layouts of version 1 open as they are."""
     name: str
-    """A short name, which `info` shows."""
+    """A short name, which `info` shows, and which an export gives as the corpus's."""
     id: str
     """A recording's id, from text and fields. Files with one id are one recording, so every pattern of a single
     recording's files needs these fields.

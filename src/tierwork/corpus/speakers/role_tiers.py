@@ -10,7 +10,7 @@ from tierwork.base.arguments import listed
 from tierwork.corpus.derived.confidence import SCORES
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS
 from tierwork.corpus.layout.schema import Roles
-from tierwork.corpus.roles import IMPLIED_ROLES, OVERFLOW, ROLES, RoleTier, RoleTiers, can_play, holds_single_words
+from tierwork.corpus.roles import OF_IMPLIED_UNITS, OVERFLOW, ROLES, RoleTier, RoleTiers, can_play, holds_single_words
 from tierwork.corpus.speakers.by_tier import aligned_speaker, exported_speakers, tier_speakers
 from tierwork.corpus.speakers.identity import Spellings, speaker_key
 from tierwork.corpus.speakers.tier_names import (
@@ -30,9 +30,6 @@ _IN_OVERLAYS = {role: (role, f"{{speaker}} - {role}") for role in ROLES}
 """The names by which an overlay's tiers take a role in any layout."""
 _TYPES_ABOUT_SPEECH = ("description", "annotation", "link")
 """The types by which EXMARaLDA says that a tier is no transcription."""
-
-_OF_IMPLIED_UNITS = re.compile(rf"(?:.+ - )?(?:{'|'.join(IMPLIED_ROLES)})(?:@.+)?")
-"""The names that `add-tiers` gives."""
 
 
 def find_role_tiers_by_speaker(
@@ -57,6 +54,7 @@ def find_role_tiers_by_speaker(
         if relations:
             utterances, own_words = _with_subdivisions(chooser, utterances, own_words)
             words = chooser.with_overlays("words", own_words)
+        utterances = utterances or _sentences_above(chooser, own_words, (*phones, *transcript, *canonical, *tones))
         others = (*utterances, *own_words, *words, *phones, *transcript, *canonical, *tones)
         transcript = tuple(role_tier for role_tier in transcript if role_tier not in utterances)
         if len({role_tier.position for role_tier in others}) < len(tiers):
@@ -331,6 +329,22 @@ def _with_subdivisions(
     return utterances, words
 
 
+def _sentences_above(
+    chooser: _RoleChooser, words: Sequence[RoleTier], in_use: Sequence[RoleTier]
+) -> tuple[RoleTier, ...]:
+    """The first timed tier of any name whose sentences hold the words of a tier of words that is nobody's."""
+    if len(words) != 1 or words[0].position in chooser.named:
+        return ()
+    taken, said = {each.position for each in (*words, *in_use)}, [words[0].of(chooser.tiers)]
+    fitting = [
+        RoleTier(position)
+        for position, tier in enumerate(chooser.tiers)
+        if position not in taken and tier.kind == "interval" and tier.is_timed and may_hold_speech(tier.name)
+        if not (holds_single_words([tier]) or OF_IMPLIED_UNITS.fullmatch(tier.name)) and _has_words_of([tier], said)
+    ]
+    return tuple(fitting[:1])
+
+
 def _with_overflow(tiers: Sequence[Tier], role_tiers: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
     """The tiers, and those such as `chunk-2` into which a writer has moved their overlapping items."""
     names = {tiers[role_tier.position].name for role_tier in role_tiers}
@@ -375,7 +389,7 @@ def _guess_speech_tiers(
         if tier.kind == "interval" and position not in unavailable and "speaker" not in tier.item_attrs
         if tier.attrs.get("type") not in _TYPES_ABOUT_SPEECH
         if may_hold_speech(tier.name) and chooser.speaker_of(RoleTier(position)) not in heard
-        if not content_of(tier) and not (words and _OF_IMPLIED_UNITS.fullmatch(tier.name))
+        if not content_of(tier) and not (words and OF_IMPLIED_UNITS.fullmatch(tier.name))
     }
     if words or without_speaker:
         free = {n: tier for n, tier in free.items() if not holds_single_words([tier])}

@@ -14,7 +14,7 @@ _REASONS = {
     "item.pause_after": _BESIDE_A_TURN,
     "item.gap": "for a recording's first turn",
     "item.overlapped": "for an item without times or without a speaker",
-    "item.speech_rate": "outside a phrase, where the words have no times, and where some of a phrase has no phones",
+    "item.speech_rate": "outside a phrase, for words without times, and if some of a phrase is unclear or skipped",
     "speaker.speech_rate": "for a speaker without timed words and phones",
     "item.place": _WITHOUT_SYLLABLES,
     "item.position": _WITHOUT_SYLLABLES,
