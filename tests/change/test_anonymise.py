@@ -141,7 +141,7 @@ def test_a_name_that_the_aligner_skipped_is_masked_where_it_may_be(run):
     grid("aligned/a.TextGrid", {"words": [(0, 0.5, "we"), (0.5, 1, "met"), (2, 2.5, "there")]}, 4)
     put("aligned/a.tsv", "tier\tstart\tend\tlabel\tspelling\ndisagreements\t1\t2\tother words\tRita\n")
     run("anonymise", "words == Rita", "c", "--overlay", "aligned", "-o", "public", "--padding", 0)
-    assert (masked_seconds("public/R001.wav"), b"rita" in all_bytes("public")) == ([[1, 2]], False)
+    assert (masked_seconds("public/R001.wav"), b"rita" in all_bytes("public")) == ([[0, 4]], False)
 
 
 @pytest.mark.parametrize(

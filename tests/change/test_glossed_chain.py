@@ -73,3 +73,12 @@ def test_a_gloss_with_blanks_stands_for_its_word_whose_stem_is_then_sought(texts
     Path(texts).write_text(text, "utf-8")
     tierwork.open("texts").anonymise("gloss@* =~ 'place name'", output="public")
     assert "Lomé" not in next(Path("public").rglob("*.eaf")).read_text("utf-8")
+
+
+def test_a_translation_keeps_its_sentences_times_above_added_words(run):
+    sentence = tierwork.Tier.from_items("utterances", [(0, 2, "ba su")])
+    words, phones = (tierwork.Tier.from_items(name, [(0.5, 1, "ba")]) for name in ("words", "phones"))
+    tiers = sentence, tierwork.Tier("English", "symbol", ("He sleeps.",)), words, phones
+    links = [tierwork.Relation(*pair, (0,), (0,)) for pair in ((0, 1, "same"), (0, 2, "covers"), (2, 3, "covers"))]
+    tierwork.write(tierwork.Annotation(tiers, tuple(links)), "c/a.eaf")
+    assert tierwork.open("c").find("English =~ .").table.select("start", "end").rows() == [(0, 2)]

@@ -134,3 +134,45 @@ def test_aligning_does_not_overwrite_corrections(aligned):
     tierwork.open("talk", overlay="aligned").replace("words == nintey", to="ninety", output="aligned")
     with pytest.raises(tierwork.UsageError, match="holds corrections"):
         tierwork.open("talk").align("aligned", overwrite=True)
+
+
+def words_of(text, start=0.0):
+    return [(start + n / 2, start + n / 2 + 0.4, word) for n, word in enumerate(text.split())]
+
+
+def test_a_word_at_a_boundary_is_in_one_utterance_and_a_translation_in_none(run):
+    wav("talk/a.wav", 4)
+    turns = [(0, 1.1, "we saw dogs"), (1.1, 3, "they ran")]
+    german = [(*turn[:2], "wir sahen") for turn in turns]
+    grid("talk/a.TextGrid", {"text": turns, "text-2": german, "words": words_of("we saw dogs they ran")}, 4)
+    assert " ".join(exported()[0]) == "we saw dogs they ran"
+
+
+def test_a_long_utterance_with_a_skipped_word_is_still_cut_into_windows(run):
+    wav("talk/a.wav", 601)
+    said = ["say", "heed", "again", "please"] * 300
+    words = words_of(" ".join(said))
+    grid("talk/a.TextGrid", {"text": [(0, 601, " ".join(said))], "words": words[:701] + words[702:]}, 601)
+    report = tierwork.open("talk").export("out", to="stm", window=30)
+    assert (report.counts["utterances"] > 19, report.ledger.dropped.get("longer than the window")) == (True, None)
+
+
+def test_a_replaced_word_keeps_its_capital_and_its_compound_in_the_sentence(run):
+    wav("talk/a.wav", 4)
+    grid(
+        "talk/a.TextGrid", {"text": [(0, 3, "Colour is colour-blind.")], "words": words_of("colour is colour blind")}, 4
+    )
+    tierwork.open("talk").replace("words == colour", to="color", in_place=True)
+    assert tierwork.read("talk/a.TextGrid").tiers[0].labels == ("Color is color-blind.",)
+
+
+def test_a_skipped_name_is_masked_with_its_sentence(aligned):
+    tierwork.open("talk", overlay="aligned").anonymise("words == Josephine", output="public")
+    samples = soundfile.read("public/R001.wav")[0]
+    assert (samples[:16000].any(), samples[24000:].any()) == (False, True)
+
+
+def test_tier_names_are_one_in_either_form_of_their_accents(run):
+    for name, tier in (("a", "Espa\u00f1ol"), ("b", "Espan\u0303ol")):
+        grid(f"c/{name}.TextGrid", {tier: [(0, 1, tier)]})
+    assert tierwork.open("c").find("Español =~ .").count_by("label")["count"].to_list() == [2]

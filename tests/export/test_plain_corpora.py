@@ -10,8 +10,8 @@ from kit import codes, put, wav
 import tierwork
 
 
-def corpus(name, speakers, seconds=1, header="file,text,speaker"):
-    rows = [f"{wav(f'{name}/{name}{n}.wav', seconds).name},say {name} again,s{n}\n" for n in range(speakers)]
+def corpus(name, speakers, seconds=1, header="file,text,speaker", id="s"):
+    rows = [f"{wav(f'{name}/{name}{n}.wav', seconds).name},say {name} again,{id}{n}\n" for n in range(speakers)]
     put(f"{name}/rows.csv", f"{header}\n{''.join(rows)}")
     return name
 
@@ -22,7 +22,11 @@ def speakers(split):
 
 
 def test_each_corpus_is_in_each_new_set_or_wholly_in_train(run):
-    names = corpus("long", 5, 20), corpus("short", 5, 1, "path,sentence,speaker"), corpus("two", 2)
+    names = (
+        corpus("long", 5, 20),
+        corpus("short", 5, 1, "path,sentence,speaker", "t"),
+        corpus("two", 2, 1, "audio,transcript,speaker", "u"),
+    )
     report = run("export", *names, "--to", "lhotse", "-o", "out", "--split", "80,10,10", "--json").json
     found = {split: {each.partition("/")[0] for each in speakers(split)} for split in ("train", "dev", "test")}
     assert found == {"train": {"long", "short", "two"}, "dev": {"long", "short"}, "test": {"long", "short"}}
@@ -86,7 +90,7 @@ def test_a_corpus_keeps_its_splits_beside_another_and_under_another_name(run):
     run("export", corpus("a", 12), *export)
     alone = speakers("test")
     Path("a").rename("renamed")
-    run("export", "renamed", corpus("b", 6, 1, "path,sentence,speaker"), *export)
+    run("export", "renamed", corpus("b", 6, 1, "path,sentence,speaker", "t"), *export)
     assert {each.removeprefix("renamed/") for each in speakers("test") if each[0] == "r"} == alone
 
 
@@ -102,3 +106,8 @@ def test_languages_are_no_speakers(run, folders, pattern):
     for name in folders:
         wav(f"c/{name}/a.wav")
     assert not tierwork.open("c", pattern=pattern).speakers
+
+
+def test_sessions_in_different_forms_with_the_same_speakers_are_one_corpus(run):
+    run("export", corpus("a", 3), corpus("b", 3, 1, "path,sentence,speaker"), "--to", "lhotse", "-o", "out")
+    assert speakers("") == {"s0", "s1", "s2"}

@@ -240,7 +240,7 @@ def test_a_correction_adds_nothing_to_another_speakers_words(talk):
     found.write(at(found, "down by the river"), "down by the sea")
     found.save()
     assert tierwork.read(path).tier("words").labels == ("oh", "see")
-    assert exported(talk) == ["down by the sea", "oh I see"]
+    assert exported(talk) == ["down by the sea", "oh see"]
 
 
 def test_words_stay_where_the_lines_hold_only_numbers(talk):

@@ -1,5 +1,6 @@
 """Finding the text of each hit in the labels of a recording: a whole item, or a word within running text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -8,14 +9,13 @@ import numpy as np
 
 from tierwork.base.errors import UsageError
 from tierwork.base.messages import excerpt
-from tierwork.base.names import fold
 from tierwork.corpus.derived.glossed_words import links_to_timed_words
 from tierwork.corpus.derived.punctuation import counterparts
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import RoleTier
 from tierwork.corpus.utterances import covered, utterances_of
 from tierwork.index.columns import RowNumbers
-from tierwork.index.layers import RAW, Index
+from tierwork.index.layers import RAW, Index, layer_key
 from tierwork.phonetics.markup import tokenise
 from tierwork.query.addresses import ItemFinder
 from tierwork.query.catalogue import View
@@ -78,7 +78,7 @@ class HitTexts:
             raise UsageError(f"the word {excerpt(hit.label)} is in no label that can be changed")
         item = hit.position
         for position, tier in enumerate(self._tiers):
-            if RAW + tier.name == hit.layer:
+            if layer_key(tier.name) == hit.layer:
                 if item < len(tier):
                     return [self._in_item(hit, position, item)]
                 item -= len(tier)
@@ -87,9 +87,11 @@ class HitTexts:
     def in_transcript(self, word: HitText) -> list[HitText]:
         """Where the sentence and the glossed words that go with a word tier's item have the same word."""
         found = self._words_in_transcript.get((word.tier, word.item), [])
-        return [each for each in found if fold(self._text(each)) == fold(self._text(word))]
+        pattern = re.compile(rf"(?<!\w){re.escape(self.text(word))}(?!\w)", re.IGNORECASE)  # Also in `colour-blind`.
+        matches = ((each, pattern.search(self.text(each))) for each in found)
+        return [each._replace(first=each.first + at.start(), stop=each.first + at.end()) for each, at in matches if at]
 
-    def _text(self, text: HitText) -> str:
+    def text(self, text: HitText) -> str:
         """The characters that a text stands for."""
         return self.label(text)[text.first : text.stop]
 

@@ -156,10 +156,11 @@ def _replace_in(
             raise UsageError(_SEVERAL_ITEMS)
         places = {text for hit in hits for text in texts.of(hit)}
         timed = (text for hit in hits if hit.role == "words" and hit.layer != "words" for text in texts.of(hit))
-        places.update(each for text in timed for each in texts.in_transcript(text))
+        echoes = {each: text for text in timed for each in texts.in_transcript(text)}
+        places.update(echoes)
         found = sorted(places, key=lambda text: (text.tier, text.item, text.first))
         for (position, item, attribute), parts in groupby(found, lambda text: text[:3]):
-            before, after = _relabelled(texts, list(parts), replacement)
+            before, after = _relabelled(texts, list(parts), replacement, echoes)
             if after != before:
                 tier = reader.annotation.tiers[position]
                 labels[position, item, attribute] = after
@@ -178,9 +179,18 @@ def _replace_in(
         return [], [NOT_CHANGED.finding(cause, recording=recording.id)]
 
 
-def _relabelled(texts: HitTexts, parts: Sequence[HitText], replacement: _Replacement) -> tuple[str, str]:
-    """A label before and after some parts of it are replaced."""
+def _relabelled(
+    texts: HitTexts, parts: Sequence[HitText], replacement: _Replacement, echoes: Mapping[HitText, HitText]
+) -> tuple[str, str]:
+    """A label before and after some parts of it are replaced.
+
+    `echoes` has, for a word in a sentence, the hit that it repeats. It changes as that does, and keeps its capital.
+    """
     before = after = texts.label(parts[0])
     for part in reversed(parts):
-        after = after[: part.first] + replacement.apply(before[part.first : part.stop]) + after[part.stop :]
+        old = texts.text(echoes.get(part, part))
+        new = replacement.apply(old)
+        if old[:1].islower() and texts.text(part)[:1].isupper():
+            new = texts.text(part) if new == old else new[:1].upper() + new[1:]
+        after = after[: part.first] + new + after[part.stop :]
     return before, after

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Container, Sequence
+from itertools import combinations, starmap
 from pathlib import PurePath
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from tierwork.corpus.discovery.grouping import STRAY
 from tierwork.corpus.discovery.walk import walk
 from tierwork.corpus.layout.files import GENERAL
 from tierwork.corpus.opened import OpenedCorpus
+from tierwork.corpus.speakers.identity import speaker_key
 
 Opener = Callable[[Sequence[str]], OpenedCorpus]
 
@@ -51,10 +53,11 @@ def corpora_inside(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     """The different corpora in the sub-folders of a corpus, each in its own layout, or else just the corpus.
 
     They are taken if they have more transcribed audio than the whole, or if it reads a known corpus as loose files.
-    Plain folders that were named side by side are different corpora if their transcripts differ in form.
+    Plain folders that were named side by side are different corpora if all differ in their transcripts' form and
+    in their speakers.
     """
     is_plain = corpus.layout.name == GENERAL
-    if is_plain and (parts := plain_parts(corpus)) and len(set(map(_form_of_transcripts, parts))) > 1:
+    if is_plain and (parts := _plain_parts(corpus)) and all(starmap(_are_unlike, combinations(parts, 2))):
         return parts
     if not (corpus.open_part and len(corpus.roots) == 1 and (is_plain or _has_unused_folder(corpus))):
         return [corpus]
@@ -70,7 +73,7 @@ def corpora_inside(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     return parts if parts and (has_loose_corpus or gives_more) else [corpus]
 
 
-def plain_parts(corpus: OpenedCorpus) -> list[OpenedCorpus]:
+def _plain_parts(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     """The roots of a plain corpus, each opened by itself, if each has audio with its transcripts. Otherwise none."""
     roots = corpus.roots
     if not (corpus.open_part and 1 < len(roots) <= MOST_CORPORA and all(map(is_folder, roots))):
@@ -78,6 +81,15 @@ def plain_parts(corpus: OpenedCorpus) -> list[OpenedCorpus]:
     parts = [corpus.open_part([root]) for root in roots]
     counts = list(map(_transcribed, parts))
     return parts if all(counts) and sum(counts) >= _transcribed(corpus) else []
+
+
+def _are_unlike(one: OpenedCorpus, other: OpenedCorpus) -> bool:
+    """Whether two corpora have no form of transcript in common, and no speaker's id."""
+    ours, theirs = (
+        {speaker_key(id) for each in corpus.recordings.values() if (id := each.attrs.get("speaker"))}
+        for corpus in (one, other)
+    )
+    return ours.isdisjoint(theirs) and _form_of_transcripts(one).isdisjoint(_form_of_transcripts(other))
 
 
 def _form_of_transcripts(corpus: OpenedCorpus) -> frozenset[object]:

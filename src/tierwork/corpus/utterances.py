@@ -50,7 +50,7 @@ class Utterance:
     """The corpus's official split, as the corpus spells it."""
     unusable: str | None = None
     """Why the corpus rejects it."""
-    tier_words: int | None = None
+    tier_word_count: int | None = None
     """How many spoken words the tiers of words have in it. The transcript's may stand in their place as its tokens."""
     mismatch: Mismatch | None = None
     """How its transcript and its timed words differ, if they should not."""
@@ -141,7 +141,7 @@ def words_outside(reader: RecordingReader, utterances: Sequence[Utterance]) -> t
         if token.spoken
     ]
     placed = sum(
-        sum(token.spoken for token in each.tokens) if each.tier_words is None else each.tier_words
+        sum(token.spoken for token in each.tokens) if each.tier_word_count is None else each.tier_word_count
         for each in utterances
         if each.spans
     )
@@ -285,7 +285,7 @@ def _whole_recording(reader: RecordingReader) -> Utterance:
             written = transcript_tokens(reader)
             for part in (*reader.roles.transcript, *reader.roles.utterances)[:1]:
                 comparison = WordComparison(reader, part.position)
-                mismatch = comparison.mismatch(tokens, written, None) if comparison.applies else None
+                mismatch = comparison.mismatch(tokens, spans, written, None) if comparison.applies else None
             tokens, spans = _in_transcripts_spelling(tokens, spans, written, mismatch)
     else:
         tokens = transcript_tokens(reader)
@@ -419,8 +419,18 @@ def _utterances_on_tier(
     for n, (start, end) in enumerate(zip(tier.starts, tier.ends, strict=True)):
         if start is not None and end is not None:
             speaker = tier.speaker_at(n) or (speakers[n].pop() if len(speakers[n]) == 1 else None)
-            facts = tuple(tokens[n]), speaker, start, end, n in damaged, (role_tier.position, n), (*spans[n],)
-            found.append(Utterance(*facts, tier_words=on_tiers[n], mismatch=mismatches.get(n)))
+            utterance = Utterance(
+                tuple(tokens[n]),
+                speaker,
+                start,
+                end,
+                damaged=n in damaged,
+                item=(role_tier.position, n),
+                spans=tuple(spans[n]),
+                tier_word_count=on_tiers[n],
+                mismatch=mismatches.get(n),
+            )
+            found.append(utterance)
     return found
 
 
@@ -459,8 +469,10 @@ def _add_transcript(
             tokens[item], spans[item] = written[item], [None] * len(written[item])
             continue
         if comparison.applies:
-            place = tier.speaker_at(item), tier.starts[item] or 0.0, tier.ends[item] or inf
-            mismatches[item] = comparison.mismatch(tokens[item], written[item], *place)
+            within = tier.starts[item] or 0.0, tier.ends[item] or inf
+            mismatches[item] = comparison.mismatch(
+                tokens[item], spans[item], written[item], tier.speaker_at(item), within
+            )
         tokens[item], spans[item] = _in_transcripts_spelling(
             tokens[item], spans[item], written[item], mismatches.get(item)
         )

@@ -1,6 +1,6 @@
 """The splits of an export: those that the corpora give, and new train, dev and test sets that share no speaker."""
 
-from collections import Counter
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import blake2b
@@ -9,7 +9,7 @@ from pathlib import PurePath
 import polars as pl
 
 from tierwork.base.bulk.frames import REPEATED, distinct, mapped
-from tierwork.base.contents.files import read_ends
+from tierwork.base.contents.files import open_file
 from tierwork.base.errors import UsageError
 from tierwork.base.findings import Finding, Rule
 from tierwork.base.messages import count, some
@@ -50,8 +50,7 @@ WITHOUT_SPLIT = Rule(
 
 _RESERVED = ("audio", "all")
 """Targets have a folder `audio` beside those of the splits, and `datasets` calls the union of all splits `all`."""
-_COMPARED_BYTES = 2**16
-"""Files of one size that end in so many equal bytes are taken for copies."""
+
 _WHO_SPEAKS = "`tierwork info` says where the speakers come from, and --pattern takes them from the names of files"
 
 Person = tuple[str, str]
@@ -162,7 +161,8 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
     for corpus, is_own in table.by_corpus():
         if plans := table.plans(segments.filter(is_own)["plan"].unique().sort()):
             if corpus.opened.layout.manifests and not options.ignore_splits:
-                _refuse_lone_held_out(next(iter(plans)))
+                for plan in plans:
+                    _refuse_lone_held_out(plan)
             check_folder_speakers(corpus.opened, plans)
             findings += _doubts(plans, corpus.opened.layout, local_ids)
     staying = in_order(table.segments.filter(IS_KEPT, ~is_to_divide))
@@ -179,17 +179,17 @@ def _divide(table: PlanTable, options: Options, local_ids: Container[str]) -> li
         for segment in plan.kept
         if segment.training or not segment.split
     )
-    corpus_of = pl.coalesce(pl.when(is_own).then(pl.lit(corpus.name)) for corpus, is_own in table.by_corpus())
-    corpora = segments.select(corpus_of).to_series()
-    prefixes = {corpus.name: corpus.prefix for corpus, _ in table.by_corpus()}
-    assigned, too_small = _assign(people, segments["seconds"], corpora, prefixes, options.split, options.seed)
-    findings += (
-        TOO_FEW_SPEAKERS.finding(
-            f"{name} has too few speakers to divide among the new sets, so all of it is in the largest"
+    groups, lengths = _inseparable_groups(people, len(options.split)), defaultdict[str, Counter[Person]](Counter)
+    prefixes = pl.coalesce(pl.when(is_own).then(pl.lit(corpus.prefix)) for corpus, is_own in table.by_corpus())
+    for group, (prefix, seconds) in zip(groups, segments.select(prefixes, "seconds").iter_rows(), strict=True):
+        lengths[prefix][group] += seconds
+    split_of, too_small = _divide_each(lengths, options.split, options.seed)
+    for prefix in too_small:
+        message = (
+            f"{prefix.rstrip('/')} has too few speakers to divide among the new sets, so all of it is in the largest"
         )
-        for name in too_small
-    )
-    purposes_given = pl.Series(assigned, dtype=pl.String)
+        findings.append(TOO_FEW_SPEAKERS.finding(message))
+    purposes_given = pl.Series([split_of[group] for group in groups], dtype=pl.String)
     named = purposes_given.replace({purpose: _new_name(purpose, staying) for purpose in options.split})
     table.segments = table.segments.with_columns(
         table.segments["split"].cast(pl.String).scatter(segments["index"], named).cast(REPEATED),
@@ -214,12 +214,13 @@ def _copies_without_speakers(plans: Sequence[ExportPlan]) -> dict[str, list[Pers
     for plan in plans:
         if not plan.speakers and plan.recording.signals:
             by_length.setdefault(plan.seconds, []).append(plan)
-    firsts: dict[object, str] = {}
+    firsts: dict[bytes, str] = {}
     copies = {}
     for plan in (plan for alike in by_length.values() if len(alike) > 1 for plan in alike):
         with suppress(OSError):
-            _, end, size = read_ends(plan.recording.signals[0][0], 0, _COMPARED_BYTES)
-            if (first := firsts.setdefault((size, blake2b(end).digest()), plan.source_id)) != plan.source_id:
+            with open_file(plan.recording.signals[0][0]) as audio:
+                digest = blake2b(audio.read()).digest()
+            if (first := firsts.setdefault(digest, plan.source_id)) != plan.source_id:
                 copies[plan.source_id] = [("", first)]
     return copies
 
@@ -235,18 +236,10 @@ def _new_name(purpose: str, staying: Collection[str]) -> str:
     return unused_name(purpose if purpose == "train" else f"{purpose}-held-out", staying.__contains__, "-")
 
 
-def _assign(
-    people: Iterable[Sequence[Person]],
-    seconds: Iterable[float],
-    corpora: Iterable[str],
-    prefixes: Mapping[str, str],
-    shares: Mapping[str, float],
-    seed: int,
-) -> tuple[list[str], list[str]]:
-    """The new set of each segment, given who speaks in it, its length and its corpus, and the corpora left undivided.
+def _inseparable_groups(people: Iterable[Sequence[Person]], least: int) -> list[Person]:
+    """For each segment, the person who stands for all who must be in one set with its speakers.
 
-    Speakers who share a segment stay together. Each corpus is divided by itself, so that none is missing from a set.
-    Raises `UsageError` if there are fewer groups of speakers than sets.
+    Speakers who share a segment stay together. Raises `UsageError` if there are fewer than `least` such groups.
     """
     leaders: dict[Person, Person] = {}
 
@@ -261,21 +254,30 @@ def _assign(
         firsts.append(leader(first))
         for other in others:
             leaders[leader(other)] = leader(first)
-    lengths: dict[Person, float] = {}
-    by_corpus: dict[str, dict[Person, float]] = {}
-    for first, length, corpus in zip(firsts, seconds, corpora, strict=True):
-        group = leader(first)
-        lengths[group] = by_corpus.setdefault(corpus, {})[group] = lengths.get(group, 0.0) + length
-    if len(lengths) < len(shares):
-        what = count(len(lengths), "speaker" if len(lengths) == len(leaders) else "inseparable group")
-        raise UsageError(f"{len(shares)} splits that share no speaker cannot be made from {what}; {_WHO_SPEAKS}")
-    too_small = [name for name, its in by_corpus.items() if len(its) < len(shares)]
-    if len(too_small) == len(by_corpus):
-        by_corpus, too_small = {"": lengths}, []
-    split_of = dict.fromkeys(lengths, max(shares, key=shares.__getitem__))
-    for name, its_lengths in by_corpus.items():
-        split_of |= {} if name in too_small else distribute(its_lengths, shares, seed, prefixes.get(name, ""))
-    return [split_of[leader(first)] for first in firsts], too_small
+    groups = list(map(leader, firsts))
+    if (number := len(set(groups))) < least:
+        what = count(number, "speaker" if number == len(leaders) else "inseparable group")
+        raise UsageError(f"{least} splits that share no speaker cannot be made from {what}; {_WHO_SPEAKS}")
+    return groups
+
+
+def _divide_each(
+    lengths: Mapping[str, Mapping[Person, float]], shares: Mapping[str, float], seed: int
+) -> tuple[dict[Person, str], list[str]]:
+    """The new set of each group of speakers, and the corpora with too few. `lengths` are by each corpus's prefix.
+
+    Each corpus is divided by itself, so that none is missing from a set. If all are too small, they are divided as one.
+    """
+    too_small = [prefix for prefix, its in lengths.items() if len(its) < len(shares)]
+    if len(too_small) == len(lengths):
+        return distribute(ChainMap(*map(dict, lengths.values())), shares, seed), []
+    split_of: dict[Person, str] = {}
+    for prefix, its in lengths.items():
+        if prefix in too_small:
+            split_of |= dict.fromkeys(its, max(shares, key=shares.__getitem__))
+        else:
+            split_of |= distribute(its, shares, seed, prefix)
+    return split_of, too_small
 
 
 def distribute(

@@ -432,11 +432,11 @@ def _translated(reader: RecordingReader, utterances: Sequence[Utterance]) -> lis
     tiers = reader.annotation.tiers
     found: list[str | None] = [None] * len(utterances)
     fitting = [n for n, tier in enumerate(tiers) if is_translation(tier.name) and any(tier.labels)]
-    by_speaker = {
+    first_of_each = {
         frozenset(tiers[n].speakers or [tiers[n].attrs.get("speaker")]): n
         for n in sorted(fitting, key=lambda n: (tiers[n].name.lower() == "tln", n), reverse=True)
     }
-    for position in reversed(by_speaker.values()):
+    for position in reversed(first_of_each.values()):
         found = [old or new for old, new in zip(found, _texts_on(reader, position, utterances), strict=True)]
     return found
 

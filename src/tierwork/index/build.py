@@ -19,7 +19,7 @@ from tierwork.corpus.utterances import Utterance, mismatch_findings, utterances_
 from tierwork.formats.registry import FORMAT_PLUGINS
 from tierwork.index.columns import Tables
 from tierwork.index.gather import IndexBuilder, TierPlace
-from tierwork.index.layers import RAW
+from tierwork.index.layers import layer_key
 from tierwork.index.signature import UNSETTLED, signature_of
 from tierwork.model.tier import Tier
 from tierwork.phonetics.markup import is_phone, is_unclear, render
@@ -62,7 +62,8 @@ def _add_recording(builder: IndexBuilder, reader: RecordingReader, more: dict[in
     tiers, roles, markup = reader.annotation.tiers, reader.roles, reader.layout.markup
     plays = {part.position: role for role in ("tones", "phones") for part in getattr(roles, role)}
     places = [
-        builder.add_tier(RAW + _name_of(tier, reader), tier, plays.get(n), more.get(n)) for n, tier in enumerate(tiers)
+        builder.add_tier(layer_key(_name_of(tier, reader)), tier, plays.get(n), more.get(n))
+        for n, tier in enumerate(tiers)
     ]
     linked = {(link.parent, link.child) for link in reader.annotation.relations}
     implied = [link for link in links_to_timed_words(reader) if (link.parent, link.child) not in linked]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from typing import Any, get_args
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,13 @@ from tierwork.model.tier import Timing
 
 RAW = "tier:"
 """What the name of a raw tier's layer starts with."""
+
+
+def layer_key(tier_name: str) -> str:
+    """The key of a tier's layer. Names that differ only in the form of their accents are one."""
+    return RAW + normalize("NFC", tier_name)
+
+
 TIMINGS: tuple[Timing, ...] = get_args(Timing)
 """By their codes, from the most exact."""
 

@@ -49,7 +49,12 @@ def _placements(
     placements = {}
     timed = {position for position, tier in enumerate(tiers) if _has_own_intervals(tier)}
     for position in untimed:
-        source = _timing_tier(tiers, timed.intersection(tiers_below(steps, position)), prefer)
+        below = timed.intersection(tiers_below(steps, position))
+        # A translation has the times of the sentence that it labels, whatever lies below that.
+        labelled = {
+            link.parent for link in relations if link.kind == "same" and link.child == position and link.parents
+        }
+        source = _timing_tier(tiers, below & labelled or below, prefer)
         if source is not None and source not in hulls:
             hulls[source] = _hulls(tiers, steps, source)
         placements[position] = _derived(tiers[position], ([], []) if source is None else hulls[source][position])

@@ -12,7 +12,7 @@ from tierwork.base.errors import UsageError
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speaker_channels import ChannelOption, SpeakerChannels, check_channel_option
 from tierwork.index.columns import RowNumbers
-from tierwork.index.layers import RAW, Index, Layer
+from tierwork.index.layers import RAW, Index, Layer, layer_key
 from tierwork.index.signature import UNSETTLED, signature_of
 from tierwork.model.arguments import require_type
 from tierwork.model.found_position import found_position
@@ -93,7 +93,7 @@ class ItemFinder:
         # A layer holds all of a recording's tiers of one name, end to end.
         item = row - int(layer.first_rows[recording])
         for position, tier in enumerate(reader.annotation.tiers):
-            if RAW + tier.name == layer.key:
+            if layer_key(tier.name) == layer.key:
                 if 0 <= item < len(tier) and _is_same_item(tier, item, layer, row):
                     return reader, position, item
                 item -= len(tier)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+from unicodedata import normalize
 
 from tierwork.base.errors import UsageError, unknown
 from tierwork.base.messages import some
 from tierwork.corpus.roles import IMPLIED_ROLES, ROLES
 from tierwork.index.columns import Column, Mask, TextColumn
-from tierwork.index.layers import RAW, TIMINGS, Index, Layer, durations
+from tierwork.index.layers import RAW, TIMINGS, Index, Layer, durations, layer_key
 from tierwork.phonetics.alphabet import Phone
 from tierwork.phonetics.tones import Tone
 from tierwork.query.dominance import Dominance
@@ -92,7 +93,7 @@ class Catalogue:
         layers = self.index.layers
         if name in IMPLIED_ROLES:
             return View(self.implied.role(name))
-        for key in (name, RAW + name):
+        for key in (name, normalize("NFC", name), layer_key(name)):
             if key in layers:
                 return View(layers[key])
         having = [layer for key, layer in layers.items() if key not in ROLES and name in layer.attributes]

@@ -27,6 +27,7 @@ def counted(frame: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     }
     # Columns go by position, since Polars reads some names, such as `^.*$`, as patterns.
     keys = [frame.get_column(name).alias(str(n)) for n, name in enumerate(by)]
+    keys = [key.str.normalize("NFC") if key.dtype == pl.String else key for key in keys]
     names = [key.name for key in keys]
     groups = pl.DataFrame([*keys, frame["duration"]]).group_by(names)
     counts = groups.agg(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tierwork.base.errors import QueryError, UsageError
+from tierwork.base.messages import some
 from tierwork.corpus.roles import IMPLIED_ROLES
 from tierwork.corpus.speakers.identity import keys_naming, speaker_key
 from tierwork.index.columns import TextColumn
@@ -192,6 +193,9 @@ class _Planner:
             self.hints.append(f"no recording has items on {view.name}; `tierwork info` shows the tiers and their roles")
         elif hint := missing_role(self.catalogue.index, view.layer, name.text):
             self.hints.append(hint)
+        sounds = self.catalogue.sounds(self.catalogue.view("phones")) if view.layer.key == "syllables" else None
+        if sounds and sounds.strange:
+            self.hints.append(f"syllables may be wrong, since the alphabet lacks {some(sounds.strange)}")
         if view.layer.key == RAW + name.text and (pattern := pattern_for(self.catalogue.index, name.text)):
             self.hints.append(f"{name.text} names one tier; the pattern '{pattern}' names others like it")
         return view

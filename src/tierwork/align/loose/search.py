@@ -15,6 +15,8 @@ from tierwork.align.script import ScriptWord
 _PAUSE_COST = 1.5
 _PASSED_STATE = 1.0
 """What it costs to pass over a state. Fast speech has less than three frames for many phones, and drops some."""
+_LINGERING = 0.2
+"""What each further frame of garbage costs. Otherwise an unknown word may take in all the unclear speech after it."""
 
 
 class Text(NamedTuple):
@@ -51,7 +53,7 @@ class Text(NamedTuple):
                 own = [column for unit in units for column in columns_of(unit)]
                 columns += own
                 # Garbage lingers in its last state alone, as in the graph that places the phones.
-                staying += [-np.inf if units[0] == GARBAGE else 0.0] * (len(own) - 1) + [0.0]
+                staying += [-np.inf] * (len(own) - 1) + [-_LINGERING] if units[0] == GARBAGE else [0.0] * len(own)
                 first_states.append(len(columns))
                 weights.append(weight)
             first_forms.append(len(weights))

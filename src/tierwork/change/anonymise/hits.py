@@ -48,16 +48,19 @@ def names_in_transcripts(index: Index, query: str, jobs: int) -> set[str]:
         for upper, lower, kind in index.links
         if upper in roles and kind == "same" and lower.startswith(RAW)
     }
+    readings: list[tuple[str, ...]] = [()] if index.corpus.overlays else []
+    if timed:
+        readings.append(tuple(sorted(timed)))
     names = set()
-    for dropped in [()] * bool(index.corpus.overlays) + [tuple(sorted(timed))] * bool(timed):
+    for dropped in readings:
         with suppress(UsageError):  # The query may need a tier that is left out.
-            catalogue = Catalogue(current_index(_without_overlays(index.corpus, dropped), jobs))
+            catalogue = Catalogue(current_index(_own_files_without(index.corpus, dropped), jobs))
             hits = name_hits(catalogue, search(query, catalogue)[0], query)
             names |= {name for each in hits.values() for hit in each for name in hit.names}
     return names
 
 
-def _without_overlays(corpus: OpenedCorpus, dropped: tuple[str, ...]) -> OpenedCorpus:
+def _own_files_without(corpus: OpenedCorpus, dropped: tuple[str, ...]) -> OpenedCorpus:
     """The corpus as its own files have it, but for the `dropped` tiers."""
 
     def without(kind: Annotations) -> Annotations:
@@ -68,5 +71,5 @@ def _without_overlays(corpus: OpenedCorpus, dropped: tuple[str, ...]) -> OpenedC
         for key, each in corpus.recordings.items()
     }
     layout = structs.replace(corpus.layout, annotations=tuple(map(without, corpus.layout.annotations)))
-    whole = corpus.whole and _without_overlays(corpus.whole, dropped)
+    whole = corpus.whole and _own_files_without(corpus.whole, dropped)
     return replace(corpus, layout=layout, overlays=(), recordings=recordings, whole=whole)

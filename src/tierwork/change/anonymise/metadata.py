@@ -131,7 +131,8 @@ def with_recording_code(stated: Annotation, id: str, code: str) -> Annotation:
             key: tuple(value and own.replaced(value, code) for value in column)
             for key, column in tier.item_attrs.items()
         }
-        tiers.append(replace(tier, labels=tuple(own.replaced(label, code) for label in labels), item_attrs=attrs))
+        coded = tuple(own.replaced(label, code) for label in labels)
+        tiers.append(replace(tier, name=own.replaced(tier.name, code), labels=coded, item_attrs=attrs))
     return replace(stated, tiers=tuple(tiers))
 
 

@@ -40,7 +40,9 @@ WHOLE_WINDOW = Rule(
     "Some names have no times of their own, so all of the stretch in which each lies is masked, which may be the whole "
     "recording. To mask only the names, run `tierwork align` first and pass its result with --overlay.",
 )
-_COMMENTS = re.compile(r"(?i)(?:%|[^@]*[ _-])?(?:comments?|com|cm|notes?|nt|ng|nq)(?:[ _-][^@]*|\(\w+\))?(?:@.+)?")
+_COMMENTS = re.compile(
+    r"(?i)%?(?:com|cm|nt|ng|nq|(?:[^@]*[ _-])?(?:comments?|notes?)(?:[ _-][^@]*)?)(?:\(\w+\))?(?:@.+)?"
+)
 _SUFFIXES = {"elan": ".eaf", "textgrid": ".TextGrid", "json": ".json"}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import accumulate
@@ -27,8 +27,12 @@ _NOT_TEXT = frozenset(
 )
 """The attributes of an item that say nothing of its words."""
 _PHONE = "spn"
+_LONGEST_WORD = 2.0
+"""Seconds. A longer item that has a name is about it, as a topic is, and does not time it."""
+_SKIPPED_REACH = 15.0
+"""Seconds on both sides of a skipped name that are masked, as far as its sentence reaches."""
 _SHORTEST_STEM = 4
-"""Letters."""
+"""The letters that the stem of a name needs to be sought by itself. Shorter ones begin other words too."""
 _MOST_WORDS_OF_A_NAME = 3
 """Among more words under one mark, those in lower case are redacted there, but are not sought elsewhere."""
 
@@ -86,20 +90,36 @@ class Redaction:
         if not around:
             self.add(place, "" if words else None)
 
-    def add_unaligned(self, names: Iterable[str]) -> None:
+    def add_unaligned(self, names: Collection[str]) -> None:
         """Note these names wherever the transcript has them and the timed words do not. They may well be said."""
-        for name in names:
-            found = self._names([name]).found_in
-            for place in self._disagreements:
-                if count := len(found(self._tiers[place[0]].item_attrs["spelling"][place[1]] or "")):
-                    self._timed_names[self._span(place)] = self._timed_names.get(self._span(place), 0) + count
-                    self.add(place, name)
-            for place in self._sentences_above_timed_words:
-                within = self._overlapping(self._span(place), self._tiers[place[0]].speaker_at(place[1]))
-                if found(self._text(place)) and len(found(self._text(place))) > sum(
-                    len(found(self._spelling(each))) for each in within
-                ):
-                    self.add(place, name)
+        any_name = self._names(names).found_in
+        skipped = [place for place in self._disagreements if any_name(self._spelling(place))]
+        sentences = [place for place in self._sentences_above_timed_words if any_name(self._text(place))]
+        for place in skipped:
+            # The aligner did not find the name, so it may be said anywhere near.
+            start, end = self._span(place)
+            around = [
+                self._span(each) for each in sentences if _lies_within((start, end), self._span(each), strictly=False)
+            ]
+            for first, last in around or [(0.0, self._reader.seconds or inf)]:
+                self.windows.append((max(first, start - _SKIPPED_REACH), min(last, end + _SKIPPED_REACH)))
+                self.masks.append(self.windows[-1])
+            for name in self._names_among(names, self._spelling(place)):
+                times = len(self._names([name]).found_in(self._spelling(place)))
+                self._timed_names[start, end] = self._timed_names.get((start, end), 0) + times
+                self.add(place, name)
+        for place in sentences:
+            within = self._overlapping(self._span(place), self._tiers[place[0]].speaker_at(place[1]))
+            timed = " ".join(map(self._spelling, within))
+            if len(any_name(self._text(place))) > len(any_name(timed)):
+                for name in self._names_among(names, self._text(place)):
+                    found = self._names([name]).found_in
+                    if len(found(self._text(place))) > len(found(timed)):
+                        self.add(place, name)
+
+    def _names_among(self, names: Iterable[str], text: str) -> list[str]:
+        """Those of the names that a text has."""
+        return [name for name in names if self._names([name]).found_in(text)]
 
     def _spelling(self, place: _Place) -> str:
         """The text of a word, or the words that an aligner skipped there. Any other item has none."""
@@ -143,6 +163,9 @@ class Redaction:
         named |= places - with_name
         timed = {self._span(each) for each in named if self._is_timed(each)}
         self.masks += timed or [window]
+        # Another labelling of the same word may have other times, and either may be the right one.
+        others = (self._span(each) for each in with_name if self._is_timed(each) and self._is_one_word(each))
+        self.masks += [(start, end) for start, end in others if end - start <= _LONGEST_WORD]
         is_sentence = bool(name) and not all(map(self._is_one_word, named))
         self.windows += [] if timed and not is_sentence else [window]
         for each in filter(self._is_timed, named & with_name):

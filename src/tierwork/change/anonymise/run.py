@@ -158,7 +158,8 @@ def _speakers_names(index: Index, kept: Sequence[tuple[RecordingFiles, Survey]])
     names += [value for each in index.speakers.values() for key, value in each.attrs.items() if _NAME.fullmatch(key)]
     names += [name for _, found in kept for name in found.participants]
     words = {word for name in names if not may_be_several_people(name) for word in re.findall(r"[^\W\d_]{3,}", name)}
-    return {word.capitalize() for word in words} - {"Speaker"}
+    # CHAT's codes, such as `PAR`, begin many other words.
+    return {word.capitalize() for word in words if not (word.isupper() and len(word) == 3)} - {"Speaker"}
 
 
 def _masks_by_file(kept: Sequence[tuple[RecordingFiles, Survey]], padding: float) -> dict[str, list[Span]]:

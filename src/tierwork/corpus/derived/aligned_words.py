@@ -11,10 +11,12 @@ from tierwork.base.contents.files import disk_status
 from tierwork.base.findings import Rule
 from tierwork.corpus.derived.confidence import CONFIDENCE
 from tierwork.corpus.derived.disagreements import DISAGREEMENTS, DOUBTFUL
-from tierwork.corpus.derived.punctuation import first_difference, letters_of
+from tierwork.corpus.derived.punctuation import differences, letters_of
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.speakers.identity import speaker_key
+from tierwork.model.clock import Span
 from tierwork.phonetics.markup import Token, tokenise
+from tierwork.phonetics.markup.tokens import flattened
 
 WORDS_DIFFER = Rule(
     "REC008",
@@ -22,10 +24,13 @@ WORDS_DIFFER = Rule(
     "warning",
     "A transcript and the timed words under it differ, because one was corrected after aligning, or the aligner "
     "skipped words. Searches for words find only the timed ones. Training text is the transcript's if that was "
-    "corrected after an overlay was aligned, or if it only has more words; otherwise it is the timed words. "
+    "corrected after an overlay was aligned, or if it only has more words, for which there is time; "
+    "otherwise it is the timed words. "
     "Align again without the old words, or correct the other tier too.",
 )
 
+_SHORTEST_WORD = 0.05
+"""Seconds that a word takes at least."""
 _MOST_WORDS_CHANGED = 0.5
 """Where more of an utterance's words differ, the two tiers are not meant to agree."""
 
@@ -74,20 +79,54 @@ class WordComparison:
         return self._is_newer_than_alignment if self._are_overlaid else self._were_added
 
     def mismatch(
-        self, words: Sequence[Token], written: Sequence[Token], speaker: str | None, start: float = 0, end: float = inf
+        self,
+        words: Sequence[Token],
+        spans: Sequence[Span | None],
+        written: Sequence[Token],
+        speaker: str | None,
+        within: Span = (0, inf),
     ) -> Mismatch | None:
         """How an utterance's words differ from its text. None if they agree, or if the words are a correction."""
         said, text = letters_of(words), letters_of(written)
-        if said == text or not text:
+        found = differences(words, written) if text and said != text else []
+        if not found:
             return None
-        theirs, ours, changed = first_difference(words, written)
-        if not self._are_overlaid:
-            is_related = changed <= max(1, _MOST_WORDS_CHANGED * sum(token.spoken for token in words))
-            return Mismatch(theirs, ours, not changed) if is_related else None
-        placed, skipped = (self._letters(each, speaker, start, end) for each in (self._placed, self._skipped))
-        if _is_subsequence(placed, text) and len(placed) + len(skipped) == len(text):
-            return None  # The transcript is the one that was aligned.
-        return Mismatch(theirs, ours, said == placed)
+        in_transcript, in_words = (" ".join(token.text for token in each) for each in found[0][:2])
+        if self._are_overlaid:
+            placed, skipped = (self._letters(each, speaker, *within) for each in (self._placed, self._skipped))
+            is_as_aligned = _is_subsequence(placed, text) and len(placed) + len(skipped) == len(text)
+            return None if is_as_aligned else Mismatch(in_transcript, in_words, said == placed)
+        times = [span for token, span in zip(words, spans, strict=True) for part in flattened([token]) if part.spoken]
+        if sum(len(each.words) for each in found) > max(1, _MOST_WORDS_CHANGED * len(times)):
+            return None
+        were_skipped = all(not each.words and self._has_room(times, each.position, within, speaker) for each in found)
+        return Mismatch(in_transcript, in_words, were_skipped)
+
+    def _has_room(self, times: Sequence[Span | None], position: int, within: Span, speaker: str | None) -> bool:
+        """Whether a further word may have been said before one of an utterance's, in time that no other word takes."""
+        before, after = times[position - 1] if position else None, times[position] if position < len(times) else None
+        start, end = before[1] if before else within[0], after[0] if after else within[1]
+        if end - start < _SHORTEST_WORD:
+            return False
+        starts, ends = self._spoken.get(speaker, ((), ()))  # A word at the edge may belong to the next utterance.
+        last_begun = bisect_left(starts, end) - 1
+        return last_begun < 0 or ends[last_begun] <= start
+
+    @cached_property
+    def _spoken(self) -> dict[str | None, tuple[list[float], list[float]]]:
+        """By speaker, the starts and ends of the timed words, in order."""
+        tiers, found = self._reader.annotation.tiers, dict[str | None, tuple[list[float], list[float]]]()
+        words = (
+            item
+            for part in self._reader.roles.words
+            for item, token in zip(tiers[part.position], self._reader.tokens[part], strict=True)
+            if token.spoken
+        )
+        for word in sorted(words, key=lambda word: word.start or 0):
+            starts, ends = found.setdefault(word.speaker, ([], []))
+            starts.append(word.start or 0)
+            ends.append(word.end or 0)
+        return found
 
     @cached_property
     def _is_newer_than_alignment(self) -> bool:
@@ -103,14 +142,14 @@ class WordComparison:
     @cached_property
     def _placed(self) -> list[_Spelling]:
         """The words that the aligner placed, in order of time."""
-        return self._spellings(CONFIDENCE)
+        return self._aligners_notes(CONFIDENCE)
 
     @cached_property
     def _skipped(self) -> list[_Spelling]:
         """The words that it skipped, in order of time."""
-        return self._spellings(DISAGREEMENTS)
+        return self._aligners_notes(DISAGREEMENTS)
 
-    def _spellings(self, name: str) -> list[_Spelling]:
+    def _aligners_notes(self, name: str) -> list[_Spelling]:
         """The spellings on one of the aligner's tiers. A doubtful word is among the placed ones."""
         items = (item for tier in self._reader.assembly.annotation.tiers if tier.name == name for item in tier)
         found = [

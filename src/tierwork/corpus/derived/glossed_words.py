@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tierwork.corpus.derived.punctuation import counterparts
 from tierwork.corpus.recording import RecordingReader
+from tierwork.corpus.roles import OF_IMPLIED_UNITS
 from tierwork.corpus.utterances import covered
 from tierwork.model.hierarchy import items_below
 from tierwork.model.relation import Relation, with_pairs
@@ -23,7 +24,10 @@ def links_to_timed_words(reader: RecordingReader) -> Iterator[Relation]:
     if not (reader.layout.roles.guess and annotation.relations):
         return
     tiers = annotation.tiers
-    rows = {link.child for link in annotation.relations if link.kind == "covers" and tiers[link.child].kind == "symbol"}
+    # Words that divide their sentence's time may have time slots, but those are no aligner's.
+    in_roles = {each.position for each in (*reader.roles.words, *reader.roles.phones, *reader.roles.utterances)}
+    rows = {link.child for link in annotation.relations if link.kind == "covers"} - in_roles
+    rows = {row for row in rows if not OF_IMPLIED_UNITS.fullmatch(tiers[row].name)}
     for words in (each for each in reader.roles.words if tiers[each.position].kind == "interval"):
         timed, spoken = words.position, reader.tokens[words]
         if any(items_below(annotation.relations, timed, row) is not None for row in rows):
@@ -38,10 +42,10 @@ def links_to_timed_words(reader: RecordingReader) -> Iterator[Relation]:
                     found = counterparts([written[n] for n in untimed], [spoken[n] for n in ours])
                     pairs += [(untimed[old], ours[new]) for old, new in found]
             if pairs and len({old for old, _ in pairs}) >= _LEAST_SHARE * sum(token.spoken for token in written):
-                candidates.append((len(pairs) - len(written), -row, pairs))
+                candidates.append((len(written) - len(pairs), row, pairs))
         if candidates:
-            _, row, pairs = max(candidates)
-            yield with_pairs(Relation(-row, timed, "same", (), ()), pairs)
+            _, row, pairs = min(candidates)
+            yield with_pairs(Relation(row, timed, "same", (), ()), pairs)
             for position, below in by_utterance.items():
                 if pairs := [(item, word) for item, its in below.items() for word in its]:
                     yield with_pairs(Relation(position, timed, "covers", (), ()), pairs)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import groupby, product
+from typing import NamedTuple
 from unicodedata import category
 
 from tierwork.base.names import fold
@@ -15,8 +16,8 @@ _Written = list[Token]
 """A word of the transcript, with the marks around it."""
 _SIZES = [(1, 1), *(pair for size in range(2, 6) for pair in ((1, size), (size, 1)))]
 """How many words of the transcript may stand for how many of the aligner's."""
-_PHRASE = 4
-"""Words."""
+_PHRASE, _WINDOW = 4, 500
+"""The words of a phrase that is matched as one, and of a stretch that is matched at a time."""
 
 
 def punctuated(words: Sequence[Token], transcript: Sequence[Token]) -> list[Token]:
@@ -55,15 +56,24 @@ def letters_of(tokens: Sequence[Token]) -> str:
     return "".join([_letters(token) for token in flattened(tokens) if token.spoken])
 
 
-def first_difference(words: Sequence[Token], transcript: Sequence[Token]) -> tuple[str, str, int]:
-    """The first spoken words that differ, in the transcript and in `words`, and how many of `words` differ in all."""
+class Difference(NamedTuple):
+    """Some words of a transcript, and the other words that stand in their place."""
+
+    written: list[Token]
+    words: list[Token]
+    position: int
+    """How many spoken words come before those that stand in their place."""
+
+
+def differences(words: Sequence[Token], transcript: Sequence[Token]) -> list[Difference]:
+    """Where the letters of the spoken words differ from the transcript's."""
     written, said = ([token for token in flattened(each) if token.spoken] for each in (transcript, words))
-    theirs, ours = [*map(_letters, written)], [*map(_letters, said)]
-    blocks = [(slice(a, b), slice(c, d)) for a, b, c, d in _matched_blocks(theirs, ours)]
-    differing = [(old, new) for old, new in blocks if "".join(theirs[old]) != "".join(ours[new])]
-    old, new = differing[0] if differing else (slice(0), slice(0))
-    changed = sum(len(said[new]) for _, new in differing)
-    return " ".join(token.text for token in written[old]), " ".join(token.text for token in said[new]), changed
+    in_transcript, in_words = [*map(_letters, written)], [*map(_letters, said)]
+    return [
+        Difference(written[first:last], said[start:stop], start)
+        for first, last, start, stop in _matched_blocks(in_transcript, in_words)
+        if "".join(in_transcript[first:last]) != "".join(in_words[start:stop])
+    ]
 
 
 def with_times(
@@ -71,7 +81,7 @@ def with_times(
 ) -> tuple[list[Token], list[Span | None]]:
     """The transcript's words and noises, with their punctuation, and each one's times among the `spans` of `words`.
 
-    One that has no single counterpart there has no times.
+    Those that have no single counterpart there share the time between their neighbours.
     """
     written = _with_their_marks(transcript)
     positions = [n for n, token in enumerate(words) if _is_word_or_noise(token)]
@@ -80,7 +90,19 @@ def with_times(
     for olds, news in _corresponding_words(theirs, ours):
         if len(olds) == len(news) == 1:
             times[olds[0]] = spans[positions[news[0]]]
-    return [_with_parts(_word_of(each), each) for each in written], times
+    return [_with_parts(_word_of(each), each) for each in written], _with_gaps_shared(times)
+
+
+def _with_gaps_shared(spans: Sequence[Span | None]) -> list[Span | None]:
+    """The spans, with equal shares of the gap for each run of missing ones. At either end they take no time."""
+    found, stop = list(spans), 0
+    for is_missing, run in groupby(spans, lambda span: span is None):
+        first, stop = stop, stop + len(list(run))
+        before, after = spans[first - 1] if first else None, spans[stop] if stop < len(spans) else None
+        if is_missing and (edges := [*(before or ())[1:], *(after or ())[:1]]):
+            step = max(0, edges[-1] - edges[0]) / (stop - first)
+            found[first:stop] = [(edges[0] + n * step, edges[0] + (n + 1) * step) for n in range(stop - first)]
+    return found
 
 
 def counterparts(written: Sequence[Token], words: Sequence[Token]) -> Iterator[tuple[int, int]]:
@@ -112,6 +134,25 @@ def _corresponding_words(in_transcript: list[str], aligned: list[str]) -> Iterat
 
 def _matched_blocks(in_transcript: list[str], aligned: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """The start and end, in each list, of the blocks that are equal and of those between them.
+
+    Long lists are matched a window at a time, since matching takes quadratic time where words recur.
+    """
+    old, new, size = 0, 0, _WINDOW
+    while old < len(in_transcript) or new < len(aligned):
+        olds, news = in_transcript[old : old + size], aligned[new : new + size]
+        blocks = list(_blocks_in_window(olds, news))
+        if max(len(in_transcript) - old, len(aligned) - new) > size:
+            sure = [n for n, (a, b, c, d) in enumerate(blocks) if b - a >= _PHRASE and olds[a:b] == news[c:d]]
+            if 4 * sum(blocks[n][1] - blocks[n][0] for n in sure) < max(1, min(len(olds), len(news))):
+                size *= 2  # One list may have a long stretch that the other lacks.
+                continue
+            blocks = blocks[: sure[-1] + 1]
+        yield from ((old + a, old + b, new + c, new + d) for a, b, c, d in blocks)
+        old, new, size = old + blocks[-1][1], new + blocks[-1][3], _WINDOW
+
+
+def _blocks_in_window(in_transcript: list[str], aligned: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """The same blocks, found in one step.
 
     Phrases are matched first and single words only between them, since a book has each common word thousands of times.
     """

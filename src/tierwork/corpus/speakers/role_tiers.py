@@ -259,9 +259,9 @@ class _RoleChooser:
         It does if it is far fuller, as one of FLEx's writing systems may be, or if only it has times.
         """
         ours, theirs = later.of(self.tiers), earlier.of(self.tiers)
-        labels, their_labels = (sum(map(bool, tier.labels)) for tier in (ours, theirs))
-        has_times = (ours.kind, theirs.kind) == ("interval", "symbol")
-        return labels > 2 * their_labels or (has_times and 2 * labels > their_labels)
+        letters, their_letters = (sum(map(len, tier.labels)) for tier in (ours, theirs))
+        has_times = (ours.kind, theirs.kind) == ("interval", "symbol") and holds_single_words([theirs])
+        return letters > 2 * their_letters or (has_times and 2 * letters > their_letters)
 
     def with_overlays(self, role: str, own: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
         """The role's tiers after each overlay in turn.
@@ -347,12 +347,15 @@ def _sentences_above(
 
 def _with_overflow(tiers: Sequence[Tier], role_tiers: tuple[RoleTier, ...]) -> tuple[RoleTier, ...]:
     """The tiers, and those such as `chunk-2` into which a writer has moved their overlapping items."""
-    names = {tiers[role_tier.position].name for role_tier in role_tiers}
-    further = [
-        RoleTier(n) for n, tier in enumerate(tiers) if (found := OVERFLOW.fullmatch(tier.name)) and found[1] in names
-    ]
-    taken = {role_tier.position for role_tier in role_tiers}
-    return role_tiers + tuple(each for each in further if each.position not in taken)
+    taken, further = {role_tier.position for role_tier in role_tiers}, []
+    sizes = {tiers[position].name: len(_labelled([tiers[position]])) for position in taken}
+    for position, tier in enumerate(tiers):
+        found = OVERFLOW.fullmatch(tier.name)
+        # A translation or a second transcript has about as many items.
+        is_overflow = found and tier.kind == "interval" and 2 * len(_labelled([tier])) <= sizes.get(found[1], -1)
+        if is_overflow and position not in taken:
+            further.append(RoleTier(position))
+    return (*role_tiers, *further)
 
 
 def _numbers_sentences(tier: Tier) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from unicodedata import normalize
 
 from tierwork.base.errors import unknown
 from tierwork.model.annotation import Annotation, select
@@ -25,8 +27,9 @@ def tier_names(annotations: Sequence[Annotation], names: Sequence[str]) -> tuple
 
 def _fitting(known: Sequence[str], names: Sequence[str]) -> list[str]:
     """The known names that are among `names`, or fit one of them as a pattern."""
-    patterns = [".*".join(map(re.escape, name.split("*"))) for name in names if name not in known]
-    return [each for each in known if each in names or any(re.fullmatch(pattern, each) for pattern in patterns)]
+    composed = partial(normalize, "NFC")
+    patterns = [".*".join(map(re.escape, composed(name).split("*"))) for name in names if name not in known]
+    return [each for each in known if each in names or any(re.fullmatch(one, composed(each)) for one in patterns)]
 
 
 def with_tiers(annotations: Sequence[Annotation], names: Sequence[str], format: str) -> Sequence[Annotation]:

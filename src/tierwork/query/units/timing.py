@@ -15,7 +15,7 @@ from tierwork.query.units.layer import DerivedLayer, Seconds, joined_labels, rep
 from tierwork.query.units.speech import SpokenStretches, is_timed
 
 _INSTANT = 0.005
-"""Seconds."""
+"""The seconds at one end of a gap that a mark must hold to reach into it."""
 
 
 class SpeechTiming:

@@ -12,7 +12,7 @@ from tierwork.corpus.opened import OpenedCorpus
 from tierwork.corpus.recording import RecordingReader
 from tierwork.corpus.roles import ROLES
 from tierwork.index.build import index_batch
-from tierwork.index.layers import RAW, Index, Layer
+from tierwork.index.layers import Index, Layer, layer_key
 from tierwork.model.tier import Item
 from tierwork.picture.findings import described_finding
 from tierwork.query.catalogue import Catalogue
@@ -58,7 +58,7 @@ def _item_of(index: Index, layer: Layer, row: int, reader: RecordingReader) -> J
                 key, row = lower, int(lowers[uppers == row][0])
                 break
     for position, tier in enumerate(reader.annotation.tiers):
-        if RAW + tier.name == key:
+        if layer_key(tier.name) == key:
             if row < len(tier):
                 return {"tier": position, "item": row}
             row -= len(tier)
